@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.21)
+project(lighttight VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+option(LIGHTTIGHT_WERROR "Treat warnings as errors" OFF)
+option(LIGHTTIGHT_TESTS "Build the tests" ON)
+
+include(cmake/dependencies.cmake)
+
+add_library(lt_options INTERFACE)
+target_include_directories(lt_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
+                       $<$<BOOL:${LIGHTTIGHT_WERROR}>:-Werror>)
+
+# A folder is one library, named lt_FOLDER. The other arguments are what it uses.
+function(add_folder folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_library(lt_${folder} STATIC ${sources})
+    target_link_libraries(lt_${folder} PUBLIC lt_options ${ARGN})
+endfunction()
+
+add_folder(base glad fmt::fmt nlohmann_json::nlohmann_json TBB::tbb OpenGL::EGL PkgConfig::stb ${TINYEXR_LIBRARY})
+add_folder(lsao glm::glm PkgConfig::zstd PkgConfig::xxhash)
+add_folder(scene lt_base lt_lsao PkgConfig::tinygltf)
+add_folder(bake lt_scene embree)
+#FOLDERS
+
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     base/*.glsl lsao/*.glsl bake/*.glsl bake/*.comp render/*.glsl render/*.comp render/*.vert render/*.frag)
+string(REPLACE ";" "," shader_list "${shaders}")
+add_custom_command(
+    OUTPUT ${CMAKE_BINARY_DIR}/shaders.cpp
+    COMMAND ${CMAKE_COMMAND} -DSHADERS=${shader_list} -DOUTPUT=${CMAKE_BINARY_DIR}/shaders.cpp
+            -P cmake/embed_shaders.cmake
+    DEPENDS ${shaders} cmake/embed_shaders.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Embedding the shaders"
+    VERBATIM)
+target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/shaders.cpp)

@@ -1,0 +1,69 @@
+#include "bake/baker.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bake/schedule.h"
+#include "base/error.h"
+#include "base/gl/context.h"
+
+namespace lt {
+namespace {
+
+/// The sweep, unless the machine cannot run it, or `auto` would be slower with it.
+std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, const BakeSettings& settings,
+                                    const BakeHooks& hooks, std::optional<gl::HeadlessContext>& context) {
+    const bool asked = settings.generator == GeneratorKind::Sweep;
+    bool hasGpu = false;
+    try {
+        if (!gl::hasContext()) context.emplace();
+        hasGpu = !gl::isSoftwareRenderer();
+        return asked || hasGpu ? makeSweepGenerator(level, plan, settings) : nullptr;
+    } catch (const MachineError& error) {
+        if (asked && gl::hasContext()) throw;
+        if (hooks.warn && (asked || hasGpu || !gl::hasContext())) hooks.warn(fmt::format("using the trace generator: {}", error.what()));
+        return nullptr;
+    }
+}
+
+}  // namespace
+
+BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks) {
+    const Stopwatch clock;
+    const Level& level = tracer.level();
+    report(hooks.progress, "placing cells", 0);
+    const CellPlan plan = planCells(tracer, settings);
+
+    std::optional<gl::HeadlessContext> context;
+    std::unique_ptr<Generator> generator;
+    if (settings.generator != GeneratorKind::Trace) generator = trySweep(level, plan, settings, hooks, context);
+    Settings used{.bake = settings};
+    used.bake.generator = generator ? GeneratorKind::Sweep : GeneratorKind::Trace;
+    const bool onGpu = generator && !gl::isSoftwareRenderer();
+    if (!generator) generator = makeTraceGenerator(tracer, plan, settings);
+
+    BakeResult result{.bake = {.origin = level.scene->origin,
+                               .areas = level.areas,
+                               .layout = plan.layout,
+                               .sceneHash = hashScene(*level.scene),
+                               .settings = settingsToJson(used, "bake.").dump()},
+                      .generator = used.bake.generator};
+    double nextSnapshot = 0;
+    const auto afterPass = [&] {
+        if (!hooks.onSnapshot || clock.seconds() < nextSnapshot) return;
+        const Stopwatch cost;
+        Bake snapshot = result.bake;
+        snapshot.cellWords = generator->cellWords();
+        hooks.onSnapshot(std::move(snapshot));
+        nextSnapshot = clock.seconds() + std::max(0.1, 10 * cost.seconds());
+    };
+    const ScheduleTotals totals = runSchedule(*generator, plan, settings, onGpu, hooks.progress, afterPass);
+    result.bake.cellWords = generator->cellWords();
+    result.bounces = totals.bounces;
+    result.lines = totals.lines;
+    result.seconds = clock.seconds();
+    return result;
+}
+
+}  // namespace lt

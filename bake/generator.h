@@ -1,0 +1,42 @@
+#pragma once
+
+#include "bake/cell_plan.h"
+#include "bake/lines.h"
+
+namespace lt {
+
+struct Pass {
+    uint number;                  ///< from 1
+    std::span<const uint> cells;  ///< in rising order
+    std::vector<Line> lines;      ///< a multiple of 8
+    float keep;                   ///< the fraction of each cell's total so far that stays
+};
+
+/// For Generator::feedBack: every pass, and not one alone.
+constexpr uint kAllPasses = ~0u;
+
+/// Sends lines through cells. The baker decides which, and how many.
+class Generator {
+public:
+    Generator() = default;
+    Generator(const Generator&) = delete;
+    Generator& operator=(const Generator&) = delete;
+    virtual ~Generator() = default;
+
+    /// Gives a report for each of the pass's cells. Calls `tick` with the fraction done, which may throw to cancel.
+    virtual std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) = 0;
+
+    /// From now on surfaces take their brightness from the result of that pass: one more bounce.
+    virtual void feedBack(uint pass) = 0;
+
+    /// The mean of the passes, as a bake stores it.
+    virtual std::vector<uint> cellWords() = 0;
+};
+
+/// Embree on all cores. The arguments must outlive it.
+std::unique_ptr<Generator> makeTraceGenerator(const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings);
+
+/// Per-pixel linked lists in OpenGL compute, on this thread's context. The arguments must outlive it.
+std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings);
+
+}  // namespace lt

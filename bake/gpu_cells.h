@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/gl/objects.h"
+#include "lsao/cells.h"
+
+namespace lt {
+
+/// A cell layout on the GPU, for lsao/buffers.glsl.
+struct GpuLayout {
+    explicit GpuLayout(const CellLayout& layout)
+        : grids{"the grids", layout.grids}, bricks{"the bricks", layout.bricks}, portals{"the portals", layout.portals} {}
+
+    void bind(const gl::Buffer& cellWords) const {
+        grids.bindStorage(0);
+        bricks.bindStorage(1);
+        portals.bindStorage(2);
+        cellWords.bindStorage(3);
+    }
+
+    gl::Buffer grids;
+    gl::Buffer bricks;
+    gl::Buffer portals;
+};
+
+}  // namespace lt

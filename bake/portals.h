@@ -1,0 +1,15 @@
+#pragma once
+
+#include "lsao/area_map.h"
+#include "scene/tags.h"
+
+namespace lt {
+
+/// The most that a flat portal grows each way.
+constexpr float kMaxPortalGrowth = 0.5f;
+
+/// Finds a portal's shape, the way through it, and which of the map's areas lie at its two ends. Its `joins` are not
+/// looked at. The portal has no parts if its shape has no opening.
+Portal shapePortal(const PortalTag& tag, const AreaMap& volumes);
+
+}  // namespace lt

@@ -1,0 +1,179 @@
+#include "bake/schedule.h"
+
+#include <bit>
+
+#include "base/random.h"
+
+namespace lt {
+namespace {
+
+constexpr int kMostBounces = 64;
+constexpr int kLeastRefiningPasses = 4;
+constexpr uint kLinesToFindAir = 128;  ///< a cell that has met no air after these is filled, and gets no more
+constexpr float kSettlingShare = 0.35f;  ///< of the progress bar
+
+/// Watches each area's mean rise from bounce to bounce. Each pass has its own noise, so the rise is taken over three,
+/// and an area that has once settled stays so.
+class Settling {
+public:
+    explicit Settling(size_t areas) : settled_(areas) {}
+
+    /// Says whether all have settled.
+    bool add(std::vector<double> means) {
+        history_.push_back(std::move(means));
+        constexpr size_t kSpan = 3;
+        if (history_.size() <= kSpan) return false;
+        bool all = true;
+        for (size_t area = 0; area < settled_.size(); ++area) {
+            const double now = history_.back()[area];
+            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < 0.01 * kSpan * now) settled_[area] = true;
+            all &= settled_[area] || now == 0;
+        }
+        return all;
+    }
+
+private:
+    std::vector<std::vector<double>> history_;
+    std::vector<bool> settled_;
+};
+
+class Schedule {
+public:
+    Schedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu, const Progress& progress,
+             const std::function<void()>& afterPass)
+        : generator_{generator}, plan_{plan}, settings_{settings}, progress_{progress}, afterPass_{afterPass},
+          lineBudget_{onGpu ? 2e9 : 3e7}, withAir_{cellsWorthLines(plan)} {
+        linesAPass_ = std::bit_floor(uint(std::clamp(lineBudget_ / 24 / double(plan.sites.size()), 32.0, 256.0)));
+    }
+
+    /// Each pass is lit by the one before, noise and all. The light rule is linear, so the mean of the passes after the
+    /// bounces have settled is the answer, and they go on bouncing at full speed meanwhile.
+    ScheduleTotals bounceUntilSettled() {
+        Settling settling{plan_.layout->grids.size()};
+        for (bool settled = false; !settled && totals_.bounces < kMostBounces; ++totals_.bounces) {
+            const auto done = [](int bounces) { return kSettlingShare * (1 - std::pow(0.85f, float(bounces))); };
+            settled = settling.add(areaMeans(bounce(done(totals_.bounces), done(totals_.bounces + 1))));
+        }
+        refine(true, 1, {kSettlingShare, 1});
+        return totals_;
+    }
+
+    /// Each bounce is lit by the finished one before. The last few, which show the most, are refined.
+    ScheduleTotals bounceExactly(int bounces) {
+        constexpr int kRefined = 3;
+        const int rough = std::max(bounces + 1 - kRefined, 0);
+        const float roughShare = rough > 0 ? kSettlingShare : 0;
+        for (int i = 0; i < rough; ++i) bounce(roughShare * float(i) / float(rough), roughShare * float(i + 1) / float(rough));
+        const auto done = [&](int level) { return glm::mix(roughShare, 1.0f, float(level - rough) / float(bounces + 1 - rough)); };
+        for (int level = rough; level <= bounces; ++level) {
+            refine(false, level == bounces ? 1 : 4, {done(level), done(level + 1)});
+            if (level < bounces) generator_.feedBack(kAllPasses);
+        }
+        return {bounces, totals_.lines};
+    }
+
+private:
+    std::vector<CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep, const char* stage, vec2 span) {
+        totals_.lines += double(cells.size()) * double(lines.size());
+        const auto tick = [&](float done) { report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done))); };
+        std::vector<CellReport> reports;
+        if (!cells.empty()) reports = generator_.run({++passes_, cells, std::move(lines), keep}, tick);
+        afterPass_();
+        return reports;
+    }
+
+    /// One pass through all cells, which then lights the next.
+    std::vector<std::pair<uint, CellReport>> bounce(float from, float to) {
+        const std::vector<CellReport> reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f, "bouncing", {from, to});
+        generator_.feedBack(passes_);
+        std::vector<std::pair<uint, CellReport>> byCell;
+        for (size_t i = 0; i < reports.size(); ++i)
+            if (reports[i].totalAir > 0 || passes_ * linesAPass_ < kLinesToFindAir) byCell.emplace_back(withAir_[i], reports[i]);
+        withAir_.clear();
+        for (const auto& [cell, report] : byCell) withAir_.push_back(cell);
+        return byCell;
+    }
+
+    std::vector<double> areaMeans(const std::vector<std::pair<uint, CellReport>>& reports) const {
+        std::vector<double> light(plan_.layout->grids.size());
+        std::vector<double> air(light.size());
+        for (const auto& [cell, report] : reports) {
+            light[plan_.sites[cell].grid] += report.ambient * report.air;
+            air[plan_.sites[cell].grid] += report.air;
+        }
+        for (size_t area = 0; area < light.size(); ++area) light[area] /= std::max(air[area], 1e-20);
+        return light;
+    }
+
+    /// The cells of the bricks that are still noisy. A brick is judged whole: one cell's few passes say too little.
+    std::vector<uint> noisyCells(const std::vector<uint>& cells, const std::vector<CellReport>& reports) const {
+        const std::vector<LsaoBrick>& bricks = plan_.layout->bricks;
+        std::vector<uint> noisy;
+        for (size_t first = 0, last = 0; first < cells.size(); first = last) {
+            const auto next = std::ranges::upper_bound(bricks, cells[first], {}, &LsaoBrick::firstCell);
+            float variance = 0;
+            float air = 0;
+            for (; last < cells.size() && (next == bricks.end() || cells[last] < next->firstCell); ++last) {
+                variance += reports[last].variance * reports[last].totalAir;
+                air += reports[last].totalAir;
+            }
+            if (variance <= air * settings_.noise * settings_.noise && settings_.noise > 0) continue;
+            for (size_t i = first; i < last; ++i)
+                if (reports[i].totalAir > 0) noisy.push_back(cells[i]);
+        }
+        return noisy;
+    }
+
+    /// Starts the cells' totals afresh, and adds passes while any are noisy, up to a `part`th of the lines allowed.
+    void refine(bool bouncing, uint part, vec2 span) {
+        const bool automatic = settings_.lines == kAuto;
+        const uint least = (automatic ? 2048 : uint(settings_.lines)) / part;
+        const uint most = automatic ? 65536 / part : least;
+        const uint seed = hashBits(uint(settings_.seed) + hashBits(passes_ + 1));
+        std::vector<uint> cells = withAir_;
+        double spent = 0;
+        const auto done = [&](uint lines) {
+            const double share = std::max(double(lines) / most, std::min(double(lines) / least, spent * part / lineBudget_));
+            return glm::mix(span.x, span.y, float(std::sqrt(std::min(share, 1.0))));
+        };
+        for (uint lines = 0, passes = 0; !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
+            const uint count = std::max(std::bit_floor(lines / 8), std::max(linesAPass_, 64u));
+            const float before = done(lines);
+            spent += double(cells.size()) * count;
+            // A trace of the earlier total stays, for slivers of air that these passes may miss.
+            const auto reports = run(cells, spreadLines(lines, count, seed), lines == 0 ? 1e-4f : 1, "refining", {before, done(lines + count)});
+            lines += count;
+            if (bouncing) generator_.feedBack(passes_);
+            if (++passes >= kLeastRefiningPasses) cells = noisyCells(cells, reports);
+        }
+    }
+
+    Generator& generator_;
+    const CellPlan& plan_;
+    const BakeSettings& settings_;
+    const Progress& progress_;
+    const std::function<void()>& afterPass_;
+    double lineBudget_;  ///< over all cells, for refining with bake.lines=auto
+    std::vector<uint> withAir_;
+    uint linesAPass_;
+    uint passes_ = 0;
+    float shown_ = 0;
+    ScheduleTotals totals_;
+};
+
+}  // namespace
+
+std::vector<uint> cellsWorthLines(const CellPlan& plan) {
+    std::vector<uint> cells;
+    for (uint cell = 0; cell < plan.sites.size(); ++cell)
+        if (plan.sites[cell].ownAir != kAllOwnAir) cells.push_back(cell);
+    return cells;
+}
+
+ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu,
+                           const Progress& progress, const std::function<void()>& afterPass) {
+    Schedule schedule{generator, plan, settings, onGpu, progress, afterPass};
+    return settings.bounces == kAuto ? schedule.bounceUntilSettled() : schedule.bounceExactly(settings.bounces);
+}
+
+}  // namespace lt

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bake/generator.h"
+
+namespace lt {
+
+struct ScheduleTotals {
+    int bounces = 0;
+    double lines = 0;
+};
+
+/// Runs a whole bake's passes: first until the bounces settle, then more lines where the cells are still noisy.
+/// A GPU can afford more of those.
+ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu,
+                           const Progress& progress, const std::function<void()>& afterPass);
+
+/// The cells that may have air of their own area.
+std::vector<uint> cellsWorthLines(const CellPlan& plan);
+
+}  // namespace lt

@@ -1,0 +1,24 @@
+// Adds up each cell's lanes, in a fixed order, and folds the pass into the cell.
+#include "bake/sweep/cells.glsl"
+
+layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
+layout(std430, binding = kSumSlot) readonly buffer Sums { CellSums sums[]; };
+layout(std430, binding = kOutputSlot) writeonly buffer Reports { CellReport reports[]; };
+
+layout(location = 0) uniform uint slotCount;
+layout(location = 1) uniform uint laneCount;
+layout(location = 2) uniform float keep;
+layout(location = 3) uniform uint pass;
+
+void main() {
+    uint slot = threadIndex();
+    if (slot >= slotCount) return;
+    CellSums sum = sums[slot];
+    for (uint lane = 1u; lane < laneCount; ++lane) {
+        for (int face = 0; face < 6; ++face) {
+            sum.light[face] += sums[lane * slotCount + slot].light[face];
+            sum.weight[face] += sums[lane * slotCount + slot].weight[face];
+        }
+    }
+    reports[slot] = foldPass(activeCells[slot], sum, keep, pass);
+}

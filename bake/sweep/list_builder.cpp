@@ -1,0 +1,157 @@
+#include "bake/sweep/list_builder.h"
+
+#include "base/error.h"
+#include "base/gl/pass_timer.h"
+
+namespace lt {
+namespace {
+
+constexpr size_t kMostTiles = 512;
+constexpr uint kTilesAThread = 4;
+constexpr float kWidestFacet = 6;  ///< pixels
+
+/// Lists that are read soon after they are written are still in the GPU's cache.
+constexpr double kChainsABatch = 3e6;
+
+static_assert(kMostTiles <= 1u << (32 - kPixelBits));
+
+size_t pixelsOf(const Tile& tile) {
+    return size_t(tile.rect.z) * tile.rect.w;
+}
+
+void splitFirst(std::deque<Tile>& queue) {
+    Tile& second = queue.front();
+    Tile first = second;
+    const int axis = first.rect.z > first.rect.w ? 0 : 1;
+    first.rect[axis + 2] /= 2;
+    second.rect[axis] += first.rect[axis + 2];
+    second.rect[axis + 2] -= first.rect[axis + 2];
+    queue.push_front(first);
+}
+
+uint addSmallFacets(const std::vector<Facet>& facets, float maxEdge, std::vector<Facet>& small) {
+    const size_t before = small.size();
+    for (const Facet& facet : facets)
+        subdivide(triangleOf(facet), maxEdge, [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.look}); });
+    return uint(small.size() - before);
+}
+
+}  // namespace
+
+ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings)
+    : settings_{settings}, reach_{reach}, cuts_{"the cuts", level.cuts}, tiles_{"the tiles", kMostTiles * sizeof(Tile)} {
+    const size_t budget = size_t(settings.memoryBudget) << 20;
+    mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
+    mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
+
+    std::vector<Facet> facets;
+    surfaceCount_ = addSmallFacets(level.facets, kWidestFacet * pixelSize, facets);
+    if (settings.visAreas) portalFaceCount_ = addSmallFacets(level.portalFaces, kWidestFacet * pixelSize, facets);
+    facets_ = {"the level's triangles", facets};
+}
+
+std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
+    const float radius = length(reach_.size()) / 2;
+    const float depthScale = float(kMaxDepth) / (2 * radius);
+    std::deque<Tile> tiles;
+    for (const Line& line : lines) {
+        const mat3 frame = frameAround(line.direction);
+        Tile tile{.toX = {frame[0] / pixelSize, line.shift.x},
+                  .toY = {frame[1] / pixelSize, line.shift.y},
+                  .toDepth = vec4{line.direction, radius - dot(line.direction, reach_.centre())} * depthScale,
+                  .jitter = {line.jitter, pixelSize},
+                  .line = uint(tiles.size()),
+                  .random = line.random,
+                  .tieBreak = std::max(5e-5f, 4 / depthScale)};
+        Box pixels;
+        for (int i = 0; i < 8; ++i) pixels.add(vec3{dot(tile.toX, {box.corner(i), 1}), dot(tile.toY, {box.corner(i), 1}), 0});
+        const ivec2 first{floor(pixels.min)};
+        tile.rect = {first, ivec2{ceil(pixels.max)} - first + 1};
+        tiles.push_back(tile);
+    }
+    return tiles;
+}
+
+std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
+    const double fitting = std::min(0.8 * double(mostChains_) / chainsAPixel_, double(mostHeads_));
+    while (double(pixelsOf(queue.front())) > std::clamp(fitting, 1.0, double(1u << kPixelBits))) splitFirst(queue);
+
+    const double wanted = std::min(fitting, kChainsABatch / chainsAPixel_);
+    std::vector<Tile> batch;
+    size_t pixels = 0;
+    do {
+        batch.push_back(queue.front());
+        queue.pop_front();
+        batch.back().firstHead = uint(kFirstHead + pixels);
+        pixels += pixelsOf(batch.back());
+    } while (!queue.empty() && batch.size() < kMostTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
+             double(pixels + pixelsOf(queue.front())) <= wanted);
+    return batch;
+}
+
+uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
+    const size_t words = batch.back().firstHead + pixelsOf(batch.back());
+    if (heads_.bytes() < words * sizeof(uint)) heads_ = {"the list heads", std::min(2 * words, kFirstHead + mostHeads_) * sizeof(uint)};
+    const size_t expected = std::min(size_t(1.25 * chainsAPixel_ * double(words)) + 1024, mostChains_);
+    if (chains_.bytes() < expected * sizeof(Chain)) {
+        chains_ = {};  // or both would be held at once
+        chains_ = {"the lists", std::min(expected + expected / 2, mostChains_) * sizeof(Chain)};
+    }
+    {
+        const gl::PassScope scope{"sweep/raster"};
+        tiles_.write(batch);
+        heads_.fill(0, words);
+        bind();
+        facets_.bindStorage(kFacetSlot);
+        raster_.set(2, uint(batch.size()));
+        raster_.set(3, kTilesAThread);
+        raster_.set(4, uint(chains_.bytes() / sizeof(Chain)));
+        // Portals go in last, so that they lie together at the head of each list.
+        for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
+            raster_.set(0, first);
+            raster_.set(1, count);
+            raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
+        }
+    }
+    const uint chains = heads_.read<uint>(1)[kChainCount];
+    chainsAPixel_ = std::max({double(chains) / double(words - kFirstHead), 0.9 * chainsAPixel_, 0.25});
+    return chains;
+}
+
+std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit) {
+    for (;;) {
+        std::vector<Tile> batch = takeBatch(queue);
+        const uint chains = rasterise(batch);
+        if (chains < chains_.bytes() / sizeof(Chain)) {
+            const gl::PassScope scope{"sweep/shade"};
+            layout.bind(cellWords);
+            cuts_.bindStorage(kCutSlot);
+            shade_.set(0, chains);
+            shade_.set(1, lit ? settings_.maxAlbedo : 0.0f);
+            shade_.set(2, uint(settings_.visAreas));
+            shade_.dispatchThreads(chains);
+            return batch;
+        }
+        if (chains >= mostChains_ && batch.size() == 1 && pixelsOf(batch[0]) == 1)
+            throw MachineError{"one line meets more surfaces than the sweep's lists can hold; raise bake.memoryBudget"};
+        queue.insert(queue.begin(), batch.begin(), batch.end());  // it overflowed: again, now that we know its density
+    }
+}
+
+void ListBuilder::bind() const {
+    tiles_.bindStorage(kTileSlot);
+    heads_.bindStorage(kHeadSlot);
+    chains_.bindStorage(kChainSlot);
+}
+
+std::vector<Chain> ListBuilder::readList(const Tile& tile, ivec2 pixel) const {
+    const ivec2 within = pixel - ivec2{tile.rect};
+    const std::vector<uint> heads = heads_.read<uint>(tile.firstHead + pixelsOf(tile));
+    const std::vector<Chain> chains = chains_.read<Chain>(heads[kChainCount] + 1);
+    std::vector<Chain> list;
+    for (uint link = heads[tile.firstHead + within.y * tile.rect.z + within.x]; link != 0; link = chains[link].next)
+        list.push_back(chains[link]);
+    return list;
+}
+
+}  // namespace lt

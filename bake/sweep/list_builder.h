@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+
+#include "bake/gpu_cells.h"
+#include "bake/level.h"
+#include "bake/lines.h"
+#include "base/gl/program.h"
+#include "base/settings.h"
+
+namespace lt {
+
+#include "bake/sweep/lists.glsl"
+
+static_assert(sizeof(Chain) == 16 && sizeof(Tile) == 96);  // std430 strides
+
+/// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
+class ListBuilder {
+public:
+    /// `reach` holds all that a list or a sample may touch; `pixelSize` is the usual size of a pixel.
+    ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings);
+
+    /// One tile for each line, that covers the box.
+    std::deque<Tile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
+
+    /// Builds the lists of as many tiles from the front of the queue as fit, and takes those off it. A tile that does
+    /// not fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
+    std::vector<Tile> build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
+
+    /// Binds the last batch's tiles, heads and chains.
+    void bind() const;
+
+    /// The last batch's list for one pixel, from its head.
+    std::vector<Chain> readList(const Tile& tile, ivec2 pixel) const;
+
+private:
+    std::vector<Tile> takeBatch(std::deque<Tile>& queue);
+    uint rasterise(const std::vector<Tile>& batch);
+
+    BakeSettings settings_;
+    Box reach_;
+    uint surfaceCount_ = 0;
+    uint portalFaceCount_ = 0;
+    size_t mostHeads_;
+    size_t mostChains_;
+    double chainsAPixel_ = 4;  ///< as last seen
+    gl::Program raster_{"bake/sweep/raster.comp"};
+    gl::Program shade_{"bake/sweep/shade.comp"};
+    gl::Buffer facets_;
+    gl::Buffer cuts_;
+    gl::Buffer tiles_;
+    gl::Buffer heads_;
+    gl::Buffer chains_;
+};
+
+}  // namespace lt

@@ -1,0 +1,55 @@
+// The sweep's per-pixel linked lists (Cole, LSAO part 2). Both GLSL and C++.
+//
+// An entry is 32 bits: 24 of depth, 1 of facing and 7 of brightness.
+
+const uint kDepthShift = 8u;
+const uint kMaxDepth = 0xffffffu;
+const uint kFacesBack = 0x80u;  ///< its front, or a portal's outside, is towards smaller depths
+const uint kBrightnessMask = 0x7fu;
+const uint kWhite = 125u;          ///< brightness 1; the codes below are fourth roots
+const uint kPortalEntry = 126u;    ///< the next entry is the portal's two areas: first the one outside this face
+const uint kVisAreaMarker = 127u;  ///< the depth field is an area, which covers the entry after it
+
+/// In a marker, where an entry has its facing: the surface has air behind it, as it is no solid's.
+const uint kOpenBack = 0x80u;
+
+/// Entries that must stay together, linked into a list by one atomic: a marker and a surface's entry, or a portal's
+/// two entries. One load reads all of it.
+struct Chain {
+    uint first;
+    uint second;
+    uint next;  ///< 0 ends the list
+    uint facet;
+};
+
+/// The list heads' buffer starts with a counter.
+const uint kChainCount = 0u;
+const uint kFirstHead = 1u;
+
+/// Until it is shaded, a chain's `first` is its tile and, in these low bits, its pixel there.
+const uint kPixelBits = 22u;
+
+/// A rectangle of one direction's pixels.
+struct Tile {
+    vec4 toX;      ///< dot(xyz, point) + w is in pixels; lines run through whole numbers
+    vec4 toY;
+    vec4 toDepth;  ///< likewise, in steps of an entry's depth
+    vec4 jitter;   ///< xyz as in Line; w is the size of a pixel
+    ivec4 rect;    ///< x, y, width, height
+    uint firstHead;
+    uint line;  ///< within the pass
+    uint random;
+    float tieBreak;  ///< metres, as tieBias uses them
+};
+
+const uint kTileSlot = 4u;
+const uint kChainSlot = 5u;
+const uint kHeadSlot = 6u;
+const uint kFacetSlot = 7u;
+const uint kSiteSlot = 7u;
+const uint kCutSlot = 6u;
+const uint kActiveSlot = 1u;
+const uint kSumSlot = 2u;
+const uint kFaultSlot = 3u;
+const uint kStateSlot = 5u;
+const uint kOutputSlot = 6u;

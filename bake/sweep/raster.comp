@@ -1,0 +1,66 @@
+// Links each facet into the lists of the pixels that it covers. Facets are at most a few pixels across, so a thread
+// takes a whole one. Brightness and markers are left to shade.comp, whose threads all have work.
+#include "bake/sweep/tiles.glsl"
+
+layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
+
+layout(location = 0) uniform uint firstFacet;
+layout(location = 1) uniform uint facetCount;
+layout(location = 2) uniform uint tileCount;
+layout(location = 3) uniform uint tilesAThread;
+layout(location = 4) uniform uint chainCapacity;
+
+void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool facesBack) {
+    uint chain = atomicAdd(heads[kChainCount], 1u) + 1u;
+    if (chain >= chainCapacity) return;  // the count tells the host, which redoes the batch smaller
+    uint entry = uint(clamp(depth, 1.0, float(kMaxDepth - 1u))) << kDepthShift | (facesBack ? kFacesBack : 0u);
+    chains[chain] = Chain(tileIndex << kPixelBits | pixel, entry, atomicExchange(heads[head + pixel], chain), facet);
+}
+
+vec2 project(Tile tile, vec3 p) {
+    // `precise`, here and below, gives two facets the very same value along a shared edge: no line slips between them.
+    precise vec2 pixel = vec2(p.x * tile.toX.x + p.y * tile.toX.y + p.z * tile.toX.z + tile.toX.w,
+                              p.x * tile.toY.x + p.y * tile.toY.y + p.z * tile.toY.z + tile.toY.w);
+    return pixel;
+}
+
+float edge(vec2 a, vec2 b) {
+    precise float area = a.x * b.y - a.y * b.x;
+    return area;
+}
+
+void rasterise(uint index, Facet facet, uint tileIndex) {
+    Tile tile = tiles[tileIndex];
+    vec2 a = project(tile, facet.a);
+    vec2 b = project(tile, facet.b);
+    vec2 c = project(tile, facet.c);
+    ivec2 first = max(ivec2(ceil(min(a, min(b, c)))), tile.rect.xy);
+    ivec2 last = min(ivec2(floor(max(a, max(b, c)))), tile.rect.xy + tile.rect.zw - 1);
+    if (first.x > last.x || first.y > last.y) return;
+
+    uint kind = facet.look >> 24u;
+    uint coverage = facet.look >> 16u & 255u;
+    for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
+        vec2 p = vec2(at);
+        vec3 weights = vec3(edge(b - p, c - p), edge(c - p, a - p), edge(a - p, b - p));
+        float area = weights.x + weights.y + weights.z;
+        if (area == 0.0 || any(lessThan(weights * sign(area), vec3(0.0)))) continue;
+        if (coverage < 255u && hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))) % 255u >= coverage) continue;
+
+        vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
+        float depth = dot(tile.toDepth.xyz, point) + tile.toDepth.w;
+        bool facesBack = area < 0.0;  // x, y and depth are right-handed
+        float bias = tieBias(tile, kind, normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4), facesBack);
+        uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);
+        link(tileIndex, tile.firstHead, pixel, index, depth + bias, facesBack);
+        if (kind == kSheet) link(tileIndex, tile.firstHead, pixel, index, depth - bias, !facesBack);
+    }
+}
+
+void main() {
+    if (threadIndex() >= facetCount) return;
+    uint index = firstFacet + threadIndex();
+    Facet facet = facets[index];
+    uint firstTile = gl_GlobalInvocationID.z * tilesAThread;
+    for (uint tile = firstTile; tile < min(firstTile + tilesAThread, tileCount); ++tile) rasterise(index, facet, tile);
+}

@@ -1,0 +1,52 @@
+// Gives each chain its marker and its brightness, which comes from the cells so far; or a portal's two areas.
+#include "bake/sweep/tiles.glsl"
+#include "lsao/buffers.glsl"
+
+layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
+
+#include "bake/side_codes.glsl"
+
+layout(location = 0) uniform uint chainCount;
+layout(location = 1) uniform float maxAlbedo;  // 0 before the first bounce
+layout(location = 2) uniform uint visAreas;
+
+/// One of the two nearest codes, by chance, so that the mean is the brightness itself.
+uint encodeBrightness(float brightness, float random) {
+    float low = min(floor(sqrt(sqrt(brightness)) * float(kWhite)), float(kWhite - 1u));
+    vec2 roots = vec2(low, low + 1.0) / float(kWhite);
+    vec2 values = roots * roots * roots * roots;
+    return uint(low) + (brightness > mix(values.x, values.y, random) ? 1u : 0u);
+}
+
+void main() {
+    uint index = threadIndex() + 1u;
+    if (index > chainCount) return;
+    Chain chain = chains[index];
+    Tile tile = tiles[chain.first >> kPixelBits];
+    Facet facet = facets[chain.facet];
+    uint kind = facetKind(facet.look);
+    uint pixel = chain.first & ((1u << kPixelBits) - 1u);
+    ivec2 at = tile.rect.xy + ivec2(pixel % uint(tile.rect.z), pixel / uint(tile.rect.z));
+
+    vec3 normal = normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4);
+    bool facesBack = (chain.second & kFacesBack) != 0u;
+    bool isBack = kind == kSheet && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
+    float depth = float(chain.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack);
+    vec3 point = (tile.toX.xyz * (float(at.x) - tile.toX.w) + tile.toY.xyz * (float(at.y) - tile.toY.w)) *
+                     (tile.jitter.w * tile.jitter.w) +
+                 tile.toDepth.xyz * ((depth - tile.toDepth.w) / dot(tile.toDepth.xyz, tile.toDepth.xyz));
+    uint code = visAreas != 0u ? codeAt(isBack ? facet.back : facet.front, point) : 0u;
+
+    if (kind == kPortalFace) {
+        uvec2 areas = uvec2(lsaoPortals[facet.back].back, lsaoPortals[facet.back].front);
+        if (codeArea(code) == areas.y) areas = areas.yx;
+        chains[index].first = chain.second | kPortalEntry;
+        chains[index].second = areas.x | areas.y << 16u;
+        return;
+    }
+    float albedo = min(facetAlbedo(facet.look), maxAlbedo);
+    float ambient = albedo > 0.0 ? lsaoAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, 0.0) : 0.0;
+    float random = unitFloat(hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503))));
+    chains[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
+    chains[index].second = chain.second | encodeBrightness(albedo * ambient, random);
+}

@@ -1,0 +1,166 @@
+#include <bit>
+
+#include "bake/generator.h"
+#include "bake/sweep/list_builder.h"
+#include "base/error.h"
+#include "base/gl/context.h"
+#include "base/gl/pass_timer.h"
+
+namespace lt {
+namespace {
+
+/// Few cells cannot fill a GPU, so each then gets several threads, its lanes, which share out the lines.
+constexpr size_t kThreadsToFillGpu = 1 << 18;
+constexpr size_t kMostLanes = 32;
+
+/// llvmpipe ends a shader's loops after 65,535 rounds in all; this many lists leave each 8,000 chains.
+constexpr size_t kTilesASoftwareThread = 8;
+
+Box reachOf(const Level& level, const CellPlan& plan) {
+    Box box = level.bounds;
+    for (const CellSite& site : plan.sites) box.add(Box{site.centre, site.centre}.grown(site.size));
+    return box.grown(1);
+}
+
+/// Cells that are swept together, with pixels the size of the smallest.
+struct Group {
+    uint firstSlot;
+    uint slotCount = 0;
+    float pixelSize = kInfinity;
+    Box bounds;
+};
+
+class SweepGenerator : public Generator {
+public:
+    SweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings)
+        : plan_{plan},
+          belowHorizon_{settings.belowHorizon},
+          software_{gl::isSoftwareRenderer()},
+          lists_{level, reachOf(level, plan), usualPixelSize(*plan.layout), settings},
+          layout_{*plan.layout},
+          sites_{"the cells' sites", plan.sites},
+          states_{"the cells' sums", plan.sites.size() * sizeof(CellState)},
+          active_{"the active cells", plan.sites.size() * sizeof(uint)},
+          sums_{"a pass's sums", std::max(plan.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sizeof(CellSums)},
+          reports_{"a pass's reports", plan.sites.size() * sizeof(CellReport)},
+          faults_{"the sweep's faults", sizeof(uint)} {
+        for (gl::Buffer& words : words_) words = {"the cells", cellWordCount(plan.sites.size()) * sizeof(uint)};
+    }
+
+    std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
+        const size_t slots = pass.cells.size();
+        const size_t lanes = software_ ? 1 : std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMostLanes);
+        active_.write(pass.cells.data(), pass.cells.size_bytes());
+        sums_.fill(0, lanes * slots * sizeof(CellSums) / sizeof(uint));
+        for (const Group& group : groupsOf(pass.cells)) {
+            std::deque<Tile> queue = lists_.tilesFor(pass.lines, group.bounds, group.pixelSize);
+            while (!queue.empty()) {
+                tick((float(group.firstSlot) + float(group.slotCount) * float(queue.front().line) / float(pass.lines.size())) / float(slots));
+                gather(group, lists_.build(queue, layout_, words_[0], lit_).size(), slots, lanes);
+            }
+        }
+        fold(pass, lanes);
+        if (faults_.read<uint>(1)[0] != 0)
+            throw MachineError{"a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
+        gl::checkErrors("sweeping");
+        return reports_.read<CellReport>(slots);
+    }
+
+    void feedBack(uint pass) override {
+        encode(words_[0], words_[1], pass);
+        std::swap(words_[0], words_[1]);
+        lit_ = true;
+    }
+
+    std::vector<uint> cellWords() override {
+        encode(words_[0], words_[1], kAllPasses);
+        encode(words_[1], words_[2], kAllPasses);
+        return words_[2].read<uint>(cellWordCount(plan_.sites.size()));
+    }
+
+private:
+    /// The exterior's, which most facets face; but no facet may span too many of the finest pixels.
+    static float usualPixelSize(const CellLayout& layout) {
+        return std::min(layout.grids[0].cellSize, 8 * std::ranges::min(layout.grids, {}, &LsaoGrid::cellSize).cellSize);
+    }
+
+    /// Sizes within a factor of two share their lists. The coarse cells go with the exterior's fine ones.
+    std::vector<Group> groupsOf(std::span<const uint> cells) const {
+        std::vector<Group> groups;
+        float smallest = 0;
+        for (uint slot = 0; slot < cells.size(); ++slot) {
+            const CellSite& site = plan_.sites[cells[slot]];
+            if (const float size = plan_.layout->grids[site.area].cellSize; size >= 2 * smallest) {
+                groups.push_back({slot});
+                smallest = size;
+            }
+            Group& group = groups.back();
+            ++group.slotCount;
+            group.pixelSize = std::min(group.pixelSize, site.size);
+            group.bounds.add(Box{site.centre, site.centre}.grown(site.size / 2));
+        }
+        return groups;
+    }
+
+    void gather(const Group& group, size_t tiles, size_t slots, size_t lanes) {
+        const gl::PassScope scope{"sweep/gather"};
+        lists_.bind();
+        layout_.grids.bindStorage(0);
+        active_.bindStorage(kActiveSlot);
+        sums_.bindStorage(kSumSlot);
+        faults_.bindStorage(kFaultSlot);
+        sites_.bindStorage(kSiteSlot);
+        gather_.set(0, group.firstSlot);
+        gather_.set(1, group.slotCount);
+        gather_.set(2, uint(slots));
+        gather_.set(5, belowHorizon_);
+        const size_t step = software_ ? kTilesASoftwareThread : tiles;
+        for (size_t first = 0; first < tiles; first += step) {
+            gather_.set(3, uint(first));
+            gather_.set(4, uint(std::min(first + step, tiles)));
+            gather_.dispatchThreads(group.slotCount, lanes);
+        }
+    }
+
+    void fold(const Pass& pass, size_t lanes) {
+        const gl::PassScope scope{"sweep/fold"};
+        states_.bindStorage(kStateSlot);
+        reports_.bindStorage(kOutputSlot);
+        fold_.set(0, uint(pass.cells.size()));
+        fold_.set(1, uint(lanes));
+        fold_.set(2, pass.keep);
+        fold_.set(3, pass.number);
+        fold_.dispatchThreads(pass.cells.size());
+    }
+
+    void encode(const gl::Buffer& before, const gl::Buffer& after, uint pass) {
+        const gl::PassScope scope{"sweep/encode"};
+        layout_.bind(before);
+        states_.bindStorage(kStateSlot);
+        sites_.bindStorage(kSiteSlot);
+        after.bindStorage(kOutputSlot);
+        encode_.set(0, uint(plan_.sites.size()));
+        encode_.set(1, pass);
+        encode_.dispatchThreads((plan_.sites.size() + 1) / 2);
+    }
+
+    const CellPlan& plan_;
+    float belowHorizon_;
+    bool software_;
+    bool lit_ = false;
+    ListBuilder lists_;
+    gl::Program gather_{"bake/sweep/gather.comp"};
+    gl::Program fold_{"bake/sweep/fold.comp"};
+    gl::Program encode_{"bake/sweep/encode.comp"};
+    GpuLayout layout_;
+    gl::Buffer sites_, states_, active_, sums_, reports_, faults_;
+    std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness
+};
+
+}  // namespace
+
+std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings) {
+    return std::make_unique<SweepGenerator>(level, plan, settings);
+}
+
+}  // namespace lt

@@ -1,0 +1,18 @@
+// What the kernels that write lists share.
+#include "base/gl/threads.glsl"
+#include "base/random.glsl"
+#include "bake/facets.glsl"
+#include "bake/sweep/lists.glsl"
+
+layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };
+layout(std430, binding = kFacetSlot) readonly buffer Facets { Facet facets[]; };
+layout(std430, binding = kChainSlot) buffer Chains { Chain chains[]; };
+
+/// The steps of depth by which an entry moves, so that coplanar faces have one order whatever the list's. Solids
+/// shrink along the line: from inside a wall that stands on a slab, the wall's own back comes first. Other faces move
+/// half as far towards their fronts: two of them back to back become a thin solid.
+float tieBias(Tile tile, uint kind, vec3 normal, bool facesBack) {
+    float along = abs(dot(normalize(tile.toDepth.xyz), normal));
+    float steps = tile.tieBreak * length(tile.toDepth.xyz) / max(along, 0.02);
+    return steps * (facesBack ? 1.0 : -1.0) * (kind == kSolid ? 2.0 : kind == kPortalFace ? 0.0 : -1.0);
+}

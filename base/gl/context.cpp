@@ -1,0 +1,102 @@
+#include "base/gl/context.h"
+
+#include <glad/gl.h>
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "base/error.h"
+
+namespace lt::gl {
+namespace {
+
+thread_local bool threadHasContext = false;
+
+constexpr const char* kNoOpenGl =
+    "OpenGL 4.5 is not available; install your GPU's driver, or Mesa's llvmpipe (libegl-mesa0 and libgl1-mesa-dri)";
+
+std::vector<EGLDeviceEXT> devicesGpusFirst() {
+    const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    const auto ask = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+    std::vector<EGLDeviceEXT> devices(32);
+    EGLint count = 0;
+    if (!list || !ask || !list(EGLint(devices.size()), devices.data(), &count)) return {};
+    devices.resize(count);
+    std::ranges::stable_partition(devices, [&](EGLDeviceEXT device) {
+        const char* extensions = ask(device, EGL_EXTENSIONS);
+        return !extensions || std::string_view{extensions}.find("EGL_MESA_device_software") == std::string_view::npos;
+    });
+    return devices;
+}
+
+}  // namespace
+
+HeadlessContext::HeadlessContext() {
+    for (EGLDeviceEXT device : devicesGpusFirst())
+        if (open(device)) {
+ loadFunctions(eglGetProcAddress);
+ return;
+ }
+    throw MachineError{kNoOpenGl};
+}
+
+bool HeadlessContext::open(void* device) {
+    display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+    if (!display_ || !eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return false;
+    constexpr std::array<EGLint, 7> kWanted{
+        EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kWanted.data());
+    if (!context_) return false;
+    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return true;
+    eglDestroyContext(display_, context_);
+    return false;
+}
+
+// The display stays initialised: other threads' contexts share it.
+HeadlessContext::~HeadlessContext() {
+    eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglDestroyContext(display_, context_);
+    forgetContext();
+}
+
+void loadFunctions(ProcAddress (*find)(const char*)) {
+    // Once: libglvnd's entry points serve every context, and another thread may be calling them.
+    static std::once_flag loaded;
+    std::call_once(loaded, [&] {
+        if (gladLoadGL(find) < GLAD_MAKE_VERSION(4, 5)) throw MachineError{kNoOpenGl};
+    });
+    threadHasContext = true;
+}
+
+bool hasContext() {
+    return threadHasContext;
+}
+
+void forgetContext() {
+    threadHasContext = false;
+}
+
+std::string rendererName() {
+    return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+}
+
+bool isSoftwareRenderer() {
+    const std::string name = rendererName();
+    return name.starts_with("llvmpipe") || name.starts_with("softpipe");
+}
+
+void checkErrors(const char* during) {
+    const GLenum error = glGetError();
+    if (error == GL_OUT_OF_MEMORY) throw MachineError{fmt::format("the GPU ran out of memory while {}", during)};
+    if (error != GL_NO_ERROR) throw std::logic_error{fmt::format("OpenGL error {:#x} while {}", error, during)};
+}
+
+}  // namespace lt::gl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+namespace lt::gl {
+
+/// An OpenGL 4.5 core context with no display, on EGL's device platform. It is current on the thread that made it
+/// for as long as it lives. A GPU is taken before a software renderer. Throws MachineError.
+class HeadlessContext {
+public:
+    HeadlessContext();
+    ~HeadlessContext();
+    HeadlessContext(const HeadlessContext&) = delete;
+    HeadlessContext& operator=(const HeadlessContext&) = delete;
+
+private:
+    bool open(void* device);
+
+    void* display_ = nullptr;
+    void* context_ = nullptr;
+};
+
+using ProcAddress = void (*)();
+
+/// Loads OpenGL's functions for the context that has just been made current. Throws MachineError below 4.5.
+void loadFunctions(ProcAddress (*find)(const char*));
+
+/// Whether this thread has a context, a window's or a headless one.
+bool hasContext();
+void forgetContext();
+
+std::string rendererName();
+bool isSoftwareRenderer();
+
+/// Throws MachineError if OpenGL ran out of memory, and std::logic_error for any other error: those are ours.
+void checkErrors(const char* during);
+
+}  // namespace lt::gl

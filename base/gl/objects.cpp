@@ -1,0 +1,126 @@
+#include "base/gl/objects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/gl/context.h"
+
+namespace lt::gl {
+
+Object::~Object() {
+    if (kind_ == GL_BUFFER) glDeleteBuffers(1, &id_);
+    if (kind_ == GL_TEXTURE) glDeleteTextures(1, &id_);
+    if (kind_ == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id_);
+    if (kind_ == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id_);
+    if (kind_ == GL_PROGRAM) glDeleteProgram(id_);
+}
+
+void Object::adopt(GLenum kind, GLuint id, const char* label) {
+    kind_ = kind;
+    id_ = id;
+    glObjectLabel(kind, id, -1, label);
+}
+
+Buffer::Buffer(const char* label, size_t bytes, const void* data) {
+    if (bytes > maxStorageBytes())
+        throw MachineError{fmt::format("{} would take {} MB, and {} allows a buffer {} MB", label, bytes >> 20,
+                                       rendererName(), maxStorageBytes() >> 20)};
+    bytes_ = std::max<size_t>((bytes + 15) / 16 * 16, 256);  // OpenGL has no empty buffers
+    GLuint name = 0;
+    glCreateBuffers(1, &name);
+    adopt(GL_BUFFER, name, label);
+    glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
+    checkErrors("making a buffer");
+    if (data)
+        write(data, bytes);
+    else
+        fill(0);
+}
+
+void Buffer::fill(GLuint word, size_t words) {
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glClearNamedBufferSubData(id(), GL_R32UI, 0, GLsizeiptr(words * sizeof word), GL_RED_INTEGER, GL_UNSIGNED_INT,
+                              &word);
+}
+
+void Buffer::read(void* data, size_t bytes) const {
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glGetNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data);
+}
+
+size_t maxStorageBytes() {
+    GLint64 bytes = 0;
+    glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
+    return size_t(bytes);
+}
+
+Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_{format}, shape_{shape} {
+    GLuint name = 0;
+    glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
+                     : shape.layers ? GL_TEXTURE_2D_ARRAY
+                                    : GL_TEXTURE_2D,
+                     1, &name);
+    adopt(GL_TEXTURE, name, label);
+    if (shape.samples) {
+        glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
+    } else {
+        if (shape.layers)
+            glTextureStorage3D(name, shape.levels, format, shape.width, shape.height, shape.layers);
+        else
+            glTextureStorage2D(name, shape.levels, format, shape.width, shape.height);
+        setFilter(GL_NEAREST);
+        glTextureParameteri(name, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTextureParameteri(name, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    }
+    checkErrors("making a texture");
+}
+
+void Texture::setFilter(GLint filter) {
+    glTextureParameteri(id(), GL_TEXTURE_MIN_FILTER, filter);
+    glTextureParameteri(id(), GL_TEXTURE_MAG_FILTER, filter);
+}
+
+void Texture::write(GLenum type, const void* pixels) {
+    glTextureSubImage2D(id(), 0, 0, 0, width(), height(), GL_RGBA, type, pixels);
+}
+
+void Texture::read(GLenum type, void* pixels, size_t bytes) const {
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+    glGetTextureImage(id(), 0, GL_RGBA, type, GLsizei(bytes), pixels);
+}
+
+Framebuffer::Framebuffer(const char* label, std::initializer_list<const Texture*> colours, const Texture* depth,
+                         int layer) {
+    GLuint name = 0;
+    glCreateFramebuffers(1, &name);
+    adopt(GL_FRAMEBUFFER, name, label);
+    const auto attach = [&](GLenum point, const Texture& texture) {
+        if (layer < 0)
+            glNamedFramebufferTexture(name, point, texture.id(), 0);
+        else
+            glNamedFramebufferTextureLayer(name, point, texture.id(), 0, layer);
+        width_ = texture.width();
+        height_ = texture.height();
+    };
+    std::vector<GLenum> points;
+    for (const Texture* colour : colours) attach(points.emplace_back(GL_COLOR_ATTACHMENT0 + points.size()), *colour);
+    if (depth) attach(GL_DEPTH_ATTACHMENT, *depth);
+    glNamedFramebufferDrawBuffers(name, GLsizei(points.size()), points.data());
+    if (glCheckNamedFramebufferStatus(name, GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        throw MachineError{fmt::format("{} cannot draw to {}", rendererName(), label)};
+}
+
+void Framebuffer::bind() const {
+    glBindFramebuffer(GL_FRAMEBUFFER, id());
+    glViewport(0, 0, width_, height_);
+}
+
+VertexArray::VertexArray(const char* label) {
+    GLuint name = 0;
+    glCreateVertexArrays(1, &name);
+    adopt(GL_VERTEX_ARRAY, name, label);
+}
+
+}  // namespace lt::gl

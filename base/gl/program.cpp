@@ -1,0 +1,90 @@
+#include "base/gl/program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "base/error.h"
+#include "base/gl/context.h"
+
+namespace lt::gl {
+namespace {
+
+/// `files` gives each file the number under which the driver's log names it.
+void expand(const std::string& path, std::vector<std::string>& files, std::string& source) {
+    if (std::ranges::find(files, path) != files.end()) return;
+    const size_t file = files.size();
+    files.push_back(path);
+    source += fmt::format("#line 1 {}\n", file);
+    std::string_view text = embeddedShader(path);
+    for (int number = 1; !text.empty(); ++number) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(text.size(), line.size() + 1));
+        constexpr std::string_view kInclude = "#include \"";
+        if (line.starts_with(kInclude)) {
+            expand(std::string{line.substr(kInclude.size(), line.rfind('"') - kInclude.size())}, files, source);
+            source += fmt::format("#line {} {}\n", number + 1, file);
+        } else {
+            source.append(line).append("\n");
+        }
+    }
+}
+
+GLuint groups(size_t threads, GLint groupSize) {
+    return GLuint((threads + groupSize - 1) / groupSize);
+}
+
+}  // namespace
+
+Program::Program(const char* compute) {
+    link(compute, {{GL_COMPUTE_SHADER, compute}});
+    glGetProgramiv(id(), GL_COMPUTE_WORK_GROUP_SIZE, groupSize_);
+}
+
+Program::Program(const char* vertex, const char* fragment) {
+    link(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}});
+}
+
+void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages) {
+    adopt(GL_PROGRAM, glCreateProgram(), label);
+    std::array<char, 4096> log{};
+    GLint good = GL_FALSE;
+    for (const auto& [stage, path] : stages) {
+        std::vector<std::string> files;
+        std::string source = "#version 450 core\n";
+        expand(path, files, source);
+        const char* text = source.c_str();
+        const GLuint shader = glCreateShader(stage);
+        glShaderSource(shader, 1, &text, nullptr);
+        glCompileShader(shader);
+        glGetShaderiv(shader, GL_COMPILE_STATUS, &good);
+        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+        glAttachShader(id(), shader);
+        glDeleteShader(shader);
+        if (!good)
+            throw MachineError{fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, ", "), log.data())};
+    }
+    glLinkProgram(id());
+    glGetProgramiv(id(), GL_LINK_STATUS, &good);
+    glGetProgramInfoLog(id(), log.size(), nullptr, log.data());
+    if (!good) throw MachineError{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
+}
+
+void Program::dispatchThreads(size_t count, size_t depth) const {
+    if (count == 0 || depth == 0) return;
+    const GLuint all = groups(count, groupSize_[0]);
+    const GLuint rows = groups(all, 65535);
+    use();
+    glDispatchCompute(groups(all, GLint(rows)), rows, GLuint(depth));
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+}
+
+void Program::dispatchPixels(int width, int height) const {
+    use();
+    glDispatchCompute(groups(width, groupSize_[0]), groups(height, groupSize_[1]), 1);
+    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT);
+}
+
+}  // namespace lt::gl

@@ -1,0 +1,91 @@
+#include "base/image.h"
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+#include <tinyexr.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace lt {
+
+std::optional<Image> decodeImage(std::span<const uint8_t> bytes) {
+    int width = 0;
+    int height = 0;
+    int stored = 0;
+    if (!stbi_info_from_memory(bytes.data(), int(bytes.size()), &width, &height, &stored) || width > kMaxImageSide ||
+        height > kMaxImageSide)
+        return {};
+    const std::unique_ptr<uint8_t, void (*)(void*)> pixels{
+        stbi_load_from_memory(bytes.data(), int(bytes.size()), &width, &height, &stored, 4), stbi_image_free};
+    if (!pixels) return {};
+    Image image{width, height};
+    std::copy_n(pixels.get(), image.channels.size(), image.channels.begin());
+    return image;
+}
+
+std::string encodePng(const Image& image) {
+    std::string bytes;
+    const auto append = [](void* target, void* data, int size) {
+        static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
+    };
+    if (!stbi_write_png_to_func(append, &bytes, image.width, image.height, 4, image.channels.data(), 0))
+        throw MachineError{"out of memory while encoding a PNG"};
+    return bytes;
+}
+
+void writePng(const std::filesystem::path& path, const Image& image) {
+    writeFileAtomically(path, encodePng(image));
+}
+
+void writeExr(const std::filesystem::path& path, const FloatImage& image) {
+    constexpr int kChannels = 3;  // B, G, R: a file lists its channels by name
+    std::array<std::vector<float>, kChannels> planes;
+    std::array<unsigned char*, kChannels> planeBytes{};
+    std::array<EXRChannelInfo, kChannels> names{};
+    std::array<int, kChannels> types{};
+    for (int c = 0; c < kChannels; ++c) {
+        for (size_t i = 2 - c; i < image.channels.size(); i += 4) planes[c].push_back(image.channels[i]);
+        planeBytes[c] = reinterpret_cast<unsigned char*>(planes[c].data());
+        names[c].name[0] = "BGR"[c];
+        types[c] = TINYEXR_PIXELTYPE_FLOAT;
+    }
+    EXRHeader header;
+    InitEXRHeader(&header);
+    header.num_channels = kChannels;
+    header.channels = names.data();
+    header.pixel_types = header.requested_pixel_types = types.data();
+    header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    EXRImage exr;
+    InitEXRImage(&exr);
+    exr.num_channels = kChannels;
+    exr.images = planeBytes.data();
+    exr.width = image.width;
+    exr.height = image.height;
+
+    unsigned char* memory = nullptr;
+    const size_t size = SaveEXRImageToMemory(&exr, &header, &memory, nullptr);
+    const std::unique_ptr<unsigned char, void (*)(void*)> owner{memory, std::free};
+    if (size == 0) throw MachineError{"out of memory while encoding an EXR"};
+    writeFileAtomically(path, {reinterpret_cast<const char*>(memory), size});
+}
+
+float linearFromSrgb(uint8_t code) {
+    static const std::array<float, 256> table = [] {
+        std::array<float, 256> values{};
+        for (size_t i = 0; i < values.size(); ++i) {
+            const float v = float(i) / 255;
+            values[i] = v <= 0.04045f ? v / 12.92f : std::pow((v + 0.055f) / 1.055f, 2.4f);
+        }
+        return values;
+    }();
+    return table[code];
+}
+
+}  // namespace lt

@@ -1,0 +1,211 @@
+#include "base/settings.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace lt {
+
+std::vector<Setting> describe(Settings& s) {
+    using Number = Setting::Number;
+    using Whole = Setting::Whole;
+    using Choice = Setting::Choice;
+    return {
+        {"scene.ignore", &s.scene.ignore,
+         "Nodes that are neither drawn nor baked: name patterns with * ? and [], between commas, in any letter case."},
+        {"scene.scale", Number{&s.scene.scale, 0.0001f, 1000}, "Metres per unit of the file."},
+        {"scene.animation", &s.scene.animation,
+ "The clip to play, where several move the same nodes. By default the first."},
+        {"bake.generator", Choice{&s.bake.generator, {"auto", "sweep", "trace"}},
+         "sweep uses linked lists on the GPU and trace uses Embree on the CPU; auto takes sweep where there is a GPU."},
+        {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8},
+         "Metres between cell centres, for areas with no cellSize of their own."},
+        {"bake.bounces", Whole{&s.bake.bounces, 0, 64, true},
+         "0 is sky visibility alone; auto goes on until no area's mean moves 1%, at most 64."},
+        {"bake.maxAlbedo", Number{&s.bake.maxAlbedo, 0, 1}, "The most that a surface reflects in the bake."},
+        {"bake.belowHorizon", Number{&s.bake.belowHorizon, 0, 1},
+         "What a line sees that leaves the scene going down. Lower it for a level with no ground."},
+        {"bake.visAreas", &s.bake.visAreas,
+         "Give each area its own cells, with light crossing only at portals. false is one leaky set of cells."},
+        {"bake.lines", Whole{&s.bake.lines, 128, 1 << 20, true},
+         "The most lines through a cell once the bounces have settled; auto is 2,048 to 65,536, by the level's size."},
+        {"bake.noise", Number{&s.bake.noise, 0, 0.5f},
+         "Cells get no more lines once their relative standard error is under this."},
+        {"bake.memoryBudget", Whole{&s.bake.memoryBudget, 1, 16384},
+         "Megabytes for the sweep's lists. Less makes more tiles and the same light."},
+        {"bake.seed", Whole{&s.bake.seed, 0, 1 << 30}, "Picks the lines of a bake and the paths of a reference."},
+        {"render.normalPush", Number{&s.render.normalPush, 0, 2},
+         "Cells by which a surface's reading is pushed along its normal."},
+        {"render.exposure", Number{&s.render.exposure, -20, 20}, "Stops added to the picture."},
+        {"render.sunAzimuth", Number{&s.render.sunAzimuth, -360, 360},
+         "Degrees from -Z towards +X at which the sun stands."},
+        {"render.sunElevation", Number{&s.render.sunElevation, -10, 90}, "Degrees of the sun above the horizon."},
+        {"render.sunIntensity", Number{&s.render.sunIntensity, 0, 100},
+         "The brightness that the sun gives a white surface facing it."},
+        {"render.skyIntensity", Number{&s.render.skyIntensity, 0, 100}, "Scales the sky and the ambient light."},
+        {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
+        {"render.shadowSize", Whole{&s.render.shadowSize, 256, 8192}, "Texels along each of the sun's four cascades."},
+        {"reference.probePaths", Whole{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
+        {"reference.pixelPaths", Whole{&s.reference.pixelPaths, 1, 1 << 16},
+         "Paths a pixel for the reference and error views."},
+        {"validate.thinWallStops", Number{&s.validate.thinWallStops, 1, 16},
+         "Stops above the brightest air nearby at which a surface is a thin-wall error."},
+        {"validate.minAmbient", Number{&s.validate.minAmbient, 0.00001f, 1},
+         "The least excess of ambient that counts as a leak."},
+    };
+}
+
+namespace {
+
+template <class... Visitors>
+struct Overloaded : Visitors... {
+    using Visitors::operator()...;
+};
+template <class... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+std::optional<double> numberIn(const std::string& text, double min, double max) {
+    double value = 0;
+    const char* last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);
+    if (error != std::errc{} || end != last || !(float(value) >= float(min) && float(value) <= float(max))) return {};
+    return value;
+}
+
+std::string asText(const Json& value) {
+    if (value.is_string()) return value.get<std::string>();
+    if (!value.is_array() || !std::ranges::all_of(value, &Json::is_string)) return value.dump();
+    return fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), ", "));
+}
+
+void setByKey(Settings& settings, const std::string& key, const Json& value) {
+    std::vector<std::string> keys;
+    for (const Setting& setting : describe(settings)) {
+        if (setting.key == key) return setting.set(value);
+        keys.push_back(setting.key);
+    }
+    const std::string guess = didYouMean(key, keys);
+    throw InputError{fmt::format("there is no setting '{}'{}", key,
+                                 guess.empty() ? "; 'lighttight settings' lists them all" : guess)};
+}
+
+void applyGroup(Settings& settings, const Json& values, const std::string& prefix) {
+    for (const auto& [key, value] : values.items()) {
+        if (value.is_object() && prefix.empty() && key.find('.') == std::string::npos)
+            applyGroup(settings, value, key + ".");
+        else if (key != "$schema")
+            setByKey(settings, prefix + key, value);
+    }
+}
+
+}  // namespace
+
+int Setting::Choice::index() const {
+    int result = 0;
+    std::memcpy(&result, value, sizeof result);
+    return result;
+}
+
+void Setting::Choice::choose(int index) const {
+    std::memcpy(value, &index, sizeof index);
+}
+
+Json Setting::get() const {
+    return std::visit(
+        Overloaded{
+            // Through text, so that 0.9f is stored as 0.9 and not as 0.899999976.
+            [](const Number& n) { return Json::parse(fmt::format("{}", *n.value)); },
+            [](const Whole& w) { return w.allowsAuto && *w.value == kAuto ? Json("auto") : Json(*w.value); },
+            [](const Choice& c) { return Json(c.names[c.index()]); },
+            [](const auto* value) { return Json(*value); },
+        },
+        binding);
+}
+
+void Setting::set(const Json& value) const {
+    const std::string text = asText(value);
+    const std::string word = lowerCase(text);
+    const auto number = [&](const Number& n) {
+        const auto parsed = numberIn(text, n.min, n.max);
+        if (parsed) *n.value = float(*parsed);
+        return parsed.has_value();
+    };
+    const auto whole = [&](const Whole& w) {
+        const auto parsed = w.allowsAuto && word == "auto" ? kAuto : numberIn(text, w.min, w.max);
+        if (!parsed || *parsed != std::floor(*parsed)) return false;
+        *w.value = int(*parsed);
+        return true;
+    };
+    const auto choice = [&](const Choice& c) {
+        const auto found = std::ranges::find(c.names, word);
+        if (found != c.names.end()) c.choose(int(found - c.names.begin()));
+        return found != c.names.end();
+    };
+    const auto flag = [&](bool* target) {
+        const bool on = word == "true" || word == "1";
+        if (!on && word != "false" && word != "0") return false;
+        *target = on;
+        return true;
+    };
+    const auto string = [&](std::string* target) {
+        if (!value.is_string() && !value.is_array()) return false;
+        *target = text;
+        return true;
+    };
+    if (!std::visit(Overloaded{number, whole, choice, flag, string}, binding))
+        throw InputError{fmt::format("{} cannot be {}; give {}", key, quoteJson(value), range())};
+}
+
+std::string Setting::range() const {
+    return std::visit(Overloaded{
+                          [](const Number& n) { return fmt::format("a number from {} to {}", n.min, n.max); },
+                          [](const Whole& w) {
+                              return fmt::format("a whole number from {} to {}{}", w.min, w.max,
+                                                 w.allowsAuto ? ", or auto" : "");
+                          },
+                          [](const Choice& c) { return fmt::format("one of {}", fmt::join(c.names, ", ")); },
+                          [](bool*) { return std::string{"true or false"}; },
+                          [](std::string*) { return std::string{"text"}; },
+                      },
+                      binding);
+}
+
+void applySettings(Settings& settings, const Json& values, const std::filesystem::path& file) {
+    if (!values.is_object()) throw InputError{file, R"(settings must be an object, such as {"bake.cellSize": 0.5})"};
+    try {
+        applyGroup(settings, values, "");
+    } catch (const InputError& error) {
+        throw InputError{file, error.what()};
+    }
+}
+
+void applyAssignment(Settings& settings, std::string_view assignment) {
+    const size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+        throw InputError{fmt::format("--set {} has no value; write --set key=value", assignment)};
+    setByKey(settings, std::string{assignment.substr(0, equals)}, assignment.substr(equals + 1));
+}
+
+Json settingsToJson(Settings settings, std::string_view prefix) {
+    Json values = Json::object();
+    for (const Setting& setting : describe(settings))
+        if (setting.key.starts_with(prefix)) values[setting.key] = setting.get();
+    return values;
+}
+
+std::string settingsTable() {
+    Settings defaults;
+    std::string table = "| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
+    for (const Setting& setting : describe(defaults))
+        table +=
+            fmt::format("| `{}` | `{}` | {} | {} |\n", setting.key, asText(setting.get()), setting.range(), setting.help);
+    return table;
+}
+
+}  // namespace lt

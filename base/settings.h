@@ -1,0 +1,115 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/json.h"
+
+namespace lt {
+
+/// The value of a whole-number setting that the user may also give as "auto".
+constexpr int kAuto = -1;
+
+enum class GeneratorKind { Auto, Sweep, Trace };
+
+struct SceneSettings {
+    std::string ignore = "UCX_*, UBX_*, UCP_*, USP_*, *-colonly, *_LOD[1-9]*, cutter*";
+    float scale = 1.0f;
+    std::string animation;
+
+    bool operator==(const SceneSettings&) const = default;
+};
+
+struct BakeSettings {
+    GeneratorKind generator = GeneratorKind::Auto;
+    float cellSize = 1.0f;
+    int bounces = kAuto;
+    float maxAlbedo = 0.9f;
+    float belowHorizon = 1.0f;
+    bool visAreas = true;
+    int lines = kAuto;
+    float noise = 0.04f;
+    int memoryBudget = 512;
+    int seed = 1;
+
+    bool operator==(const BakeSettings&) const = default;
+};
+
+struct RenderSettings {
+    float normalPush = 0.0f;
+    float exposure = 0.0f;
+    float sunAzimuth = 145.0f;
+    float sunElevation = 38.0f;
+    float sunIntensity = 2.6f;
+    float skyIntensity = 1.0f;
+    bool antiAliasing = true;
+    int shadowSize = 2048;
+};
+
+struct ReferenceSettings {
+    int probePaths = 262144;
+    int pixelPaths = 64;
+};
+
+struct ValidateSettings {
+    float thinWallStops = 2.0f;
+    float minAmbient = 0.0001f;
+};
+
+struct Settings {
+    SceneSettings scene;
+    BakeSettings bake;
+    RenderSettings render;
+    ReferenceSettings reference;
+    ValidateSettings validate;
+};
+
+/// One setting's description, bound to its value. It drives the JSON key, `--set`, the range check, the help text,
+/// the reference page and the viewer's widget.
+struct Setting {
+    struct Number {
+        float* value;
+        float min, max;
+    };
+    struct Whole {
+        int* value;
+        int min, max;
+        bool allowsAuto = false;
+    };
+    struct Choice {
+        void* value;  ///< an enum whose values count from 0
+        std::vector<std::string> names;
+
+        int index() const;
+        void choose(int index) const;
+    };
+
+    std::string key;
+    std::variant<Number, Whole, Choice, bool*, std::string*> binding;
+    std::string help;
+
+    Json get() const;
+    /// Takes the value as JSON or as the text that a person types. Throws InputError.
+    void set(const Json& value) const;
+    /// What `set` takes, such as "a number from 0.25 to 8".
+    std::string range() const;
+};
+
+std::vector<Setting> describe(Settings& settings);
+
+/// Applies an object whose keys are dotted ("bake.cellSize") or nested. Errors name `file`.
+void applySettings(Settings& settings, const Json& values, const std::filesystem::path& file);
+
+/// Applies one "key=value".
+void applyAssignment(Settings& settings, std::string_view assignment);
+
+/// The dotted keys that start with `prefix`, with their values.
+Json settingsToJson(Settings settings, std::string_view prefix = "");
+
+/// Every setting, as a Markdown table.
+std::string settingsTable();
+
+}  // namespace lt

@@ -1,0 +1,69 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace lt {
+namespace {
+
+size_t editDistance(std::string_view a, std::string_view b) {
+    std::vector<size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j < row.size(); ++j) {
+            const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string result{text};
+    std::ranges::replace_if(
+        result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
+    return result;
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string result{text};
+    for (char& c : result) c = char(std::tolower(static_cast<unsigned char>(c)));
+    return result;
+}
+
+std::vector<std::string> splitList(std::string_view text) {
+    std::vector<std::string> items;
+    while (!text.empty()) {
+        const std::string_view item = text.substr(0, text.find(','));
+        text.remove_prefix(std::min(text.size(), item.size() + 1));
+        const size_t first = item.find_first_not_of(' ');
+        if (first != std::string_view::npos)
+            items.emplace_back(item.substr(first, item.find_last_not_of(' ') + 1 - first));
+    }
+    return items;
+}
+
+std::string nearestWord(std::string_view word, const std::vector<std::string>& candidates) {
+    std::string nearest;
+    size_t least = std::min<size_t>(word.size() / 3, 3) + 1;
+    for (const std::string& candidate : candidates) {
+        const size_t distance = editDistance(lowerCase(word), lowerCase(candidate));
+        if (distance < least) {
+            least = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}
+
+std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates) {
+    const std::string nearest = nearestWord(word, candidates);
+    return nearest.empty() ? "" : "; did you mean '" + nearest + "'?";
+}
+
+}  // namespace lt

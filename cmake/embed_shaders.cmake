@@ -1,0 +1,10 @@
+# Writes OUTPUT, a C++ file that holds each of SHADERS (paths from the working directory, between commas).
+string(REPLACE "," ";" shaders "${SHADERS}")
+set(code "#include <stdexcept>\n#include <string>\n\n#include \"base/gl/program.h\"\n\n")
+string(APPEND code "std::string_view lt::gl::embeddedShader(std::string_view path) {\n")
+foreach(shader IN LISTS shaders)
+    file(READ "${shader}" text)
+    string(APPEND code "if (path == \"${shader}\") return R\"shader(${text})shader\";\n")
+endforeach()
+string(APPEND code "throw std::logic_error{\"no shader \" + std::string{path}};\n}\n")
+file(WRITE "${OUTPUT}" "${code}")

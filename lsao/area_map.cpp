@@ -1,0 +1,128 @@
+#include "lsao/area_map.h"
+
+#include <algorithm>
+
+namespace lt {
+namespace {
+
+/// A wall that stands exactly kGrowth from a volume is within reach, whatever the rounding.
+constexpr float kReach = kGrowth + 2 * kLift;
+
+}  // namespace
+
+bool Portal::contains(vec3 point) const {
+    return std::ranges::any_of(parts, [&](const Polyhedron& part) { return part.contains(point); });
+}
+
+Box Portal::bounds() const {
+    Box box;
+    for (const Polyhedron& part : parts) box.add(part.bounds());
+    return box;
+}
+
+AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
+                 TriangleSet fences)
+    : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
+    std::vector<Box> boxes;
+    for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
+    partTree_ = BoxTree{boxes};
+
+    boxes.clear();
+    std::vector<Triangle> boundaries;
+    for (const Portal& portal : portals_) {
+        boxes.push_back(portal.bounds());
+        if (!portal.joinsAreas()) continue;
+        for (const Polyhedron& part : portal.parts)
+            boundaries.insert(boundaries.end(), part.triangles().begin(), part.triangles().end());
+    }
+    portalTree_ = BoxTree{boxes};
+    portalBoundaries_ = TriangleSet{std::move(boundaries)};
+}
+
+uint AreaMap::portalAt(vec3 point) const {
+    uint found = kNoPortal;
+    float least = kInfinity;
+    portalTree_.forEach({point, point}, [&](uint i) {
+        const Portal& portal = portals_[i];
+        const float offMiddle = std::abs(portal.toLocal(point).z - portal.middle());
+        if (offMiddle < least && portal.joinsAreas() && portal.contains(point)) {
+            least = offMiddle;
+            found = i;
+        }
+    });
+    return found;
+}
+
+bool AreaMap::isClear(vec3 from, vec3 to) const {
+    return !fences_.blocks(from, to) && !portalBoundaries_.blocks(from, to);
+}
+
+// In a portal the volumes say little: a door leaf may hang anywhere. So ask which of its two ends the point can see,
+// both straight along the portal and towards the end's centre. The gap under a door passes only the first test.
+Place AreaMap::placeInPortal(uint index, vec3 point) const {
+    const Portal& portal = portals_[index];
+    const vec3 local = portal.toLocal(point);
+    const auto openness = [&](float end) {
+        return int(!fences_.blocks(point, portal.toWorld({local.x, local.y, end}))) +
+               int(!fences_.blocks(point, portal.toWorld({0, 0, end})));
+    };
+    const int toFront = openness(portal.halfSize.z);
+    const int toBack = openness(-portal.halfSize.z);
+    const bool inFront = toFront == toBack || std::min(toFront, toBack) > 0 ? local.z > portal.middle() : toFront > toBack;
+    const bool blends = portal.open && toFront == 2 && toBack == 2;
+    return {inFront ? portal.front : portal.back, uint16_t(blends ? index : kNoPortal)};
+}
+
+AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) const {
+    if (height > kReach) return Hold::None;
+    if (height < -kGrowth || isClear(point, part.shape.pointInside(point, kGrowth)))
+        return height <= 0 ? Hold::Inside : Hold::Reached;
+
+    // Cut off from the volume's inside: by the room's own wall, or only by its furniture?
+    Hold hold = Hold::Trapped;
+    for (const vec3 normal : part.shape.normalsNear(point, kGrowth)) {
+        const vec3 outside = point + normal * (kReach + kGrowth);
+        const float stepOut = kReach + kGrowth - std::max(part.shape.nearestFace(outside).height - kReach - kLift, 0.0f);
+        if (!isClear(point, point + normal * stepOut)) continue;
+        const bool staysIndoors = partTree_.any({outside, outside}, [&](uint i) {
+            return parts_[i].shape.contains(outside) && !encloses(parts_[i], part);
+        });
+        if (height > 0 || !staysIndoors) return Hold::None;
+        hold = Hold::Drawn;
+    }
+    return hold;
+}
+
+bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
+    if (outer.shape.capacity() <= inner.shape.capacity() ||
+        !outer.shape.bounds().grown(2 * kGrowth).contains(inner.shape.bounds()))
+        return false;
+    return std::ranges::all_of(inner.shape.triangles(), [&](const Triangle& triangle) {
+        return outer.shape.nearestFace(triangle.centre()).height <= kReach;
+    });
+}
+
+AreaMap::Claim AreaMap::claimAt(vec3 point) const {
+    if (const uint portal = portalAt(point); portal != kNoPortal) return {placeInPortal(portal, point), Hold::Inside};
+
+    const AreaPart* owner = nullptr;
+    Hold ownerHold = Hold::None;
+    float ownerHeight = 0;
+    const auto beatsOwner = [&](const AreaPart& part, Hold hold, float height) {
+        if (!owner) return true;
+        if (part.area != owner->area && encloses(*owner, part)) return true;
+        if (part.area != owner->area && encloses(part, *owner)) return false;
+        return hold != ownerHold ? hold > ownerHold : height < ownerHeight;
+    };
+    partTree_.forEach({point, point}, [&](uint i) {
+        const float height = parts_[i].shape.nearestFace(point).height;
+        const Hold hold = holdOf(parts_[i], point, height);
+        if (hold == Hold::None || !beatsOwner(parts_[i], hold, height)) return;
+        owner = &parts_[i];
+        ownerHold = hold;
+        ownerHeight = height;
+    });
+    return {{owner ? owner->area : AreaId::Exterior}, ownerHold};
+}
+
+}  // namespace lt

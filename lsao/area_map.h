@@ -1,0 +1,116 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lsao/box_tree.h"
+#include "lsao/polyhedron.h"
+
+namespace lt {
+
+/// Local to one level and its bake; across files, areas go by name.
+enum class AreaId : uint16_t { Exterior = 0 };
+
+constexpr uint kNoPortal = 0xffff;
+constexpr size_t kMaxAreas = 0xfff0;
+constexpr size_t kMaxPortals = 0x7ff0;
+
+/// How far a volume reaches past its faces for air of its own, and how far back it yields air beyond a wall.
+constexpr float kGrowth = 0.1f;
+
+/// How far in front of a surface its air is looked for.
+constexpr float kLift = 0.002f;
+
+/// One closed part of an area's volumes.
+struct AreaPart {
+    AreaId area;
+    Polyhedron shape;
+};
+
+struct Portal {
+    std::string name;
+    AreaId back = AreaId::Exterior;   ///< on the frame's -z side
+    AreaId front = AreaId::Exterior;  ///< on its +z side; the same as `back` if the portal joins nothing
+    bool open = true;
+    std::vector<Polyhedron> parts;
+    /// The box round the parts. Its z axis runs through the opening.
+    mat3 axes{1};
+    vec3 centre{0};
+    vec3 halfSize{0};
+    /// The range of z that the wall, or a door leaf, takes up. The two areas meet in its middle.
+    vec2 throat{0};
+
+    bool joinsAreas() const { return back != front; }
+    bool passesLight() const { return open && joinsAreas(); }
+    bool contains(vec3 point) const;
+    Box bounds() const;
+    vec3 toLocal(vec3 point) const { return (point - centre) * axes; }
+    vec3 toWorld(vec3 local) const { return centre + axes * local; }
+    float middle() const { return (throat.x + throat.y) / 2; }
+};
+
+/// Whose cells a point reads.
+struct Place {
+    AreaId area = AreaId::Exterior;
+    uint16_t portal = kNoPortal;  ///< set in a doorway, where the two areas' cells are blended
+
+    bool operator==(const Place&) const = default;
+};
+
+/// Which area each point of space belongs to. It needs no scene: its fences are the level's triangles that stand near
+/// a volume's faces or in a portal, and they are all that can stop a volume from growing.
+class AreaMap {
+public:
+    /// The strength of an area's hold on a point, weakest first.
+    enum class Hold {
+        None,
+        Drawn,    ///< in the volume, but cut off from its inside
+        Trapped,  ///< near the volume, cut off from it and from the outside too: behind a wardrobe
+        Reached,  ///< outside the volume, which grows to it
+        Inside,
+    };
+    struct Claim {
+        Place place;
+        Hold hold = Hold::None;
+    };
+
+    AreaMap() = default;
+    AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
+            TriangleSet fences);
+
+    /// By AreaId, so "exterior" comes first.
+    const std::vector<std::string>& names() const { return names_; }
+    const std::string& name(AreaId area) const { return names_[size_t(area)]; }
+    const std::vector<AreaPart>& parts() const { return parts_; }
+    const std::vector<Portal>& portals() const { return portals_; }
+    const TriangleSet& fences() const { return fences_; }
+    /// Over the parts' bounds, grown by all that a part can reach.
+    const BoxTree& partTree() const { return partTree_; }
+    const BoxTree& portalTree() const { return portalTree_; }
+
+    Claim claimAt(vec3 point) const;
+    Place placeAt(vec3 point) const { return claimAt(point).place; }
+    /// The place of a surface: that of the air in front of it.
+    Place placeBefore(vec3 point, vec3 normal) const { return placeAt(point + normal * kLift); }
+
+    /// A portal that holds the point and joins two areas, or kNoPortal.
+    uint portalAt(vec3 point) const;
+
+    /// Whether the segment crosses neither a fence nor a portal's boundary.
+    bool isClear(vec3 from, vec3 to) const;
+
+private:
+    Place placeInPortal(uint index, vec3 point) const;
+    Hold holdOf(const AreaPart& part, vec3 point, float height) const;
+    bool encloses(const AreaPart& outer, const AreaPart& inner) const;
+
+    std::vector<std::string> names_{"exterior"};
+    std::vector<AreaPart> parts_;
+    std::vector<Portal> portals_;
+    TriangleSet fences_;
+    TriangleSet portalBoundaries_;
+    BoxTree partTree_;
+    BoxTree portalTree_;
+};
+
+}  // namespace lt

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "lsao/cells.h"
+
+namespace lt {
+
+/// A finished bake, or a snapshot of one in progress. Its positions are relative to `origin`.
+struct Bake {
+    dvec3 origin{0};
+    std::shared_ptr<const AreaMap> areas;
+    std::shared_ptr<const CellLayout> layout;
+    std::vector<uint> cellWords;
+    uint64_t sceneHash = 0;
+    std::string settings;  ///< a JSON object of the settings that made it
+
+    struct Reading {
+        float ambient;
+        AreaId area;
+    };
+
+    CellSampler sampler() const { return {*layout, cellWords}; }
+
+    /// At a position in the scene's own coordinates, for a unit normal.
+    Reading read(dvec3 position, vec3 normal, float push = 0) const {
+        const vec3 local{position - origin};
+        const Place place = areas->placeBefore(local, normal);
+        return {sampler().ambient(place, local, normal, push), place.area};
+    }
+};
+
+}  // namespace lt

@@ -1,0 +1,230 @@
+#include "lsao/bake_file.h"
+
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace lt {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the file's numbers are copied as they lie in memory");
+
+constexpr std::string_view kMagic = "LSAO";
+constexpr uint64_t kMaxBodyBytes = uint64_t{4} << 30;
+constexpr float kMaxCoordinate = 1e7f;
+
+struct Header {
+    char magic[4];
+    uint version;
+    uint64_t bodyBytes;
+    uint64_t packedBytes;
+    uint64_t checksum;  // of the packed body
+};
+
+struct PortalRecord {
+    uint16_t back;
+    uint16_t front;
+    uint open;
+    mat3 axes;
+    vec3 centre;
+    vec3 halfSize;
+    vec2 throat;
+};
+
+static_assert(sizeof(Header) == 32 && sizeof(PortalRecord) == 76 && sizeof(Triangle) == 36);
+
+void require(bool holds, const char* what) {
+    if (!holds) throw BakeFileError{std::string{"the bake is damaged ("} + what + "); bake it again"};
+}
+
+struct Writer {
+    std::string bytes;
+
+    void value(const auto& item) { bytes.append(reinterpret_cast<const char*>(&item), sizeof item); }
+    void array(const auto& items) {
+        value(uint(items.size()));
+        for (const auto& item : items) value(item);
+    }
+};
+
+struct Reader {
+    std::string_view bytes;
+
+    template <class T>
+    T value() {
+        T item;
+        require(bytes.size() >= sizeof item, "a table is cut short");
+        std::memcpy(&item, bytes.data(), sizeof item);
+        bytes.remove_prefix(sizeof item);
+        return item;
+    }
+    /// A count of things that take at least `bytesEach`.
+    uint count(size_t bytesEach) {
+        const uint items = value<uint>();
+        require(items <= bytes.size() / bytesEach, "a table is cut short");
+        return items;
+    }
+    template <class Container>
+    Container array() {
+        using Item = typename Container::value_type;
+        Container items(count(sizeof(Item)), Item{});
+        for (Item& item : items) item = value<Item>();
+        return items;
+    }
+};
+
+/// For a struct or vector that holds only floats.
+bool inRange(const auto& item) {
+    const auto floats = std::bit_cast<std::array<float, sizeof item / sizeof(float)>>(item);
+    return std::ranges::all_of(floats, [](float value) { return std::abs(value) < kMaxCoordinate; });
+}
+
+std::vector<Triangle> readTriangles(Reader& in) {
+    auto triangles = in.array<std::vector<Triangle>>();
+    require(std::ranges::all_of(triangles, inRange<Triangle>), "a position is out of range");
+    return triangles;
+}
+
+void writeAreas(Writer& out, const AreaMap& areas) {
+    out.value(uint(areas.names().size()));
+    for (const std::string& name : areas.names()) out.array(name);
+    out.value(uint(areas.parts().size()));
+    for (const AreaPart& part : areas.parts()) {
+        out.value(uint(part.area));
+        out.array(part.shape.triangles());
+    }
+    out.value(uint(areas.portals().size()));
+    for (const Portal& portal : areas.portals()) {
+        out.array(portal.name);
+        out.value(PortalRecord{uint16_t(portal.back), uint16_t(portal.front), portal.open, portal.axes, portal.centre,
+                               portal.halfSize, portal.throat});
+        out.value(uint(portal.parts.size()));
+        for (const Polyhedron& part : portal.parts) out.array(part.triangles());
+    }
+    out.array(areas.fences().triangles());
+}
+
+Polyhedron readPart(Reader& in) {
+    Polyhedron part{readTriangles(in)};
+    require(!part.triangles().empty(), "a shape is empty");
+    return part;
+}
+
+AreaMap readAreas(Reader& in) {
+    std::vector<std::string> names(in.count(sizeof(uint)));
+    require(!names.empty() && names.size() <= kMaxAreas, "the number of areas is wrong");
+    for (std::string& name : names) name = in.array<std::string>();
+
+    std::vector<AreaPart> parts;
+    for (uint left = in.count(sizeof(uint)); left > 0; --left) {
+        const uint area = in.value<uint>();
+        require(area < names.size(), "a shape has no area");
+        parts.push_back({AreaId(area), readPart(in)});
+    }
+
+    std::vector<Portal> portals(in.count(sizeof(PortalRecord)));
+    require(portals.size() <= kMaxPortals, "the number of portals is wrong");
+    for (Portal& portal : portals) {
+        auto name = in.array<std::string>();
+        const auto r = in.value<PortalRecord>();
+        require(r.back < names.size() && r.front < names.size(), "a portal has no area");
+        require(inRange(r.axes) && inRange(r.centre) && inRange(r.halfSize) && inRange(r.throat), "a portal is out of range");
+        portal = {std::move(name), AreaId(r.back), AreaId(r.front), r.open != 0, {}, r.axes, r.centre, r.halfSize, r.throat};
+        for (uint left = in.count(sizeof(uint)); left > 0; --left) portal.parts.push_back(readPart(in));
+        require(!portal.parts.empty(), "a portal has no shape");
+    }
+    return {std::move(names), std::move(parts), std::move(portals), TriangleSet{readTriangles(in)}};
+}
+
+/// After this, sampling cannot read outside the tables.
+void checkLayout(const CellLayout& layout, size_t areaCount, size_t wordCount) {
+    require(layout.grids.size() >= areaCount, "an area has no grid");
+    require(wordCount == cellWordCount(layout.cellCount), "the cells are cut short");
+    for (const LsaoGrid& grid : layout.grids) {
+        const ivec4 b = grid.bricks;
+        require(all(greaterThanEqual(b, ivec4{0})) && double(b.x) * b.y * b.z + b.w <= double(layout.bricks.size()),
+                "a grid's bricks are missing");
+        require(grid.coarser < int(layout.grids.size()), "a coarse grid is missing");
+        require(grid.cellSize > 0.001f && inRange(std::array{grid.axisX, grid.axisY, grid.axisZ}) &&
+                    inRange(vec2{grid.cellSize, grid.belowHorizon}),
+                "a grid is out of range");
+    }
+    for (const LsaoBrick& brick : layout.bricks)
+        require(uint64_t{brick.firstCell} + std::popcount(brick.low) + std::popcount(brick.high) <= layout.cellCount,
+                "a brick's cells are missing");
+}
+
+std::string unpack(std::string_view bytes) {
+    if (!looksLikeBake(bytes)) throw BakeFileError{"not a .lsao file; make one with 'lighttight bake'"};
+    require(bytes.size() >= sizeof(Header), "it is cut off");
+    Reader in{bytes};
+    const auto header = in.value<Header>();
+    if (header.version > kBakeFileVersion)
+        throw BakeFileError{"the bake has format version " + std::to_string(header.version) +
+                            ", which is newer than this program; update Lighttight or bake it again"};
+    require(header.version >= 1, "it has no version");
+    require(in.bytes.size() >= header.packedBytes, "it is cut off");
+    require(XXH64(in.bytes.data(), in.bytes.size(), 0) == header.checksum && in.bytes.size() == header.packedBytes,
+            "its checksum is wrong");
+    require(header.bodyBytes <= kMaxBodyBytes &&
+                header.bodyBytes == ZSTD_getFrameContentSize(in.bytes.data(), in.bytes.size()),
+            "its size is wrong");
+    std::string body(header.bodyBytes, '\0');
+    require(ZSTD_decompress(body.data(), body.size(), in.bytes.data(), in.bytes.size()) == body.size(),
+            "it does not decompress");
+    return body;
+}
+
+}  // namespace
+
+bool looksLikeBake(std::string_view bytes) {
+    return bytes.starts_with(kMagic);
+}
+
+std::string encodeBake(const Bake& bake) {
+    Writer body;
+    body.value(bake.origin);
+    body.value(bake.sceneHash);
+    body.array(bake.settings);
+    writeAreas(body, *bake.areas);
+    body.array(bake.layout->grids);
+    body.array(bake.layout->bricks);
+    body.value(bake.layout->cellCount);
+    body.array(bake.cellWords);
+
+    std::string packed(ZSTD_compressBound(body.bytes.size()), '\0');
+    const size_t size = ZSTD_compress(packed.data(), packed.size(), body.bytes.data(), body.bytes.size(), 6);
+    if (ZSTD_isError(size)) throw std::bad_alloc{};
+    packed.resize(size);
+
+    Writer file;
+    file.value(Header{{'L', 'S', 'A', 'O'}, kBakeFileVersion, body.bytes.size(), size, XXH64(packed.data(), size, 0)});
+    return file.bytes + packed;
+}
+
+Bake decodeBake(std::string_view bytes) {
+    const std::string body = unpack(bytes);
+    Reader in{body};
+    Bake bake;
+    bake.origin = in.value<dvec3>();
+    require(std::isfinite(bake.origin.x + bake.origin.y + bake.origin.z), "its origin is not a position");
+    bake.sceneHash = in.value<uint64_t>();
+    bake.settings = in.array<std::string>();
+    bake.areas = std::make_shared<AreaMap>(readAreas(in));
+
+    CellLayout layout;
+    layout.grids = in.array<std::vector<LsaoGrid>>();
+    layout.bricks = in.array<std::vector<LsaoBrick>>();
+    layout.cellCount = in.value<uint>();
+    bake.cellWords = in.array<std::vector<uint>>();
+    checkLayout(layout, bake.areas->names().size(), bake.cellWords.size());
+    for (const Portal& portal : bake.areas->portals()) layout.portals.push_back(blendingOf(portal));
+    bake.layout = std::make_shared<CellLayout>(std::move(layout));
+    return bake;
+}
+
+}  // namespace lt

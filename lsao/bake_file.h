@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+#include "lsao/bake.h"
+
+namespace lt {
+
+constexpr uint kBakeFileVersion = 1;
+
+/// The bytes are not a whole .lsao file of a version that we know.
+class BakeFileError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The .lsao format, which docs/lsao-format.md specifies.
+std::string encodeBake(const Bake& bake);
+Bake decodeBake(std::string_view bytes);
+
+bool looksLikeBake(std::string_view bytes);
+
+}  // namespace lt

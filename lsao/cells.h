@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "lsao/area_map.h"
+
+namespace lt {
+
+#include "lsao/tables.glsl"
+
+static_assert(sizeof(LsaoGrid) == 80 && sizeof(LsaoBrick) == 12 && sizeof(LsaoPortal) == 80);  // std430 strides
+static_assert(kLsaoNoPortal == kNoPortal);
+
+/// The words that hold `cells` cells of 6 bytes, rounded up to a whole pair of cells.
+constexpr size_t cellWordCount(size_t cells) {
+    return (cells + 1) / 2 * 3;
+}
+
+/// Where the cells are; their values are kept apart, as a bake in progress has several sets.
+struct CellLayout {
+    std::vector<LsaoGrid> grids;
+    std::vector<LsaoBrick> bricks;
+    std::vector<LsaoPortal> portals;
+    uint cellCount = 0;
+};
+
+LsaoPortal blendingOf(const Portal& portal);
+
+/// The C++ build of sampling.glsl. It only points at its tables.
+struct CellSampler {
+    CellSampler(const CellLayout& layout, const std::vector<uint>& cellWords)
+        : lsaoGrids{layout.grids.data()},
+          lsaoBricks{layout.bricks.data()},
+          lsaoPortals{layout.portals.data()},
+          lsaoCellWords{cellWords.data()} {}
+
+    float ambient(Place place, vec3 position, vec3 normal, float push = 0) const {
+        return lsaoAmbient(uint(place.area), place.portal, position, normal, push);
+    }
+
+    const LsaoGrid* lsaoGrids;
+    const LsaoBrick* lsaoBricks;
+    const LsaoPortal* lsaoPortals;
+    const uint* lsaoCellWords;
+
+    // GLSL's built-in functions, for the scalars on which argument-dependent lookup cannot find GLM's.
+    static int bitCount(uint word) {
+        word -= word >> 1 & 0x55555555u;  // inline, where std::popcount is a call unless the build targets newer CPUs
+        word = (word & 0x33333333u) + (word >> 2 & 0x33333333u);
+        return int(((word + (word >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24);
+    }
+    static auto abs(auto a) { return glm::abs(a); }
+    static auto min(auto a, auto b) { return glm::min(a, b); }
+    static auto max(auto a, auto b) { return glm::max(a, b); }
+    static auto mix(auto a, auto b, auto t) { return glm::mix(a, b, t); }
+    static auto clamp(auto a, auto low, auto high) { return glm::clamp(a, low, high); }
+
+#define LSAO_CONST const
+#include "lsao/sampling.glsl"
+};
+
+}  // namespace lt

@@ -1,0 +1,99 @@
+// Reads ambient from a bake. The includer declares the arrays lsaoGrids, lsaoBricks, lsaoPortals and lsaoCellWords;
+// in C++ it also defines LSAO_CONST as const.
+#ifndef LSAO_CONST
+#define LSAO_CONST
+#endif
+
+float lsaoDecode(uint code) LSAO_CONST {
+    float root = float(code) * (1.0f / 255.0f);
+    return (root * root) * (root * root);
+}
+
+vec3 lsaoTurn(vec4 axisX, vec4 axisY, vec4 axisZ, vec3 direction) LSAO_CONST {
+    return vec3(dot(vec3(axisX), direction), dot(vec3(axisY), direction), dot(vec3(axisZ), direction));
+}
+
+/// In cells: whole numbers are cell centres.
+vec3 lsaoGridPosition(LsaoGrid grid, vec3 position) LSAO_CONST {
+    vec3 offset = vec3(grid.axisX.w, grid.axisY.w, grid.axisZ.w);
+    return (lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, position) + offset) / grid.cellSize;
+}
+
+uint lsaoCellIndex(ivec4 bricks, ivec3 cell) LSAO_CONST {
+    uvec3 at = uvec3(cell) >> 2u;  // a negative cell wraps round to far outside
+    if (at.x >= uint(bricks.x) || at.y >= uint(bricks.y) || at.z >= uint(bricks.z)) return kLsaoNoCell;
+    LsaoBrick brick = lsaoBricks[uint(bricks.w) + (at.z * uint(bricks.y) + at.y) * uint(bricks.x) + at.x];
+    uint bit = 1u << uint((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 1) << 4);
+    bool upper = (cell.z & 2) != 0;
+    uint word = upper ? brick.high : brick.low;
+    if ((word & bit) == 0u) return kLsaoNoCell;
+    return brick.firstCell + uint(bitCount(word & (bit - 1u)) + (upper ? bitCount(brick.low) : 0));
+}
+
+/// The codes for +X, -X, +Y, -Y in the bytes of x, and for +Z, -Z in the low bytes of y.
+uvec2 lsaoCellCodes(uint cell) LSAO_CONST {
+    uint first = lsaoCellWords[cell * 3u / 2u];
+    uint second = lsaoCellWords[cell * 3u / 2u + 1u];
+    return (cell & 1u) == 0u ? uvec2(first, second) : uvec2(first >> 16u | second << 16u, second >> 16u);
+}
+
+/// x is the interpolated ambient, times y, which is the weight of those of the eight cells that exist.
+vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
+    vec3 at = lsaoGridPosition(grid, position);
+    vec3 base = floor(at);
+    vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
+    uvec3 shift = uvec3(n.x < 0.0f ? 8u : 0u, n.y < 0.0f ? 24u : 16u, n.z < 0.0f ? 8u : 0u);
+    vec3 past = at - base;
+    ivec3 first = ivec3(clamp(base, vec3(-1e6f), vec3(1e6f)));
+    vec2 sum = vec2(0.0f);
+    for (int corner = 0; corner < 8; ++corner) {
+        ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
+        uint cell = lsaoCellIndex(grid.bricks, first + offset);
+        if (cell == kLsaoNoCell) continue;
+        uvec2 codes = lsaoCellCodes(cell);
+        vec3 faces = vec3(lsaoDecode(codes.x >> shift.x & 255u), lsaoDecode(codes.x >> shift.y & 255u),
+                          lsaoDecode(codes.y >> shift.z & 255u));
+        float weight = (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
+                       (offset.z == 0 ? 1.0f - past.z : past.z);
+        sum += vec2(dot(faces, n * n), 1.0f) * weight;
+    }
+    return sum;
+}
+
+/// Ambient from one area's cells. `push` moves the reading along the unit normal, in cells.
+float lsaoAreaAmbient(uint area, vec3 position, vec3 normal, float push) LSAO_CONST {
+    LsaoGrid grid = lsaoGrids[area];
+    position += normal * (push * grid.cellSize);
+    vec2 fine = lsaoSampleGrid(grid, position, normal);
+    if (grid.outdoors == 0u || fine.y > 0.999f) return fine.x / max(fine.y, 1e-20f);
+
+    // Whatever weight is missing goes to the coarse cells and then to the open sky, so neither edge shows.
+    vec2 coarse = grid.coarser < 0 ? vec2(0.0f) : lsaoSampleGrid(lsaoGrids[grid.coarser], position, normal);
+    float sky = mix(grid.belowHorizon, 1.0f, 0.5f + 0.5f * normal.y);
+    return fine.x + (1.0f - fine.y) * (coarse.x + max(1.0f - coarse.y, 0.0f) * sky);
+}
+
+/// The front area's share of a point in a doorway.
+float lsaoFrontShare(LsaoPortal portal, vec3 position, vec3 normal) LSAO_CONST {
+    vec3 at = lsaoTurn(portal.axisX, portal.axisY, portal.axisZ, position) +
+              vec3(portal.axisX.w, portal.axisY.w, portal.axisZ.w);
+    float share = clamp(0.5f + 0.5f * at.z / (at.z < 0.0f ? -portal.blend.x : portal.blend.y), 0.0f, 1.0f);
+
+    // Where the portal sticks out of its wall, the floor beside it reads one area alone: fade to that at its sides.
+    vec2 facing = abs(vec2(lsaoTurn(portal.axisX, portal.axisY, portal.axisZ, normal)));
+    vec2 inset = max(portal.halfSize - abs(vec2(at)), vec2(0.0f)) + facing * facing;
+    float beyond = abs(at.z) - portal.halfThroat;
+    float kept = beyond > 0.0f ? min(min(inset.x, inset.y) / (2.0f * beyond), 1.0f) : 1.0f;
+    return mix(at.z > 0.0f ? 1.0f : 0.0f, share, kept);
+}
+
+/// Ambient at a point of `area`, blended with the other area's if the point is in the doorway `portal`.
+float lsaoAmbient(uint area, uint portal, vec3 position, vec3 normal, float push) LSAO_CONST {
+    float own = lsaoAreaAmbient(area, position, normal, push);
+    if (portal == kLsaoNoPortal) return own;
+    LsaoPortal doorway = lsaoPortals[portal];
+    float front = lsaoFrontShare(doorway, position, normal);
+    bool inFront = area == doorway.front;
+    float other = lsaoAreaAmbient(inFront ? doorway.back : doorway.front, position, normal, push);
+    return mix(other, own, inFront ? front : 1.0f - front);
+}

@@ -1,0 +1,223 @@
+#include "scene/pieces.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace lt {
+namespace {
+
+using WeldKey = std::array<int64_t, 3>;
+
+WeldKey weldKey(vec3 position) {
+    const dvec3 steps = round(dvec3{position} * 1e5);
+    return {int64_t(steps.x), int64_t(steps.y), int64_t(steps.z)};
+}
+
+/// By the divergence theorem a closed surface has no net normal, and its first moment is its capacity times the
+/// identity. Unlike counting edges, this also holds across T-junctions, which CAD exports are full of.
+void measure(Piece& piece, std::span<const Triangle> triangles) {
+    const dvec3 anchor{triangles[piece.triangles[0]][0]};
+    glm::dmat3 moment{0};
+    dvec3 netNormal{0};
+    double area = 0;
+    for (const uint index : piece.triangles) {
+        const Triangle& t = triangles[index];
+        const dvec3 a = dvec3{t[0]} - anchor;
+        const dvec3 b = dvec3{t[1]} - anchor;
+        const dvec3 c = dvec3{t[2]} - anchor;
+        const dvec3 areaNormal = cross(b - a, c - a) / 2.0;
+        moment += outerProduct(areaNormal, (a + b + c) / 3.0);
+        netNormal += areaNormal;
+        area += length(areaNormal);
+    }
+    piece.capacity = (moment[0][0] + moment[1][1] + moment[2][2]) / 3;
+    moment -= glm::dmat3{piece.capacity};
+    const double size = std::abs(piece.capacity);
+    piece.closed = size > 1e-5 * area && length(netNormal) < 1e-4 * area &&
+                   length(moment[0]) + length(moment[1]) + length(moment[2]) < 1e-3 * size;
+}
+
+float turn(vec2 a, vec2 b, vec2 c) {
+    return (b.y - a.y) * (c.x - a.x) - (b.x - a.x) * (c.y - a.y);  // positive if (x, z) triangle abc faces +y
+}
+
+bool crossesItself(const std::vector<vec2>& outline) {
+    const auto at = [&](size_t i) { return outline[i % outline.size()]; };
+    const auto straddles = [&](size_t i, size_t j) {
+        return turn(at(i), at(i + 1), at(j)) * turn(at(i), at(i + 1), at(j + 1)) < -1e-9f;
+    };
+    for (size_t i = 0; i < outline.size(); ++i)
+        for (size_t j = 0; j < i; ++j)
+            if (straddles(i, j) && straddles(j, i)) return true;
+    return false;
+}
+
+}  // namespace
+
+std::vector<Piece> findPieces(std::span<const Triangle> triangles) {
+    std::vector<std::pair<std::pair<WeldKey, WeldKey>, uint>> edges;
+    edges.reserve(triangles.size() * 3);
+    for (uint t = 0; t < triangles.size(); ++t) {
+        const std::array keys{weldKey(triangles[t][0]), weldKey(triangles[t][1]), weldKey(triangles[t][2])};
+        for (int i = 0; i < 3; ++i) edges.emplace_back(std::minmax(keys[i], keys[(i + 1) % 3]), t);
+    }
+    std::ranges::sort(edges);
+
+    std::vector<uint> parent(triangles.size());
+    std::iota(parent.begin(), parent.end(), 0);
+    const auto root = [&](uint t) {
+        while (parent[t] != t) t = parent[t] = parent[parent[t]];
+        return t;
+    };
+    for (size_t i = 1; i < edges.size(); ++i)
+        if (edges[i].first == edges[i - 1].first) parent[root(edges[i].second)] = root(edges[i - 1].second);
+
+    std::vector<Piece> pieces;
+    std::vector<int> pieceOfRoot(triangles.size(), -1);
+    for (uint t = 0; t < triangles.size(); ++t) {
+        int& piece = pieceOfRoot[root(t)];
+        if (piece < 0) {
+            piece = int(pieces.size());
+            pieces.emplace_back();
+        }
+        pieces[piece].triangles.push_back(t);
+    }
+    for (Piece& piece : pieces) measure(piece, triangles);
+    return pieces;
+}
+
+VolumeParts partsOf(const Volume& volume) {
+    VolumeParts result;
+    const auto addPart = [&](const Piece& piece) {
+        std::vector<Triangle> own;
+        own.reserve(piece.triangles.size());
+        for (const uint t : piece.triangles)
+            own.push_back(piece.capacity < 0 ? volume.triangles[t].flipped() : volume.triangles[t]);
+        if (!piece.closed) {
+            const mat3 frame = dominantFrame(own);
+            const Box box = boundsIn(frame, own);
+            if (minOf(box.size()) < 0.001f) return;
+            result.hasHoles = true;
+            own.clear();
+            for (const Triangle& t : boxTriangles(box)) own.push_back({{frame * t[0], frame * t[1], frame * t[2]}});
+        }
+        result.parts.emplace_back(std::move(own));
+    };
+    // Open pieces may still close together, where they meet at T-junctions.
+    Piece rest;
+    for (const Piece& piece : findPieces(volume.triangles)) {
+        if (piece.closed)
+            addPart(piece);
+        else
+            rest.triangles.insert(rest.triangles.end(), piece.triangles.begin(), piece.triangles.end());
+    }
+    if (!rest.triangles.empty()) {
+        measure(rest, volume.triangles);
+        addPart(rest);
+    }
+    return result;
+}
+
+mat3 dominantFrame(std::span<const vec3> areaNormals, float upright) {
+    // Gather the normals by direction, either way round, and try the heaviest directions as axes.
+    std::map<std::array<int, 3>, vec3> bins;
+    for (vec3 normal : areaNormals) {
+        if (!(length(normal) > 0)) continue;
+        if (dot(normal, vec3{0.83f, 0.47f, 0.29f}) < 0) normal = -normal;
+        const ivec3 bin{round(normalize(normal) * 40.0f)};
+        bins.try_emplace({bin.x, bin.y, bin.z}, 0).first->second += normal;
+    }
+    std::vector<vec3> heaviest;
+    heaviest.reserve(bins.size());
+    for (const auto& [bin, sum] : bins) heaviest.push_back(sum);
+    std::ranges::stable_sort(heaviest, std::greater{}, [](vec3 sum) { return length(sum); });
+    heaviest.resize(std::min<size_t>(heaviest.size(), 32));
+
+    mat3 best{1};
+    float bestScore = 0;
+    const auto consider = [&](const mat3& frame) {
+        float score = 0;
+        for (const vec3 sum : heaviest)
+            if (maxOf(abs(normalize(sum) * frame)) > 0.9995f) score += length(sum);
+        if (frame[1].y > 0.9999f) score *= upright;
+        if (score <= bestScore * 1.001f) return;
+        best = frame;
+        bestScore = score;
+    };
+    const auto considerAbout = [&](vec3 y, vec3 other) {
+        if (std::abs(dot(y, normalize(other))) > 0.9f) return;
+        const vec3 z = normalize(cross(other, y));
+        consider({cross(y, z), y, z});
+    };
+    for (const vec3 sum : heaviest) considerAbout({0, 1, 0}, sum);
+    for (size_t i = 0; i < std::min<size_t>(heaviest.size(), 4); ++i) {
+        for (const vec3 other : heaviest) considerAbout(normalize(heaviest[i]), other);
+        consider(frameAround(normalize(heaviest[i])));
+    }
+    return best;
+}
+
+mat3 dominantFrame(std::span<const Triangle> triangles) {
+    std::vector<vec3> normals;
+    for (const Triangle& triangle : triangles) normals.push_back(triangle.doubleAreaNormal());
+    return dominantFrame(normals);
+}
+
+Box boundsIn(const mat3& frame, std::span<const Triangle> triangles) {
+    Box box;
+    for (const Triangle& triangle : triangles)
+        for (const vec3 corner : triangle.corners) box.add(corner * frame);
+    return box;
+}
+
+std::vector<Triangle> extrude(std::span<const Triangle> cap, vec3 rise) {
+    std::vector<Triangle> prism;
+    std::map<std::pair<WeldKey, WeldKey>, std::pair<vec3, vec3>> rim;
+    for (const Triangle& t : cap) {
+        prism.push_back(t.flipped());
+        prism.push_back({{t[0] + rise, t[1] + rise, t[2] + rise}});
+        for (int i = 0; i < 3; ++i) {
+            const vec3 a = t[i];
+            const vec3 b = t[(i + 1) % 3];
+            if (rim.erase({weldKey(b), weldKey(a)}) == 0) rim[{weldKey(a), weldKey(b)}] = {a, b};
+        }
+    }
+    for (const auto& [key, edge] : rim) {
+        const auto& [a, b] = edge;
+        prism.push_back({{a, b, b + rise}});
+        prism.push_back({{a, b + rise, a + rise}});
+    }
+    return prism;
+}
+
+std::vector<Triangle> fillOutline(std::vector<vec2> outline) {
+    outline.erase(std::unique(outline.begin(), outline.end()), outline.end());
+    if (outline.size() > 1 && outline.front() == outline.back()) outline.pop_back();
+    if (crossesItself(outline)) return {};
+    float facing = 0;
+    for (size_t i = 2; i < outline.size(); ++i) facing += turn(outline[0], outline[i - 1], outline[i]);
+    if (facing < 0) std::ranges::reverse(outline);
+
+    std::vector<Triangle> cap;
+    for (size_t i = 0, misses = 0; outline.size() >= 3 && misses < outline.size();) {  // clip ears
+        const vec2 a = outline[(i + outline.size() - 1) % outline.size()];
+        const vec2 b = outline[i];
+        const vec2 c = outline[(i + 1) % outline.size()];
+        const auto inside = [&](vec2 p) {
+            return p != a && p != b && p != c && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+        };
+        if (turn(a, b, c) > 0 && std::ranges::none_of(outline, inside)) {
+            cap.push_back({{vec3{a.x, 0, a.y}, vec3{b.x, 0, b.y}, vec3{c.x, 0, c.y}}});
+            outline.erase(outline.begin() + ptrdiff_t(i));
+            misses = 0;
+        } else {
+            ++i;
+            ++misses;
+        }
+        i %= outline.size();
+    }
+    return cap;
+}
+
+}  // namespace lt

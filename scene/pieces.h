@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "lsao/polyhedron.h"
+#include "scene/tags.h"
+
+namespace lt {
+
+/// Triangles that hang together by their edges once equal positions are welded.
+struct Piece {
+    std::vector<uint> triangles;
+    bool closed = false;
+    double capacity = 0;  ///< negative if it is wound inward
+};
+
+std::vector<Piece> findPieces(std::span<const Triangle> triangles);
+
+struct VolumeParts {
+    std::vector<Polyhedron> parts;
+    bool hasHoles = false;  ///< then the box round each open piece stands in for it
+};
+
+/// The closed parts of a volume, each wound outward. None if it is flat.
+VolumeParts partsOf(const Volume& volume);
+
+/// The rotation whose axes the most surface faces along; `upright` favours frames that keep the world's y.
+/// Each vector is a normal times an area.
+mat3 dominantFrame(std::span<const vec3> areaNormals, float upright = 1);
+mat3 dominantFrame(std::span<const Triangle> triangles);
+
+/// The bounds of the triangles along a frame's axes.
+Box boundsIn(const mat3& frame, std::span<const Triangle> triangles);
+
+/// The outward triangles of the prism that sweeps `cap` by `rise`. The cap faces along `rise`.
+std::vector<Triangle> extrude(std::span<const Triangle> cap, vec3 rise);
+
+/// Triangles that face +y and fill a simple outline of (x, z) points at y = 0. None if it crosses itself.
+std::vector<Triangle> fillOutline(std::vector<vec2> outline);
+
+}  // namespace lt

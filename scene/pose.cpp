@@ -1,0 +1,115 @@
+#include "scene/pose.h"
+
+#include <algorithm>
+
+namespace lt {
+namespace {
+
+glm::dquat rotationOf(std::span<const float> xyzw) {
+    return normalize(glm::dquat{xyzw[3], xyzw[0], xyzw[1], xyzw[2]});
+}
+
+/// glTF 2.0, appendix C.
+std::vector<float> sample(const Channel& channel, float time) {
+    const size_t parts = channel.interpolation == Interpolation::CubicSpline ? 3 : 1;
+    const auto at = [&](size_t key, size_t part) {
+        return std::span{channel.values}.subspan((key * parts + part) * channel.width, channel.width);
+    };
+    const size_t next = std::ranges::upper_bound(channel.times, time) - channel.times.begin();
+    const size_t key = std::max<size_t>(next, 1) - 1;
+    const auto from = at(key, parts / 2);
+    std::vector<float> value{from.begin(), from.end()};
+    if (next == 0 || next == channel.times.size() || channel.interpolation == Interpolation::Step) return value;
+
+    const auto to = at(next, parts / 2);
+    const float span = channel.times[next] - channel.times[key];
+    const float t = (time - channel.times[key]) / span;
+    if (parts == 1 && channel.path == Channel::Path::Rotation) {
+        const glm::quat turned = slerp(rotationOf(from), rotationOf(to), double(t));
+        return {turned.x, turned.y, turned.z, turned.w};
+    }
+    for (size_t i = 0; i < value.size(); ++i) {
+        value[i] = glm::mix(from[i], to[i], parts == 1 ? t : t * t * (3 - 2 * t));
+        if (parts == 3) value[i] += span * t * (t - 1) * ((t - 1) * at(key, 2)[i] + t * at(next, 0)[i]);
+    }
+    return value;
+}
+
+Pose evaluate(const Scene& scene, std::span<const Animation> animations, double seconds) {
+    Pose pose;
+    std::vector<Transform> transforms;
+    for (const Node& node : scene.nodes) {
+        transforms.push_back(node.transform);
+        pose.morphWeights.push_back(node.morphWeights);
+    }
+    for (const Animation& animation : animations) {
+        const auto time = float(animation.duration > 0 ? glm::mod(seconds, double(animation.duration)) : 0);
+        for (const Channel& channel : animation.channels) {
+            const std::vector<float> v = sample(channel, time);
+            Transform& transform = transforms[channel.node];
+            if (channel.path == Channel::Path::Translation) transform.translation = {v[0], v[1], v[2]};
+            if (channel.path == Channel::Path::Rotation) transform.rotation = rotationOf(v);
+            if (channel.path == Channel::Path::Scale) transform.scale = {v[0], v[1], v[2]};
+            if (channel.path == Channel::Path::Weights) pose.morphWeights[channel.node] = v;
+        }
+    }
+    const dmat4 worldFromFile = Transform{.translation = -scene.origin, .scale = dvec3{scene.scale}}.matrix();
+    for (size_t i = 0; i < scene.nodes.size(); ++i) {
+        const Node& node = scene.nodes[i];
+        pose.worldFromNode.push_back((node.parent < 0 ? worldFromFile : pose.worldFromNode[node.parent]) *
+                                     node.matrix.value_or(transforms[i].matrix()));
+    }
+    return pose;
+}
+
+void place(Vertex& vertex, const dmat4& worldFromMesh) {
+    vertex.position = worldFromMesh * dvec4{vertex.position, 1};
+    if (vertex.normal == vec3{0}) return;
+    const glm::dmat3 m{worldFromMesh};
+    const dvec3 normal = glm::dmat3{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])} * dvec3{vertex.normal};
+    vertex.normal = length(normal) > 0 ? normalize(normal) * (determinant(m) < 0 ? -1.0 : 1.0) : dvec3{0};
+}
+
+}  // namespace
+
+Pose restPose(const Scene& scene) {
+    return evaluate(scene, {}, 0);
+}
+
+Pose poseAt(const Scene& scene, double seconds) {
+    return evaluate(scene, scene.animations, seconds);
+}
+
+std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
+                                  const Pose& pose) {
+    std::vector<Vertex> vertices = primitive.vertices;
+    const std::vector<float>& weights = pose.morphWeights[instance.node];
+    for (size_t t = 0; t < std::min(weights.size(), primitive.targets.size()); ++t) {
+        const MorphTarget& target = primitive.targets[t];
+        for (size_t i = 0; i < target.positions.size(); ++i) vertices[i].position += target.positions[i] * weights[t];
+        for (size_t i = 0; i < target.normals.size(); ++i) vertices[i].normal += target.normals[i] * weights[t];
+    }
+    if (instance.skin < 0 || primitive.skin.empty()) {
+        const dmat4 worldFromMesh = pose.worldFromNode[instance.node] * instance.nodeFromMesh;
+        for (Vertex& vertex : vertices) place(vertex, worldFromMesh);
+        return vertices;
+    }
+    const Skin& skin = scene.skins[instance.skin];
+    std::vector<dmat4> joints;
+    for (size_t j = 0; j < skin.joints.size(); ++j)
+        joints.push_back(pose.worldFromNode[skin.joints[j]] * skin.jointFromMesh[j]);
+    for (size_t i = 0; i < vertices.size(); ++i) {
+        const VertexSkin& bound = primitive.skin[i];
+        dmat4 worldFromMesh{0};
+        for (int k = 0; k < 4; ++k)
+            if (bound.weights[k] > 0) worldFromMesh += joints[bound.joints[k]] * double(bound.weights[k]);
+        place(vertices[i], worldFromMesh);
+    }
+    return vertices;
+}
+
+bool isMirrored(const Instance& instance, const Pose& pose) {
+    return determinant(pose.worldFromNode[instance.node] * instance.nodeFromMesh) < 0;
+}
+
+}  // namespace lt

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "scene/scene.h"
+
+namespace lt {
+
+/// Where each node is at one moment, relative to the scene's origin.
+struct Pose {
+    std::vector<dmat4> worldFromNode;
+    std::vector<std::vector<float>> morphWeights;
+};
+
+Pose restPose(const Scene& scene);
+
+/// Each animation loops over its own duration.
+Pose poseAt(const Scene& scene, double seconds);
+
+/// Morphed, skinned and placed in the world.
+std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
+                                  const Pose& pose);
+
+/// Whether a negative scale has turned the instance's triangles round.
+bool isMirrored(const Instance& instance, const Pose& pose);
+
+}  // namespace lt

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <filesystem>
+#include <glm/gtc/quaternion.hpp>
+
+#include "scene/material.h"
+#include "scene/tags.h"
+
+namespace lt {
+
+struct Vertex {
+    vec3 position{0};
+    vec3 normal{0};  ///< zero for flat shading
+    std::array<vec2, 2> uv{};
+    vec4 color{1};
+};
+
+/// The vertex at barycentric `weights` of three.
+Vertex interpolate(const std::array<Vertex, 3>& corners, vec3 weights);
+
+struct VertexSkin {
+    uvec4 joints;
+    vec4 weights;
+};
+
+struct MorphTarget {
+    std::vector<vec3> positions;  ///< offsets; either list may be empty
+    std::vector<vec3> normals;
+};
+
+struct Primitive {
+    std::vector<Vertex> vertices;
+    std::vector<uint> indices;  ///< a triangle list
+    std::vector<VertexSkin> skin;
+    std::vector<MorphTarget> targets;
+    int material = 0;
+    bool hasOwnMaterial = false;
+};
+
+struct Mesh {
+    std::vector<Primitive> primitives;
+};
+
+struct Transform {
+    dvec3 translation{0};
+    glm::dquat rotation{1, 0, 0, 0};
+    dvec3 scale{1};
+
+    dmat4 matrix() const;
+};
+
+struct Node {
+    std::string name;
+    int parent = -1;  ///< always before its children in Scene::nodes
+    Transform transform;
+    std::optional<dmat4> matrix;  ///< in place of the transform
+    std::vector<float> morphWeights;
+};
+
+struct Skin {
+    std::vector<int> joints;  ///< nodes
+    std::vector<dmat4> jointFromMesh;
+};
+
+/// A mesh that is drawn, at a node.
+struct Instance {
+    int node = 0;
+    int mesh = 0;
+    int skin = -1;
+    dmat4 nodeFromMesh{1};
+    Role role = Role::Static;
+    std::string forcedArea;  ///< empty unless it has a `visArea`
+};
+
+struct SceneCamera {
+    std::string name;
+    int node = 0;
+    float yFov = 1;
+    float halfHeight = 0;  ///< above 0 if it is orthographic
+};
+
+enum class Interpolation { Linear, Step, CubicSpline };
+
+struct Channel {
+    enum class Path { Translation, Rotation, Scale, Weights };
+
+    int node = 0;
+    Path path = Path::Translation;
+    Interpolation interpolation = Interpolation::Linear;
+    size_t width = 3;  ///< numbers in one value
+    std::vector<float> times;
+    std::vector<float> values;  ///< a cubic spline has an in-tangent, a value and an out-tangent for each time
+};
+
+struct Animation {
+    std::string name;
+    float duration = 0;
+    std::vector<Channel> channels;
+};
+
+/// A loaded level. Every float position, here and in all that is made from it, is in metres from `origin`.
+struct Scene {
+    std::filesystem::path path;
+    dvec3 origin{0};
+    double scale = 1;
+    std::vector<Node> nodes;
+    std::vector<Mesh> meshes;
+    std::vector<Instance> instances;
+    std::vector<Skin> skins;
+    std::vector<Material> materials;
+    std::vector<SceneTexture> textures;
+    std::vector<Image> images;
+    std::vector<SceneCamera> cameras;
+    std::vector<Animation> animations;  ///< those that play
+    std::vector<AreaTag> areas;
+    std::vector<PortalTag> portals;
+    std::vector<SceneBox> sceneBoxes;
+    Box bounds;  ///< of what is drawn, at rest
+    std::vector<std::string> warnings;
+
+    size_t triangleCount() const;
+
+    /// The name of the node or, as gltfpack moves meshes to unnamed children, of its nearest named ancestor.
+    std::string nodeName(int node) const;
+
+    /// Linear, with the texture and the vertex colour.
+    vec4 baseColorAt(const Material& material, const Vertex& vertex) const;
+};
+
+/// Of all that a bake depends on. Cameras, scene boxes and dynamic objects are left out.
+uint64_t hashScene(const Scene& scene);
+
+}  // namespace lt
