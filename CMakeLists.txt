@@ -37,6 +37,13 @@ add_folder(scene lt_base lt_lsao PkgConfig::tinygltf)
 add_folder(bake lt_scene embree)
 #FOLDERS
 
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(lighttight ${cli_sources})
+target_link_libraries(lighttight PRIVATE lt_bake CLI11::CLI11)
+# CLI11 is large and runs once: optimising it would only slow the build.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
+                            COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
+
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl bake/*.glsl bake/*.comp render/*.glsl render/*.comp render/*.vert render/*.frag)
 string(REPLACE ";" "," shader_list "${shaders}")

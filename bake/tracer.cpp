@@ -100,7 +100,8 @@ struct Tracer::Scenes {
     }
 };
 
-Tracer::Tracer(const Level& level) : level_{level}, scenes_{std::make_unique<Scenes>()} {
+Tracer::Tracer(Level resolved) : level_{std::move(resolved)}, scenes_{std::make_unique<Scenes>()} {
+    const Level& level = level_;
     Scenes& s = *scenes_;
     s.check();
     s.facets[0].all = s.facets[1].all = &level.facets;

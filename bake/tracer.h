@@ -19,10 +19,10 @@ struct Sight {
     bool isBack() const { return kind == Kind::SolidBack || kind == Kind::OpenBack; }
 };
 
-/// Lines through a level, with Embree. Safe to use from many threads. The level must outlive it.
+/// Lines through a level, with Embree. Safe to use from many threads.
 class Tracer {
 public:
-    explicit Tracer(const Level& level);
+    explicit Tracer(Level resolved);
     ~Tracer();
     Tracer(const Tracer&) = delete;
     Tracer& operator=(const Tracer&) = delete;
@@ -41,7 +41,7 @@ public:
 private:
     struct Scenes;
 
-    const Level& level_;
+    Level level_;
     std::unique_ptr<Scenes> scenes_;
 };
 

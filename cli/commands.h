@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lt::cli {
+
+constexpr int kClean = 0;
+constexpr int kFoundErrors = 1;
+constexpr int kBadInput = 2;
+constexpr int kMachineCannot = 3;
+
+/// The flags of all commands. main.cpp says which command takes which.
+struct Arguments {
+    std::string scene;
+    std::vector<std::string> scenes;
+    std::vector<std::string> assignments;
+    std::vector<std::string> settingsFiles;
+    std::string output;
+    std::string bake;
+    std::string points;
+    std::string reference;
+    std::string size = "1280x720";
+    std::string camera;
+    std::string eye;
+    std::string target;
+    std::string view = "final";
+    std::string report;
+    std::string checks = "leaks,timing";
+    std::string baseline;
+    std::vector<std::string> captures;
+    std::string parts = "bake,frame";
+    double time = 0;
+    double fps = 0;
+    double seconds = 0;
+    bool json = false;
+    bool quiet = false;
+};
+
+/// Each returns the exit status, or throws InputError or MachineError.
+int runView(const Arguments& arguments);
+int runInfo(const Arguments& arguments);
+int runBake(const Arguments& arguments);
+int runProbe(const Arguments& arguments);
+int runRender(const Arguments& arguments);
+int runValidate(const Arguments& arguments);
+int runBench(const Arguments& arguments);
+int runSettings(const Arguments& arguments);
+
+}  // namespace lt::cli

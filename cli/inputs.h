@@ -1,0 +1,25 @@
+#pragma once
+
+#include "bake/baker.h"
+#include "cli/commands.h"
+
+namespace lt::cli {
+
+/// The defaults, then the scene's side file, then --settings, then --set. `scene` may be empty.
+Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments);
+
+/// Loads and resolves a scene, and prints its warnings.
+Level openLevel(const std::filesystem::path& scene, const Settings& settings);
+
+Bake readBake(const std::filesystem::path& file);
+
+/// What to tell the user of a bake that was not made from the scene as it now is; nothing if it was.
+std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene);
+
+/// Shows its progress and warnings.
+BakeResult bakeAloud(const Tracer& tracer, const BakeSettings& settings);
+
+/// The bake that --bake names, which must be this level's, or else a fresh one.
+Bake bakeFor(const Tracer& tracer, const Settings& settings, const Arguments& arguments);
+
+}  // namespace lt::cli

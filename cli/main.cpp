@@ -1,0 +1,124 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+namespace lt::cli {
+namespace {
+
+using Run = int (*)(const Arguments&);
+
+/// The commands and their flags.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "lighttight " LIGHTTIGHT_VERSION);
+        app_.footer(
+            "Examples:\n"
+            "  lighttight view house.glb\n"
+            "  lighttight bake house.glb -o house.lsao --set bake.cellSize=0.5\n"
+            "  lighttight validate house.glb --report results\n"
+            "  lighttight render --help\n\n"
+            "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, 3 the machine cannot do it.");
+        app_.require_subcommand(0, 1);
+        addInfo();
+        addBake();
+        addProbe();
+        //ADD
+        addSettings();
+    }
+
+    int run(int count, char** words) {
+        try {
+            app_.parse(count, words);
+        } catch (const CLI::Success& shown) {
+            return app_.exit(shown);
+        } catch (const CLI::ParseError& error) {
+            const auto chosen = app_.get_subcommands();
+            throw InputError{std::string{error.what()} + "; see 'lighttight " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"};
+        }
+        if (!run_) {
+            std::fputs(app_.help().c_str(), stderr);
+            return kBadInput;
+        }
+        if (a_.quiet) beQuiet();
+        return run_(a_);
+    }
+
+private:
+    CLI::App& add(const char* name, Run chosen, const char* summary, const std::string& examples) {
+        CLI::App& command = *app_.add_subcommand(name, summary);
+        command.footer("Examples:\n" + examples)->callback([this, chosen] { run_ = chosen; });
+        command.add_option("--set", a_.assignments, "Change a setting; 'lighttight settings' lists them")->type_name("KEY=VALUE")->allow_extra_args(false);
+        command.add_option("--settings", a_.settingsFiles, "Read settings from a JSON file")->type_name("FILE")->allow_extra_args(false);
+        command.add_flag("-q,--quiet", a_.quiet, "Show no progress");
+        return command;
+    }
+
+    CLI::Option* addScene(CLI::App& command) { return command.add_option("SCENE", a_.scene, "A .gltf or .glb file"); }
+
+    CLI::Option* addStoredBake(CLI::App& command) {
+        return command.add_option("--bake", a_.bake, "Use this bake in place of a fresh one")->type_name("FILE.lsao");
+    }
+
+    void addInfo() {
+        CLI::App& command = add("info", runInfo, "List a scene's areas, portals, scene boxes and cameras", "  lighttight info house.glb --json");
+        addScene(command)->required();
+        command.add_flag("--json", a_.json, "Print JSON");
+    }
+
+    void addBake() {
+        CLI::App& command = add("bake", runBake, "Bake a scene's ambient light to a file",
+                                "  lighttight bake house.glb -o house.lsao --set bake.cellSize=0.5");
+        addScene(command)->required();
+        command.add_option("-o,--output", a_.output, "The file to write")->type_name("FILE.lsao")->required();
+    }
+
+    void addProbe() {
+        CLI::App& command = add("probe", runProbe, "Print the ambient and the area at given points",
+                                "  echo '[{\"position\": [2, 0, 2], \"normal\": [0, 1, 0]}]' > points.json\n"
+                                "  lighttight probe house.glb --points points.json\n"
+                                "  lighttight probe house.glb --points points.json --reference physical\n"
+                                "  lighttight probe --bake house.lsao --points points.json");
+        addScene(command);
+        command.add_option("--points", a_.points, R"(A JSON array of {"position", "normal"})")->type_name("FILE")->required();
+        command.add_option("--reference", a_.reference, "Path-trace the points in place of a bake")
+            ->check(CLI::IsMember({"portal", "physical"}))
+            ->excludes(addStoredBake(command));
+    }
+
+    //METHODS
+    void addSettings() {
+        CLI::App& command = add("settings", runSettings, "List the settings", "  lighttight settings\n  lighttight settings house.glb --json > mine.json");
+        addScene(command);
+        command.add_flag("--json", a_.json, "Print the values in force, as a file for --settings");
+    }
+
+    CLI::App app_{"Lighttight bakes leak-free ambient light for glTF levels, shows it, and finds the leaks.", "lighttight"};
+    Arguments a_;
+    Run run_ = nullptr;
+};
+
+int fail(int status, const char* message) {
+    std::fprintf(stderr, "error: %s\n", printable(message).c_str());
+    return status;
+}
+
+}  // namespace
+}  // namespace lt::cli
+
+int main(int count, char** words) {
+    using namespace lt::cli;
+    try {
+        return CommandLine{}.run(count, words);
+    } catch (const lt::InputError& error) {
+        return fail(kBadInput, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(kMachineCannot, "out of memory; raise bake.cellSize or lower bake.memoryBudget");
+    } catch (const std::exception& error) {
+        return fail(kMachineCannot, error.what());
+    }
+}

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bake/reference.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "scene/load.h"
+
+namespace lt::cli {
+namespace {
+
+struct Point {
+    dvec3 position;
+    vec3 normal;
+};
+
+std::vector<Point> readPoints(const std::filesystem::path& file) {
+    const Json list = readJsonFile(file);
+    if (!list.is_array()) throw InputError{file, R"(must be an array, such as [{"position": [0, 1, 0], "normal": [0, 1, 0]}])"};
+    std::vector<Point> points;
+    for (const Json& item : list) {
+        const auto vector = [&](const char* key) {
+            const Json value = item.is_object() ? item.value(key, Json{}) : Json{};
+            const auto isFit = [](const Json& part) { return part.is_number() && std::abs(part.get<double>()) < 1e12; };
+            if (!value.is_array() || value.size() != 3 || !std::ranges::all_of(value, isFit))
+                throw InputError{file, fmt::format("point {} needs a '{}' of three numbers, and is {}", points.size() + 1, key, quoteJson(item))};
+            return dvec3{value[0].get<double>(), value[1].get<double>(), value[2].get<double>()};
+        };
+        const dvec3 position = vector("position");
+        const dvec3 normal = vector("normal");
+        if (length(normal) == 0)
+            throw InputError{file, fmt::format("point {} has a normal of no length; give the way that it faces", points.size() + 1)};
+        points.push_back({position, normalize(normal)});
+    }
+    return points;
+}
+
+/// Prints a float with the digits that it has.
+double shortened(double value) {
+    return Json::parse(fmt::format("{:.6g}", value)).get<double>();
+}
+
+Json probeReference(const Tracer& tracer, ReferenceKind kind, const Settings& settings, const std::vector<Point>& points) {
+    const Reference reference{tracer, kind, settings.bake};
+    const AreaMap& map = *tracer.level().areas;
+    const Progress progress = progressLine();
+    Json results = Json::array();
+    for (const Point& point : points) {
+        report(progress, "tracing", float(results.size()) / float(points.size()));
+        const vec3 local{point.position - tracer.level().scene->origin};
+        const AreaId area = map.placeBefore(local, point.normal).area;
+        const Estimate estimate = reference.estimateInParallel(local, point.normal, area, settings.reference.probePaths, uint(results.size()));
+        results.push_back({{"ambient", shortened(estimate.mean())}, {"area", map.name(area)}, {"standardError", shortened(estimate.standardError())}});
+    }
+    return results;
+}
+
+Json probeBake(const Bake& bake, const Settings& settings, const std::vector<Point>& points) {
+    Json results = Json::array();
+    for (const Point& point : points) {
+        const Bake::Reading reading = bake.read(point.position, point.normal, settings.render.normalPush);
+        results.push_back({{"ambient", shortened(reading.ambient)}, {"area", bake.areas->name(reading.area)}});
+    }
+    return results;
+}
+
+}  // namespace
+
+int runProbe(const Arguments& arguments) {
+    std::filesystem::path scene = arguments.scene;
+    std::filesystem::path stored = arguments.bake;
+    if (stored.empty() && arguments.reference.empty() && lowerCase(scene.extension().string()) == ".lsao") std::swap(scene, stored);
+    if (scene.empty() && stored.empty()) throw InputError{"probe needs a scene, or a bake: lighttight probe house.glb --points points.json"};
+    const Settings settings = settingsFor(scene, arguments);
+    const std::vector<Point> points = readPoints(arguments.points);
+
+    if (!stored.empty()) {
+        const Bake bake = readBake(stored);
+        if (std::error_code unreadable; !scene.empty() && !exists(scene, unreadable)) {
+            warn(fmt::format("{}: there is no such file, so the bake was not checked against it", scene.string()));
+        } else if (!scene.empty()) {
+            if (const auto stale = staleness(bake, stored, loadScene(scene, settings.scene))) warn(*stale);
+        }
+        print(formatJson(probeBake(bake, settings, points)));
+        return kClean;
+    }
+    const Tracer tracer{openLevel(scene, settings)};
+    const ReferenceKind kind = arguments.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
+    print(formatJson(arguments.reference.empty() ? probeBake(bakeAloud(tracer, settings.bake).bake, settings, points)
+                                                 : probeReference(tracer, kind, settings, points)));
+    return kClean;
+}
+
+}  // namespace lt::cli
