@@ -30,7 +30,7 @@ struct Arguments {
     std::string checks = "leaks,timing";
     std::string baseline;
     std::vector<std::string> captures;
-    std::string parts = "bake,frame";
+    std::string parts = "generators,bake,frame";
     double time = 0;
     double fps = 0;
     double seconds = 0;

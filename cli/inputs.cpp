@@ -1,11 +1,13 @@
 #include "cli/inputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "lsao/bake_file.h"
 #include "scene/load.h"
@@ -17,6 +19,24 @@ Settings settingsFor(const std::filesystem::path& scene, const Arguments& argume
     for (const std::string& file : arguments.settingsFiles) applySettings(settings, readJsonFile(file), file);
     for (const std::string& assignment : arguments.assignments) applyAssignment(settings, assignment);
     return settings;
+}
+
+std::vector<std::string> choicesIn(const char* flag, const std::string& list, const std::vector<std::string>& choices) {
+    std::vector<std::string> items = splitList(list);
+    if (items.empty() || !std::ranges::all_of(items, [&](const std::string& item) { return std::ranges::count(choices, item) > 0; }))
+        throw InputError{fmt::format("{} is '{}'; give one or more of {}", flag, list, fmt::join(choices, ","))};
+    return items;
+}
+
+ivec2 pictureSize(const std::string& text) {
+    constexpr int kLargest = 8192;
+    ivec2 size{0};
+    const char* last = text.data() + text.size();
+    const char* cross = std::from_chars(text.data(), last, size.x).ptr;
+    const bool whole = (*cross == 'x' || *cross == 'X') && std::from_chars(cross + 1, last, size.y).ptr == last;
+    if (!whole || std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > kLargest)
+        throw InputError{fmt::format("--size is '{}'; give a width and a height from 1 to {}, such as 1280x720", text, kLargest)};
+    return size;
 }
 
 Level openLevel(const std::filesystem::path& scene, const Settings& settings) {

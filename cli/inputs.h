@@ -8,6 +8,12 @@ namespace lt::cli {
 /// The defaults, then the scene's side file, then --settings, then --set. `scene` may be empty.
 Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments);
 
+/// The items of a flag's comma-separated list, each of which must be one of `choices`.
+std::vector<std::string> choicesIn(const char* flag, const std::string& list, const std::vector<std::string>& choices);
+
+/// Reads --size.
+ivec2 pictureSize(const std::string& text);
+
 /// Loads and resolves a scene, and prints its warnings.
 Level openLevel(const std::filesystem::path& scene, const Settings& settings);
 

@@ -28,6 +28,7 @@ public:
         addBake();
         addProbe();
         //ADD
+addBench();
         addSettings();
     }
 
@@ -91,6 +92,15 @@ private:
     }
 
     //METHODS
+    void addBench() {
+        CLI::App& command = add("bench", runBench, "Time the generators, a bake and a frame",
+                                "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
+        addScene(command);
+        command.add_option("--parts", a_.parts, "What to time")->capture_default_str();
+        command.add_option("--size", a_.size, "The frame's size")->type_name("WxH")->capture_default_str();
+        command.add_flag("--json", a_.json, "Print JSON");
+    }
+
     void addSettings() {
         CLI::App& command = add("settings", runSettings, "List the settings", "  lighttight settings\n  lighttight settings house.glb --json > mine.json");
         addScene(command);
