@@ -35,11 +35,12 @@ add_folder(base glad fmt::fmt nlohmann_json::nlohmann_json TBB::tbb OpenGL::EGL 
 add_folder(lsao glm::glm PkgConfig::zstd PkgConfig::xxhash)
 add_folder(scene lt_base lt_lsao PkgConfig::tinygltf)
 add_folder(bake lt_scene embree)
+add_folder(render lt_bake)
 #FOLDERS
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
-target_link_libraries(lighttight PRIVATE lt_bake CLI11::CLI11)
+target_link_libraries(lighttight PRIVATE lt_render CLI11::CLI11)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")

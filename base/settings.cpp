@@ -19,6 +19,7 @@ std::vector<Setting> describe(Settings& s) {
     return {
         {"scene.ignore", &s.scene.ignore,
          "Nodes that are neither drawn nor baked: name patterns with * ? and [], between commas, in any letter case."},
+        {"scene.characters", &s.scene.characters, "Nodes that have the role character: patterns, as in scene.ignore."},
         {"scene.scale", Number{&s.scene.scale, 0.0001f, 1000}, "Metres per unit of the file."},
         {"scene.animation", &s.scene.animation,
  "The clip to play, where several move the same nodes. By default the first."},
@@ -49,8 +50,20 @@ std::vector<Setting> describe(Settings& s) {
         {"render.sunIntensity", Number{&s.render.sunIntensity, 0, 100},
          "The brightness that the sun gives a white surface facing it."},
         {"render.skyIntensity", Number{&s.render.skyIntensity, 0, 100}, "Scales the sky and the ambient light."},
+        {"render.clouds", Number{&s.render.clouds, 0, 1}, "How much of the sky has clouds. They cast no shadows."},
+        {"render.haze", Number{&s.render.haze, 0, 50}, "How thick the open air is, in optical depths a kilometre."},
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
         {"render.shadowSize", Whole{&s.render.shadowSize, 256, 8192}, "Texels along each of the sun's four cascades."},
+        {"render.areaLooks", &s.render.areaLooks,
+         "Outside every scene box, take a look from the area's baked ambient. The viewer starts with it on in a scene with no boxes."},
+        {"render.timing", Choice{&s.render.timing, {"seconds", "frames"}},
+         "frames is the PS2 way: each blend is applied once a frame as tuned for 30 fps, and a blur spans one frame's motion."},
+        {"render.history", Choice{&s.render.history, {"float", "8-bit"}},
+         "How the afterglow's history is stored. In 8 bits it stops fading, the sooner the higher the frame rate."},
+        {"render.shutterTime", Number{&s.render.shutterTime, 0, 0.5f}, "The seconds of motion that a blur spans."},
+        {"render.cameraBlur", &s.render.cameraBlur, "Blur all but characters by the camera's motion."},
+        {"render.boneBlur", &s.render.boneBlur, "Trail characters behind their moving bones."},
+        {"render.cameraGuard", &s.render.cameraGuard, "Hold the follow camera still while its character is flung about."},
         {"reference.probePaths", Whole{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
         {"reference.pixelPaths", Whole{&s.reference.pixelPaths, 1, 1 << 16},
          "Paths a pixel for the reference and error views."},
@@ -71,6 +84,11 @@ template <class... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
 std::optional<double> numberIn(const std::string& text, double min, double max) {
+    if (const size_t slash = text.find('/'); slash != std::string::npos && slash == text.rfind('/')) {  // such as 1/30
+        const auto over = numberIn(text.substr(0, slash), -1e9, 1e9);
+        const auto under = numberIn(text.substr(slash + 1), 1e-9, 1e9);
+        return over && under ? numberIn(fmt::format("{}", *over / *under), min, max) : std::nullopt;
+    }
     double value = 0;
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);

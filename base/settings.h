@@ -15,8 +15,13 @@ constexpr int kAuto = -1;
 
 enum class GeneratorKind { Auto, Sweep, Trace };
 
+enum class Timing { Seconds, Frames };
+enum class HistoryPrecision { Float, EightBit };
+enum class BlurPolicy { ExposureTime, ShutterAngle };
+
 struct SceneSettings {
     std::string ignore = "UCX_*, UBX_*, UCP_*, USP_*, *-colonly, *_LOD[1-9]*, cutter*";
+    std::string characters;
     float scale = 1.0f;
     std::string animation;
 
@@ -43,10 +48,21 @@ struct RenderSettings {
     float exposure = 0.0f;
     float sunAzimuth = 145.0f;
     float sunElevation = 38.0f;
-    float sunIntensity = 2.6f;
+    float sunIntensity = 1.8f;
     float skyIntensity = 1.0f;
+    float clouds = 0.0f;
+    float haze = 0.0f;
     bool antiAliasing = true;
     int shadowSize = 2048;
+    bool areaLooks = false;
+    Timing timing = Timing::Seconds;
+    HistoryPrecision history = HistoryPrecision::Float;
+    float shutterTime = 1.0f / 30;
+    bool cameraBlur = true;
+    bool boneBlur = true;
+    bool cameraGuard = true;
+
+    bool operator==(const RenderSettings&) const = default;
 };
 
 struct ReferenceSettings {

@@ -68,7 +68,7 @@ int runBench(const Arguments& arguments) {
     if (wants("generators")) benchGenerators(tracer, settings.bake, figures);
     if (wants("bake") || wants("frame")) {
         const Bake bake = benchBake(tracer, settings.bake, figures);
-        //FRAMES
+        if (wants("frame")) benchFrames(tracer, bake, settings, pictureSize(arguments.size), figures);
     }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);

@@ -23,8 +23,8 @@ struct Arguments {
     std::string reference;
     std::string size = "1280x720";
     std::string camera;
-    std::string eye;
-    std::string target;
+    std::vector<double> eye;
+    std::vector<double> target;
     std::string view = "final";
     std::string report;
     std::string checks = "leaks,timing";
@@ -32,8 +32,8 @@ struct Arguments {
     std::vector<std::string> captures;
     std::string parts = "generators,bake,frame";
     double time = 0;
-    double fps = 0;
-    double seconds = 0;
+    std::optional<double> fps;
+    std::optional<double> seconds;
     bool json = false;
     bool quiet = false;
 };

@@ -39,6 +39,25 @@ ivec2 pictureSize(const std::string& text) {
     return size;
 }
 
+View viewNamed(const std::string& name) {
+    std::vector<std::string_view> names;
+    for (const ViewInfo& view : kViews) {
+        if (view.name == name) return View(names.size());
+        names.push_back(view.name);
+    }
+    throw InputError{fmt::format("--view is '{}'; give one of {}", name, fmt::join(names, ", "))};
+}
+
+void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
+    if (!arguments.camera.empty()) player.chooseCamera(arguments.camera);
+    if (arguments.eye.empty()) return;
+    const auto local = [&](const std::vector<double>& point) { return vec3{dvec3{point[0], point[1], point[2]} - scene.origin}; };
+    const vec3 eye = local(arguments.eye);
+    const vec3 target = local(arguments.target);
+    if (!(length(eye) + length(target) < 1e9f) || eye == target) throw InputError{"--eye and --target must be two different points near the scene"};
+    player.moveCamera(lookAt(eye, target), true);
+}
+
 Level openLevel(const std::filesystem::path& scene, const Settings& settings) {
     Level level = resolveLevel(std::make_shared<Scene>(loadScene(scene, settings.scene)), progressLine());
     for (const std::string& warning : level.warnings) warn(scene.string() + ": " + warning);

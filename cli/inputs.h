@@ -2,6 +2,8 @@
 
 #include "bake/baker.h"
 #include "cli/commands.h"
+#include "render/player.h"
+#include "render/views.h"
 
 namespace lt::cli {
 
@@ -13,6 +15,12 @@ std::vector<std::string> choicesIn(const char* flag, const std::string& list, co
 
 /// Reads --size.
 ivec2 pictureSize(const std::string& text);
+
+/// Reads --view.
+View viewNamed(const std::string& name);
+
+/// Applies --camera, or --eye and --target.
+void aimCamera(Player& player, const Scene& scene, const Arguments& arguments);
 
 /// Loads and resolves a scene, and prints its warnings.
 Level openLevel(const std::filesystem::path& scene, const Settings& settings);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "render/views.h"
 
 namespace lt::cli {
 namespace {
@@ -27,7 +28,8 @@ public:
         addInfo();
         addBake();
         addProbe();
-        //ADD
+        addRender();
+//ADD
 addBench();
         addSettings();
     }
@@ -91,7 +93,33 @@ private:
             ->excludes(addStoredBake(command));
     }
 
-    //METHODS
+    void addCamera(CLI::App& command) {
+        CLI::Option* named = command.add_option("--camera", a_.camera, "One of the scene's cameras, follow or overview")->type_name("NAME");
+        CLI::Option* eye = command.add_option("--eye", a_.eye, "Put the camera here")->type_name("X,Y,Z")->delimiter(',')->expected(3)->allow_extra_args(false);
+        CLI::Option* target = command.add_option("--target", a_.target, "And point it here")->type_name("X,Y,Z")->delimiter(',')->expected(3)->allow_extra_args(false);
+        eye->needs(target)->excludes(named);
+        target->needs(eye);
+        std::string views = "What to show:";
+        for (const ViewInfo& view : kViews) views += " " + std::string{view.name};
+        command.add_option("--view", a_.view, views)->type_name("VIEW");
+    }
+
+    void addRender() {
+        CLI::App& command = add("render", runRender, "Draw a picture, or a folder of frames",
+                                "  lighttight render house.glb -o cellar.png --camera cellar --set render.exposure=6\n"
+                                "  lighttight render house.glb -o error.exr --view error --eye 2,1.6,2 --target 5,1,2\n"
+                                "  lighttight render shrine.glb -o frames --fps 30 --seconds 2");
+        addScene(command)->required();
+        command.add_option("-o,--output", a_.output, "A .png, an .exr, or a folder for the frames")->type_name("OUT")->required();
+        command.add_option("--size", a_.size, "In pixels")->type_name("WxH")->capture_default_str();
+        addCamera(command);
+        command.add_option("--time", a_.time, "Play from 0 to this second first")->type_name("T");
+        command.add_option("--fps", a_.fps, "Write frames at this rate")->type_name("N");
+        command.add_option("--seconds", a_.seconds, "And for this long")->type_name("S");
+        addStoredBake(command);
+    }
+
+//METHODS
     void addBench() {
         CLI::App& command = add("bench", runBench, "Time the generators, a bake and a frame",
                                 "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");

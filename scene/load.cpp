@@ -25,7 +25,7 @@ Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings
                            .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
                            .placements = readPlacements(file, node)});
     }
-    applyTags(scene, std::move(sources), readSideFile(path), settings.ignore);
+    applyTags(scene, std::move(sources), readSideFile(path), settings);
     return scene;
 }
 

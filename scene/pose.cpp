@@ -35,6 +35,15 @@ std::vector<float> sample(const Channel& channel, float time) {
     return value;
 }
 
+bool endsAsItBegan(const Animation& animation) {
+    return std::ranges::all_of(animation.channels, [&](const Channel& channel) {
+        const std::vector<float> first = sample(channel, 0);
+        const std::vector<float> last = sample(channel, animation.duration);
+        if (channel.path == Channel::Path::Rotation) return std::abs(dot(rotationOf(first), rotationOf(last))) > 0.9999;
+        return std::ranges::equal(first, last, [](float a, float b) { return std::abs(a - b) < 0.01f + 1e-3f * std::abs(a); });
+    });
+}
+
 Pose evaluate(const Scene& scene, std::span<const Animation> animations, double seconds) {
     Pose pose;
     std::vector<Transform> transforms;
@@ -43,7 +52,8 @@ Pose evaluate(const Scene& scene, std::span<const Animation> animations, double 
         pose.morphWeights.push_back(node.morphWeights);
     }
     for (const Animation& animation : animations) {
-        const auto time = float(animation.duration > 0 ? glm::mod(seconds, double(animation.duration)) : 0);
+        const bool wraps = seconds > animation.duration && animation.duration > 0 && endsAsItBegan(animation);
+        const auto time = float(wraps ? glm::mod(seconds, double(animation.duration)) : seconds);
         for (const Channel& channel : animation.channels) {
             const std::vector<float> v = sample(channel, time);
             Transform& transform = transforms[channel.node];

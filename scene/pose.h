@@ -12,7 +12,7 @@ struct Pose {
 
 Pose restPose(const Scene& scene);
 
-/// Each animation loops over its own duration.
+/// An animation that ends as it began loops; any other stops at its end.
 Pose poseAt(const Scene& scene, double seconds);
 
 /// Morphed, skinned and placed in the world.

@@ -85,12 +85,19 @@ std::vector<bool> findMovedNodes(const Scene& scene) {
     return moved;
 }
 
+bool matchesAny(const std::string& name, const std::vector<std::string>& patterns) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+        return fnmatch(pattern.c_str(), withoutCopySuffix(name).c_str(), FNM_CASEFOLD) == 0 ||
+               fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+    });
+}
+
 class TagReader {
 public:
     TagReader(Scene& scene, std::vector<NodeSource> sources, const SideFile& side)
         : scene_{scene}, sources_{std::move(sources)}, side_{side}, fileNodeCount_{sources_.size()} {}
 
-    void run(const std::string& ignore) {
+    void run(const SceneSettings& settings) {
         addSideVolumes();
         checkSideNodes();
         children_.resize(sources_.size());
@@ -99,7 +106,7 @@ public:
             if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
         for (int i = 0; i < int(sources_.size()); ++i)
             for (const VolumeKind& kind : volumeKinds()) findVolume(i, kind);
-        addInstances(splitList(ignore));
+        addInstances(splitList(settings.ignore), splitList(settings.characters));
         placeOrigin();
         const Pose rest = restPose(scene_);
         for (const Found& found : found_) addVolume(found, rest);
@@ -204,7 +211,7 @@ private:
         found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes});
     }
 
-    void addInstances(const std::vector<std::string>& ignored) {
+    void addInstances(const std::vector<std::string>& ignored, const std::vector<std::string>& characters) {
         const std::vector<bool> moved = findMovedNodes(scene_);
         std::vector<std::optional<Role>> roles(sources_.size());
         std::vector<std::string> forcedAreas(sources_.size());
@@ -215,11 +222,8 @@ private:
             const TagValues tag = gather(i, "LT_object", {"visArea", "role"}, {i});
             if (node.parent >= 0) roles[i] = roles[node.parent];
             forcedAreas[i] = tag.text("visArea").value_or(node.parent >= 0 ? forcedAreas[node.parent] : "");
-            if (std::ranges::any_of(ignored, [&](const std::string& pattern) {
-                    return fnmatch(pattern.c_str(), withoutCopySuffix(node.name).c_str(), FNM_CASEFOLD) == 0 ||
-                           fnmatch(pattern.c_str(), node.name.c_str(), FNM_CASEFOLD) == 0;
-                }))
-                roles[i] = Role::Ignore;
+            if (matchesAny(node.name, characters)) roles[i] = Role::Character;
+            if (matchesAny(node.name, ignored)) roles[i] = Role::Ignore;
             if (const auto word = tag.text("role")) {
                 constexpr std::array<std::string_view, 4> kRoles{"static", "dynamic", "character", "ignore"};
                 const auto* role = std::ranges::find(kRoles, lowerCase(*word));
@@ -360,8 +364,8 @@ private:
 
 }  // namespace
 
-void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const std::string& ignore) {
-    TagReader{scene, std::move(sources), side}.run(ignore);
+void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const SceneSettings& settings) {
+    TagReader{scene, std::move(sources), side}.run(settings);
 }
 
 }  // namespace lt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/settings.h"
 #include "scene/pose.h"
 #include "scene/side_file.h"
 
@@ -17,6 +18,6 @@ struct NodeSource {
 };
 
 /// Sorts the nodes into volumes and instances, and sets the scene's origin and bounds. `ignore` is scene.ignore.
-void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const std::string& ignore);
+void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const SceneSettings& settings);
 
 }  // namespace lt

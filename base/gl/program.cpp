@@ -38,22 +38,23 @@ GLuint groups(size_t threads, GLint groupSize) {
 
 }  // namespace
 
-Program::Program(const char* compute) {
-    link(compute, {{GL_COMPUTE_SHADER, compute}});
+Program::Program(const char* compute, std::string_view defines) {
+    link(compute, {{GL_COMPUTE_SHADER, compute}}, defines);
     glGetProgramiv(id(), GL_COMPUTE_WORK_GROUP_SIZE, groupSize_);
 }
 
-Program::Program(const char* vertex, const char* fragment) {
-    link(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}});
+Program::Program(std::array<const char*, 2> vertexAndFragment, std::string_view defines) {
+const auto [vertex, fragment] = vertexAndFragment;
+    link(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}, defines);
 }
 
-void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages) {
+void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages, std::string_view defines) {
     adopt(GL_PROGRAM, glCreateProgram(), label);
     std::array<char, 4096> log{};
     GLint good = GL_FALSE;
     for (const auto& [stage, path] : stages) {
         std::vector<std::string> files;
-        std::string source = "#version 450 core\n";
+        std::string source = fmt::format("#version 450 core\n{}\n", defines);
         expand(path, files, source);
         const char* text = source.c_str();
         const GLuint shader = glCreateShader(stage);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "base/gl/objects.h"
@@ -12,12 +13,16 @@ std::string_view embeddedShader(std::string_view path);
 /// Shaders are named by path. `#include "path"` is expanded, once a file, and `#version` is added.
 class Program : public Object {
 public:
-    explicit Program(const char* compute);
-    Program(const char* vertex, const char* fragment);
+    /// `defines` are lines that go before the shader's own.
+    explicit Program(const char* compute, std::string_view defines = {});
+    Program(std::array<const char*, 2> vertexAndFragment, std::string_view defines = {});
 
     void use() const { glUseProgram(id()); }
     void set(GLint location, GLuint value) const { glProgramUniform1ui(id(), location, value); }
     void set(GLint location, GLfloat value) const { glProgramUniform1f(id(), location, value); }
+
+    void setVec4(GLint location, const float* values, GLsizei count = 1) const { glProgramUniform4fv(id(), location, count, values); }
+    void setMat4(GLint location, const float* values) const { glProgramUniformMatrix4fv(id(), location, 1, GL_FALSE, values); }
 
     /// Runs at least `count` threads, which find themselves with threadIndex() of base/gl/threads.glsl, `depth` times
     /// over in z. Ends with the barrier that readers of storage buffers need.
@@ -26,7 +31,7 @@ public:
     void dispatchPixels(int width, int height) const;
 
 private:
-    void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages);
+    void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages, std::string_view defines);
 
     GLint groupSize_[3] = {1, 1, 1};
 };

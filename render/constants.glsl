@@ -1,0 +1,82 @@
+// What the renderer's shaders are told. Both GLSL and C++.
+
+struct FrameConstants {
+    mat4 clipFromRelative;  ///< for positions relative to the eye
+    vec4 eye;               ///< w is 1 for an orthographic camera
+    vec4 right;             ///< w, here and in `up`, is Camera::halfExtent
+    vec4 up;
+    vec4 forward;  ///< w is the near plane, or an orthographic camera's range of depth
+    vec4 size;     ///< the picture's, and its inverse
+    vec4 samplePositions[4];
+    vec4 toSun;
+    vec4 sunColor;
+    vec4 ambientColor;  ///< w is the normal push
+    vec4 zenithColor;   ///< w is the cloud cover
+    vec4 horizonColor;  ///< w is the haze, in optical depths a metre
+    float farDistance;
+    float resolveExposure;  ///< what the samples of a pixel are weighed at
+    float nearestDrawn;
+    float unused;
+};
+
+const int kCascades = 4;
+
+struct ShadowConstants {
+    mat4 mapFromWorld[kCascades];  ///< x and y from 0 to 1; z in metres away from the sun
+    vec4 texelSizes;
+    vec4 depthRange;  ///< the maps' least z, and their range; in z, 1 if anything moves
+};
+
+const int kBaseColorMap = 0;
+const int kMetallicRoughnessMap = 1;
+const int kNormalMap = 2;
+const int kOcclusionMap = 3;
+const int kEmissiveMap = 4;
+const int kMaps = 5;
+
+struct MaterialConstants {
+    vec4 baseColor;
+    vec4 emissive;           ///< w is the alpha below which the opaque pass leaves a hole
+    vec4 factors;            ///< metallic, roughness, normal scale, occlusion strength
+    vec4 blending;           ///< transmission, 1 if alpha blends, the alpha from which it is opaque, 1 if unlit
+    vec4 uvRows[2 * kMaps];  ///< each map's transform; the first row's w is its set, or -1 if there is no map
+};
+
+struct DrawnVertex {
+    vec2 uv0;
+    vec2 uv1;
+    uvec2 color;  ///< four halves
+    uvec2 normal;  ///< likewise; zero for flat shading
+};
+
+/// Its sides are codes as in bake/facets.glsl.
+struct DrawnTriangle {
+    uint corners[3];
+    uint front;
+    uint back;
+    uint bone;  ///< with kMovingBit
+};
+
+const uint kBoneMask = 511u;
+const uint kMovingBit = 512u;
+const uint kUnlitBit = 1024u;
+
+/// In the shadow map: what the sun strikes is in a doorway, or is the back of a single-sided surface.
+const uint kAnyArea = 0xffffu;
+const uint kNoArea = 0xfffeu;
+
+/// In the alpha of the composite, where other pixels have their inverse depth. Filtering cannot hide it.
+const float kCharacterAlpha = -30000.0f;
+
+const uint kFrameBlock = 0u;
+const uint kShadowBlock = 1u;
+const uint kMaterialBlock = 2u;
+const uint kCutsSlot = 4u;
+const uint kPositionsSlot = 5u;
+const uint kVerticesSlot = 6u;
+const uint kTrianglesSlot = 7u;
+const uint kShadowDepthUnit = 5u;
+const uint kShadowAreaUnit = 6u;
+const uint kMovingShadowUnit = 7u;
+const uint kGBufferUnit = 8u;  ///< and the next two
+const uint kDepthUnit = 11u;

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "base/settings.h"
+#include "render/camera.h"
+
+namespace lt {
+
+/// All that changes from one picture to the next. The renderer reads no clock.
+struct Frame {
+    Camera camera;
+    std::shared_ptr<const Pose> pose;
+    Look look;
+    float step = 0;  ///< seconds since the last frame
+    bool first = true;
+
+    /// Where things were `motionSeconds` ago. After a cut they are where they are now.
+    Camera previousCamera;
+    std::shared_ptr<const Pose> previousPose;
+    float motionSeconds = 0;
+
+    /// The motion that a blur spans, as a multiple of the motion since the previous places.
+    float blurSpan(const RenderSettings& settings) const {
+        return motionSeconds <= 0 ? 0 : settings.timing == Timing::Frames ? 1 : settings.shutterTime / motionSeconds;
+    }
+};
+
+/// The time by which a frame advances the blends.
+inline float blendSeconds(float step, Timing timing) {
+    return timing == Timing::Frames ? 1.0f / 30 : step;
+}
+
+/// The share of the afterglow's history that a frame keeps.
+inline float historyKept(const Frame& frame, Timing timing) {
+    return frame.first || frame.look.afterglow <= 0 ? 0 : std::exp2(-blendSeconds(frame.step, timing) / frame.look.afterglow);
+}
+
+}  // namespace lt

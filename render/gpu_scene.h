@@ -1,0 +1,55 @@
+#pragma once
+
+#include "bake/level.h"
+#include "render/bones.h"
+#include "render/constants.h"
+#include "render/gpu_materials.h"
+
+namespace lt {
+
+/// A level's triangles on the GPU, each side with its places, for mesh.vert.
+class GpuScene {
+public:
+    enum class Pass { Opaque, Blended, FixedShadow, MovingShadow };
+
+    GpuScene(const Level& level, const Skeleton& skeleton);
+
+    bool hasMovingParts() const { return !moving_.batches.empty(); }
+    bool hasBlendedParts() const { return hasBlendedParts_; }
+    /// Poses what moves, and finds the places that it is in.
+    void setPose(const Pose& pose);
+
+    /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
+    /// to near for `eye`.
+    void draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}) const;
+    void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
+
+private:
+    /// Triangles that lie close together and are drawn alike.
+    struct Batch {
+        int material;
+        bool showsBacks;
+        uint first;
+        uint count;
+        Box bounds;
+    };
+    struct Geometry {
+        std::vector<Batch> batches;
+        gl::Buffer positions, vertices, triangles;
+    };
+
+    void addFixedParts();
+    void addMovingParts(const Skeleton& skeleton);
+    uvec2 sidesOfMoving(const Triangle& triangle) const;
+    void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, bool bothSides) const;
+
+    const Level& level_;
+    GpuMaterials materials_;
+    gl::VertexArray noAttributes_{"no attributes"};
+    gl::Buffer cuts_;
+    Geometry fixed_, moving_;
+    std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
+    bool hasBlendedParts_ = false;
+};
+
+}  // namespace lt

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "lsao/bake.h"
+#include "scene/scene.h"
+
+namespace lt {
+
+Look mixLooks(const Look& a, const Look& b, float t);
+
+/// Finds the scene box round a point.
+class SceneBoxes {
+public:
+    static constexpr int kNone = -1;
+    /// A box is kept until the point is this far outside it, so a walk along its edge does not flicker.
+    static constexpr float kMargin = 0.2f;
+
+    explicit SceneBoxes(const std::vector<SceneBox>& boxes);
+
+    int choose(vec3 point, int current) const;
+    const std::vector<Polyhedron>& parts(int box) const { return shapes_[box].parts; }
+
+private:
+    struct Shape {
+        std::vector<Polyhedron> parts;
+        float priority;
+        float capacity;
+    };
+    std::vector<Shape> shapes_;
+    BoxTree tree_;
+};
+
+/// Blends linearly from wherever the look now is to the look of the place entered last.
+class LookBlend {
+public:
+    void restart(const Look& from) {
+        from_ = from;
+        progress_ = 0;
+    }
+    void advance(const Look& target, float seconds) {
+        progress_ = target.transition > 0 ? std::min(progress_ + seconds / target.transition, 1.0f) : 1;
+    }
+    Look towards(const Look& target) const { return progress_ < 1 ? mixLooks(from_, target, progress_) : target; }
+    float progress() const { return progress_; }
+
+private:
+    Look from_;
+    float progress_ = 1;
+};
+
+/// For each area, a look that leaves it dim but readable, from the median of its cells.
+std::vector<Look> looksFromBake(const Bake& bake);
+
+}  // namespace lt

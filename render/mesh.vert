@@ -1,0 +1,42 @@
+// Pulls its vertices from storage buffers, so that each triangle can bring its own sides. SHADOW draws for the sun.
+#include "render/frame.glsl"
+
+layout(std430, binding = kPositionsSlot) readonly buffer Positions { float positions[]; };
+layout(std430, binding = kVerticesSlot) readonly buffer Vertices { DrawnVertex vertices[]; };
+layout(std430, binding = kTrianglesSlot) readonly buffer Triangles { DrawnTriangle triangles[]; };
+
+layout(location = 0) out vec3 position;  // in the world for the sun, and else relative to the eye
+layout(location = 1) centroid out vec4 color;
+layout(location = 2) out vec4 uvs;
+layout(location = 3) flat out uvec3 sidesAndBone;
+#ifdef SHADOW
+layout(location = 0) uniform mat4 clipFromWorld;
+#else
+layout(location = 4) centroid out vec3 normal;
+layout(location = 5) flat out vec3 faceNormal;
+#endif
+
+vec3 positionOf(uint vertex) {
+    return vec3(positions[3u * vertex], positions[3u * vertex + 1u], positions[3u * vertex + 2u]);
+}
+
+void main() {
+    uint t = uint(gl_VertexID) / 3u;
+    uint index = triangles[t].corners[uint(gl_VertexID) % 3u];
+    DrawnVertex vertex = vertices[index];
+    position = positionOf(index);
+    color = vec4(unpackHalf2x16(vertex.color.x), unpackHalf2x16(vertex.color.y));
+    uvs = vec4(vertex.uv0, vertex.uv1);
+    sidesAndBone = uvec3(triangles[t].front, triangles[t].back, triangles[t].bone);
+#ifdef SHADOW
+    gl_Position = clipFromWorld * vec4(position, 1.0);
+#else
+    vec3 a = positionOf(triangles[t].corners[0]);
+    faceNormal = normalize(cross(positionOf(triangles[t].corners[1]) - a, positionOf(triangles[t].corners[2]) - a) * 1e4);
+    normal = vec3(unpackHalf2x16(vertex.normal.x), unpackHalf2x16(vertex.normal.y).x);
+    normal = normal == vec3(0.0) ? faceNormal : normal;
+    position -= frame.eye.xyz;
+    gl_Position = frame.clipFromRelative * vec4(position, 1.0);
+    gl_ClipDistance[0] = dot(position, frame.forward.xyz) - frame.nearestDrawn;
+#endif
+}

@@ -1,0 +1,95 @@
+#include "render/renderer.h"
+
+#include "base/gl/context.h"
+#include "base/gl/pass_timer.h"
+
+namespace lt {
+namespace {
+
+template <class Channel>
+ImageOf<Channel> flipped(ImageOf<Channel> image) {
+    for (int y = 0; y < image.height / 2; ++y) std::swap_ranges(image.at(0, y), image.at(0, y + 1), image.at(0, image.height - 1 - y));
+    return image;
+}
+
+template <class Channel>
+ImageOf<Channel> readImage(const gl::Texture& texture, GLenum type) {
+    ImageOf<Channel> image{texture.width(), texture.height()};
+    texture.read(type, image.channels.data(), image.channels.size() * sizeof(Channel));
+    gl::checkErrors("drawing");
+    return flipped(std::move(image));
+}
+
+}  // namespace
+
+Renderer::Renderer(const Level& level)
+    : skeleton_{*level.scene},
+      lit_{level, skeleton_},
+      mayGlow_{std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; })} {}
+
+void Renderer::takeValues(const gl::Texture& source, Way way, float exposure) {
+    takeValues_.run(values_, {&source, way == Way::Areas ? &lit_.normalAndAmbient : &source}, vec4{float(way), exposure, 0, 0});
+}
+
+void Renderer::show(Way way, float exposure) {
+    const gl::PassScope scope{"frame/tone curve"};
+    show_.run(picture_, {&values_, way == Way::Error ? &lit_.normalAndAmbient : &values_}, vec4{float(way), exposure, 0, 0});
+}
+
+void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {
+    hdr_.compose(lit_, frame.look, exposure_);
+    // Once it has begun, the history is kept up for the next box that shows it.
+    mayGlow_ |= frame.look.bloom > 0 || (view >= View::Masked && view <= View::Enlarged);
+    if (mayGlow_) hdr_.glow(lit_, frame, settings, exposure_);
+
+    if (view == View::Final || view == View::Combined) {
+        const float span = view == View::Final ? frame.blurSpan(settings) : 0;
+        const gl::Texture& swept = cameraBlur_.apply(hdr_.composite, frame, settings.cameraBlur ? span : 0);
+        const gl::Texture& trailed = boneBlur_.apply(swept, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0);
+        hdr_.combine(trailed, frame.look, exposure_, values_);
+    } else {
+        const std::array steps{&lit_.distant, &lit_.near, &hdr_.composite, &hdr_.masked, &hdr_.reduced, &hdr_.mixed, &hdr_.stored, &hdr_.enlarged};
+        takeValues(*steps[size_t(view) - size_t(View::Distant)], view <= View::Near ? Way::Layer : Way::Light, exposure_);
+    }
+    show(Way::Light, 1);
+}
+
+void Renderer::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
+    fitImage(values_, "the picture's values", GL_RGBA32F, size);
+    fitImage(picture_, "the picture", GL_RGBA8, size);
+    exposure_ = std::exp2(frame.look.exposure + settings.exposure);
+    lit_.draw(frame, settings, view, size);
+    if (!showsSurfaces(view)) return drawLight(frame, settings, view);
+    const Way way = view == View::Areas ? Way::Areas : Way::Ambient;
+    takeValues(way == Way::Areas ? lit_.pointAndArea : lit_.normalAndAmbient, way, 1);
+    show(way, way == Way::Areas ? 1 : exposure_);
+}
+
+void Renderer::showTraced(const FloatImage& values, View view) {
+    fitImage(traced_, "the reference", GL_RGBA32F, {values.width, values.height});
+    traced_.write(GL_FLOAT, flipped(values).channels.data());
+    takeValues(traced_, Way::Light, 1);
+    show(view == View::Error ? Way::Error : Way::Ambient, exposure_);
+}
+
+Image Renderer::readPicture() const {
+    return readImage<uint8_t>(picture_, GL_UNSIGNED_BYTE);
+}
+
+FloatImage Renderer::readValues() const {
+    return readImage<float>(values_, GL_FLOAT);
+}
+
+SurfaceImage Renderer::readSurfaces() const {
+    const FloatImage first = readImage<float>(lit_.pointAndArea, GL_FLOAT);
+    const FloatImage second = readImage<float>(lit_.normalAndAmbient, GL_FLOAT);
+    SurfaceImage image{{first.width, first.height}};
+    for (size_t i = 0; i < first.channels.size(); i += 4) {
+        const float* a = &first.channels[i];
+        const float* b = &second.channels[i];
+        image.pixels.push_back({{a[0], a[1], a[2]}, a[3], {b[0], b[1], b[2]}, b[3]});
+    }
+    return image;
+}
+
+}  // namespace lt

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "render/bone_blur.h"
+#include "render/camera_blur.h"
+#include "render/pseudo_hdr.h"
+#include "render/surface_image.h"
+
+namespace lt {
+
+/// Draws frames of a level on this thread's OpenGL context. All that it carries from one frame to the next is the
+/// afterglow's history. The level must outlive it.
+class Renderer {
+public:
+    explicit Renderer(const Level& level);
+
+    void setBake(const Bake& bake) { lit_.setBake(bake); }
+
+    /// For the views that need the reference, it draws the ambient; showTraced() then puts that right.
+    void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
+
+    /// Shows a ReferenceImage's ambient or error, of any size, for the last frame.
+    void showTraced(const FloatImage& values, View view);
+
+    /// In 8-bit sRGB, with the bottom row first.
+    const gl::Texture& picture() const { return picture_; }
+    Image readPicture() const;
+    /// Exposed and linear, before the tone curve; or the plain values of a view that shows surfaces.
+    FloatImage readValues() const;
+    /// After a view that shows surfaces.
+    SurfaceImage readSurfaces() const;
+
+private:
+    enum class Way { Light, Layer, Ambient, Areas, Error };  ///< as in show.comp
+
+    void drawLight(const Frame& frame, const RenderSettings& settings, View view);
+    void takeValues(const gl::Texture& source, Way way, float exposure);
+    void show(Way way, float exposure);
+
+    Skeleton skeleton_;
+    LitScene lit_;
+    PseudoHdr hdr_;
+    CameraBlur cameraBlur_;
+    BoneBlur boneBlur_;
+    ImagePass takeValues_{"render/show.comp", "#define VALUES"};
+    ImagePass show_{"render/show.comp"};
+    gl::Texture values_, picture_, traced_;
+    float exposure_ = 1;
+    bool mayGlow_;
+};
+
+}  // namespace lt

@@ -1,0 +1,51 @@
+// How much of the sun reaches a point.
+#include "render/frame.glsl"
+
+layout(std140, binding = kShadowBlock) uniform ShadowBlock { ShadowConstants shadows; };
+layout(binding = kShadowDepthUnit) uniform sampler2DArray shadowDepths;
+layout(binding = kShadowAreaUnit) uniform usampler2DArray shadowAreas;
+layout(binding = kMovingShadowUnit) uniform sampler2DArray movingShadowDepths;
+
+/// Filters 4 x 4 texels. Any bias lets the sun under a wall's joint, and any filter reaches round a wall; so a texel
+/// lights a room's surface only if what the sun strikes there is in that room too.
+float sunInCascade(int cascade, vec3 point, vec3 faceNormal, uint area) {
+    float texel = shadows.texelSizes[cascade];
+    mat4 mapFromWorld = shadows.mapFromWorld[cascade];
+    vec3 at = (mapFromWorld * vec4(point + faceNormal * (0.8 * texel), 1.0)).xyz;
+    float side = float(textureSize(shadowDepths, 0).x);
+    vec3 n = mat3(mapFromWorld) * faceNormal * vec3(side * texel, side * texel, 1.0);
+    vec2 slope = clamp(n.xy / max(-n.z, 0.05), -8.0, 8.0) * texel;  // of the surface's own z, a texel
+
+    vec2 centre = at.xy * side - 0.5;
+    vec2 first = floor(centre) - 1.0;
+    float lit = 0.0;
+    for (int block = 0; block < 4; ++block) {
+        vec2 corner = first + 2.0 * vec2(block & 1, block >> 1);
+        vec3 where = vec3((corner + 1.0) / side, float(cascade));
+        vec4 x = corner.x - centre.x + vec4(0.0, 1.0, 1.0, 0.0);  // in textureGather's order
+        vec4 y = corner.y - centre.y + vec4(1.0, 1.0, 0.0, 0.0);
+        vec4 depths = textureGather(shadowDepths, where);
+        if (shadows.depthRange.z != 0.0) depths = min(depths, textureGather(movingShadowDepths, where));
+        vec4 own = (at.z + x * slope.x + y * slope.y - 0.3 * texel - shadows.depthRange.x) / shadows.depthRange.y;
+        vec4 open = step(min(own, 1.0), depths);
+        if (area != kAnyArea) {
+            uvec4 struck = textureGather(shadowAreas, where);
+            open *= max(vec4(equal(struck, uvec4(area))), vec4(equal(struck, uvec4(kAnyArea))));
+        }
+        lit += dot(open, clamp(2.0 - abs(x), 0.0, 1.0) * clamp(2.0 - abs(y), 0.0, 1.0));
+    }
+    return lit / 9.0;
+}
+
+/// `area` is kAnyArea outdoors, in a doorway and on what moves.
+float sunlight(vec3 point, vec3 faceNormal, uint area) {
+    float lit = 0.0;
+    float left = 1.0;
+    for (int cascade = 0; cascade < kCascades && left > 0.0; ++cascade) {
+        vec2 off = abs((shadows.mapFromWorld[cascade] * vec4(point, 1.0)).xy * 2.0 - 1.0);
+        float share = left * clamp((0.97 - max(off.x, off.y)) * 12.0, 0.0, 1.0);
+        if (share > 0.0) lit += share * sunInCascade(cascade, point, faceNormal, area);
+        left -= share;
+    }
+    return lit + left;
+}

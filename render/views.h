@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace lt {
+
+enum class View { Final, Ambient, Areas, Reference, Error, Distant, Near, Composite, Masked, Reduced, Mixed, Stored, Enlarged, Combined };
+
+struct ViewInfo {
+    std::string_view name;
+    std::string_view meaning;
+};
+
+/// By View.
+constexpr std::array<ViewInfo, 14> kViews{{
+    {"final", "The finished picture."},
+    {"ambient", "The baked ambient of each surface."},
+    {"areas", "Each surface in the colour of its area."},
+    {"reference", "The portal reference's ambient, path-traced at each pixel."},
+    {"error", "The bake against the reference: red is too bright and blue too dark, fully at 3 stops."},
+    {"distant", "Step 1: the distant view."},
+    {"near", "Step 2: the near scene."},
+    {"composite", "Step 3: both, put together by depth, with the glare."},
+    {"masked", "Step 4: the distant view alone, masked by depth."},
+    {"reduced", "Step 5: that, reduced to 64 x 64."},
+    {"mixed", "Step 6: that, mixed with the stored image."},
+    {"stored", "Step 7: the image that the next frame will mix with."},
+    {"enlarged", "Step 8: the mixed image, enlarged."},
+    {"combined", "Step 9: the picture with the bloom added, and with no blur."},
+}};
+
+/// Whether the view shows facts about surfaces, and not light.
+constexpr bool showsSurfaces(View view) {
+    return view >= View::Ambient && view <= View::Error;
+}
+
+constexpr bool needsReference(View view) {
+    return view == View::Reference || view == View::Error;
+}
+
+}  // namespace lt
