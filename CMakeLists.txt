@@ -38,6 +38,20 @@ add_folder(bake lt_scene embree)
 add_folder(render lt_bake)
 #FOLDERS
 
+# The demos are made by code: assets/NAME builds assets/NAME/NAME.glb, beside the program.
+file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
+add_library(lt_assets STATIC ${asset_sources})
+target_link_libraries(lt_assets PUBLIC lt_render)
+target_compile_options(lt_assets PRIVATE -O1)
+add_executable(make_assets assets/make_assets.cpp)
+target_link_libraries(make_assets PRIVATE lt_assets)
+add_custom_command(
+    OUTPUT ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb
+    COMMAND make_assets ${CMAKE_BINARY_DIR}/assets
+    DEPENDS make_assets
+    COMMENT "Making the demo scenes")
+add_custom_target(demos ALL DEPENDS ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
 target_link_libraries(lighttight PRIVATE lt_render CLI11::CLI11)

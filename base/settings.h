@@ -48,7 +48,7 @@ struct RenderSettings {
     float exposure = 0.0f;
     float sunAzimuth = 145.0f;
     float sunElevation = 38.0f;
-    float sunIntensity = 1.8f;
+    float sunIntensity = 1.5f;
     float skyIntensity = 1.0f;
     float clouds = 0.0f;
     float haze = 0.0f;

@@ -20,7 +20,7 @@ FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings
             .size = {size, 1.0f / vec2{size}},
             .toSun = {std::sin(azimuth) * std::cos(elevation), std::sin(elevation), -std::cos(azimuth) * std::cos(elevation), 0},
             .sunColor = {mix(vec3{1.25f, 0.62f, 0.3f}, vec3{1.09f, 0.99f, 0.83f}, day) * sun, 0},
-            .ambientColor = {mix(vec3{0.5f, 0.44f, 0.48f}, vec3{0.54f, 0.58f, 0.64f}, day) * sky, settings.normalPush},
+            .ambientColor = {mix(vec3{0.5f, 0.44f, 0.48f}, vec3{0.53f, 0.55f, 0.58f}, day) * sky, settings.normalPush},
             .zenithColor = {mix(vec3{0.17f, 0.22f, 0.42f}, vec3{0.24f, 0.42f, 0.76f}, day) * sky, settings.clouds},
             .horizonColor = {mix(vec3{0.9f, 0.6f, 0.42f}, vec3{0.72f, 0.77f, 0.8f}, day) * sky, settings.haze / 1000},
             .farDistance = frame.look.farDistance,
