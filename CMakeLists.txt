@@ -36,7 +36,9 @@ add_folder(lsao glm::glm PkgConfig::zstd PkgConfig::xxhash)
 add_folder(scene lt_base lt_lsao PkgConfig::tinygltf)
 add_folder(bake lt_scene embree)
 add_folder(render lt_bake)
-#FOLDERS
+add_folder(validation lt_render)
+add_folder(viewer lt_validation glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
+set_source_files_properties(viewer/window.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
 
 # The demos are made by code: assets/NAME builds assets/NAME/NAME.glb, beside the program.
 file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
@@ -54,7 +56,7 @@ add_custom_target(demos ALL DEPENDS ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
-target_link_libraries(lighttight PRIVATE lt_render CLI11::CLI11)
+target_link_libraries(lighttight PRIVATE lt_viewer CLI11::CLI11)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")

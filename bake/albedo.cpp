@@ -17,7 +17,7 @@ struct Paint {
 
 class Painter {
 public:
-    Painter(const Scene& scene, const Surface& surface, bool mirrored) : scene_{scene}, surface_{surface} {
+    Painter(const Scene& scene, const Surface& surface, bool mirrored, float finest) : scene_{scene}, surface_{surface}, finest_{finest} {
         const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
         material_ = &scene.materials[primitive.material];
         for (int i = 0; i < 3; ++i) corners_[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
@@ -60,9 +60,9 @@ private:
     /// Splits all the way down, then joins again the halves that look alike.
     std::vector<Region> split(const Triangle& t, int depth) const {
         const float edge = t.edgeLength(t.longestEdge());
-        if (edge <= kFinestAlbedo || depth == kMostSplits) {
+        if (edge <= finest_ || depth == kMostSplits) {
             const Paint mean = meanOver(t);
-            if (depth == kMostSplits || edge <= kFinestMask || mean.coverage == 0 || mean.coverage == 1) return {{t, mean}};
+            if (depth == kMostSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 || mean.coverage == 1) return {{t, mean}};
         }
         const auto halves = t.halves();
         std::vector<Region> regions = split(halves[0], depth + 1);
@@ -84,6 +84,7 @@ private:
 
     const Scene& scene_;
     const Surface& surface_;
+    float finest_;
     const Material* material_;
     std::array<Vertex, 3> corners_;
 };
@@ -102,11 +103,17 @@ void makeFacets(Level& level) {
     mirrored.reserve(scene.instances.size());
     for (const Instance& instance : scene.instances) mirrored.push_back(isMirrored(instance, rest));
 
+    // A landscape is painted more coarsely, so that its size does not set the time to load.
+    constexpr double kMostOutdoorPieces = 60000;
+    double outdoors = 0;
+    for (const Surface& surface : level.surfaces) outdoors += surface.sides == uvec2{0} ? surface.triangle.area() : 0;
+    const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMostOutdoorPieces)));
+
     std::vector<Block> blocks((level.surfaces.size() + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t b) {
         for (size_t s = b * kBlock; s < std::min((b + 1) * kBlock, level.surfaces.size()); ++s) {
             const Surface& surface = level.surfaces[s];
-            if (surface.stopsLight()) Painter{scene, surface, mirrored[surface.instance]}.paint(blocks[b].facets);
+            if (surface.stopsLight()) Painter{scene, surface, mirrored[surface.instance], surface.sides == uvec2{0} ? finestOutdoors : kFinestAlbedo}.paint(blocks[b].facets);
             blocks[b].surfaces.resize(blocks[b].facets.size(), uint(s));
         }
     });

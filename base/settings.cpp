@@ -67,10 +67,16 @@ std::vector<Setting> describe(Settings& s) {
         {"reference.probePaths", Whole{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
         {"reference.pixelPaths", Whole{&s.reference.pixelPaths, 1, 1 << 16},
          "Paths a pixel for the reference and error views."},
+        {"validate.minGap", Number{&s.validate.minGap, 0, 1}, "The width in metres from which a crack to the exterior is an error."},
+        {"validate.crackStops", Number{&s.validate.crackStops, 0.01f, 32}, "The stops by which any other crack must brighten a room to be an error."},
+        {"validate.wrongAreaStops", Number{&s.validate.wrongAreaStops, 0.01f, 32}, "The stops by which a surface in the wrong area must be off to be an error."},
         {"validate.thinWallStops", Number{&s.validate.thinWallStops, 1, 16},
          "Stops above the brightest air nearby at which a surface is a thin-wall error."},
         {"validate.minAmbient", Number{&s.validate.minAmbient, 0.00001f, 1},
          "The least excess of ambient that counts as a leak."},
+        {"validate.pictures", Whole{&s.validate.pictures, 0, 1000}, "How many of a scene's findings get pictures in the report, worst first."},
+        {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle"}}, "shutter-angle accepts blur that grows with the frame time."},
+        {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10}, "The share by which an effect may differ between frame rates, or from its setting."},
     };
 }
 

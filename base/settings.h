@@ -71,8 +71,14 @@ struct ReferenceSettings {
 };
 
 struct ValidateSettings {
+    float minGap = 0.005f;
+    float crackStops = 1.0f;
+    float wrongAreaStops = 1.0f;
     float thinWallStops = 2.0f;
     float minAmbient = 0.0001f;
+    int pictures = 12;
+    BlurPolicy blurPolicy = BlurPolicy::ExposureTime;
+    float rateTolerance = 0.15f;
 };
 
 struct Settings {

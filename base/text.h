@@ -11,6 +11,8 @@ std::string printable(std::string_view text);
 
 std::string lowerCase(std::string_view text);
 
+std::string base64(std::string_view bytes);
+
 /// Splits at commas and trims each item. Empty items are dropped.
 std::vector<std::string> splitList(std::string_view text);
 

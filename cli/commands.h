@@ -29,6 +29,8 @@ struct Arguments {
     std::string report;
     std::string checks = "leaks,timing";
     std::string baseline;
+    std::string finding;
+    std::string reason;
     std::vector<std::string> captures;
     std::string parts = "generators,bake,frame";
     double time = 0;
@@ -45,6 +47,7 @@ int runBake(const Arguments& arguments);
 int runProbe(const Arguments& arguments);
 int runRender(const Arguments& arguments);
 int runValidate(const Arguments& arguments);
+int runAccept(const Arguments& arguments);
 int runBench(const Arguments& arguments);
 int runSettings(const Arguments& arguments);
 

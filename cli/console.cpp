@@ -40,6 +40,10 @@ void warn(const std::string& line) {
     writeLine("warning: " + line);
 }
 
+void complain(const std::string& line) {
+    writeLine("error: " + line);
+}
+
 void beQuiet() {
     quiet = true;
 }

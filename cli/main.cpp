@@ -2,7 +2,6 @@
 #include <cstdio>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "render/views.h"
@@ -25,11 +24,13 @@ public:
             "  lighttight render --help\n\n"
             "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, 3 the machine cannot do it.");
         app_.require_subcommand(0, 1);
-        addInfo();
+        addView();
+addInfo();
         addBake();
         addProbe();
         addRender();
-//ADD
+addValidate();
+addAccept();
 addBench();
         addSettings();
     }
@@ -119,7 +120,35 @@ private:
         addStoredBake(command);
     }
 
-//METHODS
+void addValidate() {
+        CLI::App& command = add("validate", runValidate, "Find light leaks, and effects that change with the frame rate",
+                                "  lighttight validate house.glb --report results\n"
+                                "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
+                                "  lighttight validate --capture slow@30 --capture fast@120");
+        command.add_option("SCENE", a_.scenes, ".gltf or .glb files");
+        command.add_option("--check", a_.checks, "What to check")->capture_default_str();
+        command.add_option("--report", a_.report, "Write report.json, junit.xml and index.html here")->type_name("DIR");
+        command.add_option("--baseline", a_.baseline, "Fail only on findings that this report lacks")->type_name("REPORT.json");
+        command.add_option("--capture", a_.captures, "Numbered frames of one shot, and their rate")->type_name("DIR@FPS")->allow_extra_args(false);
+        addStoredBake(command);
+    }
+
+    void addAccept() {
+        CLI::App& command = add("accept", runAccept, "Let a finding stay, with a reason, in the scene's side file",
+                                "  lighttight accept house.glb crack-1a2b3c4d --reason 'an arrow slit'");
+        addScene(command)->required();
+        command.add_option("ID", a_.finding, "The finding's ID")->required();
+        command.add_option("--reason", a_.reason, "Why it may stay")->required();
+    }
+
+void addView() {
+        CLI::App& command = add("view", runView, "Open the viewer; with no scene, on the shrine",
+                                "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient");
+        addScene(command);
+        command.add_option("--size", a_.size, "The window's")->type_name("WxH")->capture_default_str();
+        addCamera(command);
+    }
+
     void addBench() {
         CLI::App& command = add("bench", runBench, "Time the generators, a bake and a frame",
                                 "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
@@ -141,7 +170,7 @@ private:
 };
 
 int fail(int status, const char* message) {
-    std::fprintf(stderr, "error: %s\n", printable(message).c_str());
+    complain(message);
     return status;
 }
 

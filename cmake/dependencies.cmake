@@ -15,6 +15,7 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
+find_file(LIGHTTIGHT_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF)
 find_program(GLAD_PROGRAM glad REQUIRED)
 
 # --reproducible takes the OpenGL registry that comes with glad, in place of a download.

@@ -22,6 +22,8 @@ public:
     void chooseCamera(const std::string& name);
     /// Takes the camera over.
     void moveCamera(const Camera& camera, bool cut = false);
+    /// Where the caller last put it, which a frame may not have shown yet; or else where it is.
+    const Camera& steeredCamera() const { return cameraName_.empty() ? freeCamera_ : frame_.camera; }
     FollowCamera* follower() { return follower_ ? &*follower_ : nullptr; }
 
     /// Cuts to a time of the animations.

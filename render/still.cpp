@@ -34,9 +34,21 @@ Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSett
     }
     const bool showsHistory = view == View::Final || view == View::Combined ? remembered.back().look.bloom > 0 : view >= View::Mixed;
     const ivec2 small = max(size * std::min(size.x, kEnoughForHistory) / size.x, 1);
+    RenderSettings rough = settings;
+    rough.shadowSize = std::min(settings.shadowSize, kEnoughForHistory);
+    rough.antiAliasing = false;
+    rough.timing = Timing::Seconds;
+    float skipped = 0;
     for (size_t i = 0; showsHistory && i + 1 < remembered.size(); ++i) {
+        // Old frames count for little, so one stands for several, and takes their time with it.
+        Frame frame = remembered[i];
+        if (i > 0) sinceOldest -= halvings(frame);
+        const bool isFine = settings.history == HistoryPrecision::EightBit || i + 2 == remembered.size();
+        skipped += blendSeconds(frame.step, settings.timing);
+        if (i > 0 && !isFine && skipped < 0.1f * (sinceOldest - 1) * frame.look.afterglow) continue;
+        frame.step = std::exchange(skipped, 0.0f);
         report(progress, "playing", float(i) / float(remembered.size()));
-        renderer.draw(remembered[i], settings, View::Stored, small);
+        renderer.draw(frame, rough, View::Stored, small);
     }
     return remembered.back();
 }

@@ -32,10 +32,10 @@ public:
         furnishCellar();
         furnishRooms();
         addStreet();
-        out_.camera("street", {14.5f, 1.2f, 20.5f}, {3, 2.2f, 5}, 0.75f);
-        out_.camera("cellar", {1.9f, -1.2f, 0.8f}, {5.3f, -1.45f, 7}, 1.05f);
+        out_.camera("street", {15, 1.2f, 22}, {3, 3.2f, 5}, 0.75f);
+        out_.camera("cellar", {4.6f, -1.15f, 0.7f}, {4.3f, -1.4f, 7}, 1.05f);
         out_.camera("parlour", {2.9f, 1.55f, 4.7f}, {6.2f, 1.15f, 8.4f}, 1.05f);
-        out_.camera("hall", {1.9f, 1.6f, 8.6f}, {0.9f, 1.3f, 3}, 1.1f);
+        out_.camera("hall", {1.9f, 1.6f, 0.5f}, {0.9f, 1.1f, 7}, 1.1f);
         return std::move(out_);
     }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lsao/geometry.h"
+
+namespace lt {
+
+/// In the order of causes: one fault is one finding, of the first kind that explains it.
+enum class FindingKind { BadVolume, FlippedFace, WrongArea, BadPortal, MissingPortal, Crack, ThinWall, AfterglowRate, TransitionRate, BlurRate, AfterglowStuck, AfterglowSmear };
+
+std::string_view nameOf(FindingKind kind);
+
+inline bool isLeak(FindingKind kind) {
+    return kind <= FindingKind::ThinWall;
+}
+
+/// A fault. Its positions are relative to the scene's origin.
+struct Finding {
+    FindingKind kind = FindingKind::Crack;
+    bool isError = false;
+    std::string area;       ///< for a timing finding, the scene box
+    std::string subject;    ///< what else tells it from others of its kind and area, if its position does not
+    vec3 position{0};       ///< the place to mend
+    Box bounds;             ///< of the whole fault
+    std::optional<float> width;  ///< of a hole, in metres
+    float stops = 0;        ///< by which it changes the room's light
+    std::vector<std::string> nodes;
+    std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
+    std::string message;
+
+    std::string id;
+    std::optional<std::string> accepted;  ///< the side file's reason
+    bool inBaseline = false;
+
+    bool failsRun() const { return isError && !accepted && !inBaseline; }
+};
+
+/// Sorts by severity and stops, and gives IDs that depend on no order of nodes.
+void rankAndName(std::vector<Finding>& findings, dvec3 origin);
+
+/// Such as "8 mm" or "1.2 m".
+std::string formatLength(float metres);
+
+}  // namespace lt

@@ -1,0 +1,222 @@
+#include "validation/leaks/air.h"
+
+#include "base/parallel.h"
+#include "validation/leaks/groups.h"
+
+namespace lt {
+namespace {
+
+/// Just past the depth to which a volume may take air that is not its own.
+constexpr float kSampleDepth = kGrowth + 0.012f;
+
+constexpr int kLinesAPoint = 8;
+
+/// Inside the volume and along its faces, where a thin slice of stray air would lie.
+std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
+    std::vector<vec3> points;
+    const Box& box = shape.bounds();
+    const ivec3 count = max(ivec3{box.size() / spacing + 0.3f}, 1);
+    for (int i = 0; i < count.x * count.y * count.z; ++i) {
+        const ivec3 cell{i % count.x, i / count.x % count.y, i / count.x / count.y};
+        Random random{uint(i)};
+        points.push_back(box.min + box.size() * (vec3{cell} + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) / vec3{count});
+    }
+    for (const Triangle& face : shape.triangles())
+        subdivide(face, 2 * spacing, [&](const Triangle& piece) { points.push_back(piece.centre() - face.normal() * kSampleDepth); });
+    std::erase_if(points, [&](vec3 point) { return !(shape.nearestFace(point).height < -kGrowth - 0.005f); });
+    if (points.empty()) points.push_back(shape.pointInside(box.centre(), kSampleDepth));
+    return points;
+}
+
+/// Air that hangs together, and what lines from it saw.
+struct Body {
+    std::vector<vec3> points;
+    std::vector<Air::Glimpse> backs, foreigners;
+    float lines = 0;
+    float leaving = 0;
+    vec3 seen{0};  ///< sums of albedo and ambient, and their count
+
+    float strangeness() const { return (leaving + float(backs.size())) / lines; }
+};
+
+}  // namespace
+
+vec3 randomDirection(Random& random) {
+    const float y = random.between(-1, 1);
+    const float angle = 2 * kPi * random.unit();
+    return {std::sqrt(1 - y * y) * std::cos(angle), y, std::sqrt(1 - y * y) * std::sin(angle)};
+}
+
+vec3 randomDirection(vec3 normal, Random& random) {
+    return normalize(normal + 0.999f * randomDirection(random));
+}
+
+Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress) : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
+    std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
+    for (const AreaPart& part : map_.parts()) shapes[size_t(part.area)].push_back(&part.shape);
+    const size_t chunk = size_t{8} * coreCount();
+    for (size_t first = 1; first < rooms_.size(); first += chunk) {
+        report(progress, "surveying the air", float(first) / float(rooms_.size()));
+        parallelFor(std::min(chunk, rooms_.size() - first), [&](size_t i) { survey(AreaId(first + i), shapes[first + i], bake); });
+    }
+}
+
+void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake& bake) {
+    Room& room = rooms_[size_t(area)];
+    float capacity = 0;
+    for (const Polyhedron* shape : shapes) {
+        capacity += shape->capacity();
+        for (const Triangle& face : shape->triangles()) room.surface += face.area();
+    }
+    room.spacing = std::clamp(std::cbrt(capacity / 400), 0.15f, std::max(0.45f, std::cbrt(capacity / 4000)));
+
+    std::vector<vec3> points;
+    for (const Polyhedron* shape : shapes) {
+        for (const vec3 point : spreadThrough(*shape, room.spacing)) {
+            const bool inInnerVolume = map_.partTree().any({point, point}, [&](uint i) {
+                const AreaPart& other = map_.parts()[i];
+                return other.area != area && shape->bounds().grown(2 * kGrowth).contains(other.shape.bounds()) && other.shape.capacity() < shape->capacity() &&
+                       other.shape.nearestFace(point).height < kGrowth;
+            });
+            if (!inInnerVolume && !firstPortal(point, {0, 1, 0}, 0) && tracer_.look(point, normalize(vec3{0.31f, 0.83f, 0.47f})).kind != Sight::Kind::SolidBack)
+                points.push_back(point);
+        }
+    }
+
+    const CellSampler cells = bake.sampler();
+    std::vector<Body> bodies;
+    for (const auto& group : groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
+        Body body{pick(points, group)};
+        float inSolids = 0;
+        for (const vec3 point : body.points) {
+            Random random{seedAt(point)};
+            for (int i = 0; i < kLinesAPoint; ++i, ++body.lines) {
+                const vec3 direction = randomDirection(random);
+                const Sight sight = tracer_.look(point, direction, random.bits());
+                inSolids += float(sight.kind == Sight::Kind::SolidBack);
+                if (sight.kind == Sight::Kind::Front && sight.place.area == area) {
+                    body.seen += vec3{sight.albedo, cells.ambient(sight.place, sight.point, sight.normal), 1};
+                } else if (sight.kind != Sight::Kind::SolidBack && !firstPortal(point, direction, sight.distance)) {
+                    body.leaving += float(!sight.isBack());
+                    if (sight.kind != Sight::Kind::Sky) (sight.isBack() ? body.backs : body.foreigners).push_back({point, sight});
+                }
+            }
+        }
+        if (inSolids < 0.05f * body.lines) bodies.push_back(std::move(body));
+    }
+    if (bodies.empty()) return;
+
+    // The room is the most closed body of any size. Another is its own too, like a closet, unless it lies wide open.
+    const Body* main = &bodies.front();
+    for (const Body& body : bodies)
+        if (body.points.size() * 4 > bodies.front().points.size() && body.strangeness() < main->strangeness() - 0.1f) main = &body;
+    vec3 seen{0};
+    for (Body& body : bodies) {
+        if (&body != main && body.strangeness() > 0.15f) {
+            if (float(body.backs.size()) < 0.2f * body.lines) room.strays.push_back({std::move(body.points)});
+        } else if (&body == main || body.points.size() >= 12) {
+            room.points.insert(room.points.end(), body.points.begin(), body.points.end());
+            room.backs.insert(room.backs.end(), body.backs.begin(), body.backs.end());
+            room.foreigners.insert(room.foreigners.end(), body.foreigners.begin(), body.foreigners.end());
+            seen += body.seen;
+        }
+    }
+    room.albedo = seen.x / std::max(seen.z, 1.0f);
+    room.ambient = seen.y / std::max(seen.z, 1.0f);
+    std::vector<Box> boxes;
+    boxes.reserve(room.points.size());
+    for (const vec3 point : room.points) boxes.push_back({point, point});
+    room.tree = BoxTree{boxes};
+}
+
+std::optional<std::pair<uint, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {
+    std::optional<std::pair<uint, float>> first;
+    map_.portalTree().forEach({from, from}, [&](uint index) {
+        if (map_.portals()[index].contains(from)) first = {index, 0.0f};
+    });
+    // In short stretches, so that a long line does not test every portal in the box round it.
+    constexpr float kStretch = 6;
+    const Box& level = tracer_.level().bounds;
+    for (int i = 0; !first && float(i) * kStretch < reach; ++i) {
+        const vec3 start = from + direction * (float(i) * kStretch);
+        if (i > 0 && !level.contains(start)) break;
+        const vec3 step = direction * std::min(kStretch, reach - float(i) * kStretch);
+        map_.portalTree().forEach({min(start, start + step), max(start, start + step)}, [&](uint index) {
+            for (const Polyhedron& part : map_.portals()[index].parts) {
+                for (const Triangle& face : part.triangles()) {
+                    const float t = face.intersect(start, step).value_or(-1);
+                    const float along = float(i) * kStretch + t * length(step);
+                    if (t >= 0 && t <= 1 && (!first || along < first->second)) first = {index, along};
+                }
+            }
+        });
+    }
+    return first;
+}
+
+bool Air::isClear(vec3 from, vec3 to) const {
+    const float reach = distance(from, to);
+    if (reach < 1e-6f) return true;
+    const vec3 direction = (to - from) / reach;
+    return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky && !firstPortal(from, direction, reach);
+}
+
+std::optional<vec3> Air::ownAirNear(AreaId area, vec3 point) const {
+    constexpr size_t kMostTried = 24;
+    const Room& own = room(area);
+    std::vector<std::pair<float, uint>> near;
+    own.tree.forEach(Box{point, point}.grown(1.5f * own.spacing + 0.3f), [&](uint i) { near.emplace_back(distance(point, own.points[i]), i); });
+    std::ranges::sort(near);
+    for (size_t i = 0; i < std::min(near.size(), kMostTried); ++i)
+        if (isClear(point, own.points[near[i].second])) return own.points[near[i].second];
+    return {};
+}
+
+bool Air::isWellInside(AreaId area, vec3 point) const {
+    return map_.placeAt(point).area == area && ownAirNear(area, point);
+}
+
+std::optional<Air::Arrival> Air::arrival(vec3 from, vec3 direction, std::optional<AreaId> except) const {
+    constexpr float kFarthestRoom = 4;
+    const Sight sight = tracer_.look(from, direction);
+    const auto portal = firstPortal(from, direction, sight.distance);
+    const float reach = portal ? portal->second : sight.distance;
+    for (const float along : {0.05f, 0.2f, 0.4f, 0.7f, 1.2f, 2.2f, kFarthestRoom}) {
+        const vec3 point = from + direction * std::min(along, 0.9f * reach);
+        std::optional<AreaId> found;
+        map_.partTree().forEach({point, point}, [&](uint i) {
+            const AreaPart& part = map_.parts()[i];
+            if (!found && part.area != except && part.shape.contains(point) && isWellInside(part.area, point)) found = part.area;
+        });
+        if (found) return Arrival{*found, point};
+        if (along > reach) break;
+    }
+    if (portal || sight.kind != Sight::Kind::Sky || except == AreaId::Exterior) return {};
+    return Arrival{AreaId::Exterior, from + direction * kFarthestRoom};
+}
+
+std::optional<AreaId> Air::escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const {
+    constexpr int kMostBounces = 6;
+    Random random{seedAt(start)};
+    for (int attempt = 0; attempt < tries; ++attempt) {
+        std::vector<vec3> way;
+        vec3 point = start;
+        vec3 heading = attempt % 2 == 0 ? direction : randomDirection(direction, random);
+        for (int bounce = 0; bounce < kMostBounces; ++bounce) {
+            const auto arrived = arrival(point, heading, bounce == 0 ? std::optional{from} : std::nullopt);
+            if (arrived && arrived->area == from) break;
+            if (arrived) {
+                trail.insert(trail.end(), way.begin(), way.end());
+                trail.push_back(arrived->point);
+                return arrived->area;
+            }
+            const Sight sight = tracer_.look(point, heading);
+            if (sight.kind != Sight::Kind::Front || firstPortal(point, heading, sight.distance)) break;
+            point = way.emplace_back(sight.point + sight.normal * 0.0005f);
+            heading = randomDirection(sight.normal, random);
+        }
+    }
+    return {};
+}
+
+}  // namespace lt

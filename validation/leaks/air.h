@@ -1,0 +1,69 @@
+#pragma once
+
+#include "bake/tracer.h"
+#include "base/random.h"
+#include "lsao/bake.h"
+
+namespace lt {
+
+vec3 randomDirection(Random& random);
+/// Spread by the cosine to `normal`.
+vec3 randomDirection(vec3 normal, Random& random);
+
+/// Whose air is where, found by tracing. Volumes only say whose it is meant to be; the checks compare the two.
+class Air {
+public:
+    /// A line from a room's own air, and the surface that it ended on.
+    struct Glimpse {
+        vec3 from;
+        Sight sight;
+    };
+    /// Air that a volume holds, and that is cut off from the room and open to somewhere else.
+    struct Stray {
+        std::vector<vec3> points;
+    };
+    struct Room {
+        std::vector<vec3> points;  ///< all over its own air
+        BoxTree tree;
+        float spacing = 1;
+        std::vector<Stray> strays;
+        std::vector<Glimpse> backs;      ///< of single-sided surfaces
+        std::vector<Glimpse> foreigners;  ///< fronts of another area, with no portal on the way
+        float surface = 0;  ///< square metres
+        float albedo = 0;   ///< means over what its air sees
+        float ambient = 0;
+    };
+
+    Air(const Tracer& tracer, const Bake& bake, const Progress& progress);
+
+    const Room& room(AreaId area) const { return rooms_[size_t(area)]; }
+
+    /// The nearest portal along a line, whatever it joins, and how far it is; 0 if the line starts in one.
+    std::optional<std::pair<uint, float>> firstPortal(vec3 from, vec3 direction, float reach) const;
+    /// Whether neither a surface nor a portal lies between two points.
+    bool isClear(vec3 from, vec3 to) const;
+
+    /// A point of the area's own air in clear sight of this one.
+    std::optional<vec3> ownAirNear(AreaId area, vec3 point) const;
+
+    struct Arrival {
+        AreaId area;
+        vec3 point;
+    };
+    /// The first air along a line that is well inside a room other than `except` and is that room's own, or else the
+    /// open sky. Nothing if the line ends on a surface or a portal first.
+    std::optional<Arrival> arrival(vec3 from, vec3 direction, std::optional<AreaId> except = {}) const;
+
+    /// The same by lines that bounce, without going back into `from`. Adds the way that it went to `trail`.
+    std::optional<AreaId> escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const;
+
+private:
+    void survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake& bake);
+    bool isWellInside(AreaId area, vec3 point) const;
+
+    const Tracer& tracer_;
+    const AreaMap& map_;
+    std::vector<Room> rooms_;
+};
+
+}  // namespace lt

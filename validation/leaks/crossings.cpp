@@ -1,0 +1,102 @@
+#include "validation/leaks/crossings.h"
+
+#include <mutex>
+
+#include "base/parallel.h"
+
+namespace lt {
+namespace {
+
+constexpr float kReach = 0.55f;       ///< of a line, each way: through a thick wall and a volume's growth
+constexpr float kGraze = 0.0006f;     ///< how closely a line passes an edge: slits narrower than this are missed
+constexpr float kEdgeSpacing = 0.1f;
+constexpr float kFaceSpacing = 0.2f;
+
+class LineTester {
+public:
+    explicit LineTester(const LeakSearch& search) : search_{search} {}
+
+    void test(vec3 point, vec3 direction, vec3 along) {
+        const Sight ahead = search_.tracer.look(point, direction, 0, kReach);
+        if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < 0.004f) return;
+        const Sight behind = search_.tracer.look(point, -direction, 0, kReach);
+        if (behind.kind == Sight::Kind::SolidBack) return;
+        const std::array ends{point - direction * std::min(kReach, behind.distance - kGraze), point + direction * std::min(kReach, ahead.distance - kGraze)};
+        const std::array areas{search_.map.placeAt(ends[0]).area, search_.map.placeAt(ends[1]).area};
+        if (areas[0] == areas[1] || search_.air.firstPortal(ends[0], direction, distance(ends[0], ends[1]))) return;
+        for (int own = 0; own < 2; ++own) {
+            if (areas[own] == AreaId::Exterior || !search_.air.ownAirNear(areas[own], ends[own])) continue;
+            std::array range{ends[own], ends[1 - own]};
+            for (int i = 0; i < 7; ++i) {
+                const vec3 middle = (range[0] + range[1]) / 2.0f;
+                range[search_.map.placeAt(middle).area != areas[own]] = middle;
+            }
+            found.push_back({range[1], own == 0 ? direction : -direction, ends[own], along, areas[own]});
+        }
+    }
+
+    /// A slit's rim is an edge, and the slit runs square to the edge's face, along it, or between the two.
+    void testEdges(const Triangle& triangle) {
+        const vec3 normal = triangle.normal();
+        for (int e = 0; e < 3; ++e) {
+            const vec3 edge = triangle[(e + 1) % 3] - triangle[e];
+            const vec3 along = normalize(edge);
+            const vec3 out = cross(along, normal);
+            const int count = int(length(edge) / kEdgeSpacing + 0.63f) + 1;
+            for (int i = 0; i < count; ++i) {
+                const vec3 point = triangle[e] + edge * ((float(i) + 0.5f) / float(count));
+                if (!isNearBorder(point)) continue;
+                // Most edges lie within a flat or hollow surface, where this line stops at once.
+                const vec3 beside = point + out * kGraze + normal * (2 * kGraze);
+                if (search_.tracer.look(beside, -normal, 0, 4 * kGraze).kind != Sight::Kind::Sky) continue;
+                test(point + out * kGraze, -normal, along);
+                test(point + normal * kGraze, -out, along);
+                test(point + (out + normal) * kGraze, normalize(out - normal), along);
+            }
+        }
+    }
+
+    std::vector<Crossing> found;
+
+private:
+    bool isNearBorder(vec3 point) const {
+        return search_.map.partTree().any(Box{point, point}.grown(kGrowth), [&](uint i) { return std::abs(search_.map.parts()[i].shape.nearestFace(point).height) < 3 * kGrowth; });
+    }
+
+    const LeakSearch& search_;
+};
+
+}  // namespace
+
+std::vector<Crossing> findCrossings(const LeakSearch& search) {
+    std::vector<Triangle> faces;
+    for (const AreaPart& part : search.map.parts())
+        for (const Triangle& face : part.shape.triangles()) subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) { faces.push_back(piece); });
+    const std::vector<Triangle>& fences = search.map.fences().triangles();
+
+    std::vector<Crossing> all;
+    std::mutex mutex;
+    const size_t jobs = faces.size() + fences.size();
+    const size_t chunk = size_t{1024} * coreCount();
+    for (size_t first = 0; first < jobs; first += chunk) {
+        report(search.progress, "searching the seams", float(first) / float(jobs));
+        parallelRanges(std::min(chunk, jobs - first), [&](size_t begin, size_t end) {
+            LineTester tester{search};
+            for (size_t job = first + begin; job < first + end; ++job) {
+                if (job >= faces.size()) {
+                    tester.testEdges(fences[job - faces.size()]);
+                    continue;
+                }
+                const vec3 normal = faces[job].normal();
+                const vec3 level = std::abs(normal.y) < 0.9f ? normalize(cross(normal, vec3{0, 1, 0})) : frameAround(normal)[0];
+                subdivide(faces[job], 1.5f * kFaceSpacing, [&](const Triangle& piece) { tester.test(piece.centre() + normal * 0.003f, normal, level); });
+            }
+            const std::scoped_lock lock{mutex};
+            all.insert(all.end(), tester.found.begin(), tester.found.end());
+        });
+    }
+    std::ranges::sort(all, {}, [](const Crossing& c) { return std::tuple{c.area, c.point.x, c.point.y, c.point.z, c.direction.x, c.direction.y, c.direction.z, c.along.x, c.along.y, c.along.z}; });
+    return all;
+}
+
+}  // namespace lt

@@ -1,0 +1,166 @@
+// The two faults that are a surface's own: it is flipped, or it is lit from the wrong area.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/parallel.h"
+#include "validation/leaks/checks.h"
+#include "validation/leaks/groups.h"
+
+namespace lt {
+namespace {
+
+constexpr float kPatchSize = 0.25f;
+constexpr float kLeastFlippedArea = 0.1f;
+constexpr float kLeastWrongArea = 0.02f;
+
+/// A piece of one side of a surface.
+struct Patch {
+    vec3 point;
+    vec3 normal;
+    float area;
+    uint surface;
+    AreaId room = AreaId::Exterior;  ///< whose air it faces
+    AreaId litFrom = AreaId::Exterior;
+    vec3 seenFrom{0};
+    float stops = 0;
+};
+
+/// A surface and one of its sides, with the box round the part of it that is in doubt.
+using Suspects = std::map<std::pair<uint, int>, Box>;
+
+void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses, Suspects& suspects) {
+    for (const Air::Glimpse& glimpse : glimpses) {
+        const uint surface = search.level.facetSurfaces[glimpse.sight.facet];
+        const int side = dot(search.level.surfaces[surface].triangle.doubleAreaNormal(), glimpse.sight.normal) < 0;
+        if (distance(glimpse.from, glimpse.sight.point) < 4) suspects[{surface, side}].add(glimpse.sight.point);
+    }
+}
+
+/// Cuts the suspects into patches, keeps those that `isFaulty` confirms, and groups them by node and nearness.
+std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects& suspects, const std::function<bool(Patch&, int side)>& isFaulty) {
+    const std::vector<std::pair<std::pair<uint, int>, Box>> list{suspects.begin(), suspects.end()};
+    std::vector<std::vector<Patch>> bySuspect(list.size());
+    parallelFor(list.size(), [&](size_t i) {
+        const uint surface = list[i].first.first;
+        const int side = list[i].first.second;
+        const Triangle whole = search.level.surfaces[surface].side(side);
+        const Box doubt = list[i].second.grown(1);
+        const float size = std::max(1.5f * kPatchSize, std::min(whole.edgeLength(whole.longestEdge()), maxOf(doubt.size())) / 24);
+        for (std::vector<Triangle> open{whole}; !open.empty();) {
+            const Triangle piece = open.back();
+            open.pop_back();
+            if (!piece.bounds().overlaps(doubt)) continue;
+            if (piece.edgeLength(piece.longestEdge()) > size) {
+                std::ranges::copy(piece.halves(), std::back_inserter(open));
+            } else if (Patch patch{piece.centre(), whole.normal(), piece.area(), surface}; isFaulty(patch, side)) {
+                bySuspect[i].push_back(patch);
+            }
+        }
+    });
+    std::vector<Patch> patches;
+    for (const auto& some : bySuspect) patches.insert(patches.end(), some.begin(), some.end());
+    const auto instanceOf = [&](uint i) { return search.level.surfaces[patches[i].surface].instance; };
+    std::vector<std::vector<Patch>> groups;
+    for (const auto& group : groupPoints(pointsOf(patches), 1.2f, [&](uint a, uint b) {
+             const bool byVolume = !search.level.forcedAreas[instanceOf(a)] && !search.level.forcedAreas[instanceOf(b)];
+             return instanceOf(a) == instanceOf(b) || (byVolume && patches[a].stops > 0 && patches[a].room == patches[b].room);
+         }))
+        groups.push_back(pick(patches, group));
+    return groups;
+}
+
+/// Finds whose air most lines from the patch lead to.
+bool findRoom(const LeakSearch& search, Patch& patch, int lines) {
+    Random random{seedAt(patch.point)};
+    const vec3 from = patch.point + patch.normal * kLift;
+    if (search.tracer.look(from, patch.normal).kind == Sight::Kind::SolidBack) return false;
+    std::map<AreaId, std::pair<int, vec3>> votes;
+    for (int i = 0; i < lines; ++i)
+        if (const auto arrived = search.air.arrival(from, i == 0 ? patch.normal : randomDirection(patch.normal, random)))
+            ++votes.try_emplace(arrived->area, 0, arrived->point).first->second.first;
+    const auto most = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.first; });
+    if (most == votes.end() || 4 * most->second.first < lines) return false;
+    patch.room = most->first;
+    patch.seenFrom = most->second.second;
+    return true;
+}
+
+/// With all but its message and severity. Gives the area of the patches too.
+std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, const std::vector<Patch>& patches, const Patch& central) {
+    float area = 0;
+    std::vector<std::string> nodes;
+    for (const Patch& patch : patches) {
+        area += patch.area;
+        nodes.push_back(search.nodeOfSurface(patch.surface));
+    }
+    return {{.kind = kind, .area = search.map.name(central.room), .position = central.point, .bounds = boundsOf(pointsOf(patches)), .stops = central.stops,
+             .nodes = commonestNames(nodes), .trail = {central.seenFrom, central.point}}, area};
+}
+
+}  // namespace
+
+void findFlippedFaces(LeakSearch& search) {
+    report(search.progress, "checking faces", 0);
+    Suspects suspects;
+    for (size_t area = 1; area < search.map.names().size(); ++area) suspect(search, search.air.room(AreaId(area)).backs, suspects);
+    const auto facesRoom = [&](Patch& patch, int) {
+        const vec3 before = patch.point + patch.normal * kLift;
+        return findRoom(search, patch, 6) && patch.room != AreaId::Exterior && search.map.placeAt(before).area == patch.room &&
+               search.tracer.look(before, -patch.normal).kind == Sight::Kind::OpenBack;
+    };
+    for (const std::vector<Patch>& patches : confirm(search, suspects, facesRoom)) {
+        const Patch& central = patches[mostCentral(pointsOf(patches))];
+        auto [finding, area] = findingAt(search, FindingKind::FlippedFace, patches, central);
+        const Air::Room& room = search.air.room(central.room);
+        const float lost = room.albedo * std::min(area / room.surface, 1.0f);  // a back reflects nothing
+        finding.stops = -std::log2(1 - lost / (1.001f - room.albedo + lost));
+        finding.isError = area > kLeastFlippedArea;
+        finding.message = fmt::format("The air of '{}' meets {:.2g} m² of the back of '{}', which cannot be seen and reflects nothing; that costs the room {:.1f} stops. "
+                                      "Flip its normals, or make its material double-sided.", finding.area, area < 10 ? area : std::round(area), finding.nodes[0], finding.stops);
+        search.findings.push_back(std::move(finding));
+    }
+}
+
+void findWrongAreas(LeakSearch& search) {
+    report(search.progress, "checking faces", 0.5f);
+    const Level& level = search.level;
+    Suspects suspects;
+    for (size_t area = 1; area < search.map.names().size(); ++area) suspect(search, search.air.room(AreaId(area)).foreigners, suspects);
+    for (uint s = 0; s < level.surfaces.size(); ++s)
+        for (int side = 0; level.forcedAreas[level.surfaces[s].instance] && side < level.surfaces[s].sideCount(); ++side) suspects[{s, side}] = level.surfaces[s].triangle.bounds();
+
+    const CellSampler cells = search.bake.sampler();
+    const auto isWronglyLit = [&](Patch& patch, int side) {
+        const Surface& surface = level.surfaces[patch.surface];
+        const Place place = level.placeAt(surface.sides[side], patch.point);
+        const bool forced = level.forcedAreas[surface.instance].has_value();
+        const bool nearCause = search.isExplained(patch.point, 0.5f, {FindingKind::BadVolume, FindingKind::BadPortal, FindingKind::MissingPortal, FindingKind::Crack});
+        if ((!forced && nearCause) || !findRoom(search, patch, 12) || patch.room == place.area) return false;
+        if (!forced && (place.area != AreaId::Exterior || search.air.firstPortal(patch.point + patch.normal * kLift, patch.normal, 0))) return false;
+        const vec3 readAt = forced ? patch.point : patch.seenFrom;  // the room has no cells beyond its volume
+        const float now = cells.ambient(place, patch.point, patch.normal);
+        const float right = cells.ambient({patch.room}, readAt, patch.normal);
+        patch.litFrom = place.area;
+        patch.stops = std::max(search.stopsBetween(now, right), 1e-3f);
+        return true;
+    };
+    for (std::vector<Patch>& patches : confirm(search, suspects, isWronglyLit)) {
+        const float limit = search.settings.validate.wrongAreaStops;
+        const auto isSlight = [&](const Patch& patch) { return patch.stops <= limit; };
+        if (!std::ranges::all_of(patches, isSlight)) std::erase_if(patches, isSlight);
+        const Patch& central = patches[mostCentral(pointsOf(patches))];
+        auto [finding, area] = findingAt(search, FindingKind::WrongArea, patches, central);
+        const bool forced = level.forcedAreas[level.surfaces[central.surface].instance].has_value();
+        if (!forced && area < kLeastWrongArea) continue;
+        finding.isError = central.stops > limit;
+        finding.message = fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}", search.nodeOfSurface(central.surface), finding.area,
+                                      search.map.name(central.litFrom), central.stops, forced ? "Remove or correct its visArea." : "Draw the room's volume up to it.");
+        // A volume that stops short of a wall also leaves that wall's portals meeting nothing.
+        if (!forced && finding.isError)
+            std::erase_if(search.findings, [bounds = finding.bounds](const Finding& f) { return f.kind == FindingKind::BadPortal && bounds.grown(0.3f).contains(f.position); });
+        search.findings.push_back(std::move(finding));
+    }
+}
+
+}  // namespace lt

@@ -1,0 +1,198 @@
+#include "validation/leaks/hole_shape.h"
+
+#include <map>
+
+#include "validation/leaks/groups.h"
+
+namespace lt {
+namespace {
+
+constexpr size_t kMostMeasured = 32;
+constexpr float kWidest = 4;
+
+/// At most `most` of them, evenly spread.
+std::vector<Crossing> someOf(const std::vector<Crossing>& crossings, size_t most) {
+    std::vector<Crossing> some;
+    const size_t count = std::min(most, crossings.size());
+    for (size_t i = 0; i < count; ++i) some.push_back(crossings[(2 * i + 1) * crossings.size() / (2 * count)]);
+    return some;
+}
+
+/// A crossing's line, which is slid sideways until something stops it.
+class Gauge {
+public:
+    struct Stop {
+        float offset = kWidest;
+        std::optional<Sight> sight;
+        std::optional<uint> portal;
+    };
+
+    Gauge(const LeakSearch& search, const Crossing& crossing) : search_{search}, direction_{crossing.direction} {
+        constexpr float kHalfLength = 0.42f;
+        const auto room = [&](float sign) { return std::min(kHalfLength, 0.8f * search.tracer.look(crossing.point, direction_ * sign).distance); };
+        start_ = crossing.point - direction_ * room(-1);
+        length_ = room(-1) + room(1);
+    }
+
+    std::optional<Stop> stopAt(vec3 offset) const {
+        const vec3 from = start_ + offset;
+        if (const auto portal = search_.air.firstPortal(from, direction_, length_)) return Stop{length(offset), {}, portal->first};
+        const Sight sight = search_.tracer.look(from, direction_);
+        if (sight.distance > length_ && sight.kind != Sight::Kind::SolidBack) return {};
+        return Stop{length(offset), sight};
+    }
+
+    Stop slide(vec3 side) const {
+        float clear = 0;
+        std::optional<Stop> stop;
+        while (!stop && clear < kWidest) {
+            const float next = clear + std::clamp(0.6f * clear, 0.001f, 0.04f);
+            stop = stopAt(side * next);
+            if (const Sight across = search_.tracer.look(start_ + direction_ * (length_ / 2) + side * clear, side, 0, next - clear); !stop && across.kind != Sight::Kind::Sky)
+                return {clear + across.distance, across};
+            if (!stop) clear = next;
+        }
+        if (!stop) return {};
+        for (int i = 0; i < 5; ++i) {
+            const float middle = (clear + stop->offset) / 2;
+            const std::optional<Stop> nearer = stopAt(side * middle);
+            nearer ? void(stop = nearer) : void(clear = middle);
+        }
+        return *stop;
+    }
+
+private:
+    const LeakSearch& search_;
+    vec3 direction_;
+    vec3 start_{0};
+    float length_ = 0;
+};
+
+/// Keeps the crossings that lead straight to one other area, or else looks for a way by bounces.
+bool findBeyond(const LeakSearch& search, Hole& hole) {
+    std::map<AreaId, std::vector<Crossing>> straight;
+    for (const Crossing& crossing : hole.crossings) {
+        // A level line outdoors may end on the next house, so the exterior also counts if the sky is in sight of it.
+        auto arrived = search.air.arrival(crossing.point, crossing.direction, hole.room);
+        const vec3 outside = crossing.point + crossing.direction * 0.6f;
+        if (!arrived && search.air.isClear(crossing.point, outside))
+            arrived = search.air.arrival(outside, normalize(crossing.direction + vec3{0, 1.7f, 0}), hole.room);
+        if (arrived) straight[arrived->area].push_back(crossing);
+    }
+    if (!straight.empty()) {
+        const auto most = std::ranges::max_element(straight, {}, [](const auto& entry) { return entry.second.size(); });
+        hole.beyond = most->first;
+        hole.crossings = std::move(most->second);
+    }
+    std::vector<Crossing> starts = someOf(hole.crossings, 6);
+    starts.insert(starts.begin(), hole.crossings[mostCentral(pointsOf(hole.crossings))]);
+    return std::ranges::any_of(starts, [&](const Crossing& start) {
+        hole.trail = {start.inside, start.point};
+        const auto beyond = search.air.escape(start.point, start.direction, hole.room, 24, hole.trail);
+        if (beyond && straight.empty()) hole.beyond = *beyond;
+        return beyond.has_value();
+    }) || !straight.empty();
+}
+
+/// Gives the crossing at which the hole is widest.
+Crossing measureWidth(const LeakSearch& search, Hole& hole) {
+    const std::vector<Crossing> measured = someOf(hole.crossings, kMostMeasured);
+    Crossing widest = measured[0];
+    std::map<uint, size_t> besidePortal;
+    std::vector<vec3> middles;
+    for (const Crossing& crossing : measured) {
+        const Gauge gauge{search, crossing};
+        const vec3 across = cross(crossing.direction, crossing.along);
+        float width = kInfinity;
+        std::vector<Gauge::Stop> stops;
+        std::vector<Gauge::Stop> narrowest;
+        vec3 middle{0};
+        for (const vec3 side : {across, crossing.along}) {
+            const std::vector pair{gauge.slide(side), gauge.slide(-side)};
+            stops.insert(stops.end(), pair.begin(), pair.end());
+            if (pair[0].offset + pair[1].offset >= width) continue;
+            width = pair[0].offset + pair[1].offset;
+            narrowest = pair;
+            middle = crossing.point + side * (pair[0].offset - pair[1].offset) / 2.0f;
+        }
+        // The wall that stopped the line says how deep the hole lies; the area ends up to a volume's growth from it.
+        float depth = kInfinity;
+        for (const Gauge::Stop& stop : narrowest) {
+            if (!stop.sight) continue;
+            hole.rim.push_back(search.nodeSeen(*stop.sight));
+            const float own = dot(stop.sight->point - crossing.point, crossing.direction);
+            if (std::abs(dot(stop.sight->normal, crossing.direction)) > 0.3f && std::abs(own) < std::min(std::abs(depth), 0.45f)) depth = own;
+        }
+        middles.push_back(middle + crossing.direction * (depth < kInfinity ? depth : 0));
+        const auto beside = std::ranges::find_if(stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
+        if (beside != stops.end()) ++besidePortal[beside->portal.value_or(0)];
+        if (width > hole.width) widest = crossing;
+        hole.width = std::max(hole.width, width);
+    }
+    for (const auto& [portal, count] : besidePortal)
+        if (const Portal& p = search.map.portals()[portal]; 3 * count > measured.size() && std::minmax(p.back, p.front) == std::minmax(hole.room, hole.beyond)) hole.portal = portal;
+    hole.position = middles[mostCentral(middles)];
+    hole.bounds = boundsOf(pointsOf(hole.crossings));
+    hole.bounds.add(hole.position);
+    return widest;
+}
+
+/// By the share of a sheaf of parallel lines that gets through.
+void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
+    constexpr int kAcross = 48;
+    const mat3 axes{widest.along, cross(widest.direction, widest.along), widest.direction};
+    Box extent;
+    for (const Crossing& crossing : hole.crossings) extent.add((crossing.point - widest.point) * axes);
+    hole.length = std::max(maxOf(extent.size()), hole.width);
+    const Gauge gauge{search, widest};
+    int open = 0;
+    Random random{1};
+    for (int i = 0; i < kAcross * kAcross; ++i) {
+        const vec2 at = vec2{extent.min} + vec2{extent.size()} * (vec2{i % kAcross, i / kAcross} + vec2{random.unit(), random.unit()}) / float(kAcross);
+        open += int(!gauge.stopAt(axes * vec3{at, 0}));
+    }
+    const float sampled = extent.size().x * extent.size().y * float(open) / (kAcross * kAcross);
+    hole.area = hole.width < 0.1f && (open < 20 || std::min(extent.size().x, extent.size().y) < 2 * hole.width) ? hole.width * hole.length : std::max(sampled, hole.width * hole.width);
+    if (!hole.portal) return;
+
+    const Portal& portal = search.map.portals()[*hole.portal];
+    open = 0;
+    for (int i = 0; i < kAcross * kAcross; ++i) {
+        const vec2 at = ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
+        const Sight sight = search.tracer.look(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
+        open += int(sight.distance > 2 * portal.halfSize.z && sight.kind != Sight::Kind::SolidBack);
+    }
+    const float share = float(open) / (kAcross * kAcross);
+    hole.portalArea = 4 * portal.halfSize.x * portal.halfSize.y * (share > 0.25f ? share : 1);  // a door leaf is part of the opening
+}
+
+/// The light that the hole lets in, spread over the room's surface and bounced there.
+void measureLight(const LeakSearch& search, Hole& hole) {
+    constexpr int kLines = 2048;
+    const CellSampler cells = search.bake.sampler();
+    Random random{2};
+    float sum = 0;
+    for (int i = 0; i < kLines; ++i) {
+        const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
+        const vec3 direction = randomDirection(crossing.direction, random);
+        const Sight in = search.tracer.look(crossing.point, -direction);
+        const Sight out = search.tracer.look(crossing.point, direction);
+        if (in.distance < 0.3f || out.distance < 0.3f || out.isBack() || out.place.area == hole.room) continue;
+        sum += out.kind == Sight::Kind::Sky ? (direction.y < 0 ? search.settings.bake.belowHorizon : 1) : out.albedo * cells.ambient(out.place, out.point, out.normal);
+    }
+    const Air::Room& room = search.air.room(hole.room);
+    hole.addedAmbient = hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, 0.9f)));
+}
+
+}  // namespace
+
+std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> crossings) {
+    const AreaId room = crossings[0].area;
+    Hole hole{std::move(crossings), room, room};
+    if (!findBeyond(search, hole)) return {};
+    measureArea(search, hole, measureWidth(search, hole));
+    measureLight(search, hole);
+    return hole;
+}
+
+}  // namespace lt

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "validation/leaks/crossings.h"
+
+namespace lt {
+
+/// One connected opening out of a room, as measured.
+struct Hole {
+    std::vector<Crossing> crossings;
+    AreaId room;
+    AreaId beyond;
+    std::vector<vec3> trail;
+    vec3 position{0};
+    Box bounds;
+    float width = 0;  ///< across its narrower way, where that is widest
+    float length = 0;
+    float area = 0;
+    std::vector<std::string> rim;  ///< the node that stopped each measuring line
+    std::optional<uint> portal;    ///< the portal beside it, if it is the rest of that one's opening
+    float portalArea = 0;
+    float addedAmbient = 0;  ///< what it would add to the room's mean, if light could pass
+};
+
+/// Nothing if the crossings lead only into a pocket, such as a niche that the volume does not cover.
+std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> crossings);
+
+}  // namespace lt

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bake/tracer.h"
+#include "base/settings.h"
+#include "lsao/bake.h"
+#include "validation/finding.h"
+
+namespace lt {
+
+/// Every leak of a level, ranked and with IDs. It needs no OpenGL. Throws Cancelled if `progress` says so.
+std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings, const Progress& progress = {});
+
+}  // namespace lt

@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "bake/reference.h"
+#include "base/parallel.h"
+#include "validation/leaks/checks.h"
+#include "validation/leaks/groups.h"
+
+namespace lt {
+namespace {
+
+constexpr float kReachInCells = 1.5f;
+
+struct Spot {
+    vec3 point;
+    vec3 normal;
+    Place place;
+    uint surface = 0;
+    float baked = 0;
+    float brightestAir = 0;
+    vec3 hiddenAir{0};  ///< air that shares the spot's cells, behind a wall
+    std::string wall;
+};
+
+/// About one for each cell and way of facing.
+std::vector<Spot> spreadSpots(const LeakSearch& search) {
+    const CellSampler cells = search.bake.sampler();
+    std::map<std::tuple<int, int, int, int, AreaId>, Spot> spots;
+    for (uint s = 0; s < search.level.surfaces.size(); ++s) {
+        const Surface& surface = search.level.surfaces[s];
+        for (int side = 0; surface.stopsLight() && !search.level.forcedAreas[surface.instance] && side < surface.sideCount(); ++side) {
+            search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
+                const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
+                const vec3 normal = patch.normal();
+                const vec3 lean = abs(normal);
+                const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+                if (patch.area() < 0.005f || place.portal != kNoPortal) return;
+                subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
+                    const vec3 point = piece.centre();
+                    const ivec3 cube{floor(point / spacing + 0.137f)};
+                    const Spot spot{point, normal, place, s};
+                    Spot& kept = spots.try_emplace({cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area}, spot).first->second;
+                    if (seedAt(point) < seedAt(kept.point)) kept = spot;
+                });
+            });
+        }
+    }
+    std::vector<Spot> list;
+    for (auto& [key, spot] : spots) {
+        spot.baked = cells.ambient(spot.place, spot.point, spot.normal, search.settings.render.normalPush);
+        if (spot.baked > search.settings.validate.minAmbient) list.push_back(spot);
+    }
+    return list;
+}
+
+class WallTest {
+public:
+    WallTest(const LeakSearch& search, const Reference& reference, Spot& spot)
+        : search_{search}, reference_{reference}, spot_{spot}, random_{seedAt(spot.point)}, from_{spot.point + spot.normal * kLift},
+          reach_{kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize},
+          limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops), spot.baked - search.settings.validate.minAmbient)} {}
+
+    /// Cheap tests first: nearly every spot fails one of them.
+    bool isSuspect() { return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, 256); }
+
+    bool leaks() {
+        constexpr int kAirPoints = 40;
+        if (!isDark(from_, 2048)) return false;
+        for (int i = 0; i < kAirPoints; ++i) {
+            // Half go round a corner, as from under a table to above it.
+            const float first = reach_ * (i % 2 == 0 ? 1 : random_.between(0.3f, 0.7f));
+            vec3 point = stepFrom(from_, randomDirection(spot_.normal, random_), first);
+            if (i % 2 == 1) point = stepFrom(point, randomDirection(random_), reach_ - first);
+            if (!isDark(point, 256)) return false;
+        }
+        return true;
+    }
+
+private:
+    vec3 stepFrom(vec3 point, vec3 direction, float length) const {
+        return point + direction * std::min(length, 0.95f * search_.tracer.look(point, direction, 0, 2 * length).distance);
+    }
+
+    bool sharesCellsThroughWall() {
+        for (int i = 0; i < 14; ++i) {
+            const vec3 direction = i == 0 ? -spot_.normal : randomDirection(random_);
+            const Sight wall = search_.tracer.look(from_, direction, 0, reach_);
+            if (wall.kind == Sight::Kind::Sky) continue;
+            const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
+            if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) || !search_.tracer.isAir(beyond)) continue;
+            spot_.hiddenAir = beyond;
+            spot_.wall = search_.nodeSeen(wall);
+            return true;
+        }
+        return false;
+    }
+
+    /// Nobody sees the inside of a cupboard or a wall.
+    bool isInOpenAir() {
+        constexpr int kLines = 12;
+        int open = 0;
+        for (int i = 0; i < kLines; ++i) {
+            const Sight sight = search_.tracer.look(from_, randomDirection(spot_.normal, random_));
+            if (sight.kind == Sight::Kind::SolidBack) return false;
+            open += int(sight.distance > 0.7f && !sight.isBack());
+        }
+        return 2 * open >= kLines && (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
+    }
+
+    /// Whether the reference's ambient there, facing as the spot does, is under the limit by more than its noise.
+    bool isDark(vec3 point, int leastPaths) {
+        constexpr int kMostPaths = 4096;
+        const AreaId area = point == from_ ? spot_.place.area : search_.map.placeAt(point).area;
+        Estimate estimate;
+        for (int paths = 16; estimate.paths < kMostPaths; paths = int(estimate.paths)) {
+            estimate.add(reference_.estimate(point - spot_.normal * kLift, spot_.normal, area, paths, random_.bits()));
+            if (estimate.mean() > limit_) return false;
+            if (estimate.paths >= leastPaths && estimate.mean() + 2 * estimate.standardError() < limit_) break;
+        }
+        spot_.brightestAir = std::max(spot_.brightestAir, float(estimate.mean()));
+        return true;
+    }
+
+    const LeakSearch& search_;
+    const Reference& reference_;
+    Spot& spot_;
+    Random random_;
+    vec3 from_;
+    float reach_;
+    float limit_;
+};
+
+Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds) {
+    const BakeSettings& bake = search.settings.bake;
+    const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
+    const std::string surface = search.nodeOfSurface(worst.surface);
+    const char* mend = !bake.visAreas ? "Turn bake.visAreas on" : worst.place.area == AreaId::Exterior ? "Give the room an area of its own" : "Split the area at that wall, or lower its cellSize";
+    const vec3 before = worst.point + worst.normal * std::min(1.5f, 0.8f * search.tracer.look(worst.point + worst.normal * kLift, worst.normal).distance);
+    return {.kind = FindingKind::ThinWall, .isError = true, .area = search.map.name(worst.place.area), .position = worst.point, .bounds = bounds, .stops = stops,
+            .nodes = commonestNames({worst.wall, surface}), .trail = {before, worst.point, worst.hiddenAir},
+            .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the brightest air that it reaches ({:.2g}). {}.",
+                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), worst.wall, surface, worst.baked, stops, worst.brightestAir, mend)};
+}
+
+}  // namespace
+
+void findThinWalls(LeakSearch& search) {
+    const Reference reference{search.tracer, search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical, search.settings.bake};
+    std::vector<Spot> spots = spreadSpots(search);
+    std::erase_if(spots, [&](const Spot& spot) {
+        const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
+        return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
+            return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
+        });
+    });
+    std::vector<uint8_t> isSuspect(spots.size());
+    const size_t chunk = size_t{256} * coreCount();
+    for (size_t first = 0; first < spots.size(); first += chunk) {
+        report(search.progress, "checking walls", float(first) / float(spots.size()));
+        parallelFor(std::min(chunk, spots.size() - first), [&](size_t i) { isSuspect[first + i] = WallTest{search, reference, spots[first + i]}.isSuspect(); });
+    }
+    std::vector<Spot> suspects;
+    for (size_t i = 0; i < spots.size(); ++i)
+        if (isSuspect[i]) suspects.push_back(spots[i]);
+
+    // A room is one finding; where there are no rooms, spots that see each other are. The worst few stand for the rest.
+    std::map<std::pair<AreaId, size_t>, std::vector<Spot>> faults;
+    const auto groups = groupPoints(pointsOf(suspects), 3, [&](uint a, uint b) {
+        return suspects[a].place.area == suspects[b].place.area && search.air.isClear(suspects[a].point + suspects[a].normal * 0.05f, suspects[b].point + suspects[b].normal * 0.05f);
+    });
+    for (size_t g = 0; g < groups.size(); ++g)
+        for (const uint i : groups[g]) faults[{suspects[i].place.area, suspects[i].place.area == AreaId::Exterior ? g : 0}].push_back(suspects[i]);
+    std::vector<std::vector<Spot>*> list;
+    list.reserve(faults.size());
+    for (auto& [key, fault] : faults) list.push_back(&fault);
+    std::vector<std::optional<Finding>> findings(list.size());
+    parallelFor(list.size(), [&](size_t f) {
+        constexpr size_t kMostTried = 10;
+        std::vector<Spot>& fault = *list[f];
+        std::ranges::stable_sort(fault, {}, [&](const Spot& spot) { return -search.stopsBetween(spot.baked, spot.brightestAir); });
+        for (size_t i = 0; i < std::min(fault.size(), kMostTried) && !findings[f]; ++i) {
+            Spot& spot = fault[i < kMostTried / 2 || fault.size() <= kMostTried ? i : (i - kMostTried / 2 + 1) * fault.size() / kMostTried];
+            if (WallTest{search, reference, spot}.leaks()) findings[f] = describe(search, spot, boundsOf(pointsOf(fault)));
+        }
+    });
+    for (std::optional<Finding>& finding : findings)
+        if (finding) search.findings.push_back(std::move(*finding));
+}
+
+}  // namespace lt

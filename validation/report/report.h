@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/image.h"
+#include "base/settings.h"
+#include "validation/finding.h"
+
+namespace lt {
+
+/// One effect at one frame rate.
+struct Measurement {
+    std::string effect;  ///< afterglow, transition, camera-blur or bone-blur
+    std::string box;
+    std::string rate;  ///< such as "30 fps" or "swinging"
+    double fps = 0;    ///< the mean, for a rate that swings
+    std::optional<double> value;
+    std::optional<double> expected;
+    std::string unit;
+    std::string status = "measured";  ///< or why it was not
+    std::vector<vec2> curve;          ///< seconds or pixels, and the share of the change that is left
+    Image still;                      ///< of the same instant at each rate
+};
+
+/// What a leak looks like from a camera that has it in the middle.
+struct LeakPictures {
+    Image bake, reference, error;
+};
+
+struct Viewpoint {
+    vec3 eye, target;
+};
+
+/// The result for one scene, or for one set of captures.
+struct SceneReport {
+    std::string scene;
+    dvec3 origin{0};
+    std::optional<std::string> failure;  ///< why it could not be checked
+    std::vector<std::string> checks;
+    Settings settings;
+    double seconds = 0;
+    std::vector<Finding> findings;
+    std::vector<std::optional<Viewpoint>> viewpoints;  ///< by finding, as far as they go
+    std::vector<LeakPictures> pictures;                ///< likewise
+    std::vector<Measurement> timing;
+};
+
+/// A finding of the baseline that is gone.
+struct Mended {
+    std::string id, kind, scene, area;
+};
+
+struct Report {
+    std::vector<SceneReport> scenes;
+    std::vector<Mended> mended;
+
+    size_t count(bool (*test)(const Finding&)) const;
+    bool fails() const;
+};
+
+constexpr int kReportVersion = 1;
+
+Json reportJson(const Report& report);
+std::string reportJunit(const Report& report);
+std::string reportHtml(const Report& report);
+/// For the terminal.
+std::string reportSummary(const Report& report);
+
+/// Writes report.json, junit.xml and index.html.
+void writeReport(const Report& report, const std::filesystem::path& folder);
+
+/// Marks the findings that an earlier report.json has, and lists those of it that are gone. Throws InputError.
+void compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file);
+
+/// "error", "warning", "accepted" or "known", which is in the baseline.
+std::string standingOf(const Finding& finding);
+
+/// Text as it must stand in XML or HTML.
+std::string escapeMarkup(std::string_view text);
+
+/// The shell command that opens the viewer there.
+std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint);
+
+}  // namespace lt

@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include "viewer/panels.h"
+
+namespace lt::viewer {
+namespace {
+
+void rateWidget(const char* label, const char* none, std::optional<FrameRate>& rate) {
+    ImGui::PushID(label);
+    const std::vector<std::string> kinds{none, "fixed", "swinging, 15 to 60"};
+    const int picked = pickName(label, kinds[!rate ? 0 : rate->swings ? 2 : 1], kinds);
+    if (picked >= 0) rate = picked == 0 ? std::nullopt : std::optional{FrameRate{15, picked == 2}};
+    if (int fps = rate && !rate->swings ? int(rate->fps) : 0; fps > 0 && ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
+        rate = FrameRate{double(fps)};
+    ImGui::PopID();
+}
+
+void drawPlayback(Ui& ui) {
+    Player& player = ui.viewport.lane().player;
+    heading("Camera");
+    const std::vector<std::string> names = player.cameraNames();
+    if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names); picked >= 0) ui.viewport.chooseCamera(names[picked]);
+    if (player.follower()) settingWidget(ui.bench.settings, "render.cameraGuard", "Camera guard");
+    float duration = 0;
+    for (const Animation& animation : ui.level().scene->animations) duration = std::max(duration, animation.duration);
+    if (duration <= 0) return;
+    if (float time = std::fmod(float(player.animationTime()), duration); ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s")) ui.viewport.seek(time);
+    ImGui::SameLine();
+    if (ImGui::Button(player.paused ? "Play" : "Pause")) ui.viewport.setPaused(!player.paused);
+}
+
+void drawLook(Ui& ui) {
+    const Player& player = ui.viewport.lane().player;
+    const Look& look = player.frame().look;
+    heading("Scene box");
+    paragraph(player.activeBox() == SceneBoxes::kNone ? "none" : ui.level().scene->sceneBoxes[player.activeBox()].volume.name);
+    ImGui::ProgressBar(player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
+    paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s", look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow), true);
+}
+
+void drawPlots(const std::deque<vec3>& history) {
+    constexpr std::array<const char*, 3> kTitles{"brightness, left", "brightness, right", "difference"};
+    for (int plot = 0; plot < 3; ++plot) {
+        std::vector<float> values;
+        values.reserve(history.size());
+        for (const vec3 sample : history) values.push_back(sample[plot]);
+        ImGui::PushID(plot);
+        ImGui::PlotLines("##plot", values.data(), int(values.size()), 0, kTitles[plot], 0, plot < 2 ? 1 : 0.15f, {-1, 2.6f * ImGui::GetFontSize()});
+        ImGui::PopID();
+    }
+}
+
+}  // namespace
+
+void drawMotionPanel(Ui& ui) {
+    Settings& settings = ui.bench.settings;
+    drawPlayback(ui);
+    drawLook(ui);
+
+    heading("Timing");
+    settingWidget(settings, "render.timing", "Timing");
+    settingWidget(settings, "render.shutterTime", "Shutter time");
+    settingWidget(settings, "render.cameraBlur", "Camera blur");
+    ImGui::SameLine();
+    settingWidget(settings, "render.boneBlur", "Bone blur");
+    //BADGES
+
+    heading("Frame rate");
+    rateWidget("Simulate", "the display's", ui.viewport.lane().rate);
+    std::optional<FrameRate> second = ui.viewport.secondLane() ? ui.viewport.secondLane()->rate : std::nullopt;
+    rateWidget("Compare with", "nothing", second);
+    ui.viewport.compareWith(second);
+    if (second) drawPlots(ui.viewport.history());
+}
+
+}  // namespace lt::viewer

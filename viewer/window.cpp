@@ -1,0 +1,128 @@
+#include "viewer/window.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <backends/imgui_impl_glfw.h>
+#include <backends/imgui_impl_opengl3.h>
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/gl/context.h"
+
+namespace lt::viewer {
+namespace {
+
+[[noreturn]] void refuse(const char* problem) {
+    const char* cause = nullptr;
+    glfwGetError(&cause);
+    const std::string message = fmt::format("{} ({}); 'lighttight render' needs no window", problem, cause ? cause : "no cause given");
+    glfwTerminate();
+    throw MachineError{message};
+}
+
+Window& ownerOf(GLFWwindow* window) {
+    return *static_cast<Window*>(glfwGetWindowUserPointer(window));
+}
+
+}  // namespace
+
+Window::Window(ivec2 size) {
+    if (!glfwInit()) refuse("there is no display");
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    window_ = glfwCreateWindow(size.x, size.y, "Lighttight", nullptr, nullptr);
+    if (!window_) refuse("the display has no OpenGL 4.5");
+    glfwMakeContextCurrent(window_);
+    glfwSwapInterval(1);
+    gl::loadFunctions(glfwGetProcAddress);
+
+    glfwSetWindowUserPointer(window_, this);
+    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int) {
+        if (action == GLFW_PRESS) ownerOf(window).pressedKeys.push_back(key);
+    });
+    glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) { ownerOf(window).droppedFiles.assign(paths, paths + count); });
+    glfwSetInputMode(window_, GLFW_STICKY_KEYS, GLFW_TRUE);  // a slow frame must not lose a short press
+
+    ImGui::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    setUpStyle();
+    ImGui_ImplGlfw_InitForOpenGL(window_, true);
+    ImGui_ImplOpenGL3_Init("#version 450");
+}
+
+Window::~Window() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImGui::DestroyContext();
+    glfwTerminate();
+    gl::forgetContext();
+}
+
+void Window::setUpStyle() {
+    float scale = 1;
+    int height = 0;
+    glfwGetWindowContentScale(window_, &scale, nullptr);
+    glfwGetWindowSize(window_, nullptr, &height);
+    scale = std::max(scale, std::floor(float(height) / 1000));
+
+    static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20, 0x24f, 0x370, 0x52f, 0x1e00, 0x1eff, 0x2010, 0x2027, 0};
+    if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable))
+        ImGui::GetIO().Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale, nullptr, kLatinGreekCyrillic.data());
+
+    ImGuiStyle& style = ImGui::GetStyle();
+    style.WindowRounding = style.WindowBorderSize = 0;
+    style.FrameRounding = style.GrabRounding = style.PopupRounding = style.TabRounding = 4;
+    style.WindowPadding = {10, 8};
+    style.ItemSpacing = {8, 6};
+    style.ScaleAllSizes(scale);
+    const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImVec4 color) {
+        for (const ImGuiCol part : parts) style.Colors[part] = color;
+    };
+    paint({ImGuiCol_WindowBg, ImGuiCol_PopupBg}, {0.09f, 0.095f, 0.11f, 1});
+    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg}, {0.18f, 0.19f, 0.225f, 1});
+    paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered}, {0.28f, 0.29f, 0.34f, 1});
+    paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive}, {0.42f, 0.33f, 0.15f, 1});
+    paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotLines}, {0.95f, 0.74f, 0.3f, 1});
+    paint({ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram}, {0.6f, 0.46f, 0.19f, 1});
+    paint({ImGuiCol_TextDisabled}, {0.6f, 0.62f, 0.68f, 1});
+}
+
+bool Window::beginFrame(bool idle) {
+    pressedKeys.clear();
+    droppedFiles.clear();
+    idle ? glfwWaitEventsTimeout(0.1) : glfwPollEvents();
+    glm::dvec2 pointer;
+    glfwGetCursorPos(window_, &pointer.x, &pointer.y);
+    pointerMotion = captured_ ? pointer - pointer_ : glm::dvec2{0};
+    pointer_ = pointer;
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
+    return glfwWindowShouldClose(window_) == 0;
+}
+
+void Window::endFrame() {
+    ImGui::Render();
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    glfwSwapBuffers(window_);
+}
+
+void Window::setTitle(const std::string& title) {
+    glfwSetWindowTitle(window_, title.c_str());
+}
+
+void Window::capturePointer(bool captured) {
+    if (std::exchange(captured_, captured) == captured) return;
+    glfwSetInputMode(window_, GLFW_CURSOR, captured ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
+    glfwGetCursorPos(window_, &pointer_.x, &pointer_.y);
+}
+
+bool Window::isHeld(int key) const {
+    return glfwGetKey(window_, key) == GLFW_PRESS;
+}
+
+}  // namespace lt::viewer
