@@ -43,7 +43,7 @@ set_source_files_properties(viewer/window.cpp PROPERTIES COMPILE_DEFINITIONS LIG
 # The demos are made by code: assets/NAME builds assets/NAME/NAME.glb, beside the program.
 file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
 add_library(lt_assets STATIC ${asset_sources})
-target_link_libraries(lt_assets PUBLIC lt_render)
+target_link_libraries(lt_assets PUBLIC lt_validation)
 target_compile_options(lt_assets PRIVATE -O1)
 add_executable(make_assets assets/make_assets.cpp)
 target_link_libraries(make_assets PRIVATE lt_assets)
@@ -73,3 +73,10 @@ add_custom_command(
     COMMENT "Embedding the shaders"
     VERBATIM)
 target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/shaders.cpp)
+
+add_custom_target(program DEPENDS lighttight demos)
+
+if(LIGHTTIGHT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

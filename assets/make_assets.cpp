@@ -11,6 +11,7 @@ int main(int count, char** words) {
         const std::filesystem::path folder{words[1]};
         lt::demos::writeTownhouse(folder / "townhouse");
         lt::demos::writeShrine(folder / "shrine");
+        lt::demos::writeLeakyHouse(folder / "leaky-house");
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());
         return 3;

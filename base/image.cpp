@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace lt {
 
@@ -74,6 +75,28 @@ void writeExr(const std::filesystem::path& path, const FloatImage& image) {
     const std::unique_ptr<unsigned char, void (*)(void*)> owner{memory, std::free};
     if (size == 0) throw MachineError{"out of memory while encoding an EXR"};
     writeFileAtomically(path, {reinterpret_cast<const char*>(memory), size});
+}
+
+FloatImage readLinearImage(const std::filesystem::path& path) {
+    const std::string file = readFile(path);
+    const std::span bytes{reinterpret_cast<const uint8_t*>(file.data()), file.size()};
+    FloatImage image;
+    if (lowerCase(path.extension().string()) == ".exr") {
+        float* pixels = nullptr;
+        if (LoadEXRFromMemory(&pixels, &image.width, &image.height, bytes.data(), bytes.size(), nullptr) == TINYEXR_SUCCESS)
+            image.channels.assign(pixels, pixels + size_t(image.width) * image.height * 4);
+        std::free(pixels);
+    } else if (const std::optional<Image> encoded = decodeImage(bytes)) {
+        image = {encoded->width, encoded->height};
+        std::ranges::transform(encoded->channels, image.channels.begin(), linearFromSrgb);
+    }
+    if (image.channels.empty()) throw InputError{path, "it is not a whole PNG, JPEG or EXR picture; write it again"};
+    return image;
+}
+
+float srgbSteps(float linear) {
+    const float v = std::clamp(linear, 0.0f, 1.0f);
+    return 255 * (v <= 0.0031308f ? 12.92f * v : 1.055f * std::pow(v, 1 / 2.4f) - 0.055f);
 }
 
 float linearFromSrgb(uint8_t code) {

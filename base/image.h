@@ -34,6 +34,11 @@ std::string encodePng(const Image& image);
 void writePng(const std::filesystem::path& path, const Image& image);
 void writeExr(const std::filesystem::path& path, const FloatImage& image);
 
+/// A PNG or JPEG in sRGB, or an EXR, by its name. Throws InputError.
+FloatImage readLinearImage(const std::filesystem::path& path);
+
 float linearFromSrgb(uint8_t code);
+/// From 0 to 255, not rounded.
+float srgbSteps(float linear);
 
 }  // namespace lt

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -9,17 +9,19 @@
 #include "scene/side_file.h"
 #include "validation/leaks/leaks.h"
 #include "validation/report/leak_pictures.h"
+#include "validation/timing/captures.h"
+#include "validation/timing/timing.h"
 
 namespace lt::cli {
 namespace {
 
-void applyAccepted(SceneReport& report) {
+void applyAccepted(SceneReport& report, bool isComplete) {
     const SideFile side = readSideFile(report.scene);
     for (const auto& [id, reason] : side.accepted.items()) {
         const auto finding = std::ranges::find(report.findings, id, &Finding::id);
         if (finding != report.findings.end())
             finding->accepted = reason.get<std::string>();
-        else if (report.checks.size() == 2)
+        else if (isComplete)
             warn(fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
     }
 }
@@ -35,6 +37,8 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
         const Bake bake = bakeFor(tracer, report.settings, arguments);
         report.findings = findLeaks(tracer, bake, report.settings, progress);
         for (const Finding& finding : report.findings) report.viewpoints.emplace_back(viewpointOf(tracer, finding));
+        report.checks.emplace_back("leaks");
+        applyAccepted(report, false);
         try {
             if (!arguments.report.empty() && !report.findings.empty()) {
                 const gl::HeadlessContext context;
@@ -44,9 +48,12 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
             warn(fmt::format("the report has no pictures: {}", error.what()));
         }
     }
-    //TIMING
-    report.checks = checks;
-    applyAccepted(report);
+    if (wants("timing")) {
+        const gl::HeadlessContext context;
+        checkTiming(tracer, report, progress);
+        report.checks.emplace_back("timing");
+        applyAccepted(report, wants("leaks"));
+    }
     report.seconds = clock.seconds();
 }
 
@@ -78,10 +85,19 @@ int runValidate(const Arguments& arguments) {
         }
     };
     for (const std::string& scene : arguments.scenes) attempt(scene, [&](SceneReport& result) { checkScene(result, checks, arguments); });
-    //CAPTURES
+    if (!arguments.captures.empty()) {
+        attempt(fmt::format("{}", fmt::join(arguments.captures, " ")), [&](SceneReport& result) {
+            std::vector<Capture> captures;
+            std::ranges::transform(arguments.captures, std::back_inserter(captures), openCapture);
+            if (captures.size() == 1) warn("one capture can be measured but not compared; give a second, at another rate");
+            result.settings = settingsFor({}, arguments);
+            checkCaptures(captures, result, progressLine());
+            result.checks = {"timing"};
+        });
+    }
 
     if (!arguments.baseline.empty()) compareWithBaseline(report, baseline, arguments.baseline);
-    if (report.scenes.size() > 1 || !report.scenes[0].failure) print(reportSummary(report));
+    if (report.scenes.size() > 1 || !report.scenes[0].checks.empty()) print(reportSummary(report));
     if (!arguments.report.empty()) {
         writeReport(report, arguments.report);
         if (status == kClean) say("the report is " + (std::filesystem::path{arguments.report} / "index.html").string());

@@ -38,6 +38,30 @@ void drawLook(Ui& ui) {
     paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s", look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow), true);
 }
 
+/// Whether each effect depends on the rate, as measured from pixels in the background.
+void drawBadges(Workbench& bench) {
+    bench.watchTiming();
+    for (const std::string effect : {"afterglow", "transition", "camera-blur", "bone-blur"}) {
+        ImGui::TextUnformatted(effect.c_str());
+        ImGui::SameLine(7.5f * ImGui::GetFontSize());
+        if (!bench.timing) {
+            ImGui::TextDisabled("measuring...");
+            continue;
+        }
+        const SceneReport& report = *bench.timing;
+        const auto fault = std::ranges::find_if(report.findings, [&](const Finding& f) { return f.isError && f.subject == effect; });
+        const bool measured = std::ranges::any_of(report.timing, [&](const Measurement& m) { return m.effect == effect && m.value; });
+        if (fault != report.findings.end()) {
+            ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(findingColor(*fault)), "depends on the rate");
+            tooltip(fault->message);
+        } else if (measured) {
+            ImGui::TextColored({0.5f, 0.85f, 0.5f, 1}, "passes");
+        } else {
+            paragraph(std::ranges::find(report.timing, effect, &Measurement::effect)->status, true);
+        }
+    }
+}
+
 void drawPlots(const std::deque<vec3>& history) {
     constexpr std::array<const char*, 3> kTitles{"brightness, left", "brightness, right", "difference"};
     for (int plot = 0; plot < 3; ++plot) {
@@ -63,7 +87,7 @@ void drawMotionPanel(Ui& ui) {
     settingWidget(settings, "render.cameraBlur", "Camera blur");
     ImGui::SameLine();
     settingWidget(settings, "render.boneBlur", "Bone blur");
-    //BADGES
+    drawBadges(ui.bench);
 
     heading("Frame rate");
     rateWidget("Simulate", "the display's", ui.viewport.lane().rate);

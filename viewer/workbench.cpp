@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/gl/context.h"
 #include "scene/load.h"
 #include "scene/side_file.h"
 #include "validation/leaks/leaks.h"
+#include "validation/timing/timing.h"
 
 namespace lt::viewer {
 namespace {
@@ -34,6 +36,7 @@ void Workbench::adopt(std::shared_ptr<const Tracer> level, const Settings& chose
     bake = nullptr;
     findings.reset();
     checking_.cancel();
+    timedWith_.clear();
     rebake();
 }
 
@@ -94,6 +97,20 @@ void Workbench::startCheck() {
     });
 }
 
+void Workbench::watchTiming() {
+    const RenderSettings& r = settings.render;
+    const std::string inputs = fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime, r.cameraBlur, r.boneBlur, int(settings.validate.blurPolicy), settings.validate.rateTolerance);
+    if (std::exchange(timedWith_, inputs) == inputs) return;
+    timing.reset();
+    timing_.start([this, level = tracer, chosen = settings](const Progress& progress, const Task::Post& post) {
+        report(progress, "timing", 0);
+        const gl::HeadlessContext context;
+        SceneReport result{.settings = chosen};
+        checkTiming(*level, result, progress, {{15}, {60}});
+        post([this, result] { timing = result; });
+    });
+}
+
 void Workbench::accept(Finding& finding, const std::string& reason) {
     try {
         SideFile side = readSideFile(tracer->level().scene->path);
@@ -106,7 +123,7 @@ void Workbench::accept(Finding& finding, const std::string& reason) {
 }
 
 void Workbench::update(bool settled) {
-    for (Task* task : {&loading_, &baking_, &checking_})
+    for (Task* task : {&loading_, &baking_, &checking_, &timing_})
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (!settled) return;
 

@@ -31,6 +31,8 @@ public:
     void setStage(Stage stage);
 
     void checkLeaks();
+    /// Measures the effects at two rates, whenever a setting that they depend on has changed since it last did.
+    void watchTiming();
     void cancelBake() { baking_.cancel(); }
     void rebake();
     /// Writes the reason to the side file.
@@ -46,6 +48,7 @@ public:
     std::shared_ptr<const Bake> bake;  ///< the light so far, if there is any
     std::string bakeSummary;
     std::optional<std::vector<Finding>> findings;
+    std::optional<SceneReport> timing;  ///< nothing while it is being measured
     std::string message;
 
 private:
@@ -67,7 +70,8 @@ private:
     Stopwatch sinceFileLook_;
     std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
     bool wantsCheck_ = false;
-    Task loading_, baking_, checking_;
+    std::string timedWith_;
+    Task loading_, baking_, checking_, timing_;
 };
 
 }  // namespace lt::viewer

@@ -16,7 +16,7 @@ class LineTester {
 public:
     explicit LineTester(const LeakSearch& search) : search_{search} {}
 
-    void test(vec3 point, vec3 direction, vec3 along) {
+    void test(vec3 point, vec3 direction, vec3 along, bool isSlanting = false) {
         const Sight ahead = search_.tracer.look(point, direction, 0, kReach);
         if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < 0.004f) return;
         const Sight behind = search_.tracer.look(point, -direction, 0, kReach);
@@ -31,7 +31,7 @@ public:
                 const vec3 middle = (range[0] + range[1]) / 2.0f;
                 range[search_.map.placeAt(middle).area != areas[own]] = middle;
             }
-            found.push_back({range[1], own == 0 ? direction : -direction, ends[own], along, areas[own]});
+            found.push_back({range[1], own == 0 ? direction : -direction, ends[own], along, areas[own], isSlanting});
         }
     }
 
@@ -51,7 +51,7 @@ public:
                 if (search_.tracer.look(beside, -normal, 0, 4 * kGraze).kind != Sight::Kind::Sky) continue;
                 test(point + out * kGraze, -normal, along);
                 test(point + normal * kGraze, -out, along);
-                test(point + (out + normal) * kGraze, normalize(out - normal), along);
+                test(point + (out + normal) * kGraze, normalize(out - normal), along, true);
             }
         }
     }

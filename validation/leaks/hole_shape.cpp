@@ -68,6 +68,17 @@ private:
     float length_ = 0;
 };
 
+/// The crossings that go the way most do. A slanting line would make the hole seem another size.
+std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
+    const auto alike = [](const Crossing& a, const Crossing& b) { return dot(a.direction, b.direction) > 0.98f; };
+    const Crossing usual = std::ranges::max(someOf(crossings, 64), {}, [&](const Crossing& one) {
+        return float(std::ranges::count_if(crossings, [&](const Crossing& other) { return alike(one, other); })) * (one.isSlanting ? 0.2f : 1);
+    });
+    std::vector<Crossing> square = crossings;
+    std::erase_if(square, [&](const Crossing& other) { return !alike(usual, other); });
+    return square;
+}
+
 /// Keeps the crossings that lead straight to one other area, or else looks for a way by bounces.
 bool findBeyond(const LeakSearch& search, Hole& hole) {
     std::map<AreaId, std::vector<Crossing>> straight;
@@ -84,8 +95,9 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
         hole.beyond = most->first;
         hole.crossings = std::move(most->second);
     }
+    const std::vector<Crossing> square = squareOn(hole.crossings);
     std::vector<Crossing> starts = someOf(hole.crossings, 6);
-    starts.insert(starts.begin(), hole.crossings[mostCentral(pointsOf(hole.crossings))]);
+    starts.insert(starts.begin(), square[mostCentral(pointsOf(square))]);
     return std::ranges::any_of(starts, [&](const Crossing& start) {
         hole.trail = {start.inside, start.point};
         const auto beyond = search.air.escape(start.point, start.direction, hole.room, 24, hole.trail);
@@ -96,7 +108,7 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
 
 /// Gives the crossing at which the hole is widest.
 Crossing measureWidth(const LeakSearch& search, Hole& hole) {
-    const std::vector<Crossing> measured = someOf(hole.crossings, kMostMeasured);
+    const std::vector<Crossing> measured = someOf(squareOn(hole.crossings), kMostMeasured);
     Crossing widest = measured[0];
     std::map<uint, size_t> besidePortal;
     std::vector<vec3> middles;
@@ -142,8 +154,8 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
     constexpr int kAcross = 48;
     const mat3 axes{widest.along, cross(widest.direction, widest.along), widest.direction};
     Box extent;
-    for (const Crossing& crossing : hole.crossings) extent.add((crossing.point - widest.point) * axes);
-    hole.length = std::max(maxOf(extent.size()), hole.width);
+    for (const Crossing& crossing : squareOn(hole.crossings)) extent.add((crossing.point - widest.point) * axes);
+    hole.length = std::max({extent.size().x, extent.size().y, hole.width});
     const Gauge gauge{search, widest};
     int open = 0;
     Random random{1};

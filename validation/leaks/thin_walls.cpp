@@ -20,7 +20,7 @@ struct Spot {
     float baked = 0;
     float brightestAir = 0;
     vec3 hiddenAir{0};  ///< air that shares the spot's cells, behind a wall
-    std::string wall;
+    Sight wall;
 };
 
 /// About one for each cell and way of facing.
@@ -74,7 +74,7 @@ public:
             if (i % 2 == 1) point = stepFrom(point, randomDirection(random_), reach_ - first);
             if (!isDark(point, 256)) return false;
         }
-        return true;
+        return sharesCellsThroughWall(true);
     }
 
 private:
@@ -82,22 +82,29 @@ private:
         return point + direction * std::min(length, 0.95f * search_.tracer.look(point, direction, 0, 2 * length).distance);
     }
 
-    bool sharesCellsThroughWall() {
-        for (int i = 0; i < 14; ++i) {
+    /// With `brightest`, it goes on to find the wall that the most light is behind.
+    bool sharesCellsThroughWall(bool brightest = false) {
+        double most = -1;
+        for (int i = 0; i < (brightest ? 96 : 14) && (brightest || most < 0); ++i) {
             const vec3 direction = i == 0 ? -spot_.normal : randomDirection(random_);
             const Sight wall = search_.tracer.look(from_, direction, 0, reach_);
             if (wall.kind == Sight::Kind::Sky) continue;
             const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
             if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) || !search_.tracer.isAir(beyond)) continue;
+            const double light = brightest ? reference_.estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area, 256, random_.bits()).mean() : 0;
+            if (light <= most) continue;
+            most = light;
             spot_.hiddenAir = beyond;
-            spot_.wall = search_.nodeSeen(wall);
-            return true;
+            spot_.wall = wall;
         }
-        return false;
+        return most >= 0;
     }
 
-    /// Nobody sees the inside of a cupboard or a wall.
+    /// Nobody sees the inside of a cupboard, a wall or a crawl space.
     bool isInOpenAir() {
+        constexpr float kLeastHeadroom = 1;
+        const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
+        if (search_.tracer.look(before, {0, 1, 0}).distance + search_.tracer.look(before, {0, -1, 0}).distance < kLeastHeadroom) return false;
         constexpr int kLines = 12;
         int open = 0;
         for (int i = 0; i < kLines; ++i) {
@@ -135,12 +142,13 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
     const BakeSettings& bake = search.settings.bake;
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
     const std::string surface = search.nodeOfSurface(worst.surface);
+    const std::string wall = search.nodeSeen(worst.wall);
     const char* mend = !bake.visAreas ? "Turn bake.visAreas on" : worst.place.area == AreaId::Exterior ? "Give the room an area of its own" : "Split the area at that wall, or lower its cellSize";
     const vec3 before = worst.point + worst.normal * std::min(1.5f, 0.8f * search.tracer.look(worst.point + worst.normal * kLift, worst.normal).distance);
-    return {.kind = FindingKind::ThinWall, .isError = true, .area = search.map.name(worst.place.area), .position = worst.point, .bounds = bounds, .stops = stops,
-            .nodes = commonestNames({worst.wall, surface}), .trail = {before, worst.point, worst.hiddenAir},
+    return {.kind = FindingKind::ThinWall, .isError = true, .area = search.map.name(worst.place.area), .position = worst.wall.point, .bounds = bounds, .stops = stops,
+            .nodes = commonestNames({wall, surface}), .trail = {before, worst.point, worst.hiddenAir},
             .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the brightest air that it reaches ({:.2g}). {}.",
-                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), worst.wall, surface, worst.baked, stops, worst.brightestAir, mend)};
+                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), wall, surface, worst.baked, stops, worst.brightestAir, mend)};
 }
 
 }  // namespace

@@ -136,7 +136,7 @@ std::string reportSummary(const Report& report) {
     constexpr size_t kMostListed = 12;
     std::string text;
     for (const SceneReport& scene : report.scenes) {
-        if (scene.failure) {
+        if (scene.checks.empty()) {
             text += printable(scene.scene) + ": not checked\n";
             continue;
         }
@@ -144,7 +144,7 @@ std::string reportSummary(const Report& report) {
         text += fmt::format("{}: {}, {}", printable(scene.scene), counted(standing("error"), "error"), counted(standing("warning"), "warning"));
         for (const char* word : {"known", "accepted"})
             if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
-        text += "\n";
+        text += scene.failure ? "; not all was checked\n" : "\n";
         std::vector<Finding> listed = scene.findings;
         std::ranges::stable_partition(listed, &Finding::failsRun);
         for (const Finding& f : std::span{listed}.first(std::min(listed.size(), kMostListed))) {

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "assets/kit/gltf_writer.h"
+#include "validation/finding.h"
+
+namespace lt::houses {
+
+/// One storey of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its window
+/// and its fault are.
+struct Plan {
+    struct Room {
+        std::string name;
+        bool hasWindow = false;
+        std::optional<FindingKind> fault;
+    };
+
+    uint seed = 0;
+    std::vector<float> xs, zs;  ///< the walls' centre lines; there are at most two rows
+    std::vector<Room> rooms;    ///< by row, then by column
+    float wall = 0.2f;
+    float height = 2.8f;
+    float volumeGap = 0;     ///< from a wall's face to the volume; negative within the wall
+    float portalSlack = 0;   ///< by which portals stick out of their walls
+    float crackWidth = 0.02f;
+    bool doubleSided = false;
+    Transform placement;
+};
+
+struct Fault {
+    FindingKind kind;
+    Box bounds;  ///< in the house's own frame
+};
+
+struct House {
+    kit::GltfWriter scene;
+    std::vector<Fault> faults;
+};
+
+/// A thin-wall fault takes the room in the next column too.
+House build(const Plan& plan);
+
+/// Up to six rooms, at any angle and up to 3 km from the origin, with walls of 5 to 30 cm.
+Plan randomPlan(uint seed, std::optional<FindingKind> fault);
+
+}  // namespace lt::houses

@@ -1,0 +1,14 @@
+find_package(Catch2 REQUIRED)
+find_program(XVFB_RUN xvfb-run REQUIRED)
+include(Catch)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lighttight_tests ${sources})
+target_link_libraries(lighttight_tests PRIVATE lt_assets lt_validation Catch2::Catch2WithMain)
+target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_DOCS="${PROJECT_SOURCE_DIR}/docs")
+target_compile_options(lighttight_tests PRIVATE -Og)
+add_dependencies(lighttight_tests lighttight demos)
+catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+add_test(NAME "the window answers to keys and the mouse"
+         COMMAND ${XVFB_RUN} -a -s "-screen 0 800x450x24" bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})

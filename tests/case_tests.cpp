@@ -1,0 +1,119 @@
+// The corpus's cases, whose true values are from Blender's Cycles.
+#include <nlohmann/json.hpp>
+
+#include "bake/reference.h"
+#include "base/gl/context.h"
+#include "tests/support.h"
+#include "validation/leaks/leaks.h"
+
+namespace lt::test {
+namespace {
+
+struct Case {
+    std::string name;
+    Json truth;
+    std::filesystem::path scene;
+    Settings settings;
+};
+
+std::vector<Case> casesWith(const char* key) {
+    std::vector<Case> cases;
+    const auto folder = corpus("cases");
+    if (!folder) return cases;
+    for (const auto& entry : std::filesystem::directory_iterator{*folder}) {
+        const Json truth = entry.path().extension() == ".json" ? readJsonFile(entry.path()) : Json::object();
+        if (!truth.contains(key)) continue;
+        Case& added = cases.emplace_back(Case{entry.path().stem(), truth, *folder / truth["scene"].get<std::string>()});
+        applySettings(added.settings, truth["settings"], entry.path());
+    }
+    REQUIRE(cases.size() >= 10);
+    return cases;
+}
+
+dvec3 vectorOf(const Json& numbers) {
+    return {numbers[0].get<double>(), numbers[1].get<double>(), numbers[2].get<double>()};
+}
+
+void checkProbes(GeneratorKind generator) {
+    for (Case& c : casesWith("probes")) {
+        INFO(c.name);
+        c.settings.bake.generator = generator;
+        if (generator == GeneratorKind::Sweep) needOpenGl();
+        if (generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) c.settings.bake.lines = 1024;  // fewer lines only make it harder
+        const Bake bake = bakeOf(Tracer{open(c.scene)}, c.settings.bake);
+        std::vector<double> ratios;
+        for (const Json& probe : c.truth["probes"]) {
+            INFO(probe.dump());
+            const Bake::Reading reading = bake.read(vectorOf(probe["position"]), normalize(vectorOf(probe["normal"])));
+            CHECK(bake.areas->name(reading.area) == probe["area"].get<std::string>());
+            if (const double truth = probe["ambient"]; truth == 0)
+                CHECK(reading.ambient == 0);
+            else
+                ratios.push_back(std::max(reading.ambient / truth, truth / reading.ambient));
+        }
+        std::ranges::sort(ratios);
+        CHECK(ratios[ratios.size() / 2] <= 1.15);
+        CHECK(ratios.back() <= 1.6);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("the trace generator meets every case") {
+    checkProbes(GeneratorKind::Trace);
+}
+
+TEST_CASE("the sweep meets every case") {
+    checkProbes(GeneratorKind::Sweep);
+}
+
+TEST_CASE("the portal reference meets every case within 5 percent and noise") {
+    for (const Case& c : casesWith("probes")) {
+        const Tracer tracer{open(c.scene)};
+        const Reference reference{tracer, ReferenceKind::Portal, c.settings.bake};
+        for (const Json& probe : c.truth["probes"]) {
+            INFO(c.name << " " << probe.dump());
+            const vec3 point{vectorOf(probe["position"]) - tracer.level().scene->origin};
+            const vec3 normal{normalize(vectorOf(probe["normal"]))};
+            const Estimate estimate = reference.estimateInParallel(point, normal, tracer.level().areas->placeBefore(point, normal).area, 65536, 1);
+            const double truth = probe["ambient"];
+            CHECK_THAT(estimate.mean(), within(truth, 0.05 * truth + 4 * std::hypot(estimate.standardError(), probe["standardError"].get<double>())));
+        }
+    }
+}
+
+TEST_CASE("each case gives exactly its errors") {
+    for (Case& c : casesWith("findings")) {
+        INFO(c.name);
+        const Tracer tracer{open(c.scene)};
+        c.settings.bake = quick(GeneratorKind::Trace, c.settings.bake.cellSize);
+        std::vector<Finding> errors = findLeaks(tracer, bakeOf(tracer, c.settings.bake), c.settings);
+        std::erase_if(errors, [](const Finding& finding) { return !finding.isError; });
+        REQUIRE(errors.size() == c.truth["findings"].size());
+        for (size_t i = 0; i < errors.size(); ++i) {
+            const Json& truth = c.truth["findings"][i];
+            const dvec3 position = dvec3{errors[i].position} + tracer.level().scene->origin;
+            CHECK(std::string{nameOf(errors[i].kind)} == truth["kind"].get<std::string>());
+            CHECK(distance(position, clamp(position, vectorOf(truth["min"]), vectorOf(truth["max"]))) <= 0.3);
+        }
+    }
+}
+
+TEST_CASE("gltfpack's output gives the same areas and portals") {
+    const auto plain = corpus("cases/cottage.glb");
+    if (!plain) return;
+    const auto describe = [](const Level& level) {
+        std::vector<std::string> lines = level.areas->names();
+        for (const Portal& portal : level.areas->portals()) {
+            const auto [first, second] = std::minmax(portal.back, portal.front);
+            lines.push_back(portal.name + " " + level.areas->name(first) + " " + level.areas->name(second));
+        }
+        std::ranges::sort(lines);
+        return lines;
+    };
+    const std::vector<std::string> expected = describe(open(*plain));
+    CHECK(expected.size() >= 8);
+    CHECK(describe(open(plain->parent_path() / "cottage-packed.glb")) == expected);
+}
+
+}  // namespace lt::test

@@ -1,0 +1,99 @@
+#include "tests/support.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/gl/context.h"
+#include "scene/load.h"
+
+namespace lt::test {
+
+std::filesystem::path scratch(const std::string& name) {
+    struct Folder {
+        std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("lighttight-tests-{}", getpid());
+        int made = 0;
+        ~Folder() {
+            std::error_code ignored;
+            remove_all(path, ignored);
+        }
+    };
+    static Folder folder;
+    const std::filesystem::path own = folder.path / std::to_string(++folder.made);
+    create_directories(own);
+    return own / name;
+}
+
+std::optional<std::filesystem::path> corpus(const std::string& name) {
+    const char* folder = std::getenv("LIGHTTIGHT_CORPUS");
+    if (folder != nullptr && *folder != 0) return std::filesystem::path{folder} / name;
+    WARN("SKIPPED: LIGHTTIGHT_CORPUS is not set");
+    return {};
+}
+
+void needOpenGl() {
+    static const auto* const context = new gl::HeadlessContext;  // never freed: the driver may be gone by then
+    REQUIRE(context != nullptr);
+}
+
+std::filesystem::path save(const GltfWriter& scene, const std::string& name) {
+    std::filesystem::path path = scratch(name);
+    scene.write(path);
+    return path;
+}
+
+Level open(const std::filesystem::path& path, const SceneSettings& settings) {
+    return resolveLevel(std::make_shared<Scene>(loadScene(path, settings)));
+}
+
+BakeSettings quick(GeneratorKind generator, float cellSize) {
+    return {.generator = generator, .cellSize = cellSize, .lines = 1024};
+}
+
+Bake bakeOf(const Tracer& tracer, const BakeSettings& settings) {
+    if (settings.generator == GeneratorKind::Sweep) needOpenGl();
+    return bakeLevel(tracer, settings).bake;
+}
+
+Shape shell(const Box& air, float wall, const std::vector<Box>& holes) {
+    Shape shape;
+    Box covered = air;
+    for (const int axis : {0, 2, 1}) {
+        Box low = covered;
+        Box high = covered;
+        low.max[axis] = air.min[axis];
+        high.min[axis] = air.max[axis];
+        low.min[axis] = covered.min[axis] -= wall;
+        high.max[axis] = covered.max[axis] += wall;
+        shape.add(pierced(low, holes)).add(pierced(high, holes));
+    }
+    return shape;
+}
+
+Shape sheet(const Box& flat, int axis, float sign) {
+    Shape shape;
+    for (const Triangle& face : boxTriangles(flat))
+        if (face.doubleAreaNormal()[axis] * sign > 0) shape.add(face);
+    return shape;
+}
+
+Outcome run(const std::string& arguments, const std::string& environment) {
+    const std::filesystem::path out = scratch("out");
+    const std::filesystem::path err = scratch("err");
+    const std::filesystem::path program = assetPath("").parent_path().parent_path() / "lighttight";
+    const int status = std::system(fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string()).c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(out), readFile(err)};
+}
+
+std::string refusal(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return {};
+}
+
+}  // namespace lt::test

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "assets/kit/gltf_writer.h"
+#include "bake/baker.h"
+#include "tests/catch.h"
+
+namespace lt::test {
+
+using kit::block;
+using kit::GltfWriter;
+using kit::pierced;
+using kit::Shape;
+
+/// A new path in a folder that goes when the tests end.
+std::filesystem::path scratch(const std::string& name);
+
+/// A file of the folder LIGHTTIGHT_CORPUS. Without one, it says that the test is skipped and gives nothing.
+std::optional<std::filesystem::path> corpus(const std::string& name);
+
+/// Makes an OpenGL context current for the rest of the run.
+void needOpenGl();
+
+std::filesystem::path save(const GltfWriter& scene, const std::string& name = "scene.glb");
+Level open(const std::filesystem::path& path, const SceneSettings& settings = {});
+inline Level open(const GltfWriter& scene) {
+    return open(save(scene));
+}
+
+/// Enough lines for the tests' tolerances, and no more.
+BakeSettings quick(GeneratorKind generator = GeneratorKind::Trace, float cellSize = 0.5f);
+Bake bakeOf(const Tracer& tracer, const BakeSettings& settings = quick());
+
+/// Six slabs round `air`, with the holes cut through them.
+Shape shell(const Box& air, float wall, const std::vector<Box>& holes = {});
+/// Two triangles whose front faces along +axis, or with a negative `sign` the other way. The box is flat.
+Shape sheet(const Box& flat, int axis, float sign = 1);
+
+struct Outcome {
+    int status;
+    std::string out, err;
+};
+/// Runs the program through the shell; `environment` goes before it.
+Outcome run(const std::string& arguments, const std::string& environment = "");
+
+inline bool has(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+/// The message of the InputError that `work` throws, or nothing.
+std::string refusal(const std::function<void()>& work);
+
+constexpr vec3 kUp{0, 1, 0};
+constexpr vec3 kEast{1, 0, 0};
+
+}  // namespace lt::test

@@ -1,0 +1,214 @@
+#include "validation/timing/streaks.h"
+
+#include <numeric>
+
+namespace lt {
+namespace {
+
+float medianOf(std::vector<float> values) {
+    if (values.empty()) return 0;
+    const auto middle = values.begin() + ptrdiff_t(values.size() / 2);
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+/// Where the parabola through three evenly spaced values turns, from the middle one.
+float turningPoint(float before, float at, float after) {
+    const float bend = before - 2 * at + after;
+    return bend == 0 ? 0 : std::clamp((before - after) / (2 * bend), -0.5f, 0.5f);
+}
+
+/// The noise of one pixel, from what changes between two frames.
+float noiseBetween(const Luma& a, const Luma& b) {
+    std::vector<float> bends;
+    for (size_t i = 1; i < a.values.size(); i += a.values.size() / 20000 + 1) bends.push_back(std::abs(a.values[i] - b.values[i] - a.values[i - 1] + b.values[i - 1]));
+    return medianOf(std::move(bends)) / 1.35f;
+}
+
+/// How far the changes between three frames move along an axis; what stands still has none. Nothing if they do not
+/// keep their shape.
+std::optional<float> shiftAlong(int axis, const std::array<const Luma*, 3>& frames, float noise) {
+    const ivec2 size = frames[0]->size;
+    const int count = size[axis];
+    std::array<std::vector<float>, 2> profiles{std::vector<float>(count), std::vector<float>(count)};
+    for (int p = 0; p < 2; ++p) {
+        for (size_t i = 0; i < frames[0]->values.size(); ++i)
+            profiles[p][axis == 0 ? i % size.x : i / size.x] += std::max(std::abs(frames[p + 1]->values[i] - frames[p]->values[i]) - noise, 0.0f);
+        const float usual = medianOf(profiles[p]);
+        for (float& value : profiles[p]) value -= usual;
+    }
+    const auto likeness = [&](int shift) {
+        dvec3 sums{0, 1e-20, 1e-20};
+        for (int i = std::max(0, -shift); i < std::min(count, count - shift); ++i)
+            sums += dvec3{profiles[0][i] * profiles[1][i + shift], profiles[0][i] * profiles[0][i], profiles[1][i + shift] * profiles[1][i + shift]};
+        return float(sums.x / std::sqrt(sums.y * sums.z));
+    };
+    int best = 0;
+    for (int shift = -count / 3; shift <= count / 3; ++shift)
+        if (likeness(shift) - 0.2f * float(std::abs(shift)) / float(count) > likeness(best) - 0.2f * float(std::abs(best)) / float(count)) best = shift;
+    if (likeness(best) < 0.7f) return {};
+    return best == 0 ? 0 : float(best) + turningPoint(likeness(best - 1), likeness(best), likeness(best + 1));
+}
+
+/// The autocorrelation of the second derivative along `way`, over what is not the same in all three frames.
+std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames, float noise) {
+    constexpr size_t kMostLines = 96;
+    const vec2 size{frames[1]->size};
+    const vec2 side{-way.y, way.x};
+    const ivec2 half{vec2{dot(abs(way), size), dot(abs(side), size)} / 2.0f};
+    std::vector<std::pair<float, std::vector<float>>> lines;
+    for (int row = -half.y; row < half.y; row += half.y / 200 + 1) {
+        auto& [energy, bends] = lines.emplace_back(0.0f, std::vector<float>(2 * half.x));
+        for (int i = 0; i < 2 * half.x; ++i) {
+            const vec2 point = floor(size / 2.0f) + side * float(row) + way * float(i - half.x);
+            if (point != clamp(point, vec2{1}, size - 2.0f)) continue;
+            const auto bendOf = [&](const Luma* frame) { return frame->sample(point - way) - 2 * frame->sample(point) + frame->sample(point + way); };
+            const float bend = bendOf(frames[1]);
+            if (std::max(std::abs(bend - bendOf(frames[0])), std::abs(bend - bendOf(frames[2]))) > 0.3f * std::abs(bend)) bends[i] = bend;
+            energy += bends[i] * bends[i];
+        }
+    }
+    std::ranges::stable_sort(lines, {}, [](const auto& line) { return -line.first; });
+    const float floor = 1.5f * 6 * noise * noise * float(2 * half.x);
+    std::vector<float> sums(std::clamp(frames[1]->size.x / 3, 8, 256));
+    for (size_t l = 0; l < std::min(lines.size(), kMostLines) && (l < 4 || lines[l].first > std::min(floor, 0.5f * lines[0].first)); ++l) {
+        const std::vector<float>& bends = lines[l].second;
+        for (size_t lag = 0; lag < std::min(sums.size(), bends.size()); ++lag) sums[lag] += std::inner_product(bends.begin() + ptrdiff_t(lag), bends.end(), bends.begin(), 0.0f);
+    }
+    return sums;
+}
+
+/// For one round thing on a plain ground: a streak adds a twelfth of its length squared to the variance along it.
+std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
+    const float ground = medianOf(frame.values);
+    const auto brightest = size_t(std::ranges::max_element(frame.values, {}, [&](float value) { return std::abs(value - ground); }) - frame.values.begin());
+    const float least = std::max(0.01f * std::abs(frame.values[brightest] - ground), noise);
+    const ivec2 seed{brightest % frame.size.x, brightest / frame.size.x};
+    std::vector<bool> taken(frame.values.size());
+    glm::dvec2 sum{0};
+    glm::dvec2 squares{0};
+    double mass = 0;
+    for (std::vector<ivec2> open{seed}; !open.empty();) {
+        const ivec2 pixel = open.back();
+        open.pop_back();
+        if (pixel != clamp(pixel, ivec2{0}, frame.size - 1)) return {};
+        const double weight = std::abs(frame.at(pixel) - ground);
+        if (weight < least || taken[size_t(pixel.y) * frame.size.x + pixel.x]) continue;
+        taken[size_t(pixel.y) * frame.size.x + pixel.x] = true;
+        const glm::dvec2 at{dot(vec2{pixel - seed}, way), dot(vec2{pixel - seed}, vec2{-way.y, way.x})};
+        mass += weight;
+        sum += at * weight;
+        squares += at * at * weight;
+        open.insert(open.end(), {pixel + ivec2{1, 0}, pixel - ivec2{1, 0}, pixel + ivec2{0, 1}, pixel - ivec2{0, 1}});
+    }
+    const glm::dvec2 variance = squares / mass - sum * sum / (mass * mass);
+    if (!(variance.x > 0.9 * variance.y)) return {};
+    return float(std::sqrt(12 * std::max(variance.x - variance.y, 0.0)));
+}
+
+/// The lags of the deep dips, deepest first. Smoothing leaves noise none beyond a lag of 2.
+std::vector<float> dipsOf(const std::vector<float>& raw) {
+    std::vector<float> sums(raw.size() - 1);
+    for (size_t lag = 0; lag < sums.size(); ++lag) sums[lag] = raw[lag == 0 ? 1 : lag - 1] + 2 * raw[lag] + raw[lag + 1];
+    std::vector<std::pair<float, float>> dips;
+    for (size_t lag = 2; lag + 1 < sums.size(); ++lag)
+        if (sums[lag] < 0 && sums[lag] <= sums[lag - 1] && sums[lag] < sums[lag + 1]) dips.emplace_back(sums[lag], float(lag) + turningPoint(sums[lag - 1], sums[lag], sums[lag + 1]));
+    std::ranges::sort(dips);
+    std::vector<float> lags;
+    for (const auto& [depth, lag] : dips) {
+        const float deepestWide = std::ranges::min(dips, {}, [](const auto& dip) { return dip.second > 2.7f ? dip.first : 0.0f; }).first;
+        if (depth < 0.4f * deepestWide && depth < -0.04f * sums[0]) lags.push_back(lag);
+    }
+    return lags;
+}
+
+}  // namespace
+
+std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 direction) {
+    const ivec2 first = sharp.size * 3 / 8;
+    const ivec2 last = sharp.size - first;
+    const auto misfit = [&](float length) {
+        const int taps = int(length * 1.5f) + 2;
+        double squares = 0;
+        for (int y = first.y; y < last.y; ++y) {
+            for (int x = first.x; x < last.x; ++x) {
+                float sum = 0;
+                for (int i = 0; i < taps; ++i) sum += sharp.sample(vec2{x, y} + direction * (length * ((float(i) + 0.5f) / float(taps) - 0.5f)));
+                squares += std::pow(sum / float(taps) - blurred.at({x, y}), 2);
+            }
+        }
+        return std::pair{squares, length};
+    };
+    auto best = misfit(0);
+    double worst = best.first;
+    for (int length = 1; length < sharp.size.x / 3; length += length / 8 + 1) {
+        const auto fit = misfit(float(length));
+        best = std::min(best, fit);
+        worst = std::max(worst, fit.first);
+    }
+    for (const float share : {0.5f, 0.25f, 0.12f, 0.06f, 0.03f}) {
+        const float step = share * (best.second / 8 + 1);
+        best = std::min({best, misfit(best.second + step), misfit(std::max(best.second - step, 0.0f))});
+    }
+    const bool hasDetail = std::sqrt(worst / double((last - first).x * (last - first).y)) > 0.003 * sharp.mean() && best.first < 0.25 * worst;
+    return hasDetail ? std::optional{best.second} : std::nullopt;
+}
+
+float trailLength(const Luma& sharp, const Luma& trailed) {
+    std::vector<float> runs;
+    for (int y = 0; y < sharp.size.y; ++y) {
+        const auto differs = [&](int x) { return x < sharp.size.x && sharp.at({x, y}) != trailed.at({x, y}); };
+        int x = 0;
+        while (x < sharp.size.x && !differs(x)) ++x;
+        int run = 0;
+        while (differs(x + run)) ++run;
+        if (run > 0) runs.push_back(float(run));
+    }
+    return medianOf(std::move(runs));
+}
+
+void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, float seconds, size_t frame) {
+    const std::array frames{&before, &now, &after};
+    const float noise = noiseBetween(before, now);
+    const float ignored = std::min(3 * noise, 0.03f) + 1e-4f;
+    const vec2 shift{shiftAlong(0, frames, ignored).value_or(0), shiftAlong(1, frames, ignored).value_or(0)};
+    if (length(shift) < 1) return;
+    vec2 way = normalize(shift);
+    if (std::min(std::abs(way.x), std::abs(way.y)) < 0.12f) way = round(way);
+    sightings_.push_back({length(shift) / seconds, frame, kinksAlong(way, frames, noise), kinksAlong({-way.y, way.x}, frames, noise), lengthByMoments(now, way, ignored)});
+}
+
+std::optional<StreakFinder::Result> StreakFinder::result() const {
+    if (sightings_.size() < 2) return {};
+    std::vector<Sighting> steady = sightings_;
+    std::ranges::sort(steady, {}, &Sighting::speed);
+    const Sighting typical = steady[steady.size() * 7 / 10];
+    std::erase_if(steady, [&](const Sighting& s) { return std::abs(s.speed / typical.speed - 1) > 0.1f; });
+    if (steady.size() < 2) return {};
+
+    std::vector<float> along(typical.along.size());
+    std::vector<float> across(along.size());
+    std::vector<float> byMoments;
+    for (const Sighting& s : steady) {
+        std::ranges::transform(along, s.along, along.begin(), std::plus{});
+        std::ranges::transform(across, s.across, across.begin(), std::plus{});
+        if (s.byMoments) byMoments.push_back(*s.byMoments);
+    }
+    // What shows across the motion too is the thing's own size, or noise.
+    const std::vector<float> all = dipsOf(along);
+    const std::vector<float> own = dipsOf(across);
+    std::vector<float> lengths = all;
+    std::erase_if(lengths, [&](float lag) { return lag < 2.7f || std::ranges::any_of(own, [&](float other) { return std::abs(lag - other) < 0.6f + 0.1f * other; }); });
+    lengths.resize(std::min<size_t>(lengths.size(), 2));
+
+    if (2 * byMoments.size() > steady.size()) {
+        const float length = medianOf(byMoments);
+        const auto agrees = [&](float lag) { return std::abs(lag - length) < 0.25f * length; };
+        if (lengths.empty() || std::ranges::any_of(all, agrees)) lengths = {length};
+    }
+    if (lengths.empty() && !all.empty()) lengths = {all[0] < 2.7f ? 0 : all[0]};
+    if (lengths.empty()) return {};
+    return Result{lengths, typical.speed, steady[steady.size() / 2].frame};
+}
+
+}  // namespace lt

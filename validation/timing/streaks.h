@@ -1,0 +1,39 @@
+#pragma once
+
+#include "validation/timing/luma.h"
+
+namespace lt {
+
+/// The length of the box filter along the unit `direction` that turns the middle of `sharp` into that of `blurred`.
+/// Nothing if the picture has too little detail to tell.
+std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 direction);
+
+/// How far something that moves to the right trails behind itself: the median over the rows that it trails in.
+float trailLength(const Luma& sharp, const Luma& trailed);
+
+/// Finds a streak's length with no sharp picture to go by. A box filter puts a kink at each of its ends on every edge,
+/// so the second derivative along the motion is opposed to itself at that distance.
+class StreakFinder {
+public:
+    /// Three frames, `seconds` apart. They count if something moves steadily through them.
+    void add(const Luma& before, const Luma& now, const Luma& after, float seconds, size_t frame);
+
+    struct Result {
+        std::vector<float> lengths;  ///< a bar's own width looks just like a streak, so there may be two
+        float speed = 0;             ///< pixels a second
+        size_t frame = 0;            ///< one that shows it
+    };
+    /// For the fastest steady motion seen.
+    std::optional<Result> result() const;
+
+private:
+    struct Sighting {
+        float speed;
+        size_t frame;
+        std::vector<float> along, across;  ///< autocorrelations
+        std::optional<float> byMoments;
+    };
+    std::vector<Sighting> sightings_;
+};
+
+}  // namespace lt

@@ -1,0 +1,38 @@
+#include "validation/timing/timing.h"
+
+#include "validation/timing/replay.h"
+
+namespace lt {
+
+std::vector<FrameRate> standardRates() {
+    return {{15}, {30}, {60}, {120}, {240}, {.fps = 30, .swings = true, .hitches = true}};
+}
+
+void checkTiming(const Tracer& tracer, SceneReport& report, const Progress& progress, const std::vector<FrameRate>& rates) {
+    const Scene& scene = *tracer.level().scene;
+    Renderer renderer{tracer.level()};  // with no bake: timing does not depend on the light
+    Replay replay{tracer, scene, renderer, report.settings.render, rates};
+    replay.settings.antiAliasing = false;
+    replay.settings.areaLooks = false;
+    replay.settings.shadowSize = 256;
+    const std::vector<Stand> stands = findStands(tracer, SceneBoxes{scene.sceneBoxes});
+
+    SceneReport own{.settings = report.settings};
+    const int boxes = int(scene.sceneBoxes.size());
+    for (const auto& [effect, trial] : {std::pair{"afterglow", &tryAfterglow}, {"transition", &tryTransition}}) {
+        if (boxes == 0) judge(Replay::unmeasured(effect, "", "no scene boxes"), own);
+        for (int box = 0; box < boxes; ++box) {
+            lt::report(progress, std::string{"timing the "} + effect, float(box) / float(boxes));
+            judge(trial(replay, box, stands), own);
+        }
+    }
+    lt::report(progress, "timing the blurs", 0);
+    judge(tryCameraBlur(replay, stands), own);
+    judge(tryBoneBlur(replay), own);
+
+    rankAndName(own.findings, scene.origin);
+    report.findings.insert(report.findings.end(), own.findings.begin(), own.findings.end());
+    report.timing = std::move(own.timing);
+}
+
+}  // namespace lt

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "validation/report/report.h"
+
+namespace lt {
+
+/// One effect, measured at several rates.
+struct Trial {
+    std::vector<Measurement> rates;
+    vec3 position{0};
+    float stuckSteps = 0;      ///< the 8-bit steps of glow that never faded, at the worst rate
+    std::string stuckRate;
+    float fieldOfView = 0;  ///< degrees across the picture, if it is known
+};
+
+/// Adds the trial's measurements and its findings to the report.
+void judge(const Trial& trial, SceneReport& report);
+
+}  // namespace lt
