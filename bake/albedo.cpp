@@ -17,7 +17,8 @@ struct Paint {
 
 class Painter {
 public:
-    Painter(const Scene& scene, const Surface& surface, bool mirrored, float finest) : scene_{scene}, surface_{surface}, finest_{finest} {
+    Painter(const Scene& scene, const Surface& surface, bool mirrored, float finest)
+        : scene_{scene}, surface_{surface}, finest_{finest} {
         const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
         material_ = &scene.materials[primitive.material];
         for (int i = 0; i < 3; ++i) corners_[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
@@ -25,7 +26,8 @@ public:
     }
 
     void paint(std::vector<Facet>& facets) const {
-        if (material_->baseColorMap.texture < 0 && corners_[0].color == corners_[1].color && corners_[1].color == corners_[2].color)
+        if (material_->baseColorMap.texture < 0 && corners_[0].color == corners_[1].color &&
+            corners_[1].color == corners_[2].color)
             return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), facets);
         const std::vector<Region> regions = split(surface_.triangle, 0);
         for (const Region& region : regions) emit(region.triangle, region.paint, facets);
@@ -39,13 +41,15 @@ private:
 
     Paint paintAt(vec3 weights) const {
         const vec4 color = scene_.baseColorAt(*material_, interpolate(corners_, weights));
-        return {material_->albedo.value_or(luminance(vec3{color})), color.a >= material_->blockingAlpha() ? 1.0f : 0.0f};
+        return {material_->albedo.value_or(luminance(vec3{color})),
+                color.a >= material_->blockingAlpha() ? 1.0f : 0.0f};
     }
 
     /// The mean over evenly spread points; the albedo is that of the points that are not cut out.
     Paint meanOver(const Triangle& t) const {
         constexpr int kPoints = 24;
-        const mat3 weights{surface_.triangle.weightsAt(t[0]), surface_.triangle.weightsAt(t[1]), surface_.triangle.weightsAt(t[2])};
+        const mat3 weights{surface_.triangle.weightsAt(t[0]), surface_.triangle.weightsAt(t[1]),
+                           surface_.triangle.weightsAt(t[2])};
         Paint sum;
         for (int i = 0; i < kPoints; ++i) {
             const float radius = std::sqrt((float(i) + 0.5f) / kPoints);
@@ -62,7 +66,9 @@ private:
         const float edge = t.edgeLength(t.longestEdge());
         if (edge <= finest_ || depth == kMostSplits) {
             const Paint mean = meanOver(t);
-            if (depth == kMostSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 || mean.coverage == 1) return {{t, mean}};
+            if (depth == kMostSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 ||
+                mean.coverage == 1)
+                return {{t, mean}};
         }
         const auto halves = t.halves();
         std::vector<Region> regions = split(halves[0], depth + 1);
@@ -79,7 +85,8 @@ private:
         const auto albedo = uint(std::lround(paint.albedo * 65535));
         const auto coverage = uint(std::lround(paint.coverage * 255));
         if (coverage > 0 && t.area() > 0)
-            facets.push_back({t[0], surface_.sides.x, t[1], surface_.sides.y, t[2], surface_.kind << 24 | coverage << 16 | albedo});
+            facets.push_back(
+                {t[0], surface_.sides.x, t[1], surface_.sides.y, t[2], surface_.kind << 24 | coverage << 16 | albedo});
     }
 
     const Scene& scene_;
@@ -113,7 +120,10 @@ void makeFacets(Level& level) {
     parallelFor(blocks.size(), [&](size_t b) {
         for (size_t s = b * kBlock; s < std::min((b + 1) * kBlock, level.surfaces.size()); ++s) {
             const Surface& surface = level.surfaces[s];
-            if (surface.stopsLight()) Painter{scene, surface, mirrored[surface.instance], surface.sides == uvec2{0} ? finestOutdoors : kFinestAlbedo}.paint(blocks[b].facets);
+            if (surface.stopsLight())
+                Painter{scene, surface, mirrored[surface.instance],
+                        surface.sides == uvec2{0} ? finestOutdoors : kFinestAlbedo}
+                    .paint(blocks[b].facets);
             blocks[b].surfaces.resize(blocks[b].facets.size(), uint(s));
         }
     });

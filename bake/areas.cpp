@@ -51,7 +51,8 @@ bool airMeets(const Polyhedron& a, const Polyhedron& b, const AreaMap& map, cons
         if (b.nearestFace(point).height > 2 * kGrowth) return false;
         const vec3 inB = b.pointInside(point, 1.3f * kGrowth);
         const vec3 inA = a.pointInside(inB, 1.3f * kGrowth);
-        return a.contains(inA) && b.contains(inB) && map.isClear(inA, inB) && map.portalAt(inA) == kNoPortal && !solids.contains(inA);
+        return a.contains(inA) && b.contains(inB) && map.isClear(inA, inB) && map.portalAt(inA) == kNoPortal &&
+               !solids.contains(inA);
     };
     std::vector<Triangle> open = a.triangles();
     while (!open.empty()) {
@@ -98,11 +99,13 @@ public:
     /// Areas are ordered, and repeats numbered, by name and position, so that the order of nodes changes nothing.
     AreaNames(const AreaMap& volumes, const std::vector<size_t>& firstVolumes, const Scene& scene) : scene_{scene} {
         std::vector<Box> bounds(firstVolumes.size());
-        for (const AreaPart& part : volumes.parts()) bounds[firstVolumes[size_t(part.area) - 1]].add(part.shape.bounds());
+        for (const AreaPart& part : volumes.parts())
+            bounds[firstVolumes[size_t(part.area) - 1]].add(part.shape.bounds());
         std::map<std::tuple<std::string, float, float, float, size_t>, size_t> ordered;
         for (size_t v = 0; v < bounds.size(); ++v) {
             const vec3 at = round(bounds[v].centre() * 10.0f);
-            if (firstVolumes[v] == v && volumes.names()[v + 1] != kExterior) ordered[{volumes.names()[v + 1], at.x, at.z, at.y, v}] = v;
+            if (firstVolumes[v] == v && volumes.names()[v + 1] != kExterior)
+                ordered[{volumes.names()[v + 1], at.x, at.z, at.y, v}] = v;
         }
         ofVolume_.resize(firstVolumes.size() + 1);
         std::set<std::string> taken{volumes.names().begin(), volumes.names().end()};
@@ -124,7 +127,9 @@ public:
 
     float distanceTo(AreaId area, vec3 point) const {
         const Box& box = bounds_[size_t(area)];
-        return area == AreaId::Exterior ? 0 : distance(point, clamp(point, box.min, box.max)) + 0.001f * distance(point, box.centre());
+        return area == AreaId::Exterior
+                   ? 0
+                   : distance(point, clamp(point, box.min, box.max)) + 0.001f * distance(point, box.centre());
     }
 
     /// Of areas that share the name, the nearest that is not `except`.
@@ -133,10 +138,14 @@ public:
         if (found == byName_.end()) found = byName_.find(withoutCopySuffix(name));
         if (found == byName_.end()) {
             const std::string guess = didYouMean(name, names);
-            throw InputError{scene_.path, fmt::format("{} '{}', but no area has that name{}", user, name,
-                                                      guess.empty() ? fmt::format("; use one of {:.200}", fmt::format("{}", fmt::join(names, ", "))) : guess)};
+            throw InputError{scene_.path,
+                             fmt::format("{} '{}', but no area has that name{}", user, name,
+                                         guess.empty() ? fmt::format("; use one of {:.200}",
+                                                                     fmt::format("{}", fmt::join(names, ", ")))
+                                                       : guess)};
         }
-        return std::ranges::min(found->second, {}, [&](AreaId area) { return area == except ? kInfinity : distanceTo(area, near); });
+        return std::ranges::min(found->second, {},
+                                [&](AreaId area) { return area == except ? kInfinity : distanceTo(area, near); });
     }
 
     std::vector<std::string> names{kExterior};
@@ -153,14 +162,18 @@ void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& l
     portal.front = areas.ofVolume(portal.front);
     if (tag.joins.empty()) {
         if (!portal.joinsAreas())
-            level.warnings.push_back(fmt::format("node '{}': the portal does not lie between two areas, so it passes no light; "
-                                                 "move it into its opening or give it 'joins'", tag.volume.node));
+            level.warnings.push_back(
+                fmt::format("node '{}': the portal does not lie between two areas, so it passes no light; "
+                            "move it into its opening or give it 'joins'",
+                            tag.volume.node));
         return;
     }
     const std::string user = fmt::format("node '{}': the portal joins", tag.volume.node);
     const AreaId a = areas.find(tag.joins[0], portal.centre, user);
     const AreaId b = areas.find(tag.joins[1], portal.centre, user, a);
-    if (a == b) throw InputError{level.scene->path, fmt::format("{} '{}' to itself; name two different areas", user, tag.joins[0])};
+    if (a == b)
+        throw InputError{level.scene->path,
+                         fmt::format("{} '{}' to itself; name two different areas", user, tag.joins[0])};
     const auto backness = [&](AreaId area) {
         const float found = area == AreaId::Exterior ? 0 : float(area == portal.back) - float(area == portal.front);
         const vec3 end = portal.axes[2] * portal.halfSize.z;
@@ -178,8 +191,9 @@ void forceAreas(Level& level, const AreaNames& areas) {
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
         if (instance.forcedArea.empty()) continue;
-        level.forcedAreas[i] = areas.find(instance.forcedArea, bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(),
-                                          fmt::format("node '{}': its visArea is", scene.nodeName(instance.node)));
+        level.forcedAreas[i] = areas.find(
+            instance.forcedArea, bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(),
+            fmt::format("node '{}': its visArea is", scene.nodeName(instance.node)));
     }
 }
 
@@ -187,12 +201,15 @@ void forceAreas(Level& level, const AreaNames& areas) {
 
 std::vector<VolumeParts> areaVolumes(const Scene& scene, std::vector<std::string>& warnings) {
     if (scene.areas.size() >= kMaxAreas || scene.portals.size() > kMaxPortals)
-        throw InputError{scene.path, fmt::format("it has over {} area volumes or {} portals; split the level", kMaxAreas - 1, kMaxPortals)};
+        throw InputError{scene.path, fmt::format("it has over {} area volumes or {} portals; split the level",
+                                                 kMaxAreas - 1, kMaxPortals)};
     std::vector<VolumeParts> volumes(scene.areas.size());
     parallelFor(volumes.size(), [&](size_t i) { volumes[i] = partsOf(scene.areas[i].volume); });
     for (size_t i = 0; i < volumes.size(); ++i)
         if (volumes[i].hasHoles)
-            warnings.push_back(fmt::format("node '{}': the area's mesh is open, so the box round it stands in; close its holes", scene.areas[i].volume.node));
+            warnings.push_back(
+                fmt::format("node '{}': the area's mesh is open, so the box round it stands in; close its holes",
+                            scene.areas[i].volume.node));
     return volumes;
 }
 
@@ -210,7 +227,9 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Soli
     parallelFor(portals.size(), [&](size_t i) { portals[i] = shapePortal(scene.portals[i], bare); });
     for (size_t i = 0; i < portals.size(); ++i)
         if (portals[i].parts.empty())
-            throw InputError{scene.path, fmt::format("node '{}': the portal's shape has no opening; give it a width and a height", scene.portals[i].volume.node)};
+            throw InputError{scene.path,
+                             fmt::format("node '{}': the portal's shape has no opening; give it a width and a height",
+                                         scene.portals[i].volume.node)};
 
     const AreaMap ungrouped{volumeNames, parts, portals, bare.fences()};
     const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids), scene};

@@ -22,7 +22,8 @@ std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, co
         return asked || hasGpu ? makeSweepGenerator(level, plan, settings) : nullptr;
     } catch (const MachineError& error) {
         if (asked && gl::hasContext()) throw;
-        if (hooks.warn && (asked || hasGpu || !gl::hasContext())) hooks.warn(fmt::format("using the trace generator: {}", error.what()));
+        if (hooks.warn && (asked || hasGpu || !gl::hasContext()))
+            hooks.warn(fmt::format("using the trace generator: {}", error.what()));
         return nullptr;
     }
 }

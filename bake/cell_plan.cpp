@@ -18,9 +18,11 @@ constexpr double kMaxBricks = 64e6;
 constexpr float kTallestCoveredAir = 6;  ///< metres; an untagged room up to this high has fine cells throughout
 
 [[noreturn]] void refuse(const Level& level, float cellSize) {
-    throw InputError{level.scene->path,
-                     fmt::format("it is {:.0f} m across, which takes too many cells of {} m; raise bake.cellSize, or if "
-                                 "it is not in metres set scene.scale", maxOf(level.bounds.size()), cellSize)};
+    throw InputError{
+        level.scene->path,
+        fmt::format("it is {:.0f} m across, which takes too many cells of {} m; raise bake.cellSize, or if "
+                    "it is not in metres set scene.scale",
+                    maxOf(level.bounds.size()), cellSize)};
 }
 
 /// The cells chosen for one grid. Marking is safe from many threads.
@@ -70,7 +72,9 @@ public:
     std::vector<uint64_t> masks;
 
 private:
-    size_t brickOf(ivec3 cell) const { return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2); }
+    size_t brickOf(ivec3 cell) const {
+        return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
+    }
     static uint64_t bitOf(ivec3 cell) { return uint64_t{1} << ((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 3) << 4); }
 };
 
@@ -98,7 +102,8 @@ Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
 }
 
 /// Near its surfaces, and throughout its volumes and portals.
-CellSet interiorCells(const Level& level, std::span<const Triangle> patches, const std::vector<const Polyhedron*>& shapes, float cellSize) {
+CellSet interiorCells(const Level& level, std::span<const Triangle> patches,
+                      const std::vector<const Polyhedron*>& shapes, float cellSize) {
     const GridFrame frame = fitGrid(patches, cellSize, false);
     Box box = boundsInCells(frame, patches);
     for (const Polyhedron* shape : shapes) box.add(boundsInCells(frame, shape->triangles()));
@@ -108,7 +113,8 @@ CellSet interiorCells(const Level& level, std::span<const Triangle> patches, con
     for (const Polyhedron* shape : shapes) {
         const Box own = boundsInCells(cells.frame, shape->triangles());
         cells.forEachIn(floor(own.min), floor(own.max) + 1.0f, [&](ivec3 cell) {
-            if (!cells.has(cell) && shape->nearestFace(cells.frame.toWorld(cell)).height < 1.5f * cellSize) cells.mark(cell);
+            if (!cells.has(cell) && shape->nearestFace(cells.frame.toWorld(cell)).height < 1.5f * cellSize)
+                cells.mark(cell);
         });
     }
     return cells;
@@ -131,7 +137,8 @@ CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, flo
                 if (!cells.has(cell)) continue;
                 const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kTallestCoveredAir;
                 for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
-                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior) cells.mark(between);
+                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
+                        cells.mark(between);
                 below = cell.y;
             }
         });
@@ -146,7 +153,8 @@ CellSet coarseCells(const Level& level, float fineSize) {
     const GridFrame frame{.cellSize = std::max(4 * fineSize, std::cbrt(size.x * size.y * size.z / kMostCells))};
     const Box box{frame.toCells(level.bounds.min), frame.toCells(level.bounds.max)};
     CellSet cells{frame, box, level};
-    cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)), floor(cells.frame.toCells(level.bounds.max)) + vec3{1, 2, 1},
+    cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)),
+                    floor(cells.frame.toCells(level.bounds.max)) + vec3{1, 2, 1},
                     [&](ivec3 cell) { cells.mark(cell); });
     return cells;
 }
@@ -155,14 +163,16 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
     constexpr uint kAllParts = (1u << 27) - 1;
     const float radius = 0.87f * site.size;
     const Box around = Box{site.centre, site.centre}.grown(radius);
-    const bool nearBorder = map.portalTree().any(around, [](uint) { return true; }) || map.partTree().any(around, [&](uint i) {
-        return std::abs(map.parts()[i].shape.nearestFace(site.centre).height) < radius + 1.1f * kGrowth;
-    });
+    const bool nearBorder =
+        map.portalTree().any(around, [](uint) { return true; }) || map.partTree().any(around, [&](uint i) {
+            return std::abs(map.parts()[i].shape.nearestFace(site.centre).height) < radius + 1.1f * kGrowth;
+        });
     if (!nearBorder) return map.placeAt(site.centre).area == AreaId(site.area) ? kAllOwnAir | kAllParts : kAllOwnAir;
     uint mask = 0;
     for (int i = 0; i < 27; ++i) {
         const ivec3 part{i % 3, i / 3 % 3, i / 9};
-        if (map.placeAt(site.centre + axes * vec3{part - 1} * (site.size / 3)).area == AreaId(site.area)) mask |= 1u << i;
+        if (map.placeAt(site.centre + axes * vec3{part - 1} * (site.size / 3)).area == AreaId(site.area))
+            mask |= 1u << i;
     }
     return mask;
 }
@@ -172,10 +182,12 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
 float findGround(const Tracer& tracer, const CellSite& site) {
     float ground = kNoGround;
     for (const vec2 offset : {vec2{0}, vec2{-0.5f, -0.5f}, vec2{0.5f, -0.5f}, vec2{-0.5f, 0.5f}, vec2{0.5f, 0.5f}}) {
-        const vec3 below{site.centre.x + offset.x * site.size, tracer.level().bounds.min.y - 1, site.centre.z + offset.y * site.size};
+        const vec3 below{site.centre.x + offset.x * site.size, tracer.level().bounds.min.y - 1,
+                         site.centre.z + offset.y * site.size};
         const Sight sight = tracer.look(below, {0, 1, 0});
         const bool inReach = std::abs(sight.point.y - site.centre.y) < (offset == vec2{0} ? 1.0f : 1.5f) * site.size;
-        if (sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f && inReach) ground = std::max(ground, sight.point.y);
+        if (sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f && inReach)
+            ground = std::max(ground, sight.point.y);
     }
     return ground;
 }
@@ -190,7 +202,8 @@ void addGrid(const CellSet& cells, uint grid, uint area, CellLayout& layout, std
         const ivec3 corner = ivec3{b % cells.bricks.x, row % cells.bricks.y, row / cells.bricks.y} * kLsaoBrickSide;
         for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
             const int bit = std::countr_zero(left);
-            sites.push_back({frame.toWorld(corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4}), grid, area, ~0u, kNoGround, frame.cellSize});
+            sites.push_back({frame.toWorld(corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4}), grid, area, ~0u, kNoGround,
+                             frame.cellSize});
         }
     }
 }
@@ -210,7 +223,8 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
     std::vector<CellSet> sets(patches.size());
     parallelFor(sets.size(), [&](size_t area) {
         const float size = level.cellSizes[area].value_or(settings.cellSize);
-        sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas) : interiorCells(level, patches[area], shapes[area], size);
+        sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
+                               : interiorCells(level, patches[area], shapes[area], size);
     });
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
@@ -238,7 +252,8 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
 
     parallelFor(plan.sites.size(), [&](size_t i) {
         CellSite& site = plan.sites[i];
-        if (settings.visAreas) site.ownAir = findOwnAir(map, site, site.area == 0 ? mat3{1} : sets[site.area].frame.axes);
+        if (settings.visAreas)
+            site.ownAir = findOwnAir(map, site, site.area == 0 ? mat3{1} : sets[site.area].frame.axes);
         if (site.area == 0) site.ground = findGround(tracer, site);
     });
     plan.layout = std::make_shared<CellLayout>(std::move(layout));

@@ -60,6 +60,8 @@ uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
         CellSite site = sites[cell];
         LsaoGrid grid = lsaoGrids[site.grid];
         ivec3 at = ivec3(floor(lsaoGridPosition(grid, site.centre) + 0.5f));
+        vec2 filled[6];
+        for (int face = 0; face < 6; ++face) filled[face] = vec2(0.0f);
         for (int i = 0; i < 27; ++i) {
             ivec3 offset = ivec3(i % 3, i / 3 % 3, i / 9) - 1;
             uint other = i == 13 ? kLsaoNoCell : lsaoCellIndex(grid.bricks, at + offset);
@@ -71,10 +73,15 @@ uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
                 if (states[cell].total.weight[face] >= kEnoughAir || fromUnderGround) continue;
                 float air = min(states[other].total.weight[face], kEnoughAir);
                 float value = air > 0.0f ? measuredFace(other, face, pass) : storedFace(other, face);
-                float share = nearness * (air > 0.0f ? air : value > 0.0f ? 1e-7f : 0.0f);
-                light[face] += value * share;
-                weight[face] += share;
+                light[face] += value * nearness * air;
+                weight[face] += nearness * air;
+                if (air == 0.0f && value > 0.0f) filled[face] += vec2(value, 1.0f) * nearness;
             }
+        }
+        for (int face = 0; face < 6; ++face) {
+            if (weight[face] > 0.0f) continue;
+            light[face] = filled[face].x;
+            weight[face] = filled[face].y;
         }
     }
     uvec2 codes = uvec2(0u);

@@ -8,7 +8,9 @@ namespace lt {
 /// A cell layout on the GPU, for lsao/buffers.glsl.
 struct GpuLayout {
     explicit GpuLayout(const CellLayout& layout)
-        : grids{"the grids", layout.grids}, bricks{"the bricks", layout.bricks}, portals{"the portals", layout.portals} {}
+        : grids{"the grids", layout.grids},
+          bricks{"the bricks", layout.bricks},
+          portals{"the portals", layout.portals} {}
 
     void bind(const gl::Buffer& cellWords) const {
         grids.bindStorage(0);

@@ -8,7 +8,8 @@ namespace {
 /// Owen's scramble: each bit is flipped by a hash of the bits above it, which keeps every stratum.
 float scrambled(uint bits, uint seed) {
     uint flips = 0;
-    for (int bit = 31; bit >= 8; --bit) flips |= (hashBits(seed + hashBits((bits >> bit >> 1) | 1u << (31 - bit))) & 1u) << bit;
+    for (int bit = 31; bit >= 8; --bit)
+        flips |= (hashBits(seed + hashBits((bits >> bit >> 1) | 1u << (31 - bit))) & 1u) << bit;
     return unitFloat(bits ^ flips);
 }
 

@@ -55,7 +55,8 @@ Way findWay(const Portal& portal, const AreaMap& map, bool pastOwn) {
     for (const float x : {0.0f, -0.5f, 0.5f}) {
         for (const float y : {0.0f, -0.5f, 0.5f}) {
             const auto look = [&](float sign, AreaId other) {
-                return march(map, portal.toWorld(vec3{x, y, sign} * portal.halfSize), portal.axes[2] * sign, reach, other);
+                return march(map, portal.toWorld(vec3{x, y, sign} * portal.halfSize), portal.axes[2] * sign, reach,
+                             other);
             };
             Way way{look(-1, AreaId::Exterior), look(1, AreaId::Exterior)};
             if (pastOwn && way.back.area == way.front.area) {
@@ -64,7 +65,8 @@ Way findWay(const Portal& portal, const AreaMap& map, bool pastOwn) {
                 if (behind.distance < ahead.distance) way.back = behind;
                 if (ahead.distance < behind.distance) way.front = ahead;
             }
-            if (way.back.area != way.front.area) ++ways.try_emplace({way.back.area, way.front.area}, way).first->second.votes;
+            if (way.back.area != way.front.area)
+                ++ways.try_emplace({way.back.area, way.front.area}, way).first->second.votes;
         }
     }
     Way best;
@@ -106,7 +108,9 @@ Way orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& m
 std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle> triangles, const Way& way) {
     const vec3 z = portal.axes[2];
     const auto growth = [&](const End& end) {
-        return portal.halfSize.z + (end.area == AreaId::Exterior ? kMaxPortalGrowth : std::clamp(end.distance + 0.02f, kGrowth, kMaxPortalGrowth));
+        return portal.halfSize.z + (end.area == AreaId::Exterior
+                                        ? kMaxPortalGrowth
+                                        : std::clamp(end.distance + 0.02f, kGrowth, kMaxPortalGrowth));
     };
     std::array<std::vector<Triangle>, 2> caps;
     std::array<float, 2> areas{};
@@ -124,7 +128,8 @@ std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle>
 
 /// Where lines along z, through the given (x, y) points, first meet a surface from each end; nothing if under `least`
 /// of them meet one.
-std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences, const std::vector<vec2>& points, size_t least) {
+std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences, const std::vector<vec2>& points,
+                                size_t least) {
     const float end = portal.halfSize.z + kLift;
     std::vector<float> fromBack;
     std::vector<float> fromFront;
@@ -140,13 +145,16 @@ std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences,
         };
         fromBack.push_back(glm::mix(-end, end, first->fraction));
         fromFront.push_back(glm::mix(end, -end, last->fraction));
-        if (!enters(*first, 1) && enters(*last, -1) && fromFront.back() > end - 2 * kPortalMargin) fromBack.back() = -end;
-        if (enters(*first, 1) && !enters(*last, -1) && fromBack.back() < 2 * kPortalMargin - end) fromFront.back() = end;
+        if (!enters(*first, 1) && enters(*last, -1) && fromFront.back() > end - 2 * kPortalMargin)
+            fromBack.back() = -end;
+        if (enters(*first, 1) && !enters(*last, -1) && fromBack.back() < 2 * kPortalMargin - end)
+            fromFront.back() = end;
     }
     if (fromBack.size() < least) return {};
     std::ranges::sort(fromBack);
     std::ranges::sort(fromFront);
-    return clamp(vec2{fromBack[fromBack.size() / 2], fromFront[fromFront.size() / 2]}, -portal.halfSize.z, portal.halfSize.z);
+    return clamp(vec2{fromBack[fromBack.size() / 2], fromFront[fromFront.size() / 2]}, -portal.halfSize.z,
+                 portal.halfSize.z);
 }
 
 vec2 findThroat(const Portal& portal, const TriangleSet& fences) {

@@ -44,7 +44,8 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
         direction = normalize(offset);
     } else {
         const float angle = 2 * kPi * u.y;
-        direction = frameAround(normal) * vec3{std::sqrt(u.x) * vec2{std::cos(angle), std::sin(angle)}, std::sqrt(1 - u.x)};
+        direction =
+            frameAround(normal) * vec3{std::sqrt(u.x) * vec2{std::cos(angle), std::sin(angle)}, std::sqrt(1 - u.x)};
     }
     const float cosineDensity = dot(direction, normal) / kPi;
     if (cosineDensity <= 0) return {normal, 0};
@@ -55,7 +56,8 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
         const vec3 along = direction * opening.axes;
         const float t = -from.z / along.z;
         if (t > 0 && all(lessThanEqual(abs(vec2{from + along * t}), opening.halfSize * 1.0001f)))
-            density += aimed / float(openings.size()) * t * t / (4 * opening.halfSize.x * opening.halfSize.y * std::abs(along.z));
+            density += aimed / float(openings.size()) * t * t /
+                       (4 * opening.halfSize.x * opening.halfSize.y * std::abs(along.z));
     }
     return {direction, cosineDensity / density};
 }
@@ -69,9 +71,12 @@ float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random)
         const Bounce bounce = scatter(from, normal, area, random);
         if (bounce.weight == 0) return 0;
         const Sight sight = tracer_.look(from, bounce.direction, random.bits());
-        if (sight.isBack() || (kind_ == ReferenceKind::Portal && !tracer_.hasRoute(from, bounce.direction, area, sight))) return 0;
+        if (sight.isBack() ||
+            (kind_ == ReferenceKind::Portal && !tracer_.hasRoute(from, bounce.direction, area, sight)))
+            return 0;
         carried *= bounce.weight;
-        if (sight.kind == Sight::Kind::Sky) return carried * reflected * (bounce.direction.y < 0 ? settings_.belowHorizon : 1);
+        if (sight.kind == Sight::Kind::Sky)
+            return carried * reflected * (bounce.direction.y < 0 ? settings_.belowHorizon : 1);
 
         constexpr float kRoulette = 0.2f;
         reflected *= std::min(sight.albedo, settings_.maxAlbedo);
@@ -94,7 +99,8 @@ Estimate Reference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int
     constexpr int kBlock = 1024;
     std::vector<Estimate> blocks((paths + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t b) {
-        blocks[b] = estimate(point, normal, area, std::min(kBlock, paths - int(b) * kBlock), hashBits(stream) + uint(b));
+        blocks[b] =
+            estimate(point, normal, area, std::min(kBlock, paths - int(b) * kBlock), hashBits(stream) + uint(b));
     });
     Estimate total;
     for (const Estimate& block : blocks) total.add(block);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kMostBounces = 64;
 constexpr int kLeastRefiningPasses = 4;
-constexpr uint kLinesToFindAir = 128;  ///< a cell that has met no air after these is filled, and gets no more
+constexpr uint kLinesToFindAir = 128;    ///< a cell that has met no air after these is filled, and gets no more
 constexpr float kSettlingShare = 0.35f;  ///< of the progress bar
 
 /// Watches each area's mean rise from bounce to bounce. Each pass has its own noise, so the rise is taken over three,
@@ -26,7 +26,8 @@ public:
         bool all = true;
         for (size_t area = 0; area < settled_.size(); ++area) {
             const double now = history_.back()[area];
-            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < 0.01 * kSpan * now) settled_[area] = true;
+            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < 0.01 * kSpan * now)
+                settled_[area] = true;
             all &= settled_[area] || now == 0;
         }
         return all;
@@ -39,10 +40,15 @@ private:
 
 class Schedule {
 public:
-    Schedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu, const Progress& progress,
-             const std::function<void()>& afterPass)
-        : generator_{generator}, plan_{plan}, settings_{settings}, progress_{progress}, afterPass_{afterPass},
-          lineBudget_{onGpu ? 2e9 : 3e7}, withAir_{cellsWorthLines(plan)} {
+    Schedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu,
+             const Progress& progress, const std::function<void()>& afterPass)
+        : generator_{generator},
+          plan_{plan},
+          settings_{settings},
+          progress_{progress},
+          afterPass_{afterPass},
+          lineBudget_{onGpu ? 2e9 : 3e7},
+          withAir_{cellsWorthLines(plan)} {
         linesAPass_ = std::bit_floor(uint(std::clamp(lineBudget_ / 24 / double(plan.sites.size()), 32.0, 256.0)));
     }
 
@@ -63,8 +69,11 @@ public:
         constexpr int kRefined = 3;
         const int rough = std::max(bounces + 1 - kRefined, 0);
         const float roughShare = rough > 0 ? kSettlingShare : 0;
-        for (int i = 0; i < rough; ++i) bounce(roughShare * float(i) / float(rough), roughShare * float(i + 1) / float(rough));
-        const auto done = [&](int level) { return glm::mix(roughShare, 1.0f, float(level - rough) / float(bounces + 1 - rough)); };
+        for (int i = 0; i < rough; ++i)
+            bounce(roughShare * float(i) / float(rough), roughShare * float(i + 1) / float(rough));
+        const auto done = [&](int level) {
+            return glm::mix(roughShare, 1.0f, float(level - rough) / float(bounces + 1 - rough));
+        };
         for (int level = rough; level <= bounces; ++level) {
             refine(false, level == bounces ? 1 : 4, {done(level), done(level + 1)});
             if (level < bounces) generator_.feedBack(kAllPasses);
@@ -73,9 +82,12 @@ public:
     }
 
 private:
-    std::vector<CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep, const char* stage, vec2 span) {
+    std::vector<CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep, const char* stage,
+                                vec2 span) {
         totals_.lines += double(cells.size()) * double(lines.size());
-        const auto tick = [&](float done) { report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done))); };
+        const auto tick = [&](float done) {
+            report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done)));
+        };
         std::vector<CellReport> reports;
         if (!cells.empty()) reports = generator_.run({++passes_, cells, std::move(lines), keep}, tick);
         afterPass_();
@@ -84,11 +96,13 @@ private:
 
     /// One pass through all cells, which then lights the next.
     std::vector<std::pair<uint, CellReport>> bounce(float from, float to) {
-        const std::vector<CellReport> reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f, "bouncing", {from, to});
+        const std::vector<CellReport> reports = run(
+            withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f, "bouncing", {from, to});
         generator_.feedBack(passes_);
         std::vector<std::pair<uint, CellReport>> byCell;
         for (size_t i = 0; i < reports.size(); ++i)
-            if (reports[i].totalAir > 0 || passes_ * linesAPass_ < kLinesToFindAir) byCell.emplace_back(withAir_[i], reports[i]);
+            if (reports[i].totalAir > 0 || passes_ * linesAPass_ < kLinesToFindAir)
+                byCell.emplace_back(withAir_[i], reports[i]);
         withAir_.clear();
         for (const auto& [cell, report] : byCell) withAir_.push_back(cell);
         return byCell;
@@ -133,15 +147,18 @@ private:
         std::vector<uint> cells = withAir_;
         double spent = 0;
         const auto done = [&](uint lines) {
-            const double share = std::max(double(lines) / most, std::min(double(lines) / least, spent * part / lineBudget_));
+            const double share =
+                std::max(double(lines) / most, std::min(double(lines) / least, spent * part / lineBudget_));
             return glm::mix(span.x, span.y, float(std::sqrt(std::min(share, 1.0))));
         };
-        for (uint lines = 0, passes = 0; !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
+        for (uint lines = 0, passes = 0;
+             !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
             const uint count = std::max(std::bit_floor(lines / 8), std::max(linesAPass_, 64u));
             const float before = done(lines);
             spent += double(cells.size()) * count;
             // A trace of the earlier total stays, for slivers of air that these passes may miss.
-            const auto reports = run(cells, spreadLines(lines, count, seed), lines == 0 ? 1e-4f : 1, "refining", {before, done(lines + count)});
+            const auto reports = run(cells, spreadLines(lines, count, seed), lines == 0 ? 1e-4f : 1, "refining",
+                                     {before, done(lines + count)});
             lines += count;
             if (bouncing) generator_.feedBack(passes_);
             if (++passes >= kLeastRefiningPasses) cells = noisyCells(cells, reports);

@@ -25,7 +25,8 @@ struct Cutter {
     bool clip(vec4 by) {
         const vec2 heights{heightAbove(by, ends[0]), heightAbove(by, ends[1])};
         if (std::max(heights.x, heights.y) <= kOnPlane) return false;
-        if (std::min(heights.x, heights.y) < 0) ends[heights.y < 0] = mix(ends[0], ends[1], heights.x / (heights.x - heights.y));
+        if (std::min(heights.x, heights.y) < 0)
+            ends[heights.y < 0] = mix(ends[0], ends[1], heights.x / (heights.x - heights.y));
         return true;
     }
 };
@@ -33,14 +34,18 @@ struct Cutter {
 /// The faces at which a point's place can change, fences aside.
 TriangleSet findBorders(const AreaMap& map) {
     std::vector<Triangle> borders;
-    const auto add = [&](const Polyhedron& shape) { std::ranges::copy(shape.triangles(), std::back_inserter(borders)); };
+    const auto add = [&](const Polyhedron& shape) {
+        std::ranges::copy(shape.triangles(), std::back_inserter(borders));
+    };
     for (const AreaPart& part : map.parts()) {
         add(part.shape);
         add(part.shape.grown(kGrowth + 2 * kLift));
     }
     for (const Portal& portal : map.portals()) {
         std::ranges::for_each(portal.parts, add);
-        const auto at = [&](float x, float y) { return portal.toWorld({vec2{x, y} * (vec2{portal.halfSize} + 2 * kLift), portal.middle()}); };
+        const auto at = [&](float x, float y) {
+            return portal.toWorld({vec2{x, y} * (vec2{portal.halfSize} + 2 * kLift), portal.middle()});
+        };
         borders.push_back({{at(-1, -1), at(1, -1), at(1, 1)}});
         borders.push_back({{at(-1, -1), at(1, 1), at(-1, 1)}});
     }
@@ -70,7 +75,8 @@ public:
     std::vector<Cut> cuts;
 
 private:
-    static void addCutters(const TriangleSet& set, const Triangle& side, vec3 normal, bool isFence, std::vector<Cutter>& cutters) {
+    static void addCutters(const TriangleSet& set, const Triangle& side, vec3 normal, bool isFence,
+                           std::vector<Cutter>& cutters) {
         std::array<vec4, 3> edges{};
         for (int i = 0; i < 3; ++i) {
             const vec3 inward = normalize(cross(normal, side[(i + 1) % 3] - side[i]));
@@ -166,14 +172,18 @@ void runJobs(const std::vector<Job>& jobs, Level& level) {
     constexpr size_t kBlock = 64;
     const TriangleSet borders = findBorders(*level.areas);
     std::vector<std::vector<Cut>> blocks((jobs.size() + kBlock - 1) / kBlock);
-    const auto jobsOf = [&](size_t b) { return std::span{jobs}.subspan(b * kBlock, std::min(kBlock, jobs.size() - b * kBlock)); };
+    const auto jobsOf = [&](size_t b) {
+        return std::span{jobs}.subspan(b * kBlock, std::min(kBlock, jobs.size() - b * kBlock));
+    };
     parallelFor(blocks.size(), [&](size_t b) {
         SideCutter cutter{*level.areas, borders};
         for (const Job& job : jobsOf(b)) *job.code = cutter.classify(job.side);
         blocks[b] = std::move(cutter.cuts);
     });
     for (size_t b = 0; b < blocks.size(); ++b) {
-        const auto moved = [first = uint(level.cuts.size())](uint code) { return code >= kCutBit ? code + first : code; };
+        const auto moved = [first = uint(level.cuts.size())](uint code) {
+            return code >= kCutBit ? code + first : code;
+        };
         for (const Job& job : jobsOf(b)) *job.code = moved(*job.code);
         for (const Cut& cut : blocks[b]) level.cuts.push_back({cut.plane, moved(cut.above), moved(cut.below)});
     }
@@ -198,7 +208,8 @@ void classifySides(Level& level) {
     for (uint p = 0; p < portals.size(); ++p)
         for (const Polyhedron& part : portals[p].parts)
             for (const Triangle& t : part.triangles())
-                if (portals[p].passesLight()) level.portalFaces.push_back({t[0], 0, t[1], p, t[2], kPortalFace << 24 | 255u << 16});
+                if (portals[p].passesLight())
+                    level.portalFaces.push_back({t[0], 0, t[1], p, t[2], kPortalFace << 24 | 255u << 16});
 
     std::vector<Job> jobs;
     for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front});
@@ -208,7 +219,8 @@ void classifySides(Level& level) {
             continue;
         }
         if (level.areas->parts().empty()) continue;
-        for (int side = 0; side < surface.sideCount(); ++side) jobs.push_back({surface.side(side), &surface.sides[side]});
+        for (int side = 0; side < surface.sideCount(); ++side)
+            jobs.push_back({surface.side(side), &surface.sides[side]});
     }
     runJobs(jobs, level);
     for (Surface& surface : level.surfaces)

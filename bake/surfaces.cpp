@@ -23,7 +23,8 @@ public:
             Random random{1};
             int lead = 0;
             for (int tries = 0, points = 0; tries < 2000 && points < 41; ++tries) {
-                const vec3 point = part.bounds().min + part.bounds().size() * vec3{random.unit(), random.unit(), random.unit()};
+                const vec3 point =
+                    part.bounds().min + part.bounds().size() * vec3{random.unit(), random.unit(), random.unit()};
                 if (!part.contains(point)) continue;
                 ++points;
                 lead += windingNumber(piece, point) > 0 ? 1 : -1;
@@ -48,7 +49,8 @@ void placeSurfaces(const Scene& scene, uint index, const Pose& rest, std::span<S
         const Material& material = scene.materials[primitives[p].material];
         const uint kind = material.clear ? kClear : material.doubleSided ? kSheet : kOneSided;
         for (uint i = 0; i < indices.size(); i += 3) {
-            const Triangle t{{vertices[indices[i]].position, vertices[indices[i + 1]].position, vertices[indices[i + 2]].position}};
+            const Triangle t{
+                {vertices[indices[i]].position, vertices[indices[i + 1]].position, vertices[indices[i + 2]].position}};
             *next++ = {mirrored ? t.flipped() : t, kind, material.doubleSided, index, p, i};
         }
     }
@@ -96,7 +98,8 @@ Solids gatherSurfaces(Level& level, const std::vector<VolumeParts>& volumes) {
     for (const Instance& instance : scene.instances) {
         starts.push_back(starts.back());
         if (instance.role != Role::Static) continue;
-        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) starts.back() += primitive.indices.size() / 3;
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives)
+            starts.back() += primitive.indices.size() / 3;
     }
     level.surfaces.resize(starts.back());
 

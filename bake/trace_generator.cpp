@@ -8,20 +8,25 @@ namespace {
 /// Lines that start from one point, so that its area is looked up once for all of them.
 constexpr size_t kLinesAPoint = 8;
 
-/// The C++ build of cell_update.glsl.
+/// The C++ build of bounce.glsl and cell_update.glsl.
 struct CellUpdate : CellSampler {
     const CellSite* sites;
     CellState* states;
 
     static float sqrt(float value) { return std::sqrt(value); }
 
+#include "bake/bounce.glsl"
 #include "bake/cell_update.glsl"
 };
 
 class TraceGenerator : public Generator {
 public:
     TraceGenerator(const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings)
-        : tracer_{tracer}, plan_{plan}, settings_{settings}, states_(plan.sites.size()), source_(cellWordCount(plan.sites.size())) {}
+        : tracer_{tracer},
+          plan_{plan},
+          settings_{settings},
+          states_(plan.sites.size()),
+          source_(cellWordCount(plan.sites.size())) {}
 
     std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
         std::vector<CellReport> reports(pass.cells.size());
@@ -45,7 +50,9 @@ public:
     std::vector<uint> cellWords() override { return encode(encode(source_, kAllPasses), kAllPasses); }
 
 private:
-    CellUpdate updateFrom(const std::vector<uint>& words) { return {{*plan_.layout, words}, plan_.sites.data(), states_.data()}; }
+    CellUpdate updateFrom(const std::vector<uint>& words) {
+        return {{*plan_.layout, words}, plan_.sites.data(), states_.data()};
+    }
 
     std::vector<uint> encode(const std::vector<uint>& before, uint pass) {
         std::vector<uint> words(before.size());
@@ -57,20 +64,24 @@ private:
         return words;
     }
 
-    float brightness(vec3 from, vec3 direction, const Sight& sight, AreaId area, const CellSampler& cells) const {
+    float brightness(vec3 from, vec3 direction, const Sight& sight, AreaId area, const CellUpdate& cells,
+                     uint random) const {
         if (sight.isBack() || (sight.kind == Sight::Kind::Front && !lit_)) return 0;
         if (settings_.visAreas && !tracer_.hasRoute(from, direction, area, sight)) return 0;
         if (sight.kind == Sight::Kind::Sky) return direction.y < 0 ? settings_.belowHorizon : 1;
-        return std::min(sight.albedo, settings_.maxAlbedo) * cells.ambient(sight.place, sight.point, sight.normal);
+        return std::min(sight.albedo, settings_.maxAlbedo) * cells.bouncedAmbient(uint(sight.place.area),
+                                                                                  sight.place.portal, sight.point,
+                                                                                  sight.normal, hashBits(random));
     }
 
     /// Adds the lines through one point of the cell, unless any of them shows that the point is inside a solid.
     void tracePoint(const CellSite& site, vec3 point, const std::array<const Line*, kLinesAPoint>& lines, uint random,
-                    const CellSampler& cells, CellSums& sums) const {
+                    const CellUpdate& cells, CellSums& sums) const {
         std::array<std::array<Sight, 2>, kLinesAPoint> ends;
         for (size_t i = 0; i < kLinesAPoint; ++i) {
             for (int end = 0; end < 2; ++end) {
-                ends[i][end] = tracer_.look(point, end ? -lines[i]->direction : lines[i]->direction, random + lines[i]->random);
+                ends[i][end] =
+                    tracer_.look(point, end ? -lines[i]->direction : lines[i]->direction, random + lines[i]->random);
                 if (ends[i][end].kind == Sight::Kind::SolidBack) return;
             }
         }
@@ -83,8 +94,9 @@ private:
             };
             if (!isAirBeside(ahead, behind) || !isAirBeside(behind, ahead)) continue;
             const vec3 direction = lines[i]->direction;
-            const std::array light{brightness(point, direction, ahead, AreaId(site.area), cells),
-                                   brightness(point, -direction, behind, AreaId(site.area), cells)};
+            const std::array light{
+                brightness(point, direction, ahead, AreaId(site.area), cells, random + lines[i]->random),
+                brightness(point, -direction, behind, AreaId(site.area), cells, random - lines[i]->random)};
             const vec3 cosines = cells.lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, direction);
             for (int face = 0; face < 6; ++face) {
                 const float cosine = face % 2 ? -cosines[face / 2] : cosines[face / 2];
@@ -95,7 +107,7 @@ private:
         }
     }
 
-    CellSums traceCell(uint cell, const Pass& pass, const CellSampler& cells) const {
+    CellSums traceCell(uint cell, const Pass& pass, const CellUpdate& cells) const {
         const CellSite& site = plan_.sites[cell];
         const LsaoGrid& grid = plan_.layout->grids[site.grid];
         const mat3 axes = mat3{vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}} * site.size;
@@ -105,7 +117,8 @@ private:
         for (size_t first = 0; first < pass.lines.size(); first += kLinesAPoint) {
             within = fract(within + vec3{0.8191725f, 0.6710436f, 0.5497005f});  // an evenly spread sequence in a cube
             const vec3 point = site.centre + axes * (within - 0.5f);
-            if (!(site.ownAir & kAllOwnAir) && tracer_.level().areas->placeAt(point).area != AreaId(site.area)) continue;
+            if (!(site.ownAir & kAllOwnAir) && tracer_.level().areas->placeAt(point).area != AreaId(site.area))
+                continue;
             std::array<const Line*, kLinesAPoint> lines{};
             for (size_t i = 0; i < kLinesAPoint; ++i) lines[i] = &pass.lines[first + i];
             tracePoint(site, point, lines, random.bits(), cells, sums);
@@ -123,7 +136,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> makeTraceGenerator(const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings) {
+std::unique_ptr<Generator> makeTraceGenerator(const Tracer& tracer, const CellPlan& plan,
+                                              const BakeSettings& settings) {
     return std::make_unique<TraceGenerator>(tracer, plan, settings);
 }
 

@@ -41,13 +41,16 @@ void filterSurface(const RTCFilterFunctionNArguments* arguments) {
     const auto& ray = *reinterpret_cast<const RTCRay*>(arguments->ray);
     const auto& hit = *reinterpret_cast<const RTCHit*>(arguments->hit);
     const Facet& facet = (*static_cast<const FacetList*>(arguments->geometryUserPtr))[hit.primID];
-    const bool unwantedBack = (ray.id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet && !seesFront(ray, hit);
-    if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((ray.id >> 1) + hashBits(hit.primID)))) arguments->valid[0] = 0;
+    const bool unwantedBack =
+        (ray.id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet && !seesFront(ray, hit);
+    if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((ray.id >> 1) + hashBits(hit.primID))))
+        arguments->valid[0] = 0;
 }
 
 void collectCrossing(const RTCFilterFunctionNArguments* arguments) {
     const auto& faces = *static_cast<const FacetList*>(arguments->geometryUserPtr);
-    crossings.push_back({reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, faces[reinterpret_cast<const RTCHit*>(arguments->hit)->primID].back});
+    crossings.push_back({reinterpret_cast<const RTCRay*>(arguments->ray)->tfar,
+                         faces[reinterpret_cast<const RTCHit*>(arguments->hit)->primID].back});
     arguments->valid[0] = 0;
 }
 
@@ -78,15 +81,18 @@ struct Tracer::Scenes {
     }
 
     void check() const {
-        if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE) throw MachineError{"Embree could not hold the level: out of memory, or an unsupported CPU"};
+        if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE)
+            throw MachineError{"Embree could not hold the level: out of memory, or an unsupported CPU"};
     }
 
     void attach(RTCScene scene, uint id, FacetList& list, RTCFilterFunctionN filter) const {
         if (list.chosen.empty()) return;
         RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
         const size_t count = list.chosen.size();
-        auto* corners = static_cast<Triangle*>(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count));
-        auto* indices = static_cast<uvec3*>(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
+        auto* corners = static_cast<Triangle*>(
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count));
+        auto* indices = static_cast<uvec3*>(
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
         rtcAttachGeometryByID(scene, geometry, id);
         rtcReleaseGeometry(geometry);
         check();
@@ -135,8 +141,10 @@ Sight Tracer::look(vec3 from, vec3 direction, uint random, float reach) const {
     // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
     if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
         const float slack = 0.001f + 1e-5f * query.ray.tfar;
-        const RTCRayHit twin = trace(scenes_->surfaces, from, direction, std::max(query.ray.tfar - slack, 0.0f), query.ray.tfar + slack, random << 1 | kFrontsOnly);
-        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet)) query = twin;
+        const RTCRayHit twin = trace(scenes_->surfaces, from, direction, std::max(query.ray.tfar - slack, 0.0f),
+                                     query.ray.tfar + slack, random << 1 | kFrontsOnly);
+        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
+            query = twin;
     }
 
     const uint index = facetOf(query.hit);

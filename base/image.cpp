@@ -83,7 +83,8 @@ FloatImage readLinearImage(const std::filesystem::path& path) {
     FloatImage image;
     if (lowerCase(path.extension().string()) == ".exr") {
         float* pixels = nullptr;
-        if (LoadEXRFromMemory(&pixels, &image.width, &image.height, bytes.data(), bytes.size(), nullptr) == TINYEXR_SUCCESS)
+        if (LoadEXRFromMemory(&pixels, &image.width, &image.height, bytes.data(), bytes.size(), nullptr) ==
+            TINYEXR_SUCCESS)
             image.channels.assign(pixels, pixels + size_t(image.width) * image.height * 4);
         std::free(pixels);
     } else if (const std::optional<Image> encoded = decodeImage(bytes)) {

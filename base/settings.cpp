@@ -22,7 +22,7 @@ std::vector<Setting> describe(Settings& s) {
         {"scene.characters", &s.scene.characters, "Nodes that have the role character: patterns, as in scene.ignore."},
         {"scene.scale", Number{&s.scene.scale, 0.0001f, 1000}, "Metres per unit of the file."},
         {"scene.animation", &s.scene.animation,
- "The clip to play, where several move the same nodes. By default the first."},
+         "The clip to play, where several move the same nodes. By default the first."},
         {"bake.generator", Choice{&s.bake.generator, {"auto", "sweep", "trace"}},
          "sweep uses linked lists on the GPU and trace uses Embree on the CPU; auto takes sweep where there is a GPU."},
         {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8},
@@ -55,28 +55,37 @@ std::vector<Setting> describe(Settings& s) {
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
         {"render.shadowSize", Whole{&s.render.shadowSize, 256, 8192}, "Texels along each of the sun's four cascades."},
         {"render.areaLooks", &s.render.areaLooks,
-         "Outside every scene box, take a look from the area's baked ambient. The viewer starts with it on in a scene with no boxes."},
+         "Outside every scene box, take a look from the area's baked ambient. The viewer starts with it on in a scene "
+         "with no boxes."},
         {"render.timing", Choice{&s.render.timing, {"seconds", "frames"}},
-         "frames is the PS2 way: each blend is applied once a frame as tuned for 30 fps, and a blur spans one frame's motion."},
+         "frames is the PS2 way: each blend is applied once a frame as tuned for 30 fps, and a blur spans one frame's "
+         "motion."},
         {"render.history", Choice{&s.render.history, {"float", "8-bit"}},
          "How the afterglow's history is stored. In 8 bits it stops fading, the sooner the higher the frame rate."},
         {"render.shutterTime", Number{&s.render.shutterTime, 0, 0.5f}, "The seconds of motion that a blur spans."},
         {"render.cameraBlur", &s.render.cameraBlur, "Blur all but characters by the camera's motion."},
         {"render.boneBlur", &s.render.boneBlur, "Trail characters behind their moving bones."},
-        {"render.cameraGuard", &s.render.cameraGuard, "Hold the follow camera still while its character is flung about."},
+        {"render.cameraGuard", &s.render.cameraGuard,
+         "Hold the follow camera still while its character is flung about."},
         {"reference.probePaths", Whole{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
         {"reference.pixelPaths", Whole{&s.reference.pixelPaths, 1, 1 << 16},
          "Paths a pixel for the reference and error views."},
-        {"validate.minGap", Number{&s.validate.minGap, 0, 1}, "The width in metres from which a crack to the exterior is an error."},
-        {"validate.crackStops", Number{&s.validate.crackStops, 0.01f, 32}, "The stops by which any other crack must brighten a room to be an error."},
-        {"validate.wrongAreaStops", Number{&s.validate.wrongAreaStops, 0.01f, 32}, "The stops by which a surface in the wrong area must be off to be an error."},
+        {"validate.minGap", Number{&s.validate.minGap, 0, 1},
+         "The width in metres from which a crack to the exterior is an error."},
+        {"validate.crackStops", Number{&s.validate.crackStops, 0.01f, 32},
+         "The stops by which any other crack must brighten a room to be an error."},
+        {"validate.wrongAreaStops", Number{&s.validate.wrongAreaStops, 0.01f, 32},
+         "The stops by which a surface in the wrong area must be off to be an error."},
         {"validate.thinWallStops", Number{&s.validate.thinWallStops, 1, 16},
          "Stops above the brightest air nearby at which a surface is a thin-wall error."},
         {"validate.minAmbient", Number{&s.validate.minAmbient, 0.00001f, 1},
          "The least excess of ambient that counts as a leak."},
-        {"validate.pictures", Whole{&s.validate.pictures, 0, 1000}, "How many of a scene's findings get pictures in the report, worst first."},
-        {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle"}}, "shutter-angle accepts blur that grows with the frame time."},
-        {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10}, "The share by which an effect may differ between frame rates, or from its setting."},
+        {"validate.pictures", Whole{&s.validate.pictures, 0, 1000},
+         "How many of a scene's findings get pictures in the report, worst first."},
+        {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle"}},
+         "shutter-angle accepts blur that grows with the frame time."},
+        {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10},
+         "The share by which an effect may differ between frame rates, or from its setting."},
     };
 }
 
@@ -227,8 +236,8 @@ std::string settingsTable() {
     Settings defaults;
     std::string table = "| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
     for (const Setting& setting : describe(defaults))
-        table +=
-            fmt::format("| `{}` | `{}` | {} | {} |\n", setting.key, asText(setting.get()), setting.range(), setting.help);
+        table += fmt::format("| `{}` | `{}` | {} | {} |\n", setting.key, asText(setting.get()), setting.range(),
+                             setting.help);
     return table;
 }
 

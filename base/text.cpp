@@ -25,8 +25,7 @@ size_t editDistance(std::string_view a, std::string_view b) {
 
 std::string printable(std::string_view text) {
     std::string result{text};
-    std::ranges::replace_if(
-        result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
+    std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
     return result;
 }
 
@@ -41,7 +40,8 @@ std::string base64(std::string_view bytes) {
     std::string text;
     for (size_t i = 0; i < bytes.size(); i += 3) {
         unsigned group = 0;
-        for (size_t k = i; k < i + 3; ++k) group = group << 8 | (k < bytes.size() ? static_cast<unsigned char>(bytes[k]) : 0);
+        for (size_t k = i; k < i + 3; ++k)
+            group = group << 8 | (k < bytes.size() ? static_cast<unsigned char>(bytes[k]) : 0);
         for (size_t k = 0; k < 4; ++k) text += i + k <= bytes.size() ? kDigits[group >> (18 - 6 * k) & 63] : '=';
     }
     return text;

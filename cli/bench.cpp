@@ -44,7 +44,8 @@ auto timed(Figures& figures, const char* name, const auto& work) {
 Bake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
     const gl::PassTimer timer;
     const BakeResult result = bakeAloud(tracer, settings);
-    figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace", result.seconds, "s");
+    figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
+                result.seconds, "s");
     for (const auto& [name, seconds] : timer.totals()) figures.add("bake/" + name, seconds, "s");
     figures.add("bake/bounces", result.bounces, "");
     figures.add("bake/lines", result.lines / 1e6, "M");
@@ -55,7 +56,8 @@ Bake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figu
 }  // namespace
 
 int runBench(const Arguments& arguments) {
-    const std::filesystem::path path = arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
+    const std::filesystem::path path =
+        arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
     const Settings settings = settingsFor(path, arguments);
     const std::vector<std::string> parts = choicesIn("--parts", arguments.parts, {"generators", "bake", "frame"});
     const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
@@ -75,9 +77,13 @@ int runBench(const Arguments& arguments) {
     figures.add("peak host memory", double(usage.ru_maxrss) / 1e3, "MB");
 
     if (arguments.json)
-        print(formatJson({{"scene", path.string()}, {"renderer", gl::rendererName()}, {"cores", coreCount()}, {"figures", figures.asJson()}}));
+        print(formatJson({{"scene", path.string()},
+                          {"renderer", gl::rendererName()},
+                          {"cores", coreCount()},
+                          {"figures", figures.asJson()}}));
     else
-        print(fmt::format("{} on {} and {} cores\n{}", printable(path.filename().string()), gl::rendererName(), coreCount(), figures.asTable()));
+        print(fmt::format("{} on {} and {} cores\n{}", printable(path.filename().string()), gl::rendererName(),
+                          coreCount(), figures.asTable()));
     return kClean;
 }
 

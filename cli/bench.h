@@ -7,7 +7,9 @@ namespace lt::cli {
 /// The rows that `bench` prints.
 class Figures {
 public:
-    void add(std::string name, double value, std::string unit) { rows_.push_back({std::move(name), value, std::move(unit)}); }
+    void add(std::string name, double value, std::string unit) {
+        rows_.push_back({std::move(name), value, std::move(unit)});
+    }
     std::string asTable() const;
     Json asJson() const;
 

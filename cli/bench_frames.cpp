@@ -11,7 +11,8 @@ void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& setting
     const int runs = gl::isSoftwareRenderer() ? 2 : 24;
     const int framesARun = gl::isSoftwareRenderer() ? 2 : 20;
     float duration = 0;
-    for (const Animation& animation : tracer.level().scene->animations) duration = std::max(duration, animation.duration);
+    for (const Animation& animation : tracer.level().scene->animations)
+        duration = std::max(duration, animation.duration);
 
     Renderer renderer{tracer.level()};
     renderer.setBake(bake);

@@ -9,13 +9,15 @@ namespace {
 /// After a first pass that warms the generator up and gives the surfaces light, as in a bake.
 class TimedGenerator {
 public:
-    TimedGenerator(std::unique_ptr<Generator> generator, const std::vector<uint>& cells) : generator_{std::move(generator)}, cells_{cells} {}
+    TimedGenerator(std::unique_ptr<Generator> generator, const std::vector<uint>& cells)
+        : generator_{std::move(generator)}, cells_{cells} {}
 
     /// The seconds that a pass takes, and the mean ambient that it finds.
     std::pair<double, double> bounce(uint lines) {
         const Stopwatch clock;
         ++passes_;
-        const auto reports = generator_->run({passes_, cells_, spreadLines(passes_ * lines, lines, 1), 0}, [](float) {});
+        const auto reports =
+            generator_->run({passes_, cells_, spreadLines(passes_ * lines, lines, 1), 0}, [](float) {});
         generator_->feedBack(passes_);
         const double seconds = clock.seconds();
         double light = 0;

@@ -18,7 +18,8 @@ Json describeLevel(const Level& level) {
     for (size_t area = 1; area < map.names().size(); ++area) info["areas"].push_back({{"name", map.names()[area]}});
     for (const Portal& portal : map.portals()) {
         const auto [first, second] = std::minmax(map.name(portal.back), map.name(portal.front));
-        info["portals"].push_back({{"name", portal.name}, {"joins", Json::array({first, second})}, {"open", portal.open}});
+        info["portals"].push_back(
+            {{"name", portal.name}, {"joins", Json::array({first, second})}, {"open", portal.open}});
     }
     for (const SceneBox& box : scene.sceneBoxes) info["sceneBoxes"].push_back({{"name", box.volume.name}});
     for (const SceneCamera& camera : scene.cameras) info["cameras"].push_back({{"name", camera.name}});
@@ -26,14 +27,16 @@ Json describeLevel(const Level& level) {
 }
 
 std::string asText(const Json& info, vec3 size) {
-    std::string text = fmt::format("{} triangles, {:.1f} x {:.1f} x {:.1f} m\n", info["triangles"].get<size_t>(), size.x, size.y, size.z);
-    for (const auto& [key, title] : {std::pair{"areas", "areas"}, {"portals", "portals"}, {"sceneBoxes", "scene boxes"}, {"cameras", "cameras"}}) {
+    std::string text = fmt::format("{} triangles, {:.1f} x {:.1f} x {:.1f} m\n", info["triangles"].get<size_t>(),
+                                   size.x, size.y, size.z);
+    for (const auto& [key, title] :
+         {std::pair{"areas", "areas"}, {"portals", "portals"}, {"sceneBoxes", "scene boxes"}, {"cameras", "cameras"}}) {
         text += fmt::format("{}: {}\n", title, info[key].size());
         for (const Json& item : info[key]) {
             std::string line = item["name"];
             if (item.contains("joins"))
-                line += fmt::format(": {} and {}{}", item["joins"][0].get<std::string>(), item["joins"][1].get<std::string>(),
-                                    item["open"] == true ? "" : " (closed)");
+                line += fmt::format(": {} and {}{}", item["joins"][0].get<std::string>(),
+                                    item["joins"][1].get<std::string>(), item["open"] == true ? "" : " (closed)");
             text += "  " + printable(line) + "\n";
         }
     }

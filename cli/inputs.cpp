@@ -23,7 +23,8 @@ Settings settingsFor(const std::filesystem::path& scene, const Arguments& argume
 
 std::vector<std::string> choicesIn(const char* flag, const std::string& list, const std::vector<std::string>& choices) {
     std::vector<std::string> items = splitList(list);
-    if (items.empty() || !std::ranges::all_of(items, [&](const std::string& item) { return std::ranges::count(choices, item) > 0; }))
+    if (items.empty() ||
+        !std::ranges::all_of(items, [&](const std::string& item) { return std::ranges::count(choices, item) > 0; }))
         throw InputError{fmt::format("{} is '{}'; give one or more of {}", flag, list, fmt::join(choices, ","))};
     return items;
 }
@@ -35,7 +36,8 @@ ivec2 pictureSize(const std::string& text) {
     const char* cross = std::from_chars(text.data(), last, size.x).ptr;
     const bool whole = (*cross == 'x' || *cross == 'X') && std::from_chars(cross + 1, last, size.y).ptr == last;
     if (!whole || std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > kLargest)
-        throw InputError{fmt::format("--size is '{}'; give a width and a height from 1 to {}, such as 1280x720", text, kLargest)};
+        throw InputError{
+            fmt::format("--size is '{}'; give a width and a height from 1 to {}, such as 1280x720", text, kLargest)};
     return size;
 }
 
@@ -51,10 +53,13 @@ View viewNamed(const std::string& name) {
 void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
     if (!arguments.camera.empty()) player.chooseCamera(arguments.camera);
     if (arguments.eye.empty()) return;
-    const auto local = [&](const std::vector<double>& point) { return vec3{dvec3{point[0], point[1], point[2]} - scene.origin}; };
+    const auto local = [&](const std::vector<double>& point) {
+        return vec3{dvec3{point[0], point[1], point[2]} - scene.origin};
+    };
     const vec3 eye = local(arguments.eye);
     const vec3 target = local(arguments.target);
-    if (!(length(eye) + length(target) < 1e9f) || eye == target) throw InputError{"--eye and --target must be two different points near the scene"};
+    if (!(length(eye) + length(target) < 1e9f) || eye == target)
+        throw InputError{"--eye and --target must be two different points near the scene"};
     player.moveCamera(lookAt(eye, target), true);
 }
 

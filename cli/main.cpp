@@ -22,16 +22,17 @@ public:
             "  lighttight bake house.glb -o house.lsao --set bake.cellSize=0.5\n"
             "  lighttight validate house.glb --report results\n"
             "  lighttight render --help\n\n"
-            "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, 3 the machine cannot do it.");
+            "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, 3 the machine cannot do "
+            "it.");
         app_.require_subcommand(0, 1);
         addView();
-addInfo();
+        addInfo();
         addBake();
         addProbe();
         addRender();
-addValidate();
-addAccept();
-addBench();
+        addValidate();
+        addAccept();
+        addBench();
         addSettings();
     }
 
@@ -42,7 +43,8 @@ addBench();
             return app_.exit(shown);
         } catch (const CLI::ParseError& error) {
             const auto chosen = app_.get_subcommands();
-            throw InputError{std::string{error.what()} + "; see 'lighttight " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"};
+            throw InputError{std::string{error.what()} + "; see 'lighttight " +
+                             (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"};
         }
         if (!run_) {
             std::fputs(app_.help().c_str(), stderr);
@@ -56,8 +58,12 @@ private:
     CLI::App& add(const char* name, Run chosen, const char* summary, const std::string& examples) {
         CLI::App& command = *app_.add_subcommand(name, summary);
         command.footer("Examples:\n" + examples)->callback([this, chosen] { run_ = chosen; });
-        command.add_option("--set", a_.assignments, "Change a setting; 'lighttight settings' lists them")->type_name("KEY=VALUE")->allow_extra_args(false);
-        command.add_option("--settings", a_.settingsFiles, "Read settings from a JSON file")->type_name("FILE")->allow_extra_args(false);
+        command.add_option("--set", a_.assignments, "Change a setting; 'lighttight settings' lists them")
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+        command.add_option("--settings", a_.settingsFiles, "Read settings from a JSON file")
+            ->type_name("FILE")
+            ->allow_extra_args(false);
         command.add_flag("-q,--quiet", a_.quiet, "Show no progress");
         return command;
     }
@@ -69,7 +75,8 @@ private:
     }
 
     void addInfo() {
-        CLI::App& command = add("info", runInfo, "List a scene's areas, portals, scene boxes and cameras", "  lighttight info house.glb --json");
+        CLI::App& command = add("info", runInfo, "List a scene's areas, portals, scene boxes and cameras",
+                                "  lighttight info house.glb --json");
         addScene(command)->required();
         command.add_flag("--json", a_.json, "Print JSON");
     }
@@ -88,16 +95,28 @@ private:
                                 "  lighttight probe house.glb --points points.json --reference physical\n"
                                 "  lighttight probe --bake house.lsao --points points.json");
         addScene(command);
-        command.add_option("--points", a_.points, R"(A JSON array of {"position", "normal"})")->type_name("FILE")->required();
+        command.add_option("--points", a_.points, R"(A JSON array of {"position", "normal"})")
+            ->type_name("FILE")
+            ->required();
         command.add_option("--reference", a_.reference, "Path-trace the points in place of a bake")
             ->check(CLI::IsMember({"portal", "physical"}))
             ->excludes(addStoredBake(command));
     }
 
     void addCamera(CLI::App& command) {
-        CLI::Option* named = command.add_option("--camera", a_.camera, "One of the scene's cameras, follow or overview")->type_name("NAME");
-        CLI::Option* eye = command.add_option("--eye", a_.eye, "Put the camera here")->type_name("X,Y,Z")->delimiter(',')->expected(3)->allow_extra_args(false);
-        CLI::Option* target = command.add_option("--target", a_.target, "And point it here")->type_name("X,Y,Z")->delimiter(',')->expected(3)->allow_extra_args(false);
+        CLI::Option* named =
+            command.add_option("--camera", a_.camera, "One of the scene's cameras, follow or overview")
+                ->type_name("NAME");
+        CLI::Option* eye = command.add_option("--eye", a_.eye, "Put the camera here")
+                               ->type_name("X,Y,Z")
+                               ->delimiter(',')
+                               ->expected(3)
+                               ->allow_extra_args(false);
+        CLI::Option* target = command.add_option("--target", a_.target, "And point it here")
+                                  ->type_name("X,Y,Z")
+                                  ->delimiter(',')
+                                  ->expected(3)
+                                  ->allow_extra_args(false);
         eye->needs(target)->excludes(named);
         target->needs(eye);
         std::string views = "What to show:";
@@ -111,7 +130,9 @@ private:
                                 "  lighttight render house.glb -o error.exr --view error --eye 2,1.6,2 --target 5,1,2\n"
                                 "  lighttight render shrine.glb -o frames --fps 30 --seconds 2");
         addScene(command)->required();
-        command.add_option("-o,--output", a_.output, "A .png, an .exr, or a folder for the frames")->type_name("OUT")->required();
+        command.add_option("-o,--output", a_.output, "A .png, an .exr, or a folder for the frames")
+            ->type_name("OUT")
+            ->required();
         command.add_option("--size", a_.size, "In pixels")->type_name("WxH")->capture_default_str();
         addCamera(command);
         command.add_option("--time", a_.time, "Play from 0 to this second first")->type_name("T");
@@ -120,16 +141,20 @@ private:
         addStoredBake(command);
     }
 
-void addValidate() {
-        CLI::App& command = add("validate", runValidate, "Find light leaks, and effects that change with the frame rate",
-                                "  lighttight validate house.glb --report results\n"
-                                "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
-                                "  lighttight validate --capture slow@30 --capture fast@120");
+    void addValidate() {
+        CLI::App& command =
+            add("validate", runValidate, "Find light leaks, and effects that change with the frame rate",
+                "  lighttight validate house.glb --report results\n"
+                "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
+                "  lighttight validate --capture slow@30 --capture fast@120");
         command.add_option("SCENE", a_.scenes, ".gltf or .glb files");
         command.add_option("--check", a_.checks, "What to check")->capture_default_str();
         command.add_option("--report", a_.report, "Write report.json, junit.xml and index.html here")->type_name("DIR");
-        command.add_option("--baseline", a_.baseline, "Fail only on findings that this report lacks")->type_name("REPORT.json");
-        command.add_option("--capture", a_.captures, "Numbered frames of one shot, and their rate")->type_name("DIR@FPS")->allow_extra_args(false);
+        command.add_option("--baseline", a_.baseline, "Fail only on findings that this report lacks")
+            ->type_name("REPORT.json");
+        command.add_option("--capture", a_.captures, "Numbered frames of one shot, and their rate")
+            ->type_name("DIR@FPS")
+            ->allow_extra_args(false);
         addStoredBake(command);
     }
 
@@ -141,7 +166,7 @@ void addValidate() {
         command.add_option("--reason", a_.reason, "Why it may stay")->required();
     }
 
-void addView() {
+    void addView() {
         CLI::App& command = add("view", runView, "Open the viewer; with no scene, on the shrine",
                                 "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient");
         addScene(command);
@@ -150,8 +175,9 @@ void addView() {
     }
 
     void addBench() {
-        CLI::App& command = add("bench", runBench, "Time the generators, a bake and a frame",
-                                "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
+        CLI::App& command =
+            add("bench", runBench, "Time the generators, a bake and a frame",
+                "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
         addScene(command);
         command.add_option("--parts", a_.parts, "What to time")->capture_default_str();
         command.add_option("--size", a_.size, "The frame's size")->type_name("WxH")->capture_default_str();
@@ -159,12 +185,14 @@ void addView() {
     }
 
     void addSettings() {
-        CLI::App& command = add("settings", runSettings, "List the settings", "  lighttight settings\n  lighttight settings house.glb --json > mine.json");
+        CLI::App& command = add("settings", runSettings, "List the settings",
+                                "  lighttight settings\n  lighttight settings house.glb --json > mine.json");
         addScene(command);
         command.add_flag("--json", a_.json, "Print the values in force, as a file for --settings");
     }
 
-    CLI::App app_{"Lighttight bakes leak-free ambient light for glTF levels, shows it, and finds the leaks.", "lighttight"};
+    CLI::App app_{"Lighttight bakes leak-free ambient light for glTF levels, shows it, and finds the leaks.",
+                  "lighttight"};
     Arguments a_;
     Run run_ = nullptr;
 };

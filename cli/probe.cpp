@@ -19,20 +19,23 @@ struct Point {
 
 std::vector<Point> readPoints(const std::filesystem::path& file) {
     const Json list = readJsonFile(file);
-    if (!list.is_array()) throw InputError{file, R"(must be an array, such as [{"position": [0, 1, 0], "normal": [0, 1, 0]}])"};
+    if (!list.is_array())
+        throw InputError{file, R"(must be an array, such as [{"position": [0, 1, 0], "normal": [0, 1, 0]}])"};
     std::vector<Point> points;
     for (const Json& item : list) {
         const auto vector = [&](const char* key) {
             const Json value = item.is_object() ? item.value(key, Json{}) : Json{};
             const auto isFit = [](const Json& part) { return part.is_number() && std::abs(part.get<double>()) < 1e12; };
             if (!value.is_array() || value.size() != 3 || !std::ranges::all_of(value, isFit))
-                throw InputError{file, fmt::format("point {} needs a '{}' of three numbers, and is {}", points.size() + 1, key, quoteJson(item))};
+                throw InputError{file, fmt::format("point {} needs a '{}' of three numbers, and is {}",
+                                                   points.size() + 1, key, quoteJson(item))};
             return dvec3{value[0].get<double>(), value[1].get<double>(), value[2].get<double>()};
         };
         const dvec3 position = vector("position");
         const dvec3 normal = vector("normal");
         if (length(normal) == 0)
-            throw InputError{file, fmt::format("point {} has a normal of no length; give the way that it faces", points.size() + 1)};
+            throw InputError{
+                file, fmt::format("point {} has a normal of no length; give the way that it faces", points.size() + 1)};
         points.push_back({position, normalize(normal)});
     }
     return points;
@@ -43,7 +46,8 @@ double shortened(double value) {
     return Json::parse(fmt::format("{:.6g}", value)).get<double>();
 }
 
-Json probeReference(const Tracer& tracer, ReferenceKind kind, const Settings& settings, const std::vector<Point>& points) {
+Json probeReference(const Tracer& tracer, ReferenceKind kind, const Settings& settings,
+                    const std::vector<Point>& points) {
     const Reference reference{tracer, kind, settings.bake};
     const AreaMap& map = *tracer.level().areas;
     const Progress progress = progressLine();
@@ -52,8 +56,11 @@ Json probeReference(const Tracer& tracer, ReferenceKind kind, const Settings& se
         report(progress, "tracing", float(results.size()) / float(points.size()));
         const vec3 local{point.position - tracer.level().scene->origin};
         const AreaId area = map.placeBefore(local, point.normal).area;
-        const Estimate estimate = reference.estimateInParallel(local, point.normal, area, settings.reference.probePaths, uint(results.size()));
-        results.push_back({{"ambient", shortened(estimate.mean())}, {"area", map.name(area)}, {"standardError", shortened(estimate.standardError())}});
+        const Estimate estimate = reference.estimateInParallel(local, point.normal, area, settings.reference.probePaths,
+                                                               uint(results.size()));
+        results.push_back({{"ambient", shortened(estimate.mean())},
+                           {"area", map.name(area)},
+                           {"standardError", shortened(estimate.standardError())}});
     }
     return results;
 }
@@ -72,8 +79,10 @@ Json probeBake(const Bake& bake, const Settings& settings, const std::vector<Poi
 int runProbe(const Arguments& arguments) {
     std::filesystem::path scene = arguments.scene;
     std::filesystem::path stored = arguments.bake;
-    if (stored.empty() && arguments.reference.empty() && lowerCase(scene.extension().string()) == ".lsao") std::swap(scene, stored);
-    if (scene.empty() && stored.empty()) throw InputError{"probe needs a scene, or a bake: lighttight probe house.glb --points points.json"};
+    if (stored.empty() && arguments.reference.empty() && lowerCase(scene.extension().string()) == ".lsao")
+        std::swap(scene, stored);
+    if (scene.empty() && stored.empty())
+        throw InputError{"probe needs a scene, or a bake: lighttight probe house.glb --points points.json"};
     const Settings settings = settingsFor(scene, arguments);
     const std::vector<Point> points = readPoints(arguments.points);
 

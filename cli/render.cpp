@@ -16,16 +16,21 @@ constexpr int kMostFrames = 100000;
 /// How many frames the flags ask for; 0 for one picture.
 int frameCount(const Arguments& arguments, const std::string& ending) {
     const bool isPicture = ending == ".png" || ending == ".exr";
-    if (!(arguments.time >= 0 && arguments.time <= kLongestPlay)) throw InputError{fmt::format("--time must be from 0 to {} seconds", kLongestPlay)};
+    if (!(arguments.time >= 0 && arguments.time <= kLongestPlay))
+        throw InputError{fmt::format("--time must be from 0 to {} seconds", kLongestPlay)};
     if (!arguments.fps && !arguments.seconds) {
-        if (!isPicture) throw InputError{arguments.output, "give a name that ends in .png or .exr, or --fps and --seconds for a folder of frames"};
+        if (!isPicture)
+            throw InputError{arguments.output,
+                             "give a name that ends in .png or .exr, or --fps and --seconds for a folder of frames"};
         return 0;
     }
-    if (isPicture) throw InputError{arguments.output, "--fps and --seconds write a folder of frames; give a folder's name"};
+    if (isPicture)
+        throw InputError{arguments.output, "--fps and --seconds write a folder of frames; give a folder's name"};
     const double fps = arguments.fps.value_or(0);
     const double seconds = arguments.seconds.value_or(0);
     if (!(fps >= 1 && fps <= 1000 && seconds > 0 && fps * seconds <= kMostFrames))
-        throw InputError{fmt::format("give both --fps, from 1 to 1000, and --seconds, for 1 to {} frames", kMostFrames)};
+        throw InputError{
+            fmt::format("give both --fps, from 1 to 1000, and --seconds, for 1 to {} frames", kMostFrames)};
     return std::max(int(std::ceil(fps * seconds - 1e-6)), 1);
 }
 
@@ -56,7 +61,8 @@ int runRender(const Arguments& arguments) {
     Frame frame = playUpTo(arguments.time, player, renderer, settings.render, view, size, progress);
     if (frames == 0) {
         drawView(renderer, tracer, frame, settings, view, size, progress);
-        ending == ".png" ? writePng(arguments.output, renderer.readPicture()) : writeExr(arguments.output, renderer.readValues());
+        ending == ".png" ? writePng(arguments.output, renderer.readPicture())
+                         : writeExr(arguments.output, renderer.readValues());
         print(printable(arguments.output) + "\n");
         return kClean;
     }
@@ -67,7 +73,8 @@ int runRender(const Arguments& arguments) {
         writePng(framePath(arguments.output, k), renderer.readPicture());
     }
     if (exists(framePath(arguments.output, frames)))
-        warn(fmt::format("{}: frames from {} on are left from an earlier run; remove them before you use the folder", arguments.output, frames));
+        warn(fmt::format("{}: frames from {} on are left from an earlier run; remove them before you use the folder",
+                         arguments.output, frames));
     print(fmt::format("{}: {} frames\n", printable(arguments.output), frames));
     return kClean;
 }

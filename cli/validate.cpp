@@ -22,7 +22,8 @@ void applyAccepted(SceneReport& report, bool isComplete) {
         if (finding != report.findings.end())
             finding->accepted = reason.get<std::string>();
         else if (isComplete)
-            warn(fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
+            warn(
+                fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
     }
 }
 
@@ -61,12 +62,15 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
 
 int runValidate(const Arguments& arguments) {
     const std::vector<std::string> checks = choicesIn("--check", arguments.checks, {"leaks", "timing"});
-    if (arguments.scenes.empty() && arguments.captures.empty()) throw InputError{"validate needs a scene: lighttight validate house.glb"};
-    if (arguments.scenes.size() > 1 && !arguments.bake.empty()) throw InputError{"--bake is one scene's; validate the scenes one at a time"};
+    if (arguments.scenes.empty() && arguments.captures.empty())
+        throw InputError{"validate needs a scene: lighttight validate house.glb"};
+    if (arguments.scenes.size() > 1 && !arguments.bake.empty())
+        throw InputError{"--bake is one scene's; validate the scenes one at a time"};
     settingsFor({}, arguments);  // a wrong flag is no fault of any one scene
     const Json baseline = arguments.baseline.empty() ? Json{} : readJsonFile(arguments.baseline);
     Report report;
-    if (!arguments.baseline.empty()) compareWithBaseline(report, baseline, arguments.baseline);  // and so is a wrong baseline
+    if (!arguments.baseline.empty())
+        compareWithBaseline(report, baseline, arguments.baseline);  // and so is a wrong baseline
 
     int status = kClean;
     const auto attempt = [&](const std::string& name, const std::function<void(SceneReport&)>& check) {
@@ -84,12 +88,14 @@ int runValidate(const Arguments& arguments) {
             fail(kMachineCannot, error);
         }
     };
-    for (const std::string& scene : arguments.scenes) attempt(scene, [&](SceneReport& result) { checkScene(result, checks, arguments); });
+    for (const std::string& scene : arguments.scenes)
+        attempt(scene, [&](SceneReport& result) { checkScene(result, checks, arguments); });
     if (!arguments.captures.empty()) {
         attempt(fmt::format("{}", fmt::join(arguments.captures, " ")), [&](SceneReport& result) {
             std::vector<Capture> captures;
             std::ranges::transform(arguments.captures, std::back_inserter(captures), openCapture);
-            if (captures.size() == 1) warn("one capture can be measured but not compared; give a second, at another rate");
+            if (captures.size() == 1)
+                warn("one capture can be measured but not compared; give a second, at another rate");
             result.settings = settingsFor({}, arguments);
             checkCaptures(captures, result, progressLine());
             result.checks = {"timing"};

@@ -68,7 +68,8 @@ Place AreaMap::placeInPortal(uint index, vec3 point) const {
     };
     const int toFront = openness(portal.halfSize.z);
     const int toBack = openness(-portal.halfSize.z);
-    const bool inFront = toFront == toBack || std::min(toFront, toBack) > 0 ? local.z > portal.middle() : toFront > toBack;
+    const bool inFront =
+        toFront == toBack || std::min(toFront, toBack) > 0 ? local.z > portal.middle() : toFront > toBack;
     const bool blends = portal.open && toFront == 2 && toBack == 2;
     return {inFront ? portal.front : portal.back, uint16_t(blends ? index : kNoPortal)};
 }
@@ -82,7 +83,8 @@ AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) co
     Hold hold = Hold::Trapped;
     for (const vec3 normal : part.shape.normalsNear(point, kGrowth)) {
         const vec3 outside = point + normal * (kReach + kGrowth);
-        const float stepOut = kReach + kGrowth - std::max(part.shape.nearestFace(outside).height - kReach - kLift, 0.0f);
+        const float stepOut =
+            kReach + kGrowth - std::max(part.shape.nearestFace(outside).height - kReach - kLift, 0.0f);
         if (!isClear(point, point + normal * stepOut)) continue;
         const bool staysIndoors = partTree_.any({outside, outside}, [&](uint i) {
             return parts_[i].shape.contains(outside) && !encloses(parts_[i], part);

@@ -132,8 +132,10 @@ AreaMap readAreas(Reader& in) {
         auto name = in.array<std::string>();
         const auto r = in.value<PortalRecord>();
         require(r.back < names.size() && r.front < names.size(), "a portal has no area");
-        require(inRange(r.axes) && inRange(r.centre) && inRange(r.halfSize) && inRange(r.throat), "a portal is out of range");
-        portal = {std::move(name), AreaId(r.back), AreaId(r.front), r.open != 0, {}, r.axes, r.centre, r.halfSize, r.throat};
+        require(inRange(r.axes) && inRange(r.centre) && inRange(r.halfSize) && inRange(r.throat),
+                "a portal is out of range");
+        portal = {std::move(name), AreaId(r.back), AreaId(r.front), r.open != 0, {},
+                  r.axes,          r.centre,       r.halfSize,      r.throat};
         for (uint left = in.count(sizeof(uint)); left > 0; --left) portal.parts.push_back(readPart(in));
         require(!portal.parts.empty(), "a portal has no shape");
     }

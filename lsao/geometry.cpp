@@ -72,7 +72,8 @@ int windingNumber(std::span<const Triangle> triangles, vec3 point) {
     constexpr vec3 kSkew{0.3713907f, 0.8219949f, 0.4317281f};  // along no edge that a person would model
     int winding = 0;
     for (const Triangle& triangle : triangles)
-        if (triangle.intersect(point, kSkew).value_or(0) > 0) winding += dot(triangle.doubleAreaNormal(), kSkew) > 0 ? 1 : -1;
+        if (triangle.intersect(point, kSkew).value_or(0) > 0)
+            winding += dot(triangle.doubleAreaNormal(), kSkew) > 0 ? 1 : -1;
     return winding;
 }
 

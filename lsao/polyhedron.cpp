@@ -24,7 +24,8 @@ std::vector<vec4> planesIfConvex(const std::vector<Triangle>& triangles) {
     for (const Triangle& triangle : triangles) {
         const vec3 normal = triangle.normal();
         const auto holds = [&](vec4 plane) {
-            return dot(vec3{plane}, normal) > kSameDirection && std::abs(heightAbove(plane, triangle.centre())) < kFlatness;
+            return dot(vec3{plane}, normal) > kSameDirection &&
+                   std::abs(heightAbove(plane, triangle.centre())) < kFlatness;
         };
         if (std::ranges::any_of(planes, holds)) continue;
         const vec4 plane = planes.emplace_back(normal, -dot(normal, triangle[0]));
@@ -56,7 +57,8 @@ Polyhedron::Face Polyhedron::nearestFace(vec3 point) const {
     Face nearest{{0, 1, 0}, isConvex() ? -kInfinity : kInfinity};
     if (isConvex()) {
         for (const vec4 plane : planes_)
-            if (const float height = heightAbove(plane, point); height > nearest.height) nearest = {vec3{plane}, height};
+            if (const float height = heightAbove(plane, point); height > nearest.height)
+                nearest = {vec3{plane}, height};
         return nearest;
     }
     // At an edge or a corner several triangles are equally close; the one that the point is most squarely off wins.
@@ -81,7 +83,8 @@ std::vector<vec3> Polyhedron::normalsNear(vec3 point, float depth) const {
         if (heightAbove(plane, point) > -depth) normals.emplace_back(plane);
     if (isConvex()) return normals;
     for (const Triangle& triangle : triangles_)
-        if (distance(triangle.closestPoint(point), point) < 2 * depth && dot(triangle.normal(), point - triangle[0]) > -depth)
+        if (distance(triangle.closestPoint(point), point) < 2 * depth &&
+            dot(triangle.normal(), point - triangle[0]) > -depth)
             addDirection(normals, triangle.normal());
     return normals;
 }

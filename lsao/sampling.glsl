@@ -37,12 +37,20 @@ uvec2 lsaoCellCodes(uint cell) LSAO_CONST {
     return (cell & 1u) == 0u ? uvec2(first, second) : uvec2(first >> 16u | second << 16u, second >> 16u);
 }
 
+/// For a unit normal in the grid's frame.
+float lsaoCellAmbient(uint cell, vec3 n) LSAO_CONST {
+    uvec2 codes = lsaoCellCodes(cell);
+    vec3 faces = vec3(lsaoDecode(codes.x >> (n.x < 0.0f ? 8u : 0u) & 255u),
+                      lsaoDecode(codes.x >> (n.y < 0.0f ? 24u : 16u) & 255u),
+                      lsaoDecode(codes.y >> (n.z < 0.0f ? 8u : 0u) & 255u));
+    return dot(faces, n * n);
+}
+
 /// x is the interpolated ambient, times y, which is the weight of those of the eight cells that exist.
 vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
     vec3 at = lsaoGridPosition(grid, position);
     vec3 base = floor(at);
     vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
-    uvec3 shift = uvec3(n.x < 0.0f ? 8u : 0u, n.y < 0.0f ? 24u : 16u, n.z < 0.0f ? 8u : 0u);
     vec3 past = at - base;
     ivec3 first = ivec3(clamp(base, vec3(-1e6f), vec3(1e6f)));
     vec2 sum = vec2(0.0f);
@@ -50,12 +58,9 @@ vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
         ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
         uint cell = lsaoCellIndex(grid.bricks, first + offset);
         if (cell == kLsaoNoCell) continue;
-        uvec2 codes = lsaoCellCodes(cell);
-        vec3 faces = vec3(lsaoDecode(codes.x >> shift.x & 255u), lsaoDecode(codes.x >> shift.y & 255u),
-                          lsaoDecode(codes.y >> shift.z & 255u));
         float weight = (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
                        (offset.z == 0 ? 1.0f - past.z : past.z);
-        sum += vec2(dot(faces, n * n), 1.0f) * weight;
+        sum += vec2(lsaoCellAmbient(cell, n), 1.0f) * weight;
     }
     return sum;
 }

@@ -5,7 +5,8 @@
 
 namespace lt {
 
-const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture& depthAndBone, const Skeleton& skeleton, const Frame& frame, float span) {
+const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture& depthAndBone,
+                                   const Skeleton& skeleton, const Frame& frame, float span) {
     if (span <= 0 || frame.pose == frame.previousPose) return picture;
     const ivec2 size{picture.width(), picture.height()};
     const auto project = [&](const Camera& camera, vec3 point) {
@@ -25,18 +26,25 @@ const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture
             ends[i] = project(frame.camera, bone.endAt(i, *frame.pose));
             const vec3 throughWorld = project(frame.camera, bone.endAt(i, *frame.previousPose));
             const vec3 acrossPicture = project(frame.previousCamera, bone.endAt(i, *frame.previousPose));
-            trails[i] = std::ranges::min(vec2{throughWorld - ends[i]}, vec2{acrossPicture - ends[i]}, {}, [](vec2 v) { return length(v); }) * span;
+            trails[i] = std::ranges::min(vec2{throughWorld - ends[i]}, vec2{acrossPicture - ends[i]}, {},
+                                         [](vec2 v) { return length(v); }) *
+                        span;
             nearest = std::min({nearest, ends[i].z, throughWorld.z, acrossPicture.z});
         }
         const float metres = bone.radiusAt(*frame.pose);
         if (!(nearest > metres) || std::max(length(trails[0]), length(trails[1])) < 0.5f) continue;
-        const float radius = 2 + 1.3f * metres * float(size.y) / (2 * frame.camera.halfExtent(size).y * (frame.camera.halfHeight > 0 ? 1 : nearest));
+        const float radius =
+            2 + 1.3f * metres * float(size.y) /
+                    (2 * frame.camera.halfExtent(size).y * (frame.camera.halfHeight > 0 ? 1 : nearest));
         Box bounds;
         for (int i = 0; i < 2; ++i)
             for (const vec2 corner : {vec2{ends[i]}, vec2{ends[i]} + trails[i]}) bounds.add(vec3{corner, 0});
         bounds = bounds.grown(radius);
         all.add(bounds);
-        polygons.push_back({{vec2{ends[0]}, vec2{ends[1]}}, {trails[0], trails[1]}, {vec2{bounds.min}, vec2{bounds.max}}, {b + 1, radius, 0, 0}});
+        polygons.push_back({{vec2{ends[0]}, vec2{ends[1]}},
+                            {trails[0], trails[1]},
+                            {vec2{bounds.min}, vec2{bounds.max}},
+                            {b + 1, radius, 0, 0}});
     }
     if (polygons.empty()) return picture;
 

@@ -10,7 +10,8 @@ namespace lt {
 class BoneBlur {
 public:
     /// Gives `picture` itself if no bone moves.
-    const gl::Texture& apply(const gl::Texture& picture, const gl::Texture& depthAndBone, const Skeleton& skeleton, const Frame& frame, float span);
+    const gl::Texture& apply(const gl::Texture& picture, const gl::Texture& depthAndBone, const Skeleton& skeleton,
+                             const Frame& frame, float span);
 
 private:
     struct Polygon {

@@ -32,7 +32,8 @@ Bone fitCapsule(int node, const std::vector<vec3>& points) {
     Bone bone{node, {box.centre(), box.centre()}};
     bone.ends[0][axis] = box.min[axis];
     bone.ends[1][axis] = box.max[axis];
-    for (const vec3 point : points) bone.radius = std::max(bone.radius, distance(point, clamp(point, bone.ends[0], bone.ends[1])));
+    for (const vec3 point : points)
+        bone.radius = std::max(bone.radius, distance(point, clamp(point, bone.ends[0], bone.ends[1])));
     return bone;
 }
 
@@ -55,7 +56,8 @@ Skeleton::Skeleton(const Scene& scene) : scene_{scene}, numbers_(scene.nodes.siz
                 if (number == kSpareBone) continue;
                 if (number > pointsByBone.size()) pointsByBone.push_back({mover.node, {}});
                 for (size_t i = first; i < first + 3; ++i)
-                    pointsByBone[number - 1].second.emplace_back(mover.nodeFromMesh * dvec4{primitive.vertices[primitive.indices[i]].position, 1});
+                    pointsByBone[number - 1].second.emplace_back(
+                        mover.nodeFromMesh * dvec4{primitive.vertices[primitive.indices[i]].position, 1});
             }
         }
         if (leadBones_ == 0) leadBones_ = pointsByBone.size();
@@ -76,7 +78,8 @@ vec3 Skeleton::leadCentre(const Pose& pose) const {
 float Skeleton::leadSize(const Pose& pose) const {
     Box box;
     for (size_t i = 0; i < leadBones_; ++i)
-        for (int end = 0; end < 2; ++end) box.add(Box{bones_[i].endAt(end, pose), bones_[i].endAt(end, pose)}.grown(bones_[i].radiusAt(pose) / 2));
+        for (int end = 0; end < 2; ++end)
+            box.add(Box{bones_[i].endAt(end, pose), bones_[i].endAt(end, pose)}.grown(bones_[i].radiusAt(pose) / 2));
     return box.empty() ? 1 : length(box.size());
 }
 

@@ -12,7 +12,8 @@ mat4 Camera::clipFromRelative(vec3 from, ivec2 size, float near) const {
     const vec4 one{0, 0, 0, 1};
     const bool flat = halfHeight > 0;
     return transpose(mat4{along(right()) / half.x, along(up()) / half.y,
-                          flat ? one - along(forward()) / kOrthographicDepth : one * near, flat ? one : along(forward())});
+                          flat ? one - along(forward()) / kOrthographicDepth : one * near,
+                          flat ? one : along(forward())});
 }
 
 vec3 Camera::project(vec3 point, ivec2 size) const {
@@ -35,7 +36,8 @@ Camera lookAt(vec3 eye, vec3 target, float yFov) {
 }
 
 Camera mixCameras(const Camera& a, const Camera& b, float t) {
-    return {a.position + (b.position - a.position) * t, normalize(slerp(glm::dquat{a.rotation}, glm::dquat{b.rotation}, double(t))),
+    return {a.position + (b.position - a.position) * t,
+            normalize(slerp(glm::dquat{a.rotation}, glm::dquat{b.rotation}, double(t))),
             std::clamp(glm::mix(a.yFov, b.yFov, t), 0.001f, 3.1f), glm::mix(a.halfHeight, b.halfHeight, t)};
 }
 
@@ -44,7 +46,8 @@ Camera cameraAt(const SceneCamera& camera, const Pose& pose) {
     const dvec3 z = normalize(dvec3{placement[2]});
     const dvec3 x = normalize(cross(dvec3{placement[1]}, z));
     const bool hasAxes = !any(isnan(x));  // a scale of 0 leaves none
-    return {placement[3], hasAxes ? glm::quat{quat_cast(glm::dmat3{x, cross(z, x), z})} : glm::quat{1, 0, 0, 0}, camera.yFov, camera.halfHeight};
+    return {placement[3], hasAxes ? glm::quat{quat_cast(glm::dmat3{x, cross(z, x), z})} : glm::quat{1, 0, 0, 0},
+            camera.yFov, camera.halfHeight};
 }
 
 Camera overviewOf(const Box& box) {

@@ -10,7 +10,8 @@ FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings
 
     // The sky is painted, not simulated: a day and a dusk, mixed by the sun's height and dimmed once it has set.
     const float day = glm::smoothstep(0.0f, 30.0f, settings.sunElevation);
-    const float sky = settings.skyIntensity * glm::mix(0.05f, 1.0f, glm::smoothstep(-10.0f, 12.0f, settings.sunElevation));
+    const float sky =
+        settings.skyIntensity * glm::mix(0.05f, 1.0f, glm::smoothstep(-10.0f, 12.0f, settings.sunElevation));
     const float sun = settings.sunIntensity * glm::smoothstep(-1.0f, 5.0f, settings.sunElevation);
     return {.clipFromRelative = camera.clipFromRelative(camera.position, size, near),
             .eye = {camera.position, flat},
@@ -18,7 +19,8 @@ FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings
             .up = {camera.up(), camera.halfExtent(size).y},
             .forward = {camera.forward(), flat ? kOrthographicDepth : near},
             .size = {size, 1.0f / vec2{size}},
-            .toSun = {std::sin(azimuth) * std::cos(elevation), std::sin(elevation), -std::cos(azimuth) * std::cos(elevation), 0},
+            .toSun = {std::sin(azimuth) * std::cos(elevation), std::sin(elevation),
+                      -std::cos(azimuth) * std::cos(elevation), 0},
             .sunColor = {mix(vec3{1.25f, 0.62f, 0.3f}, vec3{1.09f, 0.99f, 0.83f}, day) * sun, 0},
             .ambientColor = {mix(vec3{0.5f, 0.44f, 0.48f}, vec3{0.53f, 0.55f, 0.58f}, day) * sky, settings.normalPush},
             .zenithColor = {mix(vec3{0.17f, 0.22f, 0.42f}, vec3{0.24f, 0.42f, 0.76f}, day) * sky, settings.clouds},

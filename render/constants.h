@@ -6,7 +6,8 @@ namespace lt {
 
 #include "render/constants.glsl"
 
-static_assert(sizeof(FrameConstants) == 304 && sizeof(ShadowConstants) == 288 && sizeof(MaterialConstants) == 224);  // std140
+static_assert(sizeof(FrameConstants) == 304 && sizeof(ShadowConstants) == 288 &&
+              sizeof(MaterialConstants) == 224);                          // std140
 static_assert(sizeof(DrawnVertex) == 32 && sizeof(DrawnTriangle) == 24);  // std430
 
 /// The camera, the sun and the sky. `near` is the near plane.

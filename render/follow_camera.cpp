@@ -36,7 +36,8 @@ void FollowCamera::orbit(vec2 turn) {
 }
 
 vec3 FollowCamera::backwards(float yaw) const {
-    return {std::sin(yaw + orbit_.x) * std::cos(orbit_.y), std::sin(orbit_.y), std::cos(yaw + orbit_.x) * std::cos(orbit_.y)};
+    return {std::sin(yaw + orbit_.x) * std::cos(orbit_.y), std::sin(orbit_.y),
+            std::cos(yaw + orbit_.x) * std::cos(orbit_.y)};
 }
 
 float FollowCamera::roomFor(const Boom& boom) const {
@@ -62,7 +63,8 @@ void FollowCamera::step(bool guard) {
     if (const float off = distance(target, now_.focus), leash = 0.6f * kBoomSizes * size_; off > leash)
         now_.focus += (target - now_.focus) * ((1 - leash / off) * ease(0.5f));
     const float pace = std::min(std::hypot(meanVelocity_.x, meanVelocity_.z) / size_, 1.0f);
-    now_.yaw += std::remainder(std::atan2(-meanVelocity_.x, -meanVelocity_.z) - now_.yaw, 2 * kPi) * ease(0.8f) * pace * pace * freedom;
+    now_.yaw += std::remainder(std::atan2(-meanVelocity_.x, -meanVelocity_.z) - now_.yaw, 2 * kPi) * ease(0.8f) * pace *
+                pace * freedom;
     const float room = roomFor(now_);
     now_.length += (room - now_.length) * ease(room < now_.length ? 0.03f : 0.6f);
 }

@@ -33,7 +33,9 @@ inline float blendSeconds(float step, Timing timing) {
 
 /// The share of the afterglow's history that a frame keeps.
 inline float historyKept(const Frame& frame, Timing timing) {
-    return frame.first || frame.look.afterglow <= 0 ? 0 : std::exp2(-blendSeconds(frame.step, timing) / frame.look.afterglow);
+    return frame.first || frame.look.afterglow <= 0
+               ? 0
+               : std::exp2(-blendSeconds(frame.step, timing) / frame.look.afterglow);
 }
 
 }  // namespace lt

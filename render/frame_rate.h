@@ -8,7 +8,7 @@ namespace lt {
 /// When a simulated game shows its frames.
 struct FrameRate {
     double fps = 60;
-    bool swings = false;  ///< between 15 and 60 fps, as Shadow of the Colossus did
+    bool swings = false;   ///< between 15 and 60 fps, as Shadow of the Colossus did
     bool hitches = false;  ///< now and then a frame takes an eighth of a second
 
     bool operator==(const FrameRate&) const = default;

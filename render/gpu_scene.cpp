@@ -22,32 +22,37 @@ struct VertexLists {
         return first;
     }
 
-    Triangle triangle(const DrawnTriangle& t) const { return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}}; }
+    Triangle triangle(const DrawnTriangle& t) const {
+        return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}};
+    }
 };
 
 DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored) {
     const uint* indices = &primitive.indices[firstIndex];
-    return {{firstVertex + indices[0], firstVertex + indices[mirrored ? 2 : 1], firstVertex + indices[mirrored ? 1 : 2]}};
+    return {
+        {firstVertex + indices[0], firstVertex + indices[mirrored ? 2 : 1], firstVertex + indices[mirrored ? 1 : 2]}};
 }
 
 bool isWithin(const Box& box, const mat4& clipFromWorld) {
     const mat4 rows = transpose(clipFromWorld);
-    return std::ranges::all_of(std::array{rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]}, [&](vec4 plane) {
-        return dot(plane, vec4{box.centre(), 1}) + dot(abs(vec3{plane}), box.size()) / 2 >= 0;
-    });
+    return std::ranges::all_of(
+        std::array{rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]},
+        [&](vec4 plane) { return dot(plane, vec4{box.centre(), 1}) + dot(abs(vec3{plane}), box.size()) / 2 >= 0; });
 }
 
 }  // namespace
 
-GpuScene::GpuScene(const Level& level, const Skeleton& skeleton) : level_{level}, materials_{*level.scene}, cuts_{"the cuts", level.cuts} {
+GpuScene::GpuScene(const Level& level, const Skeleton& skeleton)
+    : level_{level}, materials_{*level.scene}, cuts_{"the cuts", level.cuts} {
     addFixedParts();
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
-        for (const Batch& batch : geometry->batches) hasBlendedParts_ |= drawsBlended(level.scene->materials[batch.material]);
+        for (const Batch& batch : geometry->batches)
+            hasBlendedParts_ |= drawsBlended(level.scene->materials[batch.material]);
 }
 
 void GpuScene::addFixedParts() {
-    constexpr float kBlock = 16;  // metres: the triangles of a block are culled together
+    constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
     constexpr float kBlendedBlock = 1;  // or sorted together
     const Scene& scene = *level_.scene;
     const Pose rest = restPose(scene);
@@ -64,8 +69,10 @@ void GpuScene::addFixedParts() {
             mirrored = isMirrored(instance, rest);
         }
         if (surface.isDegenerate()) continue;
-        const ivec3 block{floor(surface.triangle.centre() / (drawsOpaque(scene.materials[primitive.material]) ? kBlock : kBlendedBlock))};
-        groups[{primitive.material, surface.sideCount() == 2, block.x, block.z, block.y}].push_back(uint(triangles.size()));
+        const ivec3 block{floor(surface.triangle.centre() /
+                                (drawsOpaque(scene.materials[primitive.material]) ? kBlock : kBlendedBlock))};
+        groups[{primitive.material, surface.sideCount() == 2, block.x, block.z, block.y}].push_back(
+            uint(triangles.size()));
         DrawnTriangle& drawn = triangles.emplace_back(triangleAt(primitive, surface.firstIndex, firstVertex, mirrored));
         drawn.front = surface.sides.x;
         drawn.back = surface.sideCount() == 2 ? surface.sides.y : kNoArea;
@@ -73,8 +80,10 @@ void GpuScene::addFixedParts() {
     std::vector<DrawnTriangle> ordered;
     ordered.reserve(triangles.size());
     for (const auto& [key, members] : groups) {
-        Batch& batch = fixed_.batches.emplace_back(Batch{std::get<0>(key), std::get<1>(key), uint(ordered.size()), uint(members.size())});
-        for (const uint member : members) batch.bounds.add(lists.triangle(ordered.emplace_back(triangles[member])).bounds());
+        Batch& batch = fixed_.batches.emplace_back(
+            Batch{std::get<0>(key), std::get<1>(key), uint(ordered.size()), uint(members.size())});
+        for (const uint member : members)
+            batch.bounds.add(lists.triangle(ordered.emplace_back(triangles[member])).bounds());
     }
     fixed_.positions = {"the level's positions", lists.positions};
     fixed_.vertices = {"the level's vertices", lists.vertices};
@@ -87,9 +96,11 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
     for (const Instance& instance : scene.instances) {
         if (instance.role == Role::Static) continue;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
-            moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided, uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
+            moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided,
+                                       uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
             for (size_t i = 0; i < primitive.indices.size(); i += 3)
-                movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone = skeleton.numberOf(instance, primitive, i) | kMovingBit;
+                movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone =
+                    skeleton.numberOf(instance, primitive, i) | kMovingBit;
             vertices += uint(primitive.vertices.size());
         }
     }
@@ -104,14 +115,16 @@ uvec2 GpuScene::sidesOfMoving(const Triangle& triangle) const {
     const vec3 normal = triangle.area() > 0 ? triangle.normal() : vec3{0};
     Place place = map.placeBefore(triangle.centre(), normal);
     if (place.portal != kNoPortal) return uvec2{SideCodes::encode(place)};
-    if (map.portalAt(triangle.centre()) != kNoPortal) return {SideCodes::encode(place), SideCodes::encode(map.placeBefore(triangle.centre(), -normal))};
+    if (map.portalAt(triangle.centre()) != kNoPortal)
+        return {SideCodes::encode(place), SideCodes::encode(map.placeBefore(triangle.centre(), -normal))};
     map.portalTree().any(triangle.bounds(), [&](uint index) {
         const Portal& portal = map.portals()[index];
         Box local;
         for (const vec3 corner : triangle.corners) local.add(portal.toLocal(corner));
         const bool inFront = local.centre().z > portal.middle();
         const bool straddles = local.min.z < portal.middle() && local.max.z > portal.middle();
-        const bool isOwn = straddles ? place.area == portal.front || place.area == portal.back : place.area == (inFront ? portal.front : portal.back);
+        const bool isOwn = straddles ? place.area == portal.front || place.area == portal.back
+                                     : place.area == (inFront ? portal.front : portal.back);
         if (!portal.passesLight() || !isOwn || !local.overlaps({-portal.halfSize, portal.halfSize})) return false;
         place.portal = uint16_t(index);
         return true;
@@ -131,13 +144,16 @@ void GpuScene::setPose(const Pose& pose) {
         const std::optional<AreaId> forced = level_.forcedAreas[i];
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             batch->bounds = {};
-            for (size_t v = lists.add(posedVertices(scene, instance, primitive, pose)); v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
+            for (size_t v = lists.add(posedVertices(scene, instance, primitive, pose)); v < lists.positions.size(); ++v)
+                batch->bounds.add(lists.positions[v]);
             const auto always = [](uint) { return true; };
-            const bool outdoors = !level_.areas->partTree().any(batch->bounds, always) && !level_.areas->portalTree().any(batch->bounds, always);
+            const bool outdoors = !level_.areas->partTree().any(batch->bounds, always) &&
+                                  !level_.areas->portalTree().any(batch->bounds, always);
             const auto place = [&](size_t t) {
                 DrawnTriangle& drawn = triangles[batch->first + t];
                 if (mirrored) std::swap(drawn.corners[1], drawn.corners[2]);
-                const uvec2 sides = forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})} : sidesOfMoving(lists.triangle(drawn));
+                const uvec2 sides = forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})}
+                                                       : sidesOfMoving(lists.triangle(drawn));
                 drawn.front = sides.x;
                 drawn.back = sides.y;
             };
@@ -150,7 +166,8 @@ void GpuScene::setPose(const Pose& pose) {
     moving_.triangles.write(triangles);
 }
 
-void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, bool bothSides) const {
+void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {
+    const bool bothSides = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
     geometry.positions.bindStorage(kPositionsSlot);
     geometry.vertices.bindStorage(kVerticesSlot);
     geometry.triangles.bindStorage(kTrianglesSlot);
@@ -158,7 +175,8 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
         const Batch& first = **next;
         std::vector<GLint> starts;
         std::vector<GLsizei> counts;
-        for (; next != batches.end() && (*next)->material == first.material && (*next)->showsBacks == first.showsBacks; ++next) {
+        for (; next != batches.end() && (*next)->material == first.material && (*next)->showsBacks == first.showsBacks;
+             ++next) {
             if (starts.empty() || starts.back() + counts.back() != GLint(3 * (*next)->first)) {
                 starts.push_back(GLint(3 * (*next)->first));
                 counts.push_back(0);
@@ -166,6 +184,8 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
             counts.back() += GLsizei(3 * (*next)->count);
         }
         materials_.bind(first.material);
+        const GLboolean emits = level_.scene->materials[first.material].emissive != vec3{0};
+        if (pass == Pass::Opaque) glColorMaski(1, emits, emits, emits, emits);
         (bothSides || first.showsBacks ? glDisable : glEnable)(GL_CULL_FACE);
         glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), GLsizei(starts.size()));
     }
@@ -181,11 +201,15 @@ void GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
         std::vector<const Batch*> batches;
         for (const Batch& batch : geometry->batches) {
             const Material& material = level_.scene->materials[batch.material];
-            const bool wanted = shadow ? !material.clear : pass == Pass::Opaque ? drawsOpaque(material) : drawsBlended(material);
+            const bool wanted = shadow                  ? !material.clear
+                                : pass == Pass::Blended ? drawsBlended(material)
+                                                        : drawsOpaque(material);
             if (wanted && batch.count > 0 && isWithin(batch.bounds, clipFromWorld)) batches.push_back(&batch);
         }
-        if (pass == Pass::Blended) std::ranges::stable_sort(batches, {}, [&](const Batch* batch) { return -distance(batch->bounds.centre(), eye); });
-        drawBatches(*geometry, batches, shadow);
+        if (pass == Pass::Blended)
+            std::ranges::stable_sort(batches, {},
+                                     [&](const Batch* batch) { return -distance(batch->bounds.centre(), eye); });
+        drawBatches(*geometry, batches, pass);
     }
 }
 

@@ -10,7 +10,7 @@ namespace lt {
 /// A level's triangles on the GPU, each side with its places, for mesh.vert.
 class GpuScene {
 public:
-    enum class Pass { Opaque, Blended, FixedShadow, MovingShadow };
+    enum class Pass { Depth, Opaque, Blended, FixedShadow, MovingShadow };
 
     GpuScene(const Level& level, const Skeleton& skeleton);
 
@@ -41,7 +41,7 @@ private:
     void addFixedParts();
     void addMovingParts(const Skeleton& skeleton);
     uvec2 sidesOfMoving(const Triangle& triangle) const;
-    void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, bool bothSides) const;
+    void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
 
     const Level& level_;
     GpuMaterials materials_;

@@ -12,7 +12,8 @@ public:
 
     const gl::Program& program() const { return program_; }
 
-    void run(const gl::Texture& target, std::initializer_list<const gl::Texture*> sources, std::optional<vec4> numbers = {}) const {
+    void run(const gl::Texture& target, std::initializer_list<const gl::Texture*> sources,
+             std::optional<vec4> numbers = {}) const {
         GLuint unit = 0;
         for (const gl::Texture* source : sources) source->bind(unit++);
         if (numbers) program_.setVec4(0, &numbers->x);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 
 namespace lt {
@@ -24,14 +25,16 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) 
 }
 
 LitScene::LitScene(const Level& level, const Skeleton& skeleton)
-    : near_{level.scene->bounds.empty() ? 0.05f : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f)},
+    : near_{level.scene->bounds.empty() ? 0.05f
+                                        : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f)},
       scene_{level, skeleton},
       shadows_{*level.scene},
       gBufferProgram_{{"render/mesh.vert", "render/gbuffer.frag"}, hasHoles(*level.scene) ? "#define HOLES" : ""} {
     if (scene_.hasBlendedParts()) blendedProgram_.emplace(std::array{"render/mesh.vert", "render/blended.frag"});
 
     // Until there is a bake, every area is under the open sky.
-    CellLayout openSky{std::vector(level.areas->names().size(), LsaoGrid{.cellSize = 1, .coarser = -1, .belowHorizon = 0.4f, .outdoors = 1})};
+    CellLayout openSky{std::vector(level.areas->names().size(),
+                                   LsaoGrid{.cellSize = 1, .coarser = -1, .belowHorizon = 0.4f, .outdoors = 1})};
     for (const Portal& portal : level.areas->portals()) openSky.portals.push_back(blendingOf(portal));
     setBake({.layout = std::make_shared<CellLayout>(std::move(openSky))});
 }
@@ -71,7 +74,14 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
     gBufferProgram_.use();
     gBufferProgram_.set(0, uint(withNormalMaps));
+    if (!gl::isSoftwareRenderer()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
+        glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+        scene_.draw(GpuScene::Pass::Depth, clipFromWorld());
+        glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+        glDepthFunc(GL_GEQUAL);
+    }
     scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
     glDisable(GL_DEPTH_TEST);
 }
@@ -89,7 +99,8 @@ void LitScene::lightLayers() {
     const ivec2 size{constants_.size};
     if (!lighting_.contains(samples_)) {
         const std::string defines = fmt::format("#define SAMPLES {}\n", samples_);
-        lighting_.emplace(samples_, Lighting{gl::Program{"render/layer.comp", defines}, gl::Program{"render/layer.comp", defines + "#define NEAR"}});
+        lighting_.emplace(samples_, Lighting{gl::Program{"render/layer.comp", defines},
+                                             gl::Program{"render/layer.comp", defines + "#define NEAR"}});
     }
     fitImage(distant, "the distant view", GL_RGBA16F, size);
     fitImage(near, "the near scene", GL_RGBA16F, size);
@@ -133,14 +144,15 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     const bool posed = std::exchange(pose_, frame.pose) != frame.pose && scene_.hasMovingParts();
     if (posed) scene_.setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
-    const bool moved = resized || posed || switched || before.clipFromRelative != constants_.clipFromRelative || before.eye != constants_.eye ||
-                       before.nearestDrawn != constants_.nearestDrawn;
+    const bool moved = resized || posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
+                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn;
     if (moved) fillGBuffer(!surfaces);
     if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
 
     isLit_ = true;
     shadowSize_ = settings.shadowSize;
-    if (!surfaces) shadows_.update(scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
+    if (!surfaces)
+        shadows_.update(scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
     bindForLighting();
     surfaces ? describeSurfaces() : lightLayers();
 }

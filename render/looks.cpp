@@ -27,11 +27,15 @@ SceneBoxes::SceneBoxes(const std::vector<SceneBox>& boxes) {
 }
 
 int SceneBoxes::choose(vec3 point, int current) const {
-    const auto rank = [&](int box) { return std::tuple{shapes_[box].priority, -shapes_[box].capacity * (box == current ? 0.999f : 1), -box}; };
+    const auto rank = [&](int box) {
+        return std::tuple{shapes_[box].priority, -shapes_[box].capacity * (box == current ? 0.999f : 1), -box};
+    };
     int best = kNone;
     tree_.forEach({point, point}, [&](uint i) {
         const int box = int(i);
-        const auto holds = [&](const Polyhedron& part) { return part.nearestFace(point).height <= (box == current ? kMargin : 0); };
+        const auto holds = [&](const Polyhedron& part) {
+            return part.nearestFace(point).height <= (box == current ? kMargin : 0);
+        };
         if ((best == kNone || rank(box) > rank(best)) && std::ranges::any_of(shapes_[box].parts, holds)) best = box;
     });
     return best;
@@ -50,12 +54,14 @@ std::vector<Look> looksFromBake(const Bake& bake) {
         for (int b = 0; b < grid.bricks.x * grid.bricks.y * grid.bricks.z; ++b) {
             const LsaoBrick& brick = bake.layout->bricks[grid.bricks.w + b];
             for (int i = 0; i < std::popcount(brick.low) + std::popcount(brick.high); ++i)
-                for (int shift = 0; shift < 32; shift += 8) values.push_back(cells.lsaoDecode(cells.lsaoCellCodes(brick.firstCell + i).x >> shift & 255));
+                for (int shift = 0; shift < 32; shift += 8)
+                    values.push_back(cells.lsaoDecode(cells.lsaoCellCodes(brick.firstCell + i).x >> shift & 255));
         }
         if (values.empty()) continue;
         const auto median = values.begin() + ptrdiff_t(values.size() / 2);
         std::ranges::nth_element(values, median);
-        looks[area].exposure = std::clamp(kAdaptation * std::log2(kWellLit / std::max(*median, 1e-9f)), 0.0f, kMostStops);
+        looks[area].exposure =
+            std::clamp(kAdaptation * std::log2(kWellLit / std::max(*median, 1e-9f)), 0.0f, kMostStops);
         looks[area].bloom = std::min(0.03f * looks[area].exposure, 0.12f);
         looks[area].transition = 0.6f;
     }

@@ -16,6 +16,8 @@ layout(location = 4) centroid out vec3 normal;
 layout(location = 5) flat out vec3 faceNormal;
 #endif
 
+invariant gl_Position;
+
 vec3 positionOf(uint vertex) {
     return vec3(positions[3u * vertex], positions[3u * vertex + 1u], positions[3u * vertex + 2u]);
 }

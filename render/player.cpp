@@ -11,7 +11,8 @@ using Change = std::function<float(const Pose&, const Pose&)>;
 
 /// In metres; a turn counts for what it sweeps at a room's distance.
 float changeBetween(const Camera& a, const Camera& b) {
-    return distance(a.position, b.position) + 5 * std::max(distance(a.forward(), b.forward()), distance(a.up(), b.up()));
+    return distance(a.position, b.position) +
+           5 * std::max(distance(a.forward(), b.forward()), distance(a.up(), b.up()));
 }
 
 /// Whether something jumps between two times, at a step key or a baked cut. Halving the time halves a motion, and
@@ -33,7 +34,8 @@ bool jumps(const Scene& scene, double from, double to, const Change& change) {
 
 }  // namespace
 
-Player::Player(const Tracer& tracer) : tracer_{tracer}, scene_{*tracer.level().scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
+Player::Player(const Tracer& tracer)
+    : tracer_{tracer}, scene_{*tracer.level().scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
     chooseCamera(cameraNames().front());
 }
 
@@ -49,14 +51,16 @@ void Player::chooseCamera(const std::string& name) {
     const std::vector<std::string> names = cameraNames();
     const size_t index = std::ranges::find(names, name) - names.begin();
     if (index == names.size())
-        throw InputError{scene_.path, fmt::format("it has no camera '{}'; use one of {:.300}", name, fmt::format("{}", fmt::join(names, ", ")))};
+        throw InputError{scene_.path, fmt::format("it has no camera '{}'; use one of {:.300}", name,
+                                                  fmt::format("{}", fmt::join(names, ", ")))};
     moveCamera(overviewOf(scene_.bounds), true);
     cameraName_ = name;
     if (index < scene_.cameras.size())
         sceneCamera_ = &scene_.cameras[index];
     else if (index + 1 < names.size())
-        follower_.emplace(tracer_, [this](double time) { return skeleton_.leadCentre(poseAt(scene_, time)); },
-                          skeleton_.leadSize(restPose(scene_)), animationTime());
+        follower_.emplace(
+            tracer_, [this](double time) { return skeleton_.leadCentre(poseAt(scene_, time)); },
+            skeleton_.leadSize(restPose(scene_)), animationTime());
 }
 
 void Player::moveCamera(const Camera& camera, bool cut) {
@@ -93,7 +97,9 @@ void Player::moveThings(double before, const RenderSettings& settings) {
     f.previousCamera = f.camera;
     f.previousPose = f.pose;
     if (animated || !f.pose) f.pose = std::make_shared<Pose>(poseAt(scene_, now));
-    f.camera = sceneCamera_ ? cameraAt(*sceneCamera_, *f.pose) : follower_ ? follower_->advanceTo(now, settings.cameraGuard) : freeCamera_;
+    f.camera = sceneCamera_ ? cameraAt(*sceneCamera_, *f.pose)
+               : follower_  ? follower_->advanceTo(now, settings.cameraGuard)
+                            : freeCamera_;
     f.motionSeconds = f.step;
 
     // Only a sudden start can be a jump, so the search is rare.
@@ -103,14 +109,18 @@ void Player::moveThings(double before, const RenderSettings& settings) {
         lastSpeed = jump ? 0 : speed;
         return jump;
     };
-    const Change ofCamera = [&](const Pose& a, const Pose& b) { return changeBetween(cameraAt(*sceneCamera_, a), cameraAt(*sceneCamera_, b)); };
+    const Change ofCamera = [&](const Pose& a, const Pose& b) {
+        return changeBetween(cameraAt(*sceneCamera_, a), cameraAt(*sceneCamera_, b));
+    };
     const Change ofBones = [&](const Pose& a, const Pose& b) {
         float most = 0;
         for (const Bone& bone : skeleton_.bones())
-            most = std::max({most, distance(bone.endAt(0, a), bone.endAt(0, b)), distance(bone.endAt(1, a), bone.endAt(1, b))});
+            most = std::max(
+                {most, distance(bone.endAt(0, a), bone.endAt(0, b)), distance(bone.endAt(1, a), bone.endAt(1, b))});
         return 2 * most / skeleton_.leadSize(a);  // as if it were a person's size
     };
-    const bool cameraJumped = !cut_ && (follower_ ? follower_->snapped() : sceneCamera_ && animated && jumped(cameraSpeed_, ofCamera));
+    const bool cameraJumped =
+        !cut_ && (follower_ ? follower_->snapped() : sceneCamera_ && animated && jumped(cameraSpeed_, ofCamera));
     if (cut_ || cameraJumped) f.previousCamera = f.camera;
     if (cut_ || (animated && jumped(boneSpeed_, ofBones))) f.previousPose = f.pose;
 }
@@ -127,7 +137,9 @@ Look Player::lookOf(Spot spot) const {
 }
 
 vec3 Player::pickerIn(const Pose& pose) const {
-    return follower_ ? skeleton_.leadCentre(pose) : sceneCamera_ ? cameraAt(*sceneCamera_, pose).position : freeCamera_.position;
+    return follower_      ? skeleton_.leadCentre(pose)
+           : sceneCamera_ ? cameraAt(*sceneCamera_, pose).position
+                          : freeCamera_.position;
 }
 
 void Player::blendLook(double before, const RenderSettings& settings) {

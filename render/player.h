@@ -38,7 +38,7 @@ public:
     int activeBox() const { return spot_.box; }
     float blendProgress() const { return blend_.progress(); }
 
-    bool paused = false;         ///< stops the animations, and not the blends
+    bool paused = false;          ///< stops the animations, and not the blends
     std::vector<Look> areaLooks;  ///< for render.areaLooks
 
 private:

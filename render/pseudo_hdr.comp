@@ -28,16 +28,21 @@ vec4 compute(ivec2 pixel) {
 #elif STEP == 5
 // The bilinear kernel, as wide as the target's pixels. Every source pixel then counts the same wherever it lies, so
 // a thin bright line does not shimmer as it moves.
+vec2 kernelUpTo(vec2 at) {
+    at = clamp(at, -1.0, 1.0);
+    return at - 0.5 * at * abs(at);
+}
+
 vec4 compute(ivec2 pixel) {
     ivec2 size = textureSize(source, 0);
     vec2 reach = max(vec2(size) / vec2(imageSize(target)), 1.0);
     vec2 centre = uvOf(pixel) * vec2(size) - 0.5;
-    ivec2 first = ivec2(floor(centre - reach)) + 1;
-    ivec2 last = ivec2(ceil(centre + reach)) - 1;
+    ivec2 first = ivec2(floor(centre - reach + 0.5));
+    ivec2 last = ivec2(ceil(centre + reach - 0.5));
     vec4 sum = vec4(0.0);
     for (int y = first.y; y <= last.y; ++y) {
         for (int x = first.x; x <= last.x; ++x) {
-            vec2 weights = 1.0 - abs(vec2(x, y) - centre) / reach;
+            vec2 weights = kernelUpTo((vec2(x, y) + 0.5 - centre) / reach) - kernelUpTo((vec2(x, y) - 0.5 - centre) / reach);
             sum += vec4(texelFetch(source, clamp(ivec2(x, y), ivec2(0), size - 1), 0).rgb, 1.0) * (weights.x * weights.y);
         }
     }

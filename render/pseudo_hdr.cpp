@@ -14,7 +14,8 @@ constexpr int kFirstStep = 3;
 }  // namespace
 
 PseudoHdr::PseudoHdr() {
-    for (int step = kFirstStep; step <= 9; ++step) steps_.emplace_back("render/pseudo_hdr.comp", ("#define STEP " + std::to_string(step)).c_str());
+    for (int step = kFirstStep; step <= 9; ++step)
+        steps_.emplace_back("render/pseudo_hdr.comp", ("#define STEP " + std::to_string(step)).c_str());
     // The same sizes at any resolution, so that the bloom is as wide at any.
     fitImage(reducing_[0], "a quarter reduced", GL_RGBA32F, ivec2{4 * kSide});
     fitImage(reducing_[1], "half reduced", GL_RGBA32F, ivec2{2 * kSide});
@@ -30,7 +31,8 @@ void PseudoHdr::compose(const LitScene& scene, const Look& look, float exposure)
     if (composite.id() != before) compositeTarget_ = {"the composite", {&composite}, nullptr};
     {
         const gl::PassScope scope{"frame/3 composite"};
-        steps_[3 - kFirstStep].run(composite, {&scene.near, &scene.distant, &scene.depthAndBone}, vec4{std::exp2(look.glare), exposure, 0, 0});
+        steps_[3 - kFirstStep].run(composite, {&scene.near, &scene.distant, &scene.depthAndBone},
+                                   vec4{std::exp2(look.glare), exposure, 0, 0});
     }
     scene.drawBlended(compositeTarget_, std::exp2(look.glare));
 }
@@ -41,7 +43,8 @@ void PseudoHdr::glow(const LitScene& scene, const Frame& frame, const RenderSett
     fitImage(enlarged, "the enlarged image", GL_RGBA16F, size);
     {
         const gl::PassScope scope{"frame/4 masked"};
-        steps_[4 - kFirstStep].run(masked, {&scene.distant}, vec4{std::exp2(frame.look.glare), std::min(kWhite / exposure, 60000.0f), 0, 0});
+        steps_[4 - kFirstStep].run(masked, {&scene.distant},
+                                   vec4{std::exp2(frame.look.glare), std::min(kWhite / exposure, 60000.0f), 0, 0});
     }
     {
         const gl::PassScope scope{"frame/5 reduced"};
@@ -56,7 +59,8 @@ void PseudoHdr::glow(const LitScene& scene, const Frame& frame, const RenderSett
     }
     {
         const gl::PassScope scope{"frame/7 stored"};
-        steps_[7 - kFirstStep].run(stored, {&mixed}, vec4{settings.history == HistoryPrecision::EightBit ? 255 * exposure : 0});
+        steps_[7 - kFirstStep].run(stored, {&mixed},
+                                   vec4{settings.history == HistoryPrecision::EightBit ? 255 * exposure : 0});
     }
     const gl::PassScope scope{"frame/8 enlarged"};
     steps_[8 - kFirstStep].run(enlarged, {&mixed});
@@ -64,7 +68,8 @@ void PseudoHdr::glow(const LitScene& scene, const Frame& frame, const RenderSett
 
 void PseudoHdr::combine(const gl::Texture& picture, const Look& look, float exposure, const gl::Texture& target) const {
     const gl::PassScope scope{"frame/9 combined"};
-    steps_[9 - kFirstStep].run(target, {&picture, look.bloom > 0 ? &enlarged : &picture}, vec4{look.tint * look.bloom, exposure});
+    steps_[9 - kFirstStep].run(target, {&picture, look.bloom > 0 ? &enlarged : &picture},
+                               vec4{look.tint * look.bloom, exposure});
 }
 
 }  // namespace lt

@@ -14,7 +14,9 @@ void ReferenceImage::addPaths(int paths, const Progress& progress) {
         report(progress, "tracing the reference", float(first) / float(estimates_.size()));
         parallelFor(std::min(chunk, estimates_.size() - first), [&](size_t i) {
             const SurfaceImage::Pixel& pixel = surfaces_.pixels[first + i];
-            if (!pixel.isSky()) estimates_[first + i].add(reference_.estimate(pixel.point, pixel.normal, AreaId(pixel.area), paths, stream + uint(first + i)));
+            if (!pixel.isSky())
+                estimates_[first + i].add(reference_.estimate(pixel.point, pixel.normal, AreaId(pixel.area), paths,
+                                                              stream + uint(first + i)));
         });
     }
 }
@@ -33,7 +35,8 @@ float ReferenceImage::filtered(ivec2 pixel) const {
                 const size_t index = size_t(at.y) * size.x + at.x;
                 const SurfaceImage::Pixel& other = surfaces_.pixels[index];
                 const vec3 apart = other.point - own.point;
-                if (other.area == own.area && dot(other.normal, own.normal) > 0.95f && std::abs(dot(apart, own.normal)) < 0.003f + 0.15f * length(apart) && length(apart) < 1)
+                if (other.area == own.area && dot(other.normal, own.normal) > 0.95f &&
+                    std::abs(dot(apart, own.normal)) < 0.003f + 0.15f * length(apart) && length(apart) < 1)
                     sum.add(estimates_[index]);
             }
         }
@@ -52,7 +55,8 @@ FloatImage ReferenceImage::ambient() const {
 FloatImage ReferenceImage::error(const FloatImage& ambient, float floor) const {
     FloatImage image = ambient;
     for (size_t i = 0; i < image.channels.size(); ++i)
-        image.channels[i] = std::log2(std::max(surfaces_.pixels[i / 4].ambient, floor) / std::max(ambient.channels[i], floor));
+        image.channels[i] =
+            std::log2(std::max(surfaces_.pixels[i / 4].ambient, floor) / std::max(ambient.channels[i], floor));
     return image;
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 template <class Channel>
 ImageOf<Channel> flipped(ImageOf<Channel> image) {
-    for (int y = 0; y < image.height / 2; ++y) std::swap_ranges(image.at(0, y), image.at(0, y + 1), image.at(0, image.height - 1 - y));
+    for (int y = 0; y < image.height / 2; ++y)
+        std::swap_ranges(image.at(0, y), image.at(0, y + 1), image.at(0, image.height - 1 - y));
     return image;
 }
 
@@ -28,12 +29,14 @@ Renderer::Renderer(const Level& level)
       mayGlow_{std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; })} {}
 
 void Renderer::takeValues(const gl::Texture& source, Way way, float exposure) {
-    takeValues_.run(values_, {&source, way == Way::Areas ? &lit_.normalAndAmbient : &source}, vec4{float(way), exposure, 0, 0});
+    takeValues_.run(values_, {&source, way == Way::Areas ? &lit_.normalAndAmbient : &source},
+                    vec4{float(way), exposure, 0, 0});
 }
 
 void Renderer::show(Way way, float exposure) {
     const gl::PassScope scope{"frame/tone curve"};
-    show_.run(picture_, {&values_, way == Way::Error ? &lit_.normalAndAmbient : &values_}, vec4{float(way), exposure, 0, 0});
+    show_.run(picture_, {&values_, way == Way::Error ? &lit_.normalAndAmbient : &values_},
+              vec4{float(way), exposure, 0, 0});
 }
 
 void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {
@@ -45,11 +48,14 @@ void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, Vie
     if (view == View::Final || view == View::Combined) {
         const float span = view == View::Final ? frame.blurSpan(settings) : 0;
         const gl::Texture& swept = cameraBlur_.apply(hdr_.composite, frame, settings.cameraBlur ? span : 0);
-        const gl::Texture& trailed = boneBlur_.apply(swept, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0);
+        const gl::Texture& trailed =
+            boneBlur_.apply(swept, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0);
         hdr_.combine(trailed, frame.look, exposure_, values_);
     } else {
-        const std::array steps{&lit_.distant, &lit_.near, &hdr_.composite, &hdr_.masked, &hdr_.reduced, &hdr_.mixed, &hdr_.stored, &hdr_.enlarged};
-        takeValues(*steps[size_t(view) - size_t(View::Distant)], view <= View::Near ? Way::Layer : Way::Light, exposure_);
+        const std::array steps{&lit_.distant, &lit_.near,  &hdr_.composite, &hdr_.masked,
+                               &hdr_.reduced, &hdr_.mixed, &hdr_.stored,    &hdr_.enlarged};
+        takeValues(*steps[size_t(view) - size_t(View::Distant)], view <= View::Near ? Way::Layer : Way::Light,
+                   exposure_);
     }
     show(Way::Light, 1);
 }

@@ -6,7 +6,8 @@
 
 namespace lt {
 
-void drawView(Renderer& renderer, const Tracer& tracer, const Frame& frame, const Settings& settings, View view, ivec2 size, const Progress& progress) {
+void drawView(Renderer& renderer, const Tracer& tracer, const Frame& frame, const Settings& settings, View view,
+              ivec2 size, const Progress& progress) {
     renderer.draw(frame, settings.render, view, size);
     if (!needsReference(view)) return;
     const Reference reference{tracer, ReferenceKind::Portal, settings.bake};
@@ -16,11 +17,14 @@ void drawView(Renderer& renderer, const Tracer& tracer, const Frame& frame, cons
     renderer.showTraced(view == View::Error ? traced.error(ambient, settings.validate.minAmbient) : ambient, view);
 }
 
-Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSettings& settings, View view, ivec2 size, const Progress& progress) {
+Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSettings& settings, View view, ivec2 size,
+               const Progress& progress) {
     constexpr double kRate = 60;
     constexpr float kForgottenHalvings = 12;
     constexpr int kEnoughForHistory = 4 * PseudoHdr::kSide;
-    const auto halvings = [&](const Frame& frame) { return std::min(-std::log2(historyKept(frame, settings.timing)), 2 * kForgottenHalvings); };
+    const auto halvings = [&](const Frame& frame) {
+        return std::min(-std::log2(historyKept(frame, settings.timing)), 2 * kForgottenHalvings);
+    };
 
     std::deque<Frame> remembered;
     float sinceOldest = 0;
@@ -32,7 +36,8 @@ Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSett
             sinceOldest = remembered.size() > 1 ? sinceOldest - halvings(remembered.front()) : 0;
         }
     }
-    const bool showsHistory = view == View::Final || view == View::Combined ? remembered.back().look.bloom > 0 : view >= View::Mixed;
+    const bool showsHistory =
+        view == View::Final || view == View::Combined ? remembered.back().look.bloom > 0 : view >= View::Mixed;
     const ivec2 small = max(size * std::min(size.x, kEnoughForHistory) / size.x, 1);
     RenderSettings rough = settings;
     rough.shadowSize = std::min(settings.shadowSize, kEnoughForHistory);

@@ -28,14 +28,17 @@ vec3 unpackNormal(uint word, uint bits) {
     return normalize(n);
 }
 
+/// Only materials that emit write the second target.
+const uint kEmitsBit = 0x80000000u;
+
 uvec4 packSurface(SurfacePoint s) {
     return uvec4(packUnorm4x8(vec4(sqrt(s.baseColor), s.roughness)),
-                 packNormal(s.normal, 12u) | uint(s.occlusion * 255.0 + 0.5) << 24u, s.side,
+                 packNormal(s.normal, 12u) | uint(s.occlusion * 127.0 + 0.5) << 24u | (s.emissive != vec3(0.0) ? kEmitsBit : 0u), s.side,
                  packNormal(s.faceNormal, 8u) | uint(s.metallic * 31.0 + 0.5) << 16u | s.flags << 21u);
 }
 
 SurfacePoint unpackSurface(uvec4 words, vec3 emissive) {
     vec4 first = unpackUnorm4x8(words.x);
-    return SurfacePoint(first.rgb * first.rgb, emissive, unpackNormal(words.y, 12u), unpackNormal(words.w, 8u),
-                        float(words.w >> 16u & 31u) / 31.0, first.a, float(words.y >> 24u) / 255.0, words.z, words.w >> 21u);
+    return SurfacePoint(first.rgb * first.rgb, (words.y & kEmitsBit) != 0u ? emissive : vec3(0.0), unpackNormal(words.y, 12u), unpackNormal(words.w, 8u),
+                        float(words.w >> 16u & 31u) / 31.0, first.a, float(words.y >> 24u & 127u) / 127.0, words.z, words.w >> 21u);
 }

@@ -5,7 +5,22 @@
 
 namespace lt {
 
-enum class View { Final, Ambient, Areas, Reference, Error, Distant, Near, Composite, Masked, Reduced, Mixed, Stored, Enlarged, Combined };
+enum class View {
+    Final,
+    Ambient,
+    Areas,
+    Reference,
+    Error,
+    Distant,
+    Near,
+    Composite,
+    Masked,
+    Reduced,
+    Mixed,
+    Stored,
+    Enlarged,
+    Combined
+};
 
 struct ViewInfo {
     std::string_view name;

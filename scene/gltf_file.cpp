@@ -13,10 +13,17 @@ namespace {
 
 constexpr size_t kMaxElements = 150'000'000;
 
-constexpr std::array kExtensions{
-    "LT_vis_area",           "LT_portal",             "LT_scene_box",        "LT_object",
-    "KHR_mesh_quantization", "KHR_texture_transform", "KHR_materials_unlit", "KHR_materials_emissive_strength",
-    "KHR_materials_transmission", "KHR_materials_ior", "EXT_mesh_gpu_instancing"};
+constexpr std::array kExtensions{"LT_vis_area",
+                                 "LT_portal",
+                                 "LT_scene_box",
+                                 "LT_object",
+                                 "KHR_mesh_quantization",
+                                 "KHR_texture_transform",
+                                 "KHR_materials_unlit",
+                                 "KHR_materials_emissive_strength",
+                                 "KHR_materials_transmission",
+                                 "KHR_materials_ior",
+                                 "EXT_mesh_gpu_instancing"};
 
 bool isSupported(const std::string& extension) {
     return std::ranges::find(kExtensions, extension) != kExtensions.end();
@@ -81,8 +88,9 @@ void checkRequirements(const Json& root, const std::filesystem::path& path) {
         throw InputError{path, fmt::format("it needs glTF version {}; export it as glTF 2.0", quoteJson(version))};
     for (const Json& extension : root.value("extensionsRequired", Json::array()))
         if (!extension.is_string() || !isSupported(extension))
-            throw InputError{path, fmt::format("it requires the extension {}, which Lighttight lacks; export it without",
-                                               quoteJson(extension))};
+            throw InputError{path,
+                             fmt::format("it requires the extension {}, which Lighttight lacks; export it without",
+                                         quoteJson(extension))};
 }
 
 }  // namespace
@@ -99,10 +107,10 @@ GltfFile::GltfFile(std::filesystem::path file) : path{std::move(file)} {
     std::string error;
     std::string warning;
     const std::string folder = absolute(path).parent_path();
-    const bool loaded = binary ? loader.LoadBinaryFromMemory(&model, &error, &warning,
-                                                             reinterpret_cast<const uint8_t*>(bytes.data()),
-                                                             uint(bytes.size()), folder)
-                               : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), uint(bytes.size()), folder);
+    const bool loaded =
+        binary ? loader.LoadBinaryFromMemory(&model, &error, &warning, reinterpret_cast<const uint8_t*>(bytes.data()),
+                                             uint(bytes.size()), folder)
+               : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), uint(bytes.size()), folder);
     if (!loaded) fail(fmt::format("is not whole, valid glTF ({:.300})", error.substr(0, error.find('\n'))));
     images.resize(model.images.size());
 }
@@ -119,8 +127,8 @@ vec4 GltfFile::Numbers::at(size_t i, vec4 padding) const {
 std::span<const uint8_t> GltfFile::bytesOf(int view, size_t offset, size_t length) const {
     const tinygltf::BufferView& range = item(model.bufferViews, view, "buffer view");
     const std::vector<uint8_t>& data = item(model.buffers, range.buffer, "buffer").data;
-    if (range.byteOffset > data.size() || range.byteLength > data.size() - range.byteOffset || offset > range.byteLength ||
-        length > range.byteLength - offset)
+    if (range.byteOffset > data.size() || range.byteLength > data.size() - range.byteOffset ||
+        offset > range.byteLength || length > range.byteLength - offset)
         fail(fmt::format("has data that runs past the end of buffer view {}", view));
     return std::span{data}.subspan(range.byteOffset + offset, length);
 }
@@ -155,7 +163,8 @@ GltfFile::Numbers GltfFile::read(int accessor) const {
         for (size_t i = 0; i < indices.count(); ++i) {
             if (!(indices.values[i] >= 0 && indices.values[i] < double(a.count)))
                 fail(fmt::format("has a sparse index past the end of accessor {}", accessor));
-            std::copy_n(&values.values[i * values.width], values.width, &numbers.values[size_t(indices.values[i]) * values.width]);
+            std::copy_n(&values.values[i * values.width], values.width,
+                        &numbers.values[size_t(indices.values[i]) * values.width]);
         }
     }
     if (!std::ranges::all_of(numbers.values, [](double value) { return std::isfinite(value); }))

@@ -72,8 +72,9 @@ void readMaterials(GltfFile& file, Scene& scene) {
     scene.images = std::move(file.images);
     for (size_t i = 0; i < scene.images.size(); ++i)
         if (scene.images[i].channels.empty())
-            scene.warnings.push_back(fmt::format("image {} ('{:.80}') is missing or is not a PNG or JPEG; its materials go without it",
-                                                 i, file.model.images[i].uri.empty() ? file.model.images[i].name : file.model.images[i].uri));
+            scene.warnings.push_back(
+                fmt::format("image {} ('{:.80}') is missing or is not a PNG or JPEG; its materials go without it", i,
+                            file.model.images[i].uri.empty() ? file.model.images[i].name : file.model.images[i].uri));
     for (const tinygltf::Texture& source : file.model.textures) {
         SceneTexture& texture = scene.textures.emplace_back();
         if (source.source >= 0 && !file.item(scene.images, source.source, "image").channels.empty())
@@ -81,7 +82,8 @@ void readMaterials(GltfFile& file, Scene& scene) {
         if (source.sampler < 0) continue;
         const tinygltf::Sampler& sampler = file.item(file.model.samplers, source.sampler, "sampler");
         const auto wrap = [](int mode) {
-            const bool known = mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE || mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT;
+            const bool known =
+                mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE || mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT;
             return known ? mode : TINYGLTF_TEXTURE_WRAP_REPEAT;
         };
         texture.wrapS = wrap(sampler.wrapS);

@@ -15,7 +15,8 @@ void readAttribute(const GltfFile& file, const Attributes& attributes, const cha
     const auto found = attributes.find(name);
     if (found == attributes.end()) return;
     const GltfFile::Numbers numbers = file.read(found->second);
-    if (numbers.count() != count) file.fail(fmt::format("has {} values of {} for {} vertices", numbers.count(), name, count));
+    if (numbers.count() != count)
+        file.fail(fmt::format("has {} values of {} for {} vertices", numbers.count(), name, count));
     for (size_t i = 0; i < count; ++i) store(i, numbers.at(i, padding));
 }
 
@@ -27,7 +28,8 @@ std::vector<uint> readTriangleList(const GltfFile& file, const tinygltf::Primiti
     } else {
         for (const double index : file.read(source.indices).values) {
             if (index < 0 || index >= double(vertexCount))
-                file.fail(fmt::format("has the index {} in accessor {}, for {} vertices", index, source.indices, vertexCount));
+                file.fail(fmt::format("has the index {} in accessor {}, for {} vertices", index, source.indices,
+                                      vertexCount));
             order.push_back(uint(index));
         }
     }
@@ -67,8 +69,7 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
     read("NORMAL", [&](size_t i, vec4 v) { p.vertices[i].normal = v; });
     read("TEXCOORD_0", [&](size_t i, vec4 v) { p.vertices[i].uv[0] = v; });
     read("TEXCOORD_1", [&](size_t i, vec4 v) { p.vertices[i].uv[1] = v; });
-    read(
-        "COLOR_0", [&](size_t i, vec4 v) { p.vertices[i].color = clamp(v, 0.0f, 1.0f); }, vec4{1});
+    read("COLOR_0", [&](size_t i, vec4 v) { p.vertices[i].color = clamp(v, 0.0f, 1.0f); }, vec4{1});
     read("JOINTS_0", [&](size_t, vec4 v) { p.skin.push_back({uvec4{clamp(v, 0.0f, 65535.0f)}, vec4{1, 0, 0, 0}}); });
     read("WEIGHTS_0", [&](size_t i, vec4 v) {
         const float sum = v.x + v.y + v.z + v.w;
@@ -76,9 +77,11 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
     });
     for (const Attributes& attributes : source.targets) {
         MorphTarget& target = p.targets.emplace_back();
-        readAttribute(file, attributes, "POSITION", count, vec4{0}, [&](size_t, vec4 v) { target.positions.emplace_back(v); });
+        readAttribute(file, attributes, "POSITION", count, vec4{0},
+                      [&](size_t, vec4 v) { target.positions.emplace_back(v); });
         if (source.attributes.contains("NORMAL"))
-            readAttribute(file, attributes, "NORMAL", count, vec4{0}, [&](size_t, vec4 v) { target.normals.emplace_back(v); });
+            readAttribute(file, attributes, "NORMAL", count, vec4{0},
+                          [&](size_t, vec4 v) { target.normals.emplace_back(v); });
     }
     p.indices = readTriangleList(file, source, count);
     dropEmptyTriangles(p);
@@ -102,7 +105,8 @@ void readMeshes(const GltfFile& file, Scene& scene) {
                 mesh.primitives.push_back(readPrimitive(file, primitive));
         }
     }
-    if (skipped > 0) scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped));
+    if (skipped > 0)
+        scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped));
 }
 
 }  // namespace lt

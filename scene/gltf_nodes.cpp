@@ -44,7 +44,8 @@ Skin readSkin(const GltfFile& file, const tinygltf::Skin& source, const std::vec
         source.inverseBindMatrices >= 0 ? file.read(source.inverseBindMatrices) : GltfFile::Numbers{16};
     for (const int joint : source.joints) {
         const size_t first = skin.joints.size() * 16;
-        skin.jointFromMesh.push_back(first + 16 <= binds.values.size() ? glm::make_mat4(&binds.values[first]) : dmat4{1});
+        skin.jointFromMesh.push_back(first + 16 <= binds.values.size() ? glm::make_mat4(&binds.values[first])
+                                                                       : dmat4{1});
         skin.joints.push_back(file.item(sceneNodes, joint, "node"));
     }
     return skin;
@@ -54,7 +55,8 @@ std::optional<Channel> readChannel(const GltfFile& file, const tinygltf::Animati
                                    const tinygltf::AnimationChannel& source, const std::vector<int>& sceneNodes) {
     constexpr std::array<std::string_view, 4> kPaths{"translation", "rotation", "scale", "weights"};
     const auto* path = std::ranges::find(kPaths, source.target_path);
-    if (path == kPaths.end() || source.target_node < 0 || file.item(sceneNodes, source.target_node, "node") < 0) return {};
+    if (path == kPaths.end() || source.target_node < 0 || file.item(sceneNodes, source.target_node, "node") < 0)
+        return {};
 
     const tinygltf::AnimationSampler& sampler = file.item(animation.samplers, source.sampler, "animation sampler");
     Channel channel{.node = sceneNodes[source.target_node],
@@ -80,7 +82,8 @@ std::vector<int> readNodes(const GltfFile& file, Scene& scene) {
     std::vector<bool> seen(file.model.nodes.size());
     const auto add = [&](int index, int parent) {
         const tinygltf::Node& source = file.item(file.model.nodes, index, "node");
-        if (seen[index]) file.fail(fmt::format("has node {} ('{}') under two parents, or under itself", index, source.name));
+        if (seen[index])
+            file.fail(fmt::format("has node {} ('{}') under two parents, or under itself", index, source.name));
         seen[index] = true;
         fileNodes.push_back(index);
         scene.nodes.push_back(readNode(file, source, parent));
@@ -100,10 +103,13 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
         const tinygltf::Camera& camera = file.item(file.model.cameras, node.camera, "camera");
         // Blender 3 puts a camera on a child, "NAME_Orientation", of the object that the artist named.
         const bool isHelper = node.name.ends_with("_Orientation") && scene.nodes[i].parent >= 0;
-        std::string name = node.name.empty() && !camera.name.empty() ? camera.name : scene.nodeName(isHelper ? scene.nodes[i].parent : i);
+        std::string name = node.name.empty() && !camera.name.empty()
+                               ? camera.name
+                               : scene.nodeName(isHelper ? scene.nodes[i].parent : i);
         if (name == "(unnamed)") name = fmt::format("camera {}", scene.cameras.size() + 1);
         const bool flat = camera.type == "orthographic";
-        scene.cameras.push_back({std::move(name), i, flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
+        scene.cameras.push_back({std::move(name), i,
+                                 flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
                                  flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0});
     }
     for (const tinygltf::Skin& skin : file.model.skins) scene.skins.push_back(readSkin(file, skin, sceneNodes));
@@ -115,14 +121,17 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
         Animation animation{names.emplace_back(source.name)};
         for (const tinygltf::AnimationChannel& channel : source.channels)
             if (auto read = readChannel(file, source, channel, sceneNodes))
-                animation.duration = std::max(animation.duration, animation.channels.emplace_back(std::move(*read)).times.back());
+                animation.duration =
+                    std::max(animation.duration, animation.channels.emplace_back(std::move(*read)).times.back());
         all.insert(!playing.empty() && source.name == playing ? all.begin() : all.end(), std::move(animation));
     }
     if (!playing.empty() && std::ranges::find(names, playing) == names.end())
-        throw InputError{file.path, fmt::format("it has no animation '{}' for scene.animation{}", playing, didYouMean(playing, names))};
+        throw InputError{file.path, fmt::format("it has no animation '{}' for scene.animation{}", playing,
+                                                didYouMean(playing, names))};
     std::set<std::pair<int, Channel::Path>> taken;
     for (Animation& animation : all) {
-        if (std::ranges::any_of(animation.channels, [&](const Channel& c) { return taken.contains({c.node, c.path}); })) continue;
+        if (std::ranges::any_of(animation.channels, [&](const Channel& c) { return taken.contains({c.node, c.path}); }))
+            continue;
         for (const Channel& channel : animation.channels) taken.emplace(channel.node, channel.path);
         scene.animations.push_back(std::move(animation));
     }

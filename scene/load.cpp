@@ -17,13 +17,14 @@ Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings
     for (const int index : fileNodes) {
         const tinygltf::Node& node = file.model.nodes[index];
         if (node.skin >= 0) file.item(file.model.skins, node.skin, "skin");
-        sources.push_back({.mesh = node.mesh,
-                           .skin = node.skin,
-                           .isCamera = node.camera >= 0,
-                           .extensions = file.json(node.extensions_json_string),
-                           .extras = file.json(node.extras_json_string),
-                           .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
-                           .placements = readPlacements(file, node)});
+        sources.push_back(
+            {.mesh = node.mesh,
+             .skin = node.skin,
+             .isCamera = node.camera >= 0,
+             .extensions = file.json(node.extensions_json_string),
+             .extras = file.json(node.extras_json_string),
+             .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
+             .placements = readPlacements(file, node)});
     }
     applyTags(scene, std::move(sources), readSideFile(path), settings);
     return scene;

@@ -47,9 +47,9 @@ struct Material {
 
     /// The alpha below which a point of a surface that is not clear stops no light.
     float blockingAlpha() const {
-        return alphaMode == AlphaMode::Mask                                    ? alphaCutoff
+        return alphaMode == AlphaMode::Mask                                  ? alphaCutoff
                : alphaMode == AlphaMode::Blend && baseColor.a >= kClearAlpha ? kClearAlpha
-                                                                               : 0;
+                                                                             : 0;
     }
 };
 

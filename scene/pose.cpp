@@ -40,7 +40,8 @@ bool endsAsItBegan(const Animation& animation) {
         const std::vector<float> first = sample(channel, 0);
         const std::vector<float> last = sample(channel, animation.duration);
         if (channel.path == Channel::Path::Rotation) return std::abs(dot(rotationOf(first), rotationOf(last))) > 0.9999;
-        return std::ranges::equal(first, last, [](float a, float b) { return std::abs(a - b) < 0.01f + 1e-3f * std::abs(a); });
+        return std::ranges::equal(first, last,
+                                  [](float a, float b) { return std::abs(a - b) < 0.01f + 1e-3f * std::abs(a); });
     });
 }
 

@@ -82,7 +82,8 @@ vec4 Scene::baseColorAt(const Material& material, const Vertex& vertex) const {
     const vec3 uv = map.transform * vec3{vertex.uv[map.uvSet], 1};
     const uint8_t* texel =
         image.at(texelIndex(uv.x, image.width, texture.wrapS), texelIndex(uv.y, image.height, texture.wrapT));
-    return color * vec4{linearFromSrgb(texel[0]), linearFromSrgb(texel[1]), linearFromSrgb(texel[2]), float(texel[3]) / 255};
+    return color *
+           vec4{linearFromSrgb(texel[0]), linearFromSrgb(texel[1]), linearFromSrgb(texel[2]), float(texel[3]) / 255};
 }
 
 uint64_t hashScene(const Scene& scene) {

@@ -22,14 +22,23 @@ SideFile readSideFile(const std::filesystem::path& scene) {
                                                 quoteJson(root["version"]))};
     for (const auto& [key, value] : root.items()) {
         if (key == "version" || key == "$schema") continue;
-        Json* part = key == "settings" ? &side.settings : key == "nodes" ? &side.nodes : key == "volumes" ? &side.volumes : key == "accepted" ? &side.accepted : nullptr;
+        Json* part = key == "settings"   ? &side.settings
+                     : key == "nodes"    ? &side.nodes
+                     : key == "volumes"  ? &side.volumes
+                     : key == "accepted" ? &side.accepted
+                                         : nullptr;
         if (!part)
-            throw InputError{side.path, fmt::format("has the key '{}', and takes only settings, nodes, volumes and accepted{}", key,
-                                                    didYouMean(key, {"settings", "nodes", "volumes", "accepted", "version"}))};
-        const auto fits = [&](const Json& item) { return part == &side.settings || (part == &side.accepted ? item.is_string() : item.is_object()); };
+            throw InputError{
+                side.path, fmt::format("has the key '{}', and takes only settings, nodes, volumes and accepted{}", key,
+                                       didYouMean(key, {"settings", "nodes", "volumes", "accepted", "version"}))};
+        const auto fits = [&](const Json& item) {
+            return part == &side.settings || (part == &side.accepted ? item.is_string() : item.is_object());
+        };
         if (value.type() != part->type() || !std::ranges::all_of(value, fits))
             throw InputError{side.path, fmt::format("'{}' must be an {}{}", key, part->type_name(),
-                                                    part == &side.settings ? "" : part == &side.accepted ? " of reasons, by the findings' IDs" : " of objects")};
+                                                    part == &side.settings   ? ""
+                                                    : part == &side.accepted ? " of reasons, by the findings' IDs"
+                                                                             : " of objects")};
         *part = value;
     }
     return side;
@@ -38,7 +47,10 @@ SideFile readSideFile(const std::filesystem::path& scene) {
 void writeSideFile(const SideFile& side) {
     std::error_code unreadable;
     Json root = exists(side.path, unreadable) ? readJsonFile(side.path) : Json{{"version", 1}};
-    for (const auto& [key, part] : {std::pair{"settings", &side.settings}, {"nodes", &side.nodes}, {"volumes", &side.volumes}, {"accepted", &side.accepted}})
+    for (const auto& [key, part] : {std::pair{"settings", &side.settings},
+                                    {"nodes", &side.nodes},
+                                    {"volumes", &side.volumes},
+                                    {"accepted", &side.accepted}})
         if (!part->empty() || root.contains(key)) root[key] = *part;
     writeFileAtomically(side.path, formatJson(root));
 }

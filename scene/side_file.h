@@ -11,8 +11,8 @@ namespace lt {
 struct SideFile {
     std::filesystem::path path;
     Json settings = Json::object();
-    Json nodes = Json::object();   ///< by node name, an object of tags; a null tag removes the scene's
-    Json volumes = Json::array();  ///< glTF nodes to add, each with its tag among its keys
+    Json nodes = Json::object();     ///< by node name, an object of tags; a null tag removes the scene's
+    Json volumes = Json::array();    ///< glTF nodes to add, each with its tag among its keys
     Json accepted = Json::object();  ///< by a finding's ID, the reason why it may stay
 };
 

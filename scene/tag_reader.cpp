@@ -50,7 +50,8 @@ Look readLook(const TagValues& tag) {
     look.transition = float(tag.number("transition", 0, 60).value_or(look.transition));
     if (tag.has("tint")) {
         const auto tint = tag.numbers("tint", "[r, g, b]");  // Blender's colour properties may have an alpha
-        if (tint.size() < 3 || tint.size() > 4 || std::ranges::min(tint) < 0) tag.reject("tint", "[r, g, b], none below 0");
+        if (tint.size() < 3 || tint.size() > 4 || std::ranges::min(tint) < 0)
+            tag.reject("tint", "[r, g, b], none below 0");
         look.tint = {tint[0], tint[1], tint[2]};
     }
     return look;
@@ -73,7 +74,8 @@ std::vector<bool> findMovedNodes(const Scene& scene) {
                 rest.resize(c.width);
                 const auto differs = [&](double sign) {
                     for (size_t i = 0; i < c.width; ++i)
-                        if (std::abs(c.values[key * c.width + i] * sign - rest[i]) > 1e-4 + 1e-6 * std::abs(rest[i])) return true;
+                        if (std::abs(c.values[key * c.width + i] * sign - rest[i]) > 1e-4 + 1e-6 * std::abs(rest[i]))
+                            return true;
                     return false;
                 };
                 if (differs(1) && (c.path != Channel::Path::Rotation || differs(-1))) moved[c.node] = true;
@@ -124,10 +126,13 @@ private:
     void addSideVolumes() {
         for (const Json& entry : side_.volumes) {
             TagValues values{side_.path, fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1)};
-            values.add(entry, {"name", "translation", "rotation", "scale", "LT_vis_area", "LT_portal", "LT_scene_box"}, true, scene_.warnings);
+            values.add(entry, {"name", "translation", "rotation", "scale", "LT_vis_area", "LT_portal", "LT_scene_box"},
+                       true, scene_.warnings);
             Node node{.name = values.text("name").value_or("")};
-            if (const auto v = values.numbers("translation", 3, "[x, y, z]"); !v.empty()) node.transform.translation = {v[0], v[1], v[2]};
-            if (const auto v = values.numbers("scale", 3, "[x, y, z]"); !v.empty()) node.transform.scale = {v[0], v[1], v[2]};
+            if (const auto v = values.numbers("translation", 3, "[x, y, z]"); !v.empty())
+                node.transform.translation = {v[0], v[1], v[2]};
+            if (const auto v = values.numbers("scale", 3, "[x, y, z]"); !v.empty())
+                node.transform.scale = {v[0], v[1], v[2]};
             if (const auto v = values.numbers("rotation", 4, "[x, y, z, w]"); !v.empty())
                 node.transform.rotation = normalize(glm::dquat{v[3], v[0], v[1], v[2]});
             scene_.nodes.push_back(node);
@@ -142,7 +147,9 @@ private:
         const std::set<std::string> known{names.begin(), names.end()};
         for (const auto& [name, tags] : side_.nodes.items()) {
             if (!known.contains(name))
-                scene_.warnings.push_back(fmt::format("the side file tags the node '{}', which the scene does not have{}", name, didYouMean(name, names)));
+                scene_.warnings.push_back(
+                    fmt::format("the side file tags the node '{}', which the scene does not have{}", name,
+                                didYouMean(name, names)));
             TagValues{side_.path, fmt::format("the side file's node '{}'", name)}.add(
                 tags, {"LT_vis_area", "LT_portal", "LT_scene_box", "LT_object"}, true, scene_.warnings);
         }
@@ -154,11 +161,13 @@ private:
         return tags != side_.nodes.end() && tags->contains(extension) ? &tags->at(extension) : nullptr;
     }
 
-    TagValues gather(int node, const std::string& extension, const std::vector<std::string>& keys, const std::vector<int>& meshNodes) {
+    TagValues gather(int node, const std::string& extension, const std::vector<std::string>& keys,
+                     const std::vector<int>& meshNodes) {
         const Json* side = sideTag(node, extension);
         const bool inSideFile = size_t(node) >= fileNodeCount_;
-        TagValues tag{inSideFile ? side_.path : scene_.path,
-                      fmt::format("node '{}'{}", scene_.nodeName(node), side ? " (or its entry in the side file)" : "")};
+        TagValues tag{
+            inSideFile ? side_.path : scene_.path,
+            fmt::format("node '{}'{}", scene_.nodeName(node), side ? " (or its entry in the side file)" : "")};
         if (side && side->is_null()) return tag;
         for (const int holder : meshNodes) tag.add(sources_[holder].meshExtras, keys, false, scene_.warnings);
         tag.add(sources_[node].extras, keys, false, scene_.warnings);
@@ -185,7 +194,9 @@ private:
         for (const int holder : meshNodes)
             isProp |= std::ranges::any_of(scene_.meshes[sources_[holder].mesh].primitives, &Primitive::hasOwnMaterial);
         if (isProp)
-            scene_.warnings.push_back(fmt::format("node '{}' has a material or parts, so it stays a prop; start its name with {} to make it a volume", name, kind.prefix));
+            scene_.warnings.push_back(fmt::format(
+                "node '{}' has a material or parts, so it stays a prop; start its name with {} to make it a volume",
+                name, kind.prefix));
         return !isProp;
     }
 
@@ -201,9 +212,11 @@ private:
         const int shapes = int(tag.has("box")) + int(tag.has("footprint")) + int(tag.has("mesh"));
         const bool removed = side && side->is_null();
         if (shapes > 1 && !side) tag.fail("it has more than one of box, footprint and mesh; keep one");
-        if (shapes == 0 && !named && meshNodes.empty() && !removed) tag.fail(kind.extension + " has no shape; give it a box, a footprint or a mesh");
+        if (shapes == 0 && !named && meshNodes.empty() && !removed)
+            tag.fail(kind.extension + " has no shape; give it a box, a footprint or a mesh");
         for (const int holder : meshNodes)
-            if (named || (shapes == 0 && !removed) || tag.number("mesh", 0, 1e9) == sources_[holder].mesh) isShape_[holder] = true;
+            if (named || (shapes == 0 && !removed) || tag.number("mesh", 0, 1e9) == sources_[holder].mesh)
+                isShape_[holder] = true;
         if (removed) return;
 
         std::string volumeName = tag.text("name").value_or(named ? name.substr(kind.prefix.size()) : name);
@@ -261,7 +274,10 @@ private:
                 const std::vector<Vertex> vertices = posedVertices(scene_, instance, primitive, rest);
                 for (const uint index : primitive.indices) {
                     if (!(length(vertices[index].position) < 1e12f))
-                        throw InputError{scene_.path, fmt::format("node '{}': it lies at an impossible position; check its transform", scene_.nodeName(instance.node))};
+                        throw InputError{
+                            scene_.path,
+                            fmt::format("node '{}': it lies at an impossible position; check its transform",
+                                        scene_.nodeName(instance.node))};
                     box.add(vertices[index].position);
                 }
             }
@@ -276,7 +292,8 @@ private:
         if (!around.empty()) scene_.origin = round(around.centre());
         scene_.bounds = measure(everything);
         if (!scene_.bounds.empty() && maxOf(scene_.bounds.size()) > 2 * kMaxReach)
-            throw InputError{scene_.path, fmt::format("it is {:.0f} m across, and the limit is {}; remove stray objects, or if it is not in metres set scene.scale",
+            throw InputError{scene_.path, fmt::format("it is {:.0f} m across, and the limit is {}; remove stray "
+                                                      "objects, or if it is not in metres set scene.scale",
                                                       maxOf(scene_.bounds.size()), 2 * kMaxReach)};
     }
 
@@ -284,7 +301,8 @@ private:
         std::vector<Triangle> triangles;
         for (const Primitive& p : scene_.meshes[mesh].primitives)
             for (size_t i = 0; i < p.indices.size(); i += 3)
-                triangles.push_back({{p.vertices[p.indices[i]].position, p.vertices[p.indices[i + 1]].position, p.vertices[p.indices[i + 2]].position}});
+                triangles.push_back({{p.vertices[p.indices[i]].position, p.vertices[p.indices[i + 1]].position,
+                                      p.vertices[p.indices[i + 2]].position}});
         return triangles;
     }
 
@@ -312,14 +330,16 @@ private:
             for (Triangle& triangle : triangles) {
                 for (vec3& corner : triangle.corners) {
                     corner = rest.worldFromNode[node] * dvec4{corner, 1};
-                    if (!(length(corner) < 4 * kMaxReach)) found.tag.fail("its shape lies far outside the level; move or shrink it");
+                    if (!(length(corner) < 4 * kMaxReach))
+                        found.tag.fail("its shape lies far outside the level; move or shrink it");
                 }
                 if (triangle.area() > 1e-10f) volume.triangles.push_back(triangle);
             }
         };
         const TagValues& tag = found.tag;
         const Json* side = sideTag(found.node, volumeKinds()[size_t(found.kind)].extension);
-        const bool sideShapes = side && (side->contains("box") || side->contains("footprint") || side->contains("mesh"));
+        const bool sideShapes =
+            side && (side->contains("box") || side->contains("footprint") || side->contains("mesh"));
         const auto uses = [&](const char* shape) { return tag.has(shape) && (!sideShapes || side->contains(shape)); };
         if (uses("box")) {
             const auto size = tag.numbers("box", 3, "[x, y, z]");
@@ -349,7 +369,8 @@ private:
             if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
             scene_.portals.push_back({std::move(volume), joins, tag.flag("open").value_or(true)});
         } else {
-            scene_.sceneBoxes.push_back({std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)});
+            scene_.sceneBoxes.push_back(
+                {std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)});
         }
     }
 

@@ -27,20 +27,24 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const CellPlan plan = planCells(tracer, settings);
     ListBuilder lists{tracer.level(), tracer.level().bounds.grown(1), 0.25f, settings};
     std::deque<Tile> queue = lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, tracer.level().bounds, 0.25f);
-    const Tile tile = lists.build(queue, GpuLayout{*plan.layout}, gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];
+    const Tile tile = lists.build(queue, GpuLayout{*plan.layout},
+                                  gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];
     const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{tracer.level().scene->origin}, 1};
-    const std::vector<Chain> list = lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
+    const std::vector<Chain> list =
+        lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
 
     REQUIRE(list.size() == 4);  // the portal's two faces, then the far wall's two
     for (const Chain& portal : {list[0], list[1]}) {
         CHECK((portal.first & kBrightnessMask) == kPortalEntry);
         CHECK((portal.second == 1u || portal.second == 1u << 16));
     }
-    const auto [inner, outer] = std::minmax(list[2], list[3], [](const Chain& a, const Chain& b) { return a.second < b.second; });
+    const auto [inner, outer] =
+        std::minmax(list[2], list[3], [](const Chain& a, const Chain& b) { return a.second < b.second; });
     CHECK(inner.first == (1u << kDepthShift | kVisAreaMarker));
     CHECK(outer.first == kVisAreaMarker);
     CHECK((inner.second & kFacesBack) != (outer.second & kFacesBack));
-    CHECK_THAT(double((outer.second >> kDepthShift) - (inner.second >> kDepthShift)) / length(vec3{tile.toDepth}), within(0.2, 0.002));
+    CHECK_THAT(double((outer.second >> kDepthShift) - (inner.second >> kDepthShift)) / length(vec3{tile.toDepth}),
+               within(0.2, 0.002));
 }
 
 TEST_CASE("a bake is the same twice and with less memory") {
@@ -89,7 +93,10 @@ TEST_CASE("a bake's file reads as the bake did and refuses any damage") {
     for (int i = -10; i < 40; ++i) {
         const dvec3 point{0.1 * i, 1.5, 1.5};
         CHECK(back.read(point, kUp).ambient == bake.read(point, kUp).ambient);
-        CHECK(back.areas->name(back.read(point, kUp).area) == (i < -1 || i > 31 ? "exterior" : i >= 0 && i <= 30 ? "room" : bake.areas->name(bake.read(point, kUp).area)));
+        CHECK(back.areas->name(back.read(point, kUp).area) == (i < -1 || i > 31 ? "exterior"
+                                                               : i >= 0 && i <= 30
+                                                                   ? "room"
+                                                                   : bake.areas->name(bake.read(point, kUp).area)));
     }
     size_t refused = 0;
     for (size_t i = 0; i < bytes.size(); ++i) {

@@ -11,14 +11,16 @@ const float kPixelsARadian = float(kSize.y) / 2 / std::tan(0.5f);
 double streakBetween(const Luma& sharp, const Luma& blurred) {
     const auto variance = [](const Luma& picture) {
         dvec3 sums{0};
-        for (int x = 0; x < picture.size.x; ++x) sums += dvec3{1, x, x * x} * double(picture.at({x, picture.size.y / 2}));
+        for (int x = 0; x < picture.size.x; ++x)
+            sums += dvec3{1, x, x * x} * double(picture.at({x, picture.size.y / 2}));
         return sums.z / sums.x - std::pow(sums.y / sums.x, 2);
     };
     return std::sqrt(12 * std::max(variance(blurred) - variance(sharp), 0.0));
 }
 
 /// The frame at 1 s, and the same with no blur.
-std::pair<Luma, Luma> sharpAndBlurred(const GltfWriter& scene, double fps, Timing timing = Timing::Seconds, double time = 1) {
+std::pair<Luma, Luma> sharpAndBlurred(const GltfWriter& scene, double fps, Timing timing = Timing::Seconds,
+                                      double time = 1) {
     Studio studio{scene};
     studio.size = kSize;
     studio.settings.timing = timing;
@@ -48,7 +50,8 @@ TEST_CASE("a camera's streak is its speed times the shutter time") {
     addPan(turning);
     GltfWriter travelling;
     card(travelling, "post", {{-0.1f, -9, -5.01f}, {0.1f, 9, -5}});
-    travelling.animate(travelling.camera("dolly", {0, 0, 0}, {0, 0, -1}), "translation", {0, 2}, {{-15, 0, 0, 0}, {15, 0, 0, 0}});
+    travelling.animate(travelling.camera("dolly", {0, 0, 0}, {0, 0, -1}), "translation", {0, 2},
+                       {{-15, 0, 0, 0}, {15, 0, 0, 0}});
     for (const GltfWriter* scene : {&turning, &travelling}) {
         for (const double fps : {15, 30, 60, 240}) {
             INFO(fps);
@@ -84,7 +87,8 @@ TEST_CASE("a bone's trail is its speed times the shutter time and goes when it s
         }
         return 2 * behind / 0.5;  // it fades linearly over its length
     };
-    for (const double fps : {15, 30, 60, 240}) CHECK_THAT(trail(fps, Timing::Seconds, 1), withinShare(3.0 / 30 * kPixelsARadian, 0.05));
+    for (const double fps : {15, 30, 60, 240})
+        CHECK_THAT(trail(fps, Timing::Seconds, 1), withinShare(3.0 / 30 * kPixelsARadian, 0.05));
     CHECK_THAT(trail(60, Timing::Frames, 1), withinShare(3.0 / 60 * kPixelsARadian, 0.08));  // the control
     CHECK(trail(60, Timing::Seconds, 1 + 1.0 / 60) == 0);
 }
@@ -92,8 +96,10 @@ TEST_CASE("a bone's trail is its speed times the shutter time and goes when it s
 TEST_CASE("no blur flashes on the first frame or a cut or a resize") {
     GltfWriter scene;
     card(scene, "post", {{-0.1f, -9, -5.01f}, {0.1f, 9, -5}});
-    scene.animate(addCharacter(scene), "translation", {0, 0.99f, 2}, {{-3, 0, 0, 0}, {2, 0, 0, 0}, {2, 0, 0, 0}}, "STEP");
-    scene.animate(scene.camera("cuts", {0, 0, 0}, {0, 0, -1}), "translation", {0, 0.99f, 2}, {{0.4f, 0, 0, 0}, vec4{0}, vec4{0}}, "STEP");
+    scene.animate(addCharacter(scene), "translation", {0, 0.99f, 2}, {{-3, 0, 0, 0}, {2, 0, 0, 0}, {2, 0, 0, 0}},
+                  "STEP");
+    scene.animate(scene.camera("cuts", {0, 0, 0}, {0, 0, -1}), "translation", {0, 0.99f, 2},
+                  {{0.4f, 0, 0, 0}, vec4{0}, vec4{0}}, "STEP");
     const auto [sharp, blurred] = sharpAndBlurred(scene, 30);
     CHECK((sharp.values == blurred.values));
 
@@ -121,13 +127,17 @@ TEST_CASE("the follow camera keeps up with a run and holds still through a shaki
         Player player{tracer};
         std::vector<vec3> eyes;
         for (int k = 0; k <= 6 * fps; ++k) {
-            eyes.push_back(player.advanceTo(k / fps, {.cameraGuard = guard}).camera.position + vec3{tracer.level().scene->origin});
-            if (k == 3 * fps) CHECK((player.activeBox() == 0 && eyes.back().x > 7 && eyes.back().x < 13));  // the character picks the box
+            eyes.push_back(player.advanceTo(k / fps, {.cameraGuard = guard}).camera.position +
+                           vec3{tracer.level().scene->origin});
+            if (k == 3 * fps)
+                CHECK((player.activeBox() == 0 && eyes.back().x > 7 &&
+                       eyes.back().x < 13));  // the character picks the box
         }
         return eyes;
     };
     const auto sway = [](const std::vector<vec3>& eyes) {
-        const auto [low, high] = std::ranges::minmax(std::span{eyes}.last(eyes.size() / 4), {}, [](vec3 eye) { return eye.y; });
+        const auto [low, high] =
+            std::ranges::minmax(std::span{eyes}.last(eyes.size() / 4), {}, [](vec3 eye) { return eye.y; });
         return high.y - low.y;
     };
     CHECK(sway(play(true, 60)) < 0.02f);
@@ -139,7 +149,9 @@ TEST_CASE("the Fox runs as a character with bone blur") {
     const auto folder = corpus("gltf-tests/sample-assets/Fox");
     if (!folder) return;
     const auto files = std::filesystem::recursive_directory_iterator{*folder};
-    const auto file = std::find_if(begin(files), end(files), [](const auto& entry) { return entry.path().extension() == ".glb" || entry.path().extension() == ".gltf"; });
+    const auto file = std::find_if(begin(files), end(files), [](const auto& entry) {
+        return entry.path().extension() == ".glb" || entry.path().extension() == ".gltf";
+    });
     Studio studio{open(file->path(), {.characters = "*", .scale = 0.01f, .animation = "Run"})};
     studio.settings.skyIntensity = 1;
     studio.size = kSize;
@@ -150,7 +162,8 @@ TEST_CASE("the Fox runs as a character with bone blur") {
     studio.settings.boneBlur = false;
     const Luma sharp = studio.frameAt(0.3 + 1.0 / 30);
     int changed = 0;
-    for (size_t i = 0; i < sharp.values.size(); ++i) changed += int(std::abs(sharp.values[i] - trailed.values[i]) > 0.02f);
+    for (size_t i = 0; i < sharp.values.size(); ++i)
+        changed += int(std::abs(sharp.values[i] - trailed.values[i]) > 0.02f);
     CHECK((changed > 30 && changed < 3000));
 }
 

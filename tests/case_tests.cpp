@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "bake/reference.h"
-#include "base/gl/context.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
 
@@ -38,8 +37,6 @@ void checkProbes(GeneratorKind generator) {
     for (Case& c : casesWith("probes")) {
         INFO(c.name);
         c.settings.bake.generator = generator;
-        if (generator == GeneratorKind::Sweep) needOpenGl();
-        if (generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) c.settings.bake.lines = 1024;  // fewer lines only make it harder
         const Bake bake = bakeOf(Tracer{open(c.scene)}, c.settings.bake);
         std::vector<double> ratios;
         for (const Json& probe : c.truth["probes"]) {
@@ -75,9 +72,12 @@ TEST_CASE("the portal reference meets every case within 5 percent and noise") {
             INFO(c.name << " " << probe.dump());
             const vec3 point{vectorOf(probe["position"]) - tracer.level().scene->origin};
             const vec3 normal{normalize(vectorOf(probe["normal"]))};
-            const Estimate estimate = reference.estimateInParallel(point, normal, tracer.level().areas->placeBefore(point, normal).area, 65536, 1);
+            const Estimate estimate = reference.estimateInParallel(
+                point, normal, tracer.level().areas->placeBefore(point, normal).area, 65536, 1);
             const double truth = probe["ambient"];
-            CHECK_THAT(estimate.mean(), within(truth, 0.05 * truth + 4 * std::hypot(estimate.standardError(), probe["standardError"].get<double>())));
+            CHECK_THAT(estimate.mean(),
+                       within(truth, 0.05 * truth + 4 * std::hypot(estimate.standardError(),
+                                                                   probe["standardError"].get<double>())));
         }
     }
 }

@@ -38,7 +38,8 @@ double transitionAt(double fps, Timing timing) {
     GltfWriter scene;
     card(scene, "wall", {{-99, -99, -6}, {99, 99, -5}}, 0.25f);
     scene.sceneBox("box", {{0, -9, -9}, {9, 9, 9}}, R"({"exposure": 2, "transition": 0.8})");
-    scene.animate(scene.camera("walk", {-1, 0, 0}, {-1, 0, -1}), "translation", {0, 2}, {{-1.1f, 0, 0, 0}, {8.9f, 0, 0, 0}});
+    scene.animate(scene.camera("walk", {-1, 0, 0}, {-1, 0, -1}), "translation", {0, 2},
+                  {{-1.1f, 0, 0, 0}, {8.9f, 0, 0, 0}});
     Studio studio{scene};
     studio.size = {16, 9};
     studio.settings.timing = timing;
@@ -114,13 +115,17 @@ TEST_CASE("a dim distant thing blooms and a bright near one does not") {
         studio.player.moveCamera(studio.aimed({0, 0, 0}, {0, 0, -1}), true);
         const Luma glow = studio.frameAt(0, View::Enlarged);
         glm::dvec2 sums{0, 1e-20};
-        for (int x = 0; x < size.x; ++x) sums += glm::dvec2{std::pow((x + 0.5) / size.x - 0.5, 2), 1} * double(glow.at({x, size.y / 2}));
+        for (int x = 0; x < size.x; ++x)
+            sums += glm::dvec2{std::pow((x + 0.5) / size.x - 0.5, 2), 1} * double(glow.at({x, size.y / 2}));
         const float edge = 0.5f + 0.05f / studio.player.frame().camera.halfExtent(size).x;
-        return std::pair{studio.frameAt(0).at({int(std::ceil(edge * float(size.x))), size.y / 2}), std::sqrt(sums.x / sums.y)};
+        return std::pair{studio.frameAt(0).at({int(std::ceil(edge * float(size.x))), size.y / 2}),
+                         std::sqrt(sums.x / sums.y)};
     };
     CHECK(halo(5, 1).first == 0);
     CHECK(halo(50, 0.05f).first > 0.01f);
-    CHECK_THAT(halo(50, 1, {1280, 720}).second, withinShare(halo(50, 1, {320, 180}).second, 0.02));  // as wide at any resolution
+    CHECK_THAT(halo(50, 1, {1280, 720}).second,
+               withinShare(halo(50, 1, {320, 180}).second,
+                           0.04));  // as wide at any resolution, but for a pixel of the card's 33
 }
 
 TEST_CASE("a thin bright line does not shimmer in the reduced image") {
@@ -134,19 +139,21 @@ TEST_CASE("a thin bright line does not shimmer in the reduced image") {
         const float kept = studio.frameAt(step, View::Reduced).mean() / studio.frameAt(step, View::Masked).mean();
         range = {std::min(range.x, kept), std::max(range.y, kept)};
     }
-    CHECK(range.y / range.x < 1.06f);
+    CHECK(range.y / range.x < 1.01f);
 }
 
 TEST_CASE("a still at a time is the frame that a sequence shows then") {
     GltfWriter scene = distantWall(R"({"bloom": 1, "afterglow": 0.2})");
-    scene.animate(scene.camera("cut", {0, 0, 0}, {0, 0, -1}), "rotation", {0, 1.5f}, {{0, 0, 0, 1}, {0, 1, 0, 0}}, "STEP");
+    scene.animate(scene.camera("cut", {0, 0, 0}, {0, 0, -1}), "rotation", {0, 1.5f}, {{0, 0, 0, 1}, {0, 1, 0, 0}},
+                  "STEP");
     Studio sequence{scene};
     sequence.size = {32, 18};
     float last = 0;
     for (int k = 0; k <= 108; ++k) last = sequence.frameAt(k / 60.0).mean();
     Studio still{scene};
     CHECK(last > 0.2f);
-    CHECK_THAT(still.draw(playUpTo(1.8, still.player, still.renderer, still.settings, View::Final, still.size)).mean(), withinShare(last, 0.05));
+    CHECK_THAT(still.draw(playUpTo(1.8, still.player, still.renderer, still.settings, View::Final, still.size)).mean(),
+               withinShare(last, 0.05));
 }
 
 }  // namespace lt::test

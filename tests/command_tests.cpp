@@ -12,7 +12,8 @@ namespace {
 const Box kAir{{0, 0, 0}, {4, 3, 4}};
 const char* const kNoOpenGl = "__EGL_VENDOR_LIBRARY_FILENAMES=/dev/null";
 
-std::string houseWith(const std::vector<Box>& holes, const std::string& name = "house.glb", const std::string& walls = "walls") {
+std::string houseWith(const std::vector<Box>& holes, const std::string& name = "house.glb",
+                      const std::string& walls = "walls") {
     GltfWriter scene;
     scene.part(walls, shell(kAir, 0.05f, holes), -1);
     scene.area("room", kAir);
@@ -27,7 +28,8 @@ std::string fileOf(const std::string& name, const std::string& text) {
 }
 
 std::string points() {
-    return fileOf("points.json", R"([{"position": [0, 1, 1], "normal": [2, 0, 0]}, {"position": [2, 3.05, 2], "normal": [0, 1, 0]}])");
+    return fileOf("points.json",
+                  R"([{"position": [0, 1, 1], "normal": [2, 0, 0]}, {"position": [2, 3.05, 2], "normal": [0, 1, 0]}])");
 }
 
 void checkProbes(const Outcome& outcome) {
@@ -56,10 +58,12 @@ void checkKeys(const Json& value, const Json& schema) {
 TEST_CASE("info and bake and probe work together") {
     const std::string house = houseWith({});
     const Json info = Json::parse(run("info --json " + house).out);
-    CHECK((info["triangles"] == 72 && info["areas"] == Json::parse(R"([{"name": "room"}])") && info["portals"].empty() && info["sceneBoxes"].empty()));
+    CHECK((info["triangles"] == 72 && info["areas"] == Json::parse(R"([{"name": "room"}])") &&
+           info["portals"].empty() && info["sceneBoxes"].empty()));
     const std::string bake = scratch("house.lsao");
     REQUIRE(run(fmt::format("bake {} -o {}", house, bake)).status == 0);
-    for (const std::string& source : {house, house + " --reference portal", house + " --reference physical", "--bake " + bake, bake})
+    for (const std::string& source :
+         {house, house + " --reference portal", house + " --reference physical", "--bake " + bake, bake})
         checkProbes(run(fmt::format("probe {} --points {}", source, points())));
 
     const std::string changed = houseWith({{{1, 1, -1}, {2, 2, 0}}});
@@ -89,7 +93,8 @@ TEST_CASE("bad input gets one line and status 2") {
     for (const auto& [arguments, clue] : calls) {
         const Outcome outcome = run(arguments);
         INFO(arguments << ": " << outcome.err);
-        CHECK((outcome.status == 2 && outcome.out.empty() && has(outcome.err, clue) && std::ranges::count(outcome.err, '\n') == 1));
+        CHECK((outcome.status == 2 && outcome.out.empty() && has(outcome.err, clue) &&
+               std::ranges::count(outcome.err, '\n') == 1));
     }
 }
 
@@ -104,7 +109,9 @@ TEST_CASE("with no OpenGL a bake is traced and a picture is status 3") {
 TEST_CASE("render writes pictures and folders of frames") {
     const std::string house = houseWith({});
     const std::filesystem::path out = scratch("out");
-    const auto render = [&](const std::string& name, const char* flags) { REQUIRE(run(fmt::format("render {} --size 48x32 -o {} {}", house, (out / name).string(), flags)).status == 0); };
+    const auto render = [&](const std::string& name, const char* flags) {
+        REQUIRE(run(fmt::format("render {} --size 48x32 -o {} {}", house, (out / name).string(), flags)).status == 0);
+    };
     render("dark.exr", "--view ambient");
     render("leaky.exr", "--view ambient --set bake.visAreas=false");
     render("frames", "--fps 10 --seconds 0.3 --camera overview");
@@ -116,7 +123,8 @@ TEST_CASE("render writes pictures and folders of frames") {
 
 TEST_CASE("validate fails on plain cells and passes with VisAreas") {
     const std::filesystem::path folder = scratch("report");
-    const std::string call = fmt::format("validate {} --report {} --set bake.cellSize=2", houseWith({}), folder.string());
+    const std::string call =
+        fmt::format("validate {} --report {} --set bake.cellSize=2", houseWith({}), folder.string());
     CHECK(run(call).status == 0);
     CHECK(run(call + " --set bake.visAreas=false").status == 1);
     const Json report = readJsonFile(folder / "report.json");
@@ -148,12 +156,14 @@ TEST_CASE("a baseline and a reason let known findings pass") {
 TEST_CASE("one unreadable scene does not stop the rest and names stay text") {
     const std::filesystem::path folder = scratch("report");
     const std::string hostile = houseWith({{{1, 0, -1}, {1.02f, 3, 0}}}, "house.glb", "<script>&\"\x1b[2J\n");
-    const Outcome outcome = run(fmt::format("validate missing.glb {} --check leaks --set validate.pictures=0 --report {}", hostile, folder.string()));
+    const Outcome outcome = run(fmt::format(
+        "validate missing.glb {} --check leaks --set validate.pictures=0 --report {}", hostile, folder.string()));
     CHECK(outcome.status == 2);
     CHECK((has(outcome.out, "crack") && !has(outcome.out, "\x1b")));
     for (const char* name : {"index.html", "junit.xml"}) {
         const std::string page = readFile(folder / name);
-        CHECK((has(page, "&#60;script&#62;") && !has(page, "<script") && !has(page, "\x1b") && has(page, "missing.glb")));
+        CHECK(
+            (has(page, "&#60;script&#62;") && !has(page, "<script") && !has(page, "\x1b") && has(page, "missing.glb")));
     }
 }
 

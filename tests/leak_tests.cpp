@@ -17,8 +17,8 @@ using Kind = FindingKind;
 const Box kAir{{0, 0, 0}, {4, 3, 4}};
 
 std::vector<Finding> leaksOf(const Tracer& tracer, bool errorsOnly = true, Settings settings = {}) {
-    settings.bake.generator = GeneratorKind::Trace;
     settings.bake.lines = 256;
+    needOpenGl();
     std::vector<Finding> findings = findLeaks(tracer, bakeOf(tracer, settings.bake), settings);
     std::erase_if(findings, [&](const Finding& finding) { return errorsOnly && !finding.isError; });
     for (Finding& finding : findings) UNSCOPED_INFO(finding.id << ": " << finding.message);
@@ -43,15 +43,18 @@ bool isJudgedRight(const houses::Plan& plan) {
     const houses::House house = houses::build(plan);
     const Tracer tracer{open(house.scene)};
     const std::vector<Finding> errors = leaksOf(tracer);
-    const bool right = errors.size() == house.faults.size() && std::ranges::all_of(house.faults, [&](const houses::Fault& fault) {
-        return std::ranges::any_of(errors, [&](const Finding& error) {
-            const vec3 at{inverse(plan.placement.matrix()) * dvec4{dvec3{error.position} + tracer.level().scene->origin, 1}};
-            return error.kind == fault.kind && distance(at, clamp(at, fault.bounds.min, fault.bounds.max)) <= 0.3f;
+    const bool right =
+        errors.size() == house.faults.size() && std::ranges::all_of(house.faults, [&](const houses::Fault& fault) {
+            return std::ranges::any_of(errors, [&](const Finding& error) {
+                const vec3 at{inverse(plan.placement.matrix()) *
+                              dvec4{dvec3{error.position} + tracer.level().scene->origin, 1}};
+                return error.kind == fault.kind && distance(at, clamp(at, fault.bounds.min, fault.bounds.max)) <= 0.3f;
+            });
         });
-    });
     if (right) return true;
-    fmt::print("house {} with {} (wall {:.2f}, gap {:.2f}) gives:\n", plan.seed, house.faults.empty() ? "no fault" : nameOf(house.faults[0].kind), plan.wall, plan.volumeGap);
-    for (const Finding& error : errors) fmt::print("  {}\n", error.message);
+    fmt::print("house {} with {} (wall {:.2f}, gap {:.2f}) gives:\n", plan.seed,
+               house.faults.empty() ? "no fault" : nameOf(house.faults[0].kind), plan.wall, plan.volumeGap);
+    for (const Finding& error : leaksOf(tracer, false)) fmt::print("  {}\n", error.message);
     return false;
 }
 
@@ -68,7 +71,8 @@ TEST_CASE("generated houses give their planted faults and no others") {
 
 TEST_CASE("the survey of generated houses", "[.survey]") {
     std::map<std::string, ivec2> tally;
-    for (uint seed = 1000; seed < 1140; ++seed) tally[std::string{nameOf(Kind(seed % 7))}] += ivec2{isJudgedRight(houses::randomPlan(seed, Kind(seed % 7))), 1};
+    for (uint seed = 1000; seed < 1140; ++seed)
+        tally[std::string{nameOf(Kind(seed % 7))}] += ivec2{isJudgedRight(houses::randomPlan(seed, Kind(seed % 7))), 1};
     for (uint seed = 2000; seed < 2060; ++seed) tally["clean"] += ivec2{isJudgedRight(houses::randomPlan(seed, {})), 1};
     ivec2 faults{0};
     for (const auto& [kind, count] : tally) {
@@ -82,7 +86,8 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
         for (uint seed = 3000; seed < 3010; ++seed) {
             houses::Plan plan = houses::randomPlan(seed, Kind::Crack);
             plan.crackWidth = width;
-            found += int(std::ranges::count(leaksOf(Tracer{open(houses::build(plan).scene)}, false), Kind::Crack, &Finding::kind) == 1);
+            found += int(std::ranges::count(leaksOf(Tracer{open(houses::build(plan).scene)}, false), Kind::Crack,
+                                            &Finding::kind) == 1);
         }
         fmt::print("cracks of {} mm: {} of 10\n", 1000 * width, found);
     }
@@ -90,8 +95,10 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
 
 TEST_CASE("the leaky house has one of each fault and the other demos have none") {
     std::multiset<Kind> kinds;
-    for (const Finding& finding : leaksOf(Tracer{open(assetPath("leaky-house/leaky-house.glb"))})) kinds.insert(finding.kind);
-    CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal, Kind::MissingPortal, Kind::Crack, Kind::ThinWall});
+    for (const Finding& finding : leaksOf(Tracer{open(assetPath("leaky-house/leaky-house.glb"))}))
+        kinds.insert(finding.kind);
+    CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
+                                 Kind::MissingPortal, Kind::Crack, Kind::ThinWall});
     CHECK(leaksOf(Tracer{open(assetPath("townhouse/townhouse.glb"))}).empty());
     CHECK(leaksOf(Tracer{open(assetPath("shrine/shrine.glb"))}, true, {.bake = {.cellSize = 6}}).empty());
 }
@@ -104,8 +111,12 @@ TEST_CASE("a crack comes with its width and a clear trail and is judged by minGa
     CHECK((crack.kind == Kind::Crack && !crack.isError && crack.nodes == std::vector<std::string>{"walls"}));
     CHECK_THAT(crack.width.value_or(0), withinShare(0.003, 0.1));
     for (size_t i = 1; i < crack.trail.size(); ++i)
-        CHECK(tracer.look(crack.trail[i - 1], normalize(crack.trail[i] - crack.trail[i - 1]), 0, distance(crack.trail[i], crack.trail[i - 1])).kind == Sight::Kind::Sky);
-    CHECK(tracer.level().areas->placeAt(crack.trail.front()).area != tracer.level().areas->placeAt(crack.trail.back()).area);
+        CHECK(tracer
+                  .look(crack.trail[i - 1], normalize(crack.trail[i] - crack.trail[i - 1]), 0,
+                        distance(crack.trail[i], crack.trail[i - 1]))
+                  .kind == Sight::Kind::Sky);
+    CHECK(tracer.level().areas->placeAt(crack.trail.front()).area !=
+          tracer.level().areas->placeAt(crack.trail.back()).area);
     CHECK(leaksOf(tracer, true, {.validate = {.minGap = 0.002f}}).size() == 1);
 }
 

@@ -17,9 +17,12 @@ float ambientAt(const Bake& bake, vec3 point, vec3 normal) {
     return bake.read(point, normal).ambient;
 }
 
-double referenceAt(const Tracer& tracer, vec3 point, vec3 normal, ReferenceKind kind = ReferenceKind::Portal, const BakeSettings& settings = {}) {
+double referenceAt(const Tracer& tracer, vec3 point, vec3 normal, ReferenceKind kind = ReferenceKind::Portal,
+                   const BakeSettings& settings = {}) {
     const vec3 local = point - vec3{tracer.level().scene->origin};
-    return Reference{tracer, kind, settings}.estimateInParallel(local, normal, tracer.level().areas->placeBefore(local, normal).area, 131072, 1).mean();
+    return Reference{tracer, kind, settings}
+        .estimateInParallel(local, normal, tracer.level().areas->placeBefore(local, normal).area, 131072, 1)
+        .mean();
 }
 
 GltfWriter roomWith(const std::vector<Box>& holes, float wall = 0.2f, const kit::MaterialSpec& material = {}) {
@@ -45,7 +48,8 @@ TEST_CASE("a skylight gives its form factor") {
     CHECK_THAT(referenceAt(tracer, {2, 0, 2}, kUp), withinShare(formFactor(1, 3.02), 0.02));
     BakeSettings settings = quick(eachGenerator());
     settings.lines = 4096;
-    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1, 2}, kUp), withinShare(formFactor(1, 2.02), 0.08));  // a cell is a mean over half a metre
+    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1, 2}, kUp),
+               withinShare(formFactor(1, 2.02), 0.08));  // a cell is a mean over half a metre
 }
 
 TEST_CASE("a white furnace is 1 everywhere") {
@@ -58,7 +62,8 @@ TEST_CASE("a white furnace is 1 everywhere") {
     settings.maxAlbedo = 1;
     CHECK_THAT(referenceAt(tracer, {4, 1.5f, 2}, -kEast, ReferenceKind::Portal, settings), within(1, 0.02));
     const Bake bake = bakeOf(tracer, settings);
-    for (const auto& [point, normal] : {std::pair{vec3{4, 1.5f, 2}, -kEast}, {{2, 0, 2}, kUp}, {{3.5f, 3, 0.5f}, -kUp}}) CHECK_THAT(ambientAt(bake, point, normal), within(1, 0.06));
+    for (const auto& [point, normal] : {std::pair{vec3{4, 1.5f, 2}, -kEast}, {{2, 0, 2}, kUp}, {{3.5f, 3, 0.5f}, -kUp}})
+        CHECK_THAT(ambientAt(bake, point, normal), within(1, 0.06));
 }
 
 TEST_CASE("the foot of a black wall sees half the sky and open ground all of it") {
@@ -100,25 +105,27 @@ TEST_CASE("solids that touch hold no air and two faces back to back are a sheet"
     const Box window{{-0.2f, 0.5f, 0.5f}, {0, 2.5f, 3.5f}};
     const Box air{{0, 0, 0}, {8, 3, 4}};
     const BakeSettings settings = quick(eachGenerator());
-    const auto withDivider = [&](const Shape& divider) {
+    const auto withDivider = [&](const Shape& divider, float areaEnd) {
         GltfWriter scene;
         scene.part("walls", shell(air, 0.2f, {window}), -1);
         scene.part("divider", divider, -1);
-        scene.area("rooms", air);
+        scene.area("rooms", {air.min, {areaEnd, 3, 4}});
         scene.portal("window", window);
         return scene;
     };
     Shape slabs;
     for (int i = 0; i < 5; ++i) slabs.add(Box{{3 + 0.4f * float(i), 0, 0}, {3 + 0.4f * float(i + 1), 3, 4}});
-    const Tracer solid{open(withDivider(slabs))};
+    const Tracer solid{open(withDivider(slabs, 8))};
     const Bake bake = bakeOf(solid, settings);
     CHECK(ambientAt(bake, {5, 1.5f, 2}, kEast) == 0);
     const double lit = referenceAt(solid, {3, 1.5f, 2}, -kEast);
-    CHECK_THAT(ambientAt(bake, {3, 1.5f, 2}, -kEast), withinShare(lit, 0.2));
+    CHECK_THAT(ambientAt(bake, {3, 1.5f, 2}, -kEast),
+               withinShare(lit, 0.3));  // its cell's air is nearer the window than the wall is
 
     const Box plane{{3, 0, 0}, {3, 3, 4}};
-    const Tracer twoFaces{open(withDivider(sheet(plane, 0).add(sheet(plane, 0, -1))))};
-    CHECK_THAT(ambientAt(bakeOf(twoFaces, settings), {1.5f, 1.5f, 2}, kEast), withinShare(referenceAt(solid, {1.5f, 1.5f, 2}, kEast), 0.15));
+    const Tracer twoFaces{open(withDivider(sheet(plane, 0).add(sheet(plane, 0, -1)), 3))};
+    CHECK_THAT(ambientAt(bakeOf(twoFaces, settings), {1.5f, 1.5f, 2}, kEast),
+               withinShare(referenceAt(solid, {1.5f, 1.5f, 2}, kEast), 0.15));
 }
 
 TEST_CASE("a line through two windows lights the room and one that skims two portals does not") {
@@ -129,7 +136,8 @@ TEST_CASE("a line through two windows lights the room and one that skims two por
     through.portal("west", west);
     through.portal("east", east);
     const Tracer tracer{open(through)};
-    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1.5f, 2}, kEast), withinShare(referenceAt(tracer, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
+    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1.5f, 2}, kEast),
+               withinShare(referenceAt(tracer, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
 
     GltfWriter skimmed = roomWith({});
     skimmed.portal("first", {{-0.7f, 1, 0.3f}, {0.1f, 2, 1.7f}});
@@ -168,7 +176,8 @@ TEST_CASE("a double-sided cube is a room and a shell's backs block the sky") {
         for (const Triangle& face : boxTriangles(kAir))
             if (!hasSkylight || face.normal().y < 0.5f) faces.add(doubleSided ? face : face.flipped());
         if (hasSkylight)
-            for (const Box& piece : kit::piercedBoxes({{0, 3, 0}, {4, 3, 4}}, {skylight})) faces.add(sheet(piece, 1, doubleSided ? 1 : -1));
+            for (const Box& piece : kit::piercedBoxes({{0, 3, 0}, {4, 3, 4}}, {skylight}))
+                faces.add(sheet(piece, 1, doubleSided ? 1 : -1));
         GltfWriter scene;
         const int node = scene.part("room", faces, scene.material({.doubleSided = doubleSided}));
         if (mirrored) scene.patch(node, R"({"scale": [-1, 1, 1], "translation": [4, 0, 0]})");
@@ -189,7 +198,8 @@ TEST_CASE("glass passes light and a dynamic lid does not stop it") {
     const auto under = [&](float alpha, const char* role) {
         GltfWriter scene = roomWith({skylight});
         scene.portal("skylight", skylight);
-        scene.tag(scene.part("lid", block({{0.5f, 3.2f, 0.5f}, {3.5f, 3.3f, 3.5f}}), scene.material({.alpha = alpha})), "LT_object", role);
+        scene.tag(scene.part("lid", block({{0.5f, 3.2f, 0.5f}, {3.5f, 3.3f, 3.5f}}), scene.material({.alpha = alpha})),
+                  "LT_object", role);
         return referenceAt(Tracer{open(scene)}, {2, 0, 2}, kUp);
     };
     CHECK(under(0.5f, "{}") > 0.1);
@@ -201,7 +211,8 @@ TEST_CASE("a doorway shows no seam and a closed door shows each side its own lig
     const Box window{{-0.2f, 0.5f, 0.5f}, {0, 2.5f, 3.5f}};
     const Box door{{4, 0, 1.5f}, {4.1f, 2.1f, 2.5f}};
     GltfWriter scene;
-    scene.part("walls", shell({{0, 0, 0}, {8, 3, 4}}, 0.2f, {window}).add(pierced({{4, 0, 0}, {4.1f, 3, 4}}, {door})), -1);
+    scene.part("walls", shell({{0, 0, 0}, {8, 3, 4}}, 0.2f, {window}).add(pierced({{4, 0, 0}, {4.1f, 3, 4}}, {door})),
+               -1);
     scene.area("bright", kAir);
     scene.area("dark", {{4.1f, 0, 0}, {8, 3, 4}});
     scene.portal("window", window);

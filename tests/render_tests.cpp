@@ -21,7 +21,8 @@ TEST_CASE("neither sun nor sky shows in a sealed room") {
     const auto brightestInside = [](bool tagged, const std::vector<Box>& holes) {
         GltfWriter scene;
         scene.part("walls", shell(kAir, 0.02f, holes), scene.material({.doubleSided = true}));
-        scene.part("ground", block({{-40, -1, -40}, {40, 0, 40}}), -1);  // it runs on under the walls, level with the floor
+        scene.part("ground", block({{-40, -1, -40}, {40, 0, 40}}),
+                   -1);  // it runs on under the walls, level with the floor
         if (tagged) scene.area("room", kAir);
         Studio studio{scene};
         studio.settings = {.skyIntensity = float(tagged), .shadowSize = 512};
@@ -34,7 +35,7 @@ TEST_CASE("neither sun nor sky shows in a sealed room") {
         return most;
     };
     CHECK(brightestInside(true, {}) == 0);
-    CHECK(brightestInside(false, {}) > 0.01f);                                 // the control: depths alone let the sun under a wall
+    CHECK(brightestInside(false, {}) > 0.01f);  // the control: depths alone let the sun under a wall
     CHECK(brightestInside(true, {{{1, 3, 1}, {1.3f, 3.02f, 3}}}) > 0.1f);  // and a real hole lets it in
 }
 
@@ -65,7 +66,8 @@ TEST_CASE("the views show the bake and its reference and their difference") {
     studio.size = {33, 33};
     studio.player.moveCamera(studio.aimed({2, 1.5f, 2}, {4, 1.5f, 2}), true);
     const auto shown = [&](View view) {
-        drawView(studio.renderer, studio.tracer, studio.player.advanceTo(0, studio.settings), {.render = studio.settings}, view, studio.size);
+        drawView(studio.renderer, studio.tracer, studio.player.advanceTo(0, studio.settings),
+                 {.render = studio.settings}, view, studio.size);
         return middleOf(Luma{studio.renderer.readValues()});
     };
     CHECK(shown(View::Error) > 2);  // the control: with no bake yet, the room is lit as if it were outdoors
@@ -105,7 +107,10 @@ TEST_CASE("edges are anti-aliased") {
     Camera camera = studio.aimed({0, 0, 0}, {0, 0, -1});
     camera.rotation = angleAxis(0.3f, vec3{0, 0, 1});
     studio.player.moveCamera(camera, true);
-    const auto inBetween = [&] { return std::ranges::count_if(studio.frameAt(0).values, [](float value) { return value > 0.05f && value < 0.45f; }); };
+    const auto inBetween = [&] {
+        return std::ranges::count_if(studio.frameAt(0).values,
+                                     [](float value) { return value > 0.05f && value < 0.45f; });
+    };
     CHECK(inBetween() == 0);
     studio.settings.antiAliasing = true;
     CHECK(inBetween() > 50);

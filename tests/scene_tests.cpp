@@ -23,8 +23,10 @@ TEST_CASE("a shape is a box or a concave footprint or a mesh") {
     scene.part("ground", block({{-20, -1, -20}, {20, -0.5f, 20}}), -1);
     CHECK(open(scene).areas->names() == std::vector<std::string>{"exterior"});
     scene.area("box", {{-6, 0, 0}, {-4, 2, 2}});
-    scene.tag(scene.node("ell"), "LT_vis_area", R"({"footprint": [[0, 0], [4, 0], [4, 1], [1, 1], [1, 4], [0, 4]], "height": 2})");
-    scene.tag(scene.part("two boxes", block({{8, 0, 0}, {9, 1, 1}}).add(Box{{11, 0, 0}, {12, 1, 1}}), -1), "LT_vis_area", R"({"mesh": 1, "name": "pair"})");
+    scene.tag(scene.node("ell"), "LT_vis_area",
+              R"({"footprint": [[0, 0], [4, 0], [4, 1], [1, 1], [1, 4], [0, 4]], "height": 2})");
+    scene.tag(scene.part("two boxes", block({{8, 0, 0}, {9, 1, 1}}).add(Box{{11, 0, 0}, {12, 1, 1}}), -1),
+              "LT_vis_area", R"({"mesh": 1, "name": "pair"})");
     scene.area("inner", {{-5.4f, 0.6f, 0.6f}, {-4.6f, 1.4f, 1.4f}});
     const Level level = open(scene);
     CHECK(areaAt(level, {-5.8, 1, 1}) == "box");
@@ -42,7 +44,8 @@ TEST_CASE("names and extras tag a scene") {
     scene.patch(scene.node("VIS_hall"), R"({"extras": {"cellSize": "0.5"}})");
     scene.part("VIS_hall.001", block({{1, -1, -1}, {3, 1, 1}}), -1);
     scene.part("vis_hall", block({{10, -1, -1}, {12, 1, 1}}), -1);
-    scene.patch(scene.part("PORTAL_door", block({{-1.1f, -0.5f, -0.5f}, {-0.9f, 0.5f, 0.5f}}), stone), R"({"extras": {"open": 0}})");
+    scene.patch(scene.part("PORTAL_door", block({{-1.1f, -0.5f, -0.5f}, {-0.9f, 0.5f, 0.5f}}), stone),
+                R"({"extras": {"open": 0}})");
     scene.patch(scene.node("SCENEBOX_dim"), R"({"extras": {"exposure": 2, "tint": "[1, 0.5, 0]"}})");
     scene.part("Portal_Arch", block({{20, 0, 0}, {21, 1, 1}}), stone);
     scene.part("UCX_arch", block({{20, 0, 0}, {21, 1, 1}}), stone);
@@ -63,7 +66,9 @@ TEST_CASE("the side file overrides the scene") {
     scene.area("gone", {{5, 0, 0}, {7, 2, 2}});
     const std::filesystem::path path = save(scene);
     const uint64_t before = hashScene(loadScene(path));
-    writeFileAtomically(path.parent_path() / "scene.lighttight.json", "\xEF\xBB\xBF" R"({"settings": {"bake": {"cellSize": 2}},
+    writeFileAtomically(path.parent_path() / "scene.lighttight.json",
+                        "\xEF\xBB\xBF"
+                        R"({"settings": {"bake": {"cellSize": 2}},
         "nodes": {"hall": {"LT_vis_area": {"name": "lobby", "celSize": 1}}, "gone": {"LT_vis_area": null}},
         "volumes": [{"name": "shed", "translation": [10, 1, 1], "LT_vis_area": {"box": [2, 2, 2]}}]})");
     const Level level = open(path);
@@ -102,19 +107,24 @@ TEST_CASE("a file that is cut anywhere is refused") {
 TEST_CASE("animations interpolate as glTF says and make nodes dynamic") {
     GltfWriter scene;
     const auto mover = [&](const char* interpolation, const std::vector<vec4>& values) {
-        scene.animate(scene.part(interpolation, block({vec3{-1}, vec3{1}}), -1), "translation", {0, 2}, values, interpolation);
+        scene.animate(scene.part(interpolation, block({vec3{-1}, vec3{1}}), -1), "translation", {0, 2}, values,
+                      interpolation);
     };
     mover("LINEAR", {vec4{0}, vec4{4}});
     mover("STEP", {vec4{0}, vec4{4}});
     mover("CUBICSPLINE", {vec4{0}, vec4{0}, vec4{1}, vec4{0}, vec4{4}, vec4{0}});
-    scene.animate(scene.part("keyed but still", block({vec3{-1}, vec3{1}}), -1), "translation", {0, 2}, {vec4{0}, vec4{0}});
+    scene.animate(scene.part("keyed but still", block({vec3{-1}, vec3{1}}), -1), "translation", {0, 2},
+                  {vec4{0}, vec4{0}});
     const Scene loaded = loadScene(save(scene));
     const Pose pose = poseAt(loaded, 0.5);
-    const auto xOf = [&](int instance, const Pose& at) { return at.worldFromNode[loaded.instances[instance].node][3].x + loaded.origin.x; };
+    const auto xOf = [&](int instance, const Pose& at) {
+        return at.worldFromNode[loaded.instances[instance].node][3].x + loaded.origin.x;
+    };
     CHECK_THAT(xOf(0, pose), within(1, 1e-5));
     CHECK_THAT(xOf(1, pose), within(0, 1e-5));
-    CHECK_THAT(xOf(2, pose), within(2 * (0.015625 - 0.125 + 0.25) + 4 * (3 * 0.0625 - 2 * 0.015625), 1e-5));  // Hermite's basis at a quarter
-    CHECK_THAT(xOf(0, poseAt(loaded, 2.5)), within(4, 1e-5));                                                   // it is no cycle, so it stops
+    CHECK_THAT(xOf(2, pose), within(2 * (0.015625 - 0.125 + 0.25) + 4 * (3 * 0.0625 - 2 * 0.015625),
+                                    1e-5));                    // Hermite's basis at a quarter
+    CHECK_THAT(xOf(0, poseAt(loaded, 2.5)), within(4, 1e-5));  // it is no cycle, so it stops
     CHECK(loaded.instances[0].role == Role::Dynamic);
     CHECK(loaded.instances[3].role == Role::Static);
 }
@@ -123,17 +133,22 @@ TEST_CASE("morph targets move vertices by their animated weights") {
     GltfWriter scene;
     const int node = scene.part("cube", block({vec3{-1}, vec3{1}}), -1);
     Json& primitive = scene.root()["meshes"][0]["primitives"][0];
-    primitive["targets"] = Json::array({{{"POSITION", primitive["attributes"]["POSITION"]}}});  // a weight of 1 doubles it
+    primitive["targets"] =
+        Json::array({{{"POSITION", primitive["attributes"]["POSITION"]}}});  // a weight of 1 doubles it
     scene.animate(node, "weights", {0, 1}, {vec4{0}, vec4{1}});
     const Scene loaded = loadScene(save(scene));
-    CHECK_THAT(std::abs(posedVertices(loaded, loaded.instances[0], loaded.meshes[0].primitives[0], poseAt(loaded, 0.5))[0].position.x), within(1.5, 1e-5));
+    CHECK_THAT(
+        std::abs(posedVertices(loaded, loaded.instances[0], loaded.meshes[0].primitives[0], poseAt(loaded, 0.5))[0]
+                     .position.x),
+        within(1.5, 1e-5));
 }
 
 TEST_CASE("a texture sets the albedo and a mask cuts holes") {
     GltfWriter scene;
     Image halves{2, 1};
     halves.channels = {0, 188, 0, 255, 0, 0, 0, 0};  // half green, and nothing
-    const int material = scene.material({.color = vec3{1}, .colorMap = scene.texture(halves), .mapMetres = 4, .more = R"({"alphaMode": "MASK"})"});
+    const int material = scene.material(
+        {.color = vec3{1}, .colorMap = scene.texture(halves), .mapMetres = 4, .more = R"({"alphaMode": "MASK"})"});
     scene.part("leaf", sheet({{0, 0, 0}, {4, 0, 4}}, 1), material);
     const Tracer tracer{open(scene)};
     const auto down = [&](float x) { return tracer.look(vec3{x, 1, 1.3f} - vec3{tracer.level().scene->origin}, -kUp); };
@@ -147,7 +162,8 @@ TEST_CASE("settings are checked by name and range") {
     applyAssignment(settings, "bake.bounces=3");
     CHECK(settings.render.shutterTime == 1.0f / 60);
     CHECK(has(refusal([&] { applyAssignment(settings, "bake.celSize=1"); }), "did you mean 'bake.cellSize'"));
-    for (const char* bad : {"bake.cellSize=9", "bake.cellSize=nan", "bake.bounces=1.5", "bake.generator=gpu", "bake.visAreas=maybe", "bake.cellSize"})
+    for (const char* bad : {"bake.cellSize=9", "bake.cellSize=nan", "bake.bounces=1.5", "bake.generator=gpu",
+                            "bake.visAreas=maybe", "bake.cellSize"})
         CHECK(has(refusal([&] { applyAssignment(settings, bad); }), "bake."));
     Settings copy;
     applySettings(copy, settingsToJson(settings), "settings.json");

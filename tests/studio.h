@@ -14,7 +14,9 @@ struct Studio {
     explicit Studio(const GltfWriter& scene) : Studio{open(scene)} {}
 
     /// In the scene's own coordinates.
-    Camera aimed(vec3 eye, vec3 target) const { return lookAt(eye - vec3{tracer.level().scene->origin}, target - vec3{tracer.level().scene->origin}); }
+    Camera aimed(vec3 eye, vec3 target) const {
+        return lookAt(eye - vec3{tracer.level().scene->origin}, target - vec3{tracer.level().scene->origin});
+    }
 
     Luma draw(const Frame& frame, View view = View::Final) {
         renderer.draw(frame, settings, view, size);
@@ -30,7 +32,9 @@ struct Studio {
 };
 
 inline int card(GltfWriter& scene, const std::string& name, const Box& box, float brightness = 1) {
-    return scene.part(name, block(box), scene.material({.color = vec3{brightness}, .more = R"({"extensions": {"KHR_materials_unlit": {}}})"}));
+    return scene.part(
+        name, block(box),
+        scene.material({.color = vec3{brightness}, .more = R"({"extensions": {"KHR_materials_unlit": {}}})"}));
 }
 
 }  // namespace lt::test

@@ -13,7 +13,8 @@ namespace lt::test {
 
 std::filesystem::path scratch(const std::string& name) {
     struct Folder {
-        std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("lighttight-tests-{}", getpid());
+        std::filesystem::path path =
+            std::filesystem::temp_directory_path() / fmt::format("lighttight-tests-{}", getpid());
         int made = 0;
         ~Folder() {
             std::error_code ignored;
@@ -83,7 +84,9 @@ Outcome run(const std::string& arguments, const std::string& environment) {
     const std::filesystem::path out = scratch("out");
     const std::filesystem::path err = scratch("err");
     const std::filesystem::path program = assetPath("").parent_path().parent_path() / "lighttight";
-    const int status = std::system(fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string()).c_str());
+    const int status = std::system(
+        fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string())
+            .c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(out), readFile(err)};
 }
 

@@ -44,7 +44,8 @@ Capture film(const Shot& shot, int fps, double seconds, float noise = 1) {
         for (int i = 0; i < frame.width * frame.height; ++i) {
             const float value = shot(ivec2{i % frame.width, i / frame.width}, double(k) / fps, 1.0 / fps);
             const float grain = noise * (random.unit() + random.unit() + random.unit() - 1.5f) * 2;
-            std::fill_n(&frame.channels[4 * i], 4, uint8_t(std::clamp(std::lround(srgbSteps(value) + grain), 0L, 255L)));
+            std::fill_n(&frame.channels[4 * i], 4,
+                        uint8_t(std::clamp(std::lround(srgbSteps(value) + grain), 0L, 255L)));
         }
         if (k >= late) writePng(folder / fmt::format("shot_{}.png", k), frame);
     }
@@ -60,7 +61,8 @@ SceneReport judgeShot(const Shot& shot, double seconds, float noise = 1, const S
 /// A lamp goes out at 0.3 s, and its glow keeps `kept(step)` of itself each frame.
 Shot lampGoingOut(const std::function<double(double)>& kept, bool inBytes = false) {
     return [=, glow = 0.0](vec2 pixel, double time, double step) mutable {
-        if (pixel == vec2{0}) glow = time < 0.3 ? 0.5 : inBytes ? std::round(255 * glow * kept(step)) / 255 : glow * kept(step);
+        if (pixel == vec2{0})
+            glow = time < 0.3 ? 0.5 : inBytes ? std::round(255 * glow * kept(step)) / 255 : glow * kept(step);
         return 0.02f + (distance(pixel, {80, 50}) < 30 ? float(glow) + (time < 0.3 ? 0.4f : 0) : 0);
     };
 }
@@ -70,7 +72,8 @@ Shot sliding(const std::function<float(vec2)>& picture, const std::function<doub
     return [=](vec2 pixel, double time, double step) {
         constexpr int kInstants = 24;
         float sum = 0;
-        for (int i = 0; i < kInstants; ++i) sum += picture(pixel - vec2{360 * (time + shutter(step) * (i + 0.5) / kInstants), 0});
+        for (int i = 0; i < kInstants; ++i)
+            sum += picture(pixel - vec2{360 * (time + shutter(step) * (i + 0.5) / kInstants), 0});
         return sum / kInstants;
     };
 }
@@ -143,7 +146,9 @@ TEST_CASE("captures show a streak that is a frame long") {
         checkValues(right, "camera-blur", {18, 18});
         const Shot frameLong = sliding(pictures[i], [](double step) { return step; });
         CHECK(errorsOf(judgeShot(frameLong, 0.45)) == Kinds{Kind::BlurRate});
-        if (i == 0) CHECK(errorsOf(judgeShot(frameLong, 0.45, 1, {.validate = {.blurPolicy = BlurPolicy::ShutterAngle}})).empty());
+        if (i == 0)
+            CHECK(errorsOf(judgeShot(frameLong, 0.45, 1, {.validate = {.blurPolicy = BlurPolicy::ShutterAngle}}))
+                      .empty());
     }
 }
 

@@ -8,7 +8,20 @@
 namespace lt {
 
 /// In the order of causes: one fault is one finding, of the first kind that explains it.
-enum class FindingKind { BadVolume, FlippedFace, WrongArea, BadPortal, MissingPortal, Crack, ThinWall, AfterglowRate, TransitionRate, BlurRate, AfterglowStuck, AfterglowSmear };
+enum class FindingKind {
+    BadVolume,
+    FlippedFace,
+    WrongArea,
+    BadPortal,
+    MissingPortal,
+    Crack,
+    ThinWall,
+    AfterglowRate,
+    TransitionRate,
+    BlurRate,
+    AfterglowStuck,
+    AfterglowSmear
+};
 
 std::string_view nameOf(FindingKind kind);
 
@@ -20,12 +33,12 @@ inline bool isLeak(FindingKind kind) {
 struct Finding {
     FindingKind kind = FindingKind::Crack;
     bool isError = false;
-    std::string area;       ///< for a timing finding, the scene box
-    std::string subject;    ///< what else tells it from others of its kind and area, if its position does not
-    vec3 position{0};       ///< the place to mend
-    Box bounds;             ///< of the whole fault
+    std::string area;            ///< for a timing finding, the scene box
+    std::string subject;         ///< what else tells it from others of its kind and area, if its position does not
+    vec3 position{0};            ///< the place to mend
+    Box bounds;                  ///< of the whole fault
     std::optional<float> width;  ///< of a hole, in metres
-    float stops = 0;        ///< by which it changes the room's light
+    float stops = 0;             ///< by which it changes the room's light
     std::vector<std::string> nodes;
     std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
     std::string message;

@@ -65,7 +65,8 @@ void applyControls(Ui& ui, Window& window, float seconds) {
         push = {axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S)};
     }
     const vec2 turn = window.pointerMotion * kRadiansAPixel;
-    if (ui.viewport.lane().player.follower() && !takesOver && push == vec3{0}) return ui.viewport.orbit({-turn.x, turn.y});
+    if (ui.viewport.lane().player.follower() && !takesOver && push == vec3{0})
+        return ui.viewport.orbit({-turn.x, turn.y});
     if (!takesOver && push == vec3{0} && turn == vec2{0}) return;
 
     const Camera now = ui.viewport.lane().player.steeredCamera();
@@ -79,13 +80,24 @@ void applyControls(Ui& ui, Window& window, float seconds) {
 
 void drawHelp(Ui& ui) {
     constexpr std::array<std::array<const char*, 2>, 13> kKeys{{
-        {"Right button", "hold to look"}, {"W A S D, Q E", "move; Shift is faster"}, {"Wheel", "set the speed"}, {"1 2 3", "plain cells, normal push, VisAreas"},
-        {"V", "next view"}, {"O", "areas and portals"}, {"L", "check for leaks"}, {"C", "next camera"}, {"Space", "pause the animation"}, {"Tab", "hide the panel"},
-        {"F12", "save the picture"}, {"Drop a file", "open it"}, {"F1", "close this"},
+        {"Right button", "hold to look"},
+        {"W A S D, Q E", "move; Shift is faster"},
+        {"Wheel", "set the speed"},
+        {"1 2 3", "plain cells, normal push, VisAreas"},
+        {"V", "next view"},
+        {"O", "areas and portals"},
+        {"L", "check for leaks"},
+        {"C", "next camera"},
+        {"Space", "pause the animation"},
+        {"Tab", "hide the panel"},
+        {"F12", "save the picture"},
+        {"Drop a file", "open it"},
+        {"F1", "close this"},
     }};
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({display.x / 2, display.y / 2}, ImGuiCond_Always, {0.5f, 0.5f});
-    ImGui::Begin("help", &ui.showsHelp, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+    ImGui::Begin("help", &ui.showsHelp,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
     heading("Keys");
     for (const auto& [key, meaning] : kKeys) {
         ImGui::TextUnformatted(key);

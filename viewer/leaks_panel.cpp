@@ -11,26 +11,34 @@ void sortByColumn(std::vector<Finding>& findings, const ImGuiTableSortSpecs* spe
     if (specs == nullptr || specs->SpecsCount == 0) return;
     const ImGuiTableColumnSortSpecs& spec = specs->Specs[0];
     const auto before = [&](const Finding& a, const Finding& b) {
-        return spec.ColumnIndex == 0 ? a.kind < b.kind : spec.ColumnIndex == 1 ? a.area < b.area : std::pair{a.failsRun(), a.stops} < std::pair{b.failsRun(), b.stops};
+        return spec.ColumnIndex == 0   ? a.kind < b.kind
+               : spec.ColumnIndex == 1 ? a.area < b.area
+                                       : std::pair{a.failsRun(), a.stops} < std::pair{b.failsRun(), b.stops};
     };
-    std::ranges::stable_sort(findings, [&](const Finding& a, const Finding& b) { return spec.SortDirection == ImGuiSortDirection_Ascending ? before(a, b) : before(b, a); });
+    std::ranges::stable_sort(findings, [&](const Finding& a, const Finding& b) {
+        return spec.SortDirection == ImGuiSortDirection_Ascending ? before(a, b) : before(b, a);
+    });
 }
 
 void drawList(Ui& ui, std::vector<Finding>& findings) {
     const float rows = float(std::min<size_t>(findings.size(), 12)) + 1.3f;
     const float rowHeight = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
-    if (!ImGui::BeginTable("findings", 3, ImGuiTableFlags_Sortable | ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY, {0, rows * rowHeight})) return;
+    if (!ImGui::BeginTable("findings", 3, ImGuiTableFlags_Sortable | ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY,
+                           {0, rows * rowHeight}))
+        return;
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableSetupColumn("Kind");
     ImGui::TableSetupColumn("Area");
-    ImGui::TableSetupColumn("Stops", ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_DefaultSort | ImGuiTableColumnFlags_PreferSortDescending);
+    ImGui::TableSetupColumn("Stops", ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_DefaultSort |
+                                         ImGuiTableColumnFlags_PreferSortDescending);
     ImGui::TableHeadersRow();
     sortByColumn(findings, ImGui::TableGetSortSpecs());
     for (const Finding& finding : findings) {
         ImGui::PushID(finding.id.c_str());
         ImGui::TableNextColumn();
         ImGui::PushStyleColor(ImGuiCol_Text, findingColor(finding));
-        if (ImGui::Selectable(std::string{nameOf(finding.kind)}.c_str(), finding.id == ui.selectedFinding, ImGuiSelectableFlags_SpanAllColumns)) {
+        if (ImGui::Selectable(std::string{nameOf(finding.kind)}.c_str(), finding.id == ui.selectedFinding,
+                              ImGuiSelectableFlags_SpanAllColumns)) {
             ui.selectedFinding = finding.id;
             ui.viewport.flyTo(viewpointOf(*ui.bench.tracer, finding));
         }
@@ -48,7 +56,8 @@ void drawDetails(Ui& ui, Finding& finding) {
     heading(fmt::format("{}: {}", standingOf(finding), finding.id).c_str());
     paragraph(finding.message);
     const dvec3 at = dvec3{finding.position} + ui.level().scene->origin;
-    paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")), true);
+    paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")),
+              true);
     if (finding.accepted) return paragraph("Accepted: " + *finding.accepted);
     ImGui::InputTextWithHint("##reason", "why it may stay", ui.reason.data(), ui.reason.size());
     ImGui::SameLine();
@@ -60,7 +69,9 @@ void drawDetails(Ui& ui, Finding& finding) {
 }  // namespace
 
 ImU32 findingColor(const Finding& finding) {
-    return finding.accepted ? IM_COL32(160, 165, 175, 255) : finding.isError ? IM_COL32(255, 105, 90, 255) : IM_COL32(245, 195, 80, 255);
+    return finding.accepted  ? IM_COL32(160, 165, 175, 255)
+           : finding.isError ? IM_COL32(255, 105, 90, 255)
+                             : IM_COL32(245, 195, 80, 255);
 }
 
 void drawLeaksPanel(Ui& ui) {
@@ -76,7 +87,8 @@ void drawLeaksPanel(Ui& ui) {
     tooltip("The bake against the physical reference: red is too bright and blue too dark, fully at 3 stops.");
     ImGui::SameLine();
     ImGui::Checkbox("Marks", &ui.showsFindings);
-    if (bench.isChecking()) paragraph(bench.isBaking() ? "The check starts when the bake is done." : "Checking...", true);
+    if (bench.isChecking())
+        paragraph(bench.isBaking() ? "The check starts when the bake is done." : "Checking...", true);
     if (!bench.findings) return;
 
     std::vector<Finding>& findings = *bench.findings;
@@ -84,7 +96,8 @@ void drawLeaksPanel(Ui& ui) {
     const auto errors = size_t(std::ranges::count_if(findings, &Finding::failsRun));
     paragraph(fmt::format("Errors: {}. Others: {}. Click one to go there.", errors, findings.size() - errors), true);
     drawList(ui, findings);
-    if (const auto selected = std::ranges::find(findings, ui.selectedFinding, &Finding::id); selected != findings.end()) drawDetails(ui, *selected);
+    if (const auto selected = std::ranges::find(findings, ui.selectedFinding, &Finding::id); selected != findings.end())
+        drawDetails(ui, *selected);
 }
 
 }  // namespace lt::viewer

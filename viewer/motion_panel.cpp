@@ -10,7 +10,9 @@ void rateWidget(const char* label, const char* none, std::optional<FrameRate>& r
     const std::vector<std::string> kinds{none, "fixed", "swinging, 15 to 60"};
     const int picked = pickName(label, kinds[!rate ? 0 : rate->swings ? 2 : 1], kinds);
     if (picked >= 0) rate = picked == 0 ? std::nullopt : std::optional{FrameRate{15, picked == 2}};
-    if (int fps = rate && !rate->swings ? int(rate->fps) : 0; fps > 0 && ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
+    if (int fps = rate && !rate->swings ? int(rate->fps) : 0;
+        fps > 0 &&
+        ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
         rate = FrameRate{double(fps)};
     ImGui::PopID();
 }
@@ -19,12 +21,16 @@ void drawPlayback(Ui& ui) {
     Player& player = ui.viewport.lane().player;
     heading("Camera");
     const std::vector<std::string> names = player.cameraNames();
-    if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names); picked >= 0) ui.viewport.chooseCamera(names[picked]);
+    if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names);
+        picked >= 0)
+        ui.viewport.chooseCamera(names[picked]);
     if (player.follower()) settingWidget(ui.bench.settings, "render.cameraGuard", "Camera guard");
     float duration = 0;
     for (const Animation& animation : ui.level().scene->animations) duration = std::max(duration, animation.duration);
     if (duration <= 0) return;
-    if (float time = std::fmod(float(player.animationTime()), duration); ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s")) ui.viewport.seek(time);
+    if (float time = std::fmod(float(player.animationTime()), duration);
+        ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s"))
+        ui.viewport.seek(time);
     ImGui::SameLine();
     if (ImGui::Button(player.paused ? "Play" : "Pause")) ui.viewport.setPaused(!player.paused);
 }
@@ -33,9 +39,12 @@ void drawLook(Ui& ui) {
     const Player& player = ui.viewport.lane().player;
     const Look& look = player.frame().look;
     heading("Scene box");
-    paragraph(player.activeBox() == SceneBoxes::kNone ? "none" : ui.level().scene->sceneBoxes[player.activeBox()].volume.name);
+    paragraph(player.activeBox() == SceneBoxes::kNone ? "none"
+                                                      : ui.level().scene->sceneBoxes[player.activeBox()].volume.name);
     ImGui::ProgressBar(player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
-    paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s", look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow), true);
+    paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s",
+                          look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow),
+              true);
 }
 
 /// Whether each effect depends on the rate, as measured from pixels in the background.
@@ -49,8 +58,10 @@ void drawBadges(Workbench& bench) {
             continue;
         }
         const SceneReport& report = *bench.timing;
-        const auto fault = std::ranges::find_if(report.findings, [&](const Finding& f) { return f.isError && f.subject == effect; });
-        const bool measured = std::ranges::any_of(report.timing, [&](const Measurement& m) { return m.effect == effect && m.value; });
+        const auto fault =
+            std::ranges::find_if(report.findings, [&](const Finding& f) { return f.isError && f.subject == effect; });
+        const bool measured =
+            std::ranges::any_of(report.timing, [&](const Measurement& m) { return m.effect == effect && m.value; });
         if (fault != report.findings.end()) {
             ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(findingColor(*fault)), "depends on the rate");
             tooltip(fault->message);
@@ -69,7 +80,8 @@ void drawPlots(const std::deque<vec3>& history) {
         values.reserve(history.size());
         for (const vec3 sample : history) values.push_back(sample[plot]);
         ImGui::PushID(plot);
-        ImGui::PlotLines("##plot", values.data(), int(values.size()), 0, kTitles[plot], 0, plot < 2 ? 1 : 0.15f, {-1, 2.6f * ImGui::GetFontSize()});
+        ImGui::PlotLines("##plot", values.data(), int(values.size()), 0, kTitles[plot], 0, plot < 2 ? 1 : 0.15f,
+                         {-1, 2.6f * ImGui::GetFontSize()});
         ImGui::PopID();
     }
 }

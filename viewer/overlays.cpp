@@ -18,7 +18,12 @@ ImU32 colorOf(vec3 srgb, float alpha = 1) {
 class Pen {
 public:
     Pen(const Tracer& tracer, const Camera& camera, vec2 corner, vec2 size)
-        : tracer_{tracer}, camera_{camera}, corner_{corner}, size_{size}, list_{*ImGui::GetBackgroundDrawList()}, unit_{ImGui::GetFontSize() / 15} {
+        : tracer_{tracer},
+          camera_{camera},
+          corner_{corner},
+          size_{size},
+          list_{*ImGui::GetBackgroundDrawList()},
+          unit_{ImGui::GetFontSize() / 15} {
         list_.PushClipRect(im(corner), im(corner + size));
     }
     Pen(const Pen&) = delete;
@@ -34,7 +39,8 @@ public:
     void line(vec3 from, vec3 to, ImU32 color, float thickness = 1.5f) {
         const vec2 depths{depthOf(from), depthOf(to)};
         if (std::max(depths.x, depths.y) <= kNearest) return;
-        if (std::min(depths.x, depths.y) < kNearest) (depths.x < kNearest ? from : to) = mix(from, to, (kNearest - depths.x) / (depths.y - depths.x));
+        if (std::min(depths.x, depths.y) < kNearest)
+            (depths.x < kNearest ? from : to) = mix(from, to, (kNearest - depths.x) / (depths.y - depths.x));
         constexpr int kPieces = 6;
         for (int i = 0; i < kPieces; ++i) {
             const vec3 a = mix(from, to, float(i) / kPieces);
@@ -51,9 +57,11 @@ public:
                 const vec3 a = face[e];
                 const vec3 b = face[(e + 1) % 3];
                 const auto continues = [&](const Triangle& other) {
-                    return &other != &face && std::ranges::count(other.corners, a) > 0 && std::ranges::count(other.corners, b) > 0 && dot(other.normal(), face.normal()) > 0.999f;
+                    return &other != &face && std::ranges::count(other.corners, a) > 0 &&
+                           std::ranges::count(other.corners, b) > 0 && dot(other.normal(), face.normal()) > 0.999f;
                 };
-                if (std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z) && std::ranges::none_of(faces, continues)) line(a, b, color, thickness);
+                if (std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z) && std::ranges::none_of(faces, continues))
+                    line(a, b, color, thickness);
             }
         }
     }
@@ -63,7 +71,8 @@ public:
         const std::string shown = printable(text);
         const ImVec2 extent = ImGui::CalcTextSize(shown.c_str());
         const vec2 at = round(vec2{onScreen(point).x - extent.x / 2, onScreen(point).y - extent.y / 2 + below * unit_});
-        list_.AddRectFilled(im(at - 3 * unit_), im(at + vec2{extent.x, extent.y} + 3 * unit_), IM_COL32(15, 16, 20, 190), 4 * unit_);
+        list_.AddRectFilled(im(at - 3 * unit_), im(at + vec2{extent.x, extent.y} + 3 * unit_),
+                            IM_COL32(15, 16, 20, 190), 4 * unit_);
         list_.AddText(im(at), color, shown.c_str());
     }
 
@@ -75,13 +84,16 @@ public:
 
     bool isHidden(vec3 point) const {
         const float away = distance(camera_.position, point);
-        return away > 0.3f && tracer_.look(camera_.position, (point - camera_.position) / away, 0, away - 0.25f).kind != Sight::Kind::Sky;
+        return away > 0.3f && tracer_.look(camera_.position, (point - camera_.position) / away, 0, away - 0.25f).kind !=
+                                  Sight::Kind::Sky;
     }
 
 private:
     float depthOf(vec3 point) const { return dot(point - camera_.position, camera_.forward()); }
     ImVec2 onScreen(vec3 point) const { return im(corner_ + vec2{camera_.project(point, size_)}); }
-    ImU32 faded(ImU32 color, vec3 point) const { return isHidden(point) ? (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 70) : color; }
+    ImU32 faded(ImU32 color, vec3 point) const {
+        return isHidden(point) ? (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 70) : color;
+    }
 
     const Tracer& tracer_;
     const Camera& camera_;
@@ -94,15 +106,19 @@ void drawAreas(const AreaMap& map, Pen& pen) {
     for (const AreaPart& part : map.parts())
         if (pen.isNear(part.shape.bounds())) pen.outline(part.shape, colorOf(areaColor(uint(part.area))));
     for (const AreaPart& part : map.parts())
-        if (pen.isNear(part.shape.bounds())) pen.label(part.shape.bounds().centre(), map.name(part.area), colorOf(areaColor(uint(part.area))));
+        if (pen.isNear(part.shape.bounds()))
+            pen.label(part.shape.bounds().centre(), map.name(part.area), colorOf(areaColor(uint(part.area))));
 }
 
 void drawPortals(const AreaMap& map, Pen& pen) {
     for (const Portal& portal : map.portals()) {
         if (!pen.isNear(portal.bounds())) continue;
-        const ImU32 color = !portal.joinsAreas() ? IM_COL32(255, 90, 80, 255) : portal.open ? IM_COL32(90, 225, 255, 255) : IM_COL32(170, 170, 180, 255);
+        const ImU32 color = !portal.joinsAreas() ? IM_COL32(255, 90, 80, 255)
+                            : portal.open        ? IM_COL32(90, 225, 255, 255)
+                                                 : IM_COL32(170, 170, 180, 255);
         for (const Polyhedron& part : portal.parts) pen.outline(part, color);
-        if (!pen.isHidden(portal.centre)) pen.label(portal.centre, portal.name + (portal.open ? "" : " (closed)"), color);
+        if (!pen.isHidden(portal.centre))
+            pen.label(portal.centre, portal.name + (portal.open ? "" : " (closed)"), color);
     }
 }
 
@@ -122,8 +138,11 @@ void drawFindings(const std::vector<Finding>& findings, const std::string& selec
     for (const Finding& finding : findings) {
         pen.ring(finding.position, findingColor(finding), finding.id == selected ? 16 : 8);
         if (finding.id != selected) continue;
-        for (size_t i = 1; i < finding.trail.size(); ++i) pen.line(finding.trail[i - 1], finding.trail[i], IM_COL32(255, 240, 120, 255), 3);
-        pen.label(finding.position, std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(*finding.width) : ""), findingColor(finding), 32);
+        for (size_t i = 1; i < finding.trail.size(); ++i)
+            pen.line(finding.trail[i - 1], finding.trail[i], IM_COL32(255, 240, 120, 255), 3);
+        pen.label(finding.position,
+                  std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(*finding.width) : ""),
+                  findingColor(finding), 32);
     }
 }
 

@@ -7,7 +7,8 @@ void drawSettingsPanel(Ui& ui) {
     bool open = false;
     for (const Setting& setting : describe(ui.bench.settings)) {
         const size_t dot = setting.key.find('.');
-        if (std::exchange(group, setting.key.substr(0, dot)) != setting.key.substr(0, dot)) open = ImGui::CollapsingHeader(group.c_str(), group == "bake" ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+        if (std::exchange(group, setting.key.substr(0, dot)) != setting.key.substr(0, dot))
+            open = ImGui::CollapsingHeader(group.c_str(), group == "bake" ? ImGuiTreeNodeFlags_DefaultOpen : 0);
         if (open) settingWidget(setting, setting.key.c_str() + dot + 1);
     }
 }

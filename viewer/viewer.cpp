@@ -8,14 +8,18 @@
 namespace lt::viewer {
 namespace {
 
-constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus;
+constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                                    ImGuiWindowFlags_NoBringToFrontOnFocus;
 
 void drawSidePanel(Ui& ui, vec2 size) {
     ImGui::SetNextWindowPos({0, 0});
     ImGui::SetNextWindowSize(im(size));
     ImGui::Begin("panel", nullptr, kFixed);
     if (ImGui::BeginTabBar("tabs")) {
-        for (const auto& [title, draw] : {std::pair{"Light", &drawLightPanel}, {"Motion", &drawMotionPanel}, {"Leaks", &drawLeaksPanel}, {"Settings", &drawSettingsPanel}}) {
+        for (const auto& [title, draw] : {std::pair{"Light", &drawLightPanel},
+                                          {"Motion", &drawMotionPanel},
+                                          {"Leaks", &drawLeaksPanel},
+                                          {"Settings", &drawSettingsPanel}}) {
             const bool wanted = draw == &drawLeaksPanel && std::exchange(ui.goesToLeaks, false);
             if (!ImGui::BeginTabItem(title, nullptr, wanted ? ImGuiTabItemFlags_SetSelected : 0)) continue;
             ImGui::BeginChild("body");
@@ -35,7 +39,8 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
     ImGui::SetNextWindowSize(im(size));
     ImGui::Begin("status", nullptr, kFixed | ImGuiWindowFlags_NoScrollbar);
     if (const auto [stage, fraction] = ui.bench.progress(); !stage.empty()) {
-        ImGui::ProgressBar(fraction, {16 * ImGui::GetFontSize(), 0}, fmt::format("{} {:.0f}%", stage, 100 * fraction).c_str());
+        ImGui::ProgressBar(fraction, {16 * ImGui::GetFontSize(), 0},
+                           fmt::format("{} {:.0f}%", stage, 100 * fraction).c_str());
         ImGui::SameLine();
     }
     ImGui::AlignTextToFramePadding();
@@ -43,9 +48,13 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
     const vec3 eye = ui.viewport.camera().position;
     const dvec3 at = dvec3{eye} + ui.level().scene->origin;
     if (ui.bench.message.empty()) {
-        ImGui::TextUnformatted(printable(fmt::format("{}   {:.1f}, {:.1f}, {:.1f}", map.name(map.placeAt(eye).area), at.x, at.y, at.z)).c_str());
+        ImGui::TextUnformatted(
+            printable(fmt::format("{}   {:.1f}, {:.1f}, {:.1f}", map.name(map.placeAt(eye).area), at.x, at.y, at.z))
+                .c_str());
         ImGui::SameLine();
-        ImGui::TextDisabled("   %s   F1 lists the keys.", ui.viewport.lane().player.cameraName().empty() ? "Hold the right button to look, WASD to move." : "Any key takes the camera over.");
+        ImGui::TextDisabled("   %s   F1 lists the keys.", ui.viewport.lane().player.cameraName().empty()
+                                                              ? "Hold the right button to look, WASD to move."
+                                                              : "Any key takes the camera over.");
     } else {
         if (ImGui::Button("OK")) ui.bench.message.clear();
         ImGui::SameLine();
@@ -59,7 +68,8 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
 void drawPictures(Ui& ui, vec2 corner, vec2 size) {
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     const auto place = [&](const gl::Texture& texture, vec2 at, bool bottomUp, const std::string& caption) {
-        if (texture.id() != 0) list.AddImage(textureId(texture), im(at), im(at + size), {0, float(bottomUp)}, {1, float(!bottomUp)});
+        if (texture.id() != 0)
+            list.AddImage(textureId(texture), im(at), im(at + size), {0, float(bottomUp)}, {1, float(!bottomUp)});
         if (caption.empty()) return;
         const ImVec2 extent = ImGui::CalcTextSize(caption.c_str());
         list.AddRectFilled(im(at), im(at + vec2{extent.x, extent.y} + 12.0f), IM_COL32(15, 16, 20, 200));
@@ -78,8 +88,11 @@ void drawPictures(Ui& ui, vec2 corner, vec2 size) {
 /// Scripts and tests can wait on it.
 std::string titleOf(const Ui& ui) {
     const Workbench& bench = ui.bench;
-    std::string state = bench.isBaking() ? "baking" : bench.progress().first.empty() && !bench.isChecking() ? "ready" : "working";
-    if (bench.findings && state == "ready") state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
+    std::string state = bench.isBaking()                                        ? "baking"
+                        : bench.progress().first.empty() && !bench.isChecking() ? "ready"
+                                                                                : "working";
+    if (bench.findings && state == "ready")
+        state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
     return printable(fmt::format("{} ({}) - Lighttight", ui.level().scene->path.filename().string(), state));
 }
 
@@ -110,7 +123,8 @@ void show(const Opening& opening) {
         bench.update(!ImGui::IsAnyItemActive());
 
         const vec2 size = floor(space / (viewport.secondLane() ? 2.0f : 1.0f));
-        if (viewport.update(seconds, size * io.DisplayFramebufferScale.x) || viewport.lane().isMoving()) sinceChange = {};
+        if (viewport.update(seconds, size * io.DisplayFramebufferScale.x) || viewport.lane().isMoving())
+            sinceChange = {};
         drawPictures(ui, corner, size);
         if (std::exchange(title, titleOf(ui)) != titleOf(ui)) window.setTitle(title);
         window.endFrame();

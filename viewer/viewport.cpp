@@ -48,7 +48,8 @@ void Viewport::fly(double seconds) {
     constexpr float kFlightSeconds = 0.7f;
     if (!flight_) return;
     flight_->progress += float(seconds) / kFlightSeconds;
-    for (Lane& each : lanes_) each.player.moveCamera(mixCameras(flight_->from, flight_->to, glm::smoothstep(0.0f, 1.0f, flight_->progress)));
+    for (Lane& each : lanes_)
+        each.player.moveCamera(mixCameras(flight_->from, flight_->to, glm::smoothstep(0.0f, 1.0f, flight_->progress)));
     if (flight_->progress >= 1) flight_.reset();
 }
 
@@ -73,7 +74,8 @@ void Viewport::compareWith(std::optional<FrameRate> rate) {
         if (bake_) second.setBake(*bake_);
         second.player.advanceTo(clock_, bench_.settings.render);
         second.player.seek(first.animationTime());
-        first.cameraName().empty() ? second.player.moveCamera(camera(), true) : second.player.chooseCamera(first.cameraName());
+        first.cameraName().empty() ? second.player.moveCamera(camera(), true)
+                                   : second.player.chooseCamera(first.cameraName());
         second.player.paused = first.paused;
         history_.clear();
     }
@@ -111,7 +113,8 @@ void Viewport::traceReference() {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, tracer = tracer_, settings = bench_.settings, kind = referenceKind, shown = view](const Progress& progress, const Task::Post& post) {
+    reference_.start([this, surfaces, tracer = tracer_, settings = bench_.settings, kind = referenceKind, shown = view](
+                         const Progress& progress, const Task::Post& post) {
         const Reference reference{*tracer, kind, settings.bake};
         ReferenceImage image{reference, surfaces};
         for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
@@ -119,7 +122,8 @@ void Viewport::traceReference() {
             image.addPaths(more, progress);
             paths += more;
             const FloatImage ambient = image.ambient();
-            post([this, shown, paths, values = shown == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
+            post([this, shown, paths,
+                  values = shown == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
                 lane().renderer.showTraced(values, shown);
                 pathsTraced_ = paths;
             });
@@ -139,7 +143,8 @@ bool Viewport::update(double seconds, ivec2 size) {
         if (each.rate) step = std::min(step, (gl::isSoftwareRenderer() ? 4 : 12) * each.rate->stepAt(clock_));
     clock_ += step;
 
-    const bool hurried = lane().isMoving() || bench_.isBaking() || secondLane() != nullptr || lane().player.blendProgress() < 1;
+    const bool hurried =
+        lane().isMoving() || bench_.isBaking() || secondLane() != nullptr || lane().player.blendProgress() < 1;
     reduction_ = hurried ? movingReduction_ : 1;
     RenderSettings settings = bench_.settings.render;
     settings.antiAliasing &= reduction_ == 1;
@@ -151,8 +156,10 @@ bool Viewport::update(double seconds, ivec2 size) {
     if (changed && hurried) {
         glFinish();
         const double ratio = double(movingReduction_) / std::max(movingReduction_ - 1, 1);
-        if (cost.seconds() > 2 * kSlowest && seconds > 2 * kSlowest) movingReduction_ = std::min(movingReduction_ + 1, kMostReduction);
-        else if (cost.seconds() * ratio * ratio < 0.7 * kSlowest) movingReduction_ = std::max(movingReduction_ - 1, 1);
+        if (cost.seconds() > 2 * kSlowest && seconds > 2 * kSlowest)
+            movingReduction_ = std::min(movingReduction_ + 1, kMostReduction);
+        else if (cost.seconds() * ratio * ratio < 0.7 * kSlowest)
+            movingReduction_ = std::max(movingReduction_ - 1, 1);
     }
     if (changed && secondLane()) compareLanes();
 

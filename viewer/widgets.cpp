@@ -9,19 +9,22 @@ namespace {
 void edit(const char* label, const Setting::Number& number) {
     const bool wide = number.min >= 0 && number.max >= 30 * std::max(number.min, 1.0f);
     const bool spansDecades = number.min > 0 && number.max > 20 * number.min;
-    ImGui::SliderFloat(label, number.value, number.min, number.max, number.min > 0 && number.min < 0.001f ? "%.5f" : "%.3f",
+    ImGui::SliderFloat(label, number.value, number.min, number.max,
+                       number.min > 0 && number.min < 0.001f ? "%.5f" : "%.3f",
                        ImGuiSliderFlags_AlwaysClamp | (wide || spansDecades ? ImGuiSliderFlags_Logarithmic : 0));
 }
 
 void edit(const char* label, const Setting::Whole& whole) {
     const int least = whole.min - int(whole.allowsAuto);  // the slider's lowest stop stands for auto
     int value = *whole.value == kAuto ? least : *whole.value;
-    if (ImGui::SliderInt(label, &value, least, whole.max, *whole.value == kAuto ? "auto" : "%d", ImGuiSliderFlags_AlwaysClamp | (whole.max > 100 ? ImGuiSliderFlags_Logarithmic : 0)))
+    if (ImGui::SliderInt(label, &value, least, whole.max, *whole.value == kAuto ? "auto" : "%d",
+                         ImGuiSliderFlags_AlwaysClamp | (whole.max > 100 ? ImGuiSliderFlags_Logarithmic : 0)))
         *whole.value = value < whole.min ? kAuto : value;
 }
 
 void edit(const char* label, const Setting::Choice& choice) {
-    if (const int picked = pickName(label, choice.names[choice.index()], choice.names); picked >= 0) choice.choose(picked);
+    if (const int picked = pickName(label, choice.names[choice.index()], choice.names); picked >= 0)
+        choice.choose(picked);
 }
 
 void edit(const char* label, bool* flag) {

@@ -15,7 +15,8 @@ namespace {
 [[noreturn]] void refuse(const char* problem) {
     const char* cause = nullptr;
     glfwGetError(&cause);
-    const std::string message = fmt::format("{} ({}); 'lighttight render' needs no window", problem, cause ? cause : "no cause given");
+    const std::string message =
+        fmt::format("{} ({}); 'lighttight render' needs no window", problem, cause ? cause : "no cause given");
     glfwTerminate();
     throw MachineError{message};
 }
@@ -42,7 +43,9 @@ Window::Window(ivec2 size) {
     glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int) {
         if (action == GLFW_PRESS) ownerOf(window).pressedKeys.push_back(key);
     });
-    glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) { ownerOf(window).droppedFiles.assign(paths, paths + count); });
+    glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
+        ownerOf(window).droppedFiles.assign(paths, paths + count);
+    });
     glfwSetInputMode(window_, GLFW_STICKY_KEYS, GLFW_TRUE);  // a slow frame must not lose a short press
 
     ImGui::CreateContext();
@@ -67,7 +70,8 @@ void Window::setUpStyle() {
     glfwGetWindowSize(window_, nullptr, &height);
     scale = std::max(scale, std::floor(float(height) / 1000));
 
-    static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20, 0x24f, 0x370, 0x52f, 0x1e00, 0x1eff, 0x2010, 0x2027, 0};
+    static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20,   0x24f,  0x370,  0x52f, 0x1e00,
+                                                                0x1eff, 0x2010, 0x2027, 0};
     if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable))
         ImGui::GetIO().Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale, nullptr, kLatinGreekCyrillic.data());
 
@@ -81,9 +85,12 @@ void Window::setUpStyle() {
         for (const ImGuiCol part : parts) style.Colors[part] = color;
     };
     paint({ImGuiCol_WindowBg, ImGuiCol_PopupBg}, {0.09f, 0.095f, 0.11f, 1});
-    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg}, {0.18f, 0.19f, 0.225f, 1});
-    paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered}, {0.28f, 0.29f, 0.34f, 1});
-    paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive}, {0.42f, 0.33f, 0.15f, 1});
+    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg},
+          {0.18f, 0.19f, 0.225f, 1});
+    paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered},
+          {0.28f, 0.29f, 0.34f, 1});
+    paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive},
+          {0.42f, 0.33f, 0.15f, 1});
     paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotLines}, {0.95f, 0.74f, 0.3f, 1});
     paint({ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram}, {0.6f, 0.46f, 0.19f, 1});
     paint({ImGuiCol_TextDisabled}, {0.6f, 0.62f, 0.68f, 1});

@@ -18,7 +18,8 @@ std::filesystem::file_time_type changedAt(const std::filesystem::path& path) {
 
 }  // namespace
 
-Workbench::Workbench(std::shared_ptr<const Tracer> level, const Settings& chosen, SettingsFor settingsFor) : settingsFor_{std::move(settingsFor)} {
+Workbench::Workbench(std::shared_ptr<const Tracer> level, const Settings& chosen, SettingsFor settingsFor)
+    : settingsFor_{std::move(settingsFor)} {
     adopt(std::move(level), chosen, true);
 }
 
@@ -48,7 +49,8 @@ void Workbench::load(const std::filesystem::path& path, const std::optional<Sett
     loading_.start([this, path, kept, settingsFor = settingsFor_](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const Settings chosen = kept ? *kept : settingsFor(path);
-        const auto level = std::make_shared<Tracer>(resolveLevel(std::make_shared<Scene>(loadScene(path, chosen.scene)), progress));
+        const auto level =
+            std::make_shared<Tracer>(resolveLevel(std::make_shared<Scene>(loadScene(path, chosen.scene)), progress));
         post([=, this] { adopt(level, chosen, !kept); });
     });
 }
@@ -60,7 +62,8 @@ void Workbench::rebake() {
 
 void Workbench::startBake() {
     bakedWith_ = settings.bake;
-    if (const auto done = finished_.find(bakedWith_.visAreas); done != finished_.end() && done->second.settings == bakedWith_) {
+    if (const auto done = finished_.find(bakedWith_.visAreas);
+        done != finished_.end() && done->second.settings == bakedWith_) {
         baking_.cancel();
         bake = done->second.bake;
         bakeSummary = done->second.summary;
@@ -68,11 +71,14 @@ void Workbench::startBake() {
     }
     bakeSummary = "The bake is not finished.";
     baking_.start([this, level = tracer, chosen = bakedWith_](const Progress& progress, const Task::Post& post) {
-        const BakeHooks hooks{progress, [&](Bake snapshot) { post([this, light = std::make_shared<Bake>(std::move(snapshot))] { bake = light; }); },
-                              [&](const std::string& warning) { post([this, warning] { message = warning; }); }};
+        const BakeHooks hooks{
+            progress,
+            [&](Bake snapshot) { post([this, light = std::make_shared<Bake>(std::move(snapshot))] { bake = light; }); },
+            [&](const std::string& warning) { post([this, warning] { message = warning; }); }};
         BakeResult result = bakeLevel(*level, chosen, hooks);
-        const std::string summary = fmt::format("{} cells, {} bounces, {:.1f} s with the {}", result.bake.layout->cellCount, result.bounces, result.seconds,
-                                                result.generator == GeneratorKind::Sweep ? "sweep" : "trace generator");
+        const std::string summary =
+            fmt::format("{} cells, {} bounces, {:.1f} s with the {}", result.bake.layout->cellCount, result.bounces,
+                        result.seconds, result.generator == GeneratorKind::Sweep ? "sweep" : "trace generator");
         post([this, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
             finished_[done.settings.visAreas] = done;
             bake = done.bake;
@@ -88,18 +94,21 @@ void Workbench::checkLeaks() {
 
 void Workbench::startCheck() {
     wantsCheck_ = false;
-    checking_.start([this, level = tracer, light = bake, chosen = settings](const Progress& progress, const Task::Post& post) {
-        std::vector<Finding> found = findLeaks(*level, *light, chosen, progress);
-        const SideFile side = readSideFile(level->level().scene->path);
-        for (Finding& finding : found)
-            if (side.accepted.contains(finding.id)) finding.accepted = side.accepted[finding.id].get<std::string>();
-        post([this, found] { findings = found; });
-    });
+    checking_.start(
+        [this, level = tracer, light = bake, chosen = settings](const Progress& progress, const Task::Post& post) {
+            std::vector<Finding> found = findLeaks(*level, *light, chosen, progress);
+            const SideFile side = readSideFile(level->level().scene->path);
+            for (Finding& finding : found)
+                if (side.accepted.contains(finding.id)) finding.accepted = side.accepted[finding.id].get<std::string>();
+            post([this, found] { findings = found; });
+        });
 }
 
 void Workbench::watchTiming() {
     const RenderSettings& r = settings.render;
-    const std::string inputs = fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime, r.cameraBlur, r.boneBlur, int(settings.validate.blurPolicy), settings.validate.rateTolerance);
+    const std::string inputs =
+        fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime, r.cameraBlur, r.boneBlur,
+                    int(settings.validate.blurPolicy), settings.validate.rateTolerance);
     if (std::exchange(timedWith_, inputs) == inputs) return;
     timing.reset();
     timing_.start([this, level = tracer, chosen = settings](const Progress& progress, const Task::Post& post) {
@@ -147,7 +156,9 @@ void Workbench::update(bool settled) {
 }
 
 Stage Workbench::stage() const {
-    return settings.bake.visAreas ? Stage::VisAreas : settings.render.normalPush > 0 ? Stage::NormalPush : Stage::PlainCells;
+    return settings.bake.visAreas           ? Stage::VisAreas
+           : settings.render.normalPush > 0 ? Stage::NormalPush
+                                            : Stage::PlainCells;
 }
 
 void Workbench::setStage(Stage stage) {
@@ -157,7 +168,8 @@ void Workbench::setStage(Stage stage) {
 
 std::pair<std::string, float> Workbench::progress() const {
     for (const Task* task : {&loading_, &baking_, &checking_})
-        if (task->isRunning()) return task->progress().first.empty() ? std::pair{std::string{"starting"}, 0.0f} : task->progress();
+        if (task->isRunning())
+            return task->progress().first.empty() ? std::pair{std::string{"starting"}, 0.0f} : task->progress();
     return {};
 }
 

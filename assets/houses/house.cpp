@@ -10,18 +10,26 @@ using Kind = FindingKind;
 
 class Builder {
 public:
-    explicit Builder(const Plan& plan) : plan_{plan}, random_{plan.seed, 1}, half_{plan.wall / 2}, columns_{int(plan.xs.size()) - 1}, rows_{int(plan.zs.size()) - 1} {}
+    explicit Builder(const Plan& plan)
+        : plan_{plan},
+          random_{plan.seed, 1},
+          half_{plan.wall / 2},
+          columns_{int(plan.xs.size()) - 1},
+          rows_{int(plan.zs.size()) - 1} {}
 
     House build() {
         GltfWriter& out = house_.scene;
         out.setRoot(plan_.placement);
-        const Box all{{plan_.xs.front() - half_, 0, plan_.zs.front() - half_}, {plan_.xs.back() + half_, plan_.height, plan_.zs.back() + half_}};
-        out.part("ground", block({all.min - vec3{6, 0.5f, 6}, {all.max.x + 6, -0.2f, all.max.z + 6}}), out.material({.name = "grass", .color = {0.2f, 0.28f, 0.1f}, .doubleSided = plan_.doubleSided}));
+        const Box all{{plan_.xs.front() - half_, 0, plan_.zs.front() - half_},
+                      {plan_.xs.back() + half_, plan_.height, plan_.zs.back() + half_}};
+        out.part("ground", block({all.min - vec3{6, 0.5f, 6}, {all.max.x + 6, -0.2f, all.max.z + 6}}),
+                 out.material({.name = "grass", .color = {0.2f, 0.28f, 0.1f}, .doubleSided = plan_.doubleSided}));
         out.part("floor", block({all.min - vec3{0, 0.2f, 0}, {all.max.x, 0, all.max.z}}), wood_);
         out.part("roof", block({{all.min.x, plan_.height, all.min.z}, all.max + vec3{0, 0.2f, 0}}), plaster_);
         Shape posts;
         for (const float x : plan_.xs)
-            for (const float z : plan_.zs) posts.add(Box{{x - half_, 0, z - half_}, {x + half_, plan_.height, z + half_}});
+            for (const float z : plan_.zs)
+                posts.add(Box{{x - half_, 0, z - half_}, {x + half_, plan_.height, z + half_}});
         out.part("posts", posts, plaster_);
         for (int row = 0; row < rows_; ++row) {
             for (int line = 0; line <= columns_; ++line) addSideWall(line, row);
@@ -35,10 +43,12 @@ private:
     bool isSealed(int column, int row) const { return room(column, row).fault == Kind::ThinWall; }
 
     Box airOf(int column, int row) const {
-        return {{plan_.xs[column] + half_, 0, plan_.zs[row] + half_}, {plan_.xs[column + 1] - half_, plan_.height, plan_.zs[row + 1] - half_}};
+        return {{plan_.xs[column] + half_, 0, plan_.zs[row] + half_},
+                {plan_.xs[column + 1] - half_, plan_.height, plan_.zs[row + 1] - half_}};
     }
     Box wallAcross(int column, int line) const {
-        return {{plan_.xs[column] + half_, 0, plan_.zs[line] - half_}, {plan_.xs[column + 1] - half_, plan_.height, plan_.zs[line] + half_}};
+        return {{plan_.xs[column] + half_, 0, plan_.zs[line] - half_},
+                {plan_.xs[column + 1] - half_, plan_.height, plan_.zs[line] + half_}};
     }
     Box portalOver(Box hole, int through) const {
         hole.min[through] -= plan_.portalSlack;
@@ -60,9 +70,11 @@ private:
     }
 
     void addSideWall(int line, int row) {
-        const Box wall{{plan_.xs[line] - half_, 0, plan_.zs[row] + half_}, {plan_.xs[line] + half_, plan_.height, plan_.zs[row + 1] - half_}};
+        const Box wall{{plan_.xs[line] - half_, 0, plan_.zs[row] + half_},
+                       {plan_.xs[line] + half_, plan_.height, plan_.zs[row + 1] - half_}};
         const bool between = line > 0 && line < columns_;
-        addWall(line < columns_ ? room(line, row).name + " west wall" : room(line - 1, row).name + " east wall", wall, between && !isSealed(line - 1, row) && !isSealed(line, row), 0);
+        addWall(line < columns_ ? room(line, row).name + " west wall" : room(line - 1, row).name + " east wall", wall,
+                between && !isSealed(line - 1, row) && !isSealed(line, row), 0);
         if (between && isSealed(line - 1, row)) house_.faults.push_back({Kind::ThinWall, wall});
     }
 
@@ -85,7 +97,8 @@ private:
 
     void addWindow(const Plan::Room& own, const Box& window) {
         Box portal = portalOver(window, 2);
-        if (own.fault == Kind::MissingPortal || own.fault == Kind::BadPortal) house_.faults.push_back({own.fault.value_or(Kind::BadPortal), window});
+        if (own.fault == Kind::MissingPortal || own.fault == Kind::BadPortal)
+            house_.faults.push_back({own.fault.value_or(Kind::BadPortal), window});
         if (own.fault == Kind::BadPortal) {
             const uint way = random_.bits() % 4;
             if (way == 0) house_.scene.portal(own.name + " window copy", portal);
@@ -104,9 +117,12 @@ private:
         }
         if (own.fault == Kind::Crack) house_.faults.push_back({Kind::Crack, holes.emplace_back(crackIn(wall))});
         const bool flipped = own.fault == Kind::FlippedFace;
-        const int node = out.part(own.name + " front wall", flipped ? pierced(wall, holes).flipped() : pierced(wall, holes), flipped ? out.material({"one-sided plaster", kPlaster}) : plaster_);
+        const int node =
+            out.part(own.name + " front wall", flipped ? pierced(wall, holes).flipped() : pierced(wall, holes),
+                     flipped ? out.material({"one-sided plaster", kPlaster}) : plaster_);
         if (own.fault == Kind::WrongArea) out.tag(node, "LT_object", R"({"visArea": "exterior"})");
-        if (flipped || own.fault == Kind::WrongArea) house_.faults.push_back({own.fault.value_or(Kind::WrongArea), wall});
+        if (flipped || own.fault == Kind::WrongArea)
+            house_.faults.push_back({own.fault.value_or(Kind::WrongArea), wall});
     }
 
     void addRoom(int column, int row) {
@@ -119,7 +135,10 @@ private:
 
         const Box air = airOf(column, row);
         const vec3 corner{air.max.x - 0.02f, 0, row == 0 ? air.max.z - 0.62f : air.min.z + 0.02f};
-        if (column < columns_ - 1) house_.scene.part(own.name + " chest", block({corner - vec3{1.1f, 0, 0}, corner + vec3{0, random_.between(0.5f, 1.9f), 0.25f}}), wood_);
+        if (column < columns_ - 1)
+            house_.scene.part(own.name + " chest",
+                              block({corner - vec3{1.1f, 0, 0}, corner + vec3{0, random_.between(0.5f, 1.9f), 0.25f}}),
+                              wood_);
         if (sharesArea) return;
 
         Box volume = air.grown(-plan_.volumeGap);
@@ -143,7 +162,8 @@ private:
     int columns_, rows_;
     House house_;
     int plaster_ = house_.scene.material({.name = "plaster", .color = kPlaster, .doubleSided = plan_.doubleSided});
-    int wood_ = house_.scene.material({.name = "wood", .color = {0.4f, 0.27f, 0.16f}, .doubleSided = plan_.doubleSided});
+    int wood_ =
+        house_.scene.material({.name = "wood", .color = {0.4f, 0.27f, 0.16f}, .doubleSided = plan_.doubleSided});
 };
 
 }  // namespace
@@ -159,7 +179,8 @@ Plan randomPlan(uint seed, std::optional<FindingKind> fault) {
     const uint rows = 1 + random.bits() % 2;
     for (uint i = 0; i < columns; ++i) plan.xs.push_back(plan.xs.back() + random.between(3.2f, 5));
     for (uint i = 0; i < rows; ++i) plan.zs.push_back(plan.zs.back() + random.between(3, 5));
-    for (uint i = 0; i < columns * rows; ++i) plan.rooms.push_back({"room " + std::to_string(i), i == columns - 1 || random.unit() < 0.4f});
+    for (uint i = 0; i < columns * rows; ++i)
+        plan.rooms.push_back({"room " + std::to_string(i), i == columns - 1 || random.unit() < 0.4f});
     plan.rooms[fault == Kind::ThinWall ? 0 : random.bits() % plan.rooms.size()].fault = fault;
     plan.wall = random.between(0.05f, 0.3f);
     plan.height = random.between(2.4f, 3.2f);
@@ -168,7 +189,8 @@ Plan randomPlan(uint seed, std::optional<FindingKind> fault) {
     plan.crackWidth = 0.01f * std::exp2(random.between(0, 3));
     plan.doubleSided = random.unit() < 0.5f;
     plan.placement.rotation = glm::angleAxis(double(random.between(0, 2 * kPi)), dvec3{0, 1, 0});
-    plan.placement.translation = dvec3{random.between(-1, 1), random.between(-0.1f, 0.1f), random.between(-1, 1)} * (random.unit() < 0.5f ? 10.0 : 3000.0);
+    plan.placement.translation = dvec3{random.between(-1, 1), random.between(-0.1f, 0.1f), random.between(-1, 1)} *
+                                 (random.unit() < 0.5f ? 10.0 : 3000.0);
     return plan;
 }
 

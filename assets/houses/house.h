@@ -19,8 +19,8 @@ struct Plan {
     std::vector<Room> rooms;    ///< by row, then by column
     float wall = 0.2f;
     float height = 2.8f;
-    float volumeGap = 0;     ///< from a wall's face to the volume; negative within the wall
-    float portalSlack = 0;   ///< by which portals stick out of their walls
+    float volumeGap = 0;    ///< from a wall's face to the volume; negative within the wall
+    float portalSlack = 0;  ///< by which portals stick out of their walls
     float crackWidth = 0.02f;
     bool doubleSided = false;
     Transform placement;

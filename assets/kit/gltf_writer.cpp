@@ -30,7 +30,9 @@ std::vector<float> gather(const auto& items, int width, const auto& pick) {
 
 }  // namespace
 
-GltfWriter::GltfWriter() : root_{std::make_unique<Json>(Json::parse(R"({"asset": {"version": "2.0", "generator": "Lighttight"}, "scene": 0, "scenes": [{}]})"))} {}
+GltfWriter::GltfWriter()
+    : root_{std::make_unique<Json>(
+          Json::parse(R"({"asset": {"version": "2.0", "generator": "Lighttight"}, "scene": 0, "scenes": [{}]})"))} {}
 GltfWriter::GltfWriter(GltfWriter&&) noexcept = default;
 GltfWriter& GltfWriter::operator=(GltfWriter&&) noexcept = default;
 GltfWriter::~GltfWriter() = default;
@@ -46,11 +48,16 @@ int GltfWriter::view(const void* data, size_t bytes) {
 }
 
 int GltfWriter::accessor(const std::vector<float>& values, size_t width, bool withBounds) {
-    Json entry{{"bufferView", view(values.data(), values.size() * sizeof(float))}, {"componentType", kFloat}, {"count", values.size() / width},
-               {"type", width == 1 ? "SCALAR" : width == 16 ? "MAT4" : "VEC" + std::to_string(width)}};
+    Json entry{{"bufferView", view(values.data(), values.size() * sizeof(float))},
+               {"componentType", kFloat},
+               {"count", values.size() / width},
+               {"type", width == 1    ? "SCALAR"
+                        : width == 16 ? "MAT4"
+                                      : "VEC" + std::to_string(width)}};
     for (size_t part = 0; withBounds && part < width; ++part) {
         vec2 range{kInfinity, -kInfinity};
-        for (size_t i = part; i < values.size(); i += width) range = {std::min(range.x, values[i]), std::max(range.y, values[i])};
+        for (size_t i = part; i < values.size(); i += width)
+            range = {std::min(range.x, values[i]), std::max(range.y, values[i])};
         entry["min"].push_back(range.x);
         entry["max"].push_back(range.y);
     }
@@ -65,9 +72,12 @@ int GltfWriter::texture(const Image& image) {
 }
 
 int GltfWriter::material(const MaterialSpec& spec) {
-    Json entry{{"name", spec.name}, {"doubleSided", spec.doubleSided}, {"alphaMode", spec.alpha < 1 ? "BLEND" : "OPAQUE"}};
+    Json entry{
+        {"name", spec.name}, {"doubleSided", spec.doubleSided}, {"alphaMode", spec.alpha < 1 ? "BLEND" : "OPAQUE"}};
     Json& surface = entry["pbrMetallicRoughness"];
-    surface = {{"baseColorFactor", numbers(vec4{spec.color, spec.alpha})}, {"metallicFactor", spec.metallic}, {"roughnessFactor", spec.roughness}};
+    surface = {{"baseColorFactor", numbers(vec4{spec.color, spec.alpha})},
+               {"metallicFactor", spec.metallic},
+               {"roughnessFactor", spec.roughness}};
     if (spec.colorMap >= 0) surface["baseColorTexture"]["index"] = spec.colorMap;
     if (spec.normalMap >= 0) entry["normalTexture"]["index"] = spec.normalMap;
     if (!spec.more.empty()) entry.merge_patch(Json::parse(spec.more));
@@ -76,8 +86,11 @@ int GltfWriter::material(const MaterialSpec& spec) {
 }
 
 int GltfWriter::node(const std::string& name, const Transform& t, int parent) {
-    const int index = append(root()["nodes"], {{"name", name}, {"translation", numbers(t.translation)},
-                                               {"rotation", numbers(dvec4{t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w})}, {"scale", numbers(t.scale)}});
+    const int index =
+        append(root()["nodes"], {{"name", name},
+                                 {"translation", numbers(t.translation)},
+                                 {"rotation", numbers(dvec4{t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w})},
+                                 {"scale", numbers(t.scale)}});
     if (parent < 0) parent = rootNode_;
     (parent < 0 ? root()["scenes"][0]["nodes"] : root()["nodes"][parent]["children"]).push_back(index);
     return index;
@@ -102,7 +115,9 @@ int GltfWriter::draw(int node, const Shape& shape, int material) {
         joints.reserve(shape.skin.size());
         for (const VertexSkin& bound : shape.skin) joints.emplace_back(bound.joints);
         const int bytes = view(joints.data(), joints.size() * sizeof joints[0]);
-        attributes["JOINTS_0"] = append(root()["accessors"], {{"bufferView", bytes}, {"componentType", kUnsignedShort}, {"count", joints.size()}, {"type", "VEC4"}});
+        attributes["JOINTS_0"] = append(
+            root()["accessors"],
+            {{"bufferView", bytes}, {"componentType", kUnsignedShort}, {"count", joints.size()}, {"type", "VEC4"}});
         attributes["WEIGHTS_0"] = accessor(gather(shape.skin, 4, std::mem_fn(&VertexSkin::weights)), 4);
     }
     Json primitive{{"attributes", attributes}};
@@ -134,25 +149,30 @@ int GltfWriter::volume(const std::string& extension, const std::string& name, co
 
 int GltfWriter::camera(const std::string& name, vec3 eye, vec3 target, float yFov) {
     const int index = node(name, {eye, lookAt(eye, target).rotation});
-    const int lens = append(root()["cameras"], {{"name", name}, {"type", "perspective"}, {"perspective", {{"yfov", yFov}, {"znear", 0.05}}}});
+    const int lens =
+        append(root()["cameras"],
+               {{"name", name}, {"type", "perspective"}, {"perspective", {{"yfov", yFov}, {"znear", 0.05}}}});
     root()["nodes"][index]["camera"] = lens;
     return index;
 }
 
 void GltfWriter::skin(int node, const std::vector<int>& joints, const std::vector<vec3>& restPositions) {
     std::vector<float> matrices;
-    for (const vec3 at : restPositions) matrices.insert(matrices.end(), {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -at.x, -at.y, -at.z, 1});
+    for (const vec3 at : restPositions)
+        matrices.insert(matrices.end(), {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -at.x, -at.y, -at.z, 1});
     const int inverses = accessor(matrices, 16);
     const int index = append(root()["skins"], {{"joints", joints}, {"inverseBindMatrices", inverses}});
     root()["nodes"][node]["skin"] = index;
 }
 
-void GltfWriter::animate(int node, const std::string& path, const std::vector<float>& times, const std::vector<vec4>& values, const std::string& interpolation) {
+void GltfWriter::animate(int node, const std::string& path, const std::vector<float>& times,
+                         const std::vector<vec4>& values, const std::string& interpolation) {
     const int width = path == "rotation" ? 4 : path == "weights" ? 1 : 3;
     const int input = accessor(times, 1, true);
     const int output = accessor(gather(values, width, std::identity{}), width);
     Json& animation = root()["animations"][0];
-    const int sampler = append(animation["samplers"], {{"input", input}, {"output", output}, {"interpolation", interpolation}});
+    const int sampler =
+        append(animation["samplers"], {{"input", input}, {"output", output}, {"interpolation", interpolation}});
     animation["channels"].push_back({{"sampler", sampler}, {"target", {{"node", node}, {"path", path}}}});
 }
 
@@ -166,7 +186,8 @@ void GltfWriter::write(const std::filesystem::path& path) const {
         const auto bytes = std::bit_cast<std::array<char, 4>>(uint32_t(value));
         return std::string{bytes.begin(), bytes.end()};
     };
-    writeFileAtomically(path, "glTF" + word(2) + word(28 + text.size() + data.size()) + word(text.size()) + "JSON" + text + word(data.size()) + std::string{"BIN\0", 4} + data);
+    writeFileAtomically(path, "glTF" + word(2) + word(28 + text.size() + data.size()) + word(text.size()) + "JSON" +
+                                  text + word(data.size()) + std::string{"BIN\0", 4} + data);
 }
 
 }  // namespace lt::kit

@@ -44,15 +44,22 @@ public:
     void tag(int node, const std::string& extension, const std::string& json);
     /// `keys` is a JSON object of the tag's other keys.
     int volume(const std::string& extension, const std::string& name, const Box& box, const std::string& keys = "{}");
-    int area(const std::string& name, const Box& box, const std::string& keys = "{}") { return volume("LT_vis_area", name, box, keys); }
-    int portal(const std::string& name, const Box& box, const std::string& keys = "{}") { return volume("LT_portal", name, box, keys); }
-    int sceneBox(const std::string& name, const Box& box, const std::string& look) { return volume("LT_scene_box", name, box, look); }
+    int area(const std::string& name, const Box& box, const std::string& keys = "{}") {
+        return volume("LT_vis_area", name, box, keys);
+    }
+    int portal(const std::string& name, const Box& box, const std::string& keys = "{}") {
+        return volume("LT_portal", name, box, keys);
+    }
+    int sceneBox(const std::string& name, const Box& box, const std::string& look) {
+        return volume("LT_scene_box", name, box, look);
+    }
 
     int camera(const std::string& name, vec3 eye, vec3 target, float yFov = 1);
     /// The joints rest unturned at `restPositions`, in the mesh's frame.
     void skin(int node, const std::vector<int>& joints, const std::vector<vec3>& restPositions);
     /// Adds a channel to the one animation. Only a rotation uses the values' w.
-    void animate(int node, const std::string& path, const std::vector<float>& times, const std::vector<vec4>& values, const std::string& interpolation = "LINEAR");
+    void animate(int node, const std::string& path, const std::vector<float>& times, const std::vector<vec4>& values,
+                 const std::string& interpolation = "LINEAR");
 
     Json& root();
     void write(const std::filesystem::path& path) const;

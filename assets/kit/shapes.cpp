@@ -61,7 +61,8 @@ Shape Shape::mapped(float metres) const {
         const Vertex* t = &vertices[i / 3 * 3];
         const vec3 facing = abs(cross(t[1].position - t[0].position, t[2].position - t[0].position));
         const vec3 p = vertices[i].position / metres;
-        shape.vertices[i].uv[0] = facing.y == maxOf(facing) ? vec2{p.x, p.z} : vec2{facing.x > facing.z ? p.z : p.x, -p.y};
+        shape.vertices[i].uv[0] =
+            facing.y == maxOf(facing) ? vec2{p.x, p.z} : vec2{facing.x > facing.z ? p.z : p.x, -p.y};
     }
     return shape;
 }
@@ -116,8 +117,10 @@ Shape lathe(const std::vector<vec2>& profile, int sides, bool smooth) {
     for (size_t i = 0; i + 1 < closed.size(); ++i) {
         const size_t first = shape.vertices.size();
         for (int side = 0; side < sides; ++side) {
-            shape.add(Triangle{{around(closed[i], side), around(closed[i], side + 1), around(closed[i + 1], side + 1)}});
-            shape.add(Triangle{{around(closed[i], side), around(closed[i + 1], side + 1), around(closed[i + 1], side)}});
+            shape.add(
+                Triangle{{around(closed[i], side), around(closed[i], side + 1), around(closed[i + 1], side + 1)}});
+            shape.add(
+                Triangle{{around(closed[i], side), around(closed[i + 1], side + 1), around(closed[i + 1], side)}});
         }
         for (size_t v = first; smooth && v < shape.vertices.size(); ++v) {
             const vec2 slope = normalize(closed[i + 1] - closed[i]);
@@ -143,7 +146,8 @@ Shape prism(const std::vector<vec2>& outline, float from, float to) {
 Shape spandrel(float span, float top, float from, float to) {
     constexpr int kStones = 12;
     std::vector<vec2> outline{{-span / 2, top}, {span / 2, top}, {span / 2, 0}};
-    for (int i = 1; i < kStones; ++i) outline.push_back(span / 2 * vec2{std::cos(kPi * float(i) / kStones), std::sin(kPi * float(i) / kStones)});
+    for (int i = 1; i < kStones; ++i)
+        outline.push_back(span / 2 * vec2{std::cos(kPi * float(i) / kStones), std::sin(kPi * float(i) / kStones)});
     outline.emplace_back(-span / 2, 0);
     return prism(outline, from, to);
 }
@@ -160,7 +164,8 @@ float noise(vec2 at, uint seed, int period) {
 
 float roughNoise(vec2 at, uint seed, int octaves, int period) {
     vec2 sum{0};
-    for (int i = 0; i < octaves; ++i) sum += vec2{noise(at * float(1 << i), seed + i, period << i), 1} * std::pow(0.55f, float(i));
+    for (int i = 0; i < octaves; ++i)
+        sum += vec2{noise(at * float(1 << i), seed + i, period << i), 1} * std::pow(0.55f, float(i));
     return sum.x / sum.y;
 }
 

@@ -18,13 +18,16 @@ float heightAt(vec2 at) {
     const float across = at.y - river;
     const float trodden = 1 - smoothstep(45.0f, 90.0f, distance(at, vec2{0, -115}));
     const float built = 1 - smoothstep(25.0f, 70.0f, distance(at, vec2{0, 14}));
-    const float ground = glm::mix(kPodiumFoot, -0.06f, smoothstep(10.0f, -10.0f, across)) + 14 * rough * (1 - std::max(trodden, built));
+    const float ground =
+        glm::mix(kPodiumFoot, -0.06f, smoothstep(10.0f, -10.0f, across)) + 14 * rough * (1 - std::max(trodden, built));
 
     const float wild = smoothstep(4.0f, 25.0f, std::abs(at.x));
     const float depth = 1 - smoothstep(12.0f, 35.0f, std::abs(across) + 20 * rough * wild);
-    const float remote = smoothstep(135.0f, 250.0f, distance(at, vec2{0, -70}) + 110 * (roughNoise(at / 90.0f, 7, 3) - 0.5f));
+    const float remote =
+        smoothstep(135.0f, 250.0f, distance(at, vec2{0, -70}) + 110 * (roughNoise(at / 90.0f, 7, 3) - 0.5f));
     const float mesa = smoothstep(0.42f, 0.56f, roughNoise(at / 95.0f, 21, 4)) * smoothstep(0.0f, 0.3f, remote);
-    const float mountains = (45 * mesa + remote * remote * (25 + 70 * rough)) * smoothstep(30.0f, 90.0f, std::abs(across));
+    const float mountains =
+        (45 * mesa + remote * remote * (25 + 70 * rough)) * smoothstep(30.0f, 90.0f, std::abs(across));
     return ground + terraced(mountains, 13) - terraced(55 * depth, 11);
 }
 
@@ -40,8 +43,10 @@ Vertex groundVertex(ivec2 index, int side) {
     const vec3 normal = normalize(cross(gridPoint(index + ivec2{0, 1}, side) - gridPoint(index - ivec2{0, 1}, side),
                                         gridPoint(index + ivec2{1, 0}, side) - gridPoint(index - ivec2{1, 0}, side)));
     const vec2 at{point.x, point.z};
-    const vec3 grass = mix(vec3{0.17f, 0.25f, 0.08f}, vec3{0.42f, 0.4f, 0.18f}, smoothstep(0.3f, 0.7f, roughNoise(at / 22.0f, 9, 4)));
-    const vec3 strata = mix(vec3{0.27f, 0.22f, 0.17f}, vec3{0.55f, 0.46f, 0.34f}, roughNoise({point.y / 3.5f, (at.x + at.y) / 150}, 13, 3));
+    const vec3 grass =
+        mix(vec3{0.17f, 0.25f, 0.08f}, vec3{0.42f, 0.4f, 0.18f}, smoothstep(0.3f, 0.7f, roughNoise(at / 22.0f, 9, 4)));
+    const vec3 strata = mix(vec3{0.27f, 0.22f, 0.17f}, vec3{0.55f, 0.46f, 0.34f},
+                            roughNoise({point.y / 3.5f, (at.x + at.y) / 150}, 13, 3));
     return {point, normal, {}, {mix(strata, grass, smoothstep(0.68f, 0.88f, normal.y)), 1}};
 }
 
@@ -62,8 +67,11 @@ void addLandscape(GltfWriter& out, const Stones& stones) {
     Shape ground;
     for (int z = 0; z < kSide; ++z)
         for (int x = 0; x < kSide; ++x)
-            for (const int corner : {0, kSide + 1, 1, 1, kSide + 1, kSide + 2}) ground.vertices.push_back(grid[z * (kSide + 1) + x + corner]);
-    out.part("ground", ground, out.material(textured(out, {.name = "ground", .mapMetres = 11}, mottled(vec3{0.4f}, vec3{0.95f}, 6, 0.1f), 512)));
+            for (const int corner : {0, kSide + 1, 1, 1, kSide + 1, kSide + 2})
+                ground.vertices.push_back(grid[z * (kSide + 1) + x + corner]);
+    out.part("ground", ground,
+             out.material(
+                 textured(out, {.name = "ground", .mapMetres = 11}, mottled(vec3{0.4f}, vec3{0.95f}, 6, 0.1f), 512)));
 
     Random random{8};
     Shape rocks;
@@ -71,7 +79,8 @@ void addLandscape(GltfWriter& out, const Stones& stones) {
         const vec2 at{random.between(-130, 130), random.between(-210, 60)};
         const bool inTheWay = distance(at, vec2{0, -120}) < 42 || (std::abs(at.x) < 20 && at.y > -100);
         const bool onACliff = std::abs(heightAt(at + 2.0f) - heightAt(at - 2.0f)) > 1.5f;
-        if (!inTheWay && !onACliff) rocks.add(boulder(random, 0.7f + 3.5f * std::pow(random.unit(), 3.0f)).moved({at.x, heightAt(at), at.y}));
+        if (!inTheWay && !onACliff)
+            rocks.add(boulder(random, 0.7f + 3.5f * std::pow(random.unit(), 3.0f)).moved({at.x, heightAt(at), at.y}));
     }
     for (int i = 0; i < 11; ++i) {  // a ring of standing stones round the giant's walk
         const float angle = 2 * kPi * (float(i) + 1) / 12;

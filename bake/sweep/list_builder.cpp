@@ -32,14 +32,18 @@ void splitFirst(std::deque<Tile>& queue) {
 uint addSmallFacets(const std::vector<Facet>& facets, float maxEdge, std::vector<Facet>& small) {
     const size_t before = small.size();
     for (const Facet& facet : facets)
-        subdivide(triangleOf(facet), maxEdge, [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.look}); });
+        subdivide(triangleOf(facet), maxEdge,
+                  [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.look}); });
     return uint(small.size() - before);
 }
 
 }  // namespace
 
 ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings)
-    : settings_{settings}, reach_{reach}, cuts_{"the cuts", level.cuts}, tiles_{"the tiles", kMostTiles * sizeof(Tile)} {
+    : settings_{settings},
+      reach_{reach},
+      cuts_{"the cuts", level.cuts},
+      tiles_{"the tiles", kMostTiles * sizeof(Tile)} {
     const size_t budget = size_t(settings.memoryBudget) << 20;
     mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
     mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
@@ -64,7 +68,8 @@ std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box
                   .random = line.random,
                   .tieBreak = std::max(5e-5f, 4 / depthScale)};
         Box pixels;
-        for (int i = 0; i < 8; ++i) pixels.add(vec3{dot(tile.toX, {box.corner(i), 1}), dot(tile.toY, {box.corner(i), 1}), 0});
+        for (int i = 0; i < 8; ++i)
+            pixels.add(vec3{dot(tile.toX, {box.corner(i), 1}), dot(tile.toY, {box.corner(i), 1}), 0});
         const ivec2 first{floor(pixels.min)};
         tile.rect = {first, ivec2{ceil(pixels.max)} - first + 1};
         tiles.push_back(tile);
@@ -91,7 +96,8 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
 
 uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
     const size_t words = batch.back().firstHead + pixelsOf(batch.back());
-    if (heads_.bytes() < words * sizeof(uint)) heads_ = {"the list heads", std::min(2 * words, kFirstHead + mostHeads_) * sizeof(uint)};
+    if (heads_.bytes() < words * sizeof(uint))
+        heads_ = {"the list heads", std::min(2 * words, kFirstHead + mostHeads_) * sizeof(uint)};
     const size_t expected = std::min(size_t(1.25 * chainsAPixel_ * double(words)) + 1024, mostChains_);
     if (chains_.bytes() < expected * sizeof(Chain)) {
         chains_ = {};  // or both would be held at once
@@ -118,7 +124,8 @@ uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
     return chains;
 }
 
-std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit) {
+std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords,
+                                     bool lit) {
     for (;;) {
         std::vector<Tile> batch = takeBatch(queue);
         const uint chains = rasterise(batch);

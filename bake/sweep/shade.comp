@@ -4,6 +4,7 @@
 
 layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 
+#include "bake/bounce.glsl"
 #include "bake/side_codes.glsl"
 
 layout(location = 0) uniform uint chainCount;
@@ -45,8 +46,8 @@ void main() {
         return;
     }
     float albedo = min(facetAlbedo(facet.look), maxAlbedo);
-    float ambient = albedo > 0.0 ? lsaoAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, 0.0) : 0.0;
-    float random = unitFloat(hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503))));
+    uint random = hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
+    float ambient = bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
     chains[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
-    chains[index].second = chain.second | encodeBrightness(albedo * ambient, random);
+    chains[index].second = chain.second | encodeBrightness(albedo * ambient, unitFloat(random));
 }

@@ -55,13 +55,16 @@ public:
         for (const Group& group : groupsOf(pass.cells)) {
             std::deque<Tile> queue = lists_.tilesFor(pass.lines, group.bounds, group.pixelSize);
             while (!queue.empty()) {
-                tick((float(group.firstSlot) + float(group.slotCount) * float(queue.front().line) / float(pass.lines.size())) / float(slots));
+                tick((float(group.firstSlot) +
+                      float(group.slotCount) * float(queue.front().line) / float(pass.lines.size())) /
+                     float(slots));
                 gather(group, lists_.build(queue, layout_, words_[0], lit_).size(), slots, lanes);
             }
         }
         fold(pass, lanes);
         if (faults_.read<uint>(1)[0] != 0)
-            throw MachineError{"a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
+            throw MachineError{
+                "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
         gl::checkErrors("sweeping");
         return reports_.read<CellReport>(slots);
     }

@@ -41,9 +41,9 @@ std::vector<EGLDeviceEXT> devicesGpusFirst() {
 HeadlessContext::HeadlessContext() {
     for (EGLDeviceEXT device : devicesGpusFirst())
         if (open(device)) {
- loadFunctions(eglGetProcAddress);
- return;
- }
+            loadFunctions(eglGetProcAddress);
+            return;
+        }
     throw MachineError{kNoOpenGl};
 }
 

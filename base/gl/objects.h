@@ -83,7 +83,9 @@ public:
     int width() const { return shape_.width; }
     int height() const { return shape_.height; }
     void bind(GLuint unit) const { glBindTextureUnit(unit, id()); }
-    void bindImage(GLuint unit, GLenum access) const { glBindImageTexture(unit, id(), 0, GL_FALSE, 0, access, format_); }
+    void bindImage(GLuint unit, GLenum access) const {
+        glBindImageTexture(unit, id(), 0, GL_FALSE, 0, access, format_);
+    }
     void setFilter(GLint filter);
     /// `type` is that of one RGBA channel.
     void write(GLenum type, const void* pixels);

@@ -44,11 +44,12 @@ Program::Program(const char* compute, std::string_view defines) {
 }
 
 Program::Program(std::array<const char*, 2> vertexAndFragment, std::string_view defines) {
-const auto [vertex, fragment] = vertexAndFragment;
+    const auto [vertex, fragment] = vertexAndFragment;
     link(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}, defines);
 }
 
-void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages, std::string_view defines) {
+void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
+                   std::string_view defines) {
     adopt(GL_PROGRAM, glCreateProgram(), label);
     std::array<char, 4096> log{};
     GLint good = GL_FALSE;
@@ -65,7 +66,8 @@ void Program::link(const char* label, std::initializer_list<std::pair<GLenum, co
         glAttachShader(id(), shader);
         glDeleteShader(shader);
         if (!good)
-            throw MachineError{fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, ", "), log.data())};
+            throw MachineError{
+                fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, ", "), log.data())};
     }
     glLinkProgram(id());
     glGetProgramiv(id(), GL_LINK_STATUS, &good);

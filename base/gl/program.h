@@ -21,8 +21,12 @@ public:
     void set(GLint location, GLuint value) const { glProgramUniform1ui(id(), location, value); }
     void set(GLint location, GLfloat value) const { glProgramUniform1f(id(), location, value); }
 
-    void setVec4(GLint location, const float* values, GLsizei count = 1) const { glProgramUniform4fv(id(), location, count, values); }
-    void setMat4(GLint location, const float* values) const { glProgramUniformMatrix4fv(id(), location, 1, GL_FALSE, values); }
+    void setVec4(GLint location, const float* values, GLsizei count = 1) const {
+        glProgramUniform4fv(id(), location, count, values);
+    }
+    void setMat4(GLint location, const float* values) const {
+        glProgramUniformMatrix4fv(id(), location, 1, GL_FALSE, values);
+    }
 
     /// Runs at least `count` threads, which find themselves with threadIndex() of base/gl/threads.glsl, `depth` times
     /// over in z. Ends with the barrier that readers of storage buffers need.
@@ -31,7 +35,8 @@ public:
     void dispatchPixels(int width, int height) const;
 
 private:
-    void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages, std::string_view defines);
+    void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
+              std::string_view defines);
 
     GLint groupSize_[3] = {1, 1, 1};
 };

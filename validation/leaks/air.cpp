@@ -19,10 +19,13 @@ std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
     for (int i = 0; i < count.x * count.y * count.z; ++i) {
         const ivec3 cell{i % count.x, i / count.x % count.y, i / count.x / count.y};
         Random random{uint(i)};
-        points.push_back(box.min + box.size() * (vec3{cell} + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) / vec3{count});
+        points.push_back(box.min + box.size() *
+                                       (vec3{cell} + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) /
+                                       vec3{count});
     }
     for (const Triangle& face : shape.triangles())
-        subdivide(face, 2 * spacing, [&](const Triangle& piece) { points.push_back(piece.centre() - face.normal() * kSampleDepth); });
+        subdivide(face, 2 * spacing,
+                  [&](const Triangle& piece) { points.push_back(piece.centre() - face.normal() * kSampleDepth); });
     std::erase_if(points, [&](vec3 point) { return !(shape.nearestFace(point).height < -kGrowth - 0.005f); });
     if (points.empty()) points.push_back(shape.pointInside(box.centre(), kSampleDepth));
     return points;
@@ -51,13 +54,15 @@ vec3 randomDirection(vec3 normal, Random& random) {
     return normalize(normal + 0.999f * randomDirection(random));
 }
 
-Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress) : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
+Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress)
+    : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
     std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
     for (const AreaPart& part : map_.parts()) shapes[size_t(part.area)].push_back(&part.shape);
     const size_t chunk = size_t{8} * coreCount();
     for (size_t first = 1; first < rooms_.size(); first += chunk) {
         report(progress, "surveying the air", float(first) / float(rooms_.size()));
-        parallelFor(std::min(chunk, rooms_.size() - first), [&](size_t i) { survey(AreaId(first + i), shapes[first + i], bake); });
+        parallelFor(std::min(chunk, rooms_.size() - first),
+                    [&](size_t i) { survey(AreaId(first + i), shapes[first + i], bake); });
     }
 }
 
@@ -75,17 +80,19 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
         for (const vec3 point : spreadThrough(*shape, room.spacing)) {
             const bool inInnerVolume = map_.partTree().any({point, point}, [&](uint i) {
                 const AreaPart& other = map_.parts()[i];
-                return other.area != area && shape->bounds().grown(2 * kGrowth).contains(other.shape.bounds()) && other.shape.capacity() < shape->capacity() &&
-                       other.shape.nearestFace(point).height < kGrowth;
+                return other.area != area && shape->bounds().grown(2 * kGrowth).contains(other.shape.bounds()) &&
+                       other.shape.capacity() < shape->capacity() && other.shape.nearestFace(point).height < kGrowth;
             });
-            if (!inInnerVolume && !firstPortal(point, {0, 1, 0}, 0) && tracer_.look(point, normalize(vec3{0.31f, 0.83f, 0.47f})).kind != Sight::Kind::SolidBack)
+            if (!inInnerVolume && !firstPortal(point, {0, 1, 0}, 0) &&
+                tracer_.look(point, normalize(vec3{0.31f, 0.83f, 0.47f})).kind != Sight::Kind::SolidBack)
                 points.push_back(point);
         }
     }
 
     const CellSampler cells = bake.sampler();
     std::vector<Body> bodies;
-    for (const auto& group : groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
+    for (const auto& group :
+         groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
         Body body{pick(points, group)};
         float inSolids = 0;
         for (const vec3 point : body.points) {
@@ -98,7 +105,8 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
                     body.seen += vec3{sight.albedo, cells.ambient(sight.place, sight.point, sight.normal), 1};
                 } else if (sight.kind != Sight::Kind::SolidBack && !firstPortal(point, direction, sight.distance)) {
                     body.leaving += float(!sight.isBack());
-                    if (sight.kind != Sight::Kind::Sky) (sight.isBack() ? body.backs : body.foreigners).push_back({point, sight});
+                    if (sight.kind != Sight::Kind::Sky)
+                        (sight.isBack() ? body.backs : body.foreigners).push_back({point, sight});
                 }
             }
         }
@@ -109,7 +117,8 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     // The room is the most closed body of any size. Another is its own too, like a closet, unless it lies wide open.
     const Body* main = &bodies.front();
     for (const Body& body : bodies)
-        if (body.points.size() * 4 > bodies.front().points.size() && body.strangeness() < main->strangeness() - 0.1f) main = &body;
+        if (body.points.size() * 4 > bodies.front().points.size() && body.strangeness() < main->strangeness() - 0.1f)
+            main = &body;
     vec3 seen{0};
     for (Body& body : bodies) {
         if (&body != main && body.strangeness() > 0.15f) {
@@ -165,7 +174,8 @@ std::optional<vec3> Air::ownAirNear(AreaId area, vec3 point) const {
     constexpr size_t kMostTried = 24;
     const Room& own = room(area);
     std::vector<std::pair<float, uint>> near;
-    own.tree.forEach(Box{point, point}.grown(1.5f * own.spacing + 0.3f), [&](uint i) { near.emplace_back(distance(point, own.points[i]), i); });
+    own.tree.forEach(Box{point, point}.grown(1.5f * own.spacing + 0.3f),
+                     [&](uint i) { near.emplace_back(distance(point, own.points[i]), i); });
     std::ranges::sort(near);
     for (size_t i = 0; i < std::min(near.size(), kMostTried); ++i)
         if (isClear(point, own.points[near[i].second])) return own.points[near[i].second];
@@ -186,7 +196,8 @@ std::optional<Air::Arrival> Air::arrival(vec3 from, vec3 direction, std::optiona
         std::optional<AreaId> found;
         map_.partTree().forEach({point, point}, [&](uint i) {
             const AreaPart& part = map_.parts()[i];
-            if (!found && part.area != except && part.shape.contains(point) && isWellInside(part.area, point)) found = part.area;
+            if (!found && part.area != except && part.shape.contains(point) && isWellInside(part.area, point))
+                found = part.area;
         });
         if (found) return Arrival{*found, point};
         if (along > reach) break;

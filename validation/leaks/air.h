@@ -27,10 +27,10 @@ public:
         BoxTree tree;
         float spacing = 1;
         std::vector<Stray> strays;
-        std::vector<Glimpse> backs;      ///< of single-sided surfaces
+        std::vector<Glimpse> backs;       ///< of single-sided surfaces
         std::vector<Glimpse> foreigners;  ///< fronts of another area, with no portal on the way
-        float surface = 0;  ///< square metres
-        float albedo = 0;   ///< means over what its air sees
+        float surface = 0;                ///< square metres
+        float albedo = 0;                 ///< means over what its air sees
         float ambient = 0;
     };
 

@@ -15,15 +15,22 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
     int clear = 0;
     for (int i = 0; i < kAcross * kAcross; ++i) {
         const vec2 at = (vec2{i % kAcross, i / kAcross} + vec2{0.47f, 0.53f}) / float(kAcross) * 2.0f - 1.0f;
-        const auto end = [&](float sign) { return portal.toWorld({at * vec2{portal.halfSize}, sign * (portal.halfSize.z + kLift)}); };
-        const bool isClear = search.tracer.look(end(-1), portal.axes[2], 0, distance(end(-1), end(1))).kind == Sight::Kind::Sky;
-        if (!portal.contains((end(-1) + end(1)) / 2.0f) || (!isClear && std::max(std::abs(at.x), std::abs(at.y)) > 0.5f)) continue;
+        const auto end = [&](float sign) {
+            return portal.toWorld({at * vec2{portal.halfSize}, sign * (portal.halfSize.z + kLift)});
+        };
+        const bool isClear =
+            search.tracer.look(end(-1), portal.axes[2], 0, distance(end(-1), end(1))).kind == Sight::Kind::Sky;
+        if (!portal.contains((end(-1) + end(1)) / 2.0f) ||
+            (!isClear && std::max(std::abs(at.x), std::abs(at.y)) > 0.5f))
+            continue;
         if (!search.tracer.isAir(end(-1)) && !search.tracer.isAir(end(1))) continue;
         clear += int(isClear);
         for (const float sign : {-1.0f, 1.0f}) {
             const auto straight = search.air.arrival(end(sign), portal.axes[2] * sign);
-            if (straight && distance(straight->point, end(sign)) < 1) ++(isClear ? throughClear : throughLeaf)[straight->area];
-            else if (straight && straight->area == AreaId::Exterior) ++(isClear ? throughClear : throughLeaf)[AreaId::Exterior];
+            if (straight && distance(straight->point, end(sign)) < 1)
+                ++(isClear ? throughClear : throughLeaf)[straight->area];
+            else if (straight && straight->area == AreaId::Exterior)
+                ++(isClear ? throughClear : throughLeaf)[AreaId::Exterior];
         }
     }
     std::vector<AreaId> met;
@@ -40,10 +47,13 @@ std::optional<uint> doubled(const AreaMap& map, uint index) {
         const Portal& other = map.portals()[i];
         const auto isOver = [](const Portal& a, const Portal& b) {
             const vec3 at = abs(a.toLocal(b.centre));
-            return at.x < 0.8f * a.halfSize.x && at.y < 0.8f * a.halfSize.y && at.z < a.halfSize.z + b.halfSize.z + kGrowth;
+            return at.x < 0.8f * a.halfSize.x && at.y < 0.8f * a.halfSize.y &&
+                   at.z < a.halfSize.z + b.halfSize.z + kGrowth;
         };
         const bool isEarlier = std::tie(other.name, i) < std::tie(portal.name, index);
-        if (isEarlier && std::minmax(other.back, other.front) == std::minmax(portal.back, portal.front) && (isOver(portal, other) || isOver(other, portal))) twin = i;
+        if (isEarlier && std::minmax(other.back, other.front) == std::minmax(portal.back, portal.front) &&
+            (isOver(portal, other) || isOver(other, portal)))
+            twin = i;
     });
     return twin;
 }
@@ -51,18 +61,22 @@ std::optional<uint> doubled(const AreaMap& map, uint index) {
 std::string faultOf(const LeakSearch& search, uint index, std::vector<std::string>& nodes) {
     const Portal& portal = search.map.portals()[index];
     if (!portal.joinsAreas())
-        return portal.back == AreaId::Exterior ? "meets no area, so it passes no light. Move it into an opening, or draw the room's volume up to it"
-                                               : fmt::format("lies wholly in '{}', so it passes no light. Move it into an opening", search.map.name(portal.back));
+        return portal.back == AreaId::Exterior
+                   ? "meets no area, so it passes no light. Move it into an opening, or draw the room's volume up to it"
+                   : fmt::format("lies wholly in '{}', so it passes no light. Move it into an opening",
+                                 search.map.name(portal.back));
     if (const auto twin = doubled(search.map, index))
-        return fmt::format("doubles '{}' in the same opening. Remove one", nodes.emplace_back(search.level.scene->portals[*twin].volume.node));
+        return fmt::format("doubles '{}' in the same opening. Remove one",
+                           nodes.emplace_back(search.level.scene->portals[*twin].volume.node));
 
     const std::vector<AreaId> met = areasMet(search, portal);
     if (std::ranges::all_of(met, [&](AreaId area) { return area == portal.back || area == portal.front; })) return {};
     std::vector<std::string> names;
     names.reserve(met.size());
     for (const AreaId area : met) names.push_back("'" + search.map.name(area) + "'");
-    return fmt::format("joins '{}' and '{}', but lines through it lead to {}, so some of its light is lost. {}", search.map.name(portal.back), search.map.name(portal.front),
-                       fmt::join(names, " and "), met.size() > 2 ? "Split it into one portal for each pair" : "Correct its 'joins', or move it");
+    return fmt::format("joins '{}' and '{}', but lines through it lead to {}, so some of its light is lost. {}",
+                       search.map.name(portal.back), search.map.name(portal.front), fmt::join(names, " and "),
+                       met.size() > 2 ? "Split it into one portal for each pair" : "Correct its 'joins', or move it");
 }
 
 }  // namespace
@@ -75,10 +89,19 @@ void findBadPortals(LeakSearch& search) {
         const std::string fault = faultOf(search, index, nodes);
         if (fault.empty() || search.isExplained(portal.centre, 0.5f, {FindingKind::BadVolume})) continue;
         const vec3 way = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
-        const auto out = [&](vec3 direction) { return portal.centre + direction * std::min(1.5f, 0.9f * search.tracer.look(portal.centre, direction).distance); };
-        search.findings.push_back({.kind = FindingKind::BadPortal, .isError = true, .area = search.map.name(portal.back == AreaId::Exterior ? portal.front : portal.back),
-                                   .position = portal.centre, .bounds = portal.bounds(), .nodes = nodes, .trail = {out(-way), portal.centre, out(way)},
-                                   .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
+        const auto out = [&](vec3 direction) {
+            return portal.centre +
+                   direction * std::min(1.5f, 0.9f * search.tracer.look(portal.centre, direction).distance);
+        };
+        search.findings.push_back(
+            {.kind = FindingKind::BadPortal,
+             .isError = true,
+             .area = search.map.name(portal.back == AreaId::Exterior ? portal.front : portal.back),
+             .position = portal.centre,
+             .bounds = portal.bounds(),
+             .nodes = nodes,
+             .trail = {out(-way), portal.centre, out(way)},
+             .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
     }
 }
 

@@ -20,9 +20,17 @@ void findOpenMeshes(LeakSearch& search) {
         const Box whole = boundsOf(tag.volume.triangles);
         if (rim.empty()) rim = whole;
         const std::string& area = search.map.name(search.map.placeAt(whole.centre()).area);
-        search.findings.push_back({.kind = FindingKind::BadVolume, .isError = true, .area = area, .subject = "open " + tag.volume.node, .position = rim.centre(), .bounds = rim,
-                                   .nodes = {tag.volume.node}, .trail = {whole.centre(), rim.centre()},
-                                   .message = fmt::format("The mesh of the volume '{}' is open, so it has no inside, and the box round it stands in. Close its holes.", tag.volume.node)});
+        search.findings.push_back({.kind = FindingKind::BadVolume,
+                                   .isError = true,
+                                   .area = area,
+                                   .subject = "open " + tag.volume.node,
+                                   .position = rim.centre(),
+                                   .bounds = rim,
+                                   .nodes = {tag.volume.node},
+                                   .trail = {whole.centre(), rim.centre()},
+                                   .message = fmt::format("The mesh of the volume '{}' is open, so it has no inside, "
+                                                          "and the box round it stands in. Close its holes.",
+                                                          tag.volume.node)});
     }
 }
 
@@ -37,13 +45,21 @@ void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& take
     const Taken& central = taken[mostCentral(points)];
     const Air::Room& room = search.air.room(area);
     const vec3 home = std::ranges::min(room.points, {}, [&](vec3 point) { return distance(point, central.point); });
-    const Sight wall = search.tracer.look(central.point, normalize(home - central.point), 0, distance(home, central.point));
+    const Sight wall =
+        search.tracer.look(central.point, normalize(home - central.point), 0, distance(home, central.point));
     const float theirs = central.owner == AreaId::Exterior ? 0.5f : search.air.room(central.owner).ambient;
 
-    Finding finding{.kind = FindingKind::BadVolume, .isError = true, .area = search.map.name(area), .position = central.point, .bounds = boundsOf(points),
-                    .stops = search.stopsBetween(theirs, room.ambient), .trail = central.trail};
+    Finding finding{.kind = FindingKind::BadVolume,
+                    .isError = true,
+                    .area = search.map.name(area),
+                    .position = central.point,
+                    .bounds = boundsOf(points),
+                    .stops = search.stopsBetween(theirs, room.ambient),
+                    .trail = central.trail};
     for (const AreaTag& tag : search.level.scene->areas)
-        if (finding.area.starts_with(withoutCopySuffix(tag.volume.name)) && boundsOf(tag.volume.triangles).contains(central.point)) finding.nodes.push_back(tag.volume.node);
+        if (finding.area.starts_with(withoutCopySuffix(tag.volume.name)) &&
+            boundsOf(tag.volume.triangles).contains(central.point))
+            finding.nodes.push_back(tag.volume.node);
     float depth = kGrowth;
     std::string past;
     if (wall.kind != Sight::Kind::Sky) {
@@ -52,8 +68,11 @@ void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& take
         finding.bounds.add(wall.point);
         past = fmt::format(" past '{}'", finding.nodes.emplace_back(search.nodeSeen(wall)));
     }
-    finding.message = fmt::format("The volume of '{}' reaches about {}{} into the air of '{}', which is {:.1f} stops apart from it, so the two share cells there. "
-                                  "Pull the volume back to within its walls.", finding.area, formatLength(depth), past, search.map.name(central.owner), finding.stops);
+    finding.message = fmt::format(
+        "The volume of '{}' reaches at least {}{} into the air of '{}', which is {:.1f} stops apart from it, so the "
+        "two share cells there. "
+        "Pull the volume back to within its walls.",
+        finding.area, formatLength(depth), past, search.map.name(central.owner), finding.stops);
     search.findings.push_back(std::move(finding));
 }
 

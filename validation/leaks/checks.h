@@ -17,17 +17,22 @@ struct LeakSearch {
     const Progress& progress;
     std::vector<Finding> findings;
 
-    std::string nodeOfSurface(uint surface) const { return level.scene->nodeName(level.scene->instances[level.surfaces[surface].instance].node); }
+    std::string nodeOfSurface(uint surface) const {
+        return level.scene->nodeName(level.scene->instances[level.surfaces[surface].instance].node);
+    }
     std::string nodeSeen(const Sight& sight) const { return nodeOfSurface(level.facetSurfaces[sight.facet]); }
 
     /// Whether a finding of one of the kinds lies within `margin` of the point.
     bool isExplained(vec3 point, float margin, std::initializer_list<FindingKind> kinds) const {
-        return std::ranges::any_of(findings, [&](const Finding& f) { return std::ranges::count(kinds, f.kind) > 0 && f.bounds.grown(margin).contains(point); });
+        return std::ranges::any_of(findings, [&](const Finding& f) {
+            return std::ranges::count(kinds, f.kind) > 0 && f.bounds.grown(margin).contains(point);
+        });
     }
 
     /// How many stops apart two ambients are, where all under validate.minAmbient is equally dark.
     float stopsBetween(float a, float b) const {
-        return std::abs(std::log2(std::max(a, settings.validate.minAmbient) / std::max(b, settings.validate.minAmbient)));
+        return std::abs(
+            std::log2(std::max(a, settings.validate.minAmbient) / std::max(b, settings.validate.minAmbient)));
     }
 };
 

@@ -7,8 +7,8 @@
 namespace lt {
 namespace {
 
-constexpr float kReach = 0.55f;       ///< of a line, each way: through a thick wall and a volume's growth
-constexpr float kGraze = 0.0006f;     ///< how closely a line passes an edge: slits narrower than this are missed
+constexpr float kReach = 0.55f;    ///< of a line, each way: through a thick wall and a volume's growth
+constexpr float kGraze = 0.0006f;  ///< how closely a line passes an edge: slits narrower than this are missed
 constexpr float kEdgeSpacing = 0.1f;
 constexpr float kFaceSpacing = 0.2f;
 
@@ -21,7 +21,8 @@ public:
         if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < 0.004f) return;
         const Sight behind = search_.tracer.look(point, -direction, 0, kReach);
         if (behind.kind == Sight::Kind::SolidBack) return;
-        const std::array ends{point - direction * std::min(kReach, behind.distance - kGraze), point + direction * std::min(kReach, ahead.distance - kGraze)};
+        const std::array ends{point - direction * std::min(kReach, behind.distance - kGraze),
+                              point + direction * std::min(kReach, ahead.distance - kGraze)};
         const std::array areas{search_.map.placeAt(ends[0]).area, search_.map.placeAt(ends[1]).area};
         if (areas[0] == areas[1] || search_.air.firstPortal(ends[0], direction, distance(ends[0], ends[1]))) return;
         for (int own = 0; own < 2; ++own) {
@@ -60,7 +61,9 @@ public:
 
 private:
     bool isNearBorder(vec3 point) const {
-        return search_.map.partTree().any(Box{point, point}.grown(kGrowth), [&](uint i) { return std::abs(search_.map.parts()[i].shape.nearestFace(point).height) < 3 * kGrowth; });
+        return search_.map.partTree().any(Box{point, point}.grown(kGrowth), [&](uint i) {
+            return std::abs(search_.map.parts()[i].shape.nearestFace(point).height) < 3 * kGrowth;
+        });
     }
 
     const LeakSearch& search_;
@@ -71,7 +74,8 @@ private:
 std::vector<Crossing> findCrossings(const LeakSearch& search) {
     std::vector<Triangle> faces;
     for (const AreaPart& part : search.map.parts())
-        for (const Triangle& face : part.shape.triangles()) subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) { faces.push_back(piece); });
+        for (const Triangle& face : part.shape.triangles())
+            subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) { faces.push_back(piece); });
     const std::vector<Triangle>& fences = search.map.fences().triangles();
 
     std::vector<Crossing> all;
@@ -88,14 +92,19 @@ std::vector<Crossing> findCrossings(const LeakSearch& search) {
                     continue;
                 }
                 const vec3 normal = faces[job].normal();
-                const vec3 level = std::abs(normal.y) < 0.9f ? normalize(cross(normal, vec3{0, 1, 0})) : frameAround(normal)[0];
-                subdivide(faces[job], 1.5f * kFaceSpacing, [&](const Triangle& piece) { tester.test(piece.centre() + normal * 0.003f, normal, level); });
+                const vec3 level =
+                    std::abs(normal.y) < 0.9f ? normalize(cross(normal, vec3{0, 1, 0})) : frameAround(normal)[0];
+                subdivide(faces[job], 1.5f * kFaceSpacing,
+                          [&](const Triangle& piece) { tester.test(piece.centre() + normal * 0.003f, normal, level); });
             }
             const std::scoped_lock lock{mutex};
             all.insert(all.end(), tester.found.begin(), tester.found.end());
         });
     }
-    std::ranges::sort(all, {}, [](const Crossing& c) { return std::tuple{c.area, c.point.x, c.point.y, c.point.z, c.direction.x, c.direction.y, c.direction.z, c.along.x, c.along.y, c.along.z}; });
+    std::ranges::sort(all, {}, [](const Crossing& c) {
+        return std::tuple{c.area,        c.point.x,     c.point.y, c.point.z, c.direction.x,
+                          c.direction.y, c.direction.z, c.along.x, c.along.y, c.along.z};
+    });
     return all;
 }
 

@@ -38,7 +38,8 @@ void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses
 }
 
 /// Cuts the suspects into patches, keeps those that `isFaulty` confirms, and groups them by node and nearness.
-std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects& suspects, const std::function<bool(Patch&, int side)>& isFaulty) {
+std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects& suspects,
+                                        const std::function<bool(Patch&, int side)>& isFaulty) {
     const std::vector<std::pair<std::pair<uint, int>, Box>> list{suspects.begin(), suspects.end()};
     std::vector<std::vector<Patch>> bySuspect(list.size());
     parallelFor(list.size(), [&](size_t i) {
@@ -46,7 +47,8 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
         const int side = list[i].first.second;
         const Triangle whole = search.level.surfaces[surface].side(side);
         const Box doubt = list[i].second.grown(1);
-        const float size = std::max(1.5f * kPatchSize, std::min(whole.edgeLength(whole.longestEdge()), maxOf(doubt.size())) / 24);
+        const float size =
+            std::max(1.5f * kPatchSize, std::min(whole.edgeLength(whole.longestEdge()), maxOf(doubt.size())) / 24);
         for (std::vector<Triangle> open{whole}; !open.empty();) {
             const Triangle piece = open.back();
             open.pop_back();
@@ -64,7 +66,8 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
     std::vector<std::vector<Patch>> groups;
     for (const auto& group : groupPoints(pointsOf(patches), 1.2f, [&](uint a, uint b) {
              const bool byVolume = !search.level.forcedAreas[instanceOf(a)] && !search.level.forcedAreas[instanceOf(b)];
-             return instanceOf(a) == instanceOf(b) || (byVolume && patches[a].stops > 0 && patches[a].room == patches[b].room);
+             return instanceOf(a) == instanceOf(b) ||
+                    (byVolume && patches[a].stops > 0 && patches[a].room == patches[b].room);
          }))
         groups.push_back(pick(patches, group));
     return groups;
@@ -77,7 +80,8 @@ bool findRoom(const LeakSearch& search, Patch& patch, int lines) {
     if (search.tracer.look(from, patch.normal).kind == Sight::Kind::SolidBack) return false;
     std::map<AreaId, std::pair<int, vec3>> votes;
     for (int i = 0; i < lines; ++i)
-        if (const auto arrived = search.air.arrival(from, i == 0 ? patch.normal : randomDirection(patch.normal, random)))
+        if (const auto arrived =
+                search.air.arrival(from, i == 0 ? patch.normal : randomDirection(patch.normal, random)))
             ++votes.try_emplace(arrived->area, 0, arrived->point).first->second.first;
     const auto most = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.first; });
     if (most == votes.end() || 4 * most->second.first < lines) return false;
@@ -87,15 +91,22 @@ bool findRoom(const LeakSearch& search, Patch& patch, int lines) {
 }
 
 /// With all but its message and severity. Gives the area of the patches too.
-std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, const std::vector<Patch>& patches, const Patch& central) {
+std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, const std::vector<Patch>& patches,
+                                    const Patch& central) {
     float area = 0;
     std::vector<std::string> nodes;
     for (const Patch& patch : patches) {
         area += patch.area;
         nodes.push_back(search.nodeOfSurface(patch.surface));
     }
-    return {{.kind = kind, .area = search.map.name(central.room), .position = central.point, .bounds = boundsOf(pointsOf(patches)), .stops = central.stops,
-             .nodes = commonestNames(nodes), .trail = {central.seenFrom, central.point}}, area};
+    return {{.kind = kind,
+             .area = search.map.name(central.room),
+             .position = central.point,
+             .bounds = boundsOf(pointsOf(patches)),
+             .stops = central.stops,
+             .nodes = commonestNames(nodes),
+             .trail = {central.seenFrom, central.point}},
+            area};
 }
 
 }  // namespace
@@ -103,10 +114,12 @@ std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, 
 void findFlippedFaces(LeakSearch& search) {
     report(search.progress, "checking faces", 0);
     Suspects suspects;
-    for (size_t area = 1; area < search.map.names().size(); ++area) suspect(search, search.air.room(AreaId(area)).backs, suspects);
+    for (size_t area = 1; area < search.map.names().size(); ++area)
+        suspect(search, search.air.room(AreaId(area)).backs, suspects);
     const auto facesRoom = [&](Patch& patch, int) {
         const vec3 before = patch.point + patch.normal * kLift;
-        return findRoom(search, patch, 6) && patch.room != AreaId::Exterior && search.map.placeAt(before).area == patch.room &&
+        return findRoom(search, patch, 6) && patch.room != AreaId::Exterior &&
+               search.map.placeAt(before).area == patch.room &&
                search.tracer.look(before, -patch.normal).kind == Sight::Kind::OpenBack;
     };
     for (const std::vector<Patch>& patches : confirm(search, suspects, facesRoom)) {
@@ -116,8 +129,11 @@ void findFlippedFaces(LeakSearch& search) {
         const float lost = room.albedo * std::min(area / room.surface, 1.0f);  // a back reflects nothing
         finding.stops = -std::log2(1 - lost / (1.001f - room.albedo + lost));
         finding.isError = area > kLeastFlippedArea;
-        finding.message = fmt::format("The air of '{}' meets {:.2g} m² of the back of '{}', which cannot be seen and reflects nothing; that costs the room {:.1f} stops. "
-                                      "Flip its normals, or make its material double-sided.", finding.area, area < 10 ? area : std::round(area), finding.nodes[0], finding.stops);
+        finding.message = fmt::format(
+            "The air of '{}' meets {:.2g} m² of the back of '{}', which cannot be seen and reflects nothing; that "
+            "costs the room {:.1f} stops. "
+            "Flip its normals, or make its material double-sided.",
+            finding.area, area < 10 ? area : std::round(area), finding.nodes[0], finding.stops);
         search.findings.push_back(std::move(finding));
     }
 }
@@ -126,18 +142,25 @@ void findWrongAreas(LeakSearch& search) {
     report(search.progress, "checking faces", 0.5f);
     const Level& level = search.level;
     Suspects suspects;
-    for (size_t area = 1; area < search.map.names().size(); ++area) suspect(search, search.air.room(AreaId(area)).foreigners, suspects);
+    for (size_t area = 1; area < search.map.names().size(); ++area)
+        suspect(search, search.air.room(AreaId(area)).foreigners, suspects);
     for (uint s = 0; s < level.surfaces.size(); ++s)
-        for (int side = 0; level.forcedAreas[level.surfaces[s].instance] && side < level.surfaces[s].sideCount(); ++side) suspects[{s, side}] = level.surfaces[s].triangle.bounds();
+        for (int side = 0; level.forcedAreas[level.surfaces[s].instance] && side < level.surfaces[s].sideCount();
+             ++side)
+            suspects[{s, side}] = level.surfaces[s].triangle.bounds();
 
     const CellSampler cells = search.bake.sampler();
     const auto isWronglyLit = [&](Patch& patch, int side) {
         const Surface& surface = level.surfaces[patch.surface];
         const Place place = level.placeAt(surface.sides[side], patch.point);
         const bool forced = level.forcedAreas[surface.instance].has_value();
-        const bool nearCause = search.isExplained(patch.point, 0.5f, {FindingKind::BadVolume, FindingKind::BadPortal, FindingKind::MissingPortal, FindingKind::Crack});
+        const bool nearCause = search.isExplained(
+            patch.point, 0.5f,
+            {FindingKind::BadVolume, FindingKind::BadPortal, FindingKind::MissingPortal, FindingKind::Crack});
         if ((!forced && nearCause) || !findRoom(search, patch, 12) || patch.room == place.area) return false;
-        if (!forced && (place.area != AreaId::Exterior || search.air.firstPortal(patch.point + patch.normal * kLift, patch.normal, 0))) return false;
+        if (!forced && (place.area != AreaId::Exterior ||
+                        search.air.firstPortal(patch.point + patch.normal * kLift, patch.normal, 0)))
+            return false;
         const vec3 readAt = forced ? patch.point : patch.seenFrom;  // the room has no cells beyond its volume
         const float now = cells.ambient(place, patch.point, patch.normal);
         const float right = cells.ambient({patch.room}, readAt, patch.normal);
@@ -154,11 +177,15 @@ void findWrongAreas(LeakSearch& search) {
         const bool forced = level.forcedAreas[level.surfaces[central.surface].instance].has_value();
         if (!forced && area < kLeastWrongArea) continue;
         finding.isError = central.stops > limit;
-        finding.message = fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}", search.nodeOfSurface(central.surface), finding.area,
-                                      search.map.name(central.litFrom), central.stops, forced ? "Remove or correct its visArea." : "Draw the room's volume up to it.");
+        finding.message =
+            fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}",
+                        search.nodeOfSurface(central.surface), finding.area, search.map.name(central.litFrom),
+                        central.stops, forced ? "Remove or correct its visArea." : "Draw the room's volume up to it.");
         // A volume that stops short of a wall also leaves that wall's portals meeting nothing.
         if (!forced && finding.isError)
-            std::erase_if(search.findings, [bounds = finding.bounds](const Finding& f) { return f.kind == FindingKind::BadPortal && bounds.grown(0.3f).contains(f.position); });
+            std::erase_if(search.findings, [bounds = finding.bounds](const Finding& f) {
+                return f.kind == FindingKind::BadPortal && bounds.grown(0.3f).contains(f.position);
+            });
         search.findings.push_back(std::move(finding));
     }
 }

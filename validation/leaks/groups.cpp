@@ -16,7 +16,8 @@ uint64_t keyOf(ivec3 cube) {
 
 }  // namespace
 
-std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, float reach, const std::function<bool(uint, uint)>& mayJoin) {
+std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, float reach,
+                                           const std::function<bool(uint, uint)>& mayJoin) {
     std::vector<uint> leaders(points.size());
     std::iota(leaders.begin(), leaders.end(), 0);
     const auto leaderOf = [&](uint i) {
@@ -30,7 +31,9 @@ std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, floa
             const auto near = cubes.find(keyOf(cube + ivec3{n % 3, n / 3 % 3, n / 9} - 1));
             if (near == cubes.end()) continue;
             for (const uint j : near->second)
-                if (distance(points[i], points[j]) <= reach && leaderOf(i) != leaderOf(j) && (!mayJoin || mayJoin(i, j))) leaders[leaderOf(i)] = leaderOf(j);
+                if (distance(points[i], points[j]) <= reach && leaderOf(i) != leaderOf(j) &&
+                    (!mayJoin || mayJoin(i, j)))
+                    leaders[leaderOf(i)] = leaderOf(j);
         }
         cubes[keyOf(cube)].push_back(i);
     }
@@ -39,7 +42,8 @@ std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, floa
     std::vector<std::vector<uint>> groups;
     groups.reserve(byLeader.size());
     for (auto& [leader, group] : byLeader) groups.push_back(std::move(group));
-    std::ranges::sort(groups, {}, [](const std::vector<uint>& group) { return std::pair{-int64_t(group.size()), group[0]}; });
+    std::ranges::sort(groups, {},
+                      [](const std::vector<uint>& group) { return std::pair{-int64_t(group.size()), group[0]}; });
     return groups;
 }
 

@@ -9,7 +9,8 @@ namespace lt {
 
 /// Groups points that a chain of steps of at most `reach` joins. `mayJoin`, if given, is asked of each step.
 /// The groups come largest first.
-std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, float reach, const std::function<bool(uint, uint)>& mayJoin = {});
+std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, float reach,
+                                           const std::function<bool(uint, uint)>& mayJoin = {});
 
 /// The index of the point nearest to the middle of them all.
 size_t mostCentral(const std::vector<vec3>& points);

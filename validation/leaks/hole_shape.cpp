@@ -29,14 +29,17 @@ public:
 
     Gauge(const LeakSearch& search, const Crossing& crossing) : search_{search}, direction_{crossing.direction} {
         constexpr float kHalfLength = 0.42f;
-        const auto room = [&](float sign) { return std::min(kHalfLength, 0.8f * search.tracer.look(crossing.point, direction_ * sign).distance); };
+        const auto room = [&](float sign) {
+            return std::min(kHalfLength, 0.8f * search.tracer.look(crossing.point, direction_ * sign).distance);
+        };
         start_ = crossing.point - direction_ * room(-1);
         length_ = room(-1) + room(1);
     }
 
     std::optional<Stop> stopAt(vec3 offset) const {
         const vec3 from = start_ + offset;
-        if (const auto portal = search_.air.firstPortal(from, direction_, length_)) return Stop{length(offset), {}, portal->first};
+        if (const auto portal = search_.air.firstPortal(from, direction_, length_))
+            return Stop{length(offset), {}, portal->first};
         const Sight sight = search_.tracer.look(from, direction_);
         if (sight.distance > length_ && sight.kind != Sight::Kind::SolidBack) return {};
         return Stop{length(offset), sight};
@@ -48,7 +51,9 @@ public:
         while (!stop && clear < kWidest) {
             const float next = clear + std::clamp(0.6f * clear, 0.001f, 0.04f);
             stop = stopAt(side * next);
-            if (const Sight across = search_.tracer.look(start_ + direction_ * (length_ / 2) + side * clear, side, 0, next - clear); !stop && across.kind != Sight::Kind::Sky)
+            if (const Sight across =
+                    search_.tracer.look(start_ + direction_ * (length_ / 2) + side * clear, side, 0, next - clear);
+                !stop && across.kind != Sight::Kind::Sky)
                 return {clear + across.distance, across};
             if (!stop) clear = next;
         }
@@ -72,7 +77,8 @@ private:
 std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
     const auto alike = [](const Crossing& a, const Crossing& b) { return dot(a.direction, b.direction) > 0.98f; };
     const Crossing usual = std::ranges::max(someOf(crossings, 64), {}, [&](const Crossing& one) {
-        return float(std::ranges::count_if(crossings, [&](const Crossing& other) { return alike(one, other); })) * (one.isSlanting ? 0.2f : 1);
+        return float(std::ranges::count_if(crossings, [&](const Crossing& other) { return alike(one, other); })) *
+               (one.isSlanting ? 0.2f : 1);
     });
     std::vector<Crossing> square = crossings;
     std::erase_if(square, [&](const Crossing& other) { return !alike(usual, other); });
@@ -98,12 +104,15 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
     const std::vector<Crossing> square = squareOn(hole.crossings);
     std::vector<Crossing> starts = someOf(hole.crossings, 6);
     starts.insert(starts.begin(), square[mostCentral(pointsOf(square))]);
-    return std::ranges::any_of(starts, [&](const Crossing& start) {
-        hole.trail = {start.inside, start.point};
-        const auto beyond = search.air.escape(start.point, start.direction, hole.room, 24, hole.trail);
-        if (beyond && straight.empty()) hole.beyond = *beyond;
-        return beyond.has_value();
-    }) || !straight.empty();
+    return std::ranges::any_of(starts,
+                               [&](const Crossing& start) {
+                                   hole.trail = {start.inside, start.point};
+                                   const auto beyond =
+                                       search.air.escape(start.point, start.direction, hole.room, 24, hole.trail);
+                                   if (beyond && straight.empty()) hole.beyond = *beyond;
+                                   return beyond.has_value();
+                               }) ||
+           !straight.empty();
 }
 
 /// Gives the crossing at which the hole is widest.
@@ -133,16 +142,21 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             if (!stop.sight) continue;
             hole.rim.push_back(search.nodeSeen(*stop.sight));
             const float own = dot(stop.sight->point - crossing.point, crossing.direction);
-            if (std::abs(dot(stop.sight->normal, crossing.direction)) > 0.3f && std::abs(own) < std::min(std::abs(depth), 0.45f)) depth = own;
+            if (std::abs(dot(stop.sight->normal, crossing.direction)) > 0.3f &&
+                std::abs(own) < std::min(std::abs(depth), 0.45f))
+                depth = own;
         }
         middles.push_back(middle + crossing.direction * (depth < kInfinity ? depth : 0));
-        const auto beside = std::ranges::find_if(stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
+        const auto beside = std::ranges::find_if(
+            stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
         if (beside != stops.end()) ++besidePortal[beside->portal.value_or(0)];
         if (width > hole.width) widest = crossing;
         hole.width = std::max(hole.width, width);
     }
     for (const auto& [portal, count] : besidePortal)
-        if (const Portal& p = search.map.portals()[portal]; 3 * count > measured.size() && std::minmax(p.back, p.front) == std::minmax(hole.room, hole.beyond)) hole.portal = portal;
+        if (const Portal& p = search.map.portals()[portal];
+            3 * count > measured.size() && std::minmax(p.back, p.front) == std::minmax(hole.room, hole.beyond))
+            hole.portal = portal;
     hole.position = middles[mostCentral(middles)];
     hole.bounds = boundsOf(pointsOf(hole.crossings));
     hole.bounds.add(hole.position);
@@ -160,22 +174,28 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
     int open = 0;
     Random random{1};
     for (int i = 0; i < kAcross * kAcross; ++i) {
-        const vec2 at = vec2{extent.min} + vec2{extent.size()} * (vec2{i % kAcross, i / kAcross} + vec2{random.unit(), random.unit()}) / float(kAcross);
+        const vec2 at = vec2{extent.min} + vec2{extent.size()} *
+                                               (vec2{i % kAcross, i / kAcross} + vec2{random.unit(), random.unit()}) /
+                                               float(kAcross);
         open += int(!gauge.stopAt(axes * vec3{at, 0}));
     }
     const float sampled = extent.size().x * extent.size().y * float(open) / (kAcross * kAcross);
-    hole.area = hole.width < 0.1f && (open < 20 || std::min(extent.size().x, extent.size().y) < 2 * hole.width) ? hole.width * hole.length : std::max(sampled, hole.width * hole.width);
+    hole.area = hole.width < 0.1f && (open < 20 || std::min(extent.size().x, extent.size().y) < 2 * hole.width)
+                    ? hole.width * hole.length
+                    : std::max(sampled, hole.width * hole.width);
     if (!hole.portal) return;
 
     const Portal& portal = search.map.portals()[*hole.portal];
     open = 0;
     for (int i = 0; i < kAcross * kAcross; ++i) {
-        const vec2 at = ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
+        const vec2 at =
+            ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
         const Sight sight = search.tracer.look(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
         open += int(sight.distance > 2 * portal.halfSize.z && sight.kind != Sight::Kind::SolidBack);
     }
     const float share = float(open) / (kAcross * kAcross);
-    hole.portalArea = 4 * portal.halfSize.x * portal.halfSize.y * (share > 0.25f ? share : 1);  // a door leaf is part of the opening
+    hole.portalArea =
+        4 * portal.halfSize.x * portal.halfSize.y * (share > 0.25f ? share : 1);  // a door leaf is part of the opening
 }
 
 /// The light that the hole lets in, spread over the room's surface and bounced there.
@@ -190,7 +210,8 @@ void measureLight(const LeakSearch& search, Hole& hole) {
         const Sight in = search.tracer.look(crossing.point, -direction);
         const Sight out = search.tracer.look(crossing.point, direction);
         if (in.distance < 0.3f || out.distance < 0.3f || out.isBack() || out.place.area == hole.room) continue;
-        sum += out.kind == Sight::Kind::Sky ? (direction.y < 0 ? search.settings.bake.belowHorizon : 1) : out.albedo * cells.ambient(out.place, out.point, out.normal);
+        sum += out.kind == Sight::Kind::Sky ? (direction.y < 0 ? search.settings.bake.belowHorizon : 1)
+                                            : out.albedo * cells.ambient(out.place, out.point, out.normal);
     }
     const Air::Room& room = search.air.room(hole.room);
     hole.addedAmbient = hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, 0.9f)));

@@ -13,24 +13,32 @@ constexpr float kMostUncovered = 0.05f;
 constexpr float kOneFault = 0.5f;  ///< holes this close together are one
 
 FindingKind kindOf(const Hole& hole) {
-    return hole.portal ? FindingKind::BadPortal : hole.width >= kNarrowestOpening * kMeasuringSlack ? FindingKind::MissingPortal : FindingKind::Crack;
+    return hole.portal                                         ? FindingKind::BadPortal
+           : hole.width >= kNarrowestOpening * kMeasuringSlack ? FindingKind::MissingPortal
+                                                               : FindingKind::Crack;
 }
 
 /// The same opening seen from its two rooms, the parts round one portal, or one slit that runs past several rooms.
 bool areOneFault(const Hole& a, const Hole& b) {
     if (a.portal && a.portal == b.portal) return true;
     const bool samePair = std::minmax(a.room, a.beyond) == std::minmax(b.room, b.beyond);
-    if (!a.bounds.grown(kOneFault).overlaps(b.bounds) || (!samePair && (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack))) return false;
+    if (!a.bounds.grown(kOneFault).overlaps(b.bounds) ||
+        (!samePair && (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack)))
+        return false;
     return std::ranges::any_of(a.crossings, [&](const Crossing& first) {
         return b.bounds.grown(kOneFault).contains(first.point) &&
-               std::ranges::any_of(b.crossings, [&](const Crossing& second) { return distance(first.point, second.point) < kOneFault; });
+               std::ranges::any_of(b.crossings, [&](const Crossing& second) {
+                   return distance(first.point, second.point) < kOneFault;
+               });
     });
 }
 
 std::vector<Hole> measureHoles(const LeakSearch& search) {
     std::vector<Crossing> crossings = findCrossings(search);
-    std::erase_if(crossings, [&](const Crossing& c) { return search.isExplained(c.point, 0.35f, {FindingKind::BadVolume}); });
-    const auto groups = groupPoints(pointsOf(crossings), 0.35f, [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
+    std::erase_if(crossings,
+                  [&](const Crossing& c) { return search.isExplained(c.point, 0.35f, {FindingKind::BadVolume}); });
+    const auto groups =
+        groupPoints(pointsOf(crossings), 0.35f, [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
     std::vector<std::optional<Hole>> measured(groups.size());
     report(search.progress, "measuring holes", 0);
     parallelFor(groups.size(), [&](size_t i) { measured[i] = measureHole(search, pick(crossings, groups[i])); });
@@ -46,10 +54,16 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         return search.stopsBetween(now + hole->addedAmbient, now);
     };
     const FindingKind kind = kindOf(*std::ranges::min(parts, {}, [](const Hole* hole) { return kindOf(*hole); }));
-    const Hole& hole = *std::ranges::max(parts, {}, [&](const Hole* h) { return std::tuple{kindOf(*h) == kind, h->beyond == AreaId::Exterior, stopsOf(h), h->area}; });
+    const Hole& hole = *std::ranges::max(parts, {}, [&](const Hole* h) {
+        return std::tuple{kindOf(*h) == kind, h->beyond == AreaId::Exterior, stopsOf(h), h->area};
+    });
     const ValidateSettings& limits = search.settings.validate;
 
-    Finding finding{.kind = kind, .area = search.map.name(hole.room), .position = hole.position, .width = hole.width, .trail = hole.trail};
+    Finding finding{.kind = kind,
+                    .area = search.map.name(hole.room),
+                    .position = hole.position,
+                    .width = hole.width,
+                    .trail = hole.trail};
     std::vector<std::string> rim;
     float area = 0;
     bool brightens = false;
@@ -59,7 +73,8 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         finding.stops = std::max(finding.stops, stopsOf(part));
         rim.insert(rim.end(), part->rim.begin(), part->rim.end());
         if (part->room == hole.room) area += part->area;
-        brightens |= part->addedAmbient >= std::max(limits.minAmbient, search.air.room(part->room).ambient * (std::exp2(limits.crackStops) - 1));
+        brightens |= part->addedAmbient >= std::max(limits.minAmbient, search.air.room(part->room).ambient *
+                                                                           (std::exp2(limits.crackStops) - 1));
         opensOutside |= part->beyond == AreaId::Exterior && part->width >= limits.minGap * kMeasuringSlack;
     }
     finding.nodes = commonestNames(rim);
@@ -70,16 +85,30 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         const std::string& portal = search.level.scene->portals[hole.portal.value_or(0)].volume.node;
         finding.isError = uncovered > kMostUncovered;
         finding.nodes.insert(finding.nodes.begin(), portal);
-        finding.message = fmt::format("The portal '{}' leaves {:.0f}% of the opening between {} uncovered, so the room bakes {:.1f} stops too dark. Grow it over the whole opening.",
-                                      portal, std::ceil(100 * uncovered), between, finding.stops);
+        finding.message = fmt::format(
+            "The portal '{}' leaves {:.0f}% of the opening between {} uncovered, so the room bakes {:.1f} stops too "
+            "dark. Grow it over the whole opening.",
+            portal, std::ceil(100 * uncovered), between, finding.stops);
     } else if (kind == FindingKind::MissingPortal) {
         finding.isError = true;
-        finding.message = fmt::format("An opening of {} between {} has no portal, so the room bakes {:.1f} stops too dark. Add a portal over it, or give both sides one area.", size, between, finding.stops);
+        finding.message = fmt::format(
+            "An opening of {} between {} has no portal, so the room bakes {:.1f} stops too dark. Add a portal over it, "
+            "or give both sides one area.",
+            size, between, finding.stops);
     } else {
         finding.isError = opensOutside || brightens;
-        finding.message = fmt::format("A gap of {} joins {}. This bake is immune, but the sun gets in, and in another engine it would brighten the room by {:.1f} stops. Close it{}{}.",
-                                      size, between, finding.stops, finding.nodes.empty() ? "" : finding.nodes.size() == 1 ? " in " : " between ",
-                                      finding.nodes.empty() ? "" : fmt::format("'{}'", fmt::join(std::span{finding.nodes}.first(std::min<size_t>(finding.nodes.size(), 2)), "' and '")));
+        finding.message = fmt::format(
+            "A gap of {} joins {}. This bake is immune, but the sun gets in, and in another engine it would brighten "
+            "the room by {:.1f} stops. Close it{}{}.",
+            size, between, finding.stops,
+            finding.nodes.empty()       ? ""
+            : finding.nodes.size() == 1 ? " in "
+                                        : " between ",
+            finding.nodes.empty()
+                ? ""
+                : fmt::format(
+                      "'{}'",
+                      fmt::join(std::span{finding.nodes}.first(std::min<size_t>(finding.nodes.size(), 2)), "' and '")));
     }
     return finding;
 }
@@ -90,7 +119,8 @@ void findHoles(LeakSearch& search) {
     const std::vector<Hole> holes = measureHoles(search);
     std::vector<Box> boxes;
     boxes.reserve(holes.size());
-    for (const Hole& hole : holes) boxes.push_back(hole.portal ? search.map.portals()[*hole.portal].bounds() : hole.bounds);
+    for (const Hole& hole : holes)
+        boxes.push_back(hole.portal ? search.map.portals()[*hole.portal].bounds() : hole.bounds);
     for (size_t i = 0; i < holes.size(); ++i) boxes[i].add(holes[i].bounds);
     const BoxTree tree{boxes};
 
@@ -108,9 +138,11 @@ void findHoles(LeakSearch& search) {
             });
         }
         Finding finding = describe(search, parts);
-        // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it leaves.
+        // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it
+        // leaves.
         const auto cause = std::ranges::find_if(search.findings, [&](const Finding& f) {
-            return f.kind == FindingKind::BadPortal && finding.kind != FindingKind::Crack && f.bounds.grown(0.6f).overlaps(finding.bounds);
+            return f.kind == FindingKind::BadPortal && finding.kind != FindingKind::Crack &&
+                   f.bounds.grown(0.6f).overlaps(finding.bounds);
         });
         if (cause == search.findings.end()) {
             findings.push_back(std::move(finding));

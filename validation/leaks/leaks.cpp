@@ -19,12 +19,15 @@ std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
     return common;
 }
 
-std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings, const Progress& progress) {
+std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+                               const Progress& progress) {
     Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
     applySettings(asBaked, parseJson(bake.settings, "the bake's settings"), "the bake's settings");
     const Air air{tracer, bake, progress};
     LeakSearch search{tracer, tracer.level(), *tracer.level().areas, bake, asBaked, air, progress};
-    for (const auto check : {findBadVolumes, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls}) check(search);
+    for (const auto check :
+         {findBadVolumes, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
+        check(search);
     rankAndName(search.findings, tracer.level().scene->origin);
     return std::move(search.findings);
 }

@@ -8,6 +8,7 @@
 namespace lt {
 
 /// Every leak of a level, ranked and with IDs. It needs no OpenGL. Throws Cancelled if `progress` says so.
-std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings, const Progress& progress = {});
+std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+                               const Progress& progress = {});
 
 }  // namespace lt

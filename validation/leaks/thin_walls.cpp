@@ -29,7 +29,9 @@ std::vector<Spot> spreadSpots(const LeakSearch& search) {
     std::map<std::tuple<int, int, int, int, AreaId>, Spot> spots;
     for (uint s = 0; s < search.level.surfaces.size(); ++s) {
         const Surface& surface = search.level.surfaces[s];
-        for (int side = 0; surface.stopsLight() && !search.level.forcedAreas[surface.instance] && side < surface.sideCount(); ++side) {
+        for (int side = 0;
+             surface.stopsLight() && !search.level.forcedAreas[surface.instance] && side < surface.sideCount();
+             ++side) {
             search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
                 const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
                 const vec3 normal = patch.normal();
@@ -40,7 +42,9 @@ std::vector<Spot> spreadSpots(const LeakSearch& search) {
                     const vec3 point = piece.centre();
                     const ivec3 cube{floor(point / spacing + 0.137f)};
                     const Spot spot{point, normal, place, s};
-                    Spot& kept = spots.try_emplace({cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area}, spot).first->second;
+                    Spot& kept =
+                        spots.try_emplace({cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area}, spot)
+                            .first->second;
                     if (seedAt(point) < seedAt(kept.point)) kept = spot;
                 });
             });
@@ -57,9 +61,14 @@ std::vector<Spot> spreadSpots(const LeakSearch& search) {
 class WallTest {
 public:
     WallTest(const LeakSearch& search, const Reference& reference, Spot& spot)
-        : search_{search}, reference_{reference}, spot_{spot}, random_{seedAt(spot.point)}, from_{spot.point + spot.normal * kLift},
+        : search_{search},
+          reference_{reference},
+          spot_{spot},
+          random_{seedAt(spot.point)},
+          from_{spot.point + spot.normal * kLift},
           reach_{kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize},
-          limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops), spot.baked - search.settings.validate.minAmbient)} {}
+          limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops),
+                          spot.baked - search.settings.validate.minAmbient)} {}
 
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() { return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, 256); }
@@ -79,7 +88,8 @@ public:
 
 private:
     vec3 stepFrom(vec3 point, vec3 direction, float length) const {
-        return point + direction * std::min(length, 0.95f * search_.tracer.look(point, direction, 0, 2 * length).distance);
+        return point +
+               direction * std::min(length, 0.95f * search_.tracer.look(point, direction, 0, 2 * length).distance);
     }
 
     /// With `brightest`, it goes on to find the wall that the most light is behind.
@@ -90,12 +100,19 @@ private:
             const Sight wall = search_.tracer.look(from_, direction, 0, reach_);
             if (wall.kind == Sight::Kind::Sky) continue;
             const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
-            if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) || !search_.tracer.isAir(beyond)) continue;
-            const double light = brightest ? reference_.estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area, 256, random_.bits()).mean() : 0;
+            if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) ||
+                !search_.tracer.isAir(beyond))
+                continue;
+            const double light =
+                brightest
+                    ? reference_.estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area, 256, random_.bits())
+                          .mean()
+                    : 0;
             if (light <= most) continue;
             most = light;
             spot_.hiddenAir = beyond;
-            spot_.wall = wall;
+            spot_.wall = search_.tracer.look(beyond, -direction);
+            if (spot_.wall.kind == Sight::Kind::Sky) spot_.wall = wall;
         }
         return most >= 0;
     }
@@ -104,7 +121,11 @@ private:
     bool isInOpenAir() {
         constexpr float kLeastHeadroom = 1;
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
-        if (search_.tracer.look(before, {0, 1, 0}).distance + search_.tracer.look(before, {0, -1, 0}).distance < kLeastHeadroom) return false;
+        if (search_.tracer.look(before, {0, 1, 0}).distance + search_.tracer.look(before, {0, -1, 0}).distance <
+            kLeastHeadroom)
+            return false;
+        for (int i = 0; i < 32; ++i)  // other surfaces may run on inside a solid, and hide most of its back
+            if (search_.tracer.look(before, randomDirection(random_)).kind == Sight::Kind::SolidBack) return false;
         constexpr int kLines = 12;
         int open = 0;
         for (int i = 0; i < kLines; ++i) {
@@ -112,7 +133,8 @@ private:
             if (sight.kind == Sight::Kind::SolidBack) return false;
             open += int(sight.distance > 0.7f && !sight.isBack());
         }
-        return 2 * open >= kLines && (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
+        return 2 * open >= kLines &&
+               (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
     }
 
     /// Whether the reference's ambient there, facing as the spot does, is under the limit by more than its noise.
@@ -143,30 +165,47 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
     const std::string surface = search.nodeOfSurface(worst.surface);
     const std::string wall = search.nodeSeen(worst.wall);
-    const char* mend = !bake.visAreas ? "Turn bake.visAreas on" : worst.place.area == AreaId::Exterior ? "Give the room an area of its own" : "Split the area at that wall, or lower its cellSize";
-    const vec3 before = worst.point + worst.normal * std::min(1.5f, 0.8f * search.tracer.look(worst.point + worst.normal * kLift, worst.normal).distance);
-    return {.kind = FindingKind::ThinWall, .isError = true, .area = search.map.name(worst.place.area), .position = worst.wall.point, .bounds = bounds, .stops = stops,
-            .nodes = commonestNames({wall, surface}), .trail = {before, worst.point, worst.hiddenAir},
-            .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the brightest air that it reaches ({:.2g}). {}.",
-                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), wall, surface, worst.baked, stops, worst.brightestAir, mend)};
+    const char* mend = !bake.visAreas                         ? "Turn bake.visAreas on"
+                       : worst.place.area == AreaId::Exterior ? "Give the room an area of its own"
+                                                              : "Split the area at that wall, or lower its cellSize";
+    const vec3 before =
+        worst.point +
+        worst.normal *
+            std::min(1.5f, 0.8f * search.tracer.look(worst.point + worst.normal * kLift, worst.normal).distance);
+    return {.kind = FindingKind::ThinWall,
+            .isError = true,
+            .area = search.map.name(worst.place.area),
+            .position = worst.wall.point,
+            .bounds = bounds,
+            .stops = stops,
+            .nodes = commonestNames({wall, surface}),
+            .trail = {before, worst.point, worst.hiddenAir},
+            .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the "
+                                   "brightest air that it reaches ({:.2g}). {}.",
+                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), wall,
+                                   surface, worst.baked, stops, worst.brightestAir, mend)};
 }
 
 }  // namespace
 
 void findThinWalls(LeakSearch& search) {
-    const Reference reference{search.tracer, search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical, search.settings.bake};
+    const Reference reference{search.tracer,
+                              search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical,
+                              search.settings.bake};
     std::vector<Spot> spots = spreadSpots(search);
     std::erase_if(spots, [&](const Spot& spot) {
         const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
         return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
-            return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
-        });
+                   return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
+               });
     });
     std::vector<uint8_t> isSuspect(spots.size());
     const size_t chunk = size_t{256} * coreCount();
     for (size_t first = 0; first < spots.size(); first += chunk) {
         report(search.progress, "checking walls", float(first) / float(spots.size()));
-        parallelFor(std::min(chunk, spots.size() - first), [&](size_t i) { isSuspect[first + i] = WallTest{search, reference, spots[first + i]}.isSuspect(); });
+        parallelFor(std::min(chunk, spots.size() - first), [&](size_t i) {
+            isSuspect[first + i] = WallTest{search, reference, spots[first + i]}.isSuspect();
+        });
     }
     std::vector<Spot> suspects;
     for (size_t i = 0; i < spots.size(); ++i)
@@ -175,10 +214,13 @@ void findThinWalls(LeakSearch& search) {
     // A room is one finding; where there are no rooms, spots that see each other are. The worst few stand for the rest.
     std::map<std::pair<AreaId, size_t>, std::vector<Spot>> faults;
     const auto groups = groupPoints(pointsOf(suspects), 3, [&](uint a, uint b) {
-        return suspects[a].place.area == suspects[b].place.area && search.air.isClear(suspects[a].point + suspects[a].normal * 0.05f, suspects[b].point + suspects[b].normal * 0.05f);
+        return suspects[a].place.area == suspects[b].place.area &&
+               search.air.isClear(suspects[a].point + suspects[a].normal * 0.05f,
+                                  suspects[b].point + suspects[b].normal * 0.05f);
     });
     for (size_t g = 0; g < groups.size(); ++g)
-        for (const uint i : groups[g]) faults[{suspects[i].place.area, suspects[i].place.area == AreaId::Exterior ? g : 0}].push_back(suspects[i]);
+        for (const uint i : groups[g])
+            faults[{suspects[i].place.area, suspects[i].place.area == AreaId::Exterior ? g : 0}].push_back(suspects[i]);
     std::vector<std::vector<Spot>*> list;
     list.reserve(faults.size());
     for (auto& [key, fault] : faults) list.push_back(&fault);
@@ -186,10 +228,14 @@ void findThinWalls(LeakSearch& search) {
     parallelFor(list.size(), [&](size_t f) {
         constexpr size_t kMostTried = 10;
         std::vector<Spot>& fault = *list[f];
-        std::ranges::stable_sort(fault, {}, [&](const Spot& spot) { return -search.stopsBetween(spot.baked, spot.brightestAir); });
+        std::ranges::stable_sort(fault, {},
+                                 [&](const Spot& spot) { return -search.stopsBetween(spot.baked, spot.brightestAir); });
         for (size_t i = 0; i < std::min(fault.size(), kMostTried) && !findings[f]; ++i) {
-            Spot& spot = fault[i < kMostTried / 2 || fault.size() <= kMostTried ? i : (i - kMostTried / 2 + 1) * fault.size() / kMostTried];
-            if (WallTest{search, reference, spot}.leaks()) findings[f] = describe(search, spot, boundsOf(pointsOf(fault)));
+            Spot& spot = fault[i < kMostTried / 2 || fault.size() <= kMostTried
+                                   ? i
+                                   : (i - kMostTried / 2 + 1) * fault.size() / kMostTried];
+            if (WallTest{search, reference, spot}.leaks())
+                findings[f] = describe(search, spot, boundsOf(pointsOf(fault)));
         }
     });
     for (std::optional<Finding>& finding : findings)

@@ -26,26 +26,34 @@ svg{width:100%;max-width:640px;background:#121317;border-radius:4px}svg text{fil
 constexpr std::array<const char*, 6> kRateColors{"#ff6b5e", "#ffb23c", "#7fd66b", "#4fc3e8", "#a58bff", "#e0e0e0"};
 
 std::string figure(const Image& image, const std::string& caption, const char* style = "") {
-    const std::string picture = image.width == 0 ? "" : fmt::format(R"(<div class="{}"><img alt="" src="data:image/png;base64,{}"></div>)", style, base64(encodePng(image)));
+    const std::string picture =
+        image.width == 0 ? ""
+                         : fmt::format(R"(<div class="{}"><img alt="" src="data:image/png;base64,{}"></div>)", style,
+                                       base64(encodePng(image)));
     return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>", picture, caption);
 }
 
 std::string findingHtml(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
     const std::string standing = standingOf(f);
-    std::string html = fmt::format(R"(<article id="{0}"><h3><span class="tag {1}">{1}</span>{2}{3}</h3><p>{4}</p>)", f.id, standing, nameOf(f.kind),
-                                   f.area.empty() ? "" : " in " + escapeMarkup(f.area), escapeMarkup(f.message));
+    std::string html =
+        fmt::format(R"(<article id="{0}"><h3><span class="tag {1}">{1}</span>{2}{3}</h3><p>{4}</p>)", f.id, standing,
+                    nameOf(f.kind), f.area.empty() ? "" : " in " + escapeMarkup(f.area), escapeMarkup(f.message));
     if (f.accepted) html += "<p>Accepted: " + escapeMarkup(*f.accepted) + "</p>";
     if (index < scene.pictures.size() && scene.pictures[index].bake.width > 0) {
         const LeakPictures& pictures = scene.pictures[index];
-        html += R"(<div class="row">)" + figure(pictures.bake, "The bake", "marked") + figure(pictures.reference, "The physical reference", "marked") +
+        html += R"(<div class="row">)" + figure(pictures.bake, "The bake", "marked") +
+                figure(pictures.reference, "The physical reference", "marked") +
                 figure(pictures.error, "The error: red is too bright, blue too dark", "marked") + "</div>";
     }
     const dvec3 at = dvec3{f.position} + scene.origin;
     html += R"(<p class="quiet">)" + f.id;
-    if (isLeak(f.kind)) html += fmt::format(" at {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z, escapeMarkup(fmt::format("{}", fmt::join(f.nodes, ", "))));
+    if (isLeak(f.kind))
+        html += fmt::format(" at {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z,
+                            escapeMarkup(fmt::format("{}", fmt::join(f.nodes, ", "))));
     html += "</p>";
-    if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt) html += "<code>" + escapeMarkup(viewCommand(scene, *viewpoint)) + "</code>";
+    if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt)
+        html += "<code>" + escapeMarkup(viewCommand(scene, *viewpoint)) + "</code>";
     return html + "</article>\n";
 }
 
@@ -55,11 +63,15 @@ std::string plot(std::span<const Measurement> rates) {
     for (const Measurement& m : rates)
         for (const vec2 point : m.curve) range.add(vec3{point.x, 0, 0});
     if (range.size().x <= 1e-6f) return {};
-    std::string svg = R"(<svg viewBox="0 0 640 190" role="img"><path d="M40 10V165H625" fill="none" stroke="#556"/><text x="24" y="18">1</text><text x="24" y="168">0</text>)";
-    svg += fmt::format(R"(<text x="40" y="181">{:.3g}</text><text x="625" y="181" text-anchor="end">{:.3g} {}</text>)", range.min.x, range.max.x, rates[0].unit);
+    std::string svg =
+        R"(<svg viewBox="0 0 640 190" role="img"><path d="M40 10V165H625" fill="none" stroke="#556"/><text x="24" y="18">1</text><text x="24" y="168">0</text>)";
+    svg += fmt::format(R"(<text x="40" y="181">{:.3g}</text><text x="625" y="181" text-anchor="end">{:.3g} {}</text>)",
+                       range.min.x, range.max.x, rates[0].unit);
     for (size_t r = 0; r < rates.size(); ++r) {
         svg += fmt::format(R"(<polyline stroke="{}" points=")", kRateColors[r % kRateColors.size()]);
-        for (const vec2 p : rates[r].curve) svg += fmt::format("{:.1f},{:.1f} ", 40 + 585 * (p.x - range.min.x) / range.size().x, 165 - 150 * std::clamp(p.y, -0.1f, 1.1f));
+        for (const vec2 p : rates[r].curve)
+            svg += fmt::format("{:.1f},{:.1f} ", 40 + 585 * (p.x - range.min.x) / range.size().x,
+                               165 - 150 * std::clamp(p.y, -0.1f, 1.1f));
         svg += "\"/>";
     }
     return svg + "</svg>";
@@ -67,13 +79,17 @@ std::string plot(std::span<const Measurement> rates) {
 
 std::string effectHtml(std::span<const Measurement> rates) {
     const Measurement& first = rates[0];
-    std::string html = fmt::format("<article><h3>{}{}</h3>", first.effect, first.box.empty() ? "" : " in " + escapeMarkup(first.box));
-    if (first.expected) html += fmt::format(R"(<p class="quiet">As configured: {:.3g} {}</p>)", *first.expected, first.unit);
+    std::string html =
+        fmt::format("<article><h3>{}{}</h3>", first.effect, first.box.empty() ? "" : " in " + escapeMarkup(first.box));
+    if (first.expected)
+        html += fmt::format(R"(<p class="quiet">As configured: {:.3g} {}</p>)", *first.expected, first.unit);
     html += plot(rates) + R"(<div class="row">)";
     for (size_t r = 0; r < rates.size(); ++r) {
         const Measurement& m = rates[r];
-        html += figure(m.still, fmt::format(R"(<b style="color:{}">{}</b> {})", kRateColors[r % kRateColors.size()], escapeMarkup(m.rate),
-                                            m.value ? fmt::format("{:.3g} {}", *m.value, m.unit) : escapeMarkup(m.status)));
+        html +=
+            figure(m.still, fmt::format(R"(<b style="color:{}">{}</b> {})", kRateColors[r % kRateColors.size()],
+                                        escapeMarkup(m.rate),
+                                        m.value ? fmt::format("{:.3g} {}", *m.value, m.unit) : escapeMarkup(m.status)));
     }
     return html + "</div></article>\n";
 }
@@ -82,22 +98,32 @@ std::string effectHtml(std::span<const Measurement> rates) {
 
 std::string reportHtml(const Report& report) {
     const size_t errors = report.count([](const Finding& f) { return f.failsRun(); });
-    const auto unchecked = std::ranges::count_if(report.scenes, [](const SceneReport& scene) { return scene.failure.has_value(); });
+    const auto unchecked =
+        std::ranges::count_if(report.scenes, [](const SceneReport& scene) { return scene.failure.has_value(); });
     std::string html = kHead;
-    html += fmt::format(R"(<p><span class="tag {}">{}</span>Errors: {}. Other findings: {}. Scenes: {}.</p>)", errors + unchecked > 0 ? "error" : "clean",
-                        unchecked > 0 ? "incomplete" : errors > 0 ? "failed" : "passed", errors, report.count([](const Finding& f) { return !f.failsRun(); }), report.scenes.size());
+    html += fmt::format(R"(<p><span class="tag {}">{}</span>Errors: {}. Other findings: {}. Scenes: {}.</p>)",
+                        errors + unchecked > 0 ? "error" : "clean",
+                        unchecked > 0 ? "incomplete"
+                        : errors > 0  ? "failed"
+                                      : "passed",
+                        errors, report.count([](const Finding& f) { return !f.failsRun(); }), report.scenes.size());
     for (const SceneReport& scene : report.scenes) {
         html += "<h2>" + escapeMarkup(scene.scene) + "</h2>\n";
-        if (scene.failure) html += R"(<article><span class="tag error">not checked</span>)" + escapeMarkup(*scene.failure) + "</article>\n";
-        if (!scene.failure && scene.findings.empty()) html += fmt::format("<p>Nothing found. Checked: {}.</p>\n", fmt::join(scene.checks, ", "));
+        if (scene.failure)
+            html += R"(<article><span class="tag error">not checked</span>)" + escapeMarkup(*scene.failure) +
+                    "</article>\n";
+        if (!scene.failure && scene.findings.empty())
+            html += fmt::format("<p>Nothing found. Checked: {}.</p>\n", fmt::join(scene.checks, ", "));
         for (size_t i = 0; i < scene.findings.size(); ++i) html += findingHtml(scene, i);
         for (auto first = scene.timing.begin(), last = first; first != scene.timing.end(); first = last) {
-            last = std::find_if(first, scene.timing.end(), [&](const Measurement& m) { return m.effect != first->effect || m.box != first->box; });
+            last = std::find_if(first, scene.timing.end(),
+                                [&](const Measurement& m) { return m.effect != first->effect || m.box != first->box; });
             html += effectHtml({first, last});
         }
     }
     if (!report.mended.empty()) html += "<h2>Mended since the baseline</h2>\n";
-    for (const Mended& m : report.mended) html += "<p>" + escapeMarkup(fmt::format("{} in '{}' of {}", m.id, m.area, m.scene)) + "</p>\n";
+    for (const Mended& m : report.mended)
+        html += "<p>" + escapeMarkup(fmt::format("{} in '{}' of {}", m.id, m.area, m.scene)) + "</p>\n";
     return html + "</body></html>\n";
 }
 

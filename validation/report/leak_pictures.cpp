@@ -8,8 +8,11 @@ namespace lt {
 
 Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
     const vec3 start = finding.trail.empty() ? finding.position + vec3{0, 0, 1} : finding.trail.front();
-    const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f ? normalize(start - finding.trail[1]) : vec3{0, 0, 1};
-    const vec3 before = finding.position + back * std::min(0.25f, 0.5f * tracer.look(finding.position + back * kLift, back).distance);
+    const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f
+                          ? normalize(start - finding.trail[1])
+                          : vec3{0, 0, 1};
+    const vec3 before =
+        finding.position + back * std::min(0.25f, 0.5f * tracer.look(finding.position + back * kLift, back).distance);
     const float wanted = std::clamp(finding.bounds.empty() ? 0 : 1.3f * length(finding.bounds.size()), 2.0f, 5.0f);
     Viewpoint best{start, finding.position};
     float bestScore = -kInfinity;
@@ -18,7 +21,8 @@ Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
         const vec3 direction = randomDirection(back, random);
         const float away = std::min(wanted, 0.85f * tracer.look(before, direction).distance);
         const vec3 eye = before + direction * away;
-        const float room = std::min({tracer.look(eye, {0, 1, 0}).distance, tracer.look(eye, {0, -1, 0}).distance, 0.8f});
+        const float room =
+            std::min({tracer.look(eye, {0, 1, 0}).distance, tracer.look(eye, {0, -1, 0}).distance, 0.8f});
         const float score = 2 * away / wanted + dot(direction, back) - 0.7f * std::abs(direction.y) + room;
         if (score > bestScore) best.eye = eye;
         bestScore = std::max(bestScore, score);
@@ -51,9 +55,11 @@ void drawLeakPictures(const Tracer& tracer, const Bake& bake, SceneReport& repor
         // One exposure for both, by the brighter of the two at a typical pixel.
         std::vector<float> values{1};
         for (size_t p = 0; p < surfaces.pixels.size(); ++p)
-            if (!surfaces.pixels[p].isSky()) values.push_back(std::max(surfaces.pixels[p].ambient, ambient.channels[4 * p]));
+            if (!surfaces.pixels[p].isSky())
+                values.push_back(std::max(surfaces.pixels[p].ambient, ambient.channels[4 * p]));
         std::ranges::sort(values);
-        settings.exposure = std::log2(0.25f / std::max(values[values.size() * 6 / 10], 5 * report.settings.validate.minAmbient));
+        settings.exposure =
+            std::log2(0.25f / std::max(values[values.size() * 6 / 10], 5 * report.settings.validate.minAmbient));
         renderer.draw(frame, settings, View::Ambient, kSize);
         report.pictures[i].bake = renderer.readPicture();
         renderer.showTraced(ambient, View::Reference);

@@ -21,15 +21,20 @@ Json pointJson(vec3 point, dvec3 origin) {
 
 Json findingJson(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
-    Json entry{{"id", f.id}, {"kind", nameOf(f.kind)}, {"severity", f.isError && !f.accepted ? "error" : "warning"}, {"scene", scene.scene}, {"area", f.area},
-               {"position", pointJson(f.position, scene.origin)}, {"nodes", f.nodes}, {"trail", Json::array()}, {"message", f.message}};
+    Json entry{
+        {"id", f.id},           {"kind", nameOf(f.kind)}, {"severity", f.isError && !f.accepted ? "error" : "warning"},
+        {"scene", scene.scene}, {"area", f.area},         {"position", pointJson(f.position, scene.origin)},
+        {"nodes", f.nodes},     {"trail", Json::array()}, {"message", f.message}};
     for (const vec3 point : f.trail) entry["trail"].push_back(pointJson(point, scene.origin));
     if (isLeak(f.kind)) entry["stops"] = rounded(f.stops);
-    if (!f.bounds.empty()) entry["bounds"] = {{"min", pointJson(f.bounds.min, scene.origin)}, {"max", pointJson(f.bounds.max, scene.origin)}};
+    if (!f.bounds.empty())
+        entry["bounds"] = {{"min", pointJson(f.bounds.min, scene.origin)},
+                           {"max", pointJson(f.bounds.max, scene.origin)}};
     if (f.width) entry["width"] = rounded(*f.width);
     if (f.accepted) entry["accepted"] = *f.accepted;
     if (f.inBaseline) entry["inBaseline"] = true;
-    if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt) entry["view"] = viewCommand(scene, *viewpoint);
+    if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt)
+        entry["view"] = viewCommand(scene, *viewpoint);
     return entry;
 }
 
@@ -43,8 +48,10 @@ std::string timingSummary(const std::vector<Measurement>& timing) {
     for (size_t i = 0; i < timing.size(); ++i) {
         const Measurement& m = timing[i];
         if (i == 0 || m.effect != timing[i - 1].effect || m.box != timing[i - 1].box)
-            text += fmt::format("{}  {}{}:", i == 0 ? "" : "\n", m.effect, m.box.empty() ? "" : " in '" + printable(m.box) + "'");
-        text += m.value ? fmt::format(" {:.3g} {} ({})", *m.value, m.unit, m.rate) : fmt::format(" {}{}", m.status, m.rate.empty() ? "" : " (" + m.rate + ")");
+            text += fmt::format("{}  {}{}:", i == 0 ? "" : "\n", m.effect,
+                                m.box.empty() ? "" : " in '" + printable(m.box) + "'");
+        text += m.value ? fmt::format(" {:.3g} {} ({})", *m.value, m.unit, m.rate)
+                        : fmt::format(" {}{}", m.status, m.rate.empty() ? "" : " (" + m.rate + ")");
     }
     return text + (text.empty() ? "" : "\n");
 }
@@ -69,15 +76,21 @@ std::string escapeMarkup(std::string_view text) {
     // Through JSON, which replaces bytes that are not UTF-8; XML would be void with one.
     const std::string valid = Json::parse(formatJson(printable(text)));
     std::string escaped;
-    for (const char c : valid) escaped += std::string_view{"<>&\"'"}.find(c) == std::string_view::npos ? std::string{c} : fmt::format("&#{};", int(c));
+    for (const char c : valid)
+        escaped += std::string_view{"<>&\"'"}.find(c) == std::string_view::npos ? std::string{c}
+                                                                                : fmt::format("&#{};", int(c));
     return escaped;
 }
 
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
     std::string quoted = scene.scene.starts_with('-') ? "./" : "";
     for (const char c : scene.scene) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
-    const auto place = [&](vec3 point) { return fmt::format("{:.2f},{:.2f},{:.2f}", point.x + scene.origin.x, point.y + scene.origin.y, point.z + scene.origin.z); };
-    return fmt::format("lighttight view '{}' --eye={} --target={}", quoted, place(viewpoint.eye), place(viewpoint.target));
+    const auto place = [&](vec3 point) {
+        return fmt::format("{:.2f},{:.2f},{:.2f}", point.x + scene.origin.x, point.y + scene.origin.y,
+                           point.z + scene.origin.z);
+    };
+    return fmt::format("lighttight view '{}' --eye={} --target={}", quoted, place(viewpoint.eye),
+                       place(viewpoint.target));
 }
 
 Json reportJson(const Report& report) {
@@ -88,10 +101,13 @@ Json reportJson(const Report& report) {
         Json entry{{"scene", scene.scene}, {"checks", scene.checks}, {"unmeasured", Json::array()}};
         for (const Measurement& m : scene.timing) {
             if (!m.value) {
-                entry["unmeasured"].push_back({{"effect", m.effect}, {"box", m.box}, {"rate", m.rate}, {"reason", m.status}});
+                entry["unmeasured"].push_back(
+                    {{"effect", m.effect}, {"box", m.box}, {"rate", m.rate}, {"reason", m.status}});
                 continue;
             }
-            Json row{{"effect", m.effect}, {"fps", rounded(m.fps)}, {"value", rounded(*m.value)}, {"unit", m.unit}, {"scene", scene.scene}, {"box", m.box}, {"rate", m.rate}};
+            Json row{{"effect", m.effect}, {"fps", rounded(m.fps)}, {"value", rounded(*m.value)},
+                     {"unit", m.unit},     {"scene", scene.scene},  {"box", m.box},
+                     {"rate", m.rate}};
             if (m.fps == std::floor(m.fps)) row["fps"] = int(m.fps);
             if (m.expected) row["expected"] = rounded(*m.expected);
             for (const vec2 point : m.curve) row["curve"].push_back({rounded(point.x), rounded(point.y)});
@@ -101,7 +117,8 @@ Json reportJson(const Report& report) {
         entry["settings"] = settingsToJson(scene.settings);
         root["scenes"].push_back(entry);
     }
-    for (const Mended& m : report.mended) root["mended"].push_back({{"id", m.id}, {"kind", m.kind}, {"scene", m.scene}, {"area", m.area}});
+    for (const Mended& m : report.mended)
+        root["mended"].push_back({{"id", m.id}, {"kind", m.kind}, {"scene", m.scene}, {"area", m.area}});
     return root;
 }
 
@@ -114,20 +131,36 @@ std::string reportJunit(const Report& report) {
         size_t skipped = 0;
         const auto add = [&](const std::string& title, const char* element, const std::string& message) {
             const std::string text = escapeMarkup(message);
-            const std::string body = element == nullptr ? "" : element == std::string_view{"system-out"} ? fmt::format("<system-out>{}</system-out>", text) : fmt::format("<{0} message=\"{1}\">{1}</{0}>", element, text);
-            cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name, escapeMarkup(title), body);
+            const std::string body = element == nullptr ? ""
+                                     : element == std::string_view{"system-out"}
+                                         ? fmt::format("<system-out>{}</system-out>", text)
+                                         : fmt::format("<{0} message=\"{1}\">{1}</{0}>", element, text);
+            cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name,
+                                 escapeMarkup(title), body);
             ++tests;
             skipped += size_t(element != nullptr && element == std::string_view{"skipped"});
         };
         if (scene.failure) add("load", "error", *scene.failure);
-        for (const Finding& f : scene.findings) add(f.id, f.failsRun() ? "failure" : f.isError ? "skipped" : "system-out", standingOf(f) + ": " + f.message);
+        for (const Finding& f : scene.findings)
+            add(f.id,
+                f.failsRun() ? "failure"
+                : f.isError  ? "skipped"
+                             : "system-out",
+                standingOf(f) + ": " + f.message);
         for (const std::string& check : scene.checks) {
-            const bool measured = check == "leaks" || std::ranges::any_of(scene.timing, [](const Measurement& m) { return m.value.has_value(); });
-            if (std::ranges::none_of(scene.findings, [&](const Finding& f) { return f.failsRun() && isLeak(f.kind) == (check == "leaks"); }))
+            const bool measured = check == "leaks" || std::ranges::any_of(scene.timing, [](const Measurement& m) {
+                                      return m.value.has_value();
+                                  });
+            if (std::ranges::none_of(scene.findings, [&](const Finding& f) {
+                    return f.failsRun() && isLeak(f.kind) == (check == "leaks");
+                }))
                 add(check, measured ? nullptr : "skipped", "no effect could be measured");
         }
-        xml += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.2f}\">\n{}  </testsuite>\n", name, tests,
-                           std::ranges::count_if(scene.findings, &Finding::failsRun), int(scene.failure.has_value()), skipped, scene.seconds, cases);
+        xml += fmt::format(
+            "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.2f}\">\n{}  "
+            "</testsuite>\n",
+            name, tests, std::ranges::count_if(scene.findings, &Finding::failsRun), int(scene.failure.has_value()),
+            skipped, scene.seconds, cases);
     }
     return xml + "</testsuites>\n";
 }
@@ -141,7 +174,8 @@ std::string reportSummary(const Report& report) {
             continue;
         }
         const auto standing = [&](const char* word) { return std::ranges::count(scene.findings, word, standingOf); };
-        text += fmt::format("{}: {}, {}", printable(scene.scene), counted(standing("error"), "error"), counted(standing("warning"), "warning"));
+        text += fmt::format("{}: {}, {}", printable(scene.scene), counted(standing("error"), "error"),
+                            counted(standing("warning"), "warning"));
         for (const char* word : {"known", "accepted"})
             if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
         text += scene.failure ? "; not all was checked\n" : "\n";
@@ -149,12 +183,16 @@ std::string reportSummary(const Report& report) {
         std::ranges::stable_partition(listed, &Finding::failsRun);
         for (const Finding& f : std::span{listed}.first(std::min(listed.size(), kMostListed))) {
             const dvec3 at = dvec3{f.position} + scene.origin;
-            text += fmt::format("  {} {}{}\n    {}\n", standingOf(f), f.id, isLeak(f.kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "", printable(f.message));
+            text += fmt::format("  {} {}{}\n    {}\n", standingOf(f), f.id,
+                                isLeak(f.kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "",
+                                printable(f.message));
         }
-        if (listed.size() > kMostListed) text += fmt::format("  and {} more, which --report lists\n", listed.size() - kMostListed);
+        if (listed.size() > kMostListed)
+            text += fmt::format("  and {} more, which --report lists\n", listed.size() - kMostListed);
         text += timingSummary(scene.timing);
     }
-    for (const Mended& m : report.mended) text += printable(fmt::format("mended: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
+    for (const Mended& m : report.mended)
+        text += printable(fmt::format("mended: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
     return text;
 }
 

@@ -15,7 +15,11 @@ double lastStepOf(const FrameRate& rate) {
 }
 
 Measurement measurementOf(const char* effect, const FrameRate& rate, double expected) {
-    return {.effect = effect, .rate = rate.name(), .fps = rate.swings ? 1 / lastStepOf(rate) : rate.fps, .expected = expected, .unit = "px"};
+    return {.effect = effect,
+            .rate = rate.name(),
+            .fps = rate.swings ? 1 / lastStepOf(rate) : rate.fps,
+            .expected = expected,
+            .unit = "px"};
 }
 
 /// A camera's turn: one of the scene's at a time of its animation, or else our own.
@@ -45,9 +49,12 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
                 return (vec2{seen} - vec2{kSize} / 2.0f) * float(replay.settings.shutterTime / steps[i]);
             };
             const vec2 streak = streakOver(1);
-            const bool steady = std::max(distance(streak, streakOver(2)), distance(streak, streakOver(3))) < 0.03f * length(streak);
+            const bool steady =
+                std::max(distance(streak, streakOver(2)), distance(streak, streakOver(3))) < 0.03f * length(streak);
             const bool fits = length(streak) > kStreak / 2 && length(streak) < 2 * kStreak;
-            if (steady && fits && now.halfHeight == 0 && distance(now.position, cameraAt(camera, poses[3]).position) < 0.001f) turns.push_back({camera.name, time, now, streak});
+            if (steady && fits && now.halfHeight == 0 &&
+                distance(now.position, cameraAt(camera, poses[3]).position) < 0.001f)
+                turns.push_back({camera.name, time, now, streak});
         }
     }
     std::ranges::stable_sort(turns, {}, [](const Turn& turn) { return -length(turn.streak); });
@@ -58,7 +65,8 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
 Frame playTurn(const Replay& replay, const Turn& turn, double step) {
     Player player{replay.tracer};
     if (turn.camera.empty()) {
-        const float radians = turn.streak.x * 2 * turn.at.halfExtent(kSize).y / float(kSize.y) * float(step) / replay.settings.shutterTime;
+        const float radians = turn.streak.x * 2 * turn.at.halfExtent(kSize).y / float(kSize.y) * float(step) /
+                              replay.settings.shutterTime;
         player.paused = true;
         player.moveCamera({turn.at.position, angleAxis(radians, turn.at.up()) * turn.at.rotation, turn.at.yFov}, true);
         player.advanceTo(0, replay.settings);
@@ -83,12 +91,19 @@ std::shared_ptr<const Pose> shifted(Pose pose, vec3 offset) {
 }  // namespace
 
 Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands) {
-    if (!replay.settings.cameraBlur || replay.settings.shutterTime <= 0) return Replay::unmeasured("camera-blur", "", "off");
+    if (!replay.settings.cameraBlur || replay.settings.shutterTime <= 0)
+        return Replay::unmeasured("camera-blur", "", "off");
     std::vector<Turn> turns = steadyTurns(replay);
-    const auto ourOwn = [&](const Camera& camera) { turns.push_back({.at = {camera.position, camera.rotation, 0.7f}, .streak = {kStreak * std::min(30 * replay.settings.shutterTime, 1.5f), 0}}); };
-    for (const SceneCamera& camera : std::span{replay.scene.cameras}.first(std::min<size_t>(replay.scene.cameras.size(), 2))) ourOwn(cameraAt(camera, poseAt(replay.scene, 0)));
+    const auto ourOwn = [&](const Camera& camera) {
+        turns.push_back({.at = {camera.position, camera.rotation, 0.7f},
+                         .streak = {kStreak * std::min(30 * replay.settings.shutterTime, 1.5f), 0}});
+    };
+    for (const SceneCamera& camera :
+         std::span{replay.scene.cameras}.first(std::min<size_t>(replay.scene.cameras.size(), 2)))
+        ourOwn(cameraAt(camera, poseAt(replay.scene, 0)));
     const Camera overview = overviewOf(replay.scene.bounds);
-    for (const vec3 target : {replay.scene.bounds.centre(), replay.scene.bounds.corner(3), replay.scene.bounds.corner(6)})
+    for (const vec3 target :
+         {replay.scene.bounds.centre(), replay.scene.bounds.corner(3), replay.scene.bounds.corner(6)})
         if (!replay.scene.bounds.empty()) ourOwn(lookAt(overview.position, target));
     for (const Stand& stand : std::span{stands}.first(std::min<size_t>(stands.size(), 3))) ourOwn(stand.awayFromIt);
 
@@ -111,7 +126,8 @@ Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands) {
 
 // Limbs speed up and slow down within a long frame, so the character is held in one pose and slid across the sky.
 Trial tryBoneBlur(const Replay& replay) {
-    if (!replay.settings.boneBlur || replay.settings.shutterTime <= 0) return Replay::unmeasured("bone-blur", "", "off");
+    if (!replay.settings.boneBlur || replay.settings.shutterTime <= 0)
+        return Replay::unmeasured("bone-blur", "", "off");
     const Skeleton skeleton{replay.scene};
     if (skeleton.bones().empty()) return Replay::unmeasured("bone-blur", "", "no character");
 
@@ -121,7 +137,8 @@ Trial tryBoneBlur(const Replay& replay) {
     const vec3 centre = skeleton.leadCentre(pose) + lift;
     const Camera camera = lookAt(centre + vec3{0, -1, 8} * size, centre, 0.14f);
     const float streak = kStreak * std::min(30 * replay.settings.shutterTime, 1.5f);
-    const float speed = streak * 2 * camera.halfExtent(kSize).y * distance(camera.position, centre) / float(kSize.y) / replay.settings.shutterTime;
+    const float speed = streak * 2 * camera.halfExtent(kSize).y * distance(camera.position, centre) / float(kSize.y) /
+                        replay.settings.shutterTime;
     const auto there = shifted(pose, lift);
 
     RenderSettings still = replay.settings;

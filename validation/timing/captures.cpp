@@ -24,15 +24,24 @@ struct Digest {
     StreakFinder streaks;
     std::vector<std::optional<Decay>> decays{kTileCount};
 
-    Measurement measurement(const char* effect, const char* unit) const { return {.effect = effect, .rate = fmt::format("{:g} fps", capture->fps), .fps = capture->fps, .unit = unit, .status = "not found"}; }
+    Measurement measurement(const char* effect, const char* unit) const {
+        return {.effect = effect,
+                .rate = fmt::format("{:g} fps", capture->fps),
+                .fps = capture->fps,
+                .unit = unit,
+                .status = "not found"};
+    }
 };
 
 void addTiles(const Luma& frame, float time, Digest& digest) {
     std::vector<glm::dvec2> sums(kTileCount);
     for (int y = 0; y < frame.size.y; ++y)
-        for (int x = 0; x < frame.size.x; ++x) sums[y * kTiles.y / frame.size.y * kTiles.x + x * kTiles.x / frame.size.x] += glm::dvec2{frame.at({x, y}), 1};
+        for (int x = 0; x < frame.size.x; ++x)
+            sums[y * kTiles.y / frame.size.y * kTiles.x + x * kTiles.x / frame.size.x] +=
+                glm::dvec2{frame.at({x, y}), 1};
     double stops = 0;
-    for (size_t t = 0; t < kTileCount; ++t) stops += std::log2(std::max(digest.tiles[t].emplace_back(time, sums[t].x / std::max(sums[t].y, 1.0)).y, 1e-3f));
+    for (size_t t = 0; t < kTileCount; ++t)
+        stops += std::log2(std::max(digest.tiles[t].emplace_back(time, sums[t].x / std::max(sums[t].y, 1.0)).y, 1e-3f));
     digest.whole.emplace_back(time, std::exp2(stops / kTileCount));
 }
 
@@ -40,19 +49,24 @@ Digest digestOf(const Capture& capture, std::optional<ivec2>& size, const Progre
     constexpr size_t kMostSightings = 48;
     Digest digest{&capture};
     const size_t count = capture.frames.size();
-    const size_t stride = std::clamp<size_t>(std::lround(capture.fps / 30), 1, count / 6 + 1);  // motion shows over a 30th of a second
+    const size_t stride =
+        std::clamp<size_t>(std::lround(capture.fps / 30), 1, count / 6 + 1);  // motion shows over a 30th of a second
     std::deque<Luma> recent;
     for (size_t i = 0; i < count; ++i) {
         report(progress, "reading frames", float(i) / float(count));
         Luma frame{readLinearImage(capture.frames[i])};
         if (frame.size != size.value_or(frame.size))
-            throw InputError{capture.frames[i], fmt::format("it is {}x{}, and the frames before it are {}x{}; record every capture at one size", frame.size.x, frame.size.y, size.value_or(frame.size).x, size.value_or(frame.size).y)};
+            throw InputError{
+                capture.frames[i],
+                fmt::format("it is {}x{}, and the frames before it are {}x{}; record every capture at one size",
+                            frame.size.x, frame.size.y, size.value_or(frame.size).x, size.value_or(frame.size).y)};
         size = frame.size;
         addTiles(frame, float(double(i) / capture.fps), digest);
         if (i % stride != 0) continue;
         recent.push_back(std::move(frame));
         if (recent.size() > 3) recent.pop_front();
-        if (recent.size() == 3 && i / stride % (count / stride / kMostSightings + 1) == 0) digest.streaks.add(recent[0], recent[1], recent[2], float(double(stride) / capture.fps), i - stride);
+        if (recent.size() == 3 && i / stride % (count / stride / kMostSightings + 1) == 0)
+            digest.streaks.add(recent[0], recent[1], recent[2], float(double(stride) / capture.fps), i - stride);
     }
     parallelFor(kTileCount, [&](size_t t) { digest.decays[t] = findDecay(digest.tiles[t]); });
     return digest;
@@ -64,7 +78,9 @@ Image stillOf(const Capture& capture, size_t frame) {
     const int stride = whole.width / kWidth + 1;
     Image still{std::max(whole.width / stride, 1), std::max(whole.height / stride, 1)};
     for (int i = 0; i < still.width * still.height * 4; ++i)
-        still.channels[i] = i % 4 == 3 ? 255 : uint8_t(std::lround(srgbSteps(whole.at(i / 4 % still.width * stride, i / 4 / still.width * stride)[i % 4])));
+        still.channels[i] = i % 4 == 3 ? 255
+                                       : uint8_t(std::lround(srgbSteps(whole.at(i / 4 % still.width * stride,
+                                                                                i / 4 / still.width * stride)[i % 4])));
     return still;
 }
 
@@ -93,7 +109,9 @@ float meanOf(std::span<const vec2> samples) {
 
 /// A glow is stuck if it has come to rest above what its tile showed before it, or shows in the end at another rate.
 float stuckSteps(const Digest& digest, const std::vector<Digest>& all) {
-    const auto endOf = [](const Series& series, const Decay& decay) { return std::span{series}.first(decay.last + 1).last((decay.last - decay.first) / 8 + 2); };
+    const auto endOf = [](const Series& series, const Decay& decay) {
+        return std::span{series}.first(decay.last + 1).last((decay.last - decay.first) / 8 + 2);
+    };
     std::vector<float> steps;
     for (size_t t = 0; t < kTileCount; ++t) {
         const std::optional<Decay>& decay = digest.decays[t];
@@ -103,11 +121,14 @@ float stuckSteps(const Digest& digest, const std::vector<Digest>& all) {
         const float rest = meanOf(end);
         const float unfinished = decay->amplitude * std::exp2((series[decay->first].x - end[0].x) / decay->halfLife);
         const float before = meanOf(std::span{series}.first(decay->last + 1).last(2 * end.size()).first(end.size()));
-        const bool hasStopped = srgbSteps(before) - srgbSteps(rest) < 0.25f * (srgbSteps(rest + unfinished) - srgbSteps(rest));
+        const bool hasStopped =
+            srgbSteps(before) - srgbSteps(rest) < 0.25f * (srgbSteps(rest + unfinished) - srgbSteps(rest));
         float truth = meanOf(std::span{series}.first(std::min<size_t>(decay->first, 2)));
         for (const Digest& other : all)
-            if (const std::optional<Decay>& theirs = other.decays[t]) truth = std::min(truth, meanOf(endOf(other.tiles[t], *theirs)));
-        steps.push_back(srgbSteps(rest - (hasStopped ? 0 : 1.5f * unfinished)) - srgbSteps(truth) - 0.5f);  // half a step is the frames' own rounding
+            if (const std::optional<Decay>& theirs = other.decays[t])
+                truth = std::min(truth, meanOf(endOf(other.tiles[t], *theirs)));
+        steps.push_back(srgbSteps(rest - (hasStopped ? 0 : 1.5f * unfinished)) - srgbSteps(truth) -
+                        0.5f);  // half a step is the frames' own rounding
     }
     std::ranges::sort(steps);
     return steps.empty() ? 0 : steps[steps.size() * 3 / 4];
@@ -122,10 +143,12 @@ Trial afterglowOf(const std::vector<Digest>& digests) {
         if (!tile) continue;
         const Decay decay = digest.decays[*tile].value_or(Decay{});
         m.value = decay.halfLife;
-        m.curve = plotOf(std::span{digest.tiles[*tile]}.subspan(decay.first, decay.last + 1 - decay.first), decay.floor + decay.amplitude, decay.floor);
+        m.curve = plotOf(std::span{digest.tiles[*tile]}.subspan(decay.first, decay.last + 1 - decay.first),
+                         decay.floor + decay.amplitude, decay.floor);
         shownAt = shownAt.value_or(decay.halfLife);
         m.still = stillOf(*digest.capture, decay.first + std::lround(*shownAt * m.fps));
-        if (const float steps = stuckSteps(digest, digests); steps > trial.stuckSteps) std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
+        if (const float steps = stuckSteps(digest, digests); steps > trial.stuckSteps)
+            std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
     }
     return trial;
 }
@@ -137,13 +160,15 @@ bool isExposure(const Digest& digest, const Ramp& ramp) {
     size_t glowing = 0;
     for (size_t t = 0; t < kTileCount; ++t) {
         const Series& tile = digest.tiles[t];
-        alike += size_t(std::log2(std::max(tile[ramp.last].y, 1e-3f) / std::max(tile[ramp.first].y, 1e-3f)) / change > 0.3f);
+        alike +=
+            size_t(std::log2(std::max(tile[ramp.last].y, 1e-3f) / std::max(tile[ramp.first].y, 1e-3f)) / change > 0.3f);
         const std::optional<Decay>& decay = digest.decays[t];
         if (decay) {  // a glow builds up as it fades: by halves
             Series mirrored{tile.begin() + ptrdiff_t(ramp.first), tile.begin() + ptrdiff_t(ramp.last) + 1};
             for (vec2& sample : mirrored) sample.y = tile[ramp.last].y - sample.y;
             const auto rise = change > 0 ? findDecay(mirrored) : std::nullopt;
-            glowing += size_t(change < 0 ? decay->first < ramp.last && ramp.first < decay->last : rise && std::abs(rise->halfLife / decay->halfLife - 1) < 0.2f);
+            glowing += size_t(change < 0 ? decay->first < ramp.last && ramp.first < decay->last
+                                         : rise && std::abs(rise->halfLife / decay->halfLife - 1) < 0.2f);
         }
     }
     return 2 * alike > kTileCount && 4 * glowing < alike;
@@ -171,15 +196,21 @@ Trial streakOf(const std::vector<Digest>& digests, float shutterTime) {
     results.reserve(digests.size());
     for (const Digest& digest : digests) results.push_back(digest.streaks.result());
     const auto isInAll = [&](float length) {
-        return std::ranges::all_of(results, [&](const auto& r) { return !r || std::ranges::any_of(r->lengths, [&](float other) { return std::abs(other - length) < 0.6f + 0.07f * length; }); });
+        return std::ranges::all_of(results, [&](const auto& r) {
+            return !r || std::ranges::any_of(
+                             r->lengths, [&](float other) { return std::abs(other - length) < 0.6f + 0.07f * length; });
+        });
     };
     Trial trial;
     for (size_t i = 0; i < digests.size(); ++i) {
         Measurement& m = trial.rates.emplace_back(digests[i].measurement("camera-blur", "px"));
         const std::optional<StreakFinder::Result>& result = results[i];
         if (!result) continue;
-        // Of two lengths, one that is the same at every rate may be the thing's own width, and one that is not cannot be.
-        m.value = std::ranges::min(result->lengths, {}, [&](float length) { return std::pair{isInAll(length), std::abs(length - result->speed * shutterTime)}; });
+        // Of two lengths, one that is the same at every rate may be the thing's own width, and one that is not cannot
+        // be.
+        m.value = std::ranges::min(result->lengths, {}, [&](float length) {
+            return std::pair{isInAll(length), std::abs(length - result->speed * shutterTime)};
+        });
         m.still = stillOf(*digests[i].capture, result->frame);
     }
     return trial;
@@ -192,13 +223,17 @@ void checkCaptures(const std::vector<Capture>& captures, SceneReport& report, co
     std::vector<Digest> digests;
     digests.reserve(captures.size());
     for (const Capture& capture : captures) digests.push_back(digestOf(capture, size, progress));
-    const std::array trials{afterglowOf(digests), transitionOf(digests), streakOf(digests, report.settings.render.shutterTime)};
+    const std::array trials{afterglowOf(digests), transitionOf(digests),
+                            streakOf(digests, report.settings.render.shutterTime)};
     const auto isCompared = [&](const Trial& trial) {
-        return size_t(std::ranges::count_if(trial.rates, [](const Measurement& m) { return m.value.has_value(); })) >= std::min<size_t>(2, captures.size());
+        return size_t(std::ranges::count_if(trial.rates, [](const Measurement& m) { return m.value.has_value(); })) >=
+               std::min<size_t>(2, captures.size());
     };
     if (std::ranges::none_of(trials, isCompared))
-        throw InputError{report.scene, "there is nothing to measure: no fading glow, change of exposure or steady motion shows in two captures; "
-                                       "record a light going out, a walk into another exposure, or a steady pan"};
+        throw InputError{
+            report.scene,
+            "there is nothing to measure: no fading glow, change of exposure or steady motion shows in two captures; "
+            "record a light going out, a walk into another exposure, or a steady pan"};
     for (const Trial& trial : trials) judge(trial, report);
     rankAndName(report.findings, {});
 }

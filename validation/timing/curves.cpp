@@ -10,7 +10,8 @@ constexpr float kDarkest = 2e-4f;  ///< under one 8-bit step of sRGB
 /// From second differences, which a smooth curve has next to none of.
 float noiseOf(const Series& series) {
     std::vector<float> bends{0};
-    for (size_t i = 2; i < series.size(); ++i) bends.push_back(std::abs(series[i].y - 2 * series[i - 1].y + series[i - 2].y));
+    for (size_t i = 2; i < series.size(); ++i)
+        bends.push_back(std::abs(series[i].y - 2 * series[i - 1].y + series[i - 2].y));
     std::ranges::sort(bends);
     return bends[bends.size() / 4] / 0.78f;  // the lower quartile of |N(0, 6)|
 }
@@ -39,7 +40,8 @@ Fit fitDecay(std::span<const vec2> samples) {
             squares += weight * sample.y * sample.y;
         }
         const glm::dvec2 best = inverse(normal) * right;
-        return Fit{{float(halfLife), float(best.x), float(best.y)}, std::sqrt(std::max(squares - dot(best, right), 0.0) / double(samples.size()))};
+        return Fit{{float(halfLife), float(best.x), float(best.y)},
+                   std::sqrt(std::max(squares - dot(best, right), 0.0) / double(samples.size()))};
     };
     Fit best;
     for (double halfLife = 0.25 * step; halfLife < 4 * (samples.back().x - samples[0].x);) {
@@ -57,10 +59,12 @@ double rampMisfit(std::span<const vec2> samples) {
     const float from = samples[0].y;
     const float to = samples.back().y;
     double least = kInfinity;
-    for (float duration = samples[1].x - samples[0].x; to > kDarkest && duration < 1.1f * (samples.back().x - samples[0].x);) {
+    for (float duration = samples[1].x - samples[0].x;
+         to > kDarkest && duration < 1.1f * (samples.back().x - samples[0].x);) {
         double squares = 0;
         for (const vec2 sample : samples) {
-            const double off = from * std::pow(to / from, std::min((sample.x - samples[0].x) / duration, 1.0f)) - sample.y;
+            const double off =
+                from * std::pow(to / from, std::min((sample.x - samples[0].x) / duration, 1.0f)) - sample.y;
             squares += weightOf(sample, from) * off * off;
         }
         least = std::min(least, std::sqrt(squares / double(samples.size())));
@@ -76,7 +80,8 @@ std::optional<Decay> findDecay(const Series& series) {
     size_t trough = 0;
     for (size_t i = 0, highest = 0; i < series.size(); ++i) {
         if (series[i].y >= series[highest].y) highest = i;
-        if (series[highest].y - series[i].y > series[peak].y - series[trough].y) std::tie(peak, trough) = std::pair{highest, i};
+        if (series[highest].y - series[i].y > series[peak].y - series[trough].y)
+            std::tie(peak, trough) = std::pair{highest, i};
     }
     const float noise = noiseOf(series);
     const float fall = series.empty() ? 0 : series[peak].y - series[trough].y;
@@ -87,7 +92,9 @@ std::optional<Decay> findDecay(const Series& series) {
     for (size_t i = first; i <= trough; ++i)
         if (series[i - 1].y - series[i].y > series[first - 1].y - series[first].y) first = i;
     size_t last = first;
-    for (float lowest = series[first].y; last + 1 < series.size() && series[last + 1].y < lowest + 5 * noise + 0.01f * fall; ++last) lowest = std::min(lowest, series[last].y);
+    for (float lowest = series[first].y;
+         last + 1 < series.size() && series[last + 1].y < lowest + 5 * noise + 0.01f * fall; ++last)
+        lowest = std::min(lowest, series[last].y);
 
     for (int skips = 0; skips < 4 && first + 4 <= last; ++skips) {
         const float left = series[first].y - series[last].y;
@@ -102,8 +109,10 @@ std::optional<Decay> findDecay(const Series& series) {
         if (rampMisfit(all) < 0.7 * whole.misfit) return {};
         for (const Fit& fit : {whole, fitDecay(all.first(upper + 1 - first))}) {
             const Decay& d = fit.decay;
-            const bool resolved = d.halfLife > 0.55f * (all[1].x - all[0].x) && d.halfLife < (all.back().x - all[0].x) / 1.2f;
-            if (resolved && d.floor > -0.1f * d.amplitude && fit.misfit < 0.006 * scale + allowed) return Decay{d.halfLife, d.amplitude, d.floor, first, last};
+            const bool resolved =
+                d.halfLife > 0.55f * (all[1].x - all[0].x) && d.halfLife < (all.back().x - all[0].x) / 1.2f;
+            if (resolved && d.floor > -0.1f * d.amplitude && fit.misfit < 0.006 * scale + allowed)
+                return Decay{d.halfLife, d.amplitude, d.floor, first, last};
         }
         for (const float start = series[first].y; first < last && series[first].y > start - 0.3f * left;) ++first;
     }
@@ -114,26 +123,33 @@ std::optional<Ramp> findRamp(const Series& series) {
     Series stops;
     for (const vec2 sample : series) stops.emplace_back(sample.x, std::log2(std::max(sample.y, kDarkest)));
     const float noise = noiseOf(stops);
-    const auto stepAt = [&](size_t i) { return i > 0 && i < stops.size() ? std::abs(stops[i].y - stops[i - 1].y) : 0.0f; };
-    const auto isCut = [&](size_t i) { return stepAt(i) > 0.1f && stepAt(i) > 3 * std::max(stepAt(i - 1), stepAt(i + 1)); };
+    const auto stepAt = [&](size_t i) {
+        return i > 0 && i < stops.size() ? std::abs(stops[i].y - stops[i - 1].y) : 0.0f;
+    };
+    const auto isCut = [&](size_t i) {
+        return stepAt(i) > 0.1f && stepAt(i) > 3 * std::max(stepAt(i - 1), stepAt(i + 1));
+    };
 
     std::optional<Ramp> best;
     float largest = std::max(0.33f, 15 * noise);
     for (size_t first = 0; first + 3 < stops.size(); ++first) {
         for (const float sign : {-1.0f, 1.0f}) {
             size_t last = first;
-            for (float farthest = sign * stops[first].y; last + 1 < stops.size() && !isCut(last + 1) && sign * stops[last + 1].y > farthest - 5 * noise - 0.01f;)
+            for (float farthest = sign * stops[first].y; last + 1 < stops.size() && !isCut(last + 1) &&
+                                                         sign * stops[last + 1].y > farthest - 5 * noise - 0.01f;)
                 farthest = std::max(farthest, sign * stops[++last].y);
             const float change = stops[last].y - stops[first].y;
             if (sign * change <= largest) continue;
             const auto timeAt = [&](float share) {
                 size_t i = first + 1;
                 while ((stops[i].y - stops[first].y) / change < share) ++i;
-                return glm::mix(stops[i - 1].x, stops[i].x, (stops[first].y + share * change - stops[i - 1].y) / (stops[i].y - stops[i - 1].y));
+                return glm::mix(stops[i - 1].x, stops[i].x,
+                                (stops[first].y + share * change - stops[i - 1].y) / (stops[i].y - stops[i - 1].y));
             };
             const float duration = (timeAt(0.9f) - timeAt(0.1f)) / 0.8f;
             const float begins = timeAt(0.1f) - 0.1f * duration;
-            if (duration < 2.5f * (stops[1].x - stops[0].x) || stops[last].x < timeAt(0.9f) + 0.12f * duration) continue;  // a cut, or it had not ended
+            if (duration < 2.5f * (stops[1].x - stops[0].x) || stops[last].x < timeAt(0.9f) + 0.12f * duration)
+                continue;  // a cut, or it had not ended
             largest = sign * change;
             best = Ramp{duration, first, last};
             while (stops[best->first + 1].x <= begins) ++best->first;
@@ -143,10 +159,13 @@ std::optional<Ramp> findRamp(const Series& series) {
 }
 
 std::optional<float> timeToFall(const Series& series, float goal, float shareLeft) {
-    const auto halvings = [&](size_t i) { return -std::log2(std::max((series[i].y - goal) / (series[0].y - goal), 1e-6f)); };
+    const auto halvings = [&](size_t i) {
+        return -std::log2(std::max((series[i].y - goal) / (series[0].y - goal), 1e-6f));
+    };
     const float wanted = -std::log2(shareLeft);
     for (size_t i = 1; i < series.size(); ++i)
-        if (halvings(i) >= wanted) return glm::mix(series[i - 1].x, series[i].x, (wanted - halvings(i - 1)) / (halvings(i) - halvings(i - 1)));
+        if (halvings(i) >= wanted)
+            return glm::mix(series[i - 1].x, series[i].x, (wanted - halvings(i - 1)) / (halvings(i) - halvings(i - 1)));
     return {};
 }
 
@@ -155,13 +174,15 @@ std::optional<float> timeOfArrival(const Series& series) {
     while (i > 0 && series[i].y == series.back().y) --i;
     if (i == 0) return {};
     const float pace = (series[i].y - series[i - 1].y) / (series[i].x - series[i - 1].x);
-    return pace == 0 ? series[i + 1].x : std::clamp(series[i].x + (series.back().y - series[i].y) / pace, series[i].x, series[i + 1].x);
+    return pace == 0 ? series[i + 1].x
+                     : std::clamp(series[i].x + (series.back().y - series[i].y) / pace, series[i].x, series[i + 1].x);
 }
 
 std::vector<vec2> plotOf(std::span<const vec2> series, float from, float to) {
     constexpr size_t kMostPoints = 120;
     std::vector<vec2> points;
-    for (size_t i = 0; i < series.size() && from != to; i += series.size() / kMostPoints + 1) points.emplace_back(series[i].x - series[0].x, (series[i].y - to) / (from - to));
+    for (size_t i = 0; i < series.size() && from != to; i += series.size() / kMostPoints + 1)
+        points.emplace_back(series[i].x - series[0].x, (series[i].y - to) / (from - to));
     return points;
 }
 

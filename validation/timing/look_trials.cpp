@@ -17,7 +17,8 @@ Look lookAtStand(const Scene& scene, const Stand& stand) {
 /// One frame at `from`, and a cut to `to`.
 class CutReplay {
 public:
-    CutReplay(const Replay& replay, const FrameRate& rate, const Camera& from, const Camera& to) : replay_{replay}, rate_{rate}, player_{replay.tracer} {
+    CutReplay(const Replay& replay, const FrameRate& rate, const Camera& from, const Camera& to)
+        : replay_{replay}, rate_{rate}, player_{replay.tracer} {
         player_.paused = true;
         player_.moveCamera(from, true);
         replay.draw(player_.advanceTo(0, replay.settings), kSize, replay.settings);
@@ -48,7 +49,8 @@ private:
 /// The most by which a pixel is brighter, in 8-bit steps.
 float stepsAbove(const Luma& picture, const Luma& rest) {
     float most = 0;
-    for (size_t i = 0; i < rest.values.size(); ++i) most = std::max(most, srgbSteps(picture.values[i]) - srgbSteps(rest.values[i]));
+    for (size_t i = 0; i < rest.values.size(); ++i)
+        most = std::max(most, srgbSteps(picture.values[i]) - srgbSteps(rest.values[i]));
     return most;
 }
 
@@ -58,15 +60,22 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
     const auto stand = std::ranges::find(stands, box, &Stand::box);
-    if (look.afterglow <= 0 || look.bloom <= 0) return Replay::unmeasured("afterglow", name, look.afterglow <= 0 ? "off" : "off, as the box has no bloom");
+    if (look.afterglow <= 0 || look.bloom <= 0)
+        return Replay::unmeasured("afterglow", name, look.afterglow <= 0 ? "off" : "off, as the box has no bloom");
     if (stand == stands.end()) return Replay::unmeasured("afterglow", name, kNoStand);
 
     Frame fresh = CutReplay{replay, {}, stand->awayFromIt, stand->awayFromIt}.next();
     fresh.first = true;
     const Luma rest = replay.draw(fresh, kSize, replay.settings);
-    Trial trial{.position = stand->awayFromIt.position, .fieldOfView = glm::degrees(2 * std::atan(stand->awayFromIt.halfExtent(kSize).x))};
+    Trial trial{.position = stand->awayFromIt.position,
+                .fieldOfView = glm::degrees(2 * std::atan(stand->awayFromIt.halfExtent(kSize).x))};
     for (const FrameRate& rate : replay.rates) {
-        Measurement m{.effect = "afterglow", .box = name, .rate = rate.name(), .fps = rate.fps, .expected = look.afterglow, .unit = "s"};
+        Measurement m{.effect = "afterglow",
+                      .box = name,
+                      .rate = rate.name(),
+                      .fps = rate.fps,
+                      .expected = look.afterglow,
+                      .unit = "s"};
         CutReplay cut{replay, rate, stand->towardsDistance, stand->awayFromIt};
         // Only the fastest rate is watched to the end: if a history stalls at all, it stalls there.
         const bool toTheEnd = !rate.swings && rate.fps == std::ranges::max(replay.rates, {}, &FrameRate::fps).fps;
@@ -74,11 +83,14 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
         for (bool goesOn = true; goesOn;) {
             const Luma picture = replay.draw(cut.next(), kSize, replay.settings);
             series.emplace_back(cut.time(), picture.mean());
-            if (m.still.width == 0 && cut.time() >= 0.999f * std::ceil(15 * look.afterglow) / 15) m.still = replay.renderer.readPicture();
+            if (m.still.width == 0 && cut.time() >= 0.999f * std::ceil(15 * look.afterglow) / 15)
+                m.still = replay.renderer.readPicture();
             const bool stalled = series.size() > 1 && series.back().y == series[series.size() - 2].y;
             const float steps = stepsAbove(picture, rest);
-            if (stalled && steps > trial.stuckSteps) std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
-            const bool measured = (series.back().y - rest.mean()) / (series[0].y - rest.mean()) < 0.15f && m.still.width > 0;
+            if (stalled && steps > trial.stuckSteps)
+                std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
+            const bool measured =
+                (series.back().y - rest.mean()) / (series[0].y - rest.mean()) < 0.15f && m.still.width > 0;
             goesOn = !stalled && !cut.isTooLong() && !(measured && (!toTheEnd || steps <= 1));
         }
         if (std::abs(series[0].y - rest.mean()) < 1e-3f * rest.mean() + 1e-5f) {
@@ -111,7 +123,10 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     const Frame here = CutReplay{replay, {}, stand->towardsDistance, stand->towardsDistance}.next();
     const float settled = stopsOf(here);
     std::vector<std::pair<float, const Stand*>> others;
-    for (const Stand& other : stands) others.emplace_back(std::abs(lookAtStand(replay.scene, other).exposure - look.exposure) + 1e-3f * float(other.box != box), &other);
+    for (const Stand& other : stands)
+        others.emplace_back(
+            std::abs(lookAtStand(replay.scene, other).exposure - look.exposure) + 1e-3f * float(other.box != box),
+            &other);
     std::ranges::stable_sort(others, {}, [](const auto& other) { return -other.first; });
     others.resize(std::min<size_t>(others.size(), 4));
     for (auto& [stops, other] : others) stops = std::abs(stopsOf(here, lookAtStand(replay.scene, *other)) - settled);
@@ -121,13 +136,20 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
 
     Trial trial{.position = stand->towardsDistance.position};
     for (const FrameRate& rate : replay.rates) {
-        Measurement m{.effect = "transition", .box = name, .rate = rate.name(), .fps = rate.fps, .expected = look.transition, .unit = "s"};
+        Measurement m{.effect = "transition",
+                      .box = name,
+                      .rate = rate.name(),
+                      .fps = rate.fps,
+                      .expected = look.transition,
+                      .unit = "s"};
         CutReplay cut{replay, rate, from->towardsDistance, stand->towardsDistance};
         Series series{{0, start}};
         while (series.back().y != settled && !cut.isTooLong()) {
             const Frame frame = cut.next();
             series.emplace_back(cut.time(), stopsOf(frame));
-            if (m.still.width == 0 && (cut.time() >= 0.999f * std::ceil(7.5f * look.transition) / 15 || series.back().y == settled)) m.still = replay.renderer.readPicture();
+            if (m.still.width == 0 &&
+                (cut.time() >= 0.999f * std::ceil(7.5f * look.transition) / 15 || series.back().y == settled))
+                m.still = replay.renderer.readPicture();
         }
         m.value = cut.isTooLong() ? std::nullopt : timeOfArrival(series);
         m.status = m.value ? "measured" : cut.isTooLong() ? "it never ended" : "over within a frame";

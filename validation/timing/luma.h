@@ -13,7 +13,8 @@ struct Luma {
     Luma() = default;
     explicit Luma(const FloatImage& image) : size{image.width, image.height}, values(image.channels.size() / 4) {
         for (size_t i = 0; i < values.size(); ++i) {
-            const float value = luminance({image.channels[4 * i], image.channels[4 * i + 1], image.channels[4 * i + 2]});
+            const float value =
+                luminance({image.channels[4 * i], image.channels[4 * i + 1], image.channels[4 * i + 2]});
             values[i] = std::isfinite(value) ? value : 0;
         }
     }
@@ -26,7 +27,8 @@ struct Luma {
     float sample(vec2 point) const {
         const ivec2 low{floor(point)};
         const vec2 t = fract(point);
-        return glm::mix(glm::mix(at(low), at(low + ivec2{1, 0}), t.x), glm::mix(at(low + ivec2{0, 1}), at(low + 1), t.x), t.y);
+        return glm::mix(glm::mix(at(low), at(low + ivec2{1, 0}), t.x),
+                        glm::mix(at(low + ivec2{0, 1}), at(low + 1), t.x), t.y);
     }
     float mean() const {
         double sum = 0;

@@ -22,7 +22,9 @@ struct Replay {
     }
 
     /// For an effect that is off, or that this scene cannot show.
-    static Trial unmeasured(const char* effect, const std::string& box, const char* why) { return {{{.effect = effect, .box = box, .status = why}}}; }
+    static Trial unmeasured(const char* effect, const std::string& box, const char* why) {
+        return {{{.effect = effect, .box = box, .status = why}}};
+    }
 };
 
 /// A camera that stands in the air where the box is the one chosen, or where none is.

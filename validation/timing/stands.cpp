@@ -27,7 +27,8 @@ std::vector<Stand> findStands(const Tracer& tracer, const SceneBoxes& boxes) {
     for (int box = SceneBoxes::kNone; box < int(scene.sceneBoxes.size()); ++box) {
         const bool outside = box == SceneBoxes::kNone;
         Box around = outside ? tracer.level().bounds : boundsOf(scene.sceneBoxes[box].volume.triangles);
-        for (size_t i = 0; outside && i < scene.sceneBoxes.size(); ++i) around.add(boundsOf(scene.sceneBoxes[i].volume.triangles));
+        for (size_t i = 0; outside && i < scene.sceneBoxes.size(); ++i)
+            around.add(boundsOf(scene.sceneBoxes[i].volume.triangles));
         around = around.grown(outside ? 2 : 0);
         const float farDistance = (outside ? Look{} : scene.sceneBoxes[box].look).farDistance;
 
@@ -36,7 +37,9 @@ std::vector<Stand> findStands(const Tracer& tracer, const SceneBoxes& boxes) {
         for (int tries = 0, places = 0; tries < 2000 && places < kPlaces; ++tries) {
             vec3 eye = around.min + around.size() * vec3{random.unit(), random.unit(), random.unit()};
             const float height = tracer.look(eye, {0, -1, 0}).distance;
-            if (const vec3 standing = eye - vec3{0, height - 1.6f, 0}; height > 1.6f && height < kInfinity && boxes.choose(standing, SceneBoxes::kNone) == box) eye = standing;
+            if (const vec3 standing = eye - vec3{0, height - 1.6f, 0};
+                height > 1.6f && height < kInfinity && boxes.choose(standing, SceneBoxes::kNone) == box)
+                eye = standing;
             if (boxes.choose(eye, SceneBoxes::kNone) != box || !tracer.isAir(eye)) continue;
             ++places;
             std::vector<std::pair<vec2, Camera>> views;

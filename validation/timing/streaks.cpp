@@ -21,7 +21,8 @@ float turningPoint(float before, float at, float after) {
 /// The noise of one pixel, from what changes between two frames.
 float noiseBetween(const Luma& a, const Luma& b) {
     std::vector<float> bends;
-    for (size_t i = 1; i < a.values.size(); i += a.values.size() / 20000 + 1) bends.push_back(std::abs(a.values[i] - b.values[i] - a.values[i - 1] + b.values[i - 1]));
+    for (size_t i = 1; i < a.values.size(); i += a.values.size() / 20000 + 1)
+        bends.push_back(std::abs(a.values[i] - b.values[i] - a.values[i - 1] + b.values[i - 1]));
     return medianOf(std::move(bends)) / 1.35f;
 }
 
@@ -33,19 +34,23 @@ std::optional<float> shiftAlong(int axis, const std::array<const Luma*, 3>& fram
     std::array<std::vector<float>, 2> profiles{std::vector<float>(count), std::vector<float>(count)};
     for (int p = 0; p < 2; ++p) {
         for (size_t i = 0; i < frames[0]->values.size(); ++i)
-            profiles[p][axis == 0 ? i % size.x : i / size.x] += std::max(std::abs(frames[p + 1]->values[i] - frames[p]->values[i]) - noise, 0.0f);
+            profiles[p][axis == 0 ? i % size.x : i / size.x] +=
+                std::max(std::abs(frames[p + 1]->values[i] - frames[p]->values[i]) - noise, 0.0f);
         const float usual = medianOf(profiles[p]);
         for (float& value : profiles[p]) value -= usual;
     }
     const auto likeness = [&](int shift) {
         dvec3 sums{0, 1e-20, 1e-20};
         for (int i = std::max(0, -shift); i < std::min(count, count - shift); ++i)
-            sums += dvec3{profiles[0][i] * profiles[1][i + shift], profiles[0][i] * profiles[0][i], profiles[1][i + shift] * profiles[1][i + shift]};
+            sums += dvec3{profiles[0][i] * profiles[1][i + shift], profiles[0][i] * profiles[0][i],
+                          profiles[1][i + shift] * profiles[1][i + shift]};
         return float(sums.x / std::sqrt(sums.y * sums.z));
     };
     int best = 0;
     for (int shift = -count / 3; shift <= count / 3; ++shift)
-        if (likeness(shift) - 0.2f * float(std::abs(shift)) / float(count) > likeness(best) - 0.2f * float(std::abs(best)) / float(count)) best = shift;
+        if (likeness(shift) - 0.2f * float(std::abs(shift)) / float(count) >
+            likeness(best) - 0.2f * float(std::abs(best)) / float(count))
+            best = shift;
     if (likeness(best) < 0.7f) return {};
     return best == 0 ? 0 : float(best) + turningPoint(likeness(best - 1), likeness(best), likeness(best + 1));
 }
@@ -62,18 +67,25 @@ std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames
         for (int i = 0; i < 2 * half.x; ++i) {
             const vec2 point = floor(size / 2.0f) + side * float(row) + way * float(i - half.x);
             if (point != clamp(point, vec2{1}, size - 2.0f)) continue;
-            const auto bendOf = [&](const Luma* frame) { return frame->sample(point - way) - 2 * frame->sample(point) + frame->sample(point + way); };
+            const auto bendOf = [&](const Luma* frame) {
+                return frame->sample(point - way) - 2 * frame->sample(point) + frame->sample(point + way);
+            };
             const float bend = bendOf(frames[1]);
-            if (std::max(std::abs(bend - bendOf(frames[0])), std::abs(bend - bendOf(frames[2]))) > 0.3f * std::abs(bend)) bends[i] = bend;
+            if (std::max(std::abs(bend - bendOf(frames[0])), std::abs(bend - bendOf(frames[2]))) >
+                0.3f * std::abs(bend))
+                bends[i] = bend;
             energy += bends[i] * bends[i];
         }
     }
     std::ranges::stable_sort(lines, {}, [](const auto& line) { return -line.first; });
     const float floor = 1.5f * 6 * noise * noise * float(2 * half.x);
     std::vector<float> sums(std::clamp(frames[1]->size.x / 3, 8, 256));
-    for (size_t l = 0; l < std::min(lines.size(), kMostLines) && (l < 4 || lines[l].first > std::min(floor, 0.5f * lines[0].first)); ++l) {
+    for (size_t l = 0;
+         l < std::min(lines.size(), kMostLines) && (l < 4 || lines[l].first > std::min(floor, 0.5f * lines[0].first));
+         ++l) {
         const std::vector<float>& bends = lines[l].second;
-        for (size_t lag = 0; lag < std::min(sums.size(), bends.size()); ++lag) sums[lag] += std::inner_product(bends.begin() + ptrdiff_t(lag), bends.end(), bends.begin(), 0.0f);
+        for (size_t lag = 0; lag < std::min(sums.size(), bends.size()); ++lag)
+            sums[lag] += std::inner_product(bends.begin() + ptrdiff_t(lag), bends.end(), bends.begin(), 0.0f);
     }
     return sums;
 }
@@ -81,7 +93,9 @@ std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames
 /// For one round thing on a plain ground: a streak adds a twelfth of its length squared to the variance along it.
 std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
     const float ground = medianOf(frame.values);
-    const auto brightest = size_t(std::ranges::max_element(frame.values, {}, [&](float value) { return std::abs(value - ground); }) - frame.values.begin());
+    const auto brightest =
+        size_t(std::ranges::max_element(frame.values, {}, [&](float value) { return std::abs(value - ground); }) -
+               frame.values.begin());
     const float least = std::max(0.01f * std::abs(frame.values[brightest] - ground), noise);
     const ivec2 seed{brightest % frame.size.x, brightest / frame.size.x};
     std::vector<bool> taken(frame.values.size());
@@ -106,19 +120,31 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
     return float(std::sqrt(12 * std::max(variance.x - variance.y, 0.0)));
 }
 
-/// The lags of the deep dips, deepest first. Smoothing leaves noise none beyond a lag of 2.
-std::vector<float> dipsOf(const std::vector<float>& raw) {
-    std::vector<float> sums(raw.size() - 1);
-    for (size_t lag = 0; lag < sums.size(); ++lag) sums[lag] = raw[lag == 0 ? 1 : lag - 1] + 2 * raw[lag] + raw[lag + 1];
-    std::vector<std::pair<float, float>> dips;
-    for (size_t lag = 2; lag + 1 < sums.size(); ++lag)
-        if (sums[lag] < 0 && sums[lag] <= sums[lag - 1] && sums[lag] < sums[lag + 1]) dips.emplace_back(sums[lag], float(lag) + turningPoint(sums[lag - 1], sums[lag], sums[lag + 1]));
-    std::ranges::sort(dips);
-    std::vector<float> lags;
-    for (const auto& [depth, lag] : dips) {
-        const float deepestWide = std::ranges::min(dips, {}, [](const auto& dip) { return dip.second > 2.7f ? dip.first : 0.0f; }).first;
-        if (depth < 0.4f * deepestWide && depth < -0.04f * sums[0]) lags.push_back(lag);
+/// The lags of the deep dips, deepest first. Each lag is looked at through a blur a tenth as wide, which takes out
+/// noise and fine detail, and against the height of the peak at 0 through the same blur.
+std::vector<float> dipsOf(const std::vector<float>& sums) {
+    const auto blurred = [&](float at, float scale) {
+        const float sigma = std::max(0.8f, scale / 10);
+        float sum = 0;
+        for (int lag = int(at - 5 * sigma) - 1; lag <= int(at + 5 * sigma) + 1; ++lag)
+            if (size_t(std::abs(lag)) < sums.size()) sum += sums[std::abs(lag)] * std::exp(-0.5f * std::pow((float(lag) - at) / sigma, 2.0f));
+        return sum;
+    };
+    struct Dip {
+        float depth, lag, weight;
+    };
+    std::vector<Dip> dips;
+    for (size_t whole = 2; whole < sums.size() * 2 / 3; ++whole) {
+        const auto lag = float(whole);
+        const vec3 around{blurred(lag - 1, lag), blurred(lag, lag), blurred(lag + 1, lag)};
+        // A ripple is opposed to itself too, but comes back at twice the lag, as a streak does not.
+        const float depth = (-around.y - std::max(blurred(2 * lag, lag), 0.0f)) / blurred(0, lag);
+        if (around.y <= around.x && around.y < around.z && depth > 0.15f) dips.push_back({depth, lag + turningPoint(around.x, around.y, around.z), -around.y * lag});
     }
+    std::ranges::sort(dips, std::greater{}, &Dip::depth);
+    std::vector<float> lags;
+    for (const Dip& dip : dips)
+        if (dip.depth > 0.6f * dips[0].depth && dip.weight > 0.15f * std::ranges::max(dips, {}, &Dip::weight).weight) lags.push_back(dip.lag);
     return lags;
 }
 
@@ -133,7 +159,8 @@ std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 dire
         for (int y = first.y; y < last.y; ++y) {
             for (int x = first.x; x < last.x; ++x) {
                 float sum = 0;
-                for (int i = 0; i < taps; ++i) sum += sharp.sample(vec2{x, y} + direction * (length * ((float(i) + 0.5f) / float(taps) - 0.5f)));
+                for (int i = 0; i < taps; ++i)
+                    sum += sharp.sample(vec2{x, y} + direction * (length * ((float(i) + 0.5f) / float(taps) - 0.5f)));
                 squares += std::pow(sum / float(taps) - blurred.at({x, y}), 2);
             }
         }
@@ -150,7 +177,8 @@ std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 dire
         const float step = share * (best.second / 8 + 1);
         best = std::min({best, misfit(best.second + step), misfit(std::max(best.second - step, 0.0f))});
     }
-    const bool hasDetail = std::sqrt(worst / double((last - first).x * (last - first).y)) > 0.003 * sharp.mean() && best.first < 0.25 * worst;
+    const bool hasDetail = std::sqrt(worst / double((last - first).x * (last - first).y)) > 0.003 * sharp.mean() &&
+                           best.first < 0.25 * worst;
     return hasDetail ? std::optional{best.second} : std::nullopt;
 }
 
@@ -175,7 +203,8 @@ void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, f
     if (length(shift) < 1) return;
     vec2 way = normalize(shift);
     if (std::min(std::abs(way.x), std::abs(way.y)) < 0.12f) way = round(way);
-    sightings_.push_back({length(shift) / seconds, frame, kinksAlong(way, frames, noise), kinksAlong({-way.y, way.x}, frames, noise), lengthByMoments(now, way, ignored)});
+    sightings_.push_back({length(shift) / seconds, frame, kinksAlong(way, frames, noise),
+                          kinksAlong({-way.y, way.x}, frames, noise), lengthByMoments(now, way, ignored)});
 }
 
 std::optional<StreakFinder::Result> StreakFinder::result() const {
@@ -198,7 +227,10 @@ std::optional<StreakFinder::Result> StreakFinder::result() const {
     const std::vector<float> all = dipsOf(along);
     const std::vector<float> own = dipsOf(across);
     std::vector<float> lengths = all;
-    std::erase_if(lengths, [&](float lag) { return lag < 2.7f || std::ranges::any_of(own, [&](float other) { return std::abs(lag - other) < 0.6f + 0.1f * other; }); });
+    std::erase_if(lengths, [&](float lag) {
+        return lag < 2.7f ||
+               std::ranges::any_of(own, [&](float other) { return std::abs(lag - other) < 0.6f + 0.1f * other; });
+    });
     lengths.resize(std::min<size_t>(lengths.size(), 2));
 
     if (2 * byMoments.size() > steady.size()) {

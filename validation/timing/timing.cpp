@@ -8,7 +8,8 @@ std::vector<FrameRate> standardRates() {
     return {{15}, {30}, {60}, {120}, {240}, {.fps = 30, .swings = true, .hitches = true}};
 }
 
-void checkTiming(const Tracer& tracer, SceneReport& report, const Progress& progress, const std::vector<FrameRate>& rates) {
+void checkTiming(const Tracer& tracer, SceneReport& report, const Progress& progress,
+                 const std::vector<FrameRate>& rates) {
     const Scene& scene = *tracer.level().scene;
     Renderer renderer{tracer.level()};  // with no bake: timing does not depend on the light
     Replay replay{tracer, scene, renderer, report.settings.render, rates};

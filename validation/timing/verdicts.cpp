@@ -21,17 +21,27 @@ bool differs(double a, double b, double tolerance, double slack) {
 /// Whether each value is one and the same number of frames.
 bool countsFrames(const std::vector<Point>& points, double tolerance, double slack) {
     const Point& slowest = *std::ranges::min_element(points, {}, &Point::fps);
-    return std::ranges::none_of(points, [&](const Point& p) { return differs(p.value, slowest.value * slowest.fps / p.fps, tolerance, 2.5 * slack); });
+    return std::ranges::none_of(points, [&](const Point& p) {
+        return differs(p.value, slowest.value * slowest.fps / p.fps, tolerance, 2.5 * slack);
+    });
 }
 
 std::string mendFor(const std::string& effect, const std::vector<Point>& points, bool perFrame, bool ours) {
     if (!perFrame) return "Check the time step that it is given.";
-    const Point& tuned = *std::ranges::min_element(points, {}, [](const Point& p) { return std::abs(std::log(p.fps / 30)); });
+    const Point& tuned =
+        *std::ranges::min_element(points, {}, [](const Point& p) { return std::abs(std::log(p.fps / 30)); });
     const std::string how = ours ? " Here, set render.timing=seconds." : "";
     if (effect == "afterglow")
-        return fmt::format("It keeps {:.3f} of its history each frame. Keep 2^(-step / {:.3g} s) instead, which is the same at {}.{}", std::exp2(-1 / (tuned.value * tuned.fps)), tuned.value, tuned.rate, how);
-    if (effect == "transition") return fmt::format("It takes {:.0f} frames. Advance it by step / {:.3g} s instead, which is the same at {}.{}", tuned.value * tuned.fps, tuned.value, tuned.rate, how);
-    return fmt::format("It follows the frame time. Scale the motion by a fixed shutter time over the step, or accept it with validate.blurPolicy=shutter-angle.{}", how);
+        return fmt::format(
+            "It keeps {:.3f} of its history each frame. Keep 2^(-step / {:.3g} s) instead, which is the same at {}.{}",
+            std::exp2(-1 / (tuned.value * tuned.fps)), tuned.value, tuned.rate, how);
+    if (effect == "transition")
+        return fmt::format("It takes {:.0f} frames. Advance it by step / {:.3g} s instead, which is the same at {}.{}",
+                           tuned.value * tuned.fps, tuned.value, tuned.rate, how);
+    return fmt::format(
+        "It follows the frame time. Scale the motion by a fixed shutter time over the step, or accept it with "
+        "validate.blurPolicy=shutter-angle.{}",
+        how);
 }
 
 }  // namespace
@@ -41,13 +51,20 @@ void judge(const Trial& trial, SceneReport& report) {
     const Measurement& first = trial.rates.front();
     const ValidateSettings& limits = report.settings.validate;
     const auto add = [&](FindingKind kind, bool isError, const std::string& message) {
-        report.findings.push_back({.kind = kind, .isError = isError, .area = first.box, .subject = first.effect, .position = trial.position, .message = message});
+        report.findings.push_back({.kind = kind,
+                                   .isError = isError,
+                                   .area = first.box,
+                                   .subject = first.effect,
+                                   .position = trial.position,
+                                   .message = message});
         if (!first.box.empty()) report.findings.back().nodes = {first.box};
     };
     const std::string where = first.box.empty() ? "" : fmt::format(" in '{}'", first.box);
     if (trial.stuckSteps > 1)
-        add(FindingKind::AfterglowStuck, true, fmt::format("The afterglow{} never fades out: at {} it stops {:.0f} 8-bit steps too bright, as each frame's fade rounds to nothing. Keep its history in floats.",
-                                                           where, trial.stuckRate, trial.stuckSteps));
+        add(FindingKind::AfterglowStuck, true,
+            fmt::format("The afterglow{} never fades out: at {} it stops {:.0f} 8-bit steps too bright, as each "
+                        "frame's fade rounds to nothing. Keep its history in floats.",
+                        where, trial.stuckRate, trial.stuckSteps));
     std::vector<Point> points;
     for (const Measurement& m : trial.rates)
         if (m.value) points.push_back({m.rate, m.fps, *m.value});
@@ -57,18 +74,32 @@ void judge(const Trial& trial, SceneReport& report) {
     const double slack = isBlur ? kStreakSlack : 0;
     const auto [least, most] = std::ranges::minmax(points, {}, &Point::value);
     const bool varies = differs(least.value, most.value, limits.rateTolerance, slack);
-    const auto isOff = [&](double value) { return first.expected && std::abs(value - *first.expected) > std::max(limits.rateTolerance * *first.expected, slack); };
+    const auto isOff = [&](double value) {
+        return first.expected &&
+               std::abs(value - *first.expected) > std::max(limits.rateTolerance * *first.expected, slack);
+    };
     const bool perFrame = varies && countsFrames(points, std::max(2.0 * limits.rateTolerance, 0.3), slack);
-    if ((varies || isOff(least.value) || isOff(most.value)) && !(isBlur && perFrame && limits.blurPolicy == BlurPolicy::ShutterAngle)) {
-        const std::string quantity = first.effect == "afterglow" ? "The afterglow's half-life" : first.effect == "transition" ? "The transition" : first.effect == "bone-blur" ? "The bone blur's streak" : "The camera blur's streak";
-        add(isBlur ? FindingKind::BlurRate : first.effect == "afterglow" ? FindingKind::AfterglowRate : FindingKind::TransitionRate, true,
-            fmt::format("{}{} is {:.3g} {} at {} and {:.3g} {} at {}{}. {}", quantity, where, most.value, first.unit, most.rate, least.value, first.unit, least.rate,
-                        first.expected ? fmt::format(", and should be {:.3g} {}", *first.expected, first.unit) : "", mendFor(first.effect, points, perFrame, first.expected.has_value())));
+    if ((varies || isOff(least.value) || isOff(most.value)) &&
+        !(isBlur && perFrame && limits.blurPolicy == BlurPolicy::ShutterAngle)) {
+        const std::string quantity = first.effect == "afterglow"    ? "The afterglow's half-life"
+                                     : first.effect == "transition" ? "The transition"
+                                     : first.effect == "bone-blur"  ? "The bone blur's streak"
+                                                                    : "The camera blur's streak";
+        add(isBlur                        ? FindingKind::BlurRate
+            : first.effect == "afterglow" ? FindingKind::AfterglowRate
+                                          : FindingKind::TransitionRate,
+            true,
+            fmt::format("{}{} is {:.3g} {} at {} and {:.3g} {} at {}{}. {}", quantity, where, most.value, first.unit,
+                        most.rate, least.value, first.unit, least.rate,
+                        first.expected ? fmt::format(", and should be {:.3g} {}", *first.expected, first.unit) : "",
+                        mendFor(first.effect, points, perFrame, first.expected.has_value())));
     }
     constexpr double kSwing = 180;  // degrees a second
     if (first.effect == "afterglow" && trial.fieldOfView > 0 && kSwing * most.value > trial.fieldOfView / 4)
-        add(FindingKind::AfterglowSmear, false, fmt::format("At 180 degrees a second the afterglow{} trails over {:.0f}% of the picture before it halves. If that is not wanted, bring its half-life under {:.2g} s.",
-                                                            where, 100 * kSwing * most.value / trial.fieldOfView, trial.fieldOfView / 4 / kSwing));
+        add(FindingKind::AfterglowSmear, false,
+            fmt::format("At 180 degrees a second the afterglow{} trails over {:.0f}% of the picture before it halves. "
+                        "If that is not wanted, bring its half-life under {:.2g} s.",
+                        where, 100 * kSwing * most.value / trial.fieldOfView, trial.fieldOfView / 4 / kSwing));
 }
 
 }  // namespace lt

@@ -8,7 +8,7 @@ namespace lt {
 struct Trial {
     std::vector<Measurement> rates;
     vec3 position{0};
-    float stuckSteps = 0;      ///< the 8-bit steps of glow that never faded, at the worst rate
+    float stuckSteps = 0;  ///< the 8-bit steps of glow that never faded, at the worst rate
     std::string stuckRate;
     float fieldOfView = 0;  ///< degrees across the picture, if it is known
 };
