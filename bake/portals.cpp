@@ -33,7 +33,7 @@ struct End {
 End march(const AreaMap& map, vec3 from, vec3 direction, float reach, AreaId other) {
     constexpr float kStep = 0.01f;
     End end;
-    for (int step = 0; step <= int(reach / kStep + 0.5f); ++step) {
+    for (int step = 0; step <= std::lround(reach / kStep); ++step) {
         const float distance = (float(step) + 0.2f) * kStep;
         const AreaId area = drawnAreaAt(map, from + direction * distance);
         if (area != other && area != AreaId::Exterior) return {area, distance};

@@ -212,6 +212,7 @@ void classifySides(Level& level) {
                     level.portalFaces.push_back({t[0], 0, t[1], p, t[2], kPortalFace << 24 | 255u << 16});
 
     std::vector<Job> jobs;
+    jobs.reserve(level.portalFaces.size() + level.surfaces.size());
     for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front});
     for (Surface& surface : level.surfaces) {
         if (const std::optional<AreaId> forced = level.forcedAreas[surface.instance]) {

@@ -24,6 +24,7 @@ AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts
                  TriangleSet fences)
     : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
     std::vector<Box> boxes;
+    boxes.reserve(parts_.size());
     for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
     partTree_ = BoxTree{boxes};
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 namespace lt {
 namespace {
@@ -58,7 +57,7 @@ struct Reader {
     T value() {
         T item;
         require(bytes.size() >= sizeof item, "a table is cut short");
-        std::memcpy(&item, bytes.data(), sizeof item);
+        bytes.copy(reinterpret_cast<char*>(&item), sizeof item);
         bytes.remove_prefix(sizeof item);
         return item;
     }

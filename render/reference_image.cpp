@@ -25,7 +25,7 @@ float ReferenceImage::filtered(ivec2 pixel) const {
     const ivec2 size = surfaces_.size;
     const SurfaceImage::Pixel& own = surfaces_.pixels[size_t(pixel.y) * size.x + pixel.x];
     if (own.isSky()) return 1;
-    const int widest = std::clamp(size.y / 40, 3, 10);
+    const int widest = std::clamp(size.y / 20, 3, 10);
     Estimate sum = estimates_[size_t(pixel.y) * size.x + pixel.x];
     for (int ring = 1; ring <= widest && !(sum.standardError() < 0.05 * sum.mean() && ring > 1); ++ring) {
         for (int y = -ring; y <= ring; ++y) {

@@ -132,7 +132,7 @@ TEST_CASE("a thin bright line does not shimmer in the reduced image") {
     GltfWriter scene;
     card(scene, "line", {{-0.15f, -99, -50.001f}, {0.15f, 99, -50}});
     Studio studio{scene};
-    studio.size = {600, 338};
+    studio.size = {576, 320};  // whole pixels to a texel of the view, and not to one of the first reduction
     vec2 range{kInfinity, 0};
     for (int step = 0; step < 12; ++step) {
         studio.player.moveCamera(studio.aimed({0.13f * float(step), 0, 0}, {0.13f * float(step), 0, -1}), true);

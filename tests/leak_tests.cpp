@@ -120,6 +120,20 @@ TEST_CASE("a crack comes with its width and a clear trail and is judged by minGa
     CHECK(leaksOf(tracer, true, {.validate = {.minGap = 0.002f}}).size() == 1);
 }
 
+TEST_CASE("a gap between two sheets is as narrow as it is") {
+    GltfWriter scene;
+    Shape planes;
+    for (const Triangle& face : boxTriangles(kAir))
+        if (face.normal().y < 0.5f) planes.add(face);
+    planes.add(sheet({{-0.2f, 3.0048f, -0.2f}, {4.2f, 3.0048f, 4.2f}}, 1));
+    scene.part("planes", planes, scene.material({.doubleSided = true}));
+    scene.area("room", kAir);
+    const std::vector<Finding> findings = leaksOf(Tracer{open(scene)}, false);
+    REQUIRE(findings.size() == 1);
+    CHECK((findings[0].kind == Kind::Crack && !findings[0].isError));
+    CHECK_THAT(findings[0].width.value_or(0), withinShare(0.0048, 0.02));
+}
+
 TEST_CASE("an opening is a crack up to 15 cm and a missing portal from there") {
     CHECK(kindsOf(roomWith({{{1, 1, -0.3f}, {1.14f, 2, 0}}})) == std::vector{Kind::Crack});
     CHECK(kindsOf(roomWith({{{1, 1, -0.3f}, {1.16f, 2, 0}}})) == std::vector{Kind::MissingPortal});

@@ -117,7 +117,7 @@ TEST_CASE("solids that touch hold no air and two faces back to back are a sheet"
     for (int i = 0; i < 5; ++i) slabs.add(Box{{3 + 0.4f * float(i), 0, 0}, {3 + 0.4f * float(i + 1), 3, 4}});
     const Tracer solid{open(withDivider(slabs, 8))};
     const Bake bake = bakeOf(solid, settings);
-    CHECK(ambientAt(bake, {5, 1.5f, 2}, kEast) == 0);
+    CHECK(ambientAt(bake, {5, 1.5f, 2}, kEast) < 1e-6f);  // cells with no air are filled from both sides
     const double lit = referenceAt(solid, {3, 1.5f, 2}, -kEast);
     CHECK_THAT(ambientAt(bake, {3, 1.5f, 2}, -kEast),
                withinShare(lit, 0.3));  // its cell's air is nearer the window than the wall is

@@ -71,7 +71,8 @@ TEST_CASE("the views show the bake and its reference and their difference") {
         return middleOf(Luma{studio.renderer.readValues()});
     };
     CHECK(shown(View::Error) > 2);  // the control: with no bake yet, the room is lit as if it were outdoors
-    const Bake bake = bakeOf(studio.tracer);
+    Bake bake = bakeOf(studio.tracer);
+    bake.cellWords.resize(1 << 20);  // drivers upload large buffers another way
     studio.renderer.setBake(bake);
     const float baked = bake.read({4, 1.5, 2}, -kEast).ambient;
     CHECK_THAT(shown(View::Ambient), withinShare(baked, 0.001));

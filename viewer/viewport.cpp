@@ -133,7 +133,7 @@ void Viewport::traceReference() {
 
 bool Viewport::update(double seconds, ivec2 size) {
     constexpr double kSlowest = 1.0 / 20;
-    constexpr int kMostReduction = 6;
+    constexpr int kMostReduction = 4;
     followLevel();
     fly(seconds);
 

@@ -10,7 +10,7 @@ void edit(const char* label, const Setting::Number& number) {
     const bool wide = number.min >= 0 && number.max >= 30 * std::max(number.min, 1.0f);
     const bool spansDecades = number.min > 0 && number.max > 20 * number.min;
     ImGui::SliderFloat(label, number.value, number.min, number.max,
-                       number.min > 0 && number.min < 0.001f ? "%.5f" : "%.3f",
+                       "%.4g",
                        ImGuiSliderFlags_AlwaysClamp | (wide || spansDecades ? ImGuiSliderFlags_Logarithmic : 0));
 }
 

@@ -33,10 +33,12 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
     adopt(GL_BUFFER, name, label);
     glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
     checkErrors("making a buffer");
-    if (data)
+    if (data) {
         write(data, bytes);
-    else
+    } else {
         fill(0);
+        glFinish();  // NVIDIA's driver lets a large write that follows at once overtake the fill
+    }
 }
 
 void Buffer::fill(GLuint word, size_t words) {

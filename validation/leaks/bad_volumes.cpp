@@ -66,6 +66,8 @@ void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& take
         depth += std::abs(dot(wall.point - central.point, wall.normal));
         finding.position = (central.point + wall.point) / 2.0f;
         finding.bounds.add(wall.point);
+        const float back = std::min(2.0f, 0.8f * search.tracer.look(central.point, wall.normal).distance);
+        finding.trail = {central.point + wall.normal * back, central.point, wall.point};
         past = fmt::format(" past '{}'", finding.nodes.emplace_back(search.nodeSeen(wall)));
     }
     finding.message = fmt::format(

@@ -51,14 +51,14 @@ public:
         while (!stop && clear < kWidest) {
             const float next = clear + std::clamp(0.6f * clear, 0.001f, 0.04f);
             stop = stopAt(side * next);
-            if (const Sight across =
-                    search_.tracer.look(start_ + direction_ * (length_ / 2) + side * clear, side, 0, next - clear);
-                !stop && across.kind != Sight::Kind::Sky)
-                return {clear + across.distance, across};
+            for (const float along : {0.15f, 0.5f, 0.85f}) {  // a sheet that lies along the line would never stop it
+                const Sight across = search_.tracer.look(start_ + direction_ * (length_ * along), side, 0, next);
+                if (!stop && across.kind != Sight::Kind::Sky) return {across.distance, across};
+            }
             if (!stop) clear = next;
         }
         if (!stop) return {};
-        for (int i = 0; i < 5; ++i) {
+        for (int i = 0; i < 8; ++i) {
             const float middle = (clear + stop->offset) / 2;
             const std::optional<Stop> nearer = stopAt(side * middle);
             nearer ? void(stop = nearer) : void(clear = middle);
@@ -170,6 +170,8 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
     Box extent;
     for (const Crossing& crossing : squareOn(hole.crossings)) extent.add((crossing.point - widest.point) * axes);
     hole.length = std::max({extent.size().x, extent.size().y, hole.width});
+    const bool isSlit = hole.width < 0.1f && std::min(extent.size().x, extent.size().y) < 2 * hole.width;
+    extent = extent.grown(std::min(hole.width, 0.2f));  // a portal's side of the hole has no edge to be found by
     const Gauge gauge{search, widest};
     int open = 0;
     Random random{1};
@@ -180,8 +182,7 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
         open += int(!gauge.stopAt(axes * vec3{at, 0}));
     }
     const float sampled = extent.size().x * extent.size().y * float(open) / (kAcross * kAcross);
-    hole.area = hole.width < 0.1f && (open < 20 || std::min(extent.size().x, extent.size().y) < 2 * hole.width)
-                    ? hole.width * hole.length
+    hole.area = (isSlit && !hole.portal) || open < 20 ? hole.width * hole.length
                     : std::max(sampled, hole.width * hole.width);
     if (!hole.portal) return;
 

@@ -8,7 +8,7 @@ namespace lt {
 namespace {
 
 constexpr float kNarrowestOpening = 0.15f;
-constexpr float kMeasuringSlack = 0.98f;  ///< a hole of exactly a threshold's width counts
+constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
 constexpr float kMostUncovered = 0.05f;
 constexpr float kOneFault = 0.5f;  ///< holes this close together are one
 
