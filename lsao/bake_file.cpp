@@ -55,7 +55,7 @@ struct Reader {
 
     template <class T>
     T value() {
-        T item;
+        T item{};
         require(bytes.size() >= sizeof item, "a table is cut short");
         bytes.copy(reinterpret_cast<char*>(&item), sizeof item);
         bytes.remove_prefix(sizeof item);

@@ -5,9 +5,9 @@
 
 namespace lt {
 
-const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture& depthAndBone,
+const gl::Texture* BoneBlur::apply(const gl::Texture& picture, const gl::Texture& depthAndBone,
                                    const Skeleton& skeleton, const Frame& frame, float span) {
-    if (span <= 0 || frame.pose == frame.previousPose) return picture;
+    if (span <= 0 || frame.pose == frame.previousPose) return nullptr;
     const ivec2 size{picture.width(), picture.height()};
     const auto project = [&](const Camera& camera, vec3 point) {
         const vec3 at = camera.project(point, size);
@@ -46,7 +46,7 @@ const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture
                             {vec2{bounds.min}, vec2{bounds.max}},
                             {b + 1, radius, 0, 0}});
     }
-    if (polygons.empty()) return picture;
+    if (polygons.empty()) return nullptr;
 
     const gl::PassScope scope{"frame/bone blur"};
     fitImage(blurred_, "the bone blur", GL_RGBA16F, size);
@@ -54,7 +54,7 @@ const gl::Texture& BoneBlur::apply(const gl::Texture& picture, const gl::Texture
     polygons_.bindStorage(0);
     blur_.program().set(1, uint(polygons.size()));
     blur_.run(blurred_, {&picture, &depthAndBone}, vec4{vec2{all.min}, vec2{all.max}});
-    return blurred_;
+    return &blurred_;
 }
 
 }  // namespace lt

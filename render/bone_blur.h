@@ -9,8 +9,8 @@ namespace lt {
 /// Trails each character behind its moving bones. Its own pixels stay sharp.
 class BoneBlur {
 public:
-    /// Gives `picture` itself if no bone moves.
-    const gl::Texture& apply(const gl::Texture& picture, const gl::Texture& depthAndBone, const Skeleton& skeleton,
+    /// Null if no bone moves.
+    const gl::Texture* apply(const gl::Texture& picture, const gl::Texture& depthAndBone, const Skeleton& skeleton,
                              const Frame& frame, float span);
 
 private:

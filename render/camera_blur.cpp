@@ -5,8 +5,8 @@
 
 namespace lt {
 
-const gl::Texture& CameraBlur::apply(const gl::Texture& composite, const Frame& frame, float span) {
-    if (span <= 0 || frame.camera == frame.previousCamera) return composite;
+const gl::Texture* CameraBlur::apply(const gl::Texture& composite, const Frame& frame, float span) {
+    if (span <= 0 || frame.camera == frame.previousCamera) return nullptr;
     const gl::PassScope scope{"frame/camera blur"};
     constexpr int kTile = 32;
     const ivec2 size{composite.width(), composite.height()};
@@ -27,7 +27,7 @@ const gl::Texture& CameraBlur::apply(const gl::Texture& composite, const Frame& 
         spreadNearest_.run(nearestAround_, {&nearest_});
     }
     blur_.run(blurred_, {&composite, &nearestAround_}, vec4{float(travels)});
-    return blurred_;
+    return &blurred_;
 }
 
 }  // namespace lt

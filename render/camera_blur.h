@@ -8,8 +8,8 @@ namespace lt {
 /// Blurs all but the characters by the camera's turning and travel.
 class CameraBlur {
 public:
-    /// Gives `composite` itself if the camera is still.
-    const gl::Texture& apply(const gl::Texture& composite, const Frame& frame, float span);
+    /// Null if the camera is still.
+    const gl::Texture* apply(const gl::Texture& composite, const Frame& frame, float span);
 
 private:
     ImagePass findNearest_{"render/camera_blur.comp", "#define STAGE 1"};

@@ -41,6 +41,7 @@ Player::Player(const Tracer& tracer)
 
 std::vector<std::string> Player::cameraNames() const {
     std::vector<std::string> names;
+    names.reserve(scene_.cameras.size() + 2);
     for (const SceneCamera& camera : scene_.cameras) names.push_back(camera.name);
     if (!skeleton_.bones().empty()) names.emplace_back("follow");
     names.emplace_back("overview");
@@ -49,12 +50,15 @@ std::vector<std::string> Player::cameraNames() const {
 
 void Player::chooseCamera(const std::string& name) {
     const std::vector<std::string> names = cameraNames();
-    const size_t index = std::ranges::find(names, name) - names.begin();
+    size_t index = std::ranges::find(names, name) - names.begin();
+    if (const auto lens = std::ranges::find(scene_.cameras, name, &SceneCamera::lensName);
+        index == names.size() && lens != scene_.cameras.end())
+        index = lens - scene_.cameras.begin();
     if (index == names.size())
         throw InputError{scene_.path, fmt::format("it has no camera '{}'; use one of {:.300}", name,
                                                   fmt::format("{}", fmt::join(names, ", ")))};
     moveCamera(overviewOf(scene_.bounds), true);
-    cameraName_ = name;
+    cameraName_ = names[index];
     if (index < scene_.cameras.size())
         sceneCamera_ = &scene_.cameras[index];
     else if (index + 1 < names.size())

@@ -47,10 +47,12 @@ void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, Vie
 
     if (view == View::Final || view == View::Combined) {
         const float span = view == View::Final ? frame.blurSpan(settings) : 0;
-        const gl::Texture& swept = cameraBlur_.apply(hdr_.composite, frame, settings.cameraBlur ? span : 0);
-        const gl::Texture& trailed =
-            boneBlur_.apply(swept, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0);
-        hdr_.combine(trailed, frame.look, exposure_, values_);
+        const gl::Texture* picture = &hdr_.composite;
+        if (const auto* blurred = cameraBlur_.apply(*picture, frame, settings.cameraBlur ? span : 0)) picture = blurred;
+        if (const auto* blurred =
+                boneBlur_.apply(*picture, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0))
+            picture = blurred;
+        hdr_.combine(*picture, frame.look, exposure_, values_);
     } else {
         const std::array steps{&lit_.distant, &lit_.near,  &hdr_.composite, &hdr_.masked,
                                &hdr_.reduced, &hdr_.mixed, &hdr_.stored,    &hdr_.enlarged};

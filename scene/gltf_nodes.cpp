@@ -110,7 +110,7 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
         const bool flat = camera.type == "orthographic";
         scene.cameras.push_back({std::move(name), i,
                                  flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
-                                 flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0});
+                                 flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0, camera.name});
     }
     for (const tinygltf::Skin& skin : file.model.skins) scene.skins.push_back(readSkin(file, skin, sceneNodes));
 

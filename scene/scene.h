@@ -77,6 +77,7 @@ struct SceneCamera {
     int node = 0;
     float yFov = 1;
     float halfHeight = 0;  ///< above 0 if it is orthographic
+    std::string lensName;  ///< glTF's camera has a name besides its node's
 };
 
 enum class Interpolation { Linear, Step, CubicSpline };

@@ -9,8 +9,7 @@ namespace {
 void edit(const char* label, const Setting::Number& number) {
     const bool wide = number.min >= 0 && number.max >= 30 * std::max(number.min, 1.0f);
     const bool spansDecades = number.min > 0 && number.max > 20 * number.min;
-    ImGui::SliderFloat(label, number.value, number.min, number.max,
-                       "%.4g",
+    ImGui::SliderFloat(label, number.value, number.min, number.max, "%.4g",
                        ImGuiSliderFlags_AlwaysClamp | (wide || spansDecades ? ImGuiSliderFlags_Logarithmic : 0));
 }
 

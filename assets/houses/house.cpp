@@ -25,7 +25,7 @@ public:
         out.part("ground", block({all.min - vec3{6, 0.5f, 6}, {all.max.x + 6, -0.2f, all.max.z + 6}}),
                  out.material({.name = "grass", .color = {0.2f, 0.28f, 0.1f}, .doubleSided = plan_.doubleSided}));
         out.part("floor", block({all.min - vec3{0, 0.2f, 0}, {all.max.x, 0, all.max.z}}), wood_);
-        out.part("roof", block({{all.min.x, plan_.height, all.min.z}, all.max + vec3{0, 0.2f, 0}}), plaster_);
+        addRoof({{all.min.x, plan_.height, all.min.z}, all.max + vec3{0, 0.2f, 0}});
         Shape posts;
         for (const float x : plan_.xs)
             for (const float z : plan_.zs)
@@ -56,25 +56,72 @@ private:
         return hole;
     }
 
-    void addWall(const std::string& name, const Box& wall, bool hasDoor, int through) {
+    std::optional<Kind> indoorFault(int column, int row) const {
+        return column < columns_ && room(column, row).faultIsIndoors ? room(column, row).fault : std::nullopt;
+    }
+
+    void addRoof(const Box& roof) {
         std::vector<Box> holes;
-        if (hasDoor) {
-            const int along = 2 - through;
-            Box& door = holes.emplace_back(wall);
-            door.min[along] = random_.between(wall.min[along] + 0.3f, wall.max[along] - 1.3f);
-            door.max[along] = door.min[along] + 0.95f;
-            door.max.y = 2.1f;
-            house_.scene.portal(name + " door", portalOver(door, through));
+        for (int i = 0; i < columns_ * rows_; ++i) {
+            if (indoorFault(i % columns_, i / columns_) != Kind::Crack) continue;
+            const vec3 start = airOf(i % columns_, i / columns_).min +
+                               vec3{random_.between(0, 2), plan_.height, random_.between(0, 1)};
+            house_.faults.push_back(
+                {Kind::Crack,
+                 holes.emplace_back(Box{start, start + vec3{plan_.crackWidth, 0.2f, random_.between(0.2f, 1.5f)}})});
         }
-        house_.scene.part(name, pierced(wall, holes), plaster_);
+        house_.scene.part("roof", pierced(roof, holes), plaster_);
+    }
+
+    void addPortal(const std::string& name, const Box& hole, int through, std::optional<Kind> fault) {
+        Box portal = portalOver(hole, through);
+        if (fault == Kind::MissingPortal || fault == Kind::BadPortal)
+            house_.faults.push_back({fault.value_or(Kind::BadPortal), hole});
+        if (fault == Kind::BadPortal) {
+            const uint way = random_.bits() % 4;
+            if (way == 0) house_.scene.portal(name + " copy", portal);
+            if (way == 1) portal.max.y -= random_.between(0.2f, 0.6f);
+            if (way >= 2) portal.max[2 - through] -= random_.between(0.1f, 0.6f);
+        }
+        if (fault != Kind::MissingPortal) house_.scene.portal(name, portal);
+    }
+
+    /// `inward` is the way that its face in the room with the fault faces.
+    void addWall(const std::string& name, const Box& wall, const std::vector<Box>& holes,
+                 std::optional<Kind> fault = {}, vec3 inward = {}) {
+        GltfWriter& out = house_.scene;
+        Shape shape = pierced(wall, holes);
+        const Shape flipped = shape.flipped();
+        for (size_t i = 0; fault == Kind::FlippedFace && i < shape.vertices.size(); ++i)
+            if (!plan_.flipsOneFace || dot(flipped.vertices[i].normal, inward) < -0.9f)
+                shape.vertices[i] = flipped.vertices[i];
+        const int node = out.part(
+            name, shape, fault == Kind::FlippedFace ? out.material({"one-sided plaster", kPlaster}) : plaster_);
+        if (fault == Kind::WrongArea) out.tag(node, "LT_object", R"({"visArea": "exterior"})");
+        if (fault == Kind::FlippedFace || fault == Kind::WrongArea)
+            house_.faults.push_back({fault.value_or(Kind::WrongArea), wall});
+    }
+
+    Box addDoor(const std::string& name, const Box& wall, int through, std::optional<Kind> fault = {}) {
+        const int along = 2 - through;
+        Box door = wall;
+        door.min[along] = random_.between(wall.min[along] + 0.3f, wall.max[along] - 1.3f);
+        door.max[along] = door.min[along] + 0.95f;
+        door.max.y = 2.1f;
+        addPortal(name + " door", door, through, fault);
+        return door;
     }
 
     void addSideWall(int line, int row) {
         const Box wall{{plan_.xs[line] - half_, 0, plan_.zs[row] + half_},
                        {plan_.xs[line] + half_, plan_.height, plan_.zs[row + 1] - half_}};
+        const std::string name =
+            line < columns_ ? room(line, row).name + " west wall" : room(line - 1, row).name + " east wall";
         const bool between = line > 0 && line < columns_;
-        addWall(line < columns_ ? room(line, row).name + " west wall" : room(line - 1, row).name + " east wall", wall,
-                between && !isSealed(line - 1, row) && !isSealed(line, row), 0);
+        std::vector<Box> holes;
+        if (between && !isSealed(line - 1, row) && !isSealed(line, row))
+            holes.push_back(addDoor(name, wall, 0, indoorFault(line, row)));
+        addWall(name, wall, holes, indoorFault(line, row), {1, 0, 0});
         if (between && isSealed(line - 1, row)) house_.faults.push_back({Kind::ThinWall, wall});
     }
 
@@ -95,43 +142,26 @@ private:
         return crack;
     }
 
-    void addWindow(const Plan::Room& own, const Box& window) {
-        Box portal = portalOver(window, 2);
-        if (own.fault == Kind::MissingPortal || own.fault == Kind::BadPortal)
-            house_.faults.push_back({own.fault.value_or(Kind::BadPortal), window});
-        if (own.fault == Kind::BadPortal) {
-            const uint way = random_.bits() % 4;
-            if (way == 0) house_.scene.portal(own.name + " window copy", portal);
-            if (way == 1) portal.max.y -= random_.between(0.1f, 0.6f);
-            if (way >= 2) portal.max.x -= random_.between(0.1f, 0.7f);
-        }
-        if (own.fault != Kind::MissingPortal) house_.scene.portal(own.name + " window", portal);
-    }
-
-    void addFrontWall(const Plan::Room& own, const Box& wall, bool hasWindow) {
-        GltfWriter& out = house_.scene;
-        std::vector<Box> holes;
-        if (hasWindow) {
-            const float x = wall.centre().x + random_.between(0, 0.3f);
-            addWindow(own, holes.emplace_back(Box{{x - 0.6f, 0.9f, wall.min.z}, {x + 0.6f, 2.1f, wall.max.z}}));
-        }
-        if (own.fault == Kind::Crack) house_.faults.push_back({Kind::Crack, holes.emplace_back(crackIn(wall))});
-        const bool flipped = own.fault == Kind::FlippedFace;
-        const int node =
-            out.part(own.name + " front wall", flipped ? pierced(wall, holes).flipped() : pierced(wall, holes),
-                     flipped ? out.material({"one-sided plaster", kPlaster}) : plaster_);
-        if (own.fault == Kind::WrongArea) out.tag(node, "LT_object", R"({"visArea": "exterior"})");
-        if (flipped || own.fault == Kind::WrongArea)
-            house_.faults.push_back({own.fault.value_or(Kind::WrongArea), wall});
-    }
-
     void addRoom(int column, int row) {
         const Plan::Room& own = room(column, row);
+        const std::optional<Kind> fault = own.faultIsIndoors ? std::nullopt : own.fault;
         const bool sharesArea = column > 0 && isSealed(column - 1, row);
         const Box front = wallAcross(column, row == 0 ? 0 : 2);
-        const bool needsWindow = own.fault == Kind::MissingPortal || own.fault == Kind::BadPortal || sharesArea;
-        addFrontWall(own, front, (own.hasWindow || needsWindow) && !isSealed(column, row));
-        if (row == 0) addWall(own.name + " back wall", wallAcross(column, 1), rows_ == 2 && column == columns_ - 1, 2);
+        std::vector<Box> holes;
+        if ((own.hasWindow || fault == Kind::MissingPortal || fault == Kind::BadPortal || sharesArea) &&
+            !isSealed(column, row)) {
+            const float x = front.centre().x + random_.between(0, 0.3f);
+            addPortal(own.name + " window",
+                      holes.emplace_back(Box{{x - 0.6f, 0.9f, front.min.z}, {x + 0.6f, 2.1f, front.max.z}}), 2, fault);
+        }
+        if (fault == Kind::Crack) house_.faults.push_back({Kind::Crack, holes.emplace_back(crackIn(front))});
+        addWall(own.name + " front wall", front, holes, fault, {0, 0, row == 0 ? 1 : -1});
+        if (row == 0) {
+            const Box back = wallAcross(column, 1);
+            holes.clear();
+            if (rows_ == 2 && column == columns_ - 1) holes.push_back(addDoor(own.name + " back wall", back, 2));
+            addWall(own.name + " back wall", back, holes);
+        }
 
         const Box air = airOf(column, row);
         const vec3 corner{air.max.x - 0.02f, 0, row == 0 ? air.max.z - 0.62f : air.min.z + 0.02f};
@@ -147,8 +177,9 @@ private:
             const float beyond = random_.between(0.2f, 0.7f);
             Box taken = front;
             (row == 0 ? taken.min.z : taken.max.z) += row == 0 ? -beyond : beyond;
-            volume.min.z = std::min(volume.min.z, taken.min.z);
-            volume.max.z = std::max(volume.max.z, taken.max.z);
+            if (own.faultIsIndoors)
+                taken = {air.min - vec3{plan_.wall + beyond, 0, 0}, {air.min.x, air.max.y, air.max.z}};
+            volume.add(taken);
             house_.faults.push_back({Kind::BadVolume, taken});
         }
         house_.scene.area(own.name, volume);
@@ -181,10 +212,13 @@ Plan randomPlan(uint seed, std::optional<FindingKind> fault) {
     for (uint i = 0; i < rows; ++i) plan.zs.push_back(plan.zs.back() + random.between(3, 5));
     for (uint i = 0; i < columns * rows; ++i)
         plan.rooms.push_back({"room " + std::to_string(i), i == columns - 1 || random.unit() < 0.4f});
-    plan.rooms[fault == Kind::ThinWall ? 0 : random.bits() % plan.rooms.size()].fault = fault;
+    const uint faulty = fault == Kind::ThinWall ? 0 : random.bits() % plan.rooms.size();
+    plan.rooms[faulty].fault = fault;
+    plan.rooms[faulty].faultIsIndoors = faulty % columns > 0 && random.unit() < 0.7f;
+    plan.flipsOneFace = random.unit() < 0.5f;
     plan.wall = random.between(0.05f, 0.3f);
     plan.height = random.between(2.4f, 3.2f);
-    plan.volumeGap = std::array{-std::min(plan.wall / 2, 0.1f), 0.0f, 0.06f}[random.bits() % 3];
+    plan.volumeGap = std::array{-plan.wall, -plan.wall / 2, -plan.wall / 2, 0.0f, 0.08f}[random.bits() % 5];
     plan.portalSlack = random.unit() < 0.5f ? 0 : 0.1f;
     plan.crackWidth = 0.01f * std::exp2(random.between(0, 3));
     plan.doubleSided = random.unit() < 0.5f;

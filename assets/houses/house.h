@@ -6,12 +6,13 @@
 namespace lt::houses {
 
 /// One storey of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its window
-/// and its fault are.
+/// is, and as a rule its fault.
 struct Plan {
     struct Room {
         std::string name;
         bool hasWindow = false;
         std::optional<FindingKind> fault;
+        bool faultIsIndoors = false;  ///< in its west wall, which then leads to another room; a crack goes in the roof
     };
 
     uint seed = 0;
@@ -23,6 +24,7 @@ struct Plan {
     float portalSlack = 0;  ///< by which portals stick out of their walls
     float crackWidth = 0.02f;
     bool doubleSided = false;
+    bool flipsOneFace = false;  ///< and not a whole wall
     Transform placement;
 };
 

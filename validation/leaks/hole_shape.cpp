@@ -182,8 +182,8 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
         open += int(!gauge.stopAt(axes * vec3{at, 0}));
     }
     const float sampled = extent.size().x * extent.size().y * float(open) / (kAcross * kAcross);
-    hole.area = (isSlit && !hole.portal) || open < 20 ? hole.width * hole.length
-                    : std::max(sampled, hole.width * hole.width);
+    hole.area =
+        (isSlit && !hole.portal) || open < 20 ? hole.width * hole.length : std::max(sampled, hole.width * hole.width);
     if (!hole.portal) return;
 
     const Portal& portal = search.map.portals()[*hole.portal];

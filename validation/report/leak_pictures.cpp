@@ -12,7 +12,8 @@ Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
                           ? normalize(start - finding.trail[1])
                           : vec3{0, 0, 1};
     // A thin wall is mended on its bright side, and shows on its dark one.
-    const vec3 target = finding.kind == FindingKind::ThinWall && finding.trail.size() > 1 ? finding.trail[1] : finding.position;
+    const vec3 target =
+        finding.kind == FindingKind::ThinWall && finding.trail.size() > 1 ? finding.trail[1] : finding.position;
     const vec3 before = target + back * std::min(0.25f, 0.5f * tracer.look(target + back * kLift, back).distance);
     const AreaMap& map = *tracer.level().areas;
     const float wanted = std::clamp(finding.bounds.empty() ? 0 : 1.3f * length(finding.bounds.size()), 2.0f, 5.0f);
@@ -25,7 +26,8 @@ Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
         const vec3 eye = before + direction * away;
         const float room =
             std::min({tracer.look(eye, {0, 1, 0}).distance, tracer.look(eye, {0, -1, 0}).distance, 0.8f});
-        const float score = 2 * away / wanted + 2 * dot(direction, back) - 0.7f * std::abs(direction.y) + room + 2 * float(map.placeAt(eye).area == map.placeAt(start).area);
+        const float score = 2 * away / wanted + 2 * dot(direction, back) - 0.7f * std::abs(direction.y) + room +
+                            2 * float(map.placeAt(eye).area == map.placeAt(start).area);
         if (score > bestScore) best.eye = eye;
         bestScore = std::max(bestScore, score);
     }

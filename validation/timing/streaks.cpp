@@ -127,7 +127,8 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
         const float sigma = std::max(0.8f, scale / 10);
         float sum = 0;
         for (int lag = int(at - 5 * sigma) - 1; lag <= int(at + 5 * sigma) + 1; ++lag)
-            if (size_t(std::abs(lag)) < sums.size()) sum += sums[std::abs(lag)] * std::exp(-0.5f * std::pow((float(lag) - at) / sigma, 2.0f));
+            if (size_t(std::abs(lag)) < sums.size())
+                sum += sums[std::abs(lag)] * std::exp(-0.5f * std::pow((float(lag) - at) / sigma, 2.0f));
         return sum;
     };
     struct Dip {
@@ -139,12 +140,14 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
         const vec3 around{blurred(lag - 1, lag), blurred(lag, lag), blurred(lag + 1, lag)};
         // A ripple is opposed to itself too, but comes back at twice the lag, as a streak does not.
         const float depth = (-around.y - std::max(blurred(2 * lag, lag), 0.0f)) / blurred(0, lag);
-        if (around.y <= around.x && around.y < around.z && depth > 0.15f) dips.push_back({depth, lag + turningPoint(around.x, around.y, around.z), -around.y * lag});
+        if (around.y <= around.x && around.y < around.z && depth > 0.15f)
+            dips.push_back({depth, lag + turningPoint(around.x, around.y, around.z), -around.y * lag});
     }
     std::ranges::sort(dips, std::greater{}, &Dip::depth);
     std::vector<float> lags;
     for (const Dip& dip : dips)
-        if (dip.depth > 0.6f * dips[0].depth && dip.weight > 0.15f * std::ranges::max(dips, {}, &Dip::weight).weight) lags.push_back(dip.lag);
+        if (dip.depth > 0.6f * dips[0].depth && dip.weight > 0.15f * std::ranges::max(dips, {}, &Dip::weight).weight)
+            lags.push_back(dip.lag);
     return lags;
 }
 
