@@ -107,6 +107,7 @@ std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, 
     }
     const Skin& skin = scene.skins[instance.skin];
     std::vector<dmat4> joints;
+    joints.reserve(skin.joints.size());
     for (size_t j = 0; j < skin.joints.size(); ++j)
         joints.push_back(pose.worldFromNode[skin.joints[j]] * skin.jointFromMesh[j]);
     for (size_t i = 0; i < vertices.size(); ++i) {

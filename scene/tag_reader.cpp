@@ -143,6 +143,7 @@ private:
     void checkSideNodes() {
         if (side_.nodes.empty()) return;
         std::vector<std::string> names;
+        names.reserve(scene_.nodes.size());
         for (const Node& node : scene_.nodes) names.push_back(node.name);
         const std::set<std::string> known{names.begin(), names.end()};
         for (const auto& [name, tags] : side_.nodes.items()) {
@@ -348,7 +349,7 @@ private:
         } else if (uses("footprint")) {
             place(prismOf(tag), found.node);
         } else if (uses("mesh")) {
-            place(trianglesOf(int(*tag.number("mesh", 0, double(scene_.meshes.size()) - 1))), found.node);
+            place(trianglesOf(int(tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0))), found.node);
         } else if (found.shapeNodes.empty()) {
             place(boxOf(vec3{2}), found.node);
         } else {

@@ -59,11 +59,11 @@ SceneReport judgeShot(const Shot& shot, double seconds, float noise = 1, const S
 }
 
 /// A lamp goes out at 0.3 s, and its glow keeps `kept(step)` of itself each frame.
-Shot lampGoingOut(const std::function<double(double)>& kept, bool inBytes = false) {
+Shot lampGoingOut(const std::function<double(double)>& kept, bool inBytes = false, float ground = 0.02f) {
     return [=, glow = 0.0](vec2 pixel, double time, double step) mutable {
         if (pixel == vec2{0})
             glow = time < 0.3 ? 0.5 : inBytes ? std::round(255 * glow * kept(step)) / 255 : glow * kept(step);
-        return 0.02f + (distance(pixel, {80, 50}) < 30 ? float(glow) + (time < 0.3 ? 0.4f : 0) : 0);
+        return ground + (distance(pixel, {80, 50}) < 30 ? float(glow) + (time < 0.3 ? 0.4f : 0) : 0);
     };
 }
 
@@ -113,7 +113,8 @@ TEST_CASE("captures show a per-frame blend and a stalled history") {
     CHECK(errorsOf(perFrame) == Kinds{Kind::AfterglowRate});
     checkValues(perFrame, "afterglow", {std::log(0.5) / std::log(0.9) / 30, std::log(0.5) / std::log(0.9) / 120});
 
-    CHECK(errorsOf(judgeShot(lampGoingOut(inSeconds, true), 1.8)).contains(Kind::AfterglowStuck));
+    for (const float ground : {0.0f, 0.02f})
+        CHECK(errorsOf(judgeShot(lampGoingOut(inSeconds, true, ground), 1.8)).contains(Kind::AfterglowStuck));
 }
 
 TEST_CASE("captures show a transition that counts frames") {

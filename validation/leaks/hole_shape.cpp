@@ -14,6 +14,7 @@ constexpr float kWidest = 4;
 std::vector<Crossing> someOf(const std::vector<Crossing>& crossings, size_t most) {
     std::vector<Crossing> some;
     const size_t count = std::min(most, crossings.size());
+    some.reserve(count);
     for (size_t i = 0; i < count; ++i) some.push_back(crossings[(2 * i + 1) * crossings.size() / (2 * count)]);
     return some;
 }

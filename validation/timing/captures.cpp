@@ -69,6 +69,9 @@ Digest digestOf(const Capture& capture, std::optional<ivec2>& size, const Progre
             digest.streaks.add(recent[0], recent[1], recent[2], float(double(stride) / capture.fps), i - stride);
     }
     parallelFor(kTileCount, [&](size_t t) { digest.decays[t] = findDecay(digest.tiles[t]); });
+    if (digest.streaks.result())  // a soft edge that leaves a tile looks like a very short decay
+        for (std::optional<Decay>& decay : digest.decays)
+            if (decay && decay->halfLife * capture.fps < 2) decay.reset();
     return digest;
 }
 
@@ -96,8 +99,10 @@ std::optional<size_t> typicalDecay(const Digest& digest) {
     }
     std::ranges::sort(found);
     float left = total / 2;
-    for (const auto& [halfLife, amplitude, tile] : found)
-        if ((left -= amplitude) <= 0) return tile;
+    for (const auto& [halfLife, amplitude, tile] : found) {
+        left -= amplitude;
+        if (left <= 0) return tile;
+    }
     return {};
 }
 
@@ -132,6 +137,27 @@ float stuckSteps(const Digest& digest, const std::vector<Digest>& all) {
     }
     std::ranges::sort(steps);
     return steps.empty() ? 0 : steps[steps.size() * 3 / 4];
+}
+
+/// A fall that ends short is an exposure, and no glow, if most of the picture makes it and ends alike at every rate.
+void dropExposures(std::vector<Digest>& digests) {
+    const auto restOf = [](const Digest& digest, size_t t) {
+        const std::optional<Decay>& decay = digest.decays[t];
+        return decay ? std::optional{srgbSteps(digest.tiles[t][decay->last].y)} : std::nullopt;
+    };
+    std::vector<size_t> exposed(digests.size());
+    for (size_t d = 0; d < digests.size(); ++d) {
+        for (size_t t = 0; t < kTileCount; ++t) {
+            const float rest = restOf(digests[d], t).value_or(0);
+            const auto agrees = [&](const Digest& other) {
+                return std::abs(restOf(other, t).value_or(rest) - rest) < 2;
+            };
+            exposed[d] +=
+                size_t(digests[d].decays[t].value_or(Decay{}).endsShort && std::ranges::all_of(digests, agrees));
+        }
+    }
+    for (size_t d = 0; d < digests.size(); ++d)
+        if (3 * exposed[d] > kTileCount) std::ranges::fill(digests[d].decays, std::nullopt);
 }
 
 Trial afterglowOf(const std::vector<Digest>& digests) {
@@ -223,6 +249,7 @@ void checkCaptures(const std::vector<Capture>& captures, SceneReport& report, co
     std::vector<Digest> digests;
     digests.reserve(captures.size());
     for (const Capture& capture : captures) digests.push_back(digestOf(capture, size, progress));
+    dropExposures(digests);
     const std::array trials{afterglowOf(digests), transitionOf(digests),
                             streakOf(digests, report.settings.render.shutterTime)};
     const auto isCompared = [&](const Trial& trial) {

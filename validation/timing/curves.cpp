@@ -5,7 +5,8 @@
 namespace lt {
 namespace {
 
-constexpr float kDarkest = 2e-4f;  ///< under one 8-bit step of sRGB
+constexpr float kDarkest = 2e-4f;        ///< under one 8-bit step of sRGB
+constexpr float kShortestWatch = 0.15f;  ///< seconds; a tile of a pan may look like a decay for less
 
 /// From second differences, which a smooth curve has next to none of.
 float noiseOf(const Series& series) {
@@ -106,14 +107,19 @@ std::optional<Decay> findDecay(const Series& series) {
         const Fit whole = fitDecay(all);
         const double scale = std::sqrt(series[first].y) - std::sqrt(std::max(series[last].y, 0.0f));
         const double allowed = 1.5 * noise / std::sqrt(std::max(series[last].y, 0.0f) + 0.02 * series[first].y);
-        if (rampMisfit(all) < 0.7 * whole.misfit) return {};
-        for (const Fit& fit : {whole, fitDecay(all.first(upper + 1 - first))}) {
+        const bool endsShort = rampMisfit(all) < 0.7 * whole.misfit;
+        const float span = all.back().x - all[0].x;
+        const auto holds = [&](const Fit& fit, double tolerance) {
             const Decay& d = fit.decay;
             const bool resolved =
-                d.halfLife > 0.55f * (all[1].x - all[0].x) && d.halfLife < (all.back().x - all[0].x) / 1.2f;
-            if (resolved && d.floor > -0.1f * d.amplitude && fit.misfit < 0.006 * scale + allowed)
-                return Decay{d.halfLife, d.amplitude, d.floor, first, last};
-        }
+                d.halfLife > 0.8f * (all[1].x - all[0].x) && d.halfLife < span / 1.2f && span > kShortestWatch;
+            return resolved && d.floor > -0.2f * d.amplitude && fit.misfit < tolerance * scale + allowed;
+        };
+        const bool hasUpperPart = series[first + 3].y - series[last].y > 0.25f * left;
+        const bool isWhole = !endsShort && holds(whole, 0.006);
+        if (const Fit fit = isWhole ? whole : fitDecay(all.first(upper + 1 - first));
+            isWhole || (hasUpperPart && holds(fit, 0.008)))
+            return Decay{fit.decay.halfLife, fit.decay.amplitude, fit.decay.floor, first, last, endsShort};
         for (const float start = series[first].y; first < last && series[first].y > start - 0.3f * left;) ++first;
     }
     return {};

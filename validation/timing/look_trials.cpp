@@ -123,6 +123,7 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     const Frame here = CutReplay{replay, {}, stand->towardsDistance, stand->towardsDistance}.next();
     const float settled = stopsOf(here);
     std::vector<std::pair<float, const Stand*>> others;
+    others.reserve(stands.size());
     for (const Stand& other : stands)
         others.emplace_back(
             std::abs(lookAtStand(replay.scene, other).exposure - look.exposure) + 1e-3f * float(other.box != box),

@@ -55,10 +55,22 @@ std::optional<float> shiftAlong(int axis, const std::array<const Luma*, 3>& fram
     return best == 0 ? 0 : float(best) + turningPoint(likeness(best - 1), likeness(best), likeness(best + 1));
 }
 
+/// Whether edges are all over the picture, and not only on one thing.
+bool hasDetail(const Luma& frame, float noise) {
+    size_t edges = 0;
+    for (size_t i = 1; i < frame.values.size(); ++i)
+        edges += size_t(std::abs(frame.values[i] - frame.values[i - 1]) > 6 * noise + 0.01f);
+    return 25 * edges > frame.values.size();
+}
+
 /// The autocorrelation of the second derivative along `way`, over what is not the same in all three frames.
 std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames, float noise) {
     constexpr size_t kMostLines = 96;
     const vec2 size{frames[1]->size};
+    size_t changed = 0;
+    for (size_t i = 0; i < frames[1]->values.size(); ++i)
+        changed += size_t(std::abs(frames[2]->values[i] - frames[0]->values[i]) > 4 * noise + 0.01f);
+    const bool groundStands = 5 * changed < frames[1]->values.size() && hasDetail(*frames[1], noise);
     const vec2 side{-way.y, way.x};
     const ivec2 half{vec2{dot(abs(way), size), dot(abs(side), size)} / 2.0f};
     std::vector<std::pair<float, std::vector<float>>> lines;
@@ -71,8 +83,10 @@ std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames
                 return frame->sample(point - way) - 2 * frame->sample(point) + frame->sample(point + way);
             };
             const float bend = bendOf(frames[1]);
-            if (std::max(std::abs(bend - bendOf(frames[0])), std::abs(bend - bendOf(frames[2]))) >
-                0.3f * std::abs(bend))
+            const auto [low, high] = std::minmax({bendOf(frames[0]), bendOf(frames[2])});
+            if (groundStands)
+                bends[i] = bend - std::clamp(bend, low, high);  // the median of the three is the ground's
+            else if (std::max(std::abs(bend - low), std::abs(bend - high)) > 0.3f * std::abs(bend))
                 bends[i] = bend;
             energy += bends[i] * bends[i];
         }
@@ -102,6 +116,8 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
     glm::dvec2 sum{0};
     glm::dvec2 squares{0};
     double mass = 0;
+    double cubes = 0;
+    std::vector<glm::dvec2> across;  // places and weights
     for (std::vector<ivec2> open{seed}; !open.empty();) {
         const ivec2 pixel = open.back();
         open.pop_back();
@@ -113,10 +129,17 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
         mass += weight;
         sum += at * weight;
         squares += at * at * weight;
+        cubes += at.x * at.x * at.x * weight;
+        across.emplace_back(at.y, weight);
         open.insert(open.end(), {pixel + ivec2{1, 0}, pixel - ivec2{1, 0}, pixel + ivec2{0, 1}, pixel - ivec2{0, 1}});
     }
     const glm::dvec2 variance = squares / mass - sum * sum / (mass * mass);
-    if (!(variance.x > 0.9 * variance.y)) return {};
+    const double mean = sum.x / mass;
+    const double skew = (cubes / mass - 3 * mean * variance.x - mean * mean * mean) / std::pow(variance.x, 1.5);
+    if (!(variance.x > 0.9 * variance.y) || std::abs(skew) > 0.3) return {};  // a lopsided one is a glow's tail
+    double fourths = 0;
+    for (const glm::dvec2 pixel : across) fourths += std::pow(pixel.x - sum.y / mass, 4) * pixel.y;
+    if (fourths / mass < 1.9 * variance.y * variance.y) return {};  // a box has 1.8, a disc 2; a box need not be square
     return float(std::sqrt(12 * std::max(variance.x - variance.y, 0.0)));
 }
 
@@ -140,8 +163,11 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
         const vec3 around{blurred(lag - 1, lag), blurred(lag, lag), blurred(lag + 1, lag)};
         // A ripple is opposed to itself too, but comes back at twice the lag, as a streak does not.
         const float depth = (-around.y - std::max(blurred(2 * lag, lag), 0.0f)) / blurred(0, lag);
-        if (around.y <= around.x && around.y < around.z && depth > 0.15f)
-            dips.push_back({depth, lag + turningPoint(around.x, around.y, around.z), -around.y * lag});
+        if (around.y > around.x || around.y >= around.z || !(depth > 0.15f)) continue;
+        // A dip nearby pulls a blurred one aside, so its place is taken through half the blur.
+        const auto sharp = [&](float at) { return blurred(at, lag / 2); };
+        const float at = std::min({lag, lag - 1, lag + 1}, [&](float a, float b) { return sharp(a) < sharp(b); });
+        dips.push_back({depth, at + turningPoint(sharp(at - 1), sharp(at), sharp(at + 1)), -around.y * lag});
     }
     std::ranges::sort(dips, std::greater{}, &Dip::depth);
     std::vector<float> lags;
@@ -236,11 +262,7 @@ std::optional<StreakFinder::Result> StreakFinder::result() const {
     });
     lengths.resize(std::min<size_t>(lengths.size(), 2));
 
-    if (2 * byMoments.size() > steady.size()) {
-        const float length = medianOf(byMoments);
-        const auto agrees = [&](float lag) { return std::abs(lag - length) < 0.25f * length; };
-        if (lengths.empty() || std::ranges::any_of(all, agrees)) lengths = {length};
-    }
+    if (2 * byMoments.size() > steady.size()) lengths = {medianOf(byMoments)};
     if (lengths.empty() && !all.empty()) lengths = {all[0] < 2.7f ? 0 : all[0]};
     if (lengths.empty()) return {};
     return Result{lengths, typical.speed, steady[steady.size() / 2].frame};
