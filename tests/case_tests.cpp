@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bake/reference.h"
+#include "base/gl/context.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
 
@@ -37,6 +38,11 @@ void checkProbes(GeneratorKind generator) {
     for (Case& c : casesWith("probes")) {
         INFO(c.name);
         c.settings.bake.generator = generator;
+        needOpenGl();
+        // llvmpipe takes half a minute for each. These differ from three-rooms only in what both generators share.
+        const bool isRepeat =
+            c.name.ends_with("-named") || c.name.ends_with("-short-volumes") || c.name.ends_with("-applied");
+        if (isRepeat && generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) continue;
         const Bake bake = bakeOf(Tracer{open(c.scene)}, c.settings.bake);
         std::vector<double> ratios;
         for (const Json& probe : c.truth["probes"]) {

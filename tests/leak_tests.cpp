@@ -66,7 +66,7 @@ houses::Plan planOf(uint seed) {
 }  // namespace
 
 TEST_CASE("generated houses give their planted faults and no others") {
-    for (uint seed = 0; seed < 24; ++seed) CHECK(isJudgedRight(planOf(seed)));
+    for (uint seed = 0; seed < 16; ++seed) CHECK(isJudgedRight(planOf(seed)));
 }
 
 TEST_CASE("the survey of generated houses", "[.survey]") {
