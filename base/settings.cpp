@@ -40,7 +40,7 @@ std::vector<Setting> describe(Settings& s) {
          "Cells get no more lines once their relative standard error is under this."},
         {"bake.memoryBudget", Whole{&s.bake.memoryBudget, 1, 16384},
          "Megabytes for the sweep's lists. Less makes more tiles and the same light."},
-        {"bake.seed", Whole{&s.bake.seed, 0, 1 << 30}, "Picks the lines of a bake and the paths of a reference."},
+        {"bake.seed", Whole{&s.bake.seed, 0, 1'000'000'000}, "Picks the lines of a bake and the paths of a reference."},
         {"render.normalPush", Number{&s.render.normalPush, 0, 2},
          "Cells by which a surface's reading is pushed along its normal."},
         {"render.exposure", Number{&s.render.exposure, -20, 20}, "Stops added to the picture."},

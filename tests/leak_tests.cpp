@@ -6,6 +6,7 @@
 
 #include "assets/houses/house.h"
 #include "base/files.h"
+#include "scene/load.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
 
@@ -99,8 +100,8 @@ TEST_CASE("the leaky house has one of each fault and the other demos have none")
         kinds.insert(finding.kind);
     CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
                                  Kind::MissingPortal, Kind::Crack, Kind::ThinWall});
-    CHECK(leaksOf(Tracer{open(assetPath("townhouse/townhouse.glb"))}).empty());
-    CHECK(leaksOf(Tracer{open(assetPath("shrine/shrine.glb"))}, true, {.bake = {.cellSize = 6}}).empty());
+    for (const std::filesystem::path& demo : {assetPath("townhouse/townhouse.glb"), assetPath("shrine/shrine.glb")})
+        CHECK(leaksOf(Tracer{open(demo)}, true, sceneSettings(demo)).empty());
 }
 
 TEST_CASE("a crack comes with its width and a clear trail and is judged by minGap") {

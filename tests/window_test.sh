@@ -22,10 +22,10 @@ await() {
 }
 
 titled() { xdotool search --name "$1" >"$work/id"; }
-shoot() { import -window root -crop 400x300+380+60 +repage "$work/$1.png"; }
+shoot() { import -window root -crop "${2-400x300+380+60}" +repage "$work/$1.png"; }
 brightness() { convert "$work/$1.png" -format '%[fx:int(1000 * mean)]' info:; }
 settled() { shoot "$1" && sleep 1.5 && shoot again && compare -metric AE "$work/$1.png" "$work/again.png" null: 2>/dev/null; }
-differs() { shoot now && ! compare -metric AE -fuzz 10% "$work/$1.png" "$work/now.png" null: 2>/dev/null; }
+differs() { shoot now "${@:2}" && ! compare -metric AE -fuzz 10% "$work/$1.png" "$work/now.png" null: 2>/dev/null; }
 brighter() { shoot now && (($(brightness now) > 2 * $(brightness "$1"))); }
 
 start() {
@@ -56,4 +56,11 @@ await "the leak check" titled '\(errors: 7\)'
 await "a still picture" settled outside
 xdotool mousemove 60 122 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1
 await "a click on a finding to fly there" differs outside
+for tab in 200 85 25; do # Settings, Motion and Light
+    shoot before 280x400+0+30
+    xdotool mousemove $tab 18 sleep 0.5 mousedown 1 sleep 0.5 mouseup 1
+    await "the panel at $tab" differs before 280x400+0+30
+done
+sleep 1
+kill -0 "$viewer" || fail "a panel ended the viewer"
 echo "passed"

@@ -35,7 +35,7 @@ void rankAndName(std::vector<Finding>& findings, dvec3 origin) {
 }
 
 std::string formatLength(float metres) {
-    if (metres < 0.0195f) return fmt::format("{:.0f} mm", std::max(metres * 1000, 1.0f));
+    if (metres < 0.0195f) return fmt::format("{:.2g} mm", metres * 1000);
     return metres < 0.995f ? fmt::format("{:.0f} cm", metres * 100) : fmt::format("{:.1f} m", metres);
 }
 

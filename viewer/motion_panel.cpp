@@ -81,7 +81,7 @@ void drawPlots(const std::deque<vec3>& history) {
         for (const vec3 sample : history) values.push_back(sample[plot]);
         ImGui::PushID(plot);
         ImGui::PlotLines("##plot", values.data(), int(values.size()), 0, kTitles[plot], 0, plot < 2 ? 1 : 0.15f,
-                         {-1, 2.6f * ImGui::GetFontSize()});
+                         {ImGui::GetContentRegionAvail().x, 2.6f * ImGui::GetFontSize()});
         ImGui::PopID();
     }
 }

@@ -138,8 +138,10 @@ void drawFindings(const std::vector<Finding>& findings, const std::string& selec
     for (const Finding& finding : findings) {
         pen.ring(finding.position, findingColor(finding), finding.id == selected ? 16 : 8);
         if (finding.id != selected) continue;
-        for (size_t i = 1; i < finding.trail.size(); ++i)
-            pen.line(finding.trail[i - 1], finding.trail[i], IM_COL32(255, 240, 120, 255), 3);
+        for (const auto& [color, thickness] :
+             {std::pair{IM_COL32(0, 0, 0, 255), 5.0f}, {IM_COL32(255, 220, 60, 255), 3.0f}})
+            for (size_t i = 1; i < finding.trail.size(); ++i)
+                pen.line(finding.trail[i - 1], finding.trail[i], color, thickness);
         pen.label(finding.position,
                   std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(*finding.width) : ""),
                   findingColor(finding), 32);

@@ -32,7 +32,9 @@ public:
                 const vec3 middle = (range[0] + range[1]) / 2.0f;
                 range[search_.map.placeAt(middle).area != areas[own]] = middle;
             }
-            found.push_back({range[1], own == 0 ? direction : -direction, ends[own], along, areas[own], isSlanting});
+            const vec3 out = own == 0 ? direction : -direction;
+            found.push_back(
+                {range[1], out, ends[own], along, areas[own], isSlanting || !leadsOut(areas[own], range[1], out)});
         }
     }
 
@@ -60,6 +62,15 @@ public:
     std::vector<Crossing> found;
 
 private:
+    /// A line may also leave the area by running down the outside of a wall, from the mouth of a slit.
+    bool leadsOut(AreaId area, vec3 point, vec3 direction) const {
+        return search_.map.partTree().any({point, point}, [&](uint i) {
+            const AreaPart& part = search_.map.parts()[i];
+            return part.area == area && std::ranges::any_of(part.shape.normalsNear(point, 2 * kGrowth),
+                                                            [&](vec3 normal) { return dot(normal, direction) > 0.3f; });
+        });
+    }
+
     bool isNearBorder(vec3 point) const {
         return search_.map.partTree().any(Box{point, point}.grown(kGrowth), [&](uint i) {
             return std::abs(search_.map.parts()[i].shape.nearestFace(point).height) < 3 * kGrowth;

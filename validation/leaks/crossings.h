@@ -11,7 +11,7 @@ struct Crossing {
     vec3 inside;     ///< a point of the line in the room
     vec3 along;      ///< square to the direction: the edge that the line was aimed past, if any
     AreaId area;
-    bool isSlanting;
+    bool isSlanting;  ///< to the hole, so that it is a poor line to measure by
 };
 
 /// Tries lines through every volume's faces, which finds openings, and past every edge near them, which finds slits

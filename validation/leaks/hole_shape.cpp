@@ -79,7 +79,7 @@ std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
     const auto alike = [](const Crossing& a, const Crossing& b) { return dot(a.direction, b.direction) > 0.98f; };
     const Crossing usual = std::ranges::max(someOf(crossings, 64), {}, [&](const Crossing& one) {
         return float(std::ranges::count_if(crossings, [&](const Crossing& other) { return alike(one, other); })) *
-               (one.isSlanting ? 0.2f : 1);
+               (one.isSlanting ? 0.05f : 1);
     });
     std::vector<Crossing> square = crossings;
     std::erase_if(square, [&](const Crossing& other) { return !alike(usual, other); });

@@ -115,13 +115,14 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     if (stand == stands.end()) return Replay::unmeasured("transition", name, kNoStand);
 
     // It is entered from wherever the picture differs most. An afterglow would lag behind the blend, so it is left out.
+    RenderSettings exposed = replay.settings;
     const auto stopsOf = [&](Frame frame, const std::optional<Look>& shown = {}) {
         frame.look = shown.value_or(frame.look);
         frame.look.afterglow = 0;
-        return std::log2(replay.draw(frame, kSize, replay.settings).mean() + 1e-12f);
+        return std::log2(replay.draw(frame, kSize, exposed).mean() + 1e-12f);
     };
     const Frame here = CutReplay{replay, {}, stand->towardsDistance, stand->towardsDistance}.next();
-    const float settled = stopsOf(here);
+    float settled = stopsOf(here);
     std::vector<std::pair<float, const Stand*>> others;
     others.reserve(stands.size());
     for (const Stand& other : stands)
@@ -133,6 +134,9 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     for (auto& [stops, other] : others) stops = std::abs(stopsOf(here, lookAtStand(replay.scene, *other)) - settled);
     const auto [stops, from] = std::ranges::max(others, {}, [](const auto& other) { return other.first; });
     if (stops < 0.02f) return Replay::unmeasured("transition", name, "no other place looks different");
+    exposed.exposure -= 2 + (stopsOf(here, lookAtStand(replay.scene, *from)) + settled) /
+                                2;  // so that the stills, halfway, are mid-grey
+    settled = stopsOf(here);
     const float start = stopsOf(here, lookAtStand(replay.scene, *from));
 
     Trial trial{.position = stand->towardsDistance.position};
