@@ -2,6 +2,7 @@
 #include "bake/cell_plan.h"
 #include "bake/sweep/list_builder.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "lsao/bake_file.h"
 #include "tests/support.h"
 
@@ -111,6 +112,16 @@ TEST_CASE("a bake's file reads as the bake did and refuses any damage") {
         }
     }
     CHECK(refused == 2 * bytes.size());
+}
+
+// The file is the case through-windows at 2 m. It is never made again: every later release must read it so.
+TEST_CASE("a bake of format version 1 opens") {
+    const Bake bake = decodeBake(readFile(LIGHTTIGHT_SOURCE "/tests/fixtures/version-1.lsao"));
+    const Bake::Reading floor = bake.read({2, 0, 2}, kUp);
+    CHECK(bake.areas->name(floor.area) == "room_0_0");
+    CHECK_THAT(floor.ambient, within(0.0820954, 1e-6));
+    CHECK_THAT(bake.read({2, 3.05, 2}, kUp).ambient, within(0.949584, 1e-5));
+    CHECK(bake.areas->portals().size() == 2);
 }
 
 }  // namespace lt::test

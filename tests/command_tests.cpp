@@ -130,7 +130,7 @@ TEST_CASE("validate fails on plain cells and passes with VisAreas") {
     const Json report = readJsonFile(folder / "report.json");
     CHECK(report["findings"][0]["kind"] == "thin-wall");
     CHECK(!report["timing"].empty());
-    checkKeys(report, readJsonFile(LIGHTTIGHT_DOCS "/schemas/report.schema.json"));
+    checkKeys(report, readJsonFile(LIGHTTIGHT_SOURCE "/docs/schemas/report.schema.json"));
     CHECK(has(readFile(folder / "index.html"), "data:image/png;base64,iVBORw0KGgo"));
     CHECK(has(readFile(folder / "junit.xml"), R"(failures="1")"));
 }
@@ -168,7 +168,7 @@ TEST_CASE("one unreadable scene does not stop the rest and names stay text") {
 }
 
 TEST_CASE("the settings page lists the settings as they are") {
-    CHECK(has(readFile(LIGHTTIGHT_DOCS "/settings.md"), run("settings").out));
+    CHECK(has(readFile(LIGHTTIGHT_SOURCE "/docs/settings.md"), run("settings").out));
 }
 
 }  // namespace lt::test
