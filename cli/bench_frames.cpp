@@ -10,9 +10,7 @@ namespace lt::cli {
 void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& settings, ivec2 size, Figures& figures) {
     const int runs = gl::isSoftwareRenderer() ? 2 : 24;
     const int framesARun = gl::isSoftwareRenderer() ? 2 : 20;
-    float duration = 0;
-    for (const Animation& animation : tracer.level().scene->animations)
-        duration = std::max(duration, animation.duration);
+    const float duration = animationSeconds(*tracer.level().scene);
 
     Renderer renderer{tracer.level()};
     renderer.setBake(bake);

@@ -23,8 +23,6 @@ public:
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
     void drawBlended(const gl::Framebuffer& target, float glare) const;
 
-    float nearPlane() const { return near_; }
-
     gl::Texture distant, near;  ///< alpha is the layer's share of the pixel
     gl::Texture depthAndBone;
     gl::Texture pointAndArea, normalAndAmbient;

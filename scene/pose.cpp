@@ -91,6 +91,12 @@ Pose poseAt(const Scene& scene, double seconds) {
     return evaluate(scene, scene.animations, seconds);
 }
 
+float animationSeconds(const Scene& scene) {
+    float longest = 0;
+    for (const Animation& animation : scene.animations) longest = std::max(longest, animation.duration);
+    return longest;
+}
+
 std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
                                   const Pose& pose) {
     std::vector<Vertex> vertices = primitive.vertices;

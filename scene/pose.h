@@ -15,6 +15,9 @@ Pose restPose(const Scene& scene);
 /// An animation that ends as it began loops; any other stops at its end.
 Pose poseAt(const Scene& scene, double seconds);
 
+/// Of the longest animation; 0 if there is none.
+float animationSeconds(const Scene& scene);
+
 /// Morphed, skinned and placed in the world.
 std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
                                   const Pose& pose);

@@ -25,8 +25,7 @@ void drawPlayback(Ui& ui) {
         picked >= 0)
         ui.viewport.chooseCamera(names[picked]);
     if (player.follower()) settingWidget(ui.bench.settings, "render.cameraGuard", "Camera guard");
-    float duration = 0;
-    for (const Animation& animation : ui.level().scene->animations) duration = std::max(duration, animation.duration);
+    const float duration = animationSeconds(*ui.level().scene);
     if (duration <= 0) return;
     if (float time = std::fmod(float(player.animationTime()), duration);
         ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s"))

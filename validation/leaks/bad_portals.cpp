@@ -27,10 +27,8 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
         clear += int(isClear);
         for (const float sign : {-1.0f, 1.0f}) {
             const auto straight = search.air.arrival(end(sign), portal.axes[2] * sign);
-            if (straight && distance(straight->point, end(sign)) < 1)
+            if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < 1))
                 ++(isClear ? throughClear : throughLeaf)[straight->area];
-            else if (straight && straight->area == AreaId::Exterior)
-                ++(isClear ? throughClear : throughLeaf)[AreaId::Exterior];
         }
     }
     std::vector<AreaId> met;

@@ -33,8 +33,7 @@ struct Turn {
 /// The moments at which the scene's cameras turn steadily on the spot, fastest first.
 std::vector<Turn> steadyTurns(const Replay& replay) {
     constexpr int kMoments = 120;
-    float duration = 0;
-    for (const Animation& animation : replay.scene.animations) duration = std::max(duration, animation.duration);
+    const float duration = animationSeconds(replay.scene);
     std::vector<Turn> turns;
     for (int moment = 1; moment < kMoments && duration > 0 && !replay.scene.cameras.empty(); ++moment) {
         const double time = kLongestStep + (duration - kLongestStep) * moment / kMoments;
