@@ -10,5 +10,7 @@ target_compile_options(lighttight_tests PRIVATE -Og)
 add_dependencies(lighttight_tests lighttight demos)
 catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
+# Without -noreset, Xvfb restarts as its last client leaves, and drops a viewer that is just connecting.
 add_test(NAME "the window answers to keys and the mouse"
-         COMMAND ${XVFB_RUN} -a -s "-screen 0 800x450x24" bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})
+         COMMAND ${XVFB_RUN} -a -s "-screen 0 800x450x24 -noreset"
+                 bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})
