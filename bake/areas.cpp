@@ -66,13 +66,16 @@ bool airMeets(const Polyhedron& a, const Polyhedron& b, const AreaMap& map, cons
 }
 
 /// For each volume, the first volume of its area. In `map`, each volume is still an area of its own.
-std::vector<size_t> groupVolumes(const AreaMap& map, const Solids& solids) {
+/// Inference has already found that the air of its namesakes meets, if only round a corner.
+std::vector<size_t> groupVolumes(const AreaMap& map, const Solids& solids, const Scene& scene) {
+    const auto isInferred = [&](const AreaPart& part) { return scene.areas[size_t(part.area) - 1].volume.inferred; };
     std::vector<std::vector<size_t>> met(map.parts().size());
     parallelFor(met.size(), [&](size_t i) {
         const AreaPart& a = map.parts()[i];
         map.partTree().forEach(a.shape.bounds(), [&](uint j) {
             const AreaPart& b = map.parts()[j];
-            if (a.area != b.area && map.name(a.area) == map.name(b.area) && airMeets(a.shape, b.shape, map, solids))
+            if (a.area != b.area && map.name(a.area) == map.name(b.area) &&
+                ((isInferred(a) && isInferred(b)) || airMeets(a.shape, b.shape, map, solids)))
                 met[i].push_back(size_t(b.area) - 1);
         });
     });
@@ -132,6 +135,15 @@ public:
                    : distance(point, clamp(point, box.min, box.max)) + 0.001f * distance(point, box.centre());
     }
 
+    /// A name that no area has is an error; but where areas are inferred, nobody could have known theirs.
+    bool isUsable(const std::string& name, const std::string& user, Level& level) const {
+        if (byName_.contains(name) || byName_.contains(withoutCopySuffix(name))) return true;
+        if (std::ranges::none_of(scene_.areas, [](const AreaTag& tag) { return tag.volume.inferred; })) return true;
+        level.warnings.push_back(
+            fmt::format("{} '{}', which is none of the inferred areas, so that is ignored", user, name));
+        return false;
+    }
+
     /// Of areas that share the name, the nearest that is not `except`.
     AreaId find(const std::string& name, vec3 near, const std::string& user, std::optional<AreaId> except = {}) const {
         auto found = byName_.find(name);
@@ -160,7 +172,8 @@ private:
 void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& level) {
     portal.back = areas.ofVolume(portal.back);
     portal.front = areas.ofVolume(portal.front);
-    if (tag.joins.empty()) {
+    const std::string user = fmt::format("node '{}': the portal joins", tag.volume.node);
+    if (tag.joins.empty() || !areas.isUsable(tag.joins[0], user, level) || !areas.isUsable(tag.joins[1], user, level)) {
         if (!portal.joinsAreas())
             level.warnings.push_back(
                 fmt::format("node '{}': the portal does not lie between two areas, so it passes no light; "
@@ -168,7 +181,6 @@ void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& l
                             tag.volume.node));
         return;
     }
-    const std::string user = fmt::format("node '{}': the portal joins", tag.volume.node);
     const AreaId a = areas.find(tag.joins[0], portal.centre, user);
     const AreaId b = areas.find(tag.joins[1], portal.centre, user, a);
     if (a == b)
@@ -191,9 +203,11 @@ void forceAreas(Level& level, const AreaNames& areas) {
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
         if (instance.forcedArea.empty()) continue;
-        level.forcedAreas[i] = areas.find(
-            instance.forcedArea, bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(),
-            fmt::format("node '{}': its visArea is", scene.nodeName(instance.node)));
+        const std::string user = fmt::format("node '{}': its visArea is", scene.nodeName(instance.node));
+        if (!areas.isUsable(instance.forcedArea, user, level)) continue;
+        level.forcedAreas[i] =
+            areas.find(instance.forcedArea,
+                       bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(), user);
     }
 }
 
@@ -232,13 +246,15 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Soli
                                          scene.portals[i].volume.node)};
 
     const AreaMap ungrouped{volumeNames, parts, portals, bare.fences()};
-    const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids), scene};
+    const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
     forceAreas(level, areas);
 
     level.cellSizes.resize(areas.names.size());
+    level.inferredAreas.resize(areas.names.size());
     for (size_t v = 0; v < volumes.size(); ++v) {
+        if (scene.areas[v].volume.inferred) level.inferredAreas[size_t(areas.ofVolume(AreaId(v + 1)))] = true;
         std::optional<float>& size = level.cellSizes[size_t(areas.ofVolume(AreaId(v + 1)))];
         if (const std::optional<float> own = scene.areas[v].cellSize) size = std::min(*own, size.value_or(*own));
     }

@@ -163,10 +163,9 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
     constexpr uint kAllParts = (1u << 27) - 1;
     const float radius = 0.87f * site.size;
     const Box around = Box{site.centre, site.centre}.grown(radius);
-    const bool nearBorder =
-        map.portalTree().any(around, [](uint) { return true; }) || map.partTree().any(around, [&](uint i) {
-            return std::abs(map.parts()[i].shape.nearestFace(site.centre).height) < radius + 1.1f * kGrowth;
-        });
+    const bool nearBorder = map.portalTree().any(around) || map.partTree().any(around, [&](uint i) {
+        return std::abs(map.parts()[i].shape.nearestFace(site.centre).height) < radius + 1.1f * kGrowth;
+    });
     if (!nearBorder) return map.placeAt(site.centre).area == AreaId(site.area) ? kAllOwnAir | kAllParts : kAllOwnAir;
     uint mask = 0;
     for (int i = 0; i < 27; ++i) {

@@ -46,7 +46,8 @@ struct Surface {
 struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const AreaMap> areas;
-    std::vector<std::optional<float>> cellSizes;     ///< by area
+    std::vector<std::optional<float>> cellSizes;  ///< by area
+    std::vector<bool> inferredAreas;
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
     std::vector<Surface> surfaces;                   ///< in the order of instances, primitives and indices
     std::vector<Cut> cuts;

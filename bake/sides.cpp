@@ -60,8 +60,8 @@ public:
     uint classify(const Triangle& side) {
         const vec3 normal = side.normal();
         const Triangle lifted{{side[0] + normal * kLift, side[1] + normal * kLift, side[2] + normal * kLift}};
-        const auto always = [](uint) { return true; };
-        if (!map_.partTree().any(lifted.bounds(), always) && !map_.portalTree().any(lifted.bounds(), always))
+
+        if (!map_.partTree().any(lifted.bounds()) && !map_.portalTree().any(lifted.bounds()))
             return SideCodes::encode({});
 
         std::vector<Cutter> cutters;

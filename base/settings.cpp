@@ -23,6 +23,7 @@ std::vector<Setting> describe(Settings& s) {
         {"scene.scale", Number{&s.scene.scale, 0.0001f, 1000}, "Metres per unit of the file."},
         {"scene.animation", &s.scene.animation,
          "The clip to play, where several move the same nodes. By default the first."},
+        {"scene.infer", &s.scene.infer, "Find the areas and portals of a scene that has no areas from its geometry."},
         {"bake.generator", Choice{&s.bake.generator, {"auto", "sweep", "trace"}},
          "sweep uses linked lists on the GPU and trace uses Embree on the CPU; auto takes sweep where there is a GPU."},
         {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8},
@@ -55,8 +56,8 @@ std::vector<Setting> describe(Settings& s) {
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
         {"render.shadowSize", Whole{&s.render.shadowSize, 256, 8192}, "Texels along each of the sun's four cascades."},
         {"render.areaLooks", &s.render.areaLooks,
-         "Outside every scene box, take a look from the area's baked ambient. The viewer starts with it on in a scene "
-         "with no boxes."},
+         "Outside every scene box, take a look from the area's baked ambient. In a scene with no boxes, it starts on "
+         "in the viewer, and in render if the areas are inferred."},
         {"render.timing", Choice{&s.render.timing, {"seconds", "frames"}},
          "frames is the PS2 way: each blend is applied once a frame as tuned for 30 fps, and a blur spans one frame's "
          "motion."},

@@ -24,6 +24,8 @@ struct SceneSettings {
     std::string characters;
     float scale = 1.0f;
     std::string animation;
+    bool infer = true;
+    bool outsideFiles = false;
 
     bool operator==(const SceneSettings&) const = default;
 };
@@ -52,6 +54,8 @@ struct RenderSettings {
     float skyIntensity = 1.0f;
     float clouds = 0.0f;
     float haze = 0.0f;
+    float lampIntensity = 1.0f;
+    bool portalCulling = true;
     bool antiAliasing = true;
     int shadowSize = 2048;
     bool areaLooks = false;

@@ -35,8 +35,9 @@ std::string lowerCase(std::string_view text) {
     return result;
 }
 
+constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 std::string base64(std::string_view bytes) {
-    constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     std::string text;
     for (size_t i = 0; i < bytes.size(); i += 3) {
         unsigned group = 0;
@@ -45,6 +46,19 @@ std::string base64(std::string_view bytes) {
         for (size_t k = 0; k < 4; ++k) text += i + k <= bytes.size() ? kDigits[group >> (18 - 6 * k) & 63] : '=';
     }
     return text;
+}
+
+std::string fromBase64(std::string_view text) {
+    std::string bytes;
+    unsigned group = 0;
+    int bits = 0;
+    for (const char letter : text) {
+        const size_t digit = kDigits.find(letter);
+        if (digit == std::string_view::npos) continue;
+        group = group << 6 | unsigned(digit);
+        if (bits += 6; bits >= 8) bytes += char(group >> (bits -= 8));
+    }
+    return bytes;
 }
 
 std::vector<std::string> splitList(std::string_view text) {

@@ -12,6 +12,8 @@ std::string printable(std::string_view text);
 std::string lowerCase(std::string_view text);
 
 std::string base64(std::string_view bytes);
+/// Skips what is not a digit of base64.
+std::string fromBase64(std::string_view text);
 
 /// Splits at commas and trims each item. Empty items are dropped.
 std::vector<std::string> splitList(std::string_view text);

@@ -37,6 +37,8 @@ struct Arguments {
     std::optional<double> fps;
     std::optional<double> seconds;
     bool json = false;
+    bool named = false;
+    bool overwrite = false;
     bool quiet = false;
 };
 
@@ -47,6 +49,7 @@ int runBake(const Arguments& arguments);
 int runProbe(const Arguments& arguments);
 int runRender(const Arguments& arguments);
 int runValidate(const Arguments& arguments);
+int runInfer(const Arguments& arguments);
 int runAccept(const Arguments& arguments);
 int runBench(const Arguments& arguments);
 int runSettings(const Arguments& arguments);

@@ -5,17 +5,17 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "bake/open_level.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "lsao/bake_file.h"
-#include "scene/load.h"
 
 namespace lt::cli {
 
-Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments) {
-    Settings settings = scene.empty() ? Settings{} : sceneSettings(scene);
+Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments, const Settings& defaults) {
+    Settings settings = scene.empty() ? defaults : sceneSettings(scene, defaults);
     for (const std::string& file : arguments.settingsFiles) applySettings(settings, readJsonFile(file), file);
     for (const std::string& assignment : arguments.assignments) applyAssignment(settings, assignment);
     return settings;
@@ -64,9 +64,13 @@ void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
 }
 
 Level openLevel(const std::filesystem::path& scene, const Settings& settings) {
-    Level level = resolveLevel(std::make_shared<Scene>(loadScene(scene, settings.scene)), progressLine());
+    SideFile side = readSideFile(scene);
+    auto [level, inference] = lt::openLevel({scene, settings.scene}, side, settings.scene.infer, progressLine());
+    if (inference)
+        say(fmt::format("{}: it has no areas, so Lighttight {} (--set scene.infer=false turns that off)",
+                        scene.string(), describe(*inference)));
     for (const std::string& warning : level.warnings) warn(scene.string() + ": " + warning);
-    return level;
+    return std::move(level);
 }
 
 Bake readBake(const std::filesystem::path& file) {
@@ -79,6 +83,11 @@ Bake readBake(const std::filesystem::path& file) {
 
 std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene) {
     if (bake.sceneHash == hashScene(scene)) return {};
+    if (bake.areas->parts().empty() && !scene.areas.empty() && scene.areas[0].volume.inferred)
+        return fmt::format(
+            "{}: the bake is stale: it has no areas, and {} now has inferred ones; bake it again, or add --set "
+            "scene.infer=false",
+            file.string(), scene.path.string());
     return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again", file.string(),
                        scene.path.string());
 }

@@ -8,7 +8,7 @@
 namespace lt::cli {
 
 /// The defaults, then the scene's side file, then --settings, then --set. `scene` may be empty.
-Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments);
+Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments, const Settings& defaults = {});
 
 /// The items of a flag's comma-separated list, each of which must be one of `choices`.
 std::vector<std::string> choicesIn(const char* flag, const std::string& list, const std::vector<std::string>& choices);
@@ -22,7 +22,7 @@ View viewNamed(const std::string& name);
 /// Applies --camera, or --eye and --target.
 void aimCamera(Player& player, const Scene& scene, const Arguments& arguments);
 
-/// Loads and resolves a scene, and prints its warnings.
+/// Loads and resolves a scene, infers its areas if it has none, and prints its warnings.
 Level openLevel(const std::filesystem::path& scene, const Settings& settings);
 
 Bake readBake(const std::filesystem::path& file);

@@ -31,6 +31,7 @@ public:
         addProbe();
         addRender();
         addValidate();
+        addInfer();
         addAccept();
         addBench();
         addSettings();
@@ -156,6 +157,16 @@ private:
             ->type_name("DIR@FPS")
             ->allow_extra_args(false);
         addStoredBake(command);
+    }
+
+    void addInfer() {
+        CLI::App& command =
+            add("infer", runInfer, "Write a scene with areas, portals and scene boxes found from its geometry",
+                "  lighttight infer house.glb -o tagged.glb\n  lighttight infer house.glb -o for-blender.glb --named");
+        addScene(command)->required();
+        command.add_option("-o,--output", a_.output, "A .glb or .gltf")->type_name("OUT")->required();
+        command.add_flag("--named", a_.named, "Write meshes named VIS_, PORTAL_ and SCENEBOX_, which Blender keeps");
+        command.add_flag("--overwrite", a_.overwrite, "Allow OUT to be the scene itself");
     }
 
     void addAccept() {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "render/area_looks.h"
 #include "render/still.h"
 
 namespace lt::cli {
@@ -41,12 +42,15 @@ std::filesystem::path framePath(const std::filesystem::path& folder, int index) 
 }  // namespace
 
 int runRender(const Arguments& arguments) {
-    const Settings settings = settingsFor(arguments.scene, arguments);
+    Settings settings = settingsFor(arguments.scene, arguments);
     const ivec2 size = pictureSize(arguments.size);
     const View view = viewNamed(arguments.view);
     const std::string ending = lowerCase(std::filesystem::path{arguments.output}.extension().string());
     const int frames = frameCount(arguments, ending);
     const Tracer tracer{openLevel(arguments.scene, settings)};
+    if (const Scene& scene = *tracer.level().scene;
+        scene.sceneBoxes.empty() && !scene.areas.empty() && scene.areas[0].volume.inferred)
+        settings = settingsFor(arguments.scene, arguments, {.render = {.areaLooks = true}});
     Player player{tracer};
     aimCamera(player, *tracer.level().scene, arguments);
 

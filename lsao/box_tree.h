@@ -25,6 +25,10 @@ public:
         return false;
     }
 
+    bool any(const Box& query) const {
+        return any(query, [](uint) { return true; });
+    }
+
     void forEach(const Box& query, const auto& visit) const {
         any(query, [&](uint item) {
             visit(item);

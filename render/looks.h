@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lsao/bake.h"
+#include "lsao/area_map.h"
 #include "scene/scene.h"
 
 namespace lt {
@@ -46,8 +46,5 @@ private:
     Look from_;
     float progress_ = 1;
 };
-
-/// For each area, a look that leaves it dim but readable, from the median of its cells.
-std::vector<Look> looksFromBake(const Bake& bake);
 
 }  // namespace lt

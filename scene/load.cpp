@@ -5,9 +5,10 @@
 
 namespace lt {
 
-Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings) {
+SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& settings)
+    : settings_{settings}, untagged_{.path = path, .scale = settings.scale} {
     GltfFile file{path};
-    Scene scene{.path = path, .scale = settings.scale};
+    Scene& scene = untagged_;
     readMaterials(file, scene);
     readMeshes(file, scene);
     const std::vector<int> fileNodes = readNodes(file, scene);
@@ -26,15 +27,26 @@ Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings
              .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
              .placements = readPlacements(file, node)});
     }
-    applyTags(scene, std::move(sources), readSideFile(path), settings);
-    return scene;
+    sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 }
 
-Settings sceneSettings(const std::filesystem::path& path) {
+Scene SceneFile::tagged(const SideFile& side) const& {
+    return SceneFile{*this}.tagged(side);
+}
+
+Scene SceneFile::tagged(const SideFile& side) && {
+    applyTags(untagged_, *sources_, side, settings_);
+    return std::move(untagged_);
+}
+
+Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings) {
+    return SceneFile{path, settings}.tagged(readSideFile(path));
+}
+
+Settings sceneSettings(const std::filesystem::path& path, Settings defaults) {
     const SideFile side = readSideFile(path);
-    Settings settings;
-    applySettings(settings, side.settings, side.path);
-    return settings;
+    applySettings(defaults, side.settings, side.path);
+    return defaults;
 }
 
 }  // namespace lt

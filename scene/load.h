@@ -2,13 +2,32 @@
 
 #include "base/settings.h"
 #include "scene/scene.h"
+#include "scene/side_file.h"
 
 namespace lt {
+
+struct NodeSource;
+
+/// A .gltf or .glb that has been read, before its tags are applied. So other tags need no second reading.
+class SceneFile {
+public:
+    /// Throws InputError.
+    SceneFile(const std::filesystem::path& path, const SceneSettings& settings);
+
+    /// Throws InputError.
+    Scene tagged(const SideFile& side) const&;
+    Scene tagged(const SideFile& side) &&;
+
+private:
+    SceneSettings settings_;
+    Scene untagged_;
+    std::shared_ptr<const std::vector<NodeSource>> sources_;
+};
 
 /// Reads a .gltf or .glb with the tags of its side file. Throws InputError.
 Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings = {});
 
-/// The defaults, under the settings of the scene's side file.
-Settings sceneSettings(const std::filesystem::path& path);
+/// `defaults`, under the settings of the scene's side file.
+Settings sceneSettings(const std::filesystem::path& path, Settings defaults = {});
 
 }  // namespace lt

@@ -80,6 +80,16 @@ struct SceneCamera {
     std::string lensName;  ///< glTF's camera has a name besides its node's
 };
 
+/// A light of KHR_lights_punctual. It shines along its node's -z, and is drawn but not baked.
+struct Lamp {
+    enum class Kind { Point, Spot, Directional };
+    Kind kind = Kind::Point;
+    int node = 0;
+    vec3 intensity{1};  ///< candela, or lux if it is directional
+    float range = 0;    ///< 0 is endless
+    vec2 cone{0};       ///< a spot's inner and outer angles
+};
+
 enum class Interpolation { Linear, Step, CubicSpline };
 
 struct Channel {
@@ -112,6 +122,7 @@ struct Scene {
     std::vector<SceneTexture> textures;
     std::vector<Image> images;
     std::vector<SceneCamera> cameras;
+    std::vector<Lamp> lamps;
     std::vector<Animation> animations;  ///< those that play
     std::vector<AreaTag> areas;
     std::vector<PortalTag> portals;

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "scene/pieces.h"
-#include "scene/tag_values.h"
+#include "scene/tag_shapes.h"
 
 namespace lt {
 namespace {
@@ -16,26 +16,23 @@ namespace {
 /// Floats hold a millimetre out to about this far from the origin.
 constexpr double kMaxReach = 16384;
 constexpr size_t kMaxTriangles = 50'000'000;
-constexpr size_t kMaxFootprintPoints = 1000;
 
-enum class Kind { Area, Portal, SceneBox };
-
-struct VolumeKind {
-    Kind kind;
+struct TagForm {
+    VolumeKind kind;
     std::string extension;
     std::string prefix;
     std::vector<std::string> keys;
 };
 
-const std::vector<VolumeKind>& volumeKinds() {
+const std::vector<TagForm>& tagForms() {
     const auto withShape = [](std::vector<std::string> keys) {
-        keys.insert(keys.end(), {"name", "box", "footprint", "height", "mesh"});
+        keys.insert(keys.end(), {"name", "inferred", "box", "footprint", "height", "mesh", "triangles"});
         return keys;
     };
-    static const std::vector<VolumeKind> kinds{
-        {Kind::Area, "LT_vis_area", "VIS_", withShape({"cellSize"})},
-        {Kind::Portal, "LT_portal", "PORTAL_", withShape({"joins", "open"})},
-        {Kind::SceneBox, "LT_scene_box", "SCENEBOX_",
+    static const std::vector<TagForm> kinds{
+        {VolumeKind::Area, kVolumeExtensions[0], kVolumePrefixes[0], withShape({"cellSize"})},
+        {VolumeKind::Portal, kVolumeExtensions[1], kVolumePrefixes[1], withShape({"joins", "open"})},
+        {VolumeKind::SceneBox, kVolumeExtensions[2], kVolumePrefixes[2],
          withShape({"priority", "exposure", "farDistance", "glare", "bloom", "tint", "afterglow", "transition"})}};
     return kinds;
 }
@@ -107,7 +104,7 @@ public:
         for (int i = 0; i < int(sources_.size()); ++i)
             if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
         for (int i = 0; i < int(sources_.size()); ++i)
-            for (const VolumeKind& kind : volumeKinds()) findVolume(i, kind);
+            for (const TagForm& kind : tagForms()) findVolume(i, kind);
         addInstances(splitList(settings.ignore), splitList(settings.characters));
         placeOrigin();
         const Pose rest = restPose(scene_);
@@ -117,7 +114,7 @@ public:
 private:
     struct Found {
         int node;
-        Kind kind;
+        VolumeKind kind;
         std::string name;
         TagValues tag;
         std::vector<int> shapeNodes;
@@ -186,7 +183,7 @@ private:
         return nodes;
     }
 
-    bool isNamedAs(int node, const VolumeKind& kind) {
+    bool isNamedAs(int node, const TagForm& kind) {
         const std::string& name = scene_.nodes[node].name;
         if (sources_[node].isCamera || !lowerCase(name).starts_with(lowerCase(kind.prefix))) return false;
         if (name.starts_with(kind.prefix)) return true;
@@ -201,7 +198,7 @@ private:
         return !isProp;
     }
 
-    void findVolume(int node, const VolumeKind& kind) {
+    void findVolume(int node, const TagForm& kind) {
         const Json* side = sideTag(node, kind.extension);
         const bool tagged = side || sources_[node].extensions.contains(kind.extension);
         const std::string& name = scene_.nodes[node].name;
@@ -210,7 +207,7 @@ private:
 
         const std::vector<int> meshNodes = meshNodesOf(node);
         TagValues tag = gather(node, kind.extension, kind.keys, meshNodes);
-        const int shapes = int(tag.has("box")) + int(tag.has("footprint")) + int(tag.has("mesh"));
+        const auto shapes = std::ranges::count_if(kShapeKeys, [&](const char* key) { return tag.has(key); });
         const bool removed = side && side->is_null();
         if (shapes > 1 && !side) tag.fail("it has more than one of box, footprint and mesh; keep one");
         if (shapes == 0 && !named && meshNodes.empty() && !removed)
@@ -307,26 +304,13 @@ private:
         return triangles;
     }
 
-    static std::vector<Triangle> boxOf(vec3 size) {
-        const auto box = boxTriangles({-size / 2.0f, size / 2.0f});
-        return {box.begin(), box.end()};
-    }
-
-    static std::vector<Triangle> prismOf(const TagValues& tag) {
-        constexpr const char* kForm = "3 to 1000 points, [[x, z], ...], whose outline does not cross itself";
-        const std::vector<double> xz = tag.numbers("footprint", kForm);
-        std::vector<vec2> outline;
-        for (size_t i = 0; i + 1 < xz.size(); i += 2) outline.emplace_back(xz[i], xz[i + 1]);
-        const bool wellFormed = xz.size() % 2 == 0 && outline.size() <= kMaxFootprintPoints;
-        const std::vector<Triangle> cap = wellFormed ? fillOutline(outline) : std::vector<Triangle>{};
-        if (cap.empty()) tag.reject("footprint", kForm);
-        const auto height = tag.number("height", 0, 1e6);
-        if (!height) tag.fail("it has a footprint and no height; add one");
-        return extrude(cap, {0, *height, 0});
-    }
-
     Volume volumeOf(const Found& found, const Pose& rest) const {
-        Volume volume{found.name, scene_.nodeName(found.node)};
+        Volume volume{.name = found.name,
+                      .node = scene_.nodeName(found.node),
+                      .inferred = found.tag.flag("inferred").value_or(false),
+                      .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
+                      .worldFromShape = rest.worldFromNode[found.node],
+                      .keys = found.tag.all().dump()};
         const auto place = [&](std::vector<Triangle> triangles, int node) {
             for (Triangle& triangle : triangles) {
                 for (vec3& corner : triangle.corners) {
@@ -338,24 +322,20 @@ private:
             }
         };
         const TagValues& tag = found.tag;
-        const Json* side = sideTag(found.node, volumeKinds()[size_t(found.kind)].extension);
-        const bool sideShapes =
-            side && (side->contains("box") || side->contains("footprint") || side->contains("mesh"));
+        const Json* side = sideTag(found.node, tagForms()[size_t(found.kind)].extension);
+        const bool sideShapes = side && hasShape(*side);
         const auto uses = [&](const char* shape) { return tag.has(shape) && (!sideShapes || side->contains(shape)); };
-        if (uses("box")) {
-            const auto size = tag.numbers("box", 3, "[x, y, z]");
-            if (std::ranges::min(size) < 0) tag.reject("box", "sizes that are not negative");
-            place(boxOf({size[0], size[1], size[2]}), found.node);
-        } else if (uses("footprint")) {
-            place(prismOf(tag), found.node);
-        } else if (uses("mesh")) {
+        const auto* shape = std::ranges::find_if(kShapeKeys, uses);
+        if (shape != kShapeKeys.end() && *shape != std::string_view{"mesh"}) {
+            place(shapeOf(tag, *shape), found.node);
+        } else if (shape != kShapeKeys.end()) {
             place(trianglesOf(int(tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0))), found.node);
         } else if (found.shapeNodes.empty()) {
-            place(boxOf(vec3{2}), found.node);
+            place(centredBox(vec3{2}), found.node);
         } else {
             for (const int node : found.shapeNodes) place(trianglesOf(sources_[node].mesh), node);
         }
-        if (volume.triangles.empty() || (found.kind != Kind::Portal && partsOf(volume).parts.empty()))
+        if (volume.triangles.empty() || (found.kind != VolumeKind::Portal && partsOf(volume).parts.empty()))
             tag.fail("its shape is flat or has no size; give it some width, height and depth");
         return volume;
     }
@@ -363,9 +343,9 @@ private:
     void addVolume(const Found& found, const Pose& rest) {
         const TagValues& tag = found.tag;
         Volume volume = volumeOf(found, rest);
-        if (found.kind == Kind::Area) {
+        if (found.kind == VolumeKind::Area) {
             scene_.areas.push_back({std::move(volume), tag.number("cellSize", 0.25, 8)});
-        } else if (found.kind == Kind::Portal) {
+        } else if (found.kind == VolumeKind::Portal) {
             const std::vector<std::string> joins = tag.names("joins");
             if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
             scene_.portals.push_back({std::move(volume), joins, tag.flag("open").value_or(true)});

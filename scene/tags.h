@@ -7,6 +7,12 @@
 
 namespace lt {
 
+enum class VolumeKind { Area, Portal, SceneBox };
+
+/// By VolumeKind.
+constexpr std::array<const char*, 3> kVolumeExtensions{"LT_vis_area", "LT_portal", "LT_scene_box"};
+constexpr std::array<const char*, 3> kVolumePrefixes{"VIS_", "PORTAL_", "SCENEBOX_"};
+
 enum class Role { Static, Dynamic, Character, Ignore };
 
 /// A tagged shape, as it was drawn. Its triangles need not be closed or wound outward.
@@ -14,6 +20,12 @@ struct Volume {
     std::string name;
     std::string node;  ///< for messages
     std::vector<Triangle> triangles;
+    bool inferred = false;  ///< its faults are not the level's
+
+    /// Where it came from, for an editor.
+    int sideIndex = -1;  ///< among the side file's volumes; otherwise it is the scene's own
+    mat4 worldFromShape{1};
+    std::string keys;  ///< its tag, as a JSON object
 };
 
 struct AreaTag {

@@ -30,10 +30,6 @@ std::vector<Case> casesWith(const char* key) {
     return cases;
 }
 
-dvec3 vectorOf(const Json& numbers) {
-    return {numbers[0].get<double>(), numbers[1].get<double>(), numbers[2].get<double>()};
-}
-
 void checkProbes(GeneratorKind generator) {
     for (Case& c : casesWith("probes")) {
         INFO(c.name);
@@ -44,19 +40,10 @@ void checkProbes(GeneratorKind generator) {
             c.name.ends_with("-named") || c.name.ends_with("-short-volumes") || c.name.ends_with("-applied");
         if (isRepeat && generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) continue;
         const Bake bake = bakeOf(Tracer{open(c.scene)}, c.settings.bake);
-        std::vector<double> ratios;
-        for (const Json& probe : c.truth["probes"]) {
-            INFO(probe.dump());
-            const Bake::Reading reading = bake.read(vectorOf(probe["position"]), normalize(vectorOf(probe["normal"])));
-            CHECK(bake.areas->name(reading.area) == probe["area"].get<std::string>());
-            if (const double truth = probe["ambient"]; truth == 0)
-                CHECK(reading.ambient == 0);
-            else
-                ratios.push_back(std::max(reading.ambient / truth, truth / reading.ambient));
-        }
-        std::ranges::sort(ratios);
-        CHECK(ratios[ratios.size() / 2] <= 1.15);
-        CHECK(ratios.back() <= 1.6);
+        checkAmbient(bake, c.truth["probes"]);
+        for (const Json& probe : c.truth["probes"])
+            CHECK(bake.areas->name(bake.read(vectorOf(probe["position"]), normalize(vectorOf(probe["normal"]))).area) ==
+                  probe["area"].get<std::string>());
     }
 }
 

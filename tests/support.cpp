@@ -58,6 +58,25 @@ Bake bakeOf(const Tracer& tracer, const BakeSettings& settings) {
     return bakeLevel(tracer, settings).bake;
 }
 
+dvec3 vectorOf(const Json& numbers) {
+    return {numbers[0].get<double>(), numbers[1].get<double>(), numbers[2].get<double>()};
+}
+
+void checkAmbient(const Bake& bake, const Json& probes) {
+    std::vector<double> ratios;
+    for (const Json& probe : probes) {
+        INFO(probe.dump());
+        const float ambient = bake.read(vectorOf(probe["position"]), normalize(vectorOf(probe["normal"]))).ambient;
+        if (const double truth = probe["ambient"]; truth == 0)
+            CHECK(ambient == 0);
+        else
+            ratios.push_back(std::max(ambient / truth, truth / ambient));
+    }
+    std::ranges::sort(ratios);
+    CHECK(ratios[ratios.size() / 2] <= 1.15);
+    CHECK(ratios.back() <= 1.6);
+}
+
 Shape shell(const Box& air, float wall, const std::vector<Box>& holes) {
     Shape shape;
     Box covered = air;

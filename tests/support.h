@@ -30,6 +30,11 @@ inline Level open(const GltfWriter& scene) {
 BakeSettings quick(GeneratorKind generator = GeneratorKind::Trace, float cellSize = 0.5f);
 Bake bakeOf(const Tracer& tracer, const BakeSettings& settings = quick());
 
+dvec3 vectorOf(const Json& numbers);
+
+/// Against a case's true values: zeros exactly, the median within 1.15x and the worst within 1.6x.
+void checkAmbient(const Bake& bake, const Json& probes);
+
 /// Six slabs round `air`, with the holes cut through them.
 Shape shell(const Box& air, float wall, const std::vector<Box>& holes = {});
 /// Two triangles whose front faces along +axis, or with a negative `sign` the other way. The box is flat.

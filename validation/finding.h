@@ -42,6 +42,15 @@ struct Finding {
     std::vector<std::string> nodes;
     std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
     std::string message;
+    bool isTagged = false;  ///< a tag that a person gave an object causes it
+
+    /// A box that would mend it as a portal: a new one, or in place of the scene's portal `replaces`.
+    struct Mend {
+        mat3 axes;
+        Box box;  ///< along the axes
+        std::optional<uint> replaces;
+    };
+    std::optional<Mend> mend;
 
     std::string id;
     std::optional<std::string> accepted;  ///< the side file's reason

@@ -1,5 +1,7 @@
 #include "viewer/lane.h"
 
+#include "render/area_looks.h"
+
 #include <bit>
 
 namespace lt::viewer {

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "render/camera.h"
+#include "scene/gltf_container.h"
 
 namespace lt::kit {
 namespace {
@@ -180,14 +181,7 @@ void GltfWriter::write(const std::filesystem::path& path) const {
     Json whole = *root_;
     const std::string data = binary_.empty() ? std::string(4, '\0') : binary_;
     whole["buffers"][0]["byteLength"] = data.size();
-    std::string text = whole.dump();
-    text.append(-text.size() % 4, ' ');
-    const auto word = [](size_t value) {
-        const auto bytes = std::bit_cast<std::array<char, 4>>(uint32_t(value));
-        return std::string{bytes.begin(), bytes.end()};
-    };
-    writeFileAtomically(path, "glTF" + word(2) + word(28 + text.size() + data.size()) + word(text.size()) + "JSON" +
-                                  text + word(data.size()) + std::string{"BIN\0", 4} + data);
+    writeFileAtomically(path, encodeGlb(whole, data));
 }
 
 }  // namespace lt::kit

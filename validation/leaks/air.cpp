@@ -1,7 +1,7 @@
 #include "validation/leaks/air.h"
 
+#include "bake/groups.h"
 #include "base/parallel.h"
-#include "validation/leaks/groups.h"
 
 namespace lt {
 namespace {

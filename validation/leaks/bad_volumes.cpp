@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "bake/groups.h"
 #include "scene/pieces.h"
 #include "validation/leaks/checks.h"
-#include "validation/leaks/groups.h"
 
 namespace lt {
 namespace {

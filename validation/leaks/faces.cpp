@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "bake/groups.h"
 #include "base/parallel.h"
 #include "validation/leaks/checks.h"
-#include "validation/leaks/groups.h"
 
 namespace lt {
 namespace {
@@ -177,6 +177,7 @@ void findWrongAreas(LeakSearch& search) {
         const bool forced = level.forcedAreas[level.surfaces[central.surface].instance].has_value();
         if (!forced && area < kLeastWrongArea) continue;
         finding.isError = central.stops > limit;
+        finding.isTagged = forced;
         finding.message =
             fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}",
                         search.nodeOfSurface(central.surface), finding.area, search.map.name(central.litFrom),

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "validation/leaks/groups.h"
+#include "bake/groups.h"
 
 namespace lt {
 namespace {

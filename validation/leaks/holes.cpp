@@ -1,21 +1,21 @@
 #include <fmt/format.h>
 
+#include "bake/groups.h"
+#include "bake/portals.h"
 #include "base/parallel.h"
-#include "validation/leaks/groups.h"
 #include "validation/leaks/hole_shape.h"
 
 namespace lt {
 namespace {
 
-constexpr float kNarrowestOpening = 0.15f;
 constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
 constexpr float kMostUncovered = 0.05f;
 constexpr float kOneFault = 0.5f;  ///< holes this close together are one
 
 FindingKind kindOf(const Hole& hole) {
-    return hole.portal                                         ? FindingKind::BadPortal
-           : hole.width >= kNarrowestOpening * kMeasuringSlack ? FindingKind::MissingPortal
-                                                               : FindingKind::Crack;
+    return hole.portal                       ? FindingKind::BadPortal
+           : hole.width >= kNarrowestOpening ? FindingKind::MissingPortal
+                                             : FindingKind::Crack;
 }
 
 /// The same opening seen from its two rooms, the parts round one portal, or one slit that runs past several rooms.

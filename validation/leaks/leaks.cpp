@@ -6,6 +6,29 @@
 #include "validation/leaks/checks.h"
 
 namespace lt {
+namespace {
+
+/// Where a volume was inferred, a fault in it is not the level's. Cracks and flipped faces are the geometry's own.
+void excuseInference(LeakSearch& search) {
+    const Level& level = search.level;
+    const auto isNearInferred = [&](const Finding& finding) {
+        return search.map.partTree().any(finding.bounds.grown(0.5f), [&](uint i) {
+            return level.inferredAreas[size_t(search.map.parts()[i].area)];
+        });
+    };
+    const bool allInferred = level.inferredAreas.size() > 1 &&
+                             std::count(level.inferredAreas.begin() + 1, level.inferredAreas.end(), false) == 0;
+    for (Finding& finding : search.findings) {
+        const bool isLevels = finding.kind == FindingKind::Crack || finding.kind == FindingKind::FlippedFace ||
+                              finding.isTagged ||
+                              (finding.kind == FindingKind::ThinWall && !search.settings.bake.visAreas);
+        if (isLevels || !(allInferred || isNearInferred(finding))) continue;
+        finding.isError = false;
+        finding.message += " The volumes here are inferred, so this is no error of the level.";
+    }
+}
+
+}  // namespace
 
 std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
     constexpr size_t kMost = 6;
@@ -28,6 +51,7 @@ std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Set
     for (const auto check :
          {findBadVolumes, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
         check(search);
+    excuseInference(search);
     rankAndName(search.findings, tracer.level().scene->origin);
     return std::move(search.findings);
 }

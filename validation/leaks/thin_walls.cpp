@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "bake/groups.h"
 #include "bake/reference.h"
 #include "base/parallel.h"
 #include "validation/leaks/checks.h"
-#include "validation/leaks/groups.h"
 
 namespace lt {
 namespace {

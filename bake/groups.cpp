@@ -1,4 +1,4 @@
-#include "validation/leaks/groups.h"
+#include "bake/groups.h"
 
 #include <map>
 #include <numeric>
