@@ -17,6 +17,7 @@ endif()
 option(LIGHTTIGHT_WERROR "Treat warnings as errors" OFF)
 option(LIGHTTIGHT_TESTS "Build the tests" ON)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
 add_library(lt_options INTERFACE)
@@ -27,18 +28,30 @@ target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-
 # A folder is one library, named lt_FOLDER. The other arguments are what it uses.
 function(add_folder folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/lsao/library/[^/]*$")
     add_library(lt_${folder} STATIC ${sources})
     target_link_libraries(lt_${folder} PUBLIC lt_options ${ARGN})
 endfunction()
 
 add_folder(base glad fmt::fmt nlohmann_json::nlohmann_json TBB::tbb OpenGL::EGL PkgConfig::stb ${TINYEXR_LIBRARY})
 add_folder(lsao glm::glm PkgConfig::zstd PkgConfig::xxhash)
-add_folder(scene lt_base lt_lsao PkgConfig::tinygltf)
+add_folder(scene lt_base lt_lsao PkgConfig::tinygltf PkgConfig::draco ${MESHOPTIMIZER_LIBRARY})
 add_folder(bake lt_scene embree)
 add_folder(render lt_bake)
 add_folder(validation lt_render)
 add_folder(viewer lt_validation glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
 set_source_files_properties(viewer/window.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
+
+file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/lighttight/assets)
+set_source_files_properties(base/files.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_DATA_FROM_BIN="${data_from_bin}")
+
+# What other engines link. It exports its C functions and nothing else.
+add_library(lighttight_library SHARED lsao/library/lighttight.cpp)
+target_link_libraries(lighttight_library PRIVATE lt_lsao)
+target_link_options(lighttight_library PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+set_target_properties(lt_lsao lighttight_library PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                      VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(lighttight_library PROPERTIES OUTPUT_NAME lighttight EXPORT_NAME lighttight SOVERSION 1)
 
 # The demos are made by code: assets/NAME builds assets/NAME/NAME.glb, beside the program.
 file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
@@ -56,7 +69,7 @@ add_custom_target(demos ALL DEPENDS ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
-target_link_libraries(lighttight PRIVATE lt_viewer CLI11::CLI11)
+target_link_libraries(lighttight PRIVATE lt_viewer lt_assets CLI11::CLI11)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
@@ -74,7 +87,8 @@ add_custom_command(
     VERBATIM)
 target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/shaders.cpp)
 
-add_custom_target(program DEPENDS lighttight demos)
+add_custom_target(program DEPENDS lighttight lighttight_library demos)
+include(cmake/install.cmake)
 
 if(LIGHTTIGHT_TESTS)
     enable_testing()

@@ -30,11 +30,12 @@ std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, co
 
 }  // namespace
 
-BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks) {
+BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks, const Bake* earlier) {
     const Stopwatch clock;
     const Level& level = tracer.level();
     report(hooks.progress, "placing cells", 0);
     const CellPlan plan = planCells(tracer, settings);
+    const double placed = clock.seconds();
 
     std::optional<gl::HeadlessContext> context;
     std::unique_ptr<Generator> generator;
@@ -44,26 +45,45 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
     const bool onGpu = generator && !gl::isSoftwareRenderer();
     if (!generator) generator = makeTraceGenerator(tracer, plan, settings);
 
+    const uint64_t surfaceHash = hashSurfaces(*level.scene);
     BakeResult result{.bake = {.origin = level.scene->origin,
                                .areas = level.areas,
                                .layout = plan.layout,
-                               .sceneHash = hashScene(*level.scene),
+                               .sceneHash = surfaceHash + hashVolumes(*level.scene),
+                               .surfaceHash = surfaceHash,
                                .settings = settingsToJson(used, "bake.").dump()},
                       .generator = used.bake.generator};
+    // With a set number of bounces, light from kept cells would have had too many.
+    KeptCells kept;
+    if (earlier && earlier->surfaceHash == surfaceHash && earlier->origin == result.bake.origin &&
+        earlier->settings == result.bake.settings && settings.bounces == kAuto && settings.visAreas) {
+        kept = keepCells(*level.areas, plan, *earlier);
+        generator->takeOver(kept);
+        result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
+    }
+    const double prepared = clock.seconds();
+
     double nextSnapshot = 0;
+    int passes = 0;
     const auto afterPass = [&] {
-        if (!hooks.onSnapshot || clock.seconds() < nextSnapshot) return;
+        if (!hooks.onSnapshot || ++passes < hooks.passesBeforeSnapshot || clock.seconds() < nextSnapshot) return;
         const Stopwatch cost;
         Bake snapshot = result.bake;
         snapshot.cellWords = generator->cellWords();
         hooks.onSnapshot(std::move(snapshot));
         nextSnapshot = clock.seconds() + std::max(0.1, 10 * cost.seconds());
     };
-    const ScheduleTotals totals = runSchedule(*generator, plan, settings, onGpu, hooks.progress, afterPass);
+    const ScheduleTotals totals =
+        runSchedule(*generator, plan, cellsWorthLines(plan, kept), settings, onGpu, hooks.progress, afterPass);
     result.bake.cellWords = generator->cellWords();
     result.bounces = totals.bounces;
     result.lines = totals.lines;
     result.seconds = clock.seconds();
+    result.listBytes = generator->listBytes();
+    result.stageSeconds = {{"placing cells", placed},
+                           {"preparing", prepared - placed},
+                           {"bouncing", totals.settlingSeconds},
+                           {"refining", result.seconds - prepared - totals.settlingSeconds}};
     return result;
 }
 

@@ -11,6 +11,8 @@ struct BakeHooks {
     /// Given the light so far, a few times a second.
     std::function<void(Bake)> onSnapshot;
     std::function<void(const std::string&)> warn;
+    /// The passes before the first snapshot. Each adds a bounce; after three, rooms are worth looking at.
+    int passesBeforeSnapshot = 1;
 };
 
 struct BakeResult {
@@ -19,10 +21,15 @@ struct BakeResult {
     int bounces = 0;
     double lines = 0;  ///< summed over the cells
     double seconds = 0;
+    std::vector<std::pair<const char*, double>> stageSeconds;
+    size_t keptCells = 0;
+    size_t listBytes = 0;
 };
 
 /// Uses this thread's OpenGL context, or makes one, if the settings ask for the sweep; with no OpenGL 4.5 it traces.
 /// Throws Cancelled if the progress hook returns false.
-BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks = {});
+/// Given a finished `earlier` bake that differs only in areas and portals, it bakes only what those can affect.
+BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks = {},
+                     const Bake* earlier = nullptr);
 
 }  // namespace lt

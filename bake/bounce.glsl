@@ -1,5 +1,5 @@
 // The ambient that a line takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so
-// far (lsao/sampling.glsl).
+// far (lsao/lsao.glsl).
 
 /// Reads one cell, picked with the weight that interpolation would give it. The mean over lines is the same, for an
 /// eighth of the work, and a surface always has its eight cells.

@@ -1,5 +1,5 @@
 // Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`
-// and `states`, and the bake so far (lsao/sampling.glsl).
+// and `states`, and the bake so far (lsao/lsao.glsl).
 
 /// Adds a pass to a cell's total, of which the fraction `keep` stays.
 CellReport foldPass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST {

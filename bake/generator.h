@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/cell_plan.h"
+#include "bake/kept_cells.h"
 #include "bake/lines.h"
 
 namespace lt {
@@ -24,13 +25,20 @@ public:
     virtual ~Generator() = default;
 
     /// Gives a report for each of the pass's cells. Calls `tick` with the fraction done, which may throw to cancel.
-    virtual std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) = 0;
+    /// They last until the next pass.
+    virtual std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) = 0;
+    /// Before the first pass.
+    virtual void takeOver(const KeptCells& kept) = 0;
 
     /// From now on surfaces take their brightness from the result of that pass: one more bounce.
     virtual void feedBack(uint pass) = 0;
 
     /// The mean of the passes, as a bake stores it.
     virtual std::vector<uint> cellWords() = 0;
+    /// How many it has traced against the surfaces.
+    virtual double rays() const { return 0; }
+    /// The most that its lists have taken.
+    virtual size_t listBytes() const { return 0; }
 };
 
 /// Embree on all cores. The arguments must outlive it.

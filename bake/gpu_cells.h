@@ -5,7 +5,7 @@
 
 namespace lt {
 
-/// A cell layout on the GPU, for lsao/buffers.glsl.
+/// A cell layout on the GPU, for lsao/lsao.glsl.
 struct GpuLayout {
     explicit GpuLayout(const CellLayout& layout)
         : grids{"the grids", layout.grids},

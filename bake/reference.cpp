@@ -62,7 +62,7 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
     return {direction, cosineDensity / density};
 }
 
-float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random) const {
+float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<uint>* portals) const {
     constexpr int kEndless = 1000;
     float carried = 1;
     float reflected = 1;  // the product of the albedos, over the chances of surviving so far
@@ -74,6 +74,9 @@ float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random)
         if (sight.isBack() ||
             (kind_ == ReferenceKind::Portal && !tracer_.hasRoute(from, bounce.direction, area, sight)))
             return 0;
+        if (portals && sight.place.area != area)
+            for (const uint portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))
+                portals->insert(portal);
         carried *= bounce.weight;
         if (sight.kind == Sight::Kind::Sky)
             return carried * reflected * (bounce.direction.y < 0 ? settings_.belowHorizon : 1);
@@ -93,6 +96,21 @@ Estimate Reference::estimate(vec3 point, vec3 normal, AreaId area, int paths, ui
     Estimate estimate;
     for (int i = 0; i < paths; ++i) estimate.add(tracePath(point, normal, area, random));
     return estimate;
+}
+
+std::map<uint, float> Reference::portalShares(vec3 point, vec3 normal, AreaId area, int paths) const {
+    Random random{uint(settings_.seed)};
+    std::map<uint, float> shares;
+    float total = 0;
+    for (int i = 0; i < paths; ++i) {
+        std::set<uint> portals;
+        const float light = tracePath(point, normal, area, random, &portals);
+        if (light <= 0) continue;
+        total += light;
+        for (const uint portal : portals) shares[portal] += light;
+    }
+    for (auto& [portal, share] : shares) share /= total;
+    return shares;
 }
 
 Estimate Reference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {

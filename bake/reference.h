@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include "bake/tracer.h"
 #include "base/random.h"
 #include "base/settings.h"
@@ -33,6 +35,9 @@ public:
     /// The same on all cores.
     Estimate estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const;
 
+    /// By portal, the share of the point's light that has come through it. Light may pass several.
+    std::map<uint, float> portalShares(vec3 point, vec3 normal, AreaId area, int paths) const;
+
 private:
     /// A portal's opening, as a rectangle to aim paths at.
     struct Opening {
@@ -46,7 +51,7 @@ private:
     };
 
     Bounce scatter(vec3 point, vec3 normal, AreaId area, Random& random) const;
-    float tracePath(vec3 point, vec3 normal, AreaId area, Random& random) const;
+    float tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<uint>* portals = nullptr) const;
 
     const Tracer& tracer_;
     ReferenceKind kind_;

@@ -2,11 +2,13 @@
 
 #include <bit>
 
+#include "base/parallel.h"
 #include "base/random.h"
 
 namespace lt {
 namespace {
 
+constexpr size_t kBlock = 16384;  ///< cells that a thread takes at a time
 constexpr int kMostBounces = 64;
 constexpr int kLeastRefiningPasses = 4;
 constexpr uint kLinesToFindAir = 128;    ///< a cell that has met no air after these is filled, and gets no more
@@ -40,26 +42,28 @@ private:
 
 class Schedule {
 public:
-    Schedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu,
-             const Progress& progress, const std::function<void()>& afterPass)
+    Schedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells, const BakeSettings& settings,
+             bool onGpu, const Progress& progress, const std::function<void()>& afterPass)
         : generator_{generator},
           plan_{plan},
           settings_{settings},
           progress_{progress},
           afterPass_{afterPass},
           lineBudget_{onGpu ? 2e9 : 3e7},
-          withAir_{cellsWorthLines(plan)} {
+          withAir_{std::move(cells)} {
         linesAPass_ = std::bit_floor(uint(std::clamp(lineBudget_ / 24 / double(plan.sites.size()), 32.0, 256.0)));
     }
 
     /// Each pass is lit by the one before, noise and all. The light rule is linear, so the mean of the passes after the
     /// bounces have settled is the answer, and they go on bouncing at full speed meanwhile.
     ScheduleTotals bounceUntilSettled() {
+        const Stopwatch clock;
         Settling settling{plan_.layout->grids.size()};
         for (bool settled = false; !settled && totals_.bounces < kMostBounces; ++totals_.bounces) {
             const auto done = [](int bounces) { return kSettlingShare * (1 - std::pow(0.85f, float(bounces))); };
-            settled = settling.add(areaMeans(bounce(done(totals_.bounces), done(totals_.bounces + 1))));
+            settled = settling.add(bounce(done(totals_.bounces), done(totals_.bounces + 1)));
         }
+        totals_.settlingSeconds = clock.seconds();
         refine(true, 1, {kSettlingShare, 1});
         return totals_;
     }
@@ -82,60 +86,74 @@ public:
     }
 
 private:
-    std::vector<CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep, const char* stage,
-                                vec2 span) {
+    std::span<const CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep,
+                                    const char* stage, vec2 span) {
         totals_.lines += double(cells.size()) * double(lines.size());
         const auto tick = [&](float done) {
             report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done)));
         };
-        std::vector<CellReport> reports;
+        std::span<const CellReport> reports;
         if (!cells.empty()) reports = generator_.run({++passes_, cells, std::move(lines), keep}, tick);
         afterPass_();
         return reports;
     }
 
-    /// One pass through all cells, which then lights the next.
-    std::vector<std::pair<uint, CellReport>> bounce(float from, float to) {
-        const std::vector<CellReport> reports = run(
-            withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f, "bouncing", {from, to});
+    /// One pass through all cells, which then lights the next. Gives each area's mean.
+    std::vector<double> bounce(float from, float to) {
+        const auto reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f,
+                                 "bouncing", {from, to});
         generator_.feedBack(passes_);
-        std::vector<std::pair<uint, CellReport>> byCell;
-        for (size_t i = 0; i < reports.size(); ++i)
-            if (reports[i].totalAir > 0 || passes_ * linesAPass_ < kLinesToFindAir)
-                byCell.emplace_back(withAir_[i], reports[i]);
-        withAir_.clear();
-        for (const auto& [cell, report] : byCell) withAir_.push_back(cell);
-        return byCell;
+        std::vector<double> means = areaMeans(reports);
+        if (passes_ == (kLinesToFindAir + linesAPass_ - 1) / linesAPass_)
+            withAir_ = parallelCollect<uint>(reports.size(), kBlock, [&](size_t i, std::vector<uint>& cells) {
+                if (reports[i].totalAir > 0) cells.push_back(withAir_[i]);
+            });
+        return means;
     }
 
-    std::vector<double> areaMeans(const std::vector<std::pair<uint, CellReport>>& reports) const {
+    std::vector<double> areaMeans(std::span<const CellReport> reports) const {
+        struct Run {
+            uint grid;
+            double light = 0;
+            double air = 0;
+        };
         std::vector<double> light(plan_.layout->grids.size());
         std::vector<double> air(light.size());
-        for (const auto& [cell, report] : reports) {
-            light[plan_.sites[cell].grid] += report.ambient * report.air;
-            air[plan_.sites[cell].grid] += report.air;
+        const auto add = [&](size_t i, std::vector<Run>& runs) {
+            const uint grid = plan_.sites[withAir_[i]].grid;
+            if (runs.empty() || runs.back().grid != grid) runs.push_back({grid});
+            runs.back().light += reports[i].ambient * reports[i].air;
+            runs.back().air += reports[i].air;
+        };
+        for (const Run& run : parallelCollect<Run>(reports.size(), kBlock, add)) {
+            light[run.grid] += run.light;
+            air[run.grid] += run.air;
         }
         for (size_t area = 0; area < light.size(); ++area) light[area] /= std::max(air[area], 1e-20);
         return light;
     }
 
     /// The cells of the bricks that are still noisy. A brick is judged whole: one cell's few passes say too little.
-    std::vector<uint> noisyCells(const std::vector<uint>& cells, const std::vector<CellReport>& reports) const {
+    std::vector<uint> noisyCells(const std::vector<uint>& cells, std::span<const CellReport> reports) const {
+        constexpr size_t kBricks = 1024;
         const std::vector<LsaoBrick>& bricks = plan_.layout->bricks;
-        std::vector<uint> noisy;
-        for (size_t first = 0, last = 0; first < cells.size(); first = last) {
-            const auto next = std::ranges::upper_bound(bricks, cells[first], {}, &LsaoBrick::firstCell);
-            float variance = 0;
-            float air = 0;
-            for (; last < cells.size() && (next == bricks.end() || cells[last] < next->firstCell); ++last) {
-                variance += reports[last].variance * reports[last].totalAir;
-                air += reports[last].totalAir;
-            }
-            if (variance <= air * settings_.noise * settings_.noise && settings_.noise > 0) continue;
-            for (size_t i = first; i < last; ++i)
-                if (reports[i].totalAir > 0) noisy.push_back(cells[i]);
-        }
-        return noisy;
+        return parallelCollect<uint>(
+            (bricks.size() + kBricks - 1) / kBricks, 1, [&](size_t block, std::vector<uint>& noisy) {
+                size_t last = std::ranges::lower_bound(cells, bricks[block * kBricks].firstCell) - cells.begin();
+                for (size_t b = block * kBricks; b < std::min((block + 1) * kBricks, bricks.size()); ++b) {
+                    const uint end = b + 1 < bricks.size() ? bricks[b + 1].firstCell : plan_.layout->cellCount;
+                    const size_t first = last;
+                    float variance = 0;
+                    float air = 0;
+                    for (; last < cells.size() && cells[last] < end; ++last) {
+                        variance += reports[last].variance * reports[last].totalAir;
+                        air += reports[last].totalAir;
+                    }
+                    if (variance <= air * settings_.noise * settings_.noise && settings_.noise > 0) continue;
+                    for (size_t i = first; i < last; ++i)
+                        if (reports[i].totalAir > 0) noisy.push_back(cells[i]);
+                }
+            });
     }
 
     /// Starts the cells' totals afresh, and adds passes while any are noisy, up to a `part`th of the lines allowed.
@@ -180,16 +198,16 @@ private:
 
 }  // namespace
 
-std::vector<uint> cellsWorthLines(const CellPlan& plan) {
-    std::vector<uint> cells;
-    for (uint cell = 0; cell < plan.sites.size(); ++cell)
-        if (plan.sites[cell].ownAir != kAllOwnAir) cells.push_back(cell);
-    return cells;
+std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept) {
+    return parallelCollect<uint>(plan.sites.size(), kBlock, [&](size_t cell, std::vector<uint>& cells) {
+        if (plan.sites[cell].ownAir != kAllOwnAir && !kept.has(cell)) cells.push_back(uint(cell));
+    });
 }
 
-ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, const BakeSettings& settings, bool onGpu,
-                           const Progress& progress, const std::function<void()>& afterPass) {
-    Schedule schedule{generator, plan, settings, onGpu, progress, afterPass};
+ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,
+                           const BakeSettings& settings, bool onGpu, const Progress& progress,
+                           const std::function<void()>& afterPass) {
+    Schedule schedule{generator, plan, std::move(cells), settings, onGpu, progress, afterPass};
     return settings.bounces == kAuto ? schedule.bounceUntilSettled() : schedule.bounceExactly(settings.bounces);
 }
 

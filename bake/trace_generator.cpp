@@ -28,18 +28,24 @@ public:
           states_(plan.sites.size()),
           source_(cellWordCount(plan.sites.size())) {}
 
-    std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
-        std::vector<CellReport> reports(pass.cells.size());
+    std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
+        reports_.resize(pass.cells.size());
         const CellUpdate update = updateFrom(source_);
         const size_t chunk = (size_t{256} << 10) * coreCount() / pass.lines.size() + 1;
-        for (size_t first = 0; first < reports.size(); first += chunk) {
-            tick(float(first) / float(reports.size()));
-            parallelFor(std::min(chunk, reports.size() - first), [&](size_t i) {
+        for (size_t first = 0; first < reports_.size(); first += chunk) {
+            tick(float(first) / float(reports_.size()));
+            parallelFor(std::min(chunk, reports_.size() - first), [&](size_t i) {
                 const uint cell = pass.cells[first + i];
-                reports[first + i] = update.foldPass(cell, traceCell(cell, pass, update), pass.keep, pass.number);
+                reports_[first + i] = update.foldPass(cell, traceCell(cell, pass, update), pass.keep, pass.number);
             });
         }
-        return reports;
+        return reports_;
+    }
+
+    void takeOver(const KeptCells& kept) override {
+        states_ = kept.states(*plan_.layout);
+        source_ = kept.cellWords;
+        lit_ = true;
     }
 
     void feedBack(uint pass) override {
@@ -110,7 +116,7 @@ private:
     CellSums traceCell(uint cell, const Pass& pass, const CellUpdate& cells) const {
         const CellSite& site = plan_.sites[cell];
         const LsaoGrid& grid = plan_.layout->grids[site.grid];
-        const mat3 axes = mat3{vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}} * site.size;
+        const mat3 axes = axesOf(grid) * site.size;
         Random random{pass.lines[0].random, cell};
         vec3 within{random.unit(), random.unit(), random.unit()};
         CellSums sums{};
@@ -130,6 +136,7 @@ private:
     const CellPlan& plan_;
     BakeSettings settings_;
     std::vector<CellState> states_;
+    std::vector<CellReport> reports_;
     std::vector<uint> source_;  ///< the cells that give surfaces their brightness
     bool lit_ = false;
 };

@@ -165,13 +165,24 @@ Sight Tracer::look(vec3 from, vec3 direction, uint random, float reach) const {
     return sight;
 }
 
-bool Tracer::hasRoute(vec3 from, vec3 direction, AreaId start, const Sight& sight) const {
-    if (sight.place.area == start) return true;
+void Tracer::findCrossings(vec3 from, vec3 direction, float reach) const {
     crossings.clear();
     if (const uint around = level_.areas->portalAt(from); around != kNoPortal) crossings.push_back({0, around});
-    trace(scenes_->portals, from, direction, 0, sight.distance, 0);
+    trace(scenes_->portals, from, direction, 0, reach, 0);
     std::sort(crossings.begin(), crossings.end());
+}
 
+std::vector<uint> Tracer::portalsAlong(vec3 from, vec3 direction, float reach) const {
+    findCrossings(from, direction, reach);
+    std::vector<uint> portals;
+    for (const Crossing& crossing : crossings)
+        if (level_.areas->portals()[crossing.portal].open) portals.push_back(crossing.portal);
+    return portals;
+}
+
+bool Tracer::hasRoute(vec3 from, vec3 direction, AreaId start, const Sight& sight) const {
+    if (sight.place.area == start) return true;
+    findCrossings(from, direction, sight.distance);
     uint route = routeFrom(uint(start));
     return std::ranges::any_of(crossings, [&](const Crossing& crossing) {
         const Portal& portal = level_.areas->portals()[crossing.portal];

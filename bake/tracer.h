@@ -35,11 +35,14 @@ public:
     /// Whether the line from a point of area `start` has a route through open portals to the area of what it sees.
     bool hasRoute(vec3 from, vec3 direction, AreaId start, const Sight& sight) const;
 
+    /// The open portals that a line starts in or crosses, nearest first. One may come twice.
+    std::vector<uint> portalsAlong(vec3 from, vec3 direction, float reach) const;
     /// Whether a point is outside every solid, going by what a few lines from it see.
     bool isAir(vec3 point) const;
 
 private:
     struct Scenes;
+    void findCrossings(vec3 from, vec3 direction, float reach) const;
 
     Level level_;
     std::unique_ptr<Scenes> scenes_;

@@ -31,6 +31,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::string readFile(const std::filesystem::path& path) {
     const File file{std::fopen(path.c_str(), "rb")};
     std::string bytes;
+    std::error_code unknown;
+    if (const size_t size = std::filesystem::file_size(path, unknown); !unknown) bytes.reserve(size);
     std::array<char, 65536> block{};
     while (file && !std::feof(file.get()) && !std::ferror(file.get()))
         bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
@@ -60,7 +62,9 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view byt
 }
 
 std::filesystem::path assetPath(std::string_view name) {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "assets" / name;
+    const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const std::filesystem::path built = folder / "assets";
+    return (exists(built / "shrine") ? built : folder / LIGHTTIGHT_DATA_FROM_BIN).lexically_normal() / name;
 }
 
 }  // namespace lt

@@ -9,13 +9,29 @@
 
 namespace lt {
 
+namespace {
+
+/// Copying and printing a value recurse. The parser's own hook for this takes quadratic time in a long list.
+void checkDepth(std::string_view text, const std::filesystem::path& file) {
+    constexpr int kMaxDepth = 200;
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '\\') ++i;
+        if (c == '"') quoted = !quoted;
+        if (quoted) continue;
+        depth += int(c == '[' || c == '{') - int(c == ']' || c == '}');
+        if (depth > kMaxDepth) throw InputError{file, fmt::format("its JSON nests over {} deep", kMaxDepth)};
+    }
+}
+
+}  // namespace
+
 Json parseJson(std::string_view text, const std::filesystem::path& file) {
-    constexpr int kMaxDepth = 200;  // copying and printing a value recurse
+    checkDepth(text, file);
     try {
-        return Json::parse(text, [&](int depth, Json::parse_event_t, const Json&) {
-            if (depth > kMaxDepth) throw InputError{file, fmt::format("its JSON nests over {} deep", kMaxDepth)};
-            return true;
-        });
+        return Json::parse(text);
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
         throw InputError{file, fmt::format("not valid UTF-8 JSON: {:.200}", reason.substr(reason.find(']') + 2))};

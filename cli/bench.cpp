@@ -5,6 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <unistd.h>
+#include "assets/town/town.h"
+#include "bake/open_level.h"
 #include "base/files.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
@@ -14,6 +17,7 @@
 #include "cli/inputs.h"
 #include "lsao/bake_file.h"
 #include "scene/load.h"
+#include "validation/leaks/leaks.h"
 
 namespace lt::cli {
 
@@ -21,7 +25,7 @@ std::string Figures::asTable() const {
     std::string table;
     for (const Row& row : rows_) {
         const int decimals = row.value == std::floor(row.value) || row.value >= 100 ? 0 : row.value >= 1 ? 2 : 3;
-        table += fmt::format("{:<28}{:>12.{}f} {}\n", row.name, row.value, decimals, row.unit);
+        table += fmt::format("{:<34}{:>12.{}f} {}\n", row.name, row.value, decimals, row.unit);
     }
     return table;
 }
@@ -41,48 +45,91 @@ auto timed(Figures& figures, const char* name, const auto& work) {
     return result;
 }
 
-Bake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
-    const gl::PassTimer timer;
-    const BakeResult result = bakeAloud(tracer, settings);
-    figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
-                result.seconds, "s");
-    for (const auto& [name, seconds] : timer.totals()) figures.add("bake/" + name, seconds, "s");
-    figures.add("bake/bounces", result.bounces, "");
-    figures.add("bake/lines", result.lines / 1e6, "M");
-    figures.add("bake/file", double(encodeBake(result.bake).size()) / 1e6, "MB");
-    return result.bake;
+/// Holds a generated town until it has been timed.
+struct ScratchFile {
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / fmt::format("lighttight-town-{}.glb", getpid());
+    ~ScratchFile() {
+        std::error_code missing;
+        remove(path, missing);
+    }
+};
+
+void benchLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+                const std::optional<std::vector<houses::Fault>>& planted, Figures& figures) {
+    std::vector<std::pair<std::string, double>> stages;
+    const Stopwatch clock;
+    const Progress watch = [&, shown = progressLine()](std::string_view stage, float fraction) {
+        if (stages.empty() || stages.back().first != stage) stages.emplace_back(stage, clock.seconds());
+        return shown(stage, fraction);
+    };
+    const std::vector<Finding> findings = findLeaks(tracer, bake, settings, watch);
+    stages.emplace_back("", clock.seconds());
+    figures.add("leaks/check", stages.back().second, "s");
+    for (size_t i = 1; i < stages.size(); ++i)
+        figures.add("leaks/" + stages[i - 1].first, stages[i].second - stages[i - 1].second, "s");
+    figures.add("leaks/errors", double(std::ranges::count_if(findings, &Finding::isError)), "");
+    if (!planted) return;
+    const town::Score score = town::score(*planted, findings, bake.origin);
+    figures.add("leaks/planted", double(planted->size()), "");
+    figures.add("leaks/found", double(score.found), "");
+    figures.add("leaks/false errors", double(score.falseErrors), "");
 }
 
 }  // namespace
 
 int runBench(const Arguments& arguments) {
-    const std::filesystem::path path =
-        arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
-    const Settings settings = settingsFor(path, arguments);
-    const std::vector<std::string> parts = choicesIn("--parts", arguments.parts, {"generators", "bake", "frame"});
+    const std::vector<std::string> parts =
+        choicesIn("--parts", arguments.parts, {"generators", "bake", "error", "leaks", "frame", "edit"});
     const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
-
+    const ivec2 size = pictureSize(arguments.size);
+    std::filesystem::path path =
+        arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
+    const Settings settings = settingsFor(arguments.townShare ? "" : path, arguments);
     Figures figures;
-    const auto scene = timed(figures, "load", [&] { return std::make_shared<Scene>(loadScene(path, settings.scene)); });
-    const gl::HeadlessContext context;
-    const Tracer tracer{timed(figures, "find areas", [&] { return resolveLevel(scene); })};
-    figures.add("triangles", double(scene->triangleCount()), "");
-    if (wants("generators")) benchGenerators(tracer, settings.bake, figures);
-    if (wants("bake") || wants("frame")) {
-        const Bake bake = benchBake(tracer, settings.bake, figures);
-        if (wants("frame")) benchFrames(tracer, bake, settings, pictureSize(arguments.size), figures);
+    const ScratchFile scratch;
+    std::optional<std::vector<houses::Fault>> planted;
+    if (const std::optional<double> share = arguments.townShare) {
+        const town::Town made = town::build(
+            {*share, arguments.seed, arguments.faults.value_or(std::max<size_t>(std::lround(50 * *share), 6))});
+        made.scene.write(path = scratch.path);
+        planted = made.faults;
+        figures.add("buildings", double(made.buildings), "");
     }
+
+    const gl::HeadlessContext context;
+    SideFile side = readSideFile(path);
+    auto scene = timed(figures, "load", [&] { return std::make_shared<Scene>(loadScene(path, settings.scene)); });
+    Level level = timed(figures, "find areas", [&] {
+        return scene->areas.empty() ? lt::openLevel({path, settings.scene}, side, settings.scene.infer).level
+                                    : resolveLevel(scene);
+    });
+    const auto owner = timed(figures, "build the tracer", [&] { return std::make_unique<Tracer>(std::move(level)); });
+    const Tracer& tracer = *owner;
+    figures.add("triangles", double(scene->triangleCount()), "");
+    figures.add("areas", double(tracer.level().areas->names().size() - 1), "");
+    figures.add("portals", double(tracer.level().areas->portals().size()), "");
+
+    if (wants("bake") || wants("error") || wants("leaks") || wants("frame")) {
+        const TimedBake baked = benchBake(tracer, settings.bake, figures);
+        if (wants("error")) benchError(tracer, baked, settings.bake, figures);
+        if (wants("leaks")) benchLeaks(tracer, baked.finished, settings, planted, figures);
+        if (wants("frame")) benchFrames(tracer, baked.finished, settings, size, figures);
+    }
+    if (wants("generators")) benchGenerators(tracer, settings.bake, figures);
+    if (wants("edit")) benchEdit(path, settings, size, figures);
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     figures.add("peak host memory", double(usage.ru_maxrss) / 1e3, "MB");
 
     if (arguments.json)
-        print(formatJson({{"scene", path.string()},
+        print(formatJson({{"scene", arguments.townShare ? "town" : path.string()},
                           {"renderer", gl::rendererName()},
                           {"cores", coreCount()},
                           {"figures", figures.asJson()}}));
     else
-        print(fmt::format("{} on {} and {} cores\n{}", printable(path.filename().string()), gl::rendererName(),
+        print(fmt::format("{} on {} and {} cores\n{}",
+                          arguments.townShare ? "the town" : printable(path.filename().string()), gl::rendererName(),
                           coreCount(), figures.asTable()));
     return kClean;
 }

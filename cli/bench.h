@@ -22,6 +22,16 @@ private:
     std::vector<Row> rows_;
 };
 
+struct TimedBake {
+    Bake firstLight;  ///< with two bounces
+    Bake finished;
+};
+
+TimedBake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figures);
+/// Against the portal reference, at points on the surfaces of rooms.
+void benchError(const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings, Figures& figures);
+/// From closing a portal in the viewer to a picture that shows it.
+void benchEdit(const std::filesystem::path& scene, const Settings& settings, ivec2 size, Figures& figures);
 /// The sweep beside the trace generator, on the same cells and lines.
 void benchGenerators(const Tracer& tracer, const BakeSettings& settings, Figures& figures);
 

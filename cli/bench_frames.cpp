@@ -12,6 +12,7 @@ void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& setting
     const int framesARun = gl::isSoftwareRenderer() ? 2 : 20;
     const float duration = animationSeconds(*tracer.level().scene);
 
+    gl::takePeakBytes();
     Renderer renderer{tracer.level()};
     renderer.setBake(bake);
     Player player{tracer};
@@ -20,7 +21,7 @@ void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& setting
         if (duration == 0 && clock > 0) {
             Camera camera = player.frame().camera;
             camera.rotation = angleAxis(0.01f * std::cos(float(clock) * 3), vec3{0, 1, 0}) * camera.rotation;
-            camera.position += camera.right() * 0.03f;
+            camera.position += (camera.right() * std::cos(float(clock) * 2) + camera.forward()) * 0.03f;
             player.moveCamera(camera);
         }
         renderer.draw(player.advanceTo(clock += 1.0 / 60, settings.render), settings.render, View::Final, size);
@@ -59,6 +60,8 @@ void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& setting
     figures.add("frame/all passes", all * toMilliseconds, "ms");
     figures.add("frame/slowest run", slowest * 1e3, "ms");
     figures.add("frame/by the clock", wall * toMilliseconds, "ms");
+    figures.add("frame/triangles drawn", double(renderer.drawnTriangles()), "");
+    figures.add("frame/peak GPU memory", double(gl::takePeakBytes()) / 1e6, "MB");
 }
 
 }  // namespace lt::cli

@@ -32,10 +32,13 @@ struct Arguments {
     std::string finding;
     std::string reason;
     std::vector<std::string> captures;
-    std::string parts = "generators,bake,frame";
+    std::string parts = "generators,bake,error,leaks,frame";
     double time = 0;
     std::optional<double> fps;
     std::optional<double> seconds;
+    std::optional<double> townShare;
+    std::optional<size_t> faults;
+    unsigned seed = 1;
     bool json = false;
     bool named = false;
     bool overwrite = false;
@@ -51,6 +54,7 @@ int runRender(const Arguments& arguments);
 int runValidate(const Arguments& arguments);
 int runInfer(const Arguments& arguments);
 int runAccept(const Arguments& arguments);
+int runTown(const Arguments& arguments);
 int runBench(const Arguments& arguments);
 int runSettings(const Arguments& arguments);
 

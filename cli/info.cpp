@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "scene/hints.h"
 #include "scene/load.h"
 
 namespace lt::cli {
@@ -49,6 +50,7 @@ int runInfo(const Arguments& arguments) {
     const Settings settings = settingsFor(arguments.scene, arguments);
     const Level level = resolveAreas(std::make_shared<Scene>(loadScene(arguments.scene, settings.scene)));
     for (const std::string& warning : level.warnings) warn(arguments.scene + ": " + warning);
+    for (const std::string& hint : exportHints(*level.scene)) warn(arguments.scene + ": " + hint);
     const Json info = describeLevel(level);
     print(arguments.json ? formatJson(info) : asText(info, level.bounds.size()));
     return kClean;

@@ -33,6 +33,7 @@ public:
         addValidate();
         addInfer();
         addAccept();
+        addTown();
         addBench();
         addSettings();
     }
@@ -185,12 +186,27 @@ private:
         addCamera(command);
     }
 
+    CLI::Option* addTownFlags(CLI::App& command, const char* shareFlag, const char* meaning) {
+        command.add_option("--seed", a_.seed, "The town's")->capture_default_str();
+        command.add_option("--faults", a_.faults, "How many leaks to plant in it")->type_name("N");
+        return command.add_option(shareFlag, a_.townShare, meaning)->type_name("SHARE")->check(CLI::Range(0.0001, 1.0));
+    }
+
+    void addTown() {
+        CLI::App& command = add("town", runTown, "Write a generated town of up to a square kilometre",
+                                "  lighttight town -o town.glb --share 0.01 --faults 6");
+        command.add_option("-o,--output", a_.output, "The file to write")->type_name("OUT.glb")->required();
+        addTownFlags(command, "--share", "Of the full town; by default 1");
+    }
+
     void addBench() {
-        CLI::App& command =
-            add("bench", runBench, "Time the generators, a bake and a frame",
-                "  lighttight bench\n  lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
-        addScene(command);
-        command.add_option("--parts", a_.parts, "What to time")->capture_default_str();
+        CLI::App& command = add("bench", runBench, "Time the generators, a bake, the leak check and a frame",
+                                "  lighttight bench\n  lighttight bench --town 0.01 --parts bake,error,leaks,frame\n  "
+                                "lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
+        CLI::Option* scene = addScene(command);
+        addTownFlags(command, "--town", "Time this share of the generated town")->excludes(scene);
+        command.add_option("--parts", a_.parts, "Any of generators, bake, error, leaks, frame and edit")
+            ->capture_default_str();
         command.add_option("--size", a_.size, "The frame's size")->type_name("WxH")->capture_default_str();
         command.add_flag("--json", a_.json, "Print JSON");
     }

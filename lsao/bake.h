@@ -14,7 +14,8 @@ struct Bake {
     std::shared_ptr<const CellLayout> layout;
     std::vector<uint> cellWords;
     uint64_t sceneHash = 0;
-    std::string settings;  ///< a JSON object of the settings that made it
+    uint64_t surfaceHash = 0;  ///< the part of that which no volume changes; a file does not hold it
+    std::string settings;      ///< a JSON object of the settings that made it
 
     struct Reading {
         float ambient;

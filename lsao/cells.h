@@ -6,7 +6,9 @@
 
 namespace lt {
 
-#include "lsao/tables.glsl"
+#define LSAO_TABLES_ONLY
+#include "lsao/lsao.glsl"
+#undef LSAO_TABLES_ONLY
 
 static_assert(sizeof(LsaoGrid) == 80 && sizeof(LsaoBrick) == 12 && sizeof(LsaoPortal) == 80);  // std430 strides
 static_assert(kLsaoNoPortal == kNoPortal);
@@ -24,9 +26,17 @@ struct CellLayout {
     uint cellCount = 0;
 };
 
+inline mat3 axesOf(const LsaoGrid& grid) {
+    return {vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}};
+}
+
+inline vec3 cellCentre(const LsaoGrid& grid, ivec3 cell) {
+    return axesOf(grid) * (vec3{cell} * grid.cellSize - vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w});
+}
+
 LsaoPortal blendingOf(const Portal& portal);
 
-/// The C++ build of sampling.glsl. It only points at its tables.
+/// The C++ build of lsao.glsl. It only points at its tables.
 struct CellSampler {
     CellSampler(const CellLayout& layout, const std::vector<uint>& cellWords)
         : lsaoGrids{layout.grids.data()},
@@ -36,6 +46,14 @@ struct CellSampler {
 
     float ambient(Place place, vec3 position, vec3 normal, float push = 0) const {
         return lsaoAmbient(uint(place.area), place.portal, position, normal, push);
+    }
+
+    /// +X, -X, +Y, -Y, +Z and -Z of the cell's grid.
+    std::array<float, 6> faces(uint cell) const {
+        const uvec2 codes = lsaoCellCodes(cell);
+        std::array<float, 6> values{};
+        for (int face = 0; face < 6; ++face) values[face] = lsaoDecode(codes[face / 4] >> (face % 4 * 8) & 255u);
+        return values;
     }
 
     const LsaoGrid* lsaoGrids;
@@ -56,7 +74,7 @@ struct CellSampler {
     static auto clamp(auto a, auto low, auto high) { return glm::clamp(a, low, high); }
 
 #define LSAO_CONST const
-#include "lsao/sampling.glsl"
+#include "lsao/lsao.glsl"
 };
 
 }  // namespace lt

@@ -26,7 +26,8 @@ FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings
             .zenithColor = {mix(vec3{0.17f, 0.22f, 0.42f}, vec3{0.24f, 0.42f, 0.76f}, day) * sky, settings.clouds},
             .horizonColor = {mix(vec3{0.9f, 0.6f, 0.42f}, vec3{0.72f, 0.77f, 0.8f}, day) * sky, settings.haze / 1000},
             .farDistance = frame.look.farDistance,
-            .resolveExposure = settings.antiAliasing ? std::exp2(frame.look.exposure + settings.exposure) : 0};
+            .resolveExposure = settings.antiAliasing ? std::exp2(frame.look.exposure + settings.exposure) : 0,
+            .cutHeight = std::min(frame.cutHeight, kNoCut)};
 }
 
 }  // namespace lt

@@ -16,7 +16,18 @@ struct FrameConstants {
     float farDistance;
     float resolveExposure;  ///< what the samples of a pixel are weighed at
     float nearestDrawn;
-    float unused;
+    float cutHeight;
+vec4 lamps;  ///< how many, and what scales them
+};
+
+const float kNoCut = 1e9f;
+const int kMostLamps = 128;
+
+struct LampConstants {
+    vec4 position;   ///< w is its range, or 0
+    vec4 direction;  ///< of its light; w is 1 if it is directional
+    vec4 color;      ///< w is its area
+    vec4 cone;       ///< a spot's light is its cosine times x, plus y
 };
 
 const int kCascades = 4;
@@ -71,6 +82,7 @@ const float kCharacterAlpha = -30000.0f;
 const uint kFrameBlock = 0u;
 const uint kShadowBlock = 1u;
 const uint kMaterialBlock = 2u;
+const uint kLampBlock = 3u;
 const uint kCutsSlot = 4u;
 const uint kPositionsSlot = 5u;
 const uint kVerticesSlot = 6u;

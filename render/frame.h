@@ -14,6 +14,7 @@ struct Frame {
     Look look;
     float step = 0;  ///< seconds since the last frame
     bool first = true;
+    float cutHeight = kInfinity;  ///< what lies above is not drawn, and still casts its shadow
 
     /// Where things were `motionSeconds` ago. After a cut they are where they are now.
     Camera previousCamera;

@@ -7,87 +7,32 @@
 namespace lt {
 namespace {
 
-struct VertexLists {
-    std::vector<vec3> positions;
-    std::vector<DrawnVertex> vertices;
-
-    /// Gives the index of the first.
-    uint add(const std::vector<Vertex>& posed) {
-        const auto halves = [](vec4 v) { return uvec2{packHalf2x16(vec2{v.x, v.y}), packHalf2x16(vec2{v.z, v.w})}; };
-        const auto first = uint(positions.size());
-        for (const Vertex& vertex : posed) {
-            positions.push_back(vertex.position);
-            vertices.push_back({vertex.uv[0], vertex.uv[1], halves(vertex.color), halves({vertex.normal, 0})});
-        }
-        return first;
-    }
-
-    Triangle triangle(const DrawnTriangle& t) const {
-        return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}};
-    }
-};
-
-DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored) {
-    const uint* indices = &primitive.indices[firstIndex];
-    return {
-        {firstVertex + indices[0], firstVertex + indices[mirrored ? 2 : 1], firstVertex + indices[mirrored ? 1 : 2]}};
+/// The four planes round a view.
+std::array<vec4, 4> sidesOf(const mat4& clipFromWorld) {
+    const mat4 rows = transpose(clipFromWorld);
+    return {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]};
 }
 
-bool isWithin(const Box& box, const mat4& clipFromWorld) {
-    const mat4 rows = transpose(clipFromWorld);
-    return std::ranges::all_of(
-        std::array{rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]},
-        [&](vec4 plane) { return dot(plane, vec4{box.centre(), 1}) + dot(abs(vec3{plane}), box.size()) / 2 >= 0; });
+bool isWithin(const Box& box, const std::array<vec4, 4>& sides) {
+    return std::ranges::all_of(sides, [&](vec4 plane) {
+        return dot(plane, vec4{box.centre(), 1}) + dot(abs(vec3{plane}), box.size()) / 2 >= 0;
+    });
 }
 
 }  // namespace
 
-GpuScene::GpuScene(const Level& level, const Skeleton& skeleton)
-    : level_{level}, materials_{*level.scene}, cuts_{"the cuts", level.cuts} {
-    addFixedParts();
+GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
+    : level_{level},
+      materials_{*level.scene},
+      cuts_{"the cuts", level.cuts},
+      fixed_{surfaces.batches,
+             {"the level's positions", surfaces.positions},
+             {"the level's vertices", surfaces.vertices},
+             {"the level's triangles", surfaces.triangles}} {
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
         for (const Batch& batch : geometry->batches)
             hasBlendedParts_ |= drawsBlended(level.scene->materials[batch.material]);
-}
-
-void GpuScene::addFixedParts() {
-    constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
-    constexpr float kBlendedBlock = 1;  // or sorted together
-    const Scene& scene = *level_.scene;
-    const Pose rest = restPose(scene);
-    VertexLists lists;
-    std::vector<DrawnTriangle> triangles;
-    std::map<std::tuple<int, bool, int, int, int>, std::vector<uint>> groups;
-    uint firstVertex = 0;
-    bool mirrored = false;
-    for (const Surface& surface : level_.surfaces) {
-        const Instance& instance = scene.instances[surface.instance];
-        const Primitive& primitive = scene.meshes[instance.mesh].primitives[surface.primitive];
-        if (surface.firstIndex == 0) {
-            firstVertex = lists.add(posedVertices(scene, instance, primitive, rest));
-            mirrored = isMirrored(instance, rest);
-        }
-        if (surface.isDegenerate()) continue;
-        const ivec3 block{floor(surface.triangle.centre() /
-                                (drawsOpaque(scene.materials[primitive.material]) ? kBlock : kBlendedBlock))};
-        groups[{primitive.material, surface.sideCount() == 2, block.x, block.z, block.y}].push_back(
-            uint(triangles.size()));
-        DrawnTriangle& drawn = triangles.emplace_back(triangleAt(primitive, surface.firstIndex, firstVertex, mirrored));
-        drawn.front = surface.sides.x;
-        drawn.back = surface.sideCount() == 2 ? surface.sides.y : kNoArea;
-    }
-    std::vector<DrawnTriangle> ordered;
-    ordered.reserve(triangles.size());
-    for (const auto& [key, members] : groups) {
-        Batch& batch = fixed_.batches.emplace_back(
-            Batch{std::get<0>(key), std::get<1>(key), uint(ordered.size()), uint(members.size())});
-        for (const uint member : members)
-            batch.bounds.add(lists.triangle(ordered.emplace_back(triangles[member])).bounds());
-    }
-    fixed_.positions = {"the level's positions", lists.positions};
-    fixed_.vertices = {"the level's vertices", lists.vertices};
-    fixed_.triangles = {"the level's triangles", ordered};
 }
 
 void GpuScene::addMovingParts(const Skeleton& skeleton) {
@@ -134,7 +79,7 @@ uvec2 GpuScene::sidesOfMoving(const Triangle& triangle) const {
 
 void GpuScene::setPose(const Pose& pose) {
     const Scene& scene = *level_.scene;
-    VertexLists lists;
+    DrawList lists;
     std::vector<DrawnTriangle> triangles = movingTriangles_;
     auto batch = moving_.batches.begin();
     for (size_t i = 0; i < scene.instances.size(); ++i) {
@@ -144,8 +89,9 @@ void GpuScene::setPose(const Pose& pose) {
         const std::optional<AreaId> forced = level_.forcedAreas[i];
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             batch->bounds = {};
-            for (size_t v = lists.add(posedVertices(scene, instance, primitive, pose)); v < lists.positions.size(); ++v)
-                batch->bounds.add(lists.positions[v]);
+            const size_t firstVertex = lists.positions.size();
+            lists.setVertices(firstVertex, posedVertices(scene, instance, primitive, pose));
+            for (size_t v = firstVertex; v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
             const auto always = [](uint) { return true; };
             const bool outdoors = !level_.areas->partTree().any(batch->bounds, always) &&
                                   !level_.areas->portalTree().any(batch->bounds, always);
@@ -153,7 +99,7 @@ void GpuScene::setPose(const Pose& pose) {
                 DrawnTriangle& drawn = triangles[batch->first + t];
                 if (mirrored) std::swap(drawn.corners[1], drawn.corners[2]);
                 const uvec2 sides = forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})}
-                                                       : sidesOfMoving(lists.triangle(drawn));
+                                                       : sidesOfMoving(lists.cornersOf(drawn));
                 drawn.front = sides.x;
                 drawn.back = sides.y;
             };
@@ -192,8 +138,10 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
     glDisable(GL_CULL_FACE);
 }
 
-void GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
+size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
     const bool shadow = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
+    const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
+    size_t triangles = 0;
     glBindVertexArray(noAttributes_.id());
     bindCuts();
     for (const Geometry* geometry : {&fixed_, &moving_}) {
@@ -204,13 +152,18 @@ void GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
             const bool wanted = shadow                  ? !material.clear
                                 : pass == Pass::Blended ? drawsBlended(material)
                                                         : drawsOpaque(material);
-            if (wanted && batch.count > 0 && isWithin(batch.bounds, clipFromWorld)) batches.push_back(&batch);
+            const bool isSeen =
+                shadow || visibleAreas_.empty() || batch.area == AreaId::Exterior || visibleAreas_[size_t(batch.area)];
+            if (!wanted || !isSeen || batch.count == 0 || !isWithin(batch.bounds, sides)) continue;
+            batches.push_back(&batch);
+            triangles += batch.count;
         }
         if (pass == Pass::Blended)
             std::ranges::stable_sort(batches, {},
                                      [&](const Batch* batch) { return -distance(batch->bounds.centre(), eye); });
         drawBatches(*geometry, batches, pass);
     }
+    return triangles;
 }
 
 }  // namespace lt

@@ -3,6 +3,7 @@
 #include "bake/level.h"
 #include "render/bones.h"
 #include "render/constants.h"
+#include "render/draw_list.h"
 #include "render/gpu_materials.h"
 
 namespace lt {
@@ -12,33 +13,27 @@ class GpuScene {
 public:
     enum class Pass { Depth, Opaque, Blended, FixedShadow, MovingShadow };
 
-    GpuScene(const Level& level, const Skeleton& skeleton);
+    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 
     bool hasMovingParts() const { return !moving_.batches.empty(); }
     bool hasBlendedParts() const { return hasBlendedParts_; }
     /// Poses what moves, and finds the places that it is in.
     void setPose(const Pose& pose);
 
+    /// Leaves out the other areas, but for the sun. An empty list leaves out none.
+    void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }
     /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
     /// to near for `eye`.
-    void draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}) const;
+    /// Gives the number of triangles.
+    size_t draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}) const;
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
 
 private:
-    /// Triangles that lie close together and are drawn alike.
-    struct Batch {
-        int material;
-        bool showsBacks;
-        uint first;
-        uint count;
-        Box bounds;
-    };
     struct Geometry {
         std::vector<Batch> batches;
         gl::Buffer positions, vertices, triangles;
     };
 
-    void addFixedParts();
     void addMovingParts(const Skeleton& skeleton);
     uvec2 sidesOfMoving(const Triangle& triangle) const;
     void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
@@ -50,6 +45,7 @@ private:
     Geometry fixed_, moving_;
     std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
     bool hasBlendedParts_ = false;
+    std::vector<bool> visibleAreas_;
 };
 
 }  // namespace lt

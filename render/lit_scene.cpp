@@ -7,6 +7,7 @@
 
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
+#include "render/lamps.h"
 
 namespace lt {
 namespace {
@@ -24,10 +25,12 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) 
     image.setFilter(GL_LINEAR);
 }
 
-LitScene::LitScene(const Level& level, const Skeleton& skeleton)
-    : near_{level.scene->bounds.empty() ? 0.05f
+LitScene::LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
+    : level_{level},
+      culling_{*level.areas},
+      near_{level.scene->bounds.empty() ? 0.05f
                                         : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f)},
-      scene_{level, skeleton},
+      scene_{level, surfaces, skeleton},
       shadows_{*level.scene},
       gBufferProgram_{{"render/mesh.vert", "render/gbuffer.frag"}, hasHoles(*level.scene) ? "#define HOLES" : ""} {
     if (scene_.hasBlendedParts()) blendedProgram_.emplace(std::array{"render/mesh.vert", "render/blended.frag"});
@@ -72,6 +75,7 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_GREATER);
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
+    if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     gBufferProgram_.use();
     gBufferProgram_.set(0, uint(withNormalMaps));
     if (!gl::isSoftwareRenderer()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
@@ -80,9 +84,10 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
         glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
         glDepthFunc(GL_GEQUAL);
     }
-    scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
+    drawnTriangles = scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
+    glDisable(GL_CLIP_DISTANCE1);
     glDisable(GL_DEPTH_TEST);
 }
 
@@ -90,6 +95,7 @@ void LitScene::bindForLighting() const {
     if (gpuLayout_) gpuLayout_->bind(cellWords_);
     scene_.bindCuts();
     shadows_.bind();
+    lamps_.bindUniform(kLampBlock);
     words_.bind(kGBufferUnit);
     emissive_.bind(kGBufferUnit + 1);
     depth_.bind(kGBufferUnit + 2);
@@ -137,16 +143,27 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     constants_ = frameConstants(frame, settings, size, near_);
     std::ranges::copy(samplePositions_, constants_.samplePositions);
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
+    const std::vector<LampConstants> lamps = placeLamps(level_, *frame.pose, frame.camera.position);
+    lamps_.write(lamps);
+    constants_.lamps = {lamps.size(), settings.lampIntensity, 0, 0};
     block_.write(&constants_, sizeof constants_);
     block_.bindUniform(kFrameBlock);
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
 
-    const bool posed = std::exchange(pose_, frame.pose) != frame.pose && scene_.hasMovingParts();
+    const bool hasNewPose = std::exchange(pose_, frame.pose) != frame.pose;
+    const bool posed = hasNewPose && scene_.hasMovingParts();
+    if (hasNewPose && !lamps.empty()) isLit_ = false;
+    const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
+                       constants_.nearestDrawn == 0;
     if (posed) scene_.setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
-    const bool moved = resized || posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
+    const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
+                       posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
                        before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn;
-    if (moved) fillGBuffer(!surfaces);
+    if (moved) {
+        scene_.showOnly(culls ? culling_.visibleAreas(frame.camera, size) : std::vector<bool>{});
+        fillGBuffer(!surfaces);
+    }
     if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
 
     isLit_ = true;
@@ -165,11 +182,13 @@ void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
     depthAndBone.bind(kDepthUnit);
     blendedProgram_->use();
     blendedProgram_->set(0, glare);
+    if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_ONE, GL_SRC1_COLOR, GL_ZERO, GL_ONE);
     scene_.draw(GpuScene::Pass::Blended, clipFromWorld(), constants_.eye);
     glBlendFunc(GL_ONE, GL_ZERO);
     glDisable(GL_BLEND);
+    glDisable(GL_CLIP_DISTANCE1);
 }
 
 }  // namespace lt

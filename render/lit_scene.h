@@ -2,6 +2,7 @@
 
 #include "bake/gpu_cells.h"
 #include "lsao/bake.h"
+#include "render/portal_culling.h"
 #include "render/sun_shadows.h"
 #include "render/views.h"
 
@@ -14,7 +15,7 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size);
 /// those far faster than fragment shaders. What has not changed since the last frame is not done again.
 class LitScene {
 public:
-    LitScene(const Level& level, const Skeleton& skeleton);
+    LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 
     void setBake(const Bake& bake);
 
@@ -23,6 +24,7 @@ public:
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
     void drawBlended(const gl::Framebuffer& target, float glare) const;
 
+    size_t drawnTriangles = 0;  ///< into the G-buffer
     gl::Texture distant, near;  ///< alpha is the layer's share of the pixel
     gl::Texture depthAndBone;
     gl::Texture pointAndArea, normalAndAmbient;
@@ -39,6 +41,8 @@ private:
     void describeSurfaces();
     mat4 clipFromWorld() const;
 
+    const Level& level_;
+    PortalCulling culling_;
     float near_;
     GpuScene scene_;
     SunShadows shadows_;
@@ -49,6 +53,7 @@ private:
     std::optional<GpuLayout> gpuLayout_;
     gl::Buffer cellWords_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
+    gl::Buffer lamps_{"the lamps", kMostLamps * sizeof(LampConstants)};
     gl::Texture words_, emissive_, depth_;
     gl::Framebuffer gBuffer_;
     std::array<vec4, 4> samplePositions_{};
@@ -58,6 +63,7 @@ private:
     FrameConstants constants_{};
     std::shared_ptr<const Pose> pose_;
     bool showsSurfaces_ = false;
+    bool culls_ = false;
     int shadowSize_ = 0;
     bool isLit_ = false;
 };

@@ -37,6 +37,7 @@ void main() {
     faceNormal = normalize(cross(positionOf(triangles[t].corners[1]) - a, positionOf(triangles[t].corners[2]) - a) * 1e4);
     normal = vec3(unpackHalf2x16(vertex.normal.x), unpackHalf2x16(vertex.normal.y).x);
     normal = normal == vec3(0.0) ? faceNormal : normal;
+    gl_ClipDistance[1] = frame.cutHeight - position.y;
     position -= frame.eye.xyz;
     gl_Position = frame.clipFromRelative * vec4(position, 1.0);
     gl_ClipDistance[0] = dot(position, frame.forward.xyz) - frame.nearestDrawn;

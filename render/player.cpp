@@ -136,6 +136,7 @@ Player::Spot Player::spotAt(vec3 point, int current, const RenderSettings& setti
 }
 
 Look Player::lookOf(Spot spot) const {
+    if (triedLook && triedLook->first == spot.box) return triedLook->second;
     if (spot.box != SceneBoxes::kNone) return scene_.sceneBoxes[spot.box].look;
     return size_t(spot.area) < areaLooks.size() ? areaLooks[size_t(spot.area)] : Look{};
 }

@@ -38,7 +38,9 @@ public:
     int activeBox() const { return spot_.box; }
     float blendProgress() const { return blend_.progress(); }
 
-    bool paused = false;          ///< stops the animations, and not the blends
+    bool paused = false;  ///< stops the animations, and not the blends
+    /// A scene box, and a look that is being tried in place of its own.
+    std::optional<std::pair<int, Look>> triedLook;
     std::vector<Look> areaLooks;  ///< for render.areaLooks
 
 private:

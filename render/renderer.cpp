@@ -23,9 +23,9 @@ ImageOf<Channel> readImage(const gl::Texture& texture, GLenum type) {
 
 }  // namespace
 
-Renderer::Renderer(const Level& level)
+Renderer::Renderer(const Level& level, const DrawList& surfaces)
     : skeleton_{*level.scene},
-      lit_{level, skeleton_},
+      lit_{level, surfaces, skeleton_},
       mayGlow_{std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; })} {}
 
 void Renderer::takeValues(const gl::Texture& source, Way way, float exposure) {

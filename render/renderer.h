@@ -11,7 +11,9 @@ namespace lt {
 /// afterglow's history. The level must outlive it.
 class Renderer {
 public:
-    explicit Renderer(const Level& level);
+    explicit Renderer(const Level& level) : Renderer{level, listSurfaces(level)} {}
+    /// For a list that another thread has made.
+    Renderer(const Level& level, const DrawList& surfaces);
 
     void setBake(const Bake& bake) { lit_.setBake(bake); }
 
@@ -24,6 +26,7 @@ public:
     /// In 8-bit sRGB, with the bottom row first.
     const gl::Texture& picture() const { return picture_; }
     Image readPicture() const;
+    size_t drawnTriangles() const { return lit_.drawnTriangles; }
     /// Exposed and linear, before the tone curve; or the plain values of a view that shows surfaces.
     FloatImage readValues() const;
     /// After a view that shows surfaces.

@@ -82,7 +82,7 @@ GltfContainer readContainer(const fs::path& path, bool mayReadOutside) {
     return file;
 }
 
-std::optional<std::string> GltfContainer::readUri(const std::string& uri) const {
+std::optional<std::string> GltfContainer::readUri(const std::string& uri) {
     if (uri.starts_with("data:")) {
         const size_t comma = uri.find(";base64,");
         if (comma == std::string::npos)
@@ -103,11 +103,13 @@ std::optional<std::string> GltfContainer::readUri(const std::string& uri) const 
         if (name.starts_with("file://")) name.erase(0, 7);
         std::error_code unreadable;
         const fs::path file = fs::weakly_canonical(folder / name, unreadable);
+        files.push_back(file);
         if (!fs::is_regular_file(file, unreadable)) continue;
         if (!mayReadOutside && std::ranges::mismatch(folder, file).in1 != folder.end())
             throw InputError{path, fmt::format("it refers to '{:.100}', which is outside its folder; if you trust it, "
                                                "allow that with --set scene.outsideFiles=true",
                                                uri)};
+        if (fs::file_size(file, unreadable) > UINT32_MAX) throw InputError{file, "it is over 4 GB; split the level"};
         return readFile(file);
     }
     return {};

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <vector>
 #include "base/json.h"
 
 namespace lt {
@@ -13,11 +14,12 @@ struct GltfContainer {
     std::filesystem::path path;
     Json root;
     std::string binary;
-    bool mayReadOutside = false;  ///< of its folder
+    bool mayReadOutside = false;               ///< of its folder
+    std::vector<std::filesystem::path> files;  ///< that readUri has looked for
 
     /// The bytes that a buffer's or an image's URI stands for; nothing if it is a file that is missing.
     /// Throws InputError for one that leads to a network, or out of the folder.
-    std::optional<std::string> readUri(const std::string& uri) const;
+    std::optional<std::string> readUri(const std::string& uri);
 };
 
 /// Throws InputError unless it is whole glTF 2.0.

@@ -5,13 +5,17 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include <set>
 #include "base/error.h"
-#include "base/files.h"
+#include "scene/gltf_compression.h"
 
 namespace lt {
 namespace {
 
 constexpr size_t kMaxElements = 150'000'000;
+/// A small file could ask for any number of zeros, or for the same data again and again.
+constexpr size_t kMaxValuesWithNoData = 30'000'000;
+constexpr size_t kMaxValues = 2'000'000'000;
 
 constexpr std::array kExtensions{"LT_vis_area",
                                  "LT_portal",
@@ -23,24 +27,13 @@ constexpr std::array kExtensions{"LT_vis_area",
                                  "KHR_materials_emissive_strength",
                                  "KHR_materials_transmission",
                                  "KHR_materials_ior",
+                                 "KHR_lights_punctual",
+                                 "KHR_draco_mesh_compression",
+                                 "EXT_meshopt_compression",
                                  "EXT_mesh_gpu_instancing"};
 
 bool isSupported(const std::string& extension) {
     return std::ranges::find(kExtensions, extension) != kExtensions.end();
-}
-
-bool keepImage(tinygltf::Image*, int index, std::string*, std::string*, int, int, const unsigned char* bytes, int size,
-               void* owner) {
-    auto& file = *static_cast<GltfFile*>(owner);
-    // tinygltf does not check that an image's buffer view lies inside its buffer.
-    const std::span data{bytes, size_t(size)};
-    const bool overruns = std::ranges::any_of(file.model.bufferViews, [&](const tinygltf::BufferView& view) {
-        return size_t(view.buffer) < file.model.buffers.size() &&
-               view.byteOffset + view.byteLength > file.model.buffers[view.buffer].data.size();
-    });
-    file.images.resize(std::max<size_t>(file.images.size(), index + 1));
-    if (!overruns) file.images[index] = decodeImage(data).value_or(Image{});
-    return true;
 }
 
 template <class T>
@@ -69,50 +62,91 @@ double loadComponent(const uint8_t* bytes, int type, bool normalized) {
     }
 }
 
-/// The JSON chunk of a .glb, once its lengths are known to hold.
-std::string_view jsonChunk(std::string_view glb, const std::filesystem::path& path) {
-    std::array<uint32_t, 5> header{};  // magic, version, length, chunk length, chunk type
-    std::memcpy(header.data(), glb.data(), std::min(glb.size(), sizeof header));
-    if (glb.size() < sizeof header || glb.size() < header[2] || glb.size() - sizeof header < header[3])
-        throw InputError{path, fmt::format("it is cut off after {} bytes; export or copy it again", glb.size())};
-    if (header[1] != 2) throw InputError{path, fmt::format("it is glTF {}; export it as glTF 2.0", header[1])};
-    return glb.substr(sizeof header, header[3]);
-}
-
-void checkRequirements(const Json& root, const std::filesystem::path& path) {
-    if (!root.is_object() || !root.contains("asset") || !root["asset"].is_object())
-        throw InputError{path, "it is JSON but not glTF, as it has no 'asset'; give a .gltf or .glb file"};
-    const Json version = root["asset"].value("minVersion", root["asset"].value("version", Json{}));
-    const bool anyMinor = !root["asset"].contains("minVersion");
-    if (!version.is_string() || !(anyMinor ? version.get<std::string>().starts_with("2.") : version == "2.0"))
-        throw InputError{path, fmt::format("it needs glTF version {}; export it as glTF 2.0", quoteJson(version))};
-    for (const Json& extension : root.value("extensionsRequired", Json::array()))
+void checkExtensions(const GltfContainer& file, std::vector<std::string>& warnings) {
+    for (const Json& extension : file.root.value("extensionsRequired", Json::array()))
         if (!extension.is_string() || !isSupported(extension))
-            throw InputError{path,
+            throw InputError{file.path,
                              fmt::format("it requires the extension {}, which Lighttight lacks; export it without",
                                          quoteJson(extension))};
+    std::set<std::string> told;
+    for (const Json& extension : file.root.value("extensionsUsed", Json::array()))
+        if (extension.is_string() && !isSupported(extension) && told.insert(extension).second)
+            warnings.push_back(
+                fmt::format("it uses the extension {}, which Lighttight lacks and goes without", quoteJson(extension)));
+}
+
+std::vector<std::string> readBuffers(GltfContainer& file) {
+    std::vector<std::string> buffers;
+    for (const Json& buffer : file.root.value("buffers", Json::array())) {
+        const std::string uri = buffer.value("uri", "");
+        if (uri.empty()) {  // a .glb's chunk, or one that meshopt fills
+            buffers.push_back(std::exchange(file.binary, {}));
+            continue;
+        }
+        std::optional<std::string> bytes = file.readUri(uri);
+        if (!bytes)
+            throw InputError{file.path,
+                             fmt::format("its data file '{:.100}' is missing; put it beside the scene", uri)};
+        if (bytes->size() < buffer.value("byteLength", size_t{0}))
+            throw InputError{file.path,
+                             fmt::format("its data '{:.40}' is cut off after {} bytes; export or copy it again", uri,
+                                         bytes->size())};
+        buffers.push_back(std::move(*bytes));
+    }
+    return buffers;
 }
 
 }  // namespace
 
-GltfFile::GltfFile(std::filesystem::path file) : path{std::move(file)} {
-    const std::string bytes = readFile(path);
-    if (bytes.size() > UINT32_MAX) throw InputError{path, "it is over 4 GB; split the level"};
-    const bool binary = bytes.starts_with("glTF");
-    checkRequirements(parseJson(binary ? jsonChunk(bytes, path) : bytes, path), path);
+GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::move(file)} {
+    GltfContainer container = readContainer(path, mayReadOutside);
+    try {
+        checkExtensions(container, warnings);
+        buffers_ = readBuffers(container);
+        decompress(container, buffers_);
 
-    tinygltf::TinyGLTF loader;
-    loader.SetStoreOriginalJSONForExtrasAndExtensions(true);
-    loader.SetImageLoader(keepImage, this);
-    std::string error;
-    std::string warning;
-    const std::string folder = absolute(path).parent_path();
-    const bool loaded =
-        binary ? loader.LoadBinaryFromMemory(&model, &error, &warning, reinterpret_cast<const uint8_t*>(bytes.data()),
-                                             uint(bytes.size()), folder)
-               : loader.LoadASCIIFromString(&model, &error, &warning, bytes.data(), uint(bytes.size()), folder);
-    if (!loaded) fail(fmt::format("is not whole, valid glTF ({:.300})", error.substr(0, error.find('\n'))));
-    images.resize(model.images.size());
+        // tinygltf would open any path, and knows neither codec, so it is given no buffers and no images.
+        const Json imageList = container.root.value("images", Json::array());
+        container.root.erase("buffers");
+        container.root.erase("images");
+        const std::string text = std::exchange(container.root, {}).dump();
+        tinygltf::TinyGLTF loader;
+        loader.SetStoreOriginalJSONForExtrasAndExtensions(true);
+        std::string error;
+        std::string warning;
+        if (!loader.LoadASCIIFromString(&model, &error, &warning, text.data(), uint(text.size()), ""))
+            fail(fmt::format("is not whole, valid glTF ({:.300})", error.substr(0, error.find('\n'))));
+        for (const Json& image : imageList) images.push_back(readImage(container, image));
+    } catch (const Json::exception& error) {
+        const std::string_view reason = error.what();
+        fail(fmt::format("is not whole, valid glTF ({:.200})", reason.substr(reason.find(']') + 2)));
+    }
+    files = std::move(container.files);
+}
+
+Image GltfFile::readImage(GltfContainer& container, const Json& entry) {
+    const std::string uri = entry.value("uri", "");
+    std::optional<std::string> own;
+    std::span<const uint8_t> bytes;
+    std::string problem = "is missing";
+    if (uri.empty()) {
+        const int view = entry.value("bufferView", -1);
+        bytes = bytesOf(view, 0, item(model.bufferViews, view, "buffer view").byteLength);
+    } else {
+        try {
+            own = container.readUri(uri);
+        } catch (const InputError& refusal) {
+            problem = fmt::format("is not read ({})", refusal.what());
+        }
+        if (own) bytes = {reinterpret_cast<const uint8_t*>(own->data()), own->size()};
+    }
+    if (!bytes.empty()) {
+        if (std::optional<Image> image = decodeImage(bytes)) return std::move(*image);
+        problem = fmt::format("is not a whole PNG or JPEG of at most {} pixels a side", kMaxImageSide);
+    }
+    warnings.push_back(fmt::format("image {} ('{:.80}') {}; its materials go without it", images.size(),
+                                   uri.empty() || uri.starts_with("data:") ? entry.value("name", "") : uri, problem));
+    return {};
 }
 
 void GltfFile::fail(const std::string& problem) const {
@@ -126,11 +160,11 @@ vec4 GltfFile::Numbers::at(size_t i, vec4 padding) const {
 
 std::span<const uint8_t> GltfFile::bytesOf(int view, size_t offset, size_t length) const {
     const tinygltf::BufferView& range = item(model.bufferViews, view, "buffer view");
-    const std::vector<uint8_t>& data = item(model.buffers, range.buffer, "buffer").data;
+    const std::string& data = item(buffers_, range.buffer, "buffer");
     if (range.byteOffset > data.size() || range.byteLength > data.size() - range.byteOffset ||
         offset > range.byteLength || length > range.byteLength - offset)
         fail(fmt::format("has data that runs past the end of buffer view {}", view));
-    return std::span{data}.subspan(range.byteOffset + offset, length);
+    return {reinterpret_cast<const uint8_t*>(data.data()) + range.byteOffset + offset, length};
 }
 
 void GltfFile::readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const {
@@ -149,6 +183,9 @@ GltfFile::Numbers GltfFile::read(int accessor) const {
     const tinygltf::Accessor& a = item(model.accessors, accessor, "accessor");
     if (a.count > kMaxElements) fail(fmt::format("has {} elements in accessor {}", a.count, accessor));
     Numbers numbers{size_t(tinygltf::GetNumComponentsInType(a.type))};
+    valuesRead_ += a.count * numbers.width;
+    if (valuesRead_ > kMaxValues || (a.bufferView < 0 && a.count * numbers.width > kMaxValuesWithNoData))
+        fail(fmt::format("has far more elements than data, by accessor {}", accessor));
     if (a.bufferView >= 0)
         readElements(numbers, a.bufferView, a.byteOffset, a.count, a.componentType, a.normalized);
     else
@@ -167,8 +204,8 @@ GltfFile::Numbers GltfFile::read(int accessor) const {
                         &numbers.values[size_t(indices.values[i]) * values.width]);
         }
     }
-    if (!std::ranges::all_of(numbers.values, [](double value) { return std::isfinite(value); }))
-        fail(fmt::format("has a value that is not a number in accessor {}", accessor));
+    if (!std::ranges::all_of(numbers.values, [](double value) { return std::abs(value) < 1e30; }))
+        fail(fmt::format("has a value that is not a number, or is endless, in accessor {}", accessor));
     return numbers;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/json.h"
+#include "scene/gltf_container.h"
 #include "scene/scene.h"
 
 namespace lt {
@@ -12,11 +13,14 @@ namespace lt {
 /// A parsed .gltf or .glb. tinygltf checks little, so every index and range is checked here as it is used.
 class GltfFile {
 public:
-    explicit GltfFile(std::filesystem::path file);
+    GltfFile(std::filesystem::path file, bool mayReadOutside);
 
     std::filesystem::path path;
     tinygltf::Model model;
     std::vector<Image> images;  ///< as model.images; empty where one is missing or cannot be decoded
+
+    std::vector<std::filesystem::path> files;  ///< that it refers to
+    std::vector<std::string> warnings;
 
     [[noreturn]] void fail(const std::string& problem) const;
 
@@ -44,6 +48,10 @@ public:
 private:
     std::span<const uint8_t> bytesOf(int view, size_t offset, size_t length) const;
     void readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const;
+    Image readImage(GltfContainer& container, const Json& entry);
+
+    std::vector<std::string> buffers_;
+    mutable size_t valuesRead_ = 0;
 };
 
 /// Fills the scene's materials, textures and images. The last material is for primitives that have none.
@@ -58,6 +66,7 @@ std::vector<int> readNodes(const GltfFile& file, Scene& scene);
 /// Fills the scene's cameras, skins and animations. `playing` names an animation, or is empty.
 void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const std::string& playing, Scene& scene);
 
+void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& scene);
 /// The places of a node's mesh: one, or those of EXT_mesh_gpu_instancing.
 std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& node);
 

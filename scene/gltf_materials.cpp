@@ -70,11 +70,6 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
 
 void readMaterials(GltfFile& file, Scene& scene) {
     scene.images = std::move(file.images);
-    for (size_t i = 0; i < scene.images.size(); ++i)
-        if (scene.images[i].channels.empty())
-            scene.warnings.push_back(
-                fmt::format("image {} ('{:.80}') is missing or is not a PNG or JPEG; its materials go without it", i,
-                            file.model.images[i].uri.empty() ? file.model.images[i].name : file.model.images[i].uri));
     for (const tinygltf::Texture& source : file.model.textures) {
         SceneTexture& texture = scene.textures.emplace_back();
         if (source.source >= 0 && !file.item(scene.images, source.source, "image").channels.empty())

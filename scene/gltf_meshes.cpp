@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/error.h"
 #include "scene/gltf_file.h"
 
 namespace lt {
@@ -59,6 +60,38 @@ void dropEmptyTriangles(Primitive& primitive) {
     primitive.indices = std::move(kept);
 }
 
+/// How finely the file could store the positions, in the mesh's units.
+float positionStep(const GltfFile& file, const tinygltf::Primitive& source, const Primitive& primitive) {
+    Box box;
+    for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
+    if (box.empty()) return 0;
+    // Draco's bits are not in the JSON; Blender's default is 14.
+    if (source.extensions.contains("KHR_draco_mesh_compression")) return maxOf(box.size()) / 16383;
+    const tinygltf::Accessor& accessor = file.model.accessors[source.attributes.at("POSITION")];
+    if (accessor.componentType == TINYGLTF_COMPONENT_TYPE_FLOAT) return maxOf(max(-box.min, box.max)) * 0x1p-23f;
+    return accessor.normalized ? std::exp2(-8 * float(tinygltf::GetComponentSizeInBytes(accessor.componentType))) : 1;
+}
+
+/// From the counts alone, before any memory is taken.
+void checkSize(const GltfFile& file) {
+    double vertices = 0;
+    double triangles = 0;
+    for (const tinygltf::Mesh& mesh : file.model.meshes) {
+        for (const tinygltf::Primitive& p : mesh.primitives) {
+            if (p.mode < TINYGLTF_MODE_TRIANGLES || !p.attributes.contains("POSITION")) continue;
+            const auto count = [&](int accessor) {
+                return double(file.item(file.model.accessors, accessor, "accessor").count);
+            };
+            const int positions = p.attributes.at("POSITION");
+            vertices += count(positions) * (1 + 0.5 * double(p.targets.size()));
+            triangles += count(p.indices >= 0 ? p.indices : positions) / (p.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1);
+        }
+    }
+    if (triangles > kMaxTriangles || vertices > 3 * kMaxTriangles)
+        throw InputError{file.path, fmt::format("it has over {} triangles or {} vertices; split the level",
+                                                kMaxTriangles, 3 * kMaxTriangles)};
+}
+
 Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source) {
     Primitive p;
     const size_t count = file.item(file.model.accessors, source.attributes.at("POSITION"), "accessor").count;
@@ -85,6 +118,7 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
     }
     p.indices = readTriangleList(file, source, count);
     dropEmptyTriangles(p);
+    p.positionStep = positionStep(file, source, p);
 
     p.hasOwnMaterial = source.material >= 0;
     if (p.hasOwnMaterial) file.item(file.model.materials, source.material, "material");
@@ -95,6 +129,7 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
 }  // namespace
 
 void readMeshes(const GltfFile& file, Scene& scene) {
+    checkSize(file);
     int skipped = 0;
     for (const tinygltf::Mesh& source : file.model.meshes) {
         Mesh& mesh = scene.meshes.emplace_back();

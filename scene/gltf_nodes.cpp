@@ -137,6 +137,23 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
     }
 }
 
+void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& scene) {
+    for (int i = 0; i < int(fileNodes.size()); ++i) {
+        const Json use =
+            file.json(file.model.nodes[fileNodes[i]].extensions_json_string).value("KHR_lights_punctual", Json{});
+        if (!use.contains("light") || !use["light"].is_number_integer()) continue;
+        const tinygltf::Light& light = file.item(file.model.lights, use["light"].get<int>(), "light");
+        const dvec3 color = light.color.size() == 3 ? glm::make_vec3(light.color.data()) : dvec3{1};
+        scene.lamps.push_back({light.type == "directional" ? Lamp::Kind::Directional
+                               : light.type == "spot"      ? Lamp::Kind::Spot
+                                                           : Lamp::Kind::Point,
+                               i,
+                               clamp(color * light.intensity, 0.0, 1e12),
+                               float(std::clamp(light.range * scene.scale, 0.0, 1e6)),
+                               {light.spot.innerConeAngle, light.spot.outerConeAngle}});
+    }
+}
+
 std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& node) {
     const auto found = node.extensions.find("EXT_mesh_gpu_instancing");
     if (found == node.extensions.end() || !found->second.Has("attributes")) return {dmat4{1}};
@@ -144,7 +161,10 @@ std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& no
     std::vector<Transform> transforms;
     const auto read = [&](const char* name, const auto& store) {
         if (!attributes.Has(name)) return;
-        const GltfFile::Numbers numbers = file.read(attributes.Get(name).GetNumberAsInt());
+        const int accessor = attributes.Get(name).GetNumberAsInt();
+        if (file.item(file.model.accessors, accessor, "accessor").count > kMaxInstances)
+            throw InputError{file.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
+        const GltfFile::Numbers numbers = file.read(accessor);
         transforms.resize(std::max(transforms.size(), numbers.count()));
         for (size_t i = 0; i < numbers.count(); ++i) store(transforms[i], numbers.at(i));
     };

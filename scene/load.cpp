@@ -1,5 +1,7 @@
 #include "scene/load.h"
 
+#include <fmt/core.h>
+#include "base/error.h"
 #include "scene/gltf_file.h"
 #include "scene/tag_reader.h"
 
@@ -7,14 +9,20 @@ namespace lt {
 
 SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& settings)
     : settings_{settings}, untagged_{.path = path, .scale = settings.scale} {
-    GltfFile file{path};
+    GltfFile file{path, settings.outsideFiles};
+    files_ = file.files;
+    files_.push_back(path);
     Scene& scene = untagged_;
+    scene.warnings = file.warnings;
     readMaterials(file, scene);
     readMeshes(file, scene);
     const std::vector<int> fileNodes = readNodes(file, scene);
     readMotion(file, fileNodes, settings.animation, scene);
 
+    readLamps(file, fileNodes, scene);
+
     std::vector<NodeSource> sources;
+    size_t placements = 0;
     for (const int index : fileNodes) {
         const tinygltf::Node& node = file.model.nodes[index];
         if (node.skin >= 0) file.item(file.model.skins, node.skin, "skin");
@@ -26,6 +34,8 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
              .extras = file.json(node.extras_json_string),
              .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
              .placements = readPlacements(file, node)});
+        placements += sources.back().placements.size();
+        if (placements > kMaxInstances) file.fail(fmt::format("has over {} nodes and instances", kMaxInstances));
     }
     sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 }
@@ -45,7 +55,11 @@ Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings
 
 Settings sceneSettings(const std::filesystem::path& path, Settings defaults) {
     const SideFile side = readSideFile(path);
+    const bool allowed = defaults.scene.outsideFiles;
     applySettings(defaults, side.settings, side.path);
+    if (defaults.scene.outsideFiles && !allowed)
+        throw InputError{side.path,
+                         "it comes with the scene, so it cannot allow scene.outsideFiles; give that with --set"};
     return defaults;
 }
 

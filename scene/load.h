@@ -18,9 +18,13 @@ public:
     Scene tagged(const SideFile& side) const&;
     Scene tagged(const SideFile& side) &&;
 
+    /// Its own, and those of its buffers and images.
+    const std::vector<std::filesystem::path>& files() const { return files_; }
+
 private:
     SceneSettings settings_;
     Scene untagged_;
+    std::vector<std::filesystem::path> files_;
     std::shared_ptr<const std::vector<NodeSource>> sources_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <atomic>
+#include "base/parallel.h"
 #include "scene/pose.h"
 
 namespace lt {
@@ -69,7 +71,9 @@ size_t Scene::triangleCount() const {
 }
 
 std::string Scene::nodeName(int node) const {
-    while (node >= 0 && nodes[node].name.empty()) node = nodes[node].parent;
+    constexpr int kFarthestAncestor = 100;  // or a long chain would take quadratic time
+    for (int steps = 0; node >= 0 && nodes[node].name.empty(); ++steps)
+        node = steps < kFarthestAncestor ? nodes[node].parent : -1;
     return node < 0 ? "(unnamed)" : nodes[node].name;
 }
 
@@ -87,15 +91,20 @@ vec4 Scene::baseColorAt(const Material& material, const Vertex& vertex) const {
 }
 
 uint64_t hashScene(const Scene& scene) {
+    return hashSurfaces(scene) + hashVolumes(scene);
+}
+
+uint64_t hashSurfaces(const Scene& scene) {
     std::vector<uint64_t> materials;
     materials.reserve(scene.materials.size());
     for (const Material& material : scene.materials) materials.push_back(hashMaterial(scene, material));
 
     // A sum, so that an export that only reorders the nodes is the same scene.
-    uint64_t sum = 0;
+    std::atomic<uint64_t> sum = 0;
     const Pose rest = restPose(scene);
-    for (const Instance& instance : scene.instances) {
-        if (instance.role != Role::Static) continue;
+    parallelFor(scene.instances.size(), [&](size_t i) {
+        const Instance& instance = scene.instances[i];
+        if (instance.role != Role::Static) return;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             Hasher hash{materials[primitive.material]};
             hash.value(scene.origin);
@@ -104,7 +113,12 @@ uint64_t hashScene(const Scene& scene) {
             hash.array(instance.forcedArea);
             sum += hash.state;
         }
-    }
+    });
+    return sum;
+}
+
+uint64_t hashVolumes(const Scene& scene) {
+    uint64_t sum = 0;
     for (const AreaTag& area : scene.areas) {
         Hasher hash;
         hash.volume(area.volume);

@@ -8,6 +8,9 @@
 
 namespace lt {
 
+constexpr size_t kMaxTriangles = 50'000'000;
+constexpr size_t kMaxInstances = 5'000'000;
+
 struct Vertex {
     vec3 position{0};
     vec3 normal{0};  ///< zero for flat shading
@@ -35,6 +38,7 @@ struct Primitive {
     std::vector<MorphTarget> targets;
     int material = 0;
     bool hasOwnMaterial = false;
+    float positionStep = 0;  ///< to which the file has rounded them
 };
 
 struct Mesh {
@@ -141,5 +145,8 @@ struct Scene {
 
 /// Of all that a bake depends on. Cameras, scene boxes and dynamic objects are left out.
 uint64_t hashScene(const Scene& scene);
+/// The two parts whose sum that is.
+uint64_t hashSurfaces(const Scene& scene);
+uint64_t hashVolumes(const Scene& scene);
 
 }  // namespace lt

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/text.h"
+#include "scene/hints.h"
 #include "scene/pieces.h"
 #include "scene/tag_shapes.h"
 
@@ -15,7 +17,6 @@ namespace {
 
 /// Floats hold a millimetre out to about this far from the origin.
 constexpr double kMaxReach = 16384;
-constexpr size_t kMaxTriangles = 50'000'000;
 
 struct TagForm {
     VolumeKind kind;
@@ -109,6 +110,7 @@ public:
         placeOrigin();
         const Pose rest = restPose(scene_);
         for (const Found& found : found_) addVolume(found, rest);
+        if (const auto hint = scaleHint(scene_)) scene_.warnings.push_back(*hint);
     }
 
 private:
@@ -250,6 +252,8 @@ private:
             }
             if (triangles > kMaxTriangles)
                 throw InputError{scene_.path, fmt::format("it has over {} triangles; split the level", kMaxTriangles)};
+            if (scene_.instances.size() + source.placements.size() > kMaxInstances)
+                throw InputError{scene_.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
             for (const dmat4& placement : source.placements)
                 scene_.instances.push_back({i, source.mesh, source.skin, placement, role, forcedAreas[i]});
         }
@@ -265,9 +269,11 @@ private:
     /// Of the instances that pass `wanted`, relative to the present origin.
     Box measure(const auto& wanted) const {
         const Pose rest = restPose(scene_);
-        Box box;
-        for (const Instance& instance : scene_.instances) {
-            if (!wanted(instance)) continue;
+        std::vector<Box> boxes(scene_.instances.size());
+        parallelFor(boxes.size(), [&](size_t i) {
+            const Instance& instance = scene_.instances[i];
+            if (!wanted(instance)) return;
+            Box box;
             for (const Primitive& primitive : scene_.meshes[instance.mesh].primitives) {
                 const std::vector<Vertex> vertices = posedVertices(scene_, instance, primitive, rest);
                 for (const uint index : primitive.indices) {
@@ -279,8 +285,11 @@ private:
                     box.add(vertices[index].position);
                 }
             }
-        }
-        return box;
+            boxes[i] = box;
+        });
+        Box all;
+        for (const Box& box : boxes) all.add(box);
+        return all;
     }
 
     void placeOrigin() {

@@ -34,6 +34,16 @@ void rankAndName(std::vector<Finding>& findings, dvec3 origin) {
         findings, {}, [](const Finding& f) { return std::tuple{!f.isError, !isLeak(f.kind), -f.stops, f.kind}; });
 }
 
+std::string describe(const Finding::Mend& mend) {
+    return !mend.portal ? "Add this portal" : mend.placement ? "Grow the portal" : "Remove the portal";
+}
+
+std::optional<VolumeRef> applyMend(const Finding::Mend& mend, VolumeEditor& editor) {
+    if (!mend.portal) return editor.add(VolumeKind::Portal, mend.placement.value_or(Placement{}), Json::object());
+    mend.placement ? editor.place(*mend.portal, *mend.placement) : editor.remove(*mend.portal);
+    return mend.placement ? mend.portal : std::nullopt;
+}
+
 std::string formatLength(float metres) {
     if (metres < 0.0195f) return fmt::format("{:.2g} mm", metres * 1000);
     return metres < 0.995f ? fmt::format("{:.0f} cm", metres * 100) : fmt::format("{:.1f} m", metres);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lsao/geometry.h"
+#include "scene/volume_edits.h"
 
 namespace lt {
 
@@ -44,11 +45,10 @@ struct Finding {
     std::string message;
     bool isTagged = false;  ///< a tag that a person gave an object causes it
 
-    /// A box that would mend it as a portal: a new one, or in place of the scene's portal `replaces`.
+    /// What would mend it, if that is obvious: a new portal, a new placement for one, or that one's removal.
     struct Mend {
-        mat3 axes;
-        Box box;  ///< along the axes
-        std::optional<uint> replaces;
+        std::optional<VolumeRef> portal;
+        std::optional<Placement> placement;
     };
     std::optional<Mend> mend;
 
@@ -61,6 +61,11 @@ struct Finding {
 
 /// Sorts by severity and stops, and gives IDs that depend on no order of nodes.
 void rankAndName(std::vector<Finding>& findings, dvec3 origin);
+
+/// Such as "Add this portal".
+std::string describe(const Finding::Mend& mend);
+/// Gives the portal that it has made or changed. Throws InputError.
+std::optional<VolumeRef> applyMend(const Finding::Mend& mend, VolumeEditor& editor);
 
 /// Such as "8 mm" or "1.2 m".
 std::string formatLength(float metres);

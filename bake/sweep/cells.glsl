@@ -2,7 +2,7 @@
 #include "base/gl/threads.glsl"
 #include "bake/cell_state.glsl"
 #include "bake/sweep/lists.glsl"
-#include "lsao/buffers.glsl"
+#include "lsao/lsao.glsl"
 
 layout(std430, binding = kStateSlot) buffer States { CellState states[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };

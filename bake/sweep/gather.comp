@@ -3,7 +3,8 @@
 #include "bake/cell_state.glsl"
 #include "bake/route.glsl"
 #include "bake/sweep/lists.glsl"
-#include "lsao/tables.glsl"
+#define LSAO_TABLES_ONLY
+#include "lsao/lsao.glsl"
 
 layout(std430, binding = 0) readonly buffer Grids { LsaoGrid grids[]; };
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };

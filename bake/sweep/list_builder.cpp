@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/gl/pass_timer.h"
+#include "base/parallel.h"
 
 namespace lt {
 namespace {
@@ -29,12 +30,12 @@ void splitFirst(std::deque<Tile>& queue) {
     queue.push_front(first);
 }
 
-uint addSmallFacets(const std::vector<Facet>& facets, float maxEdge, std::vector<Facet>& small) {
-    const size_t before = small.size();
-    for (const Facet& facet : facets)
+std::vector<Facet> smallFacets(const std::vector<Facet>& facets, float maxEdge) {
+    return parallelCollect<Facet>(facets.size(), 1024, [&](size_t i, std::vector<Facet>& small) {
+        const Facet& facet = facets[i];
         subdivide(triangleOf(facet), maxEdge,
                   [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.look}); });
-    return uint(small.size() - before);
+    });
 }
 
 }  // namespace
@@ -48,10 +49,14 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
     mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
     mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
 
-    std::vector<Facet> facets;
-    surfaceCount_ = addSmallFacets(level.facets, kWidestFacet * pixelSize, facets);
-    if (settings.visAreas) portalFaceCount_ = addSmallFacets(level.portalFaces, kWidestFacet * pixelSize, facets);
-    facets_ = {"the level's triangles", facets};
+    const std::vector<Facet> surfaces = smallFacets(level.facets, kWidestFacet * pixelSize);
+    const std::vector<Facet> portals =
+        settings.visAreas ? smallFacets(level.portalFaces, kWidestFacet * pixelSize) : std::vector<Facet>{};
+    surfaceCount_ = uint(surfaces.size());
+    portalFaceCount_ = uint(portals.size());
+    facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
+    facets_.write(surfaces);
+    facets_.write(portals.data(), portals.size() * sizeof(Facet), surfaces.size() * sizeof(Facet));
 }
 
 std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {

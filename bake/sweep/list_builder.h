@@ -29,6 +29,7 @@ public:
 
     /// Binds the last batch's tiles, heads and chains.
     void bind() const;
+    size_t bytes() const { return heads_.bytes() + chains_.bytes(); }
 
     /// The last batch's list for one pixel, from its head.
     std::vector<Chain> readList(const Tile& tile, ivec2 pixel) const;

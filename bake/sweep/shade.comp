@@ -1,6 +1,6 @@
 // Gives each chain its marker and its brightness, which comes from the cells so far; or a portal's two areas.
 #include "bake/sweep/tiles.glsl"
-#include "lsao/buffers.glsl"
+#include "lsao/lsao.glsl"
 
 layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 

@@ -1,10 +1,12 @@
 #include <bit>
 
+#include <mutex>
 #include "bake/generator.h"
 #include "bake/sweep/list_builder.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
+#include "base/parallel.h"
 
 namespace lt {
 namespace {
@@ -16,9 +18,23 @@ constexpr size_t kMostLanes = 32;
 /// llvmpipe ends a shader's loops after 65,535 rounds in all; this many lists leave each 8,000 chains.
 constexpr size_t kTilesASoftwareThread = 8;
 
+Box boundsOver(size_t count, const auto& boxOf) {
+    Box all;
+    std::mutex mutex;
+    parallelRanges(count, [&](size_t begin, size_t end) {
+        Box some;
+        for (size_t i = begin; i < end; ++i) some.add(boxOf(i));
+        const std::scoped_lock lock{mutex};
+        all.add(some);
+    });
+    return all;
+}
+
 Box reachOf(const Level& level, const CellPlan& plan) {
-    Box box = level.bounds;
-    for (const CellSite& site : plan.sites) box.add(Box{site.centre, site.centre}.grown(site.size));
+    Box box = boundsOver(plan.sites.size(), [&](size_t i) {
+        return Box{plan.sites[i].centre, plan.sites[i].centre}.grown(plan.sites[i].size);
+    });
+    box.add(level.bounds);
     return box.grown(1);
 }
 
@@ -47,12 +63,16 @@ public:
         for (gl::Buffer& words : words_) words = {"the cells", cellWordCount(plan.sites.size()) * sizeof(uint)};
     }
 
-    std::vector<CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
+    std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
         const size_t slots = pass.cells.size();
         const size_t lanes = software_ ? 1 : std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMostLanes);
-        active_.write(pass.cells.data(), pass.cells.size_bytes());
+        if (!std::ranges::equal(pass.cells, activeCells_)) {
+            activeCells_.assign(pass.cells.begin(), pass.cells.end());
+            active_.write(activeCells_);
+            groups_ = groupsOf(activeCells_);
+        }
         sums_.fill(0, lanes * slots * sizeof(CellSums) / sizeof(uint));
-        for (const Group& group : groupsOf(pass.cells)) {
+        for (const Group& group : groups_) {
             std::deque<Tile> queue = lists_.tilesFor(pass.lines, group.bounds, group.pixelSize);
             while (!queue.empty()) {
                 tick((float(group.firstSlot) +
@@ -66,8 +86,18 @@ public:
             throw MachineError{
                 "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
         gl::checkErrors("sweeping");
-        return reports_.read<CellReport>(slots);
+        readReports_.resize(slots);
+        reports_.read(readReports_.data(), slots * sizeof(CellReport));
+        return readReports_;
     }
+
+    void takeOver(const KeptCells& kept) override {
+        states_.write(kept.states(*plan_.layout));
+        words_[0].write(kept.cellWords);
+        lit_ = true;
+    }
+
+    size_t listBytes() const override { return lists_.bytes(); }
 
     void feedBack(uint pass) override {
         encode(words_[0], words_[1], pass);
@@ -89,18 +119,17 @@ private:
 
     /// Sizes within a factor of two share their lists. The coarse cells go with the exterior's fine ones.
     std::vector<Group> groupsOf(std::span<const uint> cells) const {
+        const auto sizeOf = [&](uint cell) { return plan_.layout->grids[plan_.sites[cell].area].cellSize; };
         std::vector<Group> groups;
-        float smallest = 0;
-        for (uint slot = 0; slot < cells.size(); ++slot) {
-            const CellSite& site = plan_.sites[cells[slot]];
-            if (const float size = plan_.layout->grids[site.area].cellSize; size >= 2 * smallest) {
-                groups.push_back({slot});
-                smallest = size;
-            }
-            Group& group = groups.back();
-            ++group.slotCount;
-            group.pixelSize = std::min(group.pixelSize, site.size);
-            group.bounds.add(Box{site.centre, site.centre}.grown(site.size / 2));
+        for (auto first = cells.begin(); first != cells.end();) {
+            const auto last =
+                std::partition_point(first, cells.end(), [&](uint cell) { return sizeOf(cell) < 2 * sizeOf(*first); });
+            const auto site = [&](size_t i) -> const CellSite& { return plan_.sites[first[ptrdiff_t(i)]]; };
+            Group group{uint(first - cells.begin()), uint(last - first), sizeOf(*first)};
+            group.bounds = boundsOver(
+                group.slotCount, [&](size_t i) { return Box{site(i).centre, site(i).centre}.grown(site(i).size / 2); });
+            groups.push_back(group);
+            first = last;
         }
         return groups;
     }
@@ -151,6 +180,9 @@ private:
     float belowHorizon_;
     bool software_;
     bool lit_ = false;
+    std::vector<uint> activeCells_;
+    std::vector<Group> groups_;
+    std::vector<CellReport> readReports_;
     ListBuilder lists_;
     gl::Program gather_{"bake/sweep/gather.comp"};
     gl::Program fold_{"bake/sweep/fold.comp"};

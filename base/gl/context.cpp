@@ -82,6 +82,12 @@ bool hasContext() {
 
 void forgetContext() {
     threadHasContext = false;
+    programsOfContext().clear();
+}
+
+std::map<std::string, unsigned>& programsOfContext() {
+    thread_local std::map<std::string, unsigned> programs;
+    return programs;
 }
 
 std::string rendererName() {

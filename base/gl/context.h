@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 namespace lt::gl {
@@ -28,6 +29,8 @@ void loadFunctions(ProcAddress (*find)(const char*));
 /// Whether this thread has a context, a window's or a headless one.
 bool hasContext();
 void forgetContext();
+/// By their shaders and defines. They go with the context.
+std::map<std::string, unsigned>& programsOfContext();
 
 std::string rendererName();
 bool isSoftwareRenderer();

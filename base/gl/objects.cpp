@@ -4,20 +4,43 @@
 
 #include <algorithm>
 
+#include <atomic>
 #include "base/error.h"
 #include "base/gl/context.h"
 
 namespace lt::gl {
 
+namespace {
+
+std::atomic<size_t> heldBytes = 0;
+std::atomic<size_t> peakBytes = 0;
+
+size_t bytesOf(GLenum format, const TextureShape& shape) {
+    const size_t texel = format == GL_RGBA32F || format == GL_RGBA32UI ? 16
+                         : format == GL_RGBA16F || format == GL_RG32F  ? 8
+                         : format == GL_R16UI                          ? 2
+                                                                       : 4;
+    return texel * shape.width * shape.height * std::max({shape.samples, shape.layers, 1}) *
+           (shape.levels > 1 ? 4 : 3) / 3;
+}
+
+}  // namespace
+
+size_t takePeakBytes() {
+    return peakBytes.exchange(heldBytes);
+}
+
 Object::~Object() {
+    heldBytes -= held_;
     if (kind_ == GL_BUFFER) glDeleteBuffers(1, &id_);
     if (kind_ == GL_TEXTURE) glDeleteTextures(1, &id_);
     if (kind_ == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id_);
     if (kind_ == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id_);
-    if (kind_ == GL_PROGRAM) glDeleteProgram(id_);
 }
 
-void Object::adopt(GLenum kind, GLuint id, const char* label) {
+void Object::adopt(GLenum kind, GLuint id, const char* label, size_t bytes) {
+    held_ = bytes;
+    peakBytes = std::max<size_t>(peakBytes, heldBytes += bytes);
     kind_ = kind;
     id_ = id;
     glObjectLabel(kind, id, -1, label);
@@ -30,7 +53,7 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
     bytes_ = std::max<size_t>((bytes + 15) / 16 * 16, 256);  // OpenGL has no empty buffers
     GLuint name = 0;
     glCreateBuffers(1, &name);
-    adopt(GL_BUFFER, name, label);
+    adopt(GL_BUFFER, name, label, bytes_);
     glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
     checkErrors("making a buffer");
     if (data) {
@@ -64,7 +87,7 @@ Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_
                      : shape.layers ? GL_TEXTURE_2D_ARRAY
                                     : GL_TEXTURE_2D,
                      1, &name);
-    adopt(GL_TEXTURE, name, label);
+    adopt(GL_TEXTURE, name, label, bytesOf(format, shape));
     if (shape.samples) {
         glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
     } else {

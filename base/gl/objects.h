@@ -16,6 +16,7 @@ public:
     Object& operator=(Object&& other) noexcept {
         std::swap(id_, other.id_);
         std::swap(kind_, other.kind_);
+        std::swap(held_, other.held_);
         return *this;
     }
     ~Object();
@@ -25,12 +26,16 @@ public:
 protected:
     Object() = default;
     /// `kind` is an identifier of glObjectLabel, such as GL_BUFFER.
-    void adopt(GLenum kind, GLuint id, const char* label);
+    void adopt(GLenum kind, GLuint id, const char* label, size_t bytes = 0);
 
 private:
     GLuint id_ = 0;
     GLenum kind_ = GL_NONE;
+    size_t held_ = 0;
 };
+
+/// The most bytes that buffers and textures have held at once since the last call.
+size_t takePeakBytes();
 
 class Buffer : public Object {
 public:
@@ -45,7 +50,9 @@ public:
     void bindUniform(GLuint slot) const { glBindBufferBase(GL_UNIFORM_BUFFER, slot, id()); }
     void fill(GLuint word) { fill(word, bytes_ / sizeof word); }
     void fill(GLuint word, size_t words);
-    void write(const void* data, size_t bytes) { glNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data); }
+    void write(const void* data, size_t bytes, size_t offset = 0) {
+        glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
+    }
     template <class T>
     void write(const std::vector<T>& items) {
         write(items.data(), items.size() * sizeof(T));

@@ -50,7 +50,10 @@ Program::Program(std::array<const char*, 2> vertexAndFragment, std::string_view 
 
 void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
                    std::string_view defines) {
-    adopt(GL_PROGRAM, glCreateProgram(), label);
+    GLuint& linked = programsOfContext()[fmt::format("{} {}", label, defines)];
+    id_ = linked != 0 ? linked : glCreateProgram();
+    if (linked != 0) return;
+    glObjectLabel(GL_PROGRAM, id_, -1, label);
     std::array<char, 4096> log{};
     GLint good = GL_FALSE;
     for (const auto& [stage, path] : stages) {
@@ -73,6 +76,7 @@ void Program::link(const char* label, std::initializer_list<std::pair<GLenum, co
     glGetProgramiv(id(), GL_LINK_STATUS, &good);
     glGetProgramInfoLog(id(), log.size(), nullptr, log.data());
     if (!good) throw MachineError{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
+    linked = id_;
 }
 
 void Program::dispatchThreads(size_t count, size_t depth) const {

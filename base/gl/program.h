@@ -11,12 +11,15 @@ namespace lt::gl {
 std::string_view embeddedShader(std::string_view path);
 
 /// Shaders are named by path. `#include "path"` is expanded, once a file, and `#version` is added.
-class Program : public Object {
+/// The context keeps each program that it has linked, so a second of the same kind costs nothing, and shares the
+/// first one's uniforms.
+class Program {
 public:
     /// `defines` are lines that go before the shader's own.
     explicit Program(const char* compute, std::string_view defines = {});
     Program(std::array<const char*, 2> vertexAndFragment, std::string_view defines = {});
 
+    GLuint id() const { return id_; }
     void use() const { glUseProgram(id()); }
     void set(GLint location, GLuint value) const { glProgramUniform1ui(id(), location, value); }
     void set(GLint location, GLfloat value) const { glProgramUniform1f(id(), location, value); }
@@ -38,6 +41,7 @@ private:
     void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
               std::string_view defines);
 
+    GLuint id_ = 0;
     GLint groupSize_[3] = {1, 1, 1};
 };
 

@@ -100,6 +100,8 @@ void findBadPortals(LeakSearch& search) {
              .nodes = nodes,
              .trail = {out(-way), portal.centre, out(way)},
              .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
+        if (portal.joinsAreas() && doubled(search.map, index))
+            search.findings.back().mend = {refTo(*search.level.scene, VolumeKind::Portal, index)};
     }
 }
 

@@ -132,6 +132,9 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         for (const vec3 side : {across, crossing.along}) {
             const std::vector pair{gauge.slide(side), gauge.slide(-side)};
             stops.insert(stops.end(), pair.begin(), pair.end());
+            for (int i = 0; i < 2; ++i)
+                if (pair[i].offset < kWidest)
+                    hole.outline.push_back(crossing.point + side * (i == 0 ? pair[i].offset : -pair[i].offset));
             if (pair[0].offset + pair[1].offset >= width) continue;
             width = pair[0].offset + pair[1].offset;
             narrowest = pair;
@@ -159,6 +162,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             3 * count > measured.size() && std::minmax(p.back, p.front) == std::minmax(hole.room, hole.beyond))
             hole.portal = portal;
     hole.position = middles[mostCentral(middles)];
+    hole.way = widest.direction;
     hole.bounds = boundsOf(pointsOf(hole.crossings));
     hole.bounds.add(hole.position);
     return widest;

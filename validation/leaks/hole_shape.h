@@ -16,6 +16,8 @@ struct Hole {
     float length = 0;
     float area = 0;
     std::vector<std::string> rim;  ///< the node that stopped each measuring line
+    std::vector<vec3> outline;     ///< where those lines stopped
+    vec3 way{0};                   ///< that they went, out of the room
     std::optional<uint> portal;    ///< the portal beside it, if it is the rest of that one's opening
     float portalArea = 0;
     float addedAmbient = 0;  ///< what it would add to the room's mean, if light could pass

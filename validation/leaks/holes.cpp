@@ -48,6 +48,41 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
     return holes;
 }
 
+/// The portal that would cover the opening: the one beside it, grown; or a new one, through the wall.
+Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts) {
+    constexpr float kMargin = 0.02f;
+    Finding::Mend mend;
+    Placement old{.size = vec3{0}};
+    if (hole.portal) {
+        mend.portal = refTo(*search.level.scene, VolumeKind::Portal, *hole.portal);
+        old = placementOf(search.level.scene->portals[*hole.portal].volume);
+    } else {
+        const mat3 walls = axesOf(search.bake.layout->grids[size_t(hole.room)]);
+        const vec3 wall =
+            std::ranges::min({walls[0], walls[2]}, {}, [&](vec3 axis) { return std::abs(dot(axis, hole.way)); });
+        const vec3 x = normalize(std::abs(hole.way.y) < 0.9f ? cross(vec3{0, 1, 0}, hole.way)
+                                                             : wall - hole.way * dot(wall, hole.way));
+        old.axes = {x, cross(hole.way, x), hole.way};
+    }
+    Box box;
+    for (const Hole* part : parts)
+        for (const vec3 point : part->outline) box.add(point * old.axes);
+    box.add(hole.position * old.axes);
+    box = box.grown(kMargin);
+    const vec3 lean = abs(hole.way * old.axes);
+    const int through = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+    if (hole.portal) {
+        const Box own{old.centre * old.axes - old.size / 2.0f, old.centre * old.axes + old.size / 2.0f};
+        box.add(own);
+        box.min[through] = own.min[through];
+        box.max[through] = own.max[through];
+    } else {
+        box.min[through] = box.max[through] = box.centre()[through];  // a flat portal grows to its areas by itself
+    }
+    mend.placement = {old.axes, old.axes * box.centre(), box.size()};
+    return mend;
+}
+
 Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts) {
     const auto stopsOf = [&](const Hole* hole) {
         const float now = search.air.room(hole->room).ambient;
@@ -78,6 +113,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         opensOutside |= part->beyond == AreaId::Exterior && part->width >= limits.minGap * kMeasuringSlack;
     }
     finding.nodes = commonestNames(rim);
+    if (kind != FindingKind::Crack) finding.mend = coverFor(search, hole, parts);
     const std::string between = fmt::format("'{}' and '{}'", finding.area, search.map.name(hole.beyond));
     const std::string size = fmt::format("{} by {}", formatLength(hole.width), formatLength(hole.length));
     if (kind == FindingKind::BadPortal) {

@@ -1,7 +1,62 @@
-// Reads ambient from a bake. The includer declares the arrays lsaoGrids, lsaoBricks, lsaoPortals and lsaoCellWords;
-// in C++ it also defines LSAO_CONST as const.
-#ifndef LSAO_CONST
+// Reads ambient from a Lighttight bake, in GLSL 4.3. It needs no other file.
+//
+// Bind the four tables of lighttightTable(), in their order, as storage buffers from the slot LSAO_FIRST_SLOT. Then call
+// lsaoAmbient() with a place from lighttightPlace() and a position relative to lighttightOrigin().
+//
+// With GLM this is also C++, so that both sample alike. LSAO_TABLES_ONLY leaves out all but the types.
+#ifndef LSAO_TABLES
+#define LSAO_TABLES
+
+const uint kLsaoNoPortal = 0xffffu;
+const uint kLsaoNoCell = 0xffffffffu;
+const int kLsaoBrickSide = 4;
+
+/// One set of cells. Grid i is area i's; after the areas comes the exterior's coarse grid.
+struct LsaoGrid {
+    vec4 axisX;   ///< xyz is a unit axis; dot(xyz, position) + w is in metres from the centre of cell (0, 0, 0)
+    vec4 axisY;
+    vec4 axisZ;
+    ivec4 bricks;  ///< how many along each axis; w is the index of the first
+    float cellSize;
+    int coarser;  ///< the grid that stands in for missing cells, or -1
+    float belowHorizon;
+    uint outdoors;  ///< 1 if the open sky lies beyond the cells
+};
+
+/// 4 x 4 x 4 cells, of which only those whose bit is set are stored, one after the other.
+struct LsaoBrick {
+    uint low;
+    uint high;
+    uint firstCell;
+};
+
+/// What blending across a doorway needs of a portal.
+struct LsaoPortal {
+    vec4 axisX;  ///< as a grid's, from the middle of the portal's throat; z runs from the back area to the front one
+    vec4 axisY;
+    vec4 axisZ;
+    vec2 halfSize;  ///< across the opening
+    vec2 blend;     ///< the range of z over which the areas are blended
+    float halfThroat;
+    uint back;
+    uint front;
+    uint unused;
+};
+
+#endif
+#ifndef LSAO_TABLES_ONLY
+#ifndef LSAO_CONST  // C++ defines it as const, and has arrays of its own
 #define LSAO_CONST
+
+#ifndef LSAO_FIRST_SLOT
+#define LSAO_FIRST_SLOT 0
+#endif
+
+layout(std430, binding = LSAO_FIRST_SLOT) readonly buffer LsaoGrids { LsaoGrid lsaoGrids[]; };
+layout(std430, binding = LSAO_FIRST_SLOT + 1) readonly buffer LsaoBricks { LsaoBrick lsaoBricks[]; };
+layout(std430, binding = LSAO_FIRST_SLOT + 2) readonly buffer LsaoPortals { LsaoPortal lsaoPortals[]; };
+layout(std430, binding = LSAO_FIRST_SLOT + 3) readonly buffer LsaoCells { uint lsaoCellWords[]; };
+
 #endif
 
 float lsaoDecode(uint code) LSAO_CONST {
@@ -102,3 +157,5 @@ float lsaoAmbient(uint area, uint portal, vec3 position, vec3 normal, float push
     float other = lsaoAreaAmbient(inFront ? doorway.back : doorway.front, position, normal, push);
     return mix(other, own, inFront ? front : 1.0f - front);
 }
+
+#endif

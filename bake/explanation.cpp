@@ -1,0 +1,67 @@
+#include "bake/explanation.h"
+
+namespace lt {
+namespace {
+
+/// The cells round the point, whose weights add up to 1 where all eight exist.
+std::vector<CellReading> cellsAround(const CellSampler& cells, const LsaoGrid& grid, AreaId area, vec3 point,
+                                     vec3 normal) {
+    const vec3 at = cells.lsaoGridPosition(grid, point);
+    std::vector<CellReading> found;
+    for (int corner = 0; corner < 8; ++corner) {
+        const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
+        const vec3 weights = 1.0f - abs(at - vec3{cell});
+        if (const uint index = cells.lsaoCellIndex(grid.bricks, cell); index != kLsaoNoCell)
+            found.push_back({area, cellCentre(grid, cell), axesOf(grid), grid.cellSize, cells.faces(index),
+                             weights.x * weights.y * weights.z, cells.lsaoCellAmbient(index, normal * axesOf(grid))});
+    }
+    return found;
+}
+
+/// As lsaoAreaAmbient weighs them.
+void addArea(Explanation& out, const Bake& bake, AreaId area, float share, float push) {
+    const LsaoGrid& grid = bake.layout->grids[size_t(area)];
+    const vec3 point = out.point + out.normal * (push * grid.cellSize);
+    const auto add = [&](const LsaoGrid& from) {
+        std::vector<CellReading> cells = cellsAround(bake.sampler(), from, area, point, out.normal);
+        float present = 0;
+        for (const CellReading& cell : cells) present += cell.weight;
+        for (CellReading& cell : cells) {
+            cell.weight *= grid.outdoors != 0 ? share : share / std::max(present, 1e-20f);
+            if (cell.weight > 1e-5f) out.cells.push_back(cell);
+        }
+        share *= grid.outdoors != 0 ? std::max(1 - present, 0.0f) : 0;
+    };
+    add(grid);
+    if (grid.coarser >= 0) add(bake.layout->grids[grid.coarser]);
+    out.skyWeight += share;
+}
+
+}  // namespace
+
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, float push) {
+    Explanation out{
+        .point = point, .normal = normal, .place = place, .baked = bake.sampler().ambient(place, point, normal, push)};
+    if (place.portal == kNoPortal) {
+        addArea(out, bake, place.area, 1, push);
+    } else {
+        const LsaoPortal& doorway = bake.layout->portals[place.portal];
+        const float front = bake.sampler().lsaoFrontShare(doorway, point, normal);
+        addArea(out, bake, AreaId(doorway.front), front, push);
+        addArea(out, bake, AreaId(doorway.back), 1 - front, push);
+    }
+    std::ranges::stable_sort(out.cells, std::greater{}, &CellReading::weight);
+    return out;
+}
+
+void explainByTracing(Explanation& e, const Tracer& tracer, const BakeSettings& settings, int paths) {
+    const Reference byRule{tracer, ReferenceKind::Portal, settings};
+    e.portalReference = byRule.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
+    e.physicalReference = Reference{tracer, ReferenceKind::Physical, settings}.estimateInParallel(
+        e.point, e.normal, e.place.area, paths, 0);
+    const std::map<uint, float> shares = byRule.portalShares(e.point, e.normal, e.place.area, paths / 4);
+    e.portals.assign(shares.begin(), shares.end());
+    std::ranges::stable_sort(e.portals, std::greater{}, &std::pair<uint, float>::second);
+}
+
+}  // namespace lt

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "bake/reference.h"
+#include "lsao/bake.h"
+
+namespace lt {
+
+/// A cell that a point reads.
+struct CellReading {
+    AreaId area;
+    vec3 centre;
+    mat3 axes;
+    float size;
+    std::array<float, 6> faces;
+    float weight;
+    float ambient;  ///< for the point's normal
+};
+
+/// Why a point of a surface is as bright as it is.
+struct Explanation {
+    vec3 point;
+    vec3 normal;
+    Place place;
+    std::string node;
+    float baked = 0;
+    std::vector<CellReading> cells;  ///< heaviest first
+    float skyWeight = 0;             ///< what is left for the open sky, beyond all cells
+
+    Estimate portalReference, physicalReference;
+    /// Portals with the share of the light that has come through each, largest first.
+    std::vector<std::pair<uint, float>> portals;
+};
+
+/// What the bake says of a point. It takes no time.
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, float push);
+/// Adds the references and the portals.
+void explainByTracing(Explanation& explanation, const Tracer& tracer, const BakeSettings& settings, int paths);
+
+}  // namespace lt

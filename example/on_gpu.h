@@ -1,0 +1,8 @@
+#pragma once
+
+#include <lighttight.h>
+#include <stdbool.h>
+
+/* Makes an OpenGL context, uploads the bake, and compiles a shader that includes lsao.glsl. */
+bool startGpu(const LighttightBake* bake);
+float ambientOnGpu(const LighttightBake* bake, LighttightPlace place, const double position[3], const float normal[3]);

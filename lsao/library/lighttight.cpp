@@ -1,0 +1,95 @@
+#include "lsao/library/lighttight.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <glm/gtc/type_ptr.hpp>
+#include <sstream>
+
+#include "lsao/bake_file.h"
+
+using namespace lt;
+
+struct LighttightBake {
+    Bake bake;
+
+    /// What is not a number lies far outside the level.
+    vec3 local(const double* position) const {
+        constexpr double kFar = 1e9;
+        const dvec3 offset = glm::make_vec3(position) - bake.origin;
+        return length(offset) < kFar ? offset : dvec3{kFar};
+    }
+};
+
+namespace {
+
+vec3 unit(const float* normal) {
+    const dvec3 given = normal != nullptr ? dvec3{glm::make_vec3(normal)} : dvec3{0};
+    return std::isnormal(length(given)) ? normalize(given) : dvec3{0};
+}
+
+LighttightBake* attempt(char* error, size_t errorSize, const auto& open) {
+    try {
+        return new LighttightBake{open()};
+    } catch (const std::exception& failure) {
+        if (error != nullptr) std::snprintf(error, errorSize, "%s", failure.what());
+        return nullptr;
+    }
+}
+
+}  // namespace
+
+LighttightBake* lighttightOpen(const char* path, char* error, size_t errorSize) {
+    return attempt(error, errorSize, [&] {
+        const std::ifstream file{path, std::ios::binary};
+        if (!file) throw BakeFileError{std::string{"cannot read it ("} + std::strerror(errno) + ")"};
+        std::ostringstream bytes;
+        bytes << file.rdbuf();
+        return decodeBake(bytes.view());
+    });
+}
+
+LighttightBake* lighttightOpenMemory(const void* bytes, size_t size, char* error, size_t errorSize) {
+    return attempt(error, errorSize, [&] { return decodeBake({static_cast<const char*>(bytes), size}); });
+}
+
+void lighttightClose(LighttightBake* bake) {
+    delete bake;
+}
+
+uint32_t lighttightAreaCount(const LighttightBake* bake) {
+    return uint32_t(bake->bake.areas->names().size());
+}
+
+const char* lighttightAreaName(const LighttightBake* bake, uint32_t area) {
+    return area < lighttightAreaCount(bake) ? bake->bake.areas->names()[area].c_str() : nullptr;
+}
+
+LighttightPlace lighttightPlace(const LighttightBake* bake, const double position[3], const float normal[3]) {
+    const Place place = bake->bake.areas->placeBefore(bake->local(position), unit(normal));
+    return {uint32_t(place.area), place.portal};
+}
+
+float lighttightAmbient(const LighttightBake* bake, LighttightPlace place, const double position[3],
+                        const float normal[3]) {
+    const bool hasPortal = place.portal == kNoPortal || place.portal < bake->bake.layout->portals.size();
+    if (place.area >= lighttightAreaCount(bake) || !hasPortal) return 0;
+    return bake->bake.sampler().lsaoAmbient(place.area, place.portal, bake->local(position), unit(normal), 0);
+}
+
+void lighttightOrigin(const LighttightBake* bake, double origin[3]) {
+    std::copy_n(value_ptr(bake->bake.origin), 3, origin);
+}
+
+const void* lighttightTable(const LighttightBake* bake, LighttightTable table, size_t* size) {
+    const auto bytesOf = [&](const auto& items) -> const void* {
+        *size = items.size() * sizeof items[0];
+        return items.data();
+    };
+    const CellLayout& layout = *bake->bake.layout;
+    return table == LIGHTTIGHT_GRIDS     ? bytesOf(layout.grids)
+           : table == LIGHTTIGHT_BRICKS  ? bytesOf(layout.bricks)
+           : table == LIGHTTIGHT_PORTALS ? bytesOf(layout.portals)
+                                         : bytesOf(bake->bake.cellWords);
+}

@@ -1,0 +1,62 @@
+/* Opens a Lighttight bake (.lsao), finds a point's area, and samples its ambient. C99 and C++.
+ *
+ * An open bake never changes, so any number of threads may read it. Positions are the scene's own, in metres with y
+ * up. A normal may have any length. */
+#ifndef LIGHTTIGHT_H
+#define LIGHTTIGHT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+/* NOLINTBEGIN(modernize-use-using): C has no aliases */
+
+typedef struct LighttightBake LighttightBake;
+
+enum { LIGHTTIGHT_EXTERIOR = 0, LIGHTTIGHT_NO_PORTAL = 0xffff };
+
+/* Whose cells a point reads. The numbers hold only within one bake; across bakes, areas go by name. */
+typedef struct LighttightPlace {
+    uint32_t area;
+    uint32_t portal; /* set in a doorway, where two areas are blended */
+} LighttightPlace;
+
+/* In the order of lsao.glsl's storage buffers. */
+typedef enum LighttightTable {
+    LIGHTTIGHT_GRIDS,
+    LIGHTTIGHT_BRICKS,
+    LIGHTTIGHT_PORTALS,
+    LIGHTTIGHT_CELLS
+} LighttightTable;
+
+/* Both give NULL on failure, and then write the reason to `error` unless that is NULL. */
+LighttightBake* lighttightOpen(const char* path, char* error, size_t errorSize);
+/* The bytes are not needed after it returns. */
+LighttightBake* lighttightOpenMemory(const void* bytes, size_t size, char* error, size_t errorSize);
+void lighttightClose(LighttightBake* bake);
+
+/* The exterior included. */
+uint32_t lighttightAreaCount(const LighttightBake* bake);
+/* UTF-8 that lives as long as the bake, or NULL if there is no such area. */
+const char* lighttightAreaName(const LighttightBake* bake, uint32_t area);
+
+/* The place of a surface that faces along `normal`; with NULL for that, of a point in the air. */
+LighttightPlace lighttightPlace(const LighttightBake* bake, const double position[3], const float normal[3]);
+/* From 0, in a sealed room, to 1, on open ground. It is 0 for a place that the bake does not have. */
+float lighttightAmbient(const LighttightBake* bake, LighttightPlace place, const double position[3],
+                        const float normal[3]);
+
+/* lsao.glsl takes positions relative to this. */
+void lighttightOrigin(const LighttightBake* bake, double origin[3]);
+/* The bytes to upload, which live as long as the bake. A bake with no portals has none of those. */
+const void* lighttightTable(const LighttightBake* bake, LighttightTable table, size_t* size);
+
+/* NOLINTEND(modernize-use-using) */
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,98 @@
+#include "scene/hints.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "scene/pose.h"
+
+namespace lt {
+namespace {
+
+/// Calls `visit(instance, primitive, worldFromMesh)`.
+void forEachStatic(const Scene& scene, const auto& visit) {
+    const Pose rest = restPose(scene);
+    for (const Instance& instance : scene.instances)
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives)
+            if (instance.role == Role::Static && !primitive.indices.empty())
+                visit(instance, primitive, mat3{rest.worldFromNode[instance.node] * instance.nodeFromMesh});
+}
+
+void hintAtWhite(const Scene& scene, std::vector<std::string>& hints) {
+    std::set<std::string> names;
+    forEachStatic(scene, [&](const Instance&, const Primitive& primitive, const mat3&) {
+        const Material& m = scene.materials[primitive.material];
+        if (vec3{m.baseColor} == vec3{1} && m.baseColorMap.texture < 0 && !m.albedo && !m.clear &&
+            m.emissive == vec3{0} &&
+            std::ranges::all_of(primitive.vertices, [](const Vertex& vertex) { return vertex.color == vec4{1}; }))
+            names.insert(m.name);
+    });
+    if (names.empty()) return;
+    hints.push_back(
+        fmt::format("material '{}'{} is pure white, so rooms bake too bright; a procedural colour is not exported, so "
+                    "give it a plain one, a texture, or an 'albedo'",
+                    *names.begin(), names.size() > 1 ? fmt::format(", like {} more,", names.size() - 1) : ""));
+}
+
+void hintAtRounding(const Scene& scene, std::vector<std::string>& hints) {
+    constexpr float kHarmless = 0.002f;
+    float worst = 0;
+    int node = 0;
+    forEachStatic(scene, [&](const Instance& instance, const Primitive& primitive, const mat3& turn) {
+        const float step = primitive.positionStep * std::max({length(turn[0]), length(turn[1]), length(turn[2])});
+        if (step > worst) node = instance.node;
+        worst = std::max(worst, step);
+    });
+    if (worst > kHarmless)
+        hints.push_back(
+            fmt::format("node '{}': its positions are rounded to about {:.0f} mm, which can open cracks; export it "
+                        "without quantisation (gltfpack -noq), and with its origin close to it",
+                        scene.nodeName(node), worst * 1000));
+}
+
+void hintAtEmpty(const Volume& volume, std::vector<std::string>& hints) {
+    const auto isHalfFace = [](const Triangle& t) { return std::abs(t.area() - 2) < 1e-3f; };
+    if (volume.triangles.size() == 12 && std::ranges::all_of(volume.triangles, isHalfFace) &&
+        volume.keys.find("\"box\"") == std::string::npos)
+        hints.push_back(
+            fmt::format("node '{}': it is a cube of just 2 m, as an unscaled Empty is; an Empty's display size is not "
+                        "exported, so scale it",
+                        volume.node));
+}
+
+}  // namespace
+
+// A storey in centimetres is over 200 units high, and few of its edges are short. A tall level in metres has detail.
+std::optional<std::string> scaleHint(const Scene& scene) {
+    constexpr float kStorey = 190;
+    constexpr float kUsualEdge = 8;
+    if (scene.bounds.empty() || scene.bounds.size().y < kStorey) return {};
+    int lead = 0;
+    forEachStatic(scene, [&](const Instance&, const Primitive& p, const mat3& turn) {
+        for (size_t i = 0; i < p.indices.size(); i += 3) {
+            const auto corner = [&](size_t k) { return turn * p.vertices[p.indices[i + k]].position; };
+            const Triangle t{{corner(0), corner(1), corner(2)}};
+            lead += t.edgeLength(t.longestEdge()) > kUsualEdge ? 1 : -1;
+        }
+    });
+    if (lead <= 0) return {};
+    return fmt::format(
+        "it is {:.0f} m high and has little that is small; if it is in centimetres, add --set scene.scale={:g}",
+        scene.bounds.size().y, scene.scale / 100);
+}
+
+std::vector<std::string> exportHints(const Scene& scene) {
+    std::vector<std::string> hints;
+    if (scene.areas.empty() && scene.portals.empty() && scene.sceneBoxes.empty())
+        hints.emplace_back(
+            "it has no tags; if you drew some, name them VIS_x or PORTAL_x and export them too. Otherwise its rooms "
+            "are inferred");
+    hintAtWhite(scene, hints);
+    for (const AreaTag& area : scene.areas) hintAtEmpty(area.volume, hints);
+    for (const PortalTag& portal : scene.portals) hintAtEmpty(portal.volume, hints);
+    for (const SceneBox& box : scene.sceneBoxes) hintAtEmpty(box.volume, hints);
+    hintAtRounding(scene, hints);
+    return hints;
+}
+
+}  // namespace lt

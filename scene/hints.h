@@ -1,0 +1,13 @@
+#pragma once
+
+#include "scene/scene.h"
+
+namespace lt {
+
+/// If the scene seems not to be in metres.
+std::optional<std::string> scaleHint(const Scene& scene);
+
+/// What looks like a slip in exporting it, though it may be meant.
+std::vector<std::string> exportHints(const Scene& scene);
+
+}  // namespace lt
