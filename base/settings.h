@@ -83,6 +83,8 @@ struct ValidateSettings {
     int pictures = 12;
     BlurPolicy blurPolicy = BlurPolicy::ExposureTime;
     float rateTolerance = 0.15f;
+
+    bool operator==(const ValidateSettings&) const = default;
 };
 
 struct Settings {

@@ -22,6 +22,7 @@ struct Arguments {
     std::string points;
     std::string reference;
     std::string size = "1280x720";
+    std::string windowSize;
     std::string camera;
     std::vector<double> eye;
     std::vector<double> target;

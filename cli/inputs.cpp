@@ -63,13 +63,18 @@ void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
     player.moveCamera(lookAt(eye, target), true);
 }
 
+void announce(const Level& level, const std::optional<Inference>& inference) {
+    const std::string scene = level.scene->path.string();
+    if (inference)
+        say(fmt::format("{}: it has no areas, so Lighttight {} (--set scene.infer=false turns that off)", scene,
+                        describe(*inference)));
+    for (const std::string& warning : level.warnings) warn(fmt::format("{}: {}", scene, warning));
+}
+
 Level openLevel(const std::filesystem::path& scene, const Settings& settings) {
     SideFile side = readSideFile(scene);
     auto [level, inference] = lt::openLevel({scene, settings.scene}, side, settings.scene.infer, progressLine());
-    if (inference)
-        say(fmt::format("{}: it has no areas, so Lighttight {} (--set scene.infer=false turns that off)",
-                        scene.string(), describe(*inference)));
-    for (const std::string& warning : level.warnings) warn(scene.string() + ": " + warning);
+    announce(level, inference);
     return std::move(level);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/baker.h"
+#include "bake/infer/infer.h"
 #include "cli/commands.h"
 #include "render/player.h"
 #include "render/views.h"
@@ -22,6 +23,8 @@ View viewNamed(const std::string& name);
 /// Applies --camera, or --eye and --target.
 void aimCamera(Player& player, const Scene& scene, const Arguments& arguments);
 
+/// Prints a level's warnings, and says so if its areas are inferred.
+void announce(const Level& level, const std::optional<Inference>& inference);
 /// Loads and resolves a scene, infers its areas if it has none, and prints its warnings.
 Level openLevel(const std::filesystem::path& scene, const Settings& settings);
 

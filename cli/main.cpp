@@ -182,7 +182,7 @@ private:
         CLI::App& command = add("view", runView, "Open the viewer; with no scene, on the shrine",
                                 "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient");
         addScene(command);
-        command.add_option("--size", a_.size, "The window's")->type_name("WxH")->capture_default_str();
+        command.add_option("--size", a_.windowSize, "The window's; by default, as it was left")->type_name("WxH");
         addCamera(command);
     }
 

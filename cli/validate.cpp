@@ -17,11 +17,9 @@ namespace {
 
 void applyAccepted(SceneReport& report, bool isComplete) {
     const SideFile side = readSideFile(report.scene);
+    markAccepted(report.findings, side);
     for (const auto& [id, reason] : side.accepted.items()) {
-        const auto finding = std::ranges::find(report.findings, id, &Finding::id);
-        if (finding != report.findings.end())
-            finding->accepted = reason.get<std::string>();
-        else if (isComplete)
+        if (isComplete && std::ranges::count(report.findings, id, &Finding::id) == 0)
             warn(
                 fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
     }

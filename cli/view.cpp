@@ -7,14 +7,17 @@ namespace lt::cli {
 int runView(const Arguments& arguments) {
     const std::filesystem::path scene =
         arguments.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{arguments.scene};
-    viewer::Opening opening{
-        .settings = settingsFor(scene, arguments),
-        .settingsFor = [&](const std::filesystem::path& other) { return settingsFor(other, arguments); },
-        .view = viewNamed(arguments.view),
-        .size = pictureSize(arguments.size)};
-    opening.level = std::make_shared<Tracer>(openLevel(scene, opening.settings));
-    opening.aim = [&](Player& player) { aimCamera(player, *opening.level->level().scene, arguments); };
-    viewer::show(opening);
+    viewer::show(
+        {.path = scene,
+         .file = std::make_shared<SceneFile>(scene, settingsFor(scene, arguments).scene),
+         .settingsFor = [&](const std::filesystem::path& other) { return settingsFor(other, arguments); },
+         .onOpened =
+             [&](const viewer::ReadyLevel& ready, Player& player) {
+                 announce(ready.level(), ready.inference);
+                 aimCamera(player, ready.scene(), arguments);
+             },
+         .view = viewNamed(arguments.view),
+         .size = arguments.windowSize.empty() ? std::nullopt : std::optional{pictureSize(arguments.windowSize)}});
     return kClean;
 }
 

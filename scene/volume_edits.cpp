@@ -86,13 +86,15 @@ VolumeRef refTo(const Scene& scene, VolumeKind kind, size_t index) {
 }
 
 std::optional<size_t> findVolume(const Scene& scene, const VolumeRef& ref) {
+    std::optional<size_t> renamed;
     std::optional<size_t> namesake;  // a volume that is moved goes to a new node, at the end
     for (size_t i = 0; i < volumeCount(scene, ref.kind); ++i) {
         const Volume& volume = volumeAt(scene, ref.kind, i);
         if (volume.name == ref.name && volume.node == ref.node) return i;
         if (volume.name == ref.name) namesake = i;
+        if (volume.node == ref.node && !ref.node.empty()) renamed = i;
     }
-    return namesake;
+    return namesake ? namesake : renamed;
 }
 
 Placement placementOf(const Volume& volume) {
@@ -168,14 +170,29 @@ void VolumeEditor::setKeys(const VolumeRef& ref, const Json& keys) {
     side_.volumes[volume.sideIndex][extensionOf(ref.kind)].merge_patch(keys);
 }
 
-void VolumeEditor::remove(const VolumeRef& ref) {
-    const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
-    const std::string name = withoutCopySuffix(volume.name);
+std::vector<size_t> VolumeEditor::portalsNaming(const VolumeRef& ref) const {
+    const std::string name = withoutCopySuffix(ref.name);
     const auto isNamesake = [&](const AreaTag& area) { return withoutCopySuffix(area.volume.name) == name; };
+    std::vector<size_t> portals;
     if (ref.kind == VolumeKind::Area && std::ranges::count_if(scene_.areas, isNamesake) == 1)
         for (size_t i = 0; i < scene_.portals.size(); ++i)
-            if (std::ranges::count(scene_.portals[i].joins, name, withoutCopySuffix) > 0)
-                setKeys(refTo(scene_, VolumeKind::Portal, i), {{"joins", nullptr}});
+            if (std::ranges::count(scene_.portals[i].joins, name, withoutCopySuffix) > 0) portals.push_back(i);
+    return portals;
+}
+
+void VolumeEditor::rename(const VolumeRef& ref, const std::string& name) {
+    for (const size_t portal : portalsNaming(ref)) {
+        std::vector<std::string> joins = scene_.portals[portal].joins;
+        std::ranges::replace(joins, withoutCopySuffix(ref.name), name, withoutCopySuffix);
+        setKeys(refTo(scene_, VolumeKind::Portal, portal), {{"joins", joins}});
+    }
+    setKeys(ref, {{"name", name}});
+}
+
+void VolumeEditor::remove(const VolumeRef& ref) {
+    const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
+    for (const size_t portal : portalsNaming(ref))
+        setKeys(refTo(scene_, VolumeKind::Portal, portal), {{"joins", nullptr}});
     if (volume.sideIndex < 0)
         overrideOf(volume, ref.kind) = nullptr;
     else

@@ -44,10 +44,14 @@ public:
     void place(const VolumeRef& ref, const Placement& to);
     /// A null value removes its key.
     void setKeys(const VolumeRef& ref, const Json& keys);
+    /// Portals that name an area follow it.
+    void rename(const VolumeRef& ref, const std::string& name);
     void remove(const VolumeRef& ref);
 
 private:
     size_t indexOf(const VolumeRef& ref) const;
+    /// The portals whose `joins` would name nothing without this volume.
+    std::vector<size_t> portalsNaming(const VolumeRef& ref) const;
     Json& overrideOf(const Volume& volume, VolumeKind kind);
     std::string freshName(const std::string& stem) const;
 

@@ -34,6 +34,13 @@ void rankAndName(std::vector<Finding>& findings, dvec3 origin) {
         findings, {}, [](const Finding& f) { return std::tuple{!f.isError, !isLeak(f.kind), -f.stops, f.kind}; });
 }
 
+void markAccepted(std::vector<Finding>& findings, const SideFile& side) {
+    for (Finding& finding : findings) {
+        const auto reason = side.accepted.find(finding.id);
+        finding.accepted = reason == side.accepted.end() ? std::nullopt : std::optional{reason->get<std::string>()};
+    }
+}
+
 std::string describe(const Finding::Mend& mend) {
     return !mend.portal ? "Add this portal" : mend.placement ? "Grow the portal" : "Remove the portal";
 }

@@ -62,6 +62,9 @@ struct Finding {
 /// Sorts by severity and stops, and gives IDs that depend on no order of nodes.
 void rankAndName(std::vector<Finding>& findings, dvec3 origin);
 
+/// Gives each finding the side file's reason why it may stay, or none.
+void markAccepted(std::vector<Finding>& findings, const SideFile& side);
+
 /// Such as "Add this portal".
 std::string describe(const Finding::Mend& mend);
 /// Gives the portal that it has made or changed. Throws InputError.

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "viewer/panels.h"
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 
-/// The fly camera and the shortcut keys.
+/// The keys, the fly and orbit cameras, and a click on a surface. Overlays have had the pointer first.
 void applyControls(Ui& ui, Window& window, float seconds);
-
-void drawHelp(Ui& ui);
 
 }  // namespace lt::viewer

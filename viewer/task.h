@@ -1,11 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
-#include <vector>
-
 #include "base/progress.h"
 
 namespace lt::viewer {
@@ -24,7 +23,6 @@ public:
     /// Cancels the earlier work without waiting for it. Nothing that it posted is delivered any more.
     void start(Work work);
     void cancel();
-
     /// Runs what has been posted. Gives the message of an error that the work threw.
     std::string deliver();
 
@@ -34,8 +32,18 @@ public:
 
 private:
     struct Run;
+    void serve();
+
     std::shared_ptr<Run> current_;
-    std::vector<std::pair<std::shared_ptr<Run>, std::thread>> threads_;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::shared_ptr<Run> waiting_;
+    bool ends_ = false;
+    std::thread thread_;
 };
+
+/// For a task's work: gives its thread an OpenGL context, which lasts with its compiled shaders for all later work.
+/// Throws MachineError.
+void keepOpenGl();
 
 }  // namespace lt::viewer

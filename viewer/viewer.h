@@ -2,20 +2,21 @@
 
 #include "render/player.h"
 #include "render/views.h"
-#include "viewer/workbench.h"
+#include "viewer/live_level.h"
 
 namespace lt::viewer {
 
 struct Opening {
-    std::shared_ptr<const Tracer> level;
-    Settings settings;
-    Workbench::SettingsFor settingsFor;
-    std::function<void(Player&)> aim;
+    std::filesystem::path path;
+    std::shared_ptr<const SceneFile> file;
+    LiveLevel::SettingsFor settingsFor;
+    std::function<void(const ReadyLevel&, Player&)> onOpened;
     View view = View::Final;
-    ivec2 size{1280, 720};
+    std::optional<ivec2> size;  ///< by default, as it was left
 };
 
-/// Opens the window, and returns when it is closed. Throws MachineError if there can be none.
-void show(const Opening& opening);
+/// Opens the window, and returns when it is closed. Throws MachineError if there can be none, and InputError if the
+/// first level does not open.
+void show(Opening opening);
 
 }  // namespace lt::viewer

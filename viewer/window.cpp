@@ -40,8 +40,13 @@ Window::Window(ivec2 size) {
     gl::loadFunctions(glfwGetProcAddress);
 
     glfwSetWindowUserPointer(window_, this);
-    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int) {
-        if (action == GLFW_PRESS) ownerOf(window).pressedKeys.push_back(key);
+    glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int code, int action, int modifiers) {
+        if (action != GLFW_PRESS) return;
+        const char* name = glfwGetKeyName(key, code);
+        const bool isLatin = name != nullptr && name[0] >= 'a' && name[0] <= 'z';
+        const int byPosition = key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? key - GLFW_KEY_A + 'a' : 0;
+        ownerOf(window).pressedKeys.push_back({key, char(isLatin ? name[0] : byPosition),
+                                               (modifiers & GLFW_MOD_CONTROL) != 0, (modifiers & GLFW_MOD_SHIFT) != 0});
     });
     glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
         ownerOf(window).droppedFiles.assign(paths, paths + count);
@@ -50,7 +55,7 @@ Window::Window(ivec2 size) {
 
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    setUpStyle();
+    followScale();
     ImGui_ImplGlfw_InitForOpenGL(window_, true);
     ImGui_ImplOpenGL3_Init("#version 450");
 }
@@ -63,19 +68,30 @@ Window::~Window() {
     gl::forgetContext();
 }
 
-void Window::setUpStyle() {
+float Window::contentScale() const {
     float scale = 1;
-    int height = 0;
     glfwGetWindowContentScale(window_, &scale, nullptr);
-    glfwGetWindowSize(window_, nullptr, &height);
-    scale = std::max(scale, std::floor(float(height) / 1000));
+    return std::max(scale, 1.0f);
+}
 
+ivec2 Window::size() const {
+    ivec2 size;
+    glfwGetWindowSize(window_, &size.x, &size.y);
+    return vec2{size} / contentScale();
+}
+
+// A tall window on a display that reports no scale counts as HiDPI too.
+void Window::followScale() {
+    const float scale = std::max(contentScale(), std::floor(float(size().y) * contentScale() / 1000));
+    if (scale == scale_) return;
+    if (std::exchange(scale_, scale) > 0) ImGui_ImplOpenGL3_DestroyDeviceObjects();  // the next frame makes them anew
+    ImGui::GetIO().Fonts->Clear();
     static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20,   0x24f,  0x370,  0x52f, 0x1e00,
-                                                                0x1eff, 0x2010, 0x2027, 0};
+                                                                0x1eff, 0x2000, 0x2027, 0};
     if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable))
         ImGui::GetIO().Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale, nullptr, kLatinGreekCyrillic.data());
 
-    ImGuiStyle& style = ImGui::GetStyle();
+    ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle{};
     style.WindowRounding = style.WindowBorderSize = 0;
     style.FrameRounding = style.GrabRounding = style.PopupRounding = style.TabRounding = 4;
     style.WindowPadding = {10, 8};
@@ -84,8 +100,11 @@ void Window::setUpStyle() {
     const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImVec4 color) {
         for (const ImGuiCol part : parts) style.Colors[part] = color;
     };
-    paint({ImGuiCol_WindowBg, ImGuiCol_PopupBg}, {0.09f, 0.095f, 0.11f, 1});
-    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg},
+    style.PopupBorderSize = 1;
+    paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 0.5f});
+    paint({ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_MenuBarBg}, {0.09f, 0.095f, 0.11f, 1});
+    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg,
+           ImGuiCol_TitleBgActive},
           {0.18f, 0.19f, 0.225f, 1});
     paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered},
           {0.28f, 0.29f, 0.34f, 1});
@@ -96,10 +115,13 @@ void Window::setUpStyle() {
     paint({ImGuiCol_TextDisabled}, {0.6f, 0.62f, 0.68f, 1});
 }
 
-bool Window::beginFrame(bool idle) {
+void Window::beginFrame(double patience) {
     pressedKeys.clear();
     droppedFiles.clear();
-    idle ? glfwWaitEventsTimeout(0.1) : glfwPollEvents();
+    patience > 0 ? glfwWaitEventsTimeout(patience) : glfwPollEvents();
+    wasAskedToClose = glfwWindowShouldClose(window_) != 0;
+    glfwSetWindowShouldClose(window_, GLFW_FALSE);
+    followScale();
     glm::dvec2 pointer;
     glfwGetCursorPos(window_, &pointer.x, &pointer.y);
     pointerMotion = captured_ ? pointer - pointer_ : glm::dvec2{0};
@@ -107,7 +129,6 @@ bool Window::beginFrame(bool idle) {
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
-    return glfwWindowShouldClose(window_) == 0;
 }
 
 void Window::endFrame() {

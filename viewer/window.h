@@ -13,6 +13,12 @@ struct GLFWwindow;
 
 namespace lt::viewer {
 
+struct KeyPress {
+    int key;      ///< one of GLFW's, which go by position
+    char letter;  ///< in the user's layout, in lower case, or 0
+    bool control, shift;
+};
+
 /// A GLFW window with an OpenGL 4.5 context and Dear ImGui in it. Throws MachineError.
 class Window {
 public:
@@ -21,24 +27,29 @@ public:
     Window(const Window&) = delete;
     Window& operator=(const Window&) = delete;
 
-    /// Gathers input, waiting a little for some if `idle`. False once the window is to close.
-    bool beginFrame(bool idle);
+    /// Gathers input, waiting up to `patience` seconds for some.
+    void beginFrame(double patience);
     void endFrame();
 
+    /// As the constructor takes it.
+    ivec2 size() const;
     void setTitle(const std::string& title);
     /// Hides the pointer, and lets it move without end.
     void capturePointer(bool captured);
     /// Takes one of GLFW's keys.
     bool isHeld(int key) const;
 
-    std::vector<int> pressedKeys;  ///< in this frame
+    std::vector<KeyPress> pressedKeys;  ///< in this frame
+    bool wasAskedToClose = false;
     std::vector<std::filesystem::path> droppedFiles;
     vec2 pointerMotion{0};
 
 private:
-    void setUpStyle();
+    float contentScale() const;
+    void followScale();
 
     GLFWwindow* window_ = nullptr;
+    float scale_ = 0;
     bool captured_ = false;
     glm::dvec2 pointer_{0};
 };

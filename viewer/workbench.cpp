@@ -1,87 +1,78 @@
 #include "viewer/workbench.h"
-
 #include <fmt/core.h>
-
-#include "base/gl/context.h"
-#include "scene/load.h"
-#include "scene/side_file.h"
+#include "base/error.h"
 #include "validation/leaks/leaks.h"
 #include "validation/timing/timing.h"
 
 namespace lt::viewer {
 namespace {
 
-std::filesystem::file_time_type changedAt(const std::filesystem::path& path) {
-    std::error_code missing;
-    return last_write_time(path, missing);
+std::string summaryOf(const BakeResult& result) {
+    const uint cells = result.bake.layout->cellCount;
+    return fmt::format(
+        "{} cells, {} bounces, {:.2f} s with the {}",
+        result.keptCells > 0 ? fmt::format("{} of {}", cells - result.keptCells, cells) : std::to_string(cells),
+        result.bounces, result.seconds, result.generator == GeneratorKind::Sweep ? "sweep" : "trace generator");
 }
 
 }  // namespace
 
-Workbench::Workbench(std::shared_ptr<const Tracer> level, const Settings& chosen, SettingsFor settingsFor)
-    : settingsFor_{std::move(settingsFor)} {
-    adopt(std::move(level), chosen, true);
-}
-
-void Workbench::adopt(std::shared_ptr<const Tracer> level, const Settings& chosen, bool isNew) {
-    tracer = std::move(level);
-    const Scene& scene = *tracer->level().scene;
-    if (isNew) {
-        settings = chosen;
-        settings.render.areaLooks |= scene.sceneBoxes.empty();
-    }
-    wantsCheck_ = !isNew && findings.has_value();
-    loadedWith_ = chosen.scene;
-    loadedAt_ = changedAt(scene.path);
-    message.clear();
-    bake = nullptr;
-    findings.reset();
-    checking_.cancel();
+void Workbench::followLevel() {
+    const std::shared_ptr<const ReadyLevel> old = std::exchange(level_, live.ready());
+    const bool isOther = !old || old->scene().path != level_->scene().path;
     timedWith_.clear();
-    rebake();
+    if (isOther) {
+        findings.reset();
+        checking_.cancel();
+        wantsCheck_ = false;
+        finished_.clear();
+    }
+    if (isOther || old->scene().origin != level_->scene().origin) shown = {level_};
+    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file) recheck();
+    startBake();
 }
 
-void Workbench::open(const std::filesystem::path& path) {
-    load(path, {});
-}
-
-void Workbench::load(const std::filesystem::path& path, const std::optional<Settings>& kept) {
-    loading_.start([this, path, kept, settingsFor = settingsFor_](const Progress& progress, const Task::Post& post) {
-        report(progress, "loading", 0);
-        const Settings chosen = kept ? *kept : settingsFor(path);
-        const auto level =
-            std::make_shared<Tracer>(resolveLevel(std::make_shared<Scene>(loadScene(path, chosen.scene)), progress));
-        post([=, this] { adopt(level, chosen, !kept); });
-    });
+const Workbench::Finished* Workbench::finishedBake() const {
+    const auto done = finished_.find(bakedWith_.visAreas);
+    if (done == finished_.end() || done->second.settings != bakedWith_) return nullptr;
+    const Bake& bake = *done->second.bake;
+    return bake.sceneHash == level_->sceneHash && bake.origin == level_->scene().origin ? &done->second : nullptr;
 }
 
 void Workbench::rebake() {
     finished_.clear();
+    recheck();
     startBake();
 }
 
 void Workbench::startBake() {
-    bakedWith_ = settings.bake;
-    if (const auto done = finished_.find(bakedWith_.visAreas);
-        done != finished_.end() && done->second.settings == bakedWith_) {
+    bakedWith_ = live.settings.bake;
+    if (const Finished* done = finishedBake()) {
         baking_.cancel();
-        bake = done->second.bake;
-        bakeSummary = done->second.summary;
+        shown = {level_, done->bake};
+        bakeSummary = done->summary;
         return;
     }
     bakeSummary = "The bake is not finished.";
-    baking_.start([this, level = tracer, chosen = bakedWith_](const Progress& progress, const Task::Post& post) {
-        const BakeHooks hooks{
-            progress,
-            [&](Bake snapshot) { post([this, light = std::make_shared<Bake>(std::move(snapshot))] { bake = light; }); },
-            [&](const std::string& warning) { post([this, warning] { message = warning; }); }};
-        BakeResult result = bakeLevel(*level, chosen, hooks);
-        const std::string summary =
-            fmt::format("{} cells, {} bounces, {:.1f} s with the {}", result.bake.layout->cellCount, result.bounces,
-                        result.seconds, result.generator == GeneratorKind::Sweep ? "sweep" : "trace generator");
-        post([this, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
+    const auto earlier = finished_.contains(true) ? finished_[true].bake : nullptr;
+    // Light that is on show gives way only to light that has bounced, or rooms would blink.
+    const int firstSnapshot = shown.bake ? 3 : 1;
+    baking_.start([this, level = level_, chosen = bakedWith_, earlier, firstSnapshot](const Progress& progress,
+                                                                                      const Task::Post& post) {
+        const auto warn = [&](const std::string& warning) { post([this, warning] { message = warning; }); };
+        const auto show = [&](Bake snapshot) {
+            post([this, level, light = std::make_shared<Bake>(std::move(snapshot))] { shown = {level, light}; });
+        };
+        try {
+            if (chosen.generator != GeneratorKind::Trace) keepOpenGl();
+        } catch (const MachineError& error) {
+            warn(error.what());
+        }
+        BakeResult result = bakeLevel(level->tracer, chosen, {progress, show, warn, firstSnapshot}, earlier.get());
+        const std::string summary = summaryOf(result);
+        post([this, level, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
             finished_[done.settings.visAreas] = done;
-            bake = done.bake;
+            shown = {level, done.bake};
             bakeSummary = done.summary;
         });
     });
@@ -92,84 +83,67 @@ void Workbench::checkLeaks() {
     if (!isBaking()) startBake();  // it may have been cancelled
 }
 
+void Workbench::recheck() {
+    wantsCheck_ |= findings.has_value() || checking_.isRunning();
+    checking_.cancel();
+}
+
 void Workbench::startCheck() {
     wantsCheck_ = false;
-    checking_.start(
-        [this, level = tracer, light = bake, chosen = settings](const Progress& progress, const Task::Post& post) {
-            std::vector<Finding> found = findLeaks(*level, *light, chosen, progress);
-            const SideFile side = readSideFile(level->level().scene->path);
-            for (Finding& finding : found)
-                if (side.accepted.contains(finding.id)) finding.accepted = side.accepted[finding.id].get<std::string>();
-            post([this, found] { findings = found; });
-        });
+    if (!finishedBake()) return findings.reset();
+    checking_.start([this, lit = shown, chosen = live.settings](const Progress& progress, const Task::Post& post) {
+        post([this, found = findLeaks(lit.ready->tracer, *lit.bake, chosen, progress)] { findings = found; });
+    });
 }
 
 void Workbench::watchTiming() {
-    const RenderSettings& r = settings.render;
-    const std::string inputs =
-        fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime, r.cameraBlur, r.boneBlur,
-                    int(settings.validate.blurPolicy), settings.validate.rateTolerance);
+    const RenderSettings& r = live.settings.render;
+    const ValidateSettings& v = live.settings.validate;
+    const std::string inputs = fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime,
+                                           r.cameraBlur, r.boneBlur, int(v.blurPolicy), v.rateTolerance);
     if (std::exchange(timedWith_, inputs) == inputs) return;
     timing.reset();
-    timing_.start([this, level = tracer, chosen = settings](const Progress& progress, const Task::Post& post) {
+    timing_.start([this, level = level_, chosen = live.settings](const Progress& progress, const Task::Post& post) {
         report(progress, "timing", 0);
-        const gl::HeadlessContext context;
+        keepOpenGl();
         SceneReport result{.settings = chosen};
-        checkTiming(*level, result, progress, {{15}, {60}});
+        checkTiming(level->tracer, result, progress, {{15}, {60}});
         post([this, result] { timing = result; });
     });
 }
 
-void Workbench::accept(Finding& finding, const std::string& reason) {
-    try {
-        SideFile side = readSideFile(tracer->level().scene->path);
-        side.accepted[finding.id] = reason;
-        writeSideFile(side);
-        finding.accepted = reason;
-    } catch (const std::runtime_error& error) {
-        message = error.what();
-    }
-}
-
 void Workbench::update(bool settled) {
-    for (Task* task : {&loading_, &baking_, &checking_, &timing_})
+    live.update(settled);
+    if (!live.ready()) return;
+    for (Task* task : {&baking_, &checking_, &timing_})
         if (const std::string error = task->deliver(); !error.empty()) message = error;
+    if (level_ != live.ready()) followLevel();
+    if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
+    if (findings) markAccepted(*findings, live.document().side());
     if (!settled) return;
 
-    const std::filesystem::path path = tracer->level().scene->path;
-    bool reloads = std::exchange(loadedWith_, settings.scene) != settings.scene;
-    if (sinceFileLook_.seconds() > 1) {
-        sinceFileLook_ = {};
-        const auto changed = changedAt(path);
-        reloads |= std::exchange(loadedAt_, changed) != changed;
-    }
-    if (reloads) load(path, settings);
-    if (settings.bake != bakedWith_) {
-        wantsCheck_ |= findings.has_value() || checking_.isRunning();
-        checking_.cancel();
+    if (live.settings.bake != bakedWith_) {
+        recheck();
         startBake();
     }
-    if (wantsCheck_ && !isBaking()) {
-        const auto done = finished_.find(bakedWith_.visAreas);
-        done != finished_.end() && done->second.bake == bake ? startCheck() : void(wantsCheck_ = false);
-    }
+    if (std::exchange(checkedWith_, live.settings.validate) != live.settings.validate) recheck();
+    if (wantsCheck_ && !isBaking() && !live.isBehind()) startCheck();
 }
 
 Stage Workbench::stage() const {
-    return settings.bake.visAreas           ? Stage::VisAreas
-           : settings.render.normalPush > 0 ? Stage::NormalPush
-                                            : Stage::PlainCells;
+    return live.settings.bake.visAreas           ? Stage::VisAreas
+           : live.settings.render.normalPush > 0 ? Stage::NormalPush
+                                                 : Stage::PlainCells;
 }
 
 void Workbench::setStage(Stage stage) {
-    settings.bake.visAreas = stage == Stage::VisAreas;
-    settings.render.normalPush = stage == Stage::NormalPush ? 1 : 0;
+    live.settings.bake.visAreas = stage == Stage::VisAreas;
+    live.settings.render.normalPush = stage == Stage::NormalPush ? 1 : 0;
 }
 
 std::pair<std::string, float> Workbench::progress() const {
-    for (const Task* task : {&loading_, &baking_, &checking_})
-        if (task->isRunning())
-            return task->progress().first.empty() ? std::pair{std::string{"starting"}, 0.0f} : task->progress();
+    for (const Task* task : {&live.loading(), &live.exporting(), &baking_, &checking_})
+        if (task->isRunning()) return task->progress();
     return {};
 }
 

@@ -1,55 +1,52 @@
 #pragma once
 
-#include <map>
-
 #include "bake/baker.h"
 #include "validation/report/report.h"
-#include "viewer/task.h"
+#include "viewer/live_level.h"
 
 namespace lt::viewer {
 
 /// The article's three stages.
 enum class Stage { PlainCells, NormalPush, VisAreas };
 
-/// The open level, its settings, and all that is worked out from them in the background. It needs no window.
+/// A level with its own light, if it has any yet.
+struct LitLevel {
+    std::shared_ptr<const ReadyLevel> ready;
+    std::shared_ptr<const Bake> bake;
+};
+
+/// The open level, and all that is worked out from it in the background. It needs no window.
 class Workbench {
 public:
-    /// Gives a scene's settings, with the command line's over them.
-    using SettingsFor = std::function<Settings(const std::filesystem::path&)>;
+    explicit Workbench(LiveLevel::SettingsFor settingsFor) : live{std::move(settingsFor), message} {}
 
-    /// Starts to bake a level that is already loaded.
-    Workbench(std::shared_ptr<const Tracer> level, const Settings& chosen, SettingsFor settingsFor);
-
-    /// If it fails, the open level stays, and `message` says why.
-    void open(const std::filesystem::path& path);
-
-    /// Takes in the background's results, and starts what changed settings or a changed file call for.
-    /// While a slider is held, `settled` is false.
+    /// Takes in the background's results, and starts what an edit or a changed file calls for.
+    /// While a slider or a handle is held, `settled` is false.
     void update(bool settled);
 
     Stage stage() const;
     void setStage(Stage stage);
-
+    /// The findings then follow every edit.
     void checkLeaks();
-    /// Measures the effects at two rates, whenever a setting that they depend on has changed since it last did.
+    /// Measures the effects at two rates, whenever something that they depend on has changed since it last did.
     void watchTiming();
     void cancelBake() { baking_.cancel(); }
+    /// All of it, whatever has changed.
     void rebake();
-    /// Writes the reason to the side file.
-    void accept(Finding& finding, const std::string& reason);
 
     bool isBaking() const { return baking_.isRunning(); }
     bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
+    bool isBusy() const { return !progress().first.empty() || isChecking() || (live.ready() && live.isBehind()); }
     /// Of whatever runs; no stage if nothing does.
     std::pair<std::string, float> progress() const;
 
-    Settings settings;
-    std::shared_ptr<const Tracer> tracer;
-    std::shared_ptr<const Bake> bake;  ///< the light so far, if there is any
+    std::string message;
+    LiveLevel live;
+    /// After an edit it is the level before, until the new one has light.
+    LitLevel shown;
     std::string bakeSummary;
     std::optional<std::vector<Finding>> findings;
     std::optional<SceneReport> timing;  ///< nothing while it is being measured
-    std::string message;
 
 private:
     struct Finished {
@@ -58,20 +55,20 @@ private:
         std::string summary;
     };
 
-    void load(const std::filesystem::path& path, const std::optional<Settings>& kept);
-    void adopt(std::shared_ptr<const Tracer> level, const Settings& chosen, bool isNew);
+    void followLevel();
     void startBake();
     void startCheck();
+    void recheck();
+    /// Of the newest level with the settings in force, or null.
+    const Finished* finishedBake() const;
 
-    SettingsFor settingsFor_;
-    SceneSettings loadedWith_;
+    std::shared_ptr<const ReadyLevel> level_;
     BakeSettings bakedWith_;
-    std::filesystem::file_time_type loadedAt_;
-    Stopwatch sinceFileLook_;
+    ValidateSettings checkedWith_;
     std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
     bool wantsCheck_ = false;
     std::string timedWith_;
-    Task loading_, baking_, checking_, timing_;
+    Task baking_, checking_, timing_;
 };
 
 }  // namespace lt::viewer

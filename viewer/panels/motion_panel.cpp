@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "viewer/panels.h"
+#include "viewer/panels/panels.h"
 
 namespace lt::viewer {
 namespace {
@@ -24,7 +24,7 @@ void drawPlayback(Ui& ui) {
     if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names);
         picked >= 0)
         ui.viewport.chooseCamera(names[picked]);
-    if (player.follower()) settingWidget(ui.bench.settings, "render.cameraGuard", "Camera guard");
+    if (player.follower()) settingWidget(ui.settings(), "render.cameraGuard", "Camera guard");
     const float duration = animationSeconds(*ui.level().scene);
     if (duration <= 0) return;
     if (float time = std::fmod(float(player.animationTime()), duration);
@@ -88,7 +88,7 @@ void drawPlots(const std::deque<vec3>& history) {
 }  // namespace
 
 void drawMotionPanel(Ui& ui) {
-    Settings& settings = ui.bench.settings;
+    Settings& settings = ui.settings();
     drawPlayback(ui);
     drawLook(ui);
 

@@ -1,11 +1,11 @@
-#include "viewer/panels.h"
+#include "viewer/panels/panels.h"
 
 namespace lt::viewer {
 
 void drawSettingsPanel(Ui& ui) {
     std::string group;
     bool open = false;
-    for (const Setting& setting : describe(ui.bench.settings)) {
+    for (const Setting& setting : describe(ui.settings())) {
         const size_t dot = setting.key.find('.');
         if (std::exchange(group, setting.key.substr(0, dot)) != setting.key.substr(0, dot))
             open = ImGui::CollapsingHeader(group.c_str(), group == "bake" ? ImGuiTreeNodeFlags_DefaultOpen : 0);

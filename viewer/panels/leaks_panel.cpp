@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "validation/report/leak_pictures.h"
-#include "viewer/panels.h"
+#include "viewer/panels/panels.h"
+#include "viewer/selection.h"
 
 namespace lt::viewer {
 namespace {
@@ -40,7 +41,7 @@ void drawList(Ui& ui, std::vector<Finding>& findings) {
         if (ImGui::Selectable(std::string{nameOf(finding.kind)}.c_str(), finding.id == ui.selectedFinding,
                               ImGuiSelectableFlags_SpanAllColumns)) {
             ui.selectedFinding = finding.id;
-            ui.viewport.flyTo(viewpointOf(*ui.bench.tracer, finding));
+            ui.viewport.flyTo(viewpointOf(ui.ready().tracer, finding));
         }
         ImGui::PopStyleColor();
         ImGui::TableNextColumn();
@@ -54,25 +55,28 @@ void drawList(Ui& ui, std::vector<Finding>& findings) {
 
 void drawDetails(Ui& ui, Finding& finding) {
     heading(fmt::format("{}: {}", standingOf(finding), finding.id).c_str());
+    if (finding.mend) {
+        const std::string label = describe(*finding.mend);
+        ImGui::BeginDisabled(ui.bench.isBusy());
+        if (ImGui::Button(label.c_str(), {-1, 0}))
+            ui.bench.live.edit(lowerCase(label), [&ui, mend = *finding.mend](VolumeEditor& editor) {
+                select(ui, applyMend(mend, editor));
+            });
+        ImGui::EndDisabled();
+    }
     paragraph(finding.message);
     const dvec3 at = dvec3{finding.position} + ui.level().scene->origin;
     paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")),
               true);
     if (finding.accepted) return paragraph("Accepted: " + *finding.accepted);
-    ImGui::InputTextWithHint("##reason", "why it may stay", ui.reason.data(), ui.reason.size());
+    textField("##reason", "why it may stay", ui.reason);
     ImGui::SameLine();
-    ImGui::BeginDisabled(ui.reason[0] == 0);
-    if (ImGui::Button("Accept")) ui.bench.accept(finding, std::exchange(ui.reason, {}).data());
+    ImGui::BeginDisabled(ui.reason.empty());
+    if (ImGui::Button("Accept")) ui.bench.live.accept(finding.id, std::exchange(ui.reason, {}));
     ImGui::EndDisabled();
 }
 
 }  // namespace
-
-ImU32 findingColor(const Finding& finding) {
-    return finding.accepted  ? IM_COL32(160, 165, 175, 255)
-           : finding.isError ? IM_COL32(255, 105, 90, 255)
-                             : IM_COL32(245, 195, 80, 255);
-}
 
 void drawLeaksPanel(Ui& ui) {
     Workbench& bench = ui.bench;
@@ -86,15 +90,17 @@ void drawLeaksPanel(Ui& ui) {
     }
     tooltip("The bake against the physical reference: red is too bright and blue too dark, fully at 3 stops.");
     ImGui::SameLine();
-    ImGui::Checkbox("Marks", &ui.showsFindings);
+    ImGui::Checkbox("Marks", &ui.layout.showsFindings);
     if (bench.isChecking())
         paragraph(bench.isBaking() ? "The check starts when the bake is done." : "Checking...", true);
     if (!bench.findings) return;
 
     std::vector<Finding>& findings = *bench.findings;
-    if (findings.empty()) return paragraph("No leaks.");
+    if (findings.empty()) return paragraph(bench.isChecking() ? "" : "No leaks.");
     const auto errors = size_t(std::ranges::count_if(findings, &Finding::failsRun));
-    paragraph(fmt::format("Errors: {}. Others: {}. Click one to go there.", errors, findings.size() - errors), true);
+    if (!bench.isChecking())
+        paragraph(fmt::format("Errors: {}. Others: {}. Click one to go there.", errors, findings.size() - errors),
+                  true);
     drawList(ui, findings);
     if (const auto selected = std::ranges::find(findings, ui.selectedFinding, &Finding::id); selected != findings.end())
         drawDetails(ui, *selected);

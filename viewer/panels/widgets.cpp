@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "viewer/panels.h"
+#include "viewer/panels/widgets.h"
 
 namespace lt::viewer {
 namespace {
@@ -31,9 +31,7 @@ void edit(const char* label, bool* flag) {
 }
 
 void edit(const char* label, std::string* text) {
-    std::string buffer = *text;
-    buffer.resize(text->size() + 256);
-    if (ImGui::InputText(label, buffer.data(), buffer.size())) text->assign(buffer.c_str());
+    textField(label, "", *text);
 }
 
 }  // namespace
@@ -71,18 +69,48 @@ void heading(const char* text) {
     ImGui::Separator();
 }
 
-int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names) {
-    if (!ImGui::BeginCombo(label, printable(shown).c_str(), ImGuiComboFlags_HeightLarge)) return -1;
+bool textField(const char* label, const char* hint, std::string& text, ImGuiInputTextFlags flags) {
+    std::string buffer = text;
+    buffer.resize(text.size() + 4096);
+    const bool result = ImGui::InputTextWithHint(label, hint, buffer.data(), buffer.size(), flags);
+    text.assign(buffer.c_str());
+    return result;
+}
+
+// ImGui hides what follows two number signs.
+std::string asLabel(std::string_view text) {
+    std::string label = printable(text);
+    for (size_t at = label.find("##"); at != std::string::npos; at = label.find("##", at))
+        label.insert(at + 1, "\u200a");
+    return label;
+}
+
+void fact(const char* name, std::string_view value, std::string_view help) {
+    ImGui::TextDisabled("%s", name);
+    if (!help.empty()) tooltip(help);
+    ImGui::SameLine(9 * ImGui::GetFontSize());
+    paragraph(value);
+}
+
+int listNames(const std::string& shown, const std::vector<std::string>& names) {
     int picked = -1;
     for (int i = 0; i < int(names.size()); ++i) {
         ImGui::PushID(i);
-        if (ImGui::Selectable("##name", names[i] == shown)) picked = i;
-        ImGui::SameLine(ImGui::GetStyle().FramePadding.x);
-        ImGui::TextUnformatted(printable(names[i]).c_str());
+        if (ImGui::Selectable(asLabel(names[i]).c_str(), names[i] == shown)) picked = i;
         ImGui::PopID();
     }
+    return picked;
+}
+
+int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names) {
+    if (!ImGui::BeginCombo(label, asLabel(shown).c_str(), ImGuiComboFlags_HeightLarge)) return -1;
+    const int picked = listNames(shown, names);
     ImGui::EndCombo();
     return picked;
+}
+
+ImU32 findingColor(const Finding& finding) {
+    return finding.accepted ? kQuietColor : finding.isError ? kRefusedColor : IM_COL32(245, 195, 80, 255);
 }
 
 }  // namespace lt::viewer

@@ -1,0 +1,227 @@
+#include "viewer/actions.h"
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <fmt/core.h>
+#include "base/files.h"
+#include "base/text.h"
+#include "viewer/panels/widgets.h"
+#include "viewer/selection.h"
+
+namespace lt::viewer {
+namespace {
+
+/// One entry of a menu, its shortcut and its line of the help.
+struct Action {
+    std::string_view menu;
+    std::string name;
+    std::string_view keys;
+    std::function<void()> run;
+    bool isEnabled = true;
+    bool isOn = false;
+};
+
+void saveScreenshot(Ui& ui) {
+    std::filesystem::path path;
+    for (int number = 1; path.empty() || exists(path); ++number) path = fmt::format("lighttight-{}.png", number);
+    try {
+        writePng(path, ui.viewport.lane().renderer.readPicture());
+        ui.bench.message = "Saved " + absolute(path).string();
+    } catch (const std::runtime_error& error) {
+        ui.bench.message = error.what();
+    }
+}
+
+void chooseNextCamera(Viewport& viewport) {
+    const std::vector<std::string> names = viewport.lane().player.cameraNames();
+    const size_t now = std::ranges::find(names, viewport.lane().player.cameraName()) - names.begin();
+    viewport.chooseCamera(names[now + 1 < names.size() ? now + 1 : 0]);
+}
+
+void askForPath(Ui& ui, Dialog dialog) {
+    const std::filesystem::path scene = absolute(ui.ready().scene().path).lexically_normal();
+    ui.dialog = dialog;
+    ui.dialogPath =
+        (scene.parent_path() / (dialog == Dialog::Export ? scene.stem().string() + "-tagged.glb" : "")).string();
+}
+
+void unlessUnsaved(Ui& ui, std::function<void()> step) {
+    if (!ui.bench.live.hasUnsavedEdits()) return step();
+    ui.dialog = Dialog::UnsavedEdits;
+    ui.afterUnsavedEdits = std::move(step);
+}
+
+std::vector<Action> actionsOf(Ui& ui) {
+    LiveLevel& live = ui.bench.live;
+    Viewport& viewport = ui.viewport;
+    Preferences& layout = ui.layout;
+    const std::string undo = live.document().undoLabel();
+    const std::string redo = live.document().redoLabel();
+    const auto toggle = [](const char* name, const char* keys, bool& flag) {
+        return Action{"View", name, keys, [&flag] { flag = !flag; }, true, flag};
+    };
+    const auto stage = [&](const char* name, const char* keys, Stage which) {
+        return Action{"Light", name, keys, [&ui, which] { ui.bench.setStage(which); }, true, ui.bench.stage() == which};
+    };
+    return {
+        {"File", "Open...", "Ctrl+O", [&] { askForPath(ui, Dialog::Open); }},
+        {"File", "Save", "Ctrl+S", [&] { live.save(); }},
+        {"File", "Export...", "Ctrl+E", [&] { askForPath(ui, Dialog::Export); }},
+        {"File", "Save the picture", "F12", [&] { saveScreenshot(ui); }},
+        {"File", "Quit", "Ctrl+Q", [&] { quit(ui); }},
+        {"Edit", "Undo " + undo, "Ctrl+Z", [&] { live.undo(); }, !undo.empty() || live.isBehind()},
+        {"Edit", "Redo " + redo, "Ctrl+Y", [&] { live.redo(); }, !redo.empty()},
+        {"Edit", "Delete the volume", "Delete", [&] { deleteSelected(ui); }, ui.shows(Tab::Edit) && ui.draft},
+        {"Edit", "Select nothing", "Escape",
+         [&] {
+             select(ui, {});
+             ui.inspector.choose({});
+             ui.selectedFinding.clear();
+             ui.showsHelp = false;
+         }},
+        stage("Plain cells", "1", Stage::PlainCells),
+        stage("Normal push", "2", Stage::NormalPush),
+        stage("VisAreas", "3", Stage::VisAreas),
+        {"Light", "Check for leaks", "L",
+         [&] {
+             ui.bench.checkLeaks();
+             ui.goTo(Tab::Leaks);
+         }},
+        {"View", "Next view", "V",
+         [&] { viewport.view = viewport.view >= View::Error ? View::Final : View(int(viewport.view) + 1); }},
+        {"View", "Next camera", "C", [&] { chooseNextCamera(viewport); }},
+        {"View", "Frame the selection", "F", [&] { frameSelection(ui); }},
+        {"View", "Areas and portals", "O", [&] { layout.showsAreas = layout.showsPortals = !layout.showsAreas; }, true,
+         layout.showsAreas},
+        toggle("Graph of areas", "G", layout.showsGraph),
+        {"View", "Cut-away", "X", [&] { toggleCutAway(ui); }, true, viewport.cutHeight < kInfinity},
+        {"View", "A/B wipe", "B", [&] { viewport.setPinned(!viewport.pinned()); }, true, viewport.pinned().has_value()},
+        {"View", "Pause", "Space", [&] { viewport.setPaused(!viewport.lane().player.paused); }, true,
+         viewport.lane().player.paused},
+        toggle("Panel", "Tab", layout.showsPanel),
+        {"Help", "Keys and the mouse", "F1", [&] { ui.showsHelp = !ui.showsHelp; }},
+    };
+}
+
+/// As a menu shows it. A letter alone goes by its position, as W A S D do.
+std::string nameOf(const KeyPress& press) {
+    if (press.control && press.shift && press.letter == 'z') return "Ctrl+Y";
+    if (press.control) return press.letter != 0 ? fmt::format("Ctrl+{}", char(press.letter - 'a' + 'A')) : "";
+    for (const auto& [key, name] : {std::pair{GLFW_KEY_SPACE, "Space"},
+                                    {GLFW_KEY_TAB, "Tab"},
+                                    {GLFW_KEY_DELETE, "Delete"},
+                                    {GLFW_KEY_ESCAPE, "Escape"},
+                                    {GLFW_KEY_F1, "F1"},
+                                    {GLFW_KEY_F12, "F12"}})
+        if (press.key == key) return name;
+    return press.key > 0 && press.key <= GLFW_KEY_Z ? std::string{char(press.key)} : "";
+}
+
+void drawSceneMenus(Ui& ui) {
+    if (ImGui::BeginMenu("Recent files", !ui.layout.recentFiles.empty())) {
+        if (const int picked = listNames("", ui.layout.recentFiles); picked >= 0)
+            openScene(ui, ui.layout.recentFiles[picked]);
+        ImGui::EndMenu();
+    }
+    if (ImGui::BeginMenu("Demos")) {
+        for (const char* name : {"shrine", "townhouse", "leaky-house"})
+            if (ImGui::MenuItem(name)) openScene(ui, assetPath(fmt::format("{0}/{0}.glb", name)));
+        ImGui::EndMenu();
+    }
+    ImGui::Separator();
+}
+
+}  // namespace
+
+void openScene(Ui& ui, const std::filesystem::path& path) {
+    unlessUnsaved(ui, [&ui, path] { ui.bench.live.open(path); });
+}
+
+void quit(Ui& ui) {
+    unlessUnsaved(ui, [&ui] { ui.quits = true; });
+}
+
+void toggleCutAway(Ui& ui) {
+    constexpr float kAboveFloor = 1.6f;
+    if (std::exchange(ui.viewport.cutHeight, kInfinity) < kInfinity) return;
+    const std::optional<Pick> seen = ui.pickAt(ui.middle());
+    const vec3 focus = seen ? seen->point : ui.viewport.camera().position;
+    float nearest = kInfinity;
+    ui.viewport.cutHeight = ui.level().bounds.centre().y;
+    for (const AreaPart& part : ui.level().areas->parts()) {
+        const Box& room = part.shape.bounds();
+        const float away = distance(focus, clamp(focus, room.min, room.max));
+        if (away < nearest) ui.viewport.cutHeight = room.min.y + std::min(kAboveFloor, 0.8f * room.size().y);
+        nearest = std::min(nearest, away);
+    }
+}
+
+bool applyShortcuts(Ui& ui, const std::vector<KeyPress>& keys) {
+    bool takesOver = false;
+    for (const KeyPress& press : keys) {
+        const std::vector<Action> actions = actionsOf(ui);
+        const auto action = std::ranges::find(actions, nameOf(press), &Action::keys);
+        // A modifier alone may be on the way to another window.
+        if (action == actions.end())
+            takesOver |= !press.control && press.key < GLFW_KEY_LEFT_SHIFT;
+        else if (action->isEnabled)
+            action->run();
+    }
+    return takesOver;
+}
+
+float drawMenuBar(Ui& ui) {
+    if (!ImGui::BeginMainMenuBar()) return 0;
+    for (const char* menu : {"File", "Edit", "Light", "View", "Help"}) {
+        if (!ImGui::BeginMenu(menu)) continue;
+        for (const Action& action : actionsOf(ui)) {
+            if (action.menu != menu) continue;
+            if (ImGui::MenuItem(asLabel(action.name).c_str(), std::string{action.keys}.c_str(), action.isOn,
+                                action.isEnabled))
+                action.run();
+            if (action.keys == "Ctrl+O") drawSceneMenus(ui);
+        }
+        ImGui::EndMenu();
+    }
+    const float height = ImGui::GetWindowHeight();
+    ImGui::EndMainMenuBar();
+    return height;
+}
+
+void drawHelp(Ui& ui) {
+    constexpr std::array<std::array<const char*, 2>, 10> kMouse{{
+        {"Click", "inspect a surface; select a label"},
+        {"Drag", "orbit; move a handle"},
+        {"Middle drag", "pan"},
+        {"Wheel", "go nearer or farther"},
+        {"Right button", "hold to look"},
+        {"W A S D, Q E", "fly; Shift is faster"},
+        {"Right + wheel", "set the flying speed"},
+        {"Ctrl + handle", "move in steps of 10 cm"},
+        {"Ctrl + slider", "type a value"},
+        {"Drop a file", "open it"},
+    }};
+    const float em = ImGui::GetFontSize();
+    const auto row = [](std::string_view keys, std::string_view meaning) {
+        ImGui::TableNextColumn();
+        ImGui::TextUnformatted(std::string{keys}.c_str());
+        ImGui::TableNextColumn();
+        ImGui::TextDisabled("%s", printable(meaning).c_str());
+    };
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({display.x / 2, display.y / 2}, ImGuiCond_Always, {0.5f, 0.5f});
+    ImGui::SetNextWindowSize({std::min(44 * em, display.x), 0});
+    ImGui::Begin("help", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+    for (const bool isMouse : {true, false}) {
+        heading(isMouse ? "Getting about" : "Shortcuts");
+        if (!ImGui::BeginTable(isMouse ? "mouse" : "keys", 4, ImGuiTableFlags_SizingStretchProp)) continue;
+        for (const float share : {1.0f, 2.3f, 1.0f, 1.7f}) ImGui::TableSetupColumn("", 0, share);
+        if (isMouse)
+            for (const auto& [keys, meaning] : kMouse) row(keys, meaning);
+        else
+            for (const Action& action : actionsOf(ui)) row(action.keys, action.name);
+        ImGui::EndTable();
+    }
+    ImGui::End();
+}
+
+}  // namespace lt::viewer

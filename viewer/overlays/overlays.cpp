@@ -1,0 +1,100 @@
+#include "viewer/overlays/overlays.h"
+#include <fmt/core.h>
+
+namespace lt::viewer {
+namespace {
+
+void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) {
+        const bool isSelected = finding.id == ui.selectedFinding;
+        if (!isSelected && !pen.isNear({finding.position, finding.position})) continue;
+        const bool hovered = pen.isHovered(finding.position, finding.position, 10);
+        pen.ring(finding.position, findingColor(finding), isSelected ? 16 : hovered ? 11 : 8);
+        if (hovered && pen.takesClick()) {
+            ui.selectedFinding = finding.id;
+            ui.goTo(Tab::Leaks);
+        }
+        if (!isSelected) continue;
+        for (const auto& [color, thickness] : {std::pair{IM_COL32_BLACK, 5.0f}, {kChosenColor, 3.0f}})
+            for (size_t i = 1; i < finding.trail.size(); ++i)
+                pen.line(finding.trail[i - 1], finding.trail[i], color, thickness);
+        pen.label(finding.position,
+                  std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(*finding.width) : ""),
+                  findingColor(finding), 32);
+    }
+}
+
+void drawOverlays(Ui& ui) {
+    Pen pen{ui};
+    drawCells(ui, pen);
+    if (ui.shows(Tab::Edit)) drawHandles(ui, pen);
+    if (ui.shows(Tab::Inspect) && ui.inspector.explanation) drawExplanation(ui, pen, *ui.inspector.explanation);
+    if (ui.shows(Tab::Lists) && ui.inspector.list) drawList(ui, pen, *ui.inspector.list);
+    if (ui.layout.showsFindings && ui.bench.findings) drawFindings(ui, pen, *ui.bench.findings);
+    drawVolumes(ui, pen);
+}
+
+/// `align` is 0 for a caption that starts at `at`, and 1 for one that ends there.
+void caption(vec2 at, const std::string& text, float align = 0) {
+    const float margin = 0.4f * ImGui::GetFontSize();
+    const vec2 extent = vec2{ImGui::CalcTextSize(text.c_str()).x, ImGui::GetFontSize()} + 2 * margin;
+    at.x -= align * extent.x;
+    ImGui::GetBackgroundDrawList()->AddRectFilled(im(at), im(at + extent), IM_COL32(15, 16, 20, 200));
+    ImGui::GetBackgroundDrawList()->AddText(im(at + margin), IM_COL32_WHITE, text.c_str());
+}
+
+void place(const gl::Texture& texture, vec2 at, vec2 size, bool bottomUp, float share = 1) {
+    if (texture.id() == 0) return;
+    ImGui::GetBackgroundDrawList()->AddImage(textureId(texture), im(at), im(at + size * vec2{share, 1}),
+                                             {0, float(bottomUp)}, {share, float(!bottomUp)});
+}
+
+/// The view, and the first setting in which it differs from `other`.
+std::string captionOf(const char* side, View view, const Settings& settings, const Settings& other) {
+    const std::string text = fmt::format("{}: {}", side, kViews[size_t(view)].name);
+    const Json theirs = settingsToJson(other);
+    const Json ours = settingsToJson(settings);
+    for (const auto& [key, value] : ours.items())
+        if (value != theirs[key]) return fmt::format("{}, {} {}", text, key, quoteJson(value));
+    return text;
+}
+
+void drawWipe(Ui& ui, const Showing& pinned) {
+    const float em = ImGui::GetFontSize();
+    const bool hovered =
+        !ImGui::GetIO().WantCaptureMouse && std::abs(pointer().x - ui.corner.x - ui.wipe * ui.size.x) < em / 2;
+    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.grip.kind = Ui::Grip::Kind::Wipe;
+    if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (ui.grip.kind == Ui::Grip::Kind::Wipe)
+        ui.wipe = std::clamp((pointer().x - ui.corner.x) / ui.size.x, 0.02f, 0.98f);
+
+    place(ui.viewport.pinnedLane()->renderer.picture(), ui.corner, ui.size, true, ui.wipe);
+    const vec2 top = ui.corner + vec2{ui.wipe * ui.size.x, 0};
+    ImDrawList& list = *ImGui::GetBackgroundDrawList();
+    list.AddLine(im(top), im(top + vec2{0, ui.size.y}), kChosenColor, em / 8);
+    list.AddCircleFilled(im(top + vec2{0, ui.size.y / 2}), em / 2, kChosenColor);
+    caption(ui.corner, captionOf("A", pinned.view, pinned.settings, ui.settings()));
+    caption(ui.corner + vec2{ui.size.x, 0}, captionOf("B", ui.viewport.view, ui.settings(), pinned.settings), 1);
+}
+
+}  // namespace
+
+// One lane fills the space. Two rates lie side by side, with their difference under them.
+void drawPictures(Ui& ui) {
+    const auto rateOf = [](const Lane& lane) { return lane.rate ? lane.rate->name() : "the display's rate"; };
+    const Lane& first = ui.viewport.lane();
+    const Lane* second = ui.viewport.secondLane();
+    place(first.renderer.picture(), ui.corner, ui.size, true);
+    if (const std::optional<Showing>& pinned = ui.viewport.pinned())
+        drawWipe(ui, *pinned);
+    else if (first.rate || second)
+        caption(ui.corner, rateOf(first));
+    drawOverlays(ui);
+    if (!second) return;
+    place(second->renderer.picture(), ui.corner + vec2{ui.size.x, 0}, ui.size, true);
+    caption(ui.corner + vec2{ui.size.x, 0}, rateOf(*second));
+    place(ui.viewport.difference(), ui.corner + ui.size * vec2{0.5f, 1}, ui.size, false);
+    caption(ui.corner + ui.size * vec2{0.5f, 1}, "their difference, four times over");
+}
+
+}  // namespace lt::viewer

@@ -1,0 +1,134 @@
+#include "viewer/overlays/pen.h"
+#include "base/text.h"
+
+namespace lt::viewer {
+namespace {
+
+constexpr float kNearest = 0.05f;
+constexpr ImU32 kShade = IM_COL32(0, 0, 0, 170);
+
+}  // namespace
+
+Pen::Pen(Ui& ui)
+    : ui_{ui}, camera_{ui.viewport.camera()}, list_{*ImGui::GetBackgroundDrawList()}, unit_{ImGui::GetFontSize() / 15} {
+    list_.PushClipRect(im(ui.corner), im(ui.corner + ui.size));
+}
+
+bool Pen::isNear(const Box& box) const {
+    constexpr float kFarthest = 50;
+    const Box& level = ui_.level().bounds;
+    const vec3 from = clamp(camera_.position, level.min, level.max);
+    return distance(from, clamp(from, box.min, box.max)) < kFarthest && box.min.y < ui_.viewport.cutHeight;
+}
+
+bool Pen::isHidden(vec3 point) const {
+    const float away = distance(camera_.position, point);
+    return away > 0.3f && pickSurface(ui_.ready().tracer, {camera_.position, (point - camera_.position) / away},
+                                      ui_.viewport.cutHeight, nullptr, away - 0.15f);
+}
+
+float Pen::metresAPixel(vec3 point) const {
+    return 2 * camera_.halfExtent(ui_.size).y * (camera_.halfHeight > 0 ? 1 : depthOf(point)) / ui_.size.y * unit_;
+}
+
+void Pen::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
+    const vec2 depths{depthOf(from), depthOf(to)};
+    if (std::max(depths.x, depths.y) <= kNearest) return;
+    if (std::min(depths.x, depths.y) < kNearest)
+        (depths.x < kNearest ? from : to) = mix(from, to, (kNearest - depths.x) / (depths.y - depths.x));
+    const int pieces = fades ? std::clamp(int(distance(onScreen(from), onScreen(to)) / (40 * unit_)), 1, 8) : 1;
+    for (int i = 0; i < pieces; ++i) {
+        const vec3 a = mix(from, to, float(i) / float(pieces));
+        const vec3 b = mix(from, to, float(i + 1) / float(pieces));
+        const bool isFaint = fades && isHidden((a + b) / 2.0f);
+        list_.AddLine(im(onScreen(a)), im(onScreen(b)),
+                      isFaint ? (color & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 60) : color, thickness * unit_);
+    }
+}
+
+void Pen::outline(const Polyhedron& shape, ImU32 color, float thickness) {
+    const std::vector<Triangle>& faces = shape.triangles();
+    for (const Triangle& face : faces) {
+        for (int e = 0; e < 3 && faces.size() < 1000; ++e) {
+            const vec3 a = face[e];
+            const vec3 b = face[(e + 1) % 3];
+            const auto continues = [&](const Triangle& other) {
+                return &other != &face && std::ranges::count(other.corners, a) > 0 &&
+                       std::ranges::count(other.corners, b) > 0 && dot(other.normal(), face.normal()) > 0.999f;
+            };
+            if (std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z) && std::ranges::none_of(faces, continues))
+                line(a, b, color, thickness);
+        }
+    }
+}
+
+void Pen::cube(vec3 centre, const mat3& halfAxes, const std::array<ImU32, 6>& faces, ImU32 edge) {
+    if (depthOf(centre) < kNearest + 4 * length(halfAxes[0])) return;
+    for (int face = 0; face < 6; ++face) {
+        const vec3 out = halfAxes[face / 2] * (face % 2 == 0 ? 1.0f : -1.0f);
+        if (dot(out, camera_.position - centre - out) <= 0) continue;
+        const vec3 u = halfAxes[(face / 2 + 1 + face % 2) % 3];
+        const vec3 v = halfAxes[(face / 2 + 2 - face % 2) % 3];
+        const auto at = [&](vec3 offset) { return im(onScreen(centre + out + offset)); };
+        const std::array<ImVec2, 4> corners{at(u + v), at(u - v), at(-u - v), at(v - u)};
+        list_.AddConvexPolyFilled(corners.data(), 4, faces[face]);
+        list_.AddPolyline(corners.data(), 4, edge, ImDrawFlags_Closed, unit_);
+    }
+}
+
+void Pen::ring(vec3 point, ImU32 color, float radius) {
+    if (depthOf(point) <= kNearest) return;
+    list_.AddCircle(im(onScreen(point)), radius * unit_, kShade, 0, 4 * unit_);
+    list_.AddCircle(im(onScreen(point)), radius * unit_, color, 0, 2 * unit_);
+}
+
+void Pen::disc(vec3 point, ImU32 color, float radius) {
+    if (depthOf(point) <= kNearest) return;
+    list_.AddCircleFilled(im(onScreen(point)), (radius + 1.5f) * unit_, kShade);
+    list_.AddCircleFilled(im(onScreen(point)), radius * unit_, color);
+}
+
+bool Pen::write(vec3 point, const std::string& text, ImU32 color, float below, bool answers) {
+    if (depthOf(point) <= kNearest) return false;
+    const std::string shown = printable(text);
+    const vec2 extent{ImGui::CalcTextSize(shown.c_str()).x, ImGui::GetFontSize()};
+    const vec2 at = round(onScreen(point) - extent / 2.0f + vec2{0, below * unit_});
+    const vec2 low = at - 3 * unit_;
+    const vec2 high = at + extent + 3 * unit_;
+    const auto overlaps = [&](const std::array<vec2, 2>& other) {
+        return all(lessThan(low, other[1])) && all(lessThan(other[0], high));
+    };
+    if (!overlaps({ui_.corner, ui_.corner + ui_.size}) || std::ranges::any_of(labels_, overlaps)) return false;
+    labels_.push_back({low, high});
+    const bool hovered = answers && isPointerFree() && overlaps({pointer(), pointer()});
+    list_.AddRectFilled(im(low), im(high), hovered ? IM_COL32(70, 72, 85, 255) : IM_COL32(15, 16, 20, 190), 4 * unit_);
+    list_.AddText(im(at), color, shown.c_str());
+    return hovered;
+}
+
+void Pen::label(vec3 point, const std::string& text, ImU32 color, float below) {
+    write(point, text, color, below, false);
+}
+
+bool Pen::button(vec3 point, const std::string& text, ImU32 color, float below) {
+    return write(point, text, color, below, true) && takesClick();
+}
+
+bool Pen::isPointerFree() const {
+    return !ImGui::GetIO().WantCaptureMouse && ui_.grip.kind == Ui::Grip::Kind::None;
+}
+
+bool Pen::isHovered(vec3 from, vec3 to, float radius) const {
+    if (!isPointerFree() || std::min(depthOf(from), depthOf(to)) <= kNearest) return false;
+    const vec2 way = onScreen(to) - onScreen(from);
+    const vec2 off = pointer() - onScreen(from);
+    return distance(off, way * std::clamp(dot(off, way) / std::max(dot(way, way), 1e-6f), 0.0f, 1.0f)) < radius * unit_;
+}
+
+bool Pen::takesClick() {
+    if (!ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return false;
+    ui_.grip.kind = Ui::Grip::Kind::Overlay;
+    return true;
+}
+
+}  // namespace lt::viewer

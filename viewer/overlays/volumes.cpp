@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+#include "render/colors.h"
+#include "viewer/overlays/overlays.h"
+#include "viewer/selection.h"
+
+namespace lt::viewer {
+namespace {
+
+ImU32 portalColor(const Portal& portal) {
+    return !portal.joinsAreas() ? kRefusedColor : portal.open ? kPortalColor : kQuietColor;
+}
+
+/// The middle of each area's largest part.
+std::vector<vec3> middlesOf(const AreaMap& map) {
+    std::vector<vec3> middles(map.names().size());
+    std::vector<float> largest(middles.size());
+    for (const AreaPart& part : map.parts()) {
+        const auto area = size_t(part.area);
+        if (part.shape.capacity() > largest[area]) middles[area] = part.shape.bounds().centre();
+        largest[area] = std::max(largest[area], part.shape.capacity());
+    }
+    return middles;
+}
+
+/// A disc for each area, and lines from it through its portals. One to the exterior ends a little outside.
+void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, Pen& pen) {
+    for (const Portal& portal : map.portals()) {
+        if (!pen.isNear(portal.bounds())) continue;
+        for (const auto& [area, side] : {std::pair{portal.back, -1.0f}, {portal.front, 1.0f}}) {
+            const vec3 end = area == AreaId::Exterior ? portal.centre + portal.axes[2] * side : middles[size_t(area)];
+            pen.line(portal.centre, end, IM_COL32(0, 0, 0, 150), 4, false);
+            pen.line(portal.centre, end, portalColor(portal), 2, false);
+            if (area == AreaId::Exterior) pen.ring(end, IM_COL32_WHITE, 3);
+        }
+        pen.disc(portal.centre, portalColor(portal), 3.5f);
+    }
+    for (size_t area = 1; area < middles.size(); ++area)
+        if (pen.isNear({middles[area], middles[area]})) pen.disc(middles[area], colorOf(areaColor(uint(area))), 8);
+}
+
+void drawAreas(Ui& ui, Pen& pen, bool outlines) {
+    const AreaMap& map = *ui.level().areas;
+    const std::vector<vec3> middles = middlesOf(map);
+    for (const AreaPart& part : map.parts())
+        if (outlines && pen.isNear(part.shape.bounds())) pen.outline(part.shape, colorOf(areaColor(uint(part.area))));
+    if (ui.layout.showsGraph) drawGraph(map, middles, pen);
+
+    std::vector<uint> near;
+    for (uint area = 1; area < middles.size(); ++area)
+        if (pen.isNear({middles[area] - vec3{0, 1, 0}, middles[area]})) near.push_back(area);
+    std::ranges::sort(near, {}, [&](uint area) { return pen.depthOf(middles[area]); });
+    for (const uint area : near)
+        if (pen.button(middles[area], map.names()[area], colorOf(areaColor(area)), ui.layout.showsGraph ? 22 : 0))
+            selectNear(ui, VolumeKind::Area, middles[area]);
+}
+
+void drawPortals(Ui& ui, Pen& pen) {
+    for (const Portal& portal : ui.level().areas->portals()) {
+        if (!pen.isNear(portal.bounds())) continue;
+        for (const Polyhedron& part : portal.parts) pen.outline(part, portalColor(portal));
+        if (!pen.isHidden(portal.centre) &&
+            pen.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), portalColor(portal)))
+            selectNear(ui, VolumeKind::Portal, portal.centre);
+    }
+}
+
+void drawSceneBoxes(Ui& ui, Pen& pen) {
+    const Player& player = ui.viewport.lane().player;
+    const std::vector<SceneBox>& boxes = ui.ready().scene().sceneBoxes;
+    const Camera::Ray top = ui.rayAt(ui.corner + vec2{ui.size.x / 2, 0});
+    pen.label(top.from + top.direction,
+              fmt::format("Scene box: {}, blended {:.0f}%",
+                          player.activeBox() == SceneBoxes::kNone ? "none" : boxes[player.activeBox()].volume.name,
+                          100 * player.blendProgress()),
+              kChosenColor, 18);
+    for (int box = 0; box < int(boxes.size()); ++box) {
+        const bool active = box == player.activeBox();
+        const ImU32 color = active ? kChosenColor : IM_COL32(190, 160, 255, 255);
+        for (const Polyhedron& part : player.sceneBoxes().parts(box)) {
+            if (!pen.isNear(part.bounds())) continue;
+            pen.outline(part, color, active ? 2.5f : 1.5f);
+            if (pen.button(part.bounds().centre(), boxes[box].volume.name, color, -24))
+                selectNear(ui, VolumeKind::SceneBox, part.bounds().centre());
+        }
+    }
+}
+
+}  // namespace
+
+void drawVolumes(Ui& ui, Pen& pen) {
+    const bool offersAll = ui.shows(Tab::Edit) && !ui.draft;
+    if (ui.layout.showsSceneBoxes) drawSceneBoxes(ui, pen);
+    if (ui.layout.showsAreas || ui.layout.showsGraph || offersAll)
+        drawAreas(ui, pen, ui.layout.showsAreas || offersAll);
+    if (ui.layout.showsPortals || offersAll) drawPortals(ui, pen);
+}
+
+}  // namespace lt::viewer

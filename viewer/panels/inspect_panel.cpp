@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+#include "base/text.h"
+#include "viewer/panels/panels.h"
+
+namespace lt::viewer {
+namespace {
+
+/// Three digits, which a cellar's thousandths need too.
+std::string formatAmbient(double value) {
+    return value > 0 && value < 1e-4 ? fmt::format("{:.1e}", value) : fmt::format("{:.3g}", value);
+}
+
+void drawValues(const Explanation& e, bool hasReferences, float darkest) {
+    heading("Ambient");
+    fact("Baked", formatAmbient(e.baked), "0 is a sealed room, and 1 is open ground.");
+    const auto reference = [&](const char* name, const Estimate& estimate, const char* help) {
+        const double error = estimate.mean() > 0 ? 100 * estimate.standardError() / estimate.mean() : 0;
+        fact(name, hasReferences ? fmt::format("{}  ±{:.0f}%", formatAmbient(estimate.mean()), error) : "tracing...",
+             help);
+    };
+    reference("Portal reference", e.portalReference, "The light rule, path-traced at this very point, with no cells.");
+    reference("Physical reference", e.physicalReference, "Path-traced with no areas and portals.");
+    if (!hasReferences) return;
+    const auto stops = [&](double a, double b) { return std::log2((a + darkest) / (b + darkest)); };
+    const double ofLevel = stops(e.portalReference.mean(), e.physicalReference.mean());
+    const double ofCells = stops(e.baked, e.portalReference.mean());
+    if (ofLevel < -0.5)
+        paragraph(fmt::format("The tags cost it {:.1f} stops: light comes through an opening with no open portal.",
+                              -ofLevel));
+    if (std::abs(ofCells) > 0.5)
+        paragraph(fmt::format("The cells make it {:.1f} stops too {}; smaller ones would follow the light better.",
+                              std::abs(ofCells), ofCells > 0 ? "bright" : "dark"));
+    if (ofLevel >= -0.5 && std::abs(ofCells) <= 0.5) paragraph("The three agree within half a stop.", true);
+}
+
+void drawPortals(const Explanation& e, const AreaMap& map) {
+    constexpr size_t kMostShown = 6;
+    heading("Its light came through");
+    if (e.portals.empty()) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no light gets here", true);
+    for (size_t i = 0; i < std::min(e.portals.size(), kMostShown); ++i) {
+        const auto& [index, share] = e.portals[i];
+        const Portal& portal = map.portals()[index];
+        ImGui::ProgressBar(share, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
+                           fmt::format("{:.0f}%", 100 * share).c_str());
+        ImGui::SameLine();
+        paragraph(portal.name);
+        tooltip(printable(
+            fmt::format("It joins {} and {}. Light may pass several portals, so the shares can add up to over 100%.",
+                        map.name(portal.back), map.name(portal.front))));
+    }
+}
+
+void drawCells(const Explanation& e, const AreaMap& map) {
+    heading("The cells that it reads");
+    if (e.skyWeight > 0.005f)
+        paragraph(fmt::format("The open sky, beyond all cells, has {:.0f}%.", 100 * e.skyWeight), true);
+    for (size_t i = 0; i < e.cells.size(); ++i) {
+        const CellReading& cell = e.cells[i];
+        const std::string title =
+            fmt::format("{:.0f}% of {}, in {}", 100 * cell.weight, formatAmbient(cell.ambient), map.name(cell.area));
+        ImGui::PushID(int(i));
+        const bool isOpen = ImGui::TreeNodeEx("cell", i == 0 ? ImGuiTreeNodeFlags_DefaultOpen : 0, "%zu:  %s", i + 1,
+                                              printable(title).c_str());
+        tooltip(fmt::format("Its weight, and its ambient for this surface's normal. The cell is {} wide.",
+                            formatLength(cell.size)));
+        if (isOpen && ImGui::BeginTable("faces", 3)) {
+            for (const int face : {0, 2, 4, 1, 3, 5}) {
+                ImGui::TableNextColumn();
+                ImGui::TextDisabled("%c%c", "+-"[face % 2], "XYZ"[face / 2]);
+                ImGui::SameLine(1.7f * ImGui::GetFontSize());
+                ImGui::TextUnformatted(formatAmbient(cell.faces[face]).c_str());
+            }
+            ImGui::EndTable();
+        }
+        if (isOpen) ImGui::TreePop();
+        ImGui::PopID();
+    }
+}
+
+}  // namespace
+
+void drawInspectPanel(Ui& ui) {
+    if (!ui.inspector.explanation) return paragraph("Click a surface to see why it is as bright as it is.", true);
+    const Explanation& e = *ui.inspector.explanation;
+    const AreaMap& map = *ui.level().areas;
+    const dvec3 at = dvec3{e.point} + ui.ready().scene().origin;
+    fact("Node", e.node);
+    fact("Area",
+         map.name(e.place.area) + (e.place.portal == kNoPortal ? "" : ", in " + map.portals()[e.place.portal].name));
+    fact("Position", fmt::format("{:.2f}, {:.2f}, {:.2f} m", at.x, at.y, at.z));
+    drawValues(e, ui.inspector.hasReferences(), ui.settings().validate.minAmbient);
+    if (ui.inspector.hasReferences()) drawPortals(e, map);
+    drawCells(e, map);
+}
+
+}  // namespace lt::viewer

@@ -1,0 +1,59 @@
+#include "viewer/panels/panels.h"
+
+namespace lt::viewer {
+namespace {
+
+void placeSun(RenderSettings& settings, float hour) {
+    constexpr float kLatitude = 48 * kPi / 180;
+    constexpr float kDeclination = 18 * kPi / 180;
+    const float pastNoon = (hour - 12) * kPi / 12;
+    const vec2 meridian{std::cos(kDeclination) * std::cos(pastNoon), std::sin(kDeclination)};
+    const float up = dot(meridian, vec2{std::cos(kLatitude), std::sin(kLatitude)});
+    const float north = dot(meridian, vec2{-std::sin(kLatitude), std::cos(kLatitude)});
+    settings.sunAzimuth =
+        std::round(glm::degrees(std::atan2(-std::cos(kDeclination) * std::sin(pastNoon), north)) * 10) / 10;
+    settings.sunElevation = std::max(std::round(glm::degrees(std::asin(up)) * 10) / 10, -10.0f);
+}
+
+}  // namespace
+
+void drawLightPanel(Ui& ui) {
+    Settings& settings = ui.settings();
+    heading("The article's stages");
+    constexpr std::array<std::array<const char*, 2>, 3> kStages{{
+        {"1  Plain cells", "One set of cells for everything. A cell that spans a wall lights both its sides."},
+        {"2  Normal push", "The same cells, read one cell in front of each surface. It hides some of the leaks."},
+        {"3  VisAreas", "Each area has its own cells, and light changes area only in a portal."},
+    }};
+    for (int i = 0; i < 3; ++i) {
+        if (ImGui::RadioButton(kStages[i][0], ui.bench.stage() == Stage(i))) ui.bench.setStage(Stage(i));
+        tooltip(kStages[i][1]);
+    }
+    settingWidget(settings, "bake.cellSize", "Cell size");
+    ui.bench.isBaking() ? (ImGui::Button("Stop the bake") ? ui.bench.cancelBake() : void())
+                        : (ImGui::Button("Bake again") ? ui.bench.rebake() : void());
+    paragraph(ui.bench.bakeSummary, true);
+
+    heading("Sun and sky");
+    if (ImGui::SliderFloat("Time of day", &ui.hour, 4, 20, "%.1f h")) placeSun(settings.render, ui.hour);
+    tooltip("In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
+    settingWidget(settings, "render.sunAzimuth", "Sun azimuth");
+    settingWidget(settings, "render.sunElevation", "Sun elevation");
+    settingWidget(settings, "render.sunIntensity", "Sun");
+    settingWidget(settings, "render.skyIntensity", "Sky");
+    settingWidget(settings, "render.exposure", "Exposure");
+    settingWidget(settings, "render.areaLooks", "Expose by area");
+
+    std::vector<std::string> warnings = ui.level().warnings;
+    warnings.insert(warnings.end(), ui.ready().hints.begin(), ui.ready().hints.end());
+    if (const std::optional<Inference>& inference = ui.ready().inference)
+        warnings.insert(warnings.begin(),
+                        "Lighttight " + describe(*inference) + ". Edit one, or export, to keep them.");
+    else if (ui.level().areas->parts().empty())
+        warnings.insert(warnings.begin(), "This scene has no areas, so its cells leak through thin walls.");
+    if (warnings.empty()) return;
+    heading("About this file");
+    for (const std::string& warning : warnings) paragraph(warning);
+}
+
+}  // namespace lt::viewer

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+#include "base/text.h"
+#include "viewer/overlays/overlays.h"
+#include "viewer/panels/panels.h"
+
+namespace lt::viewer {
+namespace {
+
+void drawDirection(Ui& ui, vec3 normal) {
+    vec3& way = ui.inspector.direction;
+    vec2 angles = degrees(vec2{std::atan2(way.x, -way.z), std::asin(std::clamp(way.y, -1.0f, 1.0f))});
+    bool changed = ImGui::SliderFloat("Azimuth", &angles.x, -180, 180, "%.0f°");
+    tooltip("Of the line, in degrees from -Z towards +X.");
+    changed |= ImGui::SliderFloat("Elevation", &angles.y, -89, 89, "%.0f°");
+    tooltip("Of the line, in degrees above the horizon.");
+    angles = radians(angles);
+    if (changed)
+        way = {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), -std::cos(angles.x) * std::cos(angles.y)};
+    if (ImGui::Button("Along the normal")) way = normal;
+    ImGui::SameLine();
+    if (ImGui::Button("From the camera") && ui.inspector.explanation)
+        way = normalize(ui.inspector.explanation->point - ui.viewport.camera().position);
+}
+
+void drawItem(const ListReading::Item& item, const AreaMap& map) {
+    const std::string text =
+        item.isPortal
+            ? fmt::format("{:+.2f} m  portal pair: {}, {}", item.along, map.name(item.area), map.name(item.other))
+            : fmt::format("{:+.2f} m  marker {}, entry {:.3g} {}", item.along, map.name(item.area), item.brightness,
+                          item.facesBack ? "(faces back)" : "(faces on)");
+    ImGui::PushStyleColor(ImGuiCol_Text, item.isPortal ? kPortalColor : ImGui::GetColorU32(ImGuiCol_Text));
+    ImGui::TextWrapped("%s", printable(text).c_str());
+    ImGui::PopStyleColor();
+    tooltip(fmt::format("Link {} from the list's head. Its two words are {:08x} and {:08x}.", item.position + 1,
+                        item.words.x, item.words.y));
+}
+
+}  // namespace
+
+void drawListsPanel(Ui& ui) {
+    ui.hoveredPair.reset();
+    if (!ui.inspector.explanation)
+        return paragraph("Click a surface to read the sweep's list for a line through it.", true);
+    drawDirection(ui, ui.inspector.explanation->normal);
+    heading("The list, by depth");
+    if (!ui.inspector.list) return paragraph("Reading it back...", true);
+    const ListReading& list = *ui.inspector.list;
+    size_t next = 0;
+    for (size_t i = 0; i < list.pairs.size(); ++i) {
+        const ListReading::Pair& pair = list.pairs[i];
+        ImGui::Indent();
+        ImGui::PushStyleColor(ImGuiCol_Text, pairColor(pair));
+        ImGui::TextWrapped("%s: %s", pair.isAccepted() ? "accepted" : "ignored", printable(pair.reason).c_str());
+        ImGui::PopStyleColor();
+        if (ImGui::IsItemHovered()) ui.hoveredPair = i;
+        ImGui::Unindent();
+        for (; next < list.items.size() && next <= pair.second.value_or(list.items.size()); ++next)
+            drawItem(list.items[next], *ui.level().areas);
+    }
+}
+
+}  // namespace lt::viewer

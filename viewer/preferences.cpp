@@ -1,0 +1,61 @@
+#include "viewer/preferences.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+
+namespace lt::viewer {
+namespace {
+
+std::filesystem::path preferencesFile() {
+    const auto variable = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::filesystem::path{value ? value : ""};
+    };
+    const std::filesystem::path config = variable("XDG_CONFIG_HOME");
+    return (config.is_absolute() ? config : variable("HOME") / ".config") / "lighttight/viewer.json";
+}
+
+void forEachField(auto& p, const auto& visit) {
+    visit("recentFiles", p.recentFiles);
+    visit("windowSize", p.windowSize);
+    visit("panelWidth", p.panelWidth);
+    visit("tab", p.tab);
+    visit("showsPanel", p.showsPanel);
+    visit("showsAreas", p.showsAreas);
+    visit("showsPortals", p.showsPortals);
+    visit("showsSceneBoxes", p.showsSceneBoxes);
+    visit("showsGraph", p.showsGraph);
+    visit("showsFindings", p.showsFindings);
+}
+
+}  // namespace
+
+void Preferences::remember(const std::filesystem::path& scene) {
+    constexpr size_t kMostFiles = 10;
+    const std::string path = absolute(scene).lexically_normal().string();
+    std::erase(recentFiles, path);
+    recentFiles.insert(recentFiles.begin(), path);
+    recentFiles.resize(std::min(recentFiles.size(), kMostFiles));
+}
+
+Preferences readPreferences() {
+    Preferences preferences;
+    if (std::error_code unreadable; !exists(preferencesFile(), unreadable)) return preferences;
+    const Json stored = readJsonFile(preferencesFile());
+    try {
+        forEachField(preferences, [&](const char* key, auto& field) { field = stored.value(key, field); });
+    } catch (const Json::exception& error) {
+        throw InputError{preferencesFile(), error.what()};
+    }
+    for (int& side : preferences.windowSize) side = std::clamp(side, 240, 8192);
+    if (size_t(preferences.tab) >= kTabNames.size()) preferences.tab = Tab::Light;
+    return preferences;
+}
+
+void writePreferences(const Preferences& preferences) {
+    Json stored;
+    forEachField(preferences, [&](const char* key, const auto& field) { stored[key] = field; });
+    writeFileAtomically(preferencesFile(), formatJson(stored));
+}
+
+}  // namespace lt::viewer
