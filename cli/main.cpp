@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include <csignal>
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -234,6 +235,7 @@ int fail(int status, const char* message) {
 
 int main(int count, char** words) {
     using namespace lt::cli;
+    std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size then fails as on a full disk
     try {
         return CommandLine{}.run(count, words);
     } catch (const lt::InputError& error) {

@@ -4,7 +4,7 @@ include(Catch)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lighttight_tests ${sources})
-target_link_libraries(lighttight_tests PRIVATE lt_assets lt_validation Catch2::Catch2WithMain)
+target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer Catch2::Catch2WithMain)
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(lighttight_tests PRIVATE -Og)
 add_dependencies(lighttight_tests lighttight demos)
@@ -12,5 +12,7 @@ catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPE
 
 # Without -noreset, Xvfb restarts as its last client leaves, and drops a viewer that is just connecting.
 add_test(NAME "the window answers to keys and the mouse"
-         COMMAND ${XVFB_RUN} -a -s "-screen 0 800x450x24 -noreset"
+         COMMAND ${XVFB_RUN} -a -s "-screen 0 1280x720x24 -noreset"
                  bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})
+add_test(NAME "the installed program runs and the example matches probe"
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_BINARY_DIR})

@@ -1,4 +1,5 @@
 #include "viewer/preferences.h"
+#include <nlohmann/json.hpp>
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json.h"

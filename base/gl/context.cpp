@@ -39,6 +39,8 @@ std::vector<EGLDeviceEXT> devicesGpusFirst() {
 }  // namespace
 
 HeadlessContext::HeadlessContext() {
+ programsOfContext();  // made first, so that it outlives a context that ends with its thread
+
     for (EGLDeviceEXT device : devicesGpusFirst())
         if (open(device)) {
             loadFunctions(eglGetProcAddress);

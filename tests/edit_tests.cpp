@@ -1,0 +1,200 @@
+// What the viewer does, with no window: edits, reloads, partial bakes and explanations.
+#include <nlohmann/json.hpp>
+#include <set>
+#include <thread>
+
+#include "bake/explanation.h"
+#include "bake/sweep/list_reading.h"
+#include "base/files.h"
+#include "scene/load.h"
+#include "tests/support.h"
+#include "viewer/workbench.h"
+
+namespace lt::test {
+namespace {
+
+const Box kWest{{0, 0, 0}, {4, 2.8f, 4}};
+const Box kEastRoom{{4.2f, 0, 0}, {8, 2.8f, 4}};
+const Box kWindow{{-0.2f, 1, 1}, {0, 2, 3}};
+const Box kDoor{{4, 0, 1.5f}, {4.2f, 2.1f, 2.5f}};
+
+/// Two rooms in a row behind one window, and a shed far off with a window of its own.
+GltfWriter house(bool hasDoorPortal = true) {
+    GltfWriter scene;
+    scene.part("house",
+               shell({kWest.min, kEastRoom.max}, 0.2f, {kWindow}).add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {kDoor})),
+               -1);
+    scene.part("shed", shell(kWest, 0.2f, {kWindow}).moved({0, 0, 40}), -1);
+    const vec3 away{0, 0, 40};
+    scene.area("west", kWest);
+    scene.area("east", kEastRoom);
+    scene.area("shed room", {kWest.min + away, kWest.max + away});
+    scene.portal("window", kWindow);
+    scene.portal("shed window", {kWindow.min + away, kWindow.max + away});
+    if (hasDoorPortal) scene.portal("door", kDoor);
+    return scene;
+}
+
+struct Session {
+    explicit Session(const GltfWriter& scene) : path{save(scene)} {
+        bench.live.open(path);
+        settle();
+    }
+    void runUntil(const std::function<bool()>& isDone) {
+        const Stopwatch clock;
+        for (bench.update(true); !isDone(); bench.update(true)) {
+            if (clock.seconds() > 300) FAIL("it hangs: " << bench.message);
+            std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        }
+    }
+    void settle() {
+        runUntil([&] { return !bench.isBusy(); });
+    }
+    void edit(const std::function<void(VolumeEditor&)>& change) {
+        bench.live.edit("edit", change);
+        settle();
+    }
+    const Scene& scene() const { return bench.shown.ready->scene(); }
+    float ambientAt(dvec3 point) const { return bench.shown.bake->read(point, kUp).ambient; }
+
+    std::filesystem::path path;
+    viewer::Workbench bench{[](const std::filesystem::path& scene) {
+        return sceneSettings(scene, {.bake = quick(GeneratorKind::Trace, 1)});
+    }};
+};
+
+const VolumeRef kDoorRef{VolumeKind::Portal, "door", "door"};
+const dvec3 kEastFloor{6, 0, 2};
+
+}  // namespace
+
+TEST_CASE("edits show in the light and are undone and redone and saved") {
+    Session session{house()};
+    viewer::LiveLevel& live = session.bench.live;
+    const std::string source = readFile(session.path);
+    const float lit = session.ambientAt(kEastFloor);
+    REQUIRE(lit > 1e-4f);
+    session.edit([](VolumeEditor& editor) { editor.setKeys(kDoorRef, {{"open", false}}); });
+    CHECK(session.ambientAt(kEastFloor) == 0);
+    live.settings.render.exposure = 3;
+    session.settle();
+    live.undo();
+    CHECK(live.settings.render.exposure == 0);
+    live.undo();
+    session.settle();
+    CHECK_THAT(session.ambientAt(kEastFloor), withinShare(lit, 0.25));
+    CHECK(!live.hasUnsavedEdits());
+    live.redo();
+    live.redo();
+    session.edit([](VolumeEditor& editor) { editor.rename({VolumeKind::Area, "east", "east"}, "salon é"); });
+    session.edit([](VolumeEditor& editor) { editor.remove({VolumeKind::Area, "shed room", "shed room"}); });
+    session.edit(
+        [](VolumeEditor& editor) { editor.add(VolumeKind::SceneBox, {.size = {1, 2, 3}}, {{"afterglow", 0.25}}); });
+    session.edit([&](VolumeEditor& editor) {
+        editor.place(refTo(session.scene(), VolumeKind::SceneBox, 0), {.centre = {5, 1, 0}, .size = {2, 2, 2}});
+    });
+    REQUIRE(live.save());
+    CHECK((!live.hasUnsavedEdits() && readFile(session.path) == source));
+
+    const std::filesystem::path exported = scratch("tagged.glb");
+    live.exportTo(exported, false);
+    session.settle();
+    for (const std::filesystem::path& path : {session.path, exported}) {
+        const Level level = open(path);
+        CHECK(level.areas->names() == std::vector<std::string>{"exterior", "salon é", "west"});
+        CHECK(std::ranges::count(level.areas->portals(), false, &Portal::open) == 1);
+        CHECK(level.scene->sceneBoxes.at(0).look.afterglow == 0.25f);
+        CHECK(distance(placementOf(level.scene->sceneBoxes[0].volume).centre, vec3{5, 1, 0}) < 1e-3f);
+        CHECK(sceneSettings(path).render.exposure == 3);
+    }
+}
+
+TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene") {
+    Session session{house()};
+    session.edit([](VolumeEditor& editor) { editor.setKeys(kDoorRef, {{"open", false}}); });
+    const size_t triangles = session.scene().triangleCount();
+    writeFileAtomically(session.path, readFile(session.path).substr(0, 500));
+    session.runUntil([&] { return has(session.bench.message, "cut off"); });
+    CHECK(session.scene().triangleCount() == triangles);
+
+    GltfWriter next = house();
+    next.part("chest", block({{1, 0, 3}, {2, 0.5f, 3.5f}}), -1);
+    next.write(session.path);
+    session.runUntil([&] { return session.scene().triangleCount() == triangles + 12; });
+    session.settle();
+    CHECK((session.bench.message.empty() && session.bench.live.hasUnsavedEdits()));
+    CHECK(session.ambientAt(kEastFloor) == 0);
+
+    // What another program has written meanwhile is kept too.
+    REQUIRE(run("accept " + session.path.string() + " crack-00000000 --reason slit").status == 0);
+    REQUIRE(session.bench.live.save());
+    const SideFile saved = readSideFile(session.path);
+    CHECK((saved.accepted.size() == 1 && saved.nodes.contains("door")));
+}
+
+TEST_CASE("the mend of a missing portal and of a small one ends the finding") {
+    for (const bool isSmall : {false, true}) {
+        GltfWriter scene = house(false);
+        if (isSmall) scene.portal("door", {kDoor.min, kDoor.max - vec3{0, 0.9f, 0}});
+        Session session{scene};
+        session.bench.checkLeaks();
+        session.settle();
+        const std::vector<Finding> findings = session.bench.findings.value_or(std::vector<Finding>{});
+        REQUIRE((findings.size() == 1 && findings[0].mend));
+        session.edit([&](VolumeEditor& editor) { applyMend(findings[0].mend.value_or(Finding::Mend{}), editor); });
+        CHECK(session.bench.findings.value_or(findings).empty());
+        CHECK(session.scene().portals.size() == 3);
+        CHECK(session.ambientAt(kEastFloor) > 1e-4f);
+    }
+}
+
+TEST_CASE("a partial bake equals a full one within noise") {
+    const BakeSettings settings = quick(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep), 1);
+    const Tracer before{open(house(false))};
+    const Tracer after{open(house())};
+    const Bake earlier = bakeOf(before, settings);
+    const Bake full = bakeOf(after, settings);
+    const BakeResult partial = bakeLevel(after, settings, {}, &earlier);
+    CHECK(partial.keptCells > full.layout->cellCount / 5);
+    for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, dvec3{3.5, 0, 2}, dvec3{2, 0, 42}, dvec3{2, 3, 2}})
+        CHECK_THAT(partial.bake.read(point, kUp).ambient, withinShare(full.read(point, kUp).ambient, 0.2));
+    CHECK(earlier.read(kEastFloor, kUp).ambient == 0);
+    CHECK(partial.bake.read({2, 0, 42}, kUp).ambient == earlier.read({2, 0, 42}, kUp).ambient);
+}
+
+TEST_CASE("a point's cells add up to its light and its portals are named") {
+    const Tracer tracer{open(house())};
+    const Bake bake = bakeOf(tracer);
+    const vec3 point{kEastFloor - bake.origin};
+    Explanation why = explainBake(bake, point, kUp, bake.areas->placeBefore(point, kUp), 0);
+    explainByTracing(why, tracer, quick(), 200'000);
+    vec2 sum{0};
+    for (const CellReading& cell : why.cells) sum += vec2{cell.ambient, 1} * cell.weight;
+    CHECK_THAT(sum.x, withinShare(bake.read(kEastFloor, kUp).ambient, 1e-3));
+    CHECK_THAT(sum.y, within(1, 1e-4));
+    CHECK_THAT(why.portalReference.mean(), withinShare(why.physicalReference.mean(), 0.15));
+    std::set<std::string> names;
+    for (const auto& [portal, share] : why.portals)
+        if (share > 0.99f) names.insert(bake.areas->portals()[portal].name);
+    CHECK(names == std::set<std::string>{"door", "window"});
+}
+
+TEST_CASE("a list read back accepts a pair through portals and ignores it without") {
+    needOpenGl();
+    for (const bool hasDoorPortal : {true, false}) {
+        const Tracer tracer{open(house(hasDoorPortal))};
+        const BakeSettings settings{.generator = GeneratorKind::Trace, .bounces = 1, .lines = 128};
+        const Bake bake = bakeOf(tracer, settings);
+        const ListReading list = readListAlong(tracer.level(), bake, settings, dvec3{6, 1.4, 2.1} - bake.origin, kEast);
+        CHECK(std::ranges::count(list.items, true, &ListReading::Item::isPortal) == (hasDoorPortal ? 4 : 2));
+        // From the sky, in at the window and through the door, to the east wall.
+        REQUIRE(list.pairs.size() == 3);
+        CHECK(list.pairs[0].verdict ==
+              (hasDoorPortal ? ListReading::Verdict::ThroughPortals : ListReading::Verdict::NoRoute));
+        CHECK_THAT(list.items[list.pairs[0].second.value_or(0)].along, within(2, 0.01));
+        CHECK(list.pairs[1].verdict == ListReading::Verdict::NotFacing);
+        CHECK(list.pairs[2].verdict == ListReading::Verdict::SameArea);
+    }
+}
+
+}  // namespace lt::test
