@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <map>
 
+#include "/tmp/t/T.h"
+#include "bake/cell_sites.h"
 #include "bake/grid_frame.h"
 #include "base/error.h"
 #include "base/parallel.h"
@@ -80,17 +83,24 @@ private:
 
 /// For each area, the patches that read its cells.
 std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
-    std::vector<std::vector<Triangle>> patches(visAreas ? level.areas->names().size() : 1);
-    for (const Surface& surface : level.surfaces) {
-        for (int side = 0; side < surface.sideCount(); ++side) {
-            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-                patches[visAreas ? size_t(place.area) : 0].push_back(patch);
-                if (!visAreas || place.portal == kNoPortal) return;
-                const Portal& portal = level.areas->portals()[place.portal];
-                patches[size_t(place.area == portal.front ? portal.back : portal.front)].push_back(patch);
-            });
-        }
-    }
+    constexpr size_t kBlock = 8192;
+    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.surfaces.size() + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), [&](size_t block) {
+        const std::function<void(const Triangle&, Place)> add = [&](const Triangle& patch, Place place) {
+            blocks[block][visAreas ? place.area : AreaId::Exterior].push_back(patch);
+            if (!visAreas || place.portal == kNoPortal) return;
+            const Portal& portal = level.areas->portals()[place.portal];
+            blocks[block][place.area == portal.front ? portal.back : portal.front].push_back(patch);
+        };
+        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, level.surfaces.size()); ++i)
+            for (int side = 0; side < level.surfaces[i].sideCount(); ++side)
+                level.forEachPatch(level.surfaces[i], side, add);
+    });
+    std::vector<std::vector<std::vector<Triangle>>> lists(visAreas ? level.areas->names().size() : 1);
+    for (auto& block : blocks)
+        for (auto& [area, list] : block) lists[size_t(area)].push_back(std::move(list));
+    std::vector<std::vector<Triangle>> patches(lists.size());
+    parallelFor(lists.size(), [&](size_t area) { patches[area] = joined(std::move(lists[area])); });
     return patches;
 }
 
@@ -159,52 +169,36 @@ CellSet coarseCells(const Level& level, float fineSize) {
     return cells;
 }
 
-uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
-    constexpr uint kAllParts = (1u << 27) - 1;
-    const float radius = 0.87f * site.size;
-    const Box around = Box{site.centre, site.centre}.grown(radius);
-    const bool nearBorder = map.portalTree().any(around) || map.partTree().any(around, [&](uint i) {
-        return std::abs(map.parts()[i].shape.nearestFace(site.centre).height) < radius + 1.1f * kGrowth;
-    });
-    if (!nearBorder) return map.placeAt(site.centre).area == AreaId(site.area) ? kAllOwnAir | kAllParts : kAllOwnAir;
-    uint mask = 0;
-    for (int i = 0; i < 27; ++i) {
-        const ivec3 part{i % 3, i / 3 % 3, i / 9};
-        if (map.placeAt(site.centre + axes * vec3{part - 1} * (site.size / 3)).area == AreaId(site.area))
-            mask |= 1u << i;
-    }
-    return mask;
-}
-
-/// The air under the level's lowest surface looks up at that surface's underside. No floor should read that, or open
-/// ground on a sheet or a thin slab would not be 1.
-float findGround(const Tracer& tracer, const CellSite& site) {
-    float ground = kNoGround;
-    for (const vec2 offset : {vec2{0}, vec2{-0.5f, -0.5f}, vec2{0.5f, -0.5f}, vec2{-0.5f, 0.5f}, vec2{0.5f, 0.5f}}) {
-        const vec3 below{site.centre.x + offset.x * site.size, tracer.level().bounds.min.y - 1,
-                         site.centre.z + offset.y * site.size};
-        const Sight sight = tracer.look(below, {0, 1, 0});
-        const bool inReach = std::abs(sight.point.y - site.centre.y) < (offset == vec2{0} ? 1.0f : 1.5f) * site.size;
-        if (sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f && inReach)
-            ground = std::max(ground, sight.point.y);
-    }
-    return ground;
-}
-
-void addGrid(const CellSet& cells, uint grid, uint area, CellLayout& layout, std::vector<CellSite>& sites) {
+void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
     const GridFrame& frame = cells.frame;
     const auto axis = [&](int i) { return vec4{frame.axes[i], -frame.offset[i]}; };
     layout.grids[grid] = {axis(0), axis(1), axis(2), ivec4{cells.bricks, layout.bricks.size()}, frame.cellSize, -1};
-    for (size_t b = 0; b < cells.masks.size(); ++b) {
-        layout.bricks.push_back({uint(cells.masks[b]), uint(cells.masks[b] >> 32), uint(sites.size())});
+    for (const uint64_t mask : cells.masks) {
+        layout.bricks.push_back({uint(mask), uint(mask >> 32), layout.cellCount});
+        layout.cellCount += std::popcount(mask);
+    }
+}
+
+/// Describes the cells of a grid that is in the layout.
+void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, bool visAreas, CellPlan& plan) {
+    const GridFrame& frame = cells.frame;
+    parallelFor(cells.masks.size(), [&](size_t b) {
         const size_t row = b / cells.bricks.x;
         const ivec3 corner = ivec3{b % cells.bricks.x, row % cells.bricks.y, row / cells.bricks.y} * kLsaoBrickSide;
+        uint cell = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
         for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
             const int bit = std::countr_zero(left);
-            sites.push_back({frame.toWorld(corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4}), grid, area, ~0u, kNoGround,
-                             frame.cellSize});
+            CellSite& site = plan.sites[cell++];
+            site = {frame.toWorld(corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4}),
+                    grid,
+                    area,
+                    ~0u,
+                    kNoGround,
+                    frame.cellSize};
+            if (visAreas) site.ownAir = findOwnAir(*tracer.level().areas, site, frame.axes);
+            if (area == 0) site.ground = findGround(tracer, site);
         }
-    }
+    });
 }
 
 }  // namespace
@@ -212,7 +206,9 @@ void addGrid(const CellSet& cells, uint grid, uint area, CellLayout& layout, std
 CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
     const Level& level = tracer.level();
     const AreaMap& map = *level.areas;
+    T("start");  // TMP
     const auto patches = patchesByArea(level, settings.visAreas);
+    T("patches");  // TMP
     std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
     for (const AreaPart& part : map.parts()) shapes[size_t(part.area)].push_back(&part.shape);
     for (const Portal& portal : map.portals())
@@ -225,6 +221,7 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
                                : interiorCells(level, patches[area], shapes[area], size);
     });
+    T("sets");  // TMP
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
     for (const CellSet& set : sets) {
@@ -235,27 +232,26 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
     std::ranges::sort(bySize);
 
     CellLayout layout;
-    CellPlan plan;
     const auto coarse = uint(map.names().size());
+    const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize);
     layout.grids.resize(coarse + 1);
     for (const auto& [size, area] : bySize) {
-        if (area == 0) addGrid(coarseCells(level, size), coarse, 0, layout, plan.sites);
-        addGrid(sets[area], area, area, layout, plan.sites);
+        if (area == 0) addGrid(coarseSet, coarse, layout);
+        addGrid(sets[area], area, layout);
     }
     layout.grids[0].coarser = int(coarse);
     layout.grids[0].outdoors = 1;
     layout.grids[0].belowHorizon = settings.belowHorizon;
     if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
     for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
-    layout.cellCount = uint(plan.sites.size());
 
-    parallelFor(plan.sites.size(), [&](size_t i) {
-        CellSite& site = plan.sites[i];
-        if (settings.visAreas)
-            site.ownAir = findOwnAir(map, site, site.area == 0 ? mat3{1} : sets[site.area].frame.axes);
-        if (site.area == 0) site.ground = findGround(tracer, site);
-    });
-    plan.layout = std::make_shared<CellLayout>(std::move(layout));
+    CellPlan plan{std::make_shared<CellLayout>(std::move(layout))};
+    plan.sites.resize(plan.layout->cellCount);
+    T("layout");  // TMP
+    addSites(coarseSet, coarse, 0, tracer, settings.visAreas, plan);
+    parallelFor(sets.size(),
+                [&](size_t area) { addSites(sets[area], uint(area), uint(area), tracer, settings.visAreas, plan); });
+    T("sites");  // TMP
     return plan;
 }
 

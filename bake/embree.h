@@ -19,4 +19,19 @@ inline void intersect(RTCScene scene, RTCRayHit& query) {
 #endif
 }
 
+/// Rays that start close together and run the same way. `valid` is -1 for those that count.
+inline void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
+#if RTC_VERSION_MAJOR >= 4
+    RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+    rtcIntersect16(valid, scene, &query, &arguments);
+#else
+    RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    rtcIntersect16(valid, scene, &context, &query);
+#endif
+}
+
 }  // namespace lt

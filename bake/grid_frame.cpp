@@ -18,14 +18,18 @@ float readingDistance(float gap) {
 
 GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsAxes) {
     GridFrame frame{.cellSize = cellSize};
-    std::vector<vec3> normals;
-    for (const Triangle& patch : patches) normals.push_back(patch.doubleAreaNormal());
-    if (!keepsAxes) frame.axes = dominantFrame(normals, 2);
+    if (!keepsAxes) {
+        std::vector<vec3> normals;
+        normals.reserve(patches.size());
+        for (const Triangle& patch : patches) normals.push_back(patch.doubleAreaNormal());
+        frame.axes = dominantFrame(normals, 2);
+    }
 
+    constexpr size_t kEnoughPatches = 200'000;
     constexpr int kShifts = 16;
     std::array<std::array<float, kShifts>, 3> costs{};
-    for (size_t i = 0; i < patches.size(); ++i) {
-        const vec3 facing = normals[i] * frame.axes;
+    for (size_t i = 0; i < patches.size(); i += patches.size() / kEnoughPatches + 1) {
+        const vec3 facing = patches[i].doubleAreaNormal() * frame.axes;
         const vec3 at = frame.toCells(patches[i].centre());
         for (int axis = 0; axis < 3; ++axis) {
             if (std::abs(facing[axis]) < 0.99f * length(facing)) continue;

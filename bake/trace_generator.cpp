@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "bake/generator.h"
 #include "base/parallel.h"
 #include "base/random.h"
@@ -31,16 +33,22 @@ public:
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
         reports_.resize(pass.cells.size());
         const CellUpdate update = updateFrom(source_);
-        const size_t chunk = (size_t{256} << 10) * coreCount() / pass.lines.size() + 1;
+        const size_t chunk = Bundle::kSize * coreCount() * std::max(size_t{16384} / pass.lines.size(), size_t{4});
         for (size_t first = 0; first < reports_.size(); first += chunk) {
             tick(float(first) / float(reports_.size()));
-            parallelFor(std::min(chunk, reports_.size() - first), [&](size_t i) {
-                const uint cell = pass.cells[first + i];
-                reports_[first + i] = update.foldPass(cell, traceCell(cell, pass, update), pass.keep, pass.number);
+            const size_t last = std::min(first + chunk, reports_.size());
+            parallelFor((last - first + Bundle::kSize - 1) / Bundle::kSize, [&](size_t bundle) {
+                const size_t start = first + bundle * Bundle::kSize;
+                const auto cells = pass.cells.subspan(start, std::min(Bundle::kSize, last - start));
+                const auto sums = traceCells(cells, pass, update);
+                for (size_t i = 0; i < cells.size(); ++i)
+                    reports_[start + i] = update.foldPass(cells[i], sums[i], pass.keep, pass.number);
             });
         }
         return reports_;
     }
+
+    double rays() const override { return double(rays_); }
 
     void takeOver(const KeptCells& kept) override {
         states_ = kept.states(*plan_.layout);
@@ -80,55 +88,72 @@ private:
                                                                                   sight.normal, hashBits(random));
     }
 
-    /// Adds the lines through one point of the cell, unless any of them shows that the point is inside a solid.
-    void tracePoint(const CellSite& site, vec3 point, const std::array<const Line*, kLinesAPoint>& lines, uint random,
-                    const CellUpdate& cells, CellSums& sums) const {
-        std::array<std::array<Sight, 2>, kLinesAPoint> ends;
-        for (size_t i = 0; i < kLinesAPoint; ++i) {
-            for (int end = 0; end < 2; ++end) {
-                ends[i][end] =
-                    tracer_.look(point, end ? -lines[i]->direction : lines[i]->direction, random + lines[i]->random);
-                if (ends[i][end].kind == Sight::Kind::SolidBack) return;
-            }
-        }
+    void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Sight& ahead,
+                 const Sight& behind, const CellUpdate& cells, CellSums& sums) const {
+        // The sweep's rule, in gather.comp: only a room's air, well away from it, sees the back of a sheet.
+        const auto isAirBeside = [&](const Sight& end, const Sight& other) {
+            return !end.isBack() || (site.area != 0 && !other.isBack() && end.distance > site.size);
+        };
+        if (!isAirBeside(ahead, behind) || !isAirBeside(behind, ahead)) return;
+        const std::array light{
+            brightness(point, line.direction, ahead, AreaId(site.area), cells, random + line.random),
+            brightness(point, -line.direction, behind, AreaId(site.area), cells, random - line.random)};
         const LsaoGrid& grid = cells.lsaoGrids[site.grid];
-        for (size_t i = 0; i < kLinesAPoint; ++i) {
-            const auto& [ahead, behind] = ends[i];
-            // The sweep's rule, in gather.comp: only a room's air, well away from it, sees the back of a sheet.
-            const auto isAirBeside = [&](const Sight& end, const Sight& other) {
-                return !end.isBack() || (site.area != 0 && !other.isBack() && end.distance > site.size);
-            };
-            if (!isAirBeside(ahead, behind) || !isAirBeside(behind, ahead)) continue;
-            const vec3 direction = lines[i]->direction;
-            const std::array light{
-                brightness(point, direction, ahead, AreaId(site.area), cells, random + lines[i]->random),
-                brightness(point, -direction, behind, AreaId(site.area), cells, random - lines[i]->random)};
-            const vec3 cosines = cells.lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, direction);
-            for (int face = 0; face < 6; ++face) {
-                const float cosine = face % 2 ? -cosines[face / 2] : cosines[face / 2];
-                const float weight = face == 2 && point.y < site.ground ? 0 : std::abs(cosine);
-                sums.light[face] += weight * light[cosine < 0];
-                sums.weight[face] += weight;
-            }
+        const vec3 cosines = cells.lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, line.direction);
+        for (int face = 0; face < 6; ++face) {
+            const float cosine = face % 2 ? -cosines[face / 2] : cosines[face / 2];
+            const float weight = face == 2 && point.y < site.ground ? 0 : std::abs(cosine);
+            sums.light[face] += weight * light[cosine < 0];
+            sums.weight[face] += weight;
         }
     }
 
-    CellSums traceCell(uint cell, const Pass& pass, const CellUpdate& cells) const {
-        const CellSite& site = plan_.sites[cell];
-        const LsaoGrid& grid = plan_.layout->grids[site.grid];
-        const mat3 axes = axesOf(grid) * site.size;
-        Random random{pass.lines[0].random, cell};
-        vec3 within{random.unit(), random.unit(), random.unit()};
-        CellSums sums{};
-        for (size_t first = 0; first < pass.lines.size(); first += kLinesAPoint) {
-            within = fract(within + vec3{0.8191725f, 0.6710436f, 0.5497005f});  // an evenly spread sequence in a cube
-            const vec3 point = site.centre + axes * (within - 0.5f);
-            if (!(site.ownAir & kAllOwnAir) && tracer_.level().areas->placeAt(point).area != AreaId(site.area))
-                continue;
-            std::array<const Line*, kLinesAPoint> lines{};
-            for (size_t i = 0; i < kLinesAPoint; ++i) lines[i] = &pass.lines[first + i];
-            tracePoint(site, point, lines, random.bits(), cells, sums);
+    using Ends = std::array<std::array<std::array<Sight, Bundle::kSize>, 2>, kLinesAPoint>;
+
+    /// Drops a point from the bundle once a line shows that it is inside a solid. Gives the number of rays.
+    size_t findEnds(Bundle& bundle, std::span<const Line> lines, Ends& ends) const {
+        size_t rays = 0;
+        for (size_t i = 0; i < 2 * kLinesAPoint; ++i) {
+            const auto used = size_t(std::ranges::count(bundle.used, true));
+            if (used == 0) break;
+            rays += used;
+            const Line& line = lines[i / 2];
+            auto& sights = ends[i / 2][i % 2];
+            tracer_.look(bundle, i % 2 ? -line.direction : line.direction, line.random, sights);
+            for (size_t c = 0; c < Bundle::kSize; ++c) bundle.used[c] &= sights[c].kind != Sight::Kind::SolidBack;
         }
+        return rays;
+    }
+
+    /// Cells that follow each other are neighbours, so their rays are coherent.
+    std::array<CellSums, Bundle::kSize> traceCells(std::span<const uint> indices, const Pass& pass,
+                                                   const CellUpdate& cells) {
+        std::array<vec3, Bundle::kSize> starts{};
+        for (size_t c = 0; c < indices.size(); ++c) {
+            Random random{pass.lines[0].random, indices[c]};
+            starts[c] = {random.unit(), random.unit(), random.unit()};
+        }
+        std::array<CellSums, Bundle::kSize> sums{};
+        Ends ends;
+        size_t rays = 0;
+        for (size_t first = 0; first < pass.lines.size(); first += kLinesAPoint) {
+            Bundle bundle;
+            for (size_t c = 0; c < indices.size(); ++c) {
+                const CellSite& site = plan_.sites[indices[c]];
+                starts[c] = fract(starts[c] + vec3{0.8191725f, 0.6710436f, 0.5497005f});  // evenly spread in a cube
+                bundle.points[c] =
+                    site.centre + axesOf(plan_.layout->grids[site.grid]) * (starts[c] - 0.5f) * site.size;
+                bundle.randoms[c] = hashBits(indices[c] + hashBits(pass.lines[first].random));
+                bundle.used[c] = (site.ownAir & kAllOwnAir) ||
+                                 tracer_.level().areas->placeAt(bundle.points[c]).area == AreaId(site.area);
+            }
+            rays += findEnds(bundle, std::span{pass.lines}.subspan(first), ends);
+            for (size_t c = 0; c < indices.size(); ++c)
+                for (size_t i = 0; bundle.used[c] && i < kLinesAPoint; ++i)
+                    addLine(plan_.sites[indices[c]], bundle.points[c], pass.lines[first + i], bundle.randoms[c],
+                            ends[i][0][c], ends[i][1][c], cells, sums[c]);
+        }
+        rays_ += rays;
         return sums;
     }
 
@@ -139,6 +164,7 @@ private:
     std::vector<CellReport> reports_;
     std::vector<uint> source_;  ///< the cells that give surfaces their brightness
     bool lit_ = false;
+    std::atomic<size_t> rays_ = 0;
 };
 
 }  // namespace

@@ -36,17 +36,20 @@ bool seesFront(const RTCRay& ray, const RTCHit& hit) {
     return ray.dir_x * hit.Ng_x + ray.dir_y * hit.Ng_y + ray.dir_z * hit.Ng_z < 0;
 }
 
-// We trace single rays, so a filter's packet of one has the layout of a plain ray and hit.
 void filterSurface(const RTCFilterFunctionNArguments* arguments) {
-    const auto& ray = *reinterpret_cast<const RTCRay*>(arguments->ray);
-    const auto& hit = *reinterpret_cast<const RTCHit*>(arguments->hit);
-    const Facet& facet = (*static_cast<const FacetList*>(arguments->geometryUserPtr))[hit.primID];
-    const bool unwantedBack =
-        (ray.id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet && !seesFront(ray, hit);
-    if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((ray.id >> 1) + hashBits(hit.primID))))
-        arguments->valid[0] = 0;
+    for (uint i = 0; i < arguments->N; ++i) {
+        if (arguments->valid[i] == 0) continue;
+        const uint id = RTCRayN_id(arguments->ray, arguments->N, i);
+        const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, i);
+        const Facet& facet = (*static_cast<const FacetList*>(arguments->geometryUserPtr))[hit.primID];
+        const bool unwantedBack = (id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet &&
+                                  !seesFront(rtcGetRayFromRayN(arguments->ray, arguments->N, i), hit);
+        if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((id >> 1) + hashBits(hit.primID))))
+            arguments->valid[i] = 0;
+    }
 }
 
+// Portals are traced with single rays, and a packet of one has the layout of a plain ray and hit.
 void collectCrossing(const RTCFilterFunctionNArguments* arguments) {
     const auto& faces = *static_cast<const FacetList*>(arguments->geometryUserPtr);
     crossings.push_back({reinterpret_cast<const RTCRay*>(arguments->ray)->tfar,
@@ -80,6 +83,8 @@ struct Tracer::Scenes {
         if (device) rtcReleaseDevice(device);
     }
 
+    Sight sightOf(const Level& level, RTCRayHit query) const;
+
     void check() const {
         if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE)
             throw MachineError{"Embree could not hold the level: out of memory, or an unsupported CPU"};
@@ -105,6 +110,40 @@ struct Tracer::Scenes {
         rtcCommitGeometry(geometry);
     }
 };
+
+Sight Tracer::Scenes::sightOf(const Level& level, RTCRayHit query) const {
+    const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
+    const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
+    if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
+    const auto facetOf = [&](const RTCHit& hit) { return facets[hit.geomID].chosen[hit.primID]; };
+    const auto kindOf = [&](const RTCHit& hit) { return SideCodes::facetKind(level.facets[facetOf(hit)].look); };
+
+    // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
+    if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
+        const float slack = 0.001f + 1e-5f * query.ray.tfar;
+        const RTCRayHit twin = trace(surfaces, from, direction, std::max(query.ray.tfar - slack, 0.0f),
+                                     query.ray.tfar + slack, query.ray.id | kFrontsOnly);
+        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
+            query = twin;
+    }
+
+    const uint index = facetOf(query.hit);
+    const Facet& facet = level.facets[index];
+    const bool front = seesFront(query.ray, query.hit);
+    const vec3 normal = normalize(dvec3{query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z});
+    Sight sight{.kind = Sight::Kind::Front,
+                .distance = query.ray.tfar,
+                .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
+                .normal = front ? normal : -normal,
+                .facet = index};
+    if (const uint kind = SideCodes::facetKind(facet.look); !front && kind != kSheet) {
+        sight.kind = kind == kSolid ? Sight::Kind::SolidBack : Sight::Kind::OpenBack;
+        return sight;
+    }
+    sight.place = level.placeAt(front ? facet.front : facet.back, sight.point);
+    sight.albedo = SideCodes::facetAlbedo(facet.look);
+    return sight;
+}
 
 Tracer::Tracer(Level resolved) : level_{std::move(resolved)}, scenes_{std::make_unique<Scenes>()} {
     const Level& level = level_;
@@ -133,36 +172,31 @@ Tracer::Tracer(Level resolved) : level_{std::move(resolved)}, scenes_{std::make_
 Tracer::~Tracer() = default;
 
 Sight Tracer::look(vec3 from, vec3 direction, uint random, float reach) const {
-    RTCRayHit query = trace(scenes_->surfaces, from, direction, 0, reach, random << 1);
-    if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
-    const auto facetOf = [&](const RTCHit& hit) { return scenes_->facets[hit.geomID].chosen[hit.primID]; };
-    const auto kindOf = [&](const RTCHit& hit) { return SideCodes::facetKind(level_.facets[facetOf(hit)].look); };
+    return scenes_->sightOf(level_, trace(scenes_->surfaces, from, direction, 0, reach, random << 1));
+}
 
-    // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
-    if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
-        const float slack = 0.001f + 1e-5f * query.ray.tfar;
-        const RTCRayHit twin = trace(scenes_->surfaces, from, direction, std::max(query.ray.tfar - slack, 0.0f),
-                                     query.ray.tfar + slack, random << 1 | kFrontsOnly);
-        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
-            query = twin;
+void Tracer::look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const {
+    alignas(64) std::array<int, Bundle::kSize> valid;
+    RTCRayHit16 query{};
+    RTCRay16& ray = query.ray;
+    for (size_t i = 0; i < Bundle::kSize; ++i) {
+        valid[i] = -int(from.used[i]);
+        ray.org_x[i] = from.points[i].x;
+        ray.org_y[i] = from.points[i].y;
+        ray.org_z[i] = from.points[i].z;
+        ray.dir_x[i] = direction.x;
+        ray.dir_y[i] = direction.y;
+        ray.dir_z[i] = direction.z;
+        ray.tfar[i] = kInfinity;
+        ray.mask[i] = ~0u;
+        ray.id[i] = (from.randoms[i] + random) << 1;
+        query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
     }
-
-    const uint index = facetOf(query.hit);
-    const Facet& facet = level_.facets[index];
-    const bool front = seesFront(query.ray, query.hit);
-    const vec3 normal = normalize(dvec3{query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z});
-    Sight sight{.kind = Sight::Kind::Front,
-                .distance = query.ray.tfar,
-                .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
-                .normal = front ? normal : -normal,
-                .facet = index};
-    if (const uint kind = SideCodes::facetKind(facet.look); !front && kind != kSheet) {
-        sight.kind = kind == kSolid ? Sight::Kind::SolidBack : Sight::Kind::OpenBack;
-        return sight;
-    }
-    sight.place = level_.placeAt(front ? facet.front : facet.back, sight.point);
-    sight.albedo = SideCodes::facetAlbedo(facet.look);
-    return sight;
+    intersect(scenes_->surfaces, valid.data(), query);
+    for (uint i = 0; i < Bundle::kSize; ++i)
+        if (from.used[i])
+            sights[i] = scenes_->sightOf(
+                level_, rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), Bundle::kSize, i));
 }
 
 void Tracer::findCrossings(vec3 from, vec3 direction, float reach) const {

@@ -19,6 +19,15 @@ struct Sight {
     bool isBack() const { return kind == Kind::SolidBack || kind == Kind::OpenBack; }
 };
 
+/// Points close together, from which parallel lines are traced faster as one than one by one.
+struct Bundle {
+    static constexpr size_t kSize = 16;
+
+    std::array<vec3, kSize> points{};
+    std::array<uint, kSize> randoms{};
+    std::array<bool, kSize> used{};
+};
+
 /// Lines through a level, with Embree. Safe to use from many threads.
 class Tracer {
 public:
@@ -31,6 +40,9 @@ public:
 
     /// `direction` is a unit vector; `random` decides where masked facets let the line through.
     Sight look(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
+
+    /// The same from each used point of a bundle, with `random` added to the point's own.
+    void look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const;
 
     /// Whether the line from a point of area `start` has a route through open portals to the area of what it sees.
     bool hasRoute(vec3 from, vec3 direction, AreaId start, const Sight& sight) const;

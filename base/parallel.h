@@ -5,7 +5,11 @@
 #include <functional>
 #include <vector>
 
+#include "base/progress.h"
+
 namespace lt {
+
+int coreCount();
 
 /// Calls `body(begin, end)` on all cores, for ranges that together cover [0, count).
 void parallelRanges(size_t count, const std::function<void(size_t, size_t)>& body);
@@ -16,6 +20,31 @@ void parallelFor(size_t count, const auto& body) {
     });
 }
 
+/// parallelFor in a hundred steps, between which the calling thread reports.
+void parallelFor(size_t count, const Progress& progress, std::string_view stage, const auto& body) {
+    const size_t step = std::max(count / 100, size_t{8} * coreCount());
+    for (size_t first = 0; first < count; first += step) {
+        report(progress, stage, float(first) / float(count));
+        parallelFor(std::min(step, count - first), [&](size_t i) { body(first + i); });
+    }
+}
+
+/// The lists one after the other.
+template <class Item>
+std::vector<Item> joined(std::vector<std::vector<Item>> lists) {
+    std::vector<size_t> starts{0};
+    for (const auto& list : lists) starts.push_back(starts.back() + list.size());
+    std::vector<Item> all;
+    if constexpr (std::is_trivially_copyable_v<Item> && std::is_default_constructible_v<Item>) {
+        all.resize(starts.back());
+        parallelFor(lists.size(), [&](size_t i) { std::ranges::copy(lists[i], all.begin() + ptrdiff_t(starts[i])); });
+    } else {
+        all.reserve(starts.back());
+        for (auto& list : lists) std::ranges::move(list, std::back_inserter(all));
+    }
+    return all;
+}
+
 /// What `body(i, list)` appends for each i, in order whatever the threads. They take `block` at a time.
 template <class Item>
 std::vector<Item> parallelCollect(size_t count, size_t block, const auto& body) {
@@ -23,15 +52,7 @@ std::vector<Item> parallelCollect(size_t count, size_t block, const auto& body) 
     parallelFor(blocks.size(), [&](size_t b) {
         for (size_t i = b * block; i < std::min(count, (b + 1) * block); ++i) body(i, blocks[b]);
     });
-    size_t total = 0;
-    for (const auto& some : blocks) total += some.size();
-    std::vector<Item> all;
-    all.reserve(total);
-    for (auto& some : blocks)
-        all.insert(all.end(), std::make_move_iterator(some.begin()), std::make_move_iterator(some.end()));
-    return all;
+    return joined(std::move(blocks));
 }
-
-int coreCount();
 
 }  // namespace lt

@@ -105,6 +105,9 @@ Bake bakeFor(const Tracer& tracer, const Settings& settings, const Arguments& ar
     if (arguments.bake.empty()) return bakeAloud(tracer, settings.bake).bake;
     Bake bake = readBake(arguments.bake);
     if (const auto stale = staleness(bake, arguments.bake, *tracer.level().scene)) throw InputError{*stale};
+    const AreaMap& map = *tracer.level().areas;
+    if (bake.areas->names() != map.names() || bake.areas->portals().size() != map.portals().size())
+        throw InputError{arguments.bake, "its areas and portals are not the scene's; bake it again"};
     return bake;
 }
 

@@ -1,6 +1,7 @@
 #include "lsao/box_tree.h"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 namespace lt {
@@ -8,29 +9,32 @@ namespace lt {
 BoxTree::BoxTree(const std::vector<Box>& boxes) {
     std::vector<uint> items(boxes.size());
     std::iota(items.begin(), items.end(), 0);
-    nodes_.reserve(2 * boxes.size());
-    if (!items.empty()) build(boxes, items);
+    if (items.empty()) return;
+    nodes_.resize(2 * items.size() - 1);
+    build(boxes, items, 0);
 }
 
-void BoxTree::build(const std::vector<Box>& boxes, std::span<uint> items) {
+void BoxTree::build(const std::vector<Box>& boxes, std::span<uint> items, size_t index) {
     Box bounds;
     Box centres;
     for (const uint item : items) {
         bounds.add(boxes[item]);
         centres.add(boxes[item].centre());
     }
-    const size_t index = nodes_.size();
-    nodes_.push_back({bounds, 0, items[0]});
-    if (items.size() > 1) {
-        const vec3 spread = centres.size();
-        const int axis = spread.x == maxOf(spread) ? 0 : spread.y == maxOf(spread) ? 1 : 2;
-        const size_t half = items.size() / 2;
-        std::ranges::nth_element(items, items.begin() + ptrdiff_t(half), {},
-                                 [&](uint item) { return boxes[item].min[axis] + boxes[item].max[axis]; });
-        build(boxes, items.first(half));
-        build(boxes, items.subspan(half));
-    }
-    nodes_[index].after = uint(nodes_.size());
+    nodes_[index] = {bounds, uint(index + 2 * items.size() - 1), items[0]};
+    if (items.size() == 1) return;
+    const vec3 spread = centres.size();
+    const int axis = spread.x == maxOf(spread) ? 0 : spread.y == maxOf(spread) ? 1 : 2;
+    const size_t half = items.size() / 2;
+    std::ranges::nth_element(items, items.begin() + ptrdiff_t(half), {},
+                             [&](uint item) { return boxes[item].min[axis] + boxes[item].max[axis]; });
+    constexpr size_t kWorthAThread = 100'000;
+    std::future<void> first;
+    if (items.size() > kWorthAThread)
+        first = std::async(std::launch::async, [&] { build(boxes, items.first(half), index + 1); });
+    else
+        build(boxes, items.first(half), index + 1);
+    build(boxes, items.subspan(half), index + 2 * half);
 }
 
 TriangleSet::TriangleSet(std::vector<Triangle> triangles) : triangles_{std::move(triangles)} {

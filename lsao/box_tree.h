@@ -44,7 +44,8 @@ private:
         uint item;
     };
 
-    void build(const std::vector<Box>& boxes, std::span<uint> items);
+    /// Fills the 2n - 1 nodes from `index` on.
+    void build(const std::vector<Box>& boxes, std::span<uint> items, size_t index);
 
     std::vector<Node> nodes_;
 };

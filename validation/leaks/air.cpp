@@ -58,12 +58,8 @@ Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress)
     : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
     std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
     for (const AreaPart& part : map_.parts()) shapes[size_t(part.area)].push_back(&part.shape);
-    const size_t chunk = size_t{8} * coreCount();
-    for (size_t first = 1; first < rooms_.size(); first += chunk) {
-        report(progress, "surveying the air", float(first) / float(rooms_.size()));
-        parallelFor(std::min(chunk, rooms_.size() - first),
-                    [&](size_t i) { survey(AreaId(first + i), shapes[first + i], bake); });
-    }
+    parallelFor(rooms_.size() - 1, progress, "surveying the air",
+                [&](size_t i) { survey(AreaId(i + 1), shapes[i + 1], bake); });
 }
 
 void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake& bake) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/parallel.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {
@@ -80,11 +81,15 @@ std::string faultOf(const LeakSearch& search, uint index, std::vector<std::strin
 }  // namespace
 
 void findBadPortals(LeakSearch& search) {
-    for (uint index = 0; index < search.map.portals().size(); ++index) {
-        report(search.progress, "checking portals", float(index) / float(search.map.portals().size()));
+    std::vector<std::pair<std::string, std::vector<std::string>>> faults(search.map.portals().size());
+    parallelFor(faults.size(), search.progress, "checking portals", [&](size_t index) {
+        auto& [fault, nodes] = faults[index];
+        nodes = {search.level.scene->portals[index].volume.node};
+        fault = faultOf(search, uint(index), nodes);
+    });
+    for (uint index = 0; index < faults.size(); ++index) {
         const Portal& portal = search.map.portals()[index];
-        std::vector<std::string> nodes{search.level.scene->portals[index].volume.node};
-        const std::string fault = faultOf(search, index, nodes);
+        const auto& [fault, nodes] = faults[index];
         if (fault.empty() || search.isExplained(portal.centre, 0.5f, {FindingKind::BadVolume})) continue;
         const vec3 way = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
         const auto out = [&](vec3 direction) {

@@ -139,7 +139,7 @@ void findFlippedFaces(LeakSearch& search) {
 }
 
 void findWrongAreas(LeakSearch& search) {
-    report(search.progress, "checking faces", 0.5f);
+    report(search.progress, "checking sides", 0);
     const Level& level = search.level;
     Suspects suspects;
     for (size_t area = 1; area < search.map.names().size(); ++area)

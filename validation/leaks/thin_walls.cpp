@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <mutex>
+#include <utility>
 
 #include "bake/groups.h"
 #include "bake/reference.h"
@@ -23,39 +25,72 @@ struct Spot {
     Sight wall;
 };
 
-/// About one for each cell and way of facing.
-std::vector<Spot> spreadSpots(const LeakSearch& search) {
-    const CellSampler cells = search.bake.sampler();
-    std::map<std::tuple<int, int, int, int, AreaId>, Spot> spots;
-    for (uint s = 0; s < search.level.surfaces.size(); ++s) {
-        const Surface& surface = search.level.surfaces[s];
-        for (int side = 0;
-             surface.stopsLight() && !search.level.forcedAreas[surface.instance] && side < surface.sideCount();
-             ++side) {
-            search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-                const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
-                const vec3 normal = patch.normal();
-                const vec3 lean = abs(normal);
-                const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
-                if (patch.area() < 0.005f || place.portal != kNoPortal) return;
-                subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
-                    const vec3 point = piece.centre();
-                    const ivec3 cube{floor(point / spacing + 0.137f)};
-                    const Spot spot{point, normal, place, s};
-                    Spot& kept =
-                        spots.try_emplace({cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area}, spot)
-                            .first->second;
-                    if (seedAt(point) < seedAt(kept.point)) kept = spot;
-                });
+/// An area, a cube of it, and a way of facing.
+using SpotKey = std::tuple<int, int, int, int, AreaId>;
+
+void keepOne(std::map<SpotKey, Spot>& spots, const SpotKey& key, const Spot& spot) {
+    Spot& kept = spots.try_emplace(key, spot).first->second;
+    if (std::pair{seedAt(spot.point), spot.surface} < std::pair{seedAt(kept.point), kept.surface}) kept = spot;
+}
+
+void addSpots(const LeakSearch& search, uint index, std::map<SpotKey, Spot>& spots) {
+    const Surface& surface = search.level.surfaces[index];
+    if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
+    for (int side = 0; side < surface.sideCount(); ++side) {
+        search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
+            const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
+            const vec3 normal = patch.normal();
+            const vec3 lean = abs(normal);
+            const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+            if (patch.area() < 0.005f || place.portal != kNoPortal) return;
+            subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
+                const ivec3 cube{floor(piece.centre() / spacing + 0.137f)};
+                keepOne(spots, {cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area},
+                        {piece.centre(), normal, place, index});
             });
+        });
+    }
+}
+
+/// Whether an error that was found before explains any light there.
+bool isNearError(const LeakSearch& search, const Spot& spot) {
+    const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
+    return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
+               return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
+           });
+}
+
+/// About one for each cell and way of facing, where there is light.
+std::vector<Spot> spreadSpots(const LeakSearch& search) {
+    constexpr size_t kBlock = 8192;
+    const size_t surfaces = search.level.surfaces.size();
+    std::map<int, std::vector<std::map<SpotKey, Spot>>> slices;  // by the key's x, so that each merges on its own
+    std::mutex mutex;
+    parallelFor((surfaces + kBlock - 1) / kBlock, search.progress, "sampling walls", [&](size_t block) {
+        std::map<SpotKey, Spot> spots;
+        for (size_t s = block * kBlock; s < std::min((block + 1) * kBlock, surfaces); ++s)
+            addSpots(search, uint(s), spots);
+        std::map<int, std::map<SpotKey, Spot>> own;
+        while (!spots.empty()) {
+            auto& slice = own[std::get<0>(spots.begin()->first)];
+            slice.insert(slice.end(), spots.extract(spots.begin()));
         }
-    }
-    std::vector<Spot> list;
-    for (auto& [key, spot] : spots) {
-        spot.baked = cells.ambient(spot.place, spot.point, spot.normal, search.settings.render.normalPush);
-        if (spot.baked > search.settings.validate.minAmbient) list.push_back(spot);
-    }
-    return list;
+        const std::scoped_lock lock{mutex};
+        for (auto& [x, slice] : own) slices[x].push_back(std::move(slice));
+    });
+    std::vector<std::vector<std::map<SpotKey, Spot>>*> inOrder;
+    inOrder.reserve(slices.size());
+    for (auto& [x, parts] : slices) inOrder.push_back(&parts);
+    const CellSampler cells = search.bake.sampler();
+    return parallelCollect<Spot>(inOrder.size(), 1, [&](size_t i, std::vector<Spot>& list) {
+        std::map<SpotKey, Spot> spots;
+        for (const auto& part : std::exchange(*inOrder[i], {}))
+            for (const auto& [key, spot] : part) keepOne(spots, key, spot);
+        for (auto& [key, spot] : spots) {
+            spot.baked = cells.ambient(spot.place, spot.point, spot.normal, search.settings.render.normalPush);
+            if (spot.baked > search.settings.validate.minAmbient && !isNearError(search, spot)) list.push_back(spot);
+        }
+    });
 }
 
 class WallTest {
@@ -193,20 +228,9 @@ void findThinWalls(LeakSearch& search) {
                               search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical,
                               search.settings.bake};
     std::vector<Spot> spots = spreadSpots(search);
-    std::erase_if(spots, [&](const Spot& spot) {
-        const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
-        return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
-                   return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
-               });
-    });
     std::vector<uint8_t> isSuspect(spots.size());
-    const size_t chunk = size_t{256} * coreCount();
-    for (size_t first = 0; first < spots.size(); first += chunk) {
-        report(search.progress, "checking walls", float(first) / float(spots.size()));
-        parallelFor(std::min(chunk, spots.size() - first), [&](size_t i) {
-            isSuspect[first + i] = WallTest{search, reference, spots[first + i]}.isSuspect();
-        });
-    }
+    parallelFor(spots.size(), search.progress, "checking walls",
+                [&](size_t i) { isSuspect[i] = WallTest{search, reference, spots[i]}.isSuspect(); });
     std::vector<Spot> suspects;
     for (size_t i = 0; i < spots.size(); ++i)
         if (isSuspect[i]) suspects.push_back(spots[i]);
