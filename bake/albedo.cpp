@@ -99,7 +99,7 @@ private:
 }  // namespace
 
 void makeFacets(Level& level) {
-    constexpr size_t kBlock = 1024;
+    const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
     struct Block {
         std::vector<Facet> facets;
         std::vector<uint> surfaces;
@@ -116,9 +116,9 @@ void makeFacets(Level& level) {
     for (const Surface& surface : level.surfaces) outdoors += surface.sides == uvec2{0} ? surface.triangle.area() : 0;
     const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMostOutdoorPieces)));
 
-    std::vector<Block> blocks((level.surfaces.size() + kBlock - 1) / kBlock);
+    std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
     parallelFor(blocks.size(), [&](size_t b) {
-        for (size_t s = b * kBlock; s < std::min((b + 1) * kBlock, level.surfaces.size()); ++s) {
+        for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
             const Surface& surface = level.surfaces[s];
             if (surface.stopsLight())
                 Painter{scene, surface, mirrored[surface.instance],

@@ -44,7 +44,10 @@ public:
     }
 
     ivec3 size() const { return bricks * kLsaoBrickSide; }
-    bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
+    size_t brickOf(ivec3 cell) const {
+        return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
+    }
+bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
     void mark(ivec3 cell) { std::atomic_ref{masks[brickOf(cell)]}.fetch_or(bitOf(cell), std::memory_order_relaxed); }
 
     void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {
@@ -75,9 +78,7 @@ public:
     std::vector<uint64_t> masks;
 
 private:
-    size_t brickOf(ivec3 cell) const {
-        return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
-    }
+    
     static uint64_t bitOf(ivec3 cell) { return uint64_t{1} << ((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 3) << 4); }
 };
 
@@ -182,21 +183,21 @@ void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
 /// Describes the cells of a grid that is in the layout.
 void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, bool visAreas, CellPlan& plan) {
     const GridFrame& frame = cells.frame;
-    parallelFor(cells.masks.size(), [&](size_t b) {
-        const size_t row = b / cells.bricks.x;
-        const ivec3 corner = ivec3{b % cells.bricks.x, row % cells.bricks.y, row / cells.bricks.y} * kLsaoBrickSide;
-        uint cell = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
-        for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
-            const int bit = std::countr_zero(left);
-            CellSite& site = plan.sites[cell++];
-            site = {frame.toWorld(corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4}),
-                    grid,
-                    area,
-                    ~0u,
-                    kNoGround,
-                    frame.cellSize};
-            if (visAreas) site.ownAir = findOwnAir(*tracer.level().areas, site, frame.axes);
-            if (area == 0) site.ground = findGround(tracer, site);
+    parallelFor(size_t(cells.bricks.x) * cells.bricks.z, [&](size_t column) {
+        std::optional<Ground> ground;
+        for (ivec3 brick{column % cells.bricks.x, 0, column / cells.bricks.x}; brick.y < cells.bricks.y; ++brick.y) {
+            const ivec3 corner = brick * kLsaoBrickSide;
+            const size_t b = cells.brickOf(corner);
+            if (area == 0 && cells.masks[b] != 0 && !ground) ground.emplace(tracer, frame, corner);
+            uint index = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
+            for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
+                const int bit = std::countr_zero(left);
+                const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
+                CellSite& site = plan.sites[index++];
+                site = {frame.toWorld(cell), grid, area, ~0u, kNoGround, frame.cellSize};
+                if (visAreas) site.ownAir = findOwnAir(*tracer.level().areas, site, frame.axes);
+                if (ground) site.ground = ground->heightIn(cell, site);
+            }
         }
     });
 }

@@ -8,11 +8,12 @@ namespace {
 constexpr uint kAllParts = (1u << 27) - 1;
 constexpr float kDoubt = 1.1f * kGrowth;  ///< further than this from a volume's faces, no surface has a say
 
-/// The volumes and portals that reach into one cell. Most of its points are placed by these alone.
+/// The volumes and portals that reach into one cell. Its parts are too coarse for surfaces to matter, so these
+/// alone place them.
 class Surroundings {
 public:
     void gather(const AreaMap& map, const CellSite& site, const mat3& axes) {
-        map_ = &map;
+        
         area_ = AreaId(site.area);
         const vec3 reach = (abs(axes[0]) + abs(axes[1]) + abs(axes[2])) * (site.size / 2);
         const Box around{site.centre - reach, site.centre + reach};
@@ -31,25 +32,20 @@ public:
     bool hasBorder() const { return crossed_ || !portals_.empty(); }
 
     bool isOwn(vec3 point) const {
-        const auto mayHold = [&](const Portal* portal) {
-            return all(lessThanEqual(abs(portal->toLocal(point)), portal->halfSize + kLift));
-        };
-        if (std::ranges::any_of(portals_, mayHold)) return map_->placeAt(point).area == area_;
-        bool ownNear = area_ == AreaId::Exterior;
-        bool ownSure = ownNear;
-        bool otherNear = false;
+        for (const Portal* portal : portals_)
+            if (portal->joinsAreas() && portal->contains(point))
+                return (portal->toLocal(point).z > portal->middle() ? portal->front : portal->back) == area_;
+        AreaId owner = AreaId::Exterior;
+        std::pair best{kDoubt, 0.0f};  // the smallest volume that holds it, or else the nearest
         for (const AreaPart* part : parts_) {
-            const float height = part->shape.nearestFace(point).height;
-            if (height > kDoubt) continue;
-            if (height < -kDoubt && area_ == AreaId::Exterior) return false;
-            (part->area == area_ ? ownNear : otherNear) = true;
-            ownSure |= part->area == area_ && height < -kDoubt;
+            const std::pair claim{std::max(part->shape.nearestFace(point).height, 0.0f), part->shape.capacity()};
+            if (claim < best) std::tie(best, owner) = std::pair{claim, part->area};
         }
-        return ownNear && ((ownSure && !otherNear) || map_->placeAt(point).area == area_);
+        return owner == area_;
     }
 
 private:
-    const AreaMap* map_ = nullptr;
+    
     AreaId area_ = AreaId::Exterior;
     std::vector<const Portal*> portals_;
     std::vector<const AreaPart*> parts_;
@@ -70,15 +66,23 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
     return mask;
 }
 
-float findGround(const Tracer& tracer, const CellSite& site) {
+Ground::Ground(const Tracer& tracer, const GridFrame& frame, ivec3 corner) {
+    for (int z = 0; z < kSide; ++z) {
+        for (int x = z % 2; x < kSide; x += 2) {
+            vec3 below = frame.toWorld(vec3{corner} + vec3{x - 1, 0, z - 1} / 2.0f);
+            below.y = tracer.level().bounds.min.y - 1;
+            const Sight sight = tracer.look(below, {0, 1, 0});
+            heights_[z][x] = sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f ? sight.point.y : kNoGround;
+        }
+    }
+}
+
+float Ground::heightIn(ivec3 cell, const CellSite& site) const {
     float ground = kNoGround;
-    for (const vec2 offset : {vec2{0}, vec2{-0.5f, -0.5f}, vec2{0.5f, -0.5f}, vec2{-0.5f, 0.5f}, vec2{0.5f, 0.5f}}) {
-        const vec3 below{site.centre.x + offset.x * site.size, tracer.level().bounds.min.y - 1,
-                         site.centre.z + offset.y * site.size};
-        const Sight sight = tracer.look(below, {0, 1, 0});
-        const bool inReach = std::abs(sight.point.y - site.centre.y) < (offset == vec2{0} ? 1.0f : 1.5f) * site.size;
-        if (sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f && inReach)
-            ground = std::max(ground, sight.point.y);
+    for (const ivec2 offset : {ivec2{0}, ivec2{-1, -1}, ivec2{1, -1}, ivec2{-1, 1}, ivec2{1, 1}}) {
+        const ivec2 at = ivec2{cell.x, cell.z} % kLsaoBrickSide * 2 + 1 + offset;
+        if (const float height = heights_[at.y][at.x]; std::abs(height - site.centre.y) < (offset == ivec2{0} ? 1.0f : 1.5f) * site.size)
+            ground = std::max(ground, height);
     }
     return ground;
 }

@@ -170,9 +170,11 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
     constexpr size_t kCellBytes = 6;
     const std::vector<uint> twins = findTwins(map, plan, earlier);
     Reach reach{map, earlier};
-    for (size_t i = 0; i < twins.size(); ++i)
-        if (twins[i] == kLsaoNoCell && plan.sites[i].area != 0 && !reach.has(AreaId(plan.sites[i].area)))
-            reach.addArea(AreaId(plan.sites[i].area));
+    // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
+    std::vector<int> lead(map.names().size());
+    for (size_t i = 0; i < twins.size(); ++i) lead[plan.sites[i].area] += twins[i] == kLsaoNoCell ? 1 : -1;
+    for (size_t area = 1; area < lead.size(); ++area)
+        if (lead[area] > 0) reach.addArea(AreaId(area));
     reach.spreadThroughExterior();
 
     KeptCells kept{std::vector<uint8_t>(twins.size()), std::vector<uint>(cellWordCount(twins.size()))};

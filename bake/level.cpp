@@ -4,6 +4,7 @@
 #include "bake/areas.h"
 #include "bake/sides.h"
 #include "bake/surfaces.h"
+#include "/tmp/t/T.h"
 
 namespace lt {
 
@@ -32,7 +33,8 @@ Level resolveAreas(std::shared_ptr<const Scene> scene) {
     level.warnings = level.scene->warnings;
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
     const Solids solids = gatherSurfaces(level, volumes);
-    findAreas(level, volumes, solids);
+    T("gathered");//TMP
+findAreas(level, volumes, solids);
     for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
     for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
     if (level.bounds.empty()) level.bounds.add(vec3{0});
@@ -41,11 +43,16 @@ Level resolveAreas(std::shared_ptr<const Scene> scene) {
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress) {
     report(progress, "finding areas", 0);
-    Level level = resolveAreas(std::move(scene));
+    T("tagged");//TMP
+Level level = resolveAreas(std::move(scene));
     report(progress, "finding areas", 0.4f);
-    classifySides(level);
+    T("areas");//TMP
+classifySides(level);
     report(progress, "finding areas", 0.9f);
-    makeFacets(level);
+    T("sides");//TMP
+makeFacets(level);
+T("facets");//TMP
+
     return level;
 }
 

@@ -49,7 +49,11 @@ bool startGpu(const LighttightBake* bake) {
     }
     upload(4, NULL, sizeof(float));
     const char* const sources[] = {"#version 430\n", include, kShader};
-    glUseProgram(glCreateShaderProgramv(GL_COMPUTE_SHADER, 3, sources));
+    const GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 3, sources);
+    char log[4096] = "";
+    glGetProgramInfoLog(program, sizeof log, NULL, log);
+    fputs(log, stderr);
+    glUseProgram(program);
     return glGetError() == GL_NO_ERROR;
 }
 

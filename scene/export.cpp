@@ -181,6 +181,13 @@ private:
         }
         use(extension);
         Json& node = root_["nodes"][index];
+        // Beside an extension, a volume's prefix counts only in capitals.
+        if (const size_t kind = std::ranges::find(kVolumeExtensions, extension) - kVolumeExtensions.begin();
+            kind < kVolumeExtensions.size() && !node.value("extensions", Json::object()).contains(extension)) {
+            const std::string prefix{kVolumePrefixes[kind]};
+            if (const std::string name = node.value("name", ""); lowerCase(name).starts_with(lowerCase(prefix)))
+                node["name"] = prefix + name.substr(prefix.size());
+        }
         if (node.contains("extras") && node["extras"].is_object()) {
             for (const auto& [key, value] : patch.items()) node["extras"].erase(key);
             if (hasShape(patch)) removeShape(node["extras"]);

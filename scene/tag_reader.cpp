@@ -202,10 +202,10 @@ private:
 
     void findVolume(int node, const TagForm& kind) {
         const Json* side = sideTag(node, kind.extension);
-        const bool tagged = side || sources_[node].extensions.contains(kind.extension);
+        const bool hasExtension = sources_[node].extensions.contains(kind.extension);
         const std::string& name = scene_.nodes[node].name;
-        const bool named = (!tagged || name.starts_with(kind.prefix)) && isNamedAs(node, kind);
-        if (!named && !tagged) return;
+        const bool named = (!hasExtension || name.starts_with(kind.prefix)) && isNamedAs(node, kind);
+        if (!named && !hasExtension && !side) return;
 
         const std::vector<int> meshNodes = meshNodesOf(node);
         TagValues tag = gather(node, kind.extension, kind.keys, meshNodes);

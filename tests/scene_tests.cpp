@@ -4,6 +4,7 @@
 #include "scene/load.h"
 #include "scene/pose.h"
 #include "tests/support.h"
+#include "scene/export.h"
 
 namespace lt::test {
 namespace {
@@ -58,6 +59,26 @@ TEST_CASE("names and extras tag a scene") {
     CHECK((level.scene->sceneBoxes.at(0).look.tint == vec3{1, 0.5f, 0}));
     CHECK(level.scene->triangleCount() == 12);
     CHECK(warnsOf(level, "Portal_Arch"));
+}
+
+TEST_CASE("a volume named in small letters stays one when it is edited or removed or exported") {
+    const Box room{{0, 0, 0}, {4, 3, 4}};
+    GltfWriter scene;
+    scene.part("walls", shell(room, 0.2f), -1);
+    const size_t triangles = loadScene(save(scene)).triangleCount();
+    scene.part("vis_hall", block(room), -1);
+    const std::filesystem::path path = save(scene);
+    const std::filesystem::path exported = scratch("exported.glb");
+    for (const Json& tag : {Json{{"cellSize", 0.5}}, Json{}}) {
+        SideFile side;
+        side.nodes["vis_hall"]["LT_vis_area"] = tag;
+        exportScene(path, {}, side, exported, TagStyle::Extensions);
+        for (const Scene& edited : {SceneFile{path, {}}.tagged(side), loadScene(exported)}) {
+            CHECK(edited.triangleCount() == triangles);
+            REQUIRE(edited.areas.size() == (tag.is_null() ? 0 : 1));
+            if (!tag.is_null()) CHECK((edited.areas[0].volume.name == "hall" && edited.areas[0].cellSize == 0.5f));
+        }
+    }
 }
 
 TEST_CASE("the side file overrides the scene") {

@@ -18,7 +18,8 @@ struct Studio {
         return lookAt(eye - vec3{tracer.level().scene->origin}, target - vec3{tracer.level().scene->origin});
     }
 
-    Luma draw(const Frame& frame, View view = View::Final) {
+    Luma draw(Frame frame, View view = View::Final) {
+if (!frame.pose) frame.pose = rest;
         renderer.draw(frame, settings, view, size);
         return Luma{renderer.readValues()};
     }
@@ -27,6 +28,7 @@ struct Studio {
     Tracer tracer;
     Player player;
     Renderer renderer;
+std::shared_ptr<const Pose> rest = std::make_shared<Pose>(restPose(*tracer.level().scene));
     RenderSettings settings{.sunIntensity = 0, .skyIntensity = 0, .antiAliasing = false, .shadowSize = 256};
     ivec2 size{160, 90};
 };

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 #include "base/gl/context.h"
+#include "base/gl/objects.h"
 
 namespace lt::viewer {
 
@@ -99,6 +100,7 @@ std::pair<std::string, float> Task::progress() const {
 
 void keepOpenGl() {
     thread_local const gl::HeadlessContext context;
+if (!gl::isSoftwareRenderer()) gl::recycleStorage();
 }
 
 }  // namespace lt::viewer

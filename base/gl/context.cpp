@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/gl/objects.h"
 
 namespace lt::gl {
 namespace {
@@ -85,6 +86,7 @@ bool hasContext() {
 void forgetContext() {
     threadHasContext = false;
     programsOfContext().clear();
+forgetStorage();
 }
 
 std::map<std::string, unsigned>& programsOfContext() {

@@ -15,6 +15,43 @@ namespace {
 std::atomic<size_t> heldBytes = 0;
 std::atomic<size_t> peakBytes = 0;
 
+struct Spare {
+    GLenum kind;
+    GLuint id;
+    Storage storage;
+};
+
+constexpr size_t kMostSpareBytes = size_t{768} << 20;
+constexpr size_t kMostSpares = 256;
+
+// Plain values, so that they outlive a context that ends with its thread.
+thread_local bool recycles = false;
+thread_local std::array<Spare, kMostSpares> spares;  // the oldest first
+thread_local size_t spareCount = 0;
+
+void destroy(GLenum kind, GLuint id) {
+    if (kind == GL_BUFFER) glDeleteBuffers(1, &id);
+    if (kind == GL_TEXTURE) glDeleteTextures(1, &id);
+    if (kind == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id);
+    if (kind == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id);
+}
+
+Spare takeSpare(size_t index) {
+    std::rotate(&spares[index], &spares[index] + 1, spares.data() + spareCount);
+    return spares[--spareCount];
+}
+
+void keepSpare(const Spare& spare) {
+    size_t bytes = spare.storage.bytes;
+    for (size_t i = 0; i < spareCount; ++i) bytes += spares[i].storage.bytes;
+    while (spareCount == kMostSpares || bytes > kMostSpareBytes) {
+        const Spare oldest = takeSpare(0);
+        bytes -= oldest.storage.bytes;
+        destroy(oldest.kind, oldest.id);
+    }
+    spares[spareCount++] = spare;
+}
+
 size_t bytesOf(GLenum format, const TextureShape& shape) {
     const size_t texel = format == GL_RGBA32F || format == GL_RGBA32UI ? 16
                          : format == GL_RGBA16F || format == GL_RG32F  ? 8
@@ -30,20 +67,43 @@ size_t takePeakBytes() {
     return peakBytes.exchange(heldBytes);
 }
 
-Object::~Object() {
-    heldBytes -= held_;
-    if (kind_ == GL_BUFFER) glDeleteBuffers(1, &id_);
-    if (kind_ == GL_TEXTURE) glDeleteTextures(1, &id_);
-    if (kind_ == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id_);
-    if (kind_ == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id_);
+void recycleStorage() {
+    recycles = true;
 }
 
-void Object::adopt(GLenum kind, GLuint id, const char* label, size_t bytes) {
-    held_ = bytes;
-    peakBytes = std::max<size_t>(peakBytes, heldBytes += bytes);
+void forgetStorage() {
+    recycles = false;
+    spareCount = 0;
+}
+
+Object::~Object() {
+    heldBytes -= storage_.bytes;
+    if (recycles && storage_.bytes > 0 && storage_.bytes <= kMostSpareBytes / 2)
+        keepSpare({kind_, id_, storage_});
+    else
+        destroy(kind_, id_);
+}
+
+void Object::adopt(GLenum kind, GLuint id, const char* label, Storage storage) {
+    storage_ = storage;
+    peakBytes = std::max<size_t>(peakBytes, heldBytes += storage.bytes);
     kind_ = kind;
     id_ = id;
     glObjectLabel(kind, id, -1, label);
+}
+
+bool Object::adoptSpare(GLenum kind, const char* label, Storage storage) {
+    size_t best = spareCount;
+    for (size_t i = 0; i < spareCount; ++i) {
+        const Storage& own = spares[i].storage;
+        const bool fits = spares[i].kind == kind && own.shape == storage.shape && own.bytes >= storage.bytes &&
+                          own.bytes <= 2 * storage.bytes;
+        if (fits && (best == spareCount || own.bytes < spares[best].storage.bytes)) best = i;
+    }
+    if (best == spareCount) return false;
+    const Spare spare = takeSpare(best);
+    adopt(kind, spare.id, label, spare.storage);
+    return true;
 }
 
 Buffer::Buffer(const char* label, size_t bytes, const void* data) {
@@ -51,21 +111,26 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
         throw MachineError{fmt::format("{} would take {} MB, and {} allows a buffer {} MB", label, bytes >> 20,
                                        rendererName(), maxStorageBytes() >> 20)};
     bytes_ = std::max<size_t>((bytes + 15) / 16 * 16, 256);  // OpenGL has no empty buffers
-    GLuint name = 0;
-    glCreateBuffers(1, &name);
-    adopt(GL_BUFFER, name, label, bytes_);
-    glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
-    checkErrors("making a buffer");
-    if (data) {
-        write(data, bytes);
+    if (adoptSpare(GL_BUFFER, label, {bytes_})) {
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     } else {
-        fill(0);
-        glFinish();  // NVIDIA's driver lets a large write that follows at once overtake the fill
+        GLuint name = 0;
+        glCreateBuffers(1, &name);
+        glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
+        adopt(GL_BUFFER, name, label, {bytes_});
+checkErrors("making a buffer");
     }
+    data ? write(data, bytes) : fill(0);
+}
+
+void Buffer::write(const void* data, size_t bytes, size_t offset) {
+    if (std::exchange(isFilling_, false)) glFinish();  // NVIDIA's driver lets a large write overtake a fill
+    glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
 }
 
 void Buffer::fill(GLuint word, size_t words) {
-    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+isFilling_ = true;
+glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glClearNamedBufferSubData(id(), GL_R32UI, 0, GLsizeiptr(words * sizeof word), GL_RED_INTEGER, GL_UNSIGNED_INT,
                               &word);
 }
@@ -82,22 +147,25 @@ size_t maxStorageBytes() {
 }
 
 Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_{format}, shape_{shape} {
-    GLuint name = 0;
-    glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
+    const Storage storage{bytesOf(format, shape), {int(format), shape.width, shape.height, shape.levels, shape.samples, shape.layers}};
+    if (!adoptSpare(GL_TEXTURE, label, storage)) {
+        GLuint name = 0;
+        glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
                      : shape.layers ? GL_TEXTURE_2D_ARRAY
                                     : GL_TEXTURE_2D,
                      1, &name);
-    adopt(GL_TEXTURE, name, label, bytesOf(format, shape));
-    if (shape.samples) {
-        glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
-    } else {
-        if (shape.layers)
+        adopt(GL_TEXTURE, name, label, storage);
+        if (shape.samples)
+            glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
+        else if (shape.layers)
             glTextureStorage3D(name, shape.levels, format, shape.width, shape.height, shape.layers);
         else
             glTextureStorage2D(name, shape.levels, format, shape.width, shape.height);
+    }
+    if (!shape.samples) {
         setFilter(GL_NEAREST);
-        glTextureParameteri(name, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-        glTextureParameteri(name, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+        glTextureParameteri(id(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTextureParameteri(id(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     }
     checkErrors("making a texture");
 }

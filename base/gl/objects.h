@@ -6,8 +6,21 @@
 #include <span>
 #include <utility>
 #include <vector>
+#include <array>
 
 namespace lt::gl {
+
+/// What a buffer or a texture is made with.
+struct Storage {
+    size_t bytes = 0;
+    std::array<int, 6> shape{};  ///< a texture's format and shape
+};
+
+/// From now until its context ends, this thread keeps the buffers and textures that it frees, up to a limit, and
+/// takes them for new ones. A driver needs about a millisecond for each new megabyte, which a live edit cannot spare.
+void recycleStorage();
+/// For a context that is about to end.
+void forgetStorage();
 
 /// The move-only owner of one OpenGL name.
 class Object {
@@ -16,7 +29,7 @@ public:
     Object& operator=(Object&& other) noexcept {
         std::swap(id_, other.id_);
         std::swap(kind_, other.kind_);
-        std::swap(held_, other.held_);
+        std::swap(storage_, other.storage_);
         return *this;
     }
     ~Object();
@@ -26,12 +39,14 @@ public:
 protected:
     Object() = default;
     /// `kind` is an identifier of glObjectLabel, such as GL_BUFFER.
-    void adopt(GLenum kind, GLuint id, const char* label, size_t bytes = 0);
+    void adopt(GLenum kind, GLuint id, const char* label, Storage storage = {});
+    /// Says whether there was a freed one that fits.
+    bool adoptSpare(GLenum kind, const char* label, Storage storage);
 
 private:
     GLuint id_ = 0;
     GLenum kind_ = GL_NONE;
-    size_t held_ = 0;
+    Storage storage_;
 };
 
 /// The most bytes that buffers and textures have held at once since the last call.
@@ -50,10 +65,8 @@ public:
     void bindUniform(GLuint slot) const { glBindBufferBase(GL_UNIFORM_BUFFER, slot, id()); }
     void fill(GLuint word) { fill(word, bytes_ / sizeof word); }
     void fill(GLuint word, size_t words);
-    void write(const void* data, size_t bytes, size_t offset = 0) {
-        glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
-    }
-    template <class T>
+    void write(const void* data, size_t bytes, size_t offset = 0);
+template <class T>
     void write(const std::vector<T>& items) {
         write(items.data(), items.size() * sizeof(T));
     }
@@ -68,6 +81,7 @@ public:
 
 private:
     size_t bytes_ = 0;
+bool isFilling_ = false;
 };
 
 /// The size of the largest buffer that a shader can address.
