@@ -61,7 +61,7 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
     if (earlier && earlier->surfaceHash == surfaceHash && earlier->origin == result.bake.origin &&
         earlier->settings == result.bake.settings && settings.bounces == kAuto && settings.visAreas) {
         kept = keepCells(*level.areas, plan, *earlier);
-generator->takeOver(kept);
+        generator->takeOver(kept);
         result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
     const double prepared = clock.seconds();

@@ -47,7 +47,7 @@ public:
     size_t brickOf(ivec3 cell) const {
         return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
     }
-bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
+    bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
     void mark(ivec3 cell) { std::atomic_ref{masks[brickOf(cell)]}.fetch_or(bitOf(cell), std::memory_order_relaxed); }
 
     void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {
@@ -78,7 +78,6 @@ bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
     std::vector<uint64_t> masks;
 
 private:
-    
     static uint64_t bitOf(ivec3 cell) { return uint64_t{1} << ((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 3) << 4); }
 };
 

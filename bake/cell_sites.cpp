@@ -13,7 +13,6 @@ constexpr float kDoubt = 1.1f * kGrowth;  ///< further than this from a volume's
 class Surroundings {
 public:
     void gather(const AreaMap& map, const CellSite& site, const mat3& axes) {
-        
         area_ = AreaId(site.area);
         const vec3 reach = (abs(axes[0]) + abs(axes[1]) + abs(axes[2])) * (site.size / 2);
         const Box around{site.centre - reach, site.centre + reach};
@@ -45,7 +44,6 @@ public:
     }
 
 private:
-    
     AreaId area_ = AreaId::Exterior;
     std::vector<const Portal*> portals_;
     std::vector<const AreaPart*> parts_;
@@ -81,7 +79,8 @@ float Ground::heightIn(ivec3 cell, const CellSite& site) const {
     float ground = kNoGround;
     for (const ivec2 offset : {ivec2{0}, ivec2{-1, -1}, ivec2{1, -1}, ivec2{-1, 1}, ivec2{1, 1}}) {
         const ivec2 at = ivec2{cell.x, cell.z} % kLsaoBrickSide * 2 + 1 + offset;
-        if (const float height = heights_[at.y][at.x]; std::abs(height - site.centre.y) < (offset == ivec2{0} ? 1.0f : 1.5f) * site.size)
+        if (const float height = heights_[at.y][at.x];
+            std::abs(height - site.centre.y) < (offset == ivec2{0} ? 1.0f : 1.5f) * site.size)
             ground = std::max(ground, height);
     }
     return ground;

@@ -1,10 +1,10 @@
 #include "bake/level.h"
 
+#include "/tmp/t/T.h"
 #include "bake/albedo.h"
 #include "bake/areas.h"
 #include "bake/sides.h"
 #include "bake/surfaces.h"
-#include "/tmp/t/T.h"
 
 namespace lt {
 
@@ -33,8 +33,8 @@ Level resolveAreas(std::shared_ptr<const Scene> scene) {
     level.warnings = level.scene->warnings;
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
     const Solids solids = gatherSurfaces(level, volumes);
-    T("gathered");//TMP
-findAreas(level, volumes, solids);
+    T("gathered");  // TMP
+    findAreas(level, volumes, solids);
     for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
     for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
     if (level.bounds.empty()) level.bounds.add(vec3{0});
@@ -43,15 +43,15 @@ findAreas(level, volumes, solids);
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress) {
     report(progress, "finding areas", 0);
-    T("tagged");//TMP
-Level level = resolveAreas(std::move(scene));
+    T("tagged");  // TMP
+    Level level = resolveAreas(std::move(scene));
     report(progress, "finding areas", 0.4f);
-    T("areas");//TMP
-classifySides(level);
+    T("areas");  // TMP
+    classifySides(level);
     report(progress, "finding areas", 0.9f);
-    T("sides");//TMP
-makeFacets(level);
-T("facets");//TMP
+    T("sides");  // TMP
+    makeFacets(level);
+    T("facets");  // TMP
 
     return level;
 }

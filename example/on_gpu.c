@@ -17,7 +17,7 @@ static const char* const kShader =
 /* An engine has a context already. */
 static bool makeContext(void) {
     const PFNEGLQUERYDEVICESEXTPROC list = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 4, EGL_NONE};
     EGLDeviceEXT device;
     EGLint count = 0;
     if (!list || !list(1, &device, &count) || count == 0) return false;
@@ -48,7 +48,7 @@ bool startGpu(const LighttightBake* bake) {
         upload(table, bytes, size);
     }
     upload(4, NULL, sizeof(float));
-    const char* const sources[] = {"#version 430\n", include, kShader};
+    const char* const sources[] = {"#version 440\n", include, kShader};
     const GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 3, sources);
     char log[4096] = "";
     glGetProgramInfoLog(program, sizeof log, NULL, log);

@@ -16,7 +16,7 @@ int main(int count, char** words) {
         return 2;
     }
     if (!startGpu(bake)) {
-        fputs("there is no OpenGL 4.3, or the shader does not compile\n", stderr);
+        fputs("there is no OpenGL 4.4, or the shader does not compile\n", stderr);
         return 3;
     }
     double p[3];

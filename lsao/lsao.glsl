@@ -1,4 +1,4 @@
-// Reads ambient from a Lighttight bake, in GLSL 4.3. It needs no other file.
+// Reads ambient from a Lighttight bake, in GLSL 4.4. It needs no other file.
 //
 // Bind the four tables of lighttightTable(), in their order, as storage buffers from the slot LSAO_FIRST_SLOT. Then call
 // lsaoAmbient() with a place from lighttightPlace() and a position relative to lighttightOrigin().

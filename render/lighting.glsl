@@ -76,6 +76,8 @@ Lit light(SurfacePoint s, vec3 relative) {
         ambient.y = ambientAt(code, point, i == 0 ? s.normal : mirror);
         if (i == 0) ambient.x = ambient.y;
     }
+    // Seen from above a cut, rooms would be black at the exposure of the day. This keeps their order, and 0 stays 0.
+    if (frame.eye.y > frame.cutHeight && !outdoors) ambient = pow(ambient, vec2(0.3));
     Lit lit;
     lit.fresnel = f0 + (max(vec3(1.0 - s.roughness), f0) - f0) * pow(1.0 - nv, 5.0);
     lit.diffuse = albedo * (1.0 - lit.fresnel) * frame.ambientColor.rgb * (ambient.x * s.occlusion);

@@ -159,7 +159,8 @@ TEST_CASE("a partial bake equals a full one within noise") {
     for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, dvec3{3.5, 0, 2}, dvec3{2, 0, 42}, dvec3{2, 3, 2}})
         CHECK_THAT(partial.bake.read(point, kUp).ambient, withinShare(full.read(point, kUp).ambient, 0.2));
     CHECK(earlier.read(kEastFloor, kUp).ambient == 0);
-    CHECK(partial.bake.read({2, 0, 42}, kUp).ambient == earlier.read({2, 0, 42}, kUp).ambient);
+    // The shed is kept: baked again, it would differ by its noise.
+    CHECK_THAT(partial.bake.read({2, 0, 42}, kUp).ambient, withinShare(earlier.read({2, 0, 42}, kUp).ambient, 1e-5));
 }
 
 TEST_CASE("a point's cells add up to its light and its portals are named") {

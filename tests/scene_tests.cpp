@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "scene/export.h"
 #include "scene/load.h"
 #include "scene/pose.h"
 #include "tests/support.h"
-#include "scene/export.h"
 
 namespace lt::test {
 namespace {

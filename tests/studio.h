@@ -19,7 +19,7 @@ struct Studio {
     }
 
     Luma draw(Frame frame, View view = View::Final) {
-if (!frame.pose) frame.pose = rest;
+        if (!frame.pose) frame.pose = rest;
         renderer.draw(frame, settings, view, size);
         return Luma{renderer.readValues()};
     }
@@ -28,7 +28,7 @@ if (!frame.pose) frame.pose = rest;
     Tracer tracer;
     Player player;
     Renderer renderer;
-std::shared_ptr<const Pose> rest = std::make_shared<Pose>(restPose(*tracer.level().scene));
+    std::shared_ptr<const Pose> rest = std::make_shared<Pose>(restPose(*tracer.level().scene));
     RenderSettings settings{.sunIntensity = 0, .skyIntensity = 0, .antiAliasing = false, .shadowSize = 256};
     ivec2 size{160, 90};
 };

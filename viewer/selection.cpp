@@ -72,8 +72,14 @@ void followSelection(Ui& ui, bool settled) {
 
 void addVolume(Ui& ui, VolumeKind kind) {
     const Camera& camera = ui.viewport.camera();
-    const Pick at =
-        ui.pickAt(ui.middle()).value_or(Pick{camera.position + camera.forward() * 4.0f, -camera.forward(), 0});
+    // Against the sky, it is turned with the camera's room.
+    const AreaId own = ui.level().areas->placeAt(camera.position).area;
+    const Bake* bake = ui.bench.shown.ready.get() == &ui.ready() ? ui.bench.shown.bake.get() : nullptr;
+    const vec3 wall = bake ? vec3{bake->layout->grids[size_t(own)].axisZ} : vec3{0, 0, 1};
+    const vec3 side = cross(vec3{0, 1, 0}, wall);
+    const vec3 facing =
+        std::ranges::min({wall, -wall, side, -side}, {}, [&](vec3 axis) { return dot(axis, camera.forward()); });
+    const Pick at = ui.pickAt(ui.middle()).value_or(Pick{camera.position + camera.forward() * 4.0f, facing, 0});
     const mat3 axes = axesAgainst(at.normal);
     const vec3 air =
         mix(at.point, camera.position, std::min(1 / distance(at.point, camera.position), 0.5f)) + at.normal * 0.1f;

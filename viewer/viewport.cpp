@@ -1,13 +1,13 @@
 #include "viewer/viewport.h"
 
-#include "base/gl/context.h"
 #include "/tmp/t/T.h"
+#include "base/gl/context.h"
 
 namespace lt::viewer {
 
 Viewport::Viewport(const Workbench& bench) : bench_{bench}, movingReduction_{gl::isSoftwareRenderer() ? 3 : 1} {
-if (!gl::isSoftwareRenderer()) gl::recycleStorage();
- followLevel();
+    if (!gl::isSoftwareRenderer()) gl::recycleStorage();
+    followLevel();
 }
 
 void Viewport::followLevel() {
@@ -21,15 +21,15 @@ void Viewport::followLevel() {
         cutHeight = kInfinity;
         return;
     }
-    T("lane0");//TMP
-if (const dvec3 shift = lane().ready->scene().origin - level->scene().origin; shift != dvec3{0}) {
+    T("lane0");  // TMP
+    if (const dvec3 shift = lane().ready->scene().origin - level->scene().origin; shift != dvec3{0}) {
         setPinned(false);
         flight_.reset();
         cutHeight += float(shift.y);
     }
     for (auto& each : lanes_)
         if (each.get() != pinnedLane()) each = std::make_unique<Lane>(level, clock_, each.get());
-T("lane1");//TMP
+    T("lane1");  // TMP
 }
 
 void Viewport::chooseCamera(const std::string& name) {

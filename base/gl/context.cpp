@@ -40,7 +40,7 @@ std::vector<EGLDeviceEXT> devicesGpusFirst() {
 }  // namespace
 
 HeadlessContext::HeadlessContext() {
- programsOfContext();  // made first, so that it outlives a context that ends with its thread
+    programsOfContext();  // made first, so that it outlives a context that ends with its thread
 
     for (EGLDeviceEXT device : devicesGpusFirst())
         if (open(device)) {
@@ -86,7 +86,7 @@ bool hasContext() {
 void forgetContext() {
     threadHasContext = false;
     programsOfContext().clear();
-forgetStorage();
+    forgetStorage();
 }
 
 std::map<std::string, unsigned>& programsOfContext() {

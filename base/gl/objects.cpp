@@ -100,6 +100,8 @@ bool Object::adoptSpare(GLenum kind, const char* label, Storage storage) {
                           own.bytes <= 2 * storage.bytes;
         if (fits && (best == spareCount || own.bytes < spares[best].storage.bytes)) best = i;
     }
+    if (best == spareCount && getenv("TT") && storage.bytes > 500000)
+        fprintf(stderr, "T miss-%zuMB-%zu 0\n", storage.bytes >> 20, spareCount);  // TMP
     if (best == spareCount) return false;
     const Spare spare = takeSpare(best);
     adopt(kind, spare.id, label, spare.storage);
@@ -118,7 +120,7 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
         glCreateBuffers(1, &name);
         glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
         adopt(GL_BUFFER, name, label, {bytes_});
-checkErrors("making a buffer");
+        checkErrors("making a buffer");
     }
     data ? write(data, bytes) : fill(0);
 }
@@ -129,8 +131,8 @@ void Buffer::write(const void* data, size_t bytes, size_t offset) {
 }
 
 void Buffer::fill(GLuint word, size_t words) {
-isFilling_ = true;
-glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    isFilling_ = true;
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glClearNamedBufferSubData(id(), GL_R32UI, 0, GLsizeiptr(words * sizeof word), GL_RED_INTEGER, GL_UNSIGNED_INT,
                               &word);
 }
@@ -147,13 +149,14 @@ size_t maxStorageBytes() {
 }
 
 Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_{format}, shape_{shape} {
-    const Storage storage{bytesOf(format, shape), {int(format), shape.width, shape.height, shape.levels, shape.samples, shape.layers}};
+    const Storage storage{bytesOf(format, shape),
+                          {int(format), shape.width, shape.height, shape.levels, shape.samples, shape.layers}};
     if (!adoptSpare(GL_TEXTURE, label, storage)) {
         GLuint name = 0;
         glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
-                     : shape.layers ? GL_TEXTURE_2D_ARRAY
-                                    : GL_TEXTURE_2D,
-                     1, &name);
+                         : shape.layers ? GL_TEXTURE_2D_ARRAY
+                                        : GL_TEXTURE_2D,
+                         1, &name);
         adopt(GL_TEXTURE, name, label, storage);
         if (shape.samples)
             glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);

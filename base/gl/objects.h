@@ -2,11 +2,11 @@
 
 #include <glad/gl.h>
 
+#include <array>
 #include <initializer_list>
 #include <span>
 #include <utility>
 #include <vector>
-#include <array>
 
 namespace lt::gl {
 
@@ -66,7 +66,7 @@ public:
     void fill(GLuint word) { fill(word, bytes_ / sizeof word); }
     void fill(GLuint word, size_t words);
     void write(const void* data, size_t bytes, size_t offset = 0);
-template <class T>
+    template <class T>
     void write(const std::vector<T>& items) {
         write(items.data(), items.size() * sizeof(T));
     }
@@ -81,7 +81,7 @@ template <class T>
 
 private:
     size_t bytes_ = 0;
-bool isFilling_ = false;
+    bool isFilling_ = false;
 };
 
 /// The size of the largest buffer that a shader can address.

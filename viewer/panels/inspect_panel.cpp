@@ -36,8 +36,10 @@ void drawValues(const Explanation& e, bool hasReferences, float darkest) {
 void drawPortals(const Explanation& e, const AreaMap& map) {
     constexpr size_t kMostShown = 6;
     heading("Its light came through");
-    if (e.portals.empty()) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no light gets here", true);
-    for (size_t i = 0; i < std::min(e.portals.size(), kMostShown); ++i) {
+    const auto counting =
+        size_t(std::ranges::count_if(e.portals, [](const auto& entry) { return entry.second >= 0.005f; }));
+    if (counting == 0) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no light gets here", true);
+    for (size_t i = 0; i < std::min(counting, kMostShown); ++i) {
         const auto& [index, share] = e.portals[i];
         const Portal& portal = map.portals()[index];
         ImGui::ProgressBar(share, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
@@ -67,7 +69,7 @@ void drawCells(const Explanation& e, const AreaMap& map) {
             for (const int face : {0, 2, 4, 1, 3, 5}) {
                 ImGui::TableNextColumn();
                 ImGui::TextDisabled("%c%c", "+-"[face % 2], "XYZ"[face / 2]);
-                ImGui::SameLine(1.7f * ImGui::GetFontSize());
+                ImGui::SameLine();
                 ImGui::TextUnformatted(formatAmbient(cell.faces[face]).c_str());
             }
             ImGui::EndTable();

@@ -65,7 +65,7 @@ void drawViewPanel(Ui& ui) {
     ImGui::Checkbox("Scene boxes", &ui.layout.showsSceneBoxes);
     ImGui::Checkbox("Graph of areas and portals", &ui.layout.showsGraph);
     if (bool cuts = ui.viewport.cutHeight < kInfinity; ImGui::Checkbox("Cut-away", &cuts)) toggleCutAway(ui);
-    tooltip("Hides all above a height. The light and the shadows stay as they are.");
+    tooltip("Hides all above a height. The bake and the shadows stay; from above, the final view brightens the rooms.");
     if (ui.viewport.cutHeight < kInfinity) heightSlider(ui, "Cut at", ui.viewport.cutHeight);
     drawCellChoice(ui);
 }

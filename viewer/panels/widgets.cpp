@@ -59,7 +59,11 @@ void tooltip(std::string_view text) {
 
 void paragraph(std::string_view text, bool quiet) {
     ImGui::PushStyleColor(ImGuiCol_Text, ImGui::GetStyleColorVec4(quiet ? ImGuiCol_TextDisabled : ImGuiCol_Text));
-    ImGui::TextWrapped("%s", printable(text).c_str());
+    // ImGui breaks a line after any full stop, so a decimal point is drawn as a dot that looks the same.
+    std::string shown = printable(text);
+    for (size_t at = 1; at + 1 < shown.size(); ++at)
+        if (shown[at] == '.' && shown[at + 1] >= '0' && shown[at + 1] <= '9') shown.replace(at, 1, "\u2024");
+    ImGui::TextWrapped("%s", shown.c_str());
     ImGui::PopStyleColor();
 }
 
