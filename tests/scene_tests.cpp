@@ -5,6 +5,7 @@
 #include "scene/load.h"
 #include "scene/pose.h"
 #include "tests/support.h"
+#include "base/text.h"
 
 namespace lt::test {
 namespace {
@@ -96,6 +97,7 @@ TEST_CASE("the side file overrides the scene") {
     CHECK(level.areas->names() == std::vector<std::string>{"exterior", "lobby", "shed"});
     CHECK(sceneSettings(path).bake.cellSize == 2);
     CHECK(warnsOf(level, "did you mean 'cellSize'"));
+CHECK(nearestWord("opne", {"name", "open"}) == "open");
     CHECK(hashScene(*level.scene) != before);
 }
 

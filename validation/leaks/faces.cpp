@@ -130,10 +130,10 @@ void findFlippedFaces(LeakSearch& search) {
         finding.stops = -std::log2(1 - lost / (1.001f - room.albedo + lost));
         finding.isError = area > kLeastFlippedArea;
         finding.message = fmt::format(
-            "The air of '{}' meets {:.2g} m² of the back of '{}', which cannot be seen and reflects nothing; that "
+            "The air of '{}' meets {:.{}f} m² of the back of '{}', which cannot be seen and reflects nothing; that "
             "costs the room {:.1f} stops. "
             "Flip its normals, or make its material double-sided.",
-            finding.area, area < 10 ? area : std::round(area), finding.nodes[0], finding.stops);
+            finding.area, area, area < 1 ? 2 : area < 10 ? 1 : 0, finding.nodes[0], finding.stops);
         search.findings.push_back(std::move(finding));
     }
 }
