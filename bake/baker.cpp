@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "/tmp/t/T.h"
 #include "bake/schedule.h"
 #include "base/error.h"
 #include "base/gl/context.h"
@@ -37,7 +36,6 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
     report(hooks.progress, "placing cells", 0);
     const CellPlan plan = planCells(tracer, settings);
     const double placed = clock.seconds();
-    T("placed");  // TMP
 
     std::optional<gl::HeadlessContext> context;
     std::unique_ptr<Generator> generator;
@@ -47,7 +45,6 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
     const bool onGpu = generator && !gl::isSoftwareRenderer();
     if (!generator) generator = makeTraceGenerator(tracer, plan, settings);
 
-    T("generator");  // TMP
     const uint64_t surfaceHash = hashSurfaces(*level.scene);
     BakeResult result{.bake = {.origin = level.scene->origin,
                                .areas = level.areas,
@@ -65,12 +62,10 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
         result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
     const double prepared = clock.seconds();
-    T("hashes");  // TMP
 
     double nextSnapshot = 0;
     int passes = 0;
     const auto afterPass = [&] {
-        if (passes < 4) T("pass");  // TMP
         if (!hooks.onSnapshot || ++passes < hooks.passesBeforeSnapshot || clock.seconds() < nextSnapshot) return;
         const Stopwatch cost;
         Bake snapshot = result.bake;

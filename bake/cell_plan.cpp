@@ -7,7 +7,6 @@
 #include <bit>
 #include <map>
 
-#include "/tmp/t/T.h"
 #include "bake/cell_sites.h"
 #include "bake/grid_frame.h"
 #include "base/error.h"
@@ -206,9 +205,7 @@ void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, 
 CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
     const Level& level = tracer.level();
     const AreaMap& map = *level.areas;
-    T("start");  // TMP
     const auto patches = patchesByArea(level, settings.visAreas);
-    T("patches");  // TMP
     std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
     for (const AreaPart& part : map.parts()) shapes[size_t(part.area)].push_back(&part.shape);
     for (const Portal& portal : map.portals())
@@ -221,7 +218,6 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
                                : interiorCells(level, patches[area], shapes[area], size);
     });
-    T("sets");  // TMP
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
     for (const CellSet& set : sets) {
@@ -247,11 +243,9 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
 
     CellPlan plan{std::make_shared<CellLayout>(std::move(layout))};
     plan.sites.resize(plan.layout->cellCount);
-    T("layout");  // TMP
     addSites(coarseSet, coarse, 0, tracer, settings.visAreas, plan);
     parallelFor(sets.size(),
                 [&](size_t area) { addSites(sets[area], uint(area), uint(area), tracer, settings.visAreas, plan); });
-    T("sites");  // TMP
     return plan;
 }
 

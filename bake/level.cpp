@@ -1,6 +1,5 @@
 #include "bake/level.h"
 
-#include "/tmp/t/T.h"
 #include "bake/albedo.h"
 #include "bake/areas.h"
 #include "bake/sides.h"
@@ -33,7 +32,6 @@ Level resolveAreas(std::shared_ptr<const Scene> scene) {
     level.warnings = level.scene->warnings;
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
     const Solids solids = gatherSurfaces(level, volumes);
-    T("gathered");  // TMP
     findAreas(level, volumes, solids);
     for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
     for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
@@ -43,16 +41,11 @@ Level resolveAreas(std::shared_ptr<const Scene> scene) {
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress) {
     report(progress, "finding areas", 0);
-    T("tagged");  // TMP
     Level level = resolveAreas(std::move(scene));
     report(progress, "finding areas", 0.4f);
-    T("areas");  // TMP
     classifySides(level);
     report(progress, "finding areas", 0.9f);
-    T("sides");  // TMP
     makeFacets(level);
-    T("facets");  // TMP
-
     return level;
 }
 

@@ -1,5 +1,4 @@
 #include <thread>
-#include "/tmp/t/T.h"
 #include "base/error.h"
 #include "cli/bench.h"
 #include "viewer/viewport.h"
@@ -31,13 +30,11 @@ void benchEdit(const std::filesystem::path& scene, const Settings& settings, ive
     for (size_t i = 0; i < portals.size(); i += (portals.size() + kMostPortals - 1) / kMostPortals) {
         if (!portals[i].open) continue;
         const auto before = bench.shown.ready;
-        T("EDIT");  // TMP
         const Stopwatch clock;
         bench.live.edit("close", [&](VolumeEditor& editor) {
             editor.setKeys(refTo(opened->scene(), VolumeKind::Portal, i), {{"open", false}});
         });
         runUntil([&] { return bench.shown.ready != before; });
-        T("SHOWN");  // TMP
         shown.push_back(clock.seconds() * 1e3);
         finish();
         finished.push_back(clock.seconds() * 1e3);

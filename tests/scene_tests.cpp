@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "scene/export.h"
 #include "scene/load.h"
 #include "scene/pose.h"
 #include "tests/support.h"
-#include "base/text.h"
 
 namespace lt::test {
 namespace {
@@ -97,7 +97,7 @@ TEST_CASE("the side file overrides the scene") {
     CHECK(level.areas->names() == std::vector<std::string>{"exterior", "lobby", "shed"});
     CHECK(sceneSettings(path).bake.cellSize == 2);
     CHECK(warnsOf(level, "did you mean 'cellSize'"));
-CHECK(nearestWord("opne", {"name", "open"}) == "open");
+    CHECK(nearestWord("opne", {"name", "open"}) == "open");
     CHECK(hashScene(*level.scene) != before);
 }
 

@@ -1,6 +1,5 @@
 #include "viewer/live_level.h"
 #include <fmt/core.h>
-#include "/tmp/t/T.h"
 #include "base/error.h"
 #include "scene/export.h"
 #include "scene/hints.h"
@@ -78,11 +77,9 @@ void LiveLevel::reload(bool rereads) {
     loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side()](
                        const Progress& progress, const Task::Post& post) mutable {
         report(progress, "loading", 0);
-        T("reload");  // TMP
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
         const auto level =
             std::make_shared<ReadyLevel>(file, wanted, openLevel(*file, side, wanted.settings.infer, progress));
-        T("ready");  // TMP
         post([this, level] {
             ready_ = level;
             if (level->inference) inferred_ = level;

@@ -1,6 +1,5 @@
 #include "viewer/viewport.h"
 
-#include "/tmp/t/T.h"
 #include "base/gl/context.h"
 
 namespace lt::viewer {
@@ -21,7 +20,6 @@ void Viewport::followLevel() {
         cutHeight = kInfinity;
         return;
     }
-    T("lane0");  // TMP
     if (const dvec3 shift = lane().ready->scene().origin - level->scene().origin; shift != dvec3{0}) {
         setPinned(false);
         flight_.reset();
@@ -29,7 +27,6 @@ void Viewport::followLevel() {
     }
     for (auto& each : lanes_)
         if (each.get() != pinnedLane()) each = std::make_unique<Lane>(level, clock_, each.get());
-    T("lane1");  // TMP
 }
 
 void Viewport::chooseCamera(const std::string& name) {

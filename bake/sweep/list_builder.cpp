@@ -1,6 +1,5 @@
 #include "bake/sweep/list_builder.h"
 
-#include "/tmp/t/T.h"
 #include "base/error.h"
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
@@ -46,7 +45,6 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
       reach_{reach},
       cuts_{"the cuts", level.cuts},
       tiles_{"the tiles", kMostTiles * sizeof(Tile)} {
-    T("lb0");  // TMP
     const size_t budget = size_t(settings.memoryBudget) << 20;
     mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
     mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
@@ -54,13 +52,11 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
     const std::vector<Facet> surfaces = smallFacets(level.facets, kWidestFacet * pixelSize);
     const std::vector<Facet> portals =
         settings.visAreas ? smallFacets(level.portalFaces, kWidestFacet * pixelSize) : std::vector<Facet>{};
-    T("small");  // TMP
     surfaceCount_ = uint(surfaces.size());
     portalFaceCount_ = uint(portals.size());
     facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
     facets_.write(surfaces);
     facets_.write(portals.data(), portals.size() * sizeof(Facet), surfaces.size() * sizeof(Facet));
-    T("uploaded");  // TMP
 }
 
 std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {

@@ -100,8 +100,6 @@ bool Object::adoptSpare(GLenum kind, const char* label, Storage storage) {
                           own.bytes <= 2 * storage.bytes;
         if (fits && (best == spareCount || own.bytes < spares[best].storage.bytes)) best = i;
     }
-    if (best == spareCount && getenv("TT") && storage.bytes > 500000)
-        fprintf(stderr, "T miss-%zuMB-%zu 0\n", storage.bytes >> 20, spareCount);  // TMP
     if (best == spareCount) return false;
     const Spare spare = takeSpare(best);
     adopt(kind, spare.id, label, spare.storage);
@@ -116,10 +114,13 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
     if (adoptSpare(GL_BUFFER, label, {bytes_})) {
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     } else {
+        // The next edit may need a little more.
+        const size_t taken =
+            recycles && bytes_ < std::min(kMostSpareBytes, maxStorageBytes()) / 4 ? bytes_ / 16 * 20 : bytes_;
         GLuint name = 0;
         glCreateBuffers(1, &name);
-        glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
-        adopt(GL_BUFFER, name, label, {bytes_});
+        glNamedBufferStorage(name, GLsizeiptr(taken), nullptr, GL_DYNAMIC_STORAGE_BIT);
+        adopt(GL_BUFFER, name, label, {taken});
         checkErrors("making a buffer");
     }
     data ? write(data, bytes) : fill(0);

@@ -133,7 +133,11 @@ void findFlippedFaces(LeakSearch& search) {
             "The air of '{}' meets {:.{}f} m² of the back of '{}', which cannot be seen and reflects nothing; that "
             "costs the room {:.1f} stops. "
             "Flip its normals, or make its material double-sided.",
-            finding.area, area, area < 1 ? 2 : area < 10 ? 1 : 0, finding.nodes[0], finding.stops);
+            finding.area, area,
+            area < 1    ? 2
+            : area < 10 ? 1
+                        : 0,
+            finding.nodes[0], finding.stops);
         search.findings.push_back(std::move(finding));
     }
 }
