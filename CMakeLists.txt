@@ -35,7 +35,7 @@ endfunction()
 
 set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb ${TINYEXR_LIBRARY})
 set(lsao_libraries glm::glm PkgConfig::zstd PkgConfig::xxhash)
-set(scene_libraries PkgConfig::tinygltf PkgConfig::draco ${MESHOPTIMIZER_LIBRARY})
+set(scene_libraries PkgConfig::tinygltf ${DRACO_LIBRARY} ${MESHOPTIMIZER_LIBRARY})
 add_folder(base glad OpenGL::EGL ${base_libraries})
 add_folder(lsao ${lsao_libraries})
 add_folder(scene lt_base lt_lsao ${scene_libraries})

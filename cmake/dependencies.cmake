@@ -14,7 +14,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
-pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+find_library(DRACO_LIBRARY draco REQUIRED) # its pkg-config file is broken in Debian 13
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 find_file(LIGHTTIGHT_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts TTF)
