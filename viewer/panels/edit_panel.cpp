@@ -22,6 +22,11 @@ void drawVolumeList(Ui& ui) {
                     std::string::npos)
                 rows.emplace_back(kind, i);
 
+    // By name, as an edit may change a volume's place in the scene.
+    std::ranges::stable_sort(rows, {}, [&](const auto& row) {
+        return std::tuple{row.first != VolumeKind::SceneBox, row.first,
+                          std::string_view{volumeAt(scene, row.first, row.second).name}};
+    });
     ImGui::BeginChild("volumes", {0, std::min(9 * ImGui::GetFontSize(), 0.22f * ImGui::GetWindowHeight())}, true);
     ImGuiListClipper clipper;
     for (clipper.Begin(int(rows.size())); clipper.Step();) {
@@ -52,7 +57,7 @@ void drawPlacement(Ui& ui, Placement& placement) {
     finish("In metres. Drag a number or an arrow in the picture, or double-click to type.");
     ImGui::DragFloat3("Size", &placement.size.x, 0.01f, 0, 10000, "%.2f", ImGuiSliderFlags_AlwaysClamp);
     finish("In metres, along its own axes. Drag a number, or a face's dot in the picture.");
-    const float before = glm::degrees(std::atan2(-placement.axes[0].z, placement.axes[0].x));
+    const float before = glm::degrees(std::atan2(0 - placement.axes[0].z, placement.axes[0].x));
     if (float turn = before; ImGui::DragFloat("Turn", &turn, 0.25f, 0, 0, "%.1f°"))
         placement.axes = mat3_cast(angleAxis(glm::radians(turn - before), vec3{0, 1, 0})) * placement.axes;
     finish("Degrees about the vertical.");
