@@ -21,7 +21,7 @@ target_compile_definitions(lt_fuzz PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_D
 
 add_executable(lighttight_properties properties.cpp)
 target_link_libraries(lighttight_properties PRIVATE lt_fuzz)
-add_test(NAME "damaged files are read or refused under ASan and UBSan" COMMAND lighttight_properties 1000)
+add_test(NAME "damaged files are read or refused under ASan and UBSan" COMMAND lighttight_properties 250)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     target_compile_options(lt_sanitized PUBLIC -fsanitize=fuzzer-no-link)

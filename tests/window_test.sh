@@ -5,7 +5,7 @@ build=$1
 work=$(mktemp -d)
 viewer=
 export XDG_CONFIG_HOME=$work/config
-trap 'kill $viewer 2>/dev/null; rm -rf "$work"' EXIT
+trap 'kill $viewer 2>/dev/null || true; rm -rf "$work"' EXIT
 
 fail() {
     echo "FAILED: $*" >&2
