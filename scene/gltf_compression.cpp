@@ -57,10 +57,12 @@ public:
         if (!decoded.ok()) fail("Draco");
         const draco::Mesh& mesh = *decoded.value();
 
-        std::string indices = allocate(mesh.num_faces() * sizeof(draco::Mesh::Face));
-        for (uint32_t i = 0; i < mesh.num_faces(); ++i)
-            std::memcpy(&indices[i * sizeof(draco::Mesh::Face)], &mesh.face(draco::FaceIndex{i}),
-                        sizeof(draco::Mesh::Face));
+        std::string indices = allocate(mesh.num_faces() * sizeof(uvec3));
+        for (uint32_t i = 0; i < mesh.num_faces(); ++i) {
+            const draco::Mesh::Face& face = mesh.face(draco::FaceIndex{i});
+            const std::array corners{face[0].value(), face[1].value(), face[2].value()};
+            std::memcpy(&indices[i * sizeof corners], corners.data(), sizeof corners);
+        }
         primitive["mode"] = kTriangles;
         primitive["indices"] =
             addAccessor({{"componentType", kUnsignedInt}, {"count", size_t{3} * mesh.num_faces()}, {"type", "SCALAR"}},

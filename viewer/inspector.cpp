@@ -102,13 +102,14 @@ void Inspector::update(bool wantsList) {
     if (explained_.ready != lit.ready || explained_.bake != lit.bake ||
         explainedWith_.second != settings.render.normalPush)
         explain(*pick_);
-    if (wantsList && listed_ != direction && !reading_.isRunning()) {
+    if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
+        const vec3 point = pick_->point + pick_->normal * kLift;
         listed_ = direction;
-        reading_.start([this, lit, chosen = settings.bake, point = pick_->point + pick_->normal * kLift,
-                        way = direction](const Progress&, const Task::Post& post) {
-            keepOpenGl();
-            post([this, read = readListAlong(lit.ready->level(), *lit.bake, chosen, point, way)] { list = read; });
-        });
+        reading_.start(
+            [this, lit, chosen = settings.bake, point, way = direction](const Progress&, const Task::Post& post) {
+                keepOpenGl();
+                post([this, read = readListAlong(lit.ready->level(), *lit.bake, chosen, point, way)] { list = read; });
+            });
     }
     for (Task* task : {&tracing_, &reading_})
         if (const std::string error = task->deliver(); !error.empty()) bench_.message = error;

@@ -79,11 +79,11 @@ bool Lane::advanceTo(double clock, const Showing& showing, float cutHeight, ivec
         shown_ = {};
     }
     bool changed = false;
-    if (!rate || renderer.picture().id() == 0)
+    if (const std::optional<FrameRate> simulated = rate; !simulated || renderer.picture().id() == 0)
         changed = show(clock, showing, cutHeight, size);
     else
-        while (clock_ + rate->stepAt(clock_) <= clock)
-            changed |= show(clock_ + rate->stepAt(clock_), showing, cutHeight, size);
+        while (clock_ + simulated->stepAt(clock_) <= clock)
+            changed |= show(clock_ + simulated->stepAt(clock_), showing, cutHeight, size);
 
     if (changed) {
         reference_.cancel();

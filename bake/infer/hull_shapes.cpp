@@ -54,6 +54,7 @@ std::optional<PlacedShape> asTurnedBox(const Polygon& cap, vec3 up, float height
 PlacedShape localShapeOf(const Hull& hull) {
     const vec3 size = hull.box.size();
     std::vector<vec4> planes;
+    planes.reserve(hull.planes.size() + 6);
     for (const vec4 plane : hull.planes) planes.emplace_back(vec3{plane}, dot(plane, vec4{hull.box.centre(), 1}));
     if (planes.empty()) return {vec3{0}, mat3{1}, boxShape(size)};
     for (int way = 0; way < 6; ++way) planes.emplace_back(stepOf(way), -size[way / 2] / 2);

@@ -113,7 +113,7 @@ Json reportJson(const Report& report) {
             for (const vec2 point : m.curve) row["curve"].push_back({rounded(point.x), rounded(point.y)});
             root["timing"].push_back(row);
         }
-        if (scene.failure) entry["failure"] = *scene.failure;
+        if (scene.failure) entry["failure"] = scene.failure.value_or("");
         entry["settings"] = settingsToJson(scene.settings);
         root["scenes"].push_back(entry);
     }

@@ -18,9 +18,10 @@ void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
         for (const auto& [color, thickness] : {std::pair{IM_COL32_BLACK, 5.0f}, {kChosenColor, 3.0f}})
             for (size_t i = 1; i < finding.trail.size(); ++i)
                 pen.line(finding.trail[i - 1], finding.trail[i], color, thickness);
-        pen.label(finding.position,
-                  std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(*finding.width) : ""),
-                  findingColor(finding), 32);
+        pen.label(
+            finding.position,
+            std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(finding.width.value_or(0)) : ""),
+            findingColor(finding), 32);
     }
 }
 
@@ -51,7 +52,7 @@ void place(const gl::Texture& texture, vec2 at, vec2 size, bool bottomUp, float 
 
 /// The view, and the first setting in which it differs from `other`.
 std::string captionOf(const char* side, View view, const Settings& settings, const Settings& other) {
-    const std::string text = fmt::format("{}: {}", side, kViews[size_t(view)].name);
+    std::string text = fmt::format("{}: {}", side, kViews[size_t(view)].name);
     const Json theirs = settingsToJson(other);
     const Json ours = settingsToJson(settings);
     for (const auto& [key, value] : ours.items())
