@@ -50,4 +50,10 @@ std::string quoteJson(const Json& value) {
     return fmt::format("{:.60}", value.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
+size_t asSize(const Json& number) {
+    constexpr double kPastAll = 1e15;
+    const double value = number;
+    return size_t(value >= 0 && value < kPastAll ? value : kPastAll);
+}
+
 }  // namespace lt

@@ -20,4 +20,7 @@ std::string formatJson(const Json& value);
 /// The value on one line, cut to a length that suits an error message.
 std::string quoteJson(const Json& value);
 
+/// A count, an offset or an index. A number that can be none gives a value past the end of anything.
+size_t asSize(const Json& number);
+
 }  // namespace lt

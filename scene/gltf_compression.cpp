@@ -21,8 +21,8 @@ public:
     void decodeView(Json& view, const Json& packed) {
         constexpr size_t kBestRatio = 256;  // the codec takes at least two bits for sixteen bytes
         const std::string_view source = bytesOf(packed);
-        const size_t count = packed.at("count");
-        const size_t stride = packed.at("byteStride");
+        const size_t count = asSize(packed.at("count"));
+        const size_t stride = asSize(packed.at("byteStride"));
         const std::string mode = packed.at("mode");
         const std::string filter = packed.value("filter", "NONE");
         // The library asserts these.
@@ -49,15 +49,15 @@ public:
 
     void decodePrimitive(Json& primitive, const Json& packed) {
         constexpr int kUnsignedInt = 5125, kTriangles = 4;
-        if (primitive.value("mode", kTriangles) < kTriangles) return;
-        const std::string_view source = bytesOf(root_.at("bufferViews").at(packed.at("bufferView").get<size_t>()));
+        if (primitive.value("mode", double{kTriangles}) < kTriangles) return;
+        const std::string_view source = bytesOf(root_.at("bufferViews").at(asSize(packed.at("bufferView"))));
         draco::DecoderBuffer input;
         input.Init(source.data(), source.size());
         const auto decoded = draco::Decoder{}.DecodeMeshFromBuffer(&input);
         if (!decoded.ok()) fail("Draco");
         const draco::Mesh& mesh = *decoded.value();
 
-        std::string indices = allocate(mesh.num_faces() * sizeof(uvec3));
+        std::string indices = allocate(mesh.num_faces() * 3 * sizeof(uint32_t));
         for (uint32_t i = 0; i < mesh.num_faces(); ++i) {
             const draco::Mesh::Face& face = mesh.face(draco::FaceIndex{i});
             const std::array corners{face[0].value(), face[1].value(), face[2].value()};
@@ -68,7 +68,8 @@ public:
             addAccessor({{"componentType", kUnsignedInt}, {"count", size_t{3} * mesh.num_faces()}, {"type", "SCALAR"}},
                         std::move(indices));
         for (const auto& [name, id] : packed.at("attributes").items())
-            if (primitive.at("attributes").contains(name)) decodeAttribute(primitive["attributes"][name], mesh, id);
+            if (primitive.at("attributes").contains(name))
+                decodeAttribute(primitive["attributes"][name], mesh, uint32_t(asSize(id)));
     }
 
 private:
@@ -89,16 +90,16 @@ private:
             if (value.value() >= attribute->size()) fail("Draco");
             attribute->GetValue(value, &bytes[i * stride]);
         }
-        Json accessor = root_.at("accessors").at(index.get<size_t>());
+        Json accessor = root_.at("accessors").at(asSize(index));
         accessor.update(
             {{"componentType", kComponents[attribute->data_type()]}, {"count", mesh.num_points()}, {"byteOffset", 0}});
         index = addAccessor(std::move(accessor), std::move(bytes));
     }
 
     std::string_view bytesOf(const Json& range) const {
-        const size_t buffer = range.at("buffer");
-        const size_t offset = range.value("byteOffset", size_t{0});
-        const size_t length = range.at("byteLength");
+        const size_t buffer = asSize(range.at("buffer"));
+        const size_t offset = asSize(range.value("byteOffset", Json(0)));
+        const size_t length = asSize(range.at("byteLength"));
         if (buffer >= buffers_.size() || offset > buffers_[buffer].size() || length > buffers_[buffer].size() - offset)
             fail("compressed");
         return std::string_view{buffers_[buffer]}.substr(offset, length);

@@ -87,7 +87,7 @@ std::vector<std::string> readBuffers(GltfContainer& file) {
         if (!bytes)
             throw InputError{file.path,
                              fmt::format("its data file '{:.100}' is missing; put it beside the scene", uri)};
-        if (bytes->size() < buffer.value("byteLength", size_t{0}))
+        if (bytes->size() < asSize(buffer.value("byteLength", Json(0))))
             throw InputError{file.path,
                              fmt::format("its data '{:.40}' is cut off after {} bytes; export or copy it again", uri,
                                          bytes->size())};
@@ -130,7 +130,7 @@ Image GltfFile::readImage(GltfContainer& container, const Json& entry) {
     std::span<const uint8_t> bytes;
     std::string problem = "is missing";
     if (uri.empty()) {
-        const int view = entry.value("bufferView", -1);
+        const int view = int(std::clamp(entry.value("bufferView", -1.0), -1.0, 1e9));
         bytes = bytesOf(view, 0, item(model.bufferViews, view, "buffer view").byteLength);
     } else {
         try {

@@ -161,7 +161,7 @@ std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& no
     std::vector<Transform> transforms;
     const auto read = [&](const char* name, const auto& store) {
         if (!attributes.Has(name)) return;
-        const int accessor = attributes.Get(name).GetNumberAsInt();
+        const int accessor = int(std::clamp(attributes.Get(name).GetNumberAsDouble(), -1.0, 1e9));
         if (file.item(file.model.accessors, accessor, "accessor").count > kMaxInstances)
             throw InputError{file.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
         const GltfFile::Numbers numbers = file.read(accessor);
