@@ -69,6 +69,9 @@ RTCRayHit trace(RTCScene scene, vec3 from, vec3 direction, float near, float far
 
 struct Tracer::Scenes {
     RTCDevice device = rtcNewDevice(nullptr);
+    /// With AVX-512, packets are faster than single rays; without it, half as fast.
+    bool hasWidePackets =
+        device != nullptr && rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
     RTCScene surfaces = nullptr;
     RTCScene portals = nullptr;
     std::array<FacetList, 2> facets;  ///< by geometry: plain ones, and those that need the filter
@@ -176,6 +179,11 @@ Sight Tracer::look(vec3 from, vec3 direction, uint random, float reach) const {
 }
 
 void Tracer::look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const {
+    if (!scenes_->hasWidePackets) {
+        for (size_t i = 0; i < Bundle::kSize; ++i)
+            if (from.used[i]) sights[i] = look(from.points[i], direction, from.randoms[i] + random);
+        return;
+    }
     alignas(64) std::array<int, Bundle::kSize> valid;
     RTCRayHit16 query{};
     RTCRay16& ray = query.ray;
