@@ -72,7 +72,7 @@ TEST_CASE("every public test file loads and its packings agree") {
     if (!folder) return;
     std::map<std::string, std::pair<size_t, float>> byName;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{*folder}) {
-const fs::path& path = entry.path();
+        const fs::path& path = entry.path();
         if (path.extension() != ".gltf" && path.extension() != ".glb") continue;
         INFO(path);
         const std::string name = path.stem();
