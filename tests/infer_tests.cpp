@@ -58,7 +58,7 @@ bool isSameLayout(const Level& tagged, const Level& found) {
                return !portal.open || std::ranges::any_of(found.areas->portals(), [&](const Portal& other) {
                    return std::minmax(other.back, other.front) ==
                               std::minmax(twins[size_t(portal.back)], twins[size_t(portal.front)]) &&
-                          other.bounds().grown(0.15f).contains(portal.centre);
+                          other.bounds().grown(0.15f).contains(portal.toWorld({0, 0, portal.middle()}));
                });
            });
 }
