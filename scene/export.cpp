@@ -171,6 +171,15 @@ private:
         return extension;
     }
 
+    /// The prefix of the extension's volumes, if the node's name starts with it in any letter case; or else nothing.
+    static std::string prefixIn(const Json& node, const std::string& extension) {
+        const size_t kind = std::ranges::find(kVolumeExtensions, extension) - kVolumeExtensions.begin();
+        if (kind == kVolumeExtensions.size() ||
+            !lowerCase(node.value("name", "")).starts_with(lowerCase(kVolumePrefixes[kind])))
+            return {};
+        return std::string{kVolumePrefixes[kind]};
+    }
+
     void patchTag(size_t index, const std::string& extension, Json patch) {
         if (patch.contains("triangles")) {
             TagValues values{source_.path, "a node of the side file"};
@@ -182,12 +191,9 @@ private:
         use(extension);
         Json& node = root_["nodes"][index];
         // Beside an extension, a volume's prefix counts only in capitals.
-        if (const size_t kind = std::ranges::find(kVolumeExtensions, extension) - kVolumeExtensions.begin();
-            kind < kVolumeExtensions.size() && !node.value("extensions", Json::object()).contains(extension)) {
-            const std::string prefix{kVolumePrefixes[kind]};
-            if (const std::string name = node.value("name", ""); lowerCase(name).starts_with(lowerCase(prefix)))
-                node["name"] = prefix + name.substr(prefix.size());
-        }
+        if (const std::string prefix = prefixIn(node, extension);
+            !prefix.empty() && !node.value("extensions", Json::object()).contains(extension))
+            node["name"] = prefix + node.value("name", "").substr(prefix.size());
         if (node.contains("extras") && node["extras"].is_object()) {
             for (const auto& [key, value] : patch.items()) node["extras"].erase(key);
             if (hasShape(patch)) removeShape(node["extras"]);
@@ -201,12 +207,10 @@ private:
     void removeTag(size_t index, const std::string& extension) {
         Json& node = root_["nodes"][index];
         if (node.contains("extensions")) node["extensions"].erase(extension);
-        const size_t kind = std::ranges::find(kVolumeExtensions, extension) - kVolumeExtensions.begin();
-        if (kind == kVolumeExtensions.size())
+        if (std::ranges::count(kVolumeExtensions, extension) == 0)
             return patchTag(index, extension, {{"visArea", nullptr}, {"role", nullptr}});
-        const std::string name = node.value("name", "");
-        if (!lowerCase(name).starts_with(lowerCase(kVolumePrefixes[kind]))) return;
-        node["name"] = "removed " + name;
+        if (prefixIn(node, extension).empty()) return;
+        node["name"] = "removed " + node.value("name", "");
         patchTag(index, "LT_object", {{"role", "ignore"}});
     }
 

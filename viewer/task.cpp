@@ -100,7 +100,7 @@ std::pair<std::string, float> Task::progress() const {
 
 void keepOpenGl() {
     thread_local const gl::HeadlessContext context;
-    if (!gl::isSoftwareRenderer()) gl::recycleStorage();
+    gl::recycleStorage();
 }
 
 }  // namespace lt::viewer

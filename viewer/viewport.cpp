@@ -5,7 +5,7 @@
 namespace lt::viewer {
 
 Viewport::Viewport(const Workbench& bench) : bench_{bench}, movingReduction_{gl::isSoftwareRenderer() ? 3 : 1} {
-    if (!gl::isSoftwareRenderer()) gl::recycleStorage();
+    gl::recycleStorage();
     followLevel();
 }
 

@@ -295,8 +295,7 @@ std::vector<Opening> findOpenings(const Obstacles& obstacles, const Space& space
         joinOverlaps(byPair[p]);
     });
 
-    std::vector<Opening> openings;
-    for (const auto& some : byPair) openings.insert(openings.end(), some.begin(), some.end());
+    std::vector<Opening> openings = joined(std::move(byPair));
     for (const Opening& opening : openings)
         finder.forEachVoxelIn(opening, [&](uint voxel) {
             if (Owner& owner = rooms.owners[voxel]; owner == opening.between.first || owner == opening.between.second)

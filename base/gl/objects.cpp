@@ -68,7 +68,7 @@ size_t takePeakBytes() {
 }
 
 void recycleStorage() {
-    recycles = true;
+    recycles = !isSoftwareRenderer();  // which allocates as fast as any program
 }
 
 void forgetStorage() {

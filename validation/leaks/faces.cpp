@@ -60,8 +60,7 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
             }
         }
     });
-    std::vector<Patch> patches;
-    for (const auto& some : bySuspect) patches.insert(patches.end(), some.begin(), some.end());
+    const std::vector<Patch> patches = joined(std::move(bySuspect));
     const auto instanceOf = [&](uint i) { return search.level.surfaces[patches[i].surface].instance; };
     std::vector<std::vector<Patch>> groups;
     for (const auto& group : groupPoints(pointsOf(patches), 1.2f, [&](uint a, uint b) {
