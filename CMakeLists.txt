@@ -21,9 +21,17 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
 add_library(lt_options INTERFACE)
-target_include_directories(lt_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
                        $<$<BOOL:${LIGHTTIGHT_WERROR}>:-Werror>)
+
+# Lets a target, and all that links it, include a folder's headers. The source root is on no include path, so a folder
+# that includes one which it does not link fails to compile.
+function(expose_folder target folder)
+    set(view ${CMAKE_BINARY_DIR}/include/${folder})
+    file(MAKE_DIRECTORY ${view})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+    target_include_directories(${target} PUBLIC ${view})
+endfunction()
 
 # A folder is one library, named lt_FOLDER. The other arguments are what it uses.
 function(add_folder folder)
@@ -31,18 +39,23 @@ function(add_folder folder)
     list(FILTER sources EXCLUDE REGEX "/lsao/library/[^/]*$")
     add_library(lt_${folder} STATIC ${sources})
     target_link_libraries(lt_${folder} PUBLIC lt_options ${ARGN})
+    expose_folder(lt_${folder} ${folder})
 endfunction()
 
 set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb ${TINYEXR_LIBRARY})
-set(lsao_libraries glm::glm PkgConfig::zstd PkgConfig::xxhash)
+set(lsao_libraries PkgConfig::zstd PkgConfig::xxhash)
 set(scene_libraries PkgConfig::tinygltf ${DRACO_LIBRARY} ${MESHOPTIMIZER_LIBRARY})
 add_folder(base glad OpenGL::EGL ${base_libraries})
-add_folder(lsao ${lsao_libraries})
+add_folder(geometry glm::glm)
+add_folder(lsao lt_geometry ${lsao_libraries})
 add_folder(scene lt_base lt_lsao ${scene_libraries})
-add_folder(bake lt_scene embree)
+add_folder(level lt_scene embree)
+add_folder(infer lt_level)
+add_folder(bake lt_infer)
 add_folder(render lt_bake)
 add_folder(validation lt_render)
-add_folder(viewer lt_validation glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
+add_folder(editor lt_validation)
+add_folder(viewer lt_editor glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
 set_source_files_properties(viewer/window.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
 
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/lighttight/assets)
@@ -52,14 +65,15 @@ set_source_files_properties(base/files.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTT
 add_library(lighttight_library SHARED lsao/library/lighttight.cpp)
 target_link_libraries(lighttight_library PRIVATE lt_lsao)
 target_link_options(lighttight_library PRIVATE LINKER:--as-needed LINKER:--no-undefined)
-set_target_properties(lt_lsao lighttight_library PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                      VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(lt_geometry lt_lsao lighttight_library PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 set_target_properties(lighttight_library PROPERTIES OUTPUT_NAME lighttight EXPORT_NAME lighttight SOVERSION 1)
 
 # The demos are made by code: assets/NAME builds assets/NAME/NAME.glb, beside the program.
 file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
 add_library(lt_assets STATIC ${asset_sources})
 target_link_libraries(lt_assets PUBLIC lt_validation)
+expose_folder(lt_assets assets)
 target_compile_options(lt_assets PRIVATE -O1)
 add_executable(make_assets assets/make_assets.cpp)
 target_link_libraries(make_assets PRIVATE lt_assets)
@@ -70,15 +84,17 @@ add_custom_command(
     COMMENT "Making the demo scenes")
 add_custom_target(demos ALL DEPENDS ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
 target_link_libraries(lighttight PRIVATE lt_viewer lt_assets CLI11::CLI11)
+expose_folder(lighttight cli)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     base/*.glsl lsao/*.glsl bake/*.glsl bake/*.comp render/*.glsl render/*.comp render/*.vert render/*.frag)
+     base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
+     render/*.glsl render/*.comp render/*.vert render/*.frag)
 string(REPLACE ";" "," shader_list "${shaders}")
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/shaders.cpp
@@ -96,5 +112,4 @@ include(cmake/install.cmake)
 if(LIGHTTIGHT_TESTS)
     enable_testing()
     add_subdirectory(tests)
-    add_subdirectory(fuzz)
 endif()

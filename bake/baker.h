@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bake/tracer.h"
 #include "base/settings.h"
+#include "level/trace/tracer.h"
 #include "lsao/bake.h"
 
 namespace lt {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/reference.h"
+#include "level/trace/reference.h"
 #include "lsao/bake.h"
 
 namespace lt {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bake/cell_plan.h"
-#include "bake/kept_cells.h"
+#include "bake/cells/cell_plan.h"
+#include "bake/cells/kept_cells.h"
 #include "bake/lines.h"
 
 namespace lt {

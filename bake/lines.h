@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "lsao/geometry.h"
+#include "geometry/geometry.h"
 
 namespace lt {
 

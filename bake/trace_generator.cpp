@@ -17,8 +17,8 @@ struct CellUpdate : CellSampler {
 
     static float sqrt(float value) { return std::sqrt(value); }
 
-#include "bake/bounce.glsl"
-#include "bake/cell_update.glsl"
+#include "bake/cells/bounce.glsl"
+#include "bake/cells/cell_update.glsl"
 };
 
 class TraceGenerator : public Generator {

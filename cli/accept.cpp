@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "scene/side_file.h"
+#include "scene/tags/side_file.h"
 
 namespace lt::cli {
 

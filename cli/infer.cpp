@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "bake/open_level.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "render/area_looks.h"
-#include "scene/export.h"
+#include "infer/open_level.h"
+#include "render/playback/area_looks.h"
+#include "scene/gltf/export.h"
 
 namespace lt::cli {
 

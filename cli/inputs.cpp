@@ -5,11 +5,11 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "bake/open_level.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "infer/open_level.h"
 #include "lsao/bake_file.h"
 
 namespace lt::cli {

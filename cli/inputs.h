@@ -1,9 +1,9 @@
 #pragma once
 
 #include "bake/baker.h"
-#include "bake/infer/infer.h"
 #include "cli/commands.h"
-#include "render/player.h"
+#include "infer/infer.h"
+#include "render/playback/player.h"
 #include "render/views.h"
 
 namespace lt::cli {

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bake/reference.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "level/trace/reference.h"
 #include "scene/load.h"
 
 namespace lt::cli {

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "render/area_looks.h"
-#include "render/still.h"
+#include "render/playback/area_looks.h"
+#include "render/playback/still.h"
 
 namespace lt::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include "base/gl/context.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "scene/side_file.h"
+#include "scene/tags/side_file.h"
+#include "validation/captures/captures.h"
 #include "validation/leaks/leaks.h"
 #include "validation/report/leak_pictures.h"
-#include "validation/timing/captures.h"
 #include "validation/timing/timing.h"
 
 namespace lt::cli {

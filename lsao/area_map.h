@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "lsao/box_tree.h"
-#include "lsao/polyhedron.h"
+#include "geometry/box_tree.h"
+#include "geometry/polyhedron.h"
 
 namespace lt {
 

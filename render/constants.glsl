@@ -60,7 +60,7 @@ struct DrawnVertex {
     uvec2 normal;  ///< likewise; zero for flat shading
 };
 
-/// Its sides are codes as in bake/facets.glsl.
+/// Its sides are codes as in level/facets.glsl.
 struct DrawnTriangle {
     uint corners[3];
     uint front;

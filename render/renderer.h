@@ -1,9 +1,9 @@
 #pragma once
 
-#include "render/bone_blur.h"
-#include "render/camera_blur.h"
-#include "render/pseudo_hdr.h"
-#include "render/surface_image.h"
+#include "render/lighting/surface_image.h"
+#include "render/post/bone_blur.h"
+#include "render/post/camera_blur.h"
+#include "render/post/pseudo_hdr.h"
 
 namespace lt {
 
@@ -44,8 +44,8 @@ private:
     PseudoHdr hdr_;
     CameraBlur cameraBlur_;
     BoneBlur boneBlur_;
-    ImagePass takeValues_{"render/show.comp", "#define VALUES"};
-    ImagePass show_{"render/show.comp"};
+    ImagePass takeValues_{"render/post/show.comp", "#define VALUES"};
+    ImagePass show_{"render/post/show.comp"};
     gl::Texture values_, picture_, traced_;
     float exposure_ = 1;
     bool mayGlow_;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include "base/error.h"
-#include "scene/gltf_file.h"
-#include "scene/tag_reader.h"
+#include "scene/gltf/gltf_file.h"
+#include "scene/tags/tag_reader.h"
 
 namespace lt {
 

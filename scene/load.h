@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 #include "scene/scene.h"
-#include "scene/side_file.h"
+#include "scene/tags/side_file.h"
 
 namespace lt {
 

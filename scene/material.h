@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/image.h"
-#include "lsao/geometry.h"
+#include "geometry/geometry.h"
 
 namespace lt {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "lsao/polyhedron.h"
-#include "scene/tags.h"
+#include "geometry/polyhedron.h"
+#include "scene/tags/tags.h"
 
 namespace lt {
 

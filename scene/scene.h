@@ -4,7 +4,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "scene/material.h"
-#include "scene/tags.h"
+#include "scene/tags/tags.h"
 
 namespace lt {
 

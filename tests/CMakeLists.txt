@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lighttight_tests ${sources})
 target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer Catch2::Catch2WithMain)
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}")
+expose_folder(lighttight_tests tests)
 target_compile_options(lighttight_tests PRIVATE -Og)
 add_dependencies(lighttight_tests lighttight demos)
 catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
@@ -16,3 +17,5 @@ add_test(NAME "the window answers to keys and the mouse"
                  bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the installed program runs and the example matches probe"
          COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_BINARY_DIR})
+
+add_subdirectory(fuzz)

@@ -1,5 +1,5 @@
 // The sweep's lists, the baker's manners, and the .lsao file.
-#include "bake/cell_plan.h"
+#include "bake/cells/cell_plan.h"
 #include "bake/sweep/list_builder.h"
 #include "base/error.h"
 #include "base/files.h"

@@ -1,8 +1,8 @@
 // The corpus's cases, whose true values are from Blender's Cycles.
 #include <nlohmann/json.hpp>
 
-#include "bake/reference.h"
 #include "base/gl/context.h"
+#include "level/trace/reference.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
 

@@ -1,5 +1,5 @@
 // Scene boxes and pseudo-HDR, measured from pixels with none of the timing check's code.
-#include "render/still.h"
+#include "render/playback/still.h"
 #include "tests/studio.h"
 
 namespace lt::test {

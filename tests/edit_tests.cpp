@@ -6,9 +6,9 @@
 #include "bake/explanation.h"
 #include "bake/sweep/list_reading.h"
 #include "base/files.h"
+#include "editor/workbench.h"
 #include "scene/load.h"
 #include "tests/support.h"
-#include "viewer/workbench.h"
 
 namespace lt::test {
 namespace {

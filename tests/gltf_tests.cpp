@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "scene/gltf_container.h"
+#include "scene/gltf/gltf_container.h"
 #include "scene/hints.h"
 #include "scene/load.h"
 #include "scene/pose.h"

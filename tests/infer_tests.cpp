@@ -3,9 +3,9 @@
 #include <set>
 
 #include "assets/houses/house.h"
-#include "bake/open_level.h"
 #include "base/files.h"
-#include "scene/gltf_container.h"
+#include "infer/open_level.h"
+#include "scene/gltf/gltf_container.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
 

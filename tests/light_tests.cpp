@@ -1,5 +1,5 @@
 // The light rule, by closed forms and by the traps that the design knows, for each generator.
-#include "bake/reference.h"
+#include "level/trace/reference.h"
 #include "tests/support.h"
 
 namespace lt::test {

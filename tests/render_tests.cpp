@@ -1,5 +1,5 @@
 // The lit scene.
-#include "render/still.h"
+#include "render/playback/still.h"
 #include "tests/studio.h"
 
 namespace lt::test {

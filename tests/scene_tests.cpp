@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "scene/export.h"
+#include "scene/gltf/export.h"
 #include "scene/load.h"
 #include "scene/pose.h"
 #include "tests/support.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/player.h"
+#include "render/playback/player.h"
 #include "render/renderer.h"
 #include "tests/support.h"
 #include "validation/timing/luma.h"

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "tests/support.h"
-#include "validation/timing/captures.h"
+#include "validation/captures/captures.h"
 #include "validation/timing/timing.h"
 
 namespace lt::test {

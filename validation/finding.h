@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "lsao/geometry.h"
-#include "scene/volume_edits.h"
+#include "geometry/geometry.h"
+#include "scene/tags/volume_edits.h"
 
 namespace lt {
 

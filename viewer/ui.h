@@ -1,8 +1,8 @@
 #pragma once
 
-#include "viewer/inspector.h"
+#include "editor/inspector.h"
+#include "editor/viewport.h"
 #include "viewer/preferences.h"
-#include "viewer/viewport.h"
 #include "viewer/window.h"
 
 namespace lt::viewer {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "render/player.h"
+#include "editor/live_level.h"
+#include "render/playback/player.h"
 #include "render/views.h"
-#include "viewer/live_level.h"
 
 namespace lt::viewer {
 

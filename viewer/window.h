@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/gl/objects.h"
-#include "lsao/geometry.h"
+#include "geometry/geometry.h"
 
 struct GLFWwindow;
 

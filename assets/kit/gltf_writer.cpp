@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "render/camera.h"
-#include "scene/gltf_container.h"
+#include "scene/gltf/gltf_container.h"
 
 namespace lt::kit {
 namespace {

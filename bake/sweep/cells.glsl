@@ -1,10 +1,10 @@
 // What the kernels that update cells share.
 #include "base/gl/threads.glsl"
-#include "bake/cell_state.glsl"
+#include "bake/cells/cell_state.glsl"
 #include "bake/sweep/lists.glsl"
 #include "lsao/lsao.glsl"
 
 layout(std430, binding = kStateSlot) buffer States { CellState states[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 
-#include "bake/cell_update.glsl"
+#include "bake/cells/cell_update.glsl"

@@ -1,7 +1,7 @@
 // For each cell and line, finds the facing pair round the cell's sample and adds the ends that light may come from.
 #include "base/gl/threads.glsl"
-#include "bake/cell_state.glsl"
-#include "bake/route.glsl"
+#include "bake/cells/cell_state.glsl"
+#include "level/trace/route.glsl"
 #include "bake/sweep/lists.glsl"
 #define LSAO_TABLES_ONLY
 #include "lsao/lsao.glsl"

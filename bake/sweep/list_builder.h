@@ -2,11 +2,11 @@
 
 #include <deque>
 
-#include "bake/gpu_cells.h"
-#include "bake/level.h"
+#include "bake/cells/gpu_cells.h"
 #include "bake/lines.h"
 #include "base/gl/program.h"
 #include "base/settings.h"
+#include "level/level.h"
 
 namespace lt {
 

@@ -8,7 +8,7 @@ namespace lt {
 namespace {
 
 #define SHARED
-#include "bake/route.glsl"
+#include "level/trace/route.glsl"
 #undef SHARED
 
 using Item = ListReading::Item;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bake/level.h"
 #include "base/settings.h"
+#include "level/level.h"
 #include "lsao/bake.h"
 
 namespace lt {

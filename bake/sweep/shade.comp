@@ -4,8 +4,8 @@
 
 layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 
-#include "bake/bounce.glsl"
-#include "bake/side_codes.glsl"
+#include "bake/cells/bounce.glsl"
+#include "level/side_codes.glsl"
 
 layout(location = 0) uniform uint chainCount;
 layout(location = 1) uniform float maxAlbedo;  // 0 before the first bounce

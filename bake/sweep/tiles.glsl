@@ -1,7 +1,7 @@
 // What the kernels that write lists share.
 #include "base/gl/threads.glsl"
 #include "base/random.glsl"
-#include "bake/facets.glsl"
+#include "level/facets.glsl"
 #include "bake/sweep/lists.glsl"
 
 layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };

@@ -1,7 +1,7 @@
 #include "validation/leaks/air.h"
 
-#include "bake/groups.h"
 #include "base/parallel.h"
+#include "geometry/groups.h"
 
 namespace lt {
 namespace {
@@ -43,16 +43,6 @@ struct Body {
 };
 
 }  // namespace
-
-vec3 randomDirection(Random& random) {
-    const float y = random.between(-1, 1);
-    const float angle = 2 * kPi * random.unit();
-    return {std::sqrt(1 - y * y) * std::cos(angle), y, std::sqrt(1 - y * y) * std::sin(angle)};
-}
-
-vec3 randomDirection(vec3 normal, Random& random) {
-    return normalize(normal + 0.999f * randomDirection(random));
-}
 
 Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress)
     : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {

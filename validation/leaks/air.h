@@ -1,14 +1,10 @@
 #pragma once
 
-#include "bake/tracer.h"
-#include "base/random.h"
+#include "level/trace/sampling.h"
+#include "level/trace/tracer.h"
 #include "lsao/bake.h"
 
 namespace lt {
-
-vec3 randomDirection(Random& random);
-/// Spread by the cosine to `normal`.
-vec3 randomDirection(vec3 normal, Random& random);
 
 /// Whose air is where, found by tracing. Volumes only say whose it is meant to be; the checks compare the two.
 class Air {

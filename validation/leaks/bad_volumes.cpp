@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "bake/groups.h"
+#include "geometry/groups.h"
 #include "scene/pieces.h"
 #include "validation/leaks/checks.h"
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "bake/groups.h"
 #include "base/parallel.h"
+#include "geometry/groups.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "bake/groups.h"
+#include "geometry/groups.h"
 
 namespace lt {
 namespace {

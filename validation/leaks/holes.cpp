@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "bake/groups.h"
-#include "bake/portals.h"
 #include "base/parallel.h"
+#include "geometry/groups.h"
+#include "level/portals.h"
 #include "validation/leaks/hole_shape.h"
 
 namespace lt {

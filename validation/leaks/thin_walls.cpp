@@ -4,9 +4,9 @@
 #include <mutex>
 #include <utility>
 
-#include "bake/groups.h"
-#include "bake/reference.h"
 #include "base/parallel.h"
+#include "geometry/groups.h"
+#include "level/trace/reference.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {

@@ -1,6 +1,6 @@
 #include "validation/report/leak_pictures.h"
 
-#include "render/reference_image.h"
+#include "render/lighting/reference_image.h"
 #include "render/renderer.h"
 #include "validation/leaks/air.h"
 

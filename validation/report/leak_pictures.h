@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/tracer.h"
+#include "level/trace/tracer.h"
 #include "lsao/bake.h"
 #include "validation/report/report.h"
 

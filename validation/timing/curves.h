@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "lsao/geometry.h"
+#include "geometry/geometry.h"
 
 namespace lt {
 

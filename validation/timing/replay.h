@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/frame_rate.h"
-#include "render/player.h"
+#include "render/playback/frame_rate.h"
+#include "render/playback/player.h"
 #include "render/renderer.h"
 #include "validation/timing/luma.h"
 #include "validation/timing/verdicts.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bake/tracer.h"
-#include "render/frame_rate.h"
+#include "level/trace/tracer.h"
+#include "render/playback/frame_rate.h"
 #include "validation/report/report.h"
 
 namespace lt {

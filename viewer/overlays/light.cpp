@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 #include <set>
-#include "render/colors.h"
+#include "render/post/colors.h"
 #include "viewer/overlays/overlays.h"
 
 namespace lt::viewer {

@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include "render/colors.h"
+#include "render/post/colors.h"
 #include "viewer/overlays/overlays.h"
 #include "viewer/selection.h"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 #include "base/text.h"
-#include "scene/tag_shapes.h"
+#include "scene/tags/tag_shapes.h"
 #include "viewer/panels/panels.h"
 #include "viewer/selection.h"
 

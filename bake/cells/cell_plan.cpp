@@ -1,0 +1,252 @@
+#include "bake/cells/cell_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <map>
+
+#include "bake/cells/cell_sites.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "level/grid_frame.h"
+
+namespace lt {
+namespace {
+
+constexpr double kMaxCells = 48e6;
+constexpr double kMaxBricks = 64e6;
+constexpr float kTallestCoveredAir = 6;  ///< metres; an untagged room up to this high has fine cells throughout
+
+[[noreturn]] void refuse(const Level& level, float cellSize) {
+    throw InputError{
+        level.scene->path,
+        fmt::format("it is {:.0f} m across, which takes too many cells of {} m; raise bake.cellSize, or if "
+                    "it is not in metres set scene.scale",
+                    maxOf(level.bounds.size()), cellSize)};
+}
+
+/// The cells chosen for one grid. Marking is safe from many threads.
+class CellSet {
+public:
+    CellSet() = default;
+    /// With room for the cells round a box in the frame's cells.
+    CellSet(const GridFrame& fitted, const Box& box, const Level& level) : frame{fitted} {
+        if (box.empty()) return;
+        const vec3 first = floor(box.min) - 2.0f;
+        frame.offset += first * frame.cellSize;
+        const dvec3 count = ceil((box.max - first + 3.0f) / float(kLsaoBrickSide));
+        if (count.x * count.y * count.z > kMaxBricks) refuse(level, frame.cellSize);
+        bricks = count;
+        masks.resize(size_t(bricks.x) * bricks.y * bricks.z);
+    }
+
+    ivec3 size() const { return bricks * kLsaoBrickSide; }
+    size_t brickOf(ivec3 cell) const {
+        return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
+    }
+    bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitOf(cell)) != 0; }
+    void mark(ivec3 cell) { std::atomic_ref{masks[brickOf(cell)]}.fetch_or(bitOf(cell), std::memory_order_relaxed); }
+
+    void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {
+        first = max(first, 0);
+        last = min(last, size() - 1);
+        for (int z = first.z; z <= last.z; ++z)
+            for (int y = first.y; y <= last.y; ++y)
+                for (int x = first.x; x <= last.x; ++x) visit(ivec3{x, y, z});
+    }
+
+    /// Marks the cells that some point of the patch reads, also when pushed `push` cells along its normal.
+    void markAround(const Triangle& patch, float push) {
+        const Triangle inCells{{frame.toCells(patch[0]), frame.toCells(patch[1]), frame.toCells(patch[2])}};
+        const vec3 normal = patch.normal() * frame.axes;
+        const float reach = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
+        subdivide(inCells, 4, [&](const Triangle& piece) {
+            Box box = piece.bounds();
+            box.add({box.min + normal * push, box.max + normal * push});
+            forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
+                const float height = dot(normal, vec3{cell} - piece[0]);
+                if (height >= -reach && height <= reach + push) mark(cell);
+            });
+        });
+    }
+
+    GridFrame frame;
+    ivec3 bricks{0};
+    std::vector<uint64_t> masks;
+
+private:
+    static uint64_t bitOf(ivec3 cell) { return uint64_t{1} << ((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 3) << 4); }
+};
+
+/// For each area, the patches that read its cells.
+std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
+    constexpr size_t kBlock = 8192;
+    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.surfaces.size() + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), [&](size_t block) {
+        const std::function<void(const Triangle&, Place)> add = [&](const Triangle& patch, Place place) {
+            blocks[block][visAreas ? place.area : AreaId::Exterior].push_back(patch);
+            if (!visAreas || place.portal == kNoPortal) return;
+            const Portal& portal = level.areas->portals()[place.portal];
+            blocks[block][place.area == portal.front ? portal.back : portal.front].push_back(patch);
+        };
+        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, level.surfaces.size()); ++i)
+            for (int side = 0; side < level.surfaces[i].sideCount(); ++side)
+                level.forEachPatch(level.surfaces[i], side, add);
+    });
+    std::vector<std::vector<std::vector<Triangle>>> lists(visAreas ? level.areas->names().size() : 1);
+    for (auto& block : blocks)
+        for (auto& [area, list] : block) lists[size_t(area)].push_back(std::move(list));
+    std::vector<std::vector<Triangle>> patches(lists.size());
+    parallelFor(lists.size(), [&](size_t area) { patches[area] = joined(std::move(lists[area])); });
+    return patches;
+}
+
+Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
+    Box box;
+    for (const Triangle& triangle : triangles)
+        for (const vec3 corner : triangle.corners) box.add(frame.toCells(corner));
+    return box;
+}
+
+/// Near its surfaces, and throughout its volumes and portals.
+CellSet interiorCells(const Level& level, std::span<const Triangle> patches,
+                      const std::vector<const Polyhedron*>& shapes, float cellSize) {
+    const GridFrame frame = fitGrid(patches, cellSize, false);
+    Box box = boundsInCells(frame, patches);
+    for (const Polyhedron* shape : shapes) box.add(boundsInCells(frame, shape->triangles()));
+    if (const dvec3 size{box.size()}; size.x * size.y * size.z > 4 * kMaxCells) refuse(level, cellSize);
+    CellSet cells{frame, box, level};
+    for (const Triangle& patch : patches) cells.markAround(patch, 0);
+    for (const Polyhedron* shape : shapes) {
+        const Box own = boundsInCells(cells.frame, shape->triangles());
+        cells.forEachIn(floor(own.min), floor(own.max) + 1.0f, [&](ivec3 cell) {
+            if (!cells.has(cell) && shape->nearestFace(cells.frame.toWorld(cell)).height < 1.5f * cellSize)
+                cells.mark(cell);
+        });
+    }
+    return cells;
+}
+
+/// Near its surfaces, and in the air between a floor and what covers it.
+CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, float cellSize, bool visAreas) {
+    double area = 0;
+    for (const Triangle& patch : patches) area += patch.area();
+    if (area / (cellSize * cellSize) > 2 * kMaxCells) refuse(level, cellSize);
+    const GridFrame frame = fitGrid(patches, cellSize, true);
+    CellSet cells{frame, boundsInCells(frame, patches), level};
+    // One set of cells for everything is the stage at which the normal push is tried.
+    parallelFor(patches.size(), [&](size_t i) { cells.markAround(patches[i], visAreas ? 0 : 1); });
+
+    parallelFor(cells.bricks.z, [&](size_t slab) {
+        const int z = int(slab) * kLsaoBrickSide;
+        cells.forEachIn({0, 0, z}, {cells.size().x, 0, z + kLsaoBrickSide - 1}, [&](ivec3 cell) {
+            for (int below = -1; cell.y < cells.size().y; ++cell.y) {
+                if (!cells.has(cell)) continue;
+                const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kTallestCoveredAir;
+                for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
+                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
+                        cells.mark(between);
+                below = cell.y;
+            }
+        });
+    });
+    return cells;
+}
+
+/// All over the level, for what moves through open air.
+CellSet coarseCells(const Level& level, float fineSize) {
+    constexpr float kMostCells = 200000;
+    const vec3 size = level.bounds.size() + 8 * fineSize;
+    const GridFrame frame{.cellSize = std::max(4 * fineSize, std::cbrt(size.x * size.y * size.z / kMostCells))};
+    const Box box{frame.toCells(level.bounds.min), frame.toCells(level.bounds.max)};
+    CellSet cells{frame, box, level};
+    cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)),
+                    floor(cells.frame.toCells(level.bounds.max)) + vec3{1, 2, 1},
+                    [&](ivec3 cell) { cells.mark(cell); });
+    return cells;
+}
+
+void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
+    const GridFrame& frame = cells.frame;
+    const auto axis = [&](int i) { return vec4{frame.axes[i], -frame.offset[i]}; };
+    layout.grids[grid] = {axis(0), axis(1), axis(2), ivec4{cells.bricks, layout.bricks.size()}, frame.cellSize, -1};
+    for (const uint64_t mask : cells.masks) {
+        layout.bricks.push_back({uint(mask), uint(mask >> 32), layout.cellCount});
+        layout.cellCount += std::popcount(mask);
+    }
+}
+
+/// Describes the cells of a grid that is in the layout.
+void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, bool visAreas, CellPlan& plan) {
+    const GridFrame& frame = cells.frame;
+    parallelFor(size_t(cells.bricks.x) * cells.bricks.z, [&](size_t column) {
+        std::optional<Ground> ground;
+        for (ivec3 brick{column % cells.bricks.x, 0, column / cells.bricks.x}; brick.y < cells.bricks.y; ++brick.y) {
+            const ivec3 corner = brick * kLsaoBrickSide;
+            const size_t b = cells.brickOf(corner);
+            if (area == 0 && cells.masks[b] != 0 && !ground) ground.emplace(tracer, frame, corner);
+            uint index = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
+            for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
+                const int bit = std::countr_zero(left);
+                const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
+                CellSite& site = plan.sites[index++];
+                site = {frame.toWorld(cell), grid, area, ~0u, kNoGround, frame.cellSize};
+                if (visAreas) site.ownAir = findOwnAir(*tracer.level().areas, site, frame.axes);
+                if (ground) site.ground = ground->heightIn(cell, site);
+            }
+        }
+    });
+}
+
+}  // namespace
+
+CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
+    const Level& level = tracer.level();
+    const AreaMap& map = *level.areas;
+    const auto patches = patchesByArea(level, settings.visAreas);
+    std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
+    for (const AreaPart& part : map.parts()) shapes[size_t(part.area)].push_back(&part.shape);
+    for (const Portal& portal : map.portals())
+        for (const Polyhedron& part : portal.parts)
+            for (const AreaId area : {portal.back, portal.front}) shapes[size_t(area)].push_back(&part);
+
+    std::vector<CellSet> sets(patches.size());
+    parallelFor(sets.size(), [&](size_t area) {
+        const float size = level.cellSizes[area].value_or(settings.cellSize);
+        sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
+                               : interiorCells(level, patches[area], shapes[area], size);
+    });
+    double count = 0;
+    std::vector<std::pair<float, uint>> bySize;
+    for (const CellSet& set : sets) {
+        for (const uint64_t mask : set.masks) count += std::popcount(mask);
+        bySize.emplace_back(set.frame.cellSize, uint(bySize.size()));
+    }
+    if (count > kMaxCells) refuse(level, settings.cellSize);
+    std::ranges::sort(bySize);
+
+    CellLayout layout;
+    const auto coarse = uint(map.names().size());
+    const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize);
+    layout.grids.resize(coarse + 1);
+    for (const auto& [size, area] : bySize) {
+        if (area == 0) addGrid(coarseSet, coarse, layout);
+        addGrid(sets[area], area, layout);
+    }
+    layout.grids[0].coarser = int(coarse);
+    layout.grids[0].outdoors = 1;
+    layout.grids[0].belowHorizon = settings.belowHorizon;
+    if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
+    for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
+
+    CellPlan plan{std::make_shared<CellLayout>(std::move(layout))};
+    plan.sites.resize(plan.layout->cellCount);
+    addSites(coarseSet, coarse, 0, tracer, settings.visAreas, plan);
+    parallelFor(sets.size(),
+                [&](size_t area) { addSites(sets[area], uint(area), uint(area), tracer, settings.visAreas, plan); });
+    return plan;
+}
+
+}  // namespace lt

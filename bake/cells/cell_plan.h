@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/settings.h"
+#include "level/trace/tracer.h"
+
+namespace lt {
+
+#include "bake/cells/cell_state.glsl"
+
+static_assert(sizeof(CellSite) == 32 && sizeof(CellSums) == 48 && sizeof(CellState) == 84 && sizeof(CellReport) == 16);
+
+/// The cells that a level gets. A brick's cells follow each other, and so do the grids of one cell size.
+struct CellPlan {
+    std::shared_ptr<const CellLayout> layout;
+    std::vector<CellSite> sites;
+};
+
+/// Throws InputError if the level would need too many cells.
+CellPlan planCells(const Tracer& tracer, const BakeSettings& settings);
+
+}  // namespace lt

@@ -1,0 +1,195 @@
+#include "bake/cells/kept_cells.h"
+
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "base/parallel.h"
+
+namespace lt {
+namespace {
+
+/// The share of its light that a change may be worth to a cell outdoors, which then stays as it is. It is well under
+/// the noise; and the estimate takes no wall in between into account.
+constexpr float kNegligible = 0.01f;
+/// The same for the outside of another area's portal.
+constexpr float kNegligibleAtPortal = 0.05f;
+/// The most by which what is seen in an opening can change: a wall's brightness.
+constexpr float kBrightest = 0.5f;
+
+std::string keyOf(const Polyhedron& shape) {
+    const std::vector<Triangle>& triangles = shape.triangles();
+    return std::to_string(std::hash<std::string_view>{}(
+               {reinterpret_cast<const char*>(triangles.data()), triangles.size() * sizeof(Triangle)})) +
+           "\n";
+}
+
+std::string keyOf(const AreaMap& map, const AreaPart& part) {
+    return keyOf(part.shape) + map.name(part.area);
+}
+
+std::string keyOf(const AreaMap& map, const Portal& portal) {
+    std::string key = portal.open ? "open" : "closed";
+    for (const Polyhedron& part : portal.parts) key += keyOf(part);
+    return key + map.name(portal.back) + "\n" + map.name(portal.front);
+}
+
+/// The areas that a change reaches, and the places from which it spreads into the exterior.
+class Reach {
+public:
+    Reach(const AreaMap& map, const Bake& earlier)
+        : map_{map}, earlier_{earlier}, reached_(map.names().size()), portalsOf_(map.names().size()) {
+        for (size_t area = 0; area < map.names().size(); ++area) ids_[map.names()[area]] = AreaId(area);
+        for (const Portal& portal : map.portals())
+            for (const AreaId area : {portal.back, portal.front})
+                if (portal.passesLight()) portalsOf_[size_t(area)].push_back(&portal);
+        addChanges(map, *earlier.areas);
+        addChanges(*earlier.areas, map);
+    }
+
+    void addArea(AreaId first) {
+        for (std::vector<AreaId> open{first}; !open.empty();) {
+            const AreaId area = open.back();
+            open.pop_back();
+            if (area == AreaId::Exterior || has(area)) continue;
+            reached_[size_t(area)] = true;
+            for (const Portal* portal : portalsOf_[size_t(area)]) {
+                open.push_back(portal->back == area ? portal->front : portal->back);
+                if (open.back() == AreaId::Exterior) addOpening(*portal);
+            }
+        }
+    }
+
+    /// As in a cave that has no area, and that a room lights.
+    void spreadThroughExterior() {
+        for (size_t known = 0; known < sources_.size();) {
+            known = sources_.size();
+            for (const Portal* portal : portalsOf_[0]) {
+                const bool backIsOut = portal->back == AreaId::Exterior;
+                const vec3 out = portal->axes[2] * (backIsOut ? -1.0f : 1.0f);
+                const vec3 outside = portal->centre + out * portal->halfSize.z;
+                if (changeAt(outside, 0) > kNegligibleAtPortal * earlier_.sampler().ambient({}, outside, out))
+                    addArea(backIsOut ? portal->front : portal->back);
+            }
+        }
+    }
+
+    bool has(AreaId area) const { return reached_[size_t(area)]; }
+
+    /// The most by which the ambient can change within `radius` of a point outdoors.
+    float changeAt(vec3 point, float radius) const {
+        float sum = 0;
+        for (const Source& source : sources_) {
+            const vec3 away = point - clamp(point, source.bounds.min - radius, source.bounds.max + radius);
+            sum += source.area / (kPi * dot(away, away) + source.area);
+        }
+        return kBrightest * sum;
+    }
+
+private:
+    struct Source {
+        Box bounds;
+        float area;
+    };
+
+    void addOpening(const Portal& portal) {
+        sources_.push_back({portal.bounds(), 4 * portal.halfSize.x * portal.halfSize.y});
+    }
+
+    /// What `map` has and `other` lacks.
+    void addChanges(const AreaMap& map, const AreaMap& other) {
+        std::set<std::string> known;
+        for (const AreaPart& part : other.parts()) known.insert(keyOf(other, part));
+        for (const Portal& portal : other.portals()) known.insert(keyOf(other, portal));
+        const auto addByName = [&](AreaId area) {
+            if (const auto found = ids_.find(map.name(area)); found != ids_.end()) addArea(found->second);
+        };
+        for (const AreaPart& part : map.parts()) {
+            if (known.contains(keyOf(map, part))) continue;
+            const Box bounds = part.shape.bounds().grown(kGrowth);
+            addByName(part.area);
+            map_.partTree().forEach(bounds, [&](uint i) { addArea(map_.parts()[i].area); });
+            sources_.push_back({bounds, maxOf(bounds.size()) * bounds.size().y});
+        }
+        for (const Portal& portal : map.portals()) {
+            if (known.contains(keyOf(map, portal))) continue;
+            addByName(portal.back);
+            addByName(portal.front);
+            if (std::min(portal.back, portal.front) == AreaId::Exterior) addOpening(portal);
+        }
+    }
+
+    const AreaMap& map_;
+    const Bake& earlier_;
+    std::map<std::string, AreaId> ids_;
+    std::vector<bool> reached_;
+    std::vector<std::vector<const Portal*>> portalsOf_;
+    std::vector<Source> sources_;
+};
+
+/// For each cell, the earlier bake's that lies just where it does, or kLsaoNoCell.
+std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
+    std::map<std::string, const LsaoGrid*> byName;
+    for (size_t area = 0; area < earlier.areas->names().size(); ++area)
+        byName[earlier.areas->names()[area]] = &earlier.layout->grids[area];
+    std::vector<const LsaoGrid*> grids;
+    grids.reserve(plan.layout->grids.size());
+    for (const std::string& name : map.names()) grids.push_back(byName[name]);
+    grids.push_back(&earlier.layout->grids.back());
+
+    const CellSampler cells = earlier.sampler();
+    std::vector<uint> twins(plan.sites.size(), kLsaoNoCell);
+    parallelFor(twins.size(), [&](size_t i) {
+        const CellSite& site = plan.sites[i];
+        const LsaoGrid* old = grids[site.grid];
+        const LsaoGrid& own = plan.layout->grids[site.grid];
+        if (!old || old->cellSize != own.cellSize ||
+            distance(vec3{old->axisX}, vec3{own.axisX}) + distance(vec3{old->axisY}, vec3{own.axisY}) > 0.001f)
+            return;
+        const vec3 at = cells.lsaoGridPosition(*old, site.centre);
+        if (distance(at, round(at)) < 0.01f) twins[i] = cells.lsaoCellIndex(old->bricks, ivec3{round(at)});
+    });
+    return twins;
+}
+
+}  // namespace
+
+std::vector<CellState> KeptCells::states(const CellLayout& layout) const {
+    std::vector<CellState> states(layout.cellCount);
+    const CellSampler cells{layout, cellWords};
+    parallelFor(isKept.size(), [&](size_t cell) {
+        if (!has(cell)) return;
+        std::ranges::copy(cells.faces(uint(cell)), states[cell].total.light);
+        std::ranges::fill(states[cell].total.weight, 1.0f);
+        std::ranges::fill(states[cell].latest, -1.0f);
+    });
+    return states;
+}
+
+KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
+    constexpr size_t kCellBytes = 6;
+    const std::vector<uint> twins = findTwins(map, plan, earlier);
+    Reach reach{map, earlier};
+    // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
+    std::vector<int> lead(map.names().size());
+    for (size_t i = 0; i < twins.size(); ++i) lead[plan.sites[i].area] += twins[i] == kLsaoNoCell ? 1 : -1;
+    for (size_t area = 1; area < lead.size(); ++area)
+        if (lead[area] > 0) reach.addArea(AreaId(area));
+    reach.spreadThroughExterior();
+
+    KeptCells kept{std::vector<uint8_t>(twins.size()), std::vector<uint>(cellWordCount(twins.size()))};
+    const CellSampler cells = earlier.sampler();
+    parallelFor(twins.size(), [&](size_t i) {
+        const CellSite& site = plan.sites[i];
+        if (twins[i] == kLsaoNoCell || reach.has(AreaId(site.area))) return;
+        if (site.area == 0 &&
+            reach.changeAt(site.centre, site.size) > kNegligible * std::ranges::max(cells.faces(twins[i])))
+            return;
+        kept.isKept[i] = 1;
+        std::memcpy(reinterpret_cast<char*>(kept.cellWords.data()) + kCellBytes * i,
+                    reinterpret_cast<const char*>(earlier.cellWords.data()) + kCellBytes * twins[i], kCellBytes);
+    });
+    return kept;
+}
+
+}  // namespace lt

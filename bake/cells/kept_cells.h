@@ -1,0 +1,22 @@
+#pragma once
+
+#include "bake/cells/cell_plan.h"
+#include "lsao/bake.h"
+
+namespace lt {
+
+/// What a bake takes over from an earlier one.
+struct KeptCells {
+    std::vector<uint8_t> isKept;  ///< by cell; empty if none is
+    std::vector<uint> cellWords;  ///< 0 for the others
+
+    bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
+    /// States that encode to those words, so that lines from other cells find their light.
+    std::vector<CellState> states(const CellLayout& layout) const;
+};
+
+/// Keeps the cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the
+/// same surfaces and settings.
+KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
+
+}  // namespace lt

@@ -1,0 +1,137 @@
+#include "cli/bench/bench.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <nlohmann/json.hpp>
+
+#include <unistd.h>
+#include "assets/town/town.h"
+#include "base/files.h"
+#include "base/gl/context.h"
+#include "base/gl/pass_timer.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "infer/open_level.h"
+#include "lsao/bake_file.h"
+#include "scene/load.h"
+#include "validation/leaks/leaks.h"
+
+namespace lt::cli {
+
+std::string Figures::asTable() const {
+    std::string table;
+    for (const Row& row : rows_) {
+        const int decimals = row.value == std::floor(row.value) || row.value >= 100 ? 0 : row.value >= 1 ? 2 : 3;
+        table += fmt::format("{:<34}{:>12.{}f} {}\n", row.name, row.value, decimals, row.unit);
+    }
+    return table;
+}
+
+Json Figures::asJson() const {
+    Json list = Json::array();
+    for (const Row& row : rows_) list.push_back({{"name", row.name}, {"value", row.value}, {"unit", row.unit}});
+    return list;
+}
+
+namespace {
+
+auto timed(Figures& figures, const char* name, const auto& work) {
+    const Stopwatch clock;
+    auto result = work();
+    figures.add(name, clock.seconds(), "s");
+    return result;
+}
+
+/// Holds a generated town until it has been timed.
+struct ScratchFile {
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / fmt::format("lighttight-town-{}.glb", getpid());
+    ~ScratchFile() {
+        std::error_code missing;
+        remove(path, missing);
+    }
+};
+
+void benchLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+                const std::optional<std::vector<houses::Fault>>& planted, Figures& figures) {
+    std::vector<std::pair<std::string, double>> stages;
+    const Stopwatch clock;
+    const Progress watch = [&, shown = progressLine()](std::string_view stage, float fraction) {
+        if (stages.empty() || stages.back().first != stage) stages.emplace_back(stage, clock.seconds());
+        return shown(stage, fraction);
+    };
+    const std::vector<Finding> findings = findLeaks(tracer, bake, settings, watch);
+    stages.emplace_back("", clock.seconds());
+    figures.add("leaks/check", stages.back().second, "s");
+    for (size_t i = 1; i < stages.size(); ++i)
+        figures.add("leaks/" + stages[i - 1].first, stages[i].second - stages[i - 1].second, "s");
+    figures.add("leaks/errors", double(std::ranges::count_if(findings, &Finding::isError)), "");
+    if (!planted) return;
+    const town::Score score = town::score(*planted, findings, bake.origin);
+    figures.add("leaks/planted", double(planted->size()), "");
+    figures.add("leaks/found", double(score.found), "");
+    figures.add("leaks/false errors", double(score.falseErrors), "");
+}
+
+}  // namespace
+
+int runBench(const Arguments& arguments) {
+    const std::vector<std::string> parts =
+        choicesIn("--parts", arguments.parts, {"generators", "bake", "error", "leaks", "frame", "edit"});
+    const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
+    const ivec2 size = pictureSize(arguments.size);
+    std::filesystem::path path =
+        arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
+    const Settings settings = settingsFor(arguments.townShare ? "" : path, arguments);
+    Figures figures;
+    const ScratchFile scratch;
+    std::optional<std::vector<houses::Fault>> planted;
+    if (const std::optional<double> share = arguments.townShare) {
+        const town::Town made = town::build(
+            {*share, arguments.seed, arguments.faults.value_or(std::max<size_t>(std::lround(50 * *share), 6))});
+        made.scene.write(path = scratch.path);
+        planted = made.faults;
+        figures.add("buildings", double(made.buildings), "");
+    }
+
+    const gl::HeadlessContext context;
+    SideFile side = readSideFile(path);
+    auto scene = timed(figures, "load", [&] { return std::make_shared<Scene>(loadScene(path, settings.scene)); });
+    Level level = timed(figures, "find areas", [&] {
+        return scene->areas.empty() ? lt::openLevel({path, settings.scene}, side, settings.scene.infer).level
+                                    : resolveLevel(scene);
+    });
+    const auto owner = timed(figures, "build the tracer", [&] { return std::make_unique<Tracer>(std::move(level)); });
+    const Tracer& tracer = *owner;
+    figures.add("triangles", double(scene->triangleCount()), "");
+    figures.add("areas", double(tracer.level().areas->names().size() - 1), "");
+    figures.add("portals", double(tracer.level().areas->portals().size()), "");
+
+    if (wants("bake") || wants("error") || wants("leaks") || wants("frame")) {
+        const TimedBake baked = benchBake(tracer, settings.bake, figures);
+        if (wants("error")) benchError(tracer, baked, settings.bake, figures);
+        if (wants("leaks")) benchLeaks(tracer, baked.finished, settings, planted, figures);
+        if (wants("frame")) benchFrames(tracer, baked.finished, settings, size, figures);
+    }
+    if (wants("generators")) benchGenerators(tracer, settings.bake, figures);
+    if (wants("edit")) benchEdit(path, settings, size, figures);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    figures.add("peak host memory", double(usage.ru_maxrss) / 1e3, "MB");
+
+    if (arguments.json)
+        print(formatJson({{"scene", arguments.townShare ? "town" : path.string()},
+                          {"renderer", gl::rendererName()},
+                          {"cores", coreCount()},
+                          {"figures", figures.asJson()}}));
+    else
+        print(fmt::format("{} on {} and {} cores\n{}",
+                          arguments.townShare ? "the town" : printable(path.filename().string()), gl::rendererName(),
+                          coreCount(), figures.asTable()));
+    return kClean;
+}
+
+}  // namespace lt::cli

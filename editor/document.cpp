@@ -1,0 +1,132 @@
+#include "editor/document.h"
+
+#include <nlohmann/json.hpp>
+
+namespace lt {
+namespace {
+
+constexpr size_t kMostSteps = 500;
+
+/// With dotted keys in place of nested ones, so that each setting has one entry.
+SideFile flattened(SideFile side) {
+    Json flat = Json::object();
+    for (const auto& [key, value] : side.settings.items()) {
+        if (!value.is_object())
+            flat[key] = value;
+        else
+            for (const auto& [inner, innerValue] : value.items()) flat[key + "." += inner] = innerValue;
+    }
+    side.settings = std::move(flat);
+    return side;
+}
+
+/// Whatever the order of their keys.
+bool isSame(const Json& a, const Json& b) {
+    return a == b || nlohmann::json(a) == nlohmann::json(b);
+}
+
+bool isSame(const SideFile& a, const SideFile& b) {
+    return isSame(a.settings, b.settings) && isSame(a.nodes, b.nodes) && isSame(a.volumes, b.volumes) &&
+           isSame(a.accepted, b.accepted);
+}
+
+/// Makes in `own` the changes that lead from `base` to `theirs`, and gives their keys.
+std::vector<std::string> mergeEntries(Json& own, const Json& base, const Json& theirs) {
+    Json keys = base;
+    keys.update(theirs);
+    std::vector<std::string> taken;
+    for (const auto& [key, unused] : keys.items()) {
+        const Json before = base.value(key, Json{});
+        if (!isSame(own.value(key, Json{}), before) || isSame(theirs.value(key, Json{}), before)) continue;
+        theirs.contains(key) ? void(own[key] = theirs[key]) : void(own.erase(key));
+        taken.push_back(key);
+    }
+    return taken;
+}
+
+void mergeVolumes(Json& own, const Json& base, const Json& theirs) {
+    const auto find = [](const Json& list, const Json& entry) {
+        return std::find_if(list.begin(), list.end(), [&](const Json& other) { return isSame(other, entry); });
+    };
+    const auto has = [&](const Json& list, const Json& entry) { return find(list, entry) != list.end(); };
+    Json merged = Json::array();
+    for (const Json& entry : own)
+        if (has(theirs, entry) || !has(base, entry)) merged.push_back(entry);
+    for (const Json& entry : theirs) {
+        const auto isEditedNamesake = [&](const Json& other) {
+            return other.value("name", Json{}) == entry.value("name", Json{}) && !has(base, other);
+        };
+        if (!has(base, entry) && std::none_of(own.begin(), own.end(), isEditedNamesake)) merged.push_back(entry);
+    }
+    own = std::move(merged);
+}
+
+}  // namespace
+
+Document::Document(SideFile onDisk, const Settings& settings) : saved_{"", flattened(std::move(onDisk)), settings} {
+    steps_.push_back(saved_);
+}
+
+void Document::add(Step step) {
+    steps_.resize(now_ + 1);
+    if (steps_.size() > kMostSteps) steps_.erase(steps_.begin());
+    steps_.push_back(std::move(step));
+    now_ = steps_.size() - 1;
+}
+
+void Document::edit(std::string label, const std::function<void(SideFile&)>& change) {
+    Step step{std::move(label), side(), settings()};
+    change(step.side);
+    if (!isSame(step.side, side())) add(std::move(step));
+}
+
+void Document::changeSettings(Settings changed) {
+    const Json before = settingsToJson(settings());
+    const Json after = settingsToJson(changed);
+    if (before == after) return;
+    const Json saved = settingsToJson(saved_.settings);
+    Step step{"", side(), std::move(changed)};
+    for (const auto& [key, value] : after.items()) {
+        if (value == before[key]) continue;
+        step.label = "change " + key;
+        if (key == "scene.outsideFiles") continue;  // no side file may hold it
+        if (value != saved[key])
+            step.side.settings[key] = value;
+        else if (saved_.side.settings.contains(key))
+            step.side.settings[key] = saved_.side.settings[key];
+        else
+            step.side.settings.erase(key);
+    }
+    add(std::move(step));
+}
+
+bool Document::hasUnsavedEdits() const {
+    return !isSame(side(), saved_.side);
+}
+
+void Document::rebase(SideFile onDisk) {
+    onDisk = flattened(std::move(onDisk));
+    const SideFile base = saved_.side;
+    if (isSame(onDisk, base) && onDisk.path == base.path) return;
+    Settings theirs;
+    applySettings(theirs, onDisk.settings, onDisk.path);
+    theirs.scene.outsideFiles = settings().scene.outsideFiles;
+    const Json values = settingsToJson(theirs);
+    const auto merge = [&](Step& step) {
+        for (const std::string& key : mergeEntries(step.side.settings, base.settings, onDisk.settings))
+            if (values.contains(key)) applySettings(step.settings, {{key, values[key]}}, onDisk.path);
+        mergeEntries(step.side.nodes, base.nodes, onDisk.nodes);
+        mergeEntries(step.side.accepted, base.accepted, onDisk.accepted);
+        mergeVolumes(step.side.volumes, base.volumes, onDisk.volumes);
+        step.side.path = onDisk.path;
+    };
+    std::ranges::for_each(steps_, merge);
+    merge(saved_);
+}
+
+void Document::save() {
+    writeSideFile(side());
+    saved_ = steps_[now_];
+}
+
+}  // namespace lt

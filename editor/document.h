@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "base/settings.h"
+#include "scene/tags/side_file.h"
+
+namespace lt {
+
+/// A scene's side file and settings as they are being edited, with every step of the way there.
+class Document {
+public:
+    /// `settings` are those in force. Of them, only what is changed from now on goes into the side file.
+    Document(SideFile onDisk, const Settings& settings);
+
+    const SideFile& side() const { return steps_[now_].side; }
+    const Settings& settings() const { return steps_[now_].settings; }
+
+    /// One step, unless it changes nothing or throws.
+    void edit(std::string label, const std::function<void(SideFile&)>& change);
+    void changeSettings(Settings changed);
+
+    /// Empty if there is no such step.
+    std::string undoLabel() const { return now_ > 0 ? steps_[now_].label : ""; }
+    std::string redoLabel() const { return now_ + 1 < steps_.size() ? steps_[now_ + 1].label : ""; }
+    void undo() { now_ -= size_t(now_ > 0); }
+    void redo() { now_ += size_t(now_ + 1 < steps_.size()); }
+
+    bool hasUnsavedEdits() const;
+    /// Takes in what someone else has written to the file. Where both changed one entry, the edit wins.
+    /// Throws InputError.
+    void rebase(SideFile onDisk);
+    /// Throws InputError or MachineError, and the file is then as it was.
+    void save();
+
+private:
+    struct Step {
+        std::string label;
+        SideFile side;
+        Settings settings;
+    };
+    void add(Step step);
+
+    std::vector<Step> steps_;
+    size_t now_ = 0;
+    Step saved_;
+};
+
+}  // namespace lt

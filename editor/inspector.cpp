@@ -1,0 +1,118 @@
+#include "editor/inspector.h"
+
+namespace lt::viewer {
+namespace {
+
+/// Makes `nearest` and `pick` those of any nearer moving surface.
+void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, float& nearest,
+                std::optional<Pick>& pick) {
+    constexpr float kFarthest = 1000;
+    for (int index = 0; index < int(scene.instances.size()); ++index) {
+        const Instance& instance = scene.instances[index];
+        if (instance.role == Role::Static) continue;
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+            const std::vector<Vertex> vertices = posedVertices(scene, instance, primitive, pose);
+            for (size_t i = 0; i < primitive.indices.size(); i += 3) {
+                const auto corner = [&](size_t k) { return vertices[primitive.indices[i + k]].position; };
+                const Triangle triangle{{corner(0), corner(1), corner(2)}};
+                const float away =
+                    triangle.intersect(ray.from, ray.direction * kFarthest).value_or(kInfinity) * kFarthest;
+                if (!(away > 0 && away < nearest)) continue;
+                nearest = away;
+                pick = {ray.from + ray.direction * away,
+                        faceforward(triangle.normal(), ray.direction, triangle.normal()), index};
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<Pick> pickSurface(const Tracer& tracer, Camera::Ray ray, float cutHeight, const Pose* pose, float reach) {
+    constexpr int kMostBacks = 16;
+    const float toCut = (cutHeight - ray.from.y) / ray.direction.y;
+    if (ray.from.y > cutHeight) {
+        if (!(toCut > 0 && toCut < reach)) return {};
+        ray.from += ray.direction * toCut;
+        reach -= toCut;
+    } else if (ray.direction.y > 0) {
+        reach = std::min(reach, toCut);
+    }
+    const Level& level = tracer.level();
+    std::optional<Pick> pick;
+    float passed = 0;
+    for (int backs = 0; backs < kMostBacks && passed < reach; ++backs) {
+        const Sight sight = tracer.look(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
+        passed += sight.distance + kLift;
+        if (sight.kind != Sight::Kind::Front) continue;
+        pick = {sight.point, sight.normal, int(level.surfaces[level.facetSurfaces[sight.facet]].instance)};
+        reach = passed;
+    }
+    if (pose) pickMoving(*level.scene, *pose, ray, reach, pick);
+    return pick;
+}
+
+void Inspector::choose(const std::optional<Pick>& pick) {
+    pick_ = pick;
+    explained_ = {bench_.shown.ready};
+    explanation.reset();
+    list.reset();
+    tracing_.cancel();
+    reading_.cancel();
+}
+
+void Inspector::explain(const Pick& pick) {
+    constexpr int kPaths = 32768;
+    const LitLevel& lit = bench_.shown;
+    const Level& level = lit.ready->level();
+    const Settings& settings = bench_.live.settings;
+    const std::optional<AreaId> forced = level.forcedAreas[pick.instance];
+    const Place place = forced ? Place{*forced} : level.areas->placeBefore(pick.point, pick.normal);
+    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render.normalPush);
+    fresh.node = level.scene->nodeName(level.scene->instances[pick.instance].node);
+    const auto takeTraced = [](Explanation& to, const Explanation& from) {
+        to.portalReference = from.portalReference;
+        to.physicalReference = from.physicalReference;
+        to.portals = from.portals;
+    };
+    if (explanation && explained_.ready == lit.ready && explainedWith_.first == settings.bake) {
+        takeTraced(fresh, *explanation);
+    } else {
+        list.reset();
+        reading_.cancel();
+        tracing_.start(
+            [=, this, ready = lit.ready, chosen = settings.bake](const Progress&, const Task::Post& post) mutable {
+                explainByTracing(fresh, ready->tracer, chosen, kPaths);
+                post([=, this] {
+                    if (explanation) takeTraced(*explanation, fresh);
+                });
+            });
+    }
+    explanation = fresh;
+    explained_ = lit;
+    explainedWith_ = {settings.bake, settings.render.normalPush};
+    listed_.reset();
+}
+
+void Inspector::update(bool wantsList) {
+    const LitLevel& lit = bench_.shown;
+    const Settings& settings = bench_.live.settings;
+    if (pick_ && (!lit.bake || explained_.ready->file != lit.ready->file)) choose({});
+    if (!pick_) return;
+    if (explained_.ready != lit.ready || explained_.bake != lit.bake ||
+        explainedWith_.second != settings.render.normalPush)
+        explain(*pick_);
+    if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
+        const vec3 point = pick_->point + pick_->normal * kLift;
+        listed_ = direction;
+        reading_.start(
+            [this, lit, chosen = settings.bake, point, way = direction](const Progress&, const Task::Post& post) {
+                keepOpenGl();
+                post([this, read = readListAlong(lit.ready->level(), *lit.bake, chosen, point, way)] { list = read; });
+            });
+    }
+    for (Task* task : {&tracing_, &reading_})
+        if (const std::string error = task->deliver(); !error.empty()) bench_.message = error;
+}
+
+}  // namespace lt::viewer

@@ -1,0 +1,101 @@
+#include "editor/lane.h"
+#include <bit>
+#include "render/lighting/reference_image.h"
+#include "render/playback/area_looks.h"
+
+namespace lt::viewer {
+
+Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other)
+    : ready{std::move(level)},
+      player{ready->tracer},
+      renderer{ready->level(), ready->surfaces},
+      start_{clock},
+      clock_{clock} {
+    if (!other) return;
+    rate = other->rate;
+    player.paused = other->player.paused;
+    player.seek(other->player.animationTime());
+    const std::string& name = other->player.cameraName();
+    if (const bool keepsBounds = ready->file == other->ready->file;
+        std::ranges::count(player.cameraNames(), name) > 0 && (keepsBounds || name != "overview")) {
+        player.chooseCamera(name);
+        return;
+    }
+    Camera camera = other->player.steeredCamera();
+    camera.position += vec3{other->ready->scene().origin - ready->scene().origin};
+    player.moveCamera(camera, true);
+}
+
+bool Lane::show(double clock, const Showing& showing, float cutHeight, ivec2 size) {
+    const RenderSettings& settings = showing.settings.render;
+    const Frame before = player.frame();
+    Frame frame = player.advanceTo((clock_ = clock) - start_, settings);
+    frame.cutHeight = cutHeight;
+    const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
+    const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
+    const decltype(shown_) now{settings,  showing.view, showing.reference,
+                               cutHeight, size,         std::bit_cast<std::array<float, 9>>(frame.look)};
+    const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
+    sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
+    const bool fading = !showsSurfaces(showing.view) && sinceChange_ < 10 * frame.look.afterglow;
+    sinceChange_ = changed ? 0 : sinceChange_ + blendSeconds(frame.step, settings.timing);
+    if (changed || fading) renderer.draw(frame, settings, showing.view, size);
+    return changed || fading;
+}
+
+void Lane::traceReference(const Showing& showing) {
+    constexpr int kWidest = 480;
+    const SurfaceImage whole = renderer.readSurfaces();
+    const int stride = (whole.size.x + kWidest - 1) / kWidest;
+    SurfaceImage surfaces{max(whole.size / stride, 1)};
+    for (int y = 0; y < surfaces.size.y; ++y) {
+        for (int x = 0; x < surfaces.size.x; ++x) {
+            const ivec2 at{(vec2{x, y} + 0.5f) / vec2{surfaces.size} * vec2{whole.size}};
+            surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
+        }
+    }
+    reference_.start([this, surfaces, showing](const Progress& progress, const Task::Post& post) {
+        const Settings& settings = showing.settings;
+        const Reference reference{ready->tracer, showing.reference, settings.bake};
+        ReferenceImage image{reference, surfaces};
+        for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
+            const int more = std::clamp(paths / 2, 2, 32);
+            image.addPaths(more, progress);
+            paths += more;
+            const FloatImage ambient = image.ambient();
+            post([this, view = showing.view, paths,
+                  values = showing.view == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
+                renderer.showTraced(values, view);
+                pathsTraced_ = paths;
+            });
+        }
+    });
+}
+
+bool Lane::advanceTo(double clock, const Showing& showing, float cutHeight, ivec2 size) {
+    if (std::exchange(bake_, showing.lit.bake) != showing.lit.bake && bake_) {
+        renderer.setBake(*bake_);
+        player.areaLooks = looksFromBake(*bake_);
+        shown_ = {};
+    }
+    bool changed = false;
+    if (const std::optional<FrameRate> simulated = rate; !simulated || renderer.picture().id() == 0)
+        changed = show(clock, showing, cutHeight, size);
+    else
+        while (clock_ + simulated->stepAt(clock_) <= clock)
+            changed |= show(clock_ + simulated->stepAt(clock_), showing, cutHeight, size);
+
+    if (changed) {
+        reference_.cancel();
+        isTracing_ = false;
+        pathsTraced_ = 0;
+    } else if (const View drawn = std::get<View>(shown_);
+               drawn == showing.view && needsReference(drawn) && !std::exchange(isTracing_, true)) {
+        traceReference(showing);
+    }
+    const int before = pathsTraced_;
+    reference_.deliver();
+    return changed || pathsTraced_ != before;
+}
+
+}  // namespace lt::viewer

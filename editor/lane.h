@@ -1,0 +1,53 @@
+#pragma once
+
+#include "editor/workbench.h"
+#include "level/trace/reference.h"
+#include "render/playback/frame_rate.h"
+#include "render/playback/player.h"
+#include "render/renderer.h"
+
+namespace lt::viewer {
+
+/// All that decides a lane's picture, besides the camera and the time.
+struct Showing {
+    LitLevel lit;
+    Settings settings;
+    View view = View::Final;
+    ReferenceKind reference = ReferenceKind::Portal;
+};
+
+/// One running picture of the level, with its own frame rate. Two lanes compare two rates, or two showings.
+class Lane {
+public:
+    /// It takes up the camera and the animation's time of `other`, if there is one.
+    Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other);
+
+    /// Shows every frame that is due by `clock`. With no rate, that is one frame. Says whether the picture changed.
+    bool advanceTo(double clock, const Showing& showing, float cutHeight, ivec2 size);
+
+    /// Whether the camera or the scene moved in the last frame.
+    bool isMoving() const { return sinceMotion_ < 0.3; }
+    /// For each pixel of a view that needs the reference.
+    int pathsTraced() const { return pathsTraced_; }
+
+    const std::shared_ptr<const ReadyLevel> ready;
+    Player player;
+    Renderer renderer;
+    std::optional<FrameRate> rate;
+
+private:
+    bool show(double clock, const Showing& showing, float cutHeight, ivec2 size);
+    void traceReference(const Showing& showing);
+
+    std::shared_ptr<const Bake> bake_;
+    double start_;  ///< the clock when the player's was 0
+    double clock_;
+    double sinceMotion_ = 1;
+    float sinceChange_ = 0;  ///< in the seconds that the blends count
+    std::tuple<RenderSettings, View, ReferenceKind, float, ivec2, std::array<float, 9>> shown_;
+    bool isTracing_ = false;
+    int pathsTraced_ = 0;
+    Task reference_;
+};
+
+}  // namespace lt::viewer

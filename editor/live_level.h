@@ -1,0 +1,99 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include "editor/document.h"
+#include "editor/task.h"
+#include "infer/open_level.h"
+#include "level/trace/tracer.h"
+#include "render/geometry/draw_list.h"
+#include "scene/tags/volume_edits.h"
+
+namespace lt::viewer {
+
+/// All that a level is made from, besides its file.
+struct Recipe {
+    SceneSettings settings;
+    Json nodes, volumes;
+
+    bool operator==(const Recipe&) const = default;
+};
+
+/// A level that is ready to be traced and drawn. It never changes, so threads share it.
+struct ReadyLevel {
+    ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel opened);
+
+    const Level& level() const { return tracer.level(); }
+    const Scene& scene() const { return *level().scene; }
+
+    std::shared_ptr<const SceneFile> file;
+    Recipe recipe;
+    std::optional<Inference> inference;
+    Tracer tracer;
+    DrawList surfaces;
+    std::vector<std::string> hints;
+    uint64_t sceneHash;
+};
+
+/// Keeps a level in step with the user's edits and with its files, in the background. Whatever fails leaves the level
+/// as it was, and says why in the message.
+class LiveLevel {
+public:
+    /// Gives a scene's settings, with the command line's over them.
+    using SettingsFor = std::function<Settings(const std::filesystem::path&)>;
+
+    LiveLevel(SettingsFor settingsFor, std::string& message)
+        : settingsFor_{std::move(settingsFor)}, message_{message} {}
+
+    /// Drops unsaved edits once it succeeds. `file` may have been read already.
+    void open(const std::filesystem::path& path, const std::shared_ptr<const SceneFile>& file = {});
+    /// While a slider or a handle is held, `settled` is false.
+    void update(bool settled);
+
+    /// One step of undo. It waits for the edits before it.
+    void edit(std::string label, std::function<void(VolumeEditor&)> change);
+    void accept(const std::string& finding, const std::string& reason);
+    void undo();
+    void redo();
+    /// Says whether it succeeded.
+    bool save();
+    void exportTo(const std::filesystem::path& output, bool named);
+
+    /// Null until one is open, and nothing below may be asked until then.
+    const std::shared_ptr<const ReadyLevel>& ready() const { return ready_; }
+    const Document& document() const { return *document_; }
+    bool hasUnsavedEdits() const { return !edits_.empty() || document_->hasUnsavedEdits(); }
+    /// Whether the level has yet to catch up with an edit.
+    bool isBehind() const {
+        return loading_.isRunning() || !edits_.empty() || (recipe() != ready_->recipe && recipe() != tried_);
+    }
+    const Task& loading() const { return loading_; }
+    const Task& exporting() const { return exporting_; }
+
+    Settings settings;  ///< widgets change them, and each settled change is a step of undo
+
+private:
+    using Stamps = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, uintmax_t>>;
+
+    Recipe recipe() const;
+    void takeSettings();
+    void applyEdit();
+    void reload(bool rereads);
+    void watchFiles();
+    bool attempt(const std::function<void()>& work);
+
+    SettingsFor settingsFor_;
+    std::string& message_;
+    std::unique_ptr<Document> document_;
+    std::shared_ptr<const ReadyLevel> ready_;
+    std::shared_ptr<const ReadyLevel> inferred_;  ///< the last with inferred areas, so that undo need not infer again
+    std::deque<std::pair<std::string, std::function<void(VolumeEditor&)>>> edits_;
+    Recipe tried_;
+    bool undoesOnFailure_ = false;
+    std::string failure_;  ///< the message that a good reload takes back
+    Stamps stamps_;
+    Stopwatch sinceFileLook_;
+    Task loading_, exporting_;
+};
+
+}  // namespace lt::viewer

@@ -1,0 +1,150 @@
+#include "editor/workbench.h"
+#include <fmt/core.h>
+#include "base/error.h"
+#include "validation/leaks/leaks.h"
+#include "validation/timing/timing.h"
+
+namespace lt::viewer {
+namespace {
+
+std::string summaryOf(const BakeResult& result) {
+    const uint cells = result.bake.layout->cellCount;
+    return fmt::format(
+        "{} cells, {} bounces, {:.2f} s with the {}",
+        result.keptCells > 0 ? fmt::format("{} of {}", cells - result.keptCells, cells) : std::to_string(cells),
+        result.bounces, result.seconds, result.generator == GeneratorKind::Sweep ? "sweep" : "trace generator");
+}
+
+}  // namespace
+
+void Workbench::followLevel() {
+    const std::shared_ptr<const ReadyLevel> old = std::exchange(level_, live.ready());
+    const bool isOther = !old || old->scene().path != level_->scene().path;
+    timedWith_.clear();
+    if (isOther) {
+        findings.reset();
+        checking_.cancel();
+        wantsCheck_ = false;
+        finished_.clear();
+    }
+    if (isOther || old->scene().origin != level_->scene().origin) shown = {level_};
+    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file) recheck();
+    startBake();
+}
+
+const Workbench::Finished* Workbench::finishedBake() const {
+    const auto done = finished_.find(bakedWith_.visAreas);
+    if (done == finished_.end() || done->second.settings != bakedWith_) return nullptr;
+    const Bake& bake = *done->second.bake;
+    return bake.sceneHash == level_->sceneHash && bake.origin == level_->scene().origin ? &done->second : nullptr;
+}
+
+void Workbench::rebake() {
+    finished_.clear();
+    recheck();
+    startBake();
+}
+
+void Workbench::startBake() {
+    bakedWith_ = live.settings.bake;
+    if (const Finished* done = finishedBake()) {
+        baking_.cancel();
+        shown = {level_, done->bake};
+        bakeSummary = done->summary;
+        return;
+    }
+    bakeSummary = "The bake is not finished.";
+    const auto earlier = finished_.contains(true) ? finished_[true].bake : nullptr;
+    // Light that is on show gives way only to light that has bounced, or rooms would blink.
+    const int firstSnapshot = shown.bake ? 3 : 1;
+    baking_.start([this, level = level_, chosen = bakedWith_, earlier, firstSnapshot](const Progress& progress,
+                                                                                      const Task::Post& post) {
+        const auto warn = [&](const std::string& warning) { post([this, warning] { message = warning; }); };
+        const auto show = [&](Bake snapshot) {
+            post([this, level, light = std::make_shared<Bake>(std::move(snapshot))] { shown = {level, light}; });
+        };
+        try {
+            if (chosen.generator != GeneratorKind::Trace) keepOpenGl();
+        } catch (const MachineError& error) {
+            warn(error.what());
+        }
+        BakeResult result = bakeLevel(level->tracer, chosen, {progress, show, warn, firstSnapshot}, earlier.get());
+        const std::string summary = summaryOf(result);
+        post([this, level, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
+            finished_[done.settings.visAreas] = done;
+            shown = {level, done.bake};
+            bakeSummary = done.summary;
+        });
+    });
+}
+
+void Workbench::checkLeaks() {
+    wantsCheck_ = true;
+    if (!isBaking()) startBake();  // it may have been cancelled
+}
+
+void Workbench::recheck() {
+    wantsCheck_ |= findings.has_value() || checking_.isRunning();
+    checking_.cancel();
+}
+
+void Workbench::startCheck() {
+    wantsCheck_ = false;
+    if (!finishedBake()) return findings.reset();
+    checking_.start([this, lit = shown, chosen = live.settings](const Progress& progress, const Task::Post& post) {
+        post([this, found = findLeaks(lit.ready->tracer, *lit.bake, chosen, progress)] { findings = found; });
+    });
+}
+
+void Workbench::watchTiming() {
+    const RenderSettings& r = live.settings.render;
+    const ValidateSettings& v = live.settings.validate;
+    const std::string inputs = fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime,
+                                           r.cameraBlur, r.boneBlur, int(v.blurPolicy), v.rateTolerance);
+    if (std::exchange(timedWith_, inputs) == inputs) return;
+    timing.reset();
+    timing_.start([this, level = level_, chosen = live.settings](const Progress& progress, const Task::Post& post) {
+        report(progress, "timing", 0);
+        keepOpenGl();
+        SceneReport result{.settings = chosen};
+        checkTiming(level->tracer, result, progress, {{15}, {60}});
+        post([this, result] { timing = result; });
+    });
+}
+
+void Workbench::update(bool settled) {
+    live.update(settled);
+    if (!live.ready()) return;
+    for (Task* task : {&baking_, &checking_, &timing_})
+        if (const std::string error = task->deliver(); !error.empty()) message = error;
+    if (level_ != live.ready()) followLevel();
+    if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
+    if (findings) markAccepted(*findings, live.document().side());
+    if (!settled) return;
+
+    if (live.settings.bake != bakedWith_) {
+        recheck();
+        startBake();
+    }
+    if (std::exchange(checkedWith_, live.settings.validate) != live.settings.validate) recheck();
+    if (wantsCheck_ && !isBaking() && !live.isBehind()) startCheck();
+}
+
+Stage Workbench::stage() const {
+    return live.settings.bake.visAreas           ? Stage::VisAreas
+           : live.settings.render.normalPush > 0 ? Stage::NormalPush
+                                                 : Stage::PlainCells;
+}
+
+void Workbench::setStage(Stage stage) {
+    live.settings.bake.visAreas = stage == Stage::VisAreas;
+    live.settings.render.normalPush = stage == Stage::NormalPush ? 1 : 0;
+}
+
+std::pair<std::string, float> Workbench::progress() const {
+    for (const Task* task : {&live.loading(), &live.exporting(), &baking_, &checking_})
+        if (task->isRunning()) return task->progress();
+    return {};
+}
+
+}  // namespace lt::viewer

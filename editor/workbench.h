@@ -1,0 +1,74 @@
+#pragma once
+
+#include "bake/baker.h"
+#include "editor/live_level.h"
+#include "validation/report/report.h"
+
+namespace lt::viewer {
+
+/// The article's three stages.
+enum class Stage { PlainCells, NormalPush, VisAreas };
+
+/// A level with its own light, if it has any yet.
+struct LitLevel {
+    std::shared_ptr<const ReadyLevel> ready;
+    std::shared_ptr<const Bake> bake;
+};
+
+/// The open level, and all that is worked out from it in the background. It needs no window.
+class Workbench {
+public:
+    explicit Workbench(LiveLevel::SettingsFor settingsFor) : live{std::move(settingsFor), message} {}
+
+    /// Takes in the background's results, and starts what an edit or a changed file calls for.
+    /// While a slider or a handle is held, `settled` is false.
+    void update(bool settled);
+
+    Stage stage() const;
+    void setStage(Stage stage);
+    /// The findings then follow every edit.
+    void checkLeaks();
+    /// Measures the effects at two rates, whenever something that they depend on has changed since it last did.
+    void watchTiming();
+    void cancelBake() { baking_.cancel(); }
+    /// All of it, whatever has changed.
+    void rebake();
+
+    bool isBaking() const { return baking_.isRunning(); }
+    bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
+    bool isBusy() const { return !progress().first.empty() || isChecking() || (live.ready() && live.isBehind()); }
+    /// Of whatever runs; no stage if nothing does.
+    std::pair<std::string, float> progress() const;
+
+    std::string message;
+    LiveLevel live;
+    /// After an edit it is the level before, until the new one has light.
+    LitLevel shown;
+    std::string bakeSummary;
+    std::optional<std::vector<Finding>> findings;
+    std::optional<SceneReport> timing;  ///< nothing while it is being measured
+
+private:
+    struct Finished {
+        BakeSettings settings;
+        std::shared_ptr<const Bake> bake;
+        std::string summary;
+    };
+
+    void followLevel();
+    void startBake();
+    void startCheck();
+    void recheck();
+    /// Of the newest level with the settings in force, or null.
+    const Finished* finishedBake() const;
+
+    std::shared_ptr<const ReadyLevel> level_;
+    BakeSettings bakedWith_;
+    ValidateSettings checkedWith_;
+    std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
+    bool wantsCheck_ = false;
+    std::string timedWith_;
+    Task baking_, checking_, timing_;
+};
+
+}  // namespace lt::viewer

@@ -1,0 +1,85 @@
+#include "geometry/geometry.h"
+
+#include <cmath>
+
+namespace lt {
+
+int Triangle::longestEdge() const {
+    const vec3 lengths{edgeLength(0), edgeLength(1), edgeLength(2)};
+    return lengths.x >= lengths.y && lengths.x >= lengths.z ? 0 : lengths.y >= lengths.z ? 1 : 2;
+}
+
+std::array<Triangle, 2> Triangle::halves() const {
+    const int start = longestEdge();
+    const int end = (start + 1) % 3;
+    std::array<Triangle, 2> result{*this, *this};
+    result[0][end] = result[1][start] = (corners[start] + corners[end]) * 0.5f;
+    return result;
+}
+
+vec3 Triangle::weightsAt(vec3 point) const {
+    const dvec3 u = dvec3{corners[1]} - dvec3{corners[0]};
+    const dvec3 v = dvec3{corners[2]} - dvec3{corners[0]};
+    const dvec3 p = dvec3{point} - dvec3{corners[0]};
+    const dvec3 n = cross(u, v);
+    const double second = dot(cross(p, v), n) / dot(n, n);
+    const double third = dot(cross(u, p), n) / dot(n, n);
+    return {1 - second - third, second, third};
+}
+
+vec3 Triangle::closestPoint(vec3 point) const {
+    const vec3 weights = weightsAt(point);
+    if (minOf(weights) >= 0) return at(weights);
+    vec3 closest = corners[0];
+    for (int i = 0; i < 3; ++i) {
+        const vec3 edge = corners[(i + 1) % 3] - corners[i];
+        const vec3 onEdge = corners[i] + edge * glm::clamp(dot(point - corners[i], edge) / dot(edge, edge), 0.0f, 1.0f);
+        if (distance(onEdge, point) < distance(closest, point)) closest = onEdge;
+    }
+    return closest;
+}
+
+std::optional<float> Triangle::intersect(vec3 from, vec3 step) const {
+    // Signed volumes about the line: neighbours get the same value for a shared edge, so no line slips between them.
+    const dvec3 a = dvec3{corners[0]} - dvec3{from};
+    const dvec3 b = dvec3{corners[1]} - dvec3{from};
+    const dvec3 c = dvec3{corners[2]} - dvec3{from};
+    const dvec3 line{step};
+    const double u = dot(line, cross(b, c));
+    const double v = dot(line, cross(c, a));
+    const double w = dot(line, cross(a, b));
+    if (((u < 0 || v < 0 || w < 0) && (u > 0 || v > 0 || w > 0)) || u + v + w == 0) return {};
+    return float(dot(a * u + b * v + c * w, line) / ((u + v + w) * dot(line, line)));
+}
+
+Box boundsOf(std::span<const Triangle> triangles) {
+    Box box;
+    for (const Triangle& triangle : triangles) box.add(triangle.bounds());
+    return box;
+}
+
+std::array<Triangle, 12> boxTriangles(const Box& box) {
+    constexpr int kFaces[6][4] = {{1, 3, 7, 5}, {0, 4, 6, 2}, {2, 6, 7, 3}, {0, 1, 5, 4}, {4, 5, 7, 6}, {0, 2, 3, 1}};
+    std::array<Triangle, 12> triangles{};
+    for (int i = 0; i < 12; ++i) {
+        const auto& face = kFaces[i / 2];
+        triangles[i] = {{box.corner(face[0]), box.corner(face[1 + i % 2]), box.corner(face[2 + i % 2])}};
+    }
+    return triangles;
+}
+
+int windingNumber(std::span<const Triangle> triangles, vec3 point) {
+    constexpr vec3 kSkew{0.3713907f, 0.8219949f, 0.4317281f};  // along no edge that a person would model
+    int winding = 0;
+    for (const Triangle& triangle : triangles)
+        if (triangle.intersect(point, kSkew).value_or(0) > 0)
+            winding += dot(triangle.doubleAreaNormal(), kSkew) > 0 ? 1 : -1;
+    return winding;
+}
+
+mat3 frameAround(vec3 z) {
+    const vec3 x = normalize(std::abs(z.y) < 0.9f ? vec3{z.z, 0, -z.x} : vec3{z.y, -z.x, 0});
+    return {x, cross(z, x), z};
+}
+
+}  // namespace lt

@@ -1,0 +1,143 @@
+#include "infer/basins.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace lt::infer {
+namespace {
+
+constexpr uint kNoBasin = ~0u;
+constexpr uint kQueued = kNoBasin - 1;
+
+class Flood {
+public:
+    Flood(const Space& space, Basins& result) : space_{space}, result_{result}, of_{result.ofVoxel} {
+        of_.assign(space.voxels.count(), kNoBasin);
+        result.depth.resize(of_.size());
+    }
+
+    /// Takes the voxels of one clearance, after all that have more.
+    void lowerTo(int clearance, std::span<const uint> voxels) {
+        // A basin runs only so far along a level ridge, so that a tunnel is not taken for the open air at its mouth.
+        constexpr int kLongestRun = 8;
+        const int mostWaves = clearance > 2 * kClearanceSteps ? kLongestRun : INT32_MAX;
+        front_.clear();
+        for (const uint voxel : voxels)
+            if (sourceOf(voxel) != kNoBasin) front_.push_back(voxel);
+        spread(clearance, mostWaves, 1);
+
+        for (const uint voxel : voxels) {
+            if (of_[voxel] != kNoBasin) continue;
+            const auto basin = uint(result_.basins.size());
+            result_.basins.push_back({.peak = clearance});
+            of_[voxel] = basin;
+            for (front_ = {voxel}; !front_.empty();) {
+                const uint from = front_.back();
+                front_.pop_back();
+                result_.depth[from] = clearance == 0 ? 255 : 0;
+                claimBeside(from, clearance, basin, front_);
+            }
+        }
+    }
+
+private:
+    /// The basin of the neighbour that has the most room.
+    uint sourceOf(uint voxel) const {
+        uint basin = kNoBasin;
+        int most = -1;
+        for (int way = 0; way < 6; ++way) {
+            const uint next = space_.reached(voxel, way);
+            if (next == kNoVoxel || of_[next] >= kQueued || space_.clearance[next] <= most) continue;
+            most = space_.clearance[next];
+            basin = of_[next];
+        }
+        return basin;
+    }
+
+    void claimBeside(uint voxel, int clearance, uint basin, std::vector<uint>& claimed) {
+        for (int way = 0; way < 6; ++way) {
+            const uint next = space_.reached(voxel, way);
+            if (next == kNoVoxel || of_[next] != kNoBasin || space_.clearance[next] < clearance) continue;
+            of_[next] = basin;
+            claimed.push_back(next);
+        }
+    }
+
+    /// In waves, each decided before any of it is stored, so that two basins meet half way.
+    void spread(int clearance, int mostWaves, int wave) {
+        std::vector<uint> sources;
+        std::vector<uint> next;
+        for (; !front_.empty(); ++wave) {
+            sources.clear();
+            for (const uint voxel : front_) sources.push_back(sourceOf(voxel));
+            for (size_t i = 0; i < front_.size(); ++i) {
+                of_[front_[i]] = sources[i];
+                if (clearance == 0) result_.depth[front_[i]] = uint8_t(std::min(wave, 255));
+            }
+            next.clear();
+            if (wave < mostWaves)
+                for (const uint voxel : front_) claimBeside(voxel, clearance, kQueued, next);
+            front_.swap(next);
+        }
+    }
+
+    const Space& space_;
+    Basins& result_;
+    std::vector<uint>& of_;
+    std::vector<uint> front_;
+};
+
+void measure(const Space& space, Basins& result) {
+    std::unordered_map<uint64_t, Basins::Neck> necks;
+    for (uint voxel = 0; voxel < result.ofVoxel.size(); ++voxel) {
+        const uint own = result.ofVoxel[voxel];
+        const int height = space.voxels.placeOf(voxel).y;
+        Basins::Basin& basin = result.basins[own];
+        basin.add({0, false, 1, double(space.isVoid(voxel)), double(space.isUnderSky(voxel)), height, height});
+        for (int way = 0; way < 6; ++way) {
+            basin.isOutside |= space.voxels.beside(voxel, way) == kNoVoxel;
+            const uint next = way % 2 == 0 ? space.reached(voxel, way) : kNoVoxel;
+            if (next == kNoVoxel || result.ofVoxel[next] == own) continue;
+            const auto [first, second] = std::minmax(own, result.ofVoxel[next]);
+            Basins::Neck& neck =
+                necks.try_emplace(uint64_t{first} << 32 | second, Basins::Neck{first, second}).first->second;
+            neck.clearance = std::max<int>(neck.clearance, std::min(space.clearance[voxel], space.clearance[next]));
+            ++neck.voxels;
+        }
+    }
+    for (const auto& [key, neck] : necks) result.necks.push_back(neck);
+    std::ranges::sort(result.necks, {},
+                      [](const Basins::Neck& n) { return std::tuple{-n.clearance, -n.voxels, n.first, n.second}; });
+}
+
+}  // namespace
+
+void Basins::Basin::add(const Basin& other) {
+    peak = std::max(peak, other.peak);
+    isOutside |= other.isOutside;
+    voxels += other.voxels;
+    voids += other.voids;
+    underSky += other.underSky;
+    bottom = std::min(bottom, other.bottom);
+    top = std::max(top, other.top);
+}
+
+Basins findBasins(const Space& space) {
+    std::array<size_t, 257> starts{};
+    for (const uint8_t clearance : space.clearance) ++starts[clearance + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<uint> sorted(space.clearance.size());
+    std::array next = starts;
+    for (uint voxel = 0; voxel < sorted.size(); ++voxel) sorted[next[space.clearance[voxel]]++] = voxel;
+
+    Basins result;
+    Flood flood{space, result};
+    for (int clearance = 255; clearance >= 0; --clearance)
+        flood.lowerTo(clearance,
+                      std::span{sorted}.subspan(starts[clearance], starts[clearance + 1] - starts[clearance]));
+    measure(space, result);
+    return result;
+}
+
+}  // namespace lt::infer

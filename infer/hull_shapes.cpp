@@ -1,0 +1,85 @@
+#include "infer/hull_shapes.h"
+
+#include <algorithm>
+
+#include "level/sides.h"
+#include "scene/tags/tag_shapes.h"
+
+namespace lt::infer {
+namespace {
+
+constexpr float kSameCorner = 0.002f;
+
+/// The part of a plane that lies under all the others. They are about the hull's centre.
+Polygon faceOn(vec4 plane, const std::vector<vec4>& others, float size) {
+    const mat3 frame = frameAround(plane);
+    Polygon face;
+    for (const vec2 corner : {vec2{-1, -1}, vec2{1, -1}, vec2{1, 1}, vec2{-1, 1}})
+        face.push_back(frame * vec3{corner * size, -plane.w});
+    for (const vec4 other : others)
+        if (other != plane) face = clipPolygon(face, -other);
+    const auto [first, last] = std::ranges::unique(face, [](vec3 a, vec3 b) { return distance(a, b) < kSameCorner; });
+    face.erase(first, last);
+    if (face.size() > 1 && distance(face.front(), face.back()) < kSameCorner) face.pop_back();
+    return face;
+}
+
+std::vector<Triangle> trianglesOf(const std::vector<vec4>& planes, float size) {
+    std::vector<vec3> corners;
+    std::vector<Triangle> triangles;
+    for (const vec4 plane : planes) {
+        Polygon face = faceOn(plane, planes, size);
+        for (vec3& corner : face) {
+            const auto known =
+                std::ranges::find_if(corners, [&](vec3 other) { return distance(other, corner) < kSameCorner; });
+            corner = known == corners.end() ? corners.emplace_back(corner) : *known;
+        }
+        for (size_t i = 2; i < face.size(); ++i) triangles.push_back({{face[0], face[i - 1], face[i]}});
+    }
+    return triangles;
+}
+
+/// A room that is turned against the rest of its building has a rectangle for a footprint.
+std::optional<PlacedShape> asTurnedBox(const Polygon& cap, vec3 up, float height) {
+    if (cap.size() != 4 || distance(cap[0] + cap[2], cap[1] + cap[3]) > 0.02f ||
+        std::abs(distance(cap[0], cap[2]) - distance(cap[1], cap[3])) > 0.02f)
+        return {};
+    const vec3 x = normalize(cap[1] - cap[0]);
+    return PlacedShape{(cap[0] + cap[2]) / 2.0f,
+                       {x, up, cross(x, up)},
+                       boxShape({distance(cap[0], cap[1]), height, distance(cap[1], cap[2])})};
+}
+
+/// About the hull's centre, along the site's axes.
+PlacedShape localShapeOf(const Hull& hull) {
+    const vec3 size = hull.box.size();
+    std::vector<vec4> planes;
+    planes.reserve(hull.planes.size() + 6);
+    for (const vec4 plane : hull.planes) planes.emplace_back(vec3{plane}, dot(plane, vec4{hull.box.centre(), 1}));
+    if (planes.empty()) return {vec3{0}, mat3{1}, boxShape(size)};
+    for (int way = 0; way < 6; ++way) planes.emplace_back(stepOf(way), -size[way / 2] / 2);
+
+    for (const int axis : {1, 0, 2}) {
+        if (std::ranges::any_of(hull.planes, [&](vec4 plane) { return std::abs(plane[axis]) * size[axis] > 0.04f; }))
+            continue;
+        const vec3 up{stepOf(2 * axis)};
+        const Polygon cap = faceOn({up, 0}, planes, length(size));
+        if (cap.size() < 3) continue;
+        if (auto box = asTurnedBox(cap, up, size[axis])) return std::move(*box);
+        const vec3 x{stepOf(axis == 0 ? 4 : 0)};
+        const mat3 axes{x, up, cross(x, up)};
+        std::vector<vec2> footprint;
+        for (const vec3 corner : cap) footprint.emplace_back(dot(corner, axes[0]), dot(corner, axes[2]));
+        return {up * (-size[axis] / 2), axes, prismShape(footprint, size[axis])};
+    }
+    return {vec3{0}, mat3{1}, triangleShape(trianglesOf(planes, length(size)))};
+}
+
+}  // namespace
+
+PlacedShape shapeOf(const Hull& hull, const mat3& axes) {
+    PlacedShape local = localShapeOf(hull);
+    return {axes * (hull.box.centre() + local.position), axes * local.axes, std::move(local.shape)};
+}
+
+}  // namespace lt::infer

@@ -1,0 +1,213 @@
+#include "infer/rooms.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <queue>
+
+#include <utility>
+#include "base/parallel.h"
+#include "infer/basins.h"
+
+namespace lt::infer {
+namespace {
+
+using Basin = Basins::Basin;
+
+/// Basins, joined into regions. All that is outside is one region.
+class Regions {
+public:
+    Regions(const Space& space, const Basins& basins)
+        : space_{space}, regions_{basins.basins}, leaders_(regions_.size() + 1) {
+        std::iota(leaders_.begin(), leaders_.end(), 0);
+        regions_.push_back({.peak = 255, .isOutside = true});
+        for (uint basin = 0; basin < outside(); ++basin)
+            if (regions_[basin].isOutside) join(outside(), basin);
+        joinFragments(basins.necks);
+        joinWideOpen(basins.necks);
+    }
+
+    uint outside() const { return uint(regions_.size() - 1); }
+
+    uint of(uint basin) {
+        while (leaders_[basin] != basin) basin = leaders_[basin] = leaders_[leaders_[basin]];
+        return basin;
+    }
+
+    /// Whether it is air that a person could be in, which a cupboard's or a wall's is not.
+    bool isRoom(uint region) const {
+        const Basin& r = regions_[region];
+        const float height = float(r.top - r.bottom + 1) * space_.voxels.spacing();
+        const float radius = space_.radiusAt(r.peak);
+        return !isVoid(region) && r.peak > kClearanceSteps &&
+               ((radius > 0.4f && height >= 1.5f && capacityOf(region) >= 1.5f) ||
+                (radius > 0.3f && capacityOf(region) >= 8));
+    }
+
+private:
+    struct Border {
+        int clearance = 0;
+        double voxels = 0;
+    };
+
+    bool isVoid(uint region) const {
+        return !regions_[region].isOutside && 2 * regions_[region].voids > regions_[region].voxels;
+    }
+    double capacityOf(uint region) const { return regions_[region].voxels * std::pow(space_.voxels.spacing(), 3); }
+    float narrowing(int neck, uint region) const {
+        return space_.radiusAt(neck) / space_.radiusAt(regions_[region].peak);
+    }
+
+    void join(uint kept, uint other) {
+        leaders_[other] = kept;
+        regions_[kept].add(regions_[other]);
+    }
+
+    /// From the widest neck down: a basin that is hardly wider than its neck is only a ripple of its neighbour.
+    void joinFragments(const std::vector<Basins::Neck>& necks) {
+        constexpr float kNoNarrowing = 0.92f;
+        constexpr float kNook = 0.3f;  // a radius
+        for (const Basins::Neck& neck : necks) {
+            uint wide = of(neck.first);
+            uint narrow = of(neck.second);
+            if (wide == narrow || neck.clearance <= kClearanceSteps) continue;  // a crack has that much
+            if (narrow == outside() || (wide != outside() && regions_[narrow].peak > regions_[wide].peak))
+                std::swap(wide, narrow);
+            const bool isNook =
+                space_.radiusAt(regions_[narrow].peak) < kNook || regions_[narrow].peak <= 2 * kClearanceSteps;
+            if (isNook || (wide != outside() && isVoid(wide) == isVoid(narrow) &&
+                           narrowing(neck.clearance, narrow) >= kNoNarrowing))
+                join(wide, narrow);
+        }
+    }
+
+    /// Above 1 if the region is rather a part of its neighbour than a room beside it.
+    double opennessOf(uint region, uint neighbour, const Border& border) const {
+        if (region == outside() || border.clearance <= kClearanceSteps) return 0;
+        const Basin& own = regions_[region];
+        const double share = border.voxels / std::pow(own.voxels, 2.0 / 3);  // of a cube's face
+        if (neighbour != outside() && regions_[neighbour].voxels < own.voxels) return 0;
+        if (isVoid(region)) return neighbour == outside() || isVoid(neighbour) ? 2 + share : 0;
+        if (isVoid(neighbour)) return 0;
+        if (!isRoom(region)) return 2 + share;
+        const float narrows = narrowing(border.clearance, region);
+        if (neighbour != outside()) return share / (narrows >= 0.55f ? 0.6 : 1.0);
+        constexpr double kCourtyard = 0.3;
+        return std::max(share / (narrows >= 0.7f ? 0.8 : 1.8), own.underSky / own.voxels / kCourtyard);
+    }
+
+    /// The most open first, so that a room is whole before its doors are judged.
+    void joinWideOpen(const std::vector<Basins::Neck>& necks) {
+        std::map<uint, std::map<uint, Border>> borders;
+        const auto add = [&](uint a, uint b, Border more) {
+            for (Border* border : {&borders[a][b], &borders[b][a]})
+                *border = {std::max(border->clearance, more.clearance), border->voxels + more.voxels};
+        };
+        for (const Basins::Neck& neck : necks)
+            if (of(neck.first) != of(neck.second)) add(of(neck.first), of(neck.second), {neck.clearance, neck.voxels});
+
+        std::priority_queue<std::tuple<double, uint, uint>> queue;
+        const auto offer = [&](uint a, uint b) {
+            for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
+                if (const double openness = opennessOf(region, neighbour, borders[a][b]); openness > 1)
+                    queue.emplace(openness, region, neighbour);
+        };
+        for (const auto& [a, neighbours] : borders)
+            for (const auto& [b, border] : neighbours)
+                if (a < b) offer(a, b);
+        while (!queue.empty()) {
+            const auto [openness, region, neighbour] = queue.top();
+            queue.pop();
+            if (of(region) != region || of(neighbour) != neighbour) continue;
+            if (opennessOf(region, neighbour, borders[region][neighbour]) != openness) {
+                offer(region, neighbour);
+                continue;
+            }
+            join(neighbour, region);
+            for (const auto& [third, border] : std::exchange(borders[region], {})) {
+                borders[third].erase(region);
+                if (third == neighbour) continue;
+                add(neighbour, third, border);
+                offer(neighbour, third);
+            }
+            if (neighbour != outside())
+                for (const auto& [third, border] : borders[neighbour]) offer(neighbour, third);
+        }
+    }
+
+    const Space& space_;
+    std::vector<Basin> regions_;
+    std::vector<uint> leaders_;
+};
+
+/// Gives tagged areas their voxels, and the rest of each room that one of them mostly holds.
+void applyTags(Rooms& rooms, const Space& space, const AreaMap& tags) {
+    const auto inferred = Owner(rooms.tagged.size());
+    std::map<AreaId, Owner> owners;
+    std::vector<std::map<Owner, size_t>> taken(inferred);
+    for (const AreaPart& part : tags.parts()) {
+        std::vector<uint> near;
+        space.voxels.forEachAround(part.shape.triangles(), kGrowth, [&](uint voxel) {
+            if (rooms.owners[voxel] != kNobody && !rooms.isCovered[voxel]) near.push_back(voxel);
+        });
+        std::vector<AreaId> areas(near.size());
+        parallelFor(near.size(), [&](size_t i) { areas[i] = tags.placeAt(space.voxels.pointOf(near[i])).area; });
+        for (size_t i = 0; i < near.size(); ++i) {
+            if (areas[i] == AreaId::Exterior || rooms.tagged.size() == kNobody) continue;
+            const auto [owner, isNew] = owners.try_emplace(areas[i], Owner(rooms.tagged.size()));
+            if (isNew) rooms.tagged.emplace_back(areas[i]);
+            ++taken[std::exchange(rooms.owners[near[i]], owner->second)][owner->second];
+            rooms.isCovered[near[i]] = 1;
+        }
+    }
+    if (!owners.empty()) {
+        std::vector<size_t> left(inferred);
+        for (const Owner owner : rooms.owners)
+            if (owner < inferred) ++left[owner];
+        std::vector<Owner> heirs(inferred);
+        std::iota(heirs.begin(), heirs.end(), 0);
+        for (Owner room = 1; room < inferred; ++room) {
+            const auto most = std::ranges::max_element(taken[room], {}, [](const auto& entry) { return entry.second; });
+            if (most != taken[room].end() && most->second > left[room]) heirs[room] = most->first;
+        }
+        for (Owner& owner : rooms.owners)
+            if (owner < inferred) owner = heirs[owner];
+    }
+    for (const Portal& portal : tags.portals())
+        for (const Polyhedron& part : portal.parts)
+            space.voxels.forEachAround(part.triangles(), kGrowth, [&](uint voxel) {
+                if (part.nearestFace(space.voxels.pointOf(voxel)).height < space.voxels.spacing() / 2)
+                    rooms.owners[voxel] = kNobody;
+            });
+}
+
+}  // namespace
+
+Rooms findRooms(const Site& site, const Space& space, const AreaMap& tags) {
+    Basins basins = findBasins(space);
+    Regions regions{space, basins};
+    Rooms rooms{.depth = std::move(basins.depth), .tagged = {AreaId::Exterior}};
+
+    // A room with none of this site's shelters is another's, such as a shed in the yard.
+    std::vector<Owner> owners(basins.basins.size() + 1, kNobody);
+    for (uint region = 0; region < regions.outside(); ++region)
+        if (regions.of(region) == region && regions.isRoom(region)) owners[region] = kOutside;
+    for (const Shelter& shelter : site) {
+        const uint voxel = space.voxels.nearest(shelter.middle());
+        if (voxel == kNoVoxel || rooms.tagged.size() == kMaxAreas) continue;
+        if (Owner& owner = owners[regions.of(basins.ofVoxel[voxel])]; owner == kOutside) {
+            owner = Owner(rooms.tagged.size());
+            rooms.tagged.emplace_back();
+        }
+    }
+    owners[regions.outside()] = kOutside;
+    for (uint basin = 0; basin < regions.outside(); ++basin) owners[basin] = owners[regions.of(basin)];
+
+    rooms.owners.reserve(basins.ofVoxel.size());
+    for (const uint basin : basins.ofVoxel) rooms.owners.push_back(owners[basin]);
+    rooms.isCovered.resize(rooms.owners.size());
+    applyTags(rooms, space, tags);
+    return rooms;
+}
+
+}  // namespace lt::infer

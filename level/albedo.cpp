@@ -1,0 +1,136 @@
+#include "level/albedo.h"
+
+#include "base/parallel.h"
+#include "scene/pose.h"
+
+namespace lt {
+namespace {
+
+constexpr float kFinestAlbedo = 0.5f;  ///< metres; no cell could show finer
+constexpr float kFinestMask = 0.06f;
+constexpr int kMostSplits = 10;
+
+struct Paint {
+    float albedo = 0;
+    float coverage = 0;
+};
+
+class Painter {
+public:
+    Painter(const Scene& scene, const Surface& surface, bool mirrored, float finest)
+        : scene_{scene}, surface_{surface}, finest_{finest} {
+        const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
+        material_ = &scene.materials[primitive.material];
+        for (int i = 0; i < 3; ++i) corners_[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
+        if (mirrored) std::swap(corners_[1], corners_[2]);
+    }
+
+    void paint(std::vector<Facet>& facets) const {
+        if (material_->baseColorMap.texture < 0 && corners_[0].color == corners_[1].color &&
+            corners_[1].color == corners_[2].color)
+            return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), facets);
+        const std::vector<Region> regions = split(surface_.triangle, 0);
+        for (const Region& region : regions) emit(region.triangle, region.paint, facets);
+    }
+
+private:
+    struct Region {
+        Triangle triangle;
+        Paint paint;
+    };
+
+    Paint paintAt(vec3 weights) const {
+        const vec4 color = scene_.baseColorAt(*material_, interpolate(corners_, weights));
+        return {material_->albedo.value_or(luminance(vec3{color})),
+                color.a >= material_->blockingAlpha() ? 1.0f : 0.0f};
+    }
+
+    /// The mean over evenly spread points; the albedo is that of the points that are not cut out.
+    Paint meanOver(const Triangle& t) const {
+        constexpr int kPoints = 24;
+        const mat3 weights{surface_.triangle.weightsAt(t[0]), surface_.triangle.weightsAt(t[1]),
+                           surface_.triangle.weightsAt(t[2])};
+        Paint sum;
+        for (int i = 0; i < kPoints; ++i) {
+            const float radius = std::sqrt((float(i) + 0.5f) / kPoints);
+            const float across = glm::fract(0.3f + float(i) * 0.618034f);
+            const Paint point = paintAt(weights * vec3{1 - radius, radius * across, radius * (1 - across)});
+            sum.albedo += point.albedo * point.coverage;
+            sum.coverage += point.coverage;
+        }
+        return {sum.albedo / std::max(sum.coverage, 1.0f), sum.coverage / kPoints};
+    }
+
+    /// Splits all the way down, then joins again the halves that look alike.
+    std::vector<Region> split(const Triangle& t, int depth) const {
+        const float edge = t.edgeLength(t.longestEdge());
+        if (edge <= finest_ || depth == kMostSplits) {
+            const Paint mean = meanOver(t);
+            if (depth == kMostSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 ||
+                mean.coverage == 1)
+                return {{t, mean}};
+        }
+        const auto halves = t.halves();
+        std::vector<Region> regions = split(halves[0], depth + 1);
+        std::ranges::copy(split(halves[1], depth + 1), std::back_inserter(regions));
+        const Paint a = regions[0].paint;
+        const Paint b = regions[1].paint;
+        const bool alike = std::abs(a.albedo - b.albedo) < 0.08f && std::abs(a.coverage - b.coverage) < 0.2f;
+        if (regions.size() > 2 || !alike) return regions;
+        const float covered = a.coverage + b.coverage;
+        return {{t, {covered > 0 ? (a.albedo * a.coverage + b.albedo * b.coverage) / covered : 0, covered / 2}}};
+    }
+
+    void emit(const Triangle& t, Paint paint, std::vector<Facet>& facets) const {
+        const auto albedo = uint(std::lround(paint.albedo * 65535));
+        const auto coverage = uint(std::lround(paint.coverage * 255));
+        if (coverage > 0 && t.area() > 0)
+            facets.push_back(
+                {t[0], surface_.sides.x, t[1], surface_.sides.y, t[2], surface_.kind << 24 | coverage << 16 | albedo});
+    }
+
+    const Scene& scene_;
+    const Surface& surface_;
+    float finest_;
+    const Material* material_;
+    std::array<Vertex, 3> corners_;
+};
+
+}  // namespace
+
+void makeFacets(Level& level) {
+    const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
+    struct Block {
+        std::vector<Facet> facets;
+        std::vector<uint> surfaces;
+    };
+    const Scene& scene = *level.scene;
+    const Pose rest = restPose(scene);
+    std::vector<bool> mirrored;
+    mirrored.reserve(scene.instances.size());
+    for (const Instance& instance : scene.instances) mirrored.push_back(isMirrored(instance, rest));
+
+    // A landscape is painted more coarsely, so that its size does not set the time to load.
+    constexpr double kMostOutdoorPieces = 60000;
+    double outdoors = 0;
+    for (const Surface& surface : level.surfaces) outdoors += surface.sides == uvec2{0} ? surface.triangle.area() : 0;
+    const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMostOutdoorPieces)));
+
+    std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
+    parallelFor(blocks.size(), [&](size_t b) {
+        for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
+            const Surface& surface = level.surfaces[s];
+            if (surface.stopsLight())
+                Painter{scene, surface, mirrored[surface.instance],
+                        surface.sides == uvec2{0} ? finestOutdoors : kFinestAlbedo}
+                    .paint(blocks[b].facets);
+            blocks[b].surfaces.resize(blocks[b].facets.size(), uint(s));
+        }
+    });
+    for (const Block& block : blocks) {
+        level.facets.insert(level.facets.end(), block.facets.begin(), block.facets.end());
+        level.facetSurfaces.insert(level.facetSurfaces.end(), block.surfaces.begin(), block.surfaces.end());
+    }
+}
+
+}  // namespace lt

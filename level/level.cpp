@@ -1,0 +1,52 @@
+#include "level/level.h"
+
+#include "level/albedo.h"
+#include "level/areas.h"
+#include "level/sides.h"
+#include "level/surfaces.h"
+
+namespace lt {
+
+void Level::forEachPatch(const Surface& surface, int side,
+                         const std::function<void(const Triangle&, Place)>& visit) const {
+    const Triangle whole = surface.side(side);
+    if (surface.sides[side] < kCutBit) return visit(whole, SideCodes::decode(surface.sides[side]));
+    std::vector<std::pair<uint, Polygon>> open{{surface.sides[side], {whole[0], whole[1], whole[2]}}};
+    while (!open.empty()) {
+        const auto [code, polygon] = std::move(open.back());
+        open.pop_back();
+        if (code >= kCutBit) {
+            const Cut& cut = cuts[code - kCutBit];
+            open.emplace_back(cut.above, clipPolygon(polygon, cut.plane));
+            open.emplace_back(cut.below, clipPolygon(polygon, -cut.plane));
+            continue;
+        }
+        for (size_t i = 2; i < polygon.size(); ++i)
+            if (const Triangle patch{{polygon[0], polygon[i - 1], polygon[i]}}; patch.area() > 1e-9f)
+                visit(patch, SideCodes::decode(code));
+    }
+}
+
+Level resolveAreas(std::shared_ptr<const Scene> scene) {
+    Level level{.scene = std::move(scene)};
+    level.warnings = level.scene->warnings;
+    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
+    const Solids solids = gatherSurfaces(level, volumes);
+    findAreas(level, volumes, solids);
+    for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
+    for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
+    if (level.bounds.empty()) level.bounds.add(vec3{0});
+    return level;
+}
+
+Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress) {
+    report(progress, "finding areas", 0);
+    Level level = resolveAreas(std::move(scene));
+    report(progress, "finding areas", 0.4f);
+    classifySides(level);
+    report(progress, "finding areas", 0.9f);
+    makeFacets(level);
+    return level;
+}
+
+}  // namespace lt

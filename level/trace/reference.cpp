@@ -1,0 +1,128 @@
+#include "level/trace/reference.h"
+
+#include "base/parallel.h"
+
+namespace lt {
+
+void Estimate::add(double value) {
+    add({value, value * value, 1});
+}
+
+void Estimate::add(const Estimate& other) {
+    sum += other.sum;
+    squares += other.squares;
+    paths += other.paths;
+}
+
+double Estimate::standardError() const {
+    return paths > 1 ? std::sqrt(std::max(squares / paths - mean() * mean(), 0.0) / (paths - 1)) : 0;
+}
+
+Reference::Reference(const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings)
+    : tracer_{tracer}, kind_{kind}, settings_{settings}, openings_(tracer.level().areas->names().size()) {
+    constexpr size_t kMostOpenings = 24;  // each costs every bounce a test
+    for (const Portal& portal : tracer.level().areas->portals()) {
+        for (const AreaId area : {portal.back, portal.front}) {
+            std::vector<Opening>& openings = openings_[size_t(area)];
+            if (area != AreaId::Exterior && portal.passesLight() && openings.size() < kMostOpenings)
+                openings.push_back({portal.toWorld({0, 0, portal.middle()}), portal.axes, vec2{portal.halfSize}});
+        }
+    }
+}
+
+// A dark room's light comes through its portals, so some paths are aimed at them. The weight is that of the mixture
+// of both ways to pick a direction, which keeps the estimate unbiased whatever the portals really let through.
+Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Random& random) const {
+    const std::vector<Opening>& openings = openings_[size_t(area)];
+    const float aimed = openings.empty() ? 0 : 0.25f;
+    const vec2 u{random.unit(), random.unit()};
+    vec3 direction;
+    if (random.unit() < aimed) {
+        const Opening& opening = openings[random.bits() % openings.size()];
+        const vec3 offset = opening.centre + opening.axes * vec3{(2.0f * u - 1.0f) * opening.halfSize, 0} - point;
+        if (!(length(offset) > 1e-6f)) return {normal, 0};
+        direction = normalize(offset);
+    } else {
+        const float angle = 2 * kPi * u.y;
+        direction =
+            frameAround(normal) * vec3{std::sqrt(u.x) * vec2{std::cos(angle), std::sin(angle)}, std::sqrt(1 - u.x)};
+    }
+    const float cosineDensity = dot(direction, normal) / kPi;
+    if (cosineDensity <= 0) return {normal, 0};
+
+    float density = (1 - aimed) * cosineDensity;
+    for (const Opening& opening : openings) {
+        const vec3 from = (point - opening.centre) * opening.axes;
+        const vec3 along = direction * opening.axes;
+        const float t = -from.z / along.z;
+        if (t > 0 && all(lessThanEqual(abs(vec2{from + along * t}), opening.halfSize * 1.0001f)))
+            density += aimed / float(openings.size()) * t * t /
+                       (4 * opening.halfSize.x * opening.halfSize.y * std::abs(along.z));
+    }
+    return {direction, cosineDensity / density};
+}
+
+float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<uint>* portals) const {
+    constexpr int kEndless = 1000;
+    float carried = 1;
+    float reflected = 1;  // the product of the albedos, over the chances of surviving so far
+    for (int bounces = settings_.bounces == kAuto ? kEndless : settings_.bounces;; --bounces) {
+        const vec3 from = point + normal * kLift;
+        const Bounce bounce = scatter(from, normal, area, random);
+        if (bounce.weight == 0) return 0;
+        const Sight sight = tracer_.look(from, bounce.direction, random.bits());
+        if (sight.isBack() ||
+            (kind_ == ReferenceKind::Portal && !tracer_.hasRoute(from, bounce.direction, area, sight)))
+            return 0;
+        if (portals && sight.place.area != area)
+            for (const uint portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))
+                portals->insert(portal);
+        carried *= bounce.weight;
+        if (sight.kind == Sight::Kind::Sky)
+            return carried * reflected * (bounce.direction.y < 0 ? settings_.belowHorizon : 1);
+
+        constexpr float kRoulette = 0.2f;
+        reflected *= std::min(sight.albedo, settings_.maxAlbedo);
+        if (bounces == 0 || random.unit() * kRoulette >= reflected) return 0;
+        reflected = std::max(reflected, kRoulette);
+        point = sight.point;
+        normal = sight.normal;
+        area = sight.place.area;
+    }
+}
+
+Estimate Reference::estimate(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {
+    Random random{uint(settings_.seed), stream};
+    Estimate estimate;
+    for (int i = 0; i < paths; ++i) estimate.add(tracePath(point, normal, area, random));
+    return estimate;
+}
+
+std::map<uint, float> Reference::portalShares(vec3 point, vec3 normal, AreaId area, int paths) const {
+    Random random{uint(settings_.seed)};
+    std::map<uint, float> shares;
+    float total = 0;
+    for (int i = 0; i < paths; ++i) {
+        std::set<uint> portals;
+        const float light = tracePath(point, normal, area, random, &portals);
+        if (light <= 0) continue;
+        total += light;
+        for (const uint portal : portals) shares[portal] += light;
+    }
+    for (auto& [portal, share] : shares) share /= total;
+    return shares;
+}
+
+Estimate Reference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {
+    constexpr int kBlock = 1024;
+    std::vector<Estimate> blocks((paths + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), [&](size_t b) {
+        blocks[b] =
+            estimate(point, normal, area, std::min(kBlock, paths - int(b) * kBlock), hashBits(stream) + uint(b));
+    });
+    Estimate total;
+    for (const Estimate& block : blocks) total.add(block);
+    return total;
+}
+
+}  // namespace lt

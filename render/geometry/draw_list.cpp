@@ -1,0 +1,105 @@
+#include "render/geometry/draw_list.h"
+
+#include <tbb/parallel_sort.h>
+
+#include <glm/packing.hpp>
+
+#include "base/parallel.h"
+#include "render/geometry/gpu_materials.h"
+#include "scene/pose.h"
+
+namespace lt {
+namespace {
+
+/// The area of all of a side, or else the exterior.
+AreaId soleArea(const Level& level, uint code) {
+    if (code < kCutBit) return SideCodes::decode(code).area;
+    const Cut& cut = level.cuts[code - kCutBit];
+    const AreaId area = soleArea(level, cut.above);
+    return area != AreaId::Exterior && soleArea(level, cut.below) == area ? area : AreaId::Exterior;
+}
+
+/// Triangles of one batch have equal keys.
+using BatchKey = std::tuple<int, bool, AreaId, int, int, int>;
+
+BatchKey keyOf(const Level& level, const Surface& surface, int material) {
+    constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
+    constexpr float kBlendedBlock = 1;  // or sorted together
+    const ivec3 block{
+        floor(surface.triangle.centre() / (drawsOpaque(level.scene->materials[material]) ? kBlock : kBlendedBlock))};
+    const AreaId front = soleArea(level, surface.sides.x);
+    // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
+    const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
+    return {material,
+            surface.sideCount() == 2,
+            isTrusted && soleArea(level, surface.sides.y) == front ? front : AreaId::Exterior,
+            block.x,
+            block.z,
+            block.y};
+}
+
+}  // namespace
+
+void DrawList::setVertices(size_t first, const std::vector<Vertex>& posed) {
+    const auto halves = [](vec4 v) { return uvec2{packHalf2x16(vec2{v.x, v.y}), packHalf2x16(vec2{v.z, v.w})}; };
+    if (positions.size() < first + posed.size()) {
+        positions.resize(first + posed.size());
+        vertices.resize(first + posed.size());
+    }
+    for (size_t i = 0; i < posed.size(); ++i) {
+        positions[first + i] = posed[i].position;
+        vertices[first + i] = {posed[i].uv[0], posed[i].uv[1], halves(posed[i].color), halves({posed[i].normal, 0})};
+    }
+}
+
+DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored) {
+    const uint* indices = &primitive.indices[firstIndex];
+    return {
+        {firstVertex + indices[0], firstVertex + indices[mirrored ? 2 : 1], firstVertex + indices[mirrored ? 1 : 2]}};
+}
+
+DrawList listSurfaces(const Level& level) {
+    const Scene& scene = *level.scene;
+    const auto primitiveOf = [&](const Surface& surface) -> const Primitive& {
+        return scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
+    };
+    std::vector<std::pair<uint, uint>> starts;  // of each primitive's surfaces and vertices
+    uint vertices = 0;
+    for (uint s = 0; s < level.surfaces.size(); ++s)
+        if (level.surfaces[s].firstIndex == 0)
+            starts.emplace_back(s, std::exchange(vertices, vertices + primitiveOf(level.surfaces[s]).vertices.size()));
+
+    DrawList list{std::vector<vec3>(vertices), std::vector<DrawnVertex>(vertices)};
+    std::vector<DrawnTriangle> triangles(level.surfaces.size());
+    std::vector<std::pair<BatchKey, uint>> order(triangles.size());
+    const Pose rest = restPose(scene);
+    parallelFor(starts.size(), [&](size_t p) {
+        const auto [firstSurface, firstVertex] = starts[p];
+        const Instance& instance = scene.instances[level.surfaces[firstSurface].instance];
+        const Primitive& primitive = primitiveOf(level.surfaces[firstSurface]);
+        list.setVertices(firstVertex, posedVertices(scene, instance, primitive, rest));
+        const bool mirrored = isMirrored(instance, rest);
+        for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
+            const Surface& surface = level.surfaces[s];
+            triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored);
+            triangles[s].front = surface.sides.x;
+            triangles[s].back = surface.sideCount() == 2 ? surface.sides.y : kNoArea;
+            order[s] = {keyOf(level, surface, primitive.material), s};
+        }
+    });
+    std::erase_if(order, [&](const auto& entry) { return level.surfaces[entry.second].isDegenerate(); });
+    tbb::parallel_sort(order);
+
+    list.triangles.reserve(order.size());
+    for (uint i = 0; i < order.size(); ++i) {
+        const auto& [key, s] = order[i];
+        if (i == 0 || key != order[i - 1].first)
+            list.batches.push_back({get<0>(key), get<1>(key), i, 0, {}, get<2>(key)});
+        ++list.batches.back().count;
+        list.batches.back().bounds.add(level.surfaces[s].triangle.bounds());
+        list.triangles.push_back(triangles[s]);
+    }
+    return list;
+}
+
+}  // namespace lt

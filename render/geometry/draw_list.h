@@ -1,0 +1,36 @@
+#pragma once
+
+#include "level/level.h"
+#include "render/constants.h"
+
+namespace lt {
+
+/// Triangles that lie close together and are drawn alike.
+struct Batch {
+    int material;
+    bool showsBacks;
+    uint first;
+    uint count;
+    Box bounds;
+    AreaId area = AreaId::Exterior;  ///< the one from which alone they can be seen; the exterior if there is none
+};
+
+/// Triangles as mesh.vert reads them. Making one needs no OpenGL.
+struct DrawList {
+    std::vector<vec3> positions;
+    std::vector<DrawnVertex> vertices;
+    std::vector<DrawnTriangle> triangles;
+    std::vector<Batch> batches;  ///< those of one material follow each other
+
+    /// Makes room if need be.
+    void setVertices(size_t first, const std::vector<Vertex>& posed);
+    Triangle cornersOf(const DrawnTriangle& t) const {
+        return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}};
+    }
+};
+
+DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored);
+
+DrawList listSurfaces(const Level& level);
+
+}  // namespace lt

@@ -1,0 +1,169 @@
+#include "render/geometry/gpu_scene.h"
+
+#include <numeric>
+
+#include "base/parallel.h"
+
+namespace lt {
+namespace {
+
+/// The four planes round a view.
+std::array<vec4, 4> sidesOf(const mat4& clipFromWorld) {
+    const mat4 rows = transpose(clipFromWorld);
+    return {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]};
+}
+
+bool isWithin(const Box& box, const std::array<vec4, 4>& sides) {
+    return std::ranges::all_of(sides, [&](vec4 plane) {
+        return dot(plane, vec4{box.centre(), 1}) + dot(abs(vec3{plane}), box.size()) / 2 >= 0;
+    });
+}
+
+}  // namespace
+
+GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
+    : level_{level},
+      materials_{*level.scene},
+      cuts_{"the cuts", level.cuts},
+      fixed_{surfaces.batches,
+             {"the level's positions", surfaces.positions},
+             {"the level's vertices", surfaces.vertices},
+             {"the level's triangles", surfaces.triangles}} {
+    addMovingParts(skeleton);
+    for (const Geometry* geometry : {&fixed_, &moving_})
+        for (const Batch& batch : geometry->batches)
+            hasBlendedParts_ |= drawsBlended(level.scene->materials[batch.material]);
+}
+
+void GpuScene::addMovingParts(const Skeleton& skeleton) {
+    const Scene& scene = *level_.scene;
+    uint vertices = 0;
+    for (const Instance& instance : scene.instances) {
+        if (instance.role == Role::Static) continue;
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+            moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided,
+                                       uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
+            for (size_t i = 0; i < primitive.indices.size(); i += 3)
+                movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone =
+                    skeleton.numberOf(instance, primitive, i) | kMovingBit;
+            vertices += uint(primitive.vertices.size());
+        }
+    }
+    moving_.positions = {"the moving positions", vertices * sizeof(vec3)};
+    moving_.vertices = {"the moving vertices", vertices * sizeof(DrawnVertex)};
+    moving_.triangles = {"the moving triangles", movingTriangles_};
+}
+
+// A triangle that touches an open portal is blended pixel by pixel, so however large it is, it crosses with no pop.
+uvec2 GpuScene::sidesOfMoving(const Triangle& triangle) const {
+    const AreaMap& map = *level_.areas;
+    const vec3 normal = triangle.area() > 0 ? triangle.normal() : vec3{0};
+    Place place = map.placeBefore(triangle.centre(), normal);
+    if (place.portal != kNoPortal) return uvec2{SideCodes::encode(place)};
+    if (map.portalAt(triangle.centre()) != kNoPortal)
+        return {SideCodes::encode(place), SideCodes::encode(map.placeBefore(triangle.centre(), -normal))};
+    map.portalTree().any(triangle.bounds(), [&](uint index) {
+        const Portal& portal = map.portals()[index];
+        Box local;
+        for (const vec3 corner : triangle.corners) local.add(portal.toLocal(corner));
+        const bool inFront = local.centre().z > portal.middle();
+        const bool straddles = local.min.z < portal.middle() && local.max.z > portal.middle();
+        const bool isOwn = straddles ? place.area == portal.front || place.area == portal.back
+                                     : place.area == (inFront ? portal.front : portal.back);
+        if (!portal.passesLight() || !isOwn || !local.overlaps({-portal.halfSize, portal.halfSize})) return false;
+        place.portal = uint16_t(index);
+        return true;
+    });
+    return uvec2{SideCodes::encode(place)};
+}
+
+void GpuScene::setPose(const Pose& pose) {
+    const Scene& scene = *level_.scene;
+    DrawList lists;
+    std::vector<DrawnTriangle> triangles = movingTriangles_;
+    auto batch = moving_.batches.begin();
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Instance& instance = scene.instances[i];
+        if (instance.role == Role::Static) continue;
+        const bool mirrored = isMirrored(instance, pose);
+        const std::optional<AreaId> forced = level_.forcedAreas[i];
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+            batch->bounds = {};
+            const size_t firstVertex = lists.positions.size();
+            lists.setVertices(firstVertex, posedVertices(scene, instance, primitive, pose));
+            for (size_t v = firstVertex; v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
+            const auto always = [](uint) { return true; };
+            const bool outdoors = !level_.areas->partTree().any(batch->bounds, always) &&
+                                  !level_.areas->portalTree().any(batch->bounds, always);
+            const auto place = [&](size_t t) {
+                DrawnTriangle& drawn = triangles[batch->first + t];
+                if (mirrored) std::swap(drawn.corners[1], drawn.corners[2]);
+                const uvec2 sides = forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})}
+                                                       : sidesOfMoving(lists.cornersOf(drawn));
+                drawn.front = sides.x;
+                drawn.back = sides.y;
+            };
+            parallelFor(batch->count, place);
+            ++batch;
+        }
+    }
+    moving_.positions.write(lists.positions);
+    moving_.vertices.write(lists.vertices);
+    moving_.triangles.write(triangles);
+}
+
+void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {
+    const bool bothSides = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
+    geometry.positions.bindStorage(kPositionsSlot);
+    geometry.vertices.bindStorage(kVerticesSlot);
+    geometry.triangles.bindStorage(kTrianglesSlot);
+    for (auto next = batches.begin(); next != batches.end();) {
+        const Batch& first = **next;
+        std::vector<GLint> starts;
+        std::vector<GLsizei> counts;
+        for (; next != batches.end() && (*next)->material == first.material && (*next)->showsBacks == first.showsBacks;
+             ++next) {
+            if (starts.empty() || starts.back() + counts.back() != GLint(3 * (*next)->first)) {
+                starts.push_back(GLint(3 * (*next)->first));
+                counts.push_back(0);
+            }
+            counts.back() += GLsizei(3 * (*next)->count);
+        }
+        materials_.bind(first.material);
+        const GLboolean emits = level_.scene->materials[first.material].emissive != vec3{0};
+        if (pass == Pass::Opaque) glColorMaski(1, emits, emits, emits, emits);
+        (bothSides || first.showsBacks ? glDisable : glEnable)(GL_CULL_FACE);
+        glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), GLsizei(starts.size()));
+    }
+    glDisable(GL_CULL_FACE);
+}
+
+size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
+    const bool shadow = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
+    const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
+    size_t triangles = 0;
+    glBindVertexArray(noAttributes_.id());
+    bindCuts();
+    for (const Geometry* geometry : {&fixed_, &moving_}) {
+        if (shadow && (pass == Pass::FixedShadow) != (geometry == &fixed_)) continue;
+        std::vector<const Batch*> batches;
+        for (const Batch& batch : geometry->batches) {
+            const Material& material = level_.scene->materials[batch.material];
+            const bool wanted = shadow                  ? !material.clear
+                                : pass == Pass::Blended ? drawsBlended(material)
+                                                        : drawsOpaque(material);
+            const bool isSeen =
+                shadow || visibleAreas_.empty() || batch.area == AreaId::Exterior || visibleAreas_[size_t(batch.area)];
+            if (!wanted || !isSeen || batch.count == 0 || !isWithin(batch.bounds, sides)) continue;
+            batches.push_back(&batch);
+            triangles += batch.count;
+        }
+        if (pass == Pass::Blended)
+            std::ranges::stable_sort(batches, {},
+                                     [&](const Batch* batch) { return -distance(batch->bounds.centre(), eye); });
+        drawBatches(*geometry, batches, pass);
+    }
+    return triangles;
+}
+
+}  // namespace lt

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "level/level.h"
+#include "render/constants.h"
+#include "render/geometry/bones.h"
+#include "render/geometry/draw_list.h"
+#include "render/geometry/gpu_materials.h"
+
+namespace lt {
+
+/// A level's triangles on the GPU, each side with its places, for mesh.vert.
+class GpuScene {
+public:
+    enum class Pass { Depth, Opaque, Blended, FixedShadow, MovingShadow };
+
+    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
+
+    bool hasMovingParts() const { return !moving_.batches.empty(); }
+    bool hasBlendedParts() const { return hasBlendedParts_; }
+    /// Poses what moves, and finds the places that it is in.
+    void setPose(const Pose& pose);
+
+    /// Leaves out the other areas, but for the sun. An empty list leaves out none.
+    void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }
+    /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
+    /// to near for `eye`.
+    /// Gives the number of triangles.
+    size_t draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}) const;
+    void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
+
+private:
+    struct Geometry {
+        std::vector<Batch> batches;
+        gl::Buffer positions, vertices, triangles;
+    };
+
+    void addMovingParts(const Skeleton& skeleton);
+    uvec2 sidesOfMoving(const Triangle& triangle) const;
+    void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
+
+    const Level& level_;
+    GpuMaterials materials_;
+    gl::VertexArray noAttributes_{"no attributes"};
+    gl::Buffer cuts_;
+    Geometry fixed_, moving_;
+    std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
+    bool hasBlendedParts_ = false;
+    std::vector<bool> visibleAreas_;
+};
+
+}  // namespace lt

@@ -1,0 +1,62 @@
+// Steps 1 and 2: lights the samples of the distant view, or with NEAR those of the near scene.
+#include "render/geometry/gbuffer.glsl"
+#include "render/lighting/lighting.glsl"
+
+layout(binding = 0) writeonly uniform image2D layer;  // alpha is the layer's share of the pixel
+layout(binding = 1) writeonly uniform image2D depthAndBone;
+
+vec3 shade(ivec2 pixel, int s, uvec4 words, float depth) {
+#ifndef NEAR
+    if (depth == kSkyDepth) return sky(-towardsEye(relativeAtSample(pixel, s, 1.0)));
+#endif
+    Lit lit = light(unpackSurface(words, texelFetch(gEmissive, pixel, s).rgb), relativeAtSample(pixel, s, depth));
+    vec3 color = mix(lit.diffuse + lit.specular, lit.haze.rgb, lit.haze.a);
+    return any(isnan(color)) ? vec3(0.0) : clamp(color, 0.0, 1000.0);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(layer)))) return;
+    uvec4 words[SAMPLES];
+    float depths[SAMPLES];
+    float shares[SAMPLES];
+    uint left = 0u;
+    vec2 nearest = vec2(kSkyDepth, 0.0);
+    for (int s = 0; s < SAMPLES; ++s) {
+        depths[s] = depthOf(texelFetch(gDepth, pixel, s).r);
+        words[s] = depths[s] == kSkyDepth ? uvec4(0u) : texelFetch(gWords, pixel, s);
+        shares[s] = distantShare(depths[s]);
+#ifdef NEAR
+        shares[s] = 1.0 - shares[s];
+        nearest = vec2(min(nearest.x, depths[s]), max(nearest.y, float(words[s].w >> 21u & kBoneMask)));
+#endif
+        if (shares[s] > 0.0) left |= 1u << s;
+    }
+
+    // Samples of one fragment are lit once.
+    vec4 sum = vec4(0.0);
+    float covered = 0.0;
+    while (left != 0u) {
+        int first = findLSB(left);
+        uvec4 own = words[0];
+        float depth = depths[0];
+        float share = 0.0;
+        for (int s = 0; s < SAMPLES; ++s) {
+            if (s == first) own = words[s];
+            if (s == first) depth = depths[s];
+            if ((left >> s & 1u) == 0u || (s != first && (words[s] != own || abs(depths[s] - depth) > 0.02 * depth))) continue;
+            share += shares[s];
+            left &= ~(1u << s);
+        }
+        vec3 color = shade(pixel, first, own, depth);
+        covered += share;
+#ifdef NEAR
+        share /= 1.0 + luminance(color) * frame.resolveExposure;  // or one bright sample would make the pixel white
+#endif
+        sum += vec4(color, 1.0) * share;
+    }
+    imageStore(layer, pixel, vec4(sum.rgb / max(sum.a, 1e-20), covered / float(SAMPLES)));
+#ifdef NEAR
+    imageStore(depthAndBone, pixel, vec4(nearest, 0.0, 0.0));
+#endif
+}

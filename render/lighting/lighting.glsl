@@ -1,0 +1,99 @@
+// glTF's metallic-roughness model (its appendix B), under the sun, the lamps and the baked ambient.
+#include "lsao/lsao.glsl"
+#include "render/geometry/places.glsl"
+#include "render/lighting/sky.glsl"
+#include "render/lighting/sun_shadows.glsl"
+#include "render/geometry/surface.glsl"
+
+/// A point in the air just before a sample. Where a floor runs on under a wall, this keeps it on the side that is seen.
+vec3 airBefore(vec3 relative) {
+    float pixel = 2.0 * frame.up.w * frame.size.w * (frame.eye.w != 0.0 ? 1.0 : dot(relative, frame.forward.xyz));
+    return frame.eye.xyz + relative + towardsEye(relative) * (0.002 + 0.25 * pixel);
+}
+
+float ambientAt(uint code, vec3 point, vec3 normal) {
+    return lsaoAmbient(codeArea(code), codePortal(code), point, normal, frame.ambientColor.w);
+}
+
+/// Times pi and the cosine, as a light's colour is the brightness that it gives a white surface.
+float directSpecular(float roughness, float nl, float nv, float nh) {
+    float a2 = max(pow(roughness, 4.0), 2e-5);
+    float d = nh * nh * (a2 - 1.0) + 1.0;
+    return a2 / (d * d) * nl / ((nl + sqrt(a2 + (1.0 - a2) * nl * nl)) * (nv + sqrt(a2 + (1.0 - a2) * nv * nv)));
+}
+
+struct Lit {
+    vec3 diffuse;
+    vec3 specular;  ///< with what the surface emits
+    vec3 fresnel;
+    vec4 haze;  ///< its colour, and how much of the surface it hides
+};
+
+layout(std140, binding = kLampBlock) uniform LampBlock { LampConstants lamps[kMostLamps]; };
+
+/// `color` is the brightness that the light gives a white surface facing it.
+void addDirect(inout Lit lit, SurfacePoint s, vec3 v, vec3 toLight, vec3 color) {
+    float nl = max(dot(s.normal, toLight), 0.0);
+    float nv = clamp(dot(s.normal, v), 1e-3, 1.0);
+    vec3 h = normalize(v + toLight);
+    vec3 f0 = mix(vec3(0.04), s.baseColor, s.metallic);
+    vec3 fresnel = f0 + (1.0 - f0) * pow(1.0 - clamp(dot(v, h), 0.0, 1.0), 5.0);
+    lit.diffuse += s.baseColor * (1.0 - s.metallic) * (1.0 - fresnel) * color * nl;
+    lit.specular += fresnel * color * min(directSpecular(s.roughness, nl, nv, clamp(dot(s.normal, h), 0.0, 1.0)), 500.0);
+}
+
+/// Lamps cast no shadows. So that none shines through a wall, each lights only its own area and that area's doorways.
+void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint code) {
+    uint portal = codePortal(code);
+    uvec2 areas = portal == kLsaoNoPortal ? uvec2(codeArea(code)) : uvec2(lsaoPortals[portal].back, lsaoPortals[portal].front);
+    for (int i = 0; i < int(frame.lamps.x); ++i) {
+        LampConstants lamp = lamps[i];
+        if (all(notEqual(areas, uvec2(lamp.color.w)))) continue;
+        vec3 toLamp = lamp.direction.w != 0.0 ? -lamp.direction.xyz : lamp.position.xyz - point;
+        float away = max(length(toLamp), 0.01);
+        toLamp /= away;
+        float inRange = lamp.position.w > 0.0 && lamp.direction.w == 0.0 ? max(1.0 - pow(away / lamp.position.w, 4.0), 0.0) : 1.0;
+        float inCone = clamp(-dot(toLamp, lamp.direction.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
+        if (dot(s.faceNormal, toLamp) > 0.0)
+            addDirect(lit, s, v, toLamp, lamp.color.rgb * (frame.lamps.y * inRange * inCone * inCone / (away * away)));
+    }
+}
+
+Lit light(SurfacePoint s, vec3 relative) {
+    vec3 point = frame.eye.xyz + relative;
+    uint code = codeAt(s.side, airBefore(relative));
+    bool outdoors = codeArea(code) == 0u;
+    vec3 v = towardsEye(relative);
+    float nv = clamp(dot(s.normal, v), 1e-3, 1.0);
+    vec3 f0 = mix(vec3(0.04), s.baseColor, s.metallic);
+    vec3 albedo = s.baseColor * (1.0 - s.metallic);
+
+    // A smooth surface also reads the cells along its reflection. The loop keeps one copy of the sampling code.
+    float gloss = 1.0 - smoothstep(0.3, 0.8, s.roughness);
+    vec3 mirror = normalize(mix(s.normal, reflect(-v, s.normal), gloss));
+    vec2 ambient;
+    for (int i = 0; i < (gloss > 0.0 ? 2 : 1); ++i) {
+        ambient.y = ambientAt(code, point, i == 0 ? s.normal : mirror);
+        if (i == 0) ambient.x = ambient.y;
+    }
+    // Seen from above a cut, rooms would be black at the exposure of the day. This keeps their order, and 0 stays 0.
+    if (frame.eye.y > frame.cutHeight && !outdoors) ambient = pow(ambient, vec2(0.3));
+    Lit lit;
+    lit.fresnel = f0 + (max(vec3(1.0 - s.roughness), f0) - f0) * pow(1.0 - nv, 5.0);
+    lit.diffuse = albedo * (1.0 - lit.fresnel) * frame.ambientColor.rgb * (ambient.x * s.occlusion);
+    lit.specular = s.emissive + lit.fresnel * mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * (ambient.y * s.occlusion);
+
+    float nl = dot(s.normal, frame.toSun.xyz);
+    float facing = dot(s.faceNormal, frame.toSun.xyz);
+    bool inOneRoom = !outdoors && codePortal(code) == kLsaoNoPortal && (s.flags & kMovingBit) == 0u;
+    if (nl > 0.0 && facing > 0.0 && frame.sunColor.r > 0.0) {
+        vec3 sun = frame.sunColor.rgb * sunlight(point, s.faceNormal, inOneRoom ? codeArea(code) : kAnyArea) * smoothstep(0.0, 0.08, facing);
+        addDirect(lit, s, v, frame.toSun.xyz, sun);
+    }
+    addLamps(lit, s, v, point, code);
+    if ((s.flags & kUnlitBit) != 0u) lit = Lit(s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0));
+
+    // Haze is lit air, so a room has none, and nor has an untagged cave.
+    lit.haze = vec4(clearSky(-v * vec3(1.0, 0.4, 1.0)), outdoors ? (1.0 - exp(-frame.horizonColor.w * length(relative))) * min(8.0 * ambient.x, 1.0) : 0.0);
+    return lit;
+}

@@ -1,0 +1,196 @@
+#include "render/lighting/lit_scene.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "base/gl/context.h"
+#include "base/gl/pass_timer.h"
+#include "render/lighting/lamps.h"
+
+namespace lt {
+namespace {
+
+bool isSame(const FrameConstants& a, const FrameConstants& b) {
+    using Words = std::array<uint, sizeof(FrameConstants) / sizeof(uint)>;
+    return std::bit_cast<Words>(a) == std::bit_cast<Words>(b);
+}
+
+}  // namespace
+
+void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) {
+    if (image.id() != 0 && ivec2{image.width(), image.height()} == size) return;
+    image = {label, format, {size.x, size.y}};
+    image.setFilter(GL_LINEAR);
+}
+
+LitScene::LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
+    : level_{level},
+      culling_{*level.areas},
+      near_{level.scene->bounds.empty() ? 0.05f
+                                        : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f)},
+      scene_{level, surfaces, skeleton},
+      shadows_{*level.scene},
+      gBufferProgram_{{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
+                      hasHoles(*level.scene) ? "#define HOLES" : ""} {
+    if (scene_.hasBlendedParts())
+        blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"});
+
+    // Until there is a bake, every area is under the open sky.
+    CellLayout openSky{std::vector(level.areas->names().size(),
+                                   LsaoGrid{.cellSize = 1, .coarser = -1, .belowHorizon = 0.4f, .outdoors = 1})};
+    for (const Portal& portal : level.areas->portals()) openSky.portals.push_back(blendingOf(portal));
+    setBake({.layout = std::make_shared<CellLayout>(std::move(openSky))});
+}
+
+void LitScene::setBake(const Bake& bake) {
+    if (std::exchange(layout_, bake.layout) != bake.layout) {
+        gpuLayout_.emplace(*layout_);
+        cellWords_ = {"the cells", bake.cellWords.size() * sizeof(uint)};
+    }
+    cellWords_.write(bake.cellWords);
+    isLit_ = false;
+}
+
+void LitScene::resize(ivec2 size, int samples) {
+    samples_ = samples;
+    const gl::TextureShape shape{.width = size.x, .height = size.y, .samples = samples > 1 ? samples : 0};
+    words_ = {"the G-buffer", GL_RGBA32UI, shape};
+    emissive_ = {"the G-buffer's emission", GL_R11F_G11F_B10F, shape};
+    depth_ = {"the G-buffer's depth", GL_DEPTH_COMPONENT32F, shape};
+    gBuffer_ = {"the G-buffer", {&words_, &emissive_}, &depth_};
+    gBuffer_.bind();
+    samplePositions_.fill(vec4{0.5f});
+    for (int s = 0; s < shape.samples; ++s) glGetMultisamplefv(GL_SAMPLE_POSITION, s, &samplePositions_[s].x);
+}
+
+mat4 LitScene::clipFromWorld() const {
+    return translate(constants_.clipFromRelative, -vec3{constants_.eye});
+}
+
+void LitScene::fillGBuffer(bool withNormalMaps) {
+    const gl::PassScope scope{"frame/geometry"};
+    const float farthest = 0;
+    gBuffer_.bind();
+    glClearBufferfv(GL_DEPTH, 0, &farthest);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_GREATER);
+    if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
+    if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
+    gBufferProgram_.use();
+    gBufferProgram_.set(0, uint(withNormalMaps));
+    if (!gl::isSoftwareRenderer()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
+        glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+        scene_.draw(GpuScene::Pass::Depth, clipFromWorld());
+        glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+        glDepthFunc(GL_GEQUAL);
+    }
+    drawnTriangles = scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    glDisable(GL_CLIP_DISTANCE0);
+    glDisable(GL_CLIP_DISTANCE1);
+    glDisable(GL_DEPTH_TEST);
+}
+
+void LitScene::bindForLighting() const {
+    if (gpuLayout_) gpuLayout_->bind(cellWords_);
+    scene_.bindCuts();
+    shadows_.bind();
+    lamps_.bindUniform(kLampBlock);
+    words_.bind(kGBufferUnit);
+    emissive_.bind(kGBufferUnit + 1);
+    depth_.bind(kGBufferUnit + 2);
+}
+
+void LitScene::lightLayers() {
+    const ivec2 size{constants_.size};
+    if (!lighting_.contains(samples_)) {
+        const std::string defines = fmt::format("#define SAMPLES {}\n", samples_);
+        lighting_.emplace(samples_, Lighting{gl::Program{"render/lighting/layer.comp", defines},
+                                             gl::Program{"render/lighting/layer.comp", defines + "#define NEAR"}});
+    }
+    fitImage(distant, "the distant view", GL_RGBA16F, size);
+    fitImage(near, "the near scene", GL_RGBA16F, size);
+    fitImage(depthAndBone, "depths and bones", GL_RG32F, size);
+    {
+        const gl::PassScope scope{"frame/1 distant"};
+        distant.bindImage(0, GL_WRITE_ONLY);
+        lighting_.at(samples_).distant.dispatchPixels(size.x, size.y);
+    }
+    const gl::PassScope scope{"frame/2 near"};
+    near.bindImage(0, GL_WRITE_ONLY);
+    depthAndBone.bindImage(1, GL_WRITE_ONLY);
+    lighting_.at(samples_).near.dispatchPixels(size.x, size.y);
+}
+
+void LitScene::describeSurfaces() {
+    const gl::PassScope scope{"frame/surfaces"};
+    const ivec2 size{constants_.size};
+    if (!surfacesProgram_) surfacesProgram_.emplace("render/lighting/surfaces.comp", "#define SAMPLES 1");
+    fitImage(pointAndArea, "points and areas", GL_RGBA32F, size);
+    fitImage(normalAndAmbient, "normals and ambient", GL_RGBA32F, size);
+    pointAndArea.bindImage(0, GL_WRITE_ONLY);
+    normalAndAmbient.bindImage(1, GL_WRITE_ONLY);
+    surfacesProgram_->dispatchPixels(size.x, size.y);
+}
+
+void LitScene::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
+    const bool surfaces = showsSurfaces(view);
+    const int samples = settings.antiAliasing && !surfaces ? 4 : 1;
+    const bool resized = samples != samples_ || ivec2{depth_.width(), depth_.height()} != size;
+    if (resized) resize(size, samples);
+
+    const FrameConstants before = constants_;
+    constants_ = frameConstants(frame, settings, size, near_);
+    std::ranges::copy(samplePositions_, constants_.samplePositions);
+    constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
+    const std::vector<LampConstants> lamps = placeLamps(level_, *frame.pose, frame.camera.position);
+    lamps_.write(lamps);
+    constants_.lamps = {lamps.size(), settings.lampIntensity, 0, 0};
+    block_.write(&constants_, sizeof constants_);
+    block_.bindUniform(kFrameBlock);
+    glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+
+    const bool hasNewPose = std::exchange(pose_, frame.pose) != frame.pose;
+    const bool posed = hasNewPose && scene_.hasMovingParts();
+    if (hasNewPose && !lamps.empty()) isLit_ = false;
+    const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
+                       constants_.nearestDrawn == 0;
+    if (posed) scene_.setPose(*frame.pose);
+    const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
+    const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
+                       posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
+                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn;
+    if (moved) {
+        scene_.showOnly(culls ? culling_.visibleAreas(frame.camera, size) : std::vector<bool>{});
+        fillGBuffer(!surfaces);
+    }
+    if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
+
+    isLit_ = true;
+    shadowSize_ = settings.shadowSize;
+    if (!surfaces)
+        shadows_.update(scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
+    bindForLighting();
+    surfaces ? describeSurfaces() : lightLayers();
+}
+
+void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
+    if (!blendedProgram_) return;
+    const gl::PassScope scope{"frame/blended"};
+    target.bind();
+    bindForLighting();
+    depthAndBone.bind(kDepthUnit);
+    blendedProgram_->use();
+    blendedProgram_->set(0, glare);
+    if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_ONE, GL_SRC1_COLOR, GL_ZERO, GL_ONE);
+    scene_.draw(GpuScene::Pass::Blended, clipFromWorld(), constants_.eye);
+    glBlendFunc(GL_ONE, GL_ZERO);
+    glDisable(GL_BLEND);
+    glDisable(GL_CLIP_DISTANCE1);
+}
+
+}  // namespace lt

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "bake/cells/gpu_cells.h"
+#include "lsao/bake.h"
+#include "render/geometry/portal_culling.h"
+#include "render/lighting/sun_shadows.h"
+#include "render/views.h"
+
+namespace lt {
+
+/// Makes a bilinear image of the size, unless it has that size.
+void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size);
+
+/// Draws and lights the level. Triangles only fill a G-buffer, and compute shaders light it: data-centre GPUs run
+/// those far faster than fragment shaders. What has not changed since the last frame is not done again.
+class LitScene {
+public:
+    LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
+
+    void setBake(const Bake& bake);
+
+    /// Fills the two layers and the depths or, for a view that shows surfaces, the two images of those.
+    /// Leaves the frame's constants bound.
+    void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
+    void drawBlended(const gl::Framebuffer& target, float glare) const;
+
+    size_t drawnTriangles = 0;  ///< into the G-buffer
+    gl::Texture distant, near;  ///< alpha is the layer's share of the pixel
+    gl::Texture depthAndBone;
+    gl::Texture pointAndArea, normalAndAmbient;
+
+private:
+    struct Lighting {
+        gl::Program distant, near;
+    };
+
+    void resize(ivec2 size, int samples);
+    void fillGBuffer(bool withNormalMaps);
+    void bindForLighting() const;
+    void lightLayers();
+    void describeSurfaces();
+    mat4 clipFromWorld() const;
+
+    const Level& level_;
+    PortalCulling culling_;
+    float near_;
+    GpuScene scene_;
+    SunShadows shadows_;
+    gl::Program gBufferProgram_;
+    std::optional<gl::Program> blendedProgram_, surfacesProgram_;
+    std::map<int, Lighting> lighting_;  ///< by samples
+    std::shared_ptr<const CellLayout> layout_;
+    std::optional<GpuLayout> gpuLayout_;
+    gl::Buffer cellWords_;
+    gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
+    gl::Buffer lamps_{"the lamps", kMostLamps * sizeof(LampConstants)};
+    gl::Texture words_, emissive_, depth_;
+    gl::Framebuffer gBuffer_;
+    std::array<vec4, 4> samplePositions_{};
+
+    // What the images now show.
+    int samples_ = 0;
+    FrameConstants constants_{};
+    std::shared_ptr<const Pose> pose_;
+    bool showsSurfaces_ = false;
+    bool culls_ = false;
+    int shadowSize_ = 0;
+    bool isLit_ = false;
+};
+
+}  // namespace lt

@@ -1,0 +1,23 @@
+// For the views that show facts about surfaces: each pixel's point, area, normal and ambient.
+#include "render/geometry/gbuffer.glsl"
+#include "render/lighting/lighting.glsl"
+
+layout(binding = 0) writeonly uniform image2D pointAndArea;  // the sky's area is -1
+layout(binding = 1) writeonly uniform image2D normalAndAmbient;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(pointAndArea)))) return;
+    float depth = depthOf(texelFetch(gDepth, pixel, 0).r);
+    vec4 first = vec4(0.0, 0.0, 0.0, -1.0);
+    vec4 second = vec4(0.0, 0.0, 0.0, 1.0);
+    if (depth != kSkyDepth) {
+        SurfacePoint s = unpackSurface(texelFetch(gWords, pixel, 0), vec3(0.0));
+        vec3 relative = relativeAtSample(pixel, 0, depth);
+        uint code = codeAt(s.side, airBefore(relative));
+        first = vec4(airBefore(relative), float(codeArea(code)));
+        second = vec4(s.normal, ambientAt(code, frame.eye.xyz + relative, s.normal));
+    }
+    imageStore(pointAndArea, pixel, first);
+    imageStore(normalAndAmbient, pixel, second);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "geometry/geometry.h"
+
+namespace lt {
+
+#define SHARED inline
+#include "render/post/colors.glsl"
+#undef SHARED
+
+}  // namespace lt

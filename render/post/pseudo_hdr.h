@@ -1,0 +1,32 @@
+#pragma once
+
+#include "render/lighting/lit_scene.h"
+#include "render/post/image_pass.h"
+
+namespace lt {
+
+/// Steps 3 to 9 of the article's chain; LitScene has the first two. Exposures are factors here, not stops.
+class PseudoHdr {
+public:
+    static constexpr int kSide = 64;
+
+    PseudoHdr();
+
+    /// Step 3, with the blended surfaces over it.
+    void compose(const LitScene& scene, const Look& look, float exposure);
+    /// Steps 4 to 8.
+    void glow(const LitScene& scene, const Frame& frame, const RenderSettings& settings, float exposure);
+    /// Step 9.
+    void combine(const gl::Texture& picture, const Look& look, float exposure, const gl::Texture& target) const;
+
+    gl::Texture composite;  ///< alpha is the inverse depth, or kCharacterAlpha
+    gl::Texture masked, reduced, mixed, stored, enlarged;
+
+private:
+    std::vector<ImagePass> steps_;  ///< from step 3
+    gl::Framebuffer compositeTarget_;
+    std::array<gl::Texture, 2> reducing_;
+    bool hasHistory_ = false;
+};
+
+}  // namespace lt

@@ -1,0 +1,132 @@
+#include "scene/gltf/gltf_container.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace lt {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kBinaryChunk{"BIN\0", 4};
+
+uint32_t wordAt(std::string_view bytes, size_t offset) {
+    uint32_t word = 0;
+    std::memcpy(&word, bytes.data() + offset, sizeof word);
+    return word;
+}
+
+/// Gives the JSON chunk.
+std::string_view splitGlb(std::string_view glb, GltfContainer& file) {
+    constexpr size_t kHeader = 12;
+    constexpr size_t kChunkHeader = 8;
+    const auto cutOff = [&] {
+        return InputError{file.path, fmt::format("it is cut off after {} bytes; export or copy it again", glb.size())};
+    };
+    if (glb.size() < kHeader + kChunkHeader) throw cutOff();
+    if (wordAt(glb, 4) != 2)
+        throw InputError{file.path, fmt::format("it is glTF {}; export it as glTF 2.0", wordAt(glb, 4))};
+    if (glb.size() < wordAt(glb, 8)) throw cutOff();
+    std::string_view json;
+    for (std::string_view rest = glb.substr(0, std::max<size_t>(wordAt(glb, 8), kHeader)).substr(kHeader);
+         rest.size() >= kChunkHeader;) {
+        const size_t length = wordAt(rest, 0);
+        if (length > rest.size() - kChunkHeader) throw cutOff();
+        if (rest.substr(4, 4) == "JSON" && json.empty()) json = rest.substr(kChunkHeader, length);
+        if (rest.substr(4, 4) == kBinaryChunk && file.binary.empty()) file.binary = rest.substr(kChunkHeader, length);
+        rest.remove_prefix(kChunkHeader + length);
+    }
+    return json;
+}
+
+void checkVersion(const Json& root, const fs::path& path) {
+    if (!root.is_object() || !root.contains("asset") || !root["asset"].is_object())
+        throw InputError{path, "it is JSON but not glTF, as it has no 'asset'; give a .gltf or .glb file"};
+    const Json version = root["asset"].value("minVersion", root["asset"].value("version", Json{}));
+    const bool anyMinor = !root["asset"].contains("minVersion");
+    if (!version.is_string() || !(anyMinor ? version.get<std::string>().starts_with("2.") : version == "2.0"))
+        throw InputError{path, fmt::format("it needs glTF version {}; export it as glTF 2.0", quoteJson(version))};
+}
+
+std::string withoutEscapes(std::string_view uri) {
+    std::string text;
+    for (size_t i = 0; i < uri.size(); ++i) {
+        uint8_t code = 0;
+        const bool isEscape = uri[i] == '%' && i + 2 < uri.size() &&
+                              std::from_chars(&uri[i + 1], &uri[i + 1] + 2, code, 16).ptr == &uri[i + 1] + 2 &&
+                              code != 0;
+        text += isEscape ? char(code) : uri[i];
+        if (isEscape) i += 2;
+    }
+    return text;
+}
+
+}  // namespace
+
+GltfContainer readContainer(const fs::path& path, bool mayReadOutside) {
+    if (std::error_code unknown; fs::file_size(path, unknown) > UINT32_MAX && !unknown)
+        throw InputError{path, "it is over 4 GB; split the level"};
+    const std::string bytes = readFile(path);
+    GltfContainer file{.path = path, .mayReadOutside = mayReadOutside};
+    file.root = parseJson(bytes.starts_with("glTF") ? splitGlb(bytes, file) : bytes, path);
+    checkVersion(file.root, path);
+    return file;
+}
+
+std::optional<std::string> GltfContainer::readUri(const std::string& uri) {
+    if (uri.starts_with("data:")) {
+        const size_t comma = uri.find(";base64,");
+        if (comma == std::string::npos)
+            throw InputError{path, "it has a data URI that is not in base64; export it again"};
+        return fromBase64(uri.substr(comma + 8));
+    }
+    if (const size_t scheme = uri.find_first_of(":/\\");
+        (scheme != std::string::npos && uri[scheme] == ':' && scheme > 1 && !uri.starts_with("file:")) ||
+        uri.starts_with("//"))
+        throw InputError{
+            path, fmt::format("it refers to '{:.100}', and Lighttight reads no network; put that file beside the scene",
+                              uri)};
+
+    const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path());
+    // Exporters write both "a%20b.bin" and "100%.bin", and on Windows "textures\a.png".
+    for (std::string name : {withoutEscapes(uri), uri}) {
+        std::ranges::replace(name, '\\', '/');
+        if (name.starts_with("file://")) name.erase(0, 7);
+        std::error_code unreadable;
+        const fs::path file = fs::weakly_canonical(folder / name, unreadable);
+        files.push_back(file);
+        if (!fs::is_regular_file(file, unreadable)) continue;
+        if (!mayReadOutside && std::ranges::mismatch(folder, file).in1 != folder.end())
+            throw InputError{path, fmt::format("it refers to '{:.100}', which is outside its folder; if you trust it, "
+                                               "allow that with --set scene.outsideFiles=true",
+                                               uri)};
+        if (fs::file_size(file, unreadable) > UINT32_MAX) throw InputError{file, "it is over 4 GB; split the level"};
+        return readFile(file);
+    }
+    return {};
+}
+
+std::string encodeGlb(const Json& root, std::string_view binary) {
+    const auto word = [](size_t value) {
+        const auto bytes = std::bit_cast<std::array<char, 4>>(uint32_t(value));
+        return std::string{bytes.begin(), bytes.end()};
+    };
+    const auto chunk = [&](std::string_view type, std::string_view data, char padding) {
+        return word((data.size() + 3) / 4 * 4).append(type).append(data).append(-data.size() % 4, padding);
+    };
+    const std::string chunks =
+        chunk("JSON", root.dump(), ' ') + (binary.empty() ? "" : chunk(kBinaryChunk, binary, '\0'));
+    if (chunks.size() > UINT32_MAX - 12) throw InputError{"a .glb cannot hold over 4 GB; write a .gltf"};
+    return "glTF" + word(2) + word(12 + chunks.size()) + chunks;
+}
+
+}  // namespace lt

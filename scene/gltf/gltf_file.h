@@ -1,0 +1,73 @@
+#pragma once
+
+#include <tiny_gltf.h>
+
+#include <filesystem>
+
+#include "base/json.h"
+#include "scene/gltf/gltf_container.h"
+#include "scene/scene.h"
+
+namespace lt {
+
+/// A parsed .gltf or .glb. tinygltf checks little, so every index and range is checked here as it is used.
+class GltfFile {
+public:
+    GltfFile(std::filesystem::path file, bool mayReadOutside);
+
+    std::filesystem::path path;
+    tinygltf::Model model;
+    std::vector<Image> images;  ///< as model.images; empty where one is missing or cannot be decoded
+
+    std::vector<std::filesystem::path> files;  ///< that it refers to
+    std::vector<std::string> warnings;
+
+    [[noreturn]] void fail(const std::string& problem) const;
+
+    template <class T>
+    const T& item(const std::vector<T>& list, int index, const char* what) const {
+        if (index < 0 || size_t(index) >= list.size())
+            fail("refers to " + std::string{what} + " " + std::to_string(index) + ", which it does not have");
+        return list[index];
+    }
+
+    struct Numbers {
+        size_t width = 0;
+        std::vector<double> values;
+
+        size_t count() const { return values.size() / width; }
+        /// Element i, filled up from `padding`.
+        vec4 at(size_t i, vec4 padding = vec4{0}) const;
+    };
+    /// An accessor's values: strided, sparse or normalised, and all finite.
+    Numbers read(int accessor) const;
+
+    /// An object's `extras_json_string` or `extensions_json_string`; an empty object if it has none.
+    Json json(const std::string& text) const;
+
+private:
+    std::span<const uint8_t> bytesOf(int view, size_t offset, size_t length) const;
+    void readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const;
+    Image readImage(GltfContainer& container, const Json& entry);
+
+    std::vector<std::string> buffers_;
+    mutable size_t valuesRead_ = 0;
+};
+
+/// Fills the scene's materials, textures and images. The last material is for primitives that have none.
+void readMaterials(GltfFile& file, Scene& scene);
+
+/// Fills the scene's meshes, one for each of the file's.
+void readMeshes(const GltfFile& file, Scene& scene);
+
+/// Fills the scene's nodes, parents first, and gives the file's index of each.
+std::vector<int> readNodes(const GltfFile& file, Scene& scene);
+
+/// Fills the scene's cameras, skins and animations. `playing` names an animation, or is empty.
+void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const std::string& playing, Scene& scene);
+
+void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& scene);
+/// The places of a node's mesh: one, or those of EXT_mesh_gpu_instancing.
+std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& node);
+
+}  // namespace lt

@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "base/error.h"
+#include "scene/gltf/gltf_file.h"
+
+namespace lt {
+namespace {
+
+using Attributes = std::map<std::string, int>;
+
+/// Calls `store(vertex, value)` for each element of the attribute, if there is one.
+void readAttribute(const GltfFile& file, const Attributes& attributes, const char* name, size_t count, vec4 padding,
+                   const auto& store) {
+    const auto found = attributes.find(name);
+    if (found == attributes.end()) return;
+    const GltfFile::Numbers numbers = file.read(found->second);
+    if (numbers.count() != count)
+        file.fail(fmt::format("has {} values of {} for {} vertices", numbers.count(), name, count));
+    for (size_t i = 0; i < count; ++i) store(i, numbers.at(i, padding));
+}
+
+std::vector<uint> readTriangleList(const GltfFile& file, const tinygltf::Primitive& source, size_t vertexCount) {
+    std::vector<uint> order;
+    if (source.indices < 0) {
+        order.resize(vertexCount);
+        std::iota(order.begin(), order.end(), 0);
+    } else {
+        for (const double index : file.read(source.indices).values) {
+            if (index < 0 || index >= double(vertexCount))
+                file.fail(fmt::format("has the index {} in accessor {}, for {} vertices", index, source.indices,
+                                      vertexCount));
+            order.push_back(uint(index));
+        }
+    }
+    if (source.mode == TINYGLTF_MODE_TRIANGLES) {
+        order.resize(order.size() / 3 * 3);
+        return order;
+    }
+    std::vector<uint> list;
+    for (size_t i = 0; i + 2 < order.size(); ++i) {
+        if (source.mode == TINYGLTF_MODE_TRIANGLE_FAN)
+            list.insert(list.end(), {order[i + 1], order[i + 2], order[0]});
+        else
+            list.insert(list.end(), {order[i], order[i + 1 + i % 2], order[i + 2 - i % 2]});
+    }
+    return list;
+}
+
+/// Embree aborts on the NaN normals of triangles with no area.
+void dropEmptyTriangles(Primitive& primitive) {
+    if (!primitive.targets.empty()) return;  // a morph may open them
+    std::vector<uint> kept;
+    for (size_t i = 0; i < primitive.indices.size(); i += 3) {
+        const auto corner = [&](size_t k) { return dvec3{primitive.vertices[primitive.indices[i + k]].position}; };
+        if (length(cross(corner(1) - corner(0), corner(2) - corner(0))) > 0)
+            kept.insert(kept.end(), {primitive.indices[i], primitive.indices[i + 1], primitive.indices[i + 2]});
+    }
+    primitive.indices = std::move(kept);
+}
+
+/// How finely the file could store the positions, in the mesh's units.
+float positionStep(const GltfFile& file, const tinygltf::Primitive& source, const Primitive& primitive) {
+    Box box;
+    for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
+    if (box.empty()) return 0;
+    // Draco's bits are not in the JSON; Blender's default is 14.
+    if (source.extensions.contains("KHR_draco_mesh_compression")) return maxOf(box.size()) / 16383;
+    const tinygltf::Accessor& accessor = file.model.accessors[source.attributes.at("POSITION")];
+    if (accessor.componentType == TINYGLTF_COMPONENT_TYPE_FLOAT) return maxOf(max(-box.min, box.max)) * 0x1p-23f;
+    return accessor.normalized ? std::exp2(-8 * float(tinygltf::GetComponentSizeInBytes(accessor.componentType))) : 1;
+}
+
+/// From the counts alone, before any memory is taken.
+void checkSize(const GltfFile& file) {
+    double vertices = 0;
+    double triangles = 0;
+    for (const tinygltf::Mesh& mesh : file.model.meshes) {
+        for (const tinygltf::Primitive& p : mesh.primitives) {
+            if (p.mode < TINYGLTF_MODE_TRIANGLES || !p.attributes.contains("POSITION")) continue;
+            const auto count = [&](int accessor) {
+                return double(file.item(file.model.accessors, accessor, "accessor").count);
+            };
+            const int positions = p.attributes.at("POSITION");
+            vertices += count(positions) * (1 + 0.5 * double(p.targets.size()));
+            triangles += count(p.indices >= 0 ? p.indices : positions) / (p.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1);
+        }
+    }
+    if (triangles > kMaxTriangles || vertices > 3 * kMaxTriangles)
+        throw InputError{file.path, fmt::format("it has over {} triangles or {} vertices; split the level",
+                                                kMaxTriangles, 3 * kMaxTriangles)};
+}
+
+Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source) {
+    Primitive p;
+    const size_t count = file.item(file.model.accessors, source.attributes.at("POSITION"), "accessor").count;
+    const auto read = [&](const char* name, const auto& store, vec4 padding = vec4{0}) {
+        readAttribute(file, source.attributes, name, count, padding, store);
+    };
+    read("POSITION", [&](size_t, vec4 v) { p.vertices.push_back({.position = v}); });
+    read("NORMAL", [&](size_t i, vec4 v) { p.vertices[i].normal = v; });
+    read("TEXCOORD_0", [&](size_t i, vec4 v) { p.vertices[i].uv[0] = v; });
+    read("TEXCOORD_1", [&](size_t i, vec4 v) { p.vertices[i].uv[1] = v; });
+    read("COLOR_0", [&](size_t i, vec4 v) { p.vertices[i].color = clamp(v, 0.0f, 1.0f); }, vec4{1});
+    read("JOINTS_0", [&](size_t, vec4 v) { p.skin.push_back({uvec4{clamp(v, 0.0f, 65535.0f)}, vec4{1, 0, 0, 0}}); });
+    read("WEIGHTS_0", [&](size_t i, vec4 v) {
+        const float sum = v.x + v.y + v.z + v.w;
+        if (!p.skin.empty() && sum > 0) p.skin[i].weights = v / sum;
+    });
+    for (const Attributes& attributes : source.targets) {
+        MorphTarget& target = p.targets.emplace_back();
+        readAttribute(file, attributes, "POSITION", count, vec4{0},
+                      [&](size_t, vec4 v) { target.positions.emplace_back(v); });
+        if (source.attributes.contains("NORMAL"))
+            readAttribute(file, attributes, "NORMAL", count, vec4{0},
+                          [&](size_t, vec4 v) { target.normals.emplace_back(v); });
+    }
+    p.indices = readTriangleList(file, source, count);
+    dropEmptyTriangles(p);
+    p.positionStep = positionStep(file, source, p);
+
+    p.hasOwnMaterial = source.material >= 0;
+    if (p.hasOwnMaterial) file.item(file.model.materials, source.material, "material");
+    p.material = p.hasOwnMaterial ? source.material : int(file.model.materials.size());
+    return p;
+}
+
+}  // namespace
+
+void readMeshes(const GltfFile& file, Scene& scene) {
+    checkSize(file);
+    int skipped = 0;
+    for (const tinygltf::Mesh& source : file.model.meshes) {
+        Mesh& mesh = scene.meshes.emplace_back();
+        for (const tinygltf::Primitive& primitive : source.primitives) {
+            if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
+                ++skipped;
+            else if (primitive.attributes.contains("POSITION"))
+                mesh.primitives.push_back(readPrimitive(file, primitive));
+        }
+    }
+    if (skipped > 0)
+        scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped));
+}
+
+}  // namespace lt

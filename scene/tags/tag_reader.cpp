@@ -1,0 +1,382 @@
+#include "scene/tags/tag_reader.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <set>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "scene/hints.h"
+#include "scene/pieces.h"
+#include "scene/tags/tag_shapes.h"
+
+namespace lt {
+namespace {
+
+/// Floats hold a millimetre out to about this far from the origin.
+constexpr double kMaxReach = 16384;
+
+struct TagForm {
+    VolumeKind kind;
+    std::string extension;
+    std::string prefix;
+    std::vector<std::string> keys;
+};
+
+const std::vector<TagForm>& tagForms() {
+    const auto withShape = [](std::vector<std::string> keys) {
+        keys.insert(keys.end(), {"name", "inferred", "box", "footprint", "height", "mesh", "triangles"});
+        return keys;
+    };
+    static const std::vector<TagForm> kinds{
+        {VolumeKind::Area, kVolumeExtensions[0], kVolumePrefixes[0], withShape({"cellSize"})},
+        {VolumeKind::Portal, kVolumeExtensions[1], kVolumePrefixes[1], withShape({"joins", "open"})},
+        {VolumeKind::SceneBox, kVolumeExtensions[2], kVolumePrefixes[2],
+         withShape({"priority", "exposure", "farDistance", "glare", "bloom", "tint", "afterglow", "transition"})}};
+    return kinds;
+}
+
+Look readLook(const TagValues& tag) {
+    Look look;
+    look.exposure = float(tag.number("exposure", -20, 20).value_or(look.exposure));
+    look.farDistance = float(tag.number("farDistance", 0, 100000).value_or(look.farDistance));
+    look.glare = float(tag.number("glare", -20, 20).value_or(look.glare));
+    look.bloom = float(tag.number("bloom", 0, 100).value_or(look.bloom));
+    look.afterglow = float(tag.number("afterglow", 0, 60).value_or(look.afterglow));
+    look.transition = float(tag.number("transition", 0, 60).value_or(look.transition));
+    if (tag.has("tint")) {
+        const auto tint = tag.numbers("tint", "[r, g, b]");  // Blender's colour properties may have an alpha
+        if (tint.size() < 3 || tint.size() > 4 || std::ranges::min(tint) < 0)
+            tag.reject("tint", "[r, g, b], none below 0");
+        look.tint = {tint[0], tint[1], tint[2]};
+    }
+    return look;
+}
+
+/// Whether any channel takes the node away from where it rests. Exporters also key objects that stand still.
+std::vector<bool> findMovedNodes(const Scene& scene) {
+    std::vector<bool> moved(scene.nodes.size());
+    for (const Animation& animation : scene.animations) {
+        for (const Channel& c : animation.channels) {
+            const Node& node = scene.nodes[c.node];
+            const Transform& t = node.transform;
+            const size_t parts = c.interpolation == Interpolation::CubicSpline ? 3 : 1;
+            for (size_t key = 0; key * c.width < c.values.size(); ++key) {
+                std::vector<double> rest(node.morphWeights.begin(), node.morphWeights.end());
+                if (c.path == Channel::Path::Translation) rest = {t.translation.x, t.translation.y, t.translation.z};
+                if (c.path == Channel::Path::Rotation) rest = {t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w};
+                if (c.path == Channel::Path::Scale) rest = {t.scale.x, t.scale.y, t.scale.z};
+                if (key % parts != parts / 2) rest.clear();  // a tangent
+                rest.resize(c.width);
+                const auto differs = [&](double sign) {
+                    for (size_t i = 0; i < c.width; ++i)
+                        if (std::abs(c.values[key * c.width + i] * sign - rest[i]) > 1e-4 + 1e-6 * std::abs(rest[i]))
+                            return true;
+                    return false;
+                };
+                if (differs(1) && (c.path != Channel::Path::Rotation || differs(-1))) moved[c.node] = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < moved.size(); ++i)
+        if (scene.nodes[i].parent >= 0 && moved[scene.nodes[i].parent]) moved[i] = true;
+    return moved;
+}
+
+bool matchesAny(const std::string& name, const std::vector<std::string>& patterns) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+        return fnmatch(pattern.c_str(), withoutCopySuffix(name).c_str(), FNM_CASEFOLD) == 0 ||
+               fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+    });
+}
+
+class TagReader {
+public:
+    TagReader(Scene& scene, std::vector<NodeSource> sources, const SideFile& side)
+        : scene_{scene}, sources_{std::move(sources)}, side_{side}, fileNodeCount_{sources_.size()} {}
+
+    void run(const SceneSettings& settings) {
+        addSideVolumes();
+        checkSideNodes();
+        children_.resize(sources_.size());
+        isShape_.resize(sources_.size());
+        for (int i = 0; i < int(sources_.size()); ++i)
+            if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
+        for (int i = 0; i < int(sources_.size()); ++i)
+            for (const TagForm& kind : tagForms()) findVolume(i, kind);
+        addInstances(splitList(settings.ignore), splitList(settings.characters));
+        placeOrigin();
+        const Pose rest = restPose(scene_);
+        for (const Found& found : found_) addVolume(found, rest);
+        if (const auto hint = scaleHint(scene_)) scene_.warnings.push_back(*hint);
+    }
+
+private:
+    struct Found {
+        int node;
+        VolumeKind kind;
+        std::string name;
+        TagValues tag;
+        std::vector<int> shapeNodes;
+    };
+
+    void addSideVolumes() {
+        for (const Json& entry : side_.volumes) {
+            TagValues values{side_.path, fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1)};
+            values.add(entry, {"name", "translation", "rotation", "scale", "LT_vis_area", "LT_portal", "LT_scene_box"},
+                       true, scene_.warnings);
+            Node node{.name = values.text("name").value_or("")};
+            if (const auto v = values.numbers("translation", 3, "[x, y, z]"); !v.empty())
+                node.transform.translation = {v[0], v[1], v[2]};
+            if (const auto v = values.numbers("scale", 3, "[x, y, z]"); !v.empty())
+                node.transform.scale = {v[0], v[1], v[2]};
+            if (const auto v = values.numbers("rotation", 4, "[x, y, z, w]"); !v.empty())
+                node.transform.rotation = normalize(glm::dquat{v[3], v[0], v[1], v[2]});
+            scene_.nodes.push_back(node);
+            sources_.push_back({.extensions = entry});
+        }
+    }
+
+    void checkSideNodes() {
+        if (side_.nodes.empty()) return;
+        std::vector<std::string> names;
+        names.reserve(scene_.nodes.size());
+        for (const Node& node : scene_.nodes) names.push_back(node.name);
+        const std::set<std::string> known{names.begin(), names.end()};
+        for (const auto& [name, tags] : side_.nodes.items()) {
+            if (!known.contains(name))
+                scene_.warnings.push_back(
+                    fmt::format("the side file tags the node '{}', which the scene does not have{}", name,
+                                didYouMean(name, names)));
+            TagValues{side_.path, fmt::format("the side file's node '{}'", name)}.add(
+                tags, {"LT_vis_area", "LT_portal", "LT_scene_box", "LT_object"}, true, scene_.warnings);
+        }
+    }
+
+    /// The side file's say on a node's tag: nothing, an object, or null to remove the tag.
+    const Json* sideTag(int node, const std::string& extension) const {
+        const auto tags = side_.nodes.find(scene_.nodes[node].name);
+        return tags != side_.nodes.end() && tags->contains(extension) ? &tags->at(extension) : nullptr;
+    }
+
+    TagValues gather(int node, const std::string& extension, const std::vector<std::string>& keys,
+                     const std::vector<int>& meshNodes) {
+        const Json* side = sideTag(node, extension);
+        const bool inSideFile = size_t(node) >= fileNodeCount_;
+        TagValues tag{
+            inSideFile ? side_.path : scene_.path,
+            fmt::format("node '{}'{}", scene_.nodeName(node), side ? " (or its entry in the side file)" : "")};
+        if (side && side->is_null()) return tag;
+        for (const int holder : meshNodes) tag.add(sources_[holder].meshExtras, keys, false, scene_.warnings);
+        tag.add(sources_[node].extras, keys, false, scene_.warnings);
+        tag.add(sources_[node].extensions.value(extension, Json{}), keys, true, scene_.warnings);
+        if (side) tag.add(*side, keys, true, scene_.warnings);
+        return tag;
+    }
+
+    /// The node if it has a mesh, or else its unnamed children that have.
+    std::vector<int> meshNodesOf(int node) const {
+        if (sources_[node].mesh >= 0) return {node};
+        std::vector<int> nodes;
+        for (const int child : children_[node])
+            if (scene_.nodes[child].name.empty() && sources_[child].mesh >= 0) nodes.push_back(child);
+        return nodes;
+    }
+
+    bool isNamedAs(int node, const TagForm& kind) {
+        const std::string& name = scene_.nodes[node].name;
+        if (sources_[node].isCamera || !lowerCase(name).starts_with(lowerCase(kind.prefix))) return false;
+        if (name.starts_with(kind.prefix)) return true;
+        const std::vector<int> meshNodes = meshNodesOf(node);
+        bool isProp = meshNodes.empty() && !children_[node].empty();
+        for (const int holder : meshNodes)
+            isProp |= std::ranges::any_of(scene_.meshes[sources_[holder].mesh].primitives, &Primitive::hasOwnMaterial);
+        if (isProp)
+            scene_.warnings.push_back(fmt::format(
+                "node '{}' has a material or parts, so it stays a prop; start its name with {} to make it a volume",
+                name, kind.prefix));
+        return !isProp;
+    }
+
+    void findVolume(int node, const TagForm& kind) {
+        const Json* side = sideTag(node, kind.extension);
+        const bool hasExtension = sources_[node].extensions.contains(kind.extension);
+        const std::string& name = scene_.nodes[node].name;
+        const bool named = (!hasExtension || name.starts_with(kind.prefix)) && isNamedAs(node, kind);
+        if (!named && !hasExtension && !side) return;
+
+        const std::vector<int> meshNodes = meshNodesOf(node);
+        TagValues tag = gather(node, kind.extension, kind.keys, meshNodes);
+        const auto shapes = std::ranges::count_if(kShapeKeys, [&](const char* key) { return tag.has(key); });
+        const bool removed = side && side->is_null();
+        if (shapes > 1 && !side) tag.fail("it has more than one of box, footprint and mesh; keep one");
+        if (shapes == 0 && !named && meshNodes.empty() && !removed)
+            tag.fail(kind.extension + " has no shape; give it a box, a footprint or a mesh");
+        for (const int holder : meshNodes)
+            if (named || (shapes == 0 && !removed) || tag.number("mesh", 0, 1e9) == sources_[holder].mesh)
+                isShape_[holder] = true;
+        if (removed) return;
+
+        std::string volumeName = tag.text("name").value_or(named ? name.substr(kind.prefix.size()) : name);
+        if (volumeName.empty()) volumeName = fmt::format("unnamed {}", found_.size() + 1);
+        found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes});
+    }
+
+    void addInstances(const std::vector<std::string>& ignored, const std::vector<std::string>& characters) {
+        const std::vector<bool> moved = findMovedNodes(scene_);
+        std::vector<std::optional<Role>> roles(sources_.size());
+        std::vector<std::string> forcedAreas(sources_.size());
+        size_t triangles = 0;
+        for (int i = 0; i < int(fileNodeCount_); ++i) {
+            const Node& node = scene_.nodes[i];
+            const NodeSource& source = sources_[i];
+            const TagValues tag = gather(i, "LT_object", {"visArea", "role"}, {i});
+            if (node.parent >= 0) roles[i] = roles[node.parent];
+            forcedAreas[i] = tag.text("visArea").value_or(node.parent >= 0 ? forcedAreas[node.parent] : "");
+            if (matchesAny(node.name, characters)) roles[i] = Role::Character;
+            if (matchesAny(node.name, ignored)) roles[i] = Role::Ignore;
+            if (const auto word = tag.text("role")) {
+                constexpr std::array<std::string_view, 4> kRoles{"static", "dynamic", "character", "ignore"};
+                const auto* role = std::ranges::find(kRoles, lowerCase(*word));
+                if (role == kRoles.end()) tag.reject("role", "static, dynamic, character or ignore");
+                roles[i] = Role(role - kRoles.begin());
+            }
+            if (source.mesh < 0 || isShape_[i] || roles[i] == Role::Ignore) continue;
+
+            const Role role = roles[i].value_or(moved[i] || source.skin >= 0 ? Role::Dynamic : Role::Static);
+            for (const Primitive& primitive : scene_.meshes[source.mesh].primitives) {
+                triangles += primitive.indices.size() / 3 * source.placements.size();
+                if (source.skin >= 0) checkSkin(primitive, scene_.skins[source.skin], tag);
+            }
+            if (triangles > kMaxTriangles)
+                throw InputError{scene_.path, fmt::format("it has over {} triangles; split the level", kMaxTriangles)};
+            if (scene_.instances.size() + source.placements.size() > kMaxInstances)
+                throw InputError{scene_.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
+            for (const dmat4& placement : source.placements)
+                scene_.instances.push_back({i, source.mesh, source.skin, placement, role, forcedAreas[i]});
+        }
+    }
+
+    static void checkSkin(const Primitive& primitive, const Skin& skin, const TagValues& owner) {
+        bool whole = std::ranges::all_of(skin.joints, [](int joint) { return joint >= 0; });
+        for (const VertexSkin& bound : primitive.skin)
+            for (int k = 0; k < 4; ++k) whole &= bound.weights[k] <= 0 || bound.joints[k] < skin.joints.size();
+        if (!whole) owner.fail("its skin uses a joint that the scene does not have; export it with its whole armature");
+    }
+
+    /// Of the instances that pass `wanted`, relative to the present origin.
+    Box measure(const auto& wanted) const {
+        const Pose rest = restPose(scene_);
+        std::vector<Box> boxes(scene_.instances.size());
+        parallelFor(boxes.size(), [&](size_t i) {
+            const Instance& instance = scene_.instances[i];
+            if (!wanted(instance)) return;
+            Box box;
+            for (const Primitive& primitive : scene_.meshes[instance.mesh].primitives) {
+                const std::vector<Vertex> vertices = posedVertices(scene_, instance, primitive, rest);
+                for (const uint index : primitive.indices) {
+                    if (!(length(vertices[index].position) < 1e12f))
+                        throw InputError{
+                            scene_.path,
+                            fmt::format("node '{}': it lies at an impossible position; check its transform",
+                                        scene_.nodeName(instance.node))};
+                    box.add(vertices[index].position);
+                }
+            }
+            boxes[i] = box;
+        });
+        Box all;
+        for (const Box& box : boxes) all.add(box);
+        return all;
+    }
+
+    void placeOrigin() {
+        const Box fixed = measure([](const Instance& instance) { return instance.role == Role::Static; });
+        const auto everything = [](const Instance&) { return true; };
+        const Box around = fixed.empty() ? measure(everything) : fixed;
+        if (!around.empty()) scene_.origin = round(around.centre());
+        scene_.bounds = measure(everything);
+        if (!scene_.bounds.empty() && maxOf(scene_.bounds.size()) > 2 * kMaxReach)
+            throw InputError{scene_.path, fmt::format("it is {:.0f} m across, and the limit is {}; remove stray "
+                                                      "objects, or if it is not in metres set scene.scale",
+                                                      maxOf(scene_.bounds.size()), 2 * kMaxReach)};
+    }
+
+    std::vector<Triangle> trianglesOf(int mesh) const {
+        std::vector<Triangle> triangles;
+        for (const Primitive& p : scene_.meshes[mesh].primitives)
+            for (size_t i = 0; i < p.indices.size(); i += 3)
+                triangles.push_back({{p.vertices[p.indices[i]].position, p.vertices[p.indices[i + 1]].position,
+                                      p.vertices[p.indices[i + 2]].position}});
+        return triangles;
+    }
+
+    Volume volumeOf(const Found& found, const Pose& rest) const {
+        Volume volume{.name = found.name,
+                      .node = scene_.nodeName(found.node),
+                      .inferred = found.tag.flag("inferred").value_or(false),
+                      .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
+                      .worldFromShape = rest.worldFromNode[found.node],
+                      .keys = found.tag.all().dump()};
+        const auto place = [&](std::vector<Triangle> triangles, int node) {
+            for (Triangle& triangle : triangles) {
+                for (vec3& corner : triangle.corners) {
+                    corner = rest.worldFromNode[node] * dvec4{corner, 1};
+                    if (!(length(corner) < 4 * kMaxReach))
+                        found.tag.fail("its shape lies far outside the level; move or shrink it");
+                }
+                if (triangle.area() > 1e-10f) volume.triangles.push_back(triangle);
+            }
+        };
+        const TagValues& tag = found.tag;
+        const Json* side = sideTag(found.node, tagForms()[size_t(found.kind)].extension);
+        const bool sideShapes = side && hasShape(*side);
+        const auto uses = [&](const char* shape) { return tag.has(shape) && (!sideShapes || side->contains(shape)); };
+        const auto* shape = std::ranges::find_if(kShapeKeys, uses);
+        if (shape != kShapeKeys.end() && *shape != std::string_view{"mesh"}) {
+            place(shapeOf(tag, *shape), found.node);
+        } else if (shape != kShapeKeys.end()) {
+            place(trianglesOf(int(tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0))), found.node);
+        } else if (found.shapeNodes.empty()) {
+            place(centredBox(vec3{2}), found.node);
+        } else {
+            for (const int node : found.shapeNodes) place(trianglesOf(sources_[node].mesh), node);
+        }
+        if (volume.triangles.empty() || (found.kind != VolumeKind::Portal && partsOf(volume).parts.empty()))
+            tag.fail("its shape is flat or has no size; give it some width, height and depth");
+        return volume;
+    }
+
+    void addVolume(const Found& found, const Pose& rest) {
+        const TagValues& tag = found.tag;
+        Volume volume = volumeOf(found, rest);
+        if (found.kind == VolumeKind::Area) {
+            scene_.areas.push_back({std::move(volume), tag.number("cellSize", 0.25, 8)});
+        } else if (found.kind == VolumeKind::Portal) {
+            const std::vector<std::string> joins = tag.names("joins");
+            if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
+            scene_.portals.push_back({std::move(volume), joins, tag.flag("open").value_or(true)});
+        } else {
+            scene_.sceneBoxes.push_back(
+                {std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)});
+        }
+    }
+
+    Scene& scene_;
+    std::vector<NodeSource> sources_;
+    const SideFile& side_;
+    size_t fileNodeCount_;
+    std::vector<std::vector<int>> children_;
+    std::vector<bool> isShape_;
+    std::vector<Found> found_;
+};
+
+}  // namespace
+
+void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const SceneSettings& settings) {
+    TagReader{scene, std::move(sources), side}.run(settings);
+}
+
+}  // namespace lt

@@ -1,0 +1,99 @@
+#include "scene/tags/tag_shapes.h"
+
+#include <algorithm>
+
+#include "scene/pieces.h"
+
+namespace lt {
+namespace {
+
+constexpr size_t kMaxFootprintPoints = 1000;
+
+std::vector<Triangle> prismOf(const TagValues& tag) {
+    constexpr const char* kForm = "3 to 1000 points, [[x, z], ...], whose outline does not cross itself";
+    const std::vector<double> xz = tag.numbers("footprint", kForm);
+    std::vector<vec2> outline;
+    for (size_t i = 0; i + 1 < xz.size(); i += 2) outline.emplace_back(xz[i], xz[i + 1]);
+    const bool wellFormed = xz.size() % 2 == 0 && outline.size() <= kMaxFootprintPoints;
+    const std::vector<Triangle> cap = wellFormed ? fillOutline(outline) : std::vector<Triangle>{};
+    if (cap.empty()) tag.reject("footprint", kForm);
+    const auto height = tag.number("height", 0, 1e6);
+    if (!height) tag.fail("it has a footprint and no height; add one");
+    return extrude(cap, {0, *height, 0});
+}
+
+std::vector<Triangle> listedTriangles(const TagValues& tag) {
+    constexpr const char* kForm = "nine numbers for each triangle";
+    const std::vector<double> numbers = tag.numbers("triangles", kForm);
+    if (numbers.size() % 9 != 0) tag.reject("triangles", kForm);
+    std::vector<Triangle> triangles(numbers.size() / 9);
+    for (size_t i = 0; i < numbers.size(); ++i) triangles[i / 9][i / 3 % 3][int(i % 3)] = float(numbers[i]);
+    return triangles;
+}
+
+Json listOf(dvec3 v) {
+    return {rounded(v.x), rounded(v.y), rounded(v.z)};
+}
+
+}  // namespace
+
+double rounded(double value, double steps) {
+    return std::round(value * steps) / steps + 0.0;
+}
+
+bool hasShape(const Json& tag) {
+    return std::ranges::any_of(kShapeKeys, [&](const char* key) { return tag.contains(key); });
+}
+
+void removeShape(Json& tag) {
+    if (!tag.is_object()) return;
+    for (const char* key : kShapeKeys) tag.erase(key);
+    tag.erase("height");
+}
+
+std::vector<Triangle> centredBox(vec3 size) {
+    const auto box = boxTriangles({-size / 2.0f, size / 2.0f});
+    return {box.begin(), box.end()};
+}
+
+std::vector<Triangle> shapeOf(const TagValues& tag, std::string_view key) {
+    if (key == "footprint") return prismOf(tag);
+    if (key == "triangles") return listedTriangles(tag);
+    const auto size = tag.numbers("box", 3, "[x, y, z]");
+    if (std::ranges::min(size) < 0) tag.reject("box", "sizes that are not negative");
+    return centredBox({size[0], size[1], size[2]});
+}
+
+Json boxShape(vec3 size) {
+    return {{"box", listOf(size)}};
+}
+
+Json prismShape(const std::vector<vec2>& footprint, float height) {
+    Json points = Json::array();
+    for (const vec2 point : footprint) points.push_back({rounded(point.x), rounded(point.y)});
+    return {{"footprint", points}, {"height", rounded(height)}};
+}
+
+Json triangleShape(std::span<const Triangle> triangles) {
+    Json list = Json::array();
+    for (const Triangle& triangle : triangles) {
+        Json& numbers = list.emplace_back();
+        for (int i = 0; i < 9; ++i) numbers.push_back(rounded(triangle[i / 3][i % 3]));
+    }
+    return {{"triangles", list}};
+}
+
+Json sideVolume(const Scene& scene, VolumeKind kind, const std::string& node, vec3 position, const mat3& axes,
+                Json tag) {
+    constexpr double kFine = 1e8;
+    const dvec3 at = (dvec3{position} + scene.origin) / scene.scale;
+    const double steps = 1e4 * std::max(scene.scale, 1.0);
+    Json entry{{"name", node}, {"translation", {rounded(at.x, steps), rounded(at.y, steps), rounded(at.z, steps)}}};
+    if (const glm::dquat q = normalize(quat_cast(glm::dmat3{axes})); std::abs(q.w) < 1 - 1e-12)
+        entry["rotation"] = {rounded(q.x, kFine), rounded(q.y, kFine), rounded(q.z, kFine), rounded(q.w, kFine)};
+    if (scene.scale != 1) entry["scale"] = {1 / scene.scale, 1 / scene.scale, 1 / scene.scale};
+    entry[kVolumeExtensions[size_t(kind)]] = std::move(tag);
+    return entry;
+}
+
+}  // namespace lt

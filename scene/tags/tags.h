@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "geometry/geometry.h"
+
+namespace lt {
+
+enum class VolumeKind { Area, Portal, SceneBox };
+
+/// By VolumeKind.
+constexpr std::array<const char*, 3> kVolumeExtensions{"LT_vis_area", "LT_portal", "LT_scene_box"};
+constexpr std::array<const char*, 3> kVolumePrefixes{"VIS_", "PORTAL_", "SCENEBOX_"};
+
+enum class Role { Static, Dynamic, Character, Ignore };
+
+/// A tagged shape, as it was drawn. Its triangles need not be closed or wound outward.
+struct Volume {
+    std::string name;
+    std::string node;  ///< for messages
+    std::vector<Triangle> triangles;
+    bool inferred = false;  ///< its faults are not the level's
+
+    /// Where it came from, for an editor.
+    int sideIndex = -1;  ///< among the side file's volumes; otherwise it is the scene's own
+    mat4 worldFromShape{1};
+    std::string keys;  ///< its tag, as a JSON object
+};
+
+struct AreaTag {
+    Volume volume;
+    std::optional<float> cellSize;
+};
+
+struct PortalTag {
+    Volume volume;
+    std::vector<std::string> joins;  ///< two names, or none
+    bool open = true;
+};
+
+/// How a scene box makes the picture look.
+struct Look {
+    float exposure = 0;      ///< stops
+    float farDistance = 30;  ///< metres
+    float glare = 0;         ///< stops
+    float bloom = 0;
+    vec3 tint{1};
+    float afterglow = 0;   ///< a half-life, in seconds
+    float transition = 1;  ///< seconds
+};
+
+struct SceneBox {
+    Volume volume;
+    float priority = 0;
+    Look look;
+};
+
+/// The name without Blender's ".001".
+std::string withoutCopySuffix(const std::string& name);
+
+}  // namespace lt

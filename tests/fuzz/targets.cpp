@@ -1,0 +1,127 @@
+#include "tests/fuzz/targets.h"
+
+#include <unistd.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "level/level.h"
+#include "lsao/bake_file.h"
+#include "scene/hints.h"
+#include "scene/load.h"
+#include "scene/pose.h"
+
+namespace lt::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kBakeHeader = 32;
+
+void require(bool holds, const char* what) {
+    if (!holds) throw std::logic_error{what};
+}
+
+std::string sourceFile(const char* name) {
+    return readFile(fs::path{LIGHTTIGHT_SOURCE} / name);
+}
+
+fs::path scratch(const char* name, std::string_view bytes) {
+    struct Folder {
+        fs::path path = fs::temp_directory_path() / ("lighttight-fuzz-" + std::to_string(getpid()));
+        ~Folder() {
+            std::error_code ignored;
+            remove_all(path, ignored);
+        }
+    };
+    static const Folder folder;
+    writeFileAtomically(folder.path / name, bytes);
+    return folder.path / name;
+}
+
+bool openScene(const fs::path& path) try {
+    const Level level = resolveLevel(std::make_shared<Scene>(loadScene(path, sceneSettings(path).scene)));
+    const Scene& scene = *level.scene;
+    exportHints(scene);
+    const Pose pose = poseAt(scene, 0.4);
+    for (const Instance& instance : scene.instances)
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives)
+            posedVertices(scene, instance, primitive, pose);
+    require(std::isfinite(length(level.bounds.size())), "the bounds are finite");
+    for (const Facet& facet : level.facets)
+        require(size_t(level.placeAt(facet.front, facet.a).area) < level.areas->names().size(), "a side has an area");
+    return true;
+} catch (const InputError&) {
+    return false;
+}
+
+bool readScene(std::string_view input) {
+    return openScene(scratch("scene.gltf", input));
+}
+
+bool readTags(std::string_view input) {
+    static const fs::path scene = scratch("tagged.gltf", sourceFile("tests/fuzz/seeds/scene.gltf"));
+    scratch("tagged.lighttight.json", input);
+    return openScene(scene);
+}
+
+bool readSettings(std::string_view input) {
+    Settings settings;
+    try {
+        if (input.starts_with('{'))
+            applySettings(settings, parseJson(input, "settings"), "settings");
+        else
+            applyAssignment(settings, input);
+    } catch (const InputError&) {
+        return false;
+    }
+    Settings copy;
+    applySettings(copy, settingsToJson(settings), "copy");
+    require(settingsToJson(copy) == settingsToJson(settings), "settings read back as they were written");
+    return true;
+}
+
+std::string bakeBody() {
+    const std::string file = sourceFile("tests/fixtures/version-1.lsao");
+    const std::string_view packed = std::string_view{file}.substr(kBakeHeader);
+    std::string body(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+    ZSTD_decompress(body.data(), body.size(), packed.data(), packed.size());
+    return body;
+}
+
+/// Gives a body a true header, or the checksum would be all that is ever tried.
+std::string sealed(std::string_view body) {
+    std::string packed(ZSTD_compressBound(body.size()), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), body.data(), body.size(), 1));
+    const std::array<uint64_t, 3> sizes{body.size(), packed.size(), XXH64(packed.data(), packed.size(), 0)};
+    return std::string{"LSAO\1\0\0\0", 8}.append(reinterpret_cast<const char*>(sizes.data()), sizeof sizes) + packed;
+}
+
+bool readBake(std::string_view input) try {
+    const Bake bake = decodeBake(looksLikeBake(input) ? std::string{input} : sealed(input));
+    std::vector<vec3> points{vec3{0}, vec3{1e6f}};
+    for (const AreaPart& part : bake.areas->parts()) points.push_back(part.shape.triangles()[0].centre());
+    for (const Portal& portal : bake.areas->portals()) points.push_back(portal.centre);
+    for (const vec3 point : points)
+        require(size_t(bake.read(bake.origin + dvec3{point}, {0.6f, 0.8f, 0}).area) < bake.areas->names().size(),
+                "a point has an area");
+    return true;
+} catch (const BakeFileError&) {
+    return false;
+}
+
+}  // namespace
+
+std::span<const Target> targets() {
+    static constexpr std::array kTargets{
+        Target{"scene", [] { return sourceFile("tests/fuzz/seeds/scene.gltf"); }, readScene},
+        Target{"tags", [] { return sourceFile("tests/fuzz/seeds/tags.json"); }, readTags},
+        Target{"settings", [] { return sourceFile("tests/fuzz/seeds/settings.json"); }, readSettings},
+        Target{"lsao", bakeBody, readBake}};
+    return kTargets;
+}
+
+}  // namespace lt::fuzz
