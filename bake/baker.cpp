@@ -30,6 +30,14 @@ std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, co
 
 }  // namespace
 
+BakeSettings settingsOf(const Bake& bake) {
+    Json recorded = parseJson(bake.settings, "the bake's settings");
+    if (recorded.is_object()) recorded.erase(kInferredKey);
+    Settings settings;
+    applySettings(settings, recorded, "the bake's settings");
+    return settings.bake;
+}
+
 BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks, const Bake* earlier) {
     const Stopwatch clock;
     const Level& level = tracer.level();
@@ -45,18 +53,21 @@ BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const B
     const bool onGpu = generator && !gl::isSoftwareRenderer();
     if (!generator) generator = makeTraceGenerator(tracer, plan, settings);
 
+    Json recorded = settingsToJson(used, "bake.");
+    if (level.hasUnsavedVolumes) recorded[kInferredKey] = true;
     const uint64_t surfaceHash = hashSurfaces(*level.scene);
     BakeResult result{.bake = {.origin = level.scene->origin,
                                .areas = level.areas,
                                .layout = plan.layout,
-                               .sceneHash = surfaceHash + hashVolumes(*level.scene),
+                               .sceneHash = surfaceHash + level.savedVolumeHash,
                                .surfaceHash = surfaceHash,
-                               .settings = settingsToJson(used, "bake.").dump()},
+                               .volumeHash = hashVolumes(*level.scene),
+                               .settings = recorded.dump()},
                       .generator = used.bake.generator};
     // With a set number of bounces, light from kept cells would have had too many.
     KeptCells kept;
     if (earlier && earlier->surfaceHash == surfaceHash && earlier->origin == result.bake.origin &&
-        earlier->settings == result.bake.settings && settings.bounces == kAuto && settings.visAreas) {
+        settingsOf(*earlier) == used.bake && settings.bounces == kAuto && settings.visAreas) {
         kept = keepCells(*level.areas, plan, *earlier);
         generator->takeOver(kept);
         result.keptCells = size_t(std::ranges::count(kept.isKept, 1));

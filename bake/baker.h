@@ -26,6 +26,9 @@ struct BakeResult {
     size_t listBytes = 0;
 };
 
+/// Those that made it. Throws InputError.
+BakeSettings settingsOf(const Bake& bake);
+
 /// Uses this thread's OpenGL context, or makes one, if the settings ask for the sweep; with no OpenGL 4.5 it traces.
 /// Throws Cancelled if the progress hook returns false.
 /// Given a finished `earlier` bake that differs only in areas and portals, it bakes only what those can affect.

@@ -3,12 +3,21 @@
 #include "bake/generator.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "level/trace/light_rule.h"
 
 namespace lt {
 namespace {
 
 /// Lines that start from one point, so that its area is looked up once for all of them.
 constexpr size_t kLinesAPoint = 8;
+
+uint endOf(const Sight& sight) {
+    using enum Sight::Kind;
+    return sight.kind == Sky        ? kEndsInSky
+           : sight.kind == Front    ? kEndsOnFront
+           : sight.kind == OpenBack ? kEndsOnOpenBack
+                                    : kEndsInside;
+}
 
 /// The C++ build of bounce.glsl and cell_update.glsl.
 struct CellUpdate : CellSampler {
@@ -90,11 +99,9 @@ private:
 
     void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Sight& ahead,
                  const Sight& behind, const CellUpdate& cells, CellSums& sums) const {
-        // The sweep's rule, in gather.comp: only a room's air, well away from it, sees the back of a sheet.
-        const auto isAirBeside = [&](const Sight& end, const Sight& other) {
-            return !end.isBack() || (site.area != 0 && !other.isBack() && end.distance > site.size);
-        };
-        if (!isAirBeside(ahead, behind) || !isAirBeside(behind, ahead)) return;
+        if (!allowsAir(endOf(ahead), ahead.distance / site.size, endOf(behind), site.area) ||
+            !allowsAir(endOf(behind), behind.distance / site.size, endOf(ahead), site.area))
+            return;
         const std::array light{
             brightness(point, line.direction, ahead, AreaId(site.area), cells, random + line.random),
             brightness(point, -line.direction, behind, AreaId(site.area), cells, random - line.random)};

@@ -23,13 +23,15 @@ std::vector<Setting> describe(Settings& s) {
         {"scene.scale", Number{&s.scene.scale, 0.0001f, 1000}, "Metres per unit of the file."},
         {"scene.animation", &s.scene.animation,
          "The clip to play, where several move the same nodes. By default the first."},
-        {"scene.infer", &s.scene.infer, "Find the areas and portals of a scene that has no areas from its geometry."},
+        {"scene.infer", &s.scene.infer,
+         "Find the rooms that the scene has no areas for, and their portals, from its geometry."},
         {"scene.outsideFiles", &s.scene.outsideFiles,
          "Let the scene read buffers and images outside its folder. A side file cannot allow this."},
         {"bake.generator", Choice{&s.bake.generator, {"auto", "sweep", "trace"}},
          "sweep uses linked lists on the GPU and trace uses Embree on the CPU; auto takes sweep where there is a GPU."},
-        {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8},
-         "Metres between cell centres, for areas with no cellSize of their own."},
+        {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8, true},
+         "Metres between cell centres, for areas with no cellSize of their own; auto is 1, or finer in the rooms of a "
+         "small level."},
         {"bake.bounces", Whole{&s.bake.bounces, 0, 64, true},
          "0 is sky visibility alone; auto goes on until no area's mean moves 1%, at most 64."},
         {"bake.maxAlbedo", Number{&s.bake.maxAlbedo, 0, 1}, "The most that a surface reflects in the bake."},
@@ -159,7 +161,9 @@ Json Setting::get() const {
     return std::visit(
         Overloaded{
             // Through text, so that 0.9f is stored as 0.9 and not as 0.899999976.
-            [](const Number& n) { return Json::parse(fmt::format("{}", *n.value)); },
+            [](const Number& n) {
+                return n.allowsAuto && *n.value == kAuto ? Json("auto") : Json::parse(fmt::format("{}", *n.value));
+            },
             [](const Whole& w) { return w.allowsAuto && *w.value == kAuto ? Json("auto") : Json(*w.value); },
             [](const Choice& c) { return Json(c.names[c.index()]); },
             [](const auto* value) { return Json(*value); },
@@ -171,7 +175,7 @@ void Setting::set(const Json& value) const {
     const std::string text = asText(value);
     const std::string word = lowerCase(text);
     const auto number = [&](const Number& n) {
-        const auto parsed = numberIn(text, n.min, n.max);
+        const auto parsed = n.allowsAuto && word == "auto" ? kAuto : numberIn(text, n.min, n.max);
         if (parsed) *n.value = float(*parsed);
         return parsed.has_value();
     };
@@ -202,17 +206,19 @@ void Setting::set(const Json& value) const {
 }
 
 std::string Setting::range() const {
-    return std::visit(Overloaded{
-                          [](const Number& n) { return fmt::format("a number from {} to {}", n.min, n.max); },
-                          [](const Whole& w) {
-                              return fmt::format("a whole number from {} to {}{}", w.min, w.max,
-                                                 w.allowsAuto ? ", or auto" : "");
-                          },
-                          [](const Choice& c) { return fmt::format("one of {}", fmt::join(c.names, ", ")); },
-                          [](bool*) { return std::string{"true or false"}; },
-                          [](std::string*) { return std::string{"text"}; },
-                      },
-                      binding);
+    return std::visit(
+        Overloaded{
+            [](const Number& n) {
+                return fmt::format("a number from {} to {}{}", n.min, n.max, n.allowsAuto ? ", or auto" : "");
+            },
+            [](const Whole& w) {
+                return fmt::format("a whole number from {} to {}{}", w.min, w.max, w.allowsAuto ? ", or auto" : "");
+            },
+            [](const Choice& c) { return fmt::format("one of {}", fmt::join(c.names, ", ")); },
+            [](bool*) { return std::string{"true or false"}; },
+            [](std::string*) { return std::string{"text"}; },
+        },
+        binding);
 }
 
 void applySettings(Settings& settings, const Json& values, const std::filesystem::path& file) {

@@ -32,7 +32,7 @@ struct SceneSettings {
 
 struct BakeSettings {
     GeneratorKind generator = GeneratorKind::Auto;
-    float cellSize = 1.0f;
+    float cellSize = kAuto;
     int bounces = kAuto;
     float maxAlbedo = 0.9f;
     float belowHorizon = 1.0f;
@@ -101,6 +101,7 @@ struct Setting {
     struct Number {
         float* value;
         float min, max;
+        bool allowsAuto = false;
     };
     struct Whole {
         int* value;

@@ -5,11 +5,12 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "bake/freshness.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "infer/open_level.h"
+#include "editor/open_level.h"
 #include "lsao/bake_file.h"
 
 namespace lt::cli {
@@ -66,16 +67,28 @@ void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
 void announce(const Level& level, const std::optional<Inference>& inference) {
     const std::string scene = level.scene->path.string();
     if (inference)
-        say(fmt::format("{}: it has no areas, so Lighttight {} (--set scene.infer=false turns that off)", scene,
-                        describe(*inference)));
+        say(fmt::format("{}: Lighttight {} (--set scene.infer=false turns that off)", scene, describe(*inference)));
     for (const std::string& warning : level.warnings) warn(fmt::format("{}: {}", scene, warning));
 }
 
-Level openLevel(const std::filesystem::path& scene, const Settings& settings) {
+Tracer openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake) {
     SideFile side = readSideFile(scene);
-    auto [level, inference] = lt::openLevel({scene, settings.scene}, side, settings.scene.infer, progressLine());
-    announce(level, inference);
-    return std::move(level);
+    const SceneFile file{scene, settings.scene};
+    std::optional<Inference> inference;
+    Tracer tracer = [&] {
+        if (!bake.empty()) {
+            const Bake stored = readBake(bake);
+            auto tagged = std::make_shared<Scene>(file.tagged(side));
+            if (const auto stale = staleness(stored, bake, *tagged)) throw InputError{*stale};
+            return Tracer{hasInferredVolumes(stored, *tagged) ? resolveLevel(std::move(tagged), stored.areas)
+                                                              : resolveLevel(std::move(tagged), progressLine())};
+        }
+        OpenedLevel opened = lt::openLevel(file, side, scopeFor(settings.scene), progressLine());
+        inference = std::move(opened.inference);
+        return std::move(opened.tracer);
+    }();
+    announce(tracer.level(), inference);
+    return tracer;
 }
 
 Bake readBake(const std::filesystem::path& file) {
@@ -87,12 +100,12 @@ Bake readBake(const std::filesystem::path& file) {
 }
 
 std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene) {
-    if (bake.sceneHash == hashScene(scene)) return {};
-    if (bake.areas->parts().empty() && !scene.areas.empty() && scene.areas[0].volume.inferred)
-        return fmt::format(
-            "{}: the bake is stale: it has no areas, and {} now has inferred ones; bake it again, or add --set "
-            "scene.infer=false",
-            file.string(), scene.path.string());
+    const Freshness freshness = freshnessOf(bake, scene);
+    if (freshness == Freshness::WallsMatch)
+        warn(
+            fmt::format("{}: version 0.1.0 baked it with inferred areas, so only its walls could be checked against {}",
+                        file.string(), scene.path.string()));
+    if (freshness != Freshness::Stale) return {};
     return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again", file.string(),
                        scene.path.string());
 }
@@ -104,7 +117,6 @@ BakeResult bakeAloud(const Tracer& tracer, const BakeSettings& settings) {
 Bake bakeFor(const Tracer& tracer, const Settings& settings, const Arguments& arguments) {
     if (arguments.bake.empty()) return bakeAloud(tracer, settings.bake).bake;
     Bake bake = readBake(arguments.bake);
-    if (const auto stale = staleness(bake, arguments.bake, *tracer.level().scene)) throw InputError{*stale};
     const AreaMap& map = *tracer.level().areas;
     if (bake.areas->names() != map.names() || bake.areas->portals().size() != map.portals().size())
         throw InputError{arguments.bake, "its areas and portals are not the scene's; bake it again"};

@@ -26,7 +26,8 @@ void aimCamera(Player& player, const Scene& scene, const Arguments& arguments);
 /// Prints a level's warnings, and says so if its areas are inferred.
 void announce(const Level& level, const std::optional<Inference>& inference);
 /// Loads and resolves a scene, infers its areas if it has none, and prints its warnings.
-Level openLevel(const std::filesystem::path& scene, const Settings& settings);
+/// With a `bake`, the level takes that file's areas and nothing is inferred. Throws InputError if it is stale.
+Tracer openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake = {});
 
 Bake readBake(const std::filesystem::path& file);
 

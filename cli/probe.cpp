@@ -91,11 +91,7 @@ int runProbe(const Arguments& arguments) {
         if (std::error_code unreadable; !scene.empty() && !exists(scene, unreadable)) {
             warn(fmt::format("{}: there is no such file, so the bake was not checked against it", scene.string()));
         } else if (!scene.empty()) {
-            const Scene plain = loadScene(scene, settings.scene);
-            const bool wasInferred = plain.areas.empty() && !bake.areas->parts().empty();
-            if (const auto stale = wasInferred ? staleness(bake, stored, *openLevel(scene, settings).scene)
-                                               : staleness(bake, stored, plain))
-                warn(*stale);
+            if (const auto stale = staleness(bake, stored, loadScene(scene, settings.scene))) warn(*stale);
         }
         print(formatJson(probeBake(bake, settings, points)));
         return kClean;

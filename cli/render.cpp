@@ -47,9 +47,9 @@ int runRender(const Arguments& arguments) {
     const View view = viewNamed(arguments.view);
     const std::string ending = lowerCase(std::filesystem::path{arguments.output}.extension().string());
     const int frames = frameCount(arguments, ending);
-    const Tracer tracer{openLevel(arguments.scene, settings)};
-    if (const Scene& scene = *tracer.level().scene;
-        scene.sceneBoxes.empty() && !scene.areas.empty() && scene.areas[0].volume.inferred)
+    const Tracer tracer{openLevel(arguments.scene, settings, arguments.bake)};
+    if (const Level& level = tracer.level(); level.scene->sceneBoxes.empty() && level.inferredAreas.size() > 1 &&
+                                             std::ranges::count(level.inferredAreas, false) == 1)
         settings = settingsFor(arguments.scene, arguments, {.render = {.areaLooks = true}});
     Player player{tracer};
     aimCamera(player, *tracer.level().scene, arguments);

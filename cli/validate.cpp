@@ -17,19 +17,17 @@ namespace {
 
 void applyAccepted(SceneReport& report, bool isComplete) {
     const SideFile side = readSideFile(report.scene);
-    markAccepted(report.findings, side);
-    for (const auto& [id, reason] : side.accepted.items()) {
-        if (isComplete && std::ranges::count(report.findings, id, &Finding::id) == 0)
+    for (const std::string& id : markAccepted(report.findings, side, report.origin))
+        if (isComplete)
             warn(
                 fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
-    }
 }
 
 void checkScene(SceneReport& report, const std::vector<std::string>& checks, const Arguments& arguments) {
     const Stopwatch clock;
     const auto wants = [&](const char* check) { return std::ranges::count(checks, check) > 0; };
     report.settings = settingsFor(report.scene, arguments);
-    const Tracer tracer{openLevel(report.scene, report.settings)};
+    const Tracer tracer{openLevel(report.scene, report.settings, arguments.bake)};
     report.origin = tracer.level().scene->origin;
     const Progress progress = progressLine();
     if (wants("leaks")) {

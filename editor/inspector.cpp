@@ -9,7 +9,7 @@ void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, fl
     constexpr float kFarthest = 1000;
     for (int index = 0; index < int(scene.instances.size()); ++index) {
         const Instance& instance = scene.instances[index];
-        if (instance.role == Role::Static) continue;
+        if (instance.role == Role::Static || instance.role == Role::Sky) continue;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             const std::vector<Vertex> vertices = posedVertices(scene, instance, primitive, pose);
             for (size_t i = 0; i < primitive.indices.size(); i += 3) {

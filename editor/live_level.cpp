@@ -25,7 +25,7 @@ ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, O
     : file{std::move(source)},
       recipe{std::move(madeBy)},
       inference{std::move(opened.inference)},
-      tracer{std::move(opened.level)},
+      tracer{std::move(opened.tracer)},
       surfaces{listSurfaces(level())},
       hints{exportHints(scene())},
       sceneHash{hashScene(scene())} {}
@@ -54,7 +54,7 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
         const auto read = file ? file : std::make_shared<SceneFile>(path, chosen.scene);
         SideFile side = onDisk;
         const auto level = std::make_shared<ReadyLevel>(read, Recipe{chosen.scene, onDisk.nodes, onDisk.volumes},
-                                                        openLevel(*read, side, chosen.scene.infer, progress));
+                                                        openLevel(*read, side, scopeFor(chosen.scene), progress));
         chosen.render.areaLooks |= level->scene().sceneBoxes.empty();
         post([=, this] {
             document_ = std::make_unique<Document>(onDisk, settings = chosen);
@@ -62,7 +62,7 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
             inferred_ = level->inference ? level : nullptr;
             stamps_ = stamps;
             edits_.clear();
-            message_ = level->inference ? "It has no areas, so Lighttight " + describe(*level->inference) + "." : "";
+            message_ = level->inference ? "Lighttight " + describe(*level->inference) + "." : "";
         });
     });
 }
@@ -78,8 +78,11 @@ void LiveLevel::reload(bool rereads) {
                        const Progress& progress, const Task::Post& post) mutable {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
-        const auto level =
-            std::make_shared<ReadyLevel>(file, wanted, openLevel(*file, side, wanted.settings.infer, progress));
+        // An edit takes over all that was inferred, so only a new file can have new rooms.
+        const bool isEdit =
+            !rereads && !side.volumes.empty() && (!old->inference || side.volumes != old->recipe.volumes);
+        const auto level = std::make_shared<ReadyLevel>(
+            file, wanted, openLevel(*file, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
         post([this, level] {
             ready_ = level;
             if (level->inference) inferred_ = level;
@@ -109,7 +112,7 @@ void LiveLevel::edit(std::string label, std::function<void(VolumeEditor&)> chang
     edits_.emplace_back(std::move(label), std::move(change));
 }
 
-// Inferred volumes become the user's own with the first edit: a scene with one area is inferred no more.
+// Inferred volumes go into the side file with the first edit.
 void LiveLevel::applyEdit() {
     const auto next = std::move(edits_.front());
     edits_.pop_front();

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 #include "editor/document.h"
+#include "editor/open_level.h"
 #include "editor/task.h"
-#include "infer/open_level.h"
 #include "level/trace/tracer.h"
 #include "render/geometry/draw_list.h"
 #include "scene/tags/volume_edits.h"

@@ -36,7 +36,9 @@ const Workbench::Finished* Workbench::finishedBake() const {
     const auto done = finished_.find(bakedWith_.visAreas);
     if (done == finished_.end() || done->second.settings != bakedWith_) return nullptr;
     const Bake& bake = *done->second.bake;
-    return bake.sceneHash == level_->sceneHash && bake.origin == level_->scene().origin ? &done->second : nullptr;
+    return bake.surfaceHash + bake.volumeHash == level_->sceneHash && bake.origin == level_->scene().origin
+               ? &done->second
+               : nullptr;
 }
 
 void Workbench::rebake() {
@@ -119,7 +121,7 @@ void Workbench::update(bool settled) {
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
-    if (findings) markAccepted(*findings, live.document().side());
+    if (findings) markAccepted(*findings, live.document().side(), level_->scene().origin);
     if (!settled) return;
 
     if (live.settings.bake != bakedWith_) {

@@ -77,6 +77,19 @@ int windingNumber(std::span<const Triangle> triangles, vec3 point) {
     return winding;
 }
 
+float generalisedWindingNumber(std::span<const Triangle> triangles, vec3 point) {
+    double halfAngles = 0;
+    for (const Triangle& t : triangles) {  // each one's solid angle, by Van Oosterom and Strackee's formula
+        const dvec3 a{t[0] - point};
+        const dvec3 b{t[1] - point};
+        const dvec3 c{t[2] - point};
+        const dvec3 lengths{length(a), length(b), length(c)};
+        halfAngles += std::atan2(dot(a, cross(b, c)), lengths.x * lengths.y * lengths.z + dot(a, b) * lengths.z +
+                                                          dot(b, c) * lengths.x + dot(c, a) * lengths.y);
+    }
+    return float(halfAngles / (2 * kPi));
+}
+
 mat3 frameAround(vec3 z) {
     const vec3 x = normalize(std::abs(z.y) < 0.9f ? vec3{z.z, 0, -z.x} : vec3{z.y, -z.x, 0});
     return {x, cross(z, x), z};

@@ -97,6 +97,10 @@ std::array<Triangle, 12> boxTriangles(const Box& box);
 /// How many times the triangles wrap the point: 1 inside a closed outward mesh and 0 outside it.
 int windingNumber(std::span<const Triangle> triangles, vec3 point);
 
+/// The same for triangles that need not be closed: the signed fraction of all directions in which the point sees their
+/// backs (Jacobson, Kavan and Sorkine-Hornung, 2013).
+float generalisedWindingNumber(std::span<const Triangle> triangles, vec3 point);
+
 /// A rotation whose z column is the unit vector `z`.
 mat3 frameAround(vec3 z);
 

@@ -4,6 +4,9 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/parallel.h"
+#include "level/trace/sampling.h"
+
 namespace lt::infer {
 namespace {
 
@@ -92,9 +95,8 @@ void measure(const Space& space, Basins& result) {
     std::unordered_map<uint64_t, Basins::Neck> necks;
     for (uint voxel = 0; voxel < result.ofVoxel.size(); ++voxel) {
         const uint own = result.ofVoxel[voxel];
-        const int height = space.voxels.placeOf(voxel).y;
         Basins::Basin& basin = result.basins[own];
-        basin.add({0, false, 1, double(space.isVoid(voxel)), double(space.isUnderSky(voxel)), height, height});
+        basin.add({0, false, 1, double(space.isVoid(voxel)), double(space.isUnderSky(voxel))});
         for (int way = 0; way < 6; ++way) {
             basin.isOutside |= space.voxels.beside(voxel, way) == kNoVoxel;
             const uint next = way % 2 == 0 ? space.reached(voxel, way) : kNoVoxel;
@@ -111,6 +113,47 @@ void measure(const Space& space, Basins& result) {
                       [](const Basins::Neck& n) { return std::tuple{-n.clearance, -n.voxels, n.first, n.second}; });
 }
 
+/// Whether a person could stand with the point somewhere in their body.
+bool isStandingRoom(const Obstacles& obstacles, vec3 point, const mat3& axes) {
+    constexpr float kMinWidth = 0.7f;
+    const auto across = [&](vec3 direction, float most) {
+        return obstacles.room(point, direction, most) + obstacles.room(point, -direction, most);
+    };
+    return across({0, 1, 0}, kMinHeadroom) >= kMinHeadroom &&
+           std::ranges::all_of(std::array{axes[0], axes[2], normalize(axes[0] + axes[2]), normalize(axes[0] - axes[2])},
+                               [&](vec3 side) { return across(side, kMinWidth) >= kMinWidth; });
+}
+
+/// Casts rays from a few voxels of each basin that is more than a crack.
+void lookAround(const Space& space, const Obstacles& obstacles, Basins& result) {
+    constexpr double kSamples = 24;
+    constexpr int kRays = 8;
+    std::vector<std::vector<uint>> samples(result.basins.size());
+    for (uint voxel = 0; voxel < result.ofVoxel.size(); ++voxel) {
+        const Basins::Basin& basin = result.basins[result.ofVoxel[voxel]];
+        if (basin.peak <= kClearanceSteps || basin.voxels < kSamples || basin.isOutside) continue;
+        std::vector<uint>& own = samples[result.ofVoxel[voxel]];
+        const bool isPeak =
+            space.clearance[voxel] == basin.peak && own.size() < 2 * size_t(kSamples) && hashBits(voxel) % 8 == 0;
+        if (isPeak || unitFloat(hashBits(voxel)) * basin.voxels < kSamples) own.push_back(voxel);
+    }
+    parallelFor(samples.size(), [&](size_t b) {
+        Basins::Basin& basin = result.basins[b];
+        const double weight = basin.voxels / double(samples[b].size() * kRays + 1);
+        for (const uint voxel : samples[b]) {
+            const vec3 point = space.voxels.pointOf(voxel);
+            basin.hasStandingRoom = basin.hasStandingRoom || isStandingRoom(obstacles, point, space.voxels.frame.axes);
+            Random random{voxel};
+            for (int i = 0; i < kRays; ++i, basin.rays += weight) {
+                const Sight sight = obstacles.look(point, randomDirection(random));
+                if (!sight.isBack()) continue;
+                basin.backs += weight;
+                basin.backNormals += dvec3{sight.normal} * weight;
+            }
+        }
+    });
+}
+
 }  // namespace
 
 void Basins::Basin::add(const Basin& other) {
@@ -119,11 +162,13 @@ void Basins::Basin::add(const Basin& other) {
     voxels += other.voxels;
     voids += other.voids;
     underSky += other.underSky;
-    bottom = std::min(bottom, other.bottom);
-    top = std::max(top, other.top);
+    rays += other.rays;
+    backs += other.backs;
+    backNormals += other.backNormals;
+    hasStandingRoom |= other.hasStandingRoom;
 }
 
-Basins findBasins(const Space& space) {
+Basins findBasins(const Space& space, const Obstacles& obstacles) {
     std::array<size_t, 257> starts{};
     for (const uint8_t clearance : space.clearance) ++starts[clearance + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -137,6 +182,7 @@ Basins findBasins(const Space& space) {
         flood.lowerTo(clearance,
                       std::span{sorted}.subspan(starts[clearance], starts[clearance + 1] - starts[clearance]));
     measure(space, result);
+    lookAround(space, obstacles, result);
     return result;
 }
 

@@ -13,8 +13,12 @@ struct Basins {
         double voxels = 0;
         double voids = 0;
         double underSky = 0;
-        int bottom = INT32_MAX;
-        int top = INT32_MIN;
+        /// From rays, each weighted by the voxels that it stands for: all of them, those that end on a back, and the
+        /// sum of those backs' normals.
+        double rays = 0;
+        double backs = 0;
+        dvec3 backNormals{0};
+        bool hasStandingRoom = false;
 
         void add(const Basin& other);
     };
@@ -33,6 +37,6 @@ struct Basins {
     std::vector<Neck> necks;
 };
 
-Basins findBasins(const Space& space);
+Basins findBasins(const Space& space, const Obstacles& obstacles);
 
 }  // namespace lt::infer

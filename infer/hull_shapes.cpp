@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "level/sides.h"
+#include "scene/pieces.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt::infer {
@@ -50,15 +51,20 @@ std::optional<PlacedShape> asTurnedBox(const Polygon& cap, vec3 up, float height
                        boxShape({distance(cap[0], cap[1]), height, distance(cap[1], cap[2])})};
 }
 
-/// About the hull's centre, along the site's axes.
-PlacedShape localShapeOf(const Hull& hull) {
-    const vec3 size = hull.box.size();
+/// About the hull's centre.
+std::vector<vec4> planesOf(const Hull& hull) {
     std::vector<vec4> planes;
     planes.reserve(hull.planes.size() + 6);
     for (const vec4 plane : hull.planes) planes.emplace_back(vec3{plane}, dot(plane, vec4{hull.box.centre(), 1}));
-    if (planes.empty()) return {vec3{0}, mat3{1}, boxShape(size)};
-    for (int way = 0; way < 6; ++way) planes.emplace_back(stepOf(way), -size[way / 2] / 2);
+    for (int way = 0; way < 6; ++way) planes.emplace_back(stepOf(way), -hull.box.size()[way / 2] / 2);
+    return planes;
+}
 
+/// About the hull's centre, along the site's axes.
+PlacedShape localShapeOf(const Hull& hull) {
+    const vec3 size = hull.box.size();
+    if (hull.planes.empty()) return {vec3{0}, mat3{1}, boxShape(size)};
+    const std::vector<vec4> planes = planesOf(hull);
     for (const int axis : {1, 0, 2}) {
         if (std::ranges::any_of(hull.planes, [&](vec4 plane) { return std::abs(plane[axis]) * size[axis] > 0.04f; }))
             continue;
@@ -75,11 +81,26 @@ PlacedShape localShapeOf(const Hull& hull) {
     return {vec3{0}, mat3{1}, triangleShape(trianglesOf(planes, length(size)))};
 }
 
+PlacedShape unionOf(const std::vector<Hull>& hulls) {
+    Box all;
+    for (const Hull& hull : hulls) all.add(hull.box);
+    std::vector<Polyhedron> parts;
+    for (const Hull& hull : hulls) {
+        std::vector<Triangle> own = trianglesOf(planesOf(hull), length(hull.box.size()));
+        for (Triangle& triangle : own)
+            for (vec3& corner : triangle.corners) corner += hull.box.centre() - all.centre();
+        // A sliver whose corners have fallen together may not close.
+        if (!own.empty() && std::ranges::all_of(findPieces(own), &Piece::closed)) parts.emplace_back(std::move(own));
+    }
+    return {all.centre(), mat3{1}, unionShape(parts)};
+}
+
 }  // namespace
 
-PlacedShape shapeOf(const Hull& hull, const mat3& axes) {
-    PlacedShape local = localShapeOf(hull);
-    return {axes * (hull.box.centre() + local.position), axes * local.axes, std::move(local.shape)};
+PlacedShape shapeOf(const std::vector<Hull>& hulls, const mat3& axes) {
+    PlacedShape local = hulls.size() == 1 ? localShapeOf(hulls[0]) : unionOf(hulls);
+    if (hulls.size() == 1) local.position += hulls[0].box.centre();
+    return {axes * local.position, axes * local.axes, std::move(local.shape)};
 }
 
 }  // namespace lt::infer

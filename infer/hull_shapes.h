@@ -12,7 +12,8 @@ struct PlacedShape {
     Json shape;  ///< a tag's keys
 };
 
-/// The simplest shape that is the hull: a box, a prism along any of the site's axes, or else triangles.
-PlacedShape shapeOf(const Hull& hull, const mat3& axes);
+/// The simplest shape that is a room's hulls: a box, a prism along any of the site's axes, or else triangles, in which
+/// each hull is a closed part.
+PlacedShape shapeOf(const std::vector<Hull>& hulls, const mat3& axes);
 
 }  // namespace lt::infer

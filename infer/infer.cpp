@@ -8,6 +8,7 @@
 
 #include "infer/hull_shapes.h"
 #include "infer/openings.h"
+#include "infer/untagged_air.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -22,8 +23,8 @@ auto placeInOrder(const Box& box) {
 
 class Writer {
 public:
-    explicit Writer(const Level& level)
-        : level_{level}, taken_{level.areas->names().begin(), level.areas->names().end()} {
+    Writer(const Level& level, InferScope scope)
+        : level_{level}, scope_{scope}, taken_{level.areas->names().begin(), level.areas->names().end()} {
         for (const Portal& portal : level.areas->portals()) taken_.insert(portal.name);
         for (const Node& node : level.scene->nodes) taken_.insert(withoutCopySuffix(node.name));
     }
@@ -41,12 +42,8 @@ public:
             const bool isNew = names[owner].empty();
             if (isNew) names[owner] = freshName("room");
             result.areas += size_t(isNew);
-            size_t number = isNew ? 0 : 100;  // past the scene's own copies
-            for (const Hull& hull : hulls[owner]) {
-                add(VolumeKind::Area, number == 0 ? names[owner] : fmt::format("{}.{:03}", names[owner], number),
-                    shapeOf(hull, axes));
-                ++number;
-            }
+            // A suffix makes it a further volume of a tagged area. This one is past the scene's own copies.
+            add(VolumeKind::Area, isNew ? names[owner] : names[owner] + ".100", shapeOf(hulls[owner], axes));
         }
 
         std::ranges::stable_sort(openings, {}, [&](const Opening& o) {
@@ -55,7 +52,8 @@ public:
         });
         for (const Opening& opening : openings) {
             const auto [first, second] = std::minmax(names[opening.between.first], names[opening.between.second]);
-            if (first.empty()) continue;
+            const bool isTagsOwn = rooms.tagged[opening.between.first] && rooms.tagged[opening.between.second];
+            if (first.empty() || (isTagsOwn && scope_ != InferScope::Everything)) continue;
             const vec3 size = opening.box.size();
             const bool isDoor = opening.axes[1].y > 0.9f && size.y > 1.7f && size.x < 2;
             PlacedShape placed{opening.axes * opening.box.centre(), opening.axes, boxShape(size)};
@@ -80,21 +78,28 @@ private:
     }
 
     const Level& level_;
+    InferScope scope_;
     std::set<std::string> taken_;
     std::map<std::string, int> numbers_;
 };
 
 }  // namespace
 
-Inference inferVolumes(const Level& level, const Progress& progress) {
+Inference inferVolumes(const Tracer& tagged, InferScope scope, const Progress& progress) {
     constexpr const char* kStage = "inferring areas";
     report(progress, kStage, 0);
-    const Obstacles obstacles{level};
-    const std::vector<Site> sites = findSites(obstacles);
+    const Level& level = tagged.level();
+    // A tagged level is searched only where it has air that no volume holds, which as a rule is nowhere.
+    const bool searchesAll = scope == InferScope::Everything || level.areas->parts().empty();
+    const std::vector<vec3> untagged = searchesAll ? std::vector<vec3>{} : findUntaggedAir(tagged);
+    if (!searchesAll && untagged.empty()) return {};
+    const Obstacles obstacles{tagged};
+    std::vector<Site> sites = findSites(obstacles);
+    if (!searchesAll) std::erase_if(sites, [&](const Site& site) { return !holdsAny(site, untagged); });
     double work = 0;
     for (const Site& site : sites) work += double(site.size());
 
-    Writer writer{level};
+    Writer writer{level, scope};
     double done = 0;
     for (const Site& site : sites) {
         const auto tell = [&](double share) {
@@ -103,7 +108,7 @@ Inference inferVolumes(const Level& level, const Progress& progress) {
         tell(0.1);
         const Space space{voxelsFor(site, obstacles), obstacles};
         tell(0.35);
-        Rooms rooms = findRooms(site, space, *level.areas);
+        Rooms rooms = findRooms(site, space, obstacles, *level.areas);
         tell(0.75);
         std::vector<Opening> openings = findOpenings(obstacles, space, *level.areas, rooms);
         tell(0.85);

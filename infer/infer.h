@@ -2,9 +2,15 @@
 
 #include <nlohmann/json.hpp>
 #include "base/json.h"
-#include "level/level.h"
+#include "level/trace/tracer.h"
 
 namespace lt {
+
+enum class InferScope {
+    Nothing,
+    NewRooms,    ///< air that has no volume, and the portals of new rooms; the faults of the tags are left to be found
+    Everything,  ///< also the portals that tagged rooms lack
+};
 
 struct Inference {
     Json volumes = Json::array();  ///< as a side file has them
@@ -13,6 +19,6 @@ struct Inference {
 };
 
 /// Finds the rooms and the openings that the level's own tags leave out, from its geometry alone.
-Inference inferVolumes(const Level& level, const Progress& progress = {});
+Inference inferVolumes(const Tracer& tagged, InferScope scope, const Progress& progress = {});
 
 }  // namespace lt

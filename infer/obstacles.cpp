@@ -3,14 +3,20 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "scene/pieces.h"
+#include "geometry/groups.h"
+#include "infer/props.h"
+#include "level/solids.h"
 #include "scene/pose.h"
 
 namespace lt::infer {
 namespace {
 
-/// Twice a piece's capacity over its surface: a slab's thickness, or a third of a cube's side. No room is this thin.
-constexpr double kThickestSolid = 0.4;
+/// Cut-out surfaces that stop less light than this are foliage or a grille, and divide no air.
+constexpr float kMinWallCoverage = 0.75f;
+
+/// In Facet::front.
+constexpr uint kGlass = 1;
+constexpr uint kProp = 2;
 
 /// The middle of each instance and the place of each camera: what shows that a closed piece is lived in.
 class Contents {
@@ -38,63 +44,80 @@ private:
     BoxTree tree_;
 };
 
-enum class Reading : uint8_t { AsItIs, InsideOut, Hollow };
-
-void readPieces(std::span<const Surface> surfaces, const Contents& contents, Reading* readings) {
+/// Marks the surfaces of one instance that belong to a double-sided closed piece which is used as a room.
+void findHollows(std::span<const Surface> surfaces, const Contents& contents, uint8_t* isHollow) {
+    if (std::ranges::none_of(surfaces, [](const Surface& s) { return s.doubleSided && s.kind == kSolid; })) return;
     std::vector<Triangle> triangles;
     triangles.reserve(surfaces.size());
     for (const Surface& surface : surfaces) triangles.push_back(surface.triangle);
     for (const Piece& piece : findPieces(triangles)) {
-        if (!piece.closed) continue;
-        std::vector<Triangle> own;
-        double area = 0;
-        for (const uint t : piece.triangles) area += own.emplace_back(triangles[t]).area();
         const Surface& first = surfaces[piece.triangles[0]];
-        const bool isThin = 2 * std::abs(piece.capacity) < kThickestSolid * area;
-        const Reading reading = piece.capacity < 0 ? (isThin ? Reading::InsideOut : Reading::AsItIs)
-                                : first.doubleSided && !isThin && contents.areIn(own, first.instance) ? Reading::Hollow
-                                                                                                      : Reading::AsItIs;
-        for (const uint t : piece.triangles) readings[t] = reading;
+        if (!piece.closed || !first.doubleSided) continue;
+        const std::vector<Triangle> own = pick(triangles, piece.triangles);
+        if (isTooSmallForRoom(own, piece.capacity) || !contents.areIn(own, first.instance)) continue;
+        for (const uint t : piece.triangles) isHollow[t] = 1;
     }
 }
 
-Level obstaclesOf(const Level& level) {
-    std::vector<size_t> starts;
-    for (size_t s = 0; s < level.surfaces.size(); ++s)
-        if (s == 0 || level.surfaces[s].instance != level.surfaces[s - 1].instance) starts.push_back(s);
-    starts.push_back(level.surfaces.size());
+/// By instance: whether its cut-out surfaces are mostly holes.
+std::vector<bool> findFoliage(const Level& level) {
+    std::vector<double> lead(level.scene->instances.size());
+    for (const Surface& surface : level.surfaces)
+        if (surface.isCutOut) lead[surface.instance] -= kMinWallCoverage * surface.triangle.area();
+    for (size_t f = 0; f < level.facets.size(); ++f)
+        if (const Surface& surface = level.surfaces[level.facetSurfaces[f]]; surface.isCutOut)
+            lead[surface.instance] +=
+                triangleOf(level.facets[f]).area() * float(level.facets[f].look >> 16 & 255) / 255;
+    std::vector<bool> isFoliage;
+    isFoliage.reserve(lead.size());
+    for (const double covered : lead) isFoliage.push_back(covered < 0);
+    return isFoliage;
+}
+
+Level obstaclesOf(const Tracer& tracer) {
+    const Level& level = tracer.level();
     const Contents contents{level};
-    std::vector<Reading> readings(level.surfaces.size());
-    parallelFor(starts.size() - 1, [&](size_t i) {
-        readPieces(std::span{level.surfaces}.subspan(starts[i], starts[i + 1] - starts[i]), contents,
-                   &readings[starts[i]]);
+    std::vector<uint8_t> isHollow(level.surfaces.size());
+    parallelFor(level.scene->instances.size(), [&](size_t i) {
+        const auto [first, last] = level.surfacesOf(uint(i));
+        findHollows(std::span{level.surfaces}.subspan(first, last - first), contents, isHollow.data() + first);
     });
+    const std::vector<bool> isFoliage = findFoliage(level);
+    const std::vector<uint8_t> isProp = findProps(tracer);
 
     Level result;
-    const auto add = [&](const Triangle& t, uint kind, bool isGlass) {
-        result.facets.push_back({t[0], uint(isGlass), t[1], 0, t[2], (isGlass ? kSheet : kind) << 24 | 255u << 16});
+    const auto add = [&](const Triangle& t, uint kind, uint flags) {
+        result.facets.push_back(
+            {t[0], flags, t[1], 0, t[2], ((flags & kGlass) != 0 ? kSheet : kind) << 24 | 255u << 16});
     };
     for (size_t f = 0; f < level.facets.size(); ++f) {
         const Facet& facet = level.facets[f];
-        const Reading reading = readings[level.facetSurfaces[f]];
-        const bool isLattice = !SideCodes::facetStops(facet.look, 230);  // a masked grille passes light, as glass does
-        if (reading == Reading::InsideOut)
-            add(triangleOf(facet).flipped(), kSolid, isLattice);
-        else
-            add(triangleOf(facet), reading == Reading::Hollow ? kSheet : SideCodes::facetKind(facet.look), isLattice);
+        const Surface& surface = level.surfaces[level.facetSurfaces[f]];
+        if (surface.isCutOut && isFoliage[surface.instance]) continue;
+        const bool passesLight = !SideCodes::facetStops(facet.look, 230);
+        add(triangleOf(facet), isHollow[level.facetSurfaces[f]] ? kSheet : surface.kind,
+            (passesLight ? kGlass : 0) | (isProp[surface.instance] ? kProp : 0));
     }
     for (const Surface& surface : level.surfaces)
-        if (surface.kind == kClear && !surface.isDegenerate()) add(surface.triangle, kSheet, true);
+        if (surface.kind == kClear && !surface.isDegenerate()) add(surface.triangle, kSheet, kGlass);
     return result;
 }
 
 }  // namespace
 
-Obstacles::Obstacles(const Level& level) : tracer_{obstaclesOf(level)} {
+Obstacles::Obstacles(const Tracer& level) : tracer_{obstaclesOf(level)} {
     std::vector<Box> boxes;
     boxes.reserve(facets().size());
     for (const Facet& facet : facets()) boxes.push_back(triangleOf(facet).bounds());
     tree_ = BoxTree{boxes};
+}
+
+bool Obstacles::isGlass(uint facet) const {
+    return (facets()[facet].front & kGlass) != 0;
+}
+
+bool Obstacles::isProp(uint facet) const {
+    return (facets()[facet].front & kProp) != 0;
 }
 
 }  // namespace lt::infer

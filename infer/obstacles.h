@@ -4,15 +4,16 @@
 
 namespace lt::infer {
 
-/// What divides a level's air: all that stops light, and glass too. Solids that are wound inside out are put right,
-/// and a closed piece that is used as a room is hollow.
+/// What divides a level's air: all that stops light but foliage, and glass too. A double-sided closed piece that
+/// has things in it is hollow.
 class Obstacles {
 public:
-    explicit Obstacles(const Level& level);
+    explicit Obstacles(const Tracer& level);
 
     const std::vector<Facet>& facets() const { return tracer_.level().facets; }
     const BoxTree& tree() const { return tree_; }
-    bool isGlass(uint facet) const { return facets()[facet].front != 0; }
+    bool isGlass(uint facet) const;
+    bool isProp(uint facet) const;
 
     Sight look(vec3 from, vec3 direction, float reach = kInfinity) const {
         return tracer_.look(from, direction, 0, reach);

@@ -233,6 +233,9 @@ private:
             }
             if (step < kMostSteps) opening.box.add(reveal);  // or else it is a corridor
         }
+        // Into its rim, over the grooves of a floor and the joints of an arch.
+        constexpr vec3 kOverlap{0.04f, 0.04f, 0};
+        opening.box = {opening.box.min - kOverlap, opening.box.max + kOverlap};
         opening.box.min.z -= kProud;
         opening.box.max.z += kProud;
         if (!opening.isGlazed)

@@ -8,6 +8,7 @@
 #include <utility>
 #include "base/parallel.h"
 #include "infer/basins.h"
+#include "level/solids.h"
 
 namespace lt::infer {
 namespace {
@@ -36,12 +37,10 @@ public:
 
     /// Whether it is air that a person could be in, which a cupboard's or a wall's is not.
     bool isRoom(uint region) const {
+        constexpr double kMinVolume = 1.5;
         const Basin& r = regions_[region];
-        const float height = float(r.top - r.bottom + 1) * space_.voxels.spacing();
-        const float radius = space_.radiusAt(r.peak);
-        return !isVoid(region) && r.peak > kClearanceSteps &&
-               ((radius > 0.4f && height >= 1.5f && capacityOf(region) >= 1.5f) ||
-                (radius > 0.3f && capacityOf(region) >= 8));
+        return !isVoid(region) && r.hasStandingRoom && space_.radiusAt(r.peak) > 0.35f &&
+               capacityOf(region) >= kMinVolume;
     }
 
 private:
@@ -50,8 +49,14 @@ private:
         double voxels = 0;
     };
 
+    /// What a space sees tells what it is. From inside something, much of the view is backs that face several ways. A
+    /// room sees none, or those of one flipped wall or ceiling.
     bool isVoid(uint region) const {
-        return !regions_[region].isOutside && 2 * regions_[region].voids > regions_[region].voxels;
+        constexpr double kMinFlatness = 0.9;
+        const Basin& r = regions_[region];
+        const bool seesBacksAround =
+            r.backs > kMaxBackFraction * r.rays && length(r.backNormals) < kMinFlatness * r.backs;
+        return !r.isOutside && (2 * r.voids > r.voxels || seesBacksAround);
     }
     double capacityOf(uint region) const { return regions_[region].voxels * std::pow(space_.voxels.spacing(), 3); }
     float narrowing(int neck, uint region) const {
@@ -183,8 +188,8 @@ void applyTags(Rooms& rooms, const Space& space, const AreaMap& tags) {
 
 }  // namespace
 
-Rooms findRooms(const Site& site, const Space& space, const AreaMap& tags) {
-    Basins basins = findBasins(space);
+Rooms findRooms(const Site& site, const Space& space, const Obstacles& obstacles, const AreaMap& tags) {
+    Basins basins = findBasins(space, obstacles);
     Regions regions{space, basins};
     Rooms rooms{.depth = std::move(basins.depth), .tagged = {AreaId::Exterior}};
 

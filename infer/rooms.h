@@ -21,6 +21,6 @@ struct Rooms {
 };
 
 /// Joins the basins into rooms, and leaves to `tags` what they claim.
-Rooms findRooms(const Site& site, const Space& space, const AreaMap& tags);
+Rooms findRooms(const Site& site, const Space& space, const Obstacles& obstacles, const AreaMap& tags);
 
 }  // namespace lt::infer

@@ -137,6 +137,10 @@ std::vector<Site> findSites(const Obstacles& obstacles) {
     return sites;
 }
 
+bool holdsAny(const Site& site, const std::vector<vec3>& points) {
+    return std::ranges::any_of(points, [near = boundsOf(site).grown(1)](vec3 point) { return near.contains(point); });
+}
+
 Voxels voxelsFor(const Site& site, const Obstacles& obstacles) {
     constexpr int kMargin = 2;  // bricks
     constexpr float kWidestSkylight = 10;

@@ -12,6 +12,8 @@ namespace {
 using Meeting = uint8_t;
 constexpr Meeting kNothing = 255;
 
+constexpr float kMaxWallThickness = 1.2f;
+
 /// Of coplanar faces, a solid's back comes first, so that the inside of solids that touch is no air; any other back
 /// comes last, so that two faces back to back are a sheet.
 void meet(Meeting& first, double fraction, bool showsBack, uint kind) {
@@ -23,13 +25,14 @@ void meet(Meeting& first, double fraction, bool showsBack, uint kind) {
 }
 
 /// Finds where lines of voxels along the axis cross a triangle, which is in voxels.
-void cross(const Voxels& voxels, const Triangle& t, uint kind, int axis,
-           std::array<std::vector<Meeting>, 2>& meetings) {
+/// The voxels beside it are marked in `touched`, if that is given.
+void cross(const Voxels& voxels, const Triangle& t, uint kind, int axis, std::array<std::vector<Meeting>, 2>& meetings,
+           uint8_t* touched) {
     constexpr float kWidest = 32;
     const Box box = t.bounds();
     if (!box.overlaps(voxels.extent())) return;
     if (maxOf(box.size()) > kWidest) {
-        for (const Triangle& half : t.halves()) cross(voxels, half, kind, axis, meetings);
+        for (const Triangle& half : t.halves()) cross(voxels, half, kind, axis, meetings, touched);
         return;
     }
     const int u = (axis + 1) % 3;
@@ -47,10 +50,12 @@ void cross(const Voxels& voxels, const Triangle& t, uint kind, int axis,
             if (!depth) continue;
             place[axis] += int(std::floor(*depth));
             const double fraction = *depth - std::floor(*depth);
-            if (const uint low = voxels.at(place); low != kNoVoxel) meet(meetings[0][low], fraction, facesAhead, kind);
-            ++place[axis];
-            if (const uint high = voxels.at(place); high != kNoVoxel)
-                meet(meetings[1][high], 1 - fraction, !facesAhead, kind);
+            for (int side = 0; side < 2; ++side, ++place[axis]) {
+                const uint voxel = voxels.at(place);
+                if (voxel == kNoVoxel) continue;
+                meet(meetings[side][voxel], side == 0 ? fraction : 1 - fraction, facesAhead == (side == 0), kind);
+                if (touched) std::atomic_ref{touched[voxel]}.store(1, std::memory_order_relaxed);
+            }
         }
     }
 }
@@ -86,11 +91,11 @@ void spreadSquares(std::span<const uint> run, std::vector<uint16_t>& squares, ui
 }  // namespace
 
 Space::Space(Voxels where, const Obstacles& obstacles) : voxels{std::move(where)}, marks_(voxels.count()) {
-    findWalls(obstacles);
-    measureClearance();
+    measureClearance(findWalls(obstacles));
 }
 
-void Space::findWalls(const Obstacles& obstacles) {
+std::vector<uint8_t> Space::findWalls(const Obstacles& obstacles) {
+    std::vector<uint8_t> isByWall(voxels.count());
     std::vector<uint> near;
     obstacles.tree().forEach(voxels.bounds(), [&](uint f) { near.push_back(f); });
 
@@ -104,7 +109,8 @@ void Space::findWalls(const Obstacles& obstacles) {
             const Facet& facet = obstacles.facets()[near[i]];
             const GridFrame& frame = voxels.frame;
             cross(voxels, {{frame.toCells(facet.a), frame.toCells(facet.b), frame.toCells(facet.c)}},
-                  SideCodes::facetKind(facet.look), axis, meetings);
+                  SideCodes::facetKind(facet.look), axis, meetings,
+                  obstacles.isProp(near[i]) ? nullptr : isByWall.data());
         });
         voxels.forEachRun(axis, [&](std::span<const uint> run) {
             for (int side = 0; side < 2; ++side) {
@@ -120,17 +126,27 @@ void Space::findWalls(const Obstacles& obstacles) {
                     if (way == 2 && last == 0) marks_[voxel] |= kUnderSky;
                 }
             }
+            // Between two backs that are close together is the inside of a wall, whatever lies along it.
+            for (size_t i = 0, start = run.size(); i < run.size(); ++i) {
+                if (const Meeting behind = meetings[1][run[i]]; behind != kNothing) start = behind & 1 ? i : run.size();
+                const Meeting ahead = meetings[0][run[i]];
+                if (ahead == kNothing || (ahead & 1) == 0 || start > i ||
+                    float(i - start) * voxels.spacing() > kMaxWallThickness)
+                    continue;
+                for (; start <= i; ++start) marks_[run[start]] |= kVoid;
+            }
         });
     }
     parallelFor(seen.size(), [&](size_t voxel) {
         if (seen[voxel] / kBack > seen[voxel] % kBack) marks_[voxel] |= kVoid;
     });
+    return isByWall;
 }
 
-void Space::measureClearance() {
+void Space::measureClearance(const std::vector<uint8_t>& isByWall) {
     constexpr uint16_t kEndless = (255 / kClearanceSteps) * (255 / kClearanceSteps);
     std::vector<uint16_t> squares(voxels.count());
-    parallelFor(squares.size(), [&](size_t voxel) { squares[voxel] = marks_[voxel] % kVoid != 0 ? 0 : kEndless; });
+    parallelFor(squares.size(), [&](size_t voxel) { squares[voxel] = isByWall[voxel] != 0 ? 0 : kEndless; });
     for (int axis = 0; axis < 3; ++axis)
         voxels.forEachRun(axis, [&](std::span<const uint> run) { spreadSquares(run, squares, kEndless); });
     clearance.resize(squares.size());

@@ -23,15 +23,16 @@ public:
     float radiusAt(int steps) const { return (float(steps) / kClearanceSteps + 0.5f) * voxels.spacing(); }
 
     const Voxels voxels;
-    /// The distance to the nearest voxel that has a surface beside it.
+    /// The distance to the nearest voxel that has a surface beside it. Props do not count.
     std::vector<uint8_t> clearance;
 
 private:
     static constexpr uint8_t kVoid = 0x40;  ///< the bits below are the ways that are walled off
     static constexpr uint8_t kUnderSky = 0x80;
 
-    void findWalls(const Obstacles& obstacles);
-    void measureClearance();
+    /// Gives, by voxel, whether it has a surface beside it that is no prop's.
+    std::vector<uint8_t> findWalls(const Obstacles& obstacles);
+    void measureClearance(const std::vector<uint8_t>& isByWall);
 
     std::vector<uint8_t> marks_;
 };

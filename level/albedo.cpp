@@ -22,7 +22,7 @@ public:
         const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
         material_ = &scene.materials[primitive.material];
         for (int i = 0; i < 3; ++i) corners_[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
-        if (mirrored) std::swap(corners_[1], corners_[2]);
+        if (mirrored != surface.isTurned) std::swap(corners_[1], corners_[2]);
     }
 
     void paint(std::vector<Facet>& facets) const {
@@ -121,8 +121,9 @@ void makeFacets(Level& level) {
         for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
             const Surface& surface = level.surfaces[s];
             if (surface.stopsLight())
-                Painter{scene, surface, mirrored[surface.instance],
-                        surface.sides == uvec2{0} ? finestOutdoors : kFinestAlbedo}
+                Painter{
+                    scene, surface, mirrored[surface.instance],
+                    surface.sides == uvec2{0} || surface.sides == uvec2{kHiddenArea} ? finestOutdoors : kFinestAlbedo}
                     .paint(blocks[b].facets);
             blocks[b].surfaces.resize(blocks[b].facets.size(), uint(s));
         }

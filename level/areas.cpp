@@ -75,7 +75,7 @@ std::vector<size_t> groupVolumes(const AreaMap& map, const Solids& solids, const
         map.partTree().forEach(a.shape.bounds(), [&](uint j) {
             const AreaPart& b = map.parts()[j];
             if (a.area != b.area && map.name(a.area) == map.name(b.area) &&
-                ((isInferred(a) && isInferred(b)) || airMeets(a.shape, b.shape, map, solids)))
+                (isInferred(a) || isInferred(b) || airMeets(a.shape, b.shape, map, solids)))
                 met[i].push_back(size_t(b.area) - 1);
         });
     });
@@ -227,6 +227,39 @@ std::vector<VolumeParts> areaVolumes(const Scene& scene, std::vector<std::string
     return volumes;
 }
 
+void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas) {
+    const Scene& scene = *level.scene;
+    const std::vector<std::string>& names = areas->names();
+    level.cellSizes.resize(names.size());
+    level.inferredAreas.assign(names.size(), true);
+    level.inferredAreas[0] = false;
+    size_t next = 0;  // the scene's own volumes come first
+    for (const AreaTag& tag : scene.areas)
+        for (size_t left = partsOf(tag.volume).parts.size(); left > 0 && next < areas->parts().size(); --left, ++next)
+            if (!tag.volume.inferred) level.inferredAreas[size_t(areas->parts()[next].area)] = false;
+    for (const Instance& instance : scene.instances) {
+        const auto named = std::ranges::find(names, withoutCopySuffix(instance.forcedArea));
+        level.forcedAreas.push_back(named == names.end() ? std::nullopt : std::optional{AreaId(named - names.begin())});
+    }
+    level.areas = std::move(areas);
+}
+
+bool fitsSurfaces(const AreaMap& map, const Level& level) {
+    constexpr float kSamePlace = 1e-4f;
+    const auto holds = [](const TriangleSet& set, const TriangleSet& others) {
+        return std::ranges::all_of(others.triangles(), [&](const Triangle& other) {
+            return set.tree().any(other.bounds().grown(kSamePlace), [&](uint i) {
+                const Triangle& own = set.triangles()[i];
+                return distance(own[0], other[0]) < kSamePlace && distance(own.centre(), other.centre()) < kSamePlace;
+            });
+        });
+    };
+    std::vector<Triangle> all;
+    all.reserve(level.surfaces.size());
+    for (const Surface& surface : level.surfaces) all.push_back(surface.triangle);
+    return holds(TriangleSet{std::move(all)}, map.fences()) && holds(map.fences(), findFences(level, map.parts()));
+}
+
 void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Solids& solids) {
     const Scene& scene = *level.scene;
     std::vector<std::string> volumeNames{kExterior};
@@ -252,9 +285,10 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Soli
     forceAreas(level, areas);
 
     level.cellSizes.resize(areas.names.size());
-    level.inferredAreas.resize(areas.names.size());
+    level.inferredAreas.assign(areas.names.size(), true);
+    level.inferredAreas[0] = false;
     for (size_t v = 0; v < volumes.size(); ++v) {
-        if (scene.areas[v].volume.inferred) level.inferredAreas[size_t(areas.ofVolume(AreaId(v + 1)))] = true;
+        if (!scene.areas[v].volume.inferred) level.inferredAreas[size_t(areas.ofVolume(AreaId(v + 1)))] = false;
         std::optional<float>& size = level.cellSizes[size_t(areas.ofVolume(AreaId(v + 1)))];
         if (const std::optional<float> own = scene.areas[v].cellSize) size = std::min(*own, size.value_or(*own));
     }

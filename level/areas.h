@@ -1,11 +1,17 @@
 #pragma once
 
-#include "level/surfaces.h"
+#include "level/solids.h"
 
 namespace lt {
 
 /// The parts of each of the scene's area volumes.
 std::vector<VolumeParts> areaVolumes(const Scene& scene, std::vector<std::string>& warnings);
+
+/// Gives the level a stored bake's area map, and forces areas by their names there.
+void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas);
+
+/// Whether the map was made among these very surfaces, as far as its fences tell.
+bool fitsSurfaces(const AreaMap& map, const Level& level);
 
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
 /// areas.

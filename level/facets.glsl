@@ -1,6 +1,6 @@
 // The level as the generators and the renderer see it. Both GLSL and C++.
 
-const uint kSolid = 0u;     ///< a face of a closed, outward-wound piece: behind it is no air
+const uint kSolid = 0u;     ///< a face of a solid piece: behind it is no air
 const uint kOneSided = 1u;  ///< its back blocks light and gives none
 const uint kSheet = 2u;     ///< two fronts
 const uint kClear = 3u;     ///< passes all light
@@ -8,6 +8,9 @@ const uint kPortalFace = 4u;
 
 /// A side's code is a place, `area | (portal + 1) << 16`, or with this bit set the index of a Cut.
 const uint kCutBit = 0x80000000u;
+
+/// In place of an area: the side faces hidden space, which no one could be in or see into. It is black.
+const uint kHiddenArea = 0xfffeu;
 
 /// Where a side spans several places, a tree of planes tells them apart. The triangle itself stays whole, so no
 /// T-junction opens in a wall.

@@ -6,10 +6,28 @@
 #include "level/surfaces.h"
 
 namespace lt {
+namespace {
+
+Level withSurfaces(std::shared_ptr<const Scene> scene) {
+    Level level{.scene = std::move(scene)};
+    level.warnings = level.scene->warnings;
+    level.savedVolumeHash = hashVolumes(*level.scene);
+    level.surfaces = placeSurfaces(*level.scene);
+    return level;
+}
+
+void measure(Level& level) {
+    for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
+    for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
+    if (level.bounds.empty()) level.bounds.add(vec3{0});
+}
+
+}  // namespace
 
 void Level::forEachPatch(const Surface& surface, int side,
                          const std::function<void(const Triangle&, Place)>& visit) const {
     const Triangle whole = surface.side(side);
+    if (surface.sides[side] == kHiddenArea) return;
     if (surface.sides[side] < kCutBit) return visit(whole, SideCodes::decode(surface.sides[side]));
     std::vector<std::pair<uint, Polygon>> open{{surface.sides[side], {whole[0], whole[1], whole[2]}}};
     while (!open.empty()) {
@@ -21,21 +39,22 @@ void Level::forEachPatch(const Surface& surface, int side,
             open.emplace_back(cut.below, clipPolygon(polygon, -cut.plane));
             continue;
         }
-        for (size_t i = 2; i < polygon.size(); ++i)
+        for (size_t i = 2; i < polygon.size() && code != kHiddenArea; ++i)
             if (const Triangle patch{{polygon[0], polygon[i - 1], polygon[i]}}; patch.area() > 1e-9f)
                 visit(patch, SideCodes::decode(code));
     }
 }
 
+std::pair<size_t, size_t> Level::surfacesOf(uint instance) const {
+    const auto own = std::ranges::equal_range(surfaces, instance, {}, &Surface::instance);
+    return {own.begin() - surfaces.begin(), own.end() - surfaces.begin()};
+}
+
 Level resolveAreas(std::shared_ptr<const Scene> scene) {
-    Level level{.scene = std::move(scene)};
-    level.warnings = level.scene->warnings;
+    Level level = withSurfaces(std::move(scene));
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
-    const Solids solids = gatherSurfaces(level, volumes);
-    findAreas(level, volumes, solids);
-    for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
-    for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
-    if (level.bounds.empty()) level.bounds.add(vec3{0});
+    findAreas(level, volumes, findSolids(level, volumes));
+    measure(level);
     return level;
 }
 
@@ -45,6 +64,18 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress)
     report(progress, "finding areas", 0.4f);
     classifySides(level);
     report(progress, "finding areas", 0.9f);
+    makeFacets(level);
+    return level;
+}
+
+Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas) {
+    Level level = withSurfaces(std::move(scene));
+    std::vector<VolumeParts> volumes(areas->names().size());
+    for (const AreaPart& part : areas->parts()) volumes[size_t(part.area)].parts.push_back(part.shape);
+    findSolids(level, volumes);
+    adoptAreas(level, std::move(areas));
+    measure(level);
+    classifySides(level);
     makeFacets(level);
     return level;
 }

@@ -13,6 +13,9 @@ namespace lt {
 
 static_assert(sizeof(Cut) == 32 && sizeof(Facet) == 48);  // std430 strides
 
+/// A person needs this much height to be somewhere. Lower space that no room opens into is hidden.
+constexpr float kMinHeadroom = 1.5f;
+
 /// The C++ build of side_codes.glsl.
 struct SideCodes {
     const Cut* cuts;
@@ -30,6 +33,9 @@ struct Surface {
     Triangle triangle;
     uint kind = kOneSided;
     bool doubleSided = false;  ///< as it is drawn; a solid's back is still no air
+    bool isCutOut = false;     ///< its material's alpha may cut holes in it
+    bool isOpen = false;       ///< of a solid that lacks some faces, so that its back may show
+    bool isTurned = false;     ///< of a solid that the file has inside out; `triangle` has been put right
     uint instance = 0;
     uint primitive = 0;
     uint firstIndex = 0;
@@ -37,7 +43,7 @@ struct Surface {
 
     bool isDegenerate() const { return !(triangle.area() > 1e-12f); }
     bool stopsLight() const { return kind != kClear && !isDegenerate(); }
-    int sideCount() const { return isDegenerate() ? 0 : kind != kSolid && doubleSided ? 2 : 1; }
+    int sideCount() const { return isDegenerate() ? 0 : doubleSided && (kind != kSolid || isOpen) ? 2 : 1; }
     /// Wound so that the side is its front.
     Triangle side(int index) const { return index == 0 ? triangle : triangle.flipped(); }
 };
@@ -46,8 +52,8 @@ struct Surface {
 struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const AreaMap> areas;
-    std::vector<std::optional<float>> cellSizes;  ///< by area
-    std::vector<bool> inferredAreas;
+    std::vector<std::optional<float>> cellSizes;     ///< by area
+    std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
     std::vector<Surface> surfaces;                   ///< in the order of instances, primitives and indices
     std::vector<Cut> cuts;
@@ -55,11 +61,30 @@ struct Level {
     std::vector<uint> facetSurfaces;  ///< the surface that each facet is part of
     std::vector<Facet> portalFaces;
     Box bounds;  ///< of the surfaces and portals
+    /// Of the volumes in the user's files. Those inferred on opening are left out, so a bake outlives better inference.
+    uint64_t savedVolumeHash = 0;
+    bool hasUnsavedVolumes = false;
     std::vector<std::string> warnings;
 
-    Place placeAt(uint code, vec3 point) const { return SideCodes::decode(SideCodes{cuts.data()}.codeAt(code, point)); }
+    /// Nothing where the side faces hidden space.
+    std::optional<Place> placeAt(uint code, vec3 point) const {
+        code = SideCodes{cuts.data()}.codeAt(code, point);
+        return code == kHiddenArea ? std::nullopt : std::optional{SideCodes::decode(code)};
+    }
 
-    /// Calls `visit` with triangles that cover one side of a surface, each in one place.
+    /// The first of an instance's surfaces, and the one after its last.
+    std::pair<size_t, size_t> surfacesOf(uint instance) const;
+
+    /// Whether inference made the portal, and no person has changed it since.
+    bool isInferredPortal(uint portal) const {
+        return portal >= scene->portals.size() || scene->portals[portal].volume.inferred;
+    }
+    /// For messages.
+    const std::string& portalNode(uint portal) const {
+        return portal < scene->portals.size() ? scene->portals[portal].volume.node : areas->portals()[portal].name;
+    }
+
+    /// Calls `visit` with triangles that cover one side of a surface, each in one place, but for its hidden parts.
     void forEachPatch(const Surface& surface, int side, const std::function<void(const Triangle&, Place)>& visit) const;
 };
 
@@ -67,6 +92,9 @@ struct Level {
 Level resolveAreas(std::shared_ptr<const Scene> scene);
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {});
+
+/// With the areas and portals of a stored bake, which may hold inferred ones besides the scene's own.
+Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas);
 
 inline Triangle triangleOf(const Facet& facet) {
     return {{facet.a, facet.b, facet.c}};

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
+#include <mutex>
 
 #include "base/parallel.h"
+#include "geometry/groups.h"
+#include "level/air_in_view.h"
 
 namespace lt {
 namespace {
 
 constexpr float kOnPlane = 0.0002f;
 constexpr float kTooSmallToCut = 0.02f;
+
+/// Further than this from every volume a side is the exterior's, whatever it sees: inference gives air that deep a
+/// volume.
+constexpr float kMaxSliver = 1;
 
 float heightAbove(vec4 plane, vec3 point) {
     return dot(vec3{plane}, point) + plane.w;
@@ -52,40 +60,79 @@ TriangleSet findBorders(const AreaMap& map) {
     return TriangleSet{std::move(borders)};
 }
 
+/// What all the threads that cut sides share.
+class Surroundings {
+public:
+    explicit Surroundings(const Level& resolved)
+        : level{resolved}, map{*resolved.areas}, borders{findBorders(map)}, airInView{resolved} {}
+
+    bool isNearVolume(const Box& box) const { return map.partTree().any(box.grown(kMaxSliver)); }
+
+    /// All that stops light near a volume. Many levels never need it.
+    const TriangleSet& nearSurfaces() const {
+        std::call_once(gathered_, [&] {
+            std::vector<Triangle> near;
+            for (const Surface& surface : level.surfaces)
+                if (surface.stopsLight() && !surface.isCutOut && isNearVolume(surface.triangle.bounds()))
+                    near.push_back(surface.triangle);
+            nearSurfaces_ = TriangleSet{std::move(near)};
+        });
+        return nearSurfaces_;
+    }
+
+    const Level& level;
+    const AreaMap& map;
+    const TriangleSet borders;
+    const AirInView airInView;
+
+private:
+    mutable std::once_flag gathered_;
+    mutable TriangleSet nearSurfaces_;
+};
+
+vec3 centreOf(const Polygon& polygon) {
+    vec3 centre{0};
+    for (const vec3 corner : polygon) centre += corner / float(polygon.size());
+    return centre;
+}
+
+/// Cuts a side in two rounds. The first cuts it where volumes, portals and the walls near them cross it, and asks the
+/// volumes about each polygon. Where a polygon then turns out to see different air from different points, the second
+/// cuts it along every surface that crosses it.
 class SideCutter {
 public:
-    SideCutter(const AreaMap& map, const TriangleSet& borders) : map_{map}, borders_{borders} {}
+    explicit SideCutter(const Surroundings& around) : around_{around}, map_{around.map} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
-    uint classify(const Triangle& side) {
-        const vec3 normal = side.normal();
-        const Triangle lifted{{side[0] + normal * kLift, side[1] + normal * kLift, side[2] + normal * kLift}};
-
-        if (!map_.partTree().any(lifted.bounds()) && !map_.portalTree().any(lifted.bounds()))
-            return SideCodes::encode({});
+    uint classify(const Triangle& side, bool isSurface) {
+        normal_ = side.normal();
+        isSurface_ = isSurface;
+        const Polygon lifted{side[0] + normal_ * kLift, side[1] + normal_ * kLift, side[2] + normal_ * kLift};
+        const Box bounds = boundsOf(lifted);
+        if (!around_.isNearVolume(bounds) && !map_.portalTree().any(bounds)) return SideCodes::encode({});
 
         std::vector<Cutter> cutters;
-        if (lifted.edgeLength(lifted.longestEdge()) > kTooSmallToCut) {
-            addCutters(borders_, lifted, normal, false, cutters);
-            addCutters(map_.fences(), lifted, normal, true, cutters);
+        if (side.edgeLength(side.longestEdge()) > kTooSmallToCut) {
+            addCutters(around_.borders, lifted, false, cutters);
+            addCutters(map_.fences(), lifted, true, cutters);
         }
-        return partition({lifted[0], lifted[1], lifted[2]}, std::move(cutters));
+        return partition(lifted, std::move(cutters), {});
     }
 
     std::vector<Cut> cuts;
 
 private:
-    static void addCutters(const TriangleSet& set, const Triangle& side, vec3 normal, bool isFence,
-                           std::vector<Cutter>& cutters) {
-        std::array<vec4, 3> edges{};
-        for (int i = 0; i < 3; ++i) {
-            const vec3 inward = normalize(cross(normal, side[(i + 1) % 3] - side[i]));
-            edges[i] = {inward, -dot(inward, side[i])};
+    void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
+        std::vector<vec4> edges;
+        for (size_t i = 0; i < polygon.size(); ++i) {
+            const vec3 across = cross(normal_, polygon[(i + 1) % polygon.size()] - polygon[i]);
+            if (length(across) > 1e-6f) edges.emplace_back(normalize(across), -dot(normalize(across), polygon[i]));
         }
-        set.tree().forEach(side.bounds(), [&](uint index) {
+        const vec4 own{normal_, -dot(normal_, polygon[0])};
+        set.tree().forEach(boundsOf(polygon), [&](uint index) {
             const Triangle& t = set.triangles()[index];
-            const vec3 heights{dot(normal, t[0] - side[0]), dot(normal, t[1] - side[0]), dot(normal, t[2] - side[0])};
-            if (minOf(heights) > 0 || maxOf(heights) <= 0 || std::abs(dot(t.normal(), normal)) > 0.9999f) return;
+            const vec3 heights{heightAbove(own, t[0]), heightAbove(own, t[1]), heightAbove(own, t[2])};
+            if (minOf(heights) > 0 || maxOf(heights) <= 0 || std::abs(dot(t.normal(), normal_)) > 0.9999f) return;
             Cutter cutter{{t.normal(), -dot(t.normal(), t[0])}, {}, isFence};
             for (int i = 0, found = 0; i < 3; ++i)
                 if (const int next = (i + 1) % 3; (heights[i] > 0) != (heights[next] > 0))
@@ -111,7 +158,8 @@ private:
         return best;
     }
 
-    uint partition(const Polygon& polygon, std::vector<Cutter> cutters) {
+    /// In the second round, `drawn` is the area that the volumes have given the polygon.
+    uint partition(const Polygon& polygon, std::vector<Cutter> cutters, std::optional<AreaId> drawn) {
         while (!cutters.empty()) {
             const auto chosen = cutters.begin() + ptrdiff_t(choose(cutters));
             const vec4 plane = chosen->plane;
@@ -125,21 +173,85 @@ private:
                 std::vector<Cutter> own;
                 for (Cutter cutter : cutters)
                     if (cutter.clip(half)) own.push_back(cutter);
-                return partition(clipPolygon(polygon, half), std::move(own));
+                return partition(clipPolygon(polygon, half), std::move(own), drawn);
             };
             const Cut cut{plane, codeAbove(plane), codeAbove(-plane)};
             if (cut.above == cut.below) return cut.above;
             cuts.push_back(cut);
             return kCutBit + uint(cuts.size() - 1);
         }
-        return SideCodes::encode(placeOf(polygon));
+        return drawn ? winnerOf(tallyOf(polygon, *drawn), *drawn) : codeOf(polygon);
+    }
+
+    uint codeOf(const Polygon& polygon) {
+        // Inside a volume that a person drew, and in a doorway, the tags are taken at their word.
+        const Place place = placeOf(polygon);
+        const bool isInDoubt = place.area == AreaId::Exterior || around_.level.inferredAreas[size_t(place.area)];
+        if (!isSurface_ || !isInDoubt || map_.portalAt(centreOf(polygon)) != kNoPortal) return SideCodes::encode(place);
+
+        const Tally tally = tallyOf(polygon, place.area);
+        if (tally.size() <= 1 && !tally.contains(kHiddenArea)) return winnerOf(tally, place.area);
+        std::vector<Cutter> cutters;
+        addCutters(around_.nearSurfaces(), polygon, true, cutters);
+        return cutters.empty() ? winnerOf(tally, place.area) : partition(polygon, std::move(cutters), place.area);
+    }
+
+    /// How many points of a polygon see each area, by its code.
+    using Tally = std::map<uint, int>;
+
+    /// Any air that is in view wins over none.
+    static uint winnerOf(const Tally& tally, AreaId drawn) {
+        const auto rank = [&](const auto& entry) {
+            return std::tuple{entry.first != kHiddenArea, entry.second, entry.first == uint(drawn)};
+        };
+        return tally.empty() ? uint(drawn) : std::ranges::max_element(tally, {}, rank)->first;
+    }
+
+    Tally tallyOf(const Polygon& polygon, AreaId drawn) const {
+        constexpr float kSpacing = 1.5f;
+        constexpr float kSmall = 0.3f;
+        constexpr float kInset = 0.01f;
+        Tally tally;
+        const auto count = [&](vec3 point) {
+            using enum AirInView::Verdict::Kind;
+            const auto verdict = around_.isNearVolume({point, point}) ? around_.airInView.at(point, normal_, drawn)
+                                                                      : AirInView::Verdict{.area = drawn};
+            if (verdict.kind == Area) ++tally[uint(verdict.area)];
+            if (verdict.kind == Hidden && drawn == AreaId::Exterior) ++tally[kHiddenArea];
+        };
+        const vec3 centre = centreOf(polygon);
+        count(centre);
+        const float size = maxOf(boundsOf(polygon).size());
+        if (size < kTooSmallToCut || (size < kSmall && tally.contains(uint(drawn)))) return tally;
+
+        // A sliver that a volume has missed lies along one of the polygon's edges.
+        for (size_t i = 0; i < polygon.size(); ++i) {
+            const vec3 from = polygon[i];
+            const vec3 to = polygon[(i + 1) % polygon.size()];
+            if (!around_.isNearVolume({min(from, to), max(from, to)})) continue;
+            const int points = int(distance(from, to) / kSpacing) + 1;
+            for (int k = 0; k < points; ++k) {
+                const vec3 point = mix(from, to, (float(k) + 0.5f) / float(points));
+                count(mix(point, centre, std::min(kInset / (distance(point, centre) + 1e-9f), 0.5f)));
+            }
+        }
+        for (size_t i = 2; i < polygon.size() && size > kSpacing; ++i) {
+            for (std::vector<Triangle> open{{{polygon[0], polygon[i - 1], polygon[i]}}}; !open.empty();) {
+                const Triangle piece = open.back();
+                open.pop_back();
+                if (piece.area() > kSpacing * kSpacing && around_.isNearVolume(piece.bounds()))
+                    std::ranges::copy(piece.halves(), std::back_inserter(open));
+                else
+                    count(piece.centre());
+            }
+        }
+        return tally;
     }
 
     /// Nothing crosses the polygon, so all its air is one place's. Single points can still be hidden from their volume
     /// by furniture, or see it through a crack; so several vote, and the hidden ones abstain.
     Place placeOf(const Polygon& polygon) const {
-        vec3 centre{0};
-        for (const vec3 corner : polygon) centre += corner / float(polygon.size());
+        const vec3 centre = centreOf(polygon);
         const AreaMap::Claim middle = map_.claimAt(centre);
         if (middle.hold == AreaMap::Hold::Inside) return middle.place;
 
@@ -158,26 +270,30 @@ private:
         return votes == 0 || lead == 0 ? middle.place : lead > 0 ? reached : Place{};
     }
 
+    const Surroundings& around_;
     const AreaMap& map_;
-    const TriangleSet& borders_;
+    vec3 normal_{0};
+    bool isSurface_ = true;  ///< and not the face of a portal
 };
 
 struct Job {
     Triangle side;
     uint* code;
+    bool isSurface = true;
 };
 
 /// In blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
 void runJobs(const std::vector<Job>& jobs, Level& level) {
     constexpr size_t kBlock = 64;
-    const TriangleSet borders = findBorders(*level.areas);
+    if (jobs.empty()) return;
+    const Surroundings around{level};
     std::vector<std::vector<Cut>> blocks((jobs.size() + kBlock - 1) / kBlock);
     const auto jobsOf = [&](size_t b) {
         return std::span{jobs}.subspan(b * kBlock, std::min(kBlock, jobs.size() - b * kBlock));
     };
     parallelFor(blocks.size(), [&](size_t b) {
-        SideCutter cutter{*level.areas, borders};
-        for (const Job& job : jobsOf(b)) *job.code = cutter.classify(job.side);
+        SideCutter cutter{around};
+        for (const Job& job : jobsOf(b)) *job.code = cutter.classify(job.side, job.isSurface);
         blocks[b] = std::move(cutter.cuts);
     });
     for (size_t b = 0; b < blocks.size(); ++b) {
@@ -213,7 +329,7 @@ void classifySides(Level& level) {
 
     std::vector<Job> jobs;
     jobs.reserve(level.portalFaces.size() + level.surfaces.size());
-    for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front});
+    for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front, false});
     for (Surface& surface : level.surfaces) {
         if (const std::optional<AreaId> forced = level.forcedAreas[surface.instance]) {
             surface.sides = uvec2{SideCodes::encode({*forced})};

@@ -65,16 +65,19 @@ struct DrawnTriangle {
     uint corners[3];
     uint front;
     uint back;
-    uint bone;  ///< with kMovingBit
+    uint bone;  ///< with the bits below
 };
 
 const uint kBoneMask = 511u;
 const uint kMovingBit = 512u;
 const uint kUnlitBit = 1024u;
+const uint kTurnedBit = 2048u;  ///< its piece was inside out, so its vertex normals may point inward
 
-/// In the shadow map: what the sun strikes is in a doorway, or is the back of a single-sided surface.
+/// In place of an area: the surface is a sky box, which no light or haze changes.
+const uint kSkyArea = 0xfffdu;
+
+/// In the shadow map: what the sun strikes is in a doorway.
 const uint kAnyArea = 0xffffu;
-const uint kNoArea = 0xfffeu;
 
 /// In the alpha of the composite, where other pixels have their inverse depth. Filtering cannot hide it.
 const float kCharacterAlpha = -30000.0f;

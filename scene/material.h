@@ -51,6 +51,7 @@ struct Material {
                : alphaMode == AlphaMode::Blend && baseColor.a >= kClearAlpha ? kClearAlpha
                                                                              : 0;
     }
+    bool mayHaveHoles() const { return blockingAlpha() > 0 && baseColorMap.texture >= 0; }
 };
 
 inline float luminance(vec3 linear) {

@@ -87,6 +87,42 @@ std::vector<Piece> findPieces(std::span<const Triangle> triangles) {
     return pieces;
 }
 
+std::vector<bool> findDisagreeing(std::span<const Triangle> triangles) {
+    struct Use {
+        uint triangle;
+        bool isForward;
+    };
+    std::map<std::pair<WeldKey, WeldKey>, std::vector<Use>> edges;
+    for (uint t = 0; t < triangles.size(); ++t) {
+        const std::array keys{weldKey(triangles[t][0]), weldKey(triangles[t][1]), weldKey(triangles[t][2])};
+        for (int i = 0; i < 3; ++i)
+            edges[std::minmax(keys[i], keys[(i + 1) % 3])].push_back({t, keys[i] < keys[(i + 1) % 3]});
+    }
+    // Neighbours agree if they run along their shared edge in opposite directions.
+    std::vector<std::vector<std::pair<uint, bool>>> neighbours(triangles.size());
+    for (const auto& [edge, uses] : edges)
+        for (size_t i = 0; i < 2 && uses.size() == 2; ++i)
+            neighbours[uses[i].triangle].emplace_back(uses[1 - i].triangle, uses[0].isForward == uses[1].isForward);
+
+    std::vector<bool> flips(triangles.size());
+    std::vector<bool> reached(triangles.size());
+    for (uint first = 0; first < triangles.size(); ++first) {
+        if (reached[first]) continue;
+        reached[first] = true;
+        for (std::vector<uint> open{first}; !open.empty();) {
+            const uint t = open.back();
+            open.pop_back();
+            for (const auto& [other, disagrees] : neighbours[t]) {
+                if (reached[other]) continue;
+                reached[other] = true;
+                flips[other] = flips[t] != disagrees;
+                open.push_back(other);
+            }
+        }
+    }
+    return flips;
+}
+
 VolumeParts partsOf(const Volume& volume) {
     VolumeParts result;
     const auto addPart = [&](const Piece& piece) {

@@ -16,6 +16,10 @@ struct Piece {
 
 std::vector<Piece> findPieces(std::span<const Triangle> triangles);
 
+/// Which triangles to flip so that each agrees with its neighbours about which side is the front. The first of each run
+/// of neighbours stays. Edges that more than two triangles share join nothing.
+std::vector<bool> findDisagreeing(std::span<const Triangle> triangles);
+
 struct VolumeParts {
     std::vector<Polyhedron> parts;
     bool hasHoles = false;  ///< then the box round each open piece stands in for it

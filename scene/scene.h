@@ -131,7 +131,7 @@ struct Scene {
     std::vector<AreaTag> areas;
     std::vector<PortalTag> portals;
     std::vector<SceneBox> sceneBoxes;
-    Box bounds;  ///< of what is drawn, at rest
+    Box bounds;  ///< of what is drawn, at rest, but for a sky
     std::vector<std::string> warnings;
 
     size_t triangleCount() const;

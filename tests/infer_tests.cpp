@@ -4,7 +4,7 @@
 
 #include "assets/houses/house.h"
 #include "base/files.h"
-#include "infer/open_level.h"
+#include "editor/open_level.h"
 #include "scene/gltf/gltf_container.h"
 #include "tests/support.h"
 #include "validation/leaks/leaks.h"
@@ -25,7 +25,7 @@ SideFile untagging(const std::filesystem::path& path) {
 
 Level inferred(const std::filesystem::path& path) {
     SideFile side = untagging(path);
-    return openLevel({path, {}}, side, true).level;
+    return openLevel({path, {}}, side, InferScope::NewRooms).tracer.level();
 }
 
 Level inferred(const GltfWriter& scene) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "geometry/geometry.h"
+#include "lsao/area_map.h"
 #include "scene/tags/volume_edits.h"
 
 namespace lt {
@@ -11,6 +12,7 @@ namespace lt {
 /// In the order of causes: one fault is one finding, of the first kind that explains it.
 enum class FindingKind {
     BadVolume,
+    Intrusion,
     FlippedFace,
     WrongArea,
     BadPortal,
@@ -43,7 +45,28 @@ struct Finding {
     std::vector<std::string> nodes;
     std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
     std::string message;
-    bool isTagged = false;  ///< a tag that a person gave an object causes it
+    /// The fraction of a player's view that it spoils, from the worst place to stand.
+    float onScreen = 0;
+    /// Inferred volumes cause it, and none that a person drew.
+    bool blamesInference = false;
+    /// The areas that a fault of a volume or portal lies between.
+    std::vector<AreaId> between;
+
+    /// Findings of one kind and family are the same fault in copies of a mesh.
+    std::string family;
+    /// What it has in common with others of its kind, if that may be so many that they are better told as one. With
+    /// "{}" for their number, it is the message of that one.
+    std::string mass;
+    /// One place of a fault that has several.
+    struct Place {
+        std::string id, area, node;
+        vec3 position;
+        Box bounds;
+        bool isError;
+        std::vector<vec3> trail;
+    };
+    /// All its places, worst first, if it has more than one.
+    std::vector<Place> places;
 
     /// What would mend it, if that is obvious: a new portal, a new placement for one, or that one's removal.
     struct Mend {
@@ -56,14 +79,17 @@ struct Finding {
     std::optional<std::string> accepted;  ///< the side file's reason
     bool inBaseline = false;
 
+    /// `places`, or else its only one.
+    std::vector<Place> allPlaces() const;
     bool failsRun() const { return isError && !accepted && !inBaseline; }
 };
 
-/// Sorts by severity and stops, and gives IDs that depend on no order of nodes.
+/// Joins copies, sorts by severity and by what shows on screen, and gives IDs that depend on no order of nodes.
 void rankAndName(std::vector<Finding>& findings, dvec3 origin);
 
-/// Gives each finding the side file's reason why it may stay, or none.
-void markAccepted(std::vector<Finding>& findings, const SideFile& side);
+/// Gives each finding the side file's reason why it may stay, or none. Returns the side file's IDs that match no
+/// finding.
+std::vector<std::string> markAccepted(std::vector<Finding>& findings, const SideFile& side, dvec3 origin);
 
 /// Such as "Add this portal".
 std::string describe(const Finding::Mend& mend);

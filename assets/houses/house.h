@@ -5,7 +5,7 @@
 
 namespace lt::houses {
 
-/// One storey of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its window
+/// A ground floor of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its window
 /// is, and as a rule its fault.
 struct Plan {
     struct Room {
@@ -26,7 +26,15 @@ struct Plan {
     bool doubleSided = false;
     bool flipsOneFace = false;  ///< and not a whole wall
     Transform placement;
+    bool isFromKit = false;  ///< walls have no top or bottom face, and the floor is tiles with no underside
+    bool hasProps = false;   ///< stacked, overlapping, open and inside-out ones
+    bool hasLoft = false;    ///< a second storey over the first room, with stairs up to it
 };
+
+/// Those that a plan can ask for.
+inline constexpr std::array kFaultKinds{FindingKind::BadVolume, FindingKind::FlippedFace,   FindingKind::WrongArea,
+                                        FindingKind::BadPortal, FindingKind::MissingPortal, FindingKind::Crack,
+                                        FindingKind::ThinWall};
 
 struct Fault {
     FindingKind kind;
@@ -41,7 +49,8 @@ struct House {
 /// A thin-wall fault takes the room in the next column too.
 House build(const Plan& plan);
 
-/// Up to six rooms, at any angle and up to 3 km from the origin, with walls of 5 to 30 cm.
+/// Up to six rooms, at any angle and up to 3 km from the origin, with walls of 5 to 30 cm. Half have each of
+/// kit pieces, props and a loft.
 Plan randomPlan(uint seed, std::optional<FindingKind> fault);
 
 }  // namespace lt::houses

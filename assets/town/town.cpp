@@ -41,9 +41,9 @@ Shape groundRound(vec2 centre, const dmat4& worldFromBuilding, vec2 halfSize, ui
 }
 
 std::vector<std::optional<FindingKind>> scatterFaults(size_t buildings, const Plan& plan) {
-    constexpr size_t kKinds = size_t(FindingKind::Crack) + 1;
+    constexpr size_t kKinds = houses::kFaultKinds.size() - 1;  // all but thin walls
     std::vector<std::optional<FindingKind>> faults(buildings);
-    for (size_t i = 0; i < std::min(plan.faults, buildings); ++i) faults[i] = FindingKind(i % kKinds);
+    for (size_t i = 0; i < std::min(plan.faults, buildings); ++i) faults[i] = houses::kFaultKinds[i % kKinds];
     Random random{plan.seed};
     for (size_t i = buildings; i > 1; --i) std::swap(faults[i - 1], faults[random.bits() % i]);
     return faults;

@@ -15,6 +15,7 @@
 namespace lt {
 namespace {
 
+constexpr float kUsualCellSize = 1;
 constexpr double kMaxCells = 48e6;
 constexpr double kMaxBricks = 64e6;
 constexpr float kTallestCoveredAir = 6;  ///< metres; an untagged room up to this high has fine cells throughout
@@ -101,6 +102,16 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
     std::vector<std::vector<Triangle>> patches(lists.size());
     parallelFor(lists.size(), [&](size_t area) { patches[area] = joined(std::move(lists[area])); });
     return patches;
+}
+
+/// Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
+float cellSizeOfRooms(const std::vector<std::vector<Triangle>>& patchesOfAreas) {
+    constexpr float kFineCellSize = 0.5f;
+    constexpr double kMaxFineSurface = 3000;  // square metres in all rooms: a large house
+    double surface = 0;
+    for (const auto& patches : std::span{patchesOfAreas}.subspan(1))
+        for (const Triangle& patch : patches) surface += patch.area();
+    return surface <= kMaxFineSurface ? kFineCellSize : kUsualCellSize;
 }
 
 Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
@@ -212,9 +223,12 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
         for (const Polyhedron& part : portal.parts)
             for (const AreaId area : {portal.back, portal.front}) shapes[size_t(area)].push_back(&part);
 
+    const bool isAuto = settings.cellSize == kAuto;
+    const float outdoorSize = isAuto ? kUsualCellSize : settings.cellSize;
+    const float roomSize = isAuto ? cellSizeOfRooms(patches) : settings.cellSize;
     std::vector<CellSet> sets(patches.size());
     parallelFor(sets.size(), [&](size_t area) {
-        const float size = level.cellSizes[area].value_or(settings.cellSize);
+        const float size = level.cellSizes[area].value_or(area == 0 ? outdoorSize : roomSize);
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
                                : interiorCells(level, patches[area], shapes[area], size);
     });
@@ -224,7 +238,7 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
         for (const uint64_t mask : set.masks) count += std::popcount(mask);
         bySize.emplace_back(set.frame.cellSize, uint(bySize.size()));
     }
-    if (count > kMaxCells) refuse(level, settings.cellSize);
+    if (count > kMaxCells) refuse(level, outdoorSize);
     std::ranges::sort(bySize);
 
     CellLayout layout;

@@ -1,7 +1,8 @@
 // For each cell and line, finds the facing pair round the cell's sample and adds the ends that light may come from.
 #include "base/gl/threads.glsl"
 #include "bake/cells/cell_state.glsl"
-#include "level/trace/route.glsl"
+#include "level/facets.glsl"
+#include "level/trace/light_rule.glsl"
 #include "bake/sweep/lists.glsl"
 #define LSAO_TABLES_ONLY
 #include "lsao/lsao.glsl"
@@ -88,12 +89,15 @@ float brightnessOf(End end, float rise) {
     return root * root * root * root;
 }
 
-/// A back face means that the sample is in a solid or behind a shell. Only a room's air, well away from it, sees the
-/// back of a sheet: that end then gives no light.
-bool isAirBeside(End end, uint area, float depth, float cellDepth) {
-    if (!isBack(end)) return true;
+uint kindOf(End end) {
+    if (isSky(end)) return kEndsInSky;
+    if (isBack(end)) return (end.surface.y & kOpenBack) != 0u ? kEndsOnOpenBack : kEndsInside;
+    return areaOf(end) == kHiddenArea ? kEndsInside : kEndsOnFront;
+}
+
+bool endAllowsAir(End end, End other, uint area, float depth, float cellDepth) {
     float away = abs(float((end.surface.x ^ end.turned) >> kDepthShift) - depth);
-    return area != 0u && (end.surface.y & kOpenBack) != 0u && away > cellDepth;
+    return allowsAir(kindOf(end), away / cellDepth, kindOf(other), area);
 }
 
 void main() {
@@ -142,7 +146,7 @@ void main() {
         finished = finished && link == 0u;
 
         float cellDepth = site.size * depthScale;
-        if (!isAirBeside(ahead, site.area, depth, cellDepth) || !isAirBeside(behind, site.area, depth, cellDepth)) continue;
+        if (!endAllowsAir(ahead, behind, site.area, depth, cellDepth) || !endAllowsAir(behind, ahead, site.area, depth, cellDepth)) continue;
 
         // Whose air is it? The two sides vote, and the cell's own map of its area settles a draw.
         vec3 direction = tile.toDepth.xyz / depthScale;
@@ -151,7 +155,7 @@ void main() {
         int votes = int(nearestArea(ahead) == site.area) + int(nearestArea(behind) == site.area);
         if (votes < 2) {
             ivec3 part = clamp(ivec3(floor(toGrid * offset * (3.0 / site.size) + 1.5)), 0, 2);
-            bool isSure = votes == 1 || (site.ownAir & kAllOwnAir) != 0u && !(isBack(ahead) && isBack(behind));
+            bool isSure = votes == 1 || (site.ownAir & kAllOwnAir) != 0u;
             if (!isSure || (site.ownAir >> (part.x + 3 * part.y + 9 * part.z) & 1u) == 0u) continue;
         }
 

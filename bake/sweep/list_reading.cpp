@@ -3,13 +3,10 @@
 #include <fmt/core.h>
 
 #include "bake/sweep/list_builder.h"
+#include "level/trace/light_rule.h"
 
 namespace lt {
 namespace {
-
-#define SHARED
-#include "level/trace/route.glsl"
-#undef SHARED
 
 using Item = ListReading::Item;
 using Verdict = ListReading::Verdict;
@@ -17,12 +14,16 @@ using Verdict = ListReading::Verdict;
 Item decode(const Chain& chain, size_t position, const Tile& tile, vec3 point) {
     const bool isPortal = (chain.first & kBrightnessMask) == kPortalEntry;
     const uint entry = isPortal ? chain.first : chain.second;
+    const bool isHidden = !isPortal && chain.first >> kDepthShift == kHiddenArea;
     return {.words = {chain.first, chain.second},
             .position = position,
             .isPortal = isPortal,
+            .isHidden = isHidden,
             .along = (float(entry >> kDepthShift) - dot(tile.toDepth, vec4{point, 1})) / length(vec3{tile.toDepth}),
             .facesBack = (entry & kFacesBack) != 0,
-            .area = AreaId(isPortal ? chain.second & 0xffffu : chain.first >> kDepthShift),
+            .area = AreaId(isPortal   ? chain.second & 0xffffu
+                           : isHidden ? 0
+                                      : chain.first >> kDepthShift),
             .other = AreaId(isPortal ? chain.second >> 16 : 0),
             .brightness = isPortal ? 0 : std::pow(float(entry & kBrightnessMask) / kWhite, 4.0f)};
 }
@@ -36,6 +37,8 @@ ListReading::Pair judge(const std::vector<Item>& items, std::optional<size_t> fi
                 (back.words.x & kOpenBack) != 0 ? "behind a single-sided surface, which gives no light"
                                                 : "inside a solid, which is no air"};
     }
+    if (std::ranges::any_of(std::array{first, second}, [&](auto end) { return end && items[*end].isHidden; }))
+        return {first, second, Verdict::NotFacing, "in hidden space, which is no air"};
     const AreaId from = first ? items[*first].area : AreaId::Exterior;
     const AreaId to = second ? items[*second].area : AreaId::Exterior;
     if (from == to) return {first, second, Verdict::SameArea, fmt::format("both ends are in '{}'", map.name(from))};

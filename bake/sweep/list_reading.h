@@ -12,7 +12,8 @@ struct ListReading {
         uvec2 words;      ///< a marker and a surface's entry, or a portal's two entries
         size_t position;  ///< in the list, from its head
         bool isPortal;
-        float along;  ///< metres from the chosen point
+        bool isHidden;  ///< it faces hidden space, and has no area
+        float along;    ///< metres from the chosen point
         bool facesBack;
         AreaId area;   ///< the marker's, or that outside the portal's face
         AreaId other;  ///< the portal's second area

@@ -47,7 +47,7 @@ void main() {
     }
     float albedo = min(facetAlbedo(facet.look), maxAlbedo);
     uint random = hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
-    float ambient = bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
+    float ambient = code == kHiddenArea ? 0.0 : bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
     chains[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
     chains[index].second = chain.second | encodeBrightness(albedo * ambient, unitFloat(random));
 }

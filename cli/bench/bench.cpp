@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "infer/open_level.h"
+#include "editor/open_level.h"
 #include "lsao/bake_file.h"
 #include "scene/load.h"
 #include "validation/leaks/leaks.h"
@@ -99,14 +99,10 @@ int runBench(const Arguments& arguments) {
 
     const gl::HeadlessContext context;
     SideFile side = readSideFile(path);
-    auto scene = timed(figures, "load", [&] { return std::make_shared<Scene>(loadScene(path, settings.scene)); });
-    Level level = timed(figures, "find areas", [&] {
-        return scene->areas.empty() ? lt::openLevel({path, settings.scene}, side, settings.scene.infer).level
-                                    : resolveLevel(scene);
-    });
-    const auto owner = timed(figures, "build the tracer", [&] { return std::make_unique<Tracer>(std::move(level)); });
-    const Tracer& tracer = *owner;
-    figures.add("triangles", double(scene->triangleCount()), "");
+    const SceneFile file = timed(figures, "load", [&] { return SceneFile{path, settings.scene}; });
+    const Tracer tracer =
+        timed(figures, "find areas", [&] { return lt::openLevel(file, side, scopeFor(settings.scene)).tracer; });
+    figures.add("triangles", double(tracer.level().scene->triangleCount()), "");
     figures.add("areas", double(tracer.level().areas->names().size() - 1), "");
     figures.add("portals", double(tracer.level().areas->portals().size()), "");
 

@@ -71,8 +71,8 @@ float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random,
         const Bounce bounce = scatter(from, normal, area, random);
         if (bounce.weight == 0) return 0;
         const Sight sight = tracer_.look(from, bounce.direction, random.bits());
-        if (sight.isBack() ||
-            (kind_ == ReferenceKind::Portal && !tracer_.hasRoute(from, bounce.direction, area, sight)))
+        if (sight.isBack() || (kind_ == ReferenceKind::Portal &&
+                               !(sight.hasPlace() && tracer_.hasRoute(from, bounce.direction, area, sight))))
             return 0;
         if (portals && sight.place.area != area)
             for (const uint portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))

@@ -5,22 +5,19 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "level/trace/embree.h"
+#include "level/trace/light_rule.h"
 
 namespace lt {
 namespace {
-
-#define SHARED
-#include "level/trace/route.glsl"
-#undef SHARED
 
 constexpr uint kFrontsOnly = 1;  ///< in a ray's id, whose other bits are its random number
 
 /// Facets of one Embree geometry.
 struct FacetList {
-    const std::vector<Facet>* all;
+    const Facet* all;
     std::vector<uint> chosen;
 
-    const Facet& operator[](uint primitive) const { return (*all)[chosen[primitive]]; }
+    const Facet& operator[](uint primitive) const { return all[chosen[primitive]]; }
 };
 
 struct Crossing {
@@ -143,7 +140,9 @@ Sight Tracer::Scenes::sightOf(const Level& level, RTCRayHit query) const {
         sight.kind = kind == kSolid ? Sight::Kind::SolidBack : Sight::Kind::OpenBack;
         return sight;
     }
-    sight.place = level.placeAt(front ? facet.front : facet.back, sight.point);
+    const std::optional<Place> place = level.placeAt(front ? facet.front : facet.back, sight.point);
+    if (!place) sight.kind = Sight::Kind::Hidden;
+    sight.place = place.value_or(Place{});
     sight.albedo = SideCodes::facetAlbedo(facet.look);
     return sight;
 }
@@ -152,12 +151,12 @@ Tracer::Tracer(Level resolved) : level_{std::move(resolved)}, scenes_{std::make_
     const Level& level = level_;
     Scenes& s = *scenes_;
     s.check();
-    s.facets[0].all = s.facets[1].all = &level.facets;
+    s.facets[0].all = s.facets[1].all = level.facets.data();
     for (uint i = 0; i < level.facets.size(); ++i) {
         const uint look = level.facets[i].look;
         s.facets[SideCodes::facetKind(look) == kOneSided || !SideCodes::facetStops(look, 254)].chosen.push_back(i);
     }
-    s.portalFaces.all = &level.portalFaces;
+    s.portalFaces.all = level.portalFaces.data();
     for (uint i = 0; i < level.portalFaces.size(); ++i) s.portalFaces.chosen.push_back(i);
 
     s.surfaces = rtcNewScene(s.device);
@@ -173,6 +172,8 @@ Tracer::Tracer(Level resolved) : level_{std::move(resolved)}, scenes_{std::make_
 }
 
 Tracer::~Tracer() = default;
+Tracer::Tracer(Tracer&&) noexcept = default;
+Tracer& Tracer::operator=(Tracer&&) noexcept = default;
 
 Sight Tracer::look(vec3 from, vec3 direction, uint random, float reach) const {
     return scenes_->sightOf(level_, trace(scenes_->surfaces, from, direction, 0, reach, random << 1));
@@ -239,7 +240,7 @@ bool Tracer::isAir(vec3 point) const {
     for (int i = 0; i < 6; ++i) {
         const Sight::Kind kind = look(point, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).kind;
         if (kind == Sight::Kind::SolidBack) return false;
-        openBacks += int(kind == Sight::Kind::OpenBack);
+        openBacks += int(kind == Sight::Kind::OpenBack || kind == Sight::Kind::Hidden);
     }
     return openBacks < 3;
 }

@@ -6,17 +6,24 @@ namespace lt {
 
 /// What a line ends on.
 struct Sight {
-    enum class Kind { Sky, Front, SolidBack, OpenBack };
+    enum class Kind {
+        Sky,
+        Front,
+        Hidden,  ///< a front that faces hidden space
+        SolidBack,
+        OpenBack,
+    };
 
     Kind kind = Kind::Sky;
     float distance = kInfinity;
     vec3 point{0};
     vec3 normal{0};  ///< of the side that is seen
-    Place place;     ///< the sky's is the exterior; a back has none
+    Place place;     ///< the sky's is the exterior; a back and a hidden front have none
     float albedo = 0;
     uint facet = 0;
 
     bool isBack() const { return kind == Kind::SolidBack || kind == Kind::OpenBack; }
+    bool hasPlace() const { return kind == Kind::Sky || kind == Kind::Front; }
 };
 
 /// Points close together, from which parallel lines are traced faster as one than one by one.
@@ -33,8 +40,8 @@ class Tracer {
 public:
     explicit Tracer(Level resolved);
     ~Tracer();
-    Tracer(const Tracer&) = delete;
-    Tracer& operator=(const Tracer&) = delete;
+    Tracer(Tracer&&) noexcept;
+    Tracer& operator=(Tracer&&) noexcept;
 
     const Level& level() const { return level_; }
 

@@ -13,6 +13,7 @@ namespace {
 
 /// The area of all of a side, or else the exterior.
 AreaId soleArea(const Level& level, uint code) {
+    if (code == kHiddenArea) return AreaId::Exterior;
     if (code < kCutBit) return SideCodes::decode(code).area;
     const Cut& cut = level.cuts[code - kCutBit];
     const AreaId area = soleArea(level, cut.above);
@@ -81,9 +82,10 @@ DrawList listSurfaces(const Level& level) {
         const bool mirrored = isMirrored(instance, rest);
         for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
             const Surface& surface = level.surfaces[s];
-            triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored);
+            triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored != surface.isTurned);
+            triangles[s].bone = surface.isTurned ? kTurnedBit : 0;
             triangles[s].front = surface.sides.x;
-            triangles[s].back = surface.sideCount() == 2 ? surface.sides.y : kNoArea;
+            triangles[s].back = surface.sideCount() == 2 ? surface.sides.y : kHiddenArea;
             order[s] = {keyOf(level, surface, primitive.material), s};
         }
     });

@@ -13,6 +13,7 @@ struct Batch {
     uint count;
     Box bounds;
     AreaId area = AreaId::Exterior;  ///< the one from which alone they can be seen; the exterior if there is none
+    bool isSky = false;
 };
 
 /// Triangles as mesh.vert reads them. Making one needs no OpenGL.

@@ -43,6 +43,7 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided,
                                        uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
+            moving_.batches.back().isSky = instance.role == Role::Sky;
             for (size_t i = 0; i < primitive.indices.size(); i += 3)
                 movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone =
                     skeleton.numberOf(instance, primitive, i) | kMovingBit;
@@ -92,14 +93,14 @@ void GpuScene::setPose(const Pose& pose) {
             const size_t firstVertex = lists.positions.size();
             lists.setVertices(firstVertex, posedVertices(scene, instance, primitive, pose));
             for (size_t v = firstVertex; v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
-            const auto always = [](uint) { return true; };
-            const bool outdoors = !level_.areas->partTree().any(batch->bounds, always) &&
-                                  !level_.areas->portalTree().any(batch->bounds, always);
+            const bool outdoors =
+                !level_.areas->partTree().any(batch->bounds) && !level_.areas->portalTree().any(batch->bounds);
             const auto place = [&](size_t t) {
                 DrawnTriangle& drawn = triangles[batch->first + t];
                 if (mirrored) std::swap(drawn.corners[1], drawn.corners[2]);
-                const uvec2 sides = forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})}
-                                                       : sidesOfMoving(lists.cornersOf(drawn));
+                const uvec2 sides = batch->isSky         ? uvec2{kSkyArea}
+                                    : forced || outdoors ? uvec2{SideCodes::encode({forced.value_or(AreaId::Exterior)})}
+                                                         : sidesOfMoving(lists.cornersOf(drawn));
                 drawn.front = sides.x;
                 drawn.back = sides.y;
             };
@@ -146,10 +147,13 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
     bindCuts();
     for (const Geometry* geometry : {&fixed_, &moving_}) {
         if (shadow && (pass == Pass::FixedShadow) != (geometry == &fixed_)) continue;
+        if (pass == Pass::Backs && geometry != &fixed_) continue;
         std::vector<const Batch*> batches;
         for (const Batch& batch : geometry->batches) {
             const Material& material = level_.scene->materials[batch.material];
-            const bool wanted = shadow                  ? !material.clear
+            const bool wanted = shadow ? !material.clear && !batch.isSky
+                                : pass == Pass::Backs
+                                    ? drawsOpaque(material) && !batch.showsBacks && !material.mayHaveHoles()
                                 : pass == Pass::Blended ? drawsBlended(material)
                                                         : drawsOpaque(material);
             const bool isSeen =

@@ -11,7 +11,8 @@ namespace lt {
 /// A level's triangles on the GPU, each side with its places, for mesh.vert.
 class GpuScene {
 public:
-    enum class Pass { Depth, Opaque, Blended, FixedShadow, MovingShadow };
+    /// Backs are those of single-sided surfaces that stand still.
+    enum class Pass { Depth, Opaque, Backs, Blended, FixedShadow, MovingShadow };
 
     GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 

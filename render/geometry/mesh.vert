@@ -29,7 +29,7 @@ void main() {
     position = positionOf(index);
     color = vec4(unpackHalf2x16(vertex.color.x), unpackHalf2x16(vertex.color.y));
     uvs = vec4(vertex.uv0, vertex.uv1);
-    sidesAndBone = uvec3(triangles[t].front, triangles[t].back, triangles[t].bone);
+    sidesAndBone = uvec3(triangles[t].front, triangles[t].back, triangles[t].bone & ~kTurnedBit);
 #ifdef SHADOW
     gl_Position = clipFromWorld * vec4(position, 1.0);
 #else
@@ -37,6 +37,7 @@ void main() {
     faceNormal = normalize(cross(positionOf(triangles[t].corners[1]) - a, positionOf(triangles[t].corners[2]) - a) * 1e4);
     normal = vec3(unpackHalf2x16(vertex.normal.x), unpackHalf2x16(vertex.normal.y).x);
     normal = normal == vec3(0.0) ? faceNormal : normal;
+    if ((triangles[t].bone & kTurnedBit) != 0u && dot(normal, faceNormal) < 0.0) normal = -normal;
     gl_ClipDistance[1] = frame.cutHeight - position.y;
     position -= frame.eye.xyz;
     gl_Position = frame.clipFromRelative * vec4(position, 1.0);

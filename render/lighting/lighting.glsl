@@ -12,6 +12,8 @@ vec3 airBefore(vec3 relative) {
 }
 
 float ambientAt(uint code, vec3 point, vec3 normal) {
+    if (code == kHiddenArea) return 0.0;
+    if (code == kSkyArea) return 1.0;
     return lsaoAmbient(codeArea(code), codePortal(code), point, normal, frame.ambientColor.w);
 }
 
@@ -62,6 +64,8 @@ void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint code) {
 Lit light(SurfacePoint s, vec3 relative) {
     vec3 point = frame.eye.xyz + relative;
     uint code = codeAt(s.side, airBefore(relative));
+    if (code == kHiddenArea) return Lit(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
+    if (code == kSkyArea) return Lit(s.emissive != vec3(0.0) ? s.emissive : s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0));
     bool outdoors = codeArea(code) == 0u;
     vec3 v = towardsEye(relative);
     float nv = clamp(dot(s.normal, v), 1e-3, 1.0);

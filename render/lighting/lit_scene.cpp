@@ -69,6 +69,23 @@ mat4 LitScene::clipFromWorld() const {
     return translate(constants_.clipFromRelative, -vec3{constants_.eye});
 }
 
+bool LitScene::isIndoors() const {
+    const bool isPerspective = constants_.eye.w == 0;
+    return isPerspective && constants_.cutHeight == kNoCut && constants_.nearestDrawn == 0 &&
+           level_.areas->placeAt(constants_.eye).area != AreaId::Exterior;
+}
+
+// A back blocks light. If it were culled, each joint between two open pieces would show the sky through the wall. From
+// outside backs stay culled, so that one can look into a shell.
+void LitScene::drawBacks() const {
+    glCullFace(GL_FRONT);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(-1, -256);  // behind any front in the same plane
+    scene_.draw(GpuScene::Pass::Backs, clipFromWorld());
+    glDisable(GL_POLYGON_OFFSET_FILL);
+    glCullFace(GL_BACK);
+}
+
 void LitScene::fillGBuffer(bool withNormalMaps) {
     const gl::PassScope scope{"frame/geometry"};
     const float farthest = 0;
@@ -87,6 +104,7 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
         glDepthFunc(GL_GEQUAL);
     }
     drawnTriangles = scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
+    if (isIndoors()) drawBacks();
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
     glDisable(GL_CLIP_DISTANCE1);

@@ -35,6 +35,8 @@ private:
     };
 
     void resize(ivec2 size, int samples);
+    bool isIndoors() const;
+    void drawBacks() const;
     void fillGBuffer(bool withNormalMaps);
     void bindForLighting() const;
     void lightLayers();

@@ -64,7 +64,7 @@ void SunShadows::update(const GpuScene& scene, vec3 eye, vec3 toSun, int side, b
         const bool moved = std::exchange(drawn_[i], clipFromWorld) != clipFromWorld;
         program_.setMat4(0, &clipFromWorld[0][0]);
         if (moved) {
-            const std::array<GLuint, 4> nothing{kNoArea};
+            const std::array<GLuint, 4> nothing{kHiddenArea};
             fixedTargets_[i].bind();
             glClearBufferfv(GL_DEPTH, 0, &farthest);
             glClearBufferuiv(GL_COLOR, 0, nothing.data());

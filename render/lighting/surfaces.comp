@@ -15,7 +15,7 @@ void main() {
         SurfacePoint s = unpackSurface(texelFetch(gWords, pixel, 0), vec3(0.0));
         vec3 relative = relativeAtSample(pixel, 0, depth);
         uint code = codeAt(s.side, airBefore(relative));
-        first = vec4(airBefore(relative), float(codeArea(code)));
+        first = vec4(airBefore(relative), code == kHiddenArea || code == kSkyArea ? 0.0 : float(codeArea(code)));
         second = vec4(s.normal, ambientAt(code, frame.eye.xyz + relative, s.normal));
     }
     imageStore(pointAndArea, pixel, first);

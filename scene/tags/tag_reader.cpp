@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "scene/hints.h"
 #include "scene/pieces.h"
+#include "scene/sky.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -107,6 +108,7 @@ public:
         for (int i = 0; i < int(sources_.size()); ++i)
             for (const TagForm& kind : tagForms()) findVolume(i, kind);
         addInstances(splitList(settings.ignore), splitList(settings.characters));
+        findSkies(scene_, hasOwnRole_);
         placeOrigin();
         const Pose rest = restPose(scene_);
         for (const Found& found : found_) addVolume(found, rest);
@@ -238,9 +240,9 @@ private:
             if (matchesAny(node.name, characters)) roles[i] = Role::Character;
             if (matchesAny(node.name, ignored)) roles[i] = Role::Ignore;
             if (const auto word = tag.text("role")) {
-                constexpr std::array<std::string_view, 4> kRoles{"static", "dynamic", "character", "ignore"};
+                constexpr std::array<std::string_view, 5> kRoles{"static", "dynamic", "character", "ignore", "sky"};
                 const auto* role = std::ranges::find(kRoles, lowerCase(*word));
-                if (role == kRoles.end()) tag.reject("role", "static, dynamic, character or ignore");
+                if (role == kRoles.end()) tag.reject("role", "static, dynamic, character, sky or ignore");
                 roles[i] = Role(role - kRoles.begin());
             }
             if (source.mesh < 0 || isShape_[i] || roles[i] == Role::Ignore) continue;
@@ -256,6 +258,7 @@ private:
                 throw InputError{scene_.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
             for (const dmat4& placement : source.placements)
                 scene_.instances.push_back({i, source.mesh, source.skin, placement, role, forcedAreas[i]});
+            hasOwnRole_.resize(scene_.instances.size(), roles[i].has_value());
         }
     }
 
@@ -294,7 +297,7 @@ private:
 
     void placeOrigin() {
         const Box fixed = measure([](const Instance& instance) { return instance.role == Role::Static; });
-        const auto everything = [](const Instance&) { return true; };
+        const auto everything = [](const Instance& instance) { return instance.role != Role::Sky; };
         const Box around = fixed.empty() ? measure(everything) : fixed;
         if (!around.empty()) scene_.origin = round(around.centre());
         scene_.bounds = measure(everything);
@@ -370,6 +373,7 @@ private:
     size_t fileNodeCount_;
     std::vector<std::vector<int>> children_;
     std::vector<bool> isShape_;
+    std::vector<bool> hasOwnRole_;  ///< by instance
     std::vector<Found> found_;
 };
 

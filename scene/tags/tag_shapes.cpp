@@ -1,6 +1,7 @@
 #include "scene/tags/tag_shapes.h"
 
 #include <algorithm>
+#include <set>
 
 #include "scene/pieces.h"
 
@@ -81,6 +82,27 @@ Json triangleShape(std::span<const Triangle> triangles) {
         for (int i = 0; i < 9; ++i) numbers.push_back(rounded(triangle[i / 3][i % 3]));
     }
     return {{"triangles", list}};
+}
+
+Json unionShape(const std::vector<Polyhedron>& parts) {
+    // Parts that shared an edge would be welded into one, so each grows a hair at a time until it shares no corner.
+    constexpr float kHair = 0.0003f;
+    constexpr int kMaxHairs = 24;
+    const auto keyOf = [](vec3 corner) { return std::array{rounded(corner.x), rounded(corner.y), rounded(corner.z)}; };
+    std::set<std::array<double, 3>> taken;
+    std::vector<Triangle> triangles;
+    for (const Polyhedron& part : parts) {
+        std::vector<Triangle> own = part.triangles();
+        const auto touches = [&](const Triangle& t) {
+            return std::ranges::any_of(t.corners, [&](vec3 corner) { return taken.contains(keyOf(corner)); });
+        };
+        for (int hairs = 1; hairs <= kMaxHairs && std::ranges::any_of(own, touches); ++hairs)
+            own = part.grown(float(hairs) * kHair).triangles();
+        for (const Triangle& t : own)
+            for (const vec3 corner : t.corners) taken.insert(keyOf(corner));
+        triangles.insert(triangles.end(), own.begin(), own.end());
+    }
+    return triangleShape(triangles);
 }
 
 Json sideVolume(const Scene& scene, VolumeKind kind, const std::string& node, vec3 position, const mat3& axes,

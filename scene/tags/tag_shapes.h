@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/gtc/quaternion.hpp>
+#include "geometry/polyhedron.h"
 
 #include "scene/scene.h"
 #include "scene/tags/tag_values.h"
@@ -21,6 +22,8 @@ std::vector<Triangle> shapeOf(const TagValues& tag, std::string_view key);
 Json boxShape(vec3 size);
 Json prismShape(const std::vector<vec2>& footprint, float height);
 Json triangleShape(std::span<const Triangle> triangles);
+/// Triangles in which each of the parts stays a closed part of its own. For that, one may grow by some millimetres.
+Json unionShape(const std::vector<Polyhedron>& parts);
 
 /// An entry of a side file's "volumes". Its shape is in metres, turned by `axes`, about a point of the loaded scene.
 Json sideVolume(const Scene& scene, VolumeKind kind, const std::string& node, vec3 position, const mat3& axes,

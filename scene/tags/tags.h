@@ -13,14 +13,14 @@ enum class VolumeKind { Area, Portal, SceneBox };
 constexpr std::array<const char*, 3> kVolumeExtensions{"LT_vis_area", "LT_portal", "LT_scene_box"};
 constexpr std::array<const char*, 3> kVolumePrefixes{"VIS_", "PORTAL_", "SCENEBOX_"};
 
-enum class Role { Static, Dynamic, Character, Ignore };
+enum class Role { Static, Dynamic, Character, Ignore, Sky };
 
 /// A tagged shape, as it was drawn. Its triangles need not be closed or wound outward.
 struct Volume {
     std::string name;
     std::string node;  ///< for messages
     std::vector<Triangle> triangles;
-    bool inferred = false;  ///< its faults are not the level's
+    bool inferred = false;  ///< inference made it, and no person has changed it since
 
     /// Where it came from, for an editor.
     int sideIndex = -1;  ///< among the side file's volumes; otherwise it is the scene's own

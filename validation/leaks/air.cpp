@@ -1,7 +1,10 @@
 #include "validation/leaks/air.h"
 
+#include <set>
+
 #include "base/parallel.h"
 #include "geometry/groups.h"
+#include "level/solids.h"
 
 namespace lt {
 namespace {
@@ -34,17 +37,18 @@ std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
 /// Air that hangs together, and what lines from it saw.
 struct Body {
     std::vector<vec3> points;
-    std::vector<Air::Glimpse> backs, foreigners;
+    std::vector<Air::Glimpse> foreigners;
+    float backs = 0;
     float lines = 0;
     float leaving = 0;
     vec3 seen{0};  ///< sums of albedo and ambient, and their count
 
-    float strangeness() const { return (leaving + float(backs.size())) / lines; }
+    float strangeness() const { return (leaving + backs) / lines; }
 };
 
 }  // namespace
 
-Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress)
+Air::Air(const Tracer& tracer, const Bake* bake, const Progress& progress)
     : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
     std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
     for (const AreaPart& part : map_.parts()) shapes[size_t(part.area)].push_back(&part.shape);
@@ -52,7 +56,7 @@ Air::Air(const Tracer& tracer, const Bake& bake, const Progress& progress)
                 [&](size_t i) { survey(AreaId(i + 1), shapes[i + 1], bake); });
 }
 
-void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake& bake) {
+void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake* bake) {
     Room& room = rooms_[size_t(area)];
     float capacity = 0;
     for (const Polyhedron* shape : shapes) {
@@ -75,7 +79,6 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
         }
     }
 
-    const CellSampler cells = bake.sampler();
     std::vector<Body> bodies;
     for (const auto& group :
          groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
@@ -88,11 +91,11 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
                 const Sight sight = tracer_.look(point, direction, random.bits());
                 inSolids += float(sight.kind == Sight::Kind::SolidBack);
                 if (sight.kind == Sight::Kind::Front && sight.place.area == area) {
-                    body.seen += vec3{sight.albedo, cells.ambient(sight.place, sight.point, sight.normal), 1};
+                    body.seen += vec3{sight.albedo,
+                                      bake ? bake->sampler().ambient(sight.place, sight.point, sight.normal) : 0, 1};
                 } else if (sight.kind != Sight::Kind::SolidBack && !firstPortal(point, direction, sight.distance)) {
-                    body.leaving += float(!sight.isBack());
-                    if (sight.kind != Sight::Kind::Sky)
-                        (sight.isBack() ? body.backs : body.foreigners).push_back({point, sight});
+                    ++(sight.hasPlace() ? body.leaving : body.backs);
+                    if (sight.kind == Sight::Kind::Front) body.foreigners.push_back({point, sight});
                 }
             }
         }
@@ -108,10 +111,9 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     vec3 seen{0};
     for (Body& body : bodies) {
         if (&body != main && body.strangeness() > 0.15f) {
-            if (float(body.backs.size()) < 0.2f * body.lines) room.strays.push_back({std::move(body.points)});
+            if (body.backs < kMaxBackFraction * body.lines) room.strays.push_back({std::move(body.points)});
         } else if (&body == main || body.points.size() >= 12) {
             room.points.insert(room.points.end(), body.points.begin(), body.points.end());
-            room.backs.insert(room.backs.end(), body.backs.begin(), body.backs.end());
             room.foreigners.insert(room.foreigners.end(), body.foreigners.begin(), body.foreigners.end());
             seen += body.seen;
         }
@@ -122,6 +124,49 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     boxes.reserve(room.points.size());
     for (const vec3 point : room.points) boxes.push_back({point, point});
     room.tree = BoxTree{boxes};
+    room.eyes = findEyes(area, room.points);
+}
+
+std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) const {
+    constexpr float kEyeHeight = 1.6f;
+    constexpr float kBodyRadius = 0.2f;
+    constexpr float kMinFloorRise = 0.7f;  // of its normal: a slope of 45 degrees
+    std::set<std::array<int, 3>> taken;
+    std::vector<vec3> eyes;
+    for (const vec3 point : points) {
+        const Sight floor = tracer_.look(point, {0, -1, 0});
+        if (floor.kind == Sight::Kind::Sky || floor.normal.y < kMinFloorRise) continue;
+        const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};
+        const ivec3 cube{floor.point + 1000.5f};
+        const auto isFree = [&](vec3 from, vec3 direction, float reach) {
+            return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky;
+        };
+        bool fits = !taken.contains({cube.x, cube.y, cube.z}) &&
+                    isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + 0.15f);
+        for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips
+            const float angle = kPi / 4 * float(i);
+            fits = isFree(eye - vec3{0, i < 8 ? 0 : 0.7f, 0}, {std::cos(angle), 0, std::sin(angle)}, kBodyRadius);
+        }
+        if (!fits || map_.placeAt(eye).area != area) continue;
+        taken.insert({cube.x, cube.y, cube.z});
+        eyes.push_back(eye);
+    }
+    return eyes;
+}
+
+bool Air::isRoomy(vec3 point) const {
+    constexpr int kRays = 32;
+    constexpr float kMinDistance = 0.5f;
+    if (tracer_.look(point, {0, 1, 0}).distance + tracer_.look(point, {0, -1, 0}).distance < kMinHeadroom) return false;
+    Random random{seedAt(point)};
+    int far = 0;
+    int backs = 0;
+    for (int i = 0; i < kRays; ++i) {
+        const Sight sight = tracer_.look(point, randomDirection(random));
+        far += int(sight.distance > kMinDistance);
+        backs += int(!sight.hasPlace());
+    }
+    return 3 * far > kRays && float(backs) < kMaxBackFraction * kRays;
 }
 
 std::optional<std::pair<uint, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {
@@ -208,7 +253,7 @@ std::optional<AreaId> Air::escape(vec3 start, vec3 direction, AreaId from, int t
                 return arrived->area;
             }
             const Sight sight = tracer_.look(point, heading);
-            if (sight.kind != Sight::Kind::Front || firstPortal(point, heading, sight.distance)) break;
+            if (sight.kind == Sight::Kind::Sky || sight.isBack() || firstPortal(point, heading, sight.distance)) break;
             point = way.emplace_back(sight.point + sight.normal * 0.0005f);
             heading = randomDirection(sight.normal, random);
         }

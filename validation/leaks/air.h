@@ -23,14 +23,15 @@ public:
         BoxTree tree;
         float spacing = 1;
         std::vector<Stray> strays;
-        std::vector<Glimpse> backs;       ///< of single-sided surfaces
+        std::vector<vec3> eyes;           ///< of a person who stands in it, about a metre apart
         std::vector<Glimpse> foreigners;  ///< fronts of another area, with no portal on the way
         float surface = 0;                ///< square metres
         float albedo = 0;                 ///< means over what its air sees
         float ambient = 0;
     };
 
-    Air(const Tracer& tracer, const Bake& bake, const Progress& progress);
+    /// With no bake, all ambient is 0.
+    Air(const Tracer& tracer, const Bake* bake, const Progress& progress);
 
     const Room& room(AreaId area) const { return rooms_[size_t(area)]; }
 
@@ -50,11 +51,15 @@ public:
     /// open sky. Nothing if the line ends on a surface or a portal first.
     std::optional<Arrival> arrival(vec3 from, vec3 direction, std::optional<AreaId> except = {}) const;
 
+    /// Whether there is room for a person at the point, and not the inside of a wall or a prop, or a crawl space.
+    bool isRoomy(vec3 point) const;
+
     /// The same by lines that bounce, without going back into `from`. Adds the way that it went to `trail`.
     std::optional<AreaId> escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const;
 
 private:
-    void survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake& bake);
+    void survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake* bake);
+    std::vector<vec3> findEyes(AreaId area, const std::vector<vec3>& points) const;
     bool isWellInside(AreaId area, vec3 point) const;
 
     const Tracer& tracer_;

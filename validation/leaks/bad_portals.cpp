@@ -57,7 +57,7 @@ std::optional<uint> doubled(const AreaMap& map, uint index) {
     return twin;
 }
 
-std::string faultOf(const LeakSearch& search, uint index, std::vector<std::string>& nodes) {
+std::string faultOf(const LeakSearch& search, uint index, std::vector<std::string>& nodes, std::vector<AreaId>& met) {
     const Portal& portal = search.map.portals()[index];
     if (!portal.joinsAreas())
         return portal.back == AreaId::Exterior
@@ -66,9 +66,9 @@ std::string faultOf(const LeakSearch& search, uint index, std::vector<std::strin
                                  search.map.name(portal.back));
     if (const auto twin = doubled(search.map, index))
         return fmt::format("doubles '{}' in the same opening. Remove one",
-                           nodes.emplace_back(search.level.scene->portals[*twin].volume.node));
+                           nodes.emplace_back(search.level.portalNode(*twin)));
 
-    const std::vector<AreaId> met = areasMet(search, portal);
+    met = areasMet(search, portal);
     if (std::ranges::all_of(met, [&](AreaId area) { return area == portal.back || area == portal.front; })) return {};
     std::vector<std::string> names;
     names.reserve(met.size());
@@ -82,10 +82,11 @@ std::string faultOf(const LeakSearch& search, uint index, std::vector<std::strin
 
 void findBadPortals(LeakSearch& search) {
     std::vector<std::pair<std::string, std::vector<std::string>>> faults(search.map.portals().size());
+    std::vector<std::vector<AreaId>> met(faults.size());
     parallelFor(faults.size(), search.progress, "checking portals", [&](size_t index) {
         auto& [fault, nodes] = faults[index];
-        nodes = {search.level.scene->portals[index].volume.node};
-        fault = faultOf(search, uint(index), nodes);
+        nodes = {search.level.portalNode(uint(index))};
+        fault = faultOf(search, uint(index), nodes, met[index]);
     });
     for (uint index = 0; index < faults.size(); ++index) {
         const Portal& portal = search.map.portals()[index];
@@ -105,8 +106,13 @@ void findBadPortals(LeakSearch& search) {
              .nodes = nodes,
              .trail = {out(-way), portal.centre, out(way)},
              .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
-        if (portal.joinsAreas() && doubled(search.map, index))
-            search.findings.back().mend = {refTo(*search.level.scene, VolumeKind::Portal, index)};
+        Finding& finding = search.findings.back();
+        finding.between = {portal.back, portal.front};
+        for (const AreaId area : met[index])
+            if (area != portal.back && area != portal.front) finding.between.push_back(area);
+        finding.blamesInference = search.level.isInferredPortal(index);
+        if (portal.joinsAreas() && doubled(search.map, index) && index < search.level.scene->portals.size())
+            finding.mend = {refTo(*search.level.scene, VolumeKind::Portal, index)};
     }
 }
 

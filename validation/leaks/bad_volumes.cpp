@@ -60,6 +60,9 @@ void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& take
         if (finding.area.starts_with(withoutCopySuffix(tag.volume.name)) &&
             boundsOf(tag.volume.triangles).contains(central.point))
             finding.nodes.push_back(tag.volume.node);
+    finding.onScreen = onScreenForStops(finding.stops) / 4;  // it shows along one wall
+    finding.between = {area, central.owner};
+    finding.blamesInference = search.areInferred({area});
     float depth = kGrowth;
     std::string past;
     if (wall.kind != Sight::Kind::Sky) {
@@ -88,6 +91,7 @@ void findBadVolumes(LeakSearch& search) {
         std::vector<Taken> taken;
         for (const Air::Stray& stray : room.strays) {
             for (const vec3 point : stray.points) {
+                if (!search.air.isRoomy(point)) continue;  // hidden space is anyone's
                 Random random{seedAt(point)};
                 for (int i = 0; i < 8; ++i) {
                     const auto arrived = search.air.arrival(point, randomDirection(random), area);

@@ -11,16 +11,29 @@ struct LeakSearch {
     const Tracer& tracer;
     const Level& level;
     const AreaMap& map;
-    const Bake& bake;
+    const Bake* bake;  ///< none while inference checks its volumes, for which no light is needed
     const Settings& settings;
     const Air& air;
     const Progress& progress;
+    /// If there are any, holes are looked for only in these boxes.
+    std::vector<Box> focus;
     std::vector<Finding> findings;
 
-    std::string nodeOfSurface(uint surface) const {
-        return level.scene->nodeName(level.scene->instances[level.surfaces[surface].instance].node);
+    std::string nodeOfInstance(uint instance) const {
+        return level.scene->nodeName(level.scene->instances[instance].node);
     }
+    std::string nodeOfSurface(uint surface) const { return nodeOfInstance(level.surfaces[surface].instance); }
+    const Surface& surfaceSeen(const Sight& sight) const { return level.surfaces[level.facetSurfaces[sight.facet]]; }
     std::string nodeSeen(const Sight& sight) const { return nodeOfSurface(level.facetSurfaces[sight.facet]); }
+
+    /// Whether the areas are inferred ones or the exterior.
+    bool areInferred(const std::vector<AreaId>& areas) const {
+        return std::ranges::all_of(areas,
+                                   [&](AreaId a) { return a == AreaId::Exterior || level.inferredAreas[size_t(a)]; });
+    }
+
+    /// The same for copies of a mesh, also where an exporter has written each copy out.
+    std::string shapeOfInstance(uint instance) const;
 
     /// Whether a finding of one of the kinds lies within `margin` of the point.
     bool isExplained(vec3 point, float margin, std::initializer_list<FindingKind> kinds) const {
@@ -37,6 +50,7 @@ struct LeakSearch {
 };
 
 void findBadVolumes(LeakSearch& search);
+void findIntrusions(LeakSearch& search);
 void findFlippedFaces(LeakSearch& search);
 void findBadPortals(LeakSearch& search);
 /// Missing portals, cracks, and portals that cover only part of their opening.
@@ -44,6 +58,16 @@ void findHoles(LeakSearch& search);
 /// After the holes, whose unclaimed reveals are not faults of their own.
 void findWrongAreas(LeakSearch& search);
 void findThinWalls(LeakSearch& search);
+
+/// Finding::onScreen for a fault that changes all of a room's light. From one stop on, nobody could miss it.
+inline float onScreenForStops(float stops) {
+    return std::min(stops, 1.0f);
+}
+
+/// Finding::onScreen for a patch that is seen from a step or two away, in a view of about 2 steradians.
+inline float onScreenForArea(float squareMetres) {
+    return std::min(squareMetres / 8, 1.0f);
+}
 
 /// The names that come up most often, at most six.
 std::vector<std::string> commonestNames(const std::vector<std::string>& names);

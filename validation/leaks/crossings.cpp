@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/parallel.h"
+#include "level/portals.h"
 
 namespace lt {
 namespace {
@@ -11,6 +12,11 @@ constexpr float kReach = 0.55f;    ///< of a line, each way: through a thick wal
 constexpr float kGraze = 0.0006f;  ///< how closely a line passes an edge: slits narrower than this are missed
 constexpr float kEdgeSpacing = 0.1f;
 constexpr float kFaceSpacing = 0.2f;
+
+bool isInFocus(const LeakSearch& search, const Box& box) {
+    return search.focus.empty() ||
+           std::ranges::any_of(search.focus, [&](const Box& focus) { return focus.overlaps(box); });
+}
 
 class LineTester {
 public:
@@ -38,8 +44,31 @@ public:
         }
     }
 
+    /// For a slit that lies deep in a volume, as in a cave that a box is drawn round, or one that runs on for longer
+    /// than kReach. The surfaces at the line's two ends then tell whose air it joins.
+    void testFar(vec3 point, vec3 direction, vec3 along) {
+        const std::array ends{search_.tracer.look(point, -direction), search_.tracer.look(point, direction)};
+        if (!ends[0].hasPlace() || !ends[1].hasPlace() || ends[0].place.area == ends[1].place.area) return;
+        for (int own = 0; own < 2; ++own) {
+            const AreaId area = ends[own].place.area;
+            const vec3 out = own == 0 ? direction : -direction;
+            const vec3 inside = point - out * std::min(kReach, ends[own].distance - kGraze);
+            const float free = ends[1 - own].distance;
+            if (area == AreaId::Exterior || free < kReach || search_.map.placeAt(point + out * kReach).area != area ||
+                search_.air.firstPortal(inside, out, kReach + free) || !search_.air.ownAirNear(area, inside))
+                continue;
+            // A line between two crates may go on to a hole somewhere else.
+            const auto isStillInRoom = [&](float on) {
+                return on < free && search_.air.ownAirNear(area, point + out * on);
+            };
+            if (!isStillInRoom(2 * kReach) && !isStillInRoom(3 * kReach) &&
+                (free > 2 * kReach || !isStillInRoom(kReach)))
+                found.push_back({point, out, inside, along, area, false});
+        }
+    }
+
     /// A slit's rim is an edge, and the slit runs square to the edge's face, along it, or between the two.
-    void testEdges(const Triangle& triangle) {
+    void testEdges(const Triangle& triangle, bool isSolid) {
         const vec3 normal = triangle.normal();
         for (int e = 0; e < 3; ++e) {
             const vec3 edge = triangle[(e + 1) % 3] - triangle[e];
@@ -48,10 +77,17 @@ public:
             const int count = int(length(edge) / kEdgeSpacing + 0.63f) + 1;
             for (int i = 0; i < count; ++i) {
                 const vec3 point = triangle[e] + edge * ((float(i) + 0.5f) / float(count));
-                if (!isNearBorder(point)) continue;
+                if (!isInFocus(search_, {point, point})) continue;
                 // Most edges lie within a flat or hollow surface, where this line stops at once.
                 const vec3 beside = point + out * kGraze + normal * (2 * kGraze);
                 if (search_.tracer.look(beside, -normal, 0, 4 * kGraze).kind != Sight::Kind::Sky) continue;
+                // The face of a solid is a slit's side only if another faces it closely.
+                if (search_.bake && !isSolid) testFar(point + out * kGraze, -normal, along);
+                if (search_.bake &&
+                    search_.tracer.look(point + normal * kGraze - out * (4 * kGraze), normal, 0, kNarrowestOpening)
+                            .kind != Sight::Kind::Sky)
+                    testFar(point + normal * kGraze, -out, along);
+                if (!isNearBorder(point)) continue;
                 test(point + out * kGraze, -normal, along);
                 test(point + normal * kGraze, -out, along);
                 test(point + (out + normal) * kGraze, normalize(out - normal), along, true);
@@ -86,12 +122,22 @@ std::vector<Crossing> findCrossings(const LeakSearch& search) {
     std::vector<Triangle> faces;
     for (const AreaPart& part : search.map.parts())
         for (const Triangle& face : part.shape.triangles())
-            subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) { faces.push_back(piece); });
-    const std::vector<Triangle>& fences = search.map.fences().triangles();
+            subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) {
+                if (isInFocus(search, piece.bounds())) faces.push_back(piece);
+            });
+    // With no bake, inference is after openings. Those are wide, so most edges need not be tried.
+    const float minEdge = search.bake ? 0 : kNarrowestOpening;
+    const auto rims = parallelCollect<const Surface*>(search.level.surfaces.size(), 4096, [&](size_t i, auto& list) {
+        const Surface& surface = search.level.surfaces[i];
+        const Triangle& t = surface.triangle;
+        if (surface.stopsLight() && !surface.isCutOut && t.edgeLength(t.longestEdge()) > minEdge &&
+            search.map.partTree().any(t.bounds().grown(kGrowth)) && isInFocus(search, t.bounds()))
+            list.push_back(&surface);
+    });
 
     std::vector<Crossing> all;
     std::mutex mutex;
-    const size_t jobs = faces.size() + fences.size();
+    const size_t jobs = faces.size() + rims.size();
     const size_t chunk = size_t{1024} * coreCount();
     for (size_t first = 0; first < jobs; first += chunk) {
         report(search.progress, "searching the seams", float(first) / float(jobs));
@@ -99,7 +145,8 @@ std::vector<Crossing> findCrossings(const LeakSearch& search) {
             LineTester tester{search};
             for (size_t job = first + begin; job < first + end; ++job) {
                 if (job >= faces.size()) {
-                    tester.testEdges(fences[job - faces.size()]);
+                    const Surface& rim = *rims[job - faces.size()];
+                    tester.testEdges(rim.triangle, rim.kind == kSolid);
                     continue;
                 }
                 const vec3 normal = faces[job].normal();

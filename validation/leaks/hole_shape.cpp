@@ -90,11 +90,13 @@ std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
 bool findBeyond(const LeakSearch& search, Hole& hole) {
     std::map<AreaId, std::vector<Crossing>> straight;
     for (const Crossing& crossing : hole.crossings) {
-        // A level line outdoors may end on the next house, so the exterior also counts if the sky is in sight of it.
         auto arrived = search.air.arrival(crossing.point, crossing.direction, hole.room);
-        const vec3 outside = crossing.point + crossing.direction * 0.6f;
-        if (!arrived && search.air.isClear(crossing.point, outside))
+        // A level line outdoors may end on the next house, so the exterior also counts if the sky is in sight of it.
+        for (const float past : {0.6f, 1.5f, 3.0f}) {
+            const vec3 outside = crossing.point + crossing.direction * past;
+            if (arrived || !search.air.isClear(crossing.point, outside)) break;
             arrived = search.air.arrival(outside, normalize(crossing.direction + vec3{0, 1.7f, 0}), hole.room);
+        }
         if (arrived) straight[arrived->area].push_back(crossing);
     }
     if (!straight.empty()) {
@@ -104,6 +106,12 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
     }
     const std::vector<Crossing> square = squareOn(hole.crossings);
     std::vector<Crossing> starts = someOf(hole.crossings, 6);
+    hole.isIndirect =
+        straight.empty() && std::ranges::none_of(starts, [&](const Crossing& start) {
+            const float free = search.tracer.look(start.point, start.direction).distance;
+            return search.air.isRoomy(start.point + start.direction * std::min(free / 2, 1.0f)) &&
+                   !search.air.ownAirNear(hole.room, start.point + start.direction * std::min(free / 2, 1.0f));
+        });
     starts.insert(starts.begin(), square[mostCentral(pointsOf(square))]);
     return std::ranges::any_of(starts,
                                [&](const Crossing& start) {
@@ -144,7 +152,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         float depth = kInfinity;
         for (const Gauge::Stop& stop : narrowest) {
             if (!stop.sight) continue;
-            hole.rim.push_back(search.nodeSeen(*stop.sight));
+            hole.rim.push_back(search.surfaceSeen(*stop.sight).instance);
             const float own = dot(stop.sight->point - crossing.point, crossing.direction);
             if (std::abs(dot(stop.sight->normal, crossing.direction)) > 0.3f &&
                 std::abs(own) < std::min(std::abs(depth), 0.45f))
@@ -207,17 +215,29 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
 /// The light that the hole lets in, spread over the room's surface and bounced there.
 void measureLight(const LeakSearch& search, Hole& hole) {
     constexpr int kLines = 2048;
-    const CellSampler cells = search.bake.sampler();
+    const CellSampler cells = search.bake->sampler();
     Random random{2};
     float sum = 0;
     for (int i = 0; i < kLines; ++i) {
         const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
         const vec3 direction = randomDirection(crossing.direction, random);
         const Sight in = search.tracer.look(crossing.point, -direction);
-        const Sight out = search.tracer.look(crossing.point, direction);
-        if (in.distance < 0.3f || out.distance < 0.3f || out.isBack() || out.place.area == hole.room) continue;
-        sum += out.kind == Sight::Kind::Sky ? (direction.y < 0 ? search.settings.bake.belowHorizon : 1)
-                                            : out.albedo * cells.ambient(out.place, out.point, out.normal);
+        if (in.distance < 0.3f || in.place.area != hole.room) continue;
+        Sight out = search.tracer.look(crossing.point, direction);
+        hole.letsSunIn |= out.kind == Sight::Kind::Sky && direction.y > 0;
+        // Hidden space has no cells, so there the light is followed from surface to surface.
+        constexpr int kMaxBounces = 8;
+        float carried = 1;
+        vec3 heading = direction;
+        for (int bounce = 0; hole.isIndirect && out.kind != Sight::Kind::Sky && carried > 0; ++bounce) {
+            if (out.kind == Sight::Kind::Front && out.place.area != AreaId::Exterior && out.distance > 1) break;
+            carried *= out.isBack() || bounce == kMaxBounces ? 0 : out.albedo;
+            heading = randomDirection(out.normal, random);
+            out = search.tracer.look(out.point + out.normal * 0.0005f, heading);
+        }
+        if ((!hole.isIndirect && out.distance < 0.3f) || !out.hasPlace() || out.place.area == hole.room) continue;
+        sum += carried * (out.kind == Sight::Kind::Sky ? (heading.y < 0 ? search.settings.bake.belowHorizon : 1)
+                                                       : out.albedo * cells.ambient(out.place, out.point, out.normal));
     }
     const Air::Room& room = search.air.room(hole.room);
     hole.addedAmbient = hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, 0.9f)));
@@ -228,9 +248,9 @@ void measureLight(const LeakSearch& search, Hole& hole) {
 std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> crossings) {
     const AreaId room = crossings[0].area;
     Hole hole{std::move(crossings), room, room};
-    if (!findBeyond(search, hole)) return {};
+    if (!findBeyond(search, hole) || (hole.isIndirect && !search.bake)) return {};
     measureArea(search, hole, measureWidth(search, hole));
-    measureLight(search, hole);
+    if (search.bake) measureLight(search, hole);
     return hole;
 }
 

@@ -9,16 +9,18 @@ struct Hole {
     std::vector<Crossing> crossings;
     AreaId room;
     AreaId beyond;
+    bool isIndirect = false;  ///< it leads there only by bounces through hidden space
+    bool letsSunIn = false;   ///< a straight line rises through it from the room to the sky
     std::vector<vec3> trail;
     vec3 position{0};
     Box bounds;
     float width = 0;  ///< across its narrower way, where that is widest
     float length = 0;
     float area = 0;
-    std::vector<std::string> rim;  ///< the node that stopped each measuring line
-    std::vector<vec3> outline;     ///< where those lines stopped
-    vec3 way{0};                   ///< that they went, out of the room
-    std::optional<uint> portal;    ///< the portal beside it, if it is the rest of that one's opening
+    std::vector<uint> rim;       ///< the instance that stopped each measuring line
+    std::vector<vec3> outline;   ///< where those lines stopped
+    vec3 way{0};                 ///< that they went, out of the room
+    std::optional<uint> portal;  ///< the portal beside it, if it is the rest of that one's opening
     float portalArea = 0;
     float addedAmbient = 0;  ///< what it would add to the room's mean, if light could pass
 };

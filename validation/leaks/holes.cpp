@@ -3,6 +3,8 @@
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "level/portals.h"
+#include "scene/pieces.h"
+#include "scene/pose.h"
 #include "validation/leaks/hole_shape.h"
 
 namespace lt {
@@ -11,9 +13,13 @@ namespace {
 constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
 constexpr float kMostUncovered = 0.05f;
 constexpr float kOneFault = 0.5f;  ///< holes this close together are one
+constexpr float kDeepestSlit = 4;
+/// A smaller change of light is not worth a number in a message.
+constexpr float kMinNotedStops = 0.05f;
 
 FindingKind kindOf(const Hole& hole) {
-    return hole.portal                       ? FindingKind::BadPortal
+    return hole.isIndirect                   ? FindingKind::Crack
+           : hole.portal                     ? FindingKind::BadPortal
            : hole.width >= kNarrowestOpening ? FindingKind::MissingPortal
                                              : FindingKind::Crack;
 }
@@ -22,6 +28,15 @@ FindingKind kindOf(const Hole& hole) {
 bool areOneFault(const Hole& a, const Hole& b) {
     if (a.portal && a.portal == b.portal) return true;
     const bool samePair = std::minmax(a.room, a.beyond) == std::minmax(b.room, b.beyond);
+    // A deep slit is found at both of its mouths.
+    const auto looksAt = [](const Hole& from, const Hole& to) {
+        const float along = std::clamp(dot(to.position - from.position, from.way), 0.0f, kDeepestSlit);
+        return Box{from.bounds.min + from.way * along, from.bounds.max + from.way * along}.grown(kGrowth).overlaps(
+            to.bounds);
+    };
+    if (samePair && kindOf(a) == FindingKind::Crack && kindOf(b) == FindingKind::Crack &&
+        (looksAt(a, b) || looksAt(b, a)))
+        return true;
     if (!a.bounds.grown(kOneFault).overlaps(b.bounds) ||
         (!samePair && (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack)))
         return false;
@@ -33,10 +48,17 @@ bool areOneFault(const Hole& a, const Hole& b) {
     });
 }
 
+/// By which the hole would brighten its room.
+float stopsOf(const LeakSearch& search, const Hole& hole) {
+    const float now = search.air.room(hole.room).ambient;
+    return search.stopsBetween(now + hole.addedAmbient, now);
+}
+
 std::vector<Hole> measureHoles(const LeakSearch& search) {
     std::vector<Crossing> crossings = findCrossings(search);
-    std::erase_if(crossings,
-                  [&](const Crossing& c) { return search.isExplained(c.point, 0.35f, {FindingKind::BadVolume}); });
+    std::erase_if(crossings, [&](const Crossing& c) {
+        return search.isExplained(c.point, 0.35f, {FindingKind::BadVolume, FindingKind::Intrusion});
+    });
     const auto groups =
         groupPoints(pointsOf(crossings), 0.35f, [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
     std::vector<std::optional<Hole>> measured(groups.size());
@@ -44,12 +66,14 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
     parallelFor(groups.size(), [&](size_t i) { measured[i] = measureHole(search, pick(crossings, groups[i])); });
     std::vector<Hole> holes;
     for (std::optional<Hole>& hole : measured)
-        if (hole) holes.push_back(std::move(*hole));
+        // What leads through hidden space counts only by its light.
+        if (hole && (!hole->isIndirect || stopsOf(search, *hole) >= kMinNotedStops)) holes.push_back(std::move(*hole));
     return holes;
 }
 
 /// The portal that would cover the opening: the one beside it, grown; or a new one, through the wall.
-Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts) {
+Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts,
+                       bool isInferred) {
     constexpr float kMargin = 0.02f;
     Finding::Mend mend;
     Placement old{.size = vec3{0}};
@@ -57,7 +81,8 @@ Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::ve
         mend.portal = refTo(*search.level.scene, VolumeKind::Portal, *hole.portal);
         old = placementOf(search.level.scene->portals[*hole.portal].volume);
     } else {
-        const mat3 walls = axesOf(search.bake.layout->grids[size_t(hole.room)]);
+        const mat3 walls =
+            dominantFrame(std::ranges::find(search.map.parts(), hole.room, &AreaPart::area)->shape.triangles());
         const vec3 wall =
             std::ranges::min({walls[0], walls[2]}, {}, [&](vec3 axis) { return std::abs(dot(axis, hole.way)); });
         const vec3 x = normalize(std::abs(hole.way.y) < 0.9f ? cross(vec3{0, 1, 0}, hole.way)
@@ -68,83 +93,125 @@ Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::ve
     for (const Hole* part : parts)
         for (const vec3 point : part->outline) box.add(point * old.axes);
     box.add(hole.position * old.axes);
+    // Inferred rooms may meet in a ragged border, and their portal must hold all of it.
+    for (const Hole* part : parts)
+        for (size_t i = 0; isInferred && i < part->crossings.size(); ++i)
+            box.add(
+                Box{part->crossings[i].point * old.axes, part->crossings[i].point * old.axes}.grown(1.5f * kGrowth));
     box = box.grown(kMargin);
     const vec3 lean = abs(hole.way * old.axes);
     const int through = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
     if (hole.portal) {
         const Box own{old.centre * old.axes - old.size / 2.0f, old.centre * old.axes + old.size / 2.0f};
         box.add(own);
-        box.min[through] = own.min[through];
-        box.max[through] = own.max[through];
-    } else {
+        if (!isInferred) std::tie(box.min[through], box.max[through]) = std::pair{own.min[through], own.max[through]};
+    } else if (!isInferred) {
         box.min[through] = box.max[through] = box.centre()[through];  // a flat portal grows to its areas by itself
     }
     mend.placement = {old.axes, old.axes * box.centre(), box.size()};
     return mend;
 }
 
+/// A crack is a copy of another if it lies at the same place of the same mesh. Warnings are joined more freely: by the
+/// shape of what they are in, as the gaps round a row of doors are.
+std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
+    if (hole.rim.empty()) return {};
+    const uint index = std::ranges::max(
+        hole.rim, {}, [&](uint i) { return std::pair{std::ranges::count(hole.rim, i), search.nodeOfInstance(i)}; });
+    const std::string shape = search.shapeOfInstance(index);
+    if (!isError) return shape;
+    const Scene& scene = *search.level.scene;
+    const Instance& instance = scene.instances[index];
+    if (std::ranges::count(scene.instances, instance.mesh, &Instance::mesh) == 1) return {};
+    const dmat4 worldFromMesh = restPose(scene).worldFromNode[instance.node] * instance.nodeFromMesh;
+    const ivec3 at{round(dvec3{inverse(worldFromMesh) * dvec4{hole.position, 1}} * 2.0 + 0.137)};
+    return fmt::format("{} at {} {} {}", shape, at.x, at.y, at.z);
+}
+
+void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& parts, const Hole& hole, Finding& finding) {
+    const ValidateSettings& limits = search.settings.validate;
+    bool brightens = false;
+    bool opensOutside = false;
+    bool letsSunIn = false;
+    for (const Hole* part : parts) {
+        brightens |= part->addedAmbient >= std::max(limits.minAmbient, search.air.room(part->room).ambient *
+                                                                           (std::exp2(limits.crackStops) - 1));
+        opensOutside |=
+            part->beyond == AreaId::Exterior && !part->isIndirect && part->width >= limits.minGap * kMeasuringSlack;
+        letsSunIn |= part->letsSunIn;
+    }
+    finding.isError = opensOutside || brightens;
+    finding.family = familyOf(search, hole, finding.isError);
+    if (!finding.isError)
+        finding.mass = "{} gaps between areas are too small to matter, as those round a closed door are.";
+
+    std::string effect = letsSunIn ? "The sun gets in through it" : opensOutside ? "Daylight shows in it" : "";
+    if (finding.stops >= kMinNotedStops)
+        effect += fmt::format("{} another engine it would brighten the room by {:.1f} stops",
+                              effect.empty() ? "In" : ", and in", finding.stops);
+    else
+        effect += effect.empty() ? "It lets in too little light to brighten the room"
+                                 : ", though it is too small to brighten the room";
+    const auto named = std::span{finding.nodes}.first(std::min<size_t>(finding.nodes.size(), 2));
+    finding.message = fmt::format(
+        "A gap of {} by {} joins '{}' and '{}'{}. {}. This bake is immune. Close it{}.", formatLength(hole.width),
+        formatLength(hole.length), finding.area, search.map.name(hole.beyond),
+        hole.isIndirect ? " through hidden space" : "", effect,
+        named.empty() ? ""
+                      : fmt::format(" {} '{}'", named.size() == 1 ? "in" : "between", fmt::join(named, "' and '")));
+}
+
 Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts) {
-    const auto stopsOf = [&](const Hole* hole) {
-        const float now = search.air.room(hole->room).ambient;
-        return search.stopsBetween(now + hole->addedAmbient, now);
-    };
     const FindingKind kind = kindOf(*std::ranges::min(parts, {}, [](const Hole* hole) { return kindOf(*hole); }));
     const Hole& hole = *std::ranges::max(parts, {}, [&](const Hole* h) {
-        return std::tuple{kindOf(*h) == kind, h->beyond == AreaId::Exterior, stopsOf(h), h->area};
+        return std::tuple{kindOf(*h) == kind, !h->isIndirect, h->beyond == AreaId::Exterior, stopsOf(search, *h),
+                          h->area};
     });
-    const ValidateSettings& limits = search.settings.validate;
-
     Finding finding{.kind = kind,
                     .area = search.map.name(hole.room),
                     .position = hole.position,
                     .width = hole.width,
-                    .trail = hole.trail};
+                    .trail = hole.trail,
+                    .between = {hole.room, hole.beyond}};
     std::vector<std::string> rim;
     float area = 0;
-    bool brightens = false;
-    bool opensOutside = false;
     for (const Hole* part : parts) {
         finding.bounds.add(part->bounds);
-        finding.stops = std::max(finding.stops, stopsOf(part));
-        rim.insert(rim.end(), part->rim.begin(), part->rim.end());
+        finding.stops = std::max(finding.stops, stopsOf(search, *part));
+        for (const uint instance : part->rim) rim.push_back(search.nodeOfInstance(instance));
         if (part->room == hole.room) area += part->area;
-        brightens |= part->addedAmbient >= std::max(limits.minAmbient, search.air.room(part->room).ambient *
-                                                                           (std::exp2(limits.crackStops) - 1));
-        opensOutside |= part->beyond == AreaId::Exterior && part->width >= limits.minGap * kMeasuringSlack;
     }
     finding.nodes = commonestNames(rim);
-    if (kind != FindingKind::Crack) finding.mend = coverFor(search, hole, parts);
+    finding.onScreen = std::max(onScreenForStops(finding.stops), hole.isIndirect ? 0 : onScreenForArea(area));
+    if (kind == FindingKind::Crack) {
+        explainCrack(search, parts, hole, finding);
+        return finding;
+    }
+
+    finding.blamesInference = kind == FindingKind::BadPortal ? search.level.isInferredPortal(hole.portal.value_or(0))
+                                                             : search.areInferred(finding.between);
+    // A stored bake may have portals that the scene does not, and those cannot be edited.
+    if (!hole.portal || *hole.portal < search.level.scene->portals.size())
+        finding.mend = coverFor(search, hole, parts, finding.blamesInference);
     const std::string between = fmt::format("'{}' and '{}'", finding.area, search.map.name(hole.beyond));
-    const std::string size = fmt::format("{} by {}", formatLength(hole.width), formatLength(hole.length));
+    const std::string effect = finding.stops >= kMinNotedStops
+                                   ? fmt::format("the room bakes {:.1f} stops too dark", finding.stops)
+                                   : "no baked light passes there";
     if (kind == FindingKind::BadPortal) {
         const float uncovered = area / (area + hole.portalArea);
-        const std::string& portal = search.level.scene->portals[hole.portal.value_or(0)].volume.node;
+        const std::string& portal = search.level.portalNode(hole.portal.value_or(0));
         finding.isError = uncovered > kMostUncovered;
         finding.nodes.insert(finding.nodes.begin(), portal);
         finding.message = fmt::format(
-            "The portal '{}' leaves {:.0f}% of the opening between {} uncovered, so the room bakes {:.1f} stops too "
-            "dark. Grow it over the whole opening.",
-            portal, std::ceil(100 * uncovered), between, finding.stops);
-    } else if (kind == FindingKind::MissingPortal) {
+            "The portal '{}' leaves {:.0f}% of the opening between {} uncovered, so {}. Grow it over the whole "
+            "opening.",
+            portal, std::ceil(100 * uncovered), between, effect);
+    } else {
         finding.isError = true;
         finding.message = fmt::format(
-            "An opening of {} between {} has no portal, so the room bakes {:.1f} stops too dark. Add a portal over it, "
-            "or give both sides one area.",
-            size, between, finding.stops);
-    } else {
-        finding.isError = opensOutside || brightens;
-        finding.message = fmt::format(
-            "A gap of {} joins {}. This bake is immune, but the sun gets in, and in another engine it would brighten "
-            "the room by {:.1f} stops. Close it{}{}.",
-            size, between, finding.stops,
-            finding.nodes.empty()       ? ""
-            : finding.nodes.size() == 1 ? " in "
-                                        : " between ",
-            finding.nodes.empty()
-                ? ""
-                : fmt::format(
-                      "'{}'",
-                      fmt::join(std::span{finding.nodes}.first(std::min<size_t>(finding.nodes.size(), 2)), "' and '")));
+            "An opening of {} by {} between {} has no portal, so {}. Add a portal over it, or give both sides one "
+            "area.",
+            formatLength(hole.width), formatLength(hole.length), between, effect);
     }
     return finding;
 }
@@ -167,7 +234,7 @@ void findHoles(LeakSearch& search) {
         taken[first] = true;
         std::vector<const Hole*> parts{&holes[first]};
         for (size_t next = 0; next < parts.size(); ++next) {
-            tree.forEach(boxes[parts[next] - holes.data()].grown(kOneFault), [&](uint other) {
+            tree.forEach(boxes[parts[next] - holes.data()].grown(kDeepestSlit), [&](uint other) {
                 if (taken[other] || !areOneFault(*parts[next], holes[other])) return;
                 taken[other] = true;
                 parts.push_back(&holes[other]);
@@ -184,6 +251,7 @@ void findHoles(LeakSearch& search) {
             findings.push_back(std::move(finding));
         } else {
             cause->stops = std::max(cause->stops, finding.stops);
+            cause->onScreen = std::max(cause->onScreen, finding.onScreen);
             cause->bounds.add(finding.bounds);
         }
     }

@@ -1,28 +1,20 @@
 #include "validation/leaks/leaks.h"
 
-#include <map>
-#include <nlohmann/json.hpp>
+#include <fmt/core.h>
 
+#include <map>
+
+#include "bake/baker.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {
 namespace {
 
-/// Where a volume was inferred, a fault in it is not the level's. Cracks and flipped faces are the geometry's own.
+/// Inference fixes the faults of its volumes, but saved ones may be from a version that did not. They are not the
+/// level's.
 void excuseInference(LeakSearch& search) {
-    const Level& level = search.level;
-    const auto isNearInferred = [&](const Finding& finding) {
-        return search.map.partTree().any(finding.bounds.grown(0.5f), [&](uint i) {
-            return level.inferredAreas[size_t(search.map.parts()[i].area)];
-        });
-    };
-    const bool allInferred = level.inferredAreas.size() > 1 &&
-                             std::count(level.inferredAreas.begin() + 1, level.inferredAreas.end(), false) == 0;
     for (Finding& finding : search.findings) {
-        const bool isLevels = finding.kind == FindingKind::Crack || finding.kind == FindingKind::FlippedFace ||
-                              finding.isTagged ||
-                              (finding.kind == FindingKind::ThinWall && !search.settings.bake.visAreas);
-        if (isLevels || !(allInferred || isNearInferred(finding))) continue;
+        if (!finding.blamesInference) continue;
         finding.isError = false;
         finding.message += " The volumes here are inferred, so this is no error of the level.";
     }
@@ -42,14 +34,31 @@ std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
     return common;
 }
 
+std::string LeakSearch::shapeOfInstance(uint instance) const {
+    const auto [first, last] = level.surfacesOf(instance);
+    double area = 0;
+    for (size_t s = first; s < last; ++s) area += level.surfaces[s].triangle.area();
+    return fmt::format("{} triangles, {:.3g} square metres", last - first, area);
+}
+
+std::vector<Finding> findVolumeFaults(const Tracer& tracer, std::vector<Box> focus, const Progress& progress) {
+    const Settings settings;
+    const Air air{tracer, nullptr, progress};
+    LeakSearch search{tracer, tracer.level(), *tracer.level().areas, nullptr, settings,
+                      air,    progress,       std::move(focus)};
+    for (const auto check : {findBadVolumes, findBadPortals, findHoles}) check(search);
+    std::erase_if(search.findings, [](const Finding& finding) { return !finding.blamesInference; });
+    return std::move(search.findings);
+}
+
 std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
                                const Progress& progress) {
     Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
-    applySettings(asBaked, parseJson(bake.settings, "the bake's settings"), "the bake's settings");
-    const Air air{tracer, bake, progress};
-    LeakSearch search{tracer, tracer.level(), *tracer.level().areas, bake, asBaked, air, progress};
+    asBaked.bake = settingsOf(bake);
+    const Air air{tracer, &bake, progress};
+    LeakSearch search{tracer, tracer.level(), *tracer.level().areas, &bake, asBaked, air, progress};
     for (const auto check :
-         {findBadVolumes, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
+         {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
         check(search);
     excuseInference(search);
     rankAndName(search.findings, tracer.level().scene->origin);

@@ -11,4 +11,8 @@ namespace lt {
 std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
                                const Progress& progress = {});
 
+/// The faults of a level's inferred volumes and portals, which takes no bake. Unless `focus` is empty, holes are looked
+/// for only in those boxes.
+std::vector<Finding> findVolumeFaults(const Tracer& tracer, std::vector<Box> focus, const Progress& progress = {});
+
 }  // namespace lt

@@ -38,7 +38,7 @@ void addSpots(const LeakSearch& search, uint index, std::map<SpotKey, Spot>& spo
     if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
     for (int side = 0; side < surface.sideCount(); ++side) {
         search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-            const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
+            const float spacing = std::clamp(search.bake->layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
             const vec3 normal = patch.normal();
             const vec3 lean = abs(normal);
             const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
@@ -54,7 +54,7 @@ void addSpots(const LeakSearch& search, uint index, std::map<SpotKey, Spot>& spo
 
 /// Whether an error that was found before explains any light there.
 bool isNearError(const LeakSearch& search, const Spot& spot) {
-    const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
+    const float reach = 2 * kReachInCells * search.bake->layout->grids[size_t(spot.place.area)].cellSize;
     return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
                return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
            });
@@ -81,7 +81,7 @@ std::vector<Spot> spreadSpots(const LeakSearch& search) {
     std::vector<std::vector<std::map<SpotKey, Spot>>*> inOrder;
     inOrder.reserve(slices.size());
     for (auto& [x, parts] : slices) inOrder.push_back(&parts);
-    const CellSampler cells = search.bake.sampler();
+    const CellSampler cells = search.bake->sampler();
     return parallelCollect<Spot>(inOrder.size(), 1, [&](size_t i, std::vector<Spot>& list) {
         std::map<SpotKey, Spot> spots;
         for (const auto& part : std::exchange(*inOrder[i], {}))
@@ -101,7 +101,7 @@ public:
           spot_{spot},
           random_{seedAt(spot.point)},
           from_{spot.point + spot.normal * kLift},
-          reach_{kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize},
+          reach_{kReachInCells * search.bake->layout->grids[size_t(spot.place.area)].cellSize},
           limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops),
                           spot.baked - search.settings.validate.minAmbient)} {}
 
@@ -154,11 +154,8 @@ private:
 
     /// Nobody sees the inside of a cupboard, a wall or a crawl space.
     bool isInOpenAir() {
-        constexpr float kLeastHeadroom = 1;
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
-        if (search_.tracer.look(before, {0, 1, 0}).distance + search_.tracer.look(before, {0, -1, 0}).distance <
-            kLeastHeadroom)
-            return false;
+        if (!search_.air.isRoomy(before)) return false;
         for (int i = 0; i < 32; ++i)  // other surfaces may run on inside a solid, and hide most of its back
             if (search_.tracer.look(before, randomDirection(random_)).kind == Sight::Kind::SolidBack) return false;
         constexpr int kLines = 12;
@@ -166,7 +163,7 @@ private:
         for (int i = 0; i < kLines; ++i) {
             const Sight sight = search_.tracer.look(from_, randomDirection(spot_.normal, random_));
             if (sight.kind == Sight::Kind::SolidBack) return false;
-            open += int(sight.distance > 0.7f && !sight.isBack());
+            open += int(sight.distance > 0.7f && sight.hasPlace());
         }
         return 2 * open >= kLines &&
                (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
@@ -217,8 +214,13 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
             .trail = {before, worst.point, worst.hiddenAir},
             .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the "
                                    "brightest air that it reaches ({:.2g}). {}.",
-                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), wall,
-                                   surface, worst.baked, stops, worst.brightestAir, mend)};
+                                   formatLength(search.bake->layout->grids[size_t(worst.place.area)].cellSize), wall,
+                                   surface, worst.baked, stops, worst.brightestAir, mend),
+            .onScreen = onScreenForArea(std::max(length(bounds.size()), 1.0f)),
+            .blamesInference =
+                bake.visAreas && search.map.names().size() > 1 &&
+                (worst.place.area == AreaId::Exterior ? std::ranges::count(search.level.inferredAreas, false) == 1
+                                                      : search.areInferred({worst.place.area}))};
 }
 
 }  // namespace

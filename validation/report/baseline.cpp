@@ -27,10 +27,13 @@ std::vector<Earlier> readFindings(const Json& baseline, const std::filesystem::p
     std::vector<Earlier> findings;
     try {
         for (const Json& f : baseline["findings"]) {
-            const auto at = f.value("position", std::array<double, 3>{});
-            findings.push_back({{f.at("id"), f.at("kind"), f.value("scene", ""), f.value("area", "")},
-                                {at[0], at[1], at[2]},
-                                f.value("severity", "error") == "error" || f.contains("accepted")});
+            // Each place of a finding is matched on its own, so that a new copy of a known fault is new.
+            for (const Json& place : f.value("places", Json::array({f}))) {
+                const auto at = place.value("position", std::array<double, 3>{});
+                findings.push_back({{place.at("id"), f.at("kind"), f.value("scene", ""), place.value("area", "")},
+                                    {at[0], at[1], at[2]},
+                                    place.value("severity", "error") == "error" || f.contains("accepted")});
+            }
         }
     } catch (const Json::exception&) {
         throw refuse();
@@ -49,10 +52,43 @@ std::optional<std::string> earlierName(const std::string& scene, const std::set<
     return isAlone && names.size() == 1 ? std::optional{*names.begin()} : std::nullopt;
 }
 
+/// Marks the scene's findings whose every place the baseline has: by ID, or else by position.
+void match(SceneReport& scene, const std::optional<std::string>& name, std::vector<Earlier>& earlier) {
+    constexpr float kSamePlace = 0.5f;  // an ID changes when a fault moves over the face of a metre cube
+    struct Current {
+        Finding* finding;
+        Finding::Place place;
+        const Earlier* twin = nullptr;
+    };
+    std::vector<Current> places;
+    for (Finding& finding : scene.findings)
+        for (const Finding::Place& place : finding.allPlaces()) places.push_back({&finding, place});
+
+    enum class By { Id, Position, Bounds };
+    for (const By by : {By::Id, By::Position, By::Bounds}) {
+        for (auto& [finding, place, twin] : places) {
+            // A flipped face may have been several findings, each at any point of it.
+            const bool takesAll = by == By::Bounds && finding->kind == FindingKind::FlippedFace;
+            for (Earlier& e : earlier) {
+                if (e.matched || (twin && !takesAll) || e.names.scene != name || e.names.kind != nameOf(finding->kind))
+                    continue;
+                const vec3 at{e.position - scene.origin};
+                e.matched = by == By::Id         ? e.names.id == place.id
+                            : by == By::Position ? isLeak(finding->kind) && distance(at, place.position) < kSamePlace
+                                                 : isLeak(finding->kind) &&
+                                                       place.bounds.grown(takesAll ? kSamePlace : 0.1f).contains(at);
+                if (e.matched && (!twin || e.isError)) twin = &e;
+            }
+        }
+    }
+    for (Finding& finding : scene.findings) finding.inBaseline = true;
+    for (const auto& [finding, place, twin] : places)  // a warning that has become an error is new
+        if (place.isError ? !twin || !twin->isError : !twin && !finding->isError) finding->inBaseline = false;
+}
+
 }  // namespace
 
 void compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file) {
-    constexpr double kSamePlace = 0.5;  // an ID changes when a fault moves over the face of a metre cube
     std::vector<Earlier> earlier = readFindings(baseline, file);
     std::set<std::string> names;
     for (const Earlier& e : earlier) names.insert(e.names.scene);
@@ -62,20 +98,7 @@ void compareWithBaseline(Report& report, const Json& baseline, const std::filesy
 
     for (SceneReport& scene : report.scenes) {
         const auto name = earlierName(scene.scene, names, report.scenes.size() == 1);
-        std::vector<bool> matched(scene.findings.size());
-        for (const bool byId : {true, false}) {
-            for (size_t i = 0; i < scene.findings.size(); ++i) {
-                Finding& f = scene.findings[i];
-                const auto same = std::ranges::find_if(earlier, [&](const Earlier& e) {
-                    if (e.matched || e.names.scene != name || e.names.kind != nameOf(f.kind)) return false;
-                    return byId ? e.names.id == f.id
-                                : isLeak(f.kind) && distance(e.position, dvec3{f.position} + scene.origin) < kSamePlace;
-                });
-                if (matched[i] || same == earlier.end()) continue;
-                matched[i] = same->matched = true;
-                f.inBaseline = same->isError || !f.isError;  // a warning that has become an error is new
-            }
-        }
+        match(scene, name, earlier);
         for (const Earlier& e : earlier) {
             const bool isTiming = e.names.kind.ends_with("-rate") || e.names.kind.starts_with("afterglow");
             if (!e.matched && e.names.scene == name &&

@@ -52,6 +52,15 @@ std::string findingHtml(const SceneReport& scene, size_t index) {
         html += fmt::format(" at {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z,
                             escapeMarkup(fmt::format("{}", fmt::join(f.nodes, ", "))));
     html += "</p>";
+    if (!f.places.empty()) html += fmt::format("<details><summary>Its {} places</summary><ol>", f.places.size());
+    for (const Finding::Place& place : f.places) {
+        const dvec3 p = dvec3{place.position} + scene.origin;
+        html +=
+            "<li>" +
+            escapeMarkup(fmt::format("{} in {}, at {:.2f}, {:.2f}, {:.2f}", place.node, place.area, p.x, p.y, p.z)) +
+            "</li>";
+    }
+    if (!f.places.empty()) html += "</ol></details>";
     if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt)
         html += "<code>" + escapeMarkup(viewCommand(scene, *viewpoint)) + "</code>";
     return html + "</article>\n";

@@ -30,6 +30,13 @@ Json findingJson(const SceneReport& scene, size_t index) {
     if (!f.bounds.empty())
         entry["bounds"] = {{"min", pointJson(f.bounds.min, scene.origin)},
                            {"max", pointJson(f.bounds.max, scene.origin)}};
+    if (isLeak(f.kind)) entry["onScreen"] = rounded(f.onScreen);
+    for (const Finding::Place& place : f.places)
+        entry["places"].push_back({{"id", place.id},
+                                   {"severity", place.isError ? "error" : "warning"},
+                                   {"area", place.area},
+                                   {"node", place.node},
+                                   {"position", pointJson(place.position, scene.origin)}});
     if (f.width) entry["width"] = rounded(*f.width);
     if (f.accepted) entry["accepted"] = *f.accepted;
     if (f.inBaseline) entry["inBaseline"] = true;

@@ -14,7 +14,7 @@ void sortByColumn(std::vector<Finding>& findings, const ImGuiTableSortSpecs* spe
     const auto before = [&](const Finding& a, const Finding& b) {
         return spec.ColumnIndex == 0   ? a.kind < b.kind
                : spec.ColumnIndex == 1 ? a.area < b.area
-                                       : std::pair{a.failsRun(), a.stops} < std::pair{b.failsRun(), b.stops};
+                                       : std::tuple{a.failsRun(), a.onScreen, a.stops} < std::tuple{b.failsRun(), b.onScreen, b.stops};
     };
     std::ranges::stable_sort(findings, [&](const Finding& a, const Finding& b) {
         return spec.SortDirection == ImGuiSortDirection_Ascending ? before(a, b) : before(b, a);
@@ -30,7 +30,7 @@ void drawList(Ui& ui, std::vector<Finding>& findings) {
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableSetupColumn("Kind");
     ImGui::TableSetupColumn("Area");
-    ImGui::TableSetupColumn("Stops", ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_DefaultSort |
+    ImGui::TableSetupColumn("On screen", ImGuiTableColumnFlags_WidthFixed | ImGuiTableColumnFlags_DefaultSort |
                                          ImGuiTableColumnFlags_PreferSortDescending);
     ImGui::TableHeadersRow();
     sortByColumn(findings, ImGui::TableGetSortSpecs());
@@ -47,10 +47,24 @@ void drawList(Ui& ui, std::vector<Finding>& findings) {
         ImGui::TableNextColumn();
         ImGui::TextUnformatted(printable(finding.area).c_str());
         ImGui::TableNextColumn();
-        ImGui::Text("%.1f", double(finding.stops));
+        ImGui::Text("%.0f%%", std::ceil(100 * double(finding.onScreen)));
         ImGui::PopID();
     }
     ImGui::EndTable();
+}
+
+void drawPlaces(Ui& ui, const Finding& finding) {
+    if (finding.places.empty() || !ImGui::TreeNode("places", "Its %zu places", finding.places.size())) return;
+    for (const Finding::Place& place : finding.places) {
+        ImGui::PushID(place.id.c_str());
+        if (ImGui::Selectable("##place"))
+            ui.viewport.flyTo(viewpointOf(ui.ready().tracer,
+                                          {.kind = finding.kind, .position = place.position, .bounds = place.bounds, .trail = place.trail}));
+        ImGui::SameLine();
+        ImGui::TextUnformatted(printable(fmt::format("{}, in {}", place.node, place.area)).c_str());
+        ImGui::PopID();
+    }
+    ImGui::TreePop();
 }
 
 void drawDetails(Ui& ui, Finding& finding) {
@@ -68,6 +82,7 @@ void drawDetails(Ui& ui, Finding& finding) {
     const dvec3 at = dvec3{finding.position} + ui.level().scene->origin;
     paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f}. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")),
               true);
+    drawPlaces(ui, finding);
     if (finding.accepted) return paragraph("Accepted: " + *finding.accepted);
     textField("##reason", "why it may stay", ui.reason);
     ImGui::SameLine();

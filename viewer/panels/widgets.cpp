@@ -9,8 +9,12 @@ namespace {
 void edit(const char* label, const Setting::Number& number) {
     const bool wide = number.min >= 0 && number.max >= 30 * std::max(number.min, 1.0f);
     const bool spansDecades = number.min > 0 && number.max > 20 * number.min;
-    ImGui::SliderFloat(label, number.value, number.min, number.max, "%.4g",
-                       ImGuiSliderFlags_AlwaysClamp | (wide || spansDecades ? ImGuiSliderFlags_Logarithmic : 0));
+    const float least = number.allowsAuto ? 0.8f * number.min : number.min;  // the slider's low end stands for auto
+    const bool isAuto = number.allowsAuto && *number.value == kAuto;
+    float value = isAuto ? least : *number.value;
+    if (ImGui::SliderFloat(label, &value, least, number.max, isAuto ? "auto" : "%.4g",
+                           ImGuiSliderFlags_AlwaysClamp | (wide || spansDecades ? ImGuiSliderFlags_Logarithmic : 0)))
+        *number.value = value < number.min ? kAuto : value;
 }
 
 void edit(const char* label, const Setting::Whole& whole) {

@@ -1,4 +1,3 @@
-// The two faults that are a surface's own: it is flipped, or it is lit from the wrong area.
 #include <fmt/core.h>
 
 #include <map>
@@ -11,7 +10,6 @@ namespace lt {
 namespace {
 
 constexpr float kPatchSize = 0.25f;
-constexpr float kLeastFlippedArea = 0.1f;
 constexpr float kLeastWrongArea = 0.02f;
 
 /// A piece of one side of a surface.
@@ -90,15 +88,14 @@ bool findRoom(const LeakSearch& search, Patch& patch, int lines) {
 }
 
 /// With all but its message and severity. Gives the area of the patches too.
-std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, const std::vector<Patch>& patches,
-                                    const Patch& central) {
+std::pair<Finding, float> findingAt(const LeakSearch& search, const std::vector<Patch>& patches, const Patch& central) {
     float area = 0;
     std::vector<std::string> nodes;
     for (const Patch& patch : patches) {
         area += patch.area;
         nodes.push_back(search.nodeOfSurface(patch.surface));
     }
-    return {{.kind = kind,
+    return {{.kind = FindingKind::WrongArea,
              .area = search.map.name(central.room),
              .position = central.point,
              .bounds = boundsOf(pointsOf(patches)),
@@ -109,37 +106,6 @@ std::pair<Finding, float> findingAt(const LeakSearch& search, FindingKind kind, 
 }
 
 }  // namespace
-
-void findFlippedFaces(LeakSearch& search) {
-    report(search.progress, "checking faces", 0);
-    Suspects suspects;
-    for (size_t area = 1; area < search.map.names().size(); ++area)
-        suspect(search, search.air.room(AreaId(area)).backs, suspects);
-    const auto facesRoom = [&](Patch& patch, int) {
-        const vec3 before = patch.point + patch.normal * kLift;
-        return findRoom(search, patch, 6) && patch.room != AreaId::Exterior &&
-               search.map.placeAt(before).area == patch.room &&
-               search.tracer.look(before, -patch.normal).kind == Sight::Kind::OpenBack;
-    };
-    for (const std::vector<Patch>& patches : confirm(search, suspects, facesRoom)) {
-        const Patch& central = patches[mostCentral(pointsOf(patches))];
-        auto [finding, area] = findingAt(search, FindingKind::FlippedFace, patches, central);
-        const Air::Room& room = search.air.room(central.room);
-        const float lost = room.albedo * std::min(area / room.surface, 1.0f);  // a back reflects nothing
-        finding.stops = -std::log2(1 - lost / (1.001f - room.albedo + lost));
-        finding.isError = area > kLeastFlippedArea;
-        finding.message = fmt::format(
-            "The air of '{}' meets {:.{}f} m² of the back of '{}', which cannot be seen and reflects nothing; that "
-            "costs the room {:.1f} stops. "
-            "Flip its normals, or make its material double-sided.",
-            finding.area, area,
-            area < 1    ? 2
-            : area < 10 ? 1
-                        : 0,
-            finding.nodes[0], finding.stops);
-        search.findings.push_back(std::move(finding));
-    }
-}
 
 void findWrongAreas(LeakSearch& search) {
     report(search.progress, "checking sides", 0);
@@ -152,14 +118,17 @@ void findWrongAreas(LeakSearch& search) {
              ++side)
             suspects[{s, side}] = level.surfaces[s].triangle.bounds();
 
-    const CellSampler cells = search.bake.sampler();
+    const CellSampler cells = search.bake->sampler();
     const auto isWronglyLit = [&](Patch& patch, int side) {
         const Surface& surface = level.surfaces[patch.surface];
-        const Place place = level.placeAt(surface.sides[side], patch.point);
+        const std::optional<Place> seen = level.placeAt(surface.sides[side], patch.point);
+        if (!seen) return false;
+        const Place place = *seen;
         const bool forced = level.forcedAreas[surface.instance].has_value();
-        const bool nearCause = search.isExplained(
-            patch.point, 0.5f,
-            {FindingKind::BadVolume, FindingKind::BadPortal, FindingKind::MissingPortal, FindingKind::Crack});
+        const bool nearCause =
+            search.isExplained(patch.point, 0.5f,
+                               {FindingKind::BadVolume, FindingKind::Intrusion, FindingKind::BadPortal,
+                                FindingKind::MissingPortal, FindingKind::Crack});
         if ((!forced && nearCause) || !findRoom(search, patch, 12) || patch.room == place.area) return false;
         if (!forced && (place.area != AreaId::Exterior ||
                         search.air.firstPortal(patch.point + patch.normal * kLift, patch.normal, 0)))
@@ -176,11 +145,12 @@ void findWrongAreas(LeakSearch& search) {
         const auto isSlight = [&](const Patch& patch) { return patch.stops <= limit; };
         if (!std::ranges::all_of(patches, isSlight)) std::erase_if(patches, isSlight);
         const Patch& central = patches[mostCentral(pointsOf(patches))];
-        auto [finding, area] = findingAt(search, FindingKind::WrongArea, patches, central);
+        auto [finding, area] = findingAt(search, patches, central);
         const bool forced = level.forcedAreas[level.surfaces[central.surface].instance].has_value();
         if (!forced && area < kLeastWrongArea) continue;
         finding.isError = central.stops > limit;
-        finding.isTagged = forced;
+        finding.blamesInference = !forced && search.areInferred({central.room});
+        finding.onScreen = onScreenForArea(area) * onScreenForStops(central.stops);
         finding.message =
             fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}",
                         search.nodeOfSurface(central.surface), finding.area, search.map.name(central.litFrom),

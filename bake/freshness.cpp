@@ -1,0 +1,29 @@
+#include "bake/freshness.h"
+
+#include "level/areas.h"
+#include "level/surfaces.h"
+
+namespace lt {
+namespace {
+
+bool saysItInferred(const Bake& bake) {
+    return bake.settings.find(kInferredKey) != std::string::npos;
+}
+
+}  // namespace
+
+bool hasInferredVolumes(const Bake& bake, const Scene& scene) {
+    return saysItInferred(bake) || (scene.areas.empty() && !bake.areas->parts().empty());
+}
+
+Freshness freshnessOf(const Bake& bake, const Scene& scene) {
+    if (bake.sceneHash == hashScene(scene)) return Freshness::Fresh;
+    const auto isInferredName = [](const std::string& name) { return name == "exterior" || name.starts_with("room_"); };
+    if (saysItInferred(bake) || !hasInferredVolumes(bake, scene) || bake.origin != scene.origin ||
+        !std::ranges::all_of(bake.areas->names(), isInferredName))
+        return Freshness::Stale;
+    const Level bare{.scene = std::make_shared<Scene>(), .surfaces = placeSurfaces(scene)};
+    return fitsSurfaces(*bake.areas, bare) ? Freshness::WallsMatch : Freshness::Stale;
+}
+
+}  // namespace lt

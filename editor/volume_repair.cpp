@@ -1,0 +1,132 @@
+#include "editor/volume_repair.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "scene/tags/tag_shapes.h"
+
+namespace lt {
+namespace {
+
+class Repair {
+public:
+    Repair(Inference& inference, size_t savedVolumes, const Level& level)
+        : inference_{inference}, saved_{int(savedVolumes)}, level_{level}, scene_{*level.scene} {
+        for (const Node& node : scene_.nodes) names_.insert(node.name);
+        for (const AreaTag& tag : scene_.areas)
+            if (const auto entry = entryOf(tag.volume)) rooms_[tag.volume.name] = *entry;
+    }
+
+    void fix(const Finding& fault, bool joinsRooms) {
+        // The faults of saved volumes are left for the user to see.
+        if (std::ranges::none_of(fault.between, [&](AreaId area) { return isNewRoom(area); })) return;
+        const bool canJoin = std::ranges::count_if(fault.between, [&](AreaId area) { return isNewRoom(area); }) >= 2;
+        const bool isRemoval = fault.mend && !fault.mend->placement;
+        if (canJoin && !isRemoval && (joinsRooms || !fault.mend))
+            join(fault.between);
+        else if (fault.mend)
+            cover(fault);
+        else
+            return;
+        changed_.push_back(fault.bounds.grown(1));
+    }
+
+    std::vector<Box> finish() {
+        for (size_t i = 0; i < inference_.volumes.size(); ++i) {
+            Json& entry = inference_.volumes[i];
+            if (!entry.contains("LT_portal")) continue;
+            Json& joins = entry["LT_portal"]["joins"];
+            for (Json& name : joins) name = leaderOf(name);
+            if (joins[0] == joins[1]) removed_.insert(i);
+        }
+        std::map<std::string, std::vector<Polyhedron>> unions;
+        for (const AreaPart& part : level_.areas->parts())
+            if (isNewRoom(part.area)) unions[leaderOf(level_.areas->name(part.area))].push_back(part.shape);
+        std::set<std::string> grown;
+        for (const auto& [name, leader] : leaders_) {
+            removed_.insert(rooms_.at(name));
+            grown.insert(leaderOf(name));
+        }
+        for (const std::string& name : grown) {
+            Json tag = unionShape(unions[name]);
+            tag["inferred"] = true;
+            inference_.volumes[rooms_.at(name)] =
+                sideVolume(scene_, VolumeKind::Area, name, vec3{0}, mat3{1}, std::move(tag));
+        }
+        for (auto i = removed_.rbegin(); i != removed_.rend(); ++i) {
+            --(inference_.volumes[*i].contains("LT_portal") ? inference_.portals : inference_.areas);
+            inference_.volumes.erase(*i);
+        }
+        return std::move(changed_);
+    }
+
+private:
+    /// Its place among the inference's volumes.
+    std::optional<size_t> entryOf(const Volume& volume) const {
+        return volume.sideIndex >= saved_ ? std::optional{size_t(volume.sideIndex - saved_)} : std::nullopt;
+    }
+
+    bool isNewRoom(AreaId area) const { return rooms_.contains(level_.areas->name(area)); }
+
+    std::string leaderOf(std::string name) const {
+        while (leaders_.contains(name)) name = leaders_.at(name);
+        return name;
+    }
+
+    /// The first two new rooms among them. The earlier name stays.
+    void join(std::vector<AreaId> areas) {
+        std::erase_if(areas, [&](AreaId area) { return !isNewRoom(area); });
+        std::string kept = leaderOf(level_.areas->name(areas[0]));
+        std::string other = leaderOf(level_.areas->name(areas[1]));
+        if (rooms_.at(kept) > rooms_.at(other)) std::swap(kept, other);
+        if (kept != other) leaders_[other] = kept;
+    }
+
+    void cover(const Finding& fault) {
+        const Finding::Mend mend = fault.mend.value_or(Finding::Mend{});
+        std::optional<size_t> entry;
+        if (const auto portal = mend.portal ? findVolume(scene_, *mend.portal) : std::nullopt) {
+            entry = entryOf(scene_.portals[*portal].volume);
+            if (!entry || !touched_.insert(*entry).second) return;  // the next round sees what is left
+        }
+        if (!mend.placement) {
+            if (entry) removed_.insert(*entry);
+            return;
+        }
+        Json tag = boxShape(mend.placement->size);
+        tag["joins"] = Json::array({level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])});
+        tag["inferred"] = true;
+        const std::string name = entry ? inference_.volumes[*entry]["name"].get<std::string>() : freshName();
+        inference_.portals += size_t(!entry);
+        (entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back()) =
+            sideVolume(scene_, VolumeKind::Portal, name, mend.placement->centre, mend.placement->axes, std::move(tag));
+    }
+
+    std::string freshName() {
+        for (int number = 1;; ++number)
+            if (std::string name = fmt::format("opening_{}", number); names_.insert(name).second) return name;
+    }
+
+    Inference& inference_;
+    int saved_;
+    const Level& level_;
+    const Scene& scene_;
+    std::set<std::string> names_;
+    std::map<std::string, size_t> rooms_;         ///< the entry of each new room
+    std::map<std::string, std::string> leaders_;  ///< the room that each joined room has become part of
+    std::set<size_t> touched_, removed_;
+    std::vector<Box> changed_;
+};
+
+}  // namespace
+
+std::vector<Box> repairVolumes(Inference& inference, size_t savedVolumes, const Level& level,
+                               const std::vector<Finding>& faults, bool joinsRooms) {
+    Repair repair{inference, savedVolumes, level};
+    for (const Finding& fault : faults) repair.fix(fault, joinsRooms);
+    return repair.finish();
+}
+
+}  // namespace lt

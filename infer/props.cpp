@@ -1,0 +1,73 @@
+#include "infer/props.h"
+
+#include "base/parallel.h"
+
+namespace lt::infer {
+namespace {
+
+/// Across its plan, corner to corner: a double bed or a long table.
+constexpr float kMaxPropSize = 3.5f;
+/// What is under this size may be stacked, or stand from floor to ceiling.
+constexpr float kMaxPostSize = 2.2f;
+/// The air that a prop has over it. A piece of wall has the ceiling or another piece there.
+constexpr float kMinFreeSpace = 0.25f;
+
+float sizeInPlan(const Box& box) {
+    return length(vec2{box.size().x, box.size().z});
+}
+
+class PropFinder {
+public:
+    explicit PropFinder(const Tracer& tracer) : tracer_{tracer}, boxes_(tracer.level().scene->instances.size()) {
+        for (const Surface& surface : tracer.level().surfaces) boxes_[surface.instance].add(surface.triangle.bounds());
+    }
+
+    bool isProp(uint instance) const {
+        constexpr float kMinHeight = 0.4f;  // a flatter thing may be a tile of a floor
+        const Box& box = boxes_[instance];
+        if (box.empty() || sizeInPlan(box) > kMaxPropSize || box.size().y < kMinHeight) return false;
+        return isFreeAbove(instance, 0) || (sizeInPlan(box) < kMaxPostSize && isFreeAround(box));
+    }
+
+private:
+    /// It has air over it, and then a ceiling; or it carries a small thing that has.
+    bool isFreeAbove(uint instance, int depth) const {
+        constexpr int kMaxStack = 3;
+        const Box& box = boxes_[instance];
+        const vec3 top{box.centre().x, box.max.y + kLift, box.centre().z};
+        const Sight above = tracer_.look(top, {0, 1, 0});
+        if (above.kind == Sight::Kind::Sky) return false;
+        if (!above.isBack() && above.distance > kMinFreeSpace) return true;
+        const uint other = tracer_.level().surfaces[tracer_.level().facetSurfaces[above.facet]].instance;
+        return depth < kMaxStack && other != instance && sizeInPlan(boxes_[other]) < kMaxPostSize &&
+               boxes_[other].size().y > kMinFreeSpace && isFreeAbove(other, depth + 1);
+    }
+
+    bool isFreeAround(const Box& box) const {
+        constexpr int kRays = 16;
+        const float radius = sizeInPlan(box) / 2 + kLift;
+        const auto around = [&](int i) {
+            const float angle = 2 * kPi * float(i) / kRays;
+            return box.centre() + vec3{std::cos(angle), 0, std::sin(angle)} * (radius + 0.05f);
+        };
+        for (int i = 0; i < kRays; ++i) {  // one can walk round it
+            const vec3 step = around(i + 1) - around(i);
+            if (tracer_.look(around(i), normalize(step), 0, length(step)).kind != Sight::Kind::Sky) return false;
+        }
+        return tracer_.isAir(around(0));
+    }
+
+    const Tracer& tracer_;
+    std::vector<Box> boxes_;
+};
+
+}  // namespace
+
+std::vector<uint8_t> findProps(const Tracer& tracer) {
+    const PropFinder finder{tracer};
+    std::vector<uint8_t> isProp(tracer.level().scene->instances.size());
+    parallelFor(isProp.size(), [&](size_t i) { isProp[i] = finder.isProp(uint(i)); });
+    return isProp;
+}
+
+}  // namespace lt::infer

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "level/trace/tracer.h"
+
+namespace lt::infer {
+
+/// By instance, whether it is a prop: something small that stands in a room and is no part of its walls, such as a
+/// crate, a stack of crates or a post. The air round a prop is narrow, but that makes no doorway.
+std::vector<uint8_t> findProps(const Tracer& tracer);
+
+}  // namespace lt::infer

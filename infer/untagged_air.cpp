@@ -1,0 +1,56 @@
+#include "infer/untagged_air.h"
+
+#include "base/parallel.h"
+#include "level/trace/sampling.h"
+
+namespace lt::infer {
+namespace {
+
+/// Whether nearly all that the point sees is under a roof, as in a room and not under a porch or in a street.
+bool isIndoors(const Tracer& tracer, vec3 point) {
+    constexpr int kRays = 24;
+    constexpr int kMaxOpenRays = 4;
+    Random random{seedAt(point)};
+    int open = 0;
+    for (int i = 0; i < kRays && open <= kMaxOpenRays; ++i) {
+        const vec3 direction = randomDirection(random);
+        const Sight sight = tracer.look(point, direction);
+        if (sight.kind == Sight::Kind::SolidBack) return false;
+        open += int(sight.kind == Sight::Kind::Sky ||
+                    tracer.look(point + direction * (0.95f * sight.distance), {0, 1, 0}).kind == Sight::Kind::Sky);
+    }
+    return open <= kMaxOpenRays;
+}
+
+}  // namespace
+
+std::vector<vec3> findUntaggedAir(const Tracer& tracer) {
+    constexpr float kSpacing = 1.5f;
+    constexpr float kMinDistance = 0.3f;  // from every volume: nearer air is a sliver, which its room takes anyway
+    const Level& level = tracer.level();
+    const AreaMap& map = *level.areas;
+    const auto isTagged = [&](vec3 point) {
+        return map.portalAt(point) != kNoPortal ||
+               map.partTree().any(Box{point, point}.grown(kMinDistance), [&](uint i) {
+                   return map.parts()[i].shape.nearestFace(point).height < kMinDistance;
+               });
+    };
+    // Each ceiling is tried at points spread over it; one that is smaller than their spacing, by chance.
+    return parallelCollect<vec3>(level.surfaces.size(), 1024, [&](size_t s, std::vector<vec3>& points) {
+        const Surface& surface = level.surfaces[s];
+        if (!surface.stopsLight()) return;
+        const float rise = surface.triangle.normal().y;
+        if (rise > -0.05f && (rise < 0.05f || surface.kind == kSolid)) return;
+        const float longest = surface.triangle.edgeLength(surface.triangle.longestEdge());
+        subdivide(surface.triangle, std::max(kSpacing, longest / 64), [&](const Triangle& piece) {
+            const vec3 under = piece.centre() - vec3{0, 0.01f, 0};
+            if (Random{seedAt(under)}.unit() > 8 * piece.area() / kSpacing) return;
+            const Sight floor = tracer.look(under, {0, -1, 0});
+            if (floor.kind == Sight::Kind::Sky || floor.isBack() || floor.distance < kMinHeadroom) return;
+            const vec3 middle = under - vec3{0, floor.distance / 2, 0};
+            if (!isTagged(middle) && isIndoors(tracer, middle)) points.push_back(middle);
+        });
+    });
+}
+
+}  // namespace lt::infer

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "level/trace/tracer.h"
+
+namespace lt::infer {
+
+/// Points in enclosed air, high enough for a person, that no volume holds. It is far quicker than inferring rooms.
+std::vector<vec3> findUntaggedAir(const Tracer& tracer);
+
+}  // namespace lt::infer

@@ -1,0 +1,104 @@
+#include "level/air_in_view.h"
+
+#include <map>
+
+#include "level/solids.h"
+#include "level/trace/sampling.h"
+
+namespace lt {
+namespace {
+
+constexpr int kWalks = 14;
+constexpr int kMaxSteps = 7;
+
+/// A shorter step may run along a groove or inside a wall, where a volume's claim says little.
+constexpr float kMinOpenStep = 0.5f;
+
+/// The mean step in a space is four times its volume over its surface: twice the width of a wall's cavity, and over 1 m
+/// in the smallest rooms. A space that leads nowhere is hidden, unless it has that and headroom.
+constexpr float kMinRoomStep = 0.8f;
+
+/// The surfaces that stop light, and after them the portals. A facet's `front` is 1 if it is a portal's, whose index is
+/// then its `back`.
+Level barriersOf(const Level& level) {
+    Level barriers;
+    const auto add = [&](const Triangle& t, uint kind, uint isPortal, uint index) {
+        barriers.facets.push_back({t[0], isPortal, t[1], index, t[2], kind << 24 | 255u << 16});
+    };
+    barriers.facets.reserve(level.surfaces.size());
+    for (const Surface& surface : level.surfaces) {
+        // One can look into an open solid, so only a closed one buries what is inside it.
+        const uint kind = !surface.isOpen ? surface.kind : surface.doubleSided ? kSheet : kOneSided;
+        if (surface.stopsLight() && !surface.isCutOut) add(surface.triangle, kind, 0, 0);
+    }
+    const std::vector<Portal>& portals = level.areas->portals();
+    for (uint p = 0; p < portals.size(); ++p)
+        for (const Polyhedron& part : portals[p].parts)
+            for (const Triangle& t : part.triangles())
+                if (portals[p].joinsAreas()) add(t, kSheet, 1, p);
+    return barriers;
+}
+
+}  // namespace
+
+AirInView::AirInView(const Level& level) : map_{*level.areas}, tracer_{barriersOf(level)} {}
+
+AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
+    Walk walk;
+    while (walk.steps < kMaxSteps) {
+        const vec3 direction = randomDirection(normal, random);
+        const Sight sight = tracer_.look(point, direction);
+        walk.isBuried = ++walk.steps == 1 && sight.kind == Sight::Kind::SolidBack;
+        walk.backs += int(sight.isBack());
+        if (sight.isBack()) break;
+        for (const float along : {0.3f, 0.8f, 1.8f}) {
+            if (along + kMinOpenStep - 0.3f > sight.distance) break;
+            const AreaMap::Claim claim = map_.claimAt(point + direction * along);
+            if (claim.hold == AreaMap::Hold::Inside) return {claim.place.area, false, walk.steps};
+        }
+        if (sight.kind == Sight::Kind::Sky) return {AreaId::Exterior, false, walk.steps};
+        if (const Facet& facet = tracer_.level().facets[sight.facet]; facet.front != 0) {
+            const Portal& portal = map_.portals()[facet.back];
+            return {portal.toLocal(sight.point).z > portal.middle() ? portal.front : portal.back, false, walk.steps};
+        }
+        walk.length += sight.distance;
+        normal = sight.normal;
+        point = sight.point + normal * std::min(0.0005f, sight.distance / 2);
+    }
+    return walk;
+}
+
+bool AirInView::hasHeadroom(vec3 point, vec3 normal) const {
+    point += normal * std::min(0.3f, tracer_.look(point, normal).distance / 2);
+    return tracer_.look(point, {0, 1, 0}).distance + tracer_.look(point, {0, -1, 0}).distance >= kMinHeadroom;
+}
+
+AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn) const {
+    Random random{seedAt(point)};
+    std::map<AreaId, int> votes;
+    int total = 0;
+    int buried = 0;
+    Walk lost;  // summed over those that reached nothing
+    for (int i = 0; i < kWalks; ++i) {
+        const Walk one = walk(point, normal, random);
+        if (buried += int(one.isBuried); buried >= 2 && total == 0) return {Verdict::Kind::Buried};
+        if (!one.reached) {
+            lost.steps += one.steps;
+            lost.length += one.length;
+            lost.backs += one.backs;
+            continue;
+        }
+        // Nearly every point is settled by its first ray.
+        if (one.reached == drawn && total == votes[drawn] && (total > 0 || one.steps == 1)) return {.area = drawn};
+        ++votes[*one.reached];
+        ++total;
+    }
+    if (total == 0 && (lost.length < kMinRoomStep * float(lost.steps) ||
+                       float(lost.backs) > kMaxBackFraction * float(lost.steps) || !hasHeadroom(point, normal)))
+        return {Verdict::Kind::Hidden};
+    // The reveal of an opening sees both sides alike, and is left to the volumes.
+    if (4 * votes[drawn] >= total) return {.area = drawn};
+    return {.area = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first};
+}
+
+}  // namespace lt

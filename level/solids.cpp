@@ -1,0 +1,172 @@
+// A piece is a run of triangles that hang together by their edges. Its winding tells whether it has an inside: exactly
+// for a closed piece, and through the generalised winding number for an open one, such as a wall with no bottom face.
+#include "level/solids.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "geometry/groups.h"
+
+namespace lt {
+namespace {
+
+/// Twice a piece's volume over its surface is a slab's thickness, or a third of a cube's side. A closet of 1 x 1 x 2.4
+/// m just exceeds this.
+constexpr double kMaxSolidThickness = 0.4;
+constexpr float kMinRoomHeight = 1.2f;
+
+/// Just behind a face the winding number is 0.5 for a flat sheet and 1 for a closed solid.
+constexpr float kMinEnclosure = 0.7f;
+/// The thickest open piece that is taken for a solid. A tunnel that a person fits through is wider.
+constexpr float kMaxOpenDepth = 0.8f;
+/// An open piece that faces inward could also be the lining of a niche or a window, so more is asked of it.
+constexpr float kMinInwardEnclosure = 0.85f;
+constexpr float kMaxInwardDepth = 0.55f;
+
+/// The largest part of each area volume.
+class Rooms {
+public:
+    explicit Rooms(const std::vector<VolumeParts>& volumes) {
+        std::vector<Box> boxes;
+        for (const VolumeParts& volume : volumes)
+            if (!volume.parts.empty())
+                boxes.push_back(
+                    parts_.emplace_back(&*std::ranges::max_element(volume.parts, {}, &Polyhedron::capacity))->bounds());
+        tree_ = BoxTree{boxes};
+    }
+
+    bool mostOfOneIsIn(const std::vector<Triangle>& piece, double capacity) const {
+        return tree_.any(boundsOf(piece), [&](uint i) {
+            const Polyhedron& part = *parts_[i];
+            if (std::abs(capacity) < part.capacity() / 2) return false;
+            Random random{1};
+            int lead = 0;
+            for (int tries = 0, points = 0; tries < 2000 && points < 41; ++tries) {
+                const vec3 point =
+                    part.bounds().min + part.bounds().size() * vec3{random.unit(), random.unit(), random.unit()};
+                if (!part.contains(point)) continue;
+                ++points;
+                lead += windingNumber(piece, point) * capacity > 0 ? 1 : -1;
+            }
+            return lead > 0;
+        });
+    }
+
+private:
+    std::vector<const Polyhedron*> parts_;
+    BoxTree tree_;
+};
+
+/// Whether nearly all of an open piece has a thin inside behind it, or with a `side` of -1, in front of it.
+bool hasThinInside(const std::vector<Triangle>& piece, float side) {
+    constexpr int kSamples = 24;
+    constexpr int kMaxOpenSamples = 2;
+    constexpr float kStepIn = 0.001f;
+    const float maxDepth = side > 0 ? kMaxOpenDepth : kMaxInwardDepth;
+    float area = 0;
+    for (const Triangle& t : piece) area += t.area();
+
+    int taken = 0;
+    int open = 0;
+    int deep = 0;
+    float passed = 0;
+    for (const Triangle& t : piece) {  // samples are spread evenly by area
+        passed += t.area();
+        const int weight = std::min(int(passed / area * kSamples + 0.5f), kSamples) - taken;
+        if (weight <= 0) continue;
+        taken += weight;
+        const vec3 inward = -side * t.normal();
+        const vec3 point = t.centre() + inward * kStepIn;
+        if (side * generalisedWindingNumber(piece, point) < (side > 0 ? kMinEnclosure : kMinInwardEnclosure))
+            open += weight;
+        if (open > kMaxOpenSamples) return false;
+        const auto isNear = [&](const Triangle& other) {
+            const float depth = other.intersect(point, inward).value_or(-1);
+            return depth > 0 && depth < maxDepth;
+        };
+        if (std::ranges::none_of(piece, isNear)) deep += weight;
+    }
+    return 2 * deep < kSamples;
+}
+
+/// Whether a piece whose faces agree is a solid, and if so whether it is inside out.
+std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall,
+                          const Rooms& rooms) {
+    constexpr size_t kMinOpenTriangles = 4;  // fewer enclose nothing
+    const bool isInsideOut = piece.capacity < 0;
+    const bool isSolid =
+        piece.closed ? ((!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.capacity)) &&
+                           !rooms.mostOfOneIsIn(triangles, piece.capacity)
+                     : triangles.size() >= kMinOpenTriangles && hasThinInside(triangles, isInsideOut ? -1.0f : 1.0f);
+    return isSolid ? std::optional{isInsideOut} : std::nullopt;
+}
+
+/// Marks the solids among one instance's surfaces, and returns the closed ones.
+std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
+    std::vector<Surface*> candidates;
+    std::vector<Triangle> triangles;
+    for (Surface& surface : surfaces)
+        if (surface.stopsLight() && !surface.isCutOut) triangles.push_back(candidates.emplace_back(&surface)->triangle);
+
+    std::vector<std::vector<Triangle>> solids;
+    for (Piece& piece : findPieces(triangles)) {
+        const std::vector<uint> members = piece.triangles;
+        std::vector<Triangle> own = pick(triangles, members);
+        // Converters leave pieces with only some faces flipped. Those are judged as if their faces agreed.
+        std::vector<bool> flips = piece.closed ? std::vector<bool>(own.size()) : findDisagreeing(own);
+        const auto flip = [&](size_t i) {
+            own[i] = own[i].flipped();
+            flips[i] = !flips[i];
+        };
+        const bool isMixed = std::ranges::count(flips, true) > 0;
+        if (isMixed) {
+            for (size_t i = 0; i < own.size(); ++i)
+                if (flips[i]) own[i] = own[i].flipped();
+            piece = findPieces(own)[0];
+            for (size_t i = 0; i < own.size() && piece.capacity < 0; ++i) flip(i);
+            piece.capacity = std::abs(piece.capacity);
+        }
+        const std::optional<bool> isInsideOut = judge(own, piece, isMixed, rooms);
+        if (!isInsideOut) continue;
+        for (size_t i = 0; i < own.size(); ++i) {
+            if (*isInsideOut) flip(i);
+            Surface& surface = *candidates[members[i]];
+            surface.triangle = own[i];
+            surface.kind = kSolid;
+            surface.isOpen = !piece.closed;
+            surface.isTurned = flips[i];
+        }
+        if (piece.closed) solids.push_back(std::move(own));
+    }
+    return solids;
+}
+
+}  // namespace
+
+Solids::Solids(std::vector<std::vector<Triangle>> pieces) : pieces_{std::move(pieces)} {
+    std::vector<Box> boxes;
+    boxes.reserve(pieces_.size());
+    for (const auto& piece : pieces_) boxes.push_back(boundsOf(piece));
+    tree_ = BoxTree{boxes};
+}
+
+bool Solids::contains(vec3 point) const {
+    return tree_.any({point, point}, [&](uint i) { return windingNumber(pieces_[i], point) > 0; });
+}
+
+bool isTooSmallForRoom(std::span<const Triangle> piece, double capacity) {
+    double area = 0;
+    for (const Triangle& t : piece) area += t.area();
+    return 2 * std::abs(capacity) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
+}
+
+Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
+    const Rooms rooms{volumes};
+    std::vector<std::vector<std::vector<Triangle>>> byInstance(level.scene->instances.size());
+    parallelFor(byInstance.size(), [&](size_t i) {
+        const auto [first, last] = level.surfacesOf(uint(i));
+        byInstance[i] = markSolids(std::span{level.surfaces}.subspan(first, last - first), rooms);
+    });
+    return Solids{joined(std::move(byInstance))};
+}
+
+}  // namespace lt

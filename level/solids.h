@@ -1,0 +1,30 @@
+#pragma once
+
+#include "level/level.h"
+#include "scene/pieces.h"
+
+namespace lt {
+
+/// A space that sees more backs than this is the inside of something. Kit-built rooms stay under 0.06, and the insides
+/// of their props are over 0.28.
+constexpr float kMaxBackFraction = 0.22f;
+
+/// The insides of a level's closed solids.
+class Solids {
+public:
+    explicit Solids(std::vector<std::vector<Triangle>> pieces);
+    bool contains(vec3 point) const;
+
+private:
+    std::vector<std::vector<Triangle>> pieces_;
+    BoxTree tree_;
+};
+
+/// Decides what is solid, for all that reads the level: it sets the kind of each surface, and turns the pieces that are
+/// inside out. `volumes` are the areas', as a piece round one of them is a room and no solid.
+Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes);
+
+/// Whether a closed piece is too thin or too low for a person to be in.
+bool isTooSmallForRoom(std::span<const Triangle> piece, double capacity);
+
+}  // namespace lt

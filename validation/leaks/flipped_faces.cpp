@@ -1,0 +1,172 @@
+// A flipped face is one whose back a player can see. So the search looks round from where people can stand, and then
+// measures each back that it has glimpsed from the eye that sees the most of it.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/parallel.h"
+#include "geometry/groups.h"
+#include "validation/leaks/checks.h"
+
+namespace lt {
+namespace {
+
+constexpr float kMinErrorArea = 0.1f;  ///< square metres, as the contract has it
+/// Less than this is a glimpse into a joint between two pieces, which reads as a shadow.
+constexpr float kMinWarningArea = 0.03f;
+/// A larger instance is a whole level in one mesh, and may have several faults.
+constexpr float kMaxPieceSize = 25;
+
+struct Glimpse {
+    vec3 point;
+    vec3 eye;
+    AreaId room;
+};
+
+/// Whether an engine, which culls backs and knows nothing of turned pieces, would draw nothing where the ray ends.
+bool showsHole(const LeakSearch& search, vec3 eye, vec3 direction, const Sight& sight) {
+    if (sight.kind == Sight::Kind::Sky) return false;
+    const Surface& surface = search.surfaceSeen(sight);
+    if (surface.doubleSided || surface.isCutOut || sight.isBack() == surface.isTurned) return false;
+    if (sight.kind == Sight::Kind::SolidBack && !surface.isOpen) return false;  // a tie where two solids touch
+    // A proper front in the same plane covers it.
+    const Sight next = search.tracer.look(sight.point + direction * 1e-4f, direction, 0, kLift);
+    if (next.kind == Sight::Kind::Front && !search.surfaceSeen(next).isTurned) return false;
+    return !search.air.firstPortal(eye, direction, sight.distance - kGrowth);
+}
+
+std::map<uint, std::vector<Glimpse>> glimpsesByInstance(const LeakSearch& search) {
+    constexpr int kRays = 192;
+    std::vector<std::vector<std::pair<uint, Glimpse>>> byRoom(search.map.names().size());
+    parallelFor(byRoom.size(), search.progress, "checking faces", [&](size_t area) {
+        for (const vec3 eye : search.air.room(AreaId(area)).eyes) {
+            Random random{seedAt(eye)};
+            for (int i = 0; i < kRays; ++i) {
+                const vec3 direction = randomDirection(random);
+                if (const Sight sight = search.tracer.look(eye, direction); showsHole(search, eye, direction, sight))
+                    byRoom[area].push_back({search.surfaceSeen(sight).instance, {sight.point, eye, AreaId(area)}});
+            }
+        }
+    });
+    std::map<uint, std::vector<Glimpse>> glimpses;
+    for (const auto& room : byRoom)
+        for (const auto& [instance, glimpse] : room) glimpses[instance].push_back(glimpse);
+    return glimpses;
+}
+
+/// What one eye sees of a fault.
+struct View {
+    Glimpse from;
+    std::vector<vec3> points;
+    float area = 0;
+    float solidAngle = 0;
+    float turnedArea = 0;  ///< the part that is of a solid, and inside out
+};
+
+/// Sends a cone of rays at the box. Each that ends on the fault stands for its part of the cone.
+View measure(const LeakSearch& search, uint instance, const Box& box, const Glimpse& from) {
+    constexpr int kRays = 1500;
+    constexpr float kMinCosine = 0.3f;  // a face seen edge on counts for little more than it shows
+    const vec3 offset = box.centre() - from.eye;
+    const float sine = length(box.size()) / 2 / length(offset);
+    const float rim = sine < 1 ? std::sqrt(1 - sine * sine) : -1;
+    const mat3 axes = sine < 1 ? frameAround(normalize(offset)) : mat3{1};
+    const float each = 2 * kPi * (1 - rim) / kRays;
+    View view{from};
+    for (int i = 0; i < kRays; ++i) {  // a Fibonacci spiral
+        const float z = 1 - (1 - rim) * (float(i) + 0.5f) / kRays;
+        const float angle = 2.3999632f * float(i);
+        const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
+        const Sight sight = search.tracer.look(from.eye, direction);
+        if (!showsHole(search, from.eye, direction, sight) || search.surfaceSeen(sight).instance != instance ||
+            !box.contains(sight.point))
+            continue;
+        const float area = each * sight.distance * sight.distance / std::max(-dot(direction, sight.normal), kMinCosine);
+        view.points.push_back(sight.point);
+        view.solidAngle += each;
+        view.area += area;
+        if (search.surfaceSeen(sight).isTurned) view.turnedArea += area;
+    }
+    return view;
+}
+
+std::optional<Finding> describe(const LeakSearch& search, uint instance, std::vector<Glimpse> glimpses, bool isWhole) {
+    constexpr size_t kEyesTried = 3;
+    const Box bounds = boundsOf(pointsOf(glimpses));
+    std::ranges::stable_sort(glimpses, {}, [](const Glimpse& g) { return distance(g.eye, g.point); });
+    View view;
+    for (size_t i = 0; i < std::min(kEyesTried, glimpses.size()); ++i) {
+        View other = measure(search, instance, bounds.grown(0.35f), glimpses[i * glimpses.size() / (2 * kEyesTried)]);
+        if (other.area > view.area) view = std::move(other);
+    }
+    if (view.area < kMinWarningArea) return {};
+
+    const Air::Room& room = search.air.room(view.from.room);
+    const float lost =
+        room.albedo * std::min((view.area - view.turnedArea) / room.surface, 1.0f);  // a back reflects nothing
+    const vec3 position = view.points[mostCentral(view.points)];
+    Finding finding{.kind = FindingKind::FlippedFace,
+                    .isError = view.area > kMinErrorArea,
+                    .area = search.map.name(view.from.room),
+                    .position = position,
+                    .bounds = bounds,
+                    .stops = -std::log2(1 - lost / (1.001f - room.albedo + lost)),
+                    .nodes = {search.nodeOfInstance(instance)},
+                    .trail = {view.from.eye, position},
+                    .onScreen = std::min(view.solidAngle / 2, 1.0f),
+                    .family = isWhole ? search.shapeOfInstance(instance) : ""};
+    finding.bounds.add(boundsOf(view.points));
+    const std::string size = fmt::format("{:.{}f} m²", view.area, view.area < 1 ? 2 : view.area < 10 ? 1 : 0);
+    if (2 * view.turnedArea > view.area) {
+        finding.mass =
+            "{} solids have faces that are wound inside out, as a faulty export leaves them. Recalculate the normals "
+            "of all.";
+        finding.message = fmt::format(
+            "'{}' is a solid with faces that are wound inside out, and someone in '{}' sees {} of them. Lighttight "
+            "turns "
+            "them, but an engine shows a hole there. Recalculate its normals outward.",
+            finding.nodes[0], finding.area, size);
+    } else {
+        finding.mass = "{} single-sided surfaces show their backs.";
+        finding.message = fmt::format(
+            "Someone in '{}' sees {} of the back of '{}', where an engine shows a hole. If it faces the wrong way, "
+            "flip "
+            "its normals; if it is seen from both sides, make its material double-sided or close it with a face.",
+            finding.area, size, finding.nodes[0]);
+    }
+    return finding;
+}
+
+}  // namespace
+
+void findFlippedFaces(LeakSearch& search) {
+    struct Suspect {
+        uint instance;
+        std::vector<Glimpse> glimpses;
+        bool isWhole;
+    };
+    std::vector<Suspect> suspects;
+    for (auto& [instance, glimpses] : glimpsesByInstance(search)) {
+        const std::string node = search.nodeOfInstance(instance);
+        if (std::ranges::any_of(search.findings, [&](const Finding& f) {
+                return f.kind == FindingKind::Intrusion && f.nodes[0] == node;
+            }))
+            continue;
+        Box extent;
+        for (auto [s, last] = search.level.surfacesOf(instance); s < last; ++s)
+            extent.add(search.level.surfaces[s].triangle.bounds());
+        if (maxOf(extent.size()) < kMaxPieceSize)
+            suspects.push_back({instance, std::move(glimpses), true});
+        else
+            for (const auto& group : groupPoints(pointsOf(glimpses), 2))
+                suspects.push_back({instance, pick(glimpses, group), false});
+    }
+    std::vector<std::optional<Finding>> findings(suspects.size());
+    parallelFor(suspects.size(), [&](size_t i) {
+        findings[i] = describe(search, suspects[i].instance, std::move(suspects[i].glimpses), suspects[i].isWhole);
+    });
+    for (std::optional<Finding>& finding : findings)
+        if (finding) search.findings.push_back(std::move(*finding));
+}
+
+}  // namespace lt

@@ -1,0 +1,110 @@
+// An intrusion is outdoor ground that runs through a room. Ground may also be a room's floor on purpose. The difference
+// is that beyond an intrusion the room goes on: it has the same walls there, and a floor or a ceiling of its own.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/parallel.h"
+#include "geometry/groups.h"
+#include "validation/leaks/checks.h"
+
+namespace lt {
+namespace {
+
+/// Less than this between the ground and the room's own floor is a floor that was laid a little low.
+constexpr float kMinDepth = 0.15f;
+
+/// By instance: whether it is large, and nearly all of its upper side is outdoors.
+std::vector<uint8_t> findOutdoorGround(const Level& level) {
+    constexpr float kMinArea = 40;
+    constexpr float kMinOutdoorFraction = 0.7f;
+    std::vector<uint8_t> isGround(level.scene->instances.size());
+    parallelFor(isGround.size(), [&](size_t i) {
+        float all = 0;
+        float outdoors = 0;
+        for (auto [s, last] = level.surfacesOf(uint(i)); s < last; ++s) {
+            const Surface& surface = level.surfaces[s];
+            if (!surface.stopsLight() || surface.triangle.normal().y < 0.3f) continue;
+            all += surface.triangle.area();
+            level.forEachPatch(surface, 0, [&](const Triangle& patch, Place place) {
+                if (place.area == AreaId::Exterior) outdoors += patch.area();
+            });
+        }
+        isGround[i] = outdoors > std::max(kMinArea, kMinOutdoorFraction * all);
+    });
+    return isGround;
+}
+
+/// If the room goes on beyond the ground that a ray has met, the surface that ends it there.
+std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, vec3 direction) {
+    constexpr int kRays = 8;
+    constexpr float kMaxDepth = 4;
+    const auto instanceOf = [&](const Sight& sight) { return search.surfaceSeen(sight).instance; };
+    const auto isOthersFront = [&](const Sight& sight) {
+        return sight.kind != Sight::Kind::Sky && !sight.isBack() && instanceOf(sight) != instanceOf(ground);
+    };
+    const Sight end = search.tracer.look(ground.point + direction * kLift, direction, 0, kMaxDepth);
+    if (!isOthersFront(end) || end.distance < kMinDepth) return {};
+    int sameWalls = 0;
+    for (int i = 0; i < kRays; ++i) {
+        const float angle = 2 * kPi * (float(i) + 0.4f) / kRays;
+        const vec3 along = frameAround(ground.normal) * vec3{std::cos(angle), std::sin(angle), 0};
+        const Sight before = search.tracer.look(ground.point - direction * (kMinDepth / 2), along);
+        const Sight beyond = search.tracer.look(ground.point + direction * (kMinDepth / 2), along);
+        sameWalls += int(isOthersFront(before) && isOthersFront(beyond) && instanceOf(before) == instanceOf(beyond) &&
+                         std::abs(before.distance - beyond.distance) < kGrowth);
+    }
+    return 8 * sameWalls >= 3 * kRays ? std::optional{end} : std::nullopt;
+}
+
+struct Spot {
+    vec3 point;
+    vec3 from;
+    Sight end;
+    AreaId room;
+    uint instance;
+};
+
+}  // namespace
+
+void findIntrusions(LeakSearch& search) {
+    constexpr size_t kMinSpots = 3;
+    const std::vector<uint8_t> isGround = findOutdoorGround(search.level);
+    const auto spots = parallelCollect<Spot>(search.map.names().size(), 1, [&](size_t area, std::vector<Spot>& list) {
+        for (const vec3 point : search.air.room(AreaId(area)).points) {
+            for (const vec3 direction : {vec3{0, -1, 0}, vec3{0, 1, 0}}) {
+                const Sight ground = search.tracer.look(point, direction);
+                if (ground.kind == Sight::Kind::Sky || !isGround[search.surfaceSeen(ground).instance] ||
+                    search.air.firstPortal(point, direction, ground.distance))
+                    continue;
+                if (const auto end = roomBeyond(search, ground, direction))
+                    list.push_back({ground.point, point, *end, AreaId(area), search.surfaceSeen(ground).instance});
+            }
+        }
+    });
+    // The ground may have cut the room into two areas, which see it from above and from below.
+    for (const auto& group :
+         groupPoints(pointsOf(spots), 1.5f, [&](uint a, uint b) { return spots[a].instance == spots[b].instance; })) {
+        if (group.size() < kMinSpots) continue;
+        const std::vector<Spot> own = pick(spots, group);
+        const Spot& central = own[mostCentral(pointsOf(own))];
+        const Box bounds = boundsOf(pointsOf(own));
+        const std::string ground = search.nodeOfInstance(central.instance);
+        const std::string& room = search.map.name(central.room);
+        search.findings.push_back(
+            {.kind = FindingKind::Intrusion,
+             .isError = true,
+             .area = room,
+             .position = central.point,
+             .bounds = bounds.grown(0.5f),
+             .nodes = {ground, search.nodeSeen(central.end)},
+             .trail = {central.from, central.point, central.end.point},
+             .message = fmt::format(
+                 "'{}' comes in from outside and runs through '{}', {} from '{}'. Cut a hole in it where the "
+                 "building stands, or move it clear of the room.",
+                 ground, room, formatLength(central.end.distance), search.nodeSeen(central.end)),
+             .onScreen = onScreenForArea(bounds.size().x * bounds.size().z)});
+    }
+}
+
+}  // namespace lt
