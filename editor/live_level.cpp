@@ -80,7 +80,7 @@ void LiveLevel::reload(bool rereads) {
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
         // An edit takes over all that was inferred, so only a new file can have new rooms.
         const bool isEdit =
-            !rereads && !side.volumes.empty() && (!old->inference || side.volumes != old->recipe.volumes);
+            !rereads && (!old->inference || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted, openLevel(*file, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
         post([this, level] {

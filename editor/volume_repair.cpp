@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "scene/pieces.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -92,7 +93,7 @@ private:
             if (!entry || !touched_.insert(*entry).second) return;  // the next round sees what is left
         }
         if (!mend.placement) {
-            if (entry) removed_.insert(*entry);
+            if (entry) absorb(*entry, fault.nodes.back());
             return;
         }
         Json tag = boxShape(mend.placement->size);
@@ -102,6 +103,24 @@ private:
         inference_.portals += size_t(!entry);
         (entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back()) =
             sideVolume(scene_, VolumeKind::Portal, name, mend.placement->centre, mend.placement->axes, std::move(tag));
+    }
+
+    /// Removes a portal, and grows the one that it doubles over it.
+    void absorb(size_t entry, const std::string& twinNode) {
+        const auto twin =
+            std::ranges::find(scene_.portals, twinNode, [](const PortalTag& tag) { return tag.volume.node; });
+        const auto twinEntry = twin == scene_.portals.end() ? std::nullopt : entryOf(twin->volume);
+        if (twinEntry && !touched_.insert(*twinEntry).second) return;
+        removed_.insert(entry);
+        if (!twinEntry) return;
+        const mat3 axes = placementOf(twin->volume).axes;
+        Box box = boundsIn(axes, twin->volume.triangles);
+        for (const PortalTag& tag : scene_.portals)
+            if (entryOf(tag.volume) == entry) box.add(boundsIn(axes, tag.volume.triangles));
+        Json tag = inference_.volumes[*twinEntry]["LT_portal"];
+        tag.update(boxShape(box.size()));
+        inference_.volumes[*twinEntry] =
+            sideVolume(scene_, VolumeKind::Portal, twinNode, axes * box.centre(), axes, std::move(tag));
     }
 
     std::string freshName() {

@@ -146,6 +146,7 @@ void lookAround(const Space& space, const Obstacles& obstacles, Basins& result) 
             Random random{voxel};
             for (int i = 0; i < kRays; ++i, basin.rays += weight) {
                 const Sight sight = obstacles.look(point, randomDirection(random));
+                if (sight.kind == Sight::Kind::Sky) basin.sky += weight;
                 if (!sight.isBack()) continue;
                 basin.backs += weight;
                 basin.backNormals += dvec3{sight.normal} * weight;
@@ -163,6 +164,7 @@ void Basins::Basin::add(const Basin& other) {
     voids += other.voids;
     underSky += other.underSky;
     rays += other.rays;
+    sky += other.sky;
     backs += other.backs;
     backNormals += other.backNormals;
     hasStandingRoom |= other.hasStandingRoom;

@@ -13,9 +13,10 @@ struct Basins {
         double voxels = 0;
         double voids = 0;
         double underSky = 0;
-        /// From rays, each weighted by the voxels that it stands for: all of them, those that end on a back, and the
-        /// sum of those backs' normals.
+        /// From rays, each weighted by the voxels that it stands for: all of them, those that reach the sky, those
+        /// that end on a back, and the sum of those backs' normals.
         double rays = 0;
+        double sky = 0;
         double backs = 0;
         dvec3 backNormals{0};
         bool hasStandingRoom = false;

@@ -37,10 +37,29 @@ private:
         const vec3 top{box.centre().x, box.max.y + kLift, box.centre().z};
         const Sight above = tracer_.look(top, {0, 1, 0});
         if (above.kind == Sight::Kind::Sky) return false;
-        if (!above.isBack() && above.distance > kMinFreeSpace) return true;
+        if (!above.isBack() && above.distance > kMinFreeSpace) return canBeCrossed(top);
         const uint other = tracer_.level().surfaces[tracer_.level().facetSurfaces[above.facet]].instance;
         return depth < kMaxStack && other != instance && sizeInPlan(boxes_[other]) < kMaxPostSize &&
                boxes_[other].size().y > kMinFreeSpace && isFreeAbove(other, depth + 1);
+    }
+
+    /// Whether the air over it comes down on two opposite sides. That over a wall's top is the next storey's.
+    bool canBeCrossed(vec3 top) const {
+        constexpr int kWays = 8;
+        constexpr float kMinDrop = 0.35f;  // more than a floor's step
+        const vec3 over = top + vec3{0, kMinFreeSpace / 2, 0};
+        const auto drops = [&](vec3 side) {
+            const float free = tracer_.look(over, side).distance;
+            return std::ranges::any_of(std::array{0.4f, 0.8f, 1.3f, kMaxPropSize / 2 + 0.1f}, [&](float out) {
+                return out < free &&
+                       tracer_.look(over + side * out, {0, -1, 0}).distance > kMinDrop + kMinFreeSpace / 2;
+            });
+        };
+        for (int i = 0; i < kWays; ++i) {
+            const vec3 side{std::cos(kPi * float(i) / kWays), 0, std::sin(kPi * float(i) / kWays)};
+            if (drops(side) && drops(-side)) return true;
+        }
+        return false;
     }
 
     bool isFreeAround(const Box& box) const {

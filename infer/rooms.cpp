@@ -97,6 +97,10 @@ private:
         if (!isRoom(region)) return 2 + share;
         const float narrows = narrowing(border.clearance, region);
         if (neighbour != outside()) return share / (narrows >= 0.55f ? 0.6 : 1.0);
+        // A dim place needs cells of its own, however open it is, or it would share the bright ones behind its walls.
+        // A street between tall houses has twice this much sky.
+        constexpr double kMinSkyOutdoors = 0.06;
+        if (own.sky < kMinSkyOutdoors * own.rays) return 0;
         constexpr double kCourtyard = 0.3;
         return std::max(share / (narrows >= 0.7f ? 0.8 : 1.8), own.underSky / own.voxels / kCourtyard);
     }

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "geometry/groups.h"
+#include "level/trace/sampling.h"
 
 namespace lt {
 namespace {
@@ -100,6 +101,36 @@ std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& p
     return isSolid ? std::optional{isInsideOut} : std::nullopt;
 }
 
+/// For what is left of an object that is too thin to hold a person, such as boxes that share faces and are wound every
+/// way. A face whose front is shut in by the object, and whose back is not, is turned (after Takayama and others,
+/// 2014).
+void turnShutInFaces(const std::vector<Surface*>& surfaces) {
+    constexpr size_t kMaxTriangles = 2000;
+    constexpr int kRays = 12;
+    const auto isSuspect = [](const Surface* surface) { return surface->kind == kOneSided; };
+    if (surfaces.size() > kMaxTriangles || std::ranges::none_of(surfaces, isSuspect)) return;
+    std::vector<Triangle> triangles;
+    triangles.reserve(surfaces.size());
+    for (const Surface* surface : surfaces) triangles.push_back(surface->triangle);
+    const vec3 size = boundsIn(dominantFrame(triangles), triangles).size();
+    if (minOf(size) > kMaxOpenDepth) return;
+    const TriangleSet object{std::move(triangles)};
+    const auto isShutIn = [&](const Triangle& side) {
+        const vec3 from = side.centre() + side.normal() * 0.0005f;
+        Random random{1};
+        for (int i = 0; i < kRays; ++i)
+            if (!object.blocks(from,
+                               from + (i == 0 ? side.normal() : randomDirection(side.normal(), random)) * length(size)))
+                return false;
+        return true;
+    };
+    for (Surface* surface : surfaces) {
+        if (!isSuspect(surface) || !isShutIn(surface->triangle) || isShutIn(surface->triangle.flipped())) continue;
+        surface->triangle = surface->triangle.flipped();
+        surface->isTurned = true;
+    }
+}
+
 /// Marks the solids among one instance's surfaces, and returns the closed ones.
 std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
     std::vector<Surface*> candidates;
@@ -137,6 +168,7 @@ std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const
         }
         if (piece.closed) solids.push_back(std::move(own));
     }
+    turnShutInFaces(candidates);
     return solids;
 }
 

@@ -35,6 +35,11 @@ GltfWriter house(bool hasDoorPortal = true) {
     return scene;
 }
 
+/// Only a few lines in a thousand reach the sky from the second room, so it takes many to tell its light to 20%.
+BakeSettings steady(GeneratorKind generator) {
+    return {.generator = generator, .cellSize = 1, .lines = 8192};
+}
+
 struct Session {
     explicit Session(const GltfWriter& scene) : path{save(scene)} {
         bench.live.open(path);
@@ -59,7 +64,7 @@ struct Session {
 
     std::filesystem::path path;
     viewer::Workbench bench{[](const std::filesystem::path& scene) {
-        return sceneSettings(scene, {.bake = quick(GeneratorKind::Trace, 1)});
+        return sceneSettings(scene, {.bake = steady(GeneratorKind::Trace)});
     }};
 };
 
@@ -149,7 +154,7 @@ TEST_CASE("the mend of a missing portal and of a small one ends the finding") {
 }
 
 TEST_CASE("a partial bake equals a full one within noise") {
-    const BakeSettings settings = quick(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep), 1);
+    const BakeSettings settings = steady(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
     const Tracer before{open(house(false))};
     const Tracer after{open(house())};
     const Bake earlier = bakeOf(before, settings);

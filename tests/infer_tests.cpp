@@ -4,10 +4,9 @@
 
 #include "assets/houses/house.h"
 #include "base/files.h"
-#include "editor/open_level.h"
 #include "scene/gltf/gltf_container.h"
+#include "scene/load.h"
 #include "tests/support.h"
-#include "validation/leaks/leaks.h"
 
 namespace lt::test {
 namespace {
@@ -24,25 +23,15 @@ SideFile untagging(const std::filesystem::path& path) {
 }
 
 Level inferred(const std::filesystem::path& path) {
-    SideFile side = untagging(path);
-    return openLevel({path, {}}, side, InferScope::NewRooms).tracer.level();
+    return openInferring(path, untagging(path)).level();
 }
 
 Level inferred(const GltfWriter& scene) {
     return inferred(save(scene));
 }
 
-size_t roomsOf(const Level& level) {
-    return level.areas->names().size() - 1;
-}
-
 AreaId areaAt(const Level& level, dvec3 point) {
     return level.areas->placeAt(vec3{point - level.scene->origin}).area;
-}
-
-std::vector<Finding> findingsOf(const Tracer& tracer) {
-    const Settings settings{.bake = {.generator = GeneratorKind::Trace, .bounces = 3, .lines = 128}};
-    return findLeaks(tracer, bakeOf(tracer, settings.bake), settings);
 }
 
 /// The same rooms, by where the tagged ones' middles lie, and the same open portals between them, in the same places.
@@ -84,13 +73,6 @@ bool isInferredRight(uint seed) {
                tracer.level().areas->portals().size());
     for (const Finding& finding : findings) fmt::print("  {}\n", finding.message);
     return false;
-}
-
-GltfWriter onGround(const Shape& shape, int material = -1) {
-    GltfWriter scene;
-    scene.part("ground", block({{-12, -0.7f, -12}, {24, -0.3f, 24}}), -1);
-    scene.part("building", shape, material);
-    return scene;
 }
 
 }  // namespace
@@ -148,9 +130,10 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
                 flat.insert({portal.back, portal.front});
     const AreaId neighbour = areaAt(duplex.level(), {6.8, 1.4, 14.8});
     CHECK((!flat.contains(AreaId::Exterior) && neighbour != AreaId::Exterior && !flat.contains(neighbour)));
-    CHECK(std::ranges::any_of(findingsOf(duplex), [](const Finding& f) {
-        return f.isError && f.kind == FindingKind::FlippedFace && f.trail[0].y < f.position.y;
-    }));
+    const std::vector<Finding> findings = findingsOf(duplex);
+    REQUIRE(kindsOf(findings) ==
+            std::vector{FindingKind::FlippedFace});  // its inside-out ceilings, walls and furniture
+    CHECK(findings[0].places.size() > 20);
 }
 
 TEST_CASE("a gap is a portal from 15 cm and glass is one at any width") {
@@ -187,6 +170,55 @@ TEST_CASE("a closed door separates rooms and furniture makes none") {
         CHECK(level.areas->portals().size() == (closed ? 0 : 1));
         CHECK(level.scene->areas.size() == 2);
     }
+}
+
+TEST_CASE("props do not divide a room and a wall of modules does") {
+    const auto roomsWith = [](float height) {
+        GltfWriter scene =
+            onGround(shell({{0, 0, 0}, {10, 2.8f, 4}}, 0.2f).add(shell({{0, 3.2f, 0}, {10, 6, 4}}, 0.2f)));
+        for (const float z : {0.0f, 1.0f, 3.0f})
+            scene.part("module", block({{5, 0, z}, {height < 3 ? 6 : 5.2f, height, z + 1}}), -1);
+        return roomsOf(inferred(scene));
+    };
+    CHECK(roomsWith(2.3f) == 2);
+    CHECK(roomsWith(3.2f) == 3);  // their tops are level with the floor upstairs
+}
+
+TEST_CASE("trees make no rooms and no findings") {
+    const Tracer forest = openInferring(fixture("forest-30.glb"));
+    const std::vector<Finding> findings = findingsOf(forest);
+    REQUIRE(kindsOf(findings) == std::vector{FindingKind::Crack});  // of the house among them
+    for (const AreaPart& part : forest.level().areas->parts())
+        CHECK(part.shape.bounds().grown(10).contains(findings[0].position));
+}
+
+TEST_CASE("an untagged room beside a tagged one is inferred and a drawn portal is not excused") {
+    const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
+    GltfWriter scene = onGround(shell(kAir, 0.2f, {window}));
+    scene.area("hall", kAir);
+    scene.portal("half", {window.min, window.max - vec3{0, 0, 1}});
+    CHECK(roomsOf(openInferring(scene).level()) == 1);
+    scene.part("shed", shell(kAir, 0.2f, {{{1, 1, -0.2f}, {1.02f, 2, 0}}}).moved({9, 0, 0}), -1);
+    const Tracer tracer = openInferring(scene);
+    CHECK(tracer.level().areas->names() == std::vector<std::string>{"exterior", "hall", "room_1"});
+    std::multiset<FindingKind> errors;
+    for (const Finding& finding : findingsOf(tracer))
+        if (finding.isError) errors.insert(finding.kind);
+    CHECK(errors == std::multiset{FindingKind::BadPortal, FindingKind::Crack});
+}
+
+TEST_CASE("the kit level has its six rooms and no error") {
+    const auto path = corpus("scenes/kit-level.glb");
+    if (!path) return;
+    const Tracer tracer = openInferring(*path);
+    CHECK((roomsOf(tracer.level()) == 6 && tracer.level().areas->portals().size() == 6));
+    std::set<AreaId> rooms{AreaId::Exterior};
+    const Json truth = readJsonFile(path->parent_path() / "kit-level-rooms.json");
+    for (const Json& room : truth["rooms"])
+        rooms.insert(
+            areaAt(tracer.level(), (vectorOf(room["min"]) + vectorOf(room["max"])) / 2.0 + dvec3{0.3, 1, 0.3}));
+    CHECK(rooms.size() == 7);
+    CHECK(std::ranges::none_of(findingsOf(tracer), &Finding::isError));
 }
 
 TEST_CASE("a courtyard and a porch stay exterior and a room with a skylight does not") {

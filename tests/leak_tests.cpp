@@ -27,9 +27,7 @@ std::vector<Finding> leaksOf(const Tracer& tracer, bool errorsOnly = true, Setti
 }
 
 std::vector<Kind> kindsOf(const GltfWriter& scene, const Settings& settings = {}) {
-    std::vector<Kind> kinds;
-    for (const Finding& finding : leaksOf(Tracer{open(scene)}, true, settings)) kinds.push_back(finding.kind);
-    return kinds;
+    return test::kindsOf(leaksOf(Tracer{open(scene)}, true, settings));
 }
 
 GltfWriter roomWith(const std::vector<Box>& holes, float wall = 0.3f, const Box& volume = kAir) {
@@ -61,7 +59,7 @@ bool isJudgedRight(const houses::Plan& plan) {
 
 /// Every eighth house is clean, and the others take the faults in turn.
 houses::Plan planOf(uint seed) {
-    return houses::randomPlan(seed, seed % 8 == 7 ? std::nullopt : std::optional{Kind(seed % 8)});
+    return houses::randomPlan(seed, seed % 8 == 7 ? std::nullopt : std::optional{houses::kFaultKinds[seed % 8]});
 }
 
 }  // namespace
@@ -72,15 +70,17 @@ TEST_CASE("generated houses give their planted faults and no others") {
 
 TEST_CASE("the survey of generated houses", "[.survey]") {
     std::map<std::string, ivec2> tally;
-    for (uint seed = 1000; seed < 1140; ++seed)
-        tally[std::string{nameOf(Kind(seed % 7))}] += ivec2{isJudgedRight(houses::randomPlan(seed, Kind(seed % 7))), 1};
+    for (uint seed = 1000; seed < 1140; ++seed) {
+        const Kind kind = houses::kFaultKinds[seed % 7];
+        tally[std::string{nameOf(kind)}] += ivec2{isJudgedRight(houses::randomPlan(seed, kind)), 1};
+    }
     for (uint seed = 2000; seed < 2060; ++seed) tally["clean"] += ivec2{isJudgedRight(houses::randomPlan(seed, {})), 1};
     ivec2 faults{0};
     for (const auto& [kind, count] : tally) {
         fmt::print("{}: {} of {}\n", kind, count.x, count.y);
         if (kind != "clean") faults += count;
     }
-    CHECK(faults.x >= 0.95 * faults.y);
+    CHECK(faults.x >= 0.99 * faults.y);
     CHECK(tally["clean"].x == tally["clean"].y);
     for (const float width : {0.005f, 0.002f, 0.001f, 0.0005f}) {
         int found = 0;
@@ -91,6 +91,7 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
                                             &Finding::kind) == 1);
         }
         fmt::print("cracks of {} mm: {} of 10\n", 1000 * width, found);
+        if (width >= 0.001f) CHECK(found == 10);
     }
 }
 
@@ -175,7 +176,9 @@ TEST_CASE("portals that are astray or too wide or too small are bad") {
 }
 
 TEST_CASE("volumes that are open or too short are found") {
-    CHECK(kindsOf(roomWith({}, 0.3f, {kAir.min, kAir.max - vec3{0.4f, 0, 0}})) == std::vector{Kind::WrongArea});
+    // A surface that only the room's air can see is the room's, up to a metre from its volume.
+    CHECK(kindsOf(roomWith({}, 0.3f, {kAir.min, kAir.max - vec3{0.4f, 0, 0}})).empty());
+    CHECK(kindsOf(roomWith({}, 0.3f, {kAir.min, kAir.max - vec3{1.5f, 0, 0}})) == std::vector{Kind::WrongArea});
     CHECK(kindsOf(roomWith({}, 0.05f, kAir.grown(0.13f))).empty());
     CHECK(kindsOf(roomWith({}, 0.05f, kAir.grown(0.2f))) == std::vector{Kind::BadVolume});
     GltfWriter scene;

@@ -7,7 +7,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/gl/context.h"
-#include "scene/load.h"
+#include "editor/open_level.h"
+#include "validation/leaks/leaks.h"
 
 namespace lt::test {
 
@@ -34,6 +35,10 @@ std::optional<std::filesystem::path> corpus(const std::string& name) {
     return {};
 }
 
+std::filesystem::path fixture(const std::string& name) {
+    return std::filesystem::path{LIGHTTIGHT_SOURCE} / "tests/fixtures" / name;
+}
+
 void needOpenGl() {
     static const auto* const context = new gl::HeadlessContext;  // never freed: the driver may be gone by then
     REQUIRE(context != nullptr);
@@ -47,6 +52,24 @@ std::filesystem::path save(const GltfWriter& scene, const std::string& name) {
 
 Level open(const std::filesystem::path& path, const SceneSettings& settings) {
     return resolveLevel(std::make_shared<Scene>(loadScene(path, settings)));
+}
+
+Tracer openInferring(const std::filesystem::path& path, SideFile side) {
+    return openLevel({path, {}}, side, InferScope::NewRooms).tracer;
+}
+
+std::vector<Finding> findingsOf(const Tracer& tracer) {
+    const Settings settings{.bake = {.generator = GeneratorKind::Trace, .cellSize = 1, .bounces = 3, .lines = 128}};
+    std::vector<Finding> findings = findLeaks(tracer, bakeOf(tracer, settings.bake), settings);
+    for (const Finding& finding : findings) UNSCOPED_INFO(finding.id << ": " << finding.message);
+    return findings;
+}
+
+std::vector<FindingKind> kindsOf(const std::vector<Finding>& findings) {
+    std::vector<FindingKind> kinds;
+    kinds.reserve(findings.size());
+    for (const Finding& finding : findings) kinds.push_back(finding.kind);
+    return kinds;
 }
 
 BakeSettings quick(GeneratorKind generator, float cellSize) {
@@ -90,6 +113,13 @@ Shape shell(const Box& air, float wall, const std::vector<Box>& holes) {
         shape.add(pierced(low, holes)).add(pierced(high, holes));
     }
     return shape;
+}
+
+GltfWriter onGround(const Shape& shape, int material) {
+    GltfWriter scene;
+    scene.part("ground", block({{-12, -0.7f, -12}, {24, -0.3f, 24}}), -1);
+    scene.part("building", shape, material);
+    return scene;
 }
 
 Shape sheet(const Box& flat, int axis, float sign) {

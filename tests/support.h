@@ -3,6 +3,7 @@
 #include "assets/kit/gltf_writer.h"
 #include "bake/baker.h"
 #include "tests/catch.h"
+#include "validation/finding.h"
 
 namespace lt::test {
 
@@ -17,6 +18,9 @@ std::filesystem::path scratch(const std::string& name);
 /// A file of the folder LIGHTTIGHT_CORPUS. Without one, it says that the test is skipped and gives nothing.
 std::optional<std::filesystem::path> corpus(const std::string& name);
 
+/// A file of tests/fixtures.
+std::filesystem::path fixture(const std::string& name);
+
 /// Makes an OpenGL context current for the rest of the run.
 void needOpenGl();
 
@@ -24,6 +28,20 @@ std::filesystem::path save(const GltfWriter& scene, const std::string& name = "s
 Level open(const std::filesystem::path& path, const SceneSettings& settings = {});
 inline Level open(const GltfWriter& scene) {
     return open(save(scene));
+}
+
+/// With what its tags leave out inferred, as the commands open it.
+Tracer openInferring(const std::filesystem::path& path, SideFile side = {});
+inline Tracer openInferring(const GltfWriter& scene) {
+    return openInferring(save(scene));
+}
+
+/// Its errors and warnings, from a rough bake.
+std::vector<Finding> findingsOf(const Tracer& tracer);
+std::vector<FindingKind> kindsOf(const std::vector<Finding>& findings);
+
+inline size_t roomsOf(const Level& level) {
+    return level.areas->names().size() - 1;
 }
 
 /// Enough lines for the tests' tolerances, and no more.
@@ -37,6 +55,8 @@ void checkAmbient(const Bake& bake, const Json& probes);
 
 /// Six slabs round `air`, with the holes cut through them.
 Shape shell(const Box& air, float wall, const std::vector<Box>& holes = {});
+/// The shape as the node 'building', over a slab of ground whose top is 30 cm below 0.
+GltfWriter onGround(const Shape& shape, int material = -1);
 /// Two triangles whose front faces along +axis, or with a negative `sign` the other way. The box is flat.
 Shape sheet(const Box& flat, int axis, float sign = 1);
 

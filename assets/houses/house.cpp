@@ -1,6 +1,6 @@
 #include "assets/houses/house.h"
 
-#include "base/random.h"
+#include "assets/houses/furniture.h"
 
 namespace lt::houses {
 namespace {
@@ -24,13 +24,14 @@ public:
                       {plan_.xs.back() + half_, plan_.height, plan_.zs.back() + half_}};
         out.part("ground", block({all.min - vec3{6, 0.5f, 6}, {all.max.x + 6, -0.2f, all.max.z + 6}}),
                  out.material({.name = "grass", .color = {0.2f, 0.28f, 0.1f}, .doubleSided = plan_.doubleSided}));
-        out.part("floor", block({all.min - vec3{0, 0.2f, 0}, {all.max.x, 0, all.max.z}}), wood_);
+        const Box floor{all.min - vec3{0, 0.2f, 0}, {all.max.x, 0, all.max.z}};
+        out.part("floor", plan_.isFromKit ? tiled(floor) : block(floor), wood_);
         addRoof({{all.min.x, plan_.height, all.min.z}, all.max + vec3{0, 0.2f, 0}});
         Shape posts;
         for (const float x : plan_.xs)
             for (const float z : plan_.zs)
                 posts.add(Box{{x - half_, 0, z - half_}, {x + half_, plan_.height, z + half_}});
-        out.part("posts", posts, plaster_);
+        out.part("posts", asKitHasIt(posts), plaster_);
         for (int row = 0; row < rows_; ++row) {
             for (int line = 0; line <= columns_; ++line) addSideWall(line, row);
             for (int column = 0; column < columns_; ++column) addRoom(column, row);
@@ -56,12 +57,47 @@ private:
         return hole;
     }
 
+    Shape asKitHasIt(const Shape& wall) const { return plan_.isFromKit ? openAt(openAt(wall, 0), plan_.height) : wall; }
+
+    /// Gives the stairwell, which the roof under the loft must have.
+    Box addLoft() {
+        GltfWriter& out = house_.scene;
+        const Box below = airOf(0, 0);
+        const float floor = plan_.height + 0.2f;
+        const Box air{{below.min.x, floor, below.min.z}, {below.max.x, floor + 2.3f, below.max.z}};
+        const vec3 wall{plan_.wall, 0, plan_.wall};
+        const Box outside{air.min - wall, air.max + wall};
+        const float x = air.centre().x;
+        const Box window{{x - 0.5f, floor + 0.9f, outside.min.z}, {x + 0.5f, floor + 1.9f, air.min.z}};
+        Shape walls = pierced({outside.min, {outside.max.x, air.max.y, air.min.z}}, {window});
+        walls.add(Box{{outside.min.x, floor, air.max.z}, outside.max})
+            .add(Box{{outside.min.x, floor, air.min.z}, {air.min.x, air.max.y, air.max.z}})
+            .add(Box{{air.max.x, floor, air.min.z}, {outside.max.x, air.max.y, air.max.z}});
+        out.part("loft walls", plan_.isFromKit ? openAt(walls, floor) : walls, plaster_);
+        out.part("loft roof", block({{outside.min.x, air.max.y, outside.min.z}, outside.max + vec3{0, 0.2f, 0}}),
+                 plaster_);
+        const Box well{{air.min.x + 0.15f, plan_.height, air.max.z - 1.75f},
+                       {air.min.x + 1.05f, floor, air.max.z - 0.15f}};
+        out.part(
+            "stairs",
+            asKitHasIt(stairs({{well.min.x, 0, air.min.z + 0.7f}, {well.max.x, plan_.height - 0.15f, well.max.z}})),
+            wood_);
+        // A slab is thinner than the thickest walls, which a volume may reach right through.
+        const float gap = plan_.volumeGap;
+        const vec3 inset{gap, std::max(gap, -0.1f), gap};
+        out.area("loft", {air.min + inset, air.max - inset});
+        out.portal("loft window", portalOver(window, 2));
+        out.portal("stairwell", portalOver(well, 1));
+        return well;
+    }
+
     std::optional<Kind> indoorFault(int column, int row) const {
         return column < columns_ && room(column, row).faultIsIndoors ? room(column, row).fault : std::nullopt;
     }
 
     void addRoof(const Box& roof) {
         std::vector<Box> holes;
+        if (plan_.hasLoft) holes.push_back(addLoft());
         for (int i = 0; i < columns_ * rows_; ++i) {
             if (indoorFault(i % columns_, i / columns_) != Kind::Crack) continue;
             const vec3 start = airOf(i % columns_, i / columns_).min +
@@ -90,7 +126,7 @@ private:
     void addWall(const std::string& name, const Box& wall, const std::vector<Box>& holes,
                  std::optional<Kind> fault = {}, vec3 inward = {}) {
         GltfWriter& out = house_.scene;
-        Shape shape = pierced(wall, holes);
+        Shape shape = asKitHasIt(pierced(wall, holes));
         const Shape flipped = shape.flipped();
         for (size_t i = 0; fault == Kind::FlippedFace && i < shape.vertices.size(); ++i)
             if (!plan_.flipsOneFace || dot(flipped.vertices[i].normal, inward) < -0.9f)
@@ -169,9 +205,14 @@ private:
             house_.scene.part(own.name + " chest",
                               block({corner - vec3{1.1f, 0, 0}, corner + vec3{0, random_.between(0.5f, 1.9f), 0.25f}}),
                               wood_);
+        if (plan_.hasProps) {
+            Random forProps{plan_.seed, uint(2 + row * columns_ + column)};
+            addProps(house_.scene, own.name, {air.centre().x + 0.15f, 0, air.centre().z}, forProps);
+        }
         if (sharesArea) return;
 
         Box volume = air.grown(-plan_.volumeGap);
+        if (plan_.hasLoft) volume.max.y = std::min(volume.max.y, plan_.height + 0.1f);
         if (isSealed(column, row)) volume.max.x = airOf(column + 1, row).max.x - plan_.volumeGap;
         if (own.fault == Kind::BadVolume) {
             const float beyond = random_.between(0.2f, 0.7f);
@@ -225,6 +266,9 @@ Plan randomPlan(uint seed, std::optional<FindingKind> fault) {
     plan.placement.rotation = glm::angleAxis(double(random.between(0, 2 * kPi)), dvec3{0, 1, 0});
     plan.placement.translation = dvec3{random.between(-1, 1), random.between(-0.1f, 0.1f), random.between(-1, 1)} *
                                  (random.unit() < 0.5f ? 10.0 : 3000.0);
+    plan.isFromKit = random.unit() < 0.5f;
+    plan.hasProps = random.unit() < 0.5f;
+    plan.hasLoft = random.unit() < 0.5f && fault != Kind::ThinWall;  // that room is sealed
     return plan;
 }
 

@@ -107,7 +107,7 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
 /// Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
 float cellSizeOfRooms(const std::vector<std::vector<Triangle>>& patchesOfAreas) {
     constexpr float kFineCellSize = 0.5f;
-    constexpr double kMaxFineSurface = 3000;  // square metres in all rooms: a large house
+    constexpr double kMaxFineSurface = 6000;  // square metres in all rooms, props too: a mansion
     double surface = 0;
     for (const auto& patches : std::span{patchesOfAreas}.subspan(1))
         for (const Triangle& patch : patches) surface += patch.area();

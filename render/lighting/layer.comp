@@ -1,6 +1,5 @@
 // Steps 1 and 2: lights the samples of the distant view, or with NEAR those of the near scene.
-#include "render/geometry/gbuffer.glsl"
-#include "render/lighting/lighting.glsl"
+#include "render/lighting/pinholes.glsl"
 
 layout(binding = 0) writeonly uniform image2D layer;  // alpha is the layer's share of the pixel
 layout(binding = 1) writeonly uniform image2D depthAndBone;
@@ -22,9 +21,22 @@ void main() {
     float shares[SAMPLES];
     uint left = 0u;
     vec2 nearest = vec2(kSkyDepth, 0.0);
+    bool isEdge = SAMPLES == 1;
     for (int s = 0; s < SAMPLES; ++s) {
-        depths[s] = depthOf(texelFetch(gDepth, pixel, s).r);
-        words[s] = depths[s] == kSkyDepth ? uvec4(0u) : texelFetch(gWords, pixel, s);
+        GSample own = fetchSample(pixel, s);
+        depths[s] = own.depth;
+        words[s] = own.words;
+        isEdge = isEdge || words[s].z != words[0].z;
+    }
+    // The loop's end is not a constant, which keeps one copy of its code.
+    for (int s = 0; s < (isEdge ? SAMPLES : 0); ++s) {
+        GSample own = withoutPinhole(fetchSample(pixel, s), pixel, s, imageSize(layer));
+        for (int t = 0; t < SAMPLES; ++t) {
+            if (t == s) depths[t] = own.depth;
+            if (t == s) words[t] = own.words;
+        }
+    }
+    for (int s = 0; s < SAMPLES; ++s) {
         shares[s] = distantShare(depths[s]);
 #ifdef NEAR
         shares[s] = 1.0 - shares[s];

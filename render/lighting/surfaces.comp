@@ -1,6 +1,5 @@
 // For the views that show facts about surfaces: each pixel's point, area, normal and ambient.
-#include "render/geometry/gbuffer.glsl"
-#include "render/lighting/lighting.glsl"
+#include "render/lighting/pinholes.glsl"
 
 layout(binding = 0) writeonly uniform image2D pointAndArea;  // the sky's area is -1
 layout(binding = 1) writeonly uniform image2D normalAndAmbient;
@@ -8,11 +7,12 @@ layout(binding = 1) writeonly uniform image2D normalAndAmbient;
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(pointAndArea)))) return;
-    float depth = depthOf(texelFetch(gDepth, pixel, 0).r);
+    GSample own = withoutPinhole(fetchSample(pixel, 0), pixel, 0, imageSize(pointAndArea));
+    float depth = own.depth;
     vec4 first = vec4(0.0, 0.0, 0.0, -1.0);
     vec4 second = vec4(0.0, 0.0, 0.0, 1.0);
     if (depth != kSkyDepth) {
-        SurfacePoint s = unpackSurface(texelFetch(gWords, pixel, 0), vec3(0.0));
+        SurfacePoint s = unpackSurface(own.words, vec3(0.0));
         vec3 relative = relativeAtSample(pixel, 0, depth);
         uint code = codeAt(s.side, airBefore(relative));
         first = vec4(airBefore(relative), code == kHiddenArea || code == kSkyArea ? 0.0 : float(codeArea(code)));

@@ -52,7 +52,8 @@ bool openScene(const fs::path& path) try {
             posedVertices(scene, instance, primitive, pose);
     require(std::isfinite(length(level.bounds.size())), "the bounds are finite");
     for (const Facet& facet : level.facets)
-        require(size_t(level.placeAt(facet.front, facet.a).area) < level.areas->names().size(), "a side has an area");
+        require(size_t(level.placeAt(facet.front, facet.a).value_or(Place{}).area) < level.areas->names().size(),
+                "a side has an area");
     return true;
 } catch (const InputError&) {
     return false;

@@ -13,6 +13,7 @@ namespace {
 constexpr float kSampleDepth = kGrowth + 0.012f;
 
 constexpr int kLinesAPoint = 8;
+constexpr float kEyeHeight = 1.6f;
 
 /// Inside the volume and along its faces, where a thin slice of stray air would lie.
 std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
@@ -34,17 +35,53 @@ std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
     return points;
 }
 
-/// Air that hangs together, and what lines from it saw.
+/// Air that hangs together, and what lines from it saw. At first, each point is one.
 struct Body {
     std::vector<vec3> points;
     std::vector<Air::Glimpse> foreigners;
-    float backs = 0;
     float lines = 0;
+    float inSolids = 0;
+    float backs = 0;
     float leaving = 0;
+    float skies = 0;
     vec3 seen{0};  ///< sums of albedo and ambient, and their count
 
     float strangeness() const { return (leaving + backs) / lines; }
+
+    /// Behind a shell, all that there is to see is backs and the sky.
+    bool isVoid() const { return lines - inSolids - backs - skies <= backs / 2; }
+
+    void add(const Body& other) {
+        points.insert(points.end(), other.points.begin(), other.points.end());
+        foreigners.insert(foreigners.end(), other.foreigners.begin(), other.foreigners.end());
+        lines += other.lines;
+        inSolids += other.inSolids;
+        backs += other.backs;
+        leaving += other.leaving;
+        skies += other.skies;
+        seen += other.seen;
+    }
 };
+
+Body lookAround(const Air& air, const Tracer& tracer, const Bake* bake, AreaId area, vec3 point) {
+    Body body{.points = {point}, .lines = kLinesAPoint};
+    Random random{seedAt(point)};
+    for (int i = 0; i < kLinesAPoint && body.inSolids < 2; ++i) {
+        const vec3 direction = randomDirection(random);
+        const Sight sight = tracer.look(point, direction, random.bits());
+        if (sight.kind == Sight::Kind::SolidBack) {
+            ++body.inSolids;
+        } else if (sight.kind == Sight::Kind::Front && sight.place.area == area) {
+            body.seen +=
+                vec3{sight.albedo, bake ? bake->sampler().ambient(sight.place, sight.point, sight.normal) : 0, 1};
+        } else if (!air.firstPortal(point, direction, sight.distance)) {
+            ++(sight.hasPlace() ? body.leaving : body.backs);
+            body.skies += float(sight.kind == Sight::Kind::Sky);
+            if (sight.kind == Sight::Kind::Front) body.foreigners.push_back({point, sight});
+        }
+    }
+    return body;
+}
 
 }  // namespace
 
@@ -66,6 +103,8 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     room.spacing = std::clamp(std::cbrt(capacity / 400), 0.15f, std::max(0.45f, std::cbrt(capacity / 4000)));
 
     std::vector<vec3> points;
+    std::vector<Body> singles;
+    const bool isInferred = tracer_.level().inferredAreas[size_t(area)];
     for (const Polyhedron* shape : shapes) {
         for (const vec3 point : spreadThrough(*shape, room.spacing)) {
             const bool inInnerVolume = map_.partTree().any({point, point}, [&](uint i) {
@@ -73,45 +112,37 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
                 return other.area != area && shape->bounds().grown(2 * kGrowth).contains(other.shape.bounds()) &&
                        other.shape.capacity() < shape->capacity() && other.shape.nearestFace(point).height < kGrowth;
             });
-            if (!inInnerVolume && !firstPortal(point, {0, 1, 0}, 0) &&
-                tracer_.look(point, normalize(vec3{0.31f, 0.83f, 0.47f})).kind != Sight::Kind::SolidBack)
-                points.push_back(point);
+            if (inInnerVolume || firstPortal(point, {0, 1, 0}, 0)) continue;
+            // Where solids overlap, some rays from inside one end on another's front. A drawn room that is shut in by
+            // backs has all its faces flipped.
+            Body single = lookAround(*this, tracer_, bake, area, point);
+            if (single.inSolids >= 2 || (single.isVoid() && (isInferred || single.skies > 0))) continue;
+            points.push_back(point);
+            singles.push_back(std::move(single));
         }
     }
 
     std::vector<Body> bodies;
     for (const auto& group :
          groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
-        Body body{pick(points, group)};
-        float inSolids = 0;
-        for (const vec3 point : body.points) {
-            Random random{seedAt(point)};
-            for (int i = 0; i < kLinesAPoint; ++i, ++body.lines) {
-                const vec3 direction = randomDirection(random);
-                const Sight sight = tracer_.look(point, direction, random.bits());
-                inSolids += float(sight.kind == Sight::Kind::SolidBack);
-                if (sight.kind == Sight::Kind::Front && sight.place.area == area) {
-                    body.seen += vec3{sight.albedo,
-                                      bake ? bake->sampler().ambient(sight.place, sight.point, sight.normal) : 0, 1};
-                } else if (sight.kind != Sight::Kind::SolidBack && !firstPortal(point, direction, sight.distance)) {
-                    ++(sight.hasPlace() ? body.leaving : body.backs);
-                    if (sight.kind == Sight::Kind::Front) body.foreigners.push_back({point, sight});
-                }
-            }
-        }
-        if (inSolids < 0.05f * body.lines) bodies.push_back(std::move(body));
+        Body body;
+        for (const uint i : group) body.add(singles[i]);
+        if (body.inSolids < 0.05f * body.lines) bodies.push_back(std::move(body));
     }
     if (bodies.empty()) return;
 
-    // The room is the most closed body of any size. Another is its own too, like a closet, unless it lies wide open.
-    const Body* main = &bodies.front();
+    // The room is the most closed of the bodies that see much of the area's surfaces, which the void round a shell does
+    // not. Another is its own too, like a closet, unless it lies wide open.
+    const Body* largest = &*std::ranges::max_element(bodies, {}, [](const Body& body) { return body.seen.z; });
+    const Body* main = largest;
     for (const Body& body : bodies)
-        if (body.points.size() * 4 > bodies.front().points.size() && body.strangeness() < main->strangeness() - 0.1f)
-            main = &body;
+        if (body.seen.z * 4 > largest->seen.z && body.strangeness() < main->strangeness() - 0.1f) main = &body;
     vec3 seen{0};
     for (Body& body : bodies) {
         if (&body != main && body.strangeness() > 0.15f) {
-            if (body.backs < kMaxBackFraction * body.lines) room.strays.push_back({std::move(body.points)});
+            const float fronts = body.seen.z + float(body.foreigners.size());
+            if (body.backs < std::min(kMaxBackFraction * body.lines, fronts + 1))
+                room.strays.push_back({std::move(body.points)});
         } else if (&body == main || body.points.size() >= 12) {
             room.points.insert(room.points.end(), body.points.begin(), body.points.end());
             room.foreigners.insert(room.foreigners.end(), body.foreigners.begin(), body.foreigners.end());
@@ -127,31 +158,54 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     room.eyes = findEyes(area, room.points);
 }
 
-std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) const {
-    constexpr float kEyeHeight = 1.6f;
+std::optional<vec3> Air::eyeNear(vec3 point) const {
     constexpr float kBodyRadius = 0.2f;
     constexpr float kMinFloorRise = 0.7f;  // of its normal: a slope of 45 degrees
+    const Sight floor = tracer_.look(point, {0, -1, 0});
+    if (floor.kind == Sight::Kind::Sky || floor.kind == Sight::Kind::SolidBack || floor.normal.y < kMinFloorRise)
+        return {};
+    const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};
+    const auto isFree = [&](vec3 from, vec3 direction, float reach) {
+        return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky;
+    };
+    bool fits = isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + 0.15f);
+    for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips
+        const float angle = kPi / 4 * float(i);
+        fits = isFree(eye - vec3{0, i < 8 ? 0 : 0.7f, 0}, {std::cos(angle), 0, std::sin(angle)}, kBodyRadius);
+    }
+    return fits ? std::optional{eye} : std::nullopt;
+}
+
+std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) const {
     std::set<std::array<int, 3>> taken;
     std::vector<vec3> eyes;
     for (const vec3 point : points) {
-        const Sight floor = tracer_.look(point, {0, -1, 0});
-        if (floor.kind == Sight::Kind::Sky || floor.normal.y < kMinFloorRise) continue;
-        const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};
-        const ivec3 cube{floor.point + 1000.5f};
-        const auto isFree = [&](vec3 from, vec3 direction, float reach) {
-            return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky;
-        };
-        bool fits = !taken.contains({cube.x, cube.y, cube.z}) &&
-                    isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + 0.15f);
-        for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips
-            const float angle = kPi / 4 * float(i);
-            fits = isFree(eye - vec3{0, i < 8 ? 0 : 0.7f, 0}, {std::cos(angle), 0, std::sin(angle)}, kBodyRadius);
-        }
-        if (!fits || map_.placeAt(eye).area != area) continue;
+        const ivec3 cube{tracer_.look(point, {0, -1, 0}).point + 1000.5f};
+        if (taken.contains({cube.x, cube.y, cube.z})) continue;
+        const std::optional<vec3> eye = eyeNear(point);
+        if (!eye || map_.placeAt(*eye).area != area) continue;
+        if (tracer_.level().inferredAreas[size_t(area)] && !isRoomy(*eye)) continue;  // a hull may reach behind a shell
         taken.insert({cube.x, cube.y, cube.z});
-        eyes.push_back(eye);
+        eyes.push_back(*eye);
     }
     return eyes;
+}
+
+bool Air::isInView(vec3 point, vec3 normal) const {
+    constexpr int kRays = 24;
+    constexpr int kMinEyes = 3;  // fewer are a glimpse through a chink
+    constexpr float kFarthest = 4;
+    Random random{seedAt(point)};
+    int eyes = 0;
+    for (int i = 0; i < kRays && eyes < kMinEyes; ++i) {
+        const vec3 direction = randomDirection(normal, random);
+        const float free = std::min(tracer_.look(point, direction).distance, kFarthest);
+        const std::optional<vec3> eye = eyeNear(point + direction * (free * random.between(0.3f, 0.9f)));
+        eyes += int(eye && dot(*eye - point, normal) > 0 && tracer_.look(*eye, {0, -1, 0}).hasPlace() &&
+                    tracer_.look(point, normalize(*eye - point), 0, distance(*eye, point)).kind == Sight::Kind::Sky &&
+                    isRoomy(*eye));
+    }
+    return eyes >= kMinEyes;
 }
 
 bool Air::isRoomy(vec3 point) const {
@@ -161,12 +215,25 @@ bool Air::isRoomy(vec3 point) const {
     Random random{seedAt(point)};
     int far = 0;
     int backs = 0;
+    int fronts = 0;
     for (int i = 0; i < kRays; ++i) {
         const Sight sight = tracer_.look(point, randomDirection(random));
+        fronts += int(sight.kind == Sight::Kind::Front);
         far += int(sight.distance > kMinDistance);
         backs += int(!sight.hasPlace());
     }
-    return 3 * far > kRays && float(backs) < kMaxBackFraction * kRays;
+    return 3 * far > kRays && float(backs) < kMaxBackFraction * kRays && backs < fronts;
+}
+
+bool Air::isBehindShell(vec3 point) const {
+    constexpr int kRays = 24;
+    Random random{seedAt(point)};
+    int lead = 0;
+    for (int i = 0; i < kRays && lead < kRays / 4; ++i) {
+        const Sight::Kind kind = tracer_.look(point, randomDirection(random)).kind;
+        lead += int(kind == Sight::Kind::Front) - int(kind == Sight::Kind::OpenBack || kind == Sight::Kind::Hidden);
+    }
+    return lead < 0;
 }
 
 std::optional<std::pair<uint, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {

@@ -54,11 +54,19 @@ public:
     /// Whether there is room for a person at the point, and not the inside of a wall or a prop, or a crawl space.
     bool isRoomy(vec3 point) const;
 
-    /// The same by lines that bounce, without going back into `from`. Adds the way that it went to `trail`.
+    /// Whether the point sees more backs than fronts, as in the void round a level that is only a shell.
+    bool isBehindShell(vec3 point) const;
+
+    /// Whether someone who stands nearby could see a point just before a surface.
+    bool isInView(vec3 point, vec3 normal) const;
+
+    /// Like arrival(), by lines that bounce, without going back into `from`. Adds the way that it went to `trail`.
     std::optional<AreaId> escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const;
 
 private:
     void survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake* bake);
+    /// Of a person on the floor under the point, if one fits there.
+    std::optional<vec3> eyeNear(vec3 point) const;
     std::vector<vec3> findEyes(AreaId area, const std::vector<vec3>& points) const;
     bool isWellInside(AreaId area, vec3 point) const;
 

@@ -44,10 +44,15 @@ std::optional<uint> doubled(const AreaMap& map, uint index) {
     std::optional<uint> twin;
     map.portalTree().forEach(portal.bounds().grown(kGrowth), [&](uint i) {
         const Portal& other = map.portals()[i];
+        // The pieces that cover a bent opening also overlap, but at an angle or by their rims.
         const auto isOver = [](const Portal& a, const Portal& b) {
-            const vec3 at = abs(a.toLocal(b.centre));
-            return at.x < 0.8f * a.halfSize.x && at.y < 0.8f * a.halfSize.y &&
-                   at.z < a.halfSize.z + b.halfSize.z + kGrowth;
+            constexpr float kMinOverlap = 0.6f;
+            Box box;
+            for (int corner = 0; corner < 8; ++corner)
+                box.add(a.toLocal(b.toWorld(Box{-b.halfSize, b.halfSize}.corner(corner))));
+            const vec3 overlap = min(box.max, a.halfSize) - max(box.min, -a.halfSize);
+            return std::abs(dot(a.axes[2], b.axes[2])) > 0.95f && overlap.x > 0 && overlap.z > -kGrowth &&
+                   overlap.x * overlap.y > kMinOverlap * box.size().x * box.size().y;
         };
         const bool isEarlier = std::tie(other.name, i) < std::tie(portal.name, index);
         if (isEarlier && std::minmax(other.back, other.front) == std::minmax(portal.back, portal.front) &&

@@ -95,7 +95,8 @@ void findBadVolumes(LeakSearch& search) {
                 Random random{seedAt(point)};
                 for (int i = 0; i < 8; ++i) {
                     const auto arrived = search.air.arrival(point, randomDirection(random), area);
-                    if (!arrived || search.air.ownAirNear(area, point)) continue;
+                    if (!arrived || search.air.ownAirNear(area, point) || search.air.isBehindShell(arrived->point))
+                        continue;
                     taken.push_back({point, arrived->area, {point, arrived->point}});
                     break;
                 }

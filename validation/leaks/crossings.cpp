@@ -31,16 +31,23 @@ public:
                               point + direction * std::min(kReach, ahead.distance - kGraze)};
         const std::array areas{search_.map.placeAt(ends[0]).area, search_.map.placeAt(ends[1]).area};
         if (areas[0] == areas[1] || search_.air.firstPortal(ends[0], direction, distance(ends[0], ends[1]))) return;
+        // The point itself may lie in a surface, which both rays from it then miss.
+        if (search_.tracer.look(ends[0], direction, 0, distance(ends[0], ends[1])).kind != Sight::Kind::Sky) return;
         for (int own = 0; own < 2; ++own) {
-            if (areas[own] == AreaId::Exterior || !search_.air.ownAirNear(areas[own], ends[own])) continue;
+            if (areas[own] == AreaId::Exterior || !isOwnAir(areas[own], ends[own])) continue;
             std::array range{ends[own], ends[1 - own]};
             for (int i = 0; i < 7; ++i) {
                 const vec3 middle = (range[0] + range[1]) / 2.0f;
                 range[search_.map.placeAt(middle).area != areas[own]] = middle;
             }
             const vec3 out = own == 0 ? direction : -direction;
-            found.push_back(
-                {range[1], out, ends[own], along, areas[own], isSlanting || !leadsOut(areas[own], range[1], out)});
+            const bool slants = isSlanting || !leadsOut(areas[own], range[1], out);
+            // A volume may reach far behind a shell. The hole is where the line passes that.
+            constexpr float kStepBack = 0.15f;
+            while (distance(range[1], ends[own]) > 2 * kStepBack &&
+                   search_.air.isBehindShell(range[1] - out * kStepBack))
+                range[1] -= out * kStepBack;
+            found.push_back({range[1], out, ends[own], along, areas[own], slants});
         }
     }
 
@@ -55,15 +62,14 @@ public:
             const vec3 inside = point - out * std::min(kReach, ends[own].distance - kGraze);
             const float free = ends[1 - own].distance;
             if (area == AreaId::Exterior || free < kReach || search_.map.placeAt(point + out * kReach).area != area ||
-                search_.air.firstPortal(inside, out, kReach + free) || !search_.air.ownAirNear(area, inside))
+                search_.tracer.look(inside, out, 0, distance(inside, point) + kGraze).kind != Sight::Kind::Sky ||
+                search_.air.firstPortal(inside, out, kReach + free) || !isOwnAir(area, inside))
                 continue;
             // A line between two crates may go on to a hole somewhere else.
-            const auto isStillInRoom = [&](float on) {
-                return on < free && search_.air.ownAirNear(area, point + out * on);
-            };
+            const auto isStillInRoom = [&](float on) { return on < free && isOwnAir(area, point + out * on); };
             if (!isStillInRoom(2 * kReach) && !isStillInRoom(3 * kReach) &&
                 (free > 2 * kReach || !isStillInRoom(kReach)))
-                found.push_back({point, out, inside, along, area, false});
+                found.push_back({point, out, inside, along, area, false, true});
         }
     }
 
@@ -82,10 +88,9 @@ public:
                 const vec3 beside = point + out * kGraze + normal * (2 * kGraze);
                 if (search_.tracer.look(beside, -normal, 0, 4 * kGraze).kind != Sight::Kind::Sky) continue;
                 // The face of a solid is a slit's side only if another faces it closely.
-                if (search_.bake && !isSolid) testFar(point + out * kGraze, -normal, along);
-                if (search_.bake &&
-                    search_.tracer.look(point + normal * kGraze - out * (4 * kGraze), normal, 0, kNarrowestOpening)
-                            .kind != Sight::Kind::Sky)
+                if (!isSolid) testFar(point + out * kGraze, -normal, along);
+                if (search_.tracer.look(point + normal * kGraze - out * (4 * kGraze), normal, 0, kNarrowestOpening)
+                        .kind != Sight::Kind::Sky)
                     testFar(point + normal * kGraze, -out, along);
                 if (!isNearBorder(point)) continue;
                 test(point + out * kGraze, -normal, along);
@@ -98,6 +103,11 @@ public:
     std::vector<Crossing> found;
 
 private:
+    /// From behind a shell, a room's air may be in sight through the very hole.
+    bool isOwnAir(AreaId area, vec3 point) const {
+        return search_.air.ownAirNear(area, point) && !search_.air.isBehindShell(point);
+    }
+
     /// A line may also leave the area by running down the outside of a wall, from the mouth of a slit.
     bool leadsOut(AreaId area, vec3 point, vec3 direction) const {
         return search_.map.partTree().any({point, point}, [&](uint i) {

@@ -11,7 +11,8 @@ struct Crossing {
     vec3 inside;     ///< a point of the line in the room
     vec3 along;      ///< square to the direction: the edge that the line was aimed past, if any
     AreaId area;
-    bool isSlanting;  ///< to the hole, so that it is a poor line to measure by
+    bool isSlanting;      ///< to the hole, so that it is a poor line to measure by
+    bool isDeep = false;  ///< it was found far from the faces of its volume, by the surfaces at its two ends
 };
 
 /// Tries lines through every volume's faces, which finds openings, and past every edge near them, which finds slits

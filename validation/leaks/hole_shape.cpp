@@ -3,6 +3,7 @@
 #include <map>
 
 #include "geometry/groups.h"
+#include "level/portals.h"
 
 namespace lt {
 namespace {
@@ -35,11 +36,15 @@ public:
         };
         start_ = crossing.point - direction_ * room(-1);
         length_ = room(-1) + room(1);
+        // The portal over a shaft may lie some way along it.
+        portalReach_ = crossing.isDeep
+                           ? std::max(length_, std::min(2.5f, search.tracer.look(start_, direction_).distance))
+                           : length_;
     }
 
     std::optional<Stop> stopAt(vec3 offset) const {
         const vec3 from = start_ + offset;
-        if (const auto portal = search_.air.firstPortal(from, direction_, length_))
+        if (const auto portal = search_.air.firstPortal(from, direction_, portalReach_))
             return Stop{length(offset), {}, portal->first};
         const Sight sight = search_.tracer.look(from, direction_);
         if (sight.distance > length_ && sight.kind != Sight::Kind::SolidBack) return {};
@@ -72,6 +77,7 @@ private:
     vec3 direction_;
     vec3 start_{0};
     float length_ = 0;
+    float portalReach_ = 0;
 };
 
 /// The crossings that go the way most do. A slanting line would make the hole seem another size.
@@ -86,19 +92,53 @@ std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
     return square;
 }
 
+/// The other area that a line leads to. A level line outdoors may end on the next house, so the exterior also counts if
+/// the sky is in sight of the line.
+std::optional<Air::Arrival> arrivalPast(const LeakSearch& search, vec3 from, vec3 direction, AreaId room) {
+    auto arrived = search.air.arrival(from, direction, room);
+    for (const float past : {0.6f, 1.5f, 3.0f}) {
+        const vec3 outside = from + direction * past;
+        if (arrived || !search.air.isClear(from, outside)) break;
+        arrived = search.air.arrival(outside, normalize(direction + vec3{0, 1.7f, 0}), room);
+    }
+    return arrived;
+}
+
+/// Follows a gap round one corner, as behind a cornice. It is one gap, and no hidden space, if it then leaves its wall.
+bool followBend(const LeakSearch& search, const Crossing& start, Hole& hole) {
+    constexpr float kMaxLeg = 1;
+    const Tracer& tracer = search.tracer;
+    const Sight end = tracer.look(start.point, start.direction, 0, kMaxLeg);
+    if (!end.hasPlace() || end.kind == Sight::Kind::Sky) return false;
+    const vec3 across = cross(start.direction, start.along);
+    for (const float back : {0.001f, 0.004f, 0.012f, 0.03f, 0.08f}) {
+        const vec3 bend = end.point - start.direction * back;
+        if (back > end.distance + kGrowth || !search.air.isClear(start.point, bend)) break;
+        for (const vec3 side : {across, -across, start.along, -start.along}) {
+            const vec3 open = bend + side * kMaxLeg;
+            if (!search.air.isClear(bend, open) || search.air.ownAirNear(hole.room, open) || !search.air.isRoomy(open))
+                continue;
+            const auto arrived = arrivalPast(search, bend, side, hole.room);
+            if (!arrived) continue;
+            for (int i = 0; i < 50; ++i) {
+                const vec3 at = mix(bend, open, float(i) / 50);
+                hole.bendWidth = std::min(hole.bendWidth, tracer.look(at, start.direction).distance +
+                                                              tracer.look(at, -start.direction).distance);
+            }
+            hole.beyond = arrived->area;
+            hole.trail = {start.inside, bend, open};
+            return true;
+        }
+    }
+    return false;
+}
+
 /// Keeps the crossings that lead straight to one other area, or else looks for a way by bounces.
 bool findBeyond(const LeakSearch& search, Hole& hole) {
     std::map<AreaId, std::vector<Crossing>> straight;
-    for (const Crossing& crossing : hole.crossings) {
-        auto arrived = search.air.arrival(crossing.point, crossing.direction, hole.room);
-        // A level line outdoors may end on the next house, so the exterior also counts if the sky is in sight of it.
-        for (const float past : {0.6f, 1.5f, 3.0f}) {
-            const vec3 outside = crossing.point + crossing.direction * past;
-            if (arrived || !search.air.isClear(crossing.point, outside)) break;
-            arrived = search.air.arrival(outside, normalize(crossing.direction + vec3{0, 1.7f, 0}), hole.room);
-        }
-        if (arrived) straight[arrived->area].push_back(crossing);
-    }
+    for (const Crossing& crossing : hole.crossings)
+        if (const auto arrived = arrivalPast(search, crossing.point, crossing.direction, hole.room))
+            straight[arrived->area].push_back(crossing);
     if (!straight.empty()) {
         const auto most = std::ranges::max_element(straight, {}, [](const auto& entry) { return entry.second.size(); });
         hole.beyond = most->first;
@@ -106,6 +146,9 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
     }
     const std::vector<Crossing> square = squareOn(hole.crossings);
     std::vector<Crossing> starts = someOf(hole.crossings, 6);
+    if (straight.empty() && std::ranges::any_of(someOf(hole.crossings, 24),
+                                                [&](const Crossing& start) { return followBend(search, start, hole); }))
+        return true;
     hole.isIndirect =
         straight.empty() && std::ranges::none_of(starts, [&](const Crossing& start) {
             const float free = search.tracer.look(start.point, start.direction).distance;
@@ -217,6 +260,7 @@ void measureLight(const LeakSearch& search, Hole& hole) {
     constexpr int kLines = 2048;
     const CellSampler cells = search.bake->sampler();
     Random random{2};
+    const bool bounces = hole.isIndirect || hole.bendWidth < kInfinity;
     float sum = 0;
     for (int i = 0; i < kLines; ++i) {
         const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
@@ -229,13 +273,13 @@ void measureLight(const LeakSearch& search, Hole& hole) {
         constexpr int kMaxBounces = 8;
         float carried = 1;
         vec3 heading = direction;
-        for (int bounce = 0; hole.isIndirect && out.kind != Sight::Kind::Sky && carried > 0; ++bounce) {
+        for (int bounce = 0; bounces && out.kind != Sight::Kind::Sky && carried > 0; ++bounce) {
             if (out.kind == Sight::Kind::Front && out.place.area != AreaId::Exterior && out.distance > 1) break;
             carried *= out.isBack() || bounce == kMaxBounces ? 0 : out.albedo;
             heading = randomDirection(out.normal, random);
             out = search.tracer.look(out.point + out.normal * 0.0005f, heading);
         }
-        if ((!hole.isIndirect && out.distance < 0.3f) || !out.hasPlace() || out.place.area == hole.room) continue;
+        if ((!bounces && out.distance < 0.3f) || !out.hasPlace() || out.place.area == hole.room) continue;
         sum += carried * (out.kind == Sight::Kind::Sky ? (heading.y < 0 ? search.settings.bake.belowHorizon : 1)
                                                        : out.albedo * cells.ambient(out.place, out.point, out.normal));
     }
@@ -250,6 +294,11 @@ std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> 
     Hole hole{std::move(crossings), room, room};
     if (!findBeyond(search, hole) || (hole.isIndirect && !search.bake)) return {};
     measureArea(search, hole, measureWidth(search, hole));
+    hole.width = std::min(hole.width, hole.bendWidth);
+    // A line that passes an edge in the open may go on through a slit elsewhere. Then this is no opening.
+    if (hole.width >= kNarrowestOpening && std::ranges::all_of(hole.crossings, &Crossing::isDeep) &&
+        !arrivalPast(search, hole.position, hole.way, room))
+        return {};
     if (search.bake) measureLight(search, hole);
     return hole;
 }

@@ -9,8 +9,9 @@ struct Hole {
     std::vector<Crossing> crossings;
     AreaId room;
     AreaId beyond;
-    bool isIndirect = false;  ///< it leads there only by bounces through hidden space
-    bool letsSunIn = false;   ///< a straight line rises through it from the room to the sky
+    bool isIndirect = false;      ///< it leads there only by bounces through hidden space
+    float bendWidth = kInfinity;  ///< of a gap that turns a corner, beyond that
+    bool letsSunIn = false;       ///< a straight line rises through it from the room to the sky
     std::vector<vec3> trail;
     vec3 position{0};
     Box bounds;

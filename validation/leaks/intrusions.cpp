@@ -44,7 +44,7 @@ std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, v
         return sight.kind != Sight::Kind::Sky && !sight.isBack() && instanceOf(sight) != instanceOf(ground);
     };
     const Sight end = search.tracer.look(ground.point + direction * kLift, direction, 0, kMaxDepth);
-    if (!isOthersFront(end) || end.distance < kMinDepth) return {};
+    if (!isOthersFront(end) || end.distance < kMinDepth || dot(end.normal, direction) > -0.9f) return {};
     int sameWalls = 0;
     for (int i = 0; i < kRays; ++i) {
         const float angle = 2 * kPi * (float(i) + 0.4f) / kRays;
@@ -69,6 +69,7 @@ struct Spot {
 
 void findIntrusions(LeakSearch& search) {
     constexpr size_t kMinSpots = 3;
+    constexpr float kMinWidth = 0.5f;  // a narrower strip is a ledge, as where a roof meets a wall
     const std::vector<uint8_t> isGround = findOutdoorGround(search.level);
     const auto spots = parallelCollect<Spot>(search.map.names().size(), 1, [&](size_t area, std::vector<Spot>& list) {
         for (const vec3 point : search.air.room(AreaId(area)).points) {
@@ -89,6 +90,7 @@ void findIntrusions(LeakSearch& search) {
         const std::vector<Spot> own = pick(spots, group);
         const Spot& central = own[mostCentral(pointsOf(own))];
         const Box bounds = boundsOf(pointsOf(own));
+        if (std::min(bounds.size().x, bounds.size().z) < kMinWidth) continue;
         const std::string ground = search.nodeOfInstance(central.instance);
         const std::string& room = search.map.name(central.room);
         search.findings.push_back(

@@ -106,7 +106,10 @@ public:
                           spot.baked - search.settings.validate.minAmbient)} {}
 
     /// Cheap tests first: nearly every spot fails one of them.
-    bool isSuspect() { return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, 256); }
+    bool isSuspect() {
+        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, 256) &&
+               search_.air.isInView(from_, spot_.normal);
+    }
 
     bool leaks() {
         constexpr int kAirPoints = 40;
@@ -212,10 +215,10 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
             .stops = stops,
             .nodes = commonestNames({wall, surface}),
             .trail = {before, worst.point, worst.hiddenAir},
-            .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, {:.1f} stops above the "
-                                   "brightest air that it reaches ({:.2g}). {}.",
+            .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, and the "
+                                   "brightest air that it reaches has {:.2g}. {}.",
                                    formatLength(search.bake->layout->grids[size_t(worst.place.area)].cellSize), wall,
-                                   surface, worst.baked, stops, worst.brightestAir, mend),
+                                   surface, worst.baked, worst.brightestAir, mend),
             .onScreen = onScreenForArea(std::max(length(bounds.size()), 1.0f)),
             .blamesInference =
                 bake.visAreas && search.map.names().size() > 1 &&

@@ -22,6 +22,7 @@ struct Patch {
     AreaId litFrom = AreaId::Exterior;
     vec3 seenFrom{0};
     float stops = 0;
+    bool isForced = false;  ///< its node has a visArea
 };
 
 /// A surface and one of its sides, with the box round the part of it that is in doubt.
@@ -70,18 +71,24 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
     return groups;
 }
 
-/// Finds whose air most lines from the patch lead to.
-bool findRoom(const LeakSearch& search, Patch& patch, int lines) {
+/// Finds whose air most lines from the patch lead to, unless that is `litFrom`'s or the patch also faces that area's.
+bool findRoom(const LeakSearch& search, Patch& patch, AreaId litFrom) {
+    constexpr int kLines = 24;
     Random random{seedAt(patch.point)};
     const vec3 from = patch.point + patch.normal * kLift;
-    if (search.tracer.look(from, patch.normal).kind == Sight::Kind::SolidBack) return false;
+    if (!search.tracer.isAir(from)) return false;
     std::map<AreaId, std::pair<int, vec3>> votes;
-    for (int i = 0; i < lines; ++i)
-        if (const auto arrived =
-                search.air.arrival(from, i == 0 ? patch.normal : randomDirection(patch.normal, random)))
+    int throughPortals = 0;
+    for (int i = 0; i < kLines; ++i) {
+        const vec3 direction = i == 0 ? patch.normal : randomDirection(patch.normal, random);
+        if (const auto arrived = search.air.arrival(from, direction))
             ++votes.try_emplace(arrived->area, 0, arrived->point).first->second.first;
+        else
+            throughPortals += int(search.air.firstPortal(from, direction, kPatchSize * 4).has_value());
+    }
+    const int forLitFrom = votes[litFrom].first + (patch.isForced ? 0 : throughPortals);
     const auto most = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.first; });
-    if (most == votes.end() || 4 * most->second.first < lines) return false;
+    if (4 * most->second.first < kLines || most->second.first <= 2 * forLitFrom) return false;
     patch.room = most->first;
     patch.seenFrom = most->second.second;
     return true;
@@ -129,7 +136,8 @@ void findWrongAreas(LeakSearch& search) {
             search.isExplained(patch.point, 0.5f,
                                {FindingKind::BadVolume, FindingKind::Intrusion, FindingKind::BadPortal,
                                 FindingKind::MissingPortal, FindingKind::Crack});
-        if ((!forced && nearCause) || !findRoom(search, patch, 12) || patch.room == place.area) return false;
+        patch.isForced = forced;
+        if ((!forced && nearCause) || !findRoom(search, patch, place.area)) return false;
         if (!forced && (place.area != AreaId::Exterior ||
                         search.air.firstPortal(patch.point + patch.normal * kLift, patch.normal, 0)))
             return false;
@@ -146,8 +154,8 @@ void findWrongAreas(LeakSearch& search) {
         if (!std::ranges::all_of(patches, isSlight)) std::erase_if(patches, isSlight);
         const Patch& central = patches[mostCentral(pointsOf(patches))];
         auto [finding, area] = findingAt(search, patches, central);
-        const bool forced = level.forcedAreas[level.surfaces[central.surface].instance].has_value();
-        if (!forced && area < kLeastWrongArea) continue;
+        const bool forced = central.isForced;
+        if (!forced && (area < kLeastWrongArea || central.stops < limit / 2)) continue;  // nobody would notice
         finding.isError = central.stops > limit;
         finding.blamesInference = !forced && search.areInferred({central.room});
         finding.onScreen = onScreenForArea(area) * onScreenForStops(central.stops);
