@@ -69,8 +69,8 @@ bool isInferredRight(uint seed) {
                                   house.faults[0].bounds.grown(0.3f).contains(at);
                        });
     if (right) return true;
-    fmt::print("house {}: {} of {} rooms, {} portals\n", seed, roomsOf(tracer.level()), plan.rooms.size(),
-               tracer.level().areas->portals().size());
+    fmt::print("house {}: {} of {} rooms, {} portals\n", seed, roomsOf(tracer.level()),
+               plan.rooms.size() + size_t(plan.hasLoft), tracer.level().areas->portals().size());
     for (const Finding& finding : findings) fmt::print("  {}\n", finding.message);
     return false;
 }

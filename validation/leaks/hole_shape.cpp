@@ -180,6 +180,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         std::vector<Gauge::Stop> stops;
         std::vector<Gauge::Stop> narrowest;
         vec3 middle{0};
+        vec3 narrowSide{0};
         for (const vec3 side : {across, crossing.along}) {
             const std::vector pair{gauge.slide(side), gauge.slide(-side)};
             stops.insert(stops.end(), pair.begin(), pair.end());
@@ -189,6 +190,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             if (pair[0].offset + pair[1].offset >= width) continue;
             width = pair[0].offset + pair[1].offset;
             narrowest = pair;
+            narrowSide = side;
             middle = crossing.point + side * (pair[0].offset - pair[1].offset) / 2.0f;
         }
         // The wall that stopped the line says how deep the hole lies; the area ends up to a volume's growth from it.
@@ -205,7 +207,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         const auto beside = std::ranges::find_if(
             stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
         if (beside != stops.end()) ++besidePortal[beside->portal.value_or(0)];
-        if (width > hole.width) widest = crossing;
+        if (width > hole.width) std::tie(widest, hole.across) = std::pair{crossing, narrowSide};
         hole.width = std::max(hole.width, width);
     }
     for (const auto& [portal, count] : besidePortal)

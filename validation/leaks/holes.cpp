@@ -24,6 +24,13 @@ FindingKind kindOf(const Hole& hole) {
                                              : FindingKind::Crack;
 }
 
+/// Whether two cracks are stretches of one joint between two pieces, as on either side of a beam that crosses it.
+bool areOneJoint(const Hole& a, const Hole& b) {
+    const vec3 offset = b.position - a.position;
+    return std::abs(dot(a.across, b.across)) > 0.95f && std::abs(dot(offset, a.across)) < a.width + b.width &&
+           std::abs(dot(offset, a.way)) < kOneFault && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
+}
+
 /// The same opening seen from its two rooms, the parts round one portal, or one slit that runs past several rooms.
 bool areOneFault(const Hole& a, const Hole& b) {
     if (a.portal && a.portal == b.portal) return true;
@@ -35,7 +42,7 @@ bool areOneFault(const Hole& a, const Hole& b) {
             to.bounds);
     };
     if (samePair && kindOf(a) == FindingKind::Crack && kindOf(b) == FindingKind::Crack &&
-        (looksAt(a, b) || looksAt(b, a)))
+        (looksAt(a, b) || looksAt(b, a) || areOneJoint(a, b)))
         return true;
     if (!a.bounds.grown(kOneFault).overlaps(b.bounds) ||
         (!samePair && (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack)))
