@@ -10,11 +10,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER "")
 endif()
 option(LIGHTTIGHT_WERROR "Treat warnings as errors" OFF)
+option(LIGHTTIGHT_UNITY "Compile each directory as one unit: a faster first build, and slower small changes" ON)
 option(LIGHTTIGHT_TESTS "Build the tests" ON)
 
 include(GNUInstallDirs)
@@ -33,6 +35,18 @@ function(expose_folder target folder)
     target_include_directories(${target} PUBLIC ${view})
 endfunction()
 
+# The sources of each directory are compiled as one unit, so that its headers are parsed once. Their private names
+# must therefore differ.
+function(unite_by_directory target)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH directory)
+        cmake_path(GET directory FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIGHTTIGHT_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # A folder is one library, named lt_FOLDER. The other arguments are what it uses.
 function(add_folder folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -40,6 +54,7 @@ function(add_folder folder)
     add_library(lt_${folder} STATIC ${sources})
     target_link_libraries(lt_${folder} PUBLIC lt_options ${ARGN})
     expose_folder(lt_${folder} ${folder})
+    unite_by_directory(lt_${folder})
 endfunction()
 
 set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb ${TINYEXR_LIBRARY})
@@ -53,13 +68,13 @@ add_folder(level lt_scene embree)
 add_folder(infer lt_level)
 add_folder(bake lt_infer)
 add_folder(render lt_bake)
-add_folder(validation lt_render)
+add_folder(validation lt_render pugixml)
 add_folder(editor lt_validation)
 add_folder(viewer lt_editor glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
-set_source_files_properties(viewer/window.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
+target_compile_definitions(lt_viewer PRIVATE LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
 
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/lighttight/assets)
-set_source_files_properties(base/files.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_DATA_FROM_BIN="${data_from_bin}")
+target_compile_definitions(lt_base PRIVATE LIGHTTIGHT_DATA_FROM_BIN="${data_from_bin}")
 
 # What other engines link. It exports its C functions and nothing else.
 add_library(lighttight_library SHARED lsao/library/lighttight.cpp)
@@ -74,7 +89,7 @@ file(GLOB asset_sources CONFIGURE_DEPENDS assets/*/*.cpp)
 add_library(lt_assets STATIC ${asset_sources})
 target_link_libraries(lt_assets PUBLIC lt_validation)
 expose_folder(lt_assets assets)
-target_compile_options(lt_assets PRIVATE -O1)
+unite_by_directory(lt_assets)
 add_executable(make_assets assets/make_assets.cpp)
 target_link_libraries(make_assets PRIVATE lt_assets)
 add_custom_command(
@@ -88,23 +103,29 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
 target_link_libraries(lighttight PRIVATE lt_viewer lt_assets CLI11::CLI11)
 expose_folder(lighttight cli)
+unite_by_directory(lighttight)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE shaders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+# These only call the code that does the heavy work, so optimising them further would just slow the build.
+foreach(target lt_assets lt_editor lt_viewer lighttight)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
-     render/*.glsl render/*.comp render/*.vert render/*.frag)
-string(REPLACE ";" "," shader_list "${shaders}")
+     render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache)
+string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(
-    OUTPUT ${CMAKE_BINARY_DIR}/shaders.cpp
-    COMMAND ${CMAKE_COMMAND} -DSHADERS=${shader_list} -DOUTPUT=${CMAKE_BINARY_DIR}/shaders.cpp
-            -P cmake/embed_shaders.cmake
-    DEPENDS ${shaders} cmake/embed_shaders.cmake
+    OUTPUT ${CMAKE_BINARY_DIR}/embedded.cpp
+    COMMAND ${CMAKE_COMMAND} -DFILES=${embedded_list} -DOUTPUT=${CMAKE_BINARY_DIR}/embedded.cpp
+            -P cmake/embed_files.cmake
+    DEPENDS ${embedded} cmake/embed_files.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMENT "Embedding the shaders"
+    COMMENT "Embedding the shaders and templates"
     VERBATIM)
-target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/shaders.cpp)
+target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/embedded.cpp)
 
 add_custom_target(program DEPENDS lighttight lighttight_library demos)
 include(cmake/install.cmake)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bake/schedule.h"
+#include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 
@@ -13,13 +14,14 @@ namespace {
 
 /// The sweep, unless the machine cannot run it, or `auto` would be slower with it.
 std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, const BakeSettings& settings,
-                                    const BakeHooks& hooks, std::optional<gl::HeadlessContext>& context) {
+                                    const BakeHooks& hooks, std::optional<gl::HeadlessContext>& context,
+                                    SweepMemory& memory) {
     const bool asked = settings.generator == GeneratorKind::Sweep;
     bool hasGpu = false;
     try {
         if (!gl::hasContext()) context.emplace();
         hasGpu = !gl::isSoftwareRenderer();
-        return asked || hasGpu ? makeSweepGenerator(level, plan, settings) : nullptr;
+        return asked || hasGpu ? makeSweepGenerator(level, plan, settings, memory) : nullptr;
     } catch (const MachineError& error) {
         if (asked && gl::hasContext()) throw;
         if (hooks.warn && (asked || hasGpu || !gl::hasContext()))
@@ -38,20 +40,22 @@ BakeSettings settingsOf(const Bake& bake) {
     return settings.bake;
 }
 
-BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks, const Bake* earlier) {
+BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks,
+                     const Bake* earlier) {
     const Stopwatch clock;
-    const Level& level = tracer.level();
     report(hooks.progress, "placing cells", 0);
-    const CellPlan plan = planCells(tracer, settings);
+    const CellPlan plan = planCells(level, tracer, settings);
     const double placed = clock.seconds();
 
     std::optional<gl::HeadlessContext> context;
+    SweepMemory ownMemory;
     std::unique_ptr<Generator> generator;
-    if (settings.generator != GeneratorKind::Trace) generator = trySweep(level, plan, settings, hooks, context);
+    if (settings.generator != GeneratorKind::Trace)
+        generator = trySweep(level, plan, settings, hooks, context, hooks.memory ? *hooks.memory : ownMemory);
     Settings used{.bake = settings};
     used.bake.generator = generator ? GeneratorKind::Sweep : GeneratorKind::Trace;
     const bool onGpu = generator && !gl::isSoftwareRenderer();
-    if (!generator) generator = makeTraceGenerator(tracer, plan, settings);
+    if (!generator) generator = makeTraceGenerator(level, tracer, plan, settings);
 
     Json recorded = settingsToJson(used, "bake.");
     if (level.hasUnsavedVolumes) recorded[kInferredKey] = true;

@@ -6,6 +6,8 @@
 
 namespace lt {
 
+struct SweepMemory;
+
 struct BakeHooks {
     Progress progress;
     /// Given the light so far, a few times a second.
@@ -13,6 +15,8 @@ struct BakeHooks {
     std::function<void(const std::string&)> warn;
     /// The passes before the first snapshot. Each adds a bounce; after three, rooms are worth looking at.
     int passesBeforeSnapshot = 1;
+    /// Of this thread's OpenGL context, if the caller keeps some.
+    SweepMemory* memory = nullptr;
 };
 
 struct BakeResult {
@@ -32,7 +36,7 @@ BakeSettings settingsOf(const Bake& bake);
 /// Uses this thread's OpenGL context, or makes one, if the settings ask for the sweep; with no OpenGL 4.5 it traces.
 /// Throws Cancelled if the progress hook returns false.
 /// Given a finished `earlier` bake that differs only in areas and portals, it bakes only what those can affect.
-BakeResult bakeLevel(const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks = {},
-                     const Bake* earlier = nullptr);
+BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSettings& settings,
+                     const BakeHooks& hooks = {}, const Bake* earlier = nullptr);
 
 }  // namespace lt

@@ -54,14 +54,15 @@ Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, 
     return out;
 }
 
-void explainByTracing(Explanation& e, const Tracer& tracer, const BakeSettings& settings, int paths) {
-    const Reference byRule{tracer, ReferenceKind::Portal, settings};
+void explainByTracing(Explanation& e, const Level& level, const Tracer& tracer, const BakeSettings& settings,
+                      int paths) {
+    const Reference byRule{level, tracer, ReferenceKind::Portal, settings};
     e.portalReference = byRule.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
-    e.physicalReference = Reference{tracer, ReferenceKind::Physical, settings}.estimateInParallel(
+    e.physicalReference = Reference{level, tracer, ReferenceKind::Physical, settings}.estimateInParallel(
         e.point, e.normal, e.place.area, paths, 0);
-    const std::map<uint, float> shares = byRule.portalShares(e.point, e.normal, e.place.area, paths / 4);
+    const std::map<PortalId, float> shares = byRule.portalShares(e.point, e.normal, e.place.area, paths / 4);
     e.portals.assign(shares.begin(), shares.end());
-    std::ranges::stable_sort(e.portals, std::greater{}, &std::pair<uint, float>::second);
+    std::ranges::stable_sort(e.portals, std::greater{}, &std::pair<PortalId, float>::second);
 }
 
 }  // namespace lt

@@ -28,12 +28,13 @@ struct Explanation {
 
     Estimate portalReference, physicalReference;
     /// Portals with the share of the light that has come through each, largest first.
-    std::vector<std::pair<uint, float>> portals;
+    std::vector<std::pair<PortalId, float>> portals;
 };
 
 /// What the bake says of a point. It takes no time.
 Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, float push);
 /// Adds the references and the portals.
-void explainByTracing(Explanation& explanation, const Tracer& tracer, const BakeSettings& settings, int paths);
+void explainByTracing(Explanation& explanation, const Level& level, const Tracer& tracer, const BakeSettings& settings,
+                      int paths);
 
 }  // namespace lt

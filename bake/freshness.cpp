@@ -1,7 +1,6 @@
 #include "bake/freshness.h"
 
 #include "level/areas.h"
-#include "level/surfaces.h"
 
 namespace lt {
 namespace {
@@ -22,8 +21,8 @@ Freshness freshnessOf(const Bake& bake, const Scene& scene) {
     if (saysItInferred(bake) || !hasInferredVolumes(bake, scene) || bake.origin != scene.origin ||
         !std::ranges::all_of(bake.areas->names(), isInferredName))
         return Freshness::Stale;
-    const Level bare{.scene = std::make_shared<Scene>(), .surfaces = placeSurfaces(scene)};
-    return fitsSurfaces(*bake.areas, bare) ? Freshness::WallsMatch : Freshness::Stale;
+
+    return fitsSurfaces(*bake.areas, scene) ? Freshness::WallsMatch : Freshness::Stale;
 }
 
 }  // namespace lt

@@ -6,6 +6,8 @@
 
 namespace lt {
 
+struct SweepMemory;
+
 struct Pass {
     uint number;                  ///< from 1
     std::span<const uint> cells;  ///< in rising order
@@ -42,9 +44,11 @@ public:
 };
 
 /// Embree on all cores. The arguments must outlive it.
-std::unique_ptr<Generator> makeTraceGenerator(const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings);
+std::unique_ptr<Generator> makeTraceGenerator(const Level& level, const Tracer& tracer, const CellPlan& plan,
+                                              const BakeSettings& settings);
 
 /// Per-pixel linked lists in OpenGL compute, on this thread's context. The arguments must outlive it.
-std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings);
+std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings,
+                                              SweepMemory& memory);
 
 }  // namespace lt

@@ -11,14 +11,6 @@ namespace {
 /// Lines that start from one point, so that its area is looked up once for all of them.
 constexpr size_t kLinesAPoint = 8;
 
-uint endOf(const Sight& sight) {
-    using enum Sight::Kind;
-    return sight.kind == Sky        ? kEndsInSky
-           : sight.kind == Front    ? kEndsOnFront
-           : sight.kind == OpenBack ? kEndsOnOpenBack
-                                    : kEndsInside;
-}
-
 /// The C++ build of bounce.glsl and cell_update.glsl.
 struct CellUpdate : CellSampler {
     const CellSite* sites;
@@ -32,8 +24,9 @@ struct CellUpdate : CellSampler {
 
 class TraceGenerator : public Generator {
 public:
-    TraceGenerator(const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings)
-        : tracer_{tracer},
+    TraceGenerator(const Level& level, const Tracer& tracer, const CellPlan& plan, const BakeSettings& settings)
+        : level_{level},
+          tracer_{tracer},
           plan_{plan},
           settings_{settings},
           states_(plan.sites.size()),
@@ -89,18 +82,17 @@ private:
 
     float brightness(vec3 from, vec3 direction, const Sight& sight, AreaId area, const CellUpdate& cells,
                      uint random) const {
-        if (sight.isBack() || (sight.kind == Sight::Kind::Front && !lit_)) return 0;
+        if (!givesLight(sight.end()) || (sight.kind == Sight::Kind::Front && !lit_)) return 0;
         if (settings_.visAreas && !tracer_.hasRoute(from, direction, area, sight)) return 0;
-        if (sight.kind == Sight::Kind::Sky) return direction.y < 0 ? settings_.belowHorizon : 1;
-        return std::min(sight.albedo, settings_.maxAlbedo) * cells.bouncedAmbient(uint(sight.place.area),
-                                                                                  sight.place.portal, sight.point,
-                                                                                  sight.normal, hashBits(random));
+        if (sight.kind == Sight::Kind::Sky) return skyBrightness(direction.y, settings_.belowHorizon);
+        const float ambient = cells.bouncedAmbient(uint(sight.place.area), sight.place.portal, sight.point,
+                                                   sight.normal, hashBits(random));
+        return surfaceBrightness(sight.albedo, settings_.maxAlbedo, ambient);
     }
 
     void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Sight& ahead,
                  const Sight& behind, const CellUpdate& cells, CellSums& sums) const {
-        if (!allowsAir(endOf(ahead), ahead.distance / site.size, endOf(behind), site.area) ||
-            !allowsAir(endOf(behind), behind.distance / site.size, endOf(ahead), site.area))
+        if (!isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area))
             return;
         const std::array light{
             brightness(point, line.direction, ahead, AreaId(site.area), cells, random + line.random),
@@ -108,8 +100,8 @@ private:
         const LsaoGrid& grid = cells.lsaoGrids[site.grid];
         const vec3 cosines = cells.lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, line.direction);
         for (int face = 0; face < 6; ++face) {
-            const float cosine = face % 2 ? -cosines[face / 2] : cosines[face / 2];
-            const float weight = face == 2 && point.y < site.ground ? 0 : std::abs(cosine);
+            const float cosine = faceCosine(face, cosines);
+            const float weight = faceWeight(face, cosine, point.y < site.ground);
             sums.light[face] += weight * light[cosine < 0];
             sums.weight[face] += weight;
         }
@@ -151,8 +143,8 @@ private:
                 bundle.points[c] =
                     site.centre + axesOf(plan_.layout->grids[site.grid]) * (starts[c] - 0.5f) * site.size;
                 bundle.randoms[c] = hashBits(indices[c] + hashBits(pass.lines[first].random));
-                bundle.used[c] = (site.ownAir & kAllOwnAir) ||
-                                 tracer_.level().areas->placeAt(bundle.points[c]).area == AreaId(site.area);
+                bundle.used[c] =
+                    (site.ownAir & kAllOwnAir) || level_.areas->placeAt(bundle.points[c]).area == AreaId(site.area);
             }
             rays += findEnds(bundle, std::span{pass.lines}.subspan(first), ends);
             for (size_t c = 0; c < indices.size(); ++c)
@@ -164,6 +156,7 @@ private:
         return sums;
     }
 
+    const Level& level_;
     const Tracer& tracer_;
     const CellPlan& plan_;
     BakeSettings settings_;
@@ -176,9 +169,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> makeTraceGenerator(const Tracer& tracer, const CellPlan& plan,
+std::unique_ptr<Generator> makeTraceGenerator(const Level& level, const Tracer& tracer, const CellPlan& plan,
                                               const BakeSettings& settings) {
-    return std::make_unique<TraceGenerator>(tracer, plan, settings);
+    return std::make_unique<TraceGenerator>(level, tracer, plan, settings);
 }
 
 }  // namespace lt

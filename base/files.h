@@ -15,4 +15,7 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view byt
 /// A file that ships with the program, such as "townhouse/townhouse.glb".
 std::filesystem::path assetPath(std::string_view name);
 
+/// The text of a shader or a template, which is compiled into the program under its path from the project's root.
+std::string_view embeddedFile(std::string_view path);
+
 }  // namespace lt

@@ -8,14 +8,14 @@
 
 namespace lt::cli {
 
-int runAccept(const Arguments& arguments) {
-    if (std::error_code unreadable; !std::filesystem::is_regular_file(arguments.scene, unreadable))
-        throw InputError{arguments.scene, "there is no such file; give the scene that has the finding"};
-    if (arguments.reason.empty()) throw InputError{"--reason is empty; say why the finding may stay"};
-    SideFile side = readSideFile(arguments.scene);
-    side.accepted[arguments.finding] = arguments.reason;
+int runAccept(const AcceptOptions& options) {
+    if (std::error_code unreadable; !std::filesystem::is_regular_file(options.scene, unreadable))
+        throw InputError{options.scene, "there is no such file; give the scene that has the finding"};
+    if (options.reason.empty()) throw InputError{"--reason is empty; say why the finding may stay"};
+    SideFile side = readSideFile(options.scene);
+    side.accepted[options.finding] = options.reason;
     writeSideFile(side);
-    print(printable(fmt::format("{}: accepts {}", side.path.string(), arguments.finding)) + "\n");
+    print(printable(fmt::format("{}: accepts {}", side.path.string(), options.finding)) + "\n");
     return kClean;
 }
 

@@ -9,17 +9,19 @@
 
 namespace lt::cli {
 
-int runBake(const Arguments& arguments) {
-    const Settings settings = settingsFor(arguments.scene, arguments);
-    const std::string ending = lowerCase(std::filesystem::path{arguments.output}.extension().string());
+int runBake(const BakeOptions& options) {
+    const Settings settings = settingsFor(options.scene, options);
+    const std::string ending = lowerCase(std::filesystem::path{options.output}.extension().string());
     if (ending == ".gltf" || ending == ".glb")
-        throw InputError{arguments.output, "a bake is not a scene; give it a name that ends in .lsao"};
+        throw InputError{options.output, "a bake is not a scene; give it a name that ends in .lsao"};
 
-    const Tracer tracer{openLevel(arguments.scene, settings)};
-    const BakeResult result = bakeAloud(tracer, settings.bake);
+    const OpenedLevel opened = openLevel(options.scene, settings);
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
+    const BakeResult result = bakeAloud(level, tracer, settings.bake);
     const std::string bytes = encodeBake(result.bake);
-    writeFileAtomically(arguments.output, bytes);
-    print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator, {} kB\n", printable(arguments.output),
+    writeFileAtomically(options.output, bytes);
+    print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator, {} kB\n", printable(options.output),
                       result.bake.layout->cellCount, result.bounces, result.seconds,
                       result.generator == GeneratorKind::Sweep ? "sweep" : "trace", (bytes.size() + 999) / 1000));
     return kClean;

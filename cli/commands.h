@@ -10,53 +10,113 @@ constexpr int kClean = 0;
 constexpr int kFoundErrors = 1;
 constexpr int kBadInput = 2;
 constexpr int kMachineCannot = 3;
+constexpr int kOwnFault = 4;
 
-/// The flags of all commands. main.cpp says which command takes which.
-struct Arguments {
-    std::string scene;
-    std::vector<std::string> scenes;
+/// What every command takes.
+struct CommonOptions {
     std::vector<std::string> assignments;
     std::vector<std::string> settingsFiles;
-    std::string output;
-    std::string bake;
-    std::string points;
-    std::string reference;
-    std::string size = "1280x720";
-    std::string windowSize;
-    std::string camera;
-    std::vector<double> eye;
-    std::vector<double> target;
-    std::string view = "final";
-    std::string report;
-    std::string checks = "leaks,timing";
-    std::string baseline;
-    std::string finding;
-    std::string reason;
-    std::vector<std::string> captures;
-    std::string parts = "generators,bake,error,leaks,frame";
-    double time = 0;
-    std::optional<double> fps;
-    std::optional<double> seconds;
-    std::optional<double> townShare;
-    std::optional<size_t> faults;
-    unsigned seed = 1;
-    bool json = false;
-    bool named = false;
-    bool overwrite = false;
     bool quiet = false;
 };
 
-/// Each returns the exit status, or throws InputError or MachineError.
-int runView(const Arguments& arguments);
-int runInfo(const Arguments& arguments);
-int runBake(const Arguments& arguments);
-int runProbe(const Arguments& arguments);
-int runRender(const Arguments& arguments);
-int runValidate(const Arguments& arguments);
-int runInfer(const Arguments& arguments);
-int runAccept(const Arguments& arguments);
-int runTown(const Arguments& arguments);
-int runBench(const Arguments& arguments);
-int runSettings(const Arguments& arguments);
+struct CameraOptions {
+    std::string name;
+    std::vector<double> eye;
+    std::vector<double> target;
+    std::string view = "final";
+};
+
+struct TownPlanOptions {
+    std::optional<double> fraction;
+    std::optional<size_t> faults;
+    unsigned seed = 1;
+};
+
+// Each command returns the exit status, or throws InputError or MachineError. main.cpp binds the flags.
+
+struct ViewOptions : CommonOptions {
+    std::string scene;
+    std::string size;
+    CameraOptions camera;
+};
+int runView(const ViewOptions& options);
+
+struct InfoOptions : CommonOptions {
+    std::string scene;
+    bool json = false;
+};
+int runInfo(const InfoOptions& options);
+
+struct BakeOptions : CommonOptions {
+    std::string scene;
+    std::string output;
+};
+int runBake(const BakeOptions& options);
+
+struct ProbeOptions : CommonOptions {
+    std::string scene;
+    std::string points;
+    std::string bake;
+    std::string reference;
+};
+int runProbe(const ProbeOptions& options);
+
+struct RenderOptions : CommonOptions {
+    std::string scene;
+    std::string output;
+    std::string bake;
+    std::string size = "1280x720";
+    CameraOptions camera;
+    double time = 0;
+    std::optional<double> fps;
+    std::optional<double> seconds;
+};
+int runRender(const RenderOptions& options);
+
+struct ValidateOptions : CommonOptions {
+    std::vector<std::string> scenes;
+    std::vector<std::string> captures;
+    std::string checks = "leaks,timing";
+    std::string report;
+    std::string baseline;
+    std::string bake;
+};
+int runValidate(const ValidateOptions& options);
+
+struct InferOptions : CommonOptions {
+    std::string scene;
+    std::string output;
+    bool named = false;
+    bool overwrite = false;
+};
+int runInfer(const InferOptions& options);
+
+struct AcceptOptions : CommonOptions {
+    std::string scene;
+    std::string finding;
+    std::string reason;
+};
+int runAccept(const AcceptOptions& options);
+
+struct TownOptions : CommonOptions {
+    std::string output;
+    TownPlanOptions town;
+};
+int runTown(const TownOptions& options);
+
+struct BenchOptions : CommonOptions {
+    std::string scene;
+    TownPlanOptions town;
+    std::string parts = "generators,bake,error,leaks,frame";
+    std::string size = "1280x720";
+    bool json = false;
+};
+int runBench(const BenchOptions& options);
+
+struct SettingsOptions : CommonOptions {
+    std::string scene;
+    bool json = false;
+};
+int runSettings(const SettingsOptions& options);
 
 }  // namespace lt::cli

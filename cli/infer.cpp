@@ -9,17 +9,17 @@
 
 namespace lt::cli {
 
-int runInfer(const Arguments& arguments) {
-    Settings settings = settingsFor(arguments.scene, arguments);
-    checkExportPath(arguments.scene, arguments.output, arguments.overwrite);
+int runInfer(const InferOptions& options) {
+    Settings settings = settingsFor(options.scene, options);
+    checkExportPath(options.scene, options.output, options.overwrite);
     const Progress progress = progressLine();
-    const SceneFile file{arguments.scene, settings.scene};
-    SideFile side = readSideFile(arguments.scene);
+    const SceneFile file{options.scene, settings.scene};
+    SideFile side = readSideFile(options.scene);
 
     const OpenedLevel opened = lt::openLevel(file, side, InferScope::Everything, progress);
+    const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
-    const Level& level = tracer.level();
-    for (const std::string& warning : level.warnings) warn(arguments.scene + ": " + warning);
+    for (const std::string& warning : level.warnings) warn(options.scene + ": " + warning);
 
     // A look needs only each area's median, which few lines give, and in a large level coarse cells.
     constexpr float kMostFaces = 25000;
@@ -29,15 +29,16 @@ int runInfer(const Arguments& arguments) {
         std::clamp(std::sqrt(surface / kMostFaces), settings.bake.cellSize == kAuto ? 1 : settings.bake.cellSize, 8.0f);
     if (settings.bake.lines == kAuto) settings.bake.lines = 128;
     settings.bake.visAreas = true;
-    const Json boxes = tracer.level().areas->parts().empty()
-                           ? Json::array()
-                           : inferSceneBoxes(tracer.level(), bakeAloud(tracer, settings.bake).bake);
-    side.volumes.insert(side.volumes.end(), boxes.begin(), boxes.end());
+    std::vector<NewVolume> boxes;
+    if (!level.areas->parts().empty()) boxes = inferSceneBoxes(level, bakeAloud(level, tracer, settings.bake).bake);
+    const Inference inference = opened.inference.value_or(Inference{});
+    addVolumes(side, *level.scene, inference.volumes);
+    addVolumes(side, *level.scene, boxes);
 
-    exportScene(arguments.scene, settings.scene, side, arguments.output,
-                arguments.named ? TagStyle::Names : TagStyle::Extensions);
-    print(fmt::format("{}: {}, with {} scene box{}\n", printable(arguments.output),
-                      describe(opened.inference.value_or(Inference{})), boxes.size(), boxes.size() == 1 ? "" : "es"));
+    exportScene(options.scene, settings.scene, side, options.output,
+                options.named ? TagStyle::Names : TagStyle::Extensions);
+    print(fmt::format("{}: {}, with {} scene box{}\n", printable(options.output), describe(inference), boxes.size(),
+                      boxes.size() == 1 ? "" : "es"));
     return kClean;
 }
 

@@ -11,9 +11,7 @@
 namespace lt::cli {
 namespace {
 
-Json describeLevel(const Level& level) {
-    const Scene& scene = *level.scene;
-    const AreaMap& map = *level.areas;
+Json describeLevel(const Scene& scene, const AreaMap& map) {
     Json info{{"triangles", scene.triangleCount()}};
     for (const char* list : {"areas", "portals", "sceneBoxes", "cameras"}) info[list] = Json::array();
     for (size_t area = 1; area < map.names().size(); ++area) info["areas"].push_back({{"name", map.names()[area]}});
@@ -46,13 +44,14 @@ std::string asText(const Json& info, vec3 size) {
 
 }  // namespace
 
-int runInfo(const Arguments& arguments) {
-    const Settings settings = settingsFor(arguments.scene, arguments);
-    const Level level = resolveAreas(std::make_shared<Scene>(loadScene(arguments.scene, settings.scene)));
-    for (const std::string& warning : level.warnings) warn(arguments.scene + ": " + warning);
-    for (const std::string& hint : exportHints(*level.scene)) warn(arguments.scene + ": " + hint);
-    const Json info = describeLevel(level);
-    print(arguments.json ? formatJson(info) : asText(info, level.bounds.size()));
+int runInfo(const InfoOptions& options) {
+    const Settings settings = settingsFor(options.scene, options);
+    const auto scene = std::make_shared<Scene>(loadScene(options.scene, settings.scene));
+    const LevelSummary level = summariseLevel(scene);
+    for (const std::string& warning : level.warnings) warn(options.scene + ": " + warning);
+    for (const std::string& hint : exportHints(*scene)) warn(options.scene + ": " + hint);
+    const Json info = describeLevel(*scene, *level.areas);
+    print(options.json ? formatJson(info) : asText(info, level.bounds.size()));
     return kClean;
 }
 

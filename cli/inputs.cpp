@@ -15,10 +15,10 @@
 
 namespace lt::cli {
 
-Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments, const Settings& defaults) {
+Settings settingsFor(const std::filesystem::path& scene, const CommonOptions& options, const Settings& defaults) {
     Settings settings = scene.empty() ? defaults : sceneSettings(scene, defaults);
-    for (const std::string& file : arguments.settingsFiles) applySettings(settings, readJsonFile(file), file);
-    for (const std::string& assignment : arguments.assignments) applyAssignment(settings, assignment);
+    for (const std::string& file : options.settingsFiles) applySettings(settings, readJsonFile(file), file);
+    for (const std::string& assignment : options.assignments) applyAssignment(settings, assignment);
     return settings;
 }
 
@@ -51,14 +51,14 @@ View viewNamed(const std::string& name) {
     throw InputError{fmt::format("--view is '{}'; give one of {}", name, fmt::join(names, ", "))};
 }
 
-void aimCamera(Player& player, const Scene& scene, const Arguments& arguments) {
-    if (!arguments.camera.empty()) player.chooseCamera(arguments.camera);
-    if (arguments.eye.empty()) return;
+void aimCamera(Player& player, const Scene& scene, const CameraOptions& options) {
+    if (!options.name.empty()) player.chooseCamera(options.name);
+    if (options.eye.empty()) return;
     const auto local = [&](const std::vector<double>& point) {
         return vec3{dvec3{point[0], point[1], point[2]} - scene.origin};
     };
-    const vec3 eye = local(arguments.eye);
-    const vec3 target = local(arguments.target);
+    const vec3 eye = local(options.eye);
+    const vec3 target = local(options.target);
     if (!(length(eye) + length(target) < 1e9f) || eye == target)
         throw InputError{"--eye and --target must be two different points near the scene"};
     player.moveCamera(lookAt(eye, target), true);
@@ -71,24 +71,21 @@ void announce(const Level& level, const std::optional<Inference>& inference) {
     for (const std::string& warning : level.warnings) warn(fmt::format("{}: {}", scene, warning));
 }
 
-Tracer openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake) {
-    SideFile side = readSideFile(scene);
+OpenedLevel openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake) {
+    const SideFile side = readSideFile(scene);
     const SceneFile file{scene, settings.scene};
-    std::optional<Inference> inference;
-    Tracer tracer = [&] {
+    OpenedLevel opened = [&] {
         if (!bake.empty()) {
             const Bake stored = readBake(bake);
             auto tagged = std::make_shared<Scene>(file.tagged(side));
             if (const auto stale = staleness(stored, bake, *tagged)) throw InputError{*stale};
-            return Tracer{hasInferredVolumes(stored, *tagged) ? resolveLevel(std::move(tagged), stored.areas)
-                                                              : resolveLevel(std::move(tagged), progressLine())};
+            return OpenedLevel{hasInferredVolumes(stored, *tagged) ? resolveLevel(std::move(tagged), stored.areas)
+                                                                   : resolveLevel(std::move(tagged), progressLine())};
         }
-        OpenedLevel opened = lt::openLevel(file, side, scopeFor(settings.scene), progressLine());
-        inference = std::move(opened.inference);
-        return std::move(opened.tracer);
+        return lt::openLevel(file, side, scopeFor(settings.scene), progressLine());
     }();
-    announce(tracer.level(), inference);
-    return tracer;
+    announce(*opened.level, opened.inference);
+    return opened;
 }
 
 Bake readBake(const std::filesystem::path& file) {
@@ -110,16 +107,16 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
                        scene.path.string());
 }
 
-BakeResult bakeAloud(const Tracer& tracer, const BakeSettings& settings) {
-    return bakeLevel(tracer, settings, {.progress = progressLine(), .warn = warn});
+BakeResult bakeAloud(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
+    return bakeLevel(level, tracer, settings, {.progress = progressLine(), .warn = warn});
 }
 
-Bake bakeFor(const Tracer& tracer, const Settings& settings, const Arguments& arguments) {
-    if (arguments.bake.empty()) return bakeAloud(tracer, settings.bake).bake;
-    Bake bake = readBake(arguments.bake);
-    const AreaMap& map = *tracer.level().areas;
+Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored) {
+    if (stored.empty()) return bakeAloud(level, tracer, settings.bake).bake;
+    Bake bake = readBake(stored);
+    const AreaMap& map = *level.areas;
     if (bake.areas->names() != map.names() || bake.areas->portals().size() != map.portals().size())
-        throw InputError{arguments.bake, "its areas and portals are not the scene's; bake it again"};
+        throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
     return bake;
 }
 

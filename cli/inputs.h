@@ -2,14 +2,14 @@
 
 #include "bake/baker.h"
 #include "cli/commands.h"
-#include "infer/infer.h"
+#include "editor/open_level.h"
 #include "render/playback/player.h"
 #include "render/views.h"
 
 namespace lt::cli {
 
 /// The defaults, then the scene's side file, then --settings, then --set. `scene` may be empty.
-Settings settingsFor(const std::filesystem::path& scene, const Arguments& arguments, const Settings& defaults = {});
+Settings settingsFor(const std::filesystem::path& scene, const CommonOptions& options, const Settings& defaults = {});
 
 /// The items of a flag's comma-separated list, each of which must be one of `choices`.
 std::vector<std::string> choicesIn(const char* flag, const std::string& list, const std::vector<std::string>& choices);
@@ -21,13 +21,14 @@ ivec2 pictureSize(const std::string& text);
 View viewNamed(const std::string& name);
 
 /// Applies --camera, or --eye and --target.
-void aimCamera(Player& player, const Scene& scene, const Arguments& arguments);
+void aimCamera(Player& player, const Scene& scene, const CameraOptions& options);
 
 /// Prints a level's warnings, and says so if its areas are inferred.
 void announce(const Level& level, const std::optional<Inference>& inference);
 /// Loads and resolves a scene, infers its areas if it has none, and prints its warnings.
 /// With a `bake`, the level takes that file's areas and nothing is inferred. Throws InputError if it is stale.
-Tracer openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake = {});
+OpenedLevel openLevel(const std::filesystem::path& scene, const Settings& settings,
+                      const std::filesystem::path& bake = {});
 
 Bake readBake(const std::filesystem::path& file);
 
@@ -35,9 +36,9 @@ Bake readBake(const std::filesystem::path& file);
 std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene);
 
 /// Shows its progress and warnings.
-BakeResult bakeAloud(const Tracer& tracer, const BakeSettings& settings);
+BakeResult bakeAloud(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
-/// The bake that --bake names, which must be this level's, or else a fresh one.
-Bake bakeFor(const Tracer& tracer, const Settings& settings, const Arguments& arguments);
+/// The `stored` bake, which must be this level's, or a fresh one if that is empty.
+Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored);
 
 }  // namespace lt::cli

@@ -46,15 +46,15 @@ double shortened(double value) {
     return Json::parse(fmt::format("{:.6g}", value)).get<double>();
 }
 
-Json probeReference(const Tracer& tracer, ReferenceKind kind, const Settings& settings,
+Json probeReference(const Level& level, const Tracer& tracer, ReferenceKind kind, const Settings& settings,
                     const std::vector<Point>& points) {
-    const Reference reference{tracer, kind, settings.bake};
-    const AreaMap& map = *tracer.level().areas;
+    const Reference reference{level, tracer, kind, settings.bake};
+    const AreaMap& map = *level.areas;
     const Progress progress = progressLine();
     Json results = Json::array();
     for (const Point& point : points) {
         report(progress, "tracing", float(results.size()) / float(points.size()));
-        const vec3 local{point.position - tracer.level().scene->origin};
+        const vec3 local{point.position - level.scene->origin};
         const AreaId area = map.placeBefore(local, point.normal).area;
         const Estimate estimate = reference.estimateInParallel(local, point.normal, area, settings.reference.probePaths,
                                                                uint(results.size()));
@@ -76,15 +76,15 @@ Json probeBake(const Bake& bake, const Settings& settings, const std::vector<Poi
 
 }  // namespace
 
-int runProbe(const Arguments& arguments) {
-    std::filesystem::path scene = arguments.scene;
-    std::filesystem::path stored = arguments.bake;
-    if (stored.empty() && arguments.reference.empty() && lowerCase(scene.extension().string()) == ".lsao")
+int runProbe(const ProbeOptions& options) {
+    std::filesystem::path scene = options.scene;
+    std::filesystem::path stored = options.bake;
+    if (stored.empty() && options.reference.empty() && lowerCase(scene.extension().string()) == ".lsao")
         std::swap(scene, stored);
     if (scene.empty() && stored.empty())
         throw InputError{"probe needs a scene, or a bake: lighttight probe house.glb --points points.json"};
-    const Settings settings = settingsFor(scene, arguments);
-    const std::vector<Point> points = readPoints(arguments.points);
+    const Settings settings = settingsFor(scene, options);
+    const std::vector<Point> points = readPoints(options.points);
 
     if (!stored.empty()) {
         const Bake bake = readBake(stored);
@@ -96,10 +96,13 @@ int runProbe(const Arguments& arguments) {
         print(formatJson(probeBake(bake, settings, points)));
         return kClean;
     }
-    const Tracer tracer{openLevel(scene, settings)};
-    const ReferenceKind kind = arguments.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
-    print(formatJson(arguments.reference.empty() ? probeBake(bakeAloud(tracer, settings.bake).bake, settings, points)
-                                                 : probeReference(tracer, kind, settings, points)));
+    const OpenedLevel opened = openLevel(scene, settings);
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
+    const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
+    print(formatJson(options.reference.empty()
+                         ? probeBake(bakeAloud(level, tracer, settings.bake).bake, settings, points)
+                         : probeReference(level, tracer, kind, settings, points)));
     return kClean;
 }
 

@@ -15,20 +15,20 @@ constexpr double kLongestPlay = 3600;
 constexpr int kMostFrames = 100000;
 
 /// How many frames the flags ask for; 0 for one picture.
-int frameCount(const Arguments& arguments, const std::string& ending) {
+int frameCount(const RenderOptions& options, const std::string& ending) {
     const bool isPicture = ending == ".png" || ending == ".exr";
-    if (!(arguments.time >= 0 && arguments.time <= kLongestPlay))
+    if (!(options.time >= 0 && options.time <= kLongestPlay))
         throw InputError{fmt::format("--time must be from 0 to {} seconds", kLongestPlay)};
-    if (!arguments.fps && !arguments.seconds) {
+    if (!options.fps && !options.seconds) {
         if (!isPicture)
-            throw InputError{arguments.output,
+            throw InputError{options.output,
                              "give a name that ends in .png or .exr, or --fps and --seconds for a folder of frames"};
         return 0;
     }
     if (isPicture)
-        throw InputError{arguments.output, "--fps and --seconds write a folder of frames; give a folder's name"};
-    const double fps = arguments.fps.value_or(0);
-    const double seconds = arguments.seconds.value_or(0);
+        throw InputError{options.output, "--fps and --seconds write a folder of frames; give a folder's name"};
+    const double fps = options.fps.value_or(0);
+    const double seconds = options.seconds.value_or(0);
     if (!(fps >= 1 && fps <= 1000 && seconds > 0 && fps * seconds <= kMostFrames))
         throw InputError{
             fmt::format("give both --fps, from 1 to 1000, and --seconds, for 1 to {} frames", kMostFrames)};
@@ -41,45 +41,47 @@ std::filesystem::path framePath(const std::filesystem::path& folder, int index) 
 
 }  // namespace
 
-int runRender(const Arguments& arguments) {
-    Settings settings = settingsFor(arguments.scene, arguments);
-    const ivec2 size = pictureSize(arguments.size);
-    const View view = viewNamed(arguments.view);
-    const std::string ending = lowerCase(std::filesystem::path{arguments.output}.extension().string());
-    const int frames = frameCount(arguments, ending);
-    const Tracer tracer{openLevel(arguments.scene, settings, arguments.bake)};
-    if (const Level& level = tracer.level(); level.scene->sceneBoxes.empty() && level.inferredAreas.size() > 1 &&
-                                             std::ranges::count(level.inferredAreas, false) == 1)
-        settings = settingsFor(arguments.scene, arguments, {.render = {.areaLooks = true}});
-    Player player{tracer};
-    aimCamera(player, *tracer.level().scene, arguments);
+int runRender(const RenderOptions& options) {
+    Settings settings = settingsFor(options.scene, options);
+    const ivec2 size = pictureSize(options.size);
+    const View view = viewNamed(options.camera.view);
+    const std::string ending = lowerCase(std::filesystem::path{options.output}.extension().string());
+    const int frames = frameCount(options, ending);
+    const OpenedLevel opened = openLevel(options.scene, settings, options.bake);
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
+    if (level.scene->sceneBoxes.empty() && level.inferredAreas.size() > 1 &&
+        std::ranges::count(level.inferredAreas, false) == 1)
+        settings = settingsFor(options.scene, options, {.render = {.areaLooks = true}});
+    Player player{level, tracer};
+    aimCamera(player, *level.scene, options.camera);
 
     const gl::HeadlessContext context;
-    Renderer renderer{tracer.level()};
+    Renderer renderer{level};
     if (view != View::Areas && (view != View::Reference || settings.render.areaLooks)) {
-        const Bake bake = bakeFor(tracer, settings, arguments);
+        const Bake bake = bakeFor(level, tracer, settings, options.bake);
         renderer.setBake(bake);
         player.areaLooks = looksFromBake(bake);
     }
     const Progress progress = progressLine();
-    Frame frame = playUpTo(arguments.time, player, renderer, settings.render, view, size, progress);
+    Frame frame = playUpTo(options.time, player, renderer, settings.render, view, size, progress);
     if (frames == 0) {
-        drawView(renderer, tracer, frame, settings, view, size, progress);
-        ending == ".png" ? writePng(arguments.output, renderer.readPicture())
-                         : writeExr(arguments.output, renderer.readValues());
-        print(printable(arguments.output) + "\n");
+        drawView(renderer, level, tracer, frame, settings, view, size, progress);
+        ending == ".png" ? writePng(options.output, renderer.readPicture())
+                         : writeExr(options.output, renderer.readValues());
+        print(printable(options.output) + "\n");
         return kClean;
     }
     for (int k = 0; k < frames; ++k) {
         report(progress, "rendering", float(k) / float(frames));
-        if (k > 0) frame = player.advanceTo(arguments.time + k / arguments.fps.value_or(1), settings.render);
-        drawView(renderer, tracer, frame, settings, view, size);
-        writePng(framePath(arguments.output, k), renderer.readPicture());
+        if (k > 0) frame = player.advanceTo(options.time + k / options.fps.value_or(1), settings.render);
+        drawView(renderer, level, tracer, frame, settings, view, size);
+        writePng(framePath(options.output, k), renderer.readPicture());
     }
-    if (exists(framePath(arguments.output, frames)))
+    if (exists(framePath(options.output, frames)))
         warn(fmt::format("{}: frames from {} on are left from an earlier run; remove them before you use the folder",
-                         arguments.output, frames));
-    print(fmt::format("{}: {} frames\n", printable(arguments.output), frames));
+                         options.output, frames));
+    print(fmt::format("{}: {} frames\n", printable(options.output), frames));
     return kClean;
 }
 

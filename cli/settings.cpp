@@ -5,9 +5,9 @@
 
 namespace lt::cli {
 
-int runSettings(const Arguments& arguments) {
-    const Settings settings = settingsFor(arguments.scene, arguments);
-    print(arguments.json ? formatJson(settingsToJson(settings)) : settingsTable());
+int runSettings(const SettingsOptions& options) {
+    const Settings settings = settingsFor(options.scene, options);
+    print(options.json ? formatJson(settingsToJson(settings)) : settingsTable());
     return kClean;
 }
 

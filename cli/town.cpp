@@ -9,13 +9,13 @@
 
 namespace lt::cli {
 
-int runTown(const Arguments& arguments) {
-    if (lowerCase(std::filesystem::path{arguments.output}.extension().string()) != ".glb")
-        throw InputError{arguments.output, "give a name that ends in .glb"};
+int runTown(const TownOptions& options) {
+    if (lowerCase(std::filesystem::path{options.output}.extension().string()) != ".glb")
+        throw InputError{options.output, "give a name that ends in .glb"};
     const town::Town made =
-        town::build({arguments.townShare.value_or(1), arguments.seed, arguments.faults.value_or(0)});
-    made.scene.write(arguments.output);
-    print(fmt::format("{}: {} buildings\n", printable(arguments.output), made.buildings));
+        town::build({options.town.fraction.value_or(1), options.town.seed, options.town.faults.value_or(0)});
+    made.scene.write(options.output);
+    print(fmt::format("{}: {} buildings\n", printable(options.output), made.buildings));
     for (const houses::Fault& fault : made.faults) {
         const vec3 at = fault.bounds.centre();
         print(fmt::format("  {} at {:.1f}, {:.1f}, {:.1f}\n", nameOf(fault.kind), at.x, at.y, at.z));

@@ -23,23 +23,26 @@ void applyAccepted(SceneReport& report, bool isComplete) {
                 fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
 }
 
-void checkScene(SceneReport& report, const std::vector<std::string>& checks, const Arguments& arguments) {
+void checkScene(SceneReport& report, const std::vector<std::string>& checks, const ValidateOptions& options) {
     const Stopwatch clock;
     const auto wants = [&](const char* check) { return std::ranges::count(checks, check) > 0; };
-    report.settings = settingsFor(report.scene, arguments);
-    const Tracer tracer{openLevel(report.scene, report.settings, arguments.bake)};
-    report.origin = tracer.level().scene->origin;
+    report.settings = settingsFor(report.scene, options);
+    const OpenedLevel opened = openLevel(report.scene, report.settings, options.bake);
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
+    report.origin = level.scene->origin;
     const Progress progress = progressLine();
     if (wants("leaks")) {
-        const Bake bake = bakeFor(tracer, report.settings, arguments);
-        report.findings = findLeaks(tracer, bake, report.settings, progress);
-        for (const Finding& finding : report.findings) report.viewpoints.emplace_back(viewpointOf(tracer, finding));
+        const Bake bake = bakeFor(level, tracer, report.settings, options.bake);
+        report.findings = findLeaks(level, tracer, bake, report.settings, progress);
+        for (const Finding& finding : report.findings)
+            report.viewpoints.emplace_back(viewpointOf(level, tracer, finding));
         report.checks.emplace_back("leaks");
         applyAccepted(report, false);
         try {
-            if (!arguments.report.empty() && !report.findings.empty()) {
+            if (!options.report.empty() && !report.findings.empty()) {
                 const gl::HeadlessContext context;
-                drawLeakPictures(tracer, bake, report, progress);
+                drawLeakPictures(level, tracer, bake, report, progress);
             }
         } catch (const MachineError& error) {
             warn(fmt::format("the report has no pictures: {}", error.what()));
@@ -47,7 +50,7 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
     }
     if (wants("timing")) {
         const gl::HeadlessContext context;
-        checkTiming(tracer, report, progress);
+        checkTiming(level, tracer, report, progress);
         report.checks.emplace_back("timing");
         applyAccepted(report, wants("leaks"));
     }
@@ -56,17 +59,17 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
 
 }  // namespace
 
-int runValidate(const Arguments& arguments) {
-    const std::vector<std::string> checks = choicesIn("--check", arguments.checks, {"leaks", "timing"});
-    if (arguments.scenes.empty() && arguments.captures.empty())
+int runValidate(const ValidateOptions& options) {
+    const std::vector<std::string> checks = choicesIn("--check", options.checks, {"leaks", "timing"});
+    if (options.scenes.empty() && options.captures.empty())
         throw InputError{"validate needs a scene: lighttight validate house.glb"};
-    if (arguments.scenes.size() > 1 && !arguments.bake.empty())
+    if (options.scenes.size() > 1 && !options.bake.empty())
         throw InputError{"--bake is one scene's; validate the scenes one at a time"};
-    settingsFor({}, arguments);  // a wrong flag is no fault of any one scene
-    const Json baseline = arguments.baseline.empty() ? Json{} : readJsonFile(arguments.baseline);
+    settingsFor({}, options);  // a wrong flag is no fault of any one scene
+    const Json baseline = options.baseline.empty() ? Json{} : readJsonFile(options.baseline);
     Report report;
-    if (!arguments.baseline.empty())
-        compareWithBaseline(report, baseline, arguments.baseline);  // and so is a wrong baseline
+    if (!options.baseline.empty())
+        compareWithBaseline(report, baseline, options.baseline);  // and so is a wrong baseline
 
     int status = kClean;
     const auto attempt = [&](const std::string& name, const std::function<void(SceneReport&)>& check) {
@@ -84,25 +87,25 @@ int runValidate(const Arguments& arguments) {
             fail(kMachineCannot, error);
         }
     };
-    for (const std::string& scene : arguments.scenes)
-        attempt(scene, [&](SceneReport& result) { checkScene(result, checks, arguments); });
-    if (!arguments.captures.empty()) {
-        attempt(fmt::format("{}", fmt::join(arguments.captures, " ")), [&](SceneReport& result) {
+    for (const std::string& scene : options.scenes)
+        attempt(scene, [&](SceneReport& result) { checkScene(result, checks, options); });
+    if (!options.captures.empty()) {
+        attempt(fmt::format("{}", fmt::join(options.captures, " ")), [&](SceneReport& result) {
             std::vector<Capture> captures;
-            std::ranges::transform(arguments.captures, std::back_inserter(captures), openCapture);
+            std::ranges::transform(options.captures, std::back_inserter(captures), openCapture);
             if (captures.size() == 1)
                 warn("one capture can be measured but not compared; give a second, at another rate");
-            result.settings = settingsFor({}, arguments);
+            result.settings = settingsFor({}, options);
             checkCaptures(captures, result, progressLine());
             result.checks = {"timing"};
         });
     }
 
-    if (!arguments.baseline.empty()) compareWithBaseline(report, baseline, arguments.baseline);
+    if (!options.baseline.empty()) compareWithBaseline(report, baseline, options.baseline);
     if (report.scenes.size() > 1 || !report.scenes[0].checks.empty()) print(reportSummary(report));
-    if (!arguments.report.empty()) {
-        writeReport(report, arguments.report);
-        if (status == kClean) say("the report is " + (std::filesystem::path{arguments.report} / "index.html").string());
+    if (!options.report.empty()) {
+        writeReport(report, options.report);
+        if (status == kClean) say("the report is " + (std::filesystem::path{options.report} / "index.html").string());
     }
     return status != kClean ? status : report.fails() ? kFoundErrors : kClean;
 }

@@ -4,20 +4,19 @@
 
 namespace lt::cli {
 
-int runView(const Arguments& arguments) {
+int runView(const ViewOptions& options) {
     const std::filesystem::path scene =
-        arguments.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{arguments.scene};
-    viewer::show(
-        {.path = scene,
-         .file = std::make_shared<SceneFile>(scene, settingsFor(scene, arguments).scene),
-         .settingsFor = [&](const std::filesystem::path& other) { return settingsFor(other, arguments); },
-         .onOpened =
-             [&](const viewer::ReadyLevel& ready, Player& player) {
-                 announce(ready.level(), ready.inference);
-                 aimCamera(player, ready.scene(), arguments);
-             },
-         .view = viewNamed(arguments.view),
-         .size = arguments.windowSize.empty() ? std::nullopt : std::optional{pictureSize(arguments.windowSize)}});
+        options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
+    viewer::show({.path = scene,
+                  .file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene),
+                  .settingsFor = [&](const std::filesystem::path& other) { return settingsFor(other, options); },
+                  .onOpened =
+                      [&](const viewer::ReadyLevel& ready, Player& player) {
+                          announce(ready.level(), ready.inference());
+                          aimCamera(player, ready.scene(), options.camera);
+                      },
+                  .view = viewNamed(options.camera.view),
+                  .size = options.size.empty() ? std::nullopt : std::optional{pictureSize(options.size)}});
     return kClean;
 }
 

@@ -28,7 +28,8 @@ void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, fl
 
 }  // namespace
 
-std::optional<Pick> pickSurface(const Tracer& tracer, Camera::Ray ray, float cutHeight, const Pose* pose, float reach) {
+std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, float cutHeight,
+                                const Pose* pose, float reach) {
     constexpr int kMostBacks = 16;
     const float toCut = (cutHeight - ray.from.y) / ray.direction.y;
     if (ray.from.y > cutHeight) {
@@ -38,14 +39,13 @@ std::optional<Pick> pickSurface(const Tracer& tracer, Camera::Ray ray, float cut
     } else if (ray.direction.y > 0) {
         reach = std::min(reach, toCut);
     }
-    const Level& level = tracer.level();
     std::optional<Pick> pick;
     float passed = 0;
     for (int backs = 0; backs < kMostBacks && passed < reach; ++backs) {
         const Sight sight = tracer.look(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
         passed += sight.distance + kLift;
         if (sight.kind != Sight::Kind::Front) continue;
-        pick = {sight.point, sight.normal, int(level.surfaces[level.facetSurfaces[sight.facet]].instance)};
+        pick = {sight.point, sight.normal, int(level.surfaceOf(sight.facet).instance)};
         reach = passed;
     }
     if (pose) pickMoving(*level.scene, *pose, ray, reach, pick);
@@ -82,7 +82,7 @@ void Inspector::explain(const Pick& pick) {
         reading_.cancel();
         tracing_.start(
             [=, this, ready = lit.ready, chosen = settings.bake](const Progress&, const Task::Post& post) mutable {
-                explainByTracing(fresh, ready->tracer, chosen, kPaths);
+                explainByTracing(fresh, ready->level(), ready->tracer(), chosen, kPaths);
                 post([=, this] {
                     if (explanation) takeTraced(*explanation, fresh);
                 });

@@ -16,8 +16,8 @@ struct Pick {
 
 /// What a ray from the camera shows: clear surfaces and backs are looked through, as is all above `cutHeight`.
 /// With a pose, it meets moving things too.
-std::optional<Pick> pickSurface(const Tracer& tracer, Camera::Ray ray, float cutHeight, const Pose* pose = nullptr,
-                                float reach = kInfinity);
+std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, float cutHeight,
+                                const Pose* pose = nullptr, float reach = kInfinity);
 
 /// Explains the light at a chosen point, and reads the sweep's list through it. Both follow the level as it changes.
 class Inspector {

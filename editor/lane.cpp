@@ -7,22 +7,35 @@ namespace lt::viewer {
 
 Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other)
     : ready{std::move(level)},
-      player{ready->tracer},
+      player{ready->level(), ready->tracer()},
       renderer{ready->level(), ready->surfaces},
       start_{clock},
       clock_{clock} {
-    if (!other) return;
-    rate = other->rate;
-    player.paused = other->player.paused;
-    player.seek(other->player.animationTime());
-    const std::string& name = other->player.cameraName();
-    if (const bool keepsBounds = ready->file == other->ready->file;
+    if (other) takeUp(*other);
+}
+
+Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, Lane&& earlier)
+    : ready{std::move(level)},
+      player{ready->level(), ready->tracer()},
+      renderer{std::move(earlier.renderer)},
+      start_{clock},
+      clock_{clock} {
+    renderer.setLevel(ready->level(), ready->surfaces);
+    takeUp(earlier);
+}
+
+void Lane::takeUp(const Lane& other) {
+    rate = other.rate;
+    player.paused = other.player.paused;
+    player.seek(other.player.animationTime());
+    const std::string& name = other.player.cameraName();
+    if (const bool keepsBounds = ready->file == other.ready->file;
         std::ranges::count(player.cameraNames(), name) > 0 && (keepsBounds || name != "overview")) {
         player.chooseCamera(name);
         return;
     }
-    Camera camera = other->player.steeredCamera();
-    camera.position += vec3{other->ready->scene().origin - ready->scene().origin};
+    Camera camera = other.player.steeredCamera();
+    camera.position += vec3{other.ready->scene().origin - ready->scene().origin};
     player.moveCamera(camera, true);
 }
 
@@ -56,7 +69,7 @@ void Lane::traceReference(const Showing& showing) {
     }
     reference_.start([this, surfaces, showing](const Progress& progress, const Task::Post& post) {
         const Settings& settings = showing.settings;
-        const Reference reference{ready->tracer, showing.reference, settings.bake};
+        const Reference reference{ready->level(), ready->tracer(), showing.reference, settings.bake};
         ReferenceImage image{reference, surfaces};
         for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
             const int more = std::clamp(paths / 2, 2, 32);
@@ -79,7 +92,7 @@ bool Lane::advanceTo(double clock, const Showing& showing, float cutHeight, ivec
         shown_ = {};
     }
     bool changed = false;
-    if (const std::optional<FrameRate> simulated = rate; !simulated || renderer.picture().id() == 0)
+    if (const std::optional<FrameRate> simulated = rate; !simulated || !player.frame().pose)
         changed = show(clock, showing, cutHeight, size);
     else
         while (clock_ + simulated->stepAt(clock_) <= clock)

@@ -21,6 +21,8 @@ class Lane {
 public:
     /// It takes up the camera and the animation's time of `other`, if there is one.
     Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other);
+    /// It carries on for `earlier` after an edit, and takes its renderer.
+    Lane(std::shared_ptr<const ReadyLevel> level, double clock, Lane&& earlier);
 
     /// Shows every frame that is due by `clock`. With no rate, that is one frame. Says whether the picture changed.
     bool advanceTo(double clock, const Showing& showing, float cutHeight, ivec2 size);
@@ -36,6 +38,7 @@ public:
     std::optional<FrameRate> rate;
 
 private:
+    void takeUp(const Lane& other);
     bool show(double clock, const Showing& showing, float cutHeight, ivec2 size);
     void traceReference(const Showing& showing);
 

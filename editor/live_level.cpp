@@ -9,29 +9,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr double kSecondsBetweenFileLooks = 0.5;
+
 std::pair<fs::file_time_type, uintmax_t> stampOf(const fs::path& path) {
     std::error_code missing;
     return {last_write_time(path, missing), file_size(path, missing)};
 }
 
 void addInferred(SideFile& side, const ReadyLevel& level) {
-    if (!level.inference) return;
-    side.volumes.insert(side.volumes.end(), level.inference->volumes.begin(), level.inference->volumes.end());
+    if (const auto& inference = level.inference()) addVolumes(side, level.scene(), inference->volumes);
 }
 
 }  // namespace
 
-ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel opened)
+ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved)
     : file{std::move(source)},
       recipe{std::move(madeBy)},
-      inference{std::move(opened.inference)},
-      tracer{std::move(opened.tracer)},
+      opened{std::move(resolved)},
       surfaces{listSurfaces(level())},
       hints{exportHints(scene())},
       sceneHash{hashScene(scene())} {}
 
 Recipe LiveLevel::recipe() const {
     return {document_->settings().scene, document_->side().nodes, document_->side().volumes};
+}
+
+LiveLevel::State LiveLevel::state() const {
+    if (!ready_) return State::Closed;
+    if (loading_.isRunning()) return State::Loading;
+    const Recipe wanted = recipe();
+    return wanted == ready_->recipe ? State::Current : wanted == tried_ ? State::Broken : State::Behind;
 }
 
 bool LiveLevel::attempt(const std::function<void()>& work) {
@@ -52,17 +59,18 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
         const Stamps stamps{{path, stampOf(path)}, {onDisk.path, stampOf(onDisk.path)}};
         Settings chosen = settingsFor_(path);
         const auto read = file ? file : std::make_shared<SceneFile>(path, chosen.scene);
-        SideFile side = onDisk;
+
         const auto level = std::make_shared<ReadyLevel>(read, Recipe{chosen.scene, onDisk.nodes, onDisk.volumes},
-                                                        openLevel(*read, side, scopeFor(chosen.scene), progress));
+                                                        openLevel(*read, onDisk, scopeFor(chosen.scene), progress));
         chosen.render.areaLooks |= level->scene().sceneBoxes.empty();
         post([=, this] {
             document_ = std::make_unique<Document>(onDisk, settings = chosen);
             ready_ = level;
-            inferred_ = level->inference ? level : nullptr;
+            inferred_ = level->inference() ? level : nullptr;
             stamps_ = stamps;
             edits_.clear();
-            message_ = level->inference ? "Lighttight " + describe(*level->inference) + "." : "";
+            message_ = "";
+            if (const auto& inference = level->inference()) message_ = "Lighttight " + describe(*inference) + ".";
         });
     });
 }
@@ -74,18 +82,18 @@ void LiveLevel::reload(bool rereads) {
         ready_ = inferred_;
         return;
     }
-    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side()](
-                       const Progress& progress, const Task::Post& post) mutable {
+    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side()](const Progress& progress,
+                                                                                            const Task::Post& post) {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
         // An edit takes over all that was inferred, so only a new file can have new rooms.
         const bool isEdit =
-            !rereads && (!old->inference || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
+            !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted, openLevel(*file, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
         post([this, level] {
             ready_ = level;
-            if (level->inference) inferred_ = level;
+            if (level->inference()) inferred_ = level;
             if (message_ == failure_) message_.clear();
             undoesOnFailure_ = false;
         });
@@ -117,14 +125,14 @@ void LiveLevel::applyEdit() {
     const auto next = std::move(edits_.front());
     edits_.pop_front();
     attempt([&] {
-        if (recipe() != ready_->recipe) throw InputError{"the level cannot be edited until it loads: " + failure_};
+        if (state() == State::Broken) throw InputError{"the level cannot be edited until it loads: " + failure_};
         document_->edit(next.first, [&](SideFile& side) {
             addInferred(side, *ready_);
             VolumeEditor editor{ready_->scene(), side};
             next.second(editor);
         });
     });
-    undoesOnFailure_ = recipe() != ready_->recipe && recipe() != tried_;
+    undoesOnFailure_ = state() == State::Behind;
 }
 
 void LiveLevel::update(bool settled) {
@@ -136,14 +144,13 @@ void LiveLevel::update(bool settled) {
         else
             failure_ = error;
     }
-    if (!ready_ || !settled) return;
+    if (state() == State::Closed || !settled) return;
     takeSettings();
-    if (loading_.isRunning()) return;
-    if (!edits_.empty() && (recipe() == ready_->recipe || recipe() == tried_)) applyEdit();
-    if (recipe() == ready_->recipe) tried_ = ready_->recipe;
-    if (recipe() != tried_)
+    if (!edits_.empty() && (state() == State::Current || state() == State::Broken)) applyEdit();
+    if (state() == State::Current) tried_ = ready_->recipe;
+    if (state() == State::Behind)
         reload(false);
-    else if (sinceFileLook_.seconds() > 0.5)
+    else if (state() != State::Loading && sinceFileLook_.seconds() > kSecondsBetweenFileLooks)
         watchFiles();
 }
 

@@ -21,15 +21,16 @@ struct Recipe {
 
 /// A level that is ready to be traced and drawn. It never changes, so threads share it.
 struct ReadyLevel {
-    ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel opened);
+    ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved);
 
-    const Level& level() const { return tracer.level(); }
+    const Level& level() const { return *opened.level; }
+    const Tracer& tracer() const { return opened.tracer; }
+    const std::optional<Inference>& inference() const { return opened.inference; }
     const Scene& scene() const { return *level().scene; }
 
     std::shared_ptr<const SceneFile> file;
     Recipe recipe;
-    std::optional<Inference> inference;
-    Tracer tracer;
+    OpenedLevel opened;
     DrawList surfaces;
     std::vector<std::string> hints;
     uint64_t sceneHash;
@@ -63,10 +64,17 @@ public:
     const std::shared_ptr<const ReadyLevel>& ready() const { return ready_; }
     const Document& document() const { return *document_; }
     bool hasUnsavedEdits() const { return !edits_.empty() || document_->hasUnsavedEdits(); }
+
+    enum class State {
+        Closed,  ///< no level has opened yet
+        Loading,
+        Behind,  ///< the document has changed, and the next update loads it
+        Broken,  ///< the document does not load, and the last level that did stays on show
+        Current,
+    };
+    State state() const;
     /// Whether the level has yet to catch up with an edit.
-    bool isBehind() const {
-        return loading_.isRunning() || !edits_.empty() || (recipe() != ready_->recipe && recipe() != tried_);
-    }
+    bool isBehind() const { return !edits_.empty() || state() == State::Loading || state() == State::Behind; }
     const Task& loading() const { return loading_; }
     const Task& exporting() const { return exporting_; }
 
@@ -88,9 +96,9 @@ private:
     std::shared_ptr<const ReadyLevel> ready_;
     std::shared_ptr<const ReadyLevel> inferred_;  ///< the last with inferred areas, so that undo need not infer again
     std::deque<std::pair<std::string, std::function<void(VolumeEditor&)>>> edits_;
-    Recipe tried_;
-    bool undoesOnFailure_ = false;
-    std::string failure_;  ///< the message that a good reload takes back
+    Recipe tried_;                  ///< the last that a load was started for
+    bool undoesOnFailure_ = false;  ///< that load is for the user's own last step
+    std::string failure_;           ///< the message that a good reload takes back
     Stamps stamps_;
     Stopwatch sinceFileLook_;
     Task loading_, exporting_;

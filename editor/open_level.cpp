@@ -7,41 +7,37 @@
 
 namespace lt {
 
-OpenedLevel openLevel(const SceneFile& file, SideFile& side, InferScope scope, const Progress& progress) {
-    auto scene = std::make_shared<Scene>(file.tagged(side));
-    const uint64_t savedVolumeHash = hashVolumes(*scene);
-    const bool isUntagged = scene->areas.empty();
-    if (isUntagged && scope != InferScope::Nothing) {  // what names an area cannot hold until there are some
+OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress) {
+    const Scene tagged = file.tagged(side);
+    auto scene = std::make_shared<Scene>(tagged);
+    if (tagged.areas.empty() && scope != InferScope::Nothing) {  // what names an area cannot hold until there are some
         for (PortalTag& portal : scene->portals) portal.joins.clear();
         for (Instance& instance : scene->instances) instance.forcedArea.clear();
     }
-    Tracer tagged{resolveLevel(std::move(scene), progress)};
-    if (scope == InferScope::Nothing) return {std::move(tagged)};
+    OpenedLevel opened{resolveLevel(std::move(scene), progress)};
+    if (scope == InferScope::Nothing) return opened;
+    Inference inference = inferVolumes(*opened.level, opened.tracer, scope, progress);
+    if (inference.volumes.empty() && !tagged.areas.empty()) return opened;
 
-    Inference inference = inferVolumes(tagged, scope, progress);
-    if (inference.volumes.empty() && !isUntagged) return {std::move(tagged)};
-    const auto resolveWith = [&](const Json& volumes) {
-        SideFile whole = side;
-        whole.volumes.insert(whole.volumes.end(), volumes.begin(), volumes.end());
-        Level level = resolveLevel(std::make_shared<Scene>(file.tagged(whole)), progress);
-        level.savedVolumeHash = savedVolumeHash;
-        level.hasUnsavedVolumes = true;
-        return Tracer{std::move(level)};
+    const auto resolveAgain = [&] {
+        auto whole = std::make_shared<Scene>(tagged);
+        addVolumes(*whole, inference.volumes, side.volumes.size());
+        opened = OpenedLevel{resolveLevel(std::move(whole), progress, hashVolumes(tagged))};
     };
     // Inference checks its own work with the leak checks. After the first round it looks only where it has made
     // changes.
     constexpr int kRounds = 4;
     constexpr int kRoundsWithoutJoining = 1;
-    Tracer tracer = resolveWith(inference.volumes);
+    resolveAgain();
     std::vector<Box> changed;
     for (int round = 0; round < kRounds && !inference.volumes.empty(); ++round) {
-        const std::vector<Finding> faults = findVolumeFaults(tracer, changed, progress);
-        changed = repairVolumes(inference, side.volumes.size(), tracer.level(), faults, round >= kRoundsWithoutJoining);
+        const std::vector<Finding> faults = findVolumeFaults(*opened.level, opened.tracer, changed, progress);
+        changed = repairVolumes(inference, side.volumes.size(), *opened.level, faults, round >= kRoundsWithoutJoining);
         if (changed.empty()) break;
-        tracer = resolveWith(inference.volumes);
+        resolveAgain();
     }
-    side.volumes.insert(side.volumes.end(), inference.volumes.begin(), inference.volumes.end());
-    return {std::move(tracer), std::move(inference)};
+    opened.inference = std::move(inference);
+    return opened;
 }
 
 std::string describe(const Inference& inference) {

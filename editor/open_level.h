@@ -5,7 +5,11 @@
 
 namespace lt {
 
+/// A level with its tracer.
 struct OpenedLevel {
+    explicit OpenedLevel(Level resolved) : level{std::make_unique<const Level>(std::move(resolved))}, tracer{*level} {}
+
+    std::unique_ptr<const Level> level;  ///< it stays where it is when this moves, as the tracer needs
     Tracer tracer;
     std::optional<Inference> inference;  ///< if the scene had no areas, or anything was added to them
 };
@@ -15,8 +19,8 @@ inline InferScope scopeFor(const SceneSettings& settings) {
     return settings.infer ? InferScope::NewRooms : InferScope::Nothing;
 }
 
-/// Resolves a scene with a side file's tags, and infers what they leave out. The new volumes are added to `side`.
-OpenedLevel openLevel(const SceneFile& file, SideFile& side, InferScope scope, const Progress& progress = {});
+/// Resolves a scene with a side file's tags, and infers what they leave out.
+OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress = {});
 
 /// One line for the user.
 std::string describe(const Inference& inference);

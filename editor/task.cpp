@@ -100,7 +100,6 @@ std::pair<std::string, float> Task::progress() const {
 
 void keepOpenGl() {
     thread_local const gl::HeadlessContext context;
-    gl::recycleStorage();
 }
 
 }  // namespace lt::viewer

@@ -5,7 +5,6 @@
 namespace lt::viewer {
 
 Viewport::Viewport(const Workbench& bench) : bench_{bench}, movingReduction_{gl::isSoftwareRenderer() ? 3 : 1} {
-    gl::recycleStorage();
     followLevel();
 }
 
@@ -26,7 +25,7 @@ void Viewport::followLevel() {
         cutHeight += float(shift.y);
     }
     for (auto& each : lanes_)
-        if (each.get() != pinnedLane()) each = std::make_unique<Lane>(level, clock_, each.get());
+        if (each.get() != pinnedLane()) each = std::make_unique<Lane>(level, clock_, std::move(*each));
 }
 
 void Viewport::chooseCamera(const std::string& name) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "geometry/union_find.h"
 #include "scene/pieces.h"
 #include "scene/tags/tag_shapes.h"
 
@@ -14,7 +15,11 @@ namespace {
 class Repair {
 public:
     Repair(Inference& inference, size_t savedVolumes, const Level& level)
-        : inference_{inference}, saved_{int(savedVolumes)}, level_{level}, scene_{*level.scene} {
+        : inference_{inference},
+          saved_{int(savedVolumes)},
+          level_{level},
+          scene_{*level.scene},
+          joined_{inference.volumes.size()} {
         for (const Node& node : scene_.nodes) names_.insert(node.name);
         for (const AreaTag& tag : scene_.areas)
             if (const auto entry = entryOf(tag.volume)) rooms_[tag.volume.name] = *entry;
@@ -36,29 +41,24 @@ public:
 
     std::vector<Box> finish() {
         for (size_t i = 0; i < inference_.volumes.size(); ++i) {
-            Json& entry = inference_.volumes[i];
-            if (!entry.contains("LT_portal")) continue;
-            Json& joins = entry["LT_portal"]["joins"];
-            for (Json& name : joins) name = leaderOf(name);
-            if (joins[0] == joins[1]) removed_.insert(i);
+            std::vector<std::string>& joins = inference_.volumes[i].joins;
+            for (std::string& name : joins) name = leaderOf(name);
+            if (!joins.empty() && joins[0] == joins[1]) removed_.insert(i);
         }
         std::map<std::string, std::vector<Polyhedron>> unions;
         for (const AreaPart& part : level_.areas->parts())
             if (isNewRoom(part.area)) unions[leaderOf(level_.areas->name(part.area))].push_back(part.shape);
         std::set<std::string> grown;
-        for (const auto& [name, leader] : leaders_) {
-            removed_.insert(rooms_.at(name));
+        for (const auto& [name, entry] : rooms_) {
+            if (joined_.rootOf(entry) == entry) continue;
+            removed_.insert(entry);
             grown.insert(leaderOf(name));
         }
-        for (const std::string& name : grown) {
-            Json tag = unionShape(unions[name]);
-            tag["inferred"] = true;
-            inference_.volumes[rooms_.at(name)] =
-                sideVolume(scene_, VolumeKind::Area, name, vec3{0}, mat3{1}, std::move(tag));
-        }
+        for (const std::string& name : grown)
+            inference_.volumes[rooms_.at(name)].placed = {.shape = unionShape(unions[name])};
         for (auto i = removed_.rbegin(); i != removed_.rend(); ++i) {
-            --(inference_.volumes[*i].contains("LT_portal") ? inference_.portals : inference_.areas);
-            inference_.volumes.erase(*i);
+            --(inference_.volumes[*i].kind == VolumeKind::Portal ? inference_.portals : inference_.areas);
+            inference_.volumes.erase(inference_.volumes.begin() + ptrdiff_t(*i));
         }
         return std::move(changed_);
     }
@@ -71,18 +71,15 @@ private:
 
     bool isNewRoom(AreaId area) const { return rooms_.contains(level_.areas->name(area)); }
 
-    std::string leaderOf(std::string name) const {
-        while (leaders_.contains(name)) name = leaders_.at(name);
-        return name;
+    /// The room that this one has become part of.
+    std::string leaderOf(const std::string& name) {
+        return rooms_.contains(name) ? inference_.volumes[joined_.rootOf(rooms_.at(name))].name : name;
     }
 
     /// The first two new rooms among them. The earlier name stays.
     void join(std::vector<AreaId> areas) {
         std::erase_if(areas, [&](AreaId area) { return !isNewRoom(area); });
-        std::string kept = leaderOf(level_.areas->name(areas[0]));
-        std::string other = leaderOf(level_.areas->name(areas[1]));
-        if (rooms_.at(kept) > rooms_.at(other)) std::swap(kept, other);
-        if (kept != other) leaders_[other] = kept;
+        joined_.joinUnderLower(rooms_.at(level_.areas->name(areas[0])), rooms_.at(level_.areas->name(areas[1])));
     }
 
     void cover(const Finding& fault) {
@@ -96,13 +93,14 @@ private:
             if (entry) absorb(*entry, fault.nodes.back());
             return;
         }
-        Json tag = boxShape(mend.placement->size);
-        tag["joins"] = Json::array({level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])});
-        tag["inferred"] = true;
-        const std::string name = entry ? inference_.volumes[*entry]["name"].get<std::string>() : freshName();
+
+        const std::string name = entry ? inference_.volumes[*entry].name : freshName();
         inference_.portals += size_t(!entry);
-        (entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back()) =
-            sideVolume(scene_, VolumeKind::Portal, name, mend.placement->centre, mend.placement->axes, std::move(tag));
+        (entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back()) = {
+            VolumeKind::Portal,
+            name,
+            {mend.placement->centre, mend.placement->axes, BoxShape{mend.placement->size}},
+            {level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])}};
     }
 
     /// Removes a portal, and grows the one that it doubles over it.
@@ -117,10 +115,7 @@ private:
         Box box = boundsIn(axes, twin->volume.triangles);
         for (const PortalTag& tag : scene_.portals)
             if (entryOf(tag.volume) == entry) box.add(boundsIn(axes, tag.volume.triangles));
-        Json tag = inference_.volumes[*twinEntry]["LT_portal"];
-        tag.update(boxShape(box.size()));
-        inference_.volumes[*twinEntry] =
-            sideVolume(scene_, VolumeKind::Portal, twinNode, axes * box.centre(), axes, std::move(tag));
+        inference_.volumes[*twinEntry].placed = {axes * box.centre(), axes, BoxShape{box.size()}};
     }
 
     std::string freshName() {
@@ -133,8 +128,8 @@ private:
     const Level& level_;
     const Scene& scene_;
     std::set<std::string> names_;
-    std::map<std::string, size_t> rooms_;         ///< the entry of each new room
-    std::map<std::string, std::string> leaders_;  ///< the room that each joined room has become part of
+    std::map<std::string, size_t> rooms_;  ///< the entry of each new room
+    UnionFind joined_;                     ///< of those entries
     std::set<size_t> touched_, removed_;
     std::vector<Box> changed_;
 };

@@ -1,5 +1,6 @@
 #include "editor/workbench.h"
 #include <fmt/core.h>
+#include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
 #include "validation/leaks/leaks.h"
 #include "validation/timing/timing.h"
@@ -65,12 +66,17 @@ void Workbench::startBake() {
         const auto show = [&](Bake snapshot) {
             post([this, level, light = std::make_shared<Bake>(std::move(snapshot))] { shown = {level, light}; });
         };
+        BakeHooks hooks{progress, show, warn, firstSnapshot};
         try {
-            if (chosen.generator != GeneratorKind::Trace) keepOpenGl();
+            if (chosen.generator != GeneratorKind::Trace) {
+                keepOpenGl();
+                thread_local SweepMemory memory;  // made after the context, so that it goes first
+                hooks.memory = &memory;
+            }
         } catch (const MachineError& error) {
             warn(error.what());
         }
-        BakeResult result = bakeLevel(level->tracer, chosen, {progress, show, warn, firstSnapshot}, earlier.get());
+        BakeResult result = bakeLevel(level->level(), level->tracer(), chosen, hooks, earlier.get());
         const std::string summary = summaryOf(result);
         post([this, level, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
             finished_[done.settings.visAreas] = done;
@@ -94,7 +100,9 @@ void Workbench::startCheck() {
     wantsCheck_ = false;
     if (!finishedBake()) return findings.reset();
     checking_.start([this, lit = shown, chosen = live.settings](const Progress& progress, const Task::Post& post) {
-        post([this, found = findLeaks(lit.ready->tracer, *lit.bake, chosen, progress)] { findings = found; });
+        post([this, found = findLeaks(lit.ready->level(), lit.ready->tracer(), *lit.bake, chosen, progress)] {
+            findings = found;
+        });
     });
 }
 
@@ -109,7 +117,7 @@ void Workbench::watchTiming() {
         report(progress, "timing", 0);
         keepOpenGl();
         SceneReport result{.settings = chosen};
-        checkTiming(level->tracer, result, progress, {{15}, {60}});
+        checkTiming(level->level(), level->tracer(), result, progress, {{15}, {60}});
         post([this, result] { timing = result; });
     });
 }

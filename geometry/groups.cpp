@@ -1,7 +1,7 @@
 #include "geometry/groups.h"
+#include "geometry/union_find.h"
 
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 namespace lt {
@@ -16,12 +16,7 @@ uint64_t keyOf(ivec3 cube) {
 
 std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, float reach,
                                            const std::function<bool(uint, uint)>& mayJoin) {
-    std::vector<uint> leaders(points.size());
-    std::iota(leaders.begin(), leaders.end(), 0);
-    const auto leaderOf = [&](uint i) {
-        while (leaders[i] != i) i = leaders[i] = leaders[leaders[i]];
-        return i;
-    };
+    UnionFind sets{points.size()};
     std::unordered_map<uint64_t, std::vector<uint>> cubes;
     for (uint i = 0; i < points.size(); ++i) {
         const ivec3 cube{floor(points[i] / reach)};
@@ -29,17 +24,17 @@ std::vector<std::vector<uint>> groupPoints(const std::vector<vec3>& points, floa
             const auto near = cubes.find(keyOf(cube + ivec3{n % 3, n / 3 % 3, n / 9} - 1));
             if (near == cubes.end()) continue;
             for (const uint j : near->second)
-                if (distance(points[i], points[j]) <= reach && leaderOf(i) != leaderOf(j) &&
+                if (distance(points[i], points[j]) <= reach && sets.rootOf(i) != sets.rootOf(j) &&
                     (!mayJoin || mayJoin(i, j)))
-                    leaders[leaderOf(i)] = leaderOf(j);
+                    sets.join(j, i);
         }
         cubes[keyOf(cube)].push_back(i);
     }
-    std::map<uint, std::vector<uint>> byLeader;
-    for (uint i = 0; i < points.size(); ++i) byLeader[leaderOf(i)].push_back(i);
+    std::map<uint, std::vector<uint>> byRoot;
+    for (uint i = 0; i < points.size(); ++i) byRoot[sets.rootOf(i)].push_back(i);
     std::vector<std::vector<uint>> groups;
-    groups.reserve(byLeader.size());
-    for (auto& [leader, group] : byLeader) groups.push_back(std::move(group));
+    groups.reserve(byRoot.size());
+    for (auto& [root, group] : byRoot) groups.push_back(std::move(group));
     std::ranges::sort(groups, {},
                       [](const std::vector<uint>& group) { return std::pair{-int64_t(group.size()), group[0]}; });
     return groups;

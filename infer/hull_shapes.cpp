@@ -48,7 +48,7 @@ std::optional<PlacedShape> asTurnedBox(const Polygon& cap, vec3 up, float height
     const vec3 x = normalize(cap[1] - cap[0]);
     return PlacedShape{(cap[0] + cap[2]) / 2.0f,
                        {x, up, cross(x, up)},
-                       boxShape({distance(cap[0], cap[1]), height, distance(cap[1], cap[2])})};
+                       BoxShape{{distance(cap[0], cap[1]), height, distance(cap[1], cap[2])}}};
 }
 
 /// About the hull's centre.
@@ -63,7 +63,7 @@ std::vector<vec4> planesOf(const Hull& hull) {
 /// About the hull's centre, along the site's axes.
 PlacedShape localShapeOf(const Hull& hull) {
     const vec3 size = hull.box.size();
-    if (hull.planes.empty()) return {vec3{0}, mat3{1}, boxShape(size)};
+    if (hull.planes.empty()) return {vec3{0}, mat3{1}, BoxShape{size}};
     const std::vector<vec4> planes = planesOf(hull);
     for (const int axis : {1, 0, 2}) {
         if (std::ranges::any_of(hull.planes, [&](vec4 plane) { return std::abs(plane[axis]) * size[axis] > 0.04f; }))
@@ -76,9 +76,9 @@ PlacedShape localShapeOf(const Hull& hull) {
         const mat3 axes{x, up, cross(x, up)};
         std::vector<vec2> footprint;
         for (const vec3 corner : cap) footprint.emplace_back(dot(corner, axes[0]), dot(corner, axes[2]));
-        return {up * (-size[axis] / 2), axes, prismShape(footprint, size[axis])};
+        return {up * (-size[axis] / 2), axes, PrismShape{footprint, size[axis]}};
     }
-    return {vec3{0}, mat3{1}, triangleShape(trianglesOf(planes, length(size)))};
+    return {vec3{0}, mat3{1}, MeshShape{trianglesOf(planes, length(size))}};
 }
 
 PlacedShape unionOf(const std::vector<Hull>& hulls) {

@@ -43,7 +43,8 @@ public:
             if (isNew) names[owner] = freshName("room");
             result.areas += size_t(isNew);
             // A suffix makes it a further volume of a tagged area. This one is past the scene's own copies.
-            add(VolumeKind::Area, isNew ? names[owner] : names[owner] + ".100", shapeOf(hulls[owner], axes));
+            result.volumes.push_back(
+                {VolumeKind::Area, isNew ? names[owner] : names[owner] + ".100", shapeOf(hulls[owner], axes)});
         }
 
         std::ranges::stable_sort(openings, {}, [&](const Opening& o) {
@@ -56,9 +57,12 @@ public:
             if (first.empty() || (isTagsOwn && scope_ != InferScope::Everything)) continue;
             const vec3 size = opening.box.size();
             const bool isDoor = opening.axes[1].y > 0.9f && size.y > 1.7f && size.x < 2;
-            PlacedShape placed{opening.axes * opening.box.centre(), opening.axes, boxShape(size)};
-            placed.shape["joins"] = Json::array({first, second});
-            add(VolumeKind::Portal, freshName(opening.isGlazed ? "window" : isDoor ? "doorway" : "opening"), placed);
+            result.volumes.push_back({VolumeKind::Portal,
+                                      freshName(opening.isGlazed ? "window"
+                                                : isDoor         ? "doorway"
+                                                                 : "opening"),
+                                      {opening.axes * opening.box.centre(), opening.axes, BoxShape{size}},
+                                      {first, second}});
             ++result.portals;
         }
     }
@@ -71,12 +75,6 @@ private:
             if (std::string name = fmt::format("{}_{}", stem, ++numbers_[stem]); !taken_.contains(name)) return name;
     }
 
-    void add(VolumeKind kind, const std::string& name, PlacedShape placed) {
-        placed.shape["inferred"] = true;
-        result.volumes.push_back(
-            sideVolume(*level_.scene, kind, name, placed.position, placed.axes, std::move(placed.shape)));
-    }
-
     const Level& level_;
     InferScope scope_;
     std::set<std::string> taken_;
@@ -85,15 +83,15 @@ private:
 
 }  // namespace
 
-Inference inferVolumes(const Tracer& tagged, InferScope scope, const Progress& progress) {
+Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scope, const Progress& progress) {
     constexpr const char* kStage = "inferring areas";
     report(progress, kStage, 0);
-    const Level& level = tagged.level();
+
     // A tagged level is searched only where it has air that no volume holds, which as a rule is nowhere.
     const bool searchesAll = scope == InferScope::Everything || level.areas->parts().empty();
-    const std::vector<vec3> untagged = searchesAll ? std::vector<vec3>{} : findUntaggedAir(tagged);
+    const std::vector<vec3> untagged = searchesAll ? std::vector<vec3>{} : findUntaggedAir(level, tracer);
     if (!searchesAll && untagged.empty()) return {};
-    const Obstacles obstacles{tagged};
+    const Obstacles obstacles{level, tracer};
     std::vector<Site> sites = findSites(obstacles);
     if (!searchesAll) std::erase_if(sites, [&](const Site& site) { return !holdsAny(site, untagged); });
     double work = 0;

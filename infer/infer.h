@@ -1,8 +1,8 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include "base/json.h"
 #include "level/trace/tracer.h"
+#include "scene/tags/new_volume.h"
 
 namespace lt {
 
@@ -13,12 +13,12 @@ enum class InferScope {
 };
 
 struct Inference {
-    Json volumes = Json::array();  ///< as a side file has them
-    size_t areas = 0;
+    std::vector<NewVolume> volumes;
+    size_t areas = 0;  ///< new ones; a volume may also add to a tagged area
     size_t portals = 0;
 };
 
 /// Finds the rooms and the openings that the level's own tags leave out, from its geometry alone.
-Inference inferVolumes(const Tracer& tagged, InferScope scope, const Progress& progress = {});
+Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scope, const Progress& progress = {});
 
 }  // namespace lt

@@ -14,10 +14,6 @@ namespace {
 /// Cut-out surfaces that stop less light than this are foliage or a grille, and divide no air.
 constexpr float kMinWallCoverage = 0.75f;
 
-/// In Facet::front.
-constexpr uint kGlass = 1;
-constexpr uint kProp = 2;
-
 /// The middle of each instance and the place of each camera: what shows that a closed piece is lived in.
 class Contents {
 public:
@@ -67,57 +63,48 @@ std::vector<bool> findFoliage(const Level& level) {
     for (size_t f = 0; f < level.facets.size(); ++f)
         if (const Surface& surface = level.surfaces[level.facetSurfaces[f]]; surface.isCutOut)
             lead[surface.instance] +=
-                triangleOf(level.facets[f]).area() * float(level.facets[f].look >> 16 & 255) / 255;
+                triangleOf(level.facets[f]).area() * float(SideCodes::facetCoverage(level.facets[f].look)) / 255;
     std::vector<bool> isFoliage;
     isFoliage.reserve(lead.size());
     for (const double covered : lead) isFoliage.push_back(covered < 0);
     return isFoliage;
 }
 
-Level obstaclesOf(const Tracer& tracer) {
-    const Level& level = tracer.level();
+}  // namespace
+
+std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& tracer) {
+    constexpr uint kMinOpaqueCoverage = 231;  // of 255; a facet with over a tenth cut out is a window's glazing
     const Contents contents{level};
     std::vector<uint8_t> isHollow(level.surfaces.size());
     parallelFor(level.scene->instances.size(), [&](size_t i) {
-        const auto [first, last] = level.surfacesOf(uint(i));
+        const auto [first, last] = level.surfacesOf(InstanceId(i));
         findHollows(std::span{level.surfaces}.subspan(first, last - first), contents, isHollow.data() + first);
     });
     const std::vector<bool> isFoliage = findFoliage(level);
-    const std::vector<uint8_t> isProp = findProps(tracer);
+    const std::vector<uint8_t> isProp = findProps(level, tracer);
 
-    Level result;
-    const auto add = [&](const Triangle& t, uint kind, uint flags) {
-        result.facets.push_back(
-            {t[0], flags, t[1], 0, t[2], ((flags & kGlass) != 0 ? kSheet : kind) << 24 | 255u << 16});
+    const auto add = [&](const Triangle& t, uint kind, Traits traits) {
+        facets_.push_back(makeFacet(t, traits.isGlass ? kSheet : kind));
+        traits_.push_back(traits);
     };
     for (size_t f = 0; f < level.facets.size(); ++f) {
         const Facet& facet = level.facets[f];
         const Surface& surface = level.surfaces[level.facetSurfaces[f]];
         if (surface.isCutOut && isFoliage[surface.instance]) continue;
-        const bool passesLight = !SideCodes::facetStops(facet.look, 230);
+        const bool passesLight = SideCodes::facetCoverage(facet.look) < kMinOpaqueCoverage;
         add(triangleOf(facet), isHollow[level.facetSurfaces[f]] ? kSheet : surface.kind,
-            (passesLight ? kGlass : 0) | (isProp[surface.instance] ? kProp : 0));
+            {passesLight, isProp[surface.instance] != 0});
     }
     for (const Surface& surface : level.surfaces)
-        if (surface.kind == kClear && !surface.isDegenerate()) add(surface.triangle, kSheet, kGlass);
-    return result;
+        if (surface.kind == kClear && !surface.isDegenerate()) add(surface.triangle, kSheet, {true, false});
+    return facets_;
 }
 
-}  // namespace
-
-Obstacles::Obstacles(const Tracer& level) : tracer_{obstaclesOf(level)} {
+Obstacles::Obstacles(const Level& level, const Tracer& tracer) : caster_{gather(level, tracer)} {
     std::vector<Box> boxes;
     boxes.reserve(facets().size());
     for (const Facet& facet : facets()) boxes.push_back(triangleOf(facet).bounds());
     tree_ = BoxTree{boxes};
-}
-
-bool Obstacles::isGlass(uint facet) const {
-    return (facets()[facet].front & kGlass) != 0;
-}
-
-bool Obstacles::isProp(uint facet) const {
-    return (facets()[facet].front & kProp) != 0;
 }
 
 }  // namespace lt::infer

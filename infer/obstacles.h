@@ -8,15 +8,15 @@ namespace lt::infer {
 /// has things in it is hollow.
 class Obstacles {
 public:
-    explicit Obstacles(const Tracer& level);
+    Obstacles(const Level& level, const Tracer& tracer);
 
-    const std::vector<Facet>& facets() const { return tracer_.level().facets; }
+    const std::vector<Facet>& facets() const { return facets_; }
     const BoxTree& tree() const { return tree_; }
-    bool isGlass(uint facet) const;
-    bool isProp(uint facet) const;
+    bool isGlass(uint facet) const { return traits_[facet].isGlass; }
+    bool isProp(uint facet) const { return traits_[facet].isProp; }
 
     Sight look(vec3 from, vec3 direction, float reach = kInfinity) const {
-        return tracer_.look(from, direction, 0, reach);
+        return caster_.look(from, direction, 0, reach);
     }
     /// How far a line gets, up to `reach`.
     float room(vec3 from, vec3 direction, float reach) const {
@@ -24,7 +24,16 @@ public:
     }
 
 private:
-    Tracer tracer_;
+    struct Traits {
+        bool isGlass;
+        bool isProp;
+    };
+    /// Fills the facets and their traits, and gives the facets.
+    std::span<const Facet> gather(const Level& level, const Tracer& tracer);
+
+    std::vector<Facet> facets_;
+    std::vector<Traits> traits_;  ///< by facet
+    RayCaster caster_;
     BoxTree tree_;
 };
 

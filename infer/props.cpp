@@ -18,8 +18,9 @@ float sizeInPlan(const Box& box) {
 
 class PropFinder {
 public:
-    explicit PropFinder(const Tracer& tracer) : tracer_{tracer}, boxes_(tracer.level().scene->instances.size()) {
-        for (const Surface& surface : tracer.level().surfaces) boxes_[surface.instance].add(surface.triangle.bounds());
+    PropFinder(const Level& level, const Tracer& tracer)
+        : level_{level}, tracer_{tracer}, boxes_(level.scene->instances.size()) {
+        for (const Surface& surface : level.surfaces) boxes_[surface.instance].add(surface.triangle.bounds());
     }
 
     bool isProp(uint instance) const {
@@ -38,7 +39,7 @@ private:
         const Sight above = tracer_.look(top, {0, 1, 0});
         if (above.kind == Sight::Kind::Sky) return false;
         if (!above.isBack() && above.distance > kMinFreeSpace) return canBeCrossed(top);
-        const uint other = tracer_.level().surfaces[tracer_.level().facetSurfaces[above.facet]].instance;
+        const uint other = level_.surfaceOf(above.facet).instance;
         return depth < kMaxStack && other != instance && sizeInPlan(boxes_[other]) < kMaxPostSize &&
                boxes_[other].size().y > kMinFreeSpace && isFreeAbove(other, depth + 1);
     }
@@ -76,15 +77,16 @@ private:
         return tracer_.isAir(around(0));
     }
 
+    const Level& level_;
     const Tracer& tracer_;
     std::vector<Box> boxes_;
 };
 
 }  // namespace
 
-std::vector<uint8_t> findProps(const Tracer& tracer) {
-    const PropFinder finder{tracer};
-    std::vector<uint8_t> isProp(tracer.level().scene->instances.size());
+std::vector<uint8_t> findProps(const Level& level, const Tracer& tracer) {
+    const PropFinder finder{level, tracer};
+    std::vector<uint8_t> isProp(level.scene->instances.size());
     parallelFor(isProp.size(), [&](size_t i) { isProp[i] = finder.isProp(uint(i)); });
     return isProp;
 }

@@ -6,7 +6,9 @@
 #include <queue>
 
 #include <utility>
+#include "base/assert.h"
 #include "base/parallel.h"
+#include "geometry/union_find.h"
 #include "infer/basins.h"
 #include "level/solids.h"
 
@@ -19,8 +21,7 @@ using Basin = Basins::Basin;
 class Regions {
 public:
     Regions(const Space& space, const Basins& basins)
-        : space_{space}, regions_{basins.basins}, leaders_(regions_.size() + 1) {
-        std::iota(leaders_.begin(), leaders_.end(), 0);
+        : space_{space}, regions_{basins.basins}, sets_{regions_.size() + 1} {
         regions_.push_back({.peak = 255, .isOutside = true});
         for (uint basin = 0; basin < outside(); ++basin)
             if (regions_[basin].isOutside) join(outside(), basin);
@@ -30,10 +31,7 @@ public:
 
     uint outside() const { return uint(regions_.size() - 1); }
 
-    uint of(uint basin) {
-        while (leaders_[basin] != basin) basin = leaders_[basin] = leaders_[leaders_[basin]];
-        return basin;
-    }
+    uint of(uint basin) { return sets_.rootOf(basin); }
 
     /// Whether it is air that a person could be in, which a cupboard's or a wall's is not.
     bool isRoom(uint region) const {
@@ -64,7 +62,8 @@ private:
     }
 
     void join(uint kept, uint other) {
-        leaders_[other] = kept;
+        LT_ASSERT(of(kept) == kept && of(other) == other);
+        sets_.join(kept, other);
         regions_[kept].add(regions_[other]);
     }
 
@@ -146,7 +145,7 @@ private:
 
     const Space& space_;
     std::vector<Basin> regions_;
-    std::vector<uint> leaders_;
+    UnionFind sets_;
 };
 
 /// Gives tagged areas their voxels, and the rest of each room that one of them mostly holds.

@@ -24,10 +24,9 @@ bool isIndoors(const Tracer& tracer, vec3 point) {
 
 }  // namespace
 
-std::vector<vec3> findUntaggedAir(const Tracer& tracer) {
+std::vector<vec3> findUntaggedAir(const Level& level, const Tracer& tracer) {
     constexpr float kSpacing = 1.5f;
     constexpr float kMinDistance = 0.3f;  // from every volume: nearer air is a sliver, which its room takes anyway
-    const Level& level = tracer.level();
     const AreaMap& map = *level.areas;
     const auto isTagged = [&](vec3 point) {
         return map.portalAt(point) != kNoPortal ||

@@ -5,6 +5,6 @@
 namespace lt::infer {
 
 /// Points in enclosed air, high enough for a person, that no volume holds. It is far quicker than inferring rooms.
-std::vector<vec3> findUntaggedAir(const Tracer& tracer);
+std::vector<vec3> findUntaggedAir(const Level& level, const Tracer& tracer);
 
 }  // namespace lt::infer

@@ -18,36 +18,35 @@ constexpr float kMinOpenStep = 0.5f;
 /// in the smallest rooms. A space that leads nowhere is hidden, unless it has that and headroom.
 constexpr float kMinRoomStep = 0.8f;
 
-/// The surfaces that stop light, and after them the portals. A facet's `front` is 1 if it is a portal's, whose index is
-/// then its `back`.
-Level barriersOf(const Level& level) {
-    Level barriers;
-    const auto add = [&](const Triangle& t, uint kind, uint isPortal, uint index) {
-        barriers.facets.push_back({t[0], isPortal, t[1], index, t[2], kind << 24 | 255u << 16});
-    };
-    barriers.facets.reserve(level.surfaces.size());
+/// The surfaces that stop light, and the portals' faces as sheets. Only those have a place, which names the portal.
+std::vector<Facet> barriersOf(const Level& level) {
+    std::vector<Facet> barriers;
+    barriers.reserve(level.surfaces.size());
     for (const Surface& surface : level.surfaces) {
         // One can look into an open solid, so only a closed one buries what is inside it.
         const uint kind = !surface.isOpen ? surface.kind : surface.doubleSided ? kSheet : kOneSided;
-        if (surface.stopsLight() && !surface.isCutOut) add(surface.triangle, kind, 0, 0);
+        if (surface.stopsLight() && !surface.isCutOut) barriers.push_back(makeFacet(surface.triangle, kind));
     }
     const std::vector<Portal>& portals = level.areas->portals();
     for (uint p = 0; p < portals.size(); ++p)
         for (const Polyhedron& part : portals[p].parts)
             for (const Triangle& t : part.triangles())
-                if (portals[p].joinsAreas()) add(t, kSheet, 1, p);
+                if (portals[p].joinsAreas())
+                    barriers.push_back(makeFacet(
+                        t, kSheet,
+                        {SideCodes::encode({.portal = PortalId(p)}), SideCodes::encode({.portal = PortalId(p)})}));
     return barriers;
 }
 
 }  // namespace
 
-AirInView::AirInView(const Level& level) : map_{*level.areas}, tracer_{barriersOf(level)} {}
+AirInView::AirInView(const Level& level) : map_{*level.areas}, barriers_{barriersOf(level)}, caster_{barriers_} {}
 
 AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
     Walk walk;
     while (walk.steps < kMaxSteps) {
         const vec3 direction = randomDirection(normal, random);
-        const Sight sight = tracer_.look(point, direction);
+        const Sight sight = caster_.look(point, direction);
         walk.isBuried = ++walk.steps == 1 && sight.kind == Sight::Kind::SolidBack;
         walk.backs += int(sight.isBack());
         if (sight.isBack()) break;
@@ -57,8 +56,8 @@ AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
             if (claim.hold == AreaMap::Hold::Inside) return {claim.place.area, false, walk.steps};
         }
         if (sight.kind == Sight::Kind::Sky) return {AreaId::Exterior, false, walk.steps};
-        if (const Facet& facet = tracer_.level().facets[sight.facet]; facet.front != 0) {
-            const Portal& portal = map_.portals()[facet.back];
+        if (sight.place.portal != kNoPortal) {
+            const Portal& portal = map_.portals()[sight.place.portal];
             return {portal.toLocal(sight.point).z > portal.middle() ? portal.front : portal.back, false, walk.steps};
         }
         walk.length += sight.distance;
@@ -69,8 +68,8 @@ AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
 }
 
 bool AirInView::hasHeadroom(vec3 point, vec3 normal) const {
-    point += normal * std::min(0.3f, tracer_.look(point, normal).distance / 2);
-    return tracer_.look(point, {0, 1, 0}).distance + tracer_.look(point, {0, -1, 0}).distance >= kMinHeadroom;
+    point += normal * std::min(0.3f, caster_.look(point, normal).distance / 2);
+    return caster_.look(point, {0, 1, 0}).distance + caster_.look(point, {0, -1, 0}).distance >= kMinHeadroom;
 }
 
 AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "level/trace/tracer.h"
+#include "level/trace/ray_caster.h"
 
 namespace lt {
 
@@ -42,7 +42,8 @@ private:
     bool hasHeadroom(vec3 point, vec3 normal) const;
 
     const AreaMap& map_;
-    Tracer tracer_;
+    std::vector<Facet> barriers_;
+    RayCaster caster_;
 };
 
 }  // namespace lt

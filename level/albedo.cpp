@@ -85,8 +85,7 @@ private:
         const auto albedo = uint(std::lround(paint.albedo * 65535));
         const auto coverage = uint(std::lround(paint.coverage * 255));
         if (coverage > 0 && t.area() > 0)
-            facets.push_back(
-                {t[0], surface_.sides.x, t[1], surface_.sides.y, t[2], surface_.kind << 24 | coverage << 16 | albedo});
+            facets.push_back(makeFacet(t, surface_.kind, surface_.sides, albedo, coverage));
     }
 
     const Scene& scene_;
@@ -102,7 +101,7 @@ void makeFacets(Level& level) {
     const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
     struct Block {
         std::vector<Facet> facets;
-        std::vector<uint> surfaces;
+        std::vector<SurfaceId> surfaces;
     };
     const Scene& scene = *level.scene;
     const Pose rest = restPose(scene);
@@ -112,8 +111,12 @@ void makeFacets(Level& level) {
 
     // A landscape is painted more coarsely, so that its size does not set the time to load.
     constexpr double kMostOutdoorPieces = 60000;
+    const auto facesOnly = [](const Surface& surface, SideCode code) {
+        return surface.sides == std::array{code, code};
+    };
     double outdoors = 0;
-    for (const Surface& surface : level.surfaces) outdoors += surface.sides == uvec2{0} ? surface.triangle.area() : 0;
+    for (const Surface& surface : level.surfaces)
+        outdoors += facesOnly(surface, SideCode{}) ? surface.triangle.area() : 0;
     const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMostOutdoorPieces)));
 
     std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
@@ -123,9 +126,9 @@ void makeFacets(Level& level) {
             if (surface.stopsLight())
                 Painter{
                     scene, surface, mirrored[surface.instance],
-                    surface.sides == uvec2{0} || surface.sides == uvec2{kHiddenArea} ? finestOutdoors : kFinestAlbedo}
+                    facesOnly(surface, SideCode{}) || facesOnly(surface, kHiddenArea) ? finestOutdoors : kFinestAlbedo}
                     .paint(blocks[b].facets);
-            blocks[b].surfaces.resize(blocks[b].facets.size(), uint(s));
+            blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
         }
     });
     for (const Block& block : blocks) {

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <numeric>
 #include <set>
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "geometry/union_find.h"
 #include "level/portals.h"
+#include "level/surfaces.h"
 #include "scene/pose.h"
 
 namespace lt {
@@ -18,19 +20,20 @@ namespace {
 const std::string kExterior = "exterior";
 
 /// The surfaces that a question to the area map can run into.
-TriangleSet findFences(const Level& level, const std::vector<AreaPart>& parts) {
+TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts,
+                       std::span<const PortalTag> portals) {
     constexpr float kBand = 2.5f * kGrowth;
     std::vector<Box> boxes;
     boxes.reserve(parts.size());
     for (const AreaPart& part : parts) boxes.push_back(part.shape.bounds().grown(kBand));
-    for (const PortalTag& portal : level.scene->portals)
+    for (const PortalTag& portal : portals)
         boxes.push_back(boundsOf(portal.volume.triangles).grown(kMaxPortalGrowth + kGrowth));
     const BoxTree tree{boxes};
 
-    std::vector<uint8_t> isFence(level.surfaces.size());
-    parallelFor(level.surfaces.size(), [&](size_t i) {
-        const Triangle& t = level.surfaces[i].triangle;
-        isFence[i] = level.surfaces[i].stopsLight() && tree.any(t.bounds(), [&](uint box) {
+    std::vector<uint8_t> isFence(surfaces.size());
+    parallelFor(surfaces.size(), [&](size_t i) {
+        const Triangle& t = surfaces[i].triangle;
+        isFence[i] = surfaces[i].stopsLight() && tree.any(t.bounds(), [&](uint box) {
             if (box >= parts.size()) return true;
             const Polyhedron& shape = parts[box].shape;
             const auto isDeep = [&](vec3 corner) { return shape.nearestFace(corner).height < -kBand; };
@@ -40,7 +43,7 @@ TriangleSet findFences(const Level& level, const std::vector<AreaPart>& parts) {
     });
     std::vector<Triangle> fences;
     for (size_t i = 0; i < isFence.size(); ++i)
-        if (isFence[i]) fences.push_back(level.surfaces[i].triangle);
+        if (isFence[i]) fences.push_back(surfaces[i].triangle);
     return TriangleSet{std::move(fences)};
 }
 
@@ -80,19 +83,10 @@ std::vector<size_t> groupVolumes(const AreaMap& map, const Solids& solids, const
         });
     });
     std::vector<size_t> first(map.names().size() - 1);
-    std::iota(first.begin(), first.end(), 0);
-    const auto root = [&](size_t volume) {
-        while (first[volume] != volume) volume = first[volume];
-        return volume;
-    };
-    for (size_t i = 0; i < met.size(); ++i) {
-        for (const size_t other : met[i]) {
-            const size_t a = root(size_t(map.parts()[i].area) - 1);
-            const size_t b = root(other);
-            first[std::max(a, b)] = std::min(a, b);
-        }
-    }
-    for (size_t volume = 0; volume < first.size(); ++volume) first[volume] = root(volume);
+    UnionFind sets{first.size()};
+    for (size_t i = 0; i < met.size(); ++i)
+        for (const size_t other : met[i]) sets.joinUnderLower(size_t(map.parts()[i].area) - 1, other);
+    for (size_t volume = 0; volume < first.size(); ++volume) first[volume] = sets.rootOf(volume);
     return first;
 }
 
@@ -244,7 +238,7 @@ void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas) {
     level.areas = std::move(areas);
 }
 
-bool fitsSurfaces(const AreaMap& map, const Level& level) {
+bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
     constexpr float kSamePlace = 1e-4f;
     const auto holds = [](const TriangleSet& set, const TriangleSet& others) {
         return std::ranges::all_of(others.triangles(), [&](const Triangle& other) {
@@ -254,21 +248,24 @@ bool fitsSurfaces(const AreaMap& map, const Level& level) {
             });
         });
     };
+    const std::vector<Surface> surfaces = placeSurfaces(scene);
     std::vector<Triangle> all;
-    all.reserve(level.surfaces.size());
-    for (const Surface& surface : level.surfaces) all.push_back(surface.triangle);
-    return holds(TriangleSet{std::move(all)}, map.fences()) && holds(map.fences(), findFences(level, map.parts()));
+    all.reserve(surfaces.size());
+    for (const Surface& surface : surfaces) all.push_back(surface.triangle);
+    return holds(TriangleSet{std::move(all)}, map.fences()) &&
+           holds(map.fences(), findFences(surfaces, map.parts(), {}));
 }
 
 void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Solids& solids) {
     const Scene& scene = *level.scene;
+    LT_ASSERT(volumes.size() == scene.areas.size());
     std::vector<std::string> volumeNames{kExterior};
     std::vector<AreaPart> parts;
     for (size_t v = 0; v < volumes.size(); ++v) {
         volumeNames.push_back(withoutCopySuffix(scene.areas[v].volume.name));
         for (const Polyhedron& part : volumes[v].parts) parts.push_back({AreaId(v + 1), part});
     }
-    const AreaMap bare{volumeNames, parts, {}, findFences(level, parts)};
+    const AreaMap bare{volumeNames, parts, {}, findFences(level.surfaces, parts, scene.portals)};
 
     std::vector<Portal> portals(scene.portals.size());
     parallelFor(portals.size(), [&](size_t i) { portals[i] = shapePortal(scene.portals[i], bare); });

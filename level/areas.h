@@ -10,8 +10,8 @@ std::vector<VolumeParts> areaVolumes(const Scene& scene, std::vector<std::string
 /// Gives the level a stored bake's area map, and forces areas by their names there.
 void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas);
 
-/// Whether the map was made among these very surfaces, as far as its fences tell.
-bool fitsSurfaces(const AreaMap& map, const Level& level);
+/// Whether the map was made among this very scene's surfaces, as far as its fences tell.
+bool fitsSurfaces(const AreaMap& map, const Scene& scene);
 
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
 /// areas.

@@ -6,18 +6,23 @@ const uint kSheet = 2u;     ///< two fronts
 const uint kClear = 3u;     ///< passes all light
 const uint kPortalFace = 4u;
 
-/// A side's code is a place, `area | (portal + 1) << 16`, or with this bit set the index of a Cut.
+/// Whose air a side of a surface faces: a place, `area | (portal + 1) << 16`, or with kCutBit set the index of a Cut.
+#ifdef __cplusplus
+enum SideCode : uint {};
+#else
+#define SideCode uint
+#endif
 const uint kCutBit = 0x80000000u;
 
 /// In place of an area: the side faces hidden space, which no one could be in or see into. It is black.
-const uint kHiddenArea = 0xfffeu;
+const SideCode kHiddenArea = SideCode(0xfffeu);
 
 /// Where a side spans several places, a tree of planes tells them apart. The triangle itself stays whole, so no
 /// T-junction opens in a wall.
 struct Cut {
     vec4 plane;
-    uint above;
-    uint below;
+    SideCode above;
+    SideCode below;
     uint unused0;
     uint unused1;
 };
@@ -25,9 +30,9 @@ struct Cut {
 /// A triangle that stops light, with one albedo all over; or a face of an open portal.
 struct Facet {
     vec3 a;
-    uint front;  ///< a side's code
+    SideCode front;
     vec3 b;
-    uint back;  ///< a sheet's other side, or the index of a portal
+    SideCode back;  ///< a sheet's other side
     vec3 c;
-    uint look;  ///< albedo in 16 bits, then in 8 the chance that it stops a line, then in 8 its kind
+    uint look;  ///< 16 bits of albedo or of a portal's index, 8 of the chance that it stops a ray, 8 of kind
 };

@@ -22,6 +22,14 @@ void measure(Level& level) {
     if (level.bounds.empty()) level.bounds.add(vec3{0});
 }
 
+Level withAreas(std::shared_ptr<const Scene> scene) {
+    Level level = withSurfaces(std::move(scene));
+    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
+    findAreas(level, volumes, findSolids(level, volumes));
+    measure(level);
+    return level;
+}
+
 }  // namespace
 
 void Level::forEachPatch(const Surface& surface, int side,
@@ -29,7 +37,7 @@ void Level::forEachPatch(const Surface& surface, int side,
     const Triangle whole = surface.side(side);
     if (surface.sides[side] == kHiddenArea) return;
     if (surface.sides[side] < kCutBit) return visit(whole, SideCodes::decode(surface.sides[side]));
-    std::vector<std::pair<uint, Polygon>> open{{surface.sides[side], {whole[0], whole[1], whole[2]}}};
+    std::vector<std::pair<SideCode, Polygon>> open{{surface.sides[side], {whole[0], whole[1], whole[2]}}};
     while (!open.empty()) {
         const auto [code, polygon] = std::move(open.back());
         open.pop_back();
@@ -45,22 +53,22 @@ void Level::forEachPatch(const Surface& surface, int side,
     }
 }
 
-std::pair<size_t, size_t> Level::surfacesOf(uint instance) const {
+std::pair<size_t, size_t> Level::surfacesOf(InstanceId instance) const {
     const auto own = std::ranges::equal_range(surfaces, instance, {}, &Surface::instance);
     return {own.begin() - surfaces.begin(), own.end() - surfaces.begin()};
 }
 
-Level resolveAreas(std::shared_ptr<const Scene> scene) {
-    Level level = withSurfaces(std::move(scene));
-    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
-    findAreas(level, volumes, findSolids(level, volumes));
-    measure(level);
-    return level;
+LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
+    Level level = withAreas(std::move(scene));
+    return {std::move(level.areas), level.bounds, std::move(level.warnings)};
 }
 
-Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress) {
+Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
+                   std::optional<uint64_t> savedVolumeHash) {
     report(progress, "finding areas", 0);
-    Level level = resolveAreas(std::move(scene));
+    Level level = withAreas(std::move(scene));
+    level.savedVolumeHash = savedVolumeHash.value_or(level.savedVolumeHash);
+    level.hasUnsavedVolumes = savedVolumeHash.has_value();
     report(progress, "finding areas", 0.4f);
     classifySides(level);
     report(progress, "finding areas", 0.9f);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 
 #include "base/progress.h"
+#include "level/ids.h"
 #include "lsao/cells.h"
 #include "scene/scene.h"
 
@@ -24,8 +26,8 @@ struct SideCodes {
 #include "level/side_codes.glsl"
 #undef SHARED
 
-    static uint encode(Place place) { return uint(place.area) | ((place.portal + 1u) & 0xffffu) << 16; }
-    static Place decode(uint code) { return {AreaId(codeArea(code)), uint16_t(codePortal(code))}; }
+    static SideCode encode(Place place) { return SideCode(uint(place.area) | ((place.portal + 1u) & 0xffffu) << 16); }
+    static Place decode(SideCode code) { return {AreaId(codeArea(code)), PortalId(codePortal(code))}; }
 };
 
 /// One triangle of a static instance, in the world.
@@ -36,10 +38,10 @@ struct Surface {
     bool isCutOut = false;     ///< its material's alpha may cut holes in it
     bool isOpen = false;       ///< of a solid that lacks some faces, so that its back may show
     bool isTurned = false;     ///< of a solid that the file has inside out; `triangle` has been put right
-    uint instance = 0;
+    InstanceId instance{};
     uint primitive = 0;
     uint firstIndex = 0;
-    uvec2 sides{0};  ///< the codes of its front and its back
+    std::array<SideCode, 2> sides{};  ///< its front and its back
 
     bool isDegenerate() const { return !(triangle.area() > 1e-12f); }
     bool stopsLight() const { return kind != kClear && !isDegenerate(); }
@@ -49,6 +51,7 @@ struct Surface {
 };
 
 /// A scene with its tags resolved: which areas there are, what the portals join, and whose each side of a surface is.
+/// resolveLevel() makes it whole, and it does not change after that.
 struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const AreaMap> areas;
@@ -58,7 +61,7 @@ struct Level {
     std::vector<Surface> surfaces;                   ///< in the order of instances, primitives and indices
     std::vector<Cut> cuts;
     std::vector<Facet> facets;
-    std::vector<uint> facetSurfaces;  ///< the surface that each facet is part of
+    std::vector<SurfaceId> facetSurfaces;  ///< the surface that each facet is part of
     std::vector<Facet> portalFaces;
     Box bounds;  ///< of the surfaces and portals
     /// Of the volumes in the user's files. Those inferred on opening are left out, so a bake outlives better inference.
@@ -67,20 +70,21 @@ struct Level {
     std::vector<std::string> warnings;
 
     /// Nothing where the side faces hidden space.
-    std::optional<Place> placeAt(uint code, vec3 point) const {
+    std::optional<Place> placeAt(SideCode code, vec3 point) const {
         code = SideCodes{cuts.data()}.codeAt(code, point);
         return code == kHiddenArea ? std::nullopt : std::optional{SideCodes::decode(code)};
     }
 
     /// The first of an instance's surfaces, and the one after its last.
-    std::pair<size_t, size_t> surfacesOf(uint instance) const;
+    std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
+    const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
 
     /// Whether inference made the portal, and no person has changed it since.
-    bool isInferredPortal(uint portal) const {
+    bool isInferredPortal(PortalId portal) const {
         return portal >= scene->portals.size() || scene->portals[portal].volume.inferred;
     }
     /// For messages.
-    const std::string& portalNode(uint portal) const {
+    const std::string& portalNode(PortalId portal) const {
         return portal < scene->portals.size() ? scene->portals[portal].volume.node : areas->portals()[portal].name;
     }
 
@@ -88,13 +92,27 @@ struct Level {
     void forEachPatch(const Surface& surface, int side, const std::function<void(const Triangle&, Place)>& visit) const;
 };
 
-/// The areas and portals alone, which is all that `info` needs. Throws InputError for a name that no area has.
-Level resolveAreas(std::shared_ptr<const Scene> scene);
+/// All that `info` needs to know of a scene's tags.
+struct LevelSummary {
+    std::shared_ptr<const AreaMap> areas;
+    Box bounds;
+    std::vector<std::string> warnings;
+};
+/// Much faster than resolving the level. Both throw InputError for a name that no area has.
+LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 
-Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {});
+/// `savedVolumeHash` is given if some of the scene's volumes were inferred on opening it.
+Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {},
+                   std::optional<uint64_t> savedVolumeHash = {});
 
 /// With the areas and portals of a stored bake, which may hold inferred ones besides the scene's own.
 Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas);
+
+/// `value` is its albedo in 16 bits, or the index of its portal.
+inline Facet makeFacet(const Triangle& t, uint kind, std::array<SideCode, 2> sides = {}, uint value = 0,
+                       uint coverage = 255) {
+    return {t[0], sides[0], t[1], sides[1], t[2], kind << 24 | coverage << 16 | value};
+}
 
 inline Triangle triangleOf(const Facet& facet) {
     return {{facet.a, facet.b, facet.c}};

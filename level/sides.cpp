@@ -104,7 +104,7 @@ public:
     explicit SideCutter(const Surroundings& around) : around_{around}, map_{around.map} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
-    uint classify(const Triangle& side, bool isSurface) {
+    SideCode classify(const Triangle& side, bool isSurface) {
         normal_ = side.normal();
         isSurface_ = isSurface;
         const Polygon lifted{side[0] + normal_ * kLift, side[1] + normal_ * kLift, side[2] + normal_ * kLift};
@@ -159,7 +159,7 @@ private:
     }
 
     /// In the second round, `drawn` is the area that the volumes have given the polygon.
-    uint partition(const Polygon& polygon, std::vector<Cutter> cutters, std::optional<AreaId> drawn) {
+    SideCode partition(const Polygon& polygon, std::vector<Cutter> cutters, std::optional<AreaId> drawn) {
         while (!cutters.empty()) {
             const auto chosen = cutters.begin() + ptrdiff_t(choose(cutters));
             const vec4 plane = chosen->plane;
@@ -178,12 +178,12 @@ private:
             const Cut cut{plane, codeAbove(plane), codeAbove(-plane)};
             if (cut.above == cut.below) return cut.above;
             cuts.push_back(cut);
-            return kCutBit + uint(cuts.size() - 1);
+            return SideCode(kCutBit + cuts.size() - 1);
         }
         return drawn ? winnerOf(tallyOf(polygon, *drawn), *drawn) : codeOf(polygon);
     }
 
-    uint codeOf(const Polygon& polygon) {
+    SideCode codeOf(const Polygon& polygon) {
         // Inside a volume that a person drew, and in a doorway, the tags are taken at their word.
         const Place place = placeOf(polygon);
         const bool isInDoubt = place.area == AreaId::Exterior || around_.level.inferredAreas[size_t(place.area)];
@@ -197,14 +197,14 @@ private:
     }
 
     /// How many points of a polygon see each area, by its code.
-    using Tally = std::map<uint, int>;
+    using Tally = std::map<SideCode, int>;
 
     /// Any air that is in view wins over none.
-    static uint winnerOf(const Tally& tally, AreaId drawn) {
+    static SideCode winnerOf(const Tally& tally, AreaId drawn) {
         const auto rank = [&](const auto& entry) {
             return std::tuple{entry.first != kHiddenArea, entry.second, entry.first == uint(drawn)};
         };
-        return tally.empty() ? uint(drawn) : std::ranges::max_element(tally, {}, rank)->first;
+        return tally.empty() ? SideCodes::encode({drawn}) : std::ranges::max_element(tally, {}, rank)->first;
     }
 
     Tally tallyOf(const Polygon& polygon, AreaId drawn) const {
@@ -216,13 +216,13 @@ private:
             using enum AirInView::Verdict::Kind;
             const auto verdict = around_.isNearVolume({point, point}) ? around_.airInView.at(point, normal_, drawn)
                                                                       : AirInView::Verdict{.area = drawn};
-            if (verdict.kind == Area) ++tally[uint(verdict.area)];
+            if (verdict.kind == Area) ++tally[SideCodes::encode({verdict.area})];
             if (verdict.kind == Hidden && drawn == AreaId::Exterior) ++tally[kHiddenArea];
         };
         const vec3 centre = centreOf(polygon);
         count(centre);
         const float size = maxOf(boundsOf(polygon).size());
-        if (size < kTooSmallToCut || (size < kSmall && tally.contains(uint(drawn)))) return tally;
+        if (size < kTooSmallToCut || (size < kSmall && tally.contains(SideCodes::encode({drawn})))) return tally;
 
         // A sliver that a volume has missed lies along one of the polygon's edges.
         for (size_t i = 0; i < polygon.size(); ++i) {
@@ -278,7 +278,7 @@ private:
 
 struct Job {
     Triangle side;
-    uint* code;
+    SideCode* code;
     bool isSurface = true;
 };
 
@@ -297,8 +297,8 @@ void runJobs(const std::vector<Job>& jobs, Level& level) {
         blocks[b] = std::move(cutter.cuts);
     });
     for (size_t b = 0; b < blocks.size(); ++b) {
-        const auto moved = [first = uint(level.cuts.size())](uint code) {
-            return code >= kCutBit ? code + first : code;
+        const auto moved = [first = uint(level.cuts.size())](SideCode code) {
+            return code >= kCutBit ? SideCode(code + first) : code;
         };
         for (const Job& job : jobsOf(b)) *job.code = moved(*job.code);
         for (const Cut& cut : blocks[b]) level.cuts.push_back({cut.plane, moved(cut.above), moved(cut.below)});
@@ -324,15 +324,14 @@ void classifySides(Level& level) {
     for (uint p = 0; p < portals.size(); ++p)
         for (const Polyhedron& part : portals[p].parts)
             for (const Triangle& t : part.triangles())
-                if (portals[p].passesLight())
-                    level.portalFaces.push_back({t[0], 0, t[1], p, t[2], kPortalFace << 24 | 255u << 16});
+                if (portals[p].passesLight()) level.portalFaces.push_back(makeFacet(t, kPortalFace, {}, p));
 
     std::vector<Job> jobs;
     jobs.reserve(level.portalFaces.size() + level.surfaces.size());
     for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front, false});
     for (Surface& surface : level.surfaces) {
         if (const std::optional<AreaId> forced = level.forcedAreas[surface.instance]) {
-            surface.sides = uvec2{SideCodes::encode({*forced})};
+            surface.sides.fill(SideCodes::encode({*forced}));
             continue;
         }
         if (level.areas->parts().empty()) continue;
@@ -341,7 +340,7 @@ void classifySides(Level& level) {
     }
     runJobs(jobs, level);
     for (Surface& surface : level.surfaces)
-        if (surface.sideCount() == 1) surface.sides.y = surface.sides.x;
+        if (surface.sideCount() == 1) surface.sides[1] = surface.sides[0];
 }
 
 }  // namespace lt

@@ -195,7 +195,7 @@ Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
     const Rooms rooms{volumes};
     std::vector<std::vector<std::vector<Triangle>>> byInstance(level.scene->instances.size());
     parallelFor(byInstance.size(), [&](size_t i) {
-        const auto [first, last] = level.surfacesOf(uint(i));
+        const auto [first, last] = level.surfacesOf(InstanceId(i));
         byInstance[i] = markSolids(std::span{level.surfaces}.subspan(first, last - first), rooms);
     });
     return Solids{joined(std::move(byInstance))};

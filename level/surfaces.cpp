@@ -6,7 +6,7 @@
 namespace lt {
 namespace {
 
-void placeInstance(const Scene& scene, uint index, const Pose& rest, std::span<Surface> surfaces) {
+void placeInstance(const Scene& scene, InstanceId index, const Pose& rest, std::span<Surface> surfaces) {
     const Instance& instance = scene.instances[index];
     const bool mirrored = isMirrored(instance, rest);
     const std::vector<Primitive>& primitives = scene.meshes[instance.mesh].primitives;
@@ -43,7 +43,8 @@ std::vector<Surface> placeSurfaces(const Scene& scene) {
     std::vector<Surface> surfaces(starts.back());
     const Pose rest = restPose(scene);
     parallelFor(scene.instances.size(), [&](size_t i) {
-        if (starts[i + 1] > starts[i]) placeInstance(scene, uint(i), rest, std::span{surfaces}.subspan(starts[i]));
+        if (starts[i + 1] > starts[i])
+            placeInstance(scene, InstanceId(i), rest, std::span{surfaces}.subspan(starts[i]));
     });
     return surfaces;
 }

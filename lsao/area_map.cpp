@@ -40,15 +40,15 @@ AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts
     portalBoundaries_ = TriangleSet{std::move(boundaries)};
 }
 
-uint AreaMap::portalAt(vec3 point) const {
-    uint found = kNoPortal;
+PortalId AreaMap::portalAt(vec3 point) const {
+    PortalId found = kNoPortal;
     float least = kInfinity;
     portalTree_.forEach({point, point}, [&](uint i) {
         const Portal& portal = portals_[i];
         const float offMiddle = std::abs(portal.toLocal(point).z - portal.middle());
         if (offMiddle < least && portal.joinsAreas() && portal.contains(point)) {
             least = offMiddle;
-            found = i;
+            found = PortalId(i);
         }
     });
     return found;
@@ -60,7 +60,7 @@ bool AreaMap::isClear(vec3 from, vec3 to) const {
 
 // In a portal the volumes say little: a door leaf may hang anywhere. So ask which of its two ends the point can see,
 // both straight along the portal and towards the end's centre. The gap under a door passes only the first test.
-Place AreaMap::placeInPortal(uint index, vec3 point) const {
+Place AreaMap::placeInPortal(PortalId index, vec3 point) const {
     const Portal& portal = portals_[index];
     const vec3 local = portal.toLocal(point);
     const auto openness = [&](float end) {
@@ -72,7 +72,7 @@ Place AreaMap::placeInPortal(uint index, vec3 point) const {
     const bool inFront =
         toFront == toBack || std::min(toFront, toBack) > 0 ? local.z > portal.middle() : toFront > toBack;
     const bool blends = portal.open && toFront == 2 && toBack == 2;
-    return {inFront ? portal.front : portal.back, uint16_t(blends ? index : kNoPortal)};
+    return {inFront ? portal.front : portal.back, blends ? index : kNoPortal};
 }
 
 AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) const {
@@ -106,7 +106,8 @@ bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
 }
 
 AreaMap::Claim AreaMap::claimAt(vec3 point) const {
-    if (const uint portal = portalAt(point); portal != kNoPortal) return {placeInPortal(portal, point), Hold::Inside};
+    if (const PortalId portal = portalAt(point); portal != kNoPortal)
+        return {placeInPortal(portal, point), Hold::Inside};
 
     const AreaPart* owner = nullptr;
     Hold ownerHold = Hold::None;

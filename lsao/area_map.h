@@ -11,7 +11,9 @@ namespace lt {
 /// Local to one level and its bake; across files, areas go by name.
 enum class AreaId : uint16_t { Exterior = 0 };
 
-constexpr uint kNoPortal = 0xffff;
+/// An index into AreaMap::portals().
+enum PortalId : uint16_t {};
+constexpr PortalId kNoPortal{0xffff};
 constexpr size_t kMaxAreas = 0xfff0;
 constexpr size_t kMaxPortals = 0x7ff0;
 
@@ -52,7 +54,7 @@ struct Portal {
 /// Whose cells a point reads.
 struct Place {
     AreaId area = AreaId::Exterior;
-    uint16_t portal = kNoPortal;  ///< set in a doorway, where the two areas' cells are blended
+    PortalId portal = kNoPortal;  ///< set in a doorway, where the two areas' cells are blended
 
     bool operator==(const Place&) const = default;
 };
@@ -94,13 +96,13 @@ public:
     Place placeBefore(vec3 point, vec3 normal) const { return placeAt(point + normal * kLift); }
 
     /// A portal that holds the point and joins two areas, or kNoPortal.
-    uint portalAt(vec3 point) const;
+    PortalId portalAt(vec3 point) const;
 
     /// Whether the segment crosses neither a fence nor a portal's boundary.
     bool isClear(vec3 from, vec3 to) const;
 
 private:
-    Place placeInPortal(uint index, vec3 point) const;
+    Place placeInPortal(PortalId index, vec3 point) const;
     Hold holdOf(const AreaPart& part, vec3 point, float height) const;
     bool encloses(const AreaPart& outer, const AreaPart& inner) const;
 

@@ -23,20 +23,23 @@ ImageOf<Channel> readImage(const gl::Texture& texture, GLenum type) {
 
 }  // namespace
 
-Renderer::Renderer(const Level& level, const DrawList& surfaces)
-    : skeleton_{*level.scene},
-      lit_{level, surfaces, skeleton_},
-      mayGlow_{std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; })} {}
-
-void Renderer::takeValues(const gl::Texture& source, Way way, float exposure) {
-    takeValues_.run(values_, {&source, way == Way::Areas ? &lit_.normalAndAmbient : &source},
-                    vec4{float(way), exposure, 0, 0});
+void Renderer::setLevel(const Level& level, const DrawList& surfaces) {
+    skeleton_ = std::make_unique<Skeleton>(*level.scene);
+    lit_.setLevel(level, surfaces, *skeleton_);
+    mayGlow_ = std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; });
 }
 
-void Renderer::show(Way way, float exposure) {
+void Renderer::takeValues(const gl::Texture& source, Mode mode, float exposure) {
+    takeValues_.program().set("mode", uint(mode));
+    takeValues_.program().set("exposure", exposure);
+    takeValues_.run(values_, {&source, mode == Mode::Areas ? &lit_.normalAndAmbient : &source});
+}
+
+void Renderer::show(Mode mode, float exposure) {
     const gl::PassScope scope{"frame/tone curve"};
-    show_.run(picture_, {&values_, way == Way::Error ? &lit_.normalAndAmbient : &values_},
-              vec4{float(way), exposure, 0, 0});
+    show_.program().set("mode", uint(mode));
+    show_.program().set("exposure", exposure);
+    show_.run(picture_, {&values_, mode == Mode::Error ? &lit_.normalAndAmbient : &values_});
 }
 
 void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {
@@ -50,16 +53,16 @@ void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, Vie
         const gl::Texture* picture = &hdr_.composite;
         if (const auto* blurred = cameraBlur_.apply(*picture, frame, settings.cameraBlur ? span : 0)) picture = blurred;
         if (const auto* blurred =
-                boneBlur_.apply(*picture, lit_.depthAndBone, skeleton_, frame, settings.boneBlur ? span : 0))
+                boneBlur_.apply(*picture, lit_.depthAndBone, *skeleton_, frame, settings.boneBlur ? span : 0))
             picture = blurred;
         hdr_.combine(*picture, frame.look, exposure_, values_);
     } else {
         const std::array steps{&lit_.distant, &lit_.near,  &hdr_.composite, &hdr_.masked,
                                &hdr_.reduced, &hdr_.mixed, &hdr_.stored,    &hdr_.enlarged};
-        takeValues(*steps[size_t(view) - size_t(View::Distant)], view <= View::Near ? Way::Layer : Way::Light,
+        takeValues(*steps[size_t(view) - size_t(View::Distant)], view <= View::Near ? Mode::Layer : Mode::Light,
                    exposure_);
     }
-    show(Way::Light, 1);
+    show(Mode::Light, 1);
 }
 
 void Renderer::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
@@ -68,16 +71,16 @@ void Renderer::draw(const Frame& frame, const RenderSettings& settings, View vie
     exposure_ = std::exp2(frame.look.exposure + settings.exposure);
     lit_.draw(frame, settings, view, size);
     if (!showsSurfaces(view)) return drawLight(frame, settings, view);
-    const Way way = view == View::Areas ? Way::Areas : Way::Ambient;
-    takeValues(way == Way::Areas ? lit_.pointAndArea : lit_.normalAndAmbient, way, 1);
-    show(way, way == Way::Areas ? 1 : exposure_);
+    const Mode mode = view == View::Areas ? Mode::Areas : Mode::Ambient;
+    takeValues(mode == Mode::Areas ? lit_.pointAndArea : lit_.normalAndAmbient, mode, 1);
+    show(mode, mode == Mode::Areas ? 1 : exposure_);
 }
 
 void Renderer::showTraced(const FloatImage& values, View view) {
     fitImage(traced_, "the reference", GL_RGBA32F, {values.width, values.height});
     traced_.write(GL_FLOAT, flipped(values).channels.data());
-    takeValues(traced_, Way::Light, 1);
-    show(view == View::Error ? Way::Error : Way::Ambient, exposure_);
+    takeValues(traced_, Mode::Light, 1);
+    show(view == View::Error ? Mode::Error : Mode::Ambient, exposure_);
 }
 
 Image Renderer::readPicture() const {

@@ -13,7 +13,10 @@ class Renderer {
 public:
     explicit Renderer(const Level& level) : Renderer{level, listSurfaces(level)} {}
     /// For a list that another thread has made.
-    Renderer(const Level& level, const DrawList& surfaces);
+    Renderer(const Level& level, const DrawList& surfaces) { setLevel(level, surfaces); }
+    /// For an edit of the level: it keeps its images, and the data that the edit did not change. The bake must be set
+    /// again.
+    void setLevel(const Level& level, const DrawList& surfaces);
 
     void setBake(const Bake& bake) { lit_.setBake(bake); }
 
@@ -33,13 +36,13 @@ public:
     SurfaceImage readSurfaces() const;
 
 private:
-    enum class Way { Light, Layer, Ambient, Areas, Error };  ///< as in show.comp
+    enum class Mode { Light, Layer, Ambient, Areas, Error };  ///< as in show.comp
 
     void drawLight(const Frame& frame, const RenderSettings& settings, View view);
-    void takeValues(const gl::Texture& source, Way way, float exposure);
-    void show(Way way, float exposure);
+    void takeValues(const gl::Texture& source, Mode mode, float exposure);
+    void show(Mode mode, float exposure);
 
-    Skeleton skeleton_;
+    std::unique_ptr<Skeleton> skeleton_;
     LitScene lit_;
     PseudoHdr hdr_;
     CameraBlur cameraBlur_;
@@ -48,7 +51,7 @@ private:
     ImagePass show_{"render/post/show.comp"};
     gl::Texture values_, picture_, traced_;
     float exposure_ = 1;
-    bool mayGlow_;
+    bool mayGlow_ = false;
 };
 
 }  // namespace lt

@@ -52,8 +52,7 @@ void hintAtRounding(const Scene& scene, std::vector<std::string>& hints) {
 
 void hintAtEmpty(const Volume& volume, std::vector<std::string>& hints) {
     const auto isHalfFace = [](const Triangle& t) { return std::abs(t.area() - 2) < 1e-3f; };
-    if (volume.triangles.size() == 12 && std::ranges::all_of(volume.triangles, isHalfFace) &&
-        volume.keys.find("\"box\"") == std::string::npos)
+    if (volume.triangles.size() == 12 && std::ranges::all_of(volume.triangles, isHalfFace) && !volume.isBox)
         hints.push_back(
             fmt::format("node '{}': it is a cube of just 2 m, as an unscaled Empty is; an Empty's display size is not "
                         "exported, so scale it",

@@ -40,13 +40,10 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
     sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 }
 
-Scene SceneFile::tagged(const SideFile& side) const& {
-    return SceneFile{*this}.tagged(side);
-}
-
-Scene SceneFile::tagged(const SideFile& side) && {
-    applyTags(untagged_, *sources_, side, settings_);
-    return std::move(untagged_);
+Scene SceneFile::tagged(const SideFile& side) const {
+    Scene scene = untagged_;
+    applyTags(scene, *sources_, side, settings_);
+    return scene;
 }
 
 Scene loadScene(const std::filesystem::path& path, const SceneSettings& settings) {

@@ -15,8 +15,7 @@ public:
     SceneFile(const std::filesystem::path& path, const SceneSettings& settings);
 
     /// Throws InputError.
-    Scene tagged(const SideFile& side) const&;
-    Scene tagged(const SideFile& side) &&;
+    Scene tagged(const SideFile& side) const;
 
     /// Its own, and those of its buffers and images.
     const std::vector<std::filesystem::path>& files() const { return files_; }

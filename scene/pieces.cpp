@@ -1,8 +1,8 @@
 #include "scene/pieces.h"
+#include "geometry/union_find.h"
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace lt {
 namespace {
@@ -64,19 +64,14 @@ std::vector<Piece> findPieces(std::span<const Triangle> triangles) {
     }
     std::ranges::sort(edges);
 
-    std::vector<uint> parent(triangles.size());
-    std::iota(parent.begin(), parent.end(), 0);
-    const auto root = [&](uint t) {
-        while (parent[t] != t) t = parent[t] = parent[parent[t]];
-        return t;
-    };
+    UnionFind sets{triangles.size()};
     for (size_t i = 1; i < edges.size(); ++i)
-        if (edges[i].first == edges[i - 1].first) parent[root(edges[i].second)] = root(edges[i - 1].second);
+        if (edges[i].first == edges[i - 1].first) sets.join(edges[i - 1].second, edges[i].second);
 
     std::vector<Piece> pieces;
     std::vector<int> pieceOfRoot(triangles.size(), -1);
     for (uint t = 0; t < triangles.size(); ++t) {
-        int& piece = pieceOfRoot[root(t)];
+        int& piece = pieceOfRoot[sets.rootOf(t)];
         if (piece < 0) {
             piece = int(pieces.size());
             pieces.emplace_back();

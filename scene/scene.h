@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <glm/gtc/quaternion.hpp>
 
+#include "base/shared_list.h"
 #include "scene/material.h"
 #include "scene/tags/tags.h"
 
@@ -119,12 +120,12 @@ struct Scene {
     dvec3 origin{0};
     double scale = 1;
     std::vector<Node> nodes;
-    std::vector<Mesh> meshes;
+    SharedList<Mesh> meshes;  ///< shared with every other tagging of the same file, as the images are
     std::vector<Instance> instances;
     std::vector<Skin> skins;
     std::vector<Material> materials;
     std::vector<SceneTexture> textures;
-    std::vector<Image> images;
+    SharedList<Image> images;
     std::vector<SceneCamera> cameras;
     std::vector<Lamp> lamps;
     std::vector<Animation> animations;  ///< those that play

@@ -1,13 +1,16 @@
 find_package(Catch2 REQUIRED)
 find_program(XVFB_RUN xvfb-run REQUIRED)
+find_program(JSONSCHEMA jsonschema REQUIRED)
 include(Catch)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lighttight_tests ${sources})
 target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer Catch2::Catch2WithMain)
-target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}"
+                           LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}")
 expose_folder(lighttight_tests tests)
-target_compile_options(lighttight_tests PRIVATE -Og)
+target_compile_options(lighttight_tests PRIVATE -O0)
+set_target_properties(lighttight_tests PROPERTIES UNITY_BUILD ${LIGHTTIGHT_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 add_dependencies(lighttight_tests lighttight demos)
 catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 

@@ -1,8 +1,10 @@
 // The sweep's lists, the baker's manners, and the .lsao file.
+#include <fmt/format.h>
 #include "bake/cells/cell_plan.h"
 #include "bake/sweep/list_builder.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/gl/context.h"
 #include "lsao/bake_file.h"
 #include "tests/support.h"
 
@@ -23,14 +25,15 @@ GltfWriter roomWithWindow() {
 
 TEST_CASE("a list holds markers with their entries and its portals together") {
     needOpenGl();
-    const Tracer tracer{open(roomWithWindow())};
+    const Level level = open(roomWithWindow());
     const BakeSettings settings;
-    const CellPlan plan = planCells(tracer, settings);
-    ListBuilder lists{tracer.level(), tracer.level().bounds.grown(1), 0.25f, settings};
-    std::deque<Tile> queue = lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, tracer.level().bounds, 0.25f);
+    const CellPlan plan = planCells(level, Tracer{level}, settings);
+    SweepMemory memory;
+    ListBuilder lists{level, level.bounds.grown(1), 0.25f, settings, memory};
+    std::deque<Tile> queue = lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f);
     const Tile tile = lists.build(queue, GpuLayout{*plan.layout},
                                   gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];
-    const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{tracer.level().scene->origin}, 1};
+    const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{level.scene->origin}, 1};
     const std::vector<Chain> list =
         lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
 
@@ -49,47 +52,77 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
 }
 
 TEST_CASE("a bake is the same twice and with less memory") {
-    const Tracer tracer{open(roomWithWindow())};
+    const Level level = open(roomWithWindow());
     BakeSettings settings = quick(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
     settings.lines = 256;
-    const Bake first = bakeOf(tracer, settings);
-    CHECK((encodeBake(bakeOf(tracer, settings)) == encodeBake(first)));
+    const Bake first = bakeOf(level, settings);
+    CHECK((encodeBake(bakeOf(level, settings)) == encodeBake(first)));
     settings.memoryBudget = 1;
-    CHECK((bakeOf(tracer, settings).cellWords == first.cellWords));
+    CHECK((bakeOf(level, settings).cellWords == first.cellWords));
     settings.seed = 2;
-    CHECK((bakeOf(tracer, settings).cellWords != first.cellWords));  // the control
+    CHECK((bakeOf(level, settings).cellWords != first.cellWords));  // the control
 }
 
 TEST_CASE("a list longer than a driver's loops is walked whole or refused") {
-    GltfWriter scene;
-    Shape leaves;
-    for (int i = 0; i < 3000; ++i) leaves.add(sheet({{0, 0.001f * float(i), 0}, {1, 0.001f * float(i), 1}}, 1));
-    scene.part("stack", leaves, scene.material({.doubleSided = true}));
-    BakeSettings settings = quick(GeneratorKind::Sweep, 1);
-    settings.lines = 128;
-    settings.bounces = 0;
-    settings.memoryBudget = 1;  // so that lists overflow, too
-    CHECK(bakeOf(Tracer{open(scene)}, settings).read({0.5, 3, 0.5}, kUp).ambient > 0.7f);
+    const auto skyOverStack = [](int leaves, int memoryBudget) {
+        Shape stack;
+        for (int i = 0; i < leaves; ++i) {
+            const float y = 2.0f * float(i) / float(leaves);
+            stack.add(sheet({{0, y, 0}, {4, y, 4}}, 1));
+        }
+        GltfWriter scene;
+        scene.part("stack", stack, scene.material({.doubleSided = true}));
+        const BakeSettings settings{
+            .generator = GeneratorKind::Sweep, .cellSize = 2, .bounces = 0, .lines = 128, .memoryBudget = memoryBudget};
+        return bakeOf(open(scene), settings).read({2, 5, 2}, kUp).ambient;
+    };
+    CHECK(skyOverStack(2000, 1) > 0.9f);  // with so little memory that lists overflow
+    // llvmpipe ends a shader's loops after 65,535 rounds, and these lists have up to 80,000 nodes.
+    if (gl::isSoftwareRenderer())
+        CHECK_THROWS_WITH(skyOverStack(40'000, 512),
+                          "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace");
+    else
+        CHECK(skyOverStack(40'000, 512) > 0.9f);
+}
+
+TEST_CASE("the paths that only a GPU takes give the same light and picture") {
+    const std::string scene = save(roomWithWindow()).string();
+    const auto render = [&](const char* environment) {
+        const std::filesystem::path output = scratch("room.exr");
+        REQUIRE(run(fmt::format(
+                        "render {} -o {} --size 48x32 --eye 2.5,1.5,2.5 --target 0,0,0 --set bake.generator=sweep "
+                        "--set bake.cellSize=1 --set bake.lines=128 --set bake.bounces=1 --set render.shadowSize=256",
+                        scene, output.string()),
+                    environment)
+                    .status == 0);
+        return readLinearImage(output).channels;
+    };
+    const std::vector<float> usual = render("");
+    const std::vector<float> forced = render("LIGHTTIGHT_GPU_PATHS=1");
+    CHECK(std::ranges::count_if(usual, [](float value) { return value > 0.001f && value < 1; }) > 1000);
+    // Lanes add the same lines in another order, which can move a cell by one code.
+    CHECK(std::ranges::equal(usual, forced, [](float a, float b) { return std::abs(a - b) <= 0.05f * a + 1e-6f; }));
 }
 
 TEST_CASE("a bake reports rising progress and can be cancelled") {
-    const Tracer tracer{open(roomWithWindow())};
+    const Level level = open(roomWithWindow());
     const BakeSettings settings = quick(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
     needOpenGl();
     std::vector<float> fractions;
     int snapshots = 0;
     const Progress progress = [&](std::string_view, float fraction) { return fractions.emplace_back(fraction) < 0.4f; };
-    CHECK_THROWS_AS(bakeLevel(tracer, settings, {progress, [&](const Bake&) { ++snapshots; }}), Cancelled);
+    CHECK_THROWS_AS(bakeLevel(level, Tracer{level}, settings, {progress, [&](const Bake&) { ++snapshots; }}),
+                    Cancelled);
     CHECK(std::ranges::is_sorted(fractions));
     CHECK(snapshots > 0);
 }
 
 TEST_CASE("a bake's file reads as the bake did and refuses any damage") {
-    const Tracer tracer{open(roomWithWindow())};
-    const Bake bake = bakeOf(tracer, quick(GeneratorKind::Trace, 2));
+    const Level level = open(roomWithWindow());
+    const Bake bake = bakeOf(level, quick(GeneratorKind::Trace, 2));
     const std::string bytes = encodeBake(bake);
     const Bake back = decodeBake(bytes);
-    CHECK(back.sceneHash == hashScene(*tracer.level().scene));
+    CHECK(back.sceneHash == hashScene(*level.scene));
     CHECK(has(back.settings, R"("bake.cellSize":2)"));
     for (int i = -10; i < 40; ++i) {
         const dvec3 point{0.1 * i, 1.5, 1.5};

@@ -122,13 +122,14 @@ TEST_CASE("the follow camera keeps up with a run and holds still through a shaki
     }
     scene.animate(addCharacter(scene), "translation", times, track);
     scene.sceneBox("goal", {{14, -9, -9}, {30, 9, 9}}, "{}");
-    const Tracer tracer{open(scene)};
+    const Level level = open(scene);
     const auto play = [&](bool guard, double fps) {
-        Player player{tracer};
+        const Tracer tracer{level};
+        Player player{level, tracer};
         std::vector<vec3> eyes;
         for (int k = 0; k <= 6 * fps; ++k) {
             eyes.push_back(player.advanceTo(k / fps, {.cameraGuard = guard}).camera.position +
-                           vec3{tracer.level().scene->origin});
+                           vec3{level.scene->origin});
             if (k == 3 * fps)
                 CHECK((player.activeBox() == 0 && eyes.back().x > 7 &&
                        eyes.back().x < 13));  // the character picks the box

@@ -1,4 +1,4 @@
-// The corpus's cases, whose true values are from Blender's Cycles.
+// The cases of tests/fixtures/cases, whose true values are from Blender's Cycles.
 #include <nlohmann/json.hpp>
 
 #include "base/gl/context.h"
@@ -18,12 +18,11 @@ struct Case {
 
 std::vector<Case> casesWith(const char* key) {
     std::vector<Case> cases;
-    const auto folder = corpus("cases");
-    if (!folder) return cases;
-    for (const auto& entry : std::filesystem::directory_iterator{*folder}) {
+    const std::filesystem::path folder = fixture("cases");
+    for (const auto& entry : std::filesystem::directory_iterator{folder}) {
         const Json truth = entry.path().extension() == ".json" ? readJsonFile(entry.path()) : Json::object();
         if (!truth.contains(key)) continue;
-        Case& added = cases.emplace_back(Case{entry.path().stem(), truth, *folder / truth["scene"].get<std::string>()});
+        Case& added = cases.emplace_back(Case{entry.path().stem(), truth, folder / truth["scene"].get<std::string>()});
         applySettings(added.settings, truth["settings"], entry.path());
     }
     REQUIRE(cases.size() >= 10);
@@ -39,7 +38,7 @@ void checkProbes(GeneratorKind generator) {
         const bool isRepeat =
             c.name.ends_with("-named") || c.name.ends_with("-short-volumes") || c.name.ends_with("-applied");
         if (isRepeat && generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) continue;
-        const Bake bake = bakeOf(Tracer{open(c.scene)}, c.settings.bake);
+        const Bake bake = bakeOf(open(c.scene), c.settings.bake);
         checkAmbient(bake, c.truth["probes"]);
         for (const Json& probe : c.truth["probes"])
             CHECK(bake.areas->name(bake.read(vectorOf(probe["position"]), normalize(vectorOf(probe["normal"]))).area) ==
@@ -59,14 +58,15 @@ TEST_CASE("the sweep meets every case") {
 
 TEST_CASE("the portal reference meets every case within 5 percent and noise") {
     for (const Case& c : casesWith("probes")) {
-        const Tracer tracer{open(c.scene)};
-        const Reference reference{tracer, ReferenceKind::Portal, c.settings.bake};
+        const Level level = open(c.scene);
+        const Tracer tracer{level};
+        const Reference reference{level, tracer, ReferenceKind::Portal, c.settings.bake};
         for (const Json& probe : c.truth["probes"]) {
             INFO(c.name << " " << probe.dump());
-            const vec3 point{vectorOf(probe["position"]) - tracer.level().scene->origin};
+            const vec3 point{vectorOf(probe["position"]) - level.scene->origin};
             const vec3 normal{normalize(vectorOf(probe["normal"]))};
-            const Estimate estimate = reference.estimateInParallel(
-                point, normal, tracer.level().areas->placeBefore(point, normal).area, 65536, 1);
+            const Estimate estimate =
+                reference.estimateInParallel(point, normal, level.areas->placeBefore(point, normal).area, 65536, 1);
             const double truth = probe["ambient"];
             CHECK_THAT(estimate.mean(),
                        within(truth, 0.05 * truth + 4 * std::hypot(estimate.standardError(),
@@ -78,14 +78,14 @@ TEST_CASE("the portal reference meets every case within 5 percent and noise") {
 TEST_CASE("each case gives exactly its errors") {
     for (Case& c : casesWith("findings")) {
         INFO(c.name);
-        const Tracer tracer{open(c.scene)};
+        const Level level = open(c.scene);
         c.settings.bake = quick(GeneratorKind::Trace, c.settings.bake.cellSize);
-        std::vector<Finding> errors = findLeaks(tracer, bakeOf(tracer, c.settings.bake), c.settings);
+        std::vector<Finding> errors = findLeaks(level, Tracer{level}, bakeOf(level, c.settings.bake), c.settings);
         std::erase_if(errors, [](const Finding& finding) { return !finding.isError; });
         REQUIRE(errors.size() == c.truth["findings"].size());
         for (size_t i = 0; i < errors.size(); ++i) {
             const Json& truth = c.truth["findings"][i];
-            const dvec3 position = dvec3{errors[i].position} + tracer.level().scene->origin;
+            const dvec3 position = dvec3{errors[i].position} + level.scene->origin;
             CHECK(std::string{nameOf(errors[i].kind)} == truth["kind"].get<std::string>());
             CHECK(distance(position, clamp(position, vectorOf(truth["min"]), vectorOf(truth["max"]))) <= 0.3);
         }
@@ -93,8 +93,6 @@ TEST_CASE("each case gives exactly its errors") {
 }
 
 TEST_CASE("gltfpack's output gives the same areas and portals") {
-    const auto plain = corpus("cases/cottage.glb");
-    if (!plain) return;
     const auto describe = [](const Level& level) {
         std::vector<std::string> lines = level.areas->names();
         for (const Portal& portal : level.areas->portals()) {
@@ -104,9 +102,9 @@ TEST_CASE("gltfpack's output gives the same areas and portals") {
         std::ranges::sort(lines);
         return lines;
     };
-    const std::vector<std::string> expected = describe(open(*plain));
+    const std::vector<std::string> expected = describe(open(fixture("cases/cottage.glb")));
     CHECK(expected.size() >= 8);
-    CHECK(describe(open(plain->parent_path() / "cottage-packed.glb")) == expected);
+    CHECK(describe(open(fixture("cases/cottage-packed.glb"))) == expected);
 }
 
 }  // namespace lt::test

@@ -9,7 +9,6 @@
 namespace lt::test {
 namespace {
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
 const char* const kNoOpenGl = "__EGL_VENDOR_LIBRARY_FILENAMES=/dev/null";
 
 std::string houseWith(const std::vector<Box>& holes, const std::string& name = "house.glb",
@@ -38,19 +37,6 @@ void checkProbes(const Outcome& outcome) {
     const Json probes = Json::parse(outcome.out);
     CHECK((probes[0]["ambient"] == 0 && probes[0]["area"] == "room"));
     CHECK((probes[1]["ambient"] > 0.95 && probes[1]["area"] == "exterior"));
-}
-
-/// Each key of the value is one that the schema describes, and it has each that the schema requires.
-void checkKeys(const Json& value, const Json& schema) {
-    if (value.is_array() && schema.contains("items"))
-        for (const Json& item : value) checkKeys(item, schema["items"]);
-    if (!value.is_object() || !schema.contains("properties")) return;
-    for (const Json& key : schema.value("required", Json::array())) CHECK(value.contains(key.get<std::string>()));
-    for (const auto& [key, part] : value.items()) {
-        INFO(key);
-        REQUIRE(schema["properties"].contains(key));
-        checkKeys(part, schema["properties"][key]);
-    }
 }
 
 }  // namespace
@@ -130,7 +116,9 @@ TEST_CASE("validate fails on plain cells and passes with VisAreas") {
     const Json report = readJsonFile(folder / "report.json");
     CHECK(report["findings"][0]["kind"] == "thin-wall");
     CHECK(!report["timing"].empty());
-    checkKeys(report, readJsonFile(LIGHTTIGHT_SOURCE "/docs/schemas/report.schema.json"));
+    CHECK(fitsSchema(report, "report"));
+    CHECK(!fitsSchema(
+        report.patch(Json::parse(R"([{"op": "replace", "path": "/findings/0/kind", "value": "draught"}])")), "report"));
     CHECK(has(readFile(folder / "index.html"), "data:image/png;base64,iVBORw0KGgo"));
     CHECK(has(readFile(folder / "junit.xml"), R"(failures="1")"));
 }
@@ -162,8 +150,7 @@ TEST_CASE("one unreadable scene does not stop the rest and names stay text") {
     CHECK((has(outcome.out, "crack") && !has(outcome.out, "\x1b")));
     for (const char* name : {"index.html", "junit.xml"}) {
         const std::string page = readFile(folder / name);
-        CHECK(
-            (has(page, "&#60;script&#62;") && !has(page, "<script") && !has(page, "\x1b") && has(page, "missing.glb")));
+        CHECK((has(page, "&lt;script") && !has(page, "<script") && !has(page, "\x1b") && has(page, "missing.glb")));
     }
 }
 

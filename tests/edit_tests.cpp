@@ -155,11 +155,11 @@ TEST_CASE("the mend of a missing portal and of a small one ends the finding") {
 
 TEST_CASE("a partial bake equals a full one within noise") {
     const BakeSettings settings = steady(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
-    const Tracer before{open(house(false))};
-    const Tracer after{open(house())};
+    const Level before = open(house(false));
+    const Level after = open(house());
     const Bake earlier = bakeOf(before, settings);
     const Bake full = bakeOf(after, settings);
-    const BakeResult partial = bakeLevel(after, settings, {}, &earlier);
+    const BakeResult partial = bakeLevel(after, Tracer{after}, settings, {}, &earlier);
     CHECK(partial.keptCells > full.layout->cellCount / 5);
     for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, dvec3{3.5, 0, 2}, dvec3{2, 0, 42}, dvec3{2, 3, 2}})
         CHECK_THAT(partial.bake.read(point, kUp).ambient, withinShare(full.read(point, kUp).ambient, 0.2));
@@ -169,11 +169,11 @@ TEST_CASE("a partial bake equals a full one within noise") {
 }
 
 TEST_CASE("a point's cells add up to its light and its portals are named") {
-    const Tracer tracer{open(house())};
-    const Bake bake = bakeOf(tracer);
+    const Level level = open(house());
+    const Bake bake = bakeOf(level);
     const vec3 point{kEastFloor - bake.origin};
     Explanation why = explainBake(bake, point, kUp, bake.areas->placeBefore(point, kUp), 0);
-    explainByTracing(why, tracer, quick(), 200'000);
+    explainByTracing(why, level, Tracer{level}, quick(), 200'000);
     vec2 sum{0};
     for (const CellReading& cell : why.cells) sum += vec2{cell.ambient, 1} * cell.weight;
     CHECK_THAT(sum.x, withinShare(bake.read(kEastFloor, kUp).ambient, 1e-3));
@@ -188,10 +188,10 @@ TEST_CASE("a point's cells add up to its light and its portals are named") {
 TEST_CASE("a list read back accepts a pair through portals and ignores it without") {
     needOpenGl();
     for (const bool hasDoorPortal : {true, false}) {
-        const Tracer tracer{open(house(hasDoorPortal))};
+        const Level level = open(house(hasDoorPortal));
         const BakeSettings settings{.generator = GeneratorKind::Trace, .bounces = 1, .lines = 128};
-        const Bake bake = bakeOf(tracer, settings);
-        const ListReading list = readListAlong(tracer.level(), bake, settings, dvec3{6, 1.4, 2.1} - bake.origin, kEast);
+        const Bake bake = bakeOf(level, settings);
+        const ListReading list = readListAlong(level, bake, settings, dvec3{6, 1.4, 2.1} - bake.origin, kEast);
         CHECK(std::ranges::count(list.items, true, &ListReading::Item::isPortal) == (hasDoorPortal ? 4 : 2));
         // From the sky, in at the window and through the door, to the east wall.
         REQUIRE(list.pairs.size() == 3);

@@ -8,8 +8,6 @@ namespace {
 
 using Kind = FindingKind;
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
-
 using test::findingsOf;
 
 std::vector<Finding> findingsOf(const GltfWriter& scene) {

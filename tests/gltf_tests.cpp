@@ -100,7 +100,7 @@ TEST_CASE("a mirrored solid is still solid and is drawn from outside") {
     GltfWriter scene;
     scene.patch(card(scene, "mirrored", {vec3{-1}, vec3{1}}, 0.5f), R"({"scale": [-1, 1, 1]})");
     Studio studio{scene};
-    CHECK(!studio.tracer.isAir(-vec3{studio.tracer.level().scene->origin}));
+    CHECK(!studio.tracer.isAir(-vec3{studio.level.scene->origin}));
     CHECK_THAT(studio.draw({.camera = studio.aimed({0, 0, 5}, vec3{0})}).at({80, 45}), within(0.5, 0.01));
     CHECK(studio.draw({.camera = studio.aimed(vec3{0}, {0, 0, 5})}).at({80, 45}) == 0);
 }

@@ -4,6 +4,7 @@
 
 #include "assets/houses/house.h"
 #include "base/files.h"
+#include "editor/open_level.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/load.h"
 #include "tests/support.h"
@@ -11,7 +12,7 @@
 namespace lt::test {
 namespace {
 
-const Box kAir{{0, 0, 0}, {4, 2.8f, 4}};
+const Box kLowRoom{{0, 0, 0}, {4, 2.8f, 4}};
 
 /// A side file that takes away all of a scene's volumes and forced areas.
 SideFile untagging(const std::filesystem::path& path) {
@@ -23,7 +24,7 @@ SideFile untagging(const std::filesystem::path& path) {
 }
 
 Level inferred(const std::filesystem::path& path) {
-    return openInferring(path, untagging(path)).level();
+    return openInferring(path, untagging(path));
 }
 
 Level inferred(const GltfWriter& scene) {
@@ -59,18 +60,18 @@ bool isInferredRight(uint seed) {
     const houses::Plan plan = houses::randomPlan(seed, kFaults[seed % 4]);
     const houses::House house = houses::build(plan);
     const std::filesystem::path path = save(house.scene);
-    const Tracer tracer{inferred(path)};
-    const std::vector<Finding> findings = findingsOf(tracer);
-    const bool right = isSameLayout(open(path), tracer.level()) && findings.size() == house.faults.size() &&
-                       std::ranges::all_of(findings, [&](const Finding& finding) {
-                           const vec3 at{inverse(plan.placement.matrix()) *
-                                         dvec4{dvec3{finding.position} + tracer.level().scene->origin, 1}};
-                           return finding.isError && finding.kind == house.faults[0].kind &&
-                                  house.faults[0].bounds.grown(0.3f).contains(at);
-                       });
+    const Level level = inferred(path);
+    const std::vector<Finding> findings = findingsOf(level);
+    const bool right =
+        isSameLayout(open(path), level) && findings.size() == house.faults.size() &&
+        std::ranges::all_of(findings, [&](const Finding& finding) {
+            const vec3 at{inverse(plan.placement.matrix()) * dvec4{dvec3{finding.position} + level.scene->origin, 1}};
+            return finding.isError && finding.kind == house.faults[0].kind &&
+                   house.faults[0].bounds.grown(0.3f).contains(at);
+        });
     if (right) return true;
-    fmt::print("house {}: {} of {} rooms, {} portals\n", seed, roomsOf(tracer.level()),
-               plan.rooms.size() + size_t(plan.hasLoft), tracer.level().areas->portals().size());
+    fmt::print("house {}: {} of {} rooms, {} portals\n", seed, roomsOf(level), plan.rooms.size() + size_t(plan.hasLoft),
+               level.areas->portals().size());
     for (const Finding& finding : findings) fmt::print("  {}\n", finding.message);
     return false;
 }
@@ -89,19 +90,17 @@ TEST_CASE("the survey of inferred houses", "[.survey]") {
 }
 
 TEST_CASE("the cases without their tags give the same rooms and portals and light") {
-    const auto folder = corpus("cases");
-    if (!folder) return;
     for (const std::string name : {"three-rooms", "three-rooms-turned-far", "three-rooms-double-sided",
-                                   "through-windows", "sealed", "fault-crack", "cottage", "fzk-haus"}) {
+                                   "through-windows", "sealed", "fault-crack", "cottage"}) {
         INFO(name);
-        const Json truth = readJsonFile(*folder / (name + ".json"));
-        const std::filesystem::path path = *folder / truth["scene"].get<std::string>();
-        const Tracer tracer{inferred(name == "fzk-haus" ? *folder / "../scenes/fzk-haus.glb" : path)};
-        if (name != "fzk-haus") CHECK(isSameLayout(open(path), tracer.level()));
+        const Json truth = readJsonFile(fixture("cases") / (name + ".json"));
+        const std::filesystem::path path = fixture("cases") / truth["scene"].get<std::string>();
+        const Level level = inferred(path);
+        CHECK(isSameLayout(open(path), level));
         if (name.starts_with("three-rooms-")) continue;
         Settings settings{.bake = {.generator = GeneratorKind::Trace}};
         applySettings(settings, truth["settings"], name);
-        checkAmbient(bakeOf(tracer, settings.bake), truth["probes"]);
+        checkAmbient(bakeOf(level, settings.bake), truth["probes"]);
     }
 }
 
@@ -112,6 +111,8 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
     const std::set rooms{areaAt(house, {9.675, 1.4, -6.975}), areaAt(house, {5.725, 1.4, -7.845}),
                          areaAt(house, {2.05, 1.4, -7.845}), areaAt(house, {8.197, 1.4, -1.599}), AreaId::Exterior};
     CHECK(rooms.size() == 5);
+    checkAmbient(bakeOf(house, {.generator = GeneratorKind::Trace, .cellSize = 0.5f}),
+                 readJsonFile(path->parent_path() / "../cases/fzk-haus.json")["probes"]);
     const Level tagged = open(path->parent_path() / "fzk-haus-tagged.glb");
     int windows = 0;
     for (const Portal& portal : tagged.areas->portals())
@@ -120,15 +121,15 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
                 house.areas->portalAt(portal.centre + vec3{tagged.scene->origin - house.scene->origin}) != kNoPortal);
     CHECK(windows == 11);
 
-    const Tracer duplex{inferred(path->parent_path() / "duplex.glb")};
-    const AreaMap& map = *duplex.level().areas;
-    std::set flat{areaAt(duplex.level(), {2, 1.4, 3})};
+    const Level duplex = inferred(path->parent_path() / "duplex.glb");
+    const AreaMap& map = *duplex.areas;
+    std::set flat{areaAt(duplex, {2, 1.4, 3})};
     for (size_t round = 0; round < map.portals().size(); ++round)
         for (const Portal& portal : map.portals())
             if (std::min(portal.back, portal.front) != AreaId::Exterior &&
                 (flat.contains(portal.back) || flat.contains(portal.front)))
                 flat.insert({portal.back, portal.front});
-    const AreaId neighbour = areaAt(duplex.level(), {6.8, 1.4, 14.8});
+    const AreaId neighbour = areaAt(duplex, {6.8, 1.4, 14.8});
     CHECK((!flat.contains(AreaId::Exterior) && neighbour != AreaId::Exterior && !flat.contains(neighbour)));
     const std::vector<Finding> findings = findingsOf(duplex);
     REQUIRE(kindsOf(findings) ==
@@ -141,7 +142,7 @@ TEST_CASE("a gap is a portal from 15 cm and glass is one at any width") {
         for (const float x : {1.0f, 1.03f, 1.07f}) {
             INFO(wall << " " << x);
             const auto portalsWith = [&](float width) {
-                return inferred(onGround(shell(kAir, wall, {{{x, 1, -wall}, {x + width, 2, 0}}})))
+                return inferred(onGround(shell(kLowRoom, wall, {{{x, 1, -wall}, {x + width, 2, 0}}})))
                     .areas->portals()
                     .size();
             };
@@ -149,7 +150,7 @@ TEST_CASE("a gap is a portal from 15 cm and glass is one at any width") {
             CHECK(portalsWith(0.16f) == 1);
         }
     }
-    GltfWriter scene = onGround(shell(kAir, 0.3f, {{{1, 1, -0.3f}, {1.12f, 2, 0}}}));
+    GltfWriter scene = onGround(shell(kLowRoom, 0.3f, {{{1, 1, -0.3f}, {1.12f, 2, 0}}}));
     scene.part("pane", block({{1, 1, -0.16f}, {1.12f, 2, -0.14f}}), scene.material({.alpha = 0.2f}));
     scene.part("screen", block({{2, 0, 2}, {3, 2, 2.01f}}), scene.material({.alpha = 0.2f}));
     CHECK(inferred(scene).areas->portals().size() == 1);
@@ -185,24 +186,24 @@ TEST_CASE("props do not divide a room and a wall of modules does") {
 }
 
 TEST_CASE("trees make no rooms and no findings") {
-    const Tracer forest = openInferring(fixture("forest-30.glb"));
+    const Level forest = openInferring(fixture("forest-30.glb"));
     const std::vector<Finding> findings = findingsOf(forest);
     REQUIRE(kindsOf(findings) == std::vector{FindingKind::Crack});  // of the house among them
-    for (const AreaPart& part : forest.level().areas->parts())
+    for (const AreaPart& part : forest.areas->parts())
         CHECK(part.shape.bounds().grown(10).contains(findings[0].position));
 }
 
 TEST_CASE("an untagged room beside a tagged one is inferred and a drawn portal is not excused") {
     const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
-    GltfWriter scene = onGround(shell(kAir, 0.2f, {window}));
-    scene.area("hall", kAir);
+    GltfWriter scene = onGround(shell(kLowRoom, 0.2f, {window}));
+    scene.area("hall", kLowRoom);
     scene.portal("half", {window.min, window.max - vec3{0, 0, 1}});
-    CHECK(roomsOf(openInferring(scene).level()) == 1);
-    scene.part("shed", shell(kAir, 0.2f, {{{1, 1, -0.2f}, {1.02f, 2, 0}}}).moved({9, 0, 0}), -1);
-    const Tracer tracer = openInferring(scene);
-    CHECK(tracer.level().areas->names() == std::vector<std::string>{"exterior", "hall", "room_1"});
+    CHECK(roomsOf(openInferring(scene)) == 1);
+    scene.part("shed", shell(kLowRoom, 0.2f, {{{1, 1, -0.2f}, {1.02f, 2, 0}}}).moved({9, 0, 0}), -1);
+    const Level level = openInferring(scene);
+    CHECK(level.areas->names() == std::vector<std::string>{"exterior", "hall", "room_1"});
     std::multiset<FindingKind> errors;
-    for (const Finding& finding : findingsOf(tracer))
+    for (const Finding& finding : findingsOf(level))
         if (finding.isError) errors.insert(finding.kind);
     CHECK(errors == std::multiset{FindingKind::BadPortal, FindingKind::Crack});
 }
@@ -210,15 +211,14 @@ TEST_CASE("an untagged room beside a tagged one is inferred and a drawn portal i
 TEST_CASE("the kit level has its six rooms and no error") {
     const auto path = corpus("scenes/kit-level.glb");
     if (!path) return;
-    const Tracer tracer = openInferring(*path);
-    CHECK((roomsOf(tracer.level()) == 6 && tracer.level().areas->portals().size() == 6));
+    const Level level = openInferring(*path);
+    CHECK((roomsOf(level) == 6 && level.areas->portals().size() == 6));
     std::set<AreaId> rooms{AreaId::Exterior};
     const Json truth = readJsonFile(path->parent_path() / "kit-level-rooms.json");
     for (const Json& room : truth["rooms"])
-        rooms.insert(
-            areaAt(tracer.level(), (vectorOf(room["min"]) + vectorOf(room["max"])) / 2.0 + dvec3{0.3, 1, 0.3}));
+        rooms.insert(areaAt(level, (vectorOf(room["min"]) + vectorOf(room["max"])) / 2.0 + dvec3{0.3, 1, 0.3}));
     CHECK(rooms.size() == 7);
-    CHECK(std::ranges::none_of(findingsOf(tracer), &Finding::isError));
+    CHECK(std::ranges::none_of(findingsOf(level), &Finding::isError));
 }
 
 TEST_CASE("a courtyard and a porch stay exterior and a room with a skylight does not") {
@@ -235,11 +235,11 @@ TEST_CASE("a courtyard and a porch stay exterior and a room with a skylight does
 }
 
 TEST_CASE("shells and cubes are rooms if they face inward or are lived in") {
-    CHECK(roomsOf(inferred(onGround(block(kAir).flipped()))) == 1);
-    CHECK(roomsOf(inferred(onGround(block(kAir)))) == 0);
+    CHECK(roomsOf(inferred(onGround(block(kLowRoom).flipped()))) == 1);
+    CHECK(roomsOf(inferred(onGround(block(kLowRoom)))) == 0);
     for (const bool furnished : {false, true}) {
         GltfWriter scene;
-        scene.part("cube", block(kAir), scene.material({.doubleSided = true}));
+        scene.part("cube", block(kLowRoom), scene.material({.doubleSided = true}));
         if (furnished) scene.part("chest", block({{1, 0, 1}, {2, 0.5f, 1.5f}}), -1);
         CHECK(roomsOf(inferred(scene)) == size_t(furnished));
     }
@@ -247,24 +247,24 @@ TEST_CASE("shells and cubes are rooms if they face inward or are lived in") {
 
 TEST_CASE("turned buildings and storeys and slanting walls get few shapes that fit") {
     const Box hatch{{1, 2.8f, 1}, {2, 3, 3}};
-    Shape tower = shell(kAir, 0.2f, {hatch}).add(shell({{0, 3, 0}, {4, 5.8f, 4}}, 0.2f, {hatch}));
+    Shape tower = shell(kLowRoom, 0.2f, {hatch}).add(shell({{0, 3, 0}, {4, 5.8f, 4}}, 0.2f, {hatch}));
     GltfWriter scene = onGround(tower.turned(0.4f));
-    scene.part("second", shell(kAir, 0.05f).turned(-0.7f).moved({14, 0, 0}), -1);
+    scene.part("second", shell(kLowRoom, 0.05f).turned(-0.7f).moved({14, 0, 0}), -1);
     const int sheets = scene.material({.doubleSided = true});
     scene.part("tent", kit::prism({{0, 0}, {6, 0}, {6, 1}, {3, 4}, {0, 1}}, 0, 5).flipped().moved({0, 0, 14}), sheets);
     scene.part("silo", kit::lathe({{0, 0}, {3, 0}, {3, 3}, {0, 5}}, 12, false).flipped().moved({16, 0, 16}), sheets);
-    const Tracer tracer{inferred(scene)};
-    CHECK(roomsOf(tracer.level()) == 5);
-    CHECK(tracer.level().areas->portals().size() == 1);
-    CHECK(tracer.level().scene->areas.size() <= 7);
-    for (const Finding& finding : findingsOf(tracer)) FAIL_CHECK(finding.message);
+    const Level level = inferred(scene);
+    CHECK(roomsOf(level) == 5);
+    CHECK(level.areas->portals().size() == 1);
+    CHECK(level.scene->areas.size() <= 7);
+    for (const Finding& finding : findingsOf(level)) FAIL_CHECK(finding.message);
 }
 
 TEST_CASE("infer keeps the source and its tags and adds the rest") {
     const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
     GltfWriter scene = onGround(shell({{0, 0, 0}, {8, 2.8f, 4}}, 0.2f, {window})
                                     .add(pierced({{4, 0, 0}, {4.1f, 2.8f, 4}}, {{{4, 0, 1}, {4.1f, 2.1f, 2}}})));
-    scene.area("hall", kAir);
+    scene.area("hall", kLowRoom);
     scene.portal("casement", window);
     scene.root().merge_patch(
         Json::parse(R"({"extras": {"id": 9007199254740993, "none": []}, "extensions": {"ACME_x": {"a": [{}]}}})"));
@@ -293,8 +293,24 @@ TEST_CASE("infer keeps the source and its tags and adds the rest") {
     }
 }
 
+TEST_CASE("inferred volumes are the same once saved and they fit the schemas") {
+    GltfWriter scene = onGround(shell(kLowRoom, 0.2f, {{{-0.2f, 1, 1}, {0, 2, 3}}}).turned(0.4f));
+    scene.part("tent", kit::prism({{0, 0}, {6, 0}, {6, 1}, {3, 4}, {0, 1}}, 0, 5).flipped().moved({0, 0, 14}), -1);
+    const SceneFile file{save(scene), {}};
+    const OpenedLevel opened = openLevel(file, {}, InferScope::Everything);
+    SideFile side;
+    addVolumes(side, *opened.level->scene, opened.inference.value_or(Inference{}).volumes);
+    REQUIRE(side.volumes.size() == 3);
+    const Scene saved = file.tagged(side);
+    CHECK(hashVolumes(saved) == hashVolumes(*opened.level->scene));
+    CHECK(saved.meshes.isCopyOf(opened.level->scene->meshes));
+    for (const Json& entry : side.volumes)
+        for (const char* extension : kVolumeExtensions)
+            if (entry.contains(extension)) CHECK(fitsSchema(entry[extension], extension));
+}
+
 TEST_CASE("commands infer by default and say so and info does not") {
-    const std::string scene = save(onGround(shell(kAir, 0.05f))).string();
+    const std::string scene = save(onGround(shell(kLowRoom, 0.05f))).string();
     const std::filesystem::path points = scratch("points.json");
     writeFileAtomically(points, R"([{"position": [0, 1.4, 2], "normal": [1, 0, 0]}])");
     const std::string probe =

@@ -15,22 +15,20 @@ namespace {
 
 using Kind = FindingKind;
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
-
-std::vector<Finding> leaksOf(const Tracer& tracer, bool errorsOnly = true, Settings settings = {}) {
+std::vector<Finding> leaksOf(const Level& level, bool errorsOnly = true, Settings settings = {}) {
     settings.bake.lines = 256;
     needOpenGl();
-    std::vector<Finding> findings = findLeaks(tracer, bakeOf(tracer, settings.bake), settings);
+    std::vector<Finding> findings = findLeaks(level, Tracer{level}, bakeOf(level, settings.bake), settings);
     std::erase_if(findings, [&](const Finding& finding) { return errorsOnly && !finding.isError; });
     for (Finding& finding : findings) UNSCOPED_INFO(finding.id << ": " << finding.message);
     return findings;
 }
 
 std::vector<Kind> kindsOf(const GltfWriter& scene, const Settings& settings = {}) {
-    return test::kindsOf(leaksOf(Tracer{open(scene)}, true, settings));
+    return test::kindsOf(leaksOf(open(scene), true, settings));
 }
 
-GltfWriter roomWith(const std::vector<Box>& holes, float wall = 0.3f, const Box& volume = kAir) {
+GltfWriter taggedRoomWith(const std::vector<Box>& holes, float wall = 0.3f, const Box& volume = kAir) {
     GltfWriter scene;
     scene.part("walls", shell(kAir, wall, holes), -1);
     scene.area("room", volume);
@@ -40,20 +38,19 @@ GltfWriter roomWith(const std::vector<Box>& holes, float wall = 0.3f, const Box&
 /// Whether the house's errors are exactly its faults, each within 0.3 m.
 bool isJudgedRight(const houses::Plan& plan) {
     const houses::House house = houses::build(plan);
-    const Tracer tracer{open(house.scene)};
-    const std::vector<Finding> errors = leaksOf(tracer);
+    const Level level = open(house.scene);
+    const std::vector<Finding> errors = leaksOf(level);
     const bool right =
         errors.size() == house.faults.size() && std::ranges::all_of(house.faults, [&](const houses::Fault& fault) {
             return std::ranges::any_of(errors, [&](const Finding& error) {
-                const vec3 at{inverse(plan.placement.matrix()) *
-                              dvec4{dvec3{error.position} + tracer.level().scene->origin, 1}};
+                const vec3 at{inverse(plan.placement.matrix()) * dvec4{dvec3{error.position} + level.scene->origin, 1}};
                 return error.kind == fault.kind && distance(at, clamp(at, fault.bounds.min, fault.bounds.max)) <= 0.3f;
             });
         });
     if (right) return true;
     fmt::print("house {} with {} (wall {:.2f}, gap {:.2f}) gives:\n", plan.seed,
                house.faults.empty() ? "no fault" : nameOf(house.faults[0].kind), plan.wall, plan.volumeGap);
-    for (const Finding& error : leaksOf(tracer, false)) fmt::print("  {}\n", error.message);
+    for (const Finding& error : leaksOf(level, false)) fmt::print("  {}\n", error.message);
     return false;
 }
 
@@ -87,8 +84,8 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
         for (uint seed = 3000; seed < 3010; ++seed) {
             houses::Plan plan = houses::randomPlan(seed, Kind::Crack);
             plan.crackWidth = width;
-            found += int(std::ranges::count(leaksOf(Tracer{open(houses::build(plan).scene)}, false), Kind::Crack,
-                                            &Finding::kind) == 1);
+            found += int(
+                std::ranges::count(leaksOf(open(houses::build(plan).scene), false), Kind::Crack, &Finding::kind) == 1);
         }
         fmt::print("cracks of {} mm: {} of 10\n", 1000 * width, found);
         if (width >= 0.001f) CHECK(found == 10);
@@ -97,29 +94,27 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
 
 TEST_CASE("the leaky house has one of each fault and the other demos have none") {
     std::multiset<Kind> kinds;
-    for (const Finding& finding : leaksOf(Tracer{open(assetPath("leaky-house/leaky-house.glb"))}))
-        kinds.insert(finding.kind);
+    for (const Finding& finding : leaksOf(open(assetPath("leaky-house/leaky-house.glb")))) kinds.insert(finding.kind);
     CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
                                  Kind::MissingPortal, Kind::Crack, Kind::ThinWall});
     for (const std::filesystem::path& demo : {assetPath("townhouse/townhouse.glb"), assetPath("shrine/shrine.glb")})
-        CHECK(leaksOf(Tracer{open(demo)}, true, sceneSettings(demo)).empty());
+        CHECK(leaksOf(open(demo), true, sceneSettings(demo)).empty());
 }
 
 TEST_CASE("a crack comes with its width and a clear trail and is judged by minGap") {
-    const Tracer tracer{open(roomWith({{{1, 1, -0.3f}, {1.003f, 1.4f, 0}}}))};
-    const std::vector<Finding> findings = leaksOf(tracer, false);
+    const Level level = open(taggedRoomWith({{{1, 1, -0.3f}, {1.003f, 1.4f, 0}}}));
+    const std::vector<Finding> findings = leaksOf(level, false);
     REQUIRE(findings.size() == 1);
     const Finding& crack = findings[0];
     CHECK((crack.kind == Kind::Crack && !crack.isError && crack.nodes == std::vector<std::string>{"walls"}));
     CHECK_THAT(crack.width.value_or(0), withinShare(0.003, 0.1));
     for (size_t i = 1; i < crack.trail.size(); ++i)
-        CHECK(tracer
+        CHECK(Tracer{level}
                   .look(crack.trail[i - 1], normalize(crack.trail[i] - crack.trail[i - 1]), 0,
                         distance(crack.trail[i], crack.trail[i - 1]))
                   .kind == Sight::Kind::Sky);
-    CHECK(tracer.level().areas->placeAt(crack.trail.front()).area !=
-          tracer.level().areas->placeAt(crack.trail.back()).area);
-    CHECK(leaksOf(tracer, true, {.validate = {.minGap = 0.002f}}).size() == 1);
+    CHECK(level.areas->placeAt(crack.trail.front()).area != level.areas->placeAt(crack.trail.back()).area);
+    CHECK(leaksOf(level, true, {.validate = {.minGap = 0.002f}}).size() == 1);
 }
 
 TEST_CASE("a gap between two sheets is as narrow as it is") {
@@ -130,16 +125,16 @@ TEST_CASE("a gap between two sheets is as narrow as it is") {
     planes.add(sheet({{-0.2f, 3.0048f, -0.2f}, {4.2f, 3.0048f, 4.2f}}, 1));
     scene.part("planes", planes, scene.material({.doubleSided = true}));
     scene.area("room", kAir);
-    const std::vector<Finding> findings = leaksOf(Tracer{open(scene)}, false);
+    const std::vector<Finding> findings = leaksOf(open(scene), false);
     REQUIRE(findings.size() == 1);
     CHECK((findings[0].kind == Kind::Crack && !findings[0].isError));
     CHECK_THAT(findings[0].width.value_or(0), withinShare(0.0048, 0.02));
 }
 
 TEST_CASE("an opening is a crack up to 15 cm and a missing portal from there") {
-    CHECK(kindsOf(roomWith({{{1, 1, -0.3f}, {1.14f, 2, 0}}})) == std::vector{Kind::Crack});
-    CHECK(kindsOf(roomWith({{{1, 1, -0.3f}, {1.16f, 2, 0}}})) == std::vector{Kind::MissingPortal});
-    CHECK(kindsOf(roomWith({{{1, 3, 1}, {2, 3.3f, 2}}})) == std::vector{Kind::MissingPortal});
+    CHECK(kindsOf(taggedRoomWith({{{1, 1, -0.3f}, {1.14f, 2, 0}}})) == std::vector{Kind::Crack});
+    CHECK(kindsOf(taggedRoomWith({{{1, 1, -0.3f}, {1.16f, 2, 0}}})) == std::vector{Kind::MissingPortal});
+    CHECK(kindsOf(taggedRoomWith({{{1, 3, 1}, {2, 3.3f, 2}}})) == std::vector{Kind::MissingPortal});
 }
 
 TEST_CASE("a crack between rooms is an error only if it would brighten one") {
@@ -153,7 +148,7 @@ TEST_CASE("a crack between rooms is an error only if it would brighten one") {
         scene.area("second", {{4.05f, 0, 0}, {8, 3, 4}});
         scene.portal("window", window);
         if (bothLit) scene.portal("far window", farWindow);
-        const std::vector<Finding> findings = leaksOf(Tracer{open(scene)}, false);
+        const std::vector<Finding> findings = leaksOf(open(scene), false);
         REQUIRE(findings.size() == 1);
         CHECK((findings[0].kind == Kind::Crack && findings[0].isError != bothLit));
     }
@@ -162,7 +157,7 @@ TEST_CASE("a crack between rooms is an error only if it would brighten one") {
 TEST_CASE("portals that are astray or too wide or too small are bad") {
     const Box window{{1, 1, -0.3f}, {3, 2, 0}};
     const auto with = [&](const Box& portal, const char* keys = "{}") {
-        GltfWriter scene = roomWith({window});
+        GltfWriter scene = taggedRoomWith({window});
         scene.part("shed", shell({{9, 0, 0}, {11, 2, 2}}, 0.2f), -1);
         scene.area("shed", {{9, 0, 0}, {11, 2, 2}});
         scene.portal("window", portal, keys);
@@ -177,10 +172,10 @@ TEST_CASE("portals that are astray or too wide or too small are bad") {
 
 TEST_CASE("volumes that are open or too short are found") {
     // A surface that only the room's air can see is the room's, up to a metre from its volume.
-    CHECK(kindsOf(roomWith({}, 0.3f, {kAir.min, kAir.max - vec3{0.4f, 0, 0}})).empty());
-    CHECK(kindsOf(roomWith({}, 0.3f, {kAir.min, kAir.max - vec3{1.5f, 0, 0}})) == std::vector{Kind::WrongArea});
-    CHECK(kindsOf(roomWith({}, 0.05f, kAir.grown(0.13f))).empty());
-    CHECK(kindsOf(roomWith({}, 0.05f, kAir.grown(0.2f))) == std::vector{Kind::BadVolume});
+    CHECK(kindsOf(taggedRoomWith({}, 0.3f, {kAir.min, kAir.max - vec3{0.4f, 0, 0}})).empty());
+    CHECK(kindsOf(taggedRoomWith({}, 0.3f, {kAir.min, kAir.max - vec3{1.5f, 0, 0}})) == std::vector{Kind::WrongArea});
+    CHECK(kindsOf(taggedRoomWith({}, 0.05f, kAir.grown(0.13f))).empty());
+    CHECK(kindsOf(taggedRoomWith({}, 0.05f, kAir.grown(0.2f))) == std::vector{Kind::BadVolume});
     GltfWriter scene;
     scene.part("walls", shell(kAir, 0.2f), -1);
     Shape lidless;
@@ -192,7 +187,7 @@ TEST_CASE("volumes that are open or too short are found") {
 
 TEST_CASE("a flipped face is an error from a tenth of a square metre") {
     for (const float side : {0.25f, 0.4f}) {
-        GltfWriter scene = roomWith({});
+        GltfWriter scene = taggedRoomWith({});
         scene.part("picture", sheet({{1, 1, 0.01f}, {1 + side, 1 + side, 0.01f}}, 2, -1), -1);
         CHECK(kindsOf(scene) == std::vector<Kind>(side > 0.3f ? 1 : 0, Kind::FlippedFace));
     }
@@ -200,10 +195,11 @@ TEST_CASE("a flipped face is an error from a tenth of a square metre") {
 
 TEST_CASE("plain cells leak through a thin wall and the strip under a sill is no leak") {
     const Box window{{1, 1, -0.05f}, {3, 2.5f, 0}};
-    GltfWriter lit = roomWith({window}, 0.05f);
+    GltfWriter lit = taggedRoomWith({window}, 0.05f);
     lit.portal("window", window);
     CHECK(kindsOf(lit).empty());
-    CHECK(kindsOf(roomWith({}, 0.05f), {.bake = {.cellSize = 2, .visAreas = false}}) == std::vector{Kind::ThinWall});
+    CHECK(kindsOf(taggedRoomWith({}, 0.05f), {.bake = {.cellSize = 2, .visAreas = false}}) ==
+          std::vector{Kind::ThinWall});
 }
 
 TEST_CASE("IDs survive an export that reorders the nodes") {
@@ -212,7 +208,7 @@ TEST_CASE("IDs survive an export that reorders the nodes") {
     houses::House house = houses::build(plan);
     const auto ids = [&] {
         std::set<std::string> found;
-        for (const Finding& finding : leaksOf(Tracer{open(house.scene)})) found.insert(finding.id);
+        for (const Finding& finding : leaksOf(open(house.scene))) found.insert(finding.id);
         return found;
     };
     const std::set<std::string> before = ids();

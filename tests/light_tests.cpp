@@ -5,8 +5,6 @@
 namespace lt::test {
 namespace {
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
-
 GeneratorKind eachGenerator() {
     const GeneratorKind generator = GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep);
     UNSCOPED_INFO((generator == GeneratorKind::Trace ? "trace" : "sweep"));
@@ -17,11 +15,11 @@ float ambientAt(const Bake& bake, vec3 point, vec3 normal) {
     return bake.read(point, normal).ambient;
 }
 
-double referenceAt(const Tracer& tracer, vec3 point, vec3 normal, ReferenceKind kind = ReferenceKind::Portal,
+double referenceAt(const Level& level, vec3 point, vec3 normal, ReferenceKind kind = ReferenceKind::Portal,
                    const BakeSettings& settings = {}) {
-    const vec3 local = point - vec3{tracer.level().scene->origin};
-    return Reference{tracer, kind, settings}
-        .estimateInParallel(local, normal, tracer.level().areas->placeBefore(local, normal).area, 131072, 1)
+    const vec3 local = point - vec3{level.scene->origin};
+    return Reference{level, Tracer{level}, kind, settings}
+        .estimateInParallel(local, normal, level.areas->placeBefore(local, normal).area, 131072, 1)
         .mean();
 }
 
@@ -44,11 +42,11 @@ TEST_CASE("a skylight gives its form factor") {
     const Box skylight{{1, 3, 1}, {3, 3.02f, 3}};
     GltfWriter scene = roomWith({skylight}, 0.02f, {.color = vec3{0}});
     scene.portal("skylight", skylight.grown(0.02f));
-    const Tracer tracer{open(scene)};
-    CHECK_THAT(referenceAt(tracer, {2, 0, 2}, kUp), withinShare(formFactor(1, 3.02), 0.02));
+    const Level level = open(scene);
+    CHECK_THAT(referenceAt(level, {2, 0, 2}, kUp), withinShare(formFactor(1, 3.02), 0.02));
     BakeSettings settings = quick(eachGenerator());
     settings.lines = 4096;
-    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1, 2}, kUp),
+    CHECK_THAT(ambientAt(bakeOf(level, settings), {2, 1, 2}, kUp),
                withinShare(formFactor(1, 2.02), 0.08));  // a cell is a mean over half a metre
 }
 
@@ -56,12 +54,12 @@ TEST_CASE("a white furnace is 1 everywhere") {
     const Box side{{-0.2f, 0.2f, 0.2f}, {0, 2.8f, 3.8f}};
     GltfWriter scene = roomWith({side}, 0.2f, {.color = vec3{1}});
     scene.portal("side", side);
-    const Tracer tracer{open(scene)};
+    const Level level = open(scene);
     BakeSettings settings = quick(eachGenerator(), 1);
-    CHECK(ambientAt(bakeOf(tracer, settings), {4, 1.5f, 2}, -kEast) < 0.8f);  // the control: albedo is capped at 0.9
+    CHECK(ambientAt(bakeOf(level, settings), {4, 1.5f, 2}, -kEast) < 0.8f);  // the control: albedo is capped at 0.9
     settings.maxAlbedo = 1;
-    CHECK_THAT(referenceAt(tracer, {4, 1.5f, 2}, -kEast, ReferenceKind::Portal, settings), within(1, 0.02));
-    const Bake bake = bakeOf(tracer, settings);
+    CHECK_THAT(referenceAt(level, {4, 1.5f, 2}, -kEast, ReferenceKind::Portal, settings), within(1, 0.02));
+    const Bake bake = bakeOf(level, settings);
     for (const auto& [point, normal] : {std::pair{vec3{4, 1.5f, 2}, -kEast}, {{2, 0, 2}, kUp}, {{3.5f, 3, 0.5f}, -kUp}})
         CHECK_THAT(ambientAt(bake, point, normal), within(1, 0.06));
 }
@@ -69,35 +67,35 @@ TEST_CASE("a white furnace is 1 everywhere") {
 TEST_CASE("the foot of a black wall sees half the sky and open ground all of it") {
     GltfWriter scene;
     scene.part("ground", sheet({{-8, 0, -8}, {8, 0, 8}}, 1), -1);
-    CHECK_THAT(ambientAt(bakeOf(Tracer{open(scene)}, quick(eachGenerator(), 1)), {1, 0, 2}, kUp), within(1, 0.01));
+    CHECK_THAT(ambientAt(bakeOf(open(scene), quick(eachGenerator(), 1)), {1, 0, 2}, kUp), within(1, 0.01));
     scene.part("wall", block({{-1, 0, -500}, {0, 500, 500}}), scene.material({.color = vec3{0}}));
-    CHECK_THAT(referenceAt(Tracer{open(scene)}, {0.01f, 0, 0}, kUp), within(0.5, 0.01));
+    CHECK_THAT(referenceAt(open(scene), {0.01f, 0, 0}, kUp), within(0.5, 0.01));
 }
 
 TEST_CASE("a sealed room is exactly 0 behind walls thinner than a cell") {
-    const Tracer tracer{open(roomWith({}, 0.05f))};
+    const Level level = open(roomWith({}, 0.05f));
     BakeSettings settings = quick(eachGenerator(), 2);
-    const Bake bake = bakeOf(tracer, settings);
+    const Bake bake = bakeOf(level, settings);
     CHECK(ambientAt(bake, {0, 1, 1}, kEast) == 0);
     CHECK(ambientAt(bake, {0.001f, 0, 0.001f}, kUp) == 0);
     CHECK(ambientAt(bake, {-0.05f, 1, 1}, -kEast) > 0.9f);
     settings.visAreas = false;
-    CHECK(ambientAt(bakeOf(tracer, settings), {0, 1, 1}, kEast) > 0.01f);  // the control
+    CHECK(ambientAt(bakeOf(level, settings), {0, 1, 1}, kEast) > 0.01f);  // the control
 }
 
 TEST_CASE("light changes area only in an open portal") {
     const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
     const BakeSettings settings = quick(eachGenerator(), 1);
     GltfWriter scene = roomWith({window});
-    const Tracer bare{open(scene)};
+    const Level bare = open(scene);
     CHECK(ambientAt(bakeOf(bare, settings), {4, 1.5f, 2}, -kEast) == 0);
     CHECK(referenceAt(bare, {4, 1.5f, 2}, -kEast) == 0);
     const double physical = referenceAt(bare, {4, 1.5f, 2}, -kEast, ReferenceKind::Physical);
 
     const int portal = scene.portal("window", window);  // exactly the size of its hole
-    CHECK_THAT(ambientAt(bakeOf(Tracer{open(scene)}, settings), {4, 1.5f, 2}, -kEast), withinShare(physical, 0.25));
+    CHECK_THAT(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast), withinShare(physical, 0.25));
     scene.tag(portal, "LT_portal", R"({"open": false})");
-    CHECK(ambientAt(bakeOf(Tracer{open(scene)}, settings), {4, 1.5f, 2}, -kEast) == 0);
+    CHECK(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast) == 0);
 }
 
 TEST_CASE("solids that touch hold no air and two faces back to back are a sheet") {
@@ -115,7 +113,7 @@ TEST_CASE("solids that touch hold no air and two faces back to back are a sheet"
     };
     Shape slabs;
     for (int i = 0; i < 5; ++i) slabs.add(Box{{3 + 0.4f * float(i), 0, 0}, {3 + 0.4f * float(i + 1), 3, 4}});
-    const Tracer solid{open(withDivider(slabs, 8))};
+    const Level solid = open(withDivider(slabs, 8));
     const Bake bake = bakeOf(solid, settings);
     CHECK(ambientAt(bake, {5, 1.5f, 2}, kEast) < 1e-6f);  // cells with no air are filled from both sides
     const double lit = referenceAt(solid, {3, 1.5f, 2}, -kEast);
@@ -123,7 +121,7 @@ TEST_CASE("solids that touch hold no air and two faces back to back are a sheet"
                withinShare(lit, 0.3));  // its cell's air is nearer the window than the wall is
 
     const Box plane{{3, 0, 0}, {3, 3, 4}};
-    const Tracer twoFaces{open(withDivider(sheet(plane, 0).add(sheet(plane, 0, -1)), 3))};
+    const Level twoFaces = open(withDivider(sheet(plane, 0).add(sheet(plane, 0, -1)), 3));
     CHECK_THAT(ambientAt(bakeOf(twoFaces, settings), {1.5f, 1.5f, 2}, kEast),
                withinShare(referenceAt(solid, {1.5f, 1.5f, 2}, kEast), 0.15));
 }
@@ -135,14 +133,14 @@ TEST_CASE("a line through two windows lights the room and one that skims two por
     GltfWriter through = roomWith({west, east}, 0.2f, {.color = vec3{0}});
     through.portal("west", west);
     through.portal("east", east);
-    const Tracer tracer{open(through)};
-    CHECK_THAT(ambientAt(bakeOf(tracer, settings), {2, 1.5f, 2}, kEast),
-               withinShare(referenceAt(tracer, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
+    const Level level = open(through);
+    CHECK_THAT(ambientAt(bakeOf(level, settings), {2, 1.5f, 2}, kEast),
+               withinShare(referenceAt(level, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
 
     GltfWriter skimmed = roomWith({});
     skimmed.portal("first", {{-0.7f, 1, 0.3f}, {0.1f, 2, 1.7f}});
     skimmed.portal("second", {{-0.7f, 1, 2.3f}, {0.1f, 2, 3.7f}});
-    const Bake bake = bakeOf(Tracer{open(skimmed)}, settings);
+    const Bake bake = bakeOf(open(skimmed), settings);
     CHECK(ambientAt(bake, {1.5f, 1.5f, 2}, -kEast) < 0.01f);
     CHECK(ambientAt(bake, {-0.2f, 1.5f, 2}, -kEast) > 0.9f);
 }
@@ -183,7 +181,7 @@ TEST_CASE("a double-sided cube is a room and a shell's backs block the sky") {
         if (mirrored) scene.patch(node, R"({"scale": [-1, 1, 1], "translation": [4, 0, 0]})");
         scene.area("room", kAir);
         scene.portal("skylight", skylight);
-        return ambientAt(bakeOf(Tracer{open(scene)}, settings), {2, 0, 2}, kUp);
+        return ambientAt(bakeOf(open(scene), settings), {2, 0, 2}, kUp);
     };
     CHECK(floorAmbient(false, false, false) == 0);
     CHECK(floorAmbient(true, false, false) == 0);
@@ -200,7 +198,7 @@ TEST_CASE("glass passes light and a dynamic lid does not stop it") {
         scene.portal("skylight", skylight);
         scene.tag(scene.part("lid", block({{0.5f, 3.2f, 0.5f}, {3.5f, 3.3f, 3.5f}}), scene.material({.alpha = alpha})),
                   "LT_object", role);
-        return referenceAt(Tracer{open(scene)}, {2, 0, 2}, kUp);
+        return referenceAt(open(scene), {2, 0, 2}, kUp);
     };
     CHECK(under(0.5f, "{}") > 0.1);
     CHECK(under(1, R"({"role": "dynamic"})") > 0.1);
@@ -218,7 +216,7 @@ TEST_CASE("a doorway shows no seam and a closed door shows each side its own lig
     scene.portal("window", window);
     scene.portal("door", {door.min - 0.1f * kEast, door.max + 0.1f * kEast});
     const BakeSettings settings = quick(eachGenerator(), 1);
-    const Bake bake = bakeOf(Tracer{open(scene)}, settings);
+    const Bake bake = bakeOf(open(scene), settings);
     const auto steepest = [&](bool blended) {
         float most = 0;
         const auto at = [&](int step) {
@@ -233,7 +231,7 @@ TEST_CASE("a doorway shows no seam and a closed door shows each side its own lig
     CHECK(steepest(false) > 0.3f);  // the control
 
     scene.part("leaf", block({{4.03f, 0, 1.5f}, {4.07f, 2.1f, 2.5f}}), -1);
-    const Bake closed = bakeOf(Tracer{open(scene)}, settings);
+    const Bake closed = bakeOf(open(scene), settings);
     CHECK(ambientAt(closed, {4.03f, 1, 2}, -kEast) > 0.05f);
     CHECK(ambientAt(closed, {4.07f, 1, 2}, kEast) == 0);
 }
@@ -242,12 +240,12 @@ TEST_CASE("a dark room gets more lines until it is smooth") {
     const Box slit{{-0.2f, 1.3f, 1.7f}, {0, 1.7f, 2.3f}};
     GltfWriter scene = roomWith({slit});
     scene.portal("slit", slit);
-    const Tracer tracer{open(scene)};
+    const Level level = open(scene);
     const auto blotchiness = [&](int lines) {
         BakeSettings settings{.generator = GeneratorKind::Trace, .lines = lines};
-        const Bake first = bakeOf(tracer, settings);
+        const Bake first = bakeOf(level, settings);
         settings.seed = 2;
-        const Bake second = bakeOf(tracer, settings);
+        const Bake second = bakeOf(level, settings);
         float sum = 0;
         for (int i = 0; i < 16; ++i) {
             const vec3 point{0.5f + float(i % 4), 0, 0.5f + float(i >> 2)};
@@ -263,13 +261,13 @@ TEST_CASE("no bounces is sky visibility alone") {
     const Box skylight{{1, 3, 1}, {3, 3.2f, 3}};
     GltfWriter scene = roomWith({skylight});
     scene.portal("skylight", skylight);
-    const Tracer tracer{open(scene)};
+    const Level level = open(scene);
     BakeSettings settings = quick(eachGenerator());
     for (const int bounces : {0, 1}) {
         settings.bounces = bounces;
-        const double truth = referenceAt(tracer, {0.7f, 2, 0.7f}, -kUp, ReferenceKind::Portal, settings);
+        const double truth = referenceAt(level, {0.7f, 2, 0.7f}, -kUp, ReferenceKind::Portal, settings);
         CHECK((truth == 0) == (bounces == 0));
-        CHECK_THAT(ambientAt(bakeOf(tracer, settings), {0.7f, 2, 0.7f}, -kUp), withinShare(truth, 0.15));
+        CHECK_THAT(ambientAt(bakeOf(level, settings), {0.7f, 2, 0.7f}, -kUp), withinShare(truth, 0.15));
     }
 }
 

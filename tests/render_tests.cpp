@@ -5,8 +5,6 @@
 namespace lt::test {
 namespace {
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
-
 float brightest(const Luma& picture) {
     return std::ranges::max(picture.values);
 }
@@ -26,7 +24,7 @@ TEST_CASE("neither sun nor sky shows in a sealed room") {
         if (tagged) scene.area("room", kAir);
         Studio studio{scene};
         studio.settings = {.skyIntensity = float(tagged), .shadowSize = 512};
-        studio.renderer.setBake(bakeOf(studio.tracer, quick(GeneratorKind::Trace, 4)));
+        studio.renderer.setBake(bakeOf(studio.level, quick(GeneratorKind::Trace, 4)));
         float most = 0;
         for (int corner = 0; corner < 8; ++corner) {
             studio.player.moveCamera(studio.aimed({1.9f, 1.4f, 2.2f}, kAir.corner(corner)), true);
@@ -66,12 +64,12 @@ TEST_CASE("the views show the bake and its reference and their difference") {
     studio.size = {33, 33};
     studio.player.moveCamera(studio.aimed({2, 1.5f, 2}, {4, 1.5f, 2}), true);
     const auto shown = [&](View view) {
-        drawView(studio.renderer, studio.tracer, studio.player.advanceTo(0, studio.settings),
+        drawView(studio.renderer, studio.level, studio.tracer, studio.player.advanceTo(0, studio.settings),
                  {.render = studio.settings}, view, studio.size);
         return middleOf(Luma{studio.renderer.readValues()});
     };
     CHECK(shown(View::Error) > 2);  // the control: with no bake yet, the room is lit as if it were outdoors
-    Bake bake = bakeOf(studio.tracer);
+    Bake bake = bakeOf(studio.level);
     bake.cellWords.resize(1 << 20);  // drivers upload large buffers another way
     studio.renderer.setBake(bake);
     const float baked = bake.read({4, 1.5, 2}, -kEast).ambient;
@@ -90,7 +88,7 @@ TEST_CASE("a moving object crosses a portal with no pop") {
     scene.animate(crate, "translation", {0, 1}, {{-1.5f, 0, 0, 0}, {2.5f, 0, 0, 0}});
     Studio studio{scene};
     studio.size = {9, 9};
-    studio.renderer.setBake(bakeOf(studio.tracer));
+    studio.renderer.setBake(bakeOf(studio.level));
     std::vector<float> stops;
     for (int step = 0; step <= 200; ++step) {
         const float x = -1.5f + 0.02f * float(step);

@@ -8,8 +8,6 @@ namespace {
 
 using houses::openAt;
 
-const Box kAir{{0, 0, 0}, {4, 3, 4}};
-
 std::vector<Surface> surfacesOf(const Shape& shape, bool doubleSided = false) {
     GltfWriter scene;
     scene.part("piece", shape, scene.material({.doubleSided = doubleSided}));
@@ -21,11 +19,11 @@ bool isSolid(const Shape& shape, bool doubleSided = false) {
 }
 
 /// The most that any pixel shows from the middle of kAir, towards its corners.
-float brightestInside(const Tracer& tracer, const Transform& placement = {}) {
-    Studio studio{tracer.level()};
+float brightestInside(const Level& level, const Transform& placement = {}) {
+    Studio studio{level};
     studio.settings = {.exposure = 8, .shadowSize = 512};
     studio.renderer.setBake(
-        bakeOf(studio.tracer, {.generator = GeneratorKind::Trace, .cellSize = 1, .bounces = 2, .lines = 128}));
+        bakeOf(studio.level, {.generator = GeneratorKind::Trace, .cellSize = 1, .bounces = 2, .lines = 128}));
     const auto placed = [&](vec3 point) { return vec3{placement.matrix() * dvec4{point, 1}}; };
     float most = 0;
     for (int corner = 0; corner < 8; ++corner) {
@@ -84,12 +82,12 @@ TEST_CASE("an inside-out piece is turned if it is too small for a room") {
 TEST_CASE("a sealed room of kit pieces is one area and black however it is placed") {
     for (const Transform& placement :
          {Transform{}, Transform{{310.37, -4.2, 77.1}, glm::angleAxis(0.6, dvec3{0, 1, 0})}}) {
-        const Tracer tracer = openInferring(kitRoom(placement, 0));
-        CHECK(roomsOf(tracer.level()) == 1);
-        CHECK(findingsOf(tracer).empty());
-        CHECK(brightestInside(tracer, placement) == 0);
+        const Level level = openInferring(kitRoom(placement, 0));
+        CHECK(roomsOf(level) == 1);
+        CHECK(findingsOf(level).empty());
+        CHECK(brightestInside(level, placement) == 0);
     }
-    CHECK(brightestInside(Tracer{open(kitRoom({}, 0))}) > 0);  // the control: with no area, cells leak
+    CHECK(brightestInside(open(kitRoom({}, 0))) > 0);  // the control: with no area, cells leak
     CHECK(kindsOf(findingsOf(openInferring(kitRoom({}, 0.03f)))) == std::vector{FindingKind::Crack});
 }
 
@@ -109,11 +107,11 @@ TEST_CASE("a one-sided awning shades the ground") {
     const int black = scene.material({.color = vec3{0}});
     scene.part("ground", block({{-8, -1, -8}, {8, 0, 8}}), black);
     scene.part("awning", sheet({{-3, 3, -3}, {3, 3, 3}}, 1), black);
-    const Tracer tracer{open(scene)};
+    const Level level = open(scene);
     // The form factor to a parallel square whose half side is its height.
     const double hidden = 4 / kPi * std::atan(1 / std::sqrt(2.0)) / std::sqrt(2.0);
     for (const GeneratorKind generator : {GeneratorKind::Trace, GeneratorKind::Sweep})
-        CHECK_THAT(bakeOf(tracer, quick(generator, 1)).read({0, 0, 0}, kUp).ambient, withinShare(1 - hidden, 0.2));
+        CHECK_THAT(bakeOf(level, quick(generator, 1)).read({0, 0, 0}, kUp).ambient, withinShare(1 - hidden, 0.2));
 }
 
 TEST_CASE("a sky box blocks no light and a hall does") {
@@ -121,9 +119,9 @@ TEST_CASE("a sky box blocks no light and a hall does") {
         GltfWriter scene;
         scene.part("ground", block({{-5, -1, -5}, {5, 0, 5}}), -1);
         scene.part(name, block(around).flipped(), -1);
-        const Tracer tracer{open(scene)};
-        return Reference{tracer, ReferenceKind::Physical, {}}
-            .estimate(-vec3{tracer.level().scene->origin}, kUp, AreaId::Exterior, 256, 1)
+        const Level level = open(scene);
+        return Reference{level, Tracer{level}, ReferenceKind::Physical, {}}
+            .estimate(-vec3{level.scene->origin}, kUp, AreaId::Exterior, 256, 1)
             .mean();
     };
     CHECK(ambientIn("Cube", {vec3{-200}, vec3{200}}) == 1);

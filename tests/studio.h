@@ -10,12 +10,13 @@ namespace lt::test {
 /// A level with a player and a renderer. Its sky is black and its sun is off until a test says otherwise, so that
 /// unlit cards are all that shows.
 struct Studio {
-    explicit Studio(Level level) : tracer{std::move(level)}, player{tracer}, renderer{(needOpenGl(), tracer.level())} {}
+    explicit Studio(Level resolved)
+        : level{std::move(resolved)}, tracer{level}, player{level, tracer}, renderer{(needOpenGl(), level)} {}
     explicit Studio(const GltfWriter& scene) : Studio{open(scene)} {}
 
     /// In the scene's own coordinates.
     Camera aimed(vec3 eye, vec3 target) const {
-        return lookAt(eye - vec3{tracer.level().scene->origin}, target - vec3{tracer.level().scene->origin});
+        return lookAt(eye - vec3{level.scene->origin}, target - vec3{level.scene->origin});
     }
 
     Luma draw(Frame frame, View view = View::Final) {
@@ -25,10 +26,11 @@ struct Studio {
     }
     Luma frameAt(double time, View view = View::Final) { return draw(player.advanceTo(time, settings), view); }
 
-    Tracer tracer;
+    const Level level;
+    const Tracer tracer;
     Player player;
     Renderer renderer;
-    std::shared_ptr<const Pose> rest = std::make_shared<Pose>(restPose(*tracer.level().scene));
+    std::shared_ptr<const Pose> rest = std::make_shared<Pose>(restPose(*level.scene));
     RenderSettings settings{.sunIntensity = 0, .skyIntensity = 0, .antiAliasing = false, .shadowSize = 256};
     ivec2 size{160, 90};
 };

@@ -54,13 +54,13 @@ Level open(const std::filesystem::path& path, const SceneSettings& settings) {
     return resolveLevel(std::make_shared<Scene>(loadScene(path, settings)));
 }
 
-Tracer openInferring(const std::filesystem::path& path, SideFile side) {
-    return openLevel({path, {}}, side, InferScope::NewRooms).tracer;
+Level openInferring(const std::filesystem::path& path, const SideFile& side) {
+    return *openLevel({path, {}}, side, InferScope::NewRooms).level;
 }
 
-std::vector<Finding> findingsOf(const Tracer& tracer) {
+std::vector<Finding> findingsOf(const Level& level) {
     const Settings settings{.bake = {.generator = GeneratorKind::Trace, .cellSize = 1, .bounces = 3, .lines = 128}};
-    std::vector<Finding> findings = findLeaks(tracer, bakeOf(tracer, settings.bake), settings);
+    std::vector<Finding> findings = findLeaks(level, Tracer{level}, bakeOf(level, settings.bake), settings);
     for (const Finding& finding : findings) UNSCOPED_INFO(finding.id << ": " << finding.message);
     return findings;
 }
@@ -76,9 +76,9 @@ BakeSettings quick(GeneratorKind generator, float cellSize) {
     return {.generator = generator, .cellSize = cellSize, .lines = 1024};
 }
 
-Bake bakeOf(const Tracer& tracer, const BakeSettings& settings) {
+Bake bakeOf(const Level& level, const BakeSettings& settings) {
     if (settings.generator == GeneratorKind::Sweep) needOpenGl();
-    return bakeLevel(tracer, settings).bake;
+    return bakeLevel(level, Tracer{level}, settings).bake;
 }
 
 dvec3 vectorOf(const Json& numbers) {
@@ -137,6 +137,14 @@ Outcome run(const std::string& arguments, const std::string& environment) {
         fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string())
             .c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(out), readFile(err)};
+}
+
+bool fitsSchema(const Json& value, const std::string& name) {
+    const std::filesystem::path file = scratch("value.json");
+    writeFileAtomically(file, value.dump());
+    return std::system(fmt::format("'{}' -i '{}' '{}/docs/schemas/{}.schema.json'", LIGHTTIGHT_JSONSCHEMA,
+                                   file.string(), LIGHTTIGHT_SOURCE, name)
+                           .c_str()) == 0;
 }
 
 std::string refusal(const std::function<void()>& work) {

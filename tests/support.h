@@ -31,13 +31,13 @@ inline Level open(const GltfWriter& scene) {
 }
 
 /// With what its tags leave out inferred, as the commands open it.
-Tracer openInferring(const std::filesystem::path& path, SideFile side = {});
-inline Tracer openInferring(const GltfWriter& scene) {
+Level openInferring(const std::filesystem::path& path, const SideFile& side = {});
+inline Level openInferring(const GltfWriter& scene) {
     return openInferring(save(scene));
 }
 
 /// Its errors and warnings, from a rough bake.
-std::vector<Finding> findingsOf(const Tracer& tracer);
+std::vector<Finding> findingsOf(const Level& level);
 std::vector<FindingKind> kindsOf(const std::vector<Finding>& findings);
 
 inline size_t roomsOf(const Level& level) {
@@ -46,7 +46,7 @@ inline size_t roomsOf(const Level& level) {
 
 /// Enough lines for the tests' tolerances, and no more.
 BakeSettings quick(GeneratorKind generator = GeneratorKind::Trace, float cellSize = 0.5f);
-Bake bakeOf(const Tracer& tracer, const BakeSettings& settings = quick());
+Bake bakeOf(const Level& level, const BakeSettings& settings = quick());
 
 dvec3 vectorOf(const Json& numbers);
 
@@ -67,6 +67,9 @@ struct Outcome {
 /// Runs the program through the shell; `environment` goes before it.
 Outcome run(const std::string& arguments, const std::string& environment = "");
 
+/// Whether the value fits docs/schemas/NAME.schema.json, by the validator of the package python3-jsonschema.
+bool fitsSchema(const Json& value, const std::string& name);
+
 inline bool has(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
@@ -74,6 +77,8 @@ inline bool has(std::string_view text, std::string_view part) {
 /// The message of the InputError that `work` throws, or nothing.
 std::string refusal(const std::function<void()>& work);
 
+/// The air of the room that most tests build.
+inline const Box kAir{{0, 0, 0}, {4, 3, 4}};
 constexpr vec3 kUp{0, 1, 0};
 constexpr vec3 kEast{1, 0, 0};
 

@@ -82,10 +82,10 @@ Shot sliding(const std::function<float(vec2)>& picture, const std::function<doub
 
 TEST_CASE("the shrine passes in seconds and fails in frames") {
     needOpenGl();
-    const Tracer tracer{open(assetPath("shrine/shrine.glb"))};
+    const Level level = open(assetPath("shrine/shrine.glb"));
     const auto check = [&](const Settings& settings, const std::vector<FrameRate>& rates) {
         SceneReport report{.settings = settings};
-        checkTiming(tracer, report, {}, rates);
+        checkTiming(level, Tracer{level}, report, {}, rates);
         return report;
     };
     const SceneReport report = check({}, standardRates());

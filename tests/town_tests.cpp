@@ -1,5 +1,6 @@
 // Large levels, and what happens when the machine runs out.
 #include <fmt/format.h>
+#include <csignal>
 
 #include "assets/town/town.h"
 #include "base/files.h"
@@ -13,10 +14,10 @@ TEST_CASE("a seed gives one town whose planted faults are its only errors") {
     const town::Town made = town::build(plan);
     const std::filesystem::path path = save(made.scene);
     CHECK(readFile(path) == readFile(save(town::build(plan).scene)));
-    const Tracer tracer{open(path)};
+    const Level level = open(path);
     const Settings settings{.bake = {.generator = GeneratorKind::Trace, .bounces = 3, .lines = 128}};
-    const Bake bake = bakeOf(tracer, settings.bake);
-    const town::Score score = town::score(made.faults, findLeaks(tracer, bake, settings), bake.origin);
+    const Bake bake = bakeOf(level, settings.bake);
+    const town::Score score = town::score(made.faults, findLeaks(level, Tracer{level}, bake, settings), bake.origin);
     CHECK(score.found == 6);
     CHECK(score.falseErrors == 0);
 }
@@ -25,7 +26,7 @@ TEST_CASE("portal culling draws fewer triangles and the same picture") {
     Studio studio{town::build({.share = 0.02}).scene};
     studio.settings = {.shadowSize = 256};
     studio.size = {320, 180};
-    const Level& level = studio.tracer.level();
+    const Level& level = studio.level;
     const Portal& window = *std::ranges::find_if(
         level.areas->portals(), [](const Portal& p) { return p.name.ends_with("floor 1 west front"); });
     const vec3 middle = level.bounds.centre();
@@ -58,7 +59,7 @@ TEST_CASE("with no memory or no disk the last good file stays whole") {
     field.part("field", block({{0, -1, 0}, {500, 0, 500}}), -1);
     const Outcome starved = bake(field, "--set bake.cellSize=0.25", "ulimit -d 1000000; taskset -c 0");
     CHECK((starved.status == 3 && has(starved.err, "out of memory")));
-    CHECK(bake(field, "", "timeout --preserve-status -s INT 0.5").status != 0);
+    CHECK(bake(field, "", "timeout --preserve-status -s INT 0.5").status == 128 + SIGINT);  // and no other failure
     const town::Town small = town::build({.share = 0.0005});
     const Outcome full = bake(small.scene, "", "ulimit -f 4;");
     CHECK((full.status == 3 && has(full.err, "disk space")));

@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 #include "base/files.h"
 #include "base/text.h"
+#include "validation/report/leak_pictures.h"
 #include "viewer/panels/widgets.h"
 #include "viewer/selection.h"
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 namespace {
@@ -38,16 +40,23 @@ void chooseNextCamera(Viewport& viewport) {
 }
 
 void askForPath(Ui& ui, Dialog dialog) {
-    const std::filesystem::path scene = absolute(ui.ready().scene().path).lexically_normal();
-    ui.dialog = dialog;
-    ui.dialogPath =
+    const std::filesystem::path scene = absolute(ui.picture.ready().scene().path).lexically_normal();
+    ui.dialogs.shown = dialog;
+    ui.dialogs.path =
         (scene.parent_path() / (dialog == Dialog::Export ? scene.stem().string() + "-tagged.glb" : "")).string();
 }
 
-void unlessUnsaved(Ui& ui, std::function<void()> step) {
-    if (!ui.bench.live.hasUnsavedEdits()) return step();
-    ui.dialog = Dialog::UnsavedEdits;
-    ui.afterUnsavedEdits = std::move(step);
+/// Flies to the selected volume or finding, or to the inspected point, whichever the tab is about; else to the level.
+void frameSelection(Ui& ui) {
+    if (ui.layout.shows(Tab::Edit) && ui.selection.draft) return frameSelected(ui.selection);
+    if (ui.layout.shows(Tab::Leaks) && ui.bench.findings)
+        for (const Finding& finding : *ui.bench.findings)
+            if (finding.id == ui.triage.selectedFinding)
+                return ui.viewport.flyTo(viewpointOf(ui.picture.level(), ui.picture.ready().tracer(), finding));
+    if ((ui.layout.shows(Tab::Inspect) || ui.layout.shows(Tab::Lists)) && ui.inspector.explanation)
+        return ui.viewport.frame(ui.inspector.explanation->point, 1);
+    const Camera all = overviewOf(ui.picture.level().bounds);
+    ui.viewport.flyTo({all.position, ui.picture.level().bounds.centre()});
 }
 
 std::vector<Action> actionsOf(Ui& ui) {
@@ -70,12 +79,13 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"File", "Quit", "Ctrl+Q", [&] { quit(ui); }},
         {"Edit", "Undo " + undo, "Ctrl+Z", [&] { live.undo(); }, !undo.empty() || live.isBehind()},
         {"Edit", "Redo " + redo, "Ctrl+Y", [&] { live.redo(); }, !redo.empty()},
-        {"Edit", "Delete the volume", "Delete", [&] { deleteSelected(ui); }, ui.shows(Tab::Edit) && ui.draft},
+        {"Edit", "Delete the volume", "Delete", [&] { deleteSelected(ui.selection); },
+         ui.layout.shows(Tab::Edit) && ui.selection.draft},
         {"Edit", "Select nothing", "Escape",
          [&] {
-             select(ui, {});
+             select(ui.selection, {});
              ui.inspector.choose({});
-             ui.selectedFinding.clear();
+             ui.triage.selectedFinding.clear();
              ui.showsHelp = false;
          }},
         stage("Plain cells", "1", Stage::PlainCells),
@@ -84,7 +94,7 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"Light", "Check for leaks", "L",
          [&] {
              ui.bench.checkLeaks();
-             ui.goTo(Tab::Leaks);
+             ui.layout.goTo(Tab::Leaks);
          }},
         {"View", "Next view", "V",
          [&] { viewport.view = viewport.view >= View::Error ? View::Final : View(int(viewport.view) + 1); }},
@@ -93,7 +103,7 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"View", "Areas and portals", "O", [&] { layout.showsAreas = layout.showsPortals = !layout.showsAreas; }, true,
          layout.showsAreas},
         toggle("Graph of areas", "G", layout.showsGraph),
-        {"View", "Cut-away", "X", [&] { toggleCutAway(ui); }, true, viewport.cutHeight < kInfinity},
+        {"View", "Cut-away", "X", [&] { toggleCutAway(ui.picture); }, true, viewport.cutHeight < kInfinity},
         {"View", "A/B wipe", "B", [&] { viewport.setPinned(!viewport.pinned()); }, true, viewport.pinned().has_value()},
         {"View", "Pause", "Space", [&] { viewport.setPaused(!viewport.lane().player.paused); }, true,
          viewport.lane().player.paused},
@@ -119,12 +129,13 @@ std::string nameOf(const KeyPress& press) {
 void drawSceneMenus(Ui& ui) {
     if (ImGui::BeginMenu("Recent files", !ui.layout.recentFiles.empty())) {
         if (const int picked = listNames("", ui.layout.recentFiles); picked >= 0)
-            openScene(ui, ui.layout.recentFiles[picked]);
+            openScene(ui.dialogs, ui.bench.live, ui.layout.recentFiles[picked]);
         ImGui::EndMenu();
     }
     if (ImGui::BeginMenu("Demos")) {
         for (const char* name : {"shrine", "townhouse", "leaky-house"})
-            if (ImGui::MenuItem(name)) openScene(ui, assetPath(fmt::format("{0}/{0}.glb", name)));
+            if (ImGui::MenuItem(name))
+                openScene(ui.dialogs, ui.bench.live, assetPath(fmt::format("{0}/{0}.glb", name)));
         ImGui::EndMenu();
     }
     ImGui::Separator();
@@ -132,27 +143,8 @@ void drawSceneMenus(Ui& ui) {
 
 }  // namespace
 
-void openScene(Ui& ui, const std::filesystem::path& path) {
-    unlessUnsaved(ui, [&ui, path] { ui.bench.live.open(path); });
-}
-
 void quit(Ui& ui) {
-    unlessUnsaved(ui, [&ui] { ui.quits = true; });
-}
-
-void toggleCutAway(Ui& ui) {
-    constexpr float kAboveFloor = 1.6f;
-    if (std::exchange(ui.viewport.cutHeight, kInfinity) < kInfinity) return;
-    const std::optional<Pick> seen = ui.pickAt(ui.middle());
-    const vec3 focus = seen ? seen->point : ui.viewport.camera().position;
-    float nearest = kInfinity;
-    ui.viewport.cutHeight = ui.level().bounds.centre().y;
-    for (const AreaPart& part : ui.level().areas->parts()) {
-        const Box& room = part.shape.bounds();
-        const float away = distance(focus, clamp(focus, room.min, room.max));
-        if (away < nearest) ui.viewport.cutHeight = room.min.y + std::min(kAboveFloor, 0.8f * room.size().y);
-        nearest = std::min(nearest, away);
-    }
+    unlessUnsaved(ui.dialogs, ui.bench.live, [&ui] { ui.quits = true; });
 }
 
 bool applyShortcuts(Ui& ui, const std::vector<KeyPress>& keys) {

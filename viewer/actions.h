@@ -10,10 +10,7 @@ bool applyShortcuts(Ui& ui, const std::vector<KeyPress>& keys);
 float drawMenuBar(Ui& ui);
 void drawHelp(Ui& ui);
 
-/// Each asks first if there are unsaved edits.
-void openScene(Ui& ui, const std::filesystem::path& path);
+/// It asks first if there are unsaved edits.
 void quit(Ui& ui);
-/// Lifts the roof off the room nearest to the middle of the picture, or puts it back.
-void toggleCutAway(Ui& ui);
 
 }  // namespace lt::viewer

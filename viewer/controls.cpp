@@ -2,12 +2,12 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include "viewer/actions.h"
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 namespace {
 
 constexpr float kRadiansAPixel = 0.003f;
-using Grip = Ui::Grip::Kind;
 
 Camera turned(const Camera& camera, vec2 turn) {
     const float yaw = std::atan2(-camera.right().z, camera.right().x) - turn.x;
@@ -17,42 +17,43 @@ Camera turned(const Camera& camera, vec2 turn) {
 
 /// What the pointer is on; against the sky, a point as far off as the level's middle.
 vec3 pointUnderPointer(const Ui& ui) {
-    const Camera::Ray ray = ui.rayAt(pointer());
-    const std::optional<Pick> pick = pickSurface(ui.ready().tracer, ray, ui.viewport.cutHeight);
+    const Camera::Ray ray = ui.picture.rayAt(pointer());
+    const std::optional<Pick> pick =
+        pickSurface(ui.picture.level(), ui.picture.ready().tracer(), ray, ui.viewport.cutHeight);
     return pick ? pick->point
-                : ray.from + ray.direction * std::max(distance(ray.from, ui.level().bounds.centre()), 1.0f);
+                : ray.from + ray.direction * std::max(distance(ray.from, ui.picture.level().bounds.centre()), 1.0f);
 }
 
 void orbitAndInspect(Ui& ui) {
     const ImGuiIO& io = ImGui::GetIO();
     const Camera now = ui.viewport.lane().player.steeredCamera();
     const vec2 drag{io.MouseDelta.x, io.MouseDelta.y};
-    const bool isFree = !io.WantCaptureMouse && ui.grip.kind == Grip::None;
+    const bool isFree = !io.WantCaptureMouse && ui.picture.grip.kind == Grip::Kind::None;
     if (isFree && (ImGui::IsMouseClicked(ImGuiMouseButton_Left) || ImGui::IsMouseClicked(ImGuiMouseButton_Middle))) {
-        ui.grip = {.kind = Grip::Picture, .anchor = pointUnderPointer(ui)};
+        ui.picture.grip = {.kind = Grip::Kind::Picture, .anchor = pointUnderPointer(ui)};
         return;
     }
     if (isFree && io.MouseWheel != 0 && !ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
         const float step = 0.15f * std::max(distance(now.position, pointUnderPointer(ui)), 1.5f);
         ui.viewport.moveCamera(
-            {now.position + ui.rayAt(pointer()).direction * (step * std::clamp(io.MouseWheel, -4.0f, 4.0f)),
+            {now.position + ui.picture.rayAt(pointer()).direction * (step * std::clamp(io.MouseWheel, -4.0f, 4.0f)),
              now.rotation, now.yFov});
     }
-    if (ui.grip.kind == Grip::Picture &&
+    if (ui.picture.grip.kind == Grip::Kind::Picture &&
         (ImGui::IsMouseDragging(ImGuiMouseButton_Left) || ImGui::IsMouseDown(ImGuiMouseButton_Middle)))
-        ui.grip.kind = Grip::Orbit;
-    if (ui.grip.kind == Grip::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+        ui.picture.grip.kind = Grip::Kind::Orbit;
+    if (ui.picture.grip.kind == Grip::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         const ImVec2 pressed = io.MouseClickedPos[ImGuiMouseButton_Left];
-        ui.inspector.choose(ui.pickAt({pressed.x, pressed.y}));
-        if (!ui.shows(Tab::Lists)) ui.goTo(Tab::Inspect);
+        ui.inspector.choose(ui.picture.pickAt({pressed.x, pressed.y}));
+        if (!ui.layout.shows(Tab::Lists)) ui.layout.goTo(Tab::Inspect);
     }
-    if (ui.grip.kind != Grip::Orbit || drag == vec2{0}) return;
-    const vec3 arm = now.position - ui.grip.anchor;
+    if (ui.picture.grip.kind != Grip::Kind::Orbit || drag == vec2{0}) return;
+    const vec3 arm = now.position - ui.picture.grip.anchor;
     Camera next = turned(now, ImGui::IsMouseDown(ImGuiMouseButton_Middle) ? vec2{0} : drag * (2 * kRadiansAPixel));
-    next.position = ui.grip.anchor + next.rotation * (inverse(now.rotation) * arm);
+    next.position = ui.picture.grip.anchor + next.rotation * (inverse(now.rotation) * arm);
     if (ImGui::IsMouseDown(ImGuiMouseButton_Middle))
         next.position += (now.up() * drag.y - now.right() * drag.x) *
-                         (-dot(arm, now.forward()) * 2 * std::tan(now.yFov / 2) / ui.size.y);
+                         (-dot(arm, now.forward()) * 2 * std::tan(now.yFov / 2) / ui.picture.size.y);
     ui.viewport.moveCamera(next);
 }
 
@@ -62,7 +63,7 @@ void applyControls(Ui& ui, Window& window, float seconds) {
     const ImGuiIO& io = ImGui::GetIO();
     const auto axis = [&](int plus, int minus) { return float(window.isHeld(plus)) - float(window.isHeld(minus)); };
     vec3 push{axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S)};
-    const bool types = io.WantTextInput || ui.dialog != Dialog::None;
+    const bool types = io.WantTextInput || ui.dialogs.shown != Dialog::None;
     // The S of Ctrl+S is no step back, even if Ctrl is let go first.
     ui.holdsChord =
         types || std::ranges::any_of(window.pressedKeys, &KeyPress::control) || (ui.holdsChord && push != vec3{0});
@@ -73,7 +74,8 @@ void applyControls(Ui& ui, Window& window, float seconds) {
     window.capturePointer(looks);
     if (looks) ui.flySpeed = std::clamp(ui.flySpeed * std::pow(1.25f, io.MouseWheel), 0.1f, 300.0f);
     orbitAndInspect(ui);
-    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && !ImGui::IsMouseDown(ImGuiMouseButton_Middle)) ui.grip = {};
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && !ImGui::IsMouseDown(ImGuiMouseButton_Middle))
+        ui.picture.grip = {};
 
     const vec2 turn = window.pointerMotion * kRadiansAPixel;
     if (ui.viewport.lane().player.follower() && !takesOver && push == vec3{0})

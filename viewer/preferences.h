@@ -23,6 +23,11 @@ struct Preferences {
     bool showsGraph = false;
     bool showsFindings = true;
 
+    bool shows(Tab which) const { return showsPanel && tab == which; }
+    void goTo(Tab which) {
+        tab = which;
+        showsPanel = true;
+    }
     void remember(const std::filesystem::path& scene);
 };
 

@@ -8,6 +8,7 @@
 #include "viewer/overlays/overlays.h"
 #include "viewer/panels/panels.h"
 #include "viewer/selection.h"
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 namespace {
@@ -18,7 +19,7 @@ std::string titleOf(const Ui& ui) {
     std::string state = bench.isBaking() ? "baking" : bench.isBusy() || ui.inspector.isBusy() ? "working" : "ready";
     if (bench.findings && state == "ready")
         state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
-    return printable(fmt::format("{}{} ({}) - Lighttight", ui.ready().scene().path.filename().string(),
+    return printable(fmt::format("{}{} ({}) - Lighttight", ui.picture.ready().scene().path.filename().string(),
                                  bench.live.hasUnsavedEdits() ? "*" : "", state));
 }
 
@@ -46,18 +47,18 @@ void keepPreferences(Ui& ui, const Window& window) {
 /// Says whether the picture is changing.
 bool runFrame(Ui& ui, Window& window, double seconds) {
     if (window.wasAskedToClose) quit(ui);
-    if (!window.droppedFiles.empty()) openScene(ui, window.droppedFiles.front());
+    if (!window.droppedFiles.empty()) openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
     drawPanels(ui);
-    const bool hadDialog = ui.dialog != Dialog::None;
-    drawDialog(ui, window.pressedKeys);
+    const bool hadDialog = ui.dialogs.shown != Dialog::None;
+    drawDialog(ui.dialogs, ui.bench.live, window.pressedKeys);
     if (hadDialog) window.pressedKeys.clear();
     if (ui.showsHelp) drawHelp(ui);
 
-    const bool settled = !ImGui::IsAnyItemActive() && ui.grip.kind < Ui::Grip::Kind::Arrow;
+    const bool settled = !ImGui::IsAnyItemActive() && ui.picture.grip.kind < Grip::Kind::Arrow;
     ui.bench.update(settled);
-    followSelection(ui, settled);
-    ui.inspector.update(ui.shows(Tab::Lists));
-    const bool changed = ui.viewport.update(seconds, ui.size * ImGui::GetIO().DisplayFramebufferScale.x);
+    followSelection(ui.selection, settled);
+    ui.inspector.update(ui.layout.shows(Tab::Lists));
+    const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
     drawPictures(ui);
     applyControls(ui, window, float(seconds));
     return changed || ui.viewport.lane().isMoving();
@@ -94,7 +95,8 @@ void show(Opening opening) {
         if (runFrame(ui, window, std::exchange(clock, {}).seconds())) sinceChange = {};
         if (const std::string now = titleOf(ui); std::exchange(title, now) != now) window.setTitle(title);
         window.endFrame();
-        if (const std::filesystem::path& path = ui.ready().scene().path; std::exchange(remembered, path) != path) {
+        if (const std::filesystem::path& path = ui.picture.ready().scene().path;
+            std::exchange(remembered, path) != path) {
             layout.remember(path);
             keepPreferences(ui, window);
         }

@@ -190,21 +190,22 @@ void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
 }
 
 /// Describes the cells of a grid that is in the layout.
-void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, bool visAreas, CellPlan& plan) {
+void addSites(const CellSet& cells, uint grid, uint area, const Level& level, const Tracer& tracer, bool visAreas,
+              CellPlan& plan) {
     const GridFrame& frame = cells.frame;
     parallelFor(size_t(cells.bricks.x) * cells.bricks.z, [&](size_t column) {
         std::optional<Ground> ground;
         for (ivec3 brick{column % cells.bricks.x, 0, column / cells.bricks.x}; brick.y < cells.bricks.y; ++brick.y) {
             const ivec3 corner = brick * kLsaoBrickSide;
             const size_t b = cells.brickOf(corner);
-            if (area == 0 && cells.masks[b] != 0 && !ground) ground.emplace(tracer, frame, corner);
+            if (area == 0 && cells.masks[b] != 0 && !ground) ground.emplace(level, tracer, frame, corner);
             uint index = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
             for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
                 const int bit = std::countr_zero(left);
                 const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
                 CellSite& site = plan.sites[index++];
                 site = {frame.toWorld(cell), grid, area, ~0u, kNoGround, frame.cellSize};
-                if (visAreas) site.ownAir = findOwnAir(*tracer.level().areas, site, frame.axes);
+                if (visAreas) site.ownAir = findOwnAir(*level.areas, site, frame.axes);
                 if (ground) site.ground = ground->heightIn(cell, site);
             }
         }
@@ -213,8 +214,7 @@ void addSites(const CellSet& cells, uint grid, uint area, const Tracer& tracer, 
 
 }  // namespace
 
-CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
-    const Level& level = tracer.level();
+CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
     const AreaMap& map = *level.areas;
     const auto patches = patchesByArea(level, settings.visAreas);
     std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
@@ -257,9 +257,10 @@ CellPlan planCells(const Tracer& tracer, const BakeSettings& settings) {
 
     CellPlan plan{std::make_shared<CellLayout>(std::move(layout))};
     plan.sites.resize(plan.layout->cellCount);
-    addSites(coarseSet, coarse, 0, tracer, settings.visAreas, plan);
-    parallelFor(sets.size(),
-                [&](size_t area) { addSites(sets[area], uint(area), uint(area), tracer, settings.visAreas, plan); });
+    addSites(coarseSet, coarse, 0, level, tracer, settings.visAreas, plan);
+    parallelFor(sets.size(), [&](size_t area) {
+        addSites(sets[area], uint(area), uint(area), level, tracer, settings.visAreas, plan);
+    });
     return plan;
 }
 

@@ -16,6 +16,6 @@ struct CellPlan {
 };
 
 /// Throws InputError if the level would need too many cells.
-CellPlan planCells(const Tracer& tracer, const BakeSettings& settings);
+CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
 }  // namespace lt

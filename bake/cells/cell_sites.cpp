@@ -64,11 +64,11 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
     return mask;
 }
 
-Ground::Ground(const Tracer& tracer, const GridFrame& frame, ivec3 corner) {
+Ground::Ground(const Level& level, const Tracer& tracer, const GridFrame& frame, ivec3 corner) {
     for (int z = 0; z < kSide; ++z) {
         for (int x = z % 2; x < kSide; x += 2) {
             vec3 below = frame.toWorld(vec3{corner} + vec3{x - 1, 0, z - 1} / 2.0f);
-            below.y = tracer.level().bounds.min.y - 1;
+            below.y = level.bounds.min.y - 1;
             const Sight sight = tracer.look(below, {0, 1, 0});
             heights_[z][x] = sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f ? sight.point.y : kNoGround;
         }

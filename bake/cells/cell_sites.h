@@ -13,7 +13,7 @@ uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes);
 class Ground {
 public:
     /// `corner` is the first cell of any of those bricks.
-    Ground(const Tracer& tracer, const GridFrame& frame, ivec3 corner);
+    Ground(const Level& level, const Tracer& tracer, const GridFrame& frame, ivec3 corner);
 
     /// Its height in a cell, or kNoGround.
     float heightIn(ivec3 cell, const CellSite& site) const;

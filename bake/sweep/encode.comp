@@ -3,8 +3,8 @@
 
 layout(std430, binding = kOutputSlot) writeonly buffer Words { uint words[]; };
 
-layout(location = 0) uniform uint cellCount;
-layout(location = 1) uniform uint pass;
+uniform uint cellCount;
+uniform uint pass;
 
 void main() {
     uint pair = threadIndex();

@@ -5,10 +5,10 @@ layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[
 layout(std430, binding = kSumSlot) readonly buffer Sums { CellSums sums[]; };
 layout(std430, binding = kOutputSlot) writeonly buffer Reports { CellReport reports[]; };
 
-layout(location = 0) uniform uint slotCount;
-layout(location = 1) uniform uint laneCount;
-layout(location = 2) uniform float keep;
-layout(location = 3) uniform uint pass;
+uniform uint slotCount;
+uniform uint laneCount;
+uniform float keep;
+uniform uint pass;
 
 void main() {
     uint slot = threadIndex();

@@ -16,12 +16,12 @@ layout(std430, binding = kHeadSlot) readonly buffer Heads { uint heads[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
 
-layout(location = 0) uniform uint firstSlot;
-layout(location = 1) uniform uint slotCount;
-layout(location = 2) uniform uint slotsALane;
-layout(location = 3) uniform uint firstTile;
-layout(location = 4) uniform uint lastTile;
-layout(location = 5) uniform float belowHorizon;
+uniform uint firstSlot;
+uniform uint slotCount;
+uniform uint slotsALane;
+uniform uint firstTile;
+uniform uint lastTile;
+uniform float belowHorizon;
 
 const uint kNothing = 0xffffffffu;
 const uint kNoArea = 0x10000u;

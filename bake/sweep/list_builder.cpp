@@ -40,11 +40,14 @@ std::vector<Facet> smallFacets(const std::vector<Facet>& facets, float maxEdge) 
 
 }  // namespace
 
-ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings)
+ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
+                         SweepMemory& memory)
     : settings_{settings},
       reach_{reach},
       cuts_{"the cuts", level.cuts},
-      tiles_{"the tiles", kMostTiles * sizeof(Tile)} {
+      tiles_{"the tiles", kMostTiles * sizeof(Tile)},
+      heads_{memory.heads},
+      chains_{memory.chains} {
     const size_t budget = size_t(settings.memoryBudget) << 20;
     mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
     mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
@@ -114,13 +117,13 @@ uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
         heads_.fill(0, words);
         bind();
         facets_.bindStorage(kFacetSlot);
-        raster_.set(2, uint(batch.size()));
-        raster_.set(3, kTilesAThread);
-        raster_.set(4, uint(chains_.bytes() / sizeof(Chain)));
+        raster_.set("tileCount", uint(batch.size()));
+        raster_.set("tilesAThread", kTilesAThread);
+        raster_.set("chainCapacity", uint(chains_.bytes() / sizeof(Chain)));
         // Portals go in last, so that they lie together at the head of each list.
         for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
-            raster_.set(0, first);
-            raster_.set(1, count);
+            raster_.set("firstFacet", first);
+            raster_.set("facetCount", count);
             raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
         }
     }
@@ -138,9 +141,9 @@ std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& l
             const gl::PassScope scope{"sweep/shade"};
             layout.bind(cellWords);
             cuts_.bindStorage(kCutSlot);
-            shade_.set(0, chains);
-            shade_.set(1, lit ? settings_.maxAlbedo : 0.0f);
-            shade_.set(2, uint(settings_.visAreas));
+            shade_.set("chainCount", chains);
+            shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
+            shade_.set("visAreas", settings_.visAreas);
             shade_.dispatchThreads(chains);
             return batch;
         }

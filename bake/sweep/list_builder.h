@@ -4,6 +4,7 @@
 
 #include "bake/cells/gpu_cells.h"
 #include "bake/lines.h"
+#include "bake/sweep/sweep_memory.h"
 #include "base/gl/program.h"
 #include "base/settings.h"
 #include "level/level.h"
@@ -18,7 +19,8 @@ static_assert(sizeof(Chain) == 16 && sizeof(Tile) == 96);  // std430 strides
 class ListBuilder {
 public:
     /// `reach` holds all that a list or a sample may touch; `pixelSize` is the usual size of a pixel.
-    ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings);
+    ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
+                SweepMemory& memory);
 
     /// One tile for each line, that covers the box.
     std::deque<Tile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
@@ -50,8 +52,8 @@ private:
     gl::Buffer facets_;
     gl::Buffer cuts_;
     gl::Buffer tiles_;
-    gl::Buffer heads_;
-    gl::Buffer chains_;
+    gl::Buffer& heads_;
+    gl::Buffer& chains_;
 };
 
 }  // namespace lt

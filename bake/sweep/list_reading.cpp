@@ -28,17 +28,31 @@ Item decode(const Chain& chain, size_t position, const Tile& tile, vec3 point) {
             .brightness = isPortal ? 0 : std::pow(float(entry & kBrightnessMask) / kWhite, 4.0f)};
 }
 
-/// By the rule of gather.comp, for a sample just past the first surface.
+/// What a ray ends on, if it meets the item going towards greater depths, or else towards smaller ones.
+uint endAt(const Item* item, bool goesDeeper) {
+    if (!item) return kEndsInSky;
+    if (item->facesBack != goesDeeper) return (item->words.x & kOpenBack) != 0 ? kEndsOnOpenBack : kEndsInside;
+    return item->isHidden ? kEndsInside : kEndsOnFront;
+}
+
+/// Why no light passes between two ends, by the light rule for a sample half way. Nothing if it may.
+const char* whyNoLight(const Item* first, const Item* second, float cellSize) {
+    const uint behind = endAt(first, false);
+    const uint ahead = endAt(second, true);
+    if (givesLight(behind) && givesLight(ahead)) return nullptr;
+    if ((first && first->isHidden) || (second && second->isHidden)) return "in hidden space, which is no air";
+    if (behind == kEndsInside || ahead == kEndsInside) return "inside a solid, which is no air";
+    const float cellsAway = first && second ? (second->along - first->along) / (2 * cellSize) : kInfinity;
+    const Item* front = behind == kEndsOnFront ? first : ahead == kEndsOnFront ? second : nullptr;
+    return isInAir(ahead, cellsAway, behind, cellsAway, front ? uint(front->area) : 0)
+               ? "air that the back of a single-sided surface shades"
+               : "behind a single-sided surface, which gives no light";
+}
+
 ListReading::Pair judge(const std::vector<Item>& items, std::optional<size_t> first, std::optional<size_t> second,
-                        const AreaMap& map) {
-    if ((first && items[*first].facesBack) || (second && !items[*second].facesBack)) {
-        const Item& back = items[first && items[*first].facesBack ? *first : second.value_or(0)];
-        return {first, second, Verdict::NotFacing,
-                (back.words.x & kOpenBack) != 0 ? "behind a single-sided surface, which gives no light"
-                                                : "inside a solid, which is no air"};
-    }
-    if (std::ranges::any_of(std::array{first, second}, [&](auto end) { return end && items[*end].isHidden; }))
-        return {first, second, Verdict::NotFacing, "in hidden space, which is no air"};
+                        const AreaMap& map, float cellSize) {
+    if (const char* why = whyNoLight(first ? &items[*first] : nullptr, second ? &items[*second] : nullptr, cellSize))
+        return {first, second, Verdict::NotFacing, why};
     const AreaId from = first ? items[*first].area : AreaId::Exterior;
     const AreaId to = second ? items[*second].area : AreaId::Exterior;
     if (from == to) return {first, second, Verdict::SameArea, fmt::format("both ends are in '{}'", map.name(from))};
@@ -64,7 +78,8 @@ ListReading::Pair judge(const std::vector<Item>& items, std::optional<size_t> fi
 ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettings& settings, vec3 point,
                           vec3 direction) {
     const float pixelSize = bake.layout->grids[0].cellSize;
-    ListBuilder lists{level, level.bounds.grown(1), pixelSize, settings};
+    SweepMemory memory;
+    ListBuilder lists{level, level.bounds.grown(1), pixelSize, settings, memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
     std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}}, {point, point}, pixelSize);
     queue[0].rect = {0, 0, 1, 1};
@@ -77,8 +92,9 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
                       [](const Item& item) { return std::pair{item.words[item.isPortal ? 0 : 1], item.position}; });
     std::optional<size_t> last;
     for (size_t i = 0; i < items.size(); ++i)
-        if (!items[i].isPortal) reading.pairs.push_back(judge(items, std::exchange(last, i), i, *level.areas));
-    reading.pairs.push_back(judge(items, last, {}, *level.areas));
+        if (!items[i].isPortal)
+            reading.pairs.push_back(judge(items, std::exchange(last, i), i, *level.areas, pixelSize));
+    reading.pairs.push_back(judge(items, last, {}, *level.areas, pixelSize));
     return reading;
 }
 

@@ -4,11 +4,11 @@
 
 layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
 
-layout(location = 0) uniform uint firstFacet;
-layout(location = 1) uniform uint facetCount;
-layout(location = 2) uniform uint tileCount;
-layout(location = 3) uniform uint tilesAThread;
-layout(location = 4) uniform uint chainCapacity;
+uniform uint firstFacet;
+uniform uint facetCount;
+uniform uint tileCount;
+uniform uint tilesAThread;
+uniform uint chainCapacity;
 
 void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool facesBack) {
     uint chain = atomicAdd(heads[kChainCount], 1u) + 1u;

@@ -1,5 +1,6 @@
 // Gives each chain its marker and its brightness, which comes from the cells so far; or a portal's two areas.
 #include "bake/sweep/tiles.glsl"
+#include "level/trace/light_rule.glsl"
 #include "lsao/lsao.glsl"
 
 layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
@@ -7,9 +8,9 @@ layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 #include "bake/cells/bounce.glsl"
 #include "level/side_codes.glsl"
 
-layout(location = 0) uniform uint chainCount;
-layout(location = 1) uniform float maxAlbedo;  // 0 before the first bounce
-layout(location = 2) uniform uint visAreas;
+uniform uint chainCount;
+uniform float maxAlbedo;  // 0 before the first bounce
+uniform bool visAreas;
 
 /// One of the two nearest codes, by chance, so that the mean is the brightness itself.
 uint encodeBrightness(float brightness, float random) {
@@ -36,18 +37,18 @@ void main() {
     vec3 point = (tile.toX.xyz * (float(at.x) - tile.toX.w) + tile.toY.xyz * (float(at.y) - tile.toY.w)) *
                      (tile.jitter.w * tile.jitter.w) +
                  tile.toDepth.xyz * ((depth - tile.toDepth.w) / dot(tile.toDepth.xyz, tile.toDepth.xyz));
-    uint code = visAreas != 0u ? codeAt(isBack ? facet.back : facet.front, point) : 0u;
+    uint code = visAreas ? codeAt(isBack ? facet.back : facet.front, point) : 0u;
 
     if (kind == kPortalFace) {
-        uvec2 areas = uvec2(lsaoPortals[facet.back].back, lsaoPortals[facet.back].front);
+        uvec2 areas = uvec2(lsaoPortals[facetPortal(facet.look)].back, lsaoPortals[facetPortal(facet.look)].front);
         if (codeArea(code) == areas.y) areas = areas.yx;
         chains[index].first = chain.second | kPortalEntry;
         chains[index].second = areas.x | areas.y << 16u;
         return;
     }
-    float albedo = min(facetAlbedo(facet.look), maxAlbedo);
     uint random = hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
     float ambient = code == kHiddenArea ? 0.0 : bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
+    float brightness = surfaceBrightness(facetAlbedo(facet.look), maxAlbedo, ambient);
     chains[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
-    chains[index].second = chain.second | encodeBrightness(albedo * ambient, unitFloat(random));
+    chains[index].second = chain.second | encodeBrightness(brightness, unitFloat(random));
 }

@@ -48,18 +48,21 @@ struct Group {
 
 class SweepGenerator : public Generator {
 public:
-    SweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings)
+    SweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings, SweepMemory& memory)
         : plan_{plan},
           belowHorizon_{settings.belowHorizon},
-          software_{gl::isSoftwareRenderer()},
-          lists_{level, reachOf(level, plan), usualPixelSize(*plan.layout), settings},
+          software_{!gl::takesGpuPaths()},
+          lists_{level, reachOf(level, plan), usualPixelSize(*plan.layout), settings, memory},
           layout_{*plan.layout},
           sites_{"the cells' sites", plan.sites},
           states_{"the cells' sums", plan.sites.size() * sizeof(CellState)},
           active_{"the active cells", plan.sites.size() * sizeof(uint)},
-          sums_{"a pass's sums", std::max(plan.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sizeof(CellSums)},
+
           reports_{"a pass's reports", plan.sites.size() * sizeof(CellReport)},
-          faults_{"the sweep's faults", sizeof(uint)} {
+          faults_{"the sweep's faults", sizeof(uint)},
+          sums_{memory.sums} {
+        const size_t sumBytes = std::max(plan.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sizeof(CellSums);
+        if (sums_.bytes() < sumBytes) sums_ = {"a pass's sums", sumBytes};
         for (gl::Buffer& words : words_) words = {"the cells", cellWordCount(plan.sites.size()) * sizeof(uint)};
     }
 
@@ -142,14 +145,14 @@ private:
         sums_.bindStorage(kSumSlot);
         faults_.bindStorage(kFaultSlot);
         sites_.bindStorage(kSiteSlot);
-        gather_.set(0, group.firstSlot);
-        gather_.set(1, group.slotCount);
-        gather_.set(2, uint(slots));
-        gather_.set(5, belowHorizon_);
+        gather_.set("firstSlot", group.firstSlot);
+        gather_.set("slotCount", group.slotCount);
+        gather_.set("slotsALane", uint(slots));
+        gather_.set("belowHorizon", belowHorizon_);
         const size_t step = software_ ? kTilesASoftwareThread : tiles;
         for (size_t first = 0; first < tiles; first += step) {
-            gather_.set(3, uint(first));
-            gather_.set(4, uint(std::min(first + step, tiles)));
+            gather_.set("firstTile", uint(first));
+            gather_.set("lastTile", uint(std::min(first + step, tiles)));
             gather_.dispatchThreads(group.slotCount, lanes);
         }
     }
@@ -158,10 +161,10 @@ private:
         const gl::PassScope scope{"sweep/fold"};
         states_.bindStorage(kStateSlot);
         reports_.bindStorage(kOutputSlot);
-        fold_.set(0, uint(pass.cells.size()));
-        fold_.set(1, uint(lanes));
-        fold_.set(2, pass.keep);
-        fold_.set(3, pass.number);
+        fold_.set("slotCount", uint(pass.cells.size()));
+        fold_.set("laneCount", uint(lanes));
+        fold_.set("keep", pass.keep);
+        fold_.set("pass", pass.number);
         fold_.dispatchThreads(pass.cells.size());
     }
 
@@ -171,8 +174,8 @@ private:
         states_.bindStorage(kStateSlot);
         sites_.bindStorage(kSiteSlot);
         after.bindStorage(kOutputSlot);
-        encode_.set(0, uint(plan_.sites.size()));
-        encode_.set(1, pass);
+        encode_.set("cellCount", uint(plan_.sites.size()));
+        encode_.set("pass", pass);
         encode_.dispatchThreads((plan_.sites.size() + 1) / 2);
     }
 
@@ -188,14 +191,16 @@ private:
     gl::Program fold_{"bake/sweep/fold.comp"};
     gl::Program encode_{"bake/sweep/encode.comp"};
     GpuLayout layout_;
-    gl::Buffer sites_, states_, active_, sums_, reports_, faults_;
+    gl::Buffer sites_, states_, active_, reports_, faults_;
+    gl::Buffer& sums_;
     std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness
 };
 
 }  // namespace
 
-std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings) {
-    return std::make_unique<SweepGenerator>(level, plan, settings);
+std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings,
+                                              SweepMemory& memory) {
+    return std::make_unique<SweepGenerator>(level, plan, settings, memory);
 }
 
 }  // namespace lt

@@ -9,11 +9,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <mutex>
 #include <vector>
 
 #include "base/error.h"
-#include "base/gl/objects.h"
 
 namespace lt::gl {
 namespace {
@@ -86,7 +86,6 @@ bool hasContext() {
 void forgetContext() {
     threadHasContext = false;
     programsOfContext().clear();
-    forgetStorage();
 }
 
 std::map<std::string, unsigned>& programsOfContext() {
@@ -101,6 +100,10 @@ std::string rendererName() {
 bool isSoftwareRenderer() {
     const std::string name = rendererName();
     return name.starts_with("llvmpipe") || name.starts_with("softpipe");
+}
+
+bool takesGpuPaths() {
+    return !isSoftwareRenderer() || std::getenv("LIGHTTIGHT_GPU_PATHS") != nullptr;
 }
 
 void checkErrors(const char* during) {

@@ -34,6 +34,9 @@ std::map<std::string, unsigned>& programsOfContext();
 
 std::string rendererName();
 bool isSoftwareRenderer();
+/// Whether to run the code that only pays on a GPU: the sweep's lanes, the depth pre-pass and anisotropic filtering.
+/// With the variable LIGHTTIGHT_GPU_PATHS set, a software renderer runs it too, so that it can be tested anywhere.
+bool takesGpuPaths();
 
 /// Throws MachineError if OpenGL ran out of memory, and std::logic_error for any other error: those are ours.
 void checkErrors(const char* during);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <atomic>
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 
@@ -14,43 +15,6 @@ namespace {
 
 std::atomic<size_t> heldBytes = 0;
 std::atomic<size_t> peakBytes = 0;
-
-struct Spare {
-    GLenum kind;
-    GLuint id;
-    Storage storage;
-};
-
-constexpr size_t kMostSpareBytes = size_t{768} << 20;
-constexpr size_t kMostSpares = 256;
-
-// Plain values, so that they outlive a context that ends with its thread.
-thread_local bool recycles = false;
-thread_local std::array<Spare, kMostSpares> spares;  // the oldest first
-thread_local size_t spareCount = 0;
-
-void destroy(GLenum kind, GLuint id) {
-    if (kind == GL_BUFFER) glDeleteBuffers(1, &id);
-    if (kind == GL_TEXTURE) glDeleteTextures(1, &id);
-    if (kind == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id);
-    if (kind == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id);
-}
-
-Spare takeSpare(size_t index) {
-    std::rotate(&spares[index], &spares[index] + 1, spares.data() + spareCount);
-    return spares[--spareCount];
-}
-
-void keepSpare(const Spare& spare) {
-    size_t bytes = spare.storage.bytes;
-    for (size_t i = 0; i < spareCount; ++i) bytes += spares[i].storage.bytes;
-    while (spareCount == kMostSpares || bytes > kMostSpareBytes) {
-        const Spare oldest = takeSpare(0);
-        bytes -= oldest.storage.bytes;
-        destroy(oldest.kind, oldest.id);
-    }
-    spares[spareCount++] = spare;
-}
 
 size_t bytesOf(GLenum format, const TextureShape& shape) {
     const size_t texel = format == GL_RGBA32F || format == GL_RGBA32UI ? 16
@@ -67,43 +31,20 @@ size_t takePeakBytes() {
     return peakBytes.exchange(heldBytes);
 }
 
-void recycleStorage() {
-    recycles = !isSoftwareRenderer();  // which allocates as fast as any program
-}
-
-void forgetStorage() {
-    recycles = false;
-    spareCount = 0;
-}
-
 Object::~Object() {
-    heldBytes -= storage_.bytes;
-    if (recycles && storage_.bytes > 0 && storage_.bytes <= kMostSpareBytes / 2)
-        keepSpare({kind_, id_, storage_});
-    else
-        destroy(kind_, id_);
+    heldBytes -= heldBytes_;
+    if (kind_ == GL_BUFFER) glDeleteBuffers(1, &id_);
+    if (kind_ == GL_TEXTURE) glDeleteTextures(1, &id_);
+    if (kind_ == GL_FRAMEBUFFER) glDeleteFramebuffers(1, &id_);
+    if (kind_ == GL_VERTEX_ARRAY) glDeleteVertexArrays(1, &id_);
 }
 
-void Object::adopt(GLenum kind, GLuint id, const char* label, Storage storage) {
-    storage_ = storage;
-    peakBytes = std::max<size_t>(peakBytes, heldBytes += storage.bytes);
+void Object::adopt(GLenum kind, GLuint id, const char* label, size_t bytes) {
+    heldBytes_ = bytes;
+    peakBytes = std::max<size_t>(peakBytes, heldBytes += bytes);
     kind_ = kind;
     id_ = id;
     glObjectLabel(kind, id, -1, label);
-}
-
-bool Object::adoptSpare(GLenum kind, const char* label, Storage storage) {
-    size_t best = spareCount;
-    for (size_t i = 0; i < spareCount; ++i) {
-        const Storage& own = spares[i].storage;
-        const bool fits = spares[i].kind == kind && own.shape == storage.shape && own.bytes >= storage.bytes &&
-                          own.bytes <= 2 * storage.bytes;
-        if (fits && (best == spareCount || own.bytes < spares[best].storage.bytes)) best = i;
-    }
-    if (best == spareCount) return false;
-    const Spare spare = takeSpare(best);
-    adopt(kind, spare.id, label, spare.storage);
-    return true;
 }
 
 Buffer::Buffer(const char* label, size_t bytes, const void* data) {
@@ -111,22 +52,16 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
         throw MachineError{fmt::format("{} would take {} MB, and {} allows a buffer {} MB", label, bytes >> 20,
                                        rendererName(), maxStorageBytes() >> 20)};
     bytes_ = std::max<size_t>((bytes + 15) / 16 * 16, 256);  // OpenGL has no empty buffers
-    if (adoptSpare(GL_BUFFER, label, {bytes_})) {
-        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    } else {
-        // The next edit may need a little more.
-        const size_t taken =
-            recycles && bytes_ < std::min(kMostSpareBytes, maxStorageBytes()) / 4 ? bytes_ / 16 * 20 : bytes_;
-        GLuint name = 0;
-        glCreateBuffers(1, &name);
-        glNamedBufferStorage(name, GLsizeiptr(taken), nullptr, GL_DYNAMIC_STORAGE_BIT);
-        adopt(GL_BUFFER, name, label, {taken});
-        checkErrors("making a buffer");
-    }
+    GLuint name = 0;
+    glCreateBuffers(1, &name);
+    glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
+    adopt(GL_BUFFER, name, label, bytes_);
+    checkErrors("making a buffer");
     data ? write(data, bytes) : fill(0);
 }
 
 void Buffer::write(const void* data, size_t bytes, size_t offset) {
+    LT_ASSERT(offset + bytes <= bytes_);
     if (std::exchange(isFilling_, false)) glFinish();  // NVIDIA's driver lets a large write overtake a fill
     glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
 }
@@ -139,6 +74,7 @@ void Buffer::fill(GLuint word, size_t words) {
 }
 
 void Buffer::read(void* data, size_t bytes) const {
+    LT_ASSERT(bytes <= bytes_);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glGetNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data);
 }
@@ -150,22 +86,18 @@ size_t maxStorageBytes() {
 }
 
 Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_{format}, shape_{shape} {
-    const Storage storage{bytesOf(format, shape),
-                          {int(format), shape.width, shape.height, shape.levels, shape.samples, shape.layers}};
-    if (!adoptSpare(GL_TEXTURE, label, storage)) {
-        GLuint name = 0;
-        glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
-                         : shape.layers ? GL_TEXTURE_2D_ARRAY
-                                        : GL_TEXTURE_2D,
-                         1, &name);
-        adopt(GL_TEXTURE, name, label, storage);
-        if (shape.samples)
-            glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
-        else if (shape.layers)
-            glTextureStorage3D(name, shape.levels, format, shape.width, shape.height, shape.layers);
-        else
-            glTextureStorage2D(name, shape.levels, format, shape.width, shape.height);
-    }
+    GLuint name = 0;
+    glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
+                     : shape.layers ? GL_TEXTURE_2D_ARRAY
+                                    : GL_TEXTURE_2D,
+                     1, &name);
+    adopt(GL_TEXTURE, name, label, bytesOf(format, shape));
+    if (shape.samples)
+        glTextureStorage2DMultisample(name, shape.samples, format, shape.width, shape.height, GL_TRUE);
+    else if (shape.layers)
+        glTextureStorage3D(name, shape.levels, format, shape.width, shape.height, shape.layers);
+    else
+        glTextureStorage2D(name, shape.levels, format, shape.width, shape.height);
     if (!shape.samples) {
         setFilter(GL_NEAREST);
         glTextureParameteri(id(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);

@@ -2,25 +2,12 @@
 
 #include <glad/gl.h>
 
-#include <array>
 #include <initializer_list>
 #include <span>
 #include <utility>
 #include <vector>
 
 namespace lt::gl {
-
-/// What a buffer or a texture is made with.
-struct Storage {
-    size_t bytes = 0;
-    std::array<int, 6> shape{};  ///< a texture's format and shape
-};
-
-/// From now until its context ends, this thread keeps the buffers and textures that it frees, up to a limit, and
-/// takes them for new ones. A driver needs about a millisecond for each new megabyte, which a live edit cannot spare.
-void recycleStorage();
-/// For a context that is about to end.
-void forgetStorage();
 
 /// The move-only owner of one OpenGL name.
 class Object {
@@ -29,7 +16,7 @@ public:
     Object& operator=(Object&& other) noexcept {
         std::swap(id_, other.id_);
         std::swap(kind_, other.kind_);
-        std::swap(storage_, other.storage_);
+        std::swap(heldBytes_, other.heldBytes_);
         return *this;
     }
     ~Object();
@@ -39,14 +26,12 @@ public:
 protected:
     Object() = default;
     /// `kind` is an identifier of glObjectLabel, such as GL_BUFFER.
-    void adopt(GLenum kind, GLuint id, const char* label, Storage storage = {});
-    /// Says whether there was a freed one that fits.
-    bool adoptSpare(GLenum kind, const char* label, Storage storage);
+    void adopt(GLenum kind, GLuint id, const char* label, size_t bytes = 0);
 
 private:
     GLuint id_ = 0;
     GLenum kind_ = GL_NONE;
-    Storage storage_;
+    size_t heldBytes_ = 0;
 };
 
 /// The most bytes that buffers and textures have held at once since the last call.

@@ -6,7 +6,9 @@
 #include <array>
 #include <string>
 
+#include "base/assert.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/gl/context.h"
 
 namespace lt::gl {
@@ -18,7 +20,7 @@ void expand(const std::string& path, std::vector<std::string>& files, std::strin
     const size_t file = files.size();
     files.push_back(path);
     source += fmt::format("#line 1 {}\n", file);
-    std::string_view text = embeddedShader(path);
+    std::string_view text = embeddedFile(path);
     for (int number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(text.size(), line.size() + 1));
@@ -77,6 +79,12 @@ void Program::link(const char* label, std::initializer_list<std::pair<GLenum, co
     glGetProgramInfoLog(id(), log.size(), nullptr, log.data());
     if (!good) throw MachineError{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
     linked = id_;
+}
+
+GLint Program::locationOf(const char* uniform) const {
+    const GLint location = glGetUniformLocation(id(), uniform);
+    LT_ASSERT(location >= 0);
+    return location;
 }
 
 void Program::dispatchThreads(size_t count, size_t depth) const {

@@ -55,7 +55,7 @@ struct ScratchFile {
     }
 };
 
-void benchLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+void benchLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
                 const std::optional<std::vector<houses::Fault>>& planted, Figures& figures) {
     std::vector<std::pair<std::string, double>> stages;
     const Stopwatch clock;
@@ -63,7 +63,7 @@ void benchLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings
         if (stages.empty() || stages.back().first != stage) stages.emplace_back(stage, clock.seconds());
         return shown(stage, fraction);
     };
-    const std::vector<Finding> findings = findLeaks(tracer, bake, settings, watch);
+    const std::vector<Finding> findings = findLeaks(level, tracer, bake, settings, watch);
     stages.emplace_back("", clock.seconds());
     figures.add("leaks/check", stages.back().second, "s");
     for (size_t i = 1; i < stages.size(); ++i)
@@ -78,54 +78,56 @@ void benchLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings
 
 }  // namespace
 
-int runBench(const Arguments& arguments) {
+int runBench(const BenchOptions& options) {
     const std::vector<std::string> parts =
-        choicesIn("--parts", arguments.parts, {"generators", "bake", "error", "leaks", "frame", "edit"});
+        choicesIn("--parts", options.parts, {"generators", "bake", "error", "leaks", "frame", "edit"});
     const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
-    const ivec2 size = pictureSize(arguments.size);
+    const ivec2 size = pictureSize(options.size);
     std::filesystem::path path =
-        arguments.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{arguments.scene};
-    const Settings settings = settingsFor(arguments.townShare ? "" : path, arguments);
+        options.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{options.scene};
+    const Settings settings = settingsFor(options.town.fraction ? "" : path, options);
     Figures figures;
     const ScratchFile scratch;
     std::optional<std::vector<houses::Fault>> planted;
-    if (const std::optional<double> share = arguments.townShare) {
+    if (const std::optional<double> share = options.town.fraction) {
         const town::Town made = town::build(
-            {*share, arguments.seed, arguments.faults.value_or(std::max<size_t>(std::lround(50 * *share), 6))});
+            {*share, options.town.seed, options.town.faults.value_or(std::max<size_t>(std::lround(50 * *share), 6))});
         made.scene.write(path = scratch.path);
         planted = made.faults;
         figures.add("buildings", double(made.buildings), "");
     }
 
     const gl::HeadlessContext context;
-    SideFile side = readSideFile(path);
+    const SideFile side = readSideFile(path);
     const SceneFile file = timed(figures, "load", [&] { return SceneFile{path, settings.scene}; });
-    const Tracer tracer =
-        timed(figures, "find areas", [&] { return lt::openLevel(file, side, scopeFor(settings.scene)).tracer; });
-    figures.add("triangles", double(tracer.level().scene->triangleCount()), "");
-    figures.add("areas", double(tracer.level().areas->names().size() - 1), "");
-    figures.add("portals", double(tracer.level().areas->portals().size()), "");
+    const OpenedLevel opened =
+        timed(figures, "find areas", [&] { return lt::openLevel(file, side, scopeFor(settings.scene)); });
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
+    figures.add("triangles", double(level.scene->triangleCount()), "");
+    figures.add("areas", double(level.areas->names().size() - 1), "");
+    figures.add("portals", double(level.areas->portals().size()), "");
 
     if (wants("bake") || wants("error") || wants("leaks") || wants("frame")) {
-        const TimedBake baked = benchBake(tracer, settings.bake, figures);
-        if (wants("error")) benchError(tracer, baked, settings.bake, figures);
-        if (wants("leaks")) benchLeaks(tracer, baked.finished, settings, planted, figures);
-        if (wants("frame")) benchFrames(tracer, baked.finished, settings, size, figures);
+        const TimedBake baked = benchBake(level, tracer, settings.bake, figures);
+        if (wants("error")) benchError(level, tracer, baked, settings.bake, figures);
+        if (wants("leaks")) benchLeaks(level, tracer, baked.finished, settings, planted, figures);
+        if (wants("frame")) benchFrames(level, tracer, baked.finished, settings, size, figures);
     }
-    if (wants("generators")) benchGenerators(tracer, settings.bake, figures);
+    if (wants("generators")) benchGenerators(level, tracer, settings.bake, figures);
     if (wants("edit")) benchEdit(path, settings, size, figures);
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     figures.add("peak host memory", double(usage.ru_maxrss) / 1e3, "MB");
 
-    if (arguments.json)
-        print(formatJson({{"scene", arguments.townShare ? "town" : path.string()},
+    if (options.json)
+        print(formatJson({{"scene", options.town.fraction ? "town" : path.string()},
                           {"renderer", gl::rendererName()},
                           {"cores", coreCount()},
                           {"figures", figures.asJson()}}));
     else
         print(fmt::format("{} on {} and {} cores\n{}",
-                          arguments.townShare ? "the town" : printable(path.filename().string()), gl::rendererName(),
+                          options.town.fraction ? "the town" : printable(path.filename().string()), gl::rendererName(),
                           coreCount(), figures.asTable()));
     return kClean;
 }

@@ -27,15 +27,17 @@ struct TimedBake {
     Bake finished;
 };
 
-TimedBake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figures);
+TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures);
 /// Against the portal reference, at points on the surfaces of rooms.
-void benchError(const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings, Figures& figures);
+void benchError(const Level& level, const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings,
+                Figures& figures);
 /// From closing a portal in the viewer to a picture that shows it.
 void benchEdit(const std::filesystem::path& scene, const Settings& settings, ivec2 size, Figures& figures);
 /// The sweep beside the trace generator, on the same cells and lines.
-void benchGenerators(const Tracer& tracer, const BakeSettings& settings, Figures& figures);
+void benchGenerators(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures);
 
 /// Each pass of a frame, by GPU timers.
-void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& settings, ivec2 size, Figures& figures);
+void benchFrames(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings, ivec2 size,
+                 Figures& figures);
 
 }  // namespace lt::cli

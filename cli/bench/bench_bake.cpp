@@ -11,8 +11,8 @@ namespace lt::cli {
 namespace {
 
 /// What lines from random points of the rooms' air end on.
-std::vector<Sight> interiorPoints(const Tracer& tracer, size_t count) {
-    const AreaMap& map = *tracer.level().areas;
+std::vector<Sight> interiorPoints(const Level& level, const Tracer& tracer, size_t count) {
+    const AreaMap& map = *level.areas;
     std::vector<Sight> points;
     Random random{1};
     const auto inCube = [&] { return vec3{random.unit(), random.unit(), random.unit()}; };
@@ -30,7 +30,7 @@ std::vector<Sight> interiorPoints(const Tracer& tracer, size_t count) {
 
 }  // namespace
 
-TimedBake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
+TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
     TimedBake timed;
     const gl::PassTimer timer;
     gl::takePeakBytes();
@@ -40,7 +40,7 @@ TimedBake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures&
         figures.add("bake/first light", clock.seconds(), "s");
         timed.firstLight = std::move(snapshot);
     };
-    BakeResult result = bakeLevel(tracer, settings, {progressLine(), takeFirst, warn, 3});
+    BakeResult result = bakeLevel(level, tracer, settings, {progressLine(), takeFirst, warn, 3});
     figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
                 result.seconds, "s");
     for (const auto& [name, seconds] : result.stageSeconds) figures.add(std::string{"bake/"} + name, seconds, "s");
@@ -63,11 +63,12 @@ TimedBake benchBake(const Tracer& tracer, const BakeSettings& settings, Figures&
     return timed;
 }
 
-void benchError(const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings, Figures& figures) {
+void benchError(const Level& level, const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings,
+                Figures& figures) {
     constexpr float kDark = 1e-5f;
-    const std::vector<Sight> points = interiorPoints(tracer, 1000);
+    const std::vector<Sight> points = interiorPoints(level, tracer, 1000);
     if (points.empty()) return;
-    const Reference reference{tracer, ReferenceKind::Portal, settings};
+    const Reference reference{level, tracer, ReferenceKind::Portal, settings};
     std::vector<Estimate> truths(points.size());
     parallelFor(points.size(), [&](size_t i) {
         truths[i] = reference.estimate(points[i].point, points[i].normal, points[i].place.area,

@@ -7,15 +7,16 @@
 namespace lt::cli {
 
 // Short runs at 60 fps, spread over the scene's animation. A camera that stands is turned, or nothing would be redrawn.
-void benchFrames(const Tracer& tracer, const Bake& bake, const Settings& settings, ivec2 size, Figures& figures) {
+void benchFrames(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings, ivec2 size,
+                 Figures& figures) {
     const int runs = gl::isSoftwareRenderer() ? 2 : 24;
     const int framesARun = gl::isSoftwareRenderer() ? 2 : 20;
-    const float duration = animationSeconds(*tracer.level().scene);
+    const float duration = animationSeconds(*level.scene);
 
     gl::takePeakBytes();
-    Renderer renderer{tracer.level()};
+    Renderer renderer{level};
     renderer.setBake(bake);
-    Player player{tracer};
+    Player player{level, tracer};
     double clock = 0;
     const auto drawNext = [&] {
         if (duration == 0 && clock > 0) {

@@ -1,4 +1,5 @@
 #include "bake/schedule.h"
+#include "bake/sweep/sweep_memory.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 #include "cli/bench/bench.h"
@@ -56,8 +57,8 @@ Trial tryGenerator(Generator& generator, const CellPlan& plan, const std::vector
 
 }  // namespace
 
-void benchGenerators(const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
-    const CellPlan plan = planCells(tracer, settings);
+void benchGenerators(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
+    const CellPlan plan = planCells(level, tracer, settings);
     const std::vector<uint> cells = cellsWorthLines(plan);
     const uint lines = gl::isSoftwareRenderer() || cells.size() > 3'000'000 ? 32 : 128;
     figures.add("cells", double(plan.sites.size()), "");
@@ -70,8 +71,9 @@ void benchGenerators(const Tracer& tracer, const BakeSettings& settings, Figures
         figures.add(name + "/noise in the median area", 100 * std::sqrt(trial.variance), "%");
         return trial;
     };
-    const Trial sweep = measure("sweep", makeSweepGenerator(tracer.level(), plan, settings));
-    const Trial trace = measure("trace", makeTraceGenerator(tracer, plan, settings));
+    SweepMemory memory;
+    const Trial sweep = measure("sweep", makeSweepGenerator(level, plan, settings, memory));
+    const Trial trace = measure("trace", makeTraceGenerator(level, tracer, plan, settings));
     figures.add("trace/rays", trace.rays / 1e6 / trace.seconds, "M rays/s");
     figures.add("sweep against trace", trace.seconds / sweep.seconds, "x");
     // Variance falls in step with the lines.

@@ -18,10 +18,10 @@ double Estimate::standardError() const {
     return paths > 1 ? std::sqrt(std::max(squares / paths - mean() * mean(), 0.0) / (paths - 1)) : 0;
 }
 
-Reference::Reference(const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings)
-    : tracer_{tracer}, kind_{kind}, settings_{settings}, openings_(tracer.level().areas->names().size()) {
+Reference::Reference(const Level& level, const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings)
+    : tracer_{tracer}, kind_{kind}, settings_{settings}, openings_(level.areas->names().size()) {
     constexpr size_t kMostOpenings = 24;  // each costs every bounce a test
-    for (const Portal& portal : tracer.level().areas->portals()) {
+    for (const Portal& portal : level.areas->portals()) {
         for (const AreaId area : {portal.back, portal.front}) {
             std::vector<Opening>& openings = openings_[size_t(area)];
             if (area != AreaId::Exterior && portal.passesLight() && openings.size() < kMostOpenings)
@@ -62,7 +62,7 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
     return {direction, cosineDensity / density};
 }
 
-float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<uint>* portals) const {
+float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<PortalId>* portals) const {
     constexpr int kEndless = 1000;
     float carried = 1;
     float reflected = 1;  // the product of the albedos, over the chances of surviving so far
@@ -71,18 +71,21 @@ float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random,
         const Bounce bounce = scatter(from, normal, area, random);
         if (bounce.weight == 0) return 0;
         const Sight sight = tracer_.look(from, bounce.direction, random.bits());
-        if (sight.isBack() || (kind_ == ReferenceKind::Portal &&
-                               !(sight.hasPlace() && tracer_.hasRoute(from, bounce.direction, area, sight))))
-            return 0;
+        // Hidden space is a notion of areas, so the physical reference lets light bounce there.
+        const bool passes = kind_ == ReferenceKind::Physical
+                                ? !sight.isBack()
+                                : givesLight(sight.end()) && tracer_.hasRoute(from, bounce.direction, area, sight);
+        if (!passes) return 0;
         if (portals && sight.place.area != area)
-            for (const uint portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))
+            for (const PortalId portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))
                 portals->insert(portal);
         carried *= bounce.weight;
         if (sight.kind == Sight::Kind::Sky)
-            return carried * reflected * (bounce.direction.y < 0 ? settings_.belowHorizon : 1);
+            return carried * reflected * skyBrightness(bounce.direction.y, settings_.belowHorizon);
 
+        // Russian roulette: a path that carries less than this ends by chance, and those that go on count for more.
         constexpr float kRoulette = 0.2f;
-        reflected *= std::min(sight.albedo, settings_.maxAlbedo);
+        reflected = surfaceBrightness(sight.albedo, settings_.maxAlbedo, reflected);
         if (bounces == 0 || random.unit() * kRoulette >= reflected) return 0;
         reflected = std::max(reflected, kRoulette);
         point = sight.point;
@@ -98,16 +101,16 @@ Estimate Reference::estimate(vec3 point, vec3 normal, AreaId area, int paths, ui
     return estimate;
 }
 
-std::map<uint, float> Reference::portalShares(vec3 point, vec3 normal, AreaId area, int paths) const {
+std::map<PortalId, float> Reference::portalShares(vec3 point, vec3 normal, AreaId area, int paths) const {
     Random random{uint(settings_.seed)};
-    std::map<uint, float> shares;
+    std::map<PortalId, float> shares;
     float total = 0;
     for (int i = 0; i < paths; ++i) {
-        std::set<uint> portals;
+        std::set<PortalId> portals;
         const float light = tracePath(point, normal, area, random, &portals);
         if (light <= 0) continue;
         total += light;
-        for (const uint portal : portals) shares[portal] += light;
+        for (const PortalId portal : portals) shares[portal] += light;
     }
     for (auto& [portal, share] : shares) share /= total;
     return shares;

@@ -27,7 +27,7 @@ struct Estimate {
 /// Path-traces ambient at exact points, with no cells. Safe to use from many threads.
 class Reference {
 public:
-    Reference(const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings);
+    Reference(const Level& level, const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings);
 
     /// For a point of a surface or of the air, and a unit normal. The same `stream` gives the same paths.
     Estimate estimate(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const;
@@ -36,7 +36,7 @@ public:
     Estimate estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const;
 
     /// By portal, the share of the point's light that has come through it. Light may pass several.
-    std::map<uint, float> portalShares(vec3 point, vec3 normal, AreaId area, int paths) const;
+    std::map<PortalId, float> portalShares(vec3 point, vec3 normal, AreaId area, int paths) const;
 
 private:
     /// A portal's opening, as a rectangle to aim paths at.
@@ -51,7 +51,7 @@ private:
     };
 
     Bounce scatter(vec3 point, vec3 normal, AreaId area, Random& random) const;
-    float tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<uint>* portals = nullptr) const;
+    float tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<PortalId>* portals = nullptr) const;
 
     const Tracer& tracer_;
     ReferenceKind kind_;

@@ -12,7 +12,7 @@ namespace lt {
 namespace {
 
 /// The area of all of a side, or else the exterior.
-AreaId soleArea(const Level& level, uint code) {
+AreaId soleArea(const Level& level, SideCode code) {
     if (code == kHiddenArea) return AreaId::Exterior;
     if (code < kCutBit) return SideCodes::decode(code).area;
     const Cut& cut = level.cuts[code - kCutBit];
@@ -28,12 +28,12 @@ BatchKey keyOf(const Level& level, const Surface& surface, int material) {
     constexpr float kBlendedBlock = 1;  // or sorted together
     const ivec3 block{
         floor(surface.triangle.centre() / (drawsOpaque(level.scene->materials[material]) ? kBlock : kBlendedBlock))};
-    const AreaId front = soleArea(level, surface.sides.x);
+    const AreaId front = soleArea(level, surface.sides[0]);
     // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
     const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
     return {material,
             surface.sideCount() == 2,
-            isTrusted && soleArea(level, surface.sides.y) == front ? front : AreaId::Exterior,
+            isTrusted && soleArea(level, surface.sides[1]) == front ? front : AreaId::Exterior,
             block.x,
             block.z,
             block.y};
@@ -84,8 +84,8 @@ DrawList listSurfaces(const Level& level) {
             const Surface& surface = level.surfaces[s];
             triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored != surface.isTurned);
             triangles[s].bone = surface.isTurned ? kTurnedBit : 0;
-            triangles[s].front = surface.sides.x;
-            triangles[s].back = surface.sideCount() == 2 ? surface.sides.y : kHiddenArea;
+            triangles[s].front = surface.sides[0];
+            triangles[s].back = surface.sideCount() == 2 ? surface.sides[1] : kHiddenArea;
             order[s] = {keyOf(level, surface, primitive.material), s};
         }
     });

@@ -1,13 +1,13 @@
 #include "render/geometry/material.glsl"
 
-layout(location = 0) uniform uint withNormalMaps;
+uniform bool withNormalMaps;
 
 layout(location = 0) out uvec4 words;
 layout(location = 1) out vec3 emissive;
 
 void main() {
     vec4 base = readBaseColor();
-    SurfacePoint surface = readSurface(base.rgb, withNormalMaps != 0u);
+    SurfacePoint surface = readSurface(base.rgb, withNormalMaps);
 #ifdef HOLES
     if (base.a < material.emissive.w) discard;
 #endif

@@ -69,7 +69,7 @@ const gl::Texture& GpuMaterials::upload(const Scene& scene, int index, bool isCo
     };
     glTextureParameteri(id, GL_TEXTURE_WRAP_S, known(source.wrapS));
     glTextureParameteri(id, GL_TEXTURE_WRAP_T, known(source.wrapT));
-    if (GLAD_GL_EXT_texture_filter_anisotropic && !gl::isSoftwareRenderer())
+    if (GLAD_GL_EXT_texture_filter_anisotropic && gl::takesGpuPaths())
         glTextureParameterf(id, GL_TEXTURE_MAX_ANISOTROPY_EXT, source.nearest ? 1 : 4);
     return texture;
 }

@@ -19,16 +19,26 @@ bool isWithin(const Box& box, const std::array<vec4, 4>& sides) {
     });
 }
 
+/// For two taggings of one file.
+bool haveSameStaticVertices(const Scene& a, const Scene& b) {
+    return a.origin == b.origin &&
+           std::ranges::equal(a.instances, b.instances, [](const Instance& x, const Instance& y) {
+               return x.node == y.node && x.role == y.role;
+           });
+}
+
 }  // namespace
 
-GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
+GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier)
     : level_{level},
-      materials_{*level.scene},
       cuts_{"the cuts", level.cuts},
-      fixed_{surfaces.batches,
-             {"the level's positions", surfaces.positions},
-             {"the level's vertices", surfaces.vertices},
-             {"the level's triangles", surfaces.triangles}} {
+      fixed_{surfaces.batches, {}, {"the level's triangles", surfaces.triangles}} {
+    const bool isSameFile = earlier && earlier->level_.scene->meshes.isCopyOf(level.scene->meshes);
+    materials_ = isSameFile ? earlier->materials_ : std::make_shared<GpuMaterials>(*level.scene);
+    fixed_.vertices = isSameFile && haveSameStaticVertices(*earlier->level_.scene, *level.scene)
+                          ? earlier->fixed_.vertices
+                          : std::make_shared<Vertices>(Vertices{{"the level's positions", surfaces.positions},
+                                                                {"the level's vertices", surfaces.vertices}});
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
         for (const Batch& batch : geometry->batches)
@@ -50,8 +60,8 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
             vertices += uint(primitive.vertices.size());
         }
     }
-    moving_.positions = {"the moving positions", vertices * sizeof(vec3)};
-    moving_.vertices = {"the moving vertices", vertices * sizeof(DrawnVertex)};
+    moving_.vertices = std::make_shared<Vertices>(Vertices{{"the moving positions", vertices * sizeof(vec3)},
+                                                           {"the moving vertices", vertices * sizeof(DrawnVertex)}});
     moving_.triangles = {"the moving triangles", movingTriangles_};
 }
 
@@ -72,7 +82,7 @@ uvec2 GpuScene::sidesOfMoving(const Triangle& triangle) const {
         const bool isOwn = straddles ? place.area == portal.front || place.area == portal.back
                                      : place.area == (inFront ? portal.front : portal.back);
         if (!portal.passesLight() || !isOwn || !local.overlaps({-portal.halfSize, portal.halfSize})) return false;
-        place.portal = uint16_t(index);
+        place.portal = PortalId(index);
         return true;
     });
     return uvec2{SideCodes::encode(place)};
@@ -108,15 +118,15 @@ void GpuScene::setPose(const Pose& pose) {
             ++batch;
         }
     }
-    moving_.positions.write(lists.positions);
-    moving_.vertices.write(lists.vertices);
+    moving_.vertices->positions.write(lists.positions);
+    moving_.vertices->attributes.write(lists.vertices);
     moving_.triangles.write(triangles);
 }
 
 void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {
     const bool bothSides = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
-    geometry.positions.bindStorage(kPositionsSlot);
-    geometry.vertices.bindStorage(kVerticesSlot);
+    geometry.vertices->positions.bindStorage(kPositionsSlot);
+    geometry.vertices->attributes.bindStorage(kVerticesSlot);
     geometry.triangles.bindStorage(kTrianglesSlot);
     for (auto next = batches.begin(); next != batches.end();) {
         const Batch& first = **next;
@@ -130,7 +140,7 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
             }
             counts.back() += GLsizei(3 * (*next)->count);
         }
-        materials_.bind(first.material);
+        materials_->bind(first.material);
         const GLboolean emits = level_.scene->materials[first.material].emissive != vec3{0};
         if (pass == Pass::Opaque) glColorMaski(1, emits, emits, emits, emits);
         (bothSides || first.showsBacks ? glDisable : glEnable)(GL_CULL_FACE);

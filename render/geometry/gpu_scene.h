@@ -14,7 +14,8 @@ public:
     /// Backs are those of single-sided surfaces that stand still.
     enum class Pass { Depth, Opaque, Backs, Blended, FixedShadow, MovingShadow };
 
-    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
+    /// It shares the textures and vertices of an `earlier` one, as far as an edit has left them the same.
+    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier = nullptr);
 
     bool hasMovingParts() const { return !moving_.batches.empty(); }
     bool hasBlendedParts() const { return hasBlendedParts_; }
@@ -30,9 +31,13 @@ public:
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
 
 private:
+    struct Vertices {
+        gl::Buffer positions, attributes;
+    };
     struct Geometry {
         std::vector<Batch> batches;
-        gl::Buffer positions, vertices, triangles;
+        std::shared_ptr<Vertices> vertices;
+        gl::Buffer triangles;
     };
 
     void addMovingParts(const Skeleton& skeleton);
@@ -40,7 +45,7 @@ private:
     void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
 
     const Level& level_;
-    GpuMaterials materials_;
+    std::shared_ptr<const GpuMaterials> materials_;
     gl::VertexArray noAttributes_{"no attributes"};
     gl::Buffer cuts_;
     Geometry fixed_, moving_;

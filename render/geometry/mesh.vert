@@ -10,7 +10,7 @@ layout(location = 1) centroid out vec4 color;
 layout(location = 2) out vec4 uvs;
 layout(location = 3) flat out uvec3 sidesAndBone;
 #ifdef SHADOW
-layout(location = 0) uniform mat4 clipFromWorld;
+uniform mat4 clipFromWorld;
 #else
 layout(location = 4) centroid out vec3 normal;
 layout(location = 5) flat out vec3 faceNormal;

@@ -3,7 +3,7 @@
 #include "render/geometry/material.glsl"
 
 layout(binding = kDepthUnit) uniform sampler2D depthAndBone;
-layout(location = 0) uniform float glare;
+uniform float glare;
 
 layout(location = 0, index = 0) out vec4 added;
 layout(location = 0, index = 1) out vec4 passed;

@@ -25,16 +25,18 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) 
     image.setFilter(GL_LINEAR);
 }
 
-LitScene::LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton)
-    : level_{level},
-      culling_{*level.areas},
-      near_{level.scene->bounds.empty() ? 0.05f
-                                        : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f)},
-      scene_{level, surfaces, skeleton},
-      shadows_{*level.scene},
-      gBufferProgram_{{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
-                      hasHoles(*level.scene) ? "#define HOLES" : ""} {
-    if (scene_.hasBlendedParts())
+void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton) {
+    level_ = &level;
+    culling_ = std::make_unique<PortalCulling>(*level.areas);
+    near_ = level.scene->bounds.empty() ? 0.05f : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f);
+    scene_ = std::make_unique<GpuScene>(level, surfaces, skeleton, scene_.get());
+    shadows_.setScene(*level.scene);
+    constants_ = {};
+    pose_ = nullptr;
+    gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
+                       hasHoles(*level.scene) ? "#define HOLES" : ""};
+    blendedProgram_.reset();
+    if (scene_->hasBlendedParts())
         blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"});
 
     // Until there is a bake, every area is under the open sky.
@@ -72,7 +74,7 @@ mat4 LitScene::clipFromWorld() const {
 bool LitScene::isIndoors() const {
     const bool isPerspective = constants_.eye.w == 0;
     return isPerspective && constants_.cutHeight == kNoCut && constants_.nearestDrawn == 0 &&
-           level_.areas->placeAt(constants_.eye).area != AreaId::Exterior;
+           level_->areas->placeAt(constants_.eye).area != AreaId::Exterior;
 }
 
 // A back blocks light. If it were culled, each joint between two open pieces would show the sky through the wall. From
@@ -81,7 +83,7 @@ void LitScene::drawBacks() const {
     glCullFace(GL_FRONT);
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-1, -256);  // behind any front in the same plane
-    scene_.draw(GpuScene::Pass::Backs, clipFromWorld());
+    scene_->draw(GpuScene::Pass::Backs, clipFromWorld());
     glDisable(GL_POLYGON_OFFSET_FILL);
     glCullFace(GL_BACK);
 }
@@ -96,14 +98,14 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     gBufferProgram_.use();
-    gBufferProgram_.set(0, uint(withNormalMaps));
-    if (!gl::isSoftwareRenderer()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
+    gBufferProgram_.set("withNormalMaps", withNormalMaps);
+    if (gl::takesGpuPaths()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
         glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-        scene_.draw(GpuScene::Pass::Depth, clipFromWorld());
+        scene_->draw(GpuScene::Pass::Depth, clipFromWorld());
         glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
         glDepthFunc(GL_GEQUAL);
     }
-    drawnTriangles = scene_.draw(GpuScene::Pass::Opaque, clipFromWorld());
+    drawnTriangles = scene_->draw(GpuScene::Pass::Opaque, clipFromWorld());
     if (isIndoors()) drawBacks();
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
@@ -113,7 +115,7 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
 
 void LitScene::bindForLighting() const {
     if (gpuLayout_) gpuLayout_->bind(cellWords_);
-    scene_.bindCuts();
+    scene_->bindCuts();
     shadows_.bind();
     lamps_.bindUniform(kLampBlock);
     words_.bind(kGBufferUnit);
@@ -163,7 +165,7 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     constants_ = frameConstants(frame, settings, size, near_);
     std::ranges::copy(samplePositions_, constants_.samplePositions);
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
-    const std::vector<LampConstants> lamps = placeLamps(level_, *frame.pose, frame.camera.position);
+    const std::vector<LampConstants> lamps = placeLamps(*level_, *frame.pose, frame.camera.position);
     lamps_.write(lamps);
     constants_.lamps = {lamps.size(), settings.lampIntensity, 0, 0};
     block_.write(&constants_, sizeof constants_);
@@ -171,17 +173,17 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
 
     const bool hasNewPose = std::exchange(pose_, frame.pose) != frame.pose;
-    const bool posed = hasNewPose && scene_.hasMovingParts();
+    const bool posed = hasNewPose && scene_->hasMovingParts();
     if (hasNewPose && !lamps.empty()) isLit_ = false;
     const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
                        constants_.nearestDrawn == 0;
-    if (posed) scene_.setPose(*frame.pose);
+    if (posed) scene_->setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
     const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
                        posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
                        before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn;
     if (moved) {
-        scene_.showOnly(culls ? culling_.visibleAreas(frame.camera, size) : std::vector<bool>{});
+        scene_->showOnly(culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{});
         fillGBuffer(!surfaces);
     }
     if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
@@ -189,7 +191,7 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     isLit_ = true;
     shadowSize_ = settings.shadowSize;
     if (!surfaces)
-        shadows_.update(scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
+        shadows_.update(*scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
     bindForLighting();
     surfaces ? describeSurfaces() : lightLayers();
 }
@@ -201,11 +203,11 @@ void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
     bindForLighting();
     depthAndBone.bind(kDepthUnit);
     blendedProgram_->use();
-    blendedProgram_->set(0, glare);
+    blendedProgram_->set("glare", glare);
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_ONE, GL_SRC1_COLOR, GL_ZERO, GL_ONE);
-    scene_.draw(GpuScene::Pass::Blended, clipFromWorld(), constants_.eye);
+    scene_->draw(GpuScene::Pass::Blended, clipFromWorld(), constants_.eye);
     glBlendFunc(GL_ONE, GL_ZERO);
     glDisable(GL_BLEND);
     glDisable(GL_CLIP_DISTANCE1);

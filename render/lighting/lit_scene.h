@@ -15,7 +15,9 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size);
 /// those far faster than fragment shaders. What has not changed since the last frame is not done again.
 class LitScene {
 public:
-    LitScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
+    /// Call it first. The images stay, and so does all that the level shares with the one before, which must still
+    /// live.
+    void setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 
     void setBake(const Bake& bake);
 
@@ -43,10 +45,10 @@ private:
     void describeSurfaces();
     mat4 clipFromWorld() const;
 
-    const Level& level_;
-    PortalCulling culling_;
-    float near_;
-    GpuScene scene_;
+    const Level* level_ = nullptr;
+    std::unique_ptr<PortalCulling> culling_;
+    float near_ = 0;
+    std::unique_ptr<GpuScene> scene_;
     SunShadows shadows_;
     gl::Program gBufferProgram_;
     std::optional<gl::Program> blendedProgram_, surfacesProgram_;

@@ -4,10 +4,12 @@
 
 namespace lt {
 
-SunShadows::SunShadows(const Scene& scene)
-    : bounds_{scene.bounds.empty() ? Box{vec3{-1}, vec3{1}} : scene.bounds},
-      program_{{"render/geometry/mesh.vert", "render/lighting/shadow.frag"},
-               hasHoles(scene) ? "#define SHADOW\n#define HOLES" : "#define SHADOW"} {}
+void SunShadows::setScene(const Scene& scene) {
+    bounds_ = scene.bounds.empty() ? Box{vec3{-1}, vec3{1}} : scene.bounds;
+    program_ = {{"render/geometry/mesh.vert", "render/lighting/shadow.frag"},
+                hasHoles(scene) ? "#define SHADOW\n#define HOLES" : "#define SHADOW"};
+    drawn_ = {};
+}
 
 void SunShadows::resize(int side, bool hasMovingParts) {
     const int movingSide = hasMovingParts ? side : 1;
@@ -47,7 +49,8 @@ ShadowConstants SunShadows::place(vec3 eye, vec3 toSun, int side) const {
 
 void SunShadows::update(const GpuScene& scene, vec3 eye, vec3 toSun, int side, bool poseChanged) {
     const gl::PassScope scope{"frame/shadows"};
-    if (depths_.width() != side) resize(side, scene.hasMovingParts());
+    if (depths_.width() != side || (movingDepths_.width() == side) != scene.hasMovingParts())
+        resize(side, scene.hasMovingParts());
     ShadowConstants constants = place(eye, toSun, side);
     constants.depthRange.z = float(scene.hasMovingParts());
     block_.write(&constants, sizeof constants);
@@ -62,7 +65,7 @@ void SunShadows::update(const GpuScene& scene, vec3 eye, vec3 toSun, int side, b
     for (int i = 0; i < kCascades; ++i) {
         const mat4 clipFromWorld = clipFromMap * constants.mapFromWorld[i];
         const bool moved = std::exchange(drawn_[i], clipFromWorld) != clipFromWorld;
-        program_.setMat4(0, &clipFromWorld[0][0]);
+        program_.setMat4("clipFromWorld", &clipFromWorld[0][0]);
         if (moved) {
             const std::array<GLuint, 4> nothing{kHiddenArea};
             fixedTargets_[i].bind();

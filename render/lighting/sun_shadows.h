@@ -9,7 +9,8 @@ namespace lt {
 /// moves in large steps, so most frames redraw only what moves.
 class SunShadows {
 public:
-    explicit SunShadows(const Scene& scene);
+    /// The maps' memory stays, and the next update draws them all again.
+    void setScene(const Scene& scene);
 
     void update(const GpuScene& scene, vec3 eye, vec3 toSun, int side, bool poseChanged);
     /// For sun_shadows.glsl.

@@ -40,7 +40,7 @@ std::vector<std::vector<Triangle>> facesByArea(const AreaMap& map) {
 
 /// The area's own shape if it is one volume; otherwise the box round it, if it fills most of that, or else all its
 /// parts.
-Json volumeOver(const Level& level, AreaId area, const std::vector<const Polyhedron*>& parts, Json tag) {
+PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
     std::vector<Triangle> faces;
     float capacity = 0;
     for (size_t i = 0; i < parts.size(); ++i) {
@@ -53,9 +53,8 @@ Json volumeOver(const Level& level, AreaId area, const std::vector<const Polyhed
     const vec3 size = box.size();
     for (Triangle& face : faces)
         for (vec3& corner : face.corners) corner = corner * axes - box.centre();
-    tag.update(capacity > 0.9f * size.x * size.y * size.z ? boxShape(size) : triangleShape(faces));
-    return sideVolume(*level.scene, VolumeKind::SceneBox, level.areas->name(area) + "_look", axes * box.centre(), axes,
-                      std::move(tag));
+    if (capacity > 0.9f * size.x * size.y * size.z) return {axes * box.centre(), axes, BoxShape{size}};
+    return {axes * box.centre(), axes, MeshShape{faces}};
 }
 
 }  // namespace
@@ -94,26 +93,24 @@ std::vector<Look> looksFromBake(const Bake& bake) {
     return looks;
 }
 
-Json inferSceneBoxes(const Level& level, const Bake& bake) {
+std::vector<NewVolume> inferSceneBoxes(const Level& level, const Bake& bake) {
     const std::vector<Look> looks = looksFromBake(bake);
     const SceneBoxes present{level.scene->sceneBoxes};
     std::vector<std::vector<const Polyhedron*>> parts(looks.size());
     for (const AreaPart& part : level.areas->parts()) parts[size_t(part.area)].push_back(&part.shape);
 
-    Json boxes = Json::array();
+    std::vector<NewVolume> boxes;
     for (size_t area = 1; area < looks.size(); ++area) {
         const Polyhedron& largest = *std::ranges::max(parts[area], {}, &Polyhedron::capacity);
         if (present.choose(largest.pointInside(largest.bounds().centre(), kGrowth), SceneBoxes::kNone) !=
             SceneBoxes::kNone)
             continue;
-        const Look& look = looks[area];
-        boxes.push_back(volumeOver(level, AreaId(area), parts[area],
-                                   {{"name", level.areas->names()[area]},
-                                    {"exposure", rounded(look.exposure, 100)},
-                                    {"farDistance", rounded(look.farDistance, 10)},
-                                    {"glare", rounded(look.glare, 100)},
-                                    {"bloom", rounded(look.bloom, 1000)},
-                                    {"transition", rounded(look.transition, 100)}}));
+        Look look = looks[area];
+        for (const LookKey& key : kLookKeys) look.*key.value = float(rounded(look.*key.value, 100));
+        boxes.push_back({.kind = VolumeKind::SceneBox,
+                         .name = level.areas->names()[area],
+                         .placed = shapeOver(parts[area]),
+                         .look = look});
     }
     return boxes;
 }

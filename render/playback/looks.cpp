@@ -6,16 +6,6 @@
 
 namespace lt {
 
-Look mixLooks(const Look& a, const Look& b, float t) {
-    return {.exposure = glm::mix(a.exposure, b.exposure, t),
-            .farDistance = glm::mix(a.farDistance, b.farDistance, t),
-            .glare = glm::mix(a.glare, b.glare, t),
-            .bloom = glm::mix(a.bloom, b.bloom, t),
-            .tint = mix(a.tint, b.tint, t),
-            .afterglow = glm::mix(a.afterglow, b.afterglow, t),
-            .transition = b.transition};
-}
-
 SceneBoxes::SceneBoxes(const std::vector<SceneBox>& boxes) {
     std::vector<Box> bounds;
     for (const SceneBox& box : boxes) {

@@ -2,10 +2,9 @@
 
 #include "lsao/area_map.h"
 #include "scene/scene.h"
+#include "scene/tags/look.h"
 
 namespace lt {
-
-Look mixLooks(const Look& a, const Look& b, float t);
 
 /// Finds the scene box round a point.
 class SceneBoxes {

@@ -34,8 +34,8 @@ bool jumps(const Scene& scene, double from, double to, const Change& change) {
 
 }  // namespace
 
-Player::Player(const Tracer& tracer)
-    : tracer_{tracer}, scene_{*tracer.level().scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
+Player::Player(const Level& level, const Tracer& tracer)
+    : level_{level}, tracer_{tracer}, scene_{*level.scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
     chooseCamera(cameraNames().front());
 }
 
@@ -132,7 +132,7 @@ void Player::moveThings(double before, const RenderSettings& settings) {
 Player::Spot Player::spotAt(vec3 point, int current, const RenderSettings& settings) const {
     const int box = boxes_.choose(point, current);
     const bool byArea = box == SceneBoxes::kNone && settings.areaLooks;
-    return {box, byArea ? tracer_.level().areas->placeAt(point).area : AreaId::Exterior};
+    return {box, byArea ? level_.areas->placeAt(point).area : AreaId::Exterior};
 }
 
 Look Player::lookOf(Spot spot) const {

@@ -11,7 +11,7 @@ namespace lt {
 class Player {
 public:
     /// Starts with the scene's first camera, or else follows its character, or else shows it all.
-    explicit Player(const Tracer& tracer);
+    Player(const Level& level, const Tracer& tracer);
 
     /// The scene's own, then "follow" if it has a character, then "overview".
     std::vector<std::string> cameraNames() const;
@@ -58,6 +58,7 @@ private:
     Look lookOf(Spot spot) const;
     vec3 pickerIn(const Pose& pose) const;
 
+    const Level& level_;
     const Tracer& tracer_;
     const Scene& scene_;
     Skeleton skeleton_;

@@ -6,11 +6,11 @@
 
 namespace lt {
 
-void drawView(Renderer& renderer, const Tracer& tracer, const Frame& frame, const Settings& settings, View view,
-              ivec2 size, const Progress& progress) {
+void drawView(Renderer& renderer, const Level& level, const Tracer& tracer, const Frame& frame,
+              const Settings& settings, View view, ivec2 size, const Progress& progress) {
     renderer.draw(frame, settings.render, view, size);
     if (!needsReference(view)) return;
-    const Reference reference{tracer, ReferenceKind::Portal, settings.bake};
+    const Reference reference{level, tracer, ReferenceKind::Portal, settings.bake};
     ReferenceImage traced{reference, renderer.readSurfaces()};
     traced.addPaths(settings.reference.pixelPaths, progress);
     const FloatImage ambient = traced.ambient();

@@ -10,8 +10,8 @@ struct BonePolygon {
 };
 
 layout(std430, binding = 0) readonly buffer Polygons { BonePolygon polygons[]; };
-layout(location = 0) uniform vec4 allBounds;
-layout(location = 1) uniform uint polygonCount;
+uniform vec4 allBounds;
+uniform uint polygonCount;
 
 const int kInstants = 24;
 

@@ -52,8 +52,10 @@ const gl::Texture* BoneBlur::apply(const gl::Texture& picture, const gl::Texture
     fitImage(blurred_, "the bone blur", GL_RGBA16F, size);
     polygons_.write(polygons);
     polygons_.bindStorage(0);
-    blur_.program().set(1, uint(polygons.size()));
-    blur_.run(blurred_, {&picture, &depthAndBone}, vec4{vec2{all.min}, vec2{all.max}});
+    const vec4 allBounds{vec2{all.min}, vec2{all.max}};
+    blur_.program().set("polygonCount", uint(polygons.size()));
+    blur_.program().setVec4("allBounds", &allBounds.x);
+    blur_.run(blurred_, {&picture, &depthAndBone});
     return &blurred_;
 }
 

@@ -6,8 +6,8 @@ const int kTile = 32;
 const int kMostTiles = 8;
 const float kMostCopies = 48.0;
 
-layout(location = 1) uniform mat4 clipAtOpening;
-layout(location = 2) uniform mat4 clipAtClosing;
+uniform mat4 clipAtOpening;
+uniform mat4 clipAtClosing;
 
 /// In pixels, from the shutter's opening to its closing.
 vec2 streakAt(vec2 pixel, float inverseDepth) {
@@ -44,7 +44,7 @@ vec4 compute(ivec2 tile) {
 }
 
 #else
-layout(location = 0) uniform vec4 numbers;  // x is 1 if the camera travels, so that depth matters
+uniform bool travels;  // the camera does not only turn, so depth matters
 
 float copiesFor(vec2 streak) {
     return clamp(ceil(length(streak)), 2.0, kMostCopies);
@@ -57,7 +57,7 @@ vec4 compute(ivec2 pixel) {
     vec2 streak = streakAt(centre, own.a);
 
     // The inverse depth from which things slide over this pixel by more than a pixel, and so streak by themselves.
-    float nearest = numbers.x != 0.0 ? texelFetch(second, pixel / kTile, 0).r : 0.0;
+    float nearest = travels ? texelFetch(second, pixel / kTile, 0).r : 0.0;
     vec2 widest = streakAt(centre, max(nearest, own.a));
     float parallax = length(widest - streak);
     float inFront = parallax > 1.0 ? max(own.a + (nearest - own.a) / parallax, 1.1 * own.a) : 1e30;

@@ -15,18 +15,19 @@ const gl::Texture* CameraBlur::apply(const gl::Texture& composite, const Frame& 
     fitImage(blurred_, "the camera blur", GL_RGBA16F, size);
 
     // The shutter is centred on the frame, so that the blur moves nothing from where it is.
-    for (const int end : {1, 2}) {
-        const Camera camera = mixCameras(frame.camera, frame.previousCamera, end == 1 ? span / 2 : -span / 2);
+    for (const auto& [uniform, ago] : {std::pair{"clipAtOpening", span / 2}, {"clipAtClosing", -span / 2}}) {
+        const Camera camera = mixCameras(frame.camera, frame.previousCamera, ago);
         const mat4 clip = camera.clipFromRelative(frame.camera.position, size, 1);
-        spreadNearest_.program().setMat4(end, &clip[0][0]);
-        blur_.program().setMat4(end, &clip[0][0]);
+        spreadNearest_.program().setMat4(uniform, &clip[0][0]);
+        blur_.program().setMat4(uniform, &clip[0][0]);
     }
     const bool travels = frame.camera.position != frame.previousCamera.position;
     if (travels) {
         findNearest_.run(nearest_, {&composite});
         spreadNearest_.run(nearestAround_, {&nearest_});
     }
-    blur_.run(blurred_, {&composite, &nearestAround_}, vec4{float(travels)});
+    blur_.program().set("travels", travels);
+    blur_.run(blurred_, {&composite, &nearestAround_});
     return &blurred_;
 }
 

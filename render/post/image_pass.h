@@ -5,18 +5,17 @@
 
 namespace lt {
 
-/// A kernel of image_pass.glsl, which computes each pixel of a target from some textures and four numbers.
+/// A kernel of image_pass.glsl, which computes each pixel of a target from some textures .
 class ImagePass {
 public:
     explicit ImagePass(const char* shader, const char* defines = "") : program_{shader, defines} {}
 
     const gl::Program& program() const { return program_; }
 
-    void run(const gl::Texture& target, std::initializer_list<const gl::Texture*> sources,
-             std::optional<vec4> numbers = {}) const {
+    void run(const gl::Texture& target, std::initializer_list<const gl::Texture*> sources) const {
         GLuint unit = 0;
         for (const gl::Texture* source : sources) source->bind(unit++);
-        if (numbers) program_.setVec4(0, &numbers->x);
+
         target.bindImage(0, GL_WRITE_ONLY);
         program_.dispatchPixels(target.width(), target.height());
     }

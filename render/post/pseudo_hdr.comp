@@ -1,28 +1,32 @@
 // Steps 3 to 9 of Shadow of the Colossus' pseudo-HDR. STEP picks one.
 #include "render/post/image_pass.glsl"
 
-#if STEP != 5 && STEP != 8
-layout(location = 0) uniform vec4 numbers;
-#endif
 
-#if STEP == 3  // the near scene and the distant view; x is the glare and y the exposure
+
+#if STEP == 3  // the near scene and the distant view
+
+uniform float glare;
+uniform float exposure;
 layout(binding = 2) uniform sampler2D depthAndBone;
 
 vec4 compute(ivec2 pixel) {
     vec4 near = texelFetch(source, pixel, 0);
-    vec4 distant = texelFetch(second, pixel, 0) * vec4(vec3(numbers.x), 1.0);
+    vec4 distant = texelFetch(second, pixel, 0) * vec4(vec3(glare), 1.0);
     // Weighed as they will look, or a pillar's edge against a white sky would be a staircase.
-    vec2 weights = vec2(near.a, distant.a) / (1.0 + vec2(luminance(near.rgb), luminance(distant.rgb)) * numbers.y);
+    vec2 weights = vec2(near.a, distant.a) / (1.0 + vec2(luminance(near.rgb), luminance(distant.rgb)) * exposure);
     vec2 depth = texelFetch(depthAndBone, pixel, 0).xy;
     return vec4(min((near.rgb * weights.x + distant.rgb * weights.y) / (weights.x + weights.y), 60000.0),
                 depth.y != 0.0 ? kCharacterAlpha : min(1.0 / depth.x, 20.0));
 }
 
-#elif STEP == 4  // the distant view; x is the glare and y what is white
+#elif STEP == 4  // the distant view
+
+uniform float glare;
+uniform float white;  // the brightness at which it saturates
 vec4 compute(ivec2 pixel) {
     vec4 distant = texelFetch(source, pixel, 0);
-    vec3 color = distant.rgb * numbers.x;
-    return vec4(color * min(1.0, numbers.y / max(max(color.r, color.g), max(color.b, 1e-20))) * distant.a, 1.0);
+    vec3 color = distant.rgb * glare;
+    return vec4(color * min(1.0, white / max(max(color.r, color.g), max(color.b, 1e-20))) * distant.a, 1.0);
 }
 
 #elif STEP == 5
@@ -49,16 +53,20 @@ vec4 compute(ivec2 pixel) {
     return sum / sum.a;
 }
 
-#elif STEP == 6  // the reduced image and the stored one; x is the share of that which stays
+#elif STEP == 6  // the reduced image and the stored one
+
+uniform float kept;  // the fraction of the stored image that stays
 vec4 compute(ivec2 pixel) {
     vec4 now = texelFetch(source, pixel, 0);
-    return numbers.x > 0.0 ? mix(now, texelFetch(second, pixel, 0), numbers.x) : now;
+    return kept > 0.0 ? mix(now, texelFetch(second, pixel, 0), kept) : now;
 }
 
-#elif STEP == 7  // x is the codes in a unit of brightness, or 0 for floats
+#elif STEP == 7  // the mixed image
+
+uniform float codesPerUnit;  // of brightness; 0 stores floats
 vec4 compute(ivec2 pixel) {
     vec4 mixed = texelFetch(source, pixel, 0);
-    return numbers.x > 0.0 ? round(mixed * numbers.x) / numbers.x : mixed;
+    return codesPerUnit > 0.0 ? round(mixed * codesPerUnit) / codesPerUnit : mixed;
 }
 
 #elif STEP == 8
@@ -66,10 +74,13 @@ vec4 compute(ivec2 pixel) {
     return textureLod(source, uvOf(pixel), 0.0);
 }
 
-#elif STEP == 9  // the picture and the enlarged image; xyz is the bloom times its tint, and w the exposure
+#elif STEP == 9  // the picture and the enlarged image
+
+uniform vec3 bloom;  // times its tint
+uniform float exposure;
 vec4 compute(ivec2 pixel) {
     vec3 color = texelFetch(source, pixel, 0).rgb;
-    if (numbers.xyz != vec3(0.0)) color += texelFetch(second, pixel, 0).rgb * numbers.xyz;
-    return vec4(color * numbers.w, 1.0);
+    if (bloom != vec3(0.0)) color += texelFetch(second, pixel, 0).rgb * bloom;
+    return vec4(color * exposure, 1.0);
 }
 #endif

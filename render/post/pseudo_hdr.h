@@ -23,7 +23,10 @@ public:
     gl::Texture masked, reduced, mixed, stored, enlarged;
 
 private:
-    std::vector<ImagePass> steps_;  ///< from step 3
+    static constexpr int kFirstStep = 3;
+    const ImagePass& step(int number) const { return steps_[number - kFirstStep]; }
+
+    std::vector<ImagePass> steps_;
     gl::Framebuffer compositeTarget_;
     std::array<gl::Texture, 2> reducing_;
     bool hasHistory_ = false;

@@ -2,13 +2,14 @@
 #include "render/post/colors.glsl"
 #include "render/post/image_pass.glsl"
 
-layout(location = 0) uniform vec4 numbers;  // x is one of the ways below, and y an exposure
+uniform uint mode;  // one of these, as in Renderer::Mode
+uniform float exposure;
 
-const float kLight = 0.0;
-const float kLayer = 1.0;
-const float kAmbient = 2.0;
-const float kAreas = 3.0;
-const float kError = 4.0;
+const uint kLight = 0u;
+const uint kLayer = 1u;
+const uint kAmbient = 2u;
+const uint kAreas = 3u;
+const uint kError = 4u;
 
 /// Gives the surface's shape to a flat colour.
 float relief(ivec2 pixel) {
@@ -19,9 +20,9 @@ float relief(ivec2 pixel) {
 #ifdef VALUES
 vec4 compute(ivec2 pixel) {
     vec4 value = texelFetch(source, ivec2(uvOf(pixel) * vec2(textureSize(source, 0))), 0);
-    if (numbers.x == kAmbient) return vec4(value.aaa, 1.0);
-    if (numbers.x == kAreas) return vec4(pow(areaColor(uint(max(value.a, 0.0))) * relief(pixel), vec3(2.2)), 1.0);
-    return vec4(value.rgb * (numbers.x == kLayer ? value.a : 1.0) * numbers.y, 1.0);
+    if (mode == kAmbient) return vec4(value.aaa, 1.0);
+    if (mode == kAreas) return vec4(pow(areaColor(uint(max(value.a, 0.0))) * relief(pixel), vec3(2.2)), 1.0);
+    return vec4(value.rgb * (mode == kLayer ? value.a : 1.0) * exposure, 1.0);
 }
 
 #else
@@ -37,9 +38,9 @@ vec3 toneMap(vec3 color) {
 
 vec4 compute(ivec2 pixel) {
     vec3 color = texelFetch(source, pixel, 0).rgb;
-    if (numbers.x == kError) return vec4(errorColor(color.r) * relief(pixel), 1.0);
-    color = max(color * numbers.y, 0.0);
-    color = numbers.x == kLight ? toneMap(color) : min(color, 1.0);
+    if (mode == kError) return vec4(errorColor(color.r) * relief(pixel), 1.0);
+    color = max(color * exposure, 0.0);
+    color = mode == kLight ? toneMap(color) : min(color, 1.0);
     return vec4(mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308))), 1.0);
 }
 #endif

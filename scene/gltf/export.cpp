@@ -58,7 +58,7 @@ public:
             const bool isNamed = style == TagStyle::Names && shape != kShapeKeys.end();
             if (isNamed || tag.contains("triangles")) {
                 removeShape(tag);
-                (isNamed ? node : tag)["mesh"] = addMesh(name, shapeOf(values, *shape));
+                (isNamed ? node : tag)["mesh"] = addMesh(name, trianglesOf(readShape(values, *shape)));
             }
             if (isNamed) {
                 node["name"] = kVolumePrefixes[kind] + tag.value("name", name);
@@ -186,7 +186,7 @@ private:
             std::vector<std::string> ignored;
             values.add(patch, {"triangles"}, false, ignored);
             removeShape(patch);
-            patch["mesh"] = addMesh(extension, shapeOf(values, "triangles"));
+            patch["mesh"] = addMesh(extension, trianglesOf(readShape(values, "triangles")));
         }
         use(extension);
         Json& node = root_["nodes"][index];

@@ -69,10 +69,9 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
 }  // namespace
 
 void readMaterials(GltfFile& file, Scene& scene) {
-    scene.images = std::move(file.images);
     for (const tinygltf::Texture& source : file.model.textures) {
         SceneTexture& texture = scene.textures.emplace_back();
-        if (source.source >= 0 && !file.item(scene.images, source.source, "image").channels.empty())
+        if (source.source >= 0 && !file.item(file.images, source.source, "image").channels.empty())
             texture.image = source.source;
         if (source.sampler < 0) continue;
         const tinygltf::Sampler& sampler = file.item(file.model.samplers, source.sampler, "sampler");
@@ -88,6 +87,7 @@ void readMaterials(GltfFile& file, Scene& scene) {
     for (const tinygltf::Material& material : file.model.materials)
         scene.materials.push_back(readMaterial(file, scene, material));
     scene.materials.emplace_back();
+    scene.images = SharedList{std::move(file.images)};
 }
 
 }  // namespace lt

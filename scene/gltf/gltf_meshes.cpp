@@ -131,8 +131,9 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
 void readMeshes(const GltfFile& file, Scene& scene) {
     checkSize(file);
     int skipped = 0;
+    std::vector<Mesh> meshes;
     for (const tinygltf::Mesh& source : file.model.meshes) {
-        Mesh& mesh = scene.meshes.emplace_back();
+        Mesh& mesh = meshes.emplace_back();
         for (const tinygltf::Primitive& primitive : source.primitives) {
             if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
                 ++skipped;
@@ -140,6 +141,7 @@ void readMeshes(const GltfFile& file, Scene& scene) {
                 mesh.primitives.push_back(readPrimitive(file, primitive));
         }
     }
+    scene.meshes = SharedList{std::move(meshes)};
     if (skipped > 0)
         scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped));
 }

@@ -11,6 +11,7 @@
 #include "scene/hints.h"
 #include "scene/pieces.h"
 #include "scene/sky.h"
+#include "scene/tags/look.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -27,33 +28,14 @@ struct TagForm {
 };
 
 const std::vector<TagForm>& tagForms() {
-    const auto withShape = [](std::vector<std::string> keys) {
-        keys.insert(keys.end(), {"name", "inferred", "box", "footprint", "height", "mesh", "triangles"});
-        return keys;
+    const auto formOf = [](VolumeKind kind, std::vector<std::string> keys, const char* oneMore) {
+        keys.insert(keys.end(), {oneMore, "name", "inferred", "box", "footprint", "height", "mesh", "triangles"});
+        return TagForm{kind, kVolumeExtensions[size_t(kind)], kVolumePrefixes[size_t(kind)], std::move(keys)};
     };
-    static const std::vector<TagForm> kinds{
-        {VolumeKind::Area, kVolumeExtensions[0], kVolumePrefixes[0], withShape({"cellSize"})},
-        {VolumeKind::Portal, kVolumeExtensions[1], kVolumePrefixes[1], withShape({"joins", "open"})},
-        {VolumeKind::SceneBox, kVolumeExtensions[2], kVolumePrefixes[2],
-         withShape({"priority", "exposure", "farDistance", "glare", "bloom", "tint", "afterglow", "transition"})}};
-    return kinds;
-}
-
-Look readLook(const TagValues& tag) {
-    Look look;
-    look.exposure = float(tag.number("exposure", -20, 20).value_or(look.exposure));
-    look.farDistance = float(tag.number("farDistance", 0, 100000).value_or(look.farDistance));
-    look.glare = float(tag.number("glare", -20, 20).value_or(look.glare));
-    look.bloom = float(tag.number("bloom", 0, 100).value_or(look.bloom));
-    look.afterglow = float(tag.number("afterglow", 0, 60).value_or(look.afterglow));
-    look.transition = float(tag.number("transition", 0, 60).value_or(look.transition));
-    if (tag.has("tint")) {
-        const auto tint = tag.numbers("tint", "[r, g, b]");  // Blender's colour properties may have an alpha
-        if (tint.size() < 3 || tint.size() > 4 || std::ranges::min(tint) < 0)
-            tag.reject("tint", "[r, g, b], none below 0");
-        look.tint = {tint[0], tint[1], tint[2]};
-    }
-    return look;
+    static const std::vector<TagForm> forms{formOf(VolumeKind::Area, {}, "cellSize"),
+                                            formOf(VolumeKind::Portal, {"joins"}, "open"),
+                                            formOf(VolumeKind::SceneBox, lookKeyNames(), "priority")};
+    return forms;
 }
 
 /// Whether any channel takes the node away from where it rests. Exporters also key objects that stand still.
@@ -321,8 +303,7 @@ private:
                       .node = scene_.nodeName(found.node),
                       .inferred = found.tag.flag("inferred").value_or(false),
                       .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
-                      .worldFromShape = rest.worldFromNode[found.node],
-                      .keys = found.tag.all().dump()};
+                      .worldFromShape = rest.worldFromNode[found.node]};
         const auto place = [&](std::vector<Triangle> triangles, int node) {
             for (Triangle& triangle : triangles) {
                 for (vec3& corner : triangle.corners) {
@@ -330,7 +311,7 @@ private:
                     if (!(length(corner) < 4 * kMaxReach))
                         found.tag.fail("its shape lies far outside the level; move or shrink it");
                 }
-                if (triangle.area() > 1e-10f) volume.triangles.push_back(triangle);
+                if (triangle.area() > Volume::kMinTriangleArea) volume.triangles.push_back(triangle);
             }
         };
         const TagValues& tag = found.tag;
@@ -339,7 +320,9 @@ private:
         const auto uses = [&](const char* shape) { return tag.has(shape) && (!sideShapes || side->contains(shape)); };
         const auto* shape = std::ranges::find_if(kShapeKeys, uses);
         if (shape != kShapeKeys.end() && *shape != std::string_view{"mesh"}) {
-            place(shapeOf(tag, *shape), found.node);
+            const VolumeShape drawn = readShape(tag, *shape);
+            place(lt::trianglesOf(drawn), found.node);
+            noteShape(volume, drawn);
         } else if (shape != kShapeKeys.end()) {
             place(trianglesOf(int(tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0))), found.node);
         } else if (found.shapeNodes.empty()) {

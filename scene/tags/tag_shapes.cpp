@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kMaxFootprintPoints = 1000;
 
-std::vector<Triangle> prismOf(const TagValues& tag) {
+PrismShape prismOf(const TagValues& tag) {
     constexpr const char* kForm = "3 to 1000 points, [[x, z], ...], whose outline does not cross itself";
     const std::vector<double> xz = tag.numbers("footprint", kForm);
     std::vector<vec2> outline;
@@ -20,7 +20,7 @@ std::vector<Triangle> prismOf(const TagValues& tag) {
     if (cap.empty()) tag.reject("footprint", kForm);
     const auto height = tag.number("height", 0, 1e6);
     if (!height) tag.fail("it has a footprint and no height; add one");
-    return extrude(cap, {0, *height, 0});
+    return {std::move(outline), float(*height)};
 }
 
 std::vector<Triangle> listedTriangles(const TagValues& tag) {
@@ -57,34 +57,57 @@ std::vector<Triangle> centredBox(vec3 size) {
     return {box.begin(), box.end()};
 }
 
-std::vector<Triangle> shapeOf(const TagValues& tag, std::string_view key) {
+VolumeShape readShape(const TagValues& tag, std::string_view key) {
     if (key == "footprint") return prismOf(tag);
-    if (key == "triangles") return listedTriangles(tag);
+    if (key == "triangles") return MeshShape{listedTriangles(tag)};
     const auto size = tag.numbers("box", 3, "[x, y, z]");
     if (std::ranges::min(size) < 0) tag.reject("box", "sizes that are not negative");
-    return centredBox({size[0], size[1], size[2]});
+    return BoxShape{{size[0], size[1], size[2]}};
 }
 
-Json boxShape(vec3 size) {
-    return {{"box", listOf(size)}};
-}
-
-Json prismShape(const std::vector<vec2>& footprint, float height) {
-    Json points = Json::array();
-    for (const vec2 point : footprint) points.push_back({rounded(point.x), rounded(point.y)});
-    return {{"footprint", points}, {"height", rounded(height)}};
-}
-
-Json triangleShape(std::span<const Triangle> triangles) {
+Json keysOf(const VolumeShape& shape) {
+    if (const auto* box = std::get_if<BoxShape>(&shape)) return {{"box", listOf(box->size)}};
     Json list = Json::array();
-    for (const Triangle& triangle : triangles) {
+    if (const auto* prism = std::get_if<PrismShape>(&shape)) {
+        for (const vec2 point : prism->footprint) list.push_back({rounded(point.x), rounded(point.y)});
+        return {{"footprint", list}, {"height", rounded(prism->height)}};
+    }
+    for (const Triangle& triangle : std::get<MeshShape>(shape).triangles) {
         Json& numbers = list.emplace_back();
         for (int i = 0; i < 9; ++i) numbers.push_back(rounded(triangle[i / 3][i % 3]));
     }
     return {{"triangles", list}};
 }
 
-Json unionShape(const std::vector<Polyhedron>& parts) {
+VolumeShape roundedShape(VolumeShape shape) {
+    const auto roundAll = [](auto& vector) {
+        for (int i = 0; i < vector.length(); ++i) vector[i] = float(rounded(vector[i]));
+    };
+    if (auto* box = std::get_if<BoxShape>(&shape)) {
+        roundAll(box->size);
+    } else if (auto* prism = std::get_if<PrismShape>(&shape)) {
+        std::ranges::for_each(prism->footprint, roundAll);
+        prism->height = float(rounded(prism->height));
+    } else {
+        for (Triangle& triangle : std::get<MeshShape>(shape).triangles)
+            std::ranges::for_each(triangle.corners, roundAll);
+    }
+    return shape;
+}
+
+std::vector<Triangle> trianglesOf(const VolumeShape& shape) {
+    if (const auto* box = std::get_if<BoxShape>(&shape)) return centredBox(box->size);
+    if (const auto* prism = std::get_if<PrismShape>(&shape))
+        return extrude(fillOutline(prism->footprint), {0, prism->height, 0});
+    return std::get<MeshShape>(shape).triangles;
+}
+
+void noteShape(Volume& volume, const VolumeShape& shape) {
+    volume.isBox = std::holds_alternative<BoxShape>(shape);
+    if (const auto* prism = std::get_if<PrismShape>(&shape)) volume.footprint = prism->footprint;
+}
+
+MeshShape unionShape(const std::vector<Polyhedron>& parts) {
     // Parts that shared an edge would be welded into one, so each grows a hair at a time until it shares no corner.
     constexpr float kHair = 0.0003f;
     constexpr int kMaxHairs = 24;
@@ -102,20 +125,7 @@ Json unionShape(const std::vector<Polyhedron>& parts) {
             for (const vec3 corner : t.corners) taken.insert(keyOf(corner));
         triangles.insert(triangles.end(), own.begin(), own.end());
     }
-    return triangleShape(triangles);
-}
-
-Json sideVolume(const Scene& scene, VolumeKind kind, const std::string& node, vec3 position, const mat3& axes,
-                Json tag) {
-    constexpr double kFine = 1e8;
-    const dvec3 at = (dvec3{position} + scene.origin) / scene.scale;
-    const double steps = 1e4 * std::max(scene.scale, 1.0);
-    Json entry{{"name", node}, {"translation", {rounded(at.x, steps), rounded(at.y, steps), rounded(at.z, steps)}}};
-    if (const glm::dquat q = normalize(quat_cast(glm::dmat3{axes})); std::abs(q.w) < 1 - 1e-12)
-        entry["rotation"] = {rounded(q.x, kFine), rounded(q.y, kFine), rounded(q.z, kFine), rounded(q.w, kFine)};
-    if (scene.scale != 1) entry["scale"] = {1 / scene.scale, 1 / scene.scale, 1 / scene.scale};
-    entry[kVolumeExtensions[size_t(kind)]] = std::move(tag);
-    return entry;
+    return {std::move(triangles)};
 }
 
 }  // namespace lt

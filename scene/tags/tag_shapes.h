@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/gtc/quaternion.hpp>
+#include <variant>
 #include "geometry/polyhedron.h"
 
 #include "scene/scene.h"
@@ -16,18 +17,31 @@ void removeShape(Json& tag);
 
 std::vector<Triangle> centredBox(vec3 size);
 
-/// The triangles of one of the tag's shapes other than "mesh", in its node's frame. Throws InputError.
-std::vector<Triangle> shapeOf(const TagValues& tag, std::string_view key);
+struct BoxShape {
+    vec3 size;  ///< about its centre
+};
+struct PrismShape {
+    std::vector<vec2> footprint;  ///< x and z, at y = 0
+    float height;
+};
+struct MeshShape {
+    std::vector<Triangle> triangles;
+};
+/// A volume's shape, in its node's frame.
+using VolumeShape = std::variant<BoxShape, PrismShape, MeshShape>;
 
-Json boxShape(vec3 size);
-Json prismShape(const std::vector<vec2>& footprint, float height);
-Json triangleShape(std::span<const Triangle> triangles);
-/// Triangles in which each of the parts stays a closed part of its own. For that, one may grow by some millimetres.
-Json unionShape(const std::vector<Polyhedron>& parts);
+/// One of the tag's shapes other than "mesh". Throws InputError.
+VolumeShape readShape(const TagValues& tag, std::string_view key);
+/// As a tag has it, with its numbers rounded.
+Json keysOf(const VolumeShape& shape);
+/// With its numbers as keysOf() writes them.
+VolumeShape roundedShape(VolumeShape shape);
+std::vector<Triangle> trianglesOf(const VolumeShape& shape);
+/// Keeps in the volume what an editor needs to know of the shape that it was made from.
+void noteShape(Volume& volume, const VolumeShape& shape);
 
-/// An entry of a side file's "volumes". Its shape is in metres, turned by `axes`, about a point of the loaded scene.
-Json sideVolume(const Scene& scene, VolumeKind kind, const std::string& node, vec3 position, const mat3& axes,
-                Json tag);
+/// Each of the parts stays a closed part of its own. For that, one may grow by some millimetres.
+MeshShape unionShape(const std::vector<Polyhedron>& parts);
 
 /// To a tenth of a millimetre, so that it prints short.
 double rounded(double value, double steps = 1e4);

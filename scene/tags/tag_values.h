@@ -20,7 +20,6 @@ public:
     void add(const Json& object, const std::vector<std::string>& known, bool oursAlone,
              std::vector<std::string>& warnings);
 
-    const Json& all() const { return values_; }
     bool has(const std::string& key) const { return values_.contains(key); }
     std::optional<double> number(const std::string& key, double min, double max) const;
     std::optional<bool> flag(const std::string& key) const;

@@ -17,6 +17,8 @@ enum class Role { Static, Dynamic, Character, Ignore, Sky };
 
 /// A tagged shape, as it was drawn. Its triangles need not be closed or wound outward.
 struct Volume {
+    static constexpr float kMinTriangleArea = 1e-10f;  ///< a smaller one has no normal to trust
+
     std::string name;
     std::string node;  ///< for messages
     std::vector<Triangle> triangles;
@@ -25,7 +27,8 @@ struct Volume {
     /// Where it came from, for an editor.
     int sideIndex = -1;  ///< among the side file's volumes; otherwise it is the scene's own
     mat4 worldFromShape{1};
-    std::string keys;  ///< its tag, as a JSON object
+    bool isBox = false;           ///< its tag has a `box`
+    std::vector<vec2> footprint;  ///< if its tag has one
 };
 
 struct AreaTag {

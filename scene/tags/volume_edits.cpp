@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "scene/pieces.h"
+#include "scene/tags/new_volume.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -33,7 +34,7 @@ Json keysOf(const Scene& scene, VolumeKind kind, size_t index) {
 }
 
 /// The plainest form that holds the shape: a box, a prism, or triangles. A prism is placed by its `foot`.
-Json stretchedShape(const Volume& volume, vec3 size, vec3& foot) {
+VolumeShape stretchedShape(const Volume& volume, vec3 size, vec3& foot) {
     constexpr float kSlack = 0.001f;
     const Placement from = placementOf(volume);
     const auto stretch = [&](vec3 point) {
@@ -50,20 +51,17 @@ Json stretchedShape(const Volume& volume, vec3 size, vec3& foot) {
         }
     }
     const float halfSurface = dot(from.size, vec3{from.size.y, from.size.z, from.size.x});
-    if (onCorners && area > (minOf(from.size) < kSlack ? 0.99f : 1.99f) * halfSurface) return boxShape(size);
+    if (onCorners && area > (minOf(from.size) < kSlack ? 0.99f : 1.99f) * halfSurface) return BoxShape{size};
 
-    const Json points = Json::parse(volume.keys).value("footprint", Json{});
     const bool isUpright = dot(normalize(vec3{volume.worldFromShape[1]}), from.axes[1]) > 0.9999f;
-    if (!points.is_array() || !isUpright ||
-        !std::ranges::all_of(points, [](const Json& p) { return p.is_array() && p.size() == 2; }))
-        return triangleShape(triangles);
+    if (volume.footprint.empty() || !isUpright) return MeshShape{triangles};
     std::vector<vec2> footprint;
-    for (const Json& point : points) {
-        const vec3 at = stretch(volume.worldFromShape * vec4{point[0].get<float>(), 0, point[1].get<float>(), 1});
+    for (const vec2 point : volume.footprint) {
+        const vec3 at = stretch(volume.worldFromShape * vec4{point.x, 0, point.y, 1});
         footprint.emplace_back(at.x, at.z);
     }
     foot.y = -size.y / 2;
-    return prismShape(footprint, size.y);
+    return PrismShape{footprint, size.y};
 }
 
 }  // namespace
@@ -110,16 +108,6 @@ Placement placementOf(const Volume& volume) {
     return {axes, axes * box.centre(), box.size()};
 }
 
-Json keysOf(const Look& look) {
-    return {{"exposure", rounded(look.exposure)},
-            {"farDistance", rounded(look.farDistance)},
-            {"glare", rounded(look.glare)},
-            {"bloom", rounded(look.bloom)},
-            {"tint", {rounded(look.tint.x), rounded(look.tint.y), rounded(look.tint.z)}},
-            {"afterglow", rounded(look.afterglow)},
-            {"transition", rounded(look.transition)}};
-}
-
 size_t VolumeEditor::indexOf(const VolumeRef& ref) const {
     const std::optional<size_t> index = findVolume(scene_, ref);
     if (!index) throw InputError{fmt::format("the scene no longer has '{}'", ref.name)};
@@ -146,20 +134,20 @@ std::string VolumeEditor::freshName(const std::string& stem) const {
 
 VolumeRef VolumeEditor::add(VolumeKind kind, const Placement& placement, Json keys) {
     const std::string name = freshName(std::array{"area", "portal", "scene box"}[size_t(kind)]);
-    keys.update(boxShape(placement.size));
-    side_.volumes.push_back(sideVolume(scene_, kind, name, placement.centre, placement.axes, std::move(keys)));
+    side_.volumes.push_back(
+        sideEntry(scene_, kind, name, {placement.centre, placement.axes, BoxShape{placement.size}}, std::move(keys)));
     return {kind, name, name};
 }
 
 void VolumeEditor::place(const VolumeRef& ref, const Placement& to) {
     const size_t index = indexOf(ref);
     const Volume& volume = volumeAt(scene_, ref.kind, index);
-    Json tag = keysOf(scene_, ref.kind, index);
+
     vec3 foot{0};
-    tag.update(stretchedShape(volume, to.size, foot));
+    const VolumeShape shape = stretchedShape(volume, to.size, foot);
     const bool isScenes = volume.sideIndex < 0;
-    Json entry = sideVolume(scene_, ref.kind, isScenes ? freshName("edited " + volume.name) : volume.node,
-                            to.centre + to.axes * foot, to.axes, std::move(tag));
+    Json entry = sideEntry(scene_, ref.kind, isScenes ? freshName("edited " + volume.name) : volume.node,
+                           {to.centre + to.axes * foot, to.axes, shape}, keysOf(scene_, ref.kind, index));
     if (isScenes) overrideOf(volume, ref.kind) = nullptr;
     (isScenes ? side_.volumes.emplace_back() : side_.volumes[volume.sideIndex]) = std::move(entry);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "scene/tags/look.h"
 #include "scene/tags/side_file.h"
 
 namespace lt {
@@ -30,8 +31,6 @@ VolumeRef refTo(const Scene& scene, VolumeKind kind, size_t index);
 /// Its index among those of its kind.
 std::optional<size_t> findVolume(const Scene& scene, const VolumeRef& ref);
 Placement placementOf(const Volume& volume);
-/// As a tag has them.
-Json keysOf(const Look& look);
 
 /// Edits the side file that a scene was tagged with. The scene's own file is never touched, so edits outlive its next
 /// export. Each throws InputError if it cannot be done.

@@ -1,11 +1,12 @@
 # The readers again, with ASan and UBSan: all that a file goes through before it is traced or drawn.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB sources CONFIGURE_DEPENDS ${root}/base/*.cpp ${root}/geometry/*.cpp ${root}/lsao/*.cpp ${root}/scene/*.cpp
-     ${root}/scene/*/*.cpp ${root}/level/*.cpp ${root}/level/trace/tracer.cpp)
+     ${root}/scene/*/*.cpp ${root}/level/*.cpp ${root}/level/trace/ray_caster.cpp)
 list(FILTER sources EXCLUDE REGEX "/(export|volume_edits).cpp$")
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 add_library(lt_sanitized STATIC ${sources})
+unite_by_directory(lt_sanitized)
 target_link_libraries(lt_sanitized PUBLIC lt_options glm::glm embree ${base_libraries} ${lsao_libraries} ${scene_libraries})
 target_include_directories(lt_sanitized PUBLIC ${root})
 target_compile_definitions(lt_sanitized PUBLIC _GLIBCXX_ASSERTIONS PRIVATE LIGHTTIGHT_DATA_FROM_BIN="")

@@ -85,8 +85,8 @@ Body lookAround(const Air& air, const Tracer& tracer, const Bake* bake, AreaId a
 
 }  // namespace
 
-Air::Air(const Tracer& tracer, const Bake* bake, const Progress& progress)
-    : tracer_{tracer}, map_{*tracer.level().areas}, rooms_(map_.names().size()) {
+Air::Air(const Level& level, const Tracer& tracer, const Bake* bake, const Progress& progress)
+    : level_{level}, tracer_{tracer}, map_{*level.areas}, rooms_(map_.names().size()) {
     std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
     for (const AreaPart& part : map_.parts()) shapes[size_t(part.area)].push_back(&part.shape);
     parallelFor(rooms_.size() - 1, progress, "surveying the air",
@@ -104,7 +104,7 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
 
     std::vector<vec3> points;
     std::vector<Body> singles;
-    const bool isInferred = tracer_.level().inferredAreas[size_t(area)];
+    const bool isInferred = level_.inferredAreas[size_t(area)];
     for (const Polyhedron* shape : shapes) {
         for (const vec3 point : spreadThrough(*shape, room.spacing)) {
             const bool inInnerVolume = map_.partTree().any({point, point}, [&](uint i) {
@@ -184,7 +184,7 @@ std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) co
         if (taken.contains({cube.x, cube.y, cube.z})) continue;
         const std::optional<vec3> eye = eyeNear(point);
         if (!eye || map_.placeAt(*eye).area != area) continue;
-        if (tracer_.level().inferredAreas[size_t(area)] && !isRoomy(*eye)) continue;  // a hull may reach behind a shell
+        if (level_.inferredAreas[size_t(area)] && !isRoomy(*eye)) continue;  // a hull may reach behind a shell
         taken.insert({cube.x, cube.y, cube.z});
         eyes.push_back(*eye);
     }
@@ -236,24 +236,24 @@ bool Air::isBehindShell(vec3 point) const {
     return lead < 0;
 }
 
-std::optional<std::pair<uint, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {
-    std::optional<std::pair<uint, float>> first;
+std::optional<std::pair<PortalId, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {
+    std::optional<std::pair<PortalId, float>> first;
     map_.portalTree().forEach({from, from}, [&](uint index) {
-        if (map_.portals()[index].contains(from)) first = {index, 0.0f};
+        if (map_.portals()[index].contains(from)) first = {PortalId(index), 0.0f};
     });
     // In short stretches, so that a long line does not test every portal in the box round it.
     constexpr float kStretch = 6;
-    const Box& level = tracer_.level().bounds;
+
     for (int i = 0; !first && float(i) * kStretch < reach; ++i) {
         const vec3 start = from + direction * (float(i) * kStretch);
-        if (i > 0 && !level.contains(start)) break;
+        if (i > 0 && !level_.bounds.contains(start)) break;
         const vec3 step = direction * std::min(kStretch, reach - float(i) * kStretch);
         map_.portalTree().forEach({min(start, start + step), max(start, start + step)}, [&](uint index) {
             for (const Polyhedron& part : map_.portals()[index].parts) {
                 for (const Triangle& face : part.triangles()) {
                     const float t = face.intersect(start, step).value_or(-1);
                     const float along = float(i) * kStretch + t * length(step);
-                    if (t >= 0 && t <= 1 && (!first || along < first->second)) first = {index, along};
+                    if (t >= 0 && t <= 1 && (!first || along < first->second)) first = {PortalId(index), along};
                 }
             }
         });

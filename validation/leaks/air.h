@@ -31,12 +31,12 @@ public:
     };
 
     /// With no bake, all ambient is 0.
-    Air(const Tracer& tracer, const Bake* bake, const Progress& progress);
+    Air(const Level& level, const Tracer& tracer, const Bake* bake, const Progress& progress);
 
     const Room& room(AreaId area) const { return rooms_[size_t(area)]; }
 
     /// The nearest portal along a line, whatever it joins, and how far it is; 0 if the line starts in one.
-    std::optional<std::pair<uint, float>> firstPortal(vec3 from, vec3 direction, float reach) const;
+    std::optional<std::pair<PortalId, float>> firstPortal(vec3 from, vec3 direction, float reach) const;
     /// Whether neither a surface nor a portal lies between two points.
     bool isClear(vec3 from, vec3 to) const;
 
@@ -70,6 +70,7 @@ private:
     std::vector<vec3> findEyes(AreaId area, const std::vector<vec3>& points) const;
     bool isWellInside(AreaId area, vec3 point) const;
 
+    const Level& level_;
     const Tracer& tracer_;
     const AreaMap& map_;
     std::vector<Room> rooms_;

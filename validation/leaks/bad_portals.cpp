@@ -39,9 +39,9 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
 }
 
 /// An earlier portal that joins the same areas over much of the same opening.
-std::optional<uint> doubled(const AreaMap& map, uint index) {
+std::optional<PortalId> doubled(const AreaMap& map, PortalId index) {
     const Portal& portal = map.portals()[index];
-    std::optional<uint> twin;
+    std::optional<PortalId> twin;
     map.portalTree().forEach(portal.bounds().grown(kGrowth), [&](uint i) {
         const Portal& other = map.portals()[i];
         // The pieces that cover a bent opening also overlap, but at an angle or by their rims.
@@ -57,12 +57,13 @@ std::optional<uint> doubled(const AreaMap& map, uint index) {
         const bool isEarlier = std::tie(other.name, i) < std::tie(portal.name, index);
         if (isEarlier && std::minmax(other.back, other.front) == std::minmax(portal.back, portal.front) &&
             (isOver(portal, other) || isOver(other, portal)))
-            twin = i;
+            twin = PortalId(i);
     });
     return twin;
 }
 
-std::string faultOf(const LeakSearch& search, uint index, std::vector<std::string>& nodes, std::vector<AreaId>& met) {
+std::string faultOf(const LeakSearch& search, PortalId index, std::vector<std::string>& nodes,
+                    std::vector<AreaId>& met) {
     const Portal& portal = search.map.portals()[index];
     if (!portal.joinsAreas())
         return portal.back == AreaId::Exterior
@@ -85,15 +86,17 @@ std::string faultOf(const LeakSearch& search, uint index, std::vector<std::strin
 
 }  // namespace
 
-void findBadPortals(LeakSearch& search) {
+std::vector<Finding> findBadPortals(const LeakSearch& search) {
     std::vector<std::pair<std::string, std::vector<std::string>>> faults(search.map.portals().size());
     std::vector<std::vector<AreaId>> met(faults.size());
     parallelFor(faults.size(), search.progress, "checking portals", [&](size_t index) {
         auto& [fault, nodes] = faults[index];
-        nodes = {search.level.portalNode(uint(index))};
-        fault = faultOf(search, uint(index), nodes, met[index]);
+        nodes = {search.level.portalNode(PortalId(index))};
+        fault = faultOf(search, PortalId(index), nodes, met[index]);
     });
-    for (uint index = 0; index < faults.size(); ++index) {
+    std::vector<Finding> findings;
+    for (size_t i = 0; i < faults.size(); ++i) {
+        const auto index = PortalId(i);
         const Portal& portal = search.map.portals()[index];
         const auto& [fault, nodes] = faults[index];
         if (fault.empty() || search.isExplained(portal.centre, 0.5f, {FindingKind::BadVolume})) continue;
@@ -102,16 +105,15 @@ void findBadPortals(LeakSearch& search) {
             return portal.centre +
                    direction * std::min(1.5f, 0.9f * search.tracer.look(portal.centre, direction).distance);
         };
-        search.findings.push_back(
-            {.kind = FindingKind::BadPortal,
-             .isError = true,
-             .area = search.map.name(portal.back == AreaId::Exterior ? portal.front : portal.back),
-             .position = portal.centre,
-             .bounds = portal.bounds(),
-             .nodes = nodes,
-             .trail = {out(-way), portal.centre, out(way)},
-             .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
-        Finding& finding = search.findings.back();
+        findings.push_back({.kind = FindingKind::BadPortal,
+                            .isError = true,
+                            .area = search.map.name(portal.back == AreaId::Exterior ? portal.front : portal.back),
+                            .position = portal.centre,
+                            .bounds = portal.bounds(),
+                            .nodes = nodes,
+                            .trail = {out(-way), portal.centre, out(way)},
+                            .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
+        Finding& finding = findings.back();
         finding.between = {portal.back, portal.front};
         for (const AreaId area : met[index])
             if (area != portal.back && area != portal.front) finding.between.push_back(area);
@@ -119,6 +121,7 @@ void findBadPortals(LeakSearch& search) {
         if (portal.joinsAreas() && doubled(search.map, index) && index < search.level.scene->portals.size())
             finding.mend = {refTo(*search.level.scene, VolumeKind::Portal, index)};
     }
+    return findings;
 }
 
 }  // namespace lt

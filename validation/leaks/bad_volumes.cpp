@@ -7,7 +7,8 @@
 namespace lt {
 namespace {
 
-void findOpenMeshes(LeakSearch& search) {
+std::vector<Finding> findOpenMeshes(const LeakSearch& search) {
+    std::vector<Finding> findings;
     for (const AreaTag& tag : search.level.scene->areas) {
         if (!partsOf(tag.volume).hasHoles) continue;
         // The rim is the edges that only one triangle has.
@@ -20,18 +21,19 @@ void findOpenMeshes(LeakSearch& search) {
         const Box whole = boundsOf(tag.volume.triangles);
         if (rim.empty()) rim = whole;
         const std::string& area = search.map.name(search.map.placeAt(whole.centre()).area);
-        search.findings.push_back({.kind = FindingKind::BadVolume,
-                                   .isError = true,
-                                   .area = area,
-                                   .subject = "open " + tag.volume.node,
-                                   .position = rim.centre(),
-                                   .bounds = rim,
-                                   .nodes = {tag.volume.node},
-                                   .trail = {whole.centre(), rim.centre()},
-                                   .message = fmt::format("The mesh of the volume '{}' is open, so it has no inside, "
-                                                          "and the box round it stands in. Close its holes.",
-                                                          tag.volume.node)});
+        findings.push_back({.kind = FindingKind::BadVolume,
+                            .isError = true,
+                            .area = area,
+                            .subject = "open " + tag.volume.node,
+                            .position = rim.centre(),
+                            .bounds = rim,
+                            .nodes = {tag.volume.node},
+                            .trail = {whole.centre(), rim.centre()},
+                            .message = fmt::format("The mesh of the volume '{}' is open, so it has no inside, "
+                                                   "and the box round it stands in. Close its holes.",
+                                                   tag.volume.node)});
     }
+    return findings;
 }
 
 struct Taken {
@@ -40,7 +42,7 @@ struct Taken {
     std::vector<vec3> trail;
 };
 
-void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& taken) {
+Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<Taken>& taken) {
     const std::vector<vec3> points = pointsOf(taken);
     const Taken& central = taken[mostCentral(points)];
     const Air::Room& room = search.air.room(area);
@@ -78,13 +80,13 @@ void reportTaken(LeakSearch& search, AreaId area, const std::vector<Taken>& take
         "two share cells there. "
         "Pull the volume back to within its walls.",
         finding.area, formatLength(depth), past, search.map.name(central.owner), finding.stops);
-    search.findings.push_back(std::move(finding));
+    return finding;
 }
 
 }  // namespace
 
-void findBadVolumes(LeakSearch& search) {
-    findOpenMeshes(search);
+std::vector<Finding> findBadVolumes(const LeakSearch& search) {
+    std::vector<Finding> findings = findOpenMeshes(search);
     for (size_t index = 1; index < search.map.names().size(); ++index) {
         const auto area = AreaId(index);
         const Air::Room& room = search.air.room(area);
@@ -105,9 +107,10 @@ void findBadVolumes(LeakSearch& search) {
         // One volume that is too large is one fault, on however many sides it sticks out.
         if (taken.empty() || room.points.empty()) continue;
         const auto groups = groupPoints(pointsOf(taken), 4 * room.spacing);
-        reportTaken(search, area, pick(taken, groups[0]));
-        for (const Taken& one : taken) search.findings.back().bounds.add(one.point);
+        findings.push_back(describeTaken(search, area, pick(taken, groups[0])));
+        for (const Taken& one : taken) findings.back().bounds.add(one.point);
     }
+    return findings;
 }
 
 }  // namespace lt

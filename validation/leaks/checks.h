@@ -17,13 +17,13 @@ struct LeakSearch {
     const Progress& progress;
     /// If there are any, holes are looked for only in these boxes.
     std::vector<Box> focus;
-    std::vector<Finding> findings;
+    const std::vector<Finding>& earlier;  ///< what the checks before this one have found
 
-    std::string nodeOfInstance(uint instance) const {
+    std::string nodeOfInstance(InstanceId instance) const {
         return level.scene->nodeName(level.scene->instances[instance].node);
     }
-    std::string nodeOfSurface(uint surface) const { return nodeOfInstance(level.surfaces[surface].instance); }
-    const Surface& surfaceSeen(const Sight& sight) const { return level.surfaces[level.facetSurfaces[sight.facet]]; }
+    std::string nodeOfSurface(SurfaceId surface) const { return nodeOfInstance(level.surfaces[surface].instance); }
+    const Surface& surfaceSeen(const Sight& sight) const { return level.surfaceOf(sight.facet); }
     std::string nodeSeen(const Sight& sight) const { return nodeOfSurface(level.facetSurfaces[sight.facet]); }
 
     /// Whether the areas are inferred ones or the exterior.
@@ -33,11 +33,11 @@ struct LeakSearch {
     }
 
     /// The same for copies of a mesh, also where an exporter has written each copy out.
-    std::string shapeOfInstance(uint instance) const;
+    std::string shapeOfInstance(InstanceId instance) const;
 
     /// Whether a finding of one of the kinds lies within `margin` of the point.
     bool isExplained(vec3 point, float margin, std::initializer_list<FindingKind> kinds) const {
-        return std::ranges::any_of(findings, [&](const Finding& f) {
+        return std::ranges::any_of(earlier, [&](const Finding& f) {
             return std::ranges::count(kinds, f.kind) > 0 && f.bounds.grown(margin).contains(point);
         });
     }
@@ -49,15 +49,15 @@ struct LeakSearch {
     }
 };
 
-void findBadVolumes(LeakSearch& search);
-void findIntrusions(LeakSearch& search);
-void findFlippedFaces(LeakSearch& search);
-void findBadPortals(LeakSearch& search);
+std::vector<Finding> findBadVolumes(const LeakSearch& search);
+std::vector<Finding> findIntrusions(const LeakSearch& search);
+std::vector<Finding> findFlippedFaces(const LeakSearch& search);
+std::vector<Finding> findBadPortals(const LeakSearch& search);
 /// Missing portals, cracks, and portals that cover only part of their opening.
-void findHoles(LeakSearch& search);
+std::vector<Finding> findHoles(const LeakSearch& search);
 /// After the holes, whose unclaimed reveals are not faults of their own.
-void findWrongAreas(LeakSearch& search);
-void findThinWalls(LeakSearch& search);
+std::vector<Finding> findWrongAreas(const LeakSearch& search);
+std::vector<Finding> findThinWalls(const LeakSearch& search);
 
 /// Finding::onScreen for a fault that changes all of a room's light. From one stop on, nobody could miss it.
 inline float onScreenForStops(float stops) {
@@ -68,6 +68,9 @@ inline float onScreenForStops(float stops) {
 inline float onScreenForArea(float squareMetres) {
     return std::min(squareMetres / 8, 1.0f);
 }
+
+/// Those that are not empty.
+std::vector<Finding> presentOf(std::vector<std::optional<Finding>> findings);
 
 /// The names that come up most often, at most six.
 std::vector<std::string> commonestNames(const std::vector<std::string>& names);

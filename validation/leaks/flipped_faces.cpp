@@ -35,9 +35,9 @@ bool showsHole(const LeakSearch& search, vec3 eye, vec3 direction, const Sight& 
     return !search.air.firstPortal(eye, direction, sight.distance - kGrowth);
 }
 
-std::map<uint, std::vector<Glimpse>> glimpsesByInstance(const LeakSearch& search) {
+std::map<InstanceId, std::vector<Glimpse>> glimpsesByInstance(const LeakSearch& search) {
     constexpr int kRays = 192;
-    std::vector<std::vector<std::pair<uint, Glimpse>>> byRoom(search.map.names().size());
+    std::vector<std::vector<std::pair<InstanceId, Glimpse>>> byRoom(search.map.names().size());
     parallelFor(byRoom.size(), search.progress, "checking faces", [&](size_t area) {
         for (const vec3 eye : search.air.room(AreaId(area)).eyes) {
             Random random{seedAt(eye)};
@@ -48,7 +48,7 @@ std::map<uint, std::vector<Glimpse>> glimpsesByInstance(const LeakSearch& search
             }
         }
     });
-    std::map<uint, std::vector<Glimpse>> glimpses;
+    std::map<InstanceId, std::vector<Glimpse>> glimpses;
     for (const auto& room : byRoom)
         for (const auto& [instance, glimpse] : room) glimpses[instance].push_back(glimpse);
     return glimpses;
@@ -64,7 +64,7 @@ struct View {
 };
 
 /// Sends a cone of rays at the box. Each that ends on the fault stands for its part of the cone.
-View measure(const LeakSearch& search, uint instance, const Box& box, const Glimpse& from) {
+View measure(const LeakSearch& search, InstanceId instance, const Box& box, const Glimpse& from) {
     constexpr int kRays = 1500;
     constexpr float kMinCosine = 0.3f;  // a face seen edge on counts for little more than it shows
     const vec3 offset = box.centre() - from.eye;
@@ -90,7 +90,8 @@ View measure(const LeakSearch& search, uint instance, const Box& box, const Glim
     return view;
 }
 
-std::optional<Finding> describe(const LeakSearch& search, uint instance, std::vector<Glimpse> glimpses, bool isWhole) {
+std::optional<Finding> describe(const LeakSearch& search, InstanceId instance, std::vector<Glimpse> glimpses,
+                                bool isWhole) {
     constexpr size_t kEyesTried = 3;
     const Box bounds = boundsOf(pointsOf(glimpses));
     std::ranges::stable_sort(glimpses, {}, [](const Glimpse& g) { return distance(g.eye, g.point); });
@@ -139,16 +140,16 @@ std::optional<Finding> describe(const LeakSearch& search, uint instance, std::ve
 
 }  // namespace
 
-void findFlippedFaces(LeakSearch& search) {
+std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
     struct Suspect {
-        uint instance;
+        InstanceId instance;
         std::vector<Glimpse> glimpses;
         bool isWhole;
     };
     std::vector<Suspect> suspects;
     for (auto& [instance, glimpses] : glimpsesByInstance(search)) {
         const std::string node = search.nodeOfInstance(instance);
-        if (std::ranges::any_of(search.findings, [&](const Finding& f) {
+        if (std::ranges::any_of(search.earlier, [&](const Finding& f) {
                 return f.kind == FindingKind::Intrusion && f.nodes[0] == node;
             }))
             continue;
@@ -165,8 +166,7 @@ void findFlippedFaces(LeakSearch& search) {
     parallelFor(suspects.size(), [&](size_t i) {
         findings[i] = describe(search, suspects[i].instance, std::move(suspects[i].glimpses), suspects[i].isWhole);
     });
-    for (std::optional<Finding>& finding : findings)
-        if (finding) search.findings.push_back(std::move(*finding));
+    return presentOf(std::move(findings));
 }
 
 }  // namespace lt

@@ -26,7 +26,7 @@ public:
     struct Stop {
         float offset = kWidest;
         std::optional<Sight> sight;
-        std::optional<uint> portal;
+        std::optional<PortalId> portal;
     };
 
     Gauge(const LeakSearch& search, const Crossing& crossing) : search_{search}, direction_{crossing.direction} {
@@ -171,7 +171,7 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
 Crossing measureWidth(const LeakSearch& search, Hole& hole) {
     const std::vector<Crossing> measured = someOf(squareOn(hole.crossings), kMostMeasured);
     Crossing widest = measured[0];
-    std::map<uint, size_t> besidePortal;
+    std::map<PortalId, size_t> besidePortal;
     std::vector<vec3> middles;
     for (const Crossing& crossing : measured) {
         const Gauge gauge{search, crossing};
@@ -206,7 +206,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         middles.push_back(middle + crossing.direction * (depth < kInfinity ? depth : 0));
         const auto beside = std::ranges::find_if(
             stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
-        if (beside != stops.end()) ++besidePortal[beside->portal.value_or(0)];
+        if (beside != stops.end()) ++besidePortal[beside->portal.value_or(kNoPortal)];
         if (width > hole.width) std::tie(widest, hole.across) = std::pair{crossing, narrowSide};
         hole.width = std::max(hole.width, width);
     }
@@ -282,7 +282,7 @@ void measureLight(const LeakSearch& search, Hole& hole) {
             out = search.tracer.look(out.point + out.normal * 0.0005f, heading);
         }
         if ((!bounces && out.distance < 0.3f) || !out.hasPlace() || out.place.area == hole.room) continue;
-        sum += carried * (out.kind == Sight::Kind::Sky ? (heading.y < 0 ? search.settings.bake.belowHorizon : 1)
+        sum += carried * (out.kind == Sight::Kind::Sky ? skyBrightness(heading.y, search.settings.bake.belowHorizon)
                                                        : out.albedo * cells.ambient(out.place, out.point, out.normal));
     }
     const Air::Room& room = search.air.room(hole.room);

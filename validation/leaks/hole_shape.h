@@ -18,11 +18,11 @@ struct Hole {
     float width = 0;  ///< across its narrower way, where that is widest
     float length = 0;
     float area = 0;
-    std::vector<uint> rim;       ///< the instance that stopped each measuring line
-    std::vector<vec3> outline;   ///< where those lines stopped
-    vec3 way{0};                 ///< that they went, out of the room
-    vec3 across{0};              ///< the direction of its width
-    std::optional<uint> portal;  ///< the portal beside it, if it is the rest of that one's opening
+    std::vector<InstanceId> rim;     ///< the instance that stopped each measuring line
+    std::vector<vec3> outline;       ///< where those lines stopped
+    vec3 way{0};                     ///< that they went, out of the room
+    vec3 across{0};                  ///< the direction of its width
+    std::optional<PortalId> portal;  ///< the portal beside it, if it is the rest of that one's opening
     float portalArea = 0;
     float addedAmbient = 0;  ///< what it would add to the room's mean, if light could pass
 };

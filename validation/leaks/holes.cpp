@@ -123,8 +123,9 @@ Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::ve
 /// shape of what they are in, as the gaps round a row of doors are.
 std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
     if (hole.rim.empty()) return {};
-    const uint index = std::ranges::max(
-        hole.rim, {}, [&](uint i) { return std::pair{std::ranges::count(hole.rim, i), search.nodeOfInstance(i)}; });
+    const InstanceId index = std::ranges::max(hole.rim, {}, [&](InstanceId i) {
+        return std::pair{std::ranges::count(hole.rim, i), search.nodeOfInstance(i)};
+    });
     const std::string shape = search.shapeOfInstance(index);
     if (!isError) return shape;
     const Scene& scene = *search.level.scene;
@@ -185,7 +186,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
     for (const Hole* part : parts) {
         finding.bounds.add(part->bounds);
         finding.stops = std::max(finding.stops, stopsOf(search, *part));
-        for (const uint instance : part->rim) rim.push_back(search.nodeOfInstance(instance));
+        for (const InstanceId instance : part->rim) rim.push_back(search.nodeOfInstance(instance));
         if (part->room == hole.room) area += part->area;
     }
     finding.nodes = commonestNames(rim);
@@ -195,8 +196,9 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         return finding;
     }
 
-    finding.blamesInference = kind == FindingKind::BadPortal ? search.level.isInferredPortal(hole.portal.value_or(0))
-                                                             : search.areInferred(finding.between);
+    finding.blamesInference = kind == FindingKind::BadPortal
+                                  ? search.level.isInferredPortal(hole.portal.value_or(kNoPortal))
+                                  : search.areInferred(finding.between);
     // A stored bake may have portals that the scene does not, and those cannot be edited.
     if (!hole.portal || *hole.portal < search.level.scene->portals.size())
         finding.mend = coverFor(search, hole, parts, finding.blamesInference);
@@ -206,7 +208,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
                                    : "no baked light passes there";
     if (kind == FindingKind::BadPortal) {
         const float uncovered = area / (area + hole.portalArea);
-        const std::string& portal = search.level.portalNode(hole.portal.value_or(0));
+        const std::string& portal = search.level.portalNode(hole.portal.value_or(kNoPortal));
         finding.isError = uncovered > kMostUncovered;
         finding.nodes.insert(finding.nodes.begin(), portal);
         finding.message = fmt::format(
@@ -225,7 +227,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
 
 }  // namespace
 
-void findHoles(LeakSearch& search) {
+std::vector<Finding> findHoles(const LeakSearch& search) {
     const std::vector<Hole> holes = measureHoles(search);
     std::vector<Box> boxes;
     boxes.reserve(holes.size());
@@ -247,22 +249,9 @@ void findHoles(LeakSearch& search) {
                 parts.push_back(&holes[other]);
             });
         }
-        Finding finding = describe(search, parts);
-        // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it
-        // leaves.
-        const auto cause = std::ranges::find_if(search.findings, [&](const Finding& f) {
-            return f.kind == FindingKind::BadPortal && finding.kind != FindingKind::Crack &&
-                   f.bounds.grown(0.6f).overlaps(finding.bounds);
-        });
-        if (cause == search.findings.end()) {
-            findings.push_back(std::move(finding));
-        } else {
-            cause->stops = std::max(cause->stops, finding.stops);
-            cause->onScreen = std::max(cause->onScreen, finding.onScreen);
-            cause->bounds.add(finding.bounds);
-        }
+        findings.push_back(describe(search, parts));
     }
-    std::ranges::move(findings, std::back_inserter(search.findings));
+    return findings;
 }
 
 }  // namespace lt

@@ -22,7 +22,7 @@ std::vector<uint8_t> findOutdoorGround(const Level& level) {
     parallelFor(isGround.size(), [&](size_t i) {
         float all = 0;
         float outdoors = 0;
-        for (auto [s, last] = level.surfacesOf(uint(i)); s < last; ++s) {
+        for (auto [s, last] = level.surfacesOf(InstanceId(i)); s < last; ++s) {
             const Surface& surface = level.surfaces[s];
             if (!surface.stopsLight() || surface.triangle.normal().y < 0.3f) continue;
             all += surface.triangle.area();
@@ -62,12 +62,12 @@ struct Spot {
     vec3 from;
     Sight end;
     AreaId room;
-    uint instance;
+    InstanceId instance;
 };
 
 }  // namespace
 
-void findIntrusions(LeakSearch& search) {
+std::vector<Finding> findIntrusions(const LeakSearch& search) {
     constexpr size_t kMinSpots = 3;
     constexpr float kMinWidth = 0.5f;  // a narrower strip is a ledge, as where a roof meets a wall
     const std::vector<uint8_t> isGround = findOutdoorGround(search.level);
@@ -83,6 +83,7 @@ void findIntrusions(LeakSearch& search) {
             }
         }
     });
+    std::vector<Finding> findings;
     // The ground may have cut the room into two areas, which see it from above and from below.
     for (const auto& group :
          groupPoints(pointsOf(spots), 1.5f, [&](uint a, uint b) { return spots[a].instance == spots[b].instance; })) {
@@ -93,7 +94,7 @@ void findIntrusions(LeakSearch& search) {
         if (std::min(bounds.size().x, bounds.size().z) < kMinWidth) continue;
         const std::string ground = search.nodeOfInstance(central.instance);
         const std::string& room = search.map.name(central.room);
-        search.findings.push_back(
+        findings.push_back(
             {.kind = FindingKind::Intrusion,
              .isError = true,
              .area = room,
@@ -107,6 +108,7 @@ void findIntrusions(LeakSearch& search) {
                  ground, room, formatLength(central.end.distance), search.nodeSeen(central.end)),
              .onScreen = onScreenForArea(bounds.size().x * bounds.size().z)});
     }
+    return findings;
 }
 
 }  // namespace lt

@@ -12,15 +12,50 @@ namespace {
 
 /// Inference fixes the faults of its volumes, but saved ones may be from a version that did not. They are not the
 /// level's.
-void excuseInference(LeakSearch& search) {
-    for (Finding& finding : search.findings) {
+void excuseInference(std::vector<Finding>& findings) {
+    for (Finding& finding : findings) {
         if (!finding.blamesInference) continue;
         finding.isError = false;
         finding.message += " The volumes here are inferred, so this is no error of the level.";
     }
 }
 
+/// Adds one check's findings to those of the checks before it, so that a fault that two checks see is one finding.
+void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
+    constexpr float kMaxStray = 0.6f;      // from a portal to the opening that it was meant for
+    constexpr float kMaxWallDepth = 0.3f;  // from a wall's face to the middle of a portal in it
+    std::vector<Finding> added;
+    for (Finding& finding : fresh) {
+        // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it
+        // leaves.
+        const bool isOpening = finding.kind == FindingKind::MissingPortal || finding.kind == FindingKind::BadPortal;
+        const auto cause = std::ranges::find_if(findings, [&](const Finding& f) {
+            return isOpening && f.kind == FindingKind::BadPortal && f.bounds.grown(kMaxStray).overlaps(finding.bounds);
+        });
+        if (cause != findings.end()) {
+            cause->stops = std::max(cause->stops, finding.stops);
+            cause->onScreen = std::max(cause->onScreen, finding.onScreen);
+            cause->bounds.add(finding.bounds);
+            continue;
+        }
+        // A volume that stops short of a wall also leaves that wall's portals meeting nothing.
+        if (finding.kind == FindingKind::WrongArea && finding.isError && !finding.between.empty())
+            std::erase_if(findings, [&](const Finding& f) {
+                return f.kind == FindingKind::BadPortal && finding.bounds.grown(kMaxWallDepth).contains(f.position);
+            });
+        added.push_back(std::move(finding));
+    }
+    std::ranges::move(added, std::back_inserter(findings));
+}
+
 }  // namespace
+
+std::vector<Finding> presentOf(std::vector<std::optional<Finding>> findings) {
+    std::vector<Finding> present;
+    for (std::optional<Finding>& finding : findings)
+        if (finding) present.push_back(std::move(*finding));
+    return present;
+}
 
 std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
     constexpr size_t kMost = 6;
@@ -34,35 +69,37 @@ std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
     return common;
 }
 
-std::string LeakSearch::shapeOfInstance(uint instance) const {
+std::string LeakSearch::shapeOfInstance(InstanceId instance) const {
     const auto [first, last] = level.surfacesOf(instance);
     double area = 0;
     for (size_t s = first; s < last; ++s) area += level.surfaces[s].triangle.area();
     return fmt::format("{} triangles, {:.3g} square metres", last - first, area);
 }
 
-std::vector<Finding> findVolumeFaults(const Tracer& tracer, std::vector<Box> focus, const Progress& progress) {
+std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, std::vector<Box> focus,
+                                      const Progress& progress) {
     const Settings settings;
-    const Air air{tracer, nullptr, progress};
-    LeakSearch search{tracer, tracer.level(), *tracer.level().areas, nullptr, settings,
-                      air,    progress,       std::move(focus)};
-    for (const auto check : {findBadVolumes, findBadPortals, findHoles}) check(search);
-    std::erase_if(search.findings, [](const Finding& finding) { return !finding.blamesInference; });
-    return std::move(search.findings);
+    const Air air{level, tracer, nullptr, progress};
+    std::vector<Finding> findings;
+    const LeakSearch search{tracer, level, *level.areas, nullptr, settings, air, progress, std::move(focus), findings};
+    for (const auto check : {findBadVolumes, findBadPortals, findHoles}) merge(findings, check(search));
+    std::erase_if(findings, [](const Finding& finding) { return !finding.blamesInference; });
+    return findings;
 }
 
-std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
                                const Progress& progress) {
     Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
     asBaked.bake = settingsOf(bake);
-    const Air air{tracer, &bake, progress};
-    LeakSearch search{tracer, tracer.level(), *tracer.level().areas, &bake, asBaked, air, progress};
+    const Air air{level, tracer, &bake, progress};
+    std::vector<Finding> findings;
+    const LeakSearch search{tracer, level, *level.areas, &bake, asBaked, air, progress, {}, findings};
     for (const auto check :
          {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
-        check(search);
-    excuseInference(search);
-    rankAndName(search.findings, tracer.level().scene->origin);
-    return std::move(search.findings);
+        merge(findings, check(search));
+    excuseInference(findings);
+    rankAndName(findings, level.scene->origin);
+    return findings;
 }
 
 }  // namespace lt

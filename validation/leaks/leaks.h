@@ -8,11 +8,12 @@
 namespace lt {
 
 /// Every leak of a level, ranked and with IDs. It needs no OpenGL. Throws Cancelled if `progress` says so.
-std::vector<Finding> findLeaks(const Tracer& tracer, const Bake& bake, const Settings& settings,
+std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
                                const Progress& progress = {});
 
 /// The faults of a level's inferred volumes and portals, which takes no bake. Unless `focus` is empty, holes are looked
 /// for only in those boxes.
-std::vector<Finding> findVolumeFaults(const Tracer& tracer, std::vector<Box> focus, const Progress& progress = {});
+std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, std::vector<Box> focus,
+                                      const Progress& progress = {});
 
 }  // namespace lt

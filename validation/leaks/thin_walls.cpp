@@ -18,7 +18,7 @@ struct Spot {
     vec3 point;
     vec3 normal;
     Place place;
-    uint surface = 0;
+    SurfaceId surface{};
     float baked = 0;
     float brightestAir = 0;
     vec3 hiddenAir{0};  ///< air that shares the spot's cells, behind a wall
@@ -33,7 +33,7 @@ void keepOne(std::map<SpotKey, Spot>& spots, const SpotKey& key, const Spot& spo
     if (std::pair{seedAt(spot.point), spot.surface} < std::pair{seedAt(kept.point), kept.surface}) kept = spot;
 }
 
-void addSpots(const LeakSearch& search, uint index, std::map<SpotKey, Spot>& spots) {
+void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>& spots) {
     const Surface& surface = search.level.surfaces[index];
     if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
     for (int side = 0; side < surface.sideCount(); ++side) {
@@ -55,7 +55,7 @@ void addSpots(const LeakSearch& search, uint index, std::map<SpotKey, Spot>& spo
 /// Whether an error that was found before explains any light there.
 bool isNearError(const LeakSearch& search, const Spot& spot) {
     const float reach = 2 * kReachInCells * search.bake->layout->grids[size_t(spot.place.area)].cellSize;
-    return search.settings.bake.visAreas && std::ranges::any_of(search.findings, [&](const Finding& f) {
+    return search.settings.bake.visAreas && std::ranges::any_of(search.earlier, [&](const Finding& f) {
                return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
            });
 }
@@ -69,7 +69,7 @@ std::vector<Spot> spreadSpots(const LeakSearch& search) {
     parallelFor((surfaces + kBlock - 1) / kBlock, search.progress, "sampling walls", [&](size_t block) {
         std::map<SpotKey, Spot> spots;
         for (size_t s = block * kBlock; s < std::min((block + 1) * kBlock, surfaces); ++s)
-            addSpots(search, uint(s), spots);
+            addSpots(search, SurfaceId(s), spots);
         std::map<int, std::map<SpotKey, Spot>> own;
         while (!spots.empty()) {
             auto& slice = own[std::get<0>(spots.begin()->first)];
@@ -228,8 +228,8 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
 
 }  // namespace
 
-void findThinWalls(LeakSearch& search) {
-    const Reference reference{search.tracer,
+std::vector<Finding> findThinWalls(const LeakSearch& search) {
+    const Reference reference{search.level, search.tracer,
                               search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical,
                               search.settings.bake};
     std::vector<Spot> spots = spreadSpots(search);
@@ -267,8 +267,7 @@ void findThinWalls(LeakSearch& search) {
                 findings[f] = describe(search, spot, boundsOf(pointsOf(fault)));
         }
     });
-    for (std::optional<Finding>& finding : findings)
-        if (finding) search.findings.push_back(std::move(*finding));
+    return presentOf(std::move(findings));
 }
 
 }  // namespace lt

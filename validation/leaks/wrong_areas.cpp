@@ -17,7 +17,7 @@ struct Patch {
     vec3 point;
     vec3 normal;
     float area;
-    uint surface;
+    SurfaceId surface;
     AreaId room = AreaId::Exterior;  ///< whose air it faces
     AreaId litFrom = AreaId::Exterior;
     vec3 seenFrom{0};
@@ -26,11 +26,11 @@ struct Patch {
 };
 
 /// A surface and one of its sides, with the box round the part of it that is in doubt.
-using Suspects = std::map<std::pair<uint, int>, Box>;
+using Suspects = std::map<std::pair<SurfaceId, int>, Box>;
 
 void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses, Suspects& suspects) {
     for (const Air::Glimpse& glimpse : glimpses) {
-        const uint surface = search.level.facetSurfaces[glimpse.sight.facet];
+        const SurfaceId surface = search.level.facetSurfaces[glimpse.sight.facet];
         const int side = dot(search.level.surfaces[surface].triangle.doubleAreaNormal(), glimpse.sight.normal) < 0;
         if (distance(glimpse.from, glimpse.sight.point) < 4) suspects[{surface, side}].add(glimpse.sight.point);
     }
@@ -39,10 +39,10 @@ void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses
 /// Cuts the suspects into patches, keeps those that `isFaulty` confirms, and groups them by node and nearness.
 std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects& suspects,
                                         const std::function<bool(Patch&, int side)>& isFaulty) {
-    const std::vector<std::pair<std::pair<uint, int>, Box>> list{suspects.begin(), suspects.end()};
+    const std::vector<std::pair<std::pair<SurfaceId, int>, Box>> list{suspects.begin(), suspects.end()};
     std::vector<std::vector<Patch>> bySuspect(list.size());
     parallelFor(list.size(), [&](size_t i) {
-        const uint surface = list[i].first.first;
+        const SurfaceId surface = list[i].first.first;
         const int side = list[i].first.second;
         const Triangle whole = search.level.surfaces[surface].side(side);
         const Box doubt = list[i].second.grown(1);
@@ -114,7 +114,7 @@ std::pair<Finding, float> findingAt(const LeakSearch& search, const std::vector<
 
 }  // namespace
 
-void findWrongAreas(LeakSearch& search) {
+std::vector<Finding> findWrongAreas(const LeakSearch& search) {
     report(search.progress, "checking sides", 0);
     const Level& level = search.level;
     Suspects suspects;
@@ -123,7 +123,7 @@ void findWrongAreas(LeakSearch& search) {
     for (uint s = 0; s < level.surfaces.size(); ++s)
         for (int side = 0; level.forcedAreas[level.surfaces[s].instance] && side < level.surfaces[s].sideCount();
              ++side)
-            suspects[{s, side}] = level.surfaces[s].triangle.bounds();
+            suspects[{SurfaceId(s), side}] = level.surfaces[s].triangle.bounds();
 
     const CellSampler cells = search.bake->sampler();
     const auto isWronglyLit = [&](Patch& patch, int side) {
@@ -148,6 +148,7 @@ void findWrongAreas(LeakSearch& search) {
         patch.stops = std::max(search.stopsBetween(now, right), 1e-3f);
         return true;
     };
+    std::vector<Finding> findings;
     for (std::vector<Patch>& patches : confirm(search, suspects, isWronglyLit)) {
         const float limit = search.settings.validate.wrongAreaStops;
         const auto isSlight = [&](const Patch& patch) { return patch.stops <= limit; };
@@ -163,13 +164,10 @@ void findWrongAreas(LeakSearch& search) {
             fmt::format("'{}' faces the air of '{}' but is lit from '{}', which puts it {:.1f} stops off. {}",
                         search.nodeOfSurface(central.surface), finding.area, search.map.name(central.litFrom),
                         central.stops, forced ? "Remove or correct its visArea." : "Draw the room's volume up to it.");
-        // A volume that stops short of a wall also leaves that wall's portals meeting nothing.
-        if (!forced && finding.isError)
-            std::erase_if(search.findings, [bounds = finding.bounds](const Finding& f) {
-                return f.kind == FindingKind::BadPortal && bounds.grown(0.3f).contains(f.position);
-            });
-        search.findings.push_back(std::move(finding));
+        if (!forced) finding.between = {central.room, central.litFrom};
+        findings.push_back(std::move(finding));
     }
+    return findings;
 }
 
 }  // namespace lt

@@ -6,7 +6,7 @@
 
 namespace lt {
 
-Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
+Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& finding) {
     const vec3 start = finding.trail.empty() ? finding.position + vec3{0, 0, 1} : finding.trail.front();
     const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f
                           ? normalize(start - finding.trail[1])
@@ -15,7 +15,7 @@ Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
     const vec3 target =
         finding.kind == FindingKind::ThinWall && finding.trail.size() > 1 ? finding.trail[1] : finding.position;
     const vec3 before = target + back * std::min(0.25f, 0.5f * tracer.look(target + back * kLift, back).distance);
-    const AreaMap& map = *tracer.level().areas;
+    const AreaMap& map = *level.areas;
     const float wanted = std::clamp(finding.bounds.empty() ? 0 : 1.3f * length(finding.bounds.size()), 2.0f, 5.0f);
     Viewpoint best{start, target};
     float bestScore = -kInfinity;
@@ -34,15 +34,16 @@ Viewpoint viewpointOf(const Tracer& tracer, const Finding& finding) {
     return best;
 }
 
-void drawLeakPictures(const Tracer& tracer, const Bake& bake, SceneReport& report, const Progress& progress) {
+void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake, SceneReport& report,
+                      const Progress& progress) {
     constexpr ivec2 kSize{300, 200};
     constexpr int kPaths = 12;
     const size_t count = std::min(size_t(report.settings.validate.pictures), report.viewpoints.size());
     if (count == 0) return;
-    Renderer renderer{tracer.level()};
+    Renderer renderer{level};
     renderer.setBake(bake);
-    const Reference reference{tracer, ReferenceKind::Physical, report.settings.bake};
-    const auto pose = std::make_shared<Pose>(poseAt(*tracer.level().scene, 0));
+    const Reference reference{level, tracer, ReferenceKind::Physical, report.settings.bake};
+    const auto pose = std::make_shared<Pose>(poseAt(*level.scene, 0));
     report.pictures.resize(count);
     for (size_t i = 0; i < count; ++i) {
         lt::report(progress, "drawing the findings", float(i) / float(count));

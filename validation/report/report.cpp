@@ -79,14 +79,12 @@ std::string standingOf(const Finding& finding) {
     return finding.accepted ? "accepted" : !finding.isError ? "warning" : finding.inBaseline ? "known" : "error";
 }
 
-std::string escapeMarkup(std::string_view text) {
-    // Through JSON, which replaces bytes that are not UTF-8; XML would be void with one.
-    const std::string valid = Json::parse(formatJson(printable(text)));
-    std::string escaped;
-    for (const char c : valid)
-        escaped += std::string_view{"<>&\"'"}.find(c) == std::string_view::npos ? std::string{c}
-                                                                                : fmt::format("&#{};", int(c));
-    return escaped;
+std::string markupText(std::string_view text) {
+    // Through JSON, which replaces bytes that are not UTF-8. XML also forbids the characters U+FFFE and U+FFFF.
+    std::string valid = Json::parse(formatJson(printable(text)));
+    for (size_t at = 0; (at = valid.find("\xEF\xBF", at)) != std::string::npos; at += 3)
+        if (valid[at + 2] == '\xBE' || valid[at + 2] == '\xBF') valid[at + 2] = '\xBD';
+    return valid;
 }
 
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
@@ -127,49 +125,6 @@ Json reportJson(const Report& report) {
     for (const Mended& m : report.mended)
         root["mended"].push_back({{"id", m.id}, {"kind", m.kind}, {"scene", m.scene}, {"area", m.area}});
     return root;
-}
-
-std::string reportJunit(const Report& report) {
-    std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"lighttight\">\n";
-    for (const SceneReport& scene : report.scenes) {
-        const std::string name = escapeMarkup(scene.scene);
-        std::string cases;
-        size_t tests = 0;
-        size_t skipped = 0;
-        const auto add = [&](const std::string& title, const char* element, const std::string& message) {
-            const std::string text = escapeMarkup(message);
-            const std::string body = element == nullptr ? ""
-                                     : element == std::string_view{"system-out"}
-                                         ? fmt::format("<system-out>{}</system-out>", text)
-                                         : fmt::format("<{0} message=\"{1}\">{1}</{0}>", element, text);
-            cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name,
-                                 escapeMarkup(title), body);
-            ++tests;
-            skipped += size_t(element != nullptr && element == std::string_view{"skipped"});
-        };
-        if (scene.failure) add("load", "error", *scene.failure);
-        for (const Finding& f : scene.findings)
-            add(f.id,
-                f.failsRun() ? "failure"
-                : f.isError  ? "skipped"
-                             : "system-out",
-                standingOf(f) + ": " + f.message);
-        for (const std::string& check : scene.checks) {
-            const bool measured = check == "leaks" || std::ranges::any_of(scene.timing, [](const Measurement& m) {
-                                      return m.value.has_value();
-                                  });
-            if (std::ranges::none_of(scene.findings, [&](const Finding& f) {
-                    return f.failsRun() && isLeak(f.kind) == (check == "leaks");
-                }))
-                add(check, measured ? nullptr : "skipped", "no effect could be measured");
-        }
-        xml += fmt::format(
-            "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.2f}\">\n{}  "
-            "</testsuite>\n",
-            name, tests, std::ranges::count_if(scene.findings, &Finding::failsRun), int(scene.failure.has_value()),
-            skipped, scene.seconds, cases);
-    }
-    return xml + "</testsuites>\n";
 }
 
 std::string reportSummary(const Report& report) {

@@ -75,8 +75,8 @@ void compareWithBaseline(Report& report, const Json& baseline, const std::filesy
 /// "error", "warning", "accepted" or "known", which is in the baseline.
 std::string standingOf(const Finding& finding);
 
-/// Text as it must stand in XML or HTML.
-std::string escapeMarkup(std::string_view text);
+/// With only the characters that XML and HTML allow. The libraries that write those do the escaping.
+std::string markupText(std::string_view text);
 
 /// The shell command that opens the viewer there.
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint);

@@ -5,7 +5,7 @@
 namespace lt {
 namespace {
 
-constexpr ivec2 kSize{256, 144};
+constexpr ivec2 kBlurPictureSize{256, 144};
 constexpr float kStreak = 16;  ///< pixels, for our own moves
 constexpr double kLongestStep = 1.0 / 15;
 
@@ -44,8 +44,9 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
         for (const SceneCamera& camera : replay.scene.cameras) {
             const Camera now = cameraAt(camera, poses[0]);
             const auto streakOver = [&](size_t i) {
-                const vec3 seen = cameraAt(camera, poses[i]).project(now.position + now.forward() * 1000.0f, kSize);
-                return (vec2{seen} - vec2{kSize} / 2.0f) * float(replay.settings.shutterTime / steps[i]);
+                const vec3 seen =
+                    cameraAt(camera, poses[i]).project(now.position + now.forward() * 1000.0f, kBlurPictureSize);
+                return (vec2{seen} - vec2{kBlurPictureSize} / 2.0f) * float(replay.settings.shutterTime / steps[i]);
             };
             const vec2 streak = streakOver(1);
             const bool steady =
@@ -62,10 +63,10 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
 }
 
 Frame playTurn(const Replay& replay, const Turn& turn, double step) {
-    Player player{replay.tracer};
+    Player player{replay.level, replay.tracer};
     if (turn.camera.empty()) {
-        const float radians = turn.streak.x * 2 * turn.at.halfExtent(kSize).y / float(kSize.y) * float(step) /
-                              replay.settings.shutterTime;
+        const float radians = turn.streak.x * 2 * turn.at.halfExtent(kBlurPictureSize).y / float(kBlurPictureSize.y) *
+                              float(step) / replay.settings.shutterTime;
         player.paused = true;
         player.moveCamera({turn.at.position, angleAxis(radians, turn.at.up()) * turn.at.rotation, turn.at.yFov}, true);
         player.advanceTo(0, replay.settings);
@@ -113,8 +114,8 @@ Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands) {
         for (const FrameRate& rate : replay.rates) {
             Measurement& m = trial.rates.emplace_back(measurementOf("camera-blur", rate, length(turn.streak)));
             const Frame frame = playTurn(replay, turn, lastStepOf(rate));
-            const Luma sharp = replay.draw(frame, kSize, still);
-            m.value = fitStreak(sharp, replay.draw(frame, kSize, replay.settings), normalize(turn.streak));
+            const Luma sharp = replay.draw(frame, kBlurPictureSize, still);
+            m.value = fitStreak(sharp, replay.draw(frame, kBlurPictureSize, replay.settings), normalize(turn.streak));
             m.still = replay.renderer.readPicture();
             if (!m.value) break;
         }
@@ -136,15 +137,15 @@ Trial tryBoneBlur(const Replay& replay) {
     const vec3 centre = skeleton.leadCentre(pose) + lift;
     const Camera camera = lookAt(centre + vec3{0, -1, 8} * size, centre, 0.14f);
     const float streak = kStreak * std::min(30 * replay.settings.shutterTime, 1.5f);
-    const float speed = streak * 2 * camera.halfExtent(kSize).y * distance(camera.position, centre) / float(kSize.y) /
-                        replay.settings.shutterTime;
+    const float speed = streak * 2 * camera.halfExtent(kBlurPictureSize).y * distance(camera.position, centre) /
+                        float(kBlurPictureSize.y) / replay.settings.shutterTime;
     const auto there = shifted(pose, lift);
 
     RenderSettings still = replay.settings;
     still.boneBlur = false;
     Trial trial{.position = centre - lift};
     for (const FrameRate& rate : replay.rates) {
-        Player player{replay.tracer};
+        Player player{replay.level, replay.tracer};
         player.moveCamera(camera, true);
         player.advanceTo(0, replay.settings);
         Frame frame = player.advanceTo(lastStepOf(rate), replay.settings);
@@ -152,8 +153,8 @@ Trial tryBoneBlur(const Replay& replay) {
         frame.pose = there;
         frame.previousPose = shifted(pose, lift - camera.right() * (speed * frame.step));
         Measurement& m = trial.rates.emplace_back(measurementOf("bone-blur", rate, streak));
-        const Luma sharp = replay.draw(frame, kSize, still);
-        m.value = trailLength(sharp, replay.draw(frame, kSize, replay.settings));
+        const Luma sharp = replay.draw(frame, kBlurPictureSize, still);
+        m.value = trailLength(sharp, replay.draw(frame, kBlurPictureSize, replay.settings));
         m.still = replay.renderer.readPicture();
     }
     return trial;

@@ -5,7 +5,7 @@
 namespace lt {
 namespace {
 
-constexpr ivec2 kSize{96, 54};
+constexpr ivec2 kLookPictureSize{96, 54};
 constexpr int kMostFrames = 4000;
 
 const char* const kNoStand = "no air in the box is its own";
@@ -18,10 +18,10 @@ Look lookAtStand(const Scene& scene, const Stand& stand) {
 class CutReplay {
 public:
     CutReplay(const Replay& replay, const FrameRate& rate, const Camera& from, const Camera& to)
-        : replay_{replay}, rate_{rate}, player_{replay.tracer} {
+        : replay_{replay}, rate_{rate}, player_{replay.level, replay.tracer} {
         player_.paused = true;
         player_.moveCamera(from, true);
-        replay.draw(player_.advanceTo(0, replay.settings), kSize, replay.settings);
+        replay.draw(player_.advanceTo(0, replay.settings), kLookPictureSize, replay.settings);
         player_.moveCamera(to, true);
     }
 
@@ -66,9 +66,9 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
 
     Frame fresh = CutReplay{replay, {}, stand->awayFromIt, stand->awayFromIt}.next();
     fresh.first = true;
-    const Luma rest = replay.draw(fresh, kSize, replay.settings);
+    const Luma rest = replay.draw(fresh, kLookPictureSize, replay.settings);
     Trial trial{.position = stand->awayFromIt.position,
-                .fieldOfView = glm::degrees(2 * std::atan(stand->awayFromIt.halfExtent(kSize).x))};
+                .fieldOfView = glm::degrees(2 * std::atan(stand->awayFromIt.halfExtent(kLookPictureSize).x))};
     for (const FrameRate& rate : replay.rates) {
         Measurement m{.effect = "afterglow",
                       .box = name,
@@ -81,7 +81,7 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
         const bool toTheEnd = !rate.swings && rate.fps == std::ranges::max(replay.rates, {}, &FrameRate::fps).fps;
         Series series;
         for (bool goesOn = true; goesOn;) {
-            const Luma picture = replay.draw(cut.next(), kSize, replay.settings);
+            const Luma picture = replay.draw(cut.next(), kLookPictureSize, replay.settings);
             series.emplace_back(cut.time(), picture.mean());
             if (m.still.width == 0 && cut.time() >= 0.999f * std::ceil(15 * look.afterglow) / 15)
                 m.still = replay.renderer.readPicture();
@@ -119,7 +119,7 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     const auto stopsOf = [&](Frame frame, const std::optional<Look>& shown = {}) {
         frame.look = shown.value_or(frame.look);
         frame.look.afterglow = 0;
-        return std::log2(replay.draw(frame, kSize, exposed).mean() + 1e-12f);
+        return std::log2(replay.draw(frame, kLookPictureSize, exposed).mean() + 1e-12f);
     };
     const Frame here = CutReplay{replay, {}, stand->towardsDistance, stand->towardsDistance}.next();
     float settled = stopsOf(here);

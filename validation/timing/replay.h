@@ -10,6 +10,7 @@ namespace lt {
 
 /// Plays test moves through the same player and renderer as any other picture, and reads the pixels.
 struct Replay {
+    const Level& level;
     const Tracer& tracer;
     const Scene& scene;
     Renderer& renderer;
@@ -35,7 +36,7 @@ struct Stand {
 };
 
 /// For each box that has such a place, and for outside them all.
-std::vector<Stand> findStands(const Tracer& tracer, const SceneBoxes& boxes);
+std::vector<Stand> findStands(const Level& level, const Tracer& tracer, const SceneBoxes& boxes);
 
 Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stands);
 Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& stands);

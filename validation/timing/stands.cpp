@@ -19,14 +19,14 @@ vec2 sharesSeen(const Tracer& tracer, const Camera& camera, float farDistance) {
 
 }  // namespace
 
-std::vector<Stand> findStands(const Tracer& tracer, const SceneBoxes& boxes) {
+std::vector<Stand> findStands(const Level& level, const Tracer& tracer, const SceneBoxes& boxes) {
     constexpr int kPlaces = 10;
     constexpr int kDirections = 16;
-    const Scene& scene = *tracer.level().scene;
+    const Scene& scene = *level.scene;
     std::vector<Stand> stands;
     for (int box = SceneBoxes::kNone; box < int(scene.sceneBoxes.size()); ++box) {
         const bool outside = box == SceneBoxes::kNone;
-        Box around = outside ? tracer.level().bounds : boundsOf(scene.sceneBoxes[box].volume.triangles);
+        Box around = outside ? level.bounds : boundsOf(scene.sceneBoxes[box].volume.triangles);
         for (size_t i = 0; outside && i < scene.sceneBoxes.size(); ++i)
             around.add(boundsOf(scene.sceneBoxes[i].volume.triangles));
         around = around.grown(outside ? 2 : 0);

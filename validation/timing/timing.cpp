@@ -8,15 +8,15 @@ std::vector<FrameRate> standardRates() {
     return {{15}, {30}, {60}, {120}, {240}, {.fps = 30, .swings = true, .hitches = true}};
 }
 
-void checkTiming(const Tracer& tracer, SceneReport& report, const Progress& progress,
+void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, const Progress& progress,
                  const std::vector<FrameRate>& rates) {
-    const Scene& scene = *tracer.level().scene;
-    Renderer renderer{tracer.level()};  // with no bake: timing does not depend on the light
-    Replay replay{tracer, scene, renderer, report.settings.render, rates};
+    const Scene& scene = *level.scene;
+    Renderer renderer{level};  // with no bake: timing does not depend on the light
+    Replay replay{level, tracer, scene, renderer, report.settings.render, rates};
     replay.settings.antiAliasing = false;
     replay.settings.areaLooks = false;
     replay.settings.shadowSize = 256;
-    const std::vector<Stand> stands = findStands(tracer, SceneBoxes{scene.sceneBoxes});
+    const std::vector<Stand> stands = findStands(level, tracer, SceneBoxes{scene.sceneBoxes});
 
     SceneReport own{.settings = report.settings};
     const int boxes = int(scene.sceneBoxes.size());

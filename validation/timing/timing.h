@@ -11,7 +11,7 @@ std::vector<FrameRate> standardRates();
 
 /// Measures every effect of the level from rendered pixels, on this thread's OpenGL context, with the report's
 /// settings. Adds the measurements and the findings to it.
-void checkTiming(const Tracer& tracer, SceneReport& report, const Progress& progress = {},
+void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, const Progress& progress = {},
                  const std::vector<FrameRate>& rates = standardRates());
 
 }  // namespace lt

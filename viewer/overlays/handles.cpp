@@ -4,63 +4,64 @@
 namespace lt::viewer {
 namespace {
 
-using Grip = Ui::Grip::Kind;
 constexpr std::array<ImU32, 3> kAxisColors{IM_COL32(245, 85, 85, 255), IM_COL32(120, 220, 90, 255),
                                            IM_COL32(90, 150, 255, 255)};
 
 /// How far along the line from `point` the pointer's ray passes nearest to it; 0 if the two run together.
-float pointerAlong(const Ui& ui, vec3 point, vec3 axis) {
-    const Camera::Ray ray = ui.rayAt(pointer());
+float pointerAlong(const Picture& picture, vec3 point, vec3 axis) {
+    const Camera::Ray ray = picture.rayAt(pointer());
     const float slant = dot(axis, ray.direction);
     const vec3 toEye = ray.from - point;
     return std::abs(slant) > 0.999f ? 0 : (dot(toEye, axis) - slant * dot(toEye, ray.direction)) / (1 - slant * slant);
 }
 
-void drag(Ui& ui, Placement& placement) {
-    const Ui::Grip& grip = ui.grip;
+void drag(Selection& selection, Picture& picture, Placement& placement) {
+    const Grip& grip = picture.grip;
     const vec3 way = grip.from.axes[grip.axis] * grip.side;
     const float step = ImGui::GetIO().KeyCtrl ? 0.1f : 0.01f;
-    const float moved = std::round(pointerAlong(ui, grip.anchor, way) / step) * step;
+    const float moved = std::round(pointerAlong(picture, grip.anchor, way) / step) * step;
     placement = grip.from;
-    if (grip.kind == Grip::Arrow) {
+    if (grip.kind == Grip::Kind::Arrow) {
         placement.centre += way * moved;
     } else {
         const float grown = std::max(moved, std::min(0.02f - grip.from.size[grip.axis], 0.0f));
         placement.size[grip.axis] += grown;
         placement.centre += way * (grown / 2);
     }
-    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && placement != grip.from) placeSelected(ui);
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && placement != grip.from) placeSelected(selection);
 }
 
 }  // namespace
 
-void drawHandles(Ui& ui, Pen& pen) {
-    if (!ui.draft) return;
-    Placement& box = ui.draft->placement;
-    if (ui.grip.kind >= Grip::Arrow) drag(ui, box);
+void drawHandles(Selection& selection, Picture& picture, Pen& pen) {
+    if (!selection.draft) return;
+    Placement& box = selection.draft->placement;
+    if (picture.grip.kind >= Grip::Kind::Arrow) drag(selection, picture, box);
     for (int corner = 0; corner < 8; ++corner)
         for (const int bit : {1, 2, 4})
             if ((corner & bit) == 0) pen.line(box.corner(corner), box.corner(corner | bit), kChosenColor, 2.5f);
 
     /// Gives the handle's colour.
-    const auto offer = [&](Grip kind, int axis, float side, vec3 from, vec3 to) {
+    const auto offer = [&](Grip::Kind kind, int axis, float side, vec3 from, vec3 to) {
         const bool hovered = pen.isHovered(from, to, 9);
         const vec3 way = box.axes[axis] * side;
-        if (hovered && pen.takesClick()) ui.grip = {kind, axis, side, to + way * pointerAlong(ui, to, way), box};
-        return hovered || (ui.grip.kind == kind && ui.grip.axis == axis && ui.grip.side == side) ? IM_COL32_WHITE
-                                                                                                 : kAxisColors[axis];
+        if (hovered && pen.takesClick())
+            picture.grip = {kind, axis, side, to + way * pointerAlong(picture, to, way), box};
+        return hovered || (picture.grip.kind == kind && picture.grip.axis == axis && picture.grip.side == side)
+                   ? IM_COL32_WHITE
+                   : kAxisColors[axis];
     };
     for (int face = 0; face < 6; ++face) {
         const float side = face % 2 == 0 ? 1 : -1;
         const vec3 middle = box.centre + box.axes[face / 2] * (side * box.size[face / 2] / 2);
-        pen.disc(middle, offer(Grip::Face, face / 2, side, middle, middle), 6);
+        pen.disc(middle, offer(Grip::Kind::Face, face / 2, side, middle, middle), 6);
     }
     const float pixel = pen.metresAPixel(box.centre);
     for (int axis = 0; axis < 3 && pixel > 0; ++axis) {
         const vec3 way = box.axes[axis] * pixel;
         const vec3 tip = box.centre + way * 85.0f;
-        const ImU32 color = offer(Grip::Arrow, axis, 1, box.centre + way * 15.0f, tip);
-        const vec3 barb = cross(way, ui.viewport.camera().forward()) * 7.0f;
+        const ImU32 color = offer(Grip::Kind::Arrow, axis, 1, box.centre + way * 15.0f, tip);
+        const vec3 barb = cross(way, picture.viewport.camera().forward()) * 7.0f;
         for (const vec3 from : {box.centre, tip - way * 14.0f + barb, tip - way * 14.0f - barb})
             pen.line(from, tip, color, 3, false);
     }

@@ -7,8 +7,9 @@ namespace lt::viewer {
 namespace {
 
 /// In the picture's exposure, so that they compare with the ambient view.
-void drawCubes(Ui& ui, Pen& pen, std::vector<CellReading> cells, float share) {
-    const float exposure = std::exp2(ui.settings().render.exposure + ui.viewport.lane().player.frame().look.exposure);
+void drawCubes(const Workbench& bench, const Picture& picture, Pen& pen, std::vector<CellReading> cells, float share) {
+    const float exposure =
+        std::exp2(bench.live.settings.render.exposure + picture.viewport.lane().player.frame().look.exposure);
     std::ranges::sort(cells, {}, [&](const CellReading& cell) { return -pen.depthOf(cell.centre); });
     for (const CellReading& cell : cells) {
         std::array<ImU32, 6> faces{};
@@ -20,8 +21,9 @@ void drawCubes(Ui& ui, Pen& pen, std::vector<CellReading> cells, float share) {
 }
 
 /// Those whose centres are in the box, in air, and in sight.
-void addCells(const Ui& ui, const Pen& pen, AreaId area, const Box& box, std::vector<CellReading>& cells) {
-    const Bake& bake = *ui.bench.shown.bake;
+void addCells(const Workbench& bench, const Picture& picture, const Pen& pen, AreaId area, const Box& box,
+              std::vector<CellReading>& cells) {
+    const Bake& bake = *bench.shown.bake;
     const CellSampler sampler = bake.sampler();
     const LsaoGrid& grid = bake.layout->grids[size_t(area)];
     Box range;
@@ -33,10 +35,11 @@ void addCells(const Ui& ui, const Pen& pen, AreaId area, const Box& box, std::ve
             for (cell.x = first.x; cell.x <= last.x; ++cell.x) {
                 const uint index = sampler.lsaoCellIndex(grid.bricks, cell);
                 const vec3 centre = cellCentre(grid, cell);
-                if (index == kLsaoNoCell || !box.contains(centre) || centre.y > ui.viewport.cutHeight ||
+                if (index == kLsaoNoCell || !box.contains(centre) || centre.y > picture.viewport.cutHeight ||
                     pen.depthOf(centre) < 0)
                     continue;
-                if ((!ui.settings().bake.visAreas || bake.areas->placeAt(centre).area == area) && !pen.isHidden(centre))
+                if ((!bench.live.settings.bake.visAreas || bake.areas->placeAt(centre).area == area) &&
+                    !pen.isHidden(centre))
                     cells.push_back({area, centre, axesOf(grid), grid.cellSize, sampler.faces(index)});
             }
         }
@@ -45,53 +48,53 @@ void addCells(const Ui& ui, const Pen& pen, AreaId area, const Box& box, std::ve
 
 }  // namespace
 
-void drawCells(Ui& ui, Pen& pen) {
-    if (ui.cells == CellOverlay::None || !ui.bench.shown.bake) return;
-    const Bake& bake = *ui.bench.shown.bake;
+void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, Pen& pen) {
+    if (overlay.kind == CellOverlay::Kind::None || !bench.shown.bake) return;
+    const Bake& bake = *bench.shown.bake;
     const AreaMap& map = *bake.areas;
-    const Camera& camera = ui.viewport.camera();
+    const Camera& camera = picture.viewport.camera();
     const auto cellSizeOf = [&](AreaId area) { return bake.layout->grids[size_t(area)].cellSize; };
     std::vector<CellReading> cells;
-    if (ui.cells == CellOverlay::Area) {
-        const size_t named = std::ranges::find(map.names(), ui.cellArea) - map.names().begin();
+    if (overlay.kind == CellOverlay::Kind::Area) {
+        const size_t named = std::ranges::find(map.names(), overlay.area) - map.names().begin();
         const AreaId area = named < map.names().size() ? AreaId(named) : map.placeAt(camera.position).area;
-        Box room = area == AreaId::Exterior ? ui.level().bounds : Box{};
+        Box room = area == AreaId::Exterior ? picture.level().bounds : Box{};
         for (const AreaPart& part : map.parts())
             if (part.area == area) room.add(part.shape.bounds());
         const vec3 focus = clamp(camera.position, room.min, room.max);
-        if (!room.empty()) addCells(ui, pen, area, Box{focus, focus}.grown(14 * cellSizeOf(area)), cells);
+        if (!room.empty()) addCells(bench, picture, pen, area, Box{focus, focus}.grown(14 * cellSizeOf(area)), cells);
     } else {
         const float reach = 25 * cellSizeOf(AreaId::Exterior);
-        const float ahead = (ui.sliceHeight - camera.position.y) / camera.forward().y;
+        const float ahead = (overlay.sliceHeight - camera.position.y) / camera.forward().y;
         const vec3 focus =
             camera.position + camera.forward() * (ahead > 0 && camera.forward().y < -0.2f ? ahead : reach / 2);
         const auto sliceFor = [&](float half) {
-            return Box{{focus.x - reach, ui.sliceHeight - half, focus.z - reach},
-                       {focus.x + reach, ui.sliceHeight + half, focus.z + reach}};
+            return Box{{focus.x - reach, overlay.sliceHeight - half, focus.z - reach},
+                       {focus.x + reach, overlay.sliceHeight + half, focus.z + reach}};
         };
         std::set<AreaId> areas{AreaId::Exterior};
-        if (ui.settings().bake.visAreas)
+        if (bench.live.settings.bake.visAreas)
             map.partTree().forEach(sliceFor(0), [&](uint part) { areas.insert(map.parts()[part].area); });
-        for (const AreaId area : areas) addCells(ui, pen, area, sliceFor(cellSizeOf(area) / 2), cells);
+        for (const AreaId area : areas) addCells(bench, picture, pen, area, sliceFor(cellSizeOf(area) / 2), cells);
     }
-    drawCubes(ui, pen, std::move(cells), 0.13f);
+    drawCubes(bench, picture, pen, std::move(cells), 0.13f);
 }
 
-void drawExplanation(Ui& ui, Pen& pen, const Explanation& e) {
+void drawExplanation(const Explanation& e, const Workbench& bench, const Picture& picture, Pen& pen) {
     for (const auto& [index, share] : e.portals) {
-        const Portal& portal = ui.level().areas->portals()[index];
+        const Portal& portal = picture.level().areas->portals()[index];
         if (share < 0.03f) continue;
         for (const Polyhedron& part : portal.parts) pen.outline(part, kPortalColor, 2);
         pen.label(portal.centre, fmt::format("{}: {:.0f}%", portal.name, 100 * share), kPortalColor);
     }
     for (const CellReading& cell : e.cells) pen.line(e.point, cell.centre, kChosenColor, 0.7f + 4 * cell.weight);
-    drawCubes(ui, pen, e.cells, 0.07f);
+    drawCubes(bench, picture, pen, e.cells, 0.07f);
     for (size_t i = 0; i < e.cells.size(); ++i)
         pen.label(e.cells[i].centre, fmt::format("{}: {:.0f}%", i + 1, 100 * e.cells[i].weight), IM_COL32_WHITE, 28);
     pen.disc(e.point, kChosenColor, 4);
 }
 
-void drawList(Ui& ui, Pen& pen, const ListReading& list) {
+void drawList(const ListReading& list, std::optional<size_t> hoveredPair, Pen& pen) {
     constexpr float kIntoSky = 4;
     const auto at = [&](float along) { return list.point + list.direction * along; };
     const vec2 ends = (list.items.empty() ? vec2{0} : vec2{list.items.front().along, list.items.back().along}) +
@@ -100,7 +103,7 @@ void drawList(Ui& ui, Pen& pen, const ListReading& list) {
         const ListReading::Pair& pair = list.pairs[i];
         const vec3 from = at(pair.first ? list.items[*pair.first].along : ends.x);
         const vec3 to = at(pair.second ? list.items[*pair.second].along : ends.y);
-        const float thickness = ui.hoveredPair == i ? 7 : 3;
+        const float thickness = hoveredPair == i ? 7 : 3;
         pen.line(from, to, IM_COL32(0, 0, 0, 170), thickness + 3, false);
         pen.line(from, to, pairColor(pair), thickness, false);
         if (pair.verdict != ListReading::Verdict::NotFacing)

@@ -1,18 +1,19 @@
 #include "viewer/overlays/overlays.h"
 #include <fmt/core.h>
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 namespace {
 
 void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
-        const bool isSelected = finding.id == ui.selectedFinding;
+        const bool isSelected = finding.id == ui.triage.selectedFinding;
         if (!isSelected && !pen.isNear({finding.position, finding.position})) continue;
         const bool hovered = pen.isHovered(finding.position, finding.position, 10);
         pen.ring(finding.position, findingColor(finding), isSelected ? 16 : hovered ? 11 : 8);
         if (hovered && pen.takesClick()) {
-            ui.selectedFinding = finding.id;
-            ui.goTo(Tab::Leaks);
+            ui.triage.selectedFinding = finding.id;
+            ui.layout.goTo(Tab::Leaks);
         }
         if (!isSelected) continue;
         for (const auto& [color, thickness] : {std::pair{IM_COL32_BLACK, 5.0f}, {kChosenColor, 3.0f}})
@@ -26,13 +27,14 @@ void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
 }
 
 void drawOverlays(Ui& ui) {
-    Pen pen{ui};
-    drawCells(ui, pen);
-    if (ui.shows(Tab::Edit)) drawHandles(ui, pen);
-    if (ui.shows(Tab::Inspect) && ui.inspector.explanation) drawExplanation(ui, pen, *ui.inspector.explanation);
-    if (ui.shows(Tab::Lists) && ui.inspector.list) drawList(ui, pen, *ui.inspector.list);
+    Pen pen{ui.picture};
+    drawCells(ui.cells, ui.bench, ui.picture, pen);
+    if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, pen);
+    if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
+        drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, pen);
+    if (ui.layout.shows(Tab::Lists) && ui.inspector.list) drawList(*ui.inspector.list, ui.hoveredPair, pen);
     if (ui.layout.showsFindings && ui.bench.findings) drawFindings(ui, pen, *ui.bench.findings);
-    drawVolumes(ui, pen);
+    drawVolumes(ui.selection, ui.layout, pen);
 }
 
 /// `align` is 0 for a caption that starts at `at`, and 1 for one that ends there.
@@ -62,20 +64,21 @@ std::string captionOf(const char* side, View view, const Settings& settings, con
 
 void drawWipe(Ui& ui, const Showing& pinned) {
     const float em = ImGui::GetFontSize();
-    const bool hovered =
-        !ImGui::GetIO().WantCaptureMouse && std::abs(pointer().x - ui.corner.x - ui.wipe * ui.size.x) < em / 2;
-    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.grip.kind = Ui::Grip::Kind::Wipe;
+    const bool hovered = !ImGui::GetIO().WantCaptureMouse &&
+                         std::abs(pointer().x - ui.picture.corner.x - ui.picture.wipe * ui.picture.size.x) < em / 2;
+    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.picture.grip.kind = Grip::Kind::Wipe;
     if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    if (ui.grip.kind == Ui::Grip::Kind::Wipe)
-        ui.wipe = std::clamp((pointer().x - ui.corner.x) / ui.size.x, 0.02f, 0.98f);
+    if (ui.picture.grip.kind == Grip::Kind::Wipe)
+        ui.picture.wipe = std::clamp((pointer().x - ui.picture.corner.x) / ui.picture.size.x, 0.02f, 0.98f);
 
-    place(ui.viewport.pinnedLane()->renderer.picture(), ui.corner, ui.size, true, ui.wipe);
-    const vec2 top = ui.corner + vec2{ui.wipe * ui.size.x, 0};
+    place(ui.viewport.pinnedLane()->renderer.picture(), ui.picture.corner, ui.picture.size, true, ui.picture.wipe);
+    const vec2 top = ui.picture.corner + vec2{ui.picture.wipe * ui.picture.size.x, 0};
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
-    list.AddLine(im(top), im(top + vec2{0, ui.size.y}), kChosenColor, em / 8);
-    list.AddCircleFilled(im(top + vec2{0, ui.size.y / 2}), em / 2, kChosenColor);
-    caption(ui.corner, captionOf("A", pinned.view, pinned.settings, ui.settings()));
-    caption(ui.corner + vec2{ui.size.x, 0}, captionOf("B", ui.viewport.view, ui.settings(), pinned.settings), 1);
+    list.AddLine(im(top), im(top + vec2{0, ui.picture.size.y}), kChosenColor, em / 8);
+    list.AddCircleFilled(im(top + vec2{0, ui.picture.size.y / 2}), em / 2, kChosenColor);
+    caption(ui.picture.corner, captionOf("A", pinned.view, pinned.settings, ui.bench.live.settings));
+    caption(ui.picture.corner + vec2{ui.picture.size.x, 0},
+            captionOf("B", ui.viewport.view, ui.bench.live.settings, pinned.settings), 1);
 }
 
 }  // namespace
@@ -85,17 +88,17 @@ void drawPictures(Ui& ui) {
     const auto rateOf = [](const Lane& lane) { return lane.rate ? lane.rate->name() : "the display's rate"; };
     const Lane& first = ui.viewport.lane();
     const Lane* second = ui.viewport.secondLane();
-    place(first.renderer.picture(), ui.corner, ui.size, true);
+    place(first.renderer.picture(), ui.picture.corner, ui.picture.size, true);
     if (const std::optional<Showing>& pinned = ui.viewport.pinned())
         drawWipe(ui, *pinned);
     else if (first.rate || second)
-        caption(ui.corner, rateOf(first));
+        caption(ui.picture.corner, rateOf(first));
     drawOverlays(ui);
     if (!second) return;
-    place(second->renderer.picture(), ui.corner + vec2{ui.size.x, 0}, ui.size, true);
-    caption(ui.corner + vec2{ui.size.x, 0}, rateOf(*second));
-    place(ui.viewport.difference(), ui.corner + ui.size * vec2{0.5f, 1}, ui.size, false);
-    caption(ui.corner + ui.size * vec2{0.5f, 1}, "their difference, four times over");
+    place(second->renderer.picture(), ui.picture.corner + vec2{ui.picture.size.x, 0}, ui.picture.size, true);
+    caption(ui.picture.corner + vec2{ui.picture.size.x, 0}, rateOf(*second));
+    place(ui.viewport.difference(), ui.picture.corner + ui.picture.size * vec2{0.5f, 1}, ui.picture.size, false);
+    caption(ui.picture.corner + ui.picture.size * vec2{0.5f, 1}, "their difference, four times over");
 }
 
 }  // namespace lt::viewer

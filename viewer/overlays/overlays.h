@@ -2,19 +2,25 @@
 
 #include "viewer/overlays/pen.h"
 #include "viewer/panels/widgets.h"
+#include "viewer/preferences.h"
+#include "viewer/selection.h"
 
 namespace lt::viewer {
 
-/// The lanes' pictures, with all that is drawn over them.
-void drawPictures(Ui& ui);
+struct CellOverlay {
+    enum class Kind { None, Area, Slice };
+    Kind kind = Kind::None;
+    std::string area;  ///< empty for the camera's
+    float sliceHeight = 0;
+};
 
 /// Areas, portals, scene boxes and the graph. A click on a label selects its volume.
-void drawVolumes(Ui& ui, Pen& pen);
+void drawVolumes(Selection& selection, Preferences& layout, Pen& pen);
 /// The selected volume's box, whose arrows move it and whose faces resize it.
-void drawHandles(Ui& ui, Pen& pen);
-void drawCells(Ui& ui, Pen& pen);
-void drawExplanation(Ui& ui, Pen& pen, const Explanation& explanation);
-void drawList(Ui& ui, Pen& pen, const ListReading& list);
+void drawHandles(Selection& selection, Picture& picture, Pen& pen);
+void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, Pen& pen);
+void drawExplanation(const Explanation& explanation, const Workbench& bench, const Picture& picture, Pen& pen);
+void drawList(const ListReading& list, std::optional<size_t> hoveredPair, Pen& pen);
 
 inline ImU32 pairColor(const ListReading::Pair& pair) {
     return pair.isAccepted()                               ? kAcceptedColor

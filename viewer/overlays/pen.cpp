@@ -9,26 +9,31 @@ constexpr ImU32 kShade = IM_COL32(0, 0, 0, 170);
 
 }  // namespace
 
-Pen::Pen(Ui& ui)
-    : ui_{ui}, camera_{ui.viewport.camera()}, list_{*ImGui::GetBackgroundDrawList()}, unit_{ImGui::GetFontSize() / 15} {
-    list_.PushClipRect(im(ui.corner), im(ui.corner + ui.size));
+Pen::Pen(Picture& picture)
+    : picture_{picture},
+      camera_{picture.viewport.camera()},
+      list_{*ImGui::GetBackgroundDrawList()},
+      unit_{ImGui::GetFontSize() / 15} {
+    list_.PushClipRect(im(picture.corner), im(picture.corner + picture.size));
 }
 
 bool Pen::isNear(const Box& box) const {
     constexpr float kFarthest = 50;
-    const Box& level = ui_.level().bounds;
+    const Box& level = picture_.level().bounds;
     const vec3 from = clamp(camera_.position, level.min, level.max);
-    return distance(from, clamp(from, box.min, box.max)) < kFarthest && box.min.y < ui_.viewport.cutHeight;
+    return distance(from, clamp(from, box.min, box.max)) < kFarthest && box.min.y < picture_.viewport.cutHeight;
 }
 
 bool Pen::isHidden(vec3 point) const {
     const float away = distance(camera_.position, point);
-    return away > 0.3f && pickSurface(ui_.ready().tracer, {camera_.position, (point - camera_.position) / away},
-                                      ui_.viewport.cutHeight, nullptr, away - 0.15f);
+    return away > 0.3f && pickSurface(picture_.level(), picture_.ready().tracer(),
+                                      {camera_.position, (point - camera_.position) / away},
+                                      picture_.viewport.cutHeight, nullptr, away - 0.15f);
 }
 
 float Pen::metresAPixel(vec3 point) const {
-    return 2 * camera_.halfExtent(ui_.size).y * (camera_.halfHeight > 0 ? 1 : depthOf(point)) / ui_.size.y * unit_;
+    return 2 * camera_.halfExtent(picture_.size).y * (camera_.halfHeight > 0 ? 1 : depthOf(point)) / picture_.size.y *
+           unit_;
 }
 
 void Pen::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
@@ -98,7 +103,8 @@ bool Pen::write(vec3 point, const std::string& text, ImU32 color, float below, b
     const auto overlaps = [&](const std::array<vec2, 2>& other) {
         return all(lessThan(low, other[1])) && all(lessThan(other[0], high));
     };
-    if (!overlaps({ui_.corner, ui_.corner + ui_.size}) || std::ranges::any_of(labels_, overlaps)) return false;
+    if (!overlaps({picture_.corner, picture_.corner + picture_.size}) || std::ranges::any_of(labels_, overlaps))
+        return false;
     labels_.push_back({low, high});
     const bool hovered = answers && isPointerFree() && overlaps({pointer(), pointer()});
     list_.AddRectFilled(im(low), im(high), hovered ? IM_COL32(70, 72, 85, 255) : IM_COL32(15, 16, 20, 190), 4 * unit_);
@@ -115,7 +121,7 @@ bool Pen::button(vec3 point, const std::string& text, ImU32 color, float below) 
 }
 
 bool Pen::isPointerFree() const {
-    return !ImGui::GetIO().WantCaptureMouse && ui_.grip.kind == Ui::Grip::Kind::None;
+    return !ImGui::GetIO().WantCaptureMouse && picture_.grip.kind == Grip::Kind::None;
 }
 
 bool Pen::isHovered(vec3 from, vec3 to, float radius) const {
@@ -127,7 +133,7 @@ bool Pen::isHovered(vec3 from, vec3 to, float radius) const {
 
 bool Pen::takesClick() {
     if (!ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return false;
-    ui_.grip.kind = Ui::Grip::Kind::Overlay;
+    picture_.grip.kind = Grip::Kind::Overlay;
     return true;
 }
 

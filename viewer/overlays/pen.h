@@ -1,13 +1,13 @@
 #pragma once
 
-#include "viewer/ui.h"
+#include "viewer/picture.h"
 
 namespace lt::viewer {
 
 /// Draws over the picture, in the level's space. What a surface hides is drawn faint.
 class Pen {
 public:
-    explicit Pen(Ui& ui);
+    explicit Pen(Picture& picture);
     Pen(const Pen&) = delete;
     Pen& operator=(const Pen&) = delete;
     ~Pen() { list_.PopClipRect(); }
@@ -38,11 +38,11 @@ public:
 
 private:
     bool isPointerFree() const;
-    vec2 onScreen(vec3 point) const { return ui_.corner + vec2{camera_.project(point, ui_.size)}; }
+    vec2 onScreen(vec3 point) const { return picture_.corner + vec2{camera_.project(point, picture_.size)}; }
     /// Says whether the pointer is on it.
     bool write(vec3 point, const std::string& text, ImU32 color, float below, bool answers);
 
-    Ui& ui_;
+    Picture& picture_;
     const Camera& camera_;
     ImDrawList& list_;
     float unit_;

@@ -6,6 +6,11 @@
 namespace lt::viewer {
 namespace {
 
+void edit(Selection& selection, Preferences& layout, VolumeKind kind, vec3 point) {
+    selectNear(selection, kind, point);
+    layout.goTo(Tab::Edit);
+}
+
 ImU32 portalColor(const Portal& portal) {
     return !portal.joinsAreas() ? kRefusedColor : portal.open ? kPortalColor : kQuietColor;
 }
@@ -38,36 +43,36 @@ void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, Pen& pen) {
         if (pen.isNear({middles[area], middles[area]})) pen.disc(middles[area], colorOf(areaColor(uint(area))), 8);
 }
 
-void drawAreas(Ui& ui, Pen& pen, bool outlines) {
-    const AreaMap& map = *ui.level().areas;
+void drawAreas(Selection& selection, Preferences& layout, Pen& pen, bool outlines) {
+    const AreaMap& map = *selection.picture.level().areas;
     const std::vector<vec3> middles = middlesOf(map);
     for (const AreaPart& part : map.parts())
         if (outlines && pen.isNear(part.shape.bounds())) pen.outline(part.shape, colorOf(areaColor(uint(part.area))));
-    if (ui.layout.showsGraph) drawGraph(map, middles, pen);
+    if (layout.showsGraph) drawGraph(map, middles, pen);
 
     std::vector<uint> near;
     for (uint area = 1; area < middles.size(); ++area)
         if (pen.isNear({middles[area] - vec3{0, 1, 0}, middles[area]})) near.push_back(area);
     std::ranges::sort(near, {}, [&](uint area) { return pen.depthOf(middles[area]); });
     for (const uint area : near)
-        if (pen.button(middles[area], map.names()[area], colorOf(areaColor(area)), ui.layout.showsGraph ? 22 : 0))
-            selectNear(ui, VolumeKind::Area, middles[area]);
+        if (pen.button(middles[area], map.names()[area], colorOf(areaColor(area)), layout.showsGraph ? 22 : 0))
+            edit(selection, layout, VolumeKind::Area, middles[area]);
 }
 
-void drawPortals(Ui& ui, Pen& pen) {
-    for (const Portal& portal : ui.level().areas->portals()) {
+void drawPortals(Selection& selection, Preferences& layout, Pen& pen) {
+    for (const Portal& portal : selection.picture.level().areas->portals()) {
         if (!pen.isNear(portal.bounds())) continue;
         for (const Polyhedron& part : portal.parts) pen.outline(part, portalColor(portal));
         if (!pen.isHidden(portal.centre) &&
             pen.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), portalColor(portal)))
-            selectNear(ui, VolumeKind::Portal, portal.centre);
+            edit(selection, layout, VolumeKind::Portal, portal.centre);
     }
 }
 
-void drawSceneBoxes(Ui& ui, Pen& pen) {
-    const Player& player = ui.viewport.lane().player;
-    const std::vector<SceneBox>& boxes = ui.ready().scene().sceneBoxes;
-    const Camera::Ray top = ui.rayAt(ui.corner + vec2{ui.size.x / 2, 0});
+void drawSceneBoxes(Selection& selection, Preferences& layout, Pen& pen) {
+    const Player& player = selection.picture.viewport.lane().player;
+    const std::vector<SceneBox>& boxes = selection.picture.ready().scene().sceneBoxes;
+    const Camera::Ray top = selection.picture.rayAt(selection.picture.corner + vec2{selection.picture.size.x / 2, 0});
     pen.label(top.from + top.direction,
               fmt::format("Scene box: {}, blended {:.0f}%",
                           player.activeBox() == SceneBoxes::kNone ? "none" : boxes[player.activeBox()].volume.name,
@@ -80,19 +85,19 @@ void drawSceneBoxes(Ui& ui, Pen& pen) {
             if (!pen.isNear(part.bounds())) continue;
             pen.outline(part, color, active ? 2.5f : 1.5f);
             if (pen.button(part.bounds().centre(), boxes[box].volume.name, color, -24))
-                selectNear(ui, VolumeKind::SceneBox, part.bounds().centre());
+                edit(selection, layout, VolumeKind::SceneBox, part.bounds().centre());
         }
     }
 }
 
 }  // namespace
 
-void drawVolumes(Ui& ui, Pen& pen) {
-    const bool offersAll = ui.shows(Tab::Edit) && !ui.draft;
-    if (ui.layout.showsSceneBoxes) drawSceneBoxes(ui, pen);
-    if (ui.layout.showsAreas || ui.layout.showsGraph || offersAll)
-        drawAreas(ui, pen, ui.layout.showsAreas || offersAll);
-    if (ui.layout.showsPortals || offersAll) drawPortals(ui, pen);
+void drawVolumes(Selection& selection, Preferences& layout, Pen& pen) {
+    const bool offersAll = layout.shows(Tab::Edit) && !selection.draft;
+    if (layout.showsSceneBoxes) drawSceneBoxes(selection, layout, pen);
+    if (layout.showsAreas || layout.showsGraph || offersAll)
+        drawAreas(selection, layout, pen, layout.showsAreas || offersAll);
+    if (layout.showsPortals || offersAll) drawPortals(selection, layout, pen);
 }
 
 }  // namespace lt::viewer

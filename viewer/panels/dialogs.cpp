@@ -1,7 +1,6 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include "base/text.h"
-#include "viewer/actions.h"
 #include "viewer/panels/panels.h"
 
 namespace lt::viewer {
@@ -31,9 +30,9 @@ std::vector<std::string> entriesOf(const fs::path& folder) {
 }
 
 /// Says whether a path has been chosen.
-bool drawFileChooser(Ui& ui) {
-    const bool exports = ui.dialog == Dialog::Export;
-    const fs::path path{ui.dialogPath};
+bool drawFileChooser(Dialogs& dialogs) {
+    const bool exports = dialogs.shown == Dialog::Export;
+    const fs::path path{dialogs.path};
     const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
     bool chosen = false;
     ImGui::BeginChild("entries", {0, std::min(18 * ImGui::GetFontSize(), 0.45f * ImGui::GetIO().DisplaySize.y)}, true);
@@ -41,24 +40,25 @@ bool drawFileChooser(Ui& ui) {
     if (const int picked = listNames(path.filename().string(), names); picked >= 0) {
         const bool isFolder = names[picked].ends_with('/');
         chosen = !exports && !isFolder && names[picked] == path.filename();
-        ui.dialogPath = (absolute(folder) / names[picked]).lexically_normal().string() +
-                        (isFolder && exports ? path.filename().string() : "");
+        dialogs.path = (absolute(folder) / names[picked]).lexically_normal().string() +
+                       (isFolder && exports ? path.filename().string() : "");
     }
     ImGui::EndChild();
     if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-1);
-    const bool entered = textField("##path", "a .glb or .gltf", ui.dialogPath, ImGuiInputTextFlags_EnterReturnsTrue);
+    const bool entered =
+        ImGui::InputTextWithHint("##path", "a .glb or .gltf", &dialogs.path, ImGuiInputTextFlags_EnterReturnsTrue);
 
     std::error_code missing;
-    const bool replaces = exports && fs::is_regular_file(ui.dialogPath, missing);
+    const bool replaces = exports && fs::is_regular_file(dialogs.path, missing);
     if (exports) {
-        ImGui::Checkbox("New volumes as named objects", &ui.exportsNamed);
+        ImGui::Checkbox("New volumes as named objects", &dialogs.exportsNamed);
         tooltip("Meshes called VIS_x, PORTAL_x and SCENEBOX_x, which survive a trip through Blender.");
     }
     if (replaces) paragraph("There is such a file already.");
     chosen |= ImGui::Button(replaces ? "Replace it" : exports ? "Export" : "Open") || (entered && !replaces);
-    if (chosen && fs::is_directory(ui.dialogPath, missing)) {
-        ui.dialogPath = (fs::path{ui.dialogPath} / "").string();
+    if (chosen && fs::is_directory(dialogs.path, missing)) {
+        dialogs.path = (fs::path{dialogs.path} / "").string();
         return false;
     }
     return chosen;
@@ -66,9 +66,19 @@ bool drawFileChooser(Ui& ui) {
 
 }  // namespace
 
-void drawDialog(Ui& ui, const std::vector<KeyPress>& keys) {
-    if (ui.dialog == Dialog::None) return;
-    const Dialog dialog = ui.dialog;
+void unlessUnsaved(Dialogs& dialogs, const LiveLevel& live, std::function<void()> step) {
+    if (!live.hasUnsavedEdits()) return step();
+    dialogs.shown = Dialog::UnsavedEdits;
+    dialogs.afterUnsavedEdits = std::move(step);
+}
+
+void openScene(Dialogs& dialogs, LiveLevel& live, const std::filesystem::path& path) {
+    unlessUnsaved(dialogs, live, [&live, path] { live.open(path); });
+}
+
+void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& keys) {
+    if (dialogs.shown == Dialog::None) return;
+    const Dialog dialog = dialogs.shown;
     const char* title = dialog == Dialog::Open     ? "Open a scene"
                         : dialog == Dialog::Export ? "Export a tagged scene"
                                                    : "Unsaved edits";
@@ -82,23 +92,23 @@ void drawDialog(Ui& ui, const std::vector<KeyPress>& keys) {
     bool goesOn = false;
     bool closes = false;
     if (dialog == Dialog::UnsavedEdits) {
-        paragraph("Save the edits to " + ui.bench.live.document().side().path.filename().string() + "?");
+        paragraph("Save the edits to " + live.document().side().path.filename().string() + "?");
         closes = ImGui::Button("Save") || pressed(GLFW_KEY_ENTER);
-        goesOn = closes && ui.bench.live.save();
+        goesOn = closes && live.save();
         ImGui::SameLine();
         goesOn |= ImGui::Button("Discard");
     } else {
-        goesOn = drawFileChooser(ui);
+        goesOn = drawFileChooser(dialogs);
     }
     ImGui::SameLine();
     if (ImGui::Button("Cancel") || pressed(GLFW_KEY_ESCAPE) || closes || goesOn) {
         ImGui::CloseCurrentPopup();
-        ui.dialog = Dialog::None;
+        dialogs.shown = Dialog::None;
     }
     ImGui::EndPopup();
-    if (goesOn && dialog == Dialog::Open) openScene(ui, ui.dialogPath);
-    if (goesOn && dialog == Dialog::Export) ui.bench.live.exportTo(ui.dialogPath, ui.exportsNamed);
-    if (goesOn && dialog == Dialog::UnsavedEdits) ui.afterUnsavedEdits();
+    if (goesOn && dialog == Dialog::Open) openScene(dialogs, live, dialogs.path);
+    if (goesOn && dialog == Dialog::Export) live.exportTo(dialogs.path, dialogs.exportsNamed);
+    if (goesOn && dialog == Dialog::UnsavedEdits) dialogs.afterUnsavedEdits();
 }
 
 }  // namespace lt::viewer

@@ -9,11 +9,11 @@ namespace {
 
 constexpr std::array<const char*, 3> kKindNames{"area", "portal", "scene box"};
 
-void drawVolumeList(Ui& ui) {
-    const Scene& scene = ui.bench.live.ready()->scene();
+void drawVolumeList(Selection& selection) {
+    const Scene& scene = selection.bench.live.ready()->scene();
     ImGui::SetNextItemWidth(-1);
-    textField("##filter", "find a volume", ui.filter);
-    const std::string wanted = lowerCase(ui.filter);
+    ImGui::InputTextWithHint("##filter", "find a volume", &selection.filter);
+    const std::string wanted = lowerCase(selection.filter);
     std::vector<std::pair<VolumeKind, size_t>> rows;
     for (const VolumeKind kind : {VolumeKind::SceneBox, VolumeKind::Area, VolumeKind::Portal})
         for (size_t i = 0; i < volumeCount(scene, kind); ++i)
@@ -33,8 +33,8 @@ void drawVolumeList(Ui& ui) {
         for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
             const VolumeRef ref = refTo(scene, rows[row].first, rows[row].second);
             ImGui::PushID(row);
-            if (ImGui::Selectable("##volume", ui.selected == ref))
-                ui.selected == ref ? frameSelection(ui) : select(ui, ref);
+            if (ImGui::Selectable("##volume", selection.selected == ref))
+                selection.selected == ref ? frameSelected(selection) : select(selection, ref);
             ImGui::SameLine(ImGui::GetStyle().WindowPadding.x);
             ImGui::TextDisabled("%s", kKindNames[size_t(ref.kind)]);
             ImGui::SameLine(6 * ImGui::GetFontSize());
@@ -45,12 +45,12 @@ void drawVolumeList(Ui& ui) {
     ImGui::EndChild();
 }
 
-void drawPlacement(Ui& ui, Placement& placement) {
+void drawPlacement(Selection& selection, Placement& placement) {
     const auto finish = [&](const char* help) {
-        if (ImGui::IsItemDeactivatedAfterEdit()) placeSelected(ui);
+        if (ImGui::IsItemDeactivatedAfterEdit()) placeSelected(selection);
         tooltip(help);
     };
-    const dvec3 origin = ui.bench.live.ready()->scene().origin;
+    const dvec3 origin = selection.bench.live.ready()->scene().origin;
     if (dvec3 centre = dvec3{placement.centre} + origin;
         ImGui::DragScalarN("Centre", ImGuiDataType_Double, &centre.x, 3, 0.01f, nullptr, nullptr, "%.2f"))
         placement.centre = centre - origin;
@@ -63,28 +63,21 @@ void drawPlacement(Ui& ui, Placement& placement) {
     finish("Degrees about the vertical.");
 }
 
-void drawLook(Ui& ui, Draft& draft) {
+void drawLook(Selection& selection, Draft& draft) {
     const auto slider = [&](const char* key, const char* label, float& value, vec2 range, const char* format,
                             const char* help) {
         ImGui::SliderFloat(label, &value, range.x, range.y, format,
                            ImGuiSliderFlags_AlwaysClamp | (range.y >= 1000 ? ImGuiSliderFlags_Logarithmic : 0));
         if (ImGui::IsItemDeactivatedAfterEdit())
-            setSelectedKeys(ui, fmt::format("change {}", key), {{key, rounded(value)}});
+            setSelectedKeys(selection, fmt::format("change {}", key), {{key, rounded(value)}});
         tooltip(help);
     };
     Look& look = draft.look;
-    slider("exposure", "Exposure", look.exposure, {-16, 16}, "%+.1f stops", "Stops added to the whole picture.");
-    slider("glare", "Glare", look.glare, {-8, 12}, "%+.1f stops",
-           "Stops added to the distant view, which washes it towards white.");
-    slider("farDistance", "Far distance", look.farDistance, {0.5f, 2000}, "%.1f m",
-           "The depth in metres at which the distant view begins.");
-    slider("bloom", "Bloom", look.bloom, {0, 4}, "%.2f", "How much of the 64 x 64 image is added back.");
-    slider("afterglow", "Afterglow", look.afterglow, {0, 2}, "%.2f s",
-           "The half-life of that image, in seconds. It shows through the bloom.");
-    slider("transition", "Transition", look.transition, {0, 8}, "%.2f s",
-           "The seconds that it takes to blend to this look.");
+    for (const LookKey& key : kLookKeys)
+        slider(key.name, key.label, look.*key.value, key.sliderRange, key.format, key.help);
     ImGui::DragFloat3("Tint", &look.tint.x, 0.005f, 0, 4, "%.2f", ImGuiSliderFlags_AlwaysClamp);
-    if (ImGui::IsItemDeactivatedAfterEdit()) setSelectedKeys(ui, "change tint", {{"tint", keysOf(look)["tint"]}});
+    if (ImGui::IsItemDeactivatedAfterEdit())
+        setSelectedKeys(selection, "change tint", {{kTintKey, keysOf(look)[kTintKey]}});
     tooltip("The bloom's red, green and blue, as linear factors.");
     slider("priority", "Priority", draft.priority, {-10, 10}, "%.0f",
            "Where boxes overlap, the higher one wins, and then the smaller.");
@@ -92,35 +85,36 @@ void drawLook(Ui& ui, Draft& draft) {
 
 }  // namespace
 
-void drawEditPanel(Ui& ui) {
+void drawEditPanel(Selection& selection) {
     for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal, VolumeKind::SceneBox}) {
         if (kind != VolumeKind::Area) ImGui::SameLine();
-        if (ImGui::Button(fmt::format("Add {}", kKindNames[size_t(kind)]).c_str())) addVolume(ui, kind);
+        if (ImGui::Button(fmt::format("Add {}", kKindNames[size_t(kind)]).c_str())) addVolume(selection, kind);
         tooltip("At the surface in the middle of the picture.");
     }
-    drawVolumeList(ui);
-    if (!ui.selected || !ui.draft) return paragraph("Pick a volume here, or click its label in the picture.", true);
+    drawVolumeList(selection);
+    if (!selection.selected || !selection.draft)
+        return paragraph("Pick a volume here, or click its label in the picture.", true);
 
-    Draft& draft = *ui.draft;
-    const VolumeKind kind = ui.selected->kind;
-    textField("##name", "name", draft.name);
-    if (ImGui::IsItemDeactivatedAfterEdit()) renameSelected(ui);
+    Draft& draft = *selection.draft;
+    const VolumeKind kind = selection.selected->kind;
+    ImGui::InputTextWithHint("##name", "name", &draft.name);
+    if (ImGui::IsItemDeactivatedAfterEdit()) renameSelected(selection);
     ImGui::SameLine();
-    if (ImGui::Button("Frame")) frameSelection(ui);
+    if (ImGui::Button("Frame")) frameSelected(selection);
     ImGui::SameLine();
-    if (ImGui::Button("Delete")) return deleteSelected(ui);
-    if (kind == VolumeKind::SceneBox) drawLook(ui, draft);
+    if (ImGui::Button("Delete")) return deleteSelected(selection);
+    if (kind == VolumeKind::SceneBox) drawLook(selection, draft);
     if (kind == VolumeKind::Portal && ImGui::Checkbox("Open to light", &draft.open))
-        setSelectedKeys(ui, (draft.open ? "open " : "close ") + draft.name, {{"open", draft.open}});
+        setSelectedKeys(selection, (draft.open ? "open " : "close ") + draft.name, {{"open", draft.open}});
     if (kind == VolumeKind::Area) {
         ImGui::SliderFloat("Cell size", &draft.cellSize, 0, 8, draft.cellSize < 0.25f ? "the bake's" : "%.2f m",
                            ImGuiSliderFlags_AlwaysClamp);
         if (ImGui::IsItemDeactivatedAfterEdit())
-            setSelectedKeys(ui, "change cellSize",
+            setSelectedKeys(selection, "change cellSize",
                             {{"cellSize", draft.cellSize < 0.25f ? Json{} : Json(rounded(draft.cellSize))}});
         tooltip("Metres between this area's cells. Under 0.25, it takes bake.cellSize.");
     }
-    drawPlacement(ui, draft.placement);
+    drawPlacement(selection, draft.placement);
 }
 
 }  // namespace lt::viewer

@@ -81,17 +81,17 @@ void drawCells(const Explanation& e, const AreaMap& map) {
 
 }  // namespace
 
-void drawInspectPanel(Ui& ui) {
-    if (!ui.inspector.explanation) return paragraph("Click a surface to see why it is as bright as it is.", true);
-    const Explanation& e = *ui.inspector.explanation;
-    const AreaMap& map = *ui.level().areas;
-    const dvec3 at = dvec3{e.point} + ui.ready().scene().origin;
+void drawInspectPanel(const Inspector& inspector, const Level& level, const ValidateSettings& settings) {
+    if (!inspector.explanation) return paragraph("Click a surface to see why it is as bright as it is.", true);
+    const Explanation& e = *inspector.explanation;
+    const AreaMap& map = *level.areas;
+    const dvec3 at = dvec3{e.point} + level.scene->origin;
     fact("Node", e.node);
     fact("Area",
          map.name(e.place.area) + (e.place.portal == kNoPortal ? "" : ", in " + map.portals()[e.place.portal].name));
     fact("Position", fmt::format("{:.2f}, {:.2f}, {:.2f} m", at.x, at.y, at.z));
-    drawValues(e, ui.inspector.hasReferences(), ui.settings().validate.minAmbient);
-    if (ui.inspector.hasReferences()) drawPortals(e, map);
+    drawValues(e, inspector.hasReferences(), settings.minAmbient);
+    if (inspector.hasReferences()) drawPortals(e, map);
     drawCells(e, map);
 }
 

@@ -17,8 +17,9 @@ void placeSun(RenderSettings& settings, float hour) {
 
 }  // namespace
 
-void drawLightPanel(Ui& ui) {
-    Settings& settings = ui.settings();
+void drawLightPanel(Workbench& bench, float& hour) {
+    Settings& settings = bench.live.settings;
+    const ReadyLevel& ready = *bench.shown.ready;
     heading("The article's stages");
     constexpr std::array<std::array<const char*, 2>, 3> kStages{{
         {"1  Plain cells", "One set of cells for everything. A cell that spans a wall lights both its sides."},
@@ -26,16 +27,16 @@ void drawLightPanel(Ui& ui) {
         {"3  VisAreas", "Each area has its own cells, and light changes area only in a portal."},
     }};
     for (int i = 0; i < 3; ++i) {
-        if (ImGui::RadioButton(kStages[i][0], ui.bench.stage() == Stage(i))) ui.bench.setStage(Stage(i));
+        if (ImGui::RadioButton(kStages[i][0], bench.stage() == Stage(i))) bench.setStage(Stage(i));
         tooltip(kStages[i][1]);
     }
     settingWidget(settings, "bake.cellSize", "Cell size");
-    ui.bench.isBaking() ? (ImGui::Button("Stop the bake") ? ui.bench.cancelBake() : void())
-                        : (ImGui::Button("Bake again") ? ui.bench.rebake() : void());
-    paragraph(ui.bench.bakeSummary, true);
+    bench.isBaking() ? (ImGui::Button("Stop the bake") ? bench.cancelBake() : void())
+                     : (ImGui::Button("Bake again") ? bench.rebake() : void());
+    paragraph(bench.bakeSummary, true);
 
     heading("Sun and sky");
-    if (ImGui::SliderFloat("Time of day", &ui.hour, 4, 20, "%.1f h")) placeSun(settings.render, ui.hour);
+    if (ImGui::SliderFloat("Time of day", &hour, 4, 20, "%.1f h")) placeSun(settings.render, hour);
     tooltip("In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
     settingWidget(settings, "render.sunAzimuth", "Sun azimuth");
     settingWidget(settings, "render.sunElevation", "Sun elevation");
@@ -44,12 +45,12 @@ void drawLightPanel(Ui& ui) {
     settingWidget(settings, "render.exposure", "Exposure");
     settingWidget(settings, "render.areaLooks", "Expose by area");
 
-    std::vector<std::string> warnings = ui.level().warnings;
-    warnings.insert(warnings.end(), ui.ready().hints.begin(), ui.ready().hints.end());
-    if (const std::optional<Inference>& inference = ui.ready().inference)
+    std::vector<std::string> warnings = ready.level().warnings;
+    warnings.insert(warnings.end(), ready.hints.begin(), ready.hints.end());
+    if (const std::optional<Inference>& inference = ready.inference())
         warnings.insert(warnings.begin(),
                         "Lighttight " + describe(*inference) + ". Edit one, or export, to keep them.");
-    else if (ui.level().areas->parts().empty())
+    else if (ready.level().areas->parts().empty())
         warnings.insert(warnings.begin(), "This scene has no areas, so its cells leak through thin walls.");
     if (warnings.empty()) return;
     heading("About this file");

@@ -6,8 +6,8 @@
 namespace lt::viewer {
 namespace {
 
-void drawDirection(Ui& ui, vec3 normal) {
-    vec3& way = ui.inspector.direction;
+void drawDirection(Inspector& inspector, const Picture& picture, vec3 normal) {
+    vec3& way = inspector.direction;
     vec2 angles = degrees(vec2{std::atan2(way.x, -way.z), std::asin(std::clamp(way.y, -1.0f, 1.0f))});
     bool changed = ImGui::SliderFloat("Azimuth", &angles.x, -180, 180, "%.0f°");
     tooltip("Of the line, in degrees from -Z towards +X.");
@@ -18,8 +18,8 @@ void drawDirection(Ui& ui, vec3 normal) {
         way = {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), -std::cos(angles.x) * std::cos(angles.y)};
     if (ImGui::Button("Along the normal")) way = normal;
     ImGui::SameLine();
-    if (ImGui::Button("From the camera") && ui.inspector.explanation)
-        way = normalize(ui.inspector.explanation->point - ui.viewport.camera().position);
+    if (ImGui::Button("From the camera") && inspector.explanation)
+        way = normalize(inspector.explanation->point - picture.viewport.camera().position);
 }
 
 void drawItem(const ListReading::Item& item, const AreaMap& map) {
@@ -37,14 +37,14 @@ void drawItem(const ListReading::Item& item, const AreaMap& map) {
 
 }  // namespace
 
-void drawListsPanel(Ui& ui) {
-    ui.hoveredPair.reset();
-    if (!ui.inspector.explanation)
+void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair) {
+    hoveredPair.reset();
+    if (!inspector.explanation)
         return paragraph("Click a surface to read the sweep's list for a line through it.", true);
-    drawDirection(ui, ui.inspector.explanation->normal);
+    drawDirection(inspector, picture, inspector.explanation->normal);
     heading("The list, by depth");
-    if (!ui.inspector.list) return paragraph("Reading it back...", true);
-    const ListReading& list = *ui.inspector.list;
+    if (!inspector.list) return paragraph("Reading it back...", true);
+    const ListReading& list = *inspector.list;
     size_t next = 0;
     for (size_t i = 0; i < list.pairs.size(); ++i) {
         const ListReading::Pair& pair = list.pairs[i];
@@ -52,10 +52,10 @@ void drawListsPanel(Ui& ui) {
         ImGui::PushStyleColor(ImGuiCol_Text, pairColor(pair));
         ImGui::TextWrapped("%s: %s", pair.isAccepted() ? "accepted" : "ignored", printable(pair.reason).c_str());
         ImGui::PopStyleColor();
-        if (ImGui::IsItemHovered()) ui.hoveredPair = i;
+        if (ImGui::IsItemHovered()) hoveredPair = i;
         ImGui::Unindent();
         for (; next < list.items.size() && next <= pair.second.value_or(list.items.size()); ++next)
-            drawItem(list.items[next], *ui.level().areas);
+            drawItem(list.items[next], *picture.level().areas);
     }
 }
 

@@ -17,29 +17,30 @@ void rateWidget(const char* label, const char* none, std::optional<FrameRate>& r
     ImGui::PopID();
 }
 
-void drawPlayback(Ui& ui) {
-    Player& player = ui.viewport.lane().player;
+void drawPlayback(Settings& settings, Viewport& viewport) {
+    Player& player = viewport.lane().player;
     heading("Camera");
     const std::vector<std::string> names = player.cameraNames();
     if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names);
         picked >= 0)
-        ui.viewport.chooseCamera(names[picked]);
-    if (player.follower()) settingWidget(ui.settings(), "render.cameraGuard", "Camera guard");
-    const float duration = animationSeconds(*ui.level().scene);
+        viewport.chooseCamera(names[picked]);
+    if (player.follower()) settingWidget(settings, "render.cameraGuard", "Camera guard");
+    const float duration = animationSeconds(*viewport.lane().ready->level().scene);
     if (duration <= 0) return;
     if (float time = std::fmod(float(player.animationTime()), duration);
         ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s"))
-        ui.viewport.seek(time);
+        viewport.seek(time);
     ImGui::SameLine();
-    if (ImGui::Button(player.paused ? "Play" : "Pause")) ui.viewport.setPaused(!player.paused);
+    if (ImGui::Button(player.paused ? "Play" : "Pause")) viewport.setPaused(!player.paused);
 }
 
-void drawLook(Ui& ui) {
-    const Player& player = ui.viewport.lane().player;
+void drawActiveLook(Viewport& viewport) {
+    const Player& player = viewport.lane().player;
     const Look& look = player.frame().look;
     heading("Scene box");
-    paragraph(player.activeBox() == SceneBoxes::kNone ? "none"
-                                                      : ui.level().scene->sceneBoxes[player.activeBox()].volume.name);
+    paragraph(player.activeBox() == SceneBoxes::kNone
+                  ? "none"
+                  : viewport.lane().ready->level().scene->sceneBoxes[player.activeBox()].volume.name);
     ImGui::ProgressBar(player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
     paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s",
                           look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow),
@@ -87,10 +88,10 @@ void drawPlots(const std::deque<vec3>& history) {
 
 }  // namespace
 
-void drawMotionPanel(Ui& ui) {
-    Settings& settings = ui.settings();
-    drawPlayback(ui);
-    drawLook(ui);
+void drawMotionPanel(Workbench& bench, Viewport& viewport) {
+    Settings& settings = bench.live.settings;
+    drawPlayback(settings, viewport);
+    drawActiveLook(viewport);
 
     heading("Timing");
     settingWidget(settings, "render.timing", "Timing");
@@ -98,14 +99,14 @@ void drawMotionPanel(Ui& ui) {
     settingWidget(settings, "render.cameraBlur", "Camera blur");
     ImGui::SameLine();
     settingWidget(settings, "render.boneBlur", "Bone blur");
-    drawBadges(ui.bench);
+    drawBadges(bench);
 
     heading("Frame rate");
-    rateWidget("Simulate", "the display's", ui.viewport.lane().rate);
-    std::optional<FrameRate> second = ui.viewport.secondLane() ? ui.viewport.secondLane()->rate : std::nullopt;
+    rateWidget("Simulate", "the display's", viewport.lane().rate);
+    std::optional<FrameRate> second = viewport.secondLane() ? viewport.secondLane()->rate : std::nullopt;
     rateWidget("Compare with", "nothing", second);
-    ui.viewport.compareWith(second);
-    if (second) drawPlots(ui.viewport.history());
+    viewport.compareWith(second);
+    if (second) drawPlots(viewport.history());
 }
 
 }  // namespace lt::viewer

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include "base/text.h"
 #include "viewer/actions.h"
+#include "viewer/ui.h"
 
 namespace lt::viewer {
 namespace {
@@ -33,14 +34,33 @@ void drawTabs(Tab& chosen) {
     ImGui::Spacing();
 }
 
+void drawChosenPanel(Ui& ui) {
+    switch (ui.layout.tab) {
+        case Tab::Light:
+            return drawLightPanel(ui.bench, ui.hour);
+        case Tab::View:
+            return drawViewPanel(ui.picture, ui.layout, ui.cells);
+        case Tab::Inspect:
+            return drawInspectPanel(ui.inspector, ui.picture.level(), ui.bench.live.settings.validate);
+        case Tab::Lists:
+            return drawListsPanel(ui.inspector, ui.picture, ui.hoveredPair);
+        case Tab::Edit:
+            return drawEditPanel(ui.selection);
+        case Tab::Leaks:
+            return drawLeaksPanel(ui.bench, ui.picture, ui.triage, ui.selection, ui.layout.showsFindings);
+        case Tab::Motion:
+            return drawMotionPanel(ui.bench, ui.viewport);
+        case Tab::Settings:
+            return drawSettingsPanel(ui.bench.live.settings);
+    }
+}
+
 void drawSidePanel(Ui& ui, vec2 corner, vec2 size) {
-    constexpr std::array kPanels{drawLightPanel, drawViewPanel,  drawInspectPanel, drawListsPanel,
-                                 drawEditPanel,  drawLeaksPanel, drawMotionPanel,  drawSettingsPanel};
     beginFixed("panel", corner, size);
     drawTabs(ui.layout.tab);
     ImGui::BeginChild(kTabNames[size_t(ui.layout.tab)]);
     ImGui::PushItemWidth(ImGui::GetContentRegionAvail().x - 8.5f * ImGui::GetFontSize());
-    kPanels[size_t(ui.layout.tab)](ui);
+    drawChosenPanel(ui);
     ImGui::PopItemWidth();
     ImGui::EndChild();
 
@@ -64,9 +84,9 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
     if (progressBar(ui.bench, 16 * ImGui::GetFontSize())) ImGui::SameLine();
     ImGui::AlignTextToFramePadding();
     if (ui.bench.message.empty()) {
-        const AreaMap& map = *ui.level().areas;
+        const AreaMap& map = *ui.picture.level().areas;
         const vec3 eye = ui.viewport.camera().position;
-        const dvec3 at = dvec3{eye} + ui.level().scene->origin;
+        const dvec3 at = dvec3{eye} + ui.picture.level().scene->origin;
         ImGui::TextUnformatted(
             printable(fmt::format("{}   {:.1f}, {:.1f}, {:.1f}", map.name(map.placeAt(eye).area), at.x, at.y, at.z))
                 .c_str());
@@ -87,11 +107,13 @@ void drawPanels(Ui& ui) {
     const vec2 display{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
     const float statusHeight = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
     ui.layout.panelWidth = std::clamp(ui.layout.panelWidth, 19.0f, 45.0f);
-    ui.corner = {ui.layout.showsPanel ? std::round(ui.layout.panelWidth * ImGui::GetFontSize()) : 0, drawMenuBar(ui)};
-    const vec2 space = max(display - vec2{0, statusHeight} - ui.corner, 2.0f);
-    if (ui.corner.x > 0) drawSidePanel(ui, {0, ui.corner.y}, {ui.corner.x, std::max(space.y, 3 * statusHeight)});
+    ui.picture.corner = {ui.layout.showsPanel ? std::round(ui.layout.panelWidth * ImGui::GetFontSize()) : 0,
+                         drawMenuBar(ui)};
+    const vec2 space = max(display - vec2{0, statusHeight} - ui.picture.corner, 2.0f);
+    if (ui.picture.corner.x > 0)
+        drawSidePanel(ui, {0, ui.picture.corner.y}, {ui.picture.corner.x, std::max(space.y, 3 * statusHeight)});
     drawStatusBar(ui, {0, display.y - statusHeight}, {display.x, statusHeight});
-    ui.size = floor(space / (ui.viewport.secondLane() ? 2.0f : 1.0f));
+    ui.picture.size = floor(space / (ui.viewport.secondLane() ? 2.0f : 1.0f));
 }
 
 void drawProgress(const Workbench& bench) {

@@ -2,10 +2,10 @@
 
 namespace lt::viewer {
 
-void drawSettingsPanel(Ui& ui) {
+void drawSettingsPanel(Settings& settings) {
     std::string group;
     bool open = false;
-    for (const Setting& setting : describe(ui.settings())) {
+    for (const Setting& setting : describe(settings)) {
         const size_t dot = setting.key.find('.');
         if (std::exchange(group, setting.key.substr(0, dot)) != setting.key.substr(0, dot))
             open = ImGui::CollapsingHeader(group.c_str(), group == "bake" ? ImGuiTreeNodeFlags_DefaultOpen : 0);

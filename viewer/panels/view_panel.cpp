@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include "viewer/actions.h"
 #include "viewer/panels/panels.h"
 
 namespace lt::viewer {
@@ -22,52 +21,52 @@ void drawViews(Viewport& viewport) {
               true);
 }
 
-void heightSlider(const Ui& ui, const char* label, float& height) {
-    const auto origin = float(ui.ready().scene().origin.y);
-    if (float shown = height + origin;
-        ImGui::SliderFloat(label, &shown, ui.level().bounds.min.y + origin, ui.level().bounds.max.y + origin, "%.2f m"))
+void heightSlider(const Picture& picture, const char* label, float& height) {
+    const auto origin = float(picture.ready().scene().origin.y);
+    if (float shown = height + origin; ImGui::SliderFloat(label, &shown, picture.level().bounds.min.y + origin,
+                                                          picture.level().bounds.max.y + origin, "%.2f m"))
         height = shown - origin;
 }
 
-void drawCellChoice(Ui& ui) {
+void drawCellChoice(const Picture& picture, CellOverlay& overlay) {
     const std::vector<std::string> kinds{"none", "of an area", "on a slice"};
-    if (const int picked = pickName("Cells", kinds[size_t(ui.cells)], kinds); picked >= 0) {
-        ui.cells = CellOverlay(picked);
-        ui.sliceHeight =
-            std::min({ui.viewport.camera().position.y - 1, ui.viewport.cutHeight - 0.6f, ui.level().bounds.max.y});
+    if (const int picked = pickName("Cells", kinds[size_t(overlay.kind)], kinds); picked >= 0) {
+        overlay.kind = CellOverlay::Kind(picked);
+        overlay.sliceHeight = std::min({picture.viewport.camera().position.y - 1, picture.viewport.cutHeight - 0.6f,
+                                        picture.level().bounds.max.y});
     }
     tooltip("Each cell as a cube whose six faces show its ambient, at the picture's exposure.");
-    if (ui.cells == CellOverlay::Slice) heightSlider(ui, "Slice at", ui.sliceHeight);
-    if (ui.cells != CellOverlay::Area) return;
-    std::vector<std::string> names = ui.level().areas->names();
+    if (overlay.kind == CellOverlay::Kind::Slice) heightSlider(picture, "Slice at", overlay.sliceHeight);
+    if (overlay.kind != CellOverlay::Kind::Area) return;
+    std::vector<std::string> names = picture.level().areas->names();
     names.insert(names.begin(), "the camera's");
-    if (const int picked = pickName("Area", ui.cellArea.empty() ? names[0] : ui.cellArea, names); picked >= 0)
-        ui.cellArea = picked > 0 ? names[picked] : "";
+    if (const int picked = pickName("Area", overlay.area.empty() ? names[0] : overlay.area, names); picked >= 0)
+        overlay.area = picked > 0 ? names[picked] : "";
 }
 
 }  // namespace
 
-void drawViewPanel(Ui& ui) {
-    drawViews(ui.viewport);
+void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& overlay) {
+    drawViews(picture.viewport);
 
     heading("A/B wipe");
-    if (bool pinned = ui.viewport.pinned().has_value(); ImGui::Checkbox("Keep this as A", &pinned))
-        ui.viewport.setPinned(pinned);
+    if (bool pinned = picture.viewport.pinned().has_value(); ImGui::Checkbox("Keep this as A", &pinned))
+        picture.viewport.setPinned(pinned);
     paragraph(
         "A keeps the view, the settings and the level as they are now. Change any of them for B, and drag the line.",
         true);
 
     heading("Overlays");
-    ImGui::Checkbox("Areas", &ui.layout.showsAreas);
+    ImGui::Checkbox("Areas", &layout.showsAreas);
     ImGui::SameLine();
-    ImGui::Checkbox("Portals", &ui.layout.showsPortals);
+    ImGui::Checkbox("Portals", &layout.showsPortals);
     ImGui::SameLine();
-    ImGui::Checkbox("Scene boxes", &ui.layout.showsSceneBoxes);
-    ImGui::Checkbox("Graph of areas and portals", &ui.layout.showsGraph);
-    if (bool cuts = ui.viewport.cutHeight < kInfinity; ImGui::Checkbox("Cut-away", &cuts)) toggleCutAway(ui);
+    ImGui::Checkbox("Scene boxes", &layout.showsSceneBoxes);
+    ImGui::Checkbox("Graph of areas and portals", &layout.showsGraph);
+    if (bool cuts = picture.viewport.cutHeight < kInfinity; ImGui::Checkbox("Cut-away", &cuts)) toggleCutAway(picture);
     tooltip("Hides all above a height. The bake and the shadows stay; from above, the final view brightens the rooms.");
-    if (ui.viewport.cutHeight < kInfinity) heightSlider(ui, "Cut at", ui.viewport.cutHeight);
-    drawCellChoice(ui);
+    if (picture.viewport.cutHeight < kInfinity) heightSlider(picture, "Cut at", picture.viewport.cutHeight);
+    drawCellChoice(picture, overlay);
 }
 
 }  // namespace lt::viewer

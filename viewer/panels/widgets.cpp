@@ -35,7 +35,7 @@ void edit(const char* label, bool* flag) {
 }
 
 void edit(const char* label, std::string* text) {
-    textField(label, "", *text);
+    ImGui::InputTextWithHint(label, "", text);
 }
 
 }  // namespace
@@ -75,14 +75,6 @@ void heading(const char* text) {
     ImGui::Spacing();
     ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "%s", text);
     ImGui::Separator();
-}
-
-bool textField(const char* label, const char* hint, std::string& text, ImGuiInputTextFlags flags) {
-    std::string buffer = text;
-    buffer.resize(text.size() + 4096);
-    const bool result = ImGui::InputTextWithHint(label, hint, buffer.data(), buffer.size(), flags);
-    text.assign(buffer.c_str());
-    return result;
 }
 
 // ImGui hides what follows two number signs.

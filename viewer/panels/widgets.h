@@ -1,5 +1,6 @@
 #pragma once
 
+#include <imgui_stdlib.h>
 #include "base/settings.h"
 #include "validation/finding.h"
 #include "viewer/window.h"
@@ -9,7 +10,7 @@ namespace lt::viewer {
 /// A setting's widget, under `label`, with its help as a tooltip.
 void settingWidget(const Setting& setting, const char* label);
 void settingWidget(Settings& settings, std::string_view key, const char* label);
-bool textField(const char* label, const char* hint, std::string& text, ImGuiInputTextFlags flags = 0);
+
 void tooltip(std::string_view text);
 /// Wrapped. Text from a scene goes through here or asLabel, and never into a format.
 void paragraph(std::string_view text, bool quiet = false);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/gl/objects.h"
+
+namespace lt {
+
+/// The sweep's largest buffers. A driver needs about a millisecond for each new megabyte, so whoever bakes again and
+/// again keeps one of these, on the context that it bakes with.
+struct SweepMemory {
+    gl::Buffer heads, chains, sums;
+};
+
+}  // namespace lt

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+namespace lt {
+
+/// A list that never changes, so that its copies share one set of items.
+template <class Item>
+class SharedList {
+public:
+    SharedList() = default;
+    explicit SharedList(std::vector<Item> items)
+        : items_{std::make_shared<const std::vector<Item>>(std::move(items))} {}
+
+    const Item& operator[](size_t index) const { return (*items_)[index]; }
+    size_t size() const { return items_ ? items_->size() : 0; }
+    bool isCopyOf(const SharedList& other) const { return items_ == other.items_; }
+
+private:
+    std::shared_ptr<const std::vector<Item>> items_;
+};
+
+}  // namespace lt

@@ -1,0 +1,10 @@
+# Writes OUTPUT, a C++ file that holds each of FILES (paths from the working directory, between commas).
+string(REPLACE "," ";" files "${FILES}")
+set(code "#include <stdexcept>\n#include <string>\n#include <string_view>\n\n")
+string(APPEND code "namespace lt {\nstd::string_view embeddedFile(std::string_view path) {\n")
+foreach(file IN LISTS files)
+    file(READ "${file}" text)
+    string(APPEND code "if (path == \"${file}\") return R\"embedded(${text})embedded\";\n")
+endforeach()
+string(APPEND code "throw std::logic_error{\"no embedded file \" + std::string{path}};\n}\n}\n")
+file(WRITE "${OUTPUT}" "${code}")

@@ -1,0 +1,212 @@
+#include "level/trace/ray_caster.h"
+
+#include <algorithm>
+
+#include "base/assert.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "level/trace/embree.h"
+
+namespace lt {
+
+/// Facets of one Embree geometry.
+struct FacetList {
+    const Facet* all;
+    std::vector<uint> chosen;
+
+    const Facet& operator[](uint primitive) const { return all[chosen[primitive]]; }
+};
+
+namespace {
+
+constexpr uint kFrontsOnly = 1;  ///< in a ray's id, whose other bits are its random number
+
+/// Where the filter of the portals' faces puts what it sees.
+thread_local std::vector<RayCaster::PortalCrossing>* collected = nullptr;
+
+bool seesFront(const RTCRay& ray, const RTCHit& hit) {
+    return ray.dir_x * hit.Ng_x + ray.dir_y * hit.Ng_y + ray.dir_z * hit.Ng_z < 0;
+}
+
+void filterSurface(const RTCFilterFunctionNArguments* arguments) {
+    for (uint i = 0; i < arguments->N; ++i) {
+        if (arguments->valid[i] == 0) continue;
+        const uint id = RTCRayN_id(arguments->ray, arguments->N, i);
+        const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, i);
+        const Facet& facet = (*static_cast<const FacetList*>(arguments->geometryUserPtr))[hit.primID];
+        const bool unwantedBack = (id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet &&
+                                  !seesFront(rtcGetRayFromRayN(arguments->ray, arguments->N, i), hit);
+        if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((id >> 1) + hashBits(hit.primID))))
+            arguments->valid[i] = 0;
+    }
+}
+
+// Portals are traced with single rays, and a packet of one has the layout of a plain ray and hit.
+void collectCrossing(const RTCFilterFunctionNArguments* arguments) {
+    LT_ASSERT(collected != nullptr && arguments->N == 1);
+    const auto& faces = *static_cast<const FacetList*>(arguments->geometryUserPtr);
+    const Facet& face = faces[reinterpret_cast<const RTCHit*>(arguments->hit)->primID];
+    collected->push_back(
+        {reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, PortalId(SideCodes::facetPortal(face.look))});
+    arguments->valid[0] = 0;
+}
+
+RTCRayHit castRay(RTCScene scene, vec3 from, vec3 direction, float near, float far, uint id) {
+    RTCRayHit query;
+    query.ray = {from.x, from.y, from.z, near, direction.x, direction.y, direction.z, 0, far, ~0u, id, 0};
+    query.hit.geomID = query.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
+    intersect(scene, query);
+    return query;
+}
+
+}  // namespace
+
+struct RayCaster::Embree {
+    RTCDevice device = rtcNewDevice(nullptr);
+    /// With AVX-512, packets are faster than single rays; without it, half as fast.
+    bool hasWidePackets =
+        device != nullptr && rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
+    RTCScene scene = nullptr;
+    std::span<const Facet> all;
+    SideCodes codes{};
+    std::array<FacetList, 3> facets;  ///< by geometry: plain ones, those that need the filter, and portals' faces
+
+    Embree() = default;
+    Embree(const Embree&) = delete;
+    Embree& operator=(const Embree&) = delete;
+    ~Embree() {
+        if (scene) rtcReleaseScene(scene);
+        if (device) rtcReleaseDevice(device);
+    }
+
+    Sight sightOf(RTCRayHit query) const;
+
+    void check() const {
+        if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE)
+            throw MachineError{"Embree could not hold the level: out of memory, or an unsupported CPU"};
+    }
+
+    void attach(uint id, RTCFilterFunctionN filter) {
+        FacetList& list = facets[id];
+        if (list.chosen.empty()) return;
+        RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+        const size_t count = list.chosen.size();
+        auto* corners = static_cast<Triangle*>(
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count));
+        auto* indices = static_cast<uvec3*>(
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
+        rtcAttachGeometryByID(scene, geometry, id);
+        rtcReleaseGeometry(geometry);
+        check();
+        for (uint i = 0; i < count; ++i) {
+            corners[i] = triangleOf(list[i]);
+            indices[i] = uvec3{0, 1, 2} + 3 * i;
+        }
+        rtcSetGeometryUserData(geometry, &list);
+        rtcSetGeometryIntersectFilterFunction(geometry, filter);
+        rtcCommitGeometry(geometry);
+    }
+};
+
+Sight RayCaster::Embree::sightOf(RTCRayHit query) const {
+    const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
+    const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
+    if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
+    const auto facetOf = [&](const RTCHit& hit) { return facets[hit.geomID].chosen[hit.primID]; };
+    const auto kindOf = [&](const RTCHit& hit) { return SideCodes::facetKind(all[facetOf(hit)].look); };
+
+    // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
+    if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
+        const float slack = 0.001f + 1e-5f * query.ray.tfar;
+        const RTCRayHit twin = castRay(scene, from, direction, std::max(query.ray.tfar - slack, 0.0f),
+                                       query.ray.tfar + slack, query.ray.id | kFrontsOnly);
+        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
+            query = twin;
+    }
+
+    const auto index = FacetId(facetOf(query.hit));
+    const Facet& facet = all[index];
+    const bool front = seesFront(query.ray, query.hit);
+    const vec3 normal = normalize(dvec3{query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z});
+    Sight sight{.kind = Sight::Kind::Front,
+                .distance = query.ray.tfar,
+                .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
+                .normal = front ? normal : -normal,
+                .facet = index};
+    if (const uint kind = SideCodes::facetKind(facet.look); !front && kind != kSheet) {
+        sight.kind = kind == kSolid ? Sight::Kind::SolidBack : Sight::Kind::OpenBack;
+        return sight;
+    }
+    if (const SideCode code = codes.codeAt(front ? facet.front : facet.back, sight.point); code == kHiddenArea)
+        sight.kind = Sight::Kind::Hidden;
+    else
+        sight.place = SideCodes::decode(code);
+    sight.albedo = SideCodes::facetAlbedo(facet.look);
+    return sight;
+}
+
+RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) : embree_{std::make_unique<Embree>()} {
+    Embree& e = *embree_;
+    e.check();
+    e.all = facets;
+    e.codes = {cuts.data()};
+    for (FacetList& list : e.facets) list.all = facets.data();
+    for (uint i = 0; i < facets.size(); ++i) {
+        const uint kind = SideCodes::facetKind(facets[i].look);
+        const bool needsFilter = kind == kOneSided || SideCodes::facetCoverage(facets[i].look) < 255;
+        e.facets[kind == kPortalFace ? 2 : int(needsFilter)].chosen.push_back(i);
+    }
+    e.scene = rtcNewScene(e.device);
+    e.attach(0, nullptr);
+    e.attach(1, filterSurface);
+    e.attach(2, collectCrossing);
+    rtcSetSceneFlags(e.scene, RTC_SCENE_FLAG_ROBUST);  // no ray may slip between two triangles of a wall
+    rtcCommitScene(e.scene);
+    e.check();
+}
+
+RayCaster::~RayCaster() = default;
+RayCaster::RayCaster(RayCaster&&) noexcept = default;
+RayCaster& RayCaster::operator=(RayCaster&&) noexcept = default;
+
+void RayCaster::addPortalCrossings(vec3 from, vec3 direction, float reach,
+                                   std::vector<PortalCrossing>& crossings) const {
+    collected = &crossings;
+    castRay(embree_->scene, from, direction, 0, reach, 0);
+    collected = nullptr;
+}
+
+Sight RayCaster::look(vec3 from, vec3 direction, uint random, float reach) const {
+    return embree_->sightOf(castRay(embree_->scene, from, direction, 0, reach, random << 1));
+}
+
+void RayCaster::look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const {
+    if (!embree_->hasWidePackets) {
+        for (size_t i = 0; i < Bundle::kSize; ++i)
+            if (from.used[i]) sights[i] = look(from.points[i], direction, from.randoms[i] + random);
+        return;
+    }
+    alignas(64) std::array<int, Bundle::kSize> valid;
+    RTCRayHit16 query{};
+    RTCRay16& ray = query.ray;
+    for (size_t i = 0; i < Bundle::kSize; ++i) {
+        valid[i] = -int(from.used[i]);
+        ray.org_x[i] = from.points[i].x;
+        ray.org_y[i] = from.points[i].y;
+        ray.org_z[i] = from.points[i].z;
+        ray.dir_x[i] = direction.x;
+        ray.dir_y[i] = direction.y;
+        ray.dir_z[i] = direction.z;
+        ray.tfar[i] = kInfinity;
+        ray.mask[i] = ~0u;
+        ray.id[i] = (from.randoms[i] + random) << 1;
+        query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+    }
+    intersect(embree_->scene, valid.data(), query);
+    for (uint i = 0; i < Bundle::kSize; ++i)
+        if (from.used[i])
+            sights[i] =
+                embree_->sightOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), Bundle::kSize, i));
+}
+
+}  // namespace lt

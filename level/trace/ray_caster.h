@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "level/level.h"
+#include "level/trace/light_rule.h"
+
+namespace lt {
+
+/// What a ray ends on.
+struct Sight {
+    enum class Kind {
+        Sky,
+        Front,
+        Hidden,  ///< a front that faces hidden space
+        SolidBack,
+        OpenBack,
+    };
+
+    Kind kind = Kind::Sky;
+    float distance = kInfinity;
+    vec3 point{0};
+    vec3 normal{0};  ///< of the side that is seen
+    Place place;     ///< the sky's is the exterior; a back and a hidden front have none
+    float albedo = 0;
+    FacetId facet{};
+
+    bool isBack() const { return kind == Kind::SolidBack || kind == Kind::OpenBack; }
+    bool hasPlace() const { return kind == Kind::Sky || kind == Kind::Front; }
+    /// As the light rule takes it.
+    uint end() const {
+        return kind == Kind::Sky        ? kEndsInSky
+               : kind == Kind::Front    ? kEndsOnFront
+               : kind == Kind::OpenBack ? kEndsOnOpenBack
+                                        : kEndsInside;
+    }
+};
+
+/// Points close together, from which parallel rays are traced faster as one than one by one.
+struct Bundle {
+    static constexpr size_t kSize = 16;
+
+    std::array<vec3, kSize> points{};
+    std::array<uint, kSize> randoms{};
+    std::array<bool, kSize> used{};
+};
+
+/// Casts rays at facets, with Embree. It is safe to use from many threads.
+class RayCaster {
+public:
+    /// It borrows the facets, and the cuts that their sides refer to. Throws MachineError.
+    explicit RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts = {});
+    ~RayCaster();
+    RayCaster(RayCaster&&) noexcept;
+    RayCaster& operator=(RayCaster&&) noexcept;
+
+    /// `direction` is a unit vector; `random` decides where masked facets let the ray through.
+    Sight look(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
+    /// The same from each used point of a packet, with `random` added to the point's own.
+    void look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const;
+
+    struct PortalCrossing {
+        float distance;
+        PortalId portal;
+        auto operator<=>(const PortalCrossing&) const = default;
+    };
+    /// Rays pass through facets that are the faces of portals. This adds those that a ray passes, in no order.
+    void addPortalCrossings(vec3 from, vec3 direction, float reach, std::vector<PortalCrossing>& crossings) const;
+
+private:
+    struct Embree;
+    std::unique_ptr<Embree> embree_;
+};
+
+}  // namespace lt

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "scene/tags/tags.h"
+
+namespace lt {
+
+class TagValues;
+
+/// One of a look's numbers. It drives the tag's key, its range check, the blend and the viewer's slider.
+struct LookKey {
+    const char* name;
+    float Look::* value;
+    vec2 range;
+    vec2 sliderRange;
+    const char* label;
+    const char* format;
+    const char* help;
+};
+
+inline const std::array<LookKey, 6> kLookKeys{{
+    {"exposure", &Look::exposure, {-20, 20}, {-16, 16}, "Exposure", "%+.1f stops", "Stops added to the whole picture."},
+    {"glare",
+     &Look::glare,
+     {-20, 20},
+     {-8, 12},
+     "Glare",
+     "%+.1f stops",
+     "Stops added to the distant view, which washes it towards white."},
+    {"farDistance",
+     &Look::farDistance,
+     {0, 100000},
+     {0.5f, 2000},
+     "Far distance",
+     "%.1f m",
+     "The depth in metres at which the distant view begins."},
+    {"bloom", &Look::bloom, {0, 100}, {0, 4}, "Bloom", "%.2f", "How much of the 64 x 64 image is added back."},
+    {"afterglow",
+     &Look::afterglow,
+     {0, 60},
+     {0, 2},
+     "Afterglow",
+     "%.2f s",
+     "The half-life of that image, in seconds. It shows through the bloom."},
+    {"transition",
+     &Look::transition,
+     {0, 60},
+     {0, 8},
+     "Transition",
+     "%.2f s",
+     "The seconds that it takes to blend to this look."},
+}};
+/// The one key that is a colour.
+constexpr const char* kTintKey = "tint";
+
+std::vector<std::string> lookKeyNames();
+/// Throws InputError.
+Look readLook(const TagValues& tag);
+/// As a tag has them.
+Json keysOf(const Look& look);
+/// Linear in each key's own unit. The result has the transition of `b`.
+Look mixLooks(const Look& a, const Look& b, float t);
+
+}  // namespace lt

@@ -1,0 +1,72 @@
+#include "scene/tags/new_volume.h"
+
+#include "base/assert.h"
+#include "scene/tags/look.h"
+
+namespace lt {
+namespace {
+
+/// In the file's own coordinates, and rounded so that it prints short.
+Transform transformInFile(const Scene& scene, const PlacedShape& placed) {
+    constexpr double kRotationSteps = 1e8;
+    const dvec3 at = (dvec3{placed.position} + scene.origin) / scene.scale;
+    const double steps = 1e4 * std::max(scene.scale, 1.0);
+    Transform transform{.translation = {rounded(at.x, steps), rounded(at.y, steps), rounded(at.z, steps)},
+                        .scale = dvec3{1 / scene.scale}};
+    if (const glm::dquat q = normalize(quat_cast(glm::dmat3{placed.axes})); std::abs(q.w) < 1 - 1e-12)
+        for (int i = 0; i < 4; ++i) transform.rotation[i] = rounded(q[i], kRotationSteps);
+    return transform;
+}
+
+}  // namespace
+
+void addVolumes(Scene& scene, std::span<const NewVolume> volumes, size_t firstSideIndex) {
+    const dmat4 worldFromFile = Transform{.translation = -scene.origin, .scale = dvec3{scene.scale}}.matrix();
+    for (const NewVolume& added : volumes) {
+        LT_ASSERT(added.kind != VolumeKind::SceneBox);
+        Transform transform = transformInFile(scene, added.placed);
+        transform.rotation = normalize(transform.rotation);
+        scene.nodes.push_back({.name = added.name, .transform = transform});
+
+        const dmat4 worldFromShape = worldFromFile * transform.matrix();
+        const VolumeShape shape = roundedShape(added.placed.shape);
+        Volume volume{.name = added.name,
+                      .node = added.name,
+                      .inferred = true,
+                      .sideIndex = int(firstSideIndex++),
+                      .worldFromShape = worldFromShape};
+        noteShape(volume, shape);
+        for (Triangle triangle : trianglesOf(shape)) {
+            for (vec3& corner : triangle.corners) corner = worldFromShape * dvec4{corner, 1};
+            if (triangle.area() > Volume::kMinTriangleArea) volume.triangles.push_back(triangle);
+        }
+        LT_ASSERT(!volume.triangles.empty());
+        if (added.kind == VolumeKind::Area)
+            scene.areas.push_back({std::move(volume)});
+        else
+            scene.portals.push_back({std::move(volume), added.joins});
+    }
+}
+
+void addVolumes(SideFile& side, const Scene& scene, std::span<const NewVolume> volumes) {
+    for (const NewVolume& volume : volumes) {
+        const bool isSceneBox = volume.kind == VolumeKind::SceneBox;
+        Json keys = isSceneBox ? keysOf(volume.look) : Json{{"inferred", true}};
+        if (isSceneBox) keys["name"] = volume.name;  // that of its area, whose node has it already
+        if (!volume.joins.empty()) keys["joins"] = volume.joins;
+        side.volumes.push_back(
+            sideEntry(scene, volume.kind, volume.name + (isSceneBox ? "_look" : ""), volume.placed, std::move(keys)));
+    }
+}
+
+Json sideEntry(const Scene& scene, VolumeKind kind, const std::string& node, const PlacedShape& placed, Json keys) {
+    const auto [at, q, scale] = transformInFile(scene, placed);
+    Json entry{{"name", node}, {"translation", {at.x, at.y, at.z}}};
+    if (q != Transform{}.rotation) entry["rotation"] = {q.x, q.y, q.z, q.w};
+    if (scene.scale != 1) entry["scale"] = {scale.x, scale.y, scale.z};
+    keys.update(keysOf(placed.shape));
+    entry[kVolumeExtensions[size_t(kind)]] = std::move(keys);
+    return entry;
+}
+
+}  // namespace lt

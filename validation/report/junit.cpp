@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "validation/report/report.h"
+
+namespace lt {
+namespace {
+
+void addSuite(pugi::xml_node suites, const SceneReport& scene) {
+    const std::string name = markupText(scene.scene);
+    pugi::xml_node suite = suites.append_child("testsuite");
+    const auto addCase = [&](const std::string& title) {
+        pugi::xml_node added = suite.append_child("testcase");
+        added.append_attribute("classname") = name.c_str();
+        added.append_attribute("name") = title.c_str();
+        return added;
+    };
+    const auto explain = [](pugi::xml_node testCase, const char* outcome, const std::string& message) {
+        pugi::xml_node element = testCase.append_child(outcome);
+        element.text() = markupText(message).c_str();
+        if (outcome != std::string_view{"system-out"}) element.append_attribute("message") = element.text().get();
+    };
+    if (scene.failure) explain(addCase("load"), "error", *scene.failure);
+    for (const Finding& f : scene.findings)
+        explain(addCase(f.id),
+                f.failsRun() ? "failure"
+                : f.isError  ? "skipped"
+                             : "system-out",
+                standingOf(f) + ": " + f.message);
+    for (const std::string& check : scene.checks) {
+        const bool isLeaks = check == "leaks";
+        if (std::ranges::any_of(scene.findings,
+                                [&](const Finding& f) { return f.failsRun() && isLeak(f.kind) == isLeaks; }))
+            continue;
+        const pugi::xml_node passed = addCase(check);
+        if (!isLeaks && std::ranges::none_of(scene.timing, [](const Measurement& m) { return m.value.has_value(); }))
+            explain(passed, "skipped", "no effect could be measured");
+    }
+    suite.append_attribute("name") = name.c_str();
+    for (const auto& [attribute, path] :
+         {std::pair{"tests", "*"}, {"failures", "*/failure"}, {"errors", "*/error"}, {"skipped", "*/skipped"}})
+        suite.append_attribute(attribute) = suite.select_nodes(path).size();
+    suite.append_attribute("time") = fmt::format("{:.2f}", scene.seconds).c_str();
+}
+
+}  // namespace
+
+std::string reportJunit(const Report& report) {
+    pugi::xml_document document;
+    pugi::xml_node suites = document.append_child("testsuites");
+    suites.append_attribute("name") = "lighttight";
+    for (const SceneReport& scene : report.scenes) addSuite(suites, scene);
+    std::ostringstream text;
+    document.save(text, "  ");
+    return text.str();
+}
+
+}  // namespace lt
