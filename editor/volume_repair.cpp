@@ -96,11 +96,11 @@ private:
 
         const std::string name = entry ? inference_.volumes[*entry].name : freshName();
         inference_.portals += size_t(!entry);
-        (entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back()) = {
-            VolumeKind::Portal,
-            name,
-            {mend.placement->centre, mend.placement->axes, BoxShape{mend.placement->size}},
-            {level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])}};
+        NewVolume& portal = entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back();
+        portal.kind = VolumeKind::Portal;
+        portal.name = name;
+        portal.placed = {mend.placement->centre, mend.placement->axes, BoxShape{mend.placement->size}};
+        portal.joins = {level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])};
     }
 
     /// Removes a portal, and grows the one that it doubles over it.

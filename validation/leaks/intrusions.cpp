@@ -57,7 +57,7 @@ std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, v
     return 8 * sameWalls >= 3 * kRays ? std::optional{end} : std::nullopt;
 }
 
-struct Spot {
+struct GroundSpot {
     vec3 point;
     vec3 from;
     Sight end;
@@ -71,25 +71,26 @@ std::vector<Finding> findIntrusions(const LeakSearch& search) {
     constexpr size_t kMinSpots = 3;
     constexpr float kMinWidth = 0.5f;  // a narrower strip is a ledge, as where a roof meets a wall
     const std::vector<uint8_t> isGround = findOutdoorGround(search.level);
-    const auto spots = parallelCollect<Spot>(search.map.names().size(), 1, [&](size_t area, std::vector<Spot>& list) {
-        for (const vec3 point : search.air.room(AreaId(area)).points) {
-            for (const vec3 direction : {vec3{0, -1, 0}, vec3{0, 1, 0}}) {
-                const Sight ground = search.tracer.look(point, direction);
-                if (ground.kind == Sight::Kind::Sky || !isGround[search.surfaceSeen(ground).instance] ||
-                    search.air.firstPortal(point, direction, ground.distance))
-                    continue;
-                if (const auto end = roomBeyond(search, ground, direction))
-                    list.push_back({ground.point, point, *end, AreaId(area), search.surfaceSeen(ground).instance});
+    const auto spots =
+        parallelCollect<GroundSpot>(search.map.names().size(), 1, [&](size_t area, std::vector<GroundSpot>& list) {
+            for (const vec3 point : search.air.room(AreaId(area)).points) {
+                for (const vec3 direction : {vec3{0, -1, 0}, vec3{0, 1, 0}}) {
+                    const Sight ground = search.tracer.look(point, direction);
+                    if (ground.kind == Sight::Kind::Sky || !isGround[search.surfaceSeen(ground).instance] ||
+                        search.air.firstPortal(point, direction, ground.distance))
+                        continue;
+                    if (const auto end = roomBeyond(search, ground, direction))
+                        list.push_back({ground.point, point, *end, AreaId(area), search.surfaceSeen(ground).instance});
+                }
             }
-        }
-    });
+        });
     std::vector<Finding> findings;
     // The ground may have cut the room into two areas, which see it from above and from below.
     for (const auto& group :
          groupPoints(pointsOf(spots), 1.5f, [&](uint a, uint b) { return spots[a].instance == spots[b].instance; })) {
         if (group.size() < kMinSpots) continue;
-        const std::vector<Spot> own = pick(spots, group);
-        const Spot& central = own[mostCentral(pointsOf(own))];
+        const std::vector<GroundSpot> own = pick(spots, group);
+        const GroundSpot& central = own[mostCentral(pointsOf(own))];
         const Box bounds = boundsOf(pointsOf(own));
         if (std::min(bounds.size().x, bounds.size().z) < kMinWidth) continue;
         const std::string ground = search.nodeOfInstance(central.instance);
