@@ -6,6 +6,7 @@
 
 #include "bake/schedule.h"
 #include "bake/sweep/sweep_memory.h"
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 
@@ -91,6 +92,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const ScheduleTotals totals =
         runSchedule(*generator, plan, cellsWorthLines(plan, kept), settings, onGpu, hooks.progress, afterPass);
     result.bake.cellWords = generator->cellWords();
+    LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
     result.bounces = totals.bounces;
     result.lines = totals.lines;
     result.seconds = clock.seconds();

@@ -1,18 +1,35 @@
+// Decides how many lines go through which cells. The schedule is ours; Cole's articles give none.
+//
+// A pass lights the cells from surfaces that the pass before has lit, so each pass adds one bounce. A bake has two
+// stages:
+//   1. Bouncing. Short passes go through all cells until no area still grows brighter. They are noisy, which does not
+//      matter yet: the light rule is linear, so noise that is passed on adds no bias.
+//   2. Refining. The totals start afresh, and further passes are averaged. Each brick drops out once its standard
+//      error is small, so a dark room behind a small opening gets many more lines than open ground.
 #include "bake/schedule.h"
 
 #include <bit>
 
+#include "base/assert.h"
 #include "base/parallel.h"
 #include "base/random.h"
 
 namespace lt {
 namespace {
 
-constexpr size_t kBlock = 16384;  ///< cells that a thread takes at a time
-constexpr int kMostBounces = 64;
-constexpr int kLeastRefiningPasses = 4;
+constexpr size_t kBlock = 16384;         ///< cells that a thread takes at a time
+constexpr int kMostBounces = 64;         ///< at the highest albedo of 0.9, a thousandth of the light is left by then
+constexpr int kLeastRefiningPasses = 4;  ///< fewer say too little about the variance
 constexpr uint kLinesToFindAir = 128;    ///< a cell that has met no air after these is filled, and gets no more
 constexpr float kSettlingShare = 0.35f;  ///< of the progress bar
+
+/// Lines over all cells that refining may take with bake.lines=auto: a few seconds of either kind of machine.
+constexpr double kGpuLineBudget = 2e9;
+constexpr double kCpuLineBudget = 3e7;
+/// Lines through one cell with bake.lines=auto: a noisy cell gets the first whatever the budget, and never over the
+/// second.
+constexpr uint kMinAutoLines = 2048;
+constexpr uint kMaxAutoLines = 65536;
 
 /// Watches each area's mean rise from bounce to bounce. Each pass has its own noise, so the rise is taken over three,
 /// and an area that has once settled stays so.
@@ -24,11 +41,12 @@ public:
     bool add(std::vector<double> means) {
         history_.push_back(std::move(means));
         constexpr size_t kSpan = 3;
+        constexpr double kMaxRise = 0.01;  // of the mean, for each bounce, as the contract has it
         if (history_.size() <= kSpan) return false;
         bool all = true;
         for (size_t area = 0; area < settled_.size(); ++area) {
             const double now = history_.back()[area];
-            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < 0.01 * kSpan * now)
+            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < kMaxRise * kSpan * now)
                 settled_[area] = true;
             all &= settled_[area] || now == 0;
         }
@@ -49,9 +67,11 @@ public:
           settings_{settings},
           progress_{progress},
           afterPass_{afterPass},
-          lineBudget_{onGpu ? 2e9 : 3e7},
+          lineBudget_{onGpu ? kGpuLineBudget : kCpuLineBudget},
           withAir_{std::move(cells)} {
-        linesAPass_ = std::bit_floor(uint(std::clamp(lineBudget_ / 24 / double(plan.sites.size()), 32.0, 256.0)));
+        constexpr double kUsualBounces = 24;  // so that bouncing costs about as much as refining may
+        linesAPass_ =
+            std::bit_floor(uint(std::clamp(lineBudget_ / kUsualBounces / double(plan.sites.size()), 32.0, 256.0)));
     }
 
     /// Each pass is lit by the one before, noise and all. The light rule is linear, so the mean of the passes after the
@@ -88,6 +108,7 @@ public:
 private:
     std::span<const CellReport> run(const std::vector<uint>& cells, std::vector<Line> lines, float keep,
                                     const char* stage, vec2 span) {
+        LT_ASSERT(lines.size() % 8 == 0);
         totals_.lines += double(cells.size()) * double(lines.size());
         const auto tick = [&](float done) {
             report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done)));
@@ -100,10 +121,13 @@ private:
 
     /// One pass through all cells, which then lights the next. Gives each area's mean.
     std::vector<double> bounce(float from, float to) {
-        const auto reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), 0.6f,
+        constexpr float kKept =
+            0.6f;  // of the earlier passes, so that early pictures are both smooth and nearly up to date
+        const auto reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), kKept,
                                  "bouncing", {from, to});
         generator_.feedBack(passes_);
         std::vector<double> means = areaMeans(reports);
+        // Once each cell has had enough lines to meet its air, those that are wholly in walls drop out.
         if (passes_ == (kLinesToFindAir + linesAPass_ - 1) / linesAPass_)
             withAir_ = parallelCollect<uint>(reports.size(), kBlock, [&](size_t i, std::vector<uint>& cells) {
                 if (reports[i].totalAir > 0) cells.push_back(withAir_[i]);
@@ -143,6 +167,7 @@ private:
                 for (size_t b = block * kBricks; b < std::min((block + 1) * kBricks, bricks.size()); ++b) {
                     const uint end = b + 1 < bricks.size() ? bricks[b + 1].firstCell : plan_.layout->cellCount;
                     const size_t first = last;
+                    // The mean of its cells' variances, each weighted by the air that it has.
                     float variance = 0;
                     float air = 0;
                     for (; last < cells.size() && cells[last] < end; ++last) {
@@ -159,8 +184,8 @@ private:
     /// Starts the cells' totals afresh, and adds passes while any are noisy, up to a `part`th of the lines allowed.
     void refine(bool bouncing, uint part, vec2 span) {
         const bool automatic = settings_.lines == kAuto;
-        const uint least = (automatic ? 2048 : uint(settings_.lines)) / part;
-        const uint most = automatic ? 65536 / part : least;
+        const uint least = (automatic ? kMinAutoLines : uint(settings_.lines)) / part;
+        const uint most = automatic ? kMaxAutoLines / part : least;
         const uint seed = hashBits(uint(settings_.seed) + hashBits(passes_ + 1));
         std::vector<uint> cells = withAir_;
         double spent = 0;
@@ -171,6 +196,7 @@ private:
         };
         for (uint lines = 0, passes = 0;
              !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
+            // Passes grow as the total does, so that few are needed. Each is a power of two, and so evenly spread.
             const uint count = std::max(std::bit_floor(lines / 8), std::max(linesAPass_, 64u));
             const float before = done(lines);
             spent += double(cells.size()) * count;
@@ -200,7 +226,7 @@ private:
 
 std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept) {
     return parallelCollect<uint>(plan.sites.size(), kBlock, [&](size_t cell, std::vector<uint>& cells) {
-        if (plan.sites[cell].ownAir != kAllOwnAir && !kept.has(cell)) cells.push_back(uint(cell));
+        if (mayHaveOwnAir(plan.sites[cell]) && !kept.has(cell)) cells.push_back(uint(cell));
     });
 }
 

@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "bake/generator.h"
+#include "base/assert.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "level/trace/light_rule.h"
@@ -33,6 +34,7 @@ public:
           source_(cellWordCount(plan.sites.size())) {}
 
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
+        LT_ASSERT(pass.lines.size() % kLinesAPoint == 0);
         reports_.resize(pass.cells.size());
         const CellUpdate update = updateFrom(source_);
         const size_t chunk = Bundle::kSize * coreCount() * std::max(size_t{16384} / pass.lines.size(), size_t{4});
@@ -144,7 +146,7 @@ private:
                     site.centre + axesOf(plan_.layout->grids[site.grid]) * (starts[c] - 0.5f) * site.size;
                 bundle.randoms[c] = hashBits(indices[c] + hashBits(pass.lines[first].random));
                 bundle.used[c] =
-                    (site.ownAir & kAllOwnAir) || level_.areas->placeAt(bundle.points[c]).area == AreaId(site.area);
+                    (site.ownAir & kOneArea) || level_.areas->placeAt(bundle.points[c]).area == AreaId(site.area);
             }
             rays += findEnds(bundle, std::span{pass.lines}.subspan(first), ends);
             for (size_t c = 0; c < indices.size(); ++c)

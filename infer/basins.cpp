@@ -1,3 +1,5 @@
+// Floods the air from its widest places down. A voxel joins the basin beside it, or else starts a new one, so two
+// basins meet where the air between them is narrowest.
 #include "infer/basins.h"
 
 #include <algorithm>

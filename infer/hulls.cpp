@@ -1,3 +1,5 @@
+// Covers each room's voxels with a few convex hulls. A hull starts at the widest air that is still uncovered, and grows
+// until another room's air stops it. Its faces are then moved from the voxels out to the walls.
 #include "infer/hulls.h"
 
 #include <algorithm>
@@ -31,7 +33,7 @@ public:
                 !std::exchange(rooms_.isCovered[voxel], 1))
                 ++gained;
         });
-        constexpr int kLeastGain = 6;
+        constexpr int kLeastGain = 6;  // voxels; a smaller sliver takes its area from the air that it sees
         return gained < kLeastGain ? std::nullopt : std::optional{snapped()};
     }
 
@@ -129,6 +131,8 @@ private:
     }
 
     bool losesLittle(vec4 plane) const {
+        constexpr int kOwnForEachLost = 100;
+        constexpr double kSamples = 4000;
         const dvec3 size{last_ - first_ + 1};
         int own = 0;
         int lost = 0;
@@ -139,16 +143,17 @@ private:
                 ++own;
                 lost += int(dot(plane, vec4{place, 1}) > 0);
             },
-            int(std::cbrt(size.x * size.y * size.z / 4000)) + 1);
-        return lost * 100 <= own;
+            int(std::cbrt(size.x * size.y * size.z / kSamples)) + 1);
+        return lost * kOwnForEachLost <= own;
     }
 
     /// Tries to add a plane that leaves one of the voxels outside.
     bool cutOff(const std::vector<ivec3>& foreign) {
+        constexpr float kAlongAxis = 0.9998f;  // within about a degree, which the box itself follows
         constexpr size_t kMostTried = 6;
         for (size_t i = 0; i < foreign.size() && planes_.size() < kMostPlanes; i += foreign.size() / kMostTried + 1) {
             for (const vec4 plane : wallsBefore(foreign[i])) {
-                const bool slants = maxOf(abs(vec3{plane})) < 0.9998f;
+                const bool slants = maxOf(abs(vec3{plane})) < kAlongAxis;
                 if (!slants || dot(plane, vec4{foreign[i], 1}) <= 0 || dot(plane, vec4{seed_, 1}) >= 0 ||
                     !losesLittle(plane))
                     continue;

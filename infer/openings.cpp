@@ -1,3 +1,5 @@
+// Finds the openings between rooms. Voxels only say where two rooms' air meets; rays then measure the gap, so that a
+// crack of 14 cm is told from an opening of 16 cm, and a portal covers its whole frame.
 #include "infer/openings.h"
 
 #include <algorithm>
@@ -71,10 +73,11 @@ public:
 
     /// One box, or several if the gap bends.
     void fitGap(std::pair<Owner, Owner> between, std::vector<Crossing> gap, std::vector<Opening>& openings) const {
+        const float bent = 8 * spacing_;  // a gap that is deeper than this is not flat
         Opening opening{between, axesThrough(gap)};
         for (const Crossing& crossing : gap) opening.box.add(crossing.point * opening.axes);
         const vec3 size = opening.box.size();
-        if (maxOf(size) > 8 * spacing_ && (size.z > 8 * spacing_ || holdsThirdOwner(opening))) {
+        if (maxOf(size) > bent && (size.z > bent || holdsThirdOwner(opening))) {
             const vec3 along = opening.axes[size.x == maxOf(size) ? 0 : size.y == maxOf(size) ? 1 : 2];
             const float middle = dot(opening.axes * opening.box.centre(), along);
             const auto beyond =
@@ -140,12 +143,14 @@ private:
 
     /// The steps across a gap add up to its normal, however ragged the owners' border is.
     mat3 axesThrough(const std::vector<Crossing>& gap) const {
+        constexpr float kMaxLean = 0.25f;    // a gap that leans less is upright, and only ragged
+        constexpr float kNearAxis = 0.985f;  // within 10 degrees
         vec3 sum{0};
         for (const Crossing& crossing : gap) sum += crossing.direction;
         if (length(sum) < 0.5f) return voxels_.frame.axes;
         const vec3 up = voxels_.frame.axes[1];
-        if (std::abs(dot(normalize(sum), up)) < 0.25f) sum -= up * dot(sum, up);
-        return axesAround(normalize(sum), 0.985f);
+        if (std::abs(dot(normalize(sum), up)) < kMaxLean) sum -= up * dot(sum, up);
+        return axesAround(normalize(sum), kNearAxis);
     }
 
     bool holdsThirdOwner(const Opening& opening) const {
@@ -253,17 +258,22 @@ private:
 
 /// The panes of a window, or its open and its glazed half, are one portal.
 void joinOverlaps(std::vector<Opening>& openings) {
+    constexpr float kSameFacing = 0.9f;
+    constexpr float kMullion = 0.05f;
+    constexpr float kMaxAddedFace = 1.25f;  // or else the box round both would cover much wall
+    constexpr float kMaxDepth = 1.2f;       // of a wall
     const auto faceOf = [](const Box& box) { return box.size().x * box.size().y; };
     for (size_t i = 0; i < openings.size(); ++i) {
         Opening& kept = openings[i];
         for (size_t j = i + 1; j < openings.size(); ++j) {
             const Opening& other = openings[j];
-            if (std::abs(dot(kept.axes[2], other.axes[2])) < 0.9f) continue;
+            if (std::abs(dot(kept.axes[2], other.axes[2])) < kSameFacing) continue;
             Box box;
             for (int corner = 0; corner < 8; ++corner) box.add(other.axes * other.box.corner(corner) * kept.axes);
-            if (!kept.box.grown(0.05f).overlaps(box)) continue;
+            if (!kept.box.grown(kMullion).overlaps(box)) continue;
             box.add(kept.box);
-            if (faceOf(box) > 1.25f * (faceOf(kept.box) + faceOf(other.box)) || box.size().z > 1.2f) continue;
+            if (faceOf(box) > kMaxAddedFace * (faceOf(kept.box) + faceOf(other.box)) || box.size().z > kMaxDepth)
+                continue;
             kept.box = box;
             kept.isGlazed |= other.isGlazed;
             openings.erase(openings.begin() + ptrdiff_t(j));
@@ -275,6 +285,8 @@ void joinOverlaps(std::vector<Opening>& openings) {
 }  // namespace
 
 std::vector<Opening> findOpenings(const Obstacles& obstacles, const Space& space, const AreaMap& tags, Rooms& rooms) {
+    constexpr float kSamePane = 0.98f;  // the cosine between parts of one window
+    constexpr float kMinGlass = 0.01f;  // square metres; less is the edge of a pane
     const OpeningFinder finder{obstacles, space, rooms};
     Crossings air = finder.throughAir();
     Crossings glass = finder.throughGlass(tags);
@@ -286,11 +298,11 @@ std::vector<Opening> findOpenings(const Obstacles& obstacles, const Space& space
     std::vector<std::vector<Opening>> byPair(pairs.size());
     parallelFor(pairs.size(), [&](size_t p) {
         const std::vector<Crossing>& panes = glass.at(pairs[p]);
-        const auto areAlike = [&](uint a, uint b) { return dot(panes[a].direction, panes[b].direction) > 0.98f; };
+        const auto areAlike = [&](uint a, uint b) { return dot(panes[a].direction, panes[b].direction) > kSamePane; };
         for (const auto& group : groupPoints(pointsOf(panes), 3.5f * spacing, areAlike)) {
             float area = 0;
             for (const uint i : group) area += panes[i].pane.area();
-            if (area >= 0.01f) byPair[p].push_back(finder.fitGlass(pairs[p], pick(panes, group)));
+            if (area >= kMinGlass) byPair[p].push_back(finder.fitGlass(pairs[p], pick(panes, group)));
         }
         const std::vector<Crossing>& gaps = air.at(pairs[p]);
         for (const auto& group : groupPoints(pointsOf(gaps), 1.5f * spacing))

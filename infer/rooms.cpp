@@ -1,3 +1,12 @@
+// Joins the basins of a watershed into rooms (after Haumont, Debeir and Sillion, 2003).
+//
+// The watershed gives every bulge of the air a basin of its own, so one room has many. Two basins are one room unless
+// the air really narrows between them, as it does in a doorway.
+//   1. All basins that reach the edge of the site are the outside.
+//   2. Fragments are joined: basins that are hardly wider than the neck to their neighbour.
+//   3. Regions that lie wide open to a larger one are joined to it: an alcove to its room, a porch to the outside.
+//   4. What is left is a room if a person could stand in it. The insides of walls and props are void, and nobody's.
+//   5. The scene's own volumes take the air that they hold.
 #include "infer/rooms.h"
 
 #include <algorithm>
@@ -35,9 +44,10 @@ public:
 
     /// Whether it is air that a person could be in, which a cupboard's or a wall's is not.
     bool isRoom(uint region) const {
-        constexpr double kMinVolume = 1.5;
+        constexpr float kMinRadius = 0.35f;  // of the largest ball in it: a pair of shoulders
+        constexpr double kMinVolume = 1.5;   // cubic metres: a small closet
         const Basin& r = regions_[region];
-        return !isVoid(region) && r.hasStandingRoom && space_.radiusAt(r.peak) > 0.35f &&
+        return !isVoid(region) && r.hasStandingRoom && space_.radiusAt(r.peak) > kMinRadius &&
                capacityOf(region) >= kMinVolume;
     }
 
@@ -50,13 +60,14 @@ private:
     /// What a space sees tells what it is. From inside something, much of the view is backs that face several ways. A
     /// room sees none, or those of one flipped wall or ceiling.
     bool isVoid(uint region) const {
-        constexpr double kMinFlatness = 0.9;
+        constexpr double kMinFlatness = 0.9;  // the length of the backs' mean normal, which is 1 if they are one plane
         const Basin& r = regions_[region];
         const bool seesBacksAround =
             r.backs > kMaxBackFraction * r.rays && length(r.backNormals) < kMinFlatness * r.backs;
         return !r.isOutside && (2 * r.voids > r.voxels || seesBacksAround);
     }
     double capacityOf(uint region) const { return regions_[region].voxels * std::pow(space_.voxels.spacing(), 3); }
+    /// The width of a neck as a fraction of the region's own.
     float narrowing(int neck, uint region) const {
         return space_.radiusAt(neck) / space_.radiusAt(regions_[region].peak);
     }
@@ -69,8 +80,8 @@ private:
 
     /// From the widest neck down: a basin that is hardly wider than its neck is only a ripple of its neighbour.
     void joinFragments(const std::vector<Basins::Neck>& necks) {
-        constexpr float kNoNarrowing = 0.92f;
-        constexpr float kNook = 0.3f;  // a radius
+        constexpr float kNoNarrowing = 0.92f;  // the voxels' own steps make necks this wide
+        constexpr float kNook = 0.3f;          // the radius of a space that nobody fits into
         for (const Basins::Neck& neck : necks) {
             uint wide = of(neck.first);
             uint narrow = of(neck.second);
@@ -91,17 +102,30 @@ private:
         const Basin& own = regions_[region];
         const double share = border.voxels / std::pow(own.voxels, 2.0 / 3);  // of a cube's face
         if (neighbour != outside() && regions_[neighbour].voxels < own.voxels) return 0;
+        // Void joins only void or the outside. Air that is too small for a room joins anything. Both go first.
         if (isVoid(region)) return neighbour == outside() || isVoid(neighbour) ? 2 + share : 0;
         if (isVoid(neighbour)) return 0;
         if (!isRoom(region)) return 2 + share;
         const float narrows = narrowing(border.clearance, region);
-        if (neighbour != outside()) return share / (narrows >= 0.55f ? 0.6 : 1.0);
+        // A doorway takes up a small part of a face. Where the air hardly narrows, less of an opening is enough.
+        constexpr float kSlightNarrowing = 0.55f;
+        constexpr double kMinOpenFaces = 1;
+        constexpr double kMinOpenFacesIfSlight = 0.6;
+        if (neighbour != outside())
+            return share / (narrows >= kSlightNarrowing ? kMinOpenFacesIfSlight : kMinOpenFaces);
         // A dim place needs cells of its own, however open it is, or it would share the bright ones behind its walls.
         // A street between tall houses has twice this much sky.
         constexpr double kMinSkyOutdoors = 0.06;
         if (own.sky < kMinSkyOutdoors * own.rays) return 0;
-        constexpr double kCourtyard = 0.3;
-        return std::max(share / (narrows >= 0.7f ? 0.8 : 1.8), own.underSky / own.voxels / kCourtyard);
+        // More is asked of an opening to the outside, as a room that is taken for outdoors leaks. A porch lacks two
+        // walls
+        // or all of one, and a courtyard lacks much of its roof.
+        constexpr float kSlightNarrowingOutdoors = 0.7f;
+        constexpr double kMinPorchFaces = 1.8;
+        constexpr double kMinPorchFacesIfSlight = 0.8;
+        constexpr double kCourtyard = 0.3;  // of its air has the sky straight above
+        return std::max(share / (narrows >= kSlightNarrowingOutdoors ? kMinPorchFacesIfSlight : kMinPorchFaces),
+                        own.underSky / own.voxels / kCourtyard);
     }
 
     /// The most open first, so that a room is whole before its doors are judged.
@@ -114,6 +138,7 @@ private:
         for (const Basins::Neck& neck : necks)
             if (of(neck.first) != of(neck.second)) add(of(neck.first), of(neck.second), {neck.clearance, neck.voxels});
 
+        // A join changes the borders round it, so an offer is checked again when its turn comes.
         std::priority_queue<std::tuple<double, uint, uint>> queue;
         const auto offer = [&](uint a, uint b) {
             for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
@@ -153,6 +178,7 @@ void applyTags(Rooms& rooms, const Space& space, const AreaMap& tags) {
     const auto inferred = Owner(rooms.tagged.size());
     std::map<AreaId, Owner> owners;
     std::vector<std::map<Owner, size_t>> taken(inferred);
+    // Each tagged area takes the voxels that it holds, from whichever rooms they were in.
     for (const AreaPart& part : tags.parts()) {
         std::vector<uint> near;
         space.voxels.forEachAround(part.shape.triangles(), kGrowth, [&](uint voxel) {
@@ -168,6 +194,7 @@ void applyTags(Rooms& rooms, const Space& space, const AreaMap& tags) {
             rooms.isCovered[near[i]] = 1;
         }
     }
+    // A room that has lost most of its voxels to one area gives it the rest.
     if (!owners.empty()) {
         std::vector<size_t> left(inferred);
         for (const Owner owner : rooms.owners)
@@ -181,6 +208,7 @@ void applyTags(Rooms& rooms, const Space& space, const AreaMap& tags) {
         for (Owner& owner : rooms.owners)
             if (owner < inferred) owner = heirs[owner];
     }
+    // A tagged portal needs no second one, so its voxels are nobody's.
     for (const Portal& portal : tags.portals())
         for (const Polyhedron& part : portal.parts)
             space.voxels.forEachAround(part.triangles(), kGrowth, [&](uint voxel) {
@@ -213,6 +241,7 @@ Rooms findRooms(const Site& site, const Space& space, const Obstacles& obstacles
 
     rooms.owners.reserve(basins.ofVoxel.size());
     for (const uint basin : basins.ofVoxel) rooms.owners.push_back(owners[basin]);
+    LT_ASSERT(rooms.owners.size() == space.voxels.count());
     rooms.isCovered.resize(rooms.owners.size());
     applyTags(rooms, space, tags);
     return rooms;

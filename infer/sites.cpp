@@ -10,16 +10,17 @@
 namespace lt::infer {
 namespace {
 
-constexpr float kFinestSpacing = 0.1f;
-constexpr double kMostVoxels = 45e6;
-constexpr float kLowestShelter = 0.5f;
-constexpr float kPlot = 2;  ///< metres; shelters in plots that touch are one site
+constexpr float kFinestSpacing = 0.1f;  ///< so that the narrowest opening always has a voxel in it
+constexpr double kMostVoxels = 45e6;    ///< about 700 MB, and half a minute on two cores
+constexpr float kLowestShelter = 0.5f;  ///< lower air is a gap under something, and starts no site
+constexpr float kPlot = 2;              ///< metres; shelters in plots that touch are one site
 
 std::vector<Shelter> findShelters(const Obstacles& obstacles) {
+    constexpr float kMinLean = 0.05f;  // a face that is more upright is a wall
     const std::vector<Facet>& facets = obstacles.facets();
     const auto mayBeCeiling = [](const Facet& facet) {
         const float rise = triangleOf(facet).normal().y;
-        return rise < -0.05f || (rise > 0.05f && SideCodes::facetKind(facet.look) != kSolid);
+        return rise < -kMinLean || (rise > kMinLean && SideCodes::facetKind(facet.look) != kSolid);
     };
     double area = 0;
     for (const Facet& facet : facets) area += mayBeCeiling(facet) ? triangleOf(facet).area() : 0;

@@ -12,6 +12,7 @@ namespace {
 using Meeting = uint8_t;
 constexpr Meeting kNothing = 255;
 
+/// Backs that are further apart may be the two flipped walls of a corridor.
 constexpr float kMaxWallThickness = 1.2f;
 
 /// Of coplanar faces, a solid's back comes first, so that the inside of solids that touch is no air; any other back

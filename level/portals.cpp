@@ -83,6 +83,7 @@ void fitBox(Portal& portal, std::span<const Triangle> triangles) {
 
 /// Turns the portal's z to the axis along which two areas lie; the thinnest, if that leaves a choice.
 Way orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& map) {
+    constexpr int kClearLead = 3;  // of nine votes
     const mat3 frame = dominantFrame(triangles);
     const vec3 size = boundsIn(frame, triangles).size();
     std::array axes{0, 1, 2};
@@ -97,7 +98,8 @@ Way orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& m
         turnTo(axis);
         Way way = findWay(portal, map, false);
         if (way.votes == 0 && axis == axes[0]) way = findWay(portal, map, true);
-        if (way.votes <= best.votes + (best.votes > 0 ? 3 : 0)) continue;  // a thicker axis must be clearly better
+        if (way.votes <= best.votes + (best.votes > 0 ? kClearLead : 0))
+            continue;  // a thicker axis must be clearly better
         best = way;
         bestAxis = axis;
     }
@@ -158,6 +160,10 @@ std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences,
 }
 
 vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
+    // Of the nine lines through it, most must be stopped for it to hold a leaf. Of the twelve beside it, one side's are
+    // a wall.
+    constexpr size_t kMinLeafLines = 6;
+    constexpr size_t kMinWallLines = 3;
     const vec2 half{portal.halfSize};
     std::vector<vec2> through;
     std::vector<vec2> beside;
@@ -168,8 +174,8 @@ vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
             beside.push_back((half + 0.02f) * vec2{sign, along});
         }
     }
-    if (const auto leaf = medianBlock(portal, fences, through, 6)) return *leaf;
-    return medianBlock(portal, fences, beside, 3).value_or(vec2{-portal.halfSize.z, portal.halfSize.z});
+    if (const auto leaf = medianBlock(portal, fences, through, kMinLeafLines)) return *leaf;
+    return medianBlock(portal, fences, beside, kMinWallLines).value_or(vec2{-portal.halfSize.z, portal.halfSize.z});
 }
 
 }  // namespace

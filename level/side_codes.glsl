@@ -1,4 +1,5 @@
-// Reads what facets.glsl packs. Both GLSL and C++; the includer declares the array `cuts`.
+// Reads what facets.glsl packs. Both GLSL and C++; the includer declares the array `cuts`, or defines
+// WITHOUT_CUTS.
 #ifndef SHARED
 #define SHARED
 #endif
@@ -33,6 +34,7 @@ SHARED uint codePortal(SideCode code) {
     return ((code >> 16u) - 1u) & 0xffffu;
 }
 
+#ifndef WITHOUT_CUTS
 /// The code of the one place that the side has at `point`.
 SideCode codeAt(SideCode code, vec3 point) LSAO_CONST {
     while (code >= kCutBit) {
@@ -41,3 +43,4 @@ SideCode codeAt(SideCode code, vec3 point) LSAO_CONST {
     }
     return code;
 }
+#endif

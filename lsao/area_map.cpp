@@ -1,3 +1,14 @@
+// Decides which area a point is in. Cole's VisAreas are volumes that artists draw; how those are made to fit is ours.
+//
+// A volume is never drawn exactly on its walls. It may stop a little short of them, or reach into or through them. To
+// swell it would pierce thin walls, and to take it as drawn would lose the rim of each floor. So within kGrowth of a
+// volume's faces the walls decide: a point is the volume's if it can be reached from well inside without crossing one.
+//
+//   1. A portal that holds the point gives it to one of its two areas.
+//   2. Otherwise each volume near the point gets a hold on it, by what the point can reach.
+//   3. An inner volume wins over one round it. Then the stronger hold wins, and then the volume that it is deeper in.
+//
+// docs/lsao-format.md specifies the same steps, for other programs that read a bake.
 #include "lsao/area_map.h"
 
 #include <algorithm>
@@ -75,18 +86,23 @@ Place AreaMap::placeInPortal(PortalId index, vec3 point) const {
     return {inFront ? portal.front : portal.back, blends ? index : kNoPortal};
 }
 
+// `height` is how far the point lies outside the part's nearest face, and is negative inside.
 AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) const {
     if (height > kReach) return Hold::None;
+    // Deep inside, the volume is taken at its word. Near its faces, the way in must be clear.
     if (height < -kGrowth || isClear(point, part.shape.pointInside(point, kGrowth)))
         return height <= 0 ? Hold::Inside : Hold::Reached;
 
-    // Cut off from the volume's inside: by the room's own wall, or only by its furniture?
+    // It is cut off from the volume's inside: by the room's own wall, or only by its furniture? Behind furniture, the
+    // wall still bars every way out through the volume's faces.
     Hold hold = Hold::Trapped;
     for (const vec3 normal : part.shape.normalsNear(point, kGrowth)) {
         const vec3 outside = point + normal * (kReach + kGrowth);
         const float stepOut =
             kReach + kGrowth - std::max(part.shape.nearestFace(outside).height - kReach - kLift, 0.0f);
         if (!isClear(point, point + normal * stepOut)) continue;
+        // It is beyond the wall. If the next room is there, the claim stands, weakly, in case that room's volume does
+        // not come this far. The exterior has no volume to claim it back with, so there the point is given up.
         const bool staysIndoors = partTree_.any({outside, outside}, [&](uint i) {
             return parts_[i].shape.contains(outside) && !encloses(parts_[i], part);
         });
@@ -96,6 +112,7 @@ AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) co
     return hold;
 }
 
+// Within the slack that any volume may have, as a closet's volume may share a wall with its room's.
 bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
     if (outer.shape.capacity() <= inner.shape.capacity() ||
         !outer.shape.bounds().grown(2 * kGrowth).contains(inner.shape.bounds()))

@@ -76,13 +76,15 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused") {
             .generator = GeneratorKind::Sweep, .cellSize = 2, .bounces = 0, .lines = 128, .memoryBudget = memoryBudget};
         return bakeOf(open(scene), settings).read({2, 5, 2}, kUp).ambient;
     };
-    CHECK(skyOverStack(2000, 1) > 0.9f);  // with so little memory that lists overflow
+    const float whole = skyOverStack(2000, 512);
+    CHECK(whole > 0.7f);                    // open sky, but for the cells that reach down into the stack
+    CHECK(skyOverStack(2000, 1) == whole);  // with so little memory that lists overflow
     // llvmpipe ends a shader's loops after 65,535 rounds, and these lists have up to 80,000 nodes.
     if (gl::isSoftwareRenderer())
         CHECK_THROWS_WITH(skyOverStack(40'000, 512),
                           "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace");
     else
-        CHECK(skyOverStack(40'000, 512) > 0.9f);
+        CHECK(skyOverStack(40'000, 512) > 0.7f);
 }
 
 TEST_CASE("the paths that only a GPU takes give the same light and picture") {

@@ -9,6 +9,11 @@ namespace lt {
 
 static_assert(sizeof(CellSite) == 32 && sizeof(CellSums) == 48 && sizeof(CellState) == 84 && sizeof(CellReport) == 16);
 
+/// A cell that lies wholly in another area is only there to be interpolated, and is filled from its neighbours.
+inline bool mayHaveOwnAir(const CellSite& site) {
+    return site.ownAir != kOneArea;
+}
+
 /// The cells that a level gets. A brick's cells follow each other, and so do the grids of one cell size.
 struct CellPlan {
     std::shared_ptr<const CellLayout> layout;

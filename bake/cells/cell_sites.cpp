@@ -55,7 +55,7 @@ private:
 uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
     thread_local Surroundings surroundings;
     surroundings.gather(map, site, axes);
-    if (!surroundings.hasBorder()) return surroundings.isOwn(site.centre) ? kAllOwnAir | kAllParts : kAllOwnAir;
+    if (!surroundings.hasBorder()) return surroundings.isOwn(site.centre) ? kOneArea | kAllParts : kOneArea;
     uint mask = 0;
     for (int i = 0; i < 27; ++i) {
         const ivec3 part{i % 3, i / 3 % 3, i / 9};

@@ -1,7 +1,7 @@
 // What a bake keeps of each cell while it runs. Both GLSL and C++.
 
-/// In CellSite::ownAir: no other area comes near the cell.
-const uint kAllOwnAir = 0x80000000u;
+/// In CellSite::ownAir: no border comes near the cell, so all its parts are in one area. That may be another area.
+const uint kOneArea = 0x80000000u;
 const float kNoGround = -1e30f;
 
 struct CellSite {

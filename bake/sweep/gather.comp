@@ -1,4 +1,16 @@
-// For each cell and line, finds the facing pair round the cell's sample and adds the ends that light may come from.
+// The sweep's last step: it turns the per-pixel lists into light in the cells (Cole, LSAO part 2).
+//
+// A pixel's list holds every surface and portal face along one line through the whole level. The stretch between two
+// neighbouring surfaces is all air or all solid. If it is air, each point of it sees those two surfaces, one each way.
+// So one list serves every cell that its line passes, and no cell traces a ray of its own.
+//
+// A thread takes one cell. For each direction it:
+//   1. picks a sample point in the cell, and the list whose line runs through it;
+//   2. walks that list for the nearest surface and portal face on either side of the sample;
+//   3. drops the sample unless it is in air, and that air is the cell's own area's;
+//   4. takes the brightness of each end, or 0 if no route through portals leads there;
+//   5. adds the two ends to the cell's six faces.
+// What counts as air, as light and as a route is the light rule, which the tracers share.
 #include "base/gl/threads.glsl"
 #include "bake/cells/cell_state.glsl"
 #include "level/facets.glsl"
@@ -16,9 +28,9 @@ layout(std430, binding = kHeadSlot) readonly buffer Heads { uint heads[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
 
-uniform uint firstSlot;
+uniform uint firstSlot;   // a slot is a cell's place in activeCells
 uniform uint slotCount;
-uniform uint slotsALane;
+uniform uint slotsALane;  // with few cells, each gets several threads, its lanes, which share out the directions
 uniform uint firstTile;
 uniform uint lastTile;
 uniform float belowHorizon;
@@ -26,12 +38,24 @@ uniform float belowHorizon;
 const uint kNothing = 0xffffffffu;
 const uint kNoArea = 0x10000u;
 
-/// What lies nearest to the sample in one of the line's two directions. x is an entry, with all its bits turned over
-/// when looking back so that smaller is always nearer; y is its marker, or the portal's areas.
+/// Where a line passes through a cell.
+struct Sample {
+    uint head;        // of the line's list
+    vec3 direction;   // of the line, towards greater depths
+    vec3 offset;      // from the cell's centre, in metres
+    float depth;      // in the steps of an entry's depth
+    float cellDepth;  // the cell's size in those steps
+};
+
+/// What lies nearest to the sample in one of the line's two directions. In `surface` and `portal`, x is the entry and y
+/// is what comes with it: its marker, or the portal's two areas.
+///
+/// Behind the sample, every bit of an entry is inverted. That reverses both its depth and its facing, so the same code
+/// serves both directions: smaller is nearer, and kFacesBack means that the face looks at the sample.
 struct End {
-    uvec2 surface;
+    uvec2 surface;  // kNothing for the sky
     uvec2 portal;
-    uint turned;
+    uint inverted;  // x ^ inverted is the entry as it is stored
 };
 
 /// Equal entries are ordered by what they come with, so the list's order never matters.
@@ -51,16 +75,84 @@ uint areaOf(End end) {
     return isSky(end) ? 0u : isBack(end) ? kNoArea : end.surface.y >> kDepthShift;
 }
 
+/// As the light rule takes it.
+uint kindOf(End end) {
+    if (isSky(end)) return kEndsInSky;
+    if (isBack(end)) return (end.surface.y & kOpenBack) != 0u ? kEndsOnOpenBack : kEndsInside;
+    return areaOf(end) == kHiddenArea ? kEndsInside : kEndsOnFront;
+}
+
+/// Step 1. It fails if the sample's pixel belongs to another tile of this direction.
+bool placeSample(CellSite site, Tile tile, out Sample point) {
+    // Snapping to a pixel already spreads the samples over one pixel; a larger cell needs the rest as jitter.
+    float pixelSize = tile.jitter.w;
+    float cellPixels = site.size / pixelSize;
+    vec2 centre = vec2(dot(tile.toX.xyz, site.centre) + tile.toX.w, dot(tile.toY.xyz, site.centre) + tile.toY.w);
+    vec2 pixel = floor(centre + tile.jitter.xy * sqrt(max(cellPixels * cellPixels - 1.0, 0.0)) + 0.5);
+    uvec2 within = uvec2(ivec2(pixel) - tile.rect.xy);
+    if (any(greaterThanEqual(within, uvec2(tile.rect.zw)))) return false;
+
+    float depthScale = length(tile.toDepth.xyz);
+    point.head = heads[tile.firstHead + within.y * uint(tile.rect.z) + within.x];
+    point.direction = tile.toDepth.xyz / depthScale;
+    point.offset = (tile.toX.xyz * (pixel.x - centre.x) + tile.toY.xyz * (pixel.y - centre.y)) * (pixelSize * pixelSize) +
+                   point.direction * (tile.jitter.z * site.size);
+    point.depth = dot(tile.toDepth.xyz, site.centre) + tile.toDepth.w + tile.jitter.z * site.size * depthScale;
+    point.cellDepth = site.size * depthScale;
+    return true;
+}
+
+/// Step 2. A list is in no order, so all of it is read. It fails if the driver ends the loop early, as llvmpipe does
+/// without a word after 65,535 rounds.
+bool findEnds(Sample point, out End ahead, out End behind) {
+    uint sampleEntry = uint(clamp(point.depth, 0.0, float(kMaxDepth))) << kDepthShift;
+    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u);
+    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing);
+    uint link = point.head;
+    while (link != 0u) {
+        uvec4 chain = chains[link];  // first, second, next and facet, in one load
+        link = chain.z;
+        bool isPortal = (chain.x & kBrightnessMask) == kPortalEntry;
+        uvec2 item = isPortal ? chain.xy : chain.yx;
+        bool isAhead = item.x >= sampleEntry;
+        item.x = isAhead ? item.x : ~item.x;
+        if (isPortal) {
+            if (isAhead && isNearer(item, ahead.portal)) ahead.portal = item;
+            if (!isAhead && isNearer(item, behind.portal)) behind.portal = item;
+        } else {
+            if (isAhead && isNearer(item, ahead.surface)) ahead.surface = item;
+            if (!isAhead && isNearer(item, behind.surface)) behind.surface = item;
+        }
+    }
+    return link == 0u;
+}
+
+float cellsAway(End end, Sample point) {
+    return abs(float((end.surface.x ^ end.inverted) >> kDepthShift) - point.depth) / point.cellDepth;
+}
+
 /// The area that the first thing on this side, a surface or a portal's face, says that the sample is in.
 uint nearestArea(End end) {
     return end.portal.x < end.surface.x ? end.portal.y & 0xffffu : areaOf(end);
+}
+
+/// Step 3. The two ends vote on whose air it is. If only one is for the cell's area, the cell's own map of that area
+/// decides. If neither is, as on a line from window to window, the map is trusted only far from any border.
+bool isOwnAir(CellSite site, mat3 toGrid, Sample point, End ahead, End behind) {
+    if (!isInAir(kindOf(ahead), cellsAway(ahead, point), kindOf(behind), cellsAway(behind, point), site.area)) return false;
+    int votes = int(nearestArea(ahead) == site.area) + int(nearestArea(behind) == site.area);
+    if (votes == 2) return true;
+    ivec3 part = clamp(ivec3(floor(toGrid * point.offset * (3.0 / site.size) + 1.5)), 0, 2);
+    bool trustsMap = votes == 1 || (site.ownAir & kOneArea) != 0u;
+    return trustsMap && (site.ownAir >> (part.x + 3 * part.y + 9 * part.z) & 1u) != 0u;
 }
 
 bool leavesPortal(End end) {
     return end.portal.x != kNothing && (end.portal.x & kFacesBack) == 0u;
 }
 
-/// Follows the portals between the sample and the end, nearest first. They lie together at the head of the list.
+/// Follows the portals between the sample and the end, nearest first. They lie together at the head of the list, in no
+/// order, so each further one takes another look through those few. Most lines need none.
 bool hasRoute(End end, End opposite, uint area, uint head) {
     uint goal = areaOf(end);
     if (goal == area) return true;
@@ -74,7 +166,7 @@ bool hasRoute(End end, End opposite, uint area, uint head) {
         for (uint link = head; link != 0u;) {
             uvec4 chain = chains[link];
             if ((chain.x & kBrightnessMask) != kPortalEntry) break;
-            uvec2 portal = uvec2(chain.x ^ end.turned, chain.y);
+            uvec2 portal = uvec2(chain.x ^ end.inverted, chain.y);
             if (isNearer(crossed, portal) && isNearer(portal, next)) next = portal;
             link = chain.z;
         }
@@ -83,21 +175,12 @@ bool hasRoute(End end, End opposite, uint area, uint head) {
     return routeHolds(route, goal);
 }
 
-float brightnessOf(End end, float rise) {
-    if (isSky(end)) return rise < 0.0 ? belowHorizon : 1.0;
-    float root = float((end.surface.x ^ end.turned) & kBrightnessMask) / float(kWhite);
+/// Step 4. `rise` is the y of the direction towards the end.
+float lightFrom(End end, End opposite, uint area, uint head, float rise) {
+    if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head)) return 0.0;
+    if (isSky(end)) return skyBrightness(rise, belowHorizon);
+    float root = float((end.surface.x ^ end.inverted) & kBrightnessMask) / float(kWhite);
     return root * root * root * root;
-}
-
-uint kindOf(End end) {
-    if (isSky(end)) return kEndsInSky;
-    if (isBack(end)) return (end.surface.y & kOpenBack) != 0u ? kEndsOnOpenBack : kEndsInside;
-    return areaOf(end) == kHiddenArea ? kEndsInside : kEndsOnFront;
-}
-
-bool endAllowsAir(End end, End other, uint area, float depth, float cellDepth) {
-    float away = abs(float((end.surface.x ^ end.turned) >> kDepthShift) - depth);
-    return allowsAir(kindOf(end), away / cellDepth, kindOf(other), area);
 }
 
 void main() {
@@ -112,63 +195,24 @@ void main() {
     bool finished = true;
     for (; t < lastTile; ++t) {
         if ((tiles[t].line & (gl_NumWorkGroups.z - 1u)) != lane) continue;
-        Tile tile = tiles[t];
-        // Snapping to a pixel already spreads the samples over one pixel; a larger cell needs the rest as jitter.
-        float pixelSize = tile.jitter.w;
-        float cellPixels = site.size / pixelSize;
-        vec2 centre = vec2(dot(tile.toX.xyz, site.centre) + tile.toX.w, dot(tile.toY.xyz, site.centre) + tile.toY.w);
-        vec2 pixel = floor(centre + tile.jitter.xy * sqrt(max(cellPixels * cellPixels - 1.0, 0.0)) + 0.5);
-        uvec2 within = uvec2(ivec2(pixel) - tile.rect.xy);
-        if (any(greaterThanEqual(within, uvec2(tile.rect.zw)))) continue;
+        Sample point;
+        if (!placeSample(site, tiles[t], point)) continue;
+        End ahead;
+        End behind;
+        finished = findEnds(point, ahead, behind) && finished;
+        if (!isOwnAir(site, toGrid, point, ahead, behind)) continue;
+        float lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction.y);
+        float lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction.y);
 
-        float depthScale = length(tile.toDepth.xyz);
-        float depth = dot(tile.toDepth.xyz, site.centre) + tile.toDepth.w + tile.jitter.z * site.size * depthScale;
-        uint sampleEntry = uint(clamp(depth, 0.0, float(kMaxDepth))) << kDepthShift;
-        uint head = heads[tile.firstHead + within.y * uint(tile.rect.z) + within.x];
-        End ahead = End(uvec2(kNothing), uvec2(kNothing), 0u);
-        End behind = End(uvec2(kNothing), uvec2(kNothing), kNothing);
-        uint link = head;
-        while (link != 0u) {
-            uvec4 chain = chains[link];
-            link = chain.z;
-            bool isPortal = (chain.x & kBrightnessMask) == kPortalEntry;
-            uvec2 item = isPortal ? chain.xy : chain.yx;
-            bool isAhead = item.x >= sampleEntry;
-            item.x = isAhead ? item.x : ~item.x;
-            if (isPortal) {
-                if (isAhead && isNearer(item, ahead.portal)) ahead.portal = item;
-                if (!isAhead && isNearer(item, behind.portal)) behind.portal = item;
-            } else {
-                if (isAhead && isNearer(item, ahead.surface)) ahead.surface = item;
-                if (!isAhead && isNearer(item, behind.surface)) behind.surface = item;
-            }
-        }
-        finished = finished && link == 0u;
-
-        float cellDepth = site.size * depthScale;
-        if (!endAllowsAir(ahead, behind, site.area, depth, cellDepth) || !endAllowsAir(behind, ahead, site.area, depth, cellDepth)) continue;
-
-        // Whose air is it? The two sides vote, and the cell's own map of its area settles a draw.
-        vec3 direction = tile.toDepth.xyz / depthScale;
-        vec3 offset = (tile.toX.xyz * (pixel.x - centre.x) + tile.toY.xyz * (pixel.y - centre.y)) * (pixelSize * pixelSize) +
-                      direction * (tile.jitter.z * site.size);
-        int votes = int(nearestArea(ahead) == site.area) + int(nearestArea(behind) == site.area);
-        if (votes < 2) {
-            ivec3 part = clamp(ivec3(floor(toGrid * offset * (3.0 / site.size) + 1.5)), 0, 2);
-            bool isSure = votes == 1 || (site.ownAir & kAllOwnAir) != 0u;
-            if (!isSure || (site.ownAir >> (part.x + 3 * part.y + 9 * part.z) & 1u) == 0u) continue;
-        }
-
-        float lightAhead = hasRoute(ahead, behind, site.area, head) ? brightnessOf(ahead, direction.y) : 0.0;
-        float lightBehind = hasRoute(behind, ahead, site.area, head) ? brightnessOf(behind, -direction.y) : 0.0;
-        vec3 cosines = toGrid * direction;
+        // Step 5. Each face sees one of the two ends. One that gives 0 still adds its weight, and so darkens the cell.
+        vec3 inGrid = toGrid * point.direction;
         for (int face = 0; face < 6; ++face) {
-            float cosine = face % 2 == 0 ? cosines[face / 2] : -cosines[face / 2];
-            float weight = face == 2 && site.centre.y + offset.y < site.ground ? 0.0 : abs(cosine);
+            float cosine = faceCosine(face, inGrid);
+            float weight = faceWeight(face, cosine, site.centre.y + point.offset.y < site.ground);
             sum.light[face] += weight * (cosine < 0.0 ? lightBehind : lightAhead);
             sum.weight[face] += weight;
         }
     }
-    if (!finished || t < lastTile) unfinishedWalks = 1u;  // llvmpipe ends long loops without a word
+    if (!finished || t < lastTile) unfinishedWalks = 1u;  // the host then refuses the bake
     sums[lane * slotsALane + slot] = sum;
 }

@@ -1,6 +1,8 @@
 // Links each facet into the lists of the pixels that it covers. Facets are at most a few pixels across, so a thread
 // takes a whole one. Brightness and markers are left to shade.comp, whose threads all have work.
 #include "bake/sweep/tiles.glsl"
+#define WITHOUT_CUTS
+#include "level/side_codes.glsl"
 
 layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
 
@@ -38,14 +40,14 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
     ivec2 last = min(ivec2(floor(max(a, max(b, c)))), tile.rect.xy + tile.rect.zw - 1);
     if (first.x > last.x || first.y > last.y) return;
 
-    uint kind = facet.look >> 24u;
-    uint coverage = facet.look >> 16u & 255u;
+    uint kind = facetKind(facet.look);
+    bool isMasked = facetCoverage(facet.look) < 255u;
     for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
         vec2 p = vec2(at);
         vec3 weights = vec3(edge(b - p, c - p), edge(c - p, a - p), edge(a - p, b - p));
         float area = weights.x + weights.y + weights.z;
         if (area == 0.0 || any(lessThan(weights * sign(area), vec3(0.0)))) continue;
-        if (coverage < 255u && hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))) % 255u >= coverage) continue;
+        if (isMasked && !facetStops(facet.look, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
 
         vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
         float depth = dot(tile.toDepth.xyz, point) + tile.toDepth.w;

@@ -181,20 +181,22 @@ Trial afterglowOf(const std::vector<Digest>& digests) {
 
 /// Whether most of the picture changes the same way, as under an exposure, and no afterglow explains it.
 bool isExposure(const Digest& digest, const Ramp& ramp) {
+    constexpr float kMinAlike = 0.3f;  // of the mean change: the tone curve holds bright tiles back
+    constexpr float kSameHalfLife = 0.2f;
     const float change = std::log2(digest.whole[ramp.last].y / digest.whole[ramp.first].y);
     size_t alike = 0;
     size_t glowing = 0;
     for (size_t t = 0; t < kTileCount; ++t) {
         const Series& tile = digest.tiles[t];
-        alike +=
-            size_t(std::log2(std::max(tile[ramp.last].y, 1e-3f) / std::max(tile[ramp.first].y, 1e-3f)) / change > 0.3f);
+        alike += size_t(std::log2(std::max(tile[ramp.last].y, 1e-3f) / std::max(tile[ramp.first].y, 1e-3f)) / change >
+                        kMinAlike);
         const std::optional<Decay>& decay = digest.decays[t];
         if (decay) {  // a glow builds up as it fades: by halves
             Series mirrored{tile.begin() + ptrdiff_t(ramp.first), tile.begin() + ptrdiff_t(ramp.last) + 1};
             for (vec2& sample : mirrored) sample.y = tile[ramp.last].y - sample.y;
             const auto rise = change > 0 ? findDecay(mirrored) : std::nullopt;
             glowing += size_t(change < 0 ? decay->first < ramp.last && ramp.first < decay->last
-                                         : rise && std::abs(rise->halfLife / decay->halfLife - 1) < 0.2f);
+                                         : rise && std::abs(rise->halfLife / decay->halfLife - 1) < kSameHalfLife);
         }
     }
     return 2 * alike > kTileCount && 4 * glowing < alike;

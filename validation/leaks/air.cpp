@@ -1,3 +1,13 @@
+// Surveys each area's air by tracing, for the checks. The method is ours.
+//
+// A volume holds more than its room: the insides of walls, and perhaps a slice of the street. The checks need to know
+// which of that is the room.
+//   1. Points are spread through the volume, and a few rays from each tell what it sees.
+//   2. Points in solids, or in the void behind a shell, are dropped.
+//   3. Points that see each other are joined into bodies of air.
+//   4. The most closed of the large bodies is the room. Another closed one is the room's too. One that lies open to
+//      somewhere else is a stray: air that the volume has taken.
+//   5. Eyes are put where a person could stand.
 #include "validation/leaks/air.h"
 
 #include <set>
@@ -46,6 +56,7 @@ struct Body {
     float skies = 0;
     vec3 seen{0};  ///< sums of albedo and ambient, and their count
 
+    /// The fraction of its rays that end outside the area or on a back, with no portal on the way.
     float strangeness() const { return (leaving + backs) / lines; }
 
     /// Behind a shell, all that there is to see is backs and the sky.
@@ -94,14 +105,26 @@ Air::Air(const Level& level, const Tracer& tracer, const Bake* bake, const Progr
 }
 
 void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, const Bake* bake) {
+    // About 400 points in a room. They are no further apart than a doorway is narrow, up to 4,000 in a hall.
+    constexpr float kUsualPoints = 400;
+    constexpr float kMaxPoints = 4000;
+    constexpr vec2 kSpacings{0.15f, 0.45f};
+    constexpr float kNeighbours = 2.2f;         // spacings between two points that are jittered apart
+    constexpr float kMaxSolidFraction = 0.05f;  // of a body's rays; real air sees the back of no solid
+    constexpr float kClearlyMoreClosed = 0.1f;  // more than the noise of a small body's strangeness
+    constexpr float kMaxOwnStrangeness =
+        0.15f;                               // a closet has only its cracks, and a slice of street has half its view
+    constexpr size_t kMinClosetPoints = 12;  // fewer are a pocket between props
     Room& room = rooms_[size_t(area)];
     float capacity = 0;
     for (const Polyhedron* shape : shapes) {
         capacity += shape->capacity();
         for (const Triangle& face : shape->triangles()) room.surface += face.area();
     }
-    room.spacing = std::clamp(std::cbrt(capacity / 400), 0.15f, std::max(0.45f, std::cbrt(capacity / 4000)));
+    room.spacing = std::clamp(std::cbrt(capacity / kUsualPoints), kSpacings.x,
+                              std::max(kSpacings.y, std::cbrt(capacity / kMaxPoints)));
 
+    // Steps 1 and 2. A smaller volume inside this one has its own air, and a portal has nobody's.
     std::vector<vec3> points;
     std::vector<Body> singles;
     const bool isInferred = level_.inferredAreas[size_t(area)];
@@ -122,28 +145,30 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
         }
     }
 
+    // Step 3.
     std::vector<Body> bodies;
-    for (const auto& group :
-         groupPoints(points, 2.2f * room.spacing, [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
+    for (const auto& group : groupPoints(points, kNeighbours * room.spacing,
+                                         [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
         Body body;
         for (const uint i : group) body.add(singles[i]);
-        if (body.inSolids < 0.05f * body.lines) bodies.push_back(std::move(body));
+        if (body.inSolids < kMaxSolidFraction * body.lines) bodies.push_back(std::move(body));
     }
     if (bodies.empty()) return;
 
-    // The room is the most closed of the bodies that see much of the area's surfaces, which the void round a shell does
-    // not. Another is its own too, like a closet, unless it lies wide open.
+    // Step 4. The room is the most closed of the bodies that see much of the area's surfaces, which the void round a
+    // shell does not. Another is its own too, like a closet, unless it lies wide open.
     const Body* largest = &*std::ranges::max_element(bodies, {}, [](const Body& body) { return body.seen.z; });
     const Body* main = largest;
     for (const Body& body : bodies)
-        if (body.seen.z * 4 > largest->seen.z && body.strangeness() < main->strangeness() - 0.1f) main = &body;
+        if (body.seen.z * 4 > largest->seen.z && body.strangeness() < main->strangeness() - kClearlyMoreClosed)
+            main = &body;
     vec3 seen{0};
     for (Body& body : bodies) {
-        if (&body != main && body.strangeness() > 0.15f) {
+        if (&body != main && body.strangeness() > kMaxOwnStrangeness) {
             const float fronts = body.seen.z + float(body.foreigners.size());
             if (body.backs < std::min(kMaxBackFraction * body.lines, fronts + 1))
                 room.strays.push_back({std::move(body.points)});
-        } else if (&body == main || body.points.size() >= 12) {
+        } else if (&body == main || body.points.size() >= kMinClosetPoints) {
             room.points.insert(room.points.end(), body.points.begin(), body.points.end());
             room.foreigners.insert(room.foreigners.end(), body.foreigners.begin(), body.foreigners.end());
             seen += body.seen;
@@ -155,10 +180,13 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     boxes.reserve(room.points.size());
     for (const vec3 point : room.points) boxes.push_back({point, point});
     room.tree = BoxTree{boxes};
+    // Step 5.
     room.eyes = findEyes(area, room.points);
 }
 
 std::optional<vec3> Air::eyeNear(vec3 point) const {
+    constexpr float kAboveEyes = 0.15f;
+    constexpr float kEyesToHips = 0.7f;
     constexpr float kBodyRadius = 0.2f;
     constexpr float kMinFloorRise = 0.7f;  // of its normal: a slope of 45 degrees
     const Sight floor = tracer_.look(point, {0, -1, 0});
@@ -168,10 +196,10 @@ std::optional<vec3> Air::eyeNear(vec3 point) const {
     const auto isFree = [&](vec3 from, vec3 direction, float reach) {
         return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky;
     };
-    bool fits = isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + 0.15f);
+    bool fits = isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + kAboveEyes);
     for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips
         const float angle = kPi / 4 * float(i);
-        fits = isFree(eye - vec3{0, i < 8 ? 0 : 0.7f, 0}, {std::cos(angle), 0, std::sin(angle)}, kBodyRadius);
+        fits = isFree(eye - vec3{0, i < 8 ? 0 : kEyesToHips, 0}, {std::cos(angle), 0, std::sin(angle)}, kBodyRadius);
     }
     return fits ? std::optional{eye} : std::nullopt;
 }
@@ -189,143 +217,6 @@ std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) co
         eyes.push_back(*eye);
     }
     return eyes;
-}
-
-bool Air::isInView(vec3 point, vec3 normal) const {
-    constexpr int kRays = 24;
-    constexpr int kMinEyes = 3;  // fewer are a glimpse through a chink
-    constexpr float kFarthest = 4;
-    Random random{seedAt(point)};
-    int eyes = 0;
-    for (int i = 0; i < kRays && eyes < kMinEyes; ++i) {
-        const vec3 direction = randomDirection(normal, random);
-        const float free = std::min(tracer_.look(point, direction).distance, kFarthest);
-        const std::optional<vec3> eye = eyeNear(point + direction * (free * random.between(0.3f, 0.9f)));
-        eyes += int(eye && dot(*eye - point, normal) > 0 && tracer_.look(*eye, {0, -1, 0}).hasPlace() &&
-                    tracer_.look(point, normalize(*eye - point), 0, distance(*eye, point)).kind == Sight::Kind::Sky &&
-                    isRoomy(*eye));
-    }
-    return eyes >= kMinEyes;
-}
-
-bool Air::isRoomy(vec3 point) const {
-    constexpr int kRays = 32;
-    constexpr float kMinDistance = 0.5f;
-    if (tracer_.look(point, {0, 1, 0}).distance + tracer_.look(point, {0, -1, 0}).distance < kMinHeadroom) return false;
-    Random random{seedAt(point)};
-    int far = 0;
-    int backs = 0;
-    int fronts = 0;
-    for (int i = 0; i < kRays; ++i) {
-        const Sight sight = tracer_.look(point, randomDirection(random));
-        fronts += int(sight.kind == Sight::Kind::Front);
-        far += int(sight.distance > kMinDistance);
-        backs += int(!sight.hasPlace());
-    }
-    return 3 * far > kRays && float(backs) < kMaxBackFraction * kRays && backs < fronts;
-}
-
-bool Air::isBehindShell(vec3 point) const {
-    constexpr int kRays = 24;
-    Random random{seedAt(point)};
-    int lead = 0;
-    for (int i = 0; i < kRays && lead < kRays / 4; ++i) {
-        const Sight::Kind kind = tracer_.look(point, randomDirection(random)).kind;
-        lead += int(kind == Sight::Kind::Front) - int(kind == Sight::Kind::OpenBack || kind == Sight::Kind::Hidden);
-    }
-    return lead < 0;
-}
-
-std::optional<std::pair<PortalId, float>> Air::firstPortal(vec3 from, vec3 direction, float reach) const {
-    std::optional<std::pair<PortalId, float>> first;
-    map_.portalTree().forEach({from, from}, [&](uint index) {
-        if (map_.portals()[index].contains(from)) first = {PortalId(index), 0.0f};
-    });
-    // In short stretches, so that a long line does not test every portal in the box round it.
-    constexpr float kStretch = 6;
-
-    for (int i = 0; !first && float(i) * kStretch < reach; ++i) {
-        const vec3 start = from + direction * (float(i) * kStretch);
-        if (i > 0 && !level_.bounds.contains(start)) break;
-        const vec3 step = direction * std::min(kStretch, reach - float(i) * kStretch);
-        map_.portalTree().forEach({min(start, start + step), max(start, start + step)}, [&](uint index) {
-            for (const Polyhedron& part : map_.portals()[index].parts) {
-                for (const Triangle& face : part.triangles()) {
-                    const float t = face.intersect(start, step).value_or(-1);
-                    const float along = float(i) * kStretch + t * length(step);
-                    if (t >= 0 && t <= 1 && (!first || along < first->second)) first = {PortalId(index), along};
-                }
-            }
-        });
-    }
-    return first;
-}
-
-bool Air::isClear(vec3 from, vec3 to) const {
-    const float reach = distance(from, to);
-    if (reach < 1e-6f) return true;
-    const vec3 direction = (to - from) / reach;
-    return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky && !firstPortal(from, direction, reach);
-}
-
-std::optional<vec3> Air::ownAirNear(AreaId area, vec3 point) const {
-    constexpr size_t kMostTried = 24;
-    const Room& own = room(area);
-    std::vector<std::pair<float, uint>> near;
-    own.tree.forEach(Box{point, point}.grown(1.5f * own.spacing + 0.3f),
-                     [&](uint i) { near.emplace_back(distance(point, own.points[i]), i); });
-    std::ranges::sort(near);
-    for (size_t i = 0; i < std::min(near.size(), kMostTried); ++i)
-        if (isClear(point, own.points[near[i].second])) return own.points[near[i].second];
-    return {};
-}
-
-bool Air::isWellInside(AreaId area, vec3 point) const {
-    return map_.placeAt(point).area == area && ownAirNear(area, point);
-}
-
-std::optional<Air::Arrival> Air::arrival(vec3 from, vec3 direction, std::optional<AreaId> except) const {
-    constexpr float kFarthestRoom = 4;
-    const Sight sight = tracer_.look(from, direction);
-    const auto portal = firstPortal(from, direction, sight.distance);
-    const float reach = portal ? portal->second : sight.distance;
-    for (const float along : {0.05f, 0.2f, 0.4f, 0.7f, 1.2f, 2.2f, kFarthestRoom}) {
-        const vec3 point = from + direction * std::min(along, 0.9f * reach);
-        std::optional<AreaId> found;
-        map_.partTree().forEach({point, point}, [&](uint i) {
-            const AreaPart& part = map_.parts()[i];
-            if (!found && part.area != except && part.shape.contains(point) && isWellInside(part.area, point))
-                found = part.area;
-        });
-        if (found) return Arrival{*found, point};
-        if (along > reach) break;
-    }
-    if (portal || sight.kind != Sight::Kind::Sky || except == AreaId::Exterior) return {};
-    return Arrival{AreaId::Exterior, from + direction * kFarthestRoom};
-}
-
-std::optional<AreaId> Air::escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const {
-    constexpr int kMostBounces = 6;
-    Random random{seedAt(start)};
-    for (int attempt = 0; attempt < tries; ++attempt) {
-        std::vector<vec3> way;
-        vec3 point = start;
-        vec3 heading = attempt % 2 == 0 ? direction : randomDirection(direction, random);
-        for (int bounce = 0; bounce < kMostBounces; ++bounce) {
-            const auto arrived = arrival(point, heading, bounce == 0 ? std::optional{from} : std::nullopt);
-            if (arrived && arrived->area == from) break;
-            if (arrived) {
-                trail.insert(trail.end(), way.begin(), way.end());
-                trail.push_back(arrived->point);
-                return arrived->area;
-            }
-            const Sight sight = tracer_.look(point, heading);
-            if (sight.kind == Sight::Kind::Sky || sight.isBack() || firstPortal(point, heading, sight.distance)) break;
-            point = way.emplace_back(sight.point + sight.normal * 0.0005f);
-            heading = randomDirection(sight.normal, random);
-        }
-    }
-    return {};
 }
 
 }  // namespace lt

@@ -10,6 +10,8 @@ namespace {
 
 /// The areas that lines through the portal lead to. If a door leaf stops them all, those before its two faces.
 std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
+    constexpr int kMinLines = 3;     // fewer may have slipped past the frame
+    constexpr float kMaxToRoom = 1;  // a room that is further off lies beyond some other air
     constexpr int kAcross = 9;
     std::map<AreaId, int> throughClear;
     std::map<AreaId, int> throughLeaf;
@@ -28,13 +30,13 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
         clear += int(isClear);
         for (const float sign : {-1.0f, 1.0f}) {
             const auto straight = search.air.arrival(end(sign), portal.axes[2] * sign);
-            if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < 1))
+            if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < kMaxToRoom))
                 ++(isClear ? throughClear : throughLeaf)[straight->area];
         }
     }
     std::vector<AreaId> met;
-    for (const auto& [area, lines] : clear >= 3 ? throughClear : throughLeaf)
-        if (lines >= 3) met.push_back(area);
+    for (const auto& [area, lines] : clear >= kMinLines ? throughClear : throughLeaf)
+        if (lines >= kMinLines) met.push_back(area);
     return met;
 }
 
@@ -46,12 +48,13 @@ std::optional<PortalId> doubled(const AreaMap& map, PortalId index) {
         const Portal& other = map.portals()[i];
         // The pieces that cover a bent opening also overlap, but at an angle or by their rims.
         const auto isOver = [](const Portal& a, const Portal& b) {
-            constexpr float kMinOverlap = 0.6f;
+            constexpr float kMinOverlap = 0.6f;  // two halves of one opening overlap by less
+            constexpr float kParallel = 0.95f;
             Box box;
             for (int corner = 0; corner < 8; ++corner)
                 box.add(a.toLocal(b.toWorld(Box{-b.halfSize, b.halfSize}.corner(corner))));
             const vec3 overlap = min(box.max, a.halfSize) - max(box.min, -a.halfSize);
-            return std::abs(dot(a.axes[2], b.axes[2])) > 0.95f && overlap.x > 0 && overlap.z > -kGrowth &&
+            return std::abs(dot(a.axes[2], b.axes[2])) > kParallel && overlap.x > 0 && overlap.z > -kGrowth &&
                    overlap.x * overlap.y > kMinOverlap * box.size().x * box.size().y;
         };
         const bool isEarlier = std::tie(other.name, i) < std::tie(portal.name, index);
@@ -99,7 +102,7 @@ std::vector<Finding> findBadPortals(const LeakSearch& search) {
         const auto index = PortalId(i);
         const Portal& portal = search.map.portals()[index];
         const auto& [fault, nodes] = faults[index];
-        if (fault.empty() || search.isExplained(portal.centre, 0.5f, {FindingKind::BadVolume})) continue;
+        if (fault.empty() || search.isExplained(portal.centre, kNearCause, {FindingKind::BadVolume})) continue;
         const vec3 way = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
         const auto out = [&](vec3 direction) {
             return portal.centre +

@@ -6,6 +6,9 @@
 
 namespace lt {
 
+/// A symptom this near to a fault is put down to it. It spans a thick wall and a volume's growth.
+constexpr float kNearCause = 0.5f;
+
 /// What each leak check is given. They run in the order of causes, and each leaves alone what an earlier one explains.
 struct LeakSearch {
     const Tracer& tracer;

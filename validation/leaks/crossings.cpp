@@ -1,3 +1,5 @@
+// Finds clear lines out of each room. Random rays would hardly ever find a slit of a millimetre. But every slit has an
+// edge of some triangle for its rim, so rays are aimed just past the edges.
 #include "validation/leaks/crossings.h"
 
 #include <mutex>
@@ -8,10 +10,10 @@
 namespace lt {
 namespace {
 
-constexpr float kReach = 0.55f;    ///< of a line, each way: through a thick wall and a volume's growth
-constexpr float kGraze = 0.0006f;  ///< how closely a line passes an edge: slits narrower than this are missed
-constexpr float kEdgeSpacing = 0.1f;
-constexpr float kFaceSpacing = 0.2f;
+constexpr float kReach = 0.55f;       ///< of a line, each way: through a thick wall and a volume's growth
+constexpr float kGraze = 0.0006f;     ///< how closely a line passes an edge: slits narrower than this are missed
+constexpr float kEdgeSpacing = 0.1f;  ///< a slit that is shorter, and has no corner of its own, is missed
+constexpr float kFaceSpacing = 0.2f;  ///< enough for openings, whose edges are tried too
 
 bool isInFocus(const LeakSearch& search, const Box& box) {
     return search.focus.empty() ||
@@ -23,8 +25,9 @@ public:
     explicit LineTester(const LeakSearch& search) : search_{search} {}
 
     void test(vec3 point, vec3 direction, vec3 along, bool isSlanting = false) {
+        constexpr float kMinClearance = 0.004f;  // a ray that ends sooner is in a joint between two pieces
         const Sight ahead = search_.tracer.look(point, direction, 0, kReach);
-        if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < 0.004f) return;
+        if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < kMinClearance) return;
         const Sight behind = search_.tracer.look(point, -direction, 0, kReach);
         if (behind.kind == Sight::Kind::SolidBack) return;
         const std::array ends{point - direction * std::min(kReach, behind.distance - kGraze),
@@ -110,10 +113,12 @@ private:
 
     /// A line may also leave the area by running down the outside of a wall, from the mouth of a slit.
     bool leadsOut(AreaId area, vec3 point, vec3 direction) const {
+        constexpr float kMinOutward = 0.3f;  // the cosine to the volume's face
         return search_.map.partTree().any({point, point}, [&](uint i) {
             const AreaPart& part = search_.map.parts()[i];
-            return part.area == area && std::ranges::any_of(part.shape.normalsNear(point, 2 * kGrowth),
-                                                            [&](vec3 normal) { return dot(normal, direction) > 0.3f; });
+            return part.area == area &&
+                   std::ranges::any_of(part.shape.normalsNear(point, 2 * kGrowth),
+                                       [&](vec3 normal) { return dot(normal, direction) > kMinOutward; });
         });
     }
 

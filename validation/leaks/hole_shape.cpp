@@ -1,7 +1,10 @@
+// Measures one hole from the lines that pass through it: where it leads, how wide and large it is, and how much light
+// it is worth.
 #include "validation/leaks/hole_shape.h"
 
 #include <map>
 
+#include "base/assert.h"
 #include "geometry/groups.h"
 #include "level/portals.h"
 
@@ -9,7 +12,7 @@ namespace lt {
 namespace {
 
 constexpr size_t kMostMeasured = 32;
-constexpr float kWidest = 4;
+constexpr float kWidest = 4;  ///< a ray is slid no further, as an opening this wide is an error anyway
 
 /// At most `most` of them, evenly spread.
 std::vector<Crossing> someOf(const std::vector<Crossing>& crossings, size_t most) {
@@ -82,10 +85,14 @@ private:
 
 /// The crossings that go the way most do. A slanting line would make the hole seem another size.
 std::vector<Crossing> squareOn(const std::vector<Crossing>& crossings) {
-    const auto alike = [](const Crossing& a, const Crossing& b) { return dot(a.direction, b.direction) > 0.98f; };
+    constexpr float kSameDirection = 0.98f;  // within 11 degrees
+    constexpr float kSlantingVote = 0.05f;   // they win only if there are hardly any others
+    const auto alike = [](const Crossing& a, const Crossing& b) {
+        return dot(a.direction, b.direction) > kSameDirection;
+    };
     const Crossing usual = std::ranges::max(someOf(crossings, 64), {}, [&](const Crossing& one) {
         return float(std::ranges::count_if(crossings, [&](const Crossing& other) { return alike(one, other); })) *
-               (one.isSlanting ? 0.05f : 1);
+               (one.isSlanting ? kSlantingVote : 1);
     });
     std::vector<Crossing> square = crossings;
     std::erase_if(square, [&](const Crossing& other) { return !alike(usual, other); });
@@ -169,6 +176,10 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
 
 /// Gives the crossing at which the hole is widest.
 Crossing measureWidth(const LeakSearch& search, Hole& hole) {
+    constexpr float kMinFacing =
+        0.3f;  // the cosine from which a stop is on the wall's face, and not on the hole's side
+    constexpr float kMaxWallOffset = 0.45f;
+    constexpr float kPortalSlack = 0.03f;  // by which a portal is grown, and a ray may overshoot
     const std::vector<Crossing> measured = someOf(squareOn(hole.crossings), kMostMeasured);
     Crossing widest = measured[0];
     std::map<PortalId, size_t> besidePortal;
@@ -199,13 +210,13 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             if (!stop.sight) continue;
             hole.rim.push_back(search.surfaceSeen(*stop.sight).instance);
             const float own = dot(stop.sight->point - crossing.point, crossing.direction);
-            if (std::abs(dot(stop.sight->normal, crossing.direction)) > 0.3f &&
-                std::abs(own) < std::min(std::abs(depth), 0.45f))
+            if (std::abs(dot(stop.sight->normal, crossing.direction)) > kMinFacing &&
+                std::abs(own) < std::min(std::abs(depth), kMaxWallOffset))
                 depth = own;
         }
         middles.push_back(middle + crossing.direction * (depth < kInfinity ? depth : 0));
         const auto beside = std::ranges::find_if(
-            stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + 0.03f; });
+            stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + kPortalSlack; });
         if (beside != stops.end()) ++besidePortal[beside->portal.value_or(kNoPortal)];
         if (width > hole.width) std::tie(widest, hole.across) = std::pair{crossing, narrowSide};
         hole.width = std::max(hole.width, width);
@@ -223,12 +234,15 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
 
 /// By the share of a sheaf of parallel lines that gets through.
 void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
+    constexpr float kMaxSlitWidth = 0.1f;    // a narrower hole is too thin for the sheaf, and is taken as a rectangle
+    constexpr int kMinOpenRays = 20;         // fewer give over 20% of noise
+    constexpr float kMinOpenPortal = 0.25f;  // a portal that is less open has a door leaf in it
     constexpr int kAcross = 48;
     const mat3 axes{widest.along, cross(widest.direction, widest.along), widest.direction};
     Box extent;
     for (const Crossing& crossing : squareOn(hole.crossings)) extent.add((crossing.point - widest.point) * axes);
     hole.length = std::max({extent.size().x, extent.size().y, hole.width});
-    const bool isSlit = hole.width < 0.1f && std::min(extent.size().x, extent.size().y) < 2 * hole.width;
+    const bool isSlit = hole.width < kMaxSlitWidth && std::min(extent.size().x, extent.size().y) < 2 * hole.width;
     extent = extent.grown(std::min(hole.width, 0.2f));  // a portal's side of the hole has no edge to be found by
     const Gauge gauge{search, widest};
     int open = 0;
@@ -240,8 +254,8 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
         open += int(!gauge.stopAt(axes * vec3{at, 0}));
     }
     const float sampled = extent.size().x * extent.size().y * float(open) / (kAcross * kAcross);
-    hole.area =
-        (isSlit && !hole.portal) || open < 20 ? hole.width * hole.length : std::max(sampled, hole.width * hole.width);
+    hole.area = (isSlit && !hole.portal) || open < kMinOpenRays ? hole.width * hole.length
+                                                                : std::max(sampled, hole.width * hole.width);
     if (!hole.portal) return;
 
     const Portal& portal = search.map.portals()[*hole.portal];
@@ -253,12 +267,13 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
         open += int(sight.distance > 2 * portal.halfSize.z && sight.kind != Sight::Kind::SolidBack);
     }
     const float share = float(open) / (kAcross * kAcross);
-    hole.portalArea =
-        4 * portal.halfSize.x * portal.halfSize.y * (share > 0.25f ? share : 1);  // a door leaf is part of the opening
+    hole.portalArea = 4 * portal.halfSize.x * portal.halfSize.y *
+                      (share > kMinOpenPortal ? share : 1);  // a door leaf is part of the opening
 }
 
 /// The light that the hole lets in, spread over the room's surface and bounced there.
 void measureLight(const LeakSearch& search, Hole& hole) {
+    constexpr float kPastWall = 0.3f;  // a ray that ends sooner has hit the hole's own side
     constexpr int kLines = 2048;
     const CellSampler cells = search.bake->sampler();
     Random random{2};
@@ -268,7 +283,7 @@ void measureLight(const LeakSearch& search, Hole& hole) {
         const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
         const vec3 direction = randomDirection(crossing.direction, random);
         const Sight in = search.tracer.look(crossing.point, -direction);
-        if (in.distance < 0.3f || in.place.area != hole.room) continue;
+        if (in.distance < kPastWall || in.place.area != hole.room) continue;
         Sight out = search.tracer.look(crossing.point, direction);
         hole.letsSunIn |= out.kind == Sight::Kind::Sky && direction.y > 0;
         // Hidden space has no cells, so there the light is followed from surface to surface.
@@ -281,17 +296,19 @@ void measureLight(const LeakSearch& search, Hole& hole) {
             heading = randomDirection(out.normal, random);
             out = search.tracer.look(out.point + out.normal * 0.0005f, heading);
         }
-        if ((!bounces && out.distance < 0.3f) || !out.hasPlace() || out.place.area == hole.room) continue;
+        if ((!bounces && out.distance < kPastWall) || !out.hasPlace() || out.place.area == hole.room) continue;
         sum += carried * (out.kind == Sight::Kind::Sky ? skyBrightness(heading.y, search.settings.bake.belowHorizon)
                                                        : out.albedo * cells.ambient(out.place, out.point, out.normal));
     }
     const Air::Room& room = search.air.room(hole.room);
-    hole.addedAmbient = hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, 0.9f)));
+    hole.addedAmbient =
+        hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, BakeSettings{}.maxAlbedo)));
 }
 
 }  // namespace
 
 std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> crossings) {
+    LT_ASSERT(!crossings.empty());
     const AreaId room = crossings[0].area;
     Hole hole{std::move(crossings), room, room};
     if (!findBeyond(search, hole) || (hole.isIndirect && !search.bake)) return {};

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/assert.h"
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "level/portals.h"
@@ -11,9 +12,9 @@ namespace lt {
 namespace {
 
 constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
-constexpr float kMostUncovered = 0.05f;
-constexpr float kOneFault = 0.5f;  ///< holes this close together are one
-constexpr float kDeepestSlit = 4;
+constexpr float kMostUncovered = 0.05f;    ///< of an opening, as the contract has it
+constexpr float kOneFault = 0.5f;          ///< holes this close together are one
+constexpr float kDeepestSlit = 4;          ///< the thickest wall whose slit is joined from both mouths
 /// A smaller change of light is not worth a number in a message.
 constexpr float kMinNotedStops = 0.05f;
 
@@ -26,8 +27,9 @@ FindingKind kindOf(const Hole& hole) {
 
 /// Whether two cracks are stretches of one joint between two pieces, as on either side of a beam that crosses it.
 bool areOneJoint(const Hole& a, const Hole& b) {
+    constexpr float kParallel = 0.95f;
     const vec3 offset = b.position - a.position;
-    return std::abs(dot(a.across, b.across)) > 0.95f && std::abs(dot(offset, a.across)) < a.width + b.width &&
+    return std::abs(dot(a.across, b.across)) > kParallel && std::abs(dot(offset, a.across)) < a.width + b.width &&
            std::abs(dot(offset, a.way)) < kOneFault && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
 }
 
@@ -62,12 +64,13 @@ float stopsOf(const LeakSearch& search, const Hole& hole) {
 }
 
 std::vector<Hole> measureHoles(const LeakSearch& search) {
+    constexpr float kOneHole = 0.35f;  // a little over the spacing of the lines that find them
     std::vector<Crossing> crossings = findCrossings(search);
     std::erase_if(crossings, [&](const Crossing& c) {
-        return search.isExplained(c.point, 0.35f, {FindingKind::BadVolume, FindingKind::Intrusion});
+        return search.isExplained(c.point, kOneHole, {FindingKind::BadVolume, FindingKind::Intrusion});
     });
-    const auto groups =
-        groupPoints(pointsOf(crossings), 0.35f, [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
+    const auto groups = groupPoints(pointsOf(crossings), kOneHole,
+                                    [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
     std::vector<std::optional<Hole>> measured(groups.size());
     report(search.progress, "measuring holes", 0);
     parallelFor(groups.size(), [&](size_t i) { measured[i] = measureHole(search, pick(crossings, groups[i])); });
@@ -170,6 +173,7 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
 }
 
 Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts) {
+    LT_ASSERT(!parts.empty());
     const FindingKind kind = kindOf(*std::ranges::min(parts, {}, [](const Hole* hole) { return kindOf(*hole); }));
     const Hole& hole = *std::ranges::max(parts, {}, [&](const Hole* h) {
         return std::tuple{kindOf(*h) == kind, !h->isIndirect, h->beyond == AreaId::Exterior, stopsOf(search, *h),

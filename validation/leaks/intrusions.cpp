@@ -16,15 +16,16 @@ constexpr float kMinDepth = 0.15f;
 
 /// By instance: whether it is large, and nearly all of its upper side is outdoors.
 std::vector<uint8_t> findOutdoorGround(const Level& level) {
-    constexpr float kMinArea = 40;
+    constexpr float kMinArea = 40;  // square metres outdoors, which is more than a floor's rim or a balcony has
     constexpr float kMinOutdoorFraction = 0.7f;
+    constexpr float kMinRise = 0.3f;  // of the normal of ground, which may be steep
     std::vector<uint8_t> isGround(level.scene->instances.size());
     parallelFor(isGround.size(), [&](size_t i) {
         float all = 0;
         float outdoors = 0;
         for (auto [s, last] = level.surfacesOf(InstanceId(i)); s < last; ++s) {
             const Surface& surface = level.surfaces[s];
-            if (!surface.stopsLight() || surface.triangle.normal().y < 0.3f) continue;
+            if (!surface.stopsLight() || surface.triangle.normal().y < kMinRise) continue;
             all += surface.triangle.area();
             level.forEachPatch(surface, 0, [&](const Triangle& patch, Place place) {
                 if (place.area == AreaId::Exterior) outdoors += patch.area();
@@ -37,6 +38,8 @@ std::vector<uint8_t> findOutdoorGround(const Level& level) {
 
 /// If the room goes on beyond the ground that a ray has met, the surface that ends it there.
 std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, vec3 direction) {
+    constexpr float kLevel = 0.9f;    // the cosine of a floor or a ceiling
+    constexpr int kMinSameWalls = 3;  // of the rays: more than one wall
     constexpr int kRays = 8;
     constexpr float kMaxDepth = 4;
     const auto instanceOf = [&](const Sight& sight) { return search.surfaceSeen(sight).instance; };
@@ -44,7 +47,7 @@ std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, v
         return sight.kind != Sight::Kind::Sky && !sight.isBack() && instanceOf(sight) != instanceOf(ground);
     };
     const Sight end = search.tracer.look(ground.point + direction * kLift, direction, 0, kMaxDepth);
-    if (!isOthersFront(end) || end.distance < kMinDepth || dot(end.normal, direction) > -0.9f) return {};
+    if (!isOthersFront(end) || end.distance < kMinDepth || dot(end.normal, direction) > -kLevel) return {};
     int sameWalls = 0;
     for (int i = 0; i < kRays; ++i) {
         const float angle = 2 * kPi * (float(i) + 0.4f) / kRays;
@@ -54,7 +57,7 @@ std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, v
         sameWalls += int(isOthersFront(before) && isOthersFront(beyond) && instanceOf(before) == instanceOf(beyond) &&
                          std::abs(before.distance - beyond.distance) < kGrowth);
     }
-    return 8 * sameWalls >= 3 * kRays ? std::optional{end} : std::nullopt;
+    return sameWalls >= kMinSameWalls ? std::optional{end} : std::nullopt;
 }
 
 struct GroundSpot {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "bake/baker.h"
+#include "base/assert.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {
@@ -43,6 +44,7 @@ void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
             std::erase_if(findings, [&](const Finding& f) {
                 return f.kind == FindingKind::BadPortal && finding.bounds.grown(kMaxWallDepth).contains(f.position);
             });
+        LT_ASSERT(isLeak(finding.kind) && !finding.message.empty() && std::isfinite(finding.stops));
         added.push_back(std::move(finding));
     }
     std::ranges::move(added, std::back_inserter(findings));

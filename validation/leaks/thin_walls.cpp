@@ -1,3 +1,5 @@
+// Finds light that cells have carried through a wall. Cells blur light over their own width, so a surface that is
+// brighter than the reference is not yet a leak. It is one if no air that it reaches nearby is that bright either.
 #include <fmt/core.h>
 
 #include <map>
@@ -12,6 +14,7 @@
 namespace lt {
 namespace {
 
+/// How far from a surface the cells that it reads may have their air.
 constexpr float kReachInCells = 1.5f;
 
 struct Spot {
@@ -34,6 +37,7 @@ void keepOne(std::map<SpotKey, Spot>& spots, const SpotKey& key, const Spot& spo
 }
 
 void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>& spots) {
+    constexpr float kMinPatchArea = 0.005f;  // a smaller patch is a bevel or a sliver
     const Surface& surface = search.level.surfaces[index];
     if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
     for (int side = 0; side < surface.sideCount(); ++side) {
@@ -42,7 +46,7 @@ void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>
             const vec3 normal = patch.normal();
             const vec3 lean = abs(normal);
             const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
-            if (patch.area() < 0.005f || place.portal != kNoPortal) return;
+            if (patch.area() < kMinPatchArea || place.portal != kNoPortal) return;
             subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
                 const ivec3 cube{floor(piece.centre() / spacing + 0.137f)};
                 keepOne(spots, {cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area},
@@ -105,21 +109,25 @@ public:
           limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops),
                           spot.baked - search.settings.validate.minAmbient)} {}
 
+    /// Paths of the reference: enough to sort out bright spots, and then enough to be sure of a dark one.
+    static constexpr int kRoughPaths = 256;
+    static constexpr int kFinePaths = 2048;
+
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() {
-        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, 256) &&
+        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) &&
                search_.air.isInView(from_, spot_.normal);
     }
 
     bool leaks() {
         constexpr int kAirPoints = 40;
-        if (!isDark(from_, 2048)) return false;
+        if (!isDark(from_, kFinePaths)) return false;
         for (int i = 0; i < kAirPoints; ++i) {
             // Half go round a corner, as from under a table to above it.
             const float first = reach_ * (i % 2 == 0 ? 1 : random_.between(0.3f, 0.7f));
             vec3 point = stepFrom(from_, randomDirection(spot_.normal, random_), first);
             if (i % 2 == 1) point = stepFrom(point, randomDirection(random_), reach_ - first);
-            if (!isDark(point, 256)) return false;
+            if (!isDark(point, kRoughPaths)) return false;
         }
         return sharesCellsThroughWall(true);
     }
@@ -141,11 +149,11 @@ private:
             if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) ||
                 !search_.tracer.isAir(beyond))
                 continue;
-            const double light =
-                brightest
-                    ? reference_.estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area, 256, random_.bits())
-                          .mean()
-                    : 0;
+            const double light = brightest ? reference_
+                                                 .estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area,
+                                                           kRoughPaths, random_.bits())
+                                                 .mean()
+                                           : 0;
             if (light <= most) continue;
             most = light;
             spot_.hiddenAir = beyond;
@@ -157,6 +165,7 @@ private:
 
     /// Nobody sees the inside of a cupboard, a wall or a crawl space.
     bool isInOpenAir() {
+        constexpr float kMinOpenDistance = 0.7f;  // deeper than a cupboard
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
         if (!search_.air.isRoomy(before)) return false;
         for (int i = 0; i < 32; ++i)  // other surfaces may run on inside a solid, and hide most of its back
@@ -166,7 +175,7 @@ private:
         for (int i = 0; i < kLines; ++i) {
             const Sight sight = search_.tracer.look(from_, randomDirection(spot_.normal, random_));
             if (sight.kind == Sight::Kind::SolidBack) return false;
-            open += int(sight.distance > 0.7f && sight.hasPlace());
+            open += int(sight.distance > kMinOpenDistance && sight.hasPlace());
         }
         return 2 * open >= kLines &&
                (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));

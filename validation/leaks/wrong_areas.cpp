@@ -10,7 +10,7 @@ namespace lt {
 namespace {
 
 constexpr float kPatchSize = 0.25f;
-constexpr float kLeastWrongArea = 0.02f;
+constexpr float kLeastWrongArea = 0.02f;  ///< square metres; less is the reveal of a crack
 
 /// A piece of one side of a surface.
 struct Patch {
@@ -29,10 +29,12 @@ struct Patch {
 using Suspects = std::map<std::pair<SurfaceId, int>, Box>;
 
 void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses, Suspects& suspects) {
+    constexpr float kMaxDistance = 4;  // a surface of the room has nearer air; a far one is seen through a hole
     for (const Air::Glimpse& glimpse : glimpses) {
         const SurfaceId surface = search.level.facetSurfaces[glimpse.sight.facet];
         const int side = dot(search.level.surfaces[surface].triangle.doubleAreaNormal(), glimpse.sight.normal) < 0;
-        if (distance(glimpse.from, glimpse.sight.point) < 4) suspects[{surface, side}].add(glimpse.sight.point);
+        if (distance(glimpse.from, glimpse.sight.point) < kMaxDistance)
+            suspects[{surface, side}].add(glimpse.sight.point);
     }
 }
 
@@ -73,6 +75,7 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
 
 /// Finds whose air most lines from the patch lead to, unless that is `litFrom`'s or the patch also faces that area's.
 bool findRoom(const LeakSearch& search, Patch& patch, AreaId litFrom) {
+    constexpr int kMinVotes = 6;  // with fewer it faces no air to speak of
     constexpr int kLines = 24;
     Random random{seedAt(patch.point)};
     const vec3 from = patch.point + patch.normal * kLift;
@@ -88,7 +91,7 @@ bool findRoom(const LeakSearch& search, Patch& patch, AreaId litFrom) {
     }
     const int forLitFrom = votes[litFrom].first + (patch.isForced ? 0 : throughPortals);
     const auto most = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.first; });
-    if (4 * most->second.first < kLines || most->second.first <= 2 * forLitFrom) return false;
+    if (most->second.first < kMinVotes || most->second.first <= 2 * forLitFrom) return false;
     patch.room = most->first;
     patch.seenFrom = most->second.second;
     return true;
@@ -133,7 +136,7 @@ std::vector<Finding> findWrongAreas(const LeakSearch& search) {
         const Place place = *seen;
         const bool forced = level.forcedAreas[surface.instance].has_value();
         const bool nearCause =
-            search.isExplained(patch.point, 0.5f,
+            search.isExplained(patch.point, kNearCause,
                                {FindingKind::BadVolume, FindingKind::Intrusion, FindingKind::BadPortal,
                                 FindingKind::MissingPortal, FindingKind::Crack});
         patch.isForced = forced;

@@ -32,6 +32,7 @@ struct Turn {
 
 /// The moments at which the scene's cameras turn steadily on the spot, fastest first.
 std::vector<Turn> steadyTurns(const Replay& replay) {
+    constexpr float kMaxUnsteadiness = 0.03f;  // of the streak, and well under the tolerance of a verdict
     constexpr int kMoments = 120;
     const float duration = animationSeconds(replay.scene);
     std::vector<Turn> turns;
@@ -49,8 +50,8 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
                 return (vec2{seen} - vec2{kBlurPictureSize} / 2.0f) * float(replay.settings.shutterTime / steps[i]);
             };
             const vec2 streak = streakOver(1);
-            const bool steady =
-                std::max(distance(streak, streakOver(2)), distance(streak, streakOver(3))) < 0.03f * length(streak);
+            const bool steady = std::max(distance(streak, streakOver(2)), distance(streak, streakOver(3))) <
+                                kMaxUnsteadiness * length(streak);
             const bool fits = length(streak) > kStreak / 2 && length(streak) < 2 * kStreak;
             if (steady && fits && now.halfHeight == 0 &&
                 distance(now.position, cameraAt(camera, poses[3]).position) < 0.001f)

@@ -77,6 +77,13 @@ double rampMisfit(std::span<const vec2> samples) {
 }  // namespace
 
 std::optional<Decay> findDecay(const Series& series) {
+    // A fall must stand well clear of the noise, and of the steps of a dark 8-bit picture.
+    constexpr float kMinFallInNoises = 12;
+    constexpr float kMinFall = 0.002f;
+    // As fractions of the fall. They allow for rounding to 8 bits, and not for another shape of curve.
+    constexpr double kMaxMisfit = 0.006;
+    constexpr double kMaxUpperMisfit = 0.008;
+    constexpr double kClearlyBetter = 0.7;  // the ratio of two models' misfits
     size_t peak = 0;
     size_t trough = 0;
     for (size_t i = 0, highest = 0; i < series.size(); ++i) {
@@ -86,7 +93,7 @@ std::optional<Decay> findDecay(const Series& series) {
     }
     const float noise = noiseOf(series);
     const float fall = series.empty() ? 0 : series[peak].y - series[trough].y;
-    if (fall <= std::max(12 * noise, 0.002f)) return {};
+    if (fall <= std::max(kMinFallInNoises * noise, kMinFall)) return {};
 
     // The source itself goes in one frame or a few; the glow is what is left after the steepest of them.
     size_t first = peak + 1;
@@ -99,7 +106,7 @@ std::optional<Decay> findDecay(const Series& series) {
 
     for (int skips = 0; skips < 4 && first + 4 <= last; ++skips) {
         const float left = series[first].y - series[last].y;
-        if (left < std::max(10 * noise, 0.002f)) break;
+        if (left < std::max(10 * noise, kMinFall)) break;
         // A history that stalls bends the tail, so failing the whole, its upper part is tried.
         size_t upper = first + 4;
         while (upper < last && series[upper].y - series[last].y > 0.25f * left) ++upper;
@@ -107,7 +114,7 @@ std::optional<Decay> findDecay(const Series& series) {
         const Fit whole = fitDecay(all);
         const double scale = std::sqrt(series[first].y) - std::sqrt(std::max(series[last].y, 0.0f));
         const double allowed = 1.5 * noise / std::sqrt(std::max(series[last].y, 0.0f) + 0.02 * series[first].y);
-        const bool endsShort = rampMisfit(all) < 0.7 * whole.misfit;
+        const bool endsShort = rampMisfit(all) < kClearlyBetter * whole.misfit;
         const float span = all.back().x - all[0].x;
         const auto holds = [&](const Fit& fit, double tolerance) {
             const Decay& d = fit.decay;
@@ -116,9 +123,9 @@ std::optional<Decay> findDecay(const Series& series) {
             return resolved && d.floor > -0.2f * d.amplitude && fit.misfit < tolerance * scale + allowed;
         };
         const bool hasUpperPart = series[first + 3].y - series[last].y > 0.25f * left;
-        const bool isWhole = !endsShort && holds(whole, 0.006);
+        const bool isWhole = !endsShort && holds(whole, kMaxMisfit);
         if (const Fit fit = isWhole ? whole : fitDecay(all.first(upper + 1 - first));
-            isWhole || (hasUpperPart && holds(fit, 0.008)))
+            isWhole || (hasUpperPart && holds(fit, kMaxUpperMisfit)))
             return Decay{fit.decay.halfLife, fit.decay.amplitude, fit.decay.floor, first, last, endsShort};
         for (const float start = series[first].y; first < last && series[first].y > start - 0.3f * left;) ++first;
     }
@@ -126,6 +133,9 @@ std::optional<Decay> findDecay(const Series& series) {
 }
 
 std::optional<Ramp> findRamp(const Series& series) {
+    constexpr float kMinStops = 0.33f;    // a smaller change is hardly seen
+    constexpr float kMinCutStops = 0.1f;  // in one frame, and several times its neighbours'
+    constexpr float kMinFrames = 2.5f;    // a shorter change cannot be told from a cut
     Series stops;
     for (const vec2 sample : series) stops.emplace_back(sample.x, std::log2(std::max(sample.y, kDarkest)));
     const float noise = noiseOf(stops);
@@ -133,11 +143,11 @@ std::optional<Ramp> findRamp(const Series& series) {
         return i > 0 && i < stops.size() ? std::abs(stops[i].y - stops[i - 1].y) : 0.0f;
     };
     const auto isCut = [&](size_t i) {
-        return stepAt(i) > 0.1f && stepAt(i) > 3 * std::max(stepAt(i - 1), stepAt(i + 1));
+        return stepAt(i) > kMinCutStops && stepAt(i) > 3 * std::max(stepAt(i - 1), stepAt(i + 1));
     };
 
     std::optional<Ramp> best;
-    float largest = std::max(0.33f, 15 * noise);
+    float largest = std::max(kMinStops, 15 * noise);
     for (size_t first = 0; first + 3 < stops.size(); ++first) {
         for (const float sign : {-1.0f, 1.0f}) {
             size_t last = first;
@@ -154,7 +164,7 @@ std::optional<Ramp> findRamp(const Series& series) {
             };
             const float duration = (timeAt(0.9f) - timeAt(0.1f)) / 0.8f;
             const float begins = timeAt(0.1f) - 0.1f * duration;
-            if (duration < 2.5f * (stops[1].x - stops[0].x) || stops[last].x < timeAt(0.9f) + 0.12f * duration)
+            if (duration < kMinFrames * (stops[1].x - stops[0].x) || stops[last].x < timeAt(0.9f) + 0.12f * duration)
                 continue;  // a cut, or it had not ended
             largest = sign * change;
             best = Ramp{duration, first, last};

@@ -57,6 +57,7 @@ float stepsAbove(const Luma& picture, const Luma& rest) {
 }  // namespace
 
 Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stands) {
+    constexpr float kWellPastHalf = 0.15f;  // of the glow is left when the watch may end
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
     const auto stand = std::ranges::find(stands, box, &Stand::box);
@@ -90,7 +91,7 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
             if (stalled && steps > trial.stuckSteps)
                 std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
             const bool measured =
-                (series.back().y - rest.mean()) / (series[0].y - rest.mean()) < 0.15f && m.still.width > 0;
+                (series.back().y - rest.mean()) / (series[0].y - rest.mean()) < kWellPastHalf && m.still.width > 0;
             goesOn = !stalled && !cut.isTooLong() && !(measured && (!toTheEnd || steps <= 1));
         }
         if (std::abs(series[0].y - rest.mean()) < 1e-3f * rest.mean() + 1e-5f) {
@@ -108,6 +109,7 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
 }
 
 Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& stands) {
+    constexpr float kMinStops = 0.02f;  // a smaller change drowns in rounding
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
     const auto stand = std::ranges::find(stands, box, &Stand::box);
@@ -133,7 +135,7 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
     others.resize(std::min<size_t>(others.size(), 4));
     for (auto& [stops, other] : others) stops = std::abs(stopsOf(here, lookAtStand(replay.scene, *other)) - settled);
     const auto [stops, from] = std::ranges::max(others, {}, [](const auto& other) { return other.first; });
-    if (stops < 0.02f) return Replay::unmeasured("transition", name, "no other place looks different");
+    if (stops < kMinStops) return Replay::unmeasured("transition", name, "no other place looks different");
     exposed.exposure -= 2 + (stopsOf(here, lookAtStand(replay.scene, *from)) + settled) /
                                 2;  // so that the stills, halfway, are mid-grey
     settled = stopsOf(here);

@@ -29,6 +29,7 @@ float noiseBetween(const Luma& a, const Luma& b) {
 /// How far the changes between three frames move along an axis; what stands still has none. Nothing if they do not
 /// keep their shape.
 std::optional<float> shiftAlong(int axis, const std::array<const Luma*, 3>& frames, float noise) {
+    constexpr float kMinLikeness = 0.7f;  // a correlation; unrelated changes stay well under it
     const ivec2 size = frames[0]->size;
     const int count = size[axis];
     std::array<std::vector<float>, 2> profiles{std::vector<float>(count), std::vector<float>(count)};
@@ -51,7 +52,7 @@ std::optional<float> shiftAlong(int axis, const std::array<const Luma*, 3>& fram
         if (likeness(shift) - 0.2f * float(std::abs(shift)) / float(count) >
             likeness(best) - 0.2f * float(std::abs(best)) / float(count))
             best = shift;
-    if (likeness(best) < 0.7f) return {};
+    if (likeness(best) < kMinLikeness) return {};
     return best == 0 ? 0 : float(best) + turningPoint(likeness(best - 1), likeness(best), likeness(best + 1));
 }
 
@@ -146,6 +147,8 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
 /// The lags of the deep dips, deepest first. Each lag is looked at through a blur a tenth as wide, which takes out
 /// noise and fine detail, and against the height of the peak at 0 through the same blur.
 std::vector<float> dipsOf(const std::vector<float>& sums) {
+    constexpr float kMinDepth = 0.15f;   // an ideal streak dips by a half
+    constexpr float kRivalDepth = 0.6f;  // of the deepest dip, for another to be a candidate too
     const auto blurred = [&](float at, float scale) {
         const float sigma = std::max(0.8f, scale / 10);
         float sum = 0;
@@ -163,7 +166,7 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
         const vec3 around{blurred(lag - 1, lag), blurred(lag, lag), blurred(lag + 1, lag)};
         // A ripple is opposed to itself too, but comes back at twice the lag, as a streak does not.
         const float depth = (-around.y - std::max(blurred(2 * lag, lag), 0.0f)) / blurred(0, lag);
-        if (around.y > around.x || around.y >= around.z || !(depth > 0.15f)) continue;
+        if (around.y > around.x || around.y >= around.z || !(depth > kMinDepth)) continue;
         // A dip nearby pulls a blurred one aside, so its place is taken through half the blur.
         const auto sharp = [&](float at) { return blurred(at, lag / 2); };
         const float at = std::min({lag, lag - 1, lag + 1}, [&](float a, float b) { return sharp(a) < sharp(b); });
@@ -172,7 +175,8 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
     std::ranges::sort(dips, std::greater{}, &Dip::depth);
     std::vector<float> lags;
     for (const Dip& dip : dips)
-        if (dip.depth > 0.6f * dips[0].depth && dip.weight > 0.15f * std::ranges::max(dips, {}, &Dip::weight).weight)
+        if (dip.depth > kRivalDepth * dips[0].depth &&
+            dip.weight > 0.15f * std::ranges::max(dips, {}, &Dip::weight).weight)
             lags.push_back(dip.lag);
     return lags;
 }
@@ -180,6 +184,8 @@ std::vector<float> dipsOf(const std::vector<float>& sums) {
 }  // namespace
 
 std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 direction) {
+    constexpr double kMinContrast = 0.003;  // of the mean brightness, that a streak changes
+    constexpr double kMaxLeftOver = 0.25;   // of the worst misfit, for the best to be a real fit
     const ivec2 first = sharp.size * 3 / 8;
     const ivec2 last = sharp.size - first;
     const auto misfit = [&](float length) {
@@ -206,8 +212,9 @@ std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 dire
         const float step = share * (best.second / 8 + 1);
         best = std::min({best, misfit(best.second + step), misfit(std::max(best.second - step, 0.0f))});
     }
-    const bool hasDetail = std::sqrt(worst / double((last - first).x * (last - first).y)) > 0.003 * sharp.mean() &&
-                           best.first < 0.25 * worst;
+    const bool hasDetail =
+        std::sqrt(worst / double((last - first).x * (last - first).y)) > kMinContrast * sharp.mean() &&
+        best.first < kMaxLeftOver * worst;
     return hasDetail ? std::optional{best.second} : std::nullopt;
 }
 
@@ -237,11 +244,13 @@ void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, f
 }
 
 std::optional<StreakFinder::Result> StreakFinder::result() const {
+    constexpr float kSameSpeed = 0.1f;  // within the tolerance of a verdict
+    constexpr float kMinLength = 2.7f;  // pixels; any sharp edge dips at shorter lags
     if (sightings_.size() < 2) return {};
     std::vector<Sighting> steady = sightings_;
     std::ranges::sort(steady, {}, &Sighting::speed);
     const Sighting typical = steady[steady.size() * 7 / 10];
-    std::erase_if(steady, [&](const Sighting& s) { return std::abs(s.speed / typical.speed - 1) > 0.1f; });
+    std::erase_if(steady, [&](const Sighting& s) { return std::abs(s.speed / typical.speed - 1) > kSameSpeed; });
     if (steady.size() < 2) return {};
 
     std::vector<float> along(typical.along.size());
@@ -257,13 +266,13 @@ std::optional<StreakFinder::Result> StreakFinder::result() const {
     const std::vector<float> own = dipsOf(across);
     std::vector<float> lengths = all;
     std::erase_if(lengths, [&](float lag) {
-        return lag < 2.7f ||
+        return lag < kMinLength ||
                std::ranges::any_of(own, [&](float other) { return std::abs(lag - other) < 0.6f + 0.1f * other; });
     });
     lengths.resize(std::min<size_t>(lengths.size(), 2));
 
     if (2 * byMoments.size() > steady.size()) lengths = {medianOf(byMoments)};
-    if (lengths.empty() && !all.empty()) lengths = {all[0] < 2.7f ? 0 : all[0]};
+    if (lengths.empty() && !all.empty()) lengths = {all[0] < kMinLength ? 0 : all[0]};
     if (lengths.empty()) return {};
     return Result{lengths, typical.speed, steady[steady.size() / 2].frame};
 }

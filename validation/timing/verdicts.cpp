@@ -1,6 +1,7 @@
 #include "validation/timing/verdicts.h"
 
 #include <fmt/format.h>
+#include "base/assert.h"
 
 namespace lt {
 namespace {
@@ -47,6 +48,8 @@ std::string mendFor(const std::string& effect, const std::vector<Point>& points,
 }  // namespace
 
 void judge(const Trial& trial, SceneReport& report) {
+    LT_ASSERT(!trial.rates.empty());
+    constexpr double kMinFrameTolerance = 0.3;  // naming the cause takes less precision than finding the fault
     report.timing.insert(report.timing.end(), trial.rates.begin(), trial.rates.end());
     const Measurement& first = trial.rates.front();
     const ValidateSettings& limits = report.settings.validate;
@@ -78,7 +81,8 @@ void judge(const Trial& trial, SceneReport& report) {
         return first.expected &&
                std::abs(value - *first.expected) > std::max(limits.rateTolerance * *first.expected, slack);
     };
-    const bool perFrame = varies && countsFrames(points, std::max(2.0 * limits.rateTolerance, 0.3), slack);
+    const bool perFrame =
+        varies && countsFrames(points, std::max(2.0 * limits.rateTolerance, kMinFrameTolerance), slack);
     if ((varies || isOff(least.value) || isOff(most.value)) &&
         !(isBlur && perFrame && limits.blurPolicy == BlurPolicy::ShutterAngle)) {
         const std::string quantity = first.effect == "afterglow"    ? "The afterglow's half-life"
