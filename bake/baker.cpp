@@ -99,8 +99,8 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     result.listBytes = generator->listBytes();
     result.stageSeconds = {{"placing cells", placed},
                            {"preparing", prepared - placed},
-                           {"bouncing", totals.settlingSeconds},
-                           {"refining", result.seconds - prepared - totals.settlingSeconds}};
+                           {"bouncing", totals.convergenceSeconds},
+                           {"refining", result.seconds - prepared - totals.convergenceSeconds}};
     return result;
 }
 

@@ -19,7 +19,7 @@ std::vector<CellReading> cellsAround(const CellSampler& cells, const LsaoGrid& g
 }
 
 /// As lsaoAreaAmbient weighs them.
-void addArea(Explanation& out, const Bake& bake, AreaId area, float share, float push) {
+void addArea(Explanation& out, const Bake& bake, AreaId area, float fraction, float push) {
     const LsaoGrid& grid = bake.layout->grids[size_t(area)];
     const vec3 point = out.point + out.normal * (push * grid.cellSize);
     const auto add = [&](const LsaoGrid& from) {
@@ -27,14 +27,14 @@ void addArea(Explanation& out, const Bake& bake, AreaId area, float share, float
         float present = 0;
         for (const CellReading& cell : cells) present += cell.weight;
         for (CellReading& cell : cells) {
-            cell.weight *= grid.outdoors != 0 ? share : share / std::max(present, 1e-20f);
+            cell.weight *= grid.outdoors != 0 ? fraction : fraction / std::max(present, 1e-20f);
             if (cell.weight > 1e-5f) out.cells.push_back(cell);
         }
-        share *= grid.outdoors != 0 ? std::max(1 - present, 0.0f) : 0;
+        fraction *= grid.outdoors != 0 ? std::max(1 - present, 0.0f) : 0;
     };
     add(grid);
     if (grid.coarser >= 0) add(bake.layout->grids[grid.coarser]);
-    out.skyWeight += share;
+    out.skyWeight += fraction;
 }
 
 }  // namespace
@@ -60,8 +60,8 @@ void explainByTracing(Explanation& e, const Level& level, const Tracer& tracer, 
     e.portalReference = byRule.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
     e.physicalReference = Reference{level, tracer, ReferenceKind::Physical, settings}.estimateInParallel(
         e.point, e.normal, e.place.area, paths, 0);
-    const std::map<PortalId, float> shares = byRule.portalShares(e.point, e.normal, e.place.area, paths / 4);
-    e.portals.assign(shares.begin(), shares.end());
+    const std::map<PortalId, float> fractions = byRule.portalFractions(e.point, e.normal, e.place.area, paths / 4);
+    e.portals.assign(fractions.begin(), fractions.end());
     std::ranges::stable_sort(e.portals, std::greater{}, &std::pair<PortalId, float>::second);
 }
 

@@ -27,7 +27,7 @@ struct Explanation {
     float skyWeight = 0;             ///< what is left for the open sky, beyond all cells
 
     Estimate portalReference, physicalReference;
-    /// Portals with the share of the light that has come through each, largest first.
+    /// Portals with the fraction of the light that has come through each, largest first.
     std::vector<std::pair<PortalId, float>> portals;
 };
 

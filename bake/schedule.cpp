@@ -17,11 +17,11 @@
 namespace lt {
 namespace {
 
-constexpr size_t kBlock = 16384;         ///< cells that a thread takes at a time
-constexpr int kMostBounces = 64;         ///< at the highest albedo of 0.9, a thousandth of the light is left by then
-constexpr int kLeastRefiningPasses = 4;  ///< fewer say too little about the variance
-constexpr uint kLinesToFindAir = 128;    ///< a cell that has met no air after these is filled, and gets no more
-constexpr float kSettlingShare = 0.35f;  ///< of the progress bar
+constexpr size_t kBlock = 16384;            ///< cells that a thread takes at a time
+constexpr int kMaxBounces = 64;             ///< at the highest albedo of 0.9, a thousandth of the light is left by then
+constexpr int kMinRefiningPasses = 4;       ///< fewer say too little about the variance
+constexpr uint kLinesToFindAir = 128;       ///< a cell that has met no air after these is filled, and gets no more
+constexpr float kBouncingFraction = 0.35f;  ///< of the progress bar
 
 /// Lines over all cells that refining may take with bake.lines=auto: a few seconds of either kind of machine.
 constexpr double kGpuLineBudget = 2e9;
@@ -32,30 +32,30 @@ constexpr uint kMinAutoLines = 2048;
 constexpr uint kMaxAutoLines = 65536;
 
 /// Watches each area's mean rise from bounce to bounce. Each pass has its own noise, so the rise is taken over three,
-/// and an area that has once settled stays so.
-class Settling {
+/// and an area that has once converged stays so.
+class Convergence {
 public:
-    explicit Settling(size_t areas) : settled_(areas) {}
+    explicit Convergence(size_t areas) : converged_(areas) {}
 
-    /// Says whether all have settled.
+    /// Says whether all have converged.
     bool add(std::vector<double> means) {
         history_.push_back(std::move(means));
         constexpr size_t kSpan = 3;
         constexpr double kMaxRise = 0.01;  // of the mean, for each bounce, as the contract has it
         if (history_.size() <= kSpan) return false;
         bool all = true;
-        for (size_t area = 0; area < settled_.size(); ++area) {
+        for (size_t area = 0; area < converged_.size(); ++area) {
             const double now = history_.back()[area];
             if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < kMaxRise * kSpan * now)
-                settled_[area] = true;
-            all &= settled_[area] || now == 0;
+                converged_[area] = true;
+            all &= converged_[area] || now == 0;
         }
         return all;
     }
 
 private:
     std::vector<std::vector<double>> history_;
-    std::vector<bool> settled_;
+    std::vector<bool> converged_;
 };
 
 class Schedule {
@@ -75,16 +75,16 @@ public:
     }
 
     /// Each pass is lit by the one before, noise and all. The light rule is linear, so the mean of the passes after the
-    /// bounces have settled is the answer, and they go on bouncing at full speed meanwhile.
-    ScheduleTotals bounceUntilSettled() {
+    /// bounces have converged is the answer, and they go on bouncing at full speed meanwhile.
+    ScheduleTotals bounceUntilConverged() {
         const Stopwatch clock;
-        Settling settling{plan_.layout->grids.size()};
-        for (bool settled = false; !settled && totals_.bounces < kMostBounces; ++totals_.bounces) {
-            const auto done = [](int bounces) { return kSettlingShare * (1 - std::pow(0.85f, float(bounces))); };
-            settled = settling.add(bounce(done(totals_.bounces), done(totals_.bounces + 1)));
+        Convergence convergence{plan_.layout->grids.size()};
+        for (bool converged = false; !converged && totals_.bounces < kMaxBounces; ++totals_.bounces) {
+            const auto done = [](int bounces) { return kBouncingFraction * (1 - std::pow(0.85f, float(bounces))); };
+            converged = convergence.add(bounce(done(totals_.bounces), done(totals_.bounces + 1)));
         }
-        totals_.settlingSeconds = clock.seconds();
-        refine(true, 1, {kSettlingShare, 1});
+        totals_.convergenceSeconds = clock.seconds();
+        refine(true, 1, {kBouncingFraction, 1});
         return totals_;
     }
 
@@ -92,11 +92,11 @@ public:
     ScheduleTotals bounceExactly(int bounces) {
         constexpr int kRefined = 3;
         const int rough = std::max(bounces + 1 - kRefined, 0);
-        const float roughShare = rough > 0 ? kSettlingShare : 0;
+        const float roughFraction = rough > 0 ? kBouncingFraction : 0;
         for (int i = 0; i < rough; ++i)
-            bounce(roughShare * float(i) / float(rough), roughShare * float(i + 1) / float(rough));
+            bounce(roughFraction * float(i) / float(rough), roughFraction * float(i + 1) / float(rough));
         const auto done = [&](int level) {
-            return glm::mix(roughShare, 1.0f, float(level - rough) / float(bounces + 1 - rough));
+            return glm::mix(roughFraction, 1.0f, float(level - rough) / float(bounces + 1 - rough));
         };
         for (int level = rough; level <= bounces; ++level) {
             refine(false, level == bounces ? 1 : 4, {done(level), done(level + 1)});
@@ -190,9 +190,9 @@ private:
         std::vector<uint> cells = withAir_;
         double spent = 0;
         const auto done = [&](uint lines) {
-            const double share =
+            const double fraction =
                 std::max(double(lines) / most, std::min(double(lines) / least, spent * part / lineBudget_));
-            return glm::mix(span.x, span.y, float(std::sqrt(std::min(share, 1.0))));
+            return glm::mix(span.x, span.y, float(std::sqrt(std::min(fraction, 1.0))));
         };
         for (uint lines = 0, passes = 0;
              !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
@@ -205,7 +205,7 @@ private:
                                      {before, done(lines + count)});
             lines += count;
             if (bouncing) generator_.feedBack(passes_);
-            if (++passes >= kLeastRefiningPasses) cells = noisyCells(cells, reports);
+            if (++passes >= kMinRefiningPasses) cells = noisyCells(cells, reports);
         }
     }
 
@@ -234,7 +234,7 @@ ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vect
                            const BakeSettings& settings, bool onGpu, const Progress& progress,
                            const std::function<void()>& afterPass) {
     Schedule schedule{generator, plan, std::move(cells), settings, onGpu, progress, afterPass};
-    return settings.bounces == kAuto ? schedule.bounceUntilSettled() : schedule.bounceExactly(settings.bounces);
+    return settings.bounces == kAuto ? schedule.bounceUntilConverged() : schedule.bounceExactly(settings.bounces);
 }
 
 }  // namespace lt

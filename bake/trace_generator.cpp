@@ -37,16 +37,16 @@ public:
         LT_ASSERT(pass.lines.size() % kLinesAPoint == 0);
         reports_.resize(pass.cells.size());
         const CellUpdate update = updateFrom(source_);
-        const size_t chunk = Bundle::kSize * coreCount() * std::max(size_t{16384} / pass.lines.size(), size_t{4});
+        const size_t chunk = RayPacket::kSize * coreCount() * std::max(size_t{16384} / pass.lines.size(), size_t{4});
         for (size_t first = 0; first < reports_.size(); first += chunk) {
             tick(float(first) / float(reports_.size()));
             const size_t last = std::min(first + chunk, reports_.size());
-            parallelFor((last - first + Bundle::kSize - 1) / Bundle::kSize, [&](size_t bundle) {
-                const size_t start = first + bundle * Bundle::kSize;
-                const auto cells = pass.cells.subspan(start, std::min(Bundle::kSize, last - start));
+            parallelFor((last - first + RayPacket::kSize - 1) / RayPacket::kSize, [&](size_t packet) {
+                const size_t start = first + packet * RayPacket::kSize;
+                const auto cells = pass.cells.subspan(start, std::min(RayPacket::kSize, last - start));
                 const auto sums = traceCells(cells, pass, update);
                 for (size_t i = 0; i < cells.size(); ++i)
-                    reports_[start + i] = update.foldPass(cells[i], sums[i], pass.keep, pass.number);
+                    reports_[start + i] = update.accumulatePass(cells[i], sums[i], pass.keep, pass.number);
             });
         }
         return reports_;
@@ -82,18 +82,18 @@ private:
         return words;
     }
 
-    float brightness(vec3 from, vec3 direction, const Sight& sight, AreaId area, const CellUpdate& cells,
+    float brightness(vec3 from, vec3 direction, const Hit& hit, AreaId area, const CellUpdate& cells,
                      uint random) const {
-        if (!givesLight(sight.end()) || (sight.kind == Sight::Kind::Front && !lit_)) return 0;
-        if (settings_.visAreas && !tracer_.hasRoute(from, direction, area, sight)) return 0;
-        if (sight.kind == Sight::Kind::Sky) return skyBrightness(direction.y, settings_.belowHorizon);
-        const float ambient = cells.bouncedAmbient(uint(sight.place.area), sight.place.portal, sight.point,
-                                                   sight.normal, hashBits(random));
-        return surfaceBrightness(sight.albedo, settings_.maxAlbedo, ambient);
+        if (!givesLight(hit.end()) || (hit.kind == Hit::Kind::Front && !lit_)) return 0;
+        if (settings_.visAreas && !tracer_.hasRoute(from, direction, area, hit)) return 0;
+        if (hit.kind == Hit::Kind::Sky) return skyBrightness(direction.y, settings_.belowHorizon);
+        const float ambient =
+            cells.bouncedAmbient(uint(hit.place.area), hit.place.portal, hit.point, hit.normal, hashBits(random));
+        return surfaceBrightness(hit.albedo, settings_.maxAlbedo, ambient);
     }
 
-    void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Sight& ahead,
-                 const Sight& behind, const CellUpdate& cells, CellSums& sums) const {
+    void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Hit& ahead, const Hit& behind,
+                 const CellUpdate& cells, CellSums& sums) const {
         if (!isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area))
             return;
         const std::array light{
@@ -109,49 +109,49 @@ private:
         }
     }
 
-    using Ends = std::array<std::array<std::array<Sight, Bundle::kSize>, 2>, kLinesAPoint>;
+    using Ends = std::array<std::array<std::array<Hit, RayPacket::kSize>, 2>, kLinesAPoint>;
 
     /// Drops a point from the bundle once a line shows that it is inside a solid. Gives the number of rays.
-    size_t findEnds(Bundle& bundle, std::span<const Line> lines, Ends& ends) const {
+    size_t findEnds(RayPacket& packet, std::span<const Line> lines, Ends& ends) const {
         size_t rays = 0;
         for (size_t i = 0; i < 2 * kLinesAPoint; ++i) {
-            const auto used = size_t(std::ranges::count(bundle.used, true));
+            const auto used = size_t(std::ranges::count(packet.used, true));
             if (used == 0) break;
             rays += used;
             const Line& line = lines[i / 2];
-            auto& sights = ends[i / 2][i % 2];
-            tracer_.look(bundle, i % 2 ? -line.direction : line.direction, line.random, sights);
-            for (size_t c = 0; c < Bundle::kSize; ++c) bundle.used[c] &= sights[c].kind != Sight::Kind::SolidBack;
+            auto& hits = ends[i / 2][i % 2];
+            tracer_.trace(packet, i % 2 ? -line.direction : line.direction, line.random, hits);
+            for (size_t c = 0; c < RayPacket::kSize; ++c) packet.used[c] &= hits[c].kind != Hit::Kind::SolidBack;
         }
         return rays;
     }
 
     /// Cells that follow each other are neighbours, so their rays are coherent.
-    std::array<CellSums, Bundle::kSize> traceCells(std::span<const uint> indices, const Pass& pass,
-                                                   const CellUpdate& cells) {
-        std::array<vec3, Bundle::kSize> starts{};
+    std::array<CellSums, RayPacket::kSize> traceCells(std::span<const uint> indices, const Pass& pass,
+                                                      const CellUpdate& cells) {
+        std::array<vec3, RayPacket::kSize> starts{};
         for (size_t c = 0; c < indices.size(); ++c) {
             Random random{pass.lines[0].random, indices[c]};
             starts[c] = {random.unit(), random.unit(), random.unit()};
         }
-        std::array<CellSums, Bundle::kSize> sums{};
+        std::array<CellSums, RayPacket::kSize> sums{};
         Ends ends;
         size_t rays = 0;
         for (size_t first = 0; first < pass.lines.size(); first += kLinesAPoint) {
-            Bundle bundle;
+            RayPacket packet;
             for (size_t c = 0; c < indices.size(); ++c) {
                 const CellSite& site = plan_.sites[indices[c]];
                 starts[c] = fract(starts[c] + vec3{0.8191725f, 0.6710436f, 0.5497005f});  // evenly spread in a cube
-                bundle.points[c] =
+                packet.points[c] =
                     site.centre + axesOf(plan_.layout->grids[site.grid]) * (starts[c] - 0.5f) * site.size;
-                bundle.randoms[c] = hashBits(indices[c] + hashBits(pass.lines[first].random));
-                bundle.used[c] =
-                    (site.ownAir & kOneArea) || level_.areas->placeAt(bundle.points[c]).area == AreaId(site.area);
+                packet.randoms[c] = hashBits(indices[c] + hashBits(pass.lines[first].random));
+                packet.used[c] =
+                    (site.ownAir & kOneArea) || level_.areas->placeAt(packet.points[c]).area == AreaId(site.area);
             }
-            rays += findEnds(bundle, std::span{pass.lines}.subspan(first), ends);
+            rays += findEnds(packet, std::span{pass.lines}.subspan(first), ends);
             for (size_t c = 0; c < indices.size(); ++c)
-                for (size_t i = 0; bundle.used[c] && i < kLinesAPoint; ++i)
-                    addLine(plan_.sites[indices[c]], bundle.points[c], pass.lines[first + i], bundle.randoms[c],
+                for (size_t i = 0; packet.used[c] && i < kLinesAPoint; ++i)
+                    addLine(plan_.sites[indices[c]], packet.points[c], pass.lines[first + i], packet.randoms[c],
                             ends[i][0][c], ends[i][1][c], cells, sums[c]);
         }
         rays_ += rays;

@@ -6,7 +6,7 @@
 
 namespace lt {
 
-/// The user's file, setting or command is wrong: exit status 2. The message is one line, with the mend.
+/// The user's file, setting or command is wrong: exit status 2. The message is one line, with the fix.
 class InputError : public std::runtime_error {
 public:
     explicit InputError(const std::string& message) : std::runtime_error{message} {}

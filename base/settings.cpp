@@ -14,7 +14,7 @@ namespace lt {
 
 std::vector<Setting> describe(Settings& s) {
     using Number = Setting::Number;
-    using Whole = Setting::Whole;
+    using Integer = Setting::Integer;
     using Choice = Setting::Choice;
     return {
         {"scene.ignore", &s.scene.ignore,
@@ -32,20 +32,22 @@ std::vector<Setting> describe(Settings& s) {
         {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8, true},
          "Metres between cell centres, for areas with no cellSize of their own; auto is 1, or finer in the rooms of a "
          "small level."},
-        {"bake.bounces", Whole{&s.bake.bounces, 0, 64, true},
+        {"bake.bounces", Integer{&s.bake.bounces, 0, 64, true},
          "0 is sky visibility alone; auto goes on until no area's mean moves 1%, at most 64."},
         {"bake.maxAlbedo", Number{&s.bake.maxAlbedo, 0, 1}, "The most that a surface reflects in the bake."},
         {"bake.belowHorizon", Number{&s.bake.belowHorizon, 0, 1},
-         "What a line sees that leaves the scene going down. Lower it for a level with no ground."},
+         "What a ray sees that leaves the scene going down. Lower it for a level with no ground."},
         {"bake.visAreas", &s.bake.visAreas,
          "Give each area its own cells, with light crossing only at portals. false is one leaky set of cells."},
-        {"bake.lines", Whole{&s.bake.lines, 128, 1 << 20, true},
-         "The most lines through a cell once the bounces have settled; auto is 2,048 to 65,536, by the level's size."},
+        {"bake.lines", Integer{&s.bake.lines, 128, 1 << 20, true},
+         "The most lines through a cell once the bounces have converged; auto is 2,048 to 65,536, by the level's "
+         "size."},
         {"bake.noise", Number{&s.bake.noise, 0, 0.5f},
          "Cells get no more lines once their relative standard error is under this."},
-        {"bake.memoryBudget", Whole{&s.bake.memoryBudget, 1, 16384},
+        {"bake.memoryBudget", Integer{&s.bake.memoryBudget, 1, 16384},
          "Megabytes for the sweep's lists. Less makes more tiles and the same light."},
-        {"bake.seed", Whole{&s.bake.seed, 0, 1'000'000'000}, "Picks the lines of a bake and the paths of a reference."},
+        {"bake.seed", Integer{&s.bake.seed, 0, 1'000'000'000},
+         "Picks the lines of a bake and the paths of a reference."},
         {"render.normalPush", Number{&s.render.normalPush, 0, 2},
          "Cells by which a surface's reading is pushed along its normal."},
         {"render.exposure", Number{&s.render.exposure, -20, 20}, "Stops added to the picture."},
@@ -61,7 +63,8 @@ std::vector<Setting> describe(Settings& s) {
          "Scales the scene's lamps. At 1, 683 lux is what a sun of strength 1 is in Blender."},
         {"render.portalCulling", &s.render.portalCulling, "Skip the rooms over 30 m away that no portal shows."},
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
-        {"render.shadowSize", Whole{&s.render.shadowSize, 256, 8192}, "Texels along each of the sun's four cascades."},
+        {"render.shadowSize", Integer{&s.render.shadowSize, 256, 8192},
+         "Texels along each of the sun's four cascades."},
         {"render.areaLooks", &s.render.areaLooks,
          "Outside every scene box, take a look from the area's baked ambient. In a scene with no boxes, it starts on "
          "in the viewer, and in render if the areas are inferred."},
@@ -75,8 +78,8 @@ std::vector<Setting> describe(Settings& s) {
         {"render.boneBlur", &s.render.boneBlur, "Trail characters behind their moving bones."},
         {"render.cameraGuard", &s.render.cameraGuard,
          "Hold the follow camera still while its character is flung about."},
-        {"reference.probePaths", Whole{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
-        {"reference.pixelPaths", Whole{&s.reference.pixelPaths, 1, 1 << 16},
+        {"reference.probePaths", Integer{&s.reference.probePaths, 16, 1 << 28}, "Paths a point for probe --reference."},
+        {"reference.pixelPaths", Integer{&s.reference.pixelPaths, 1, 1 << 16},
          "Paths a pixel for the reference and error views."},
         {"validate.minGap", Number{&s.validate.minGap, 0, 1},
          "The width in metres from which a crack to the exterior is an error."},
@@ -88,12 +91,12 @@ std::vector<Setting> describe(Settings& s) {
          "Stops above the brightest air nearby at which a surface is a thin-wall error."},
         {"validate.minAmbient", Number{&s.validate.minAmbient, 0.00001f, 1},
          "The least excess of ambient that counts as a leak."},
-        {"validate.pictures", Whole{&s.validate.pictures, 0, 1000},
+        {"validate.pictures", Integer{&s.validate.pictures, 0, 1000},
          "How many of a scene's findings get pictures in the report, worst first."},
         {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle"}},
          "shutter-angle accepts blur that grows with the frame time."},
         {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10},
-         "The share by which an effect may differ between frame rates, or from its setting."},
+         "The fraction by which an effect may differ between frame rates, or from its setting."},
     };
 }
 
@@ -164,7 +167,7 @@ Json Setting::get() const {
             [](const Number& n) {
                 return n.allowsAuto && *n.value == kAuto ? Json("auto") : Json::parse(fmt::format("{}", *n.value));
             },
-            [](const Whole& w) { return w.allowsAuto && *w.value == kAuto ? Json("auto") : Json(*w.value); },
+            [](const Integer& w) { return w.allowsAuto && *w.value == kAuto ? Json("auto") : Json(*w.value); },
             [](const Choice& c) { return Json(c.names[c.index()]); },
             [](const auto* value) { return Json(*value); },
         },
@@ -179,7 +182,7 @@ void Setting::set(const Json& value) const {
         if (parsed) *n.value = float(*parsed);
         return parsed.has_value();
     };
-    const auto whole = [&](const Whole& w) {
+    const auto integer = [&](const Integer& w) {
         const auto parsed = w.allowsAuto && word == "auto" ? kAuto : numberIn(text, w.min, w.max);
         if (!parsed || *parsed != std::floor(*parsed)) return false;
         *w.value = int(*parsed);
@@ -201,7 +204,7 @@ void Setting::set(const Json& value) const {
         *target = text;
         return true;
     };
-    if (!std::visit(Overloaded{number, whole, choice, flag, string}, binding))
+    if (!std::visit(Overloaded{number, integer, choice, flag, string}, binding))
         throw InputError{fmt::format("{} cannot be {}; give {}", key, quoteJson(value), range())};
 }
 
@@ -211,8 +214,8 @@ std::string Setting::range() const {
             [](const Number& n) {
                 return fmt::format("a number from {} to {}{}", n.min, n.max, n.allowsAuto ? ", or auto" : "");
             },
-            [](const Whole& w) {
-                return fmt::format("a whole number from {} to {}{}", w.min, w.max, w.allowsAuto ? ", or auto" : "");
+            [](const Integer& w) {
+                return fmt::format("an integer from {} to {}{}", w.min, w.max, w.allowsAuto ? ", or auto" : "");
             },
             [](const Choice& c) { return fmt::format("one of {}", fmt::join(c.names, ", ")); },
             [](bool*) { return std::string{"true or false"}; },

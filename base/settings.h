@@ -10,7 +10,7 @@
 
 namespace lt {
 
-/// The value of a whole-number setting that the user may also give as "auto".
+/// The value of an integer setting that the user may also give as "auto".
 constexpr int kAuto = -1;
 
 enum class GeneratorKind { Auto, Sweep, Trace };
@@ -103,7 +103,7 @@ struct Setting {
         float min, max;
         bool allowsAuto = false;
     };
-    struct Whole {
+    struct Integer {
         int* value;
         int min, max;
         bool allowsAuto = false;
@@ -117,7 +117,7 @@ struct Setting {
     };
 
     std::string key;
-    std::variant<Number, Whole, Choice, bool*, std::string*> binding;
+    std::variant<Number, Integer, Choice, bool*, std::string*> binding;
     std::string help;
 
     Json get() const;

@@ -11,14 +11,14 @@ namespace lt::cli {
 
 int runBake(const BakeOptions& options) {
     const Settings settings = settingsFor(options.scene, options);
-    const std::string ending = lowerCase(std::filesystem::path{options.output}.extension().string());
-    if (ending == ".gltf" || ending == ".glb")
+    const std::string extension = lowerCase(std::filesystem::path{options.output}.extension().string());
+    if (extension == ".gltf" || extension == ".glb")
         throw InputError{options.output, "a bake is not a scene; give it a name that ends in .lsao"};
 
     const OpenedLevel opened = openLevel(options.scene, settings);
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
-    const BakeResult result = bakeAloud(level, tracer, settings.bake);
+    const BakeResult result = bakeWithProgress(level, tracer, settings.bake);
     const std::string bytes = encodeBake(result.bake);
     writeFileAtomically(options.output, bytes);
     print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator, {} kB\n", printable(options.output),

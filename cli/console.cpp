@@ -40,7 +40,7 @@ void warn(const std::string& line) {
     writeLine("warning: " + line);
 }
 
-void complain(const std::string& line) {
+void printError(const std::string& line) {
     writeLine("error: " + line);
 }
 

@@ -12,7 +12,7 @@ void print(std::string_view text);
 /// One line on standard error.
 void say(std::string_view line);
 void warn(const std::string& line);
-void complain(const std::string& line);
+void printError(const std::string& line);
 
 /// Silences `say` and the progress line, and leaves the warnings.
 void beQuiet();

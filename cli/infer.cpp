@@ -22,15 +22,16 @@ int runInfer(const InferOptions& options) {
     for (const std::string& warning : level.warnings) warn(options.scene + ": " + warning);
 
     // A look needs only each area's median, which few lines give, and in a large level coarse cells.
-    constexpr float kMostFaces = 25000;
+    constexpr float kMaxFaces = 25000;
     float surface = 0;
     for (const Facet& facet : level.facets) surface += triangleOf(facet).area();
     settings.bake.cellSize =
-        std::clamp(std::sqrt(surface / kMostFaces), settings.bake.cellSize == kAuto ? 1 : settings.bake.cellSize, 8.0f);
+        std::clamp(std::sqrt(surface / kMaxFaces), settings.bake.cellSize == kAuto ? 1 : settings.bake.cellSize, 8.0f);
     if (settings.bake.lines == kAuto) settings.bake.lines = 128;
     settings.bake.visAreas = true;
     std::vector<NewVolume> boxes;
-    if (!level.areas->parts().empty()) boxes = inferSceneBoxes(level, bakeAloud(level, tracer, settings.bake).bake);
+    if (!level.areas->parts().empty())
+        boxes = inferSceneBoxes(level, bakeWithProgress(level, tracer, settings.bake).bake);
     const Inference inference = opened.inference.value_or(Inference{});
     addVolumes(side, *level.scene, inference.volumes);
     addVolumes(side, *level.scene, boxes);

@@ -31,14 +31,14 @@ std::vector<std::string> choicesIn(const char* flag, const std::string& list, co
 }
 
 ivec2 pictureSize(const std::string& text) {
-    constexpr int kLargest = 8192;
+    constexpr int kMaxSide = 8192;
     ivec2 size{0};
     const char* last = text.data() + text.size();
     const char* cross = std::from_chars(text.data(), last, size.x).ptr;
-    const bool whole = (*cross == 'x' || *cross == 'X') && std::from_chars(cross + 1, last, size.y).ptr == last;
-    if (!whole || std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > kLargest)
+    const bool isWellFormed = (*cross == 'x' || *cross == 'X') && std::from_chars(cross + 1, last, size.y).ptr == last;
+    if (!isWellFormed || std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > kMaxSide)
         throw InputError{
-            fmt::format("--size is '{}'; give a width and a height from 1 to {}, such as 1280x720", text, kLargest)};
+            fmt::format("--size is '{}'; give a width and a height from 1 to {}, such as 1280x720", text, kMaxSide)};
     return size;
 }
 
@@ -107,12 +107,12 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
                        scene.path.string());
 }
 
-BakeResult bakeAloud(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
+BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
     return bakeLevel(level, tracer, settings, {.progress = progressLine(), .warn = warn});
 }
 
 Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored) {
-    if (stored.empty()) return bakeAloud(level, tracer, settings.bake).bake;
+    if (stored.empty()) return bakeWithProgress(level, tracer, settings.bake).bake;
     Bake bake = readBake(stored);
     const AreaMap& map = *level.areas;
     if (bake.areas->names() != map.names() || bake.areas->portals().size() != map.portals().size())

@@ -36,7 +36,7 @@ Bake readBake(const std::filesystem::path& file);
 std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene);
 
 /// Shows its progress and warnings.
-BakeResult bakeAloud(const Level& level, const Tracer& tracer, const BakeSettings& settings);
+BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
 /// The `stored` bake, which must be this level's, or a fresh one if that is empty.
 Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored);

@@ -195,10 +195,12 @@ private:
         addCamera(command, o.camera);
     }
 
-    CLI::Option* addTownFlags(CLI::App& command, TownPlanOptions& o, const char* shareFlag, const char* meaning) {
+    CLI::Option* addTownFlags(CLI::App& command, TownPlanOptions& o, const char* fractionFlag, const char* meaning) {
         command.add_option("--seed", o.seed, "The town's")->capture_default_str();
         command.add_option("--faults", o.faults, "How many leaks to plant in it")->type_name("N");
-        return command.add_option(shareFlag, o.fraction, meaning)->type_name("SHARE")->check(CLI::Range(0.0001, 1.0));
+        return command.add_option(fractionFlag, o.fraction, meaning)
+            ->type_name("SHARE")
+            ->check(CLI::Range(0.0001, 1.0));
     }
 
     void addTown() {
@@ -214,7 +216,7 @@ private:
                 "  lighttight bench\n  lighttight bench --town 0.01 --parts bake,error,leaks,frame\n  "
                 "lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
         CLI::Option* scene = addScene(command, o.scene);
-        addTownFlags(command, o.town, "--town", "Time this share of the generated town")->excludes(scene);
+        addTownFlags(command, o.town, "--town", "Time this fraction of the generated town")->excludes(scene);
         command.add_option("--parts", o.parts, "Any of generators, bake, error, leaks, frame and edit")
             ->capture_default_str();
         command.add_option("--size", o.size, "The frame's size")->type_name("WxH")->capture_default_str();
@@ -234,7 +236,7 @@ private:
 };
 
 int fail(int status, const char* message) {
-    complain(message);
+    printError(message);
     return status;
 }
 

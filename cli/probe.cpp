@@ -101,7 +101,7 @@ int runProbe(const ProbeOptions& options) {
     const Tracer& tracer = opened.tracer;
     const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
     print(formatJson(options.reference.empty()
-                         ? probeBake(bakeAloud(level, tracer, settings.bake).bake, settings, points)
+                         ? probeBake(bakeWithProgress(level, tracer, settings.bake).bake, settings, points)
                          : probeReference(level, tracer, kind, settings, points)));
     return kClean;
 }

@@ -11,14 +11,14 @@
 namespace lt::cli {
 namespace {
 
-constexpr double kLongestPlay = 3600;
-constexpr int kMostFrames = 100000;
+constexpr double kMaxPlaySeconds = 3600;
+constexpr int kMaxFrames = 100000;
 
 /// How many frames the flags ask for; 0 for one picture.
-int frameCount(const RenderOptions& options, const std::string& ending) {
-    const bool isPicture = ending == ".png" || ending == ".exr";
-    if (!(options.time >= 0 && options.time <= kLongestPlay))
-        throw InputError{fmt::format("--time must be from 0 to {} seconds", kLongestPlay)};
+int frameCount(const RenderOptions& options, const std::string& extension) {
+    const bool isPicture = extension == ".png" || extension == ".exr";
+    if (!(options.time >= 0 && options.time <= kMaxPlaySeconds))
+        throw InputError{fmt::format("--time must be from 0 to {} seconds", kMaxPlaySeconds)};
     if (!options.fps && !options.seconds) {
         if (!isPicture)
             throw InputError{options.output,
@@ -29,9 +29,8 @@ int frameCount(const RenderOptions& options, const std::string& ending) {
         throw InputError{options.output, "--fps and --seconds write a folder of frames; give a folder's name"};
     const double fps = options.fps.value_or(0);
     const double seconds = options.seconds.value_or(0);
-    if (!(fps >= 1 && fps <= 1000 && seconds > 0 && fps * seconds <= kMostFrames))
-        throw InputError{
-            fmt::format("give both --fps, from 1 to 1000, and --seconds, for 1 to {} frames", kMostFrames)};
+    if (!(fps >= 1 && fps <= 1000 && seconds > 0 && fps * seconds <= kMaxFrames))
+        throw InputError{fmt::format("give both --fps, from 1 to 1000, and --seconds, for 1 to {} frames", kMaxFrames)};
     return std::max(int(std::ceil(fps * seconds - 1e-6)), 1);
 }
 
@@ -45,8 +44,8 @@ int runRender(const RenderOptions& options) {
     Settings settings = settingsFor(options.scene, options);
     const ivec2 size = pictureSize(options.size);
     const View view = viewNamed(options.camera.view);
-    const std::string ending = lowerCase(std::filesystem::path{options.output}.extension().string());
-    const int frames = frameCount(options, ending);
+    const std::string extension = lowerCase(std::filesystem::path{options.output}.extension().string());
+    const int frames = frameCount(options, extension);
     const OpenedLevel opened = openLevel(options.scene, settings, options.bake);
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
@@ -67,8 +66,8 @@ int runRender(const RenderOptions& options) {
     Frame frame = playUpTo(options.time, player, renderer, settings.render, view, size, progress);
     if (frames == 0) {
         drawView(renderer, level, tracer, frame, settings, view, size, progress);
-        ending == ".png" ? writePng(options.output, renderer.readPicture())
-                         : writeExr(options.output, renderer.readValues());
+        extension == ".png" ? writePng(options.output, renderer.readPicture())
+                            : writeExr(options.output, renderer.readValues());
         print(printable(options.output) + "\n");
         return kClean;
     }

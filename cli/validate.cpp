@@ -77,7 +77,7 @@ int runValidate(const ValidateOptions& options) {
         const auto fail = [&](int why, const std::exception& error) {
             status = std::max(status, why);
             scene.failure = error.what();
-            complain(error.what());
+            printError(error.what());
         };
         try {
             check(scene);

@@ -5,7 +5,7 @@
 namespace lt {
 namespace {
 
-constexpr size_t kMostSteps = 500;
+constexpr size_t kMaxSteps = 500;
 
 /// With dotted keys in place of nested ones, so that each setting has one entry.
 SideFile flattened(SideFile side) {
@@ -69,7 +69,7 @@ Document::Document(SideFile onDisk, const Settings& settings) : saved_{"", flatt
 
 void Document::add(Step step) {
     steps_.resize(now_ + 1);
-    if (steps_.size() > kMostSteps) steps_.erase(steps_.begin());
+    if (steps_.size() > kMaxSteps) steps_.erase(steps_.begin());
     steps_.push_back(std::move(step));
     now_ = steps_.size() - 1;
 }

@@ -6,7 +6,7 @@ namespace {
 /// Makes `nearest` and `pick` those of any nearer moving surface.
 void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, float& nearest,
                 std::optional<Pick>& pick) {
-    constexpr float kFarthest = 1000;
+    constexpr float kMaxDistance = 1000;
     for (int index = 0; index < int(scene.instances.size()); ++index) {
         const Instance& instance = scene.instances[index];
         if (instance.role == Role::Static || instance.role == Role::Sky) continue;
@@ -16,7 +16,7 @@ void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, fl
                 const auto corner = [&](size_t k) { return vertices[primitive.indices[i + k]].position; };
                 const Triangle triangle{{corner(0), corner(1), corner(2)}};
                 const float away =
-                    triangle.intersect(ray.from, ray.direction * kFarthest).value_or(kInfinity) * kFarthest;
+                    triangle.intersect(ray.from, ray.direction * kMaxDistance).value_or(kInfinity) * kMaxDistance;
                 if (!(away > 0 && away < nearest)) continue;
                 nearest = away;
                 pick = {ray.from + ray.direction * away,
@@ -30,7 +30,7 @@ void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, fl
 
 std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, float cutHeight,
                                 const Pose* pose, float reach) {
-    constexpr int kMostBacks = 16;
+    constexpr int kMaxBacks = 16;
     const float toCut = (cutHeight - ray.from.y) / ray.direction.y;
     if (ray.from.y > cutHeight) {
         if (!(toCut > 0 && toCut < reach)) return {};
@@ -41,11 +41,11 @@ std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera
     }
     std::optional<Pick> pick;
     float passed = 0;
-    for (int backs = 0; backs < kMostBacks && passed < reach; ++backs) {
-        const Sight sight = tracer.look(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
-        passed += sight.distance + kLift;
-        if (sight.kind != Sight::Kind::Front) continue;
-        pick = {sight.point, sight.normal, int(level.surfaceOf(sight.facet).instance)};
+    for (int backs = 0; backs < kMaxBacks && passed < reach; ++backs) {
+        const Hit hit = tracer.trace(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
+        passed += hit.distance + kLift;
+        if (hit.kind != Hit::Kind::Front) continue;
+        pick = {hit.point, hit.normal, int(level.surfaceOf(hit.facet).instance)};
         reach = passed;
     }
     if (pose) pickMoving(*level.scene, *pose, ray, reach, pick);
@@ -105,11 +105,11 @@ void Inspector::update(bool wantsList) {
     if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
         const vec3 point = pick_->point + pick_->normal * kLift;
         listed_ = direction;
-        reading_.start(
-            [this, lit, chosen = settings.bake, point, way = direction](const Progress&, const Task::Post& post) {
-                keepOpenGl();
-                post([this, read = readListAlong(lit.ready->level(), *lit.bake, chosen, point, way)] { list = read; });
-            });
+        reading_.start([this, lit, chosen = settings.bake, point, along = direction](const Progress&,
+                                                                                     const Task::Post& post) {
+            keepOpenGl();
+            post([this, read = readListAlong(lit.ready->level(), *lit.bake, chosen, point, along)] { list = read; });
+        });
     }
     for (Task* task : {&tracing_, &reading_})
         if (const std::string error = task->deliver(); !error.empty()) bench_.message = error;

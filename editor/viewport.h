@@ -1,6 +1,6 @@
 #pragma once
 
-#include "editor/lane.h"
+#include "editor/view_instance.h"
 
 namespace lt::viewer {
 
@@ -13,8 +13,8 @@ public:
     /// Lets `seconds` pass and draws what is due. Says whether the picture changed.
     bool update(double seconds, ivec2 size);
 
-    Lane& lane() { return *lanes_.front(); }
-    const Camera& camera() { return lane().player.frame().camera; }
+    ViewInstance& instance() { return *instances_.front(); }
+    const Camera& camera() { return instance().player.frame().camera; }
     void chooseCamera(const std::string& name);
     void moveCamera(const Camera& camera, bool cut = false);
     void flyTo(const Viewpoint& viewpoint);
@@ -24,17 +24,17 @@ public:
     void setPaused(bool paused);
     void seek(double time);
 
-    /// A second lane, in lockstep with the first at another rate; or none.
+    /// A second instance, in lockstep with the first at another rate; or none.
     void compareWith(std::optional<FrameRate> rate);
-    Lane* secondLane() { return lanes_.size() > 1 && !pinned_ ? lanes_.back().get() : nullptr; }
+    ViewInstance* secondInstance() { return instances_.size() > 1 && !pinned_ ? instances_.back().get() : nullptr; }
     const gl::Texture& difference() const { return difference_; }
-    /// Of the last few seconds: each lane's mean brightness, and their mean difference.
+    /// Of the last few seconds: each instance's mean brightness, and their mean difference.
     const std::deque<vec3>& history() const { return history_; }
 
-    /// Keeps the level, the light, the settings and the view as they now are, in a second lane for the wipe.
+    /// Keeps the level, the light, the settings and the view as they now are, in a second instance for the wipe.
     void setPinned(bool pinned);
-    Lane* pinnedLane() { return pinned_ ? lanes_.back().get() : nullptr; }
-    const std::optional<Showing>& pinned() const { return pinned_; }
+    ViewInstance* pinnedInstance() { return pinned_ ? instances_.back().get() : nullptr; }
+    const std::optional<ViewState>& pinned() const { return pinned_; }
 
     /// By how much the picture is smaller than the window, to keep a slow renderer moving.
     int reduction() const { return reduction_; }
@@ -44,14 +44,14 @@ public:
     float cutHeight = kInfinity;
 
 private:
-    Showing showing() const { return {bench_.shown, bench_.live.settings, view, referenceKind}; }
+    ViewState state() const { return {bench_.shown, bench_.live.settings, view, referenceKind}; }
     void followLevel();
     void fly(double seconds);
-    void compareLanes();
+    void compareInstances();
 
     const Workbench& bench_;
-    std::vector<std::unique_ptr<Lane>> lanes_;
-    std::optional<Showing> pinned_;
+    std::vector<std::unique_ptr<ViewInstance>> instances_;
+    std::optional<ViewState> pinned_;
     double clock_ = 0;
     int reduction_ = 1;
     int movingReduction_ = 1;

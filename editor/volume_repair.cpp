@@ -25,14 +25,14 @@ public:
             if (const auto entry = entryOf(tag.volume)) rooms_[tag.volume.name] = *entry;
     }
 
-    void fix(const Finding& fault, bool joinsRooms) {
+    void repair(const Finding& fault, bool joinsRooms) {
         // The faults of saved volumes are left for the user to see.
         if (std::ranges::none_of(fault.between, [&](AreaId area) { return isNewRoom(area); })) return;
         const bool canJoin = std::ranges::count_if(fault.between, [&](AreaId area) { return isNewRoom(area); }) >= 2;
-        const bool isRemoval = fault.mend && !fault.mend->placement;
-        if (canJoin && !isRemoval && (joinsRooms || !fault.mend))
+        const bool isRemoval = fault.fix && !fault.fix->placement;
+        if (canJoin && !isRemoval && (joinsRooms || !fault.fix))
             join(fault.between);
-        else if (fault.mend)
+        else if (fault.fix)
             cover(fault);
         else
             return;
@@ -83,13 +83,13 @@ private:
     }
 
     void cover(const Finding& fault) {
-        const Finding::Mend mend = fault.mend.value_or(Finding::Mend{});
+        const Finding::Fix fix = fault.fix.value_or(Finding::Fix{});
         std::optional<size_t> entry;
-        if (const auto portal = mend.portal ? findVolume(scene_, *mend.portal) : std::nullopt) {
+        if (const auto portal = fix.portal ? findVolume(scene_, *fix.portal) : std::nullopt) {
             entry = entryOf(scene_.portals[*portal].volume);
             if (!entry || !touched_.insert(*entry).second) return;  // the next round sees what is left
         }
-        if (!mend.placement) {
+        if (!fix.placement) {
             if (entry) absorb(*entry, fault.nodes.back());
             return;
         }
@@ -99,7 +99,7 @@ private:
         NewVolume& portal = entry ? inference_.volumes[*entry] : inference_.volumes.emplace_back();
         portal.kind = VolumeKind::Portal;
         portal.name = name;
-        portal.placed = {mend.placement->centre, mend.placement->axes, BoxShape{mend.placement->size}};
+        portal.placed = {fix.placement->centre, fix.placement->axes, BoxShape{fix.placement->size}};
         portal.joins = {level_.areas->name(fault.between[0]), level_.areas->name(fault.between[1])};
     }
 
@@ -139,7 +139,7 @@ private:
 std::vector<Box> repairVolumes(Inference& inference, size_t savedVolumes, const Level& level,
                                const std::vector<Finding>& faults, bool joinsRooms) {
     Repair repair{inference, savedVolumes, level};
-    for (const Finding& fault : faults) repair.fix(fault, joinsRooms);
+    for (const Finding& fault : faults) repair.repair(fault, joinsRooms);
     return repair.finish();
 }
 

@@ -23,8 +23,8 @@ void BoxTree::build(const std::vector<Box>& boxes, std::span<uint> items, size_t
     }
     nodes_[index] = {bounds, uint(index + 2 * items.size() - 1), items[0]};
     if (items.size() == 1) return;
-    const vec3 spread = centres.size();
-    const int axis = spread.x == maxOf(spread) ? 0 : spread.y == maxOf(spread) ? 1 : 2;
+    const vec3 extent = centres.size();
+    const int axis = extent.x == maxOf(extent) ? 0 : extent.y == maxOf(extent) ? 1 : 2;
     const size_t half = items.size() / 2;
     std::ranges::nth_element(items, items.begin() + ptrdiff_t(half), {},
                              [&](uint item) { return boxes[item].min[axis] + boxes[item].max[axis]; });

@@ -44,7 +44,7 @@ Polyhedron::Polyhedron(std::vector<Triangle> triangles) : triangles_{std::move(t
     bounds_ = boundsOf(triangles_);
     planes_ = planesIfConvex(triangles_);
     for (const Triangle& triangle : triangles_)
-        capacity_ += dot(triangle[0] - bounds_.centre(), triangle.doubleAreaNormal()) / 6;
+        volume_ += dot(triangle[0] - bounds_.centre(), triangle.doubleAreaNormal()) / 6;
 }
 
 bool Polyhedron::contains(vec3 point) const {
@@ -109,13 +109,13 @@ Polyhedron Polyhedron::grown(float margin) const {
     for (Triangle& triangle : moved) {
         for (vec3& corner : triangle.corners) {
             // The least-squares step that rises by 1 above each face; the damping keeps a sharp corner's short.
-            mat3 spread{0.003f};
+            mat3 moments{0.003f};
             vec3 sum{0};
             for (const vec3 normal : normalsAt[key(corner)]) {
-                spread += outerProduct(normal, normal);
+                moments += outerProduct(normal, normal);
                 sum += normal;
             }
-            const vec3 step = inverse(spread) * sum;
+            const vec3 step = inverse(moments) * sum;
             corner += step * (margin / std::max(1.0f, length(step) / 3));
         }
     }

@@ -19,7 +19,7 @@ public:
 
     const std::vector<Triangle>& triangles() const { return triangles_; }
     const Box& bounds() const { return bounds_; }
-    float capacity() const { return capacity_; }
+    float volume() const { return volume_; }
     bool isConvex() const { return !planes_.empty(); }
     bool contains(vec3 point) const;
 
@@ -40,7 +40,7 @@ private:
     std::vector<Triangle> triangles_;
     std::vector<vec4> planes_;  ///< only if it is convex
     Box bounds_;
-    float capacity_ = 0;
+    float volume_ = 0;
 };
 
 }  // namespace lt

@@ -25,12 +25,12 @@ public:
     /// Takes the voxels of one clearance, after all that have more.
     void lowerTo(int clearance, std::span<const uint> voxels) {
         // A basin runs only so far along a level ridge, so that a tunnel is not taken for the open air at its mouth.
-        constexpr int kLongestRun = 8;
-        const int mostWaves = clearance > 2 * kClearanceSteps ? kLongestRun : INT32_MAX;
+        constexpr int kMaxRun = 8;
+        const int maxWaves = clearance > 2 * kClearanceSteps ? kMaxRun : INT32_MAX;
         front_.clear();
         for (const uint voxel : voxels)
             if (sourceOf(voxel) != kNoBasin) front_.push_back(voxel);
-        spread(clearance, mostWaves, 1);
+        spread(clearance, maxWaves, 1);
 
         for (const uint voxel : voxels) {
             if (of_[voxel] != kNoBasin) continue;
@@ -47,12 +47,12 @@ public:
     }
 
 private:
-    /// The basin of the neighbour that has the most room.
+    /// The basin of the neighbour that has the most clearance.
     uint sourceOf(uint voxel) const {
         uint basin = kNoBasin;
         int most = -1;
-        for (int way = 0; way < 6; ++way) {
-            const uint next = space_.reached(voxel, way);
+        for (int face = 0; face < 6; ++face) {
+            const uint next = space_.reached(voxel, face);
             if (next == kNoVoxel || of_[next] >= kQueued || space_.clearance[next] <= most) continue;
             most = space_.clearance[next];
             basin = of_[next];
@@ -61,8 +61,8 @@ private:
     }
 
     void claimBeside(uint voxel, int clearance, uint basin, std::vector<uint>& claimed) {
-        for (int way = 0; way < 6; ++way) {
-            const uint next = space_.reached(voxel, way);
+        for (int face = 0; face < 6; ++face) {
+            const uint next = space_.reached(voxel, face);
             if (next == kNoVoxel || of_[next] != kNoBasin || space_.clearance[next] < clearance) continue;
             of_[next] = basin;
             claimed.push_back(next);
@@ -70,7 +70,7 @@ private:
     }
 
     /// In waves, each decided before any of it is stored, so that two basins meet half way.
-    void spread(int clearance, int mostWaves, int wave) {
+    void spread(int clearance, int maxWaves, int wave) {
         std::vector<uint> sources;
         std::vector<uint> next;
         for (; !front_.empty(); ++wave) {
@@ -81,7 +81,7 @@ private:
                 if (clearance == 0) result_.depth[front_[i]] = uint8_t(std::min(wave, 255));
             }
             next.clear();
-            if (wave < mostWaves)
+            if (wave < maxWaves)
                 for (const uint voxel : front_) claimBeside(voxel, clearance, kQueued, next);
             front_.swap(next);
         }
@@ -99,9 +99,9 @@ void measure(const Space& space, Basins& result) {
         const uint own = result.ofVoxel[voxel];
         Basins::Basin& basin = result.basins[own];
         basin.add({0, false, 1, double(space.isVoid(voxel)), double(space.isUnderSky(voxel))});
-        for (int way = 0; way < 6; ++way) {
-            basin.isOutside |= space.voxels.beside(voxel, way) == kNoVoxel;
-            const uint next = way % 2 == 0 ? space.reached(voxel, way) : kNoVoxel;
+        for (int face = 0; face < 6; ++face) {
+            basin.isOutside |= space.voxels.beside(voxel, face) == kNoVoxel;
+            const uint next = face % 2 == 0 ? space.reached(voxel, face) : kNoVoxel;
             if (next == kNoVoxel || result.ofVoxel[next] == own) continue;
             const auto [first, second] = std::minmax(own, result.ofVoxel[next]);
             Basins::Neck& neck =
@@ -119,7 +119,7 @@ void measure(const Space& space, Basins& result) {
 bool isStandingRoom(const Obstacles& obstacles, vec3 point, const mat3& axes) {
     constexpr float kMinWidth = 0.7f;
     const auto across = [&](vec3 direction, float most) {
-        return obstacles.room(point, direction, most) + obstacles.room(point, -direction, most);
+        return obstacles.clearance(point, direction, most) + obstacles.clearance(point, -direction, most);
     };
     return across({0, 1, 0}, kMinHeadroom) >= kMinHeadroom &&
            std::ranges::all_of(std::array{axes[0], axes[2], normalize(axes[0] + axes[2]), normalize(axes[0] - axes[2])},
@@ -127,7 +127,7 @@ bool isStandingRoom(const Obstacles& obstacles, vec3 point, const mat3& axes) {
 }
 
 /// Casts rays from a few voxels of each basin that is more than a crack.
-void lookAround(const Space& space, const Obstacles& obstacles, Basins& result) {
+void traceAround(const Space& space, const Obstacles& obstacles, Basins& result) {
     constexpr double kSamples = 24;
     constexpr int kRays = 8;
     std::vector<std::vector<uint>> samples(result.basins.size());
@@ -147,11 +147,11 @@ void lookAround(const Space& space, const Obstacles& obstacles, Basins& result) 
             basin.hasStandingRoom = basin.hasStandingRoom || isStandingRoom(obstacles, point, space.voxels.frame.axes);
             Random random{voxel};
             for (int i = 0; i < kRays; ++i, basin.rays += weight) {
-                const Sight sight = obstacles.look(point, randomDirection(random));
-                if (sight.kind == Sight::Kind::Sky) basin.sky += weight;
-                if (!sight.isBack()) continue;
+                const Hit hit = obstacles.trace(point, randomDirection(random));
+                if (hit.kind == Hit::Kind::Sky) basin.sky += weight;
+                if (!hit.isBack()) continue;
                 basin.backs += weight;
-                basin.backNormals += dvec3{sight.normal} * weight;
+                basin.backNormals += dvec3{hit.normal} * weight;
             }
         }
     });
@@ -186,7 +186,7 @@ Basins findBasins(const Space& space, const Obstacles& obstacles) {
         flood.lowerTo(clearance,
                       std::span{sorted}.subspan(starts[clearance], starts[clearance + 1] - starts[clearance]));
     measure(space, result);
-    lookAround(space, obstacles, result);
+    traceAround(space, obstacles, result);
     return result;
 }
 

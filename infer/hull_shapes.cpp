@@ -56,7 +56,7 @@ std::vector<vec4> planesOf(const Hull& hull) {
     std::vector<vec4> planes;
     planes.reserve(hull.planes.size() + 6);
     for (const vec4 plane : hull.planes) planes.emplace_back(vec3{plane}, dot(plane, vec4{hull.box.centre(), 1}));
-    for (int way = 0; way < 6; ++way) planes.emplace_back(stepOf(way), -hull.box.size()[way / 2] / 2);
+    for (int face = 0; face < 6; ++face) planes.emplace_back(stepOf(face), -hull.box.size()[face / 2] / 2);
     return planes;
 }
 

@@ -24,8 +24,8 @@ public:
         growWhile([](const Layer& layer) { return layer.fresh > 0; });
         // Into the hulls beside it, so that no seam lies between them.
         for (int round = 0; round < 2; ++round)
-            for (int way = 0; way < 6; ++way)
-                grow(way, [](const Layer& layer) { return 2 * layer.own > layer.voxels && layer.fresh == 0; });
+            for (int face = 0; face < 6; ++face)
+                grow(face, [](const Layer& layer) { return 2 * layer.own > layer.voxels && layer.fresh == 0; });
 
         int gained = 0;
         voxels_.forEachIn(first_, last_, [&](ivec3 place, uint voxel) {
@@ -33,14 +33,14 @@ public:
                 !std::exchange(rooms_.isCovered[voxel], 1))
                 ++gained;
         });
-        constexpr int kLeastGain = 6;  // voxels; a smaller sliver takes its area from the air that it sees
-        return gained < kLeastGain ? std::nullopt : std::optional{snapped()};
+        constexpr int kMinGain = 6;  // voxels; a smaller sliver takes its area from the air that it sees
+        return gained < kMinGain ? std::nullopt : std::optional{snapped()};
     }
 
 private:
     /// Up a crack, whose a voxel is says little.
-    static constexpr int kDeepestOwn = 6;
-    static constexpr size_t kMostPlanes = 40;
+    static constexpr int kMaxOwnDepth = 6;
+    static constexpr size_t kMaxPlanes = 40;
 
     struct Layer {
         int voxels = 0;
@@ -50,7 +50,7 @@ private:
     };
 
     bool isOwn(uint voxel) const {
-        return voxel != kNoVoxel && rooms_.owners[voxel] == owner_ && rooms_.depth[voxel] <= kDeepestOwn &&
+        return voxel != kNoVoxel && rooms_.owners[voxel] == owner_ && rooms_.depth[voxel] <= kMaxOwnDepth &&
                !space_.isVoid(voxel);
     }
 
@@ -64,16 +64,17 @@ private:
         return std::ranges::all_of(planes_, [&](vec4 plane) { return dot(plane, vec4{place, 1}) <= slack; });
     }
 
-    /// The outermost layer that way, moved on by `steps`.
-    std::pair<ivec3, ivec3> layerOf(int way, int steps) const {
+    /// The outermost layer at that face, moved on by `steps`.
+    std::pair<ivec3, ivec3> layerOf(int face, int steps) const {
         std::pair range{first_, last_};
-        range.first[way / 2] = range.second[way / 2] = way % 2 == 0 ? last_[way / 2] + steps : first_[way / 2] - steps;
+        range.first[face / 2] = range.second[face / 2] =
+            face % 2 == 0 ? last_[face / 2] + steps : first_[face / 2] - steps;
         return range;
     }
 
-    Layer next(int way) const {
+    Layer next(int face) const {
         Layer layer;
-        const auto [first, last] = layerOf(way, 1);
+        const auto [first, last] = layerOf(face, 1);
         voxels_.forEachIn(first, last, [&](ivec3 place, uint voxel) {
             if (!isUnderPlanes(place)) return;
             ++layer.voxels;
@@ -85,11 +86,11 @@ private:
         return layer;
     }
 
-    bool grow(int way, const auto& isWanted) {
+    bool grow(int face, const auto& isWanted) {
         const size_t planes = planes_.size();
-        for (Layer layer = next(way); isWanted(layer); layer = next(way)) {
+        for (Layer layer = next(face); isWanted(layer); layer = next(face)) {
             if (layer.foreign.empty()) {
-                (way % 2 == 0 ? last_ : first_) += stepOf(way);
+                (face % 2 == 0 ? last_ : first_) += stepOf(face);
                 return true;
             }
             if (!cutOff(layer.foreign)) break;
@@ -101,11 +102,11 @@ private:
     void growWhile(const auto& isWanted) {
         for (bool grew = true; std::exchange(grew, false);) {
             for (int active = 0x3f; active != 0;) {
-                for (int way = 0; way < 6; ++way) {
-                    if (active >> way & 1 && grow(way, isWanted))
+                for (int face = 0; face < 6; ++face) {
+                    if (active >> face & 1 && grow(face, isWanted))
                         grew = true;
                     else
-                        active &= ~(1 << way);
+                        active &= ~(1 << face);
                 }
             }
         }
@@ -113,19 +114,19 @@ private:
 
     /// The planes of the surfaces between a voxel and the room's air, innermost first. In voxels.
     std::vector<vec4> wallsBefore(ivec3 place) const {
-        constexpr size_t kMost = 4;
+        constexpr size_t kMaxCount = 4;
         const GridFrame& frame = voxels_.frame;
         const vec3 end = frame.toWorld(seed_);
         vec3 from = frame.toWorld(place);
         const vec3 direction = normalize(end - from);
         std::vector<vec4> walls;
-        while (walls.size() < kMost) {
-            const Sight sight = obstacles_.look(from, direction, std::max(dot(end - from, direction), 0.0f));
-            if (sight.kind == Sight::Kind::Sky) break;
-            const vec3 normal = sight.normal * frame.axes;
-            walls.insert(walls.begin(), vec4{normal, -dot(normal, frame.toCells(sight.point))});
-            from += direction * (sight.distance + 0.002f);
-            if (sight.kind != Sight::Kind::Front && isOwn(voxels_.nearest(from + direction * voxels_.spacing()))) break;
+        while (walls.size() < kMaxCount) {
+            const Hit hit = obstacles_.trace(from, direction, std::max(dot(end - from, direction), 0.0f));
+            if (hit.kind == Hit::Kind::Sky) break;
+            const vec3 normal = hit.normal * frame.axes;
+            walls.insert(walls.begin(), vec4{normal, -dot(normal, frame.toCells(hit.point))});
+            from += direction * (hit.distance + 0.002f);
+            if (hit.kind != Hit::Kind::Front && isOwn(voxels_.nearest(from + direction * voxels_.spacing()))) break;
         }
         return walls;
     }
@@ -150,8 +151,8 @@ private:
     /// Tries to add a plane that leaves one of the voxels outside.
     bool cutOff(const std::vector<ivec3>& foreign) {
         constexpr float kAlongAxis = 0.9998f;  // within about a degree, which the box itself follows
-        constexpr size_t kMostTried = 6;
-        for (size_t i = 0; i < foreign.size() && planes_.size() < kMostPlanes; i += foreign.size() / kMostTried + 1) {
+        constexpr size_t kMaxTried = 6;
+        for (size_t i = 0; i < foreign.size() && planes_.size() < kMaxPlanes; i += foreign.size() / kMaxTried + 1) {
             for (const vec4 plane : wallsBefore(foreign[i])) {
                 const bool slants = maxOf(abs(vec3{plane})) < kAlongAxis;
                 if (!slants || dot(plane, vec4{foreign[i], 1}) <= 0 || dot(plane, vec4{seed_, 1}) >= 0 ||
@@ -165,27 +166,27 @@ private:
     }
 
     /// How far past its last voxels a face goes, in metres: to the wall, if they have one before them.
-    float overhang(int way) const {
+    float overhang(int face) const {
         const float spacing = voxels_.spacing();
-        const vec3 direction = voxels_.frame.axes * vec3{stepOf(way)};
-        const auto [first, last] = layerOf(way, 0);
+        const vec3 direction = voxels_.frame.axes * vec3{stepOf(face)};
+        const auto [first, last] = layerOf(face, 0);
         vec2 range{kInfinity, 0};
         const auto measure = [&](ivec3 place, uint voxel) {
-            if (!isOwn(voxel) || !isUnderPlanes(place) || space_.reached(voxel, way) != kNoVoxel) return;
-            const float room = obstacles_.room(voxels_.pointOf(voxel), direction, spacing);
-            range = {std::min(range.x, room), std::max(range.y, room)};
+            if (!isOwn(voxel) || !isUnderPlanes(place) || space_.reached(voxel, face) != kNoVoxel) return;
+            const float clearance = obstacles_.clearance(voxels_.pointOf(voxel), direction, spacing);
+            range = {std::min(range.x, clearance), std::max(range.y, clearance)};
         };
         voxels_.forEachIn(first, last, measure,
                           std::ranges::max({last.x - first.x, last.y - first.y, last.z - first.z}) / 24 + 1);
         if (range.y - range.x < 0.01f && range.x < kInfinity) return range.y;
-        return next(way).foreign.empty() ? 1.2f * spacing : range.x < kInfinity ? range.y : spacing / 2;
+        return next(face).foreign.empty() ? 1.2f * spacing : range.x < kInfinity ? range.y : spacing / 2;
     }
 
     Hull snapped() const {
         const GridFrame& frame = voxels_.frame;
         Hull hull{{frame.offset + vec3{first_} * frame.cellSize, frame.offset + vec3{last_} * frame.cellSize}};
-        for (int way = 0; way < 6; ++way)
-            (way % 2 == 0 ? hull.box.max : hull.box.min) += vec3{stepOf(way)} * overhang(way);
+        for (int face = 0; face < 6; ++face)
+            (face % 2 == 0 ? hull.box.max : hull.box.min) += vec3{stepOf(face)} * overhang(face);
         for (const vec4 plane : planes_)
             hull.planes.emplace_back(vec3{plane}, plane.w * frame.cellSize - dot(vec3{plane}, frame.offset));
         return hull;
@@ -203,14 +204,14 @@ private:
 }  // namespace
 
 std::vector<std::vector<Hull>> fitHulls(const Obstacles& obstacles, const Space& space, Rooms& rooms) {
-    constexpr float kLeastUntagged = 0.4f;  // the radius of air beside a tagged area that is worth a volume
+    constexpr float kMinUntagged = 0.4f;  // the radius of air beside a tagged area that is worth a volume
     std::vector<std::vector<uint>> seeds(rooms.tagged.size());
     for (uint voxel = 0; voxel < rooms.owners.size(); ++voxel) {
         const Owner owner = rooms.owners[voxel];
         if (owner == kOutside || owner == kNobody || rooms.depth[voxel] > 1 || space.isVoid(voxel) ||
             rooms.isCovered[voxel])
             continue;
-        if (!rooms.tagged[owner] || space.radiusAt(space.clearance[voxel]) >= kLeastUntagged)
+        if (!rooms.tagged[owner] || space.radiusAt(space.clearance[voxel]) >= kMinUntagged)
             seeds[owner].push_back(voxel);
     }
     std::vector<std::vector<Hull>> hulls(seeds.size());

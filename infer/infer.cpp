@@ -100,8 +100,8 @@ Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scop
     Writer writer{level, scope};
     double done = 0;
     for (const Site& site : sites) {
-        const auto tell = [&](double share) {
-            report(progress, kStage, float((done + share * double(site.size())) / work));
+        const auto tell = [&](double fraction) {
+            report(progress, kStage, float((done + fraction * double(site.size())) / work));
         };
         tell(0.1);
         const Space space{voxelsFor(site, obstacles), obstacles};

@@ -50,7 +50,7 @@ void findHollows(std::span<const Surface> surfaces, const Contents& contents, ui
         const Surface& first = surfaces[piece.triangles[0]];
         if (!piece.closed || !first.doubleSided) continue;
         const std::vector<Triangle> own = pick(triangles, piece.triangles);
-        if (isTooSmallForRoom(own, piece.capacity) || !contents.areIn(own, first.instance)) continue;
+        if (isTooSmallForRoom(own, piece.signedVolume) || !contents.areIn(own, first.instance)) continue;
         for (const uint t : piece.triangles) isHollow[t] = 1;
     }
 }
@@ -63,7 +63,7 @@ std::vector<bool> findFoliage(const Level& level) {
     for (size_t f = 0; f < level.facets.size(); ++f)
         if (const Surface& surface = level.surfaces[level.facetSurfaces[f]]; surface.isCutOut)
             lead[surface.instance] +=
-                triangleOf(level.facets[f]).area() * float(SideCodes::facetCoverage(level.facets[f].look)) / 255;
+                triangleOf(level.facets[f]).area() * float(SideCodes::facetCoverage(level.facets[f].bits)) / 255;
     std::vector<bool> isFoliage;
     isFoliage.reserve(lead.size());
     for (const double covered : lead) isFoliage.push_back(covered < 0);
@@ -91,7 +91,7 @@ std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& trace
         const Facet& facet = level.facets[f];
         const Surface& surface = level.surfaces[level.facetSurfaces[f]];
         if (surface.isCutOut && isFoliage[surface.instance]) continue;
-        const bool passesLight = SideCodes::facetCoverage(facet.look) < kMinOpaqueCoverage;
+        const bool passesLight = SideCodes::facetCoverage(facet.bits) < kMinOpaqueCoverage;
         add(triangleOf(facet), isHollow[level.facetSurfaces[f]] ? kSheet : surface.kind,
             {passesLight, isProp[surface.instance] != 0});
     }

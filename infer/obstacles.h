@@ -15,12 +15,12 @@ public:
     bool isGlass(uint facet) const { return traits_[facet].isGlass; }
     bool isProp(uint facet) const { return traits_[facet].isProp; }
 
-    Sight look(vec3 from, vec3 direction, float reach = kInfinity) const {
-        return caster_.look(from, direction, 0, reach);
+    Hit trace(vec3 from, vec3 direction, float reach = kInfinity) const {
+        return caster_.trace(from, direction, 0, reach);
     }
-    /// How far a line gets, up to `reach`.
-    float room(vec3 from, vec3 direction, float reach) const {
-        return std::min(look(from, direction, reach).distance, reach);
+    /// How far a ray gets, up to `reach`.
+    float clearance(vec3 from, vec3 direction, float reach) const {
+        return std::min(trace(from, direction, reach).distance, reach);
     }
 
 private:

@@ -114,18 +114,18 @@ public:
 private:
     /// Of the first air beyond a pane and any others behind it.
     Owner ownerPastGlass(vec3 point, vec3 direction) const {
-        constexpr int kMostSteps = 6;
-        for (int step = 1; step <= kMostSteps; ++step) {
+        constexpr int kMaxSteps = 6;
+        for (int step = 1; step <= kMaxSteps; ++step) {
             const uint voxel = voxels_.nearest(point + direction * (float(step) * spacing_));
             if (voxel == kNoVoxel) return kOutside;
             if (rooms_.owners[voxel] == kNobody) continue;
             const vec3 end = voxels_.pointOf(voxel);
-            const vec3 way = normalize(end - point);
-            for (vec3 from = point + way * 0.001f;;) {
-                const Sight sight = obstacles_.look(from, way, std::max(dot(end - from, way), 0.0f));
-                if (sight.kind == Sight::Kind::Sky) return rooms_.owners[voxel];
-                if (!obstacles_.isGlass(sight.facet)) break;
-                from += way * (sight.distance + 0.001f);
+            const vec3 toVoxel = normalize(end - point);
+            for (vec3 from = point + toVoxel * 0.001f;;) {
+                const Hit hit = obstacles_.trace(from, toVoxel, std::max(dot(end - from, toVoxel), 0.0f));
+                if (hit.kind == Hit::Kind::Sky) return rooms_.owners[voxel];
+                if (!obstacles_.isGlass(hit.facet)) break;
+                from += toVoxel * (hit.distance + 0.001f);
             }
         }
         return kNobody;
@@ -167,10 +167,10 @@ private:
     float slide(vec3 point, vec3 through, vec3 side, float most) const {
         const float half = 2 * spacing_;
         const auto isClear = [&](float offset) {
-            return obstacles_.room(point + side * offset - through * half, through, 2 * half) == 2 * half;
+            return obstacles_.clearance(point + side * offset - through * half, through, 2 * half) == 2 * half;
         };
         if (!isClear(0)) return 0;
-        float blocked = obstacles_.room(point, side, most);
+        float blocked = obstacles_.clearance(point, side, most);
         float clear = 0;
         constexpr float kStep = 0.02f;
         while (clear + kStep < blocked && isClear(clear + kStep)) clear += kStep;
@@ -180,14 +180,14 @@ private:
     }
 
     bool isWideEnough(const std::vector<Crossing>& gap, const mat3& axes) const {
-        constexpr size_t kMostTried = 200;
-        for (size_t i = 0; i < gap.size(); i += gap.size() / kMostTried + 1) {
+        constexpr size_t kMaxTried = 200;
+        for (size_t i = 0; i < gap.size(); i += gap.size() / kMaxTried + 1) {
             vec3 point = gap[i].point;
             const auto isWide = [&](vec3 side) {
-                const vec2 room{slide(point, axes[2], side, kNarrowestOpening),
-                                slide(point, axes[2], -side, kNarrowestOpening)};
-                point += side * ((room.x - room.y) / 2);
-                return room.x + room.y >= kNarrowestOpening;
+                const vec2 clearance{slide(point, axes[2], side, kMinOpeningWidth),
+                                     slide(point, axes[2], -side, kMinOpeningWidth)};
+                point += side * ((clearance.x - clearance.y) / 2);
+                return clearance.x + clearance.y >= kMinOpeningWidth;
             };
             if (isWide(axes[0]) && isWide(axes[1]) && isWide(normalize(axes[0] + axes[1])) &&
                 isWide(normalize(axes[0] - axes[1])))
@@ -201,8 +201,8 @@ private:
         const Box inner = opening.box;
         for (const Crossing& crossing : gap) {
             const vec3 local = crossing.point * opening.axes;
-            for (int way = 0; way < 4; ++way) {
-                const vec3 step{stepOf(way)};
+            for (int face = 0; face < 4; ++face) {
+                const vec3 step{stepOf(face)};
                 if (inner.grown(spacing_ / 4).contains(local + step * spacing_)) continue;
                 opening.box.add(local +
                                 step * slide(crossing.point, opening.axes[2], opening.axes * step, 1.5f * spacing_));
@@ -212,31 +212,32 @@ private:
 
     /// Over its frame, and through the whole thickness of its wall, so that the rooms need no shapes for the reveals.
     Opening filledOut(Opening opening) const {
-        constexpr float kWidestFrame = 0.2f;
+        constexpr float kMaxFrameWidth = 0.2f;
         constexpr float kStep = 0.01f;
-        constexpr int kMostSteps = 90;
+        constexpr int kMaxSteps = 90;
         constexpr float kProud = 0.03f;
         const Box hole = opening.box;
         for (const float sign : {-1.0f, 1.0f}) {
             Box reveal;
             int step = 0;
-            for (; step < kMostSteps; ++step) {
+            for (; step < kMaxSteps; ++step) {
                 // Off the middle, where a mullion would be.
                 const vec3 at = hole.centre() + hole.size() * vec3{0.13f, 0.07f, 0} +
                                 vec3{0, 0, sign * (float(step) + 0.5f) * kStep};
-                const Box most = hole.grown(kWidestFrame);
+                const Box most = hole.grown(kMaxFrameWidth);
                 Box section;
                 int walls = 0;
-                for (int way = 0; way < 4; ++way) {
-                    const float reach = std::abs((way % 2 == 0 ? most.max : most.min)[way / 2] - at[way / 2]);
-                    const float room = obstacles_.room(opening.axes * at, opening.axes * vec3{stepOf(way)}, reach);
-                    walls += int(room < reach);
-                    section.add(at + vec3{stepOf(way)} * room);
+                for (int face = 0; face < 4; ++face) {
+                    const float reach = std::abs((face % 2 == 0 ? most.max : most.min)[face / 2] - at[face / 2]);
+                    const float clearance =
+                        obstacles_.clearance(opening.axes * at, opening.axes * vec3{stepOf(face)}, reach);
+                    walls += int(clearance < reach);
+                    section.add(at + vec3{stepOf(face)} * clearance);
                 }
                 if (walls < 4) break;
                 reveal.add(section);
             }
-            if (step < kMostSteps) opening.box.add(reveal);  // or else it is a corridor
+            if (step < kMaxSteps) opening.box.add(reveal);  // or else it is a corridor
         }
         // Into its rim, over the grooves of a floor and the joints of an arch.
         constexpr vec3 kOverlap{0.04f, 0.04f, 0};

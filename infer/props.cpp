@@ -36,8 +36,8 @@ private:
         constexpr int kMaxStack = 3;
         const Box& box = boxes_[instance];
         const vec3 top{box.centre().x, box.max.y + kLift, box.centre().z};
-        const Sight above = tracer_.look(top, {0, 1, 0});
-        if (above.kind == Sight::Kind::Sky) return false;
+        const Hit above = tracer_.trace(top, {0, 1, 0});
+        if (above.kind == Hit::Kind::Sky) return false;
         if (!above.isBack() && above.distance > kMinFreeSpace) return canBeCrossed(top);
         const uint other = level_.surfaceOf(above.facet).instance;
         return depth < kMaxStack && other != instance && sizeInPlan(boxes_[other]) < kMaxPostSize &&
@@ -46,18 +46,18 @@ private:
 
     /// Whether the air over it comes down on two opposite sides. That over a wall's top is the next storey's.
     bool canBeCrossed(vec3 top) const {
-        constexpr int kWays = 8;
+        constexpr int kDirections = 8;
         constexpr float kMinDrop = 0.35f;  // more than a floor's step
         const vec3 over = top + vec3{0, kMinFreeSpace / 2, 0};
         const auto drops = [&](vec3 side) {
-            const float free = tracer_.look(over, side).distance;
+            const float free = tracer_.trace(over, side).distance;
             return std::ranges::any_of(std::array{0.4f, 0.8f, 1.3f, kMaxPropSize / 2 + 0.1f}, [&](float out) {
                 return out < free &&
-                       tracer_.look(over + side * out, {0, -1, 0}).distance > kMinDrop + kMinFreeSpace / 2;
+                       tracer_.trace(over + side * out, {0, -1, 0}).distance > kMinDrop + kMinFreeSpace / 2;
             });
         };
-        for (int i = 0; i < kWays; ++i) {
-            const vec3 side{std::cos(kPi * float(i) / kWays), 0, std::sin(kPi * float(i) / kWays)};
+        for (int i = 0; i < kDirections; ++i) {
+            const vec3 side{std::cos(kPi * float(i) / kDirections), 0, std::sin(kPi * float(i) / kDirections)};
             if (drops(side) && drops(-side)) return true;
         }
         return false;
@@ -72,7 +72,7 @@ private:
         };
         for (int i = 0; i < kRays; ++i) {  // one can walk round it
             const vec3 step = around(i + 1) - around(i);
-            if (tracer_.look(around(i), normalize(step), 0, length(step)).kind != Sight::Kind::Sky) return false;
+            if (tracer_.trace(around(i), normalize(step), 0, length(step)).kind != Hit::Kind::Sky) return false;
         }
         return tracer_.isAir(around(0));
     }

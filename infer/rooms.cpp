@@ -48,7 +48,7 @@ public:
         constexpr double kMinVolume = 1.5;   // cubic metres: a small closet
         const Basin& r = regions_[region];
         return !isVoid(region) && r.hasStandingRoom && space_.radiusAt(r.peak) > kMinRadius &&
-               capacityOf(region) >= kMinVolume;
+               volumeOf(region) >= kMinVolume;
     }
 
 private:
@@ -66,7 +66,7 @@ private:
             r.backs > kMaxBackFraction * r.rays && length(r.backNormals) < kMinFlatness * r.backs;
         return !r.isOutside && (2 * r.voids > r.voxels || seesBacksAround);
     }
-    double capacityOf(uint region) const { return regions_[region].voxels * std::pow(space_.voxels.spacing(), 3); }
+    double volumeOf(uint region) const { return regions_[region].voxels * std::pow(space_.voxels.spacing(), 3); }
     /// The width of a neck as a fraction of the region's own.
     float narrowing(int neck, uint region) const {
         return space_.radiusAt(neck) / space_.radiusAt(regions_[region].peak);
@@ -100,19 +100,19 @@ private:
     double opennessOf(uint region, uint neighbour, const Border& border) const {
         if (region == outside() || border.clearance <= kClearanceSteps) return 0;
         const Basin& own = regions_[region];
-        const double share = border.voxels / std::pow(own.voxels, 2.0 / 3);  // of a cube's face
+        const double fraction = border.voxels / std::pow(own.voxels, 2.0 / 3);  // of a cube's face
         if (neighbour != outside() && regions_[neighbour].voxels < own.voxels) return 0;
         // Void joins only void or the outside. Air that is too small for a room joins anything. Both go first.
-        if (isVoid(region)) return neighbour == outside() || isVoid(neighbour) ? 2 + share : 0;
+        if (isVoid(region)) return neighbour == outside() || isVoid(neighbour) ? 2 + fraction : 0;
         if (isVoid(neighbour)) return 0;
-        if (!isRoom(region)) return 2 + share;
+        if (!isRoom(region)) return 2 + fraction;
         const float narrows = narrowing(border.clearance, region);
         // A doorway takes up a small part of a face. Where the air hardly narrows, less of an opening is enough.
         constexpr float kSlightNarrowing = 0.55f;
         constexpr double kMinOpenFaces = 1;
         constexpr double kMinOpenFacesIfSlight = 0.6;
         if (neighbour != outside())
-            return share / (narrows >= kSlightNarrowing ? kMinOpenFacesIfSlight : kMinOpenFaces);
+            return fraction / (narrows >= kSlightNarrowing ? kMinOpenFacesIfSlight : kMinOpenFaces);
         // A dim place needs cells of its own, however open it is, or it would share the bright ones behind its walls.
         // A street between tall houses has twice this much sky.
         constexpr double kMinSkyOutdoors = 0.06;
@@ -124,7 +124,7 @@ private:
         constexpr double kMinPorchFaces = 1.8;
         constexpr double kMinPorchFacesIfSlight = 0.8;
         constexpr double kCourtyard = 0.3;  // of its air has the sky straight above
-        return std::max(share / (narrows >= kSlightNarrowingOutdoors ? kMinPorchFacesIfSlight : kMinPorchFaces),
+        return std::max(fraction / (narrows >= kSlightNarrowingOutdoors ? kMinPorchFacesIfSlight : kMinPorchFaces),
                         own.underSky / own.voxels / kCourtyard);
     }
 

@@ -10,17 +10,17 @@
 namespace lt::infer {
 namespace {
 
-constexpr float kFinestSpacing = 0.1f;  ///< so that the narrowest opening always has a voxel in it
-constexpr double kMostVoxels = 45e6;    ///< about 700 MB, and half a minute on two cores
-constexpr float kLowestShelter = 0.5f;  ///< lower air is a gap under something, and starts no site
-constexpr float kPlot = 2;              ///< metres; shelters in plots that touch are one site
+constexpr float kFinestSpacing = 0.1f;     ///< so that the narrowest opening always has a voxel in it
+constexpr double kMaxVoxels = 45e6;        ///< about 700 MB, and half a minute on two cores
+constexpr float kMinShelterHeight = 0.5f;  ///< lower air is a gap under something, and starts no site
+constexpr float kPlot = 2;                 ///< metres; shelters in plots that touch are one site
 
 std::vector<Shelter> findShelters(const Obstacles& obstacles) {
     constexpr float kMinLean = 0.05f;  // a face that is more upright is a wall
     const std::vector<Facet>& facets = obstacles.facets();
     const auto mayBeCeiling = [](const Facet& facet) {
         const float rise = triangleOf(facet).normal().y;
-        return rise < -kMinLean || (rise > kMinLean && SideCodes::facetKind(facet.look) != kSolid);
+        return rise < -kMinLean || (rise > kMinLean && SideCodes::facetKind(facet.bits) != kSolid);
     };
     double area = 0;
     for (const Facet& facet : facets) area += mayBeCeiling(facet) ? triangleOf(facet).area() : 0;
@@ -32,14 +32,13 @@ std::vector<Shelter> findShelters(const Obstacles& obstacles) {
         for (size_t f = b * kBlock; f < std::min((b + 1) * kBlock, facets.size()); ++f) {
             if (!mayBeCeiling(facets[f])) continue;
             const Triangle whole = triangleOf(facets[f]);
-            const bool showsBack = whole.normal().y > 0 && SideCodes::facetKind(facets[f].look) == kOneSided;
+            const bool showsBack = whole.normal().y > 0 && SideCodes::facetKind(facets[f].bits) == kOneSided;
             subdivide(whole, longestEdge, [&](const Triangle& piece) {
                 const vec3 under = piece.centre() - vec3{0, 0.01f, 0};
-                const Sight floor = obstacles.look(under, {0, -1, 0});
-                if (floor.kind == Sight::Kind::Sky || floor.kind == Sight::Kind::SolidBack ||
-                    (showsBack && floor.isBack()))
+                const Hit floor = obstacles.trace(under, {0, -1, 0});
+                if (floor.kind == Hit::Kind::Sky || floor.kind == Hit::Kind::SolidBack || (showsBack && floor.isBack()))
                     return;
-                if (floor.distance >= kLowestShelter) blocks[b].push_back({under, floor.distance});
+                if (floor.distance >= kMinShelterHeight) blocks[b].push_back({under, floor.distance});
             });
         }
     });
@@ -50,16 +49,16 @@ std::vector<Shelter> findShelters(const Obstacles& obstacles) {
 
 /// A tree or a bridge has not.
 bool hasWalls(const Site& site, const Obstacles& obstacles) {
-    constexpr int kLines = 12;
+    constexpr int kRays = 12;
     return std::ranges::any_of(site, [&](const Shelter& shelter) {
         int misses = 0;
-        for (int i = 0; i < kLines && misses <= kLines / 4; ++i) {
-            const float angle = 2 * kPi * (float(i) + 0.3f) / kLines;
+        for (int i = 0; i < kRays && misses <= kRays / 4; ++i) {
+            const float angle = 2 * kPi * (float(i) + 0.3f) / kRays;
             misses +=
-                int(obstacles.look(shelter.middle(), normalize(vec3{std::cos(angle), 0.2f, std::sin(angle)})).kind ==
-                    Sight::Kind::Sky);
+                int(obstacles.trace(shelter.middle(), normalize(vec3{std::cos(angle), 0.2f, std::sin(angle)})).kind ==
+                    Hit::Kind::Sky);
         }
-        return misses <= kLines / 4;
+        return misses <= kRays / 4;
     });
 }
 
@@ -144,7 +143,7 @@ bool holdsAny(const Site& site, const std::vector<vec3>& points) {
 
 Voxels voxelsFor(const Site& site, const Obstacles& obstacles) {
     constexpr int kMargin = 2;  // bricks
-    constexpr float kWidestSkylight = 10;
+    constexpr float kMaxSkylightWidth = 10;
     const mat3 axes = axesOf(site, obstacles);
     Box box;
     for (const Shelter& shelter : site) {
@@ -156,7 +155,7 @@ Voxels voxelsFor(const Site& site, const Obstacles& obstacles) {
         // Off the round numbers that people build at, so that no voxel lies in a surface.
         const GridFrame frame{axes, floor(box.min) - (kMargin + 1) * brick + vec3{0.0371f, 0.0413f, 0.0437f}, spacing};
         const vec3 far = (box.max - frame.offset) / brick + float(kMargin + 1);
-        if (double(far.x) * far.z > kMostVoxels / 8) continue;
+        if (double(far.x) * far.z > kMaxVoxels / 8) continue;
         const ivec2 size{far.x, far.z};
         std::vector<Column> columns(size_t(size.x) * size.y);
         for (const Shelter& shelter : site) {
@@ -165,10 +164,10 @@ Voxels voxelsFor(const Site& site, const Obstacles& obstacles) {
             for (const vec3 end : {top, foot})
                 widen(columns[size_t(end.z) * size.x + size_t(end.x)], {int(foot.y - 0.4f), int(top.y) + kMargin + 1});
         }
-        for (const int axis : {0, 1}) spread(columns, size, axis, int(kWidestSkylight / brick), kMargin);
+        for (const int axis : {0, 1}) spread(columns, size, axis, int(kMaxSkylightWidth / brick), kMargin);
         double bricks = 0;
         for (const Column& column : columns) bricks += column.high - column.low;
-        if (bricks * Voxels::kBrickSize <= kMostVoxels) return {frame, size, std::move(columns)};
+        if (bricks * Voxels::kBrickSize <= kMaxVoxels) return {frame, size, std::move(columns)};
     }
 }
 

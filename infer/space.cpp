@@ -29,10 +29,10 @@ void meet(Meeting& first, double fraction, bool showsBack, uint kind) {
 /// The voxels beside it are marked in `touched`, if that is given.
 void cross(const Voxels& voxels, const Triangle& t, uint kind, int axis, std::array<std::vector<Meeting>, 2>& meetings,
            uint8_t* touched) {
-    constexpr float kWidest = 32;
+    constexpr float kMaxWidth = 32;
     const Box box = t.bounds();
     if (!box.overlaps(voxels.extent())) return;
-    if (maxOf(box.size()) > kWidest) {
+    if (maxOf(box.size()) > kMaxWidth) {
         for (const Triangle& half : t.halves()) cross(voxels, half, kind, axis, meetings, touched);
         return;
     }
@@ -102,7 +102,7 @@ std::vector<uint8_t> Space::findWalls(const Obstacles& obstacles) {
 
     constexpr uint8_t kFront = 1;
     constexpr uint8_t kBack = 8;
-    std::vector<uint8_t> seen(voxels.count());  // along the six ways, at any distance
+    std::vector<uint8_t> seen(voxels.count());  // along the six directions, at any distance
     std::array<std::vector<Meeting>, 2> meetings;
     for (int axis = 0; axis < 3; ++axis) {
         for (auto& side : meetings) side.assign(voxels.count(), kNothing);
@@ -110,21 +110,21 @@ std::vector<uint8_t> Space::findWalls(const Obstacles& obstacles) {
             const Facet& facet = obstacles.facets()[near[i]];
             const GridFrame& frame = voxels.frame;
             cross(voxels, {{frame.toCells(facet.a), frame.toCells(facet.b), frame.toCells(facet.c)}},
-                  SideCodes::facetKind(facet.look), axis, meetings,
+                  SideCodes::facetKind(facet.bits), axis, meetings,
                   obstacles.isProp(near[i]) ? nullptr : isByWall.data());
         });
         voxels.forEachRun(axis, [&](std::span<const uint> run) {
             for (int side = 0; side < 2; ++side) {
-                const int way = 2 * axis + side;
+                const int face = 2 * axis + side;
                 uint8_t last = 0;
                 for (size_t i = 0; i < run.size(); ++i) {
                     const uint voxel = run[side == 0 ? run.size() - 1 - i : i];
                     if (const Meeting meeting = meetings[side][voxel]; meeting != kNothing) {
                         last = meeting & 1 ? kBack : kFront;
-                        marks_[voxel] |= uint8_t(1 << way);
+                        marks_[voxel] |= uint8_t(1 << face);
                     }
                     seen[voxel] += last;
-                    if (way == 2 && last == 0) marks_[voxel] |= kUnderSky;
+                    if (face == 2 && last == 0) marks_[voxel] |= kUnderSky;
                 }
             }
             // Between two backs that are close together is the inside of a wall, whatever lies along it.

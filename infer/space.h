@@ -14,8 +14,10 @@ class Space {
 public:
     Space(Voxels where, const Obstacles& obstacles);
 
-    /// The next voxel that way, unless a surface lies between.
-    uint reached(uint voxel, int way) const { return marks_[voxel] >> way & 1 ? kNoVoxel : voxels.beside(voxel, way); }
+    /// The voxel beyond that face, unless a surface lies between.
+    uint reached(uint voxel, int face) const {
+        return marks_[voxel] >> face & 1 ? kNoVoxel : voxels.beside(voxel, face);
+    }
     /// It sees mostly the backs of surfaces: it is in a solid, or behind a shell.
     bool isVoid(uint voxel) const { return (marks_[voxel] & kVoid) != 0; }
     bool isUnderSky(uint voxel) const { return (marks_[voxel] & kUnderSky) != 0; }
@@ -27,7 +29,7 @@ public:
     std::vector<uint8_t> clearance;
 
 private:
-    static constexpr uint8_t kVoid = 0x40;  ///< the bits below are the ways that are walled off
+    static constexpr uint8_t kVoid = 0x40;  ///< the bits below are the faces that are walled off
     static constexpr uint8_t kUnderSky = 0x80;
 
     /// Gives, by voxel, whether it has a surface beside it that is no prop's.

@@ -14,10 +14,10 @@ bool isIndoors(const Tracer& tracer, vec3 point) {
     int open = 0;
     for (int i = 0; i < kRays && open <= kMaxOpenRays; ++i) {
         const vec3 direction = randomDirection(random);
-        const Sight sight = tracer.look(point, direction);
-        if (sight.kind == Sight::Kind::SolidBack) return false;
-        open += int(sight.kind == Sight::Kind::Sky ||
-                    tracer.look(point + direction * (0.95f * sight.distance), {0, 1, 0}).kind == Sight::Kind::Sky);
+        const Hit hit = tracer.trace(point, direction);
+        if (hit.kind == Hit::Kind::SolidBack) return false;
+        open += int(hit.kind == Hit::Kind::Sky ||
+                    tracer.trace(point + direction * (0.95f * hit.distance), {0, 1, 0}).kind == Hit::Kind::Sky);
     }
     return open <= kMaxOpenRays;
 }
@@ -44,8 +44,8 @@ std::vector<vec3> findUntaggedAir(const Level& level, const Tracer& tracer) {
         subdivide(surface.triangle, std::max(kSpacing, longest / 64), [&](const Triangle& piece) {
             const vec3 under = piece.centre() - vec3{0, 0.01f, 0};
             if (Random{seedAt(under)}.unit() > 8 * piece.area() / kSpacing) return;
-            const Sight floor = tracer.look(under, {0, -1, 0});
-            if (floor.kind == Sight::Kind::Sky || floor.isBack() || floor.distance < kMinHeadroom) return;
+            const Hit floor = tracer.trace(under, {0, -1, 0});
+            if (floor.kind == Hit::Kind::Sky || floor.isBack() || floor.distance < kMinHeadroom) return;
             const vec3 middle = under - vec3{0, floor.distance / 2, 0};
             if (!isTagged(middle) && isIndoors(tracer, middle)) points.push_back(middle);
         });

@@ -11,7 +11,7 @@ Voxels::Voxels(const GridFrame& placed, ivec2 size, std::vector<Column> columns)
         for (int y = columns_[i].low; y < columns_[i].high; ++y) bricks_.push_back({{i % size.x, y, i / size.x}, {}});
     }
     for (Brick& brick : bricks_) {
-        for (int way = 0; way < 6; ++way) brick.beside[way] = brickAt(brick.place + stepOf(way));
+        for (int face = 0; face < 6; ++face) brick.beside[face] = brickAt(brick.place + stepOf(face));
         extent_.add(Box{brick.place * kSide, brick.place * kSide + kSide - 1});
     }
 }

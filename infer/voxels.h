@@ -9,10 +9,10 @@ namespace lt::infer {
 
 constexpr uint kNoVoxel = ~0u;
 
-/// Ways are +x, -x, +y, -y, +z, -z.
-inline ivec3 stepOf(int way) {
+/// Through each face of a voxel: +x, -x, +y, -y, +z, -z.
+inline ivec3 stepOf(int face) {
     ivec3 step{0};
-    step[way / 2] = way % 2 == 0 ? 1 : -1;
+    step[face / 2] = face % 2 == 0 ? 1 : -1;
     return step;
 }
 
@@ -48,11 +48,11 @@ public:
     }
     vec3 pointOf(uint voxel) const { return frame.toWorld(placeOf(voxel)); }
 
-    uint beside(uint voxel, int way) const {
-        const uint shift = 3 * uint(way / 2);
-        const uint last = way % 2 == 0 ? 7 : 0;
-        if ((voxel >> shift & 7) != last) return way % 2 == 0 ? voxel + (1u << shift) : voxel - (1u << shift);
-        const uint brick = bricks_[voxel / kBrickSize].beside[way];
+    uint beside(uint voxel, int face) const {
+        const uint shift = 3 * uint(face / 2);
+        const uint last = face % 2 == 0 ? 7 : 0;
+        if ((voxel >> shift & 7) != last) return face % 2 == 0 ? voxel + (1u << shift) : voxel - (1u << shift);
+        const uint brick = bricks_[voxel / kBrickSize].beside[face];
         return brick == kNoVoxel ? kNoVoxel : brick * kBrickSize + (voxel % kBrickSize ^ 7u << shift);
     }
 

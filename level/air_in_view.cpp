@@ -46,30 +46,30 @@ AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
     Walk walk;
     while (walk.steps < kMaxSteps) {
         const vec3 direction = randomDirection(normal, random);
-        const Sight sight = caster_.look(point, direction);
-        walk.isBuried = ++walk.steps == 1 && sight.kind == Sight::Kind::SolidBack;
-        walk.backs += int(sight.isBack());
-        if (sight.isBack()) break;
+        const Hit hit = caster_.trace(point, direction);
+        walk.isBuried = ++walk.steps == 1 && hit.kind == Hit::Kind::SolidBack;
+        walk.backs += int(hit.isBack());
+        if (hit.isBack()) break;
         for (const float along : {0.3f, 0.8f, 1.8f}) {
-            if (along + kMinOpenStep - 0.3f > sight.distance) break;
+            if (along + kMinOpenStep - 0.3f > hit.distance) break;
             const AreaMap::Claim claim = map_.claimAt(point + direction * along);
             if (claim.hold == AreaMap::Hold::Inside) return {claim.place.area, false, walk.steps};
         }
-        if (sight.kind == Sight::Kind::Sky) return {AreaId::Exterior, false, walk.steps};
-        if (sight.place.portal != kNoPortal) {
-            const Portal& portal = map_.portals()[sight.place.portal];
-            return {portal.toLocal(sight.point).z > portal.middle() ? portal.front : portal.back, false, walk.steps};
+        if (hit.kind == Hit::Kind::Sky) return {AreaId::Exterior, false, walk.steps};
+        if (hit.place.portal != kNoPortal) {
+            const Portal& portal = map_.portals()[hit.place.portal];
+            return {portal.toLocal(hit.point).z > portal.middle() ? portal.front : portal.back, false, walk.steps};
         }
-        walk.length += sight.distance;
-        normal = sight.normal;
-        point = sight.point + normal * std::min(0.0005f, sight.distance / 2);
+        walk.length += hit.distance;
+        normal = hit.normal;
+        point = hit.point + normal * std::min(0.0005f, hit.distance / 2);
     }
     return walk;
 }
 
 bool AirInView::hasHeadroom(vec3 point, vec3 normal) const {
-    point += normal * std::min(0.3f, caster_.look(point, normal).distance / 2);
-    return caster_.look(point, {0, 1, 0}).distance + caster_.look(point, {0, -1, 0}).distance >= kMinHeadroom;
+    point += normal * std::min(0.3f, caster_.trace(point, normal).distance / 2);
+    return caster_.trace(point, {0, 1, 0}).distance + caster_.trace(point, {0, -1, 0}).distance >= kMinHeadroom;
 }
 
 AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn) const {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr float kFinestAlbedo = 0.5f;  ///< metres; no cell could show finer
 constexpr float kFinestMask = 0.06f;
-constexpr int kMostSplits = 10;
+constexpr int kMaxSplits = 10;
 
 struct Paint {
     float albedo = 0;
@@ -64,9 +64,9 @@ private:
     /// Splits all the way down, then joins again the halves that look alike.
     std::vector<Region> split(const Triangle& t, int depth) const {
         const float edge = t.edgeLength(t.longestEdge());
-        if (edge <= finest_ || depth == kMostSplits) {
+        if (edge <= finest_ || depth == kMaxSplits) {
             const Paint mean = meanOver(t);
-            if (depth == kMostSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 ||
+            if (depth == kMaxSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 ||
                 mean.coverage == 1)
                 return {{t, mean}};
         }
@@ -110,14 +110,14 @@ void makeFacets(Level& level) {
     for (const Instance& instance : scene.instances) mirrored.push_back(isMirrored(instance, rest));
 
     // A landscape is painted more coarsely, so that its size does not set the time to load.
-    constexpr double kMostOutdoorPieces = 60000;
+    constexpr double kMaxOutdoorPieces = 60000;
     const auto facesOnly = [](const Surface& surface, SideCode code) {
         return surface.sides == std::array{code, code};
     };
     double outdoors = 0;
     for (const Surface& surface : level.surfaces)
         outdoors += facesOnly(surface, SideCode{}) ? surface.triangle.area() : 0;
-    const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMostOutdoorPieces)));
+    const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMaxOutdoorPieces)));
 
     std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
     parallelFor(blocks.size(), [&](size_t b) {

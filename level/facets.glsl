@@ -34,5 +34,5 @@ struct Facet {
     vec3 b;
     SideCode back;  ///< a sheet's other side
     vec3 c;
-    uint look;  ///< 16 bits of albedo or of a portal's index, 8 of the chance that it stops a ray, 8 of kind
+    uint bits;  ///< 16 bits of albedo or of a portal's index, 8 of the chance that it stops a ray, 8 of kind
 };

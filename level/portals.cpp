@@ -19,7 +19,7 @@ AreaId drawnAreaAt(const AreaMap& map, vec3 point) {
     const AreaPart* inner = nullptr;
     map.partTree().forEach({point, point}, [&](uint i) {
         const AreaPart& part = map.parts()[i];
-        if ((!inner || part.shape.capacity() < inner->shape.capacity()) && part.shape.contains(point)) inner = &part;
+        if ((!inner || part.shape.volume() < inner->shape.volume()) && part.shape.contains(point)) inner = &part;
     });
     return inner ? inner->area : AreaId::Exterior;
 }
@@ -29,7 +29,7 @@ struct End {
     float distance = kInfinity;
 };
 
-/// The first area but `other` along a line out of the portal.
+/// The first area but `other` along a ray out of the portal.
 End march(const AreaMap& map, vec3 from, vec3 direction, float reach, AreaId other) {
     constexpr float kStep = 0.01f;
     End end;
@@ -42,36 +42,36 @@ End march(const AreaMap& map, vec3 from, vec3 direction, float reach, AreaId oth
     return end;
 }
 
-struct Way {
+struct Passage {
     End back, front;
     int votes = 0;
 };
 
 /// What nine lines along the portal's z find at its ends. With `pastOwn`, a portal that lies wholly in one area looks
 /// on for a second.
-Way findWay(const Portal& portal, const AreaMap& map, bool pastOwn) {
+Passage findPassage(const Portal& portal, const AreaMap& map, bool pastOwn) {
     const float reach = portal.halfSize.z < kFlat / 2 ? kMaxPortalGrowth : kGrowth;
-    std::map<std::pair<AreaId, AreaId>, Way> ways;
+    std::map<std::pair<AreaId, AreaId>, Passage> passages;
     for (const float x : {0.0f, -0.5f, 0.5f}) {
         for (const float y : {0.0f, -0.5f, 0.5f}) {
-            const auto look = [&](float sign, AreaId other) {
+            const auto find = [&](float sign, AreaId other) {
                 return march(map, portal.toWorld(vec3{x, y, sign} * portal.halfSize), portal.axes[2] * sign, reach,
                              other);
             };
-            Way way{look(-1, AreaId::Exterior), look(1, AreaId::Exterior)};
-            if (pastOwn && way.back.area == way.front.area) {
-                const End behind = look(-1, way.back.area);
-                const End ahead = look(1, way.back.area);
-                if (behind.distance < ahead.distance) way.back = behind;
-                if (ahead.distance < behind.distance) way.front = ahead;
+            Passage passage{find(-1, AreaId::Exterior), find(1, AreaId::Exterior)};
+            if (pastOwn && passage.back.area == passage.front.area) {
+                const End behind = find(-1, passage.back.area);
+                const End ahead = find(1, passage.back.area);
+                if (behind.distance < ahead.distance) passage.back = behind;
+                if (ahead.distance < behind.distance) passage.front = ahead;
             }
-            if (way.back.area != way.front.area)
-                ++ways.try_emplace({way.back.area, way.front.area}, way).first->second.votes;
+            if (passage.back.area != passage.front.area)
+                ++passages.try_emplace({passage.back.area, passage.front.area}, passage).first->second.votes;
         }
     }
-    Way best;
-    for (const auto& [areas, way] : ways)
-        if (way.votes > best.votes) best = way;
+    Passage best;
+    for (const auto& [areas, passage] : passages)
+        if (passage.votes > best.votes) best = passage;
     return best;
 }
 
@@ -82,7 +82,7 @@ void fitBox(Portal& portal, std::span<const Triangle> triangles) {
 }
 
 /// Turns the portal's z to the axis along which two areas lie; the thinnest, if that leaves a choice.
-Way orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& map) {
+Passage orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& map) {
     constexpr int kClearLead = 3;  // of nine votes
     const mat3 frame = dominantFrame(triangles);
     const vec3 size = boundsIn(frame, triangles).size();
@@ -92,22 +92,22 @@ Way orient(Portal& portal, std::span<const Triangle> triangles, const AreaMap& m
         portal.axes = {frame[(z + 1) % 3], frame[(z + 2) % 3], frame[z]};
         fitBox(portal, triangles);
     };
-    Way best;
+    Passage best;
     int bestAxis = axes[0];
     for (const int axis : std::span{axes}.first(size[axes[0]] < kFlat ? 1 : 3)) {
         turnTo(axis);
-        Way way = findWay(portal, map, false);
-        if (way.votes == 0 && axis == axes[0]) way = findWay(portal, map, true);
-        if (way.votes <= best.votes + (best.votes > 0 ? kClearLead : 0))
+        Passage passage = findPassage(portal, map, false);
+        if (passage.votes == 0 && axis == axes[0]) passage = findPassage(portal, map, true);
+        if (passage.votes <= best.votes + (best.votes > 0 ? kClearLead : 0))
             continue;  // a thicker axis must be clearly better
-        best = way;
+        best = passage;
         bestAxis = axis;
     }
     turnTo(bestAxis);
     return best;
 }
 
-std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle> triangles, const Way& way) {
+std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle> triangles, const Passage& passage) {
     const vec3 z = portal.axes[2];
     const auto growth = [&](const End& end) {
         return portal.halfSize.z + (end.area == AreaId::Exterior
@@ -119,13 +119,13 @@ std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle>
     for (Triangle t : triangles) {
         const float facing = dot(t.normal(), z);
         if (std::abs(facing) < 0.7f) continue;
-        for (vec3& corner : t.corners) corner -= z * (portal.toLocal(corner).z + growth(way.back));
+        for (vec3& corner : t.corners) corner -= z * (portal.toLocal(corner).z + growth(passage.back));
         caps[facing > 0].push_back(facing > 0 ? t : t.flipped());
         areas[facing > 0] += t.area();
     }
     const std::vector<Triangle>& cap = caps[areas[1] >= areas[0]];
     if (cap.empty()) return {};
-    return {Polyhedron{extrude(cap, z * (growth(way.back) + growth(way.front)))}};
+    return {Polyhedron{extrude(cap, z * (growth(passage.back) + growth(passage.front)))}};
 }
 
 /// Where lines along z, through the given (x, y) points, first meet a surface from each end; nothing if under `least`
@@ -141,7 +141,7 @@ std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences,
         const auto first = fences.firstHit(back, front);
         const auto last = fences.firstHit(front, back);
         if (!first || !last) continue;
-        // A line that starts inside the wall meets only its far face.
+        // A ray that starts inside the wall meets only its far face.
         const auto enters = [&](const TriangleSet::Hit& hit, float sign) {
             return dot(fences.triangles()[hit.triangle].doubleAreaNormal(), portal.axes[2]) * sign < 0;
         };
@@ -182,13 +182,13 @@ vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
 
 Portal shapePortal(const PortalTag& tag, const AreaMap& volumes) {
     Portal portal{.name = tag.volume.name, .open = tag.open};
-    const Way way = orient(portal, tag.volume.triangles, volumes);
-    portal.back = way.back.area;
-    portal.front = way.front.area;
+    const Passage passage = orient(portal, tag.volume.triangles, volumes);
+    portal.back = passage.back.area;
+    portal.front = passage.front.area;
 
     std::vector<Triangle> boundary;
     const bool flat = portal.halfSize.z < kFlat / 2;
-    for (const Polyhedron& part : flat ? growFlat(portal, tag.volume.triangles, way) : partsOf(tag.volume).parts) {
+    for (const Polyhedron& part : flat ? growFlat(portal, tag.volume.triangles, passage) : partsOf(tag.volume).parts) {
         if (part.triangles().empty()) continue;
         const std::vector<Triangle>& grown = portal.parts.emplace_back(part.grown(kPortalMargin)).triangles();
         boundary.insert(boundary.end(), grown.begin(), grown.end());

@@ -6,7 +6,7 @@
 namespace lt {
 
 /// A narrower gap is a crack. It is a hair under 15 cm, so that a gap of just that width is an opening.
-constexpr float kNarrowestOpening = 0.1493f;
+constexpr float kMinOpeningWidth = 0.1493f;
 
 /// The most that a flat portal grows each way.
 constexpr float kMaxPortalGrowth = 0.5f;

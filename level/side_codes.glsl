@@ -4,26 +4,26 @@
 #define SHARED
 #endif
 
-SHARED uint facetKind(uint look) {
-    return look >> 24u;
+SHARED uint facetKind(uint bits) {
+    return bits >> 24u;
 }
 
-SHARED float facetAlbedo(uint look) {
-    return float(look & 0xffffu) * (1.0f / 65535.0f);
+SHARED float facetAlbedo(uint bits) {
+    return float(bits & 0xffffu) * (1.0f / 65535.0f);
 }
 
-SHARED uint facetPortal(uint look) {
-    return look & 0xffffu;
+SHARED uint facetPortal(uint bits) {
+    return bits & 0xffffu;
 }
 
 /// From 0, where a mask cuts all of it out, to 255.
-SHARED uint facetCoverage(uint look) {
-    return look >> 16u & 255u;
+SHARED uint facetCoverage(uint bits) {
+    return bits >> 16u & 255u;
 }
 
 /// Whether a masked facet stops the line for which `random` stands.
-SHARED bool facetStops(uint look, uint random) {
-    return random % 255u < facetCoverage(look);
+SHARED bool facetStops(uint bits, uint random) {
+    return random % 255u < facetCoverage(bits);
 }
 
 SHARED uint codeArea(SideCode code) {

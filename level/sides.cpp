@@ -146,13 +146,13 @@ private:
         const size_t borders = std::ranges::find_if(cutters, &Cutter::isFence) - cutters.begin();
         const size_t candidates = borders > 0 ? borders : cutters.size();
         size_t best = 0;
-        int leastLean = INT_MAX;
+        int minLean = INT_MAX;
         for (size_t i = 0; i < candidates; i += candidates / 6 + 1) {
             int lean = 0;
             for (size_t j = 0; j < cutters.size(); j += cutters.size() / 32 + 1)
                 lean += heightAbove(cutters[i].plane, cutters[j].ends[0]) > 0 ? 1 : -1;
-            if (std::abs(lean) >= leastLean) continue;
-            leastLean = std::abs(lean);
+            if (std::abs(lean) >= minLean) continue;
+            minLean = std::abs(lean);
             best = i;
         }
         return best;

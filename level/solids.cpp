@@ -31,14 +31,14 @@ public:
         for (const VolumeParts& volume : volumes)
             if (!volume.parts.empty())
                 boxes.push_back(
-                    parts_.emplace_back(&*std::ranges::max_element(volume.parts, {}, &Polyhedron::capacity))->bounds());
+                    parts_.emplace_back(&*std::ranges::max_element(volume.parts, {}, &Polyhedron::volume))->bounds());
         tree_ = BoxTree{boxes};
     }
 
-    bool mostOfOneIsIn(const std::vector<Triangle>& piece, double capacity) const {
+    bool mostOfOneIsIn(const std::vector<Triangle>& piece, double signedVolume) const {
         return tree_.any(boundsOf(piece), [&](uint i) {
             const Polyhedron& part = *parts_[i];
-            if (std::abs(capacity) < part.capacity() / 2) return false;
+            if (std::abs(signedVolume) < part.volume() / 2) return false;
             Random random{1};
             int lead = 0;
             for (int tries = 0, points = 0; tries < 2000 && points < 41; ++tries) {
@@ -46,7 +46,7 @@ public:
                     part.bounds().min + part.bounds().size() * vec3{random.unit(), random.unit(), random.unit()};
                 if (!part.contains(point)) continue;
                 ++points;
-                lead += windingNumber(piece, point) * capacity > 0 ? 1 : -1;
+                lead += windingNumber(piece, point) * signedVolume > 0 ? 1 : -1;
             }
             return lead > 0;
         });
@@ -93,10 +93,10 @@ bool hasThinInside(const std::vector<Triangle>& piece, float side) {
 std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall,
                           const Rooms& rooms) {
     constexpr size_t kMinOpenTriangles = 4;  // fewer enclose nothing
-    const bool isInsideOut = piece.capacity < 0;
+    const bool isInsideOut = piece.signedVolume < 0;
     const bool isSolid =
-        piece.closed ? ((!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.capacity)) &&
-                           !rooms.mostOfOneIsIn(triangles, piece.capacity)
+        piece.closed ? ((!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.signedVolume)) &&
+                           !rooms.mostOfOneIsIn(triangles, piece.signedVolume)
                      : triangles.size() >= kMinOpenTriangles && hasThinInside(triangles, isInsideOut ? -1.0f : 1.0f);
     return isSolid ? std::optional{isInsideOut} : std::nullopt;
 }
@@ -153,8 +153,8 @@ std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const
             for (size_t i = 0; i < own.size(); ++i)
                 if (flips[i]) own[i] = own[i].flipped();
             piece = findPieces(own)[0];
-            for (size_t i = 0; i < own.size() && piece.capacity < 0; ++i) flip(i);
-            piece.capacity = std::abs(piece.capacity);
+            for (size_t i = 0; i < own.size() && piece.signedVolume < 0; ++i) flip(i);
+            piece.signedVolume = std::abs(piece.signedVolume);
         }
         const std::optional<bool> isInsideOut = judge(own, piece, isMixed, rooms);
         if (!isInsideOut) continue;
@@ -185,10 +185,10 @@ bool Solids::contains(vec3 point) const {
     return tree_.any({point, point}, [&](uint i) { return windingNumber(pieces_[i], point) > 0; });
 }
 
-bool isTooSmallForRoom(std::span<const Triangle> piece, double capacity) {
+bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
     double area = 0;
     for (const Triangle& t : piece) area += t.area();
-    return 2 * std::abs(capacity) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
+    return 2 * std::abs(signedVolume) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
 }
 
 Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes) {

@@ -25,6 +25,6 @@ private:
 Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes);
 
 /// Whether a closed piece is too thin or too low for a person to be in.
-bool isTooSmallForRoom(std::span<const Triangle> piece, double capacity);
+bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume);
 
 }  // namespace lt

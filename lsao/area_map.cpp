@@ -114,7 +114,7 @@ AreaMap::Hold AreaMap::holdOf(const AreaPart& part, vec3 point, float height) co
 
 // Within the slack that any volume may have, as a closet's volume may share a wall with its room's.
 bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
-    if (outer.shape.capacity() <= inner.shape.capacity() ||
+    if (outer.shape.volume() <= inner.shape.volume() ||
         !outer.shape.bounds().grown(2 * kGrowth).contains(inner.shape.bounds()))
         return false;
     return std::ranges::all_of(inner.shape.triangles(), [&](const Triangle& triangle) {

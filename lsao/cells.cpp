@@ -7,13 +7,13 @@ namespace lt {
 LsaoPortal blendingOf(const Portal& portal) {
     // Wide enough to hide the step between two sets of cells in a wall of no thickness, and narrow enough that each
     // area is read only close to its own air.
-    constexpr float kLeastHalfWidth = 0.15f;
-    constexpr float kMostHalfWidth = 0.25f;
+    constexpr float kMinHalfWidth = 0.15f;
+    constexpr float kMaxHalfWidth = 0.25f;
     const vec3 middle = portal.toWorld({0, 0, portal.middle()});
     const auto axis = [&](int i) { return vec4{portal.axes[i], -dot(portal.axes[i], middle)}; };
     const float halfThroat = (portal.throat.y - portal.throat.x) / 2;
-    const auto reach = [&](float room) {
-        return std::max(std::min(std::clamp(halfThroat, kLeastHalfWidth, kMostHalfWidth), room), kLift);
+    const auto reach = [&](float clearance) {
+        return std::max(std::min(std::clamp(halfThroat, kMinHalfWidth, kMaxHalfWidth), clearance), kLift);
     };
     return {.axisX = axis(0),
             .axisY = axis(1),

@@ -29,9 +29,9 @@ Camera::Ray Camera::rayThrough(vec2 pixel, ivec2 size) const {
 }
 
 Camera lookAt(vec3 eye, vec3 target, float yFov) {
-    const vec3 way = target - eye;
-    const float yaw = std::atan2(-way.x, -way.z);
-    const float pitch = std::atan2(way.y, std::hypot(way.x, way.z));
+    const vec3 offset = target - eye;
+    const float yaw = std::atan2(-offset.x, -offset.z);
+    const float pitch = std::atan2(offset.y, std::hypot(offset.x, offset.z));
     return {eye, angleAxis(yaw, vec3{0, 1, 0}) * angleAxis(pitch, vec3{1, 0, 0}), yFov};
 }
 

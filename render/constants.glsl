@@ -21,7 +21,7 @@ vec4 lamps;  ///< how many, and what scales them
 };
 
 const float kNoCut = 1e9f;
-const int kMostLamps = 128;
+const int kMaxLamps = 128;
 
 struct LampConstants {
     vec4 position;   ///< w is its range, or 0

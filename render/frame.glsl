@@ -25,6 +25,6 @@ vec3 towardsEye(vec3 relative) {
 }
 
 /// How much of a depth belongs to the distant view. The short ramp keeps a line from showing on open ground.
-float distantShare(float depth) {
+float distantFraction(float depth) {
     return smoothstep(frame.farDistance, frame.farDistance * 1.15 + 1e-3, depth);
 }

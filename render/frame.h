@@ -32,7 +32,7 @@ inline float blendSeconds(float step, Timing timing) {
     return timing == Timing::Frames ? 1.0f / 30 : step;
 }
 
-/// The share of the afterglow's history that a frame keeps.
+/// The fraction of the afterglow's history that a frame keeps.
 inline float historyKept(const Frame& frame, Timing timing) {
     return frame.first || frame.look.afterglow <= 0
                ? 0

@@ -14,7 +14,7 @@ WeldKey weldKey(vec3 position) {
     return {int64_t(steps.x), int64_t(steps.y), int64_t(steps.z)};
 }
 
-/// By the divergence theorem a closed surface has no net normal, and its first moment is its capacity times the
+/// By the divergence theorem a closed surface has no net normal, and its first moment is its volume times the
 /// identity. Unlike counting edges, this also holds across T-junctions, which CAD exports are full of.
 void measure(Piece& piece, std::span<const Triangle> triangles) {
     const dvec3 anchor{triangles[piece.triangles[0]][0]};
@@ -31,9 +31,9 @@ void measure(Piece& piece, std::span<const Triangle> triangles) {
         netNormal += areaNormal;
         area += length(areaNormal);
     }
-    piece.capacity = (moment[0][0] + moment[1][1] + moment[2][2]) / 3;
-    moment -= glm::dmat3{piece.capacity};
-    const double size = std::abs(piece.capacity);
+    piece.signedVolume = (moment[0][0] + moment[1][1] + moment[2][2]) / 3;
+    moment -= glm::dmat3{piece.signedVolume};
+    const double size = std::abs(piece.signedVolume);
     piece.closed = size > 1e-5 * area && length(netNormal) < 1e-4 * area &&
                    length(moment[0]) + length(moment[1]) + length(moment[2]) < 1e-3 * size;
 }
@@ -124,7 +124,7 @@ VolumeParts partsOf(const Volume& volume) {
         std::vector<Triangle> own;
         own.reserve(piece.triangles.size());
         for (const uint t : piece.triangles)
-            own.push_back(piece.capacity < 0 ? volume.triangles[t].flipped() : volume.triangles[t]);
+            own.push_back(piece.signedVolume < 0 ? volume.triangles[t].flipped() : volume.triangles[t]);
         if (!piece.closed) {
             const mat3 frame = dominantFrame(own);
             const Box box = boundsIn(frame, own);

@@ -11,7 +11,7 @@ namespace lt {
 struct Piece {
     std::vector<uint> triangles;
     bool closed = false;
-    double capacity = 0;  ///< negative if it is wound inward
+    double signedVolume = 0;  ///< negative if it is wound inward
 };
 
 std::vector<Piece> findPieces(std::span<const Triangle> triangles);

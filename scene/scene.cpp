@@ -71,9 +71,9 @@ size_t Scene::triangleCount() const {
 }
 
 std::string Scene::nodeName(int node) const {
-    constexpr int kFarthestAncestor = 100;  // or a long chain would take quadratic time
+    constexpr int kMaxAncestors = 100;  // or a long chain would take quadratic time
     for (int steps = 0; node >= 0 && nodes[node].name.empty(); ++steps)
-        node = steps < kFarthestAncestor ? nodes[node].parent : -1;
+        node = steps < kMaxAncestors ? nodes[node].parent : -1;
     return node < 0 ? "(unnamed)" : nodes[node].name;
 }
 

@@ -34,16 +34,16 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const Tile tile = lists.build(queue, GpuLayout{*plan.layout},
                                   gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];
     const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{level.scene->origin}, 1};
-    const std::vector<Chain> list =
+    const std::vector<ListNode> list =
         lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
 
     REQUIRE(list.size() == 4);  // the portal's two faces, then the far wall's two
-    for (const Chain& portal : {list[0], list[1]}) {
+    for (const ListNode& portal : {list[0], list[1]}) {
         CHECK((portal.first & kBrightnessMask) == kPortalEntry);
         CHECK((portal.second == 1u || portal.second == 1u << 16));
     }
     const auto [inner, outer] =
-        std::minmax(list[2], list[3], [](const Chain& a, const Chain& b) { return a.second < b.second; });
+        std::minmax(list[2], list[3], [](const ListNode& a, const ListNode& b) { return a.second < b.second; });
     CHECK(inner.first == (1u << kDepthShift | kVisAreaMarker));
     CHECK(outer.first == kVisAreaMarker);
     CHECK((inner.second & kFacesBack) != (outer.second & kFacesBack));

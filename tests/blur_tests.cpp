@@ -56,10 +56,10 @@ TEST_CASE("a camera's streak is its speed times the shutter time") {
         for (const double fps : {15, 30, 60, 240}) {
             INFO(fps);
             const auto [sharp, blurred] = sharpAndBlurred(*scene, fps);
-            CHECK_THAT(streakBetween(sharp, blurred), withinShare(3.0 / 30 * kPixelsARadian, 0.05));
+            CHECK_THAT(streakBetween(sharp, blurred), withinFraction(3.0 / 30 * kPixelsARadian, 0.05));
         }
         const auto [sharp, blurred] = sharpAndBlurred(*scene, 15, Timing::Frames);
-        CHECK_THAT(streakBetween(sharp, blurred), withinShare(3.0 / 15 * kPixelsARadian, 0.05));  // the control
+        CHECK_THAT(streakBetween(sharp, blurred), withinFraction(3.0 / 15 * kPixelsARadian, 0.05));  // the control
     }
 }
 
@@ -88,8 +88,8 @@ TEST_CASE("a bone's trail is its speed times the shutter time and goes when it s
         return 2 * behind / 0.5;  // it fades linearly over its length
     };
     for (const double fps : {15, 30, 60, 240})
-        CHECK_THAT(trail(fps, Timing::Seconds, 1), withinShare(3.0 / 30 * kPixelsARadian, 0.05));
-    CHECK_THAT(trail(60, Timing::Frames, 1), withinShare(3.0 / 60 * kPixelsARadian, 0.08));  // the control
+        CHECK_THAT(trail(fps, Timing::Seconds, 1), withinFraction(3.0 / 30 * kPixelsARadian, 0.05));
+    CHECK_THAT(trail(60, Timing::Frames, 1), withinFraction(3.0 / 60 * kPixelsARadian, 0.08));  // the control
     CHECK(trail(60, Timing::Seconds, 1 + 1.0 / 60) == 0);
 }
 

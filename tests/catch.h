@@ -15,6 +15,6 @@ inline auto within(double value, double margin) {
     return Catch::Matchers::WithinAbs(value, margin);
 }
 
-inline auto withinShare(double value, double share) {
-    return within(value, share * (value < 0 ? -value : value));
+inline auto withinFraction(double value, double fraction) {
+    return within(value, fraction * (value < 0 ? -value : value));
 }

@@ -134,7 +134,7 @@ TEST_CASE("a baseline and a reason let known findings pass") {
     const std::string known = check + "--baseline " + (folder / "report.json").string() + " ";
     CHECK(run(known + cracked).status == 0);
     CHECK(run(known + houseWith({first, second})).status == 1);
-    CHECK(has(run(known + houseWith({})).out, "mended: " + id));
+    CHECK(has(run(known + houseWith({})).out, "fixed: " + id));
 
     REQUIRE(run(fmt::format("accept {} {} --reason 'an arrow slit'", cracked, id)).status == 0);
     const Outcome accepted = run(check + cracked);

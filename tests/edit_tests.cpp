@@ -87,7 +87,7 @@ TEST_CASE("edits show in the light and are undone and redone and saved") {
     CHECK(live.settings.render.exposure == 0);
     live.undo();
     session.settle();
-    CHECK_THAT(session.ambientAt(kEastFloor), withinShare(lit, 0.25));
+    CHECK_THAT(session.ambientAt(kEastFloor), withinFraction(lit, 0.25));
     CHECK(!live.hasUnsavedEdits());
     live.redo();
     live.redo();
@@ -137,7 +137,7 @@ TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene
     CHECK((saved.accepted.size() == 1 && saved.nodes.contains("door")));
 }
 
-TEST_CASE("the mend of a missing portal and of a small one ends the finding") {
+TEST_CASE("the fix of a missing portal and of a small one ends the finding") {
     for (const bool isSmall : {false, true}) {
         GltfWriter scene = house(false);
         if (isSmall) scene.portal("door", {kDoor.min, kDoor.max - vec3{0, 0.9f, 0}});
@@ -145,8 +145,8 @@ TEST_CASE("the mend of a missing portal and of a small one ends the finding") {
         session.bench.checkLeaks();
         session.settle();
         const std::vector<Finding> findings = session.bench.findings.value_or(std::vector<Finding>{});
-        REQUIRE((findings.size() == 1 && findings[0].mend));
-        session.edit([&](VolumeEditor& editor) { applyMend(findings[0].mend.value_or(Finding::Mend{}), editor); });
+        REQUIRE((findings.size() == 1 && findings[0].fix));
+        session.edit([&](VolumeEditor& editor) { applyFix(findings[0].fix.value_or(Finding::Fix{}), editor); });
         CHECK(session.bench.findings.value_or(findings).empty());
         CHECK(session.scene().portals.size() == 3);
         CHECK(session.ambientAt(kEastFloor) > 1e-4f);
@@ -162,10 +162,10 @@ TEST_CASE("a partial bake equals a full one within noise") {
     const BakeResult partial = bakeLevel(after, Tracer{after}, settings, {}, &earlier);
     CHECK(partial.keptCells > full.layout->cellCount / 5);
     for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, dvec3{3.5, 0, 2}, dvec3{2, 0, 42}, dvec3{2, 3, 2}})
-        CHECK_THAT(partial.bake.read(point, kUp).ambient, withinShare(full.read(point, kUp).ambient, 0.2));
+        CHECK_THAT(partial.bake.read(point, kUp).ambient, withinFraction(full.read(point, kUp).ambient, 0.2));
     CHECK(earlier.read(kEastFloor, kUp).ambient == 0);
     // The shed is kept: baked again, it would differ by its noise.
-    CHECK_THAT(partial.bake.read({2, 0, 42}, kUp).ambient, withinShare(earlier.read({2, 0, 42}, kUp).ambient, 1e-5));
+    CHECK_THAT(partial.bake.read({2, 0, 42}, kUp).ambient, withinFraction(earlier.read({2, 0, 42}, kUp).ambient, 1e-5));
 }
 
 TEST_CASE("a point's cells add up to its light and its portals are named") {
@@ -176,12 +176,12 @@ TEST_CASE("a point's cells add up to its light and its portals are named") {
     explainByTracing(why, level, Tracer{level}, quick(), 200'000);
     vec2 sum{0};
     for (const CellReading& cell : why.cells) sum += vec2{cell.ambient, 1} * cell.weight;
-    CHECK_THAT(sum.x, withinShare(bake.read(kEastFloor, kUp).ambient, 1e-3));
+    CHECK_THAT(sum.x, withinFraction(bake.read(kEastFloor, kUp).ambient, 1e-3));
     CHECK_THAT(sum.y, within(1, 1e-4));
-    CHECK_THAT(why.portalReference.mean(), withinShare(why.physicalReference.mean(), 0.15));
+    CHECK_THAT(why.portalReference.mean(), withinFraction(why.physicalReference.mean(), 0.15));
     std::set<std::string> names;
-    for (const auto& [portal, share] : why.portals)
-        if (share > 0.99f) names.insert(bake.areas->portals()[portal].name);
+    for (const auto& [portal, fraction] : why.portals)
+        if (fraction > 0.99f) names.insert(bake.areas->portals()[portal].name);
     CHECK(names == std::set<std::string>{"door", "window"});
 }
 

@@ -23,7 +23,7 @@ TEST_CASE("a slit is one crack in a wall of any thickness") {
             findingsOf(onGround(shell(kAir, wall, {{{2, 0.5f, -wall}, {2.02f, 2.5f, 0}}})));
         REQUIRE(kindsOf(findings) == std::vector{Kind::Crack});
         CHECK(findings[0].isError);
-        CHECK_THAT(findings[0].width.value_or(0), withinShare(0.02, 0.1));
+        CHECK_THAT(findings[0].width.value_or(0), withinFraction(0.02, 0.1));
     }
     CHECK(findingsOf(onGround(shell(kAir, 1))).empty());
 }
@@ -41,7 +41,7 @@ TEST_CASE("a gap behind a cornice is as wide as its narrower leg and does not bl
         const std::vector<Finding> findings = findingsOf(scene);
         REQUIRE(kindsOf(findings) == std::vector{Kind::Crack});
         CHECK(findings[0].isError == (gap > 0.005f));
-        CHECK_THAT(findings[0].width.value_or(0), withinShare(gap, 0.1));
+        CHECK_THAT(findings[0].width.value_or(0), withinFraction(gap, 0.1));
         CHECK((!has(findings[0].message, "sun") && !has(findings[0].message, "0.0 stops")));
     }
 }

@@ -85,7 +85,7 @@ TEST_CASE("every public test file loads and its packings agree") {
         const std::pair size{level.scene->triangleCount(), surfaceOf(*level.scene)};
         const auto first = byName.try_emplace(name, size).first->second;
         CHECK(size.first == first.first);
-        CHECK_THAT(size.second, withinShare(first.second, 0.01));
+        CHECK_THAT(size.second, withinFraction(first.second, 0.01));
         CHECK((size.first > 0 || anyHas(level.warnings, "points or lines")));
     }
     CHECK(byName.size() > 80);
@@ -116,7 +116,7 @@ TEST_CASE("a point lamp falls with the square of its distance") {
         return studio.draw({.camera = studio.aimed({0, 2, 2}, vec3{0})}).at({80, 45});
     };
     REQUIRE(floorUnder(2) > 0);
-    CHECK_THAT(floorUnder(1) / floorUnder(2), withinShare(4, 0.03));
+    CHECK_THAT(floorUnder(1) / floorUnder(2), withinFraction(4, 0.03));
 }
 
 TEST_CASE("a file gives the same scene however it was saved") {

@@ -107,12 +107,12 @@ TEST_CASE("a crack comes with its width and a clear trail and is judged by minGa
     REQUIRE(findings.size() == 1);
     const Finding& crack = findings[0];
     CHECK((crack.kind == Kind::Crack && !crack.isError && crack.nodes == std::vector<std::string>{"walls"}));
-    CHECK_THAT(crack.width.value_or(0), withinShare(0.003, 0.1));
+    CHECK_THAT(crack.width.value_or(0), withinFraction(0.003, 0.1));
     for (size_t i = 1; i < crack.trail.size(); ++i)
         CHECK(Tracer{level}
-                  .look(crack.trail[i - 1], normalize(crack.trail[i] - crack.trail[i - 1]), 0,
-                        distance(crack.trail[i], crack.trail[i - 1]))
-                  .kind == Sight::Kind::Sky);
+                  .trace(crack.trail[i - 1], normalize(crack.trail[i] - crack.trail[i - 1]), 0,
+                         distance(crack.trail[i], crack.trail[i - 1]))
+                  .kind == Hit::Kind::Sky);
     CHECK(level.areas->placeAt(crack.trail.front()).area != level.areas->placeAt(crack.trail.back()).area);
     CHECK(leaksOf(level, true, {.validate = {.minGap = 0.002f}}).size() == 1);
 }
@@ -128,7 +128,7 @@ TEST_CASE("a gap between two sheets is as narrow as it is") {
     const std::vector<Finding> findings = leaksOf(open(scene), false);
     REQUIRE(findings.size() == 1);
     CHECK((findings[0].kind == Kind::Crack && !findings[0].isError));
-    CHECK_THAT(findings[0].width.value_or(0), withinShare(0.0048, 0.02));
+    CHECK_THAT(findings[0].width.value_or(0), withinFraction(0.0048, 0.02));
 }
 
 TEST_CASE("an opening is a crack up to 15 cm and a missing portal from there") {

@@ -30,7 +30,7 @@ GltfWriter roomWith(const std::vector<Box>& holes, float wall = 0.2f, const kit:
     return scene;
 }
 
-/// The share of a floor point's cosine-weighted view that a square of half-width `half` takes, `height` above it.
+/// The fraction of a floor point's cosine-weighted view that a square of half-width `half` takes, `height` above it.
 double formFactor(double half, double height) {
     const double x = half / std::hypot(half, height);
     return 4 / kPi * x * std::atan(x);
@@ -43,11 +43,11 @@ TEST_CASE("a skylight gives its form factor") {
     GltfWriter scene = roomWith({skylight}, 0.02f, {.color = vec3{0}});
     scene.portal("skylight", skylight.grown(0.02f));
     const Level level = open(scene);
-    CHECK_THAT(referenceAt(level, {2, 0, 2}, kUp), withinShare(formFactor(1, 3.02), 0.02));
+    CHECK_THAT(referenceAt(level, {2, 0, 2}, kUp), withinFraction(formFactor(1, 3.02), 0.02));
     BakeSettings settings = quick(eachGenerator());
     settings.lines = 4096;
     CHECK_THAT(ambientAt(bakeOf(level, settings), {2, 1, 2}, kUp),
-               withinShare(formFactor(1, 2.02), 0.08));  // a cell is a mean over half a metre
+               withinFraction(formFactor(1, 2.02), 0.08));  // a cell is a mean over half a metre
 }
 
 TEST_CASE("a white furnace is 1 everywhere") {
@@ -93,7 +93,7 @@ TEST_CASE("light changes area only in an open portal") {
     const double physical = referenceAt(bare, {4, 1.5f, 2}, -kEast, ReferenceKind::Physical);
 
     const int portal = scene.portal("window", window);  // exactly the size of its hole
-    CHECK_THAT(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast), withinShare(physical, 0.25));
+    CHECK_THAT(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast), withinFraction(physical, 0.25));
     scene.tag(portal, "LT_portal", R"({"open": false})");
     CHECK(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast) == 0);
 }
@@ -118,12 +118,12 @@ TEST_CASE("solids that touch hold no air and two faces back to back are a sheet"
     CHECK(ambientAt(bake, {5, 1.5f, 2}, kEast) < 1e-6f);  // cells with no air are filled from both sides
     const double lit = referenceAt(solid, {3, 1.5f, 2}, -kEast);
     CHECK_THAT(ambientAt(bake, {3, 1.5f, 2}, -kEast),
-               withinShare(lit, 0.3));  // its cell's air is nearer the window than the wall is
+               withinFraction(lit, 0.3));  // its cell's air is nearer the window than the wall is
 
     const Box plane{{3, 0, 0}, {3, 3, 4}};
     const Level twoFaces = open(withDivider(sheet(plane, 0).add(sheet(plane, 0, -1)), 3));
     CHECK_THAT(ambientAt(bakeOf(twoFaces, settings), {1.5f, 1.5f, 2}, kEast),
-               withinShare(referenceAt(solid, {1.5f, 1.5f, 2}, kEast), 0.15));
+               withinFraction(referenceAt(solid, {1.5f, 1.5f, 2}, kEast), 0.15));
 }
 
 TEST_CASE("a line through two windows lights the room and one that skims two portals does not") {
@@ -135,7 +135,7 @@ TEST_CASE("a line through two windows lights the room and one that skims two por
     through.portal("east", east);
     const Level level = open(through);
     CHECK_THAT(ambientAt(bakeOf(level, settings), {2, 1.5f, 2}, kEast),
-               withinShare(referenceAt(level, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
+               withinFraction(referenceAt(level, {2, 1.5f, 2}, kEast, ReferenceKind::Physical), 0.1));
 
     GltfWriter skimmed = roomWith({});
     skimmed.portal("first", {{-0.7f, 1, 0.3f}, {0.1f, 2, 1.7f}});
@@ -187,8 +187,8 @@ TEST_CASE("a double-sided cube is a room and a shell's backs block the sky") {
     CHECK(floorAmbient(true, false, false) == 0);
     const float shell = floorAmbient(false, false, true);
     CHECK(shell > formFactor(1, 3));
-    CHECK_THAT(floorAmbient(true, false, true), withinShare(shell, 0.1));
-    CHECK_THAT(floorAmbient(false, true, true), withinShare(shell, 0.1));
+    CHECK_THAT(floorAmbient(true, false, true), withinFraction(shell, 0.1));
+    CHECK_THAT(floorAmbient(false, true, true), withinFraction(shell, 0.1));
 }
 
 TEST_CASE("glass passes light and a dynamic lid does not stop it") {
@@ -267,7 +267,7 @@ TEST_CASE("no bounces is sky visibility alone") {
         settings.bounces = bounces;
         const double truth = referenceAt(level, {0.7f, 2, 0.7f}, -kUp, ReferenceKind::Portal, settings);
         CHECK((truth == 0) == (bounces == 0));
-        CHECK_THAT(ambientAt(bakeOf(level, settings), {0.7f, 2, 0.7f}, -kUp), withinShare(truth, 0.15));
+        CHECK_THAT(ambientAt(bakeOf(level, settings), {0.7f, 2, 0.7f}, -kUp), withinFraction(truth, 0.15));
     }
 }
 

@@ -49,8 +49,8 @@ TEST_CASE("sunlit ground follows Lambert's law and a roof shades it") {
         studio.player.moveCamera(studio.aimed({x, 1, 0.1f}, {x, 0, 0}), true);
         return middleOf(studio.frameAt(0));
     };
-    CHECK_THAT(groundAt(0, 90), withinShare(0.5 * 2, 0.04));
-    CHECK_THAT(groundAt(0, 30), withinShare(0.5 * 2 * 0.5, 0.04));
+    CHECK_THAT(groundAt(0, 90), withinFraction(0.5 * 2, 0.04));
+    CHECK_THAT(groundAt(0, 30), withinFraction(0.5 * 2 * 0.5, 0.04));
     CHECK(groundAt(10, 90) == 0);
 }
 
@@ -73,8 +73,8 @@ TEST_CASE("the views show the bake and its reference and their difference") {
     bake.cellWords.resize(1 << 20);  // drivers upload large buffers another way
     studio.renderer.setBake(bake);
     const float baked = bake.read({4, 1.5, 2}, -kEast).ambient;
-    CHECK_THAT(shown(View::Ambient), withinShare(baked, 0.001));
-    CHECK_THAT(shown(View::Reference), withinShare(baked, 0.25));
+    CHECK_THAT(shown(View::Ambient), withinFraction(baked, 0.001));
+    CHECK_THAT(shown(View::Reference), withinFraction(baked, 0.25));
     CHECK_THAT(shown(View::Error), within(0, 0.35));
 }
 

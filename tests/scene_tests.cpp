@@ -174,9 +174,9 @@ TEST_CASE("a texture sets the albedo and a mask cuts holes") {
         {.color = vec3{1}, .colorMap = scene.texture(halves), .mapMetres = 4, .more = R"({"alphaMode": "MASK"})"});
     scene.part("leaf", sheet({{0, 0, 0}, {4, 0, 4}}, 1), material);
     const Level level = open(scene);
-    const auto down = [&](float x) { return Tracer{level}.look(vec3{x, 1, 1.3f} - vec3{level.scene->origin}, -kUp); };
+    const auto down = [&](float x) { return Tracer{level}.trace(vec3{x, 1, 1.3f} - vec3{level.scene->origin}, -kUp); };
     CHECK_THAT(down(1).albedo, within(0.7152 * 0.503, 0.005));
-    CHECK(down(3).kind == Sight::Kind::Sky);
+    CHECK(down(3).kind == Hit::Kind::Sky);
 }
 
 TEST_CASE("settings are checked by name and range") {

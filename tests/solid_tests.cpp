@@ -111,7 +111,7 @@ TEST_CASE("a one-sided awning shades the ground") {
     // The form factor to a parallel square whose half side is its height.
     const double hidden = 4 / kPi * std::atan(1 / std::sqrt(2.0)) / std::sqrt(2.0);
     for (const GeneratorKind generator : {GeneratorKind::Trace, GeneratorKind::Sweep})
-        CHECK_THAT(bakeOf(level, quick(generator, 1)).read({0, 0, 0}, kUp).ambient, withinShare(1 - hidden, 0.2));
+        CHECK_THAT(bakeOf(level, quick(generator, 1)).read({0, 0, 0}, kUp).ambient, withinFraction(1 - hidden, 0.2));
 }
 
 TEST_CASE("a sky box blocks no light and a hall does") {

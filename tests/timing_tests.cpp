@@ -28,7 +28,7 @@ void checkValues(const SceneReport& report, const std::string& effect, const std
     for (const Measurement& m : report.timing)
         if (m.effect == effect && m.value) values.push_back(*m.value);
     REQUIRE(values.size() == expected.size());
-    for (size_t i = 0; i < values.size(); ++i) CHECK_THAT(values[i], withinShare(expected[i], 0.1));
+    for (size_t i = 0; i < values.size(); ++i) CHECK_THAT(values[i], withinFraction(expected[i], 0.1));
 }
 
 /// Gives the linear brightness of a pixel, for a frame's time and length. It is called for the frames in order.

@@ -10,7 +10,7 @@
 namespace lt::test {
 
 TEST_CASE("a seed gives one town whose planted faults are its only errors") {
-    const town::Plan plan{.share = 0.004, .seed = 3, .faults = 6};
+    const town::Plan plan{.fraction = 0.004, .seed = 3, .faults = 6};
     const town::Town made = town::build(plan);
     const std::filesystem::path path = save(made.scene);
     CHECK(readFile(path) == readFile(save(town::build(plan).scene)));
@@ -23,7 +23,7 @@ TEST_CASE("a seed gives one town whose planted faults are its only errors") {
 }
 
 TEST_CASE("portal culling draws fewer triangles and the same picture") {
-    Studio studio{town::build({.share = 0.02}).scene};
+    Studio studio{town::build({.fraction = 0.02}).scene};
     studio.settings = {.shadowSize = 256};
     studio.size = {320, 180};
     const Level& level = studio.level;
@@ -60,7 +60,7 @@ TEST_CASE("with no memory or no disk the last good file stays whole") {
     const Outcome starved = bake(field, "--set bake.cellSize=0.25", "ulimit -d 1000000; taskset -c 0");
     CHECK((starved.status == 3 && has(starved.err, "out of memory")));
     CHECK(bake(field, "", "timeout --preserve-status -s INT 0.5").status == 128 + SIGINT);  // and no other failure
-    const town::Town small = town::build({.share = 0.0005});
+    const town::Town small = town::build({.fraction = 0.0005});
     const Outcome full = bake(small.scene, "", "ulimit -f 4;");
     CHECK((full.status == 3 && has(full.err, "disk space")));
     CHECK(readFile(output) == "the last good one");

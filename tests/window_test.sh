@@ -67,7 +67,7 @@ click 40 143 # sorts by kind
 click 60 238 # the missing portal
 await "a click on a finding to fly there" differs outside
 await "a still picture" settled unlit
-click 170 338 # its mend
+click 170 338 # its fix
 await "the finding to go" titled '\* \(errors: 6\)'
 await "the room to brighten" brighter unlit
 

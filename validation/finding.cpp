@@ -17,14 +17,14 @@ std::vector<Finding::Place> Finding::allPlaces() const {
              isError, trail}};
 }
 
-std::string describe(const Finding::Mend& mend) {
-    return !mend.portal ? "Add this portal" : mend.placement ? "Grow the portal" : "Remove the portal";
+std::string describe(const Finding::Fix& fix) {
+    return !fix.portal ? "Add this portal" : fix.placement ? "Grow the portal" : "Remove the portal";
 }
 
-std::optional<VolumeRef> applyMend(const Finding::Mend& mend, VolumeEditor& editor) {
-    if (!mend.portal) return editor.add(VolumeKind::Portal, mend.placement.value_or(Placement{}), Json::object());
-    mend.placement ? editor.place(*mend.portal, *mend.placement) : editor.remove(*mend.portal);
-    return mend.placement ? mend.portal : std::nullopt;
+std::optional<VolumeRef> applyFix(const Finding::Fix& fix, VolumeEditor& editor) {
+    if (!fix.portal) return editor.add(VolumeKind::Portal, fix.placement.value_or(Placement{}), Json::object());
+    fix.placement ? editor.place(*fix.portal, *fix.placement) : editor.remove(*fix.portal);
+    return fix.placement ? fix.portal : std::nullopt;
 }
 
 std::string formatLength(float metres) {

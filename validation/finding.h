@@ -38,7 +38,7 @@ struct Finding {
     bool isError = false;
     std::string area;            ///< for a timing finding, the scene box
     std::string subject;         ///< what else tells it from others of its kind and area, if its position does not
-    vec3 position{0};            ///< the place to mend
+    vec3 position{0};            ///< the place to fix
     Box bounds;                  ///< of the whole fault
     std::optional<float> width;  ///< of a hole, in metres
     float stops = 0;             ///< by which it changes the room's light
@@ -68,12 +68,12 @@ struct Finding {
     /// All its places, worst first, if it has more than one.
     std::vector<Place> places;
 
-    /// What would mend it, if that is obvious: a new portal, a new placement for one, or that one's removal.
-    struct Mend {
+    /// What would fix it, if that is obvious: a new portal, a new placement for one, or that one's removal.
+    struct Fix {
         std::optional<VolumeRef> portal;
         std::optional<Placement> placement;
     };
-    std::optional<Mend> mend;
+    std::optional<Fix> fix;
 
     std::string id;
     std::optional<std::string> accepted;  ///< the side file's reason
@@ -92,9 +92,9 @@ void rankAndName(std::vector<Finding>& findings, dvec3 origin);
 std::vector<std::string> markAccepted(std::vector<Finding>& findings, const SideFile& side, dvec3 origin);
 
 /// Such as "Add this portal".
-std::string describe(const Finding::Mend& mend);
+std::string describe(const Finding::Fix& fix);
 /// Gives the portal that it has made or changed. Throws InputError.
-std::optional<VolumeRef> applyMend(const Finding::Mend& mend, VolumeEditor& editor);
+std::optional<VolumeRef> applyFix(const Finding::Fix& fix, VolumeEditor& editor);
 
 /// Such as "8 mm" or "1.2 m".
 std::string formatLength(float metres);

@@ -26,7 +26,7 @@ void saveScreenshot(Ui& ui) {
     std::filesystem::path path;
     for (int number = 1; path.empty() || exists(path); ++number) path = fmt::format("lighttight-{}.png", number);
     try {
-        writePng(path, ui.viewport.lane().renderer.readPicture());
+        writePng(path, ui.viewport.instance().renderer.readPicture());
         ui.bench.message = "Saved " + absolute(path).string();
     } catch (const std::runtime_error& error) {
         ui.bench.message = error.what();
@@ -34,8 +34,8 @@ void saveScreenshot(Ui& ui) {
 }
 
 void chooseNextCamera(Viewport& viewport) {
-    const std::vector<std::string> names = viewport.lane().player.cameraNames();
-    const size_t now = std::ranges::find(names, viewport.lane().player.cameraName()) - names.begin();
+    const std::vector<std::string> names = viewport.instance().player.cameraNames();
+    const size_t now = std::ranges::find(names, viewport.instance().player.cameraName()) - names.begin();
     viewport.chooseCamera(names[now + 1 < names.size() ? now + 1 : 0]);
 }
 
@@ -105,8 +105,8 @@ std::vector<Action> actionsOf(Ui& ui) {
         toggle("Graph of areas", "G", layout.showsGraph),
         {"View", "Cut-away", "X", [&] { toggleCutAway(ui.picture); }, true, viewport.cutHeight < kInfinity},
         {"View", "A/B wipe", "B", [&] { viewport.setPinned(!viewport.pinned()); }, true, viewport.pinned().has_value()},
-        {"View", "Pause", "Space", [&] { viewport.setPaused(!viewport.lane().player.paused); }, true,
-         viewport.lane().player.paused},
+        {"View", "Pause", "Space", [&] { viewport.setPaused(!viewport.instance().player.paused); }, true,
+         viewport.instance().player.paused},
         toggle("Panel", "Tab", layout.showsPanel),
         {"Help", "Keys and the mouse", "F1", [&] { ui.showsHelp = !ui.showsHelp; }},
     };
@@ -206,7 +206,7 @@ void drawHelp(Ui& ui) {
     for (const bool isMouse : {true, false}) {
         heading(isMouse ? "Getting about" : "Shortcuts");
         if (!ImGui::BeginTable(isMouse ? "mouse" : "keys", 4, ImGuiTableFlags_SizingStretchProp)) continue;
-        for (const float share : {1.0f, 2.3f, 1.0f, 1.7f}) ImGui::TableSetupColumn("", 0, share);
+        for (const float fraction : {1.0f, 2.3f, 1.0f, 1.7f}) ImGui::TableSetupColumn("", 0, fraction);
         if (isMouse)
             for (const auto& [keys, meaning] : kMouse) row(keys, meaning);
         else

@@ -26,11 +26,11 @@ vec3 pointUnderPointer(const Ui& ui) {
 
 void orbitAndInspect(Ui& ui) {
     const ImGuiIO& io = ImGui::GetIO();
-    const Camera now = ui.viewport.lane().player.steeredCamera();
+    const Camera now = ui.viewport.instance().player.steeredCamera();
     const vec2 drag{io.MouseDelta.x, io.MouseDelta.y};
-    const bool isFree = !io.WantCaptureMouse && ui.picture.grip.kind == Grip::Kind::None;
+    const bool isFree = !io.WantCaptureMouse && ui.picture.drag.kind == DragState::Kind::None;
     if (isFree && (ImGui::IsMouseClicked(ImGuiMouseButton_Left) || ImGui::IsMouseClicked(ImGuiMouseButton_Middle))) {
-        ui.picture.grip = {.kind = Grip::Kind::Picture, .anchor = pointUnderPointer(ui)};
+        ui.picture.drag = {.kind = DragState::Kind::Picture, .anchor = pointUnderPointer(ui)};
         return;
     }
     if (isFree && io.MouseWheel != 0 && !ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
@@ -39,18 +39,18 @@ void orbitAndInspect(Ui& ui) {
             {now.position + ui.picture.rayAt(pointer()).direction * (step * std::clamp(io.MouseWheel, -4.0f, 4.0f)),
              now.rotation, now.yFov});
     }
-    if (ui.picture.grip.kind == Grip::Kind::Picture &&
+    if (ui.picture.drag.kind == DragState::Kind::Picture &&
         (ImGui::IsMouseDragging(ImGuiMouseButton_Left) || ImGui::IsMouseDown(ImGuiMouseButton_Middle)))
-        ui.picture.grip.kind = Grip::Kind::Orbit;
-    if (ui.picture.grip.kind == Grip::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+        ui.picture.drag.kind = DragState::Kind::Orbit;
+    if (ui.picture.drag.kind == DragState::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         const ImVec2 pressed = io.MouseClickedPos[ImGuiMouseButton_Left];
         ui.inspector.choose(ui.picture.pickAt({pressed.x, pressed.y}));
         if (!ui.layout.shows(Tab::Lists)) ui.layout.goTo(Tab::Inspect);
     }
-    if (ui.picture.grip.kind != Grip::Kind::Orbit || drag == vec2{0}) return;
-    const vec3 arm = now.position - ui.picture.grip.anchor;
+    if (ui.picture.drag.kind != DragState::Kind::Orbit || drag == vec2{0}) return;
+    const vec3 arm = now.position - ui.picture.drag.anchor;
     Camera next = turned(now, ImGui::IsMouseDown(ImGuiMouseButton_Middle) ? vec2{0} : drag * (2 * kRadiansAPixel));
-    next.position = ui.picture.grip.anchor + next.rotation * (inverse(now.rotation) * arm);
+    next.position = ui.picture.drag.anchor + next.rotation * (inverse(now.rotation) * arm);
     if (ImGui::IsMouseDown(ImGuiMouseButton_Middle))
         next.position += (now.up() * drag.y - now.right() * drag.x) *
                          (-dot(arm, now.forward()) * 2 * std::tan(now.yFov / 2) / ui.picture.size.y);
@@ -75,13 +75,13 @@ void applyControls(Ui& ui, Window& window, float seconds) {
     if (looks) ui.flySpeed = std::clamp(ui.flySpeed * std::pow(1.25f, io.MouseWheel), 0.1f, 300.0f);
     orbitAndInspect(ui);
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && !ImGui::IsMouseDown(ImGuiMouseButton_Middle))
-        ui.picture.grip = {};
+        ui.picture.drag = {};
 
     const vec2 turn = window.pointerMotion * kRadiansAPixel;
-    if (ui.viewport.lane().player.follower() && !takesOver && push == vec3{0})
+    if (ui.viewport.instance().player.follower() && !takesOver && push == vec3{0})
         return ui.viewport.turnFollower({-turn.x, turn.y});
     if (!takesOver && push == vec3{0} && turn == vec2{0}) return;
-    const Camera now = ui.viewport.lane().player.steeredCamera();
+    const Camera now = ui.viewport.instance().player.steeredCamera();
     const float speed = ui.flySpeed * (window.isHeld(GLFW_KEY_LEFT_SHIFT) ? 5.0f : 1.0f) * std::min(seconds, 0.25f);
     Camera next = turned(now, turn);
     next.position += (now.right() * push.x + vec3{0, push.y, 0} + now.forward() * push.z) * speed;

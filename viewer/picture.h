@@ -7,7 +7,7 @@
 namespace lt::viewer {
 
 /// What the left button has taken hold of.
-struct Grip {
+struct DragState {
     enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face };
     Kind kind = Kind::None;
     int axis = 0;
@@ -21,14 +21,14 @@ struct Picture {
     Viewport& viewport;
     vec2 corner{0}, size{1};
     float wipe = 0.5f;
-    Grip grip;
+    DragState drag;
 
-    const ReadyLevel& ready() const { return *viewport.lane().ready; }
+    const ReadyLevel& ready() const { return *viewport.instance().ready; }
     const Level& level() const { return ready().level(); }
     Camera::Ray rayAt(vec2 pointer) const { return viewport.camera().rayThrough(pointer - corner, size); }
     std::optional<Pick> pickAt(vec2 pointer) const {
         return pickSurface(level(), ready().tracer(), rayAt(pointer), viewport.cutHeight,
-                           viewport.lane().player.frame().pose.get());
+                           viewport.instance().player.frame().pose.get());
     }
     vec2 middle() const { return corner + size / 2.0f; }
 };

@@ -32,11 +32,11 @@ void forEachField(auto& p, const auto& visit) {
 }  // namespace
 
 void Preferences::remember(const std::filesystem::path& scene) {
-    constexpr size_t kMostFiles = 10;
+    constexpr size_t kMaxFiles = 10;
     const std::string path = absolute(scene).lexically_normal().string();
     std::erase(recentFiles, path);
     recentFiles.insert(recentFiles.begin(), path);
-    recentFiles.resize(std::min(recentFiles.size(), kMostFiles));
+    recentFiles.resize(std::min(recentFiles.size(), kMaxFiles));
 }
 
 Preferences readPreferences() {

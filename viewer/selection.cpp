@@ -12,14 +12,13 @@ mat3 axesAgainst(vec3 normal) {
 
 /// From a point of the air to the surfaces round it, or a little way where there are none.
 Placement roomAround(const Tracer& tracer, vec3 point, const mat3& axes) {
-    constexpr float kFarthest = 15;
+    constexpr float kMaxDistance = 15;
     constexpr float kUnbounded = 2;
     Box box;
     for (int axis = 0; axis < 3; ++axis) {
         for (const float side : {-1.0f, 1.0f}) {
-            const Sight sight = tracer.look(point, axes[axis] * side, 0, kFarthest);
-            (side < 0 ? box.min : box.max)[axis] =
-                side * (sight.kind == Sight::Kind::Sky ? kUnbounded : sight.distance);
+            const Hit hit = tracer.trace(point, axes[axis] * side, 0, kMaxDistance);
+            (side < 0 ? box.min : box.max)[axis] = side * (hit.kind == Hit::Kind::Sky ? kUnbounded : hit.distance);
         }
     }
     return {axes, point + axes * box.centre(), box.size()};
@@ -62,7 +61,7 @@ void followSelection(Selection& selection, bool settled) {
             }
         }
     }
-    auto& tried = selection.picture.viewport.lane().player.triedLook;
+    auto& tried = selection.picture.viewport.instance().player.triedLook;
     tried.reset();
     if (selection.selected && selection.draft && selection.selected->kind == VolumeKind::SceneBox)
         if (const std::optional<size_t> index = findVolume(selection.picture.ready().scene(), *selection.selected))
@@ -88,7 +87,7 @@ void addVolume(Selection& selection, VolumeKind kind) {
                                                            : roomAround(selection.picture.ready().tracer(), air, axes);
     Json keys = Json::object();
     if (kind == VolumeKind::SceneBox)
-        keys = keysOf(selection.picture.viewport.lane().player.frame().look);  // so that nothing jumps
+        keys = keysOf(selection.picture.viewport.instance().player.frame().look);  // so that nothing jumps
     selection.bench.live.edit("add a volume", [&selection, kind, placement, keys](VolumeEditor& editor) {
         select(selection, editor.add(kind, placement, keys));
     });

@@ -28,7 +28,7 @@ struct Ui {
 
 /// The menu bar, the side panel and the status bar. It gives the picture the space that is left.
 void drawPanels(Ui& ui);
-/// The lanes' pictures, with all that is drawn over them.
+/// The instances' pictures, with all that is drawn over them.
 void drawPictures(Ui& ui);
 
 }  // namespace lt::viewer

@@ -54,35 +54,35 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     if (hadDialog) window.pressedKeys.clear();
     if (ui.showsHelp) drawHelp(ui);
 
-    const bool settled = !ImGui::IsAnyItemActive() && ui.picture.grip.kind < Grip::Kind::Arrow;
+    const bool settled = !ImGui::IsAnyItemActive() && ui.picture.drag.kind < DragState::Kind::Arrow;
     ui.bench.update(settled);
     followSelection(ui.selection, settled);
     ui.inspector.update(ui.layout.shows(Tab::Lists));
     const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
     drawPictures(ui);
     applyControls(ui, window, float(seconds));
-    return changed || ui.viewport.lane().isMoving();
+    return changed || ui.viewport.instance().isMoving();
 }
 
 }  // namespace
 
 void show(Opening opening) {
     Preferences layout;
-    std::string complaint;
+    std::string failure;
     try {
         layout = readPreferences();
     } catch (const InputError& error) {
-        complaint = error.what();
+        failure = error.what();
     }
     Window window{opening.size.value_or(ivec2{layout.windowSize[0], layout.windowSize[1]})};
     Workbench bench{opening.settingsFor};
     bench.live.open(opening.path, std::exchange(opening.file, nullptr));
     if (!awaitLevel(window, bench)) return;
-    if (!complaint.empty()) bench.message = complaint;
+    if (!failure.empty()) bench.message = failure;
 
     Viewport viewport{bench};
     viewport.view = opening.view;
-    opening.onOpened(*bench.shown.ready, viewport.lane().player);
+    opening.onOpened(*bench.shown.ready, viewport.instance().player);
     Ui ui{bench, viewport, layout};
     std::string title;
     std::filesystem::path remembered;

@@ -114,10 +114,10 @@ private:
         if (fault == Kind::MissingPortal || fault == Kind::BadPortal)
             house_.faults.push_back({fault.value_or(Kind::BadPortal), hole});
         if (fault == Kind::BadPortal) {
-            const uint way = random_.bits() % 4;
-            if (way == 0) house_.scene.portal(name + " copy", portal);
-            if (way == 1) portal.max.y -= random_.between(0.2f, 0.6f);
-            if (way >= 2) portal.max[2 - through] -= random_.between(0.1f, 0.6f);
+            const uint variant = random_.bits() % 4;
+            if (variant == 0) house_.scene.portal(name + " copy", portal);
+            if (variant == 1) portal.max.y -= random_.between(0.2f, 0.6f);
+            if (variant >= 2) portal.max[2 - through] -= random_.between(0.1f, 0.6f);
         }
         if (fault != Kind::MissingPortal) house_.scene.portal(name, portal);
     }

@@ -106,9 +106,9 @@ vec3 giantGrip(float time) {
 vec3 runnerTrack(float time) {
     const bool outward = time < kLoopSeconds / 2;
     const vec3 goal = giantGrip(outward ? kCaught : kDropped);
-    const float share = std::min(outward ? time / kCaught : (kLoopSeconds - time) / (kLoopSeconds - kDropped), 1.0f);
-    const float z = glm::mix(24.0f, goal.z, (std::hypot(share, 0.03f) - 0.03f) / (std::hypot(1.0f, 0.03f) - 0.03f));
-    return {(outward ? 0.5f : -0.5f) * smoothstep(0.0f, 0.06f, share) +
+    const float fraction = std::min(outward ? time / kCaught : (kLoopSeconds - time) / (kLoopSeconds - kDropped), 1.0f);
+    const float z = glm::mix(24.0f, goal.z, (std::hypot(fraction, 0.03f) - 0.03f) / (std::hypot(1.0f, 0.03f) - 0.03f));
+    return {(outward ? 0.5f : -0.5f) * smoothstep(0.0f, 0.06f, fraction) +
                 goal.x * smoothstep(kBridgeEnd + 2, goal.z - 6, z) * 1.25f,
             0.92f, z};
 }

@@ -52,7 +52,7 @@ std::vector<std::optional<FindingKind>> scatterFaults(size_t buildings, const Pl
 }  // namespace
 
 Town build(const Plan& plan) {
-    const double wanted = plan.share * kFullColumns * kFullColumns;
+    const double wanted = plan.fraction * kFullColumns * kFullColumns;
     const int columns = std::max(int(std::ceil(std::sqrt(wanted))), 1);
     const int rows = std::max(int(std::lround(wanted / columns)), 1);
     Town town{.buildings = size_t(columns) * rows};

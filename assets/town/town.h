@@ -5,7 +5,7 @@
 namespace lt::town {
 
 struct Plan {
-    double share = 1;  ///< of the full town's 2,025 buildings
+    double fraction = 1;  ///< of the full town's 2,025 buildings
     uint seed = 1;
     size_t faults = 0;  ///< at most one a building
 };

@@ -1,4 +1,4 @@
-// The ambient that a line takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so
+// The ambient that a ray takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so
 // far (lsao/lsao.glsl).
 
 /// Reads one cell, picked with the weight that interpolation would give it. The mean over lines is the same, for an

@@ -18,7 +18,7 @@ namespace {
 constexpr float kUsualCellSize = 1;
 constexpr double kMaxCells = 48e6;
 constexpr double kMaxBricks = 64e6;
-constexpr float kTallestCoveredAir = 6;  ///< metres; an untagged room up to this high has fine cells throughout
+constexpr float kMaxCoveredHeight = 6;  ///< metres; an untagged room up to this high has fine cells throughout
 
 [[noreturn]] void refuse(const Level& level, float cellSize) {
     throw InputError{
@@ -155,7 +155,7 @@ CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, flo
         cells.forEachIn({0, 0, z}, {cells.size().x, 0, z + kLsaoBrickSide - 1}, [&](ivec3 cell) {
             for (int below = -1; cell.y < cells.size().y; ++cell.y) {
                 if (!cells.has(cell)) continue;
-                const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kTallestCoveredAir;
+                const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kMaxCoveredHeight;
                 for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
                     if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
                         cells.mark(between);
@@ -168,9 +168,9 @@ CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, flo
 
 /// All over the level, for what moves through open air.
 CellSet coarseCells(const Level& level, float fineSize) {
-    constexpr float kMostCells = 200000;
+    constexpr float kMaxCoarseCells = 200000;
     const vec3 size = level.bounds.size() + 8 * fineSize;
-    const GridFrame frame{.cellSize = std::max(4 * fineSize, std::cbrt(size.x * size.y * size.z / kMostCells))};
+    const GridFrame frame{.cellSize = std::max(4 * fineSize, std::cbrt(size.x * size.y * size.z / kMaxCoarseCells))};
     const Box box{frame.toCells(level.bounds.min), frame.toCells(level.bounds.max)};
     CellSet cells{frame, box, level};
     cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)),

@@ -37,7 +37,7 @@ public:
         AreaId owner = AreaId::Exterior;
         std::pair best{kDoubt, 0.0f};  // the smallest volume that holds it, or else the nearest
         for (const AreaPart* part : parts_) {
-            const std::pair claim{std::max(part->shape.nearestFace(point).height, 0.0f), part->shape.capacity()};
+            const std::pair claim{std::max(part->shape.nearestFace(point).height, 0.0f), part->shape.volume()};
             if (claim < best) std::tie(best, owner) = std::pair{claim, part->area};
         }
         return owner == area_;
@@ -69,8 +69,8 @@ Ground::Ground(const Level& level, const Tracer& tracer, const GridFrame& frame,
         for (int x = z % 2; x < kSide; x += 2) {
             vec3 below = frame.toWorld(vec3{corner} + vec3{x - 1, 0, z - 1} / 2.0f);
             below.y = level.bounds.min.y - 1;
-            const Sight sight = tracer.look(below, {0, 1, 0});
-            heights_[z][x] = sight.kind != Sight::Kind::Sky && sight.normal.y < -0.5f ? sight.point.y : kNoGround;
+            const Hit hit = tracer.trace(below, {0, 1, 0});
+            heights_[z][x] = hit.kind != Hit::Kind::Sky && hit.normal.y < -0.5f ? hit.point.y : kNoGround;
         }
     }
 }

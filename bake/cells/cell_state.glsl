@@ -22,7 +22,7 @@ struct CellSums {
 struct CellState {
     CellSums total;
     float latest[6];  ///< the last pass's own result; negative where it met no air
-    float spread;     ///< how much the passes differ, as a weighted sum of squared relative deviations
+    float varianceSum;     ///< how much the passes differ, as a weighted sum of squared relative deviations
     float passes;
     uint lastPass;
 };

@@ -2,9 +2,9 @@
 // and `states`, and the bake so far (lsao/lsao.glsl).
 
 /// Adds a pass to a cell's total, of which the fraction `keep` stays.
-CellReport foldPass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST {
+CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST {
     CellState state = states[cell];
-    state.spread = keep < 1.0f ? 0.0f : state.spread;
+    state.varianceSum = keep < 1.0f ? 0.0f : state.varianceSum;
     state.passes = keep < 1.0f ? 1.0f : state.passes + 1.0f;
     state.lastPass = pass;
     float light = 0.0f;
@@ -18,7 +18,7 @@ CellReport foldPass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST 
         float latest = sums.weight[face] > 0.0f ? sums.light[face] / sums.weight[face] : -1.0f;
         state.latest[face] = latest;
         if (after > 1e-10f && latest >= 0.0f && keep == 1.0f)  // Welford's update
-            state.spread += sums.weight[face] * ((latest - before) / after) * ((latest - after) / after);
+            state.varianceSum += sums.weight[face] * ((latest - before) / after) * ((latest - after) / after);
         light += sums.light[face];
         air += sums.weight[face];
         totalAir += state.total.weight[face];
@@ -27,7 +27,7 @@ CellReport foldPass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST 
     CellReport report;
     report.ambient = light / max(air, 1e-20f);
     report.air = air;
-    report.variance = state.spread / (max(totalAir, 1e-20f) * max(state.passes - 1.0f, 1.0f));
+    report.variance = state.varianceSum / (max(totalAir, 1e-20f) * max(state.passes - 1.0f, 1.0f));
     report.totalAir = totalAir;
     return report;
 }

@@ -9,7 +9,7 @@
 namespace lt {
 namespace {
 
-/// The share of its light that a change may be worth to a cell outdoors, which then stays as it is. It is well under
+/// The fraction of its light that a change may be worth to a cell outdoors, which then stays as it is. It is well under
 /// the noise; and the estimate takes no wall in between into account.
 constexpr float kNegligible = 0.01f;
 /// The same for the outside of another area's portal.

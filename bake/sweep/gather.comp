@@ -23,7 +23,7 @@ layout(std430, binding = 0) readonly buffer Grids { LsaoGrid grids[]; };
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
 layout(std430, binding = kSumSlot) buffer Sums { CellSums sums[]; };
 layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };
-layout(std430, binding = kChainSlot) readonly buffer Chains { uvec4 chains[]; };
+layout(std430, binding = kNodeSlot) readonly buffer ListNodes { uvec4 nodes[]; };
 layout(std430, binding = kHeadSlot) readonly buffer Heads { uint heads[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
@@ -110,10 +110,10 @@ bool findEnds(Sample point, out End ahead, out End behind) {
     behind = End(uvec2(kNothing), uvec2(kNothing), kNothing);
     uint link = point.head;
     while (link != 0u) {
-        uvec4 chain = chains[link];  // first, second, next and facet, in one load
-        link = chain.z;
-        bool isPortal = (chain.x & kBrightnessMask) == kPortalEntry;
-        uvec2 item = isPortal ? chain.xy : chain.yx;
+        uvec4 node = nodes[link];  // first, second, next and facet, in one load
+        link = node.z;
+        bool isPortal = (node.x & kBrightnessMask) == kPortalEntry;
+        uvec2 item = isPortal ? node.xy : node.yx;
         bool isAhead = item.x >= sampleEntry;
         item.x = isAhead ? item.x : ~item.x;
         if (isPortal) {
@@ -164,11 +164,11 @@ bool hasRoute(End end, End opposite, uint area, uint head) {
         if (routeHolds(route, goal)) break;
         uvec2 next = uvec2(kNothing);
         for (uint link = head; link != 0u;) {
-            uvec4 chain = chains[link];
-            if ((chain.x & kBrightnessMask) != kPortalEntry) break;
-            uvec2 portal = uvec2(chain.x ^ end.inverted, chain.y);
+            uvec4 node = nodes[link];
+            if ((node.x & kBrightnessMask) != kPortalEntry) break;
+            uvec2 portal = uvec2(node.x ^ end.inverted, node.y);
             if (isNearer(crossed, portal) && isNearer(portal, next)) next = portal;
-            link = chain.z;
+            link = node.z;
         }
         crossed = next;
     }

@@ -7,14 +7,14 @@
 namespace lt {
 namespace {
 
-constexpr size_t kMostTiles = 512;
+constexpr size_t kMaxTiles = 512;
 constexpr uint kTilesAThread = 4;
-constexpr float kWidestFacet = 6;  ///< pixels
+constexpr float kMaxFacetPixels = 6;  ///< pixels
 
 /// Lists that are read soon after they are written are still in the GPU's cache.
-constexpr double kChainsABatch = 3e6;
+constexpr double kNodesABatch = 3e6;
 
-static_assert(kMostTiles <= 1u << (32 - kPixelBits));
+static_assert(kMaxTiles <= 1u << (32 - kPixelBits));
 
 size_t pixelsOf(const Tile& tile) {
     return size_t(tile.rect.z) * tile.rect.w;
@@ -34,7 +34,7 @@ std::vector<Facet> smallFacets(const std::vector<Facet>& facets, float maxEdge) 
     return parallelCollect<Facet>(facets.size(), 1024, [&](size_t i, std::vector<Facet>& small) {
         const Facet& facet = facets[i];
         subdivide(triangleOf(facet), maxEdge,
-                  [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.look}); });
+                  [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.bits}); });
     });
 }
 
@@ -45,16 +45,16 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
     : settings_{settings},
       reach_{reach},
       cuts_{"the cuts", level.cuts},
-      tiles_{"the tiles", kMostTiles * sizeof(Tile)},
+      tiles_{"the tiles", kMaxTiles * sizeof(Tile)},
       heads_{memory.heads},
-      chains_{memory.chains} {
+      nodes_{memory.nodes} {
     const size_t budget = size_t(settings.memoryBudget) << 20;
-    mostHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
-    mostChains_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(Chain);
+    maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
+    maxNodes_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(ListNode);
 
-    const std::vector<Facet> surfaces = smallFacets(level.facets, kWidestFacet * pixelSize);
+    const std::vector<Facet> surfaces = smallFacets(level.facets, kMaxFacetPixels * pixelSize);
     const std::vector<Facet> portals =
-        settings.visAreas ? smallFacets(level.portalFaces, kWidestFacet * pixelSize) : std::vector<Facet>{};
+        settings.visAreas ? smallFacets(level.portalFaces, kMaxFacetPixels * pixelSize) : std::vector<Facet>{};
     surfaceCount_ = uint(surfaces.size());
     portalFaceCount_ = uint(portals.size());
     facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
@@ -86,10 +86,10 @@ std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box
 }
 
 std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
-    const double fitting = std::min(0.8 * double(mostChains_) / chainsAPixel_, double(mostHeads_));
+    const double fitting = std::min(0.8 * double(maxNodes_) / nodesAPixel_, double(maxHeads_));
     while (double(pixelsOf(queue.front())) > std::clamp(fitting, 1.0, double(1u << kPixelBits))) splitFirst(queue);
 
-    const double wanted = std::min(fitting, kChainsABatch / chainsAPixel_);
+    const double wanted = std::min(fitting, kNodesABatch / nodesAPixel_);
     std::vector<Tile> batch;
     size_t pixels = 0;
     do {
@@ -97,7 +97,7 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
         queue.pop_front();
         batch.back().firstHead = uint(kFirstHead + pixels);
         pixels += pixelsOf(batch.back());
-    } while (!queue.empty() && batch.size() < kMostTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
+    } while (!queue.empty() && batch.size() < kMaxTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
              double(pixels + pixelsOf(queue.front())) <= wanted);
     return batch;
 }
@@ -105,11 +105,11 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
 uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
     const size_t words = batch.back().firstHead + pixelsOf(batch.back());
     if (heads_.bytes() < words * sizeof(uint))
-        heads_ = {"the list heads", std::min(2 * words, kFirstHead + mostHeads_) * sizeof(uint)};
-    const size_t expected = std::min(size_t(1.25 * chainsAPixel_ * double(words)) + 1024, mostChains_);
-    if (chains_.bytes() < expected * sizeof(Chain)) {
-        chains_ = {};  // or both would be held at once
-        chains_ = {"the lists", std::min(expected + expected / 2, mostChains_) * sizeof(Chain)};
+        heads_ = {"the list heads", std::min(2 * words, kFirstHead + maxHeads_) * sizeof(uint)};
+    const size_t expected = std::min(size_t(1.25 * nodesAPixel_ * double(words)) + 1024, maxNodes_);
+    if (nodes_.bytes() < expected * sizeof(ListNode)) {
+        nodes_ = {};  // or both would be held at once
+        nodes_ = {"the lists", std::min(expected + expected / 2, maxNodes_) * sizeof(ListNode)};
     }
     {
         const gl::PassScope scope{"sweep/raster"};
@@ -119,7 +119,7 @@ uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
         facets_.bindStorage(kFacetSlot);
         raster_.set("tileCount", uint(batch.size()));
         raster_.set("tilesAThread", kTilesAThread);
-        raster_.set("chainCapacity", uint(chains_.bytes() / sizeof(Chain)));
+        raster_.set("maxNodes", uint(nodes_.bytes() / sizeof(ListNode)));
         // Portals go in last, so that they lie together at the head of each list.
         for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
             raster_.set("firstFacet", first);
@@ -127,27 +127,27 @@ uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
             raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
         }
     }
-    const uint chains = heads_.read<uint>(1)[kChainCount];
-    chainsAPixel_ = std::max({double(chains) / double(words - kFirstHead), 0.9 * chainsAPixel_, 0.25});
-    return chains;
+    const uint nodes = heads_.read<uint>(1)[kNodeCount];
+    nodesAPixel_ = std::max({double(nodes) / double(words - kFirstHead), 0.9 * nodesAPixel_, 0.25});
+    return nodes;
 }
 
 std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords,
                                      bool lit) {
     for (;;) {
         std::vector<Tile> batch = takeBatch(queue);
-        const uint chains = rasterise(batch);
-        if (chains < chains_.bytes() / sizeof(Chain)) {
+        const uint nodes = rasterise(batch);
+        if (nodes < nodes_.bytes() / sizeof(ListNode)) {
             const gl::PassScope scope{"sweep/shade"};
             layout.bind(cellWords);
             cuts_.bindStorage(kCutSlot);
-            shade_.set("chainCount", chains);
+            shade_.set("nodeCount", nodes);
             shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
             shade_.set("visAreas", settings_.visAreas);
-            shade_.dispatchThreads(chains);
+            shade_.dispatchThreads(nodes);
             return batch;
         }
-        if (chains >= mostChains_ && batch.size() == 1 && pixelsOf(batch[0]) == 1)
+        if (nodes >= maxNodes_ && batch.size() == 1 && pixelsOf(batch[0]) == 1)
             throw MachineError{"one line meets more surfaces than the sweep's lists can hold; raise bake.memoryBudget"};
         queue.insert(queue.begin(), batch.begin(), batch.end());  // it overflowed: again, now that we know its density
     }
@@ -156,16 +156,16 @@ std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& l
 void ListBuilder::bind() const {
     tiles_.bindStorage(kTileSlot);
     heads_.bindStorage(kHeadSlot);
-    chains_.bindStorage(kChainSlot);
+    nodes_.bindStorage(kNodeSlot);
 }
 
-std::vector<Chain> ListBuilder::readList(const Tile& tile, ivec2 pixel) const {
+std::vector<ListNode> ListBuilder::readList(const Tile& tile, ivec2 pixel) const {
     const ivec2 within = pixel - ivec2{tile.rect};
     const std::vector<uint> heads = heads_.read<uint>(tile.firstHead + pixelsOf(tile));
-    const std::vector<Chain> chains = chains_.read<Chain>(heads[kChainCount] + 1);
-    std::vector<Chain> list;
-    for (uint link = heads[tile.firstHead + within.y * tile.rect.z + within.x]; link != 0; link = chains[link].next)
-        list.push_back(chains[link]);
+    const std::vector<ListNode> nodes = nodes_.read<ListNode>(heads[kNodeCount] + 1);
+    std::vector<ListNode> list;
+    for (uint link = heads[tile.firstHead + within.y * tile.rect.z + within.x]; link != 0; link = nodes[link].next)
+        list.push_back(nodes[link]);
     return list;
 }
 

@@ -13,7 +13,7 @@ namespace lt {
 
 #include "bake/sweep/lists.glsl"
 
-static_assert(sizeof(Chain) == 16 && sizeof(Tile) == 96);  // std430 strides
+static_assert(sizeof(ListNode) == 16 && sizeof(Tile) == 96);  // std430 strides
 
 /// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
 class ListBuilder {
@@ -29,12 +29,12 @@ public:
     /// not fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
     std::vector<Tile> build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
 
-    /// Binds the last batch's tiles, heads and chains.
+    /// Binds the last batch's tiles, heads and nodes.
     void bind() const;
-    size_t bytes() const { return heads_.bytes() + chains_.bytes(); }
+    size_t bytes() const { return heads_.bytes() + nodes_.bytes(); }
 
     /// The last batch's list for one pixel, from its head.
-    std::vector<Chain> readList(const Tile& tile, ivec2 pixel) const;
+    std::vector<ListNode> readList(const Tile& tile, ivec2 pixel) const;
 
 private:
     std::vector<Tile> takeBatch(std::deque<Tile>& queue);
@@ -44,16 +44,16 @@ private:
     Box reach_;
     uint surfaceCount_ = 0;
     uint portalFaceCount_ = 0;
-    size_t mostHeads_;
-    size_t mostChains_;
-    double chainsAPixel_ = 4;  ///< as last seen
+    size_t maxHeads_;
+    size_t maxNodes_;
+    double nodesAPixel_ = 4;  ///< as last seen
     gl::Program raster_{"bake/sweep/raster.comp"};
     gl::Program shade_{"bake/sweep/shade.comp"};
     gl::Buffer facets_;
     gl::Buffer cuts_;
     gl::Buffer tiles_;
     gl::Buffer& heads_;
-    gl::Buffer& chains_;
+    gl::Buffer& nodes_;
 };
 
 }  // namespace lt

@@ -11,20 +11,20 @@ namespace {
 using Item = ListReading::Item;
 using Verdict = ListReading::Verdict;
 
-Item decode(const Chain& chain, size_t position, const Tile& tile, vec3 point) {
-    const bool isPortal = (chain.first & kBrightnessMask) == kPortalEntry;
-    const uint entry = isPortal ? chain.first : chain.second;
-    const bool isHidden = !isPortal && chain.first >> kDepthShift == kHiddenArea;
-    return {.words = {chain.first, chain.second},
+Item decode(const ListNode& node, size_t position, const Tile& tile, vec3 point) {
+    const bool isPortal = (node.first & kBrightnessMask) == kPortalEntry;
+    const uint entry = isPortal ? node.first : node.second;
+    const bool isHidden = !isPortal && node.first >> kDepthShift == kHiddenArea;
+    return {.words = {node.first, node.second},
             .position = position,
             .isPortal = isPortal,
             .isHidden = isHidden,
             .along = (float(entry >> kDepthShift) - dot(tile.toDepth, vec4{point, 1})) / length(vec3{tile.toDepth}),
             .facesBack = (entry & kFacesBack) != 0,
-            .area = AreaId(isPortal   ? chain.second & 0xffffu
+            .area = AreaId(isPortal   ? node.second & 0xffffu
                            : isHidden ? 0
-                                      : chain.first >> kDepthShift),
-            .other = AreaId(isPortal ? chain.second >> 16 : 0),
+                                      : node.first >> kDepthShift),
+            .other = AreaId(isPortal ? node.second >> 16 : 0),
             .brightness = isPortal ? 0 : std::pow(float(entry & kBrightnessMask) / kWhite, 4.0f)};
 }
 
@@ -87,7 +87,7 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
 
     ListReading reading{point, direction};
     std::vector<Item>& items = reading.items;
-    for (const Chain& chain : lists.readList(tile, {0, 0})) items.push_back(decode(chain, items.size(), tile, point));
+    for (const ListNode& node : lists.readList(tile, {0, 0})) items.push_back(decode(node, items.size(), tile, point));
     std::ranges::sort(items, {},
                       [](const Item& item) { return std::pair{item.words[item.isPortal ? 0 : 1], item.position}; });
     std::optional<size_t> last;

@@ -15,7 +15,7 @@ const uint kOpenBack = 0x80u;
 
 /// Entries that must stay together, linked into a list by one atomic: a marker and a surface's entry, or a portal's
 /// two entries. One load reads all of it.
-struct Chain {
+struct ListNode {
     uint first;
     uint second;
     uint next;  ///< 0 ends the list
@@ -23,10 +23,10 @@ struct Chain {
 };
 
 /// The list heads' buffer starts with a counter.
-const uint kChainCount = 0u;
+const uint kNodeCount = 0u;
 const uint kFirstHead = 1u;
 
-/// Until it is shaded, a chain's `first` is its tile and, in these low bits, its pixel there.
+/// Until it is shaded, a node's `first` is its tile and, in these low bits, its pixel there.
 const uint kPixelBits = 22u;
 
 /// A rectangle of one direction's pixels.
@@ -43,7 +43,7 @@ struct Tile {
 };
 
 const uint kTileSlot = 4u;
-const uint kChainSlot = 5u;
+const uint kNodeSlot = 5u;
 const uint kHeadSlot = 6u;
 const uint kFacetSlot = 7u;
 const uint kSiteSlot = 7u;

@@ -10,13 +10,13 @@ uniform uint firstFacet;
 uniform uint facetCount;
 uniform uint tileCount;
 uniform uint tilesAThread;
-uniform uint chainCapacity;
+uniform uint maxNodes;
 
 void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool facesBack) {
-    uint chain = atomicAdd(heads[kChainCount], 1u) + 1u;
-    if (chain >= chainCapacity) return;  // the count tells the host, which redoes the batch smaller
+    uint node = atomicAdd(heads[kNodeCount], 1u) + 1u;
+    if (node >= maxNodes) return;  // the count tells the host, which redoes the batch smaller
     uint entry = uint(clamp(depth, 1.0, float(kMaxDepth - 1u))) << kDepthShift | (facesBack ? kFacesBack : 0u);
-    chains[chain] = Chain(tileIndex << kPixelBits | pixel, entry, atomicExchange(heads[head + pixel], chain), facet);
+    nodes[node] = ListNode(tileIndex << kPixelBits | pixel, entry, atomicExchange(heads[head + pixel], node), facet);
 }
 
 vec2 project(Tile tile, vec3 p) {
@@ -40,14 +40,14 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
     ivec2 last = min(ivec2(floor(max(a, max(b, c)))), tile.rect.xy + tile.rect.zw - 1);
     if (first.x > last.x || first.y > last.y) return;
 
-    uint kind = facetKind(facet.look);
-    bool isMasked = facetCoverage(facet.look) < 255u;
+    uint kind = facetKind(facet.bits);
+    bool isMasked = facetCoverage(facet.bits) < 255u;
     for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
         vec2 p = vec2(at);
         vec3 weights = vec3(edge(b - p, c - p), edge(c - p, a - p), edge(a - p, b - p));
         float area = weights.x + weights.y + weights.z;
         if (area == 0.0 || any(lessThan(weights * sign(area), vec3(0.0)))) continue;
-        if (isMasked && !facetStops(facet.look, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
+        if (isMasked && !facetStops(facet.bits, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
 
         vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
         float depth = dot(tile.toDepth.xyz, point) + tile.toDepth.w;

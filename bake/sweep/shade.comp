@@ -1,4 +1,4 @@
-// Gives each chain its marker and its brightness, which comes from the cells so far; or a portal's two areas.
+// Gives each node its marker and its brightness, which comes from the cells so far; or a portal's two areas.
 #include "bake/sweep/tiles.glsl"
 #include "level/trace/light_rule.glsl"
 #include "lsao/lsao.glsl"
@@ -8,7 +8,7 @@ layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 #include "bake/cells/bounce.glsl"
 #include "level/side_codes.glsl"
 
-uniform uint chainCount;
+uniform uint nodeCount;
 uniform float maxAlbedo;  // 0 before the first bounce
 uniform bool visAreas;
 
@@ -22,33 +22,33 @@ uint encodeBrightness(float brightness, float random) {
 
 void main() {
     uint index = threadIndex() + 1u;
-    if (index > chainCount) return;
-    Chain chain = chains[index];
-    Tile tile = tiles[chain.first >> kPixelBits];
-    Facet facet = facets[chain.facet];
-    uint kind = facetKind(facet.look);
-    uint pixel = chain.first & ((1u << kPixelBits) - 1u);
+    if (index > nodeCount) return;
+    ListNode node = nodes[index];
+    Tile tile = tiles[node.first >> kPixelBits];
+    Facet facet = facets[node.facet];
+    uint kind = facetKind(facet.bits);
+    uint pixel = node.first & ((1u << kPixelBits) - 1u);
     ivec2 at = tile.rect.xy + ivec2(pixel % uint(tile.rect.z), pixel / uint(tile.rect.z));
 
     vec3 normal = normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4);
-    bool facesBack = (chain.second & kFacesBack) != 0u;
+    bool facesBack = (node.second & kFacesBack) != 0u;
     bool isBack = kind == kSheet && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
-    float depth = float(chain.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack);
+    float depth = float(node.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack);
     vec3 point = (tile.toX.xyz * (float(at.x) - tile.toX.w) + tile.toY.xyz * (float(at.y) - tile.toY.w)) *
                      (tile.jitter.w * tile.jitter.w) +
                  tile.toDepth.xyz * ((depth - tile.toDepth.w) / dot(tile.toDepth.xyz, tile.toDepth.xyz));
     uint code = visAreas ? codeAt(isBack ? facet.back : facet.front, point) : 0u;
 
     if (kind == kPortalFace) {
-        uvec2 areas = uvec2(lsaoPortals[facetPortal(facet.look)].back, lsaoPortals[facetPortal(facet.look)].front);
+        uvec2 areas = uvec2(lsaoPortals[facetPortal(facet.bits)].back, lsaoPortals[facetPortal(facet.bits)].front);
         if (codeArea(code) == areas.y) areas = areas.yx;
-        chains[index].first = chain.second | kPortalEntry;
-        chains[index].second = areas.x | areas.y << 16u;
+        nodes[index].first = node.second | kPortalEntry;
+        nodes[index].second = areas.x | areas.y << 16u;
         return;
     }
-    uint random = hashBits(chain.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
+    uint random = hashBits(node.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
     float ambient = code == kHiddenArea ? 0.0 : bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
-    float brightness = surfaceBrightness(facetAlbedo(facet.look), maxAlbedo, ambient);
-    chains[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
-    chains[index].second = chain.second | encodeBrightness(brightness, unitFloat(random));
+    float brightness = surfaceBrightness(facetAlbedo(facet.bits), maxAlbedo, ambient);
+    nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
+    nodes[index].second = node.second | encodeBrightness(brightness, unitFloat(random));
 }

@@ -13,9 +13,9 @@ namespace {
 
 /// Few cells cannot fill a GPU, so each then gets several threads, its lanes, which share out the lines.
 constexpr size_t kThreadsToFillGpu = 1 << 18;
-constexpr size_t kMostLanes = 32;
+constexpr size_t kMaxLanes = 32;
 
-/// llvmpipe ends a shader's loops after 65,535 rounds in all; this many lists leave each 8,000 chains.
+/// llvmpipe ends a shader's loops after 65,535 rounds in all; this many lists leave each 8,000 nodes.
 constexpr size_t kTilesASoftwareThread = 8;
 
 Box boundsOver(size_t count, const auto& boxOf) {
@@ -68,7 +68,7 @@ public:
 
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
         const size_t slots = pass.cells.size();
-        const size_t lanes = software_ ? 1 : std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMostLanes);
+        const size_t lanes = software_ ? 1 : std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMaxLanes);
         if (!std::ranges::equal(pass.cells, activeCells_)) {
             activeCells_.assign(pass.cells.begin(), pass.cells.end());
             active_.write(activeCells_);
@@ -84,7 +84,7 @@ public:
                 gather(group, lists_.build(queue, layout_, words_[0], lit_).size(), slots, lanes);
             }
         }
-        fold(pass, lanes);
+        accumulate(pass, lanes);
         if (faults_.read<uint>(1)[0] != 0)
             throw MachineError{
                 "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
@@ -157,15 +157,15 @@ private:
         }
     }
 
-    void fold(const Pass& pass, size_t lanes) {
-        const gl::PassScope scope{"sweep/fold"};
+    void accumulate(const Pass& pass, size_t lanes) {
+        const gl::PassScope scope{"sweep/accumulate"};
         states_.bindStorage(kStateSlot);
         reports_.bindStorage(kOutputSlot);
-        fold_.set("slotCount", uint(pass.cells.size()));
-        fold_.set("laneCount", uint(lanes));
-        fold_.set("keep", pass.keep);
-        fold_.set("pass", pass.number);
-        fold_.dispatchThreads(pass.cells.size());
+        accumulate_.set("slotCount", uint(pass.cells.size()));
+        accumulate_.set("laneCount", uint(lanes));
+        accumulate_.set("keep", pass.keep);
+        accumulate_.set("pass", pass.number);
+        accumulate_.dispatchThreads(pass.cells.size());
     }
 
     void encode(const gl::Buffer& before, const gl::Buffer& after, uint pass) {
@@ -188,7 +188,7 @@ private:
     std::vector<CellReport> readReports_;
     ListBuilder lists_;
     gl::Program gather_{"bake/sweep/gather.comp"};
-    gl::Program fold_{"bake/sweep/fold.comp"};
+    gl::Program accumulate_{"bake/sweep/accumulate.comp"};
     gl::Program encode_{"bake/sweep/encode.comp"};
     GpuLayout layout_;
     gl::Buffer sites_, states_, active_, reports_, faults_;

@@ -6,7 +6,7 @@
 
 layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };
 layout(std430, binding = kFacetSlot) readonly buffer Facets { Facet facets[]; };
-layout(std430, binding = kChainSlot) buffer Chains { Chain chains[]; };
+layout(std430, binding = kNodeSlot) buffer ListNodes { ListNode nodes[]; };
 
 /// The steps of depth by which an entry moves, so that coplanar faces have one order whatever the list's. Solids
 /// shrink along the line: from inside a wall that stands on a slab, the wall's own back comes first. Other faces move

@@ -89,9 +89,10 @@ int runBench(const BenchOptions& options) {
     Figures figures;
     const ScratchFile scratch;
     std::optional<std::vector<houses::Fault>> planted;
-    if (const std::optional<double> share = options.town.fraction) {
-        const town::Town made = town::build(
-            {*share, options.town.seed, options.town.faults.value_or(std::max<size_t>(std::lround(50 * *share), 6))});
+    if (const std::optional<double> fraction = options.town.fraction) {
+        const town::Town made =
+            town::build({*fraction, options.town.seed,
+                         options.town.faults.value_or(std::max<size_t>(std::lround(50 * *fraction), 6))});
         made.scene.write(path = scratch.path);
         planted = made.faults;
         figures.add("buildings", double(made.buildings), "");

@@ -11,9 +11,9 @@ namespace lt::cli {
 namespace {
 
 /// What lines from random points of the rooms' air end on.
-std::vector<Sight> interiorPoints(const Level& level, const Tracer& tracer, size_t count) {
+std::vector<Hit> interiorPoints(const Level& level, const Tracer& tracer, size_t count) {
     const AreaMap& map = *level.areas;
-    std::vector<Sight> points;
+    std::vector<Hit> points;
     Random random{1};
     const auto inCube = [&] { return vec3{random.unit(), random.unit(), random.unit()}; };
     for (size_t tries = 0; !map.parts().empty() && points.size() < count && tries < 100 * count; ++tries) {
@@ -22,8 +22,8 @@ std::vector<Sight> interiorPoints(const Level& level, const Tracer& tracer, size
         const vec3 direction = inCube() - 0.5f;
         if (length(direction) > 0.5f || length(direction) < 0.01f || !part.shape.contains(from) || !tracer.isAir(from))
             continue;
-        const Sight sight = tracer.look(from, normalize(direction));
-        if (sight.kind == Sight::Kind::Front && sight.place.area == part.area) points.push_back(sight);
+        const Hit hit = tracer.trace(from, normalize(direction));
+        if (hit.kind == Hit::Kind::Front && hit.place.area == part.area) points.push_back(hit);
     }
     return points;
 }
@@ -66,7 +66,7 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings
 void benchError(const Level& level, const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings,
                 Figures& figures) {
     constexpr float kDark = 1e-5f;
-    const std::vector<Sight> points = interiorPoints(level, tracer, 1000);
+    const std::vector<Hit> points = interiorPoints(level, tracer, 1000);
     if (points.empty()) return;
     const Reference reference{level, tracer, ReferenceKind::Portal, settings};
     std::vector<Estimate> truths(points.size());

@@ -7,7 +7,7 @@ namespace lt::cli {
 
 // The viewer's own workbench and viewport, with no window to wait for.
 void benchEdit(const std::filesystem::path& scene, const Settings& settings, ivec2 size, Figures& figures) {
-    constexpr size_t kMostPortals = 8;
+    constexpr size_t kMaxPortals = 8;
     viewer::Workbench bench{[&](const std::filesystem::path&) { return settings; }};
     std::optional<viewer::Viewport> viewport;
     const auto runUntil = [&](const auto& isDone) {
@@ -27,7 +27,7 @@ void benchEdit(const std::filesystem::path& scene, const Settings& settings, ive
     std::vector<double> shown, finished;
     const std::shared_ptr<const viewer::ReadyLevel> opened = bench.shown.ready;
     const std::vector<PortalTag>& portals = opened->scene().portals;
-    for (size_t i = 0; i < portals.size(); i += (portals.size() + kMostPortals - 1) / kMostPortals) {
+    for (size_t i = 0; i < portals.size(); i += (portals.size() + kMaxPortals - 1) / kMaxPortals) {
         if (!portals[i].open) continue;
         const auto before = bench.shown.ready;
         const Stopwatch clock;

@@ -51,13 +51,13 @@ void benchFrames(const Level& level, const Tracer& tracer, const Bake& bake, con
 
     const double toMilliseconds = 1e3 / (runs * framesARun);
     double all = 0;
-    double chain = 0;
+    double post = 0;
     for (const auto& [name, seconds] : passes) {
         figures.add(name, seconds * toMilliseconds, "ms");
         all += seconds;
-        if (name.ends_with("blur") || (name[6] >= '3' && name[6] <= '9')) chain += seconds;
+        if (name.ends_with("blur") || (name[6] >= '3' && name[6] <= '9')) post += seconds;
     }
-    figures.add("frame/steps 3-9 and blurs", chain * toMilliseconds, "ms");
+    figures.add("frame/steps 3-9 and blurs", post * toMilliseconds, "ms");
     figures.add("frame/all passes", all * toMilliseconds, "ms");
     figures.add("frame/slowest run", slowest * 1e3, "ms");
     figures.add("frame/by the clock", wall * toMilliseconds, "ms");

@@ -7,7 +7,7 @@
 namespace lt::cli {
 namespace {
 
-struct Trial {
+struct PassMeasurement {
     double seconds = 0;  ///< of a pass
     double rays = 0;
     double mean = 0;      ///< ambient
@@ -16,8 +16,8 @@ struct Trial {
 
 /// Two passes that differ only in their lines, after two short ones that warm the generator up and light the
 /// surfaces. The noise of one pass follows from how far the two are apart.
-Trial tryGenerator(Generator& generator, const CellPlan& plan, const std::vector<uint>& cells, uint lines,
-                   Figures& figures) {
+PassMeasurement measureGenerator(Generator& generator, const CellPlan& plan, const std::vector<uint>& cells, uint lines,
+                                 Figures& figures) {
     uint passes = 0;
     const auto run = [&](uint count) {
         ++passes;
@@ -33,7 +33,7 @@ Trial tryGenerator(Generator& generator, const CellPlan& plan, const std::vector
     const double raysBefore = generator.rays();
     const Stopwatch clock;
     const std::span<const CellReport> second = run(lines);
-    Trial trial{clock.seconds(), generator.rays() - raysBefore};
+    PassMeasurement measured{clock.seconds(), generator.rays() - raysBefore};
     for (const auto& [name, seconds] : timer.totals()) figures.add(name, seconds * 1e3, "ms");
 
     std::vector<dvec3> sums(plan.layout->grids.size());  // of light, squared differences and air
@@ -50,9 +50,9 @@ Trial tryGenerator(Generator& generator, const CellPlan& plan, const std::vector
         if (sum.x > 0) variances.push_back(sum.y * sum.z / (sum.x * sum.x));
     }
     std::ranges::sort(variances);
-    trial.mean = all.x / std::max(all.z, 1e-20);
-    trial.variance = variances.empty() ? 0 : variances[variances.size() / 2];
-    return trial;
+    measured.mean = all.x / std::max(all.z, 1e-20);
+    measured.variance = variances.empty() ? 0 : variances[variances.size() / 2];
+    return measured;
 }
 
 }  // namespace
@@ -64,16 +64,16 @@ void benchGenerators(const Level& level, const Tracer& tracer, const BakeSetting
     figures.add("cells", double(plan.sites.size()), "");
     figures.add("pass/lines a cell", lines, "");
     const auto measure = [&](const std::string& name, const std::unique_ptr<Generator>& generator) {
-        const Trial trial = tryGenerator(*generator, plan, cells, lines, figures);
-        figures.add(name + "/pass", trial.seconds * 1e3, "ms");
-        figures.add(name + "/speed", double(cells.size()) * lines / 1e6 / trial.seconds, "M lines/s");
-        figures.add(name + "/mean ambient", trial.mean, "");
-        figures.add(name + "/noise in the median area", 100 * std::sqrt(trial.variance), "%");
-        return trial;
+        const PassMeasurement measured = measureGenerator(*generator, plan, cells, lines, figures);
+        figures.add(name + "/pass", measured.seconds * 1e3, "ms");
+        figures.add(name + "/speed", double(cells.size()) * lines / 1e6 / measured.seconds, "M lines/s");
+        figures.add(name + "/mean ambient", measured.mean, "");
+        figures.add(name + "/noise in the median area", 100 * std::sqrt(measured.variance), "%");
+        return measured;
     };
     SweepMemory memory;
-    const Trial sweep = measure("sweep", makeSweepGenerator(level, plan, settings, memory));
-    const Trial trace = measure("trace", makeTraceGenerator(level, tracer, plan, settings));
+    const PassMeasurement sweep = measure("sweep", makeSweepGenerator(level, plan, settings, memory));
+    const PassMeasurement trace = measure("trace", makeTraceGenerator(level, tracer, plan, settings));
     figures.add("trace/rays", trace.rays / 1e6 / trace.seconds, "M rays/s");
     figures.add("sweep against trace", trace.seconds / sweep.seconds, "x");
     // Variance falls in step with the lines.

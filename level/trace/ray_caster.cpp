@@ -34,9 +34,9 @@ void filterSurface(const RTCFilterFunctionNArguments* arguments) {
         const uint id = RTCRayN_id(arguments->ray, arguments->N, i);
         const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, i);
         const Facet& facet = (*static_cast<const FacetList*>(arguments->geometryUserPtr))[hit.primID];
-        const bool unwantedBack = (id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.look) != kSheet &&
+        const bool unwantedBack = (id & kFrontsOnly) != 0 && SideCodes::facetKind(facet.bits) != kSheet &&
                                   !seesFront(rtcGetRayFromRayN(arguments->ray, arguments->N, i), hit);
-        if (unwantedBack || !SideCodes::facetStops(facet.look, hashBits((id >> 1) + hashBits(hit.primID))))
+        if (unwantedBack || !SideCodes::facetStops(facet.bits, hashBits((id >> 1) + hashBits(hit.primID))))
             arguments->valid[i] = 0;
     }
 }
@@ -47,7 +47,7 @@ void collectCrossing(const RTCFilterFunctionNArguments* arguments) {
     const auto& faces = *static_cast<const FacetList*>(arguments->geometryUserPtr);
     const Facet& face = faces[reinterpret_cast<const RTCHit*>(arguments->hit)->primID];
     collected->push_back(
-        {reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, PortalId(SideCodes::facetPortal(face.look))});
+        {reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, PortalId(SideCodes::facetPortal(face.bits))});
     arguments->valid[0] = 0;
 }
 
@@ -79,7 +79,7 @@ struct RayCaster::Embree {
         if (device) rtcReleaseDevice(device);
     }
 
-    Sight sightOf(RTCRayHit query) const;
+    Hit hitOf(RTCRayHit query) const;
 
     void check() const {
         if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE)
@@ -108,12 +108,12 @@ struct RayCaster::Embree {
     }
 };
 
-Sight RayCaster::Embree::sightOf(RTCRayHit query) const {
+Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
     const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
     const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
-    const auto facetOf = [&](const RTCHit& hit) { return facets[hit.geomID].chosen[hit.primID]; };
-    const auto kindOf = [&](const RTCHit& hit) { return SideCodes::facetKind(all[facetOf(hit)].look); };
+    const auto facetOf = [&](const RTCHit& found) { return facets[found.geomID].chosen[found.primID]; };
+    const auto kindOf = [&](const RTCHit& found) { return SideCodes::facetKind(all[facetOf(found)].bits); };
 
     // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
     if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
@@ -128,21 +128,21 @@ Sight RayCaster::Embree::sightOf(RTCRayHit query) const {
     const Facet& facet = all[index];
     const bool front = seesFront(query.ray, query.hit);
     const vec3 normal = normalize(dvec3{query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z});
-    Sight sight{.kind = Sight::Kind::Front,
-                .distance = query.ray.tfar,
-                .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
-                .normal = front ? normal : -normal,
-                .facet = index};
-    if (const uint kind = SideCodes::facetKind(facet.look); !front && kind != kSheet) {
-        sight.kind = kind == kSolid ? Sight::Kind::SolidBack : Sight::Kind::OpenBack;
-        return sight;
+    Hit hit{.kind = Hit::Kind::Front,
+            .distance = query.ray.tfar,
+            .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
+            .normal = front ? normal : -normal,
+            .facet = index};
+    if (const uint kind = SideCodes::facetKind(facet.bits); !front && kind != kSheet) {
+        hit.kind = kind == kSolid ? Hit::Kind::SolidBack : Hit::Kind::OpenBack;
+        return hit;
     }
-    if (const SideCode code = codes.codeAt(front ? facet.front : facet.back, sight.point); code == kHiddenArea)
-        sight.kind = Sight::Kind::Hidden;
+    if (const SideCode code = codes.codeAt(front ? facet.front : facet.back, hit.point); code == kHiddenArea)
+        hit.kind = Hit::Kind::Hidden;
     else
-        sight.place = SideCodes::decode(code);
-    sight.albedo = SideCodes::facetAlbedo(facet.look);
-    return sight;
+        hit.place = SideCodes::decode(code);
+    hit.albedo = SideCodes::facetAlbedo(facet.bits);
+    return hit;
 }
 
 RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) : embree_{std::make_unique<Embree>()} {
@@ -152,8 +152,8 @@ RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) :
     e.codes = {cuts.data()};
     for (FacetList& list : e.facets) list.all = facets.data();
     for (uint i = 0; i < facets.size(); ++i) {
-        const uint kind = SideCodes::facetKind(facets[i].look);
-        const bool needsFilter = kind == kOneSided || SideCodes::facetCoverage(facets[i].look) < 255;
+        const uint kind = SideCodes::facetKind(facets[i].bits);
+        const bool needsFilter = kind == kOneSided || SideCodes::facetCoverage(facets[i].bits) < 255;
         e.facets[kind == kPortalFace ? 2 : int(needsFilter)].chosen.push_back(i);
     }
     e.scene = rtcNewScene(e.device);
@@ -176,20 +176,20 @@ void RayCaster::addPortalCrossings(vec3 from, vec3 direction, float reach,
     collected = nullptr;
 }
 
-Sight RayCaster::look(vec3 from, vec3 direction, uint random, float reach) const {
-    return embree_->sightOf(castRay(embree_->scene, from, direction, 0, reach, random << 1));
+Hit RayCaster::trace(vec3 from, vec3 direction, uint random, float reach) const {
+    return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1));
 }
 
-void RayCaster::look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const {
+void RayCaster::trace(const RayPacket& from, vec3 direction, uint random, std::span<Hit, RayPacket::kSize> hits) const {
     if (!embree_->hasWidePackets) {
-        for (size_t i = 0; i < Bundle::kSize; ++i)
-            if (from.used[i]) sights[i] = look(from.points[i], direction, from.randoms[i] + random);
+        for (size_t i = 0; i < RayPacket::kSize; ++i)
+            if (from.used[i]) hits[i] = trace(from.points[i], direction, from.randoms[i] + random);
         return;
     }
-    alignas(64) std::array<int, Bundle::kSize> valid;
+    alignas(64) std::array<int, RayPacket::kSize> valid;
     RTCRayHit16 query{};
     RTCRay16& ray = query.ray;
-    for (size_t i = 0; i < Bundle::kSize; ++i) {
+    for (size_t i = 0; i < RayPacket::kSize; ++i) {
         valid[i] = -int(from.used[i]);
         ray.org_x[i] = from.points[i].x;
         ray.org_y[i] = from.points[i].y;
@@ -203,10 +203,10 @@ void RayCaster::look(const Bundle& from, vec3 direction, uint random, std::span<
         query.hit.geomID[i] = query.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
     }
     intersect(embree_->scene, valid.data(), query);
-    for (uint i = 0; i < Bundle::kSize; ++i)
+    for (uint i = 0; i < RayPacket::kSize; ++i)
         if (from.used[i])
-            sights[i] =
-                embree_->sightOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), Bundle::kSize, i));
+            hits[i] =
+                embree_->hitOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), RayPacket::kSize, i));
 }
 
 }  // namespace lt

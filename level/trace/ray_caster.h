@@ -11,7 +11,7 @@
 namespace lt {
 
 /// What a ray ends on.
-struct Sight {
+struct Hit {
     enum class Kind {
         Sky,
         Front,
@@ -40,7 +40,7 @@ struct Sight {
 };
 
 /// Points close together, from which parallel rays are traced faster as one than one by one.
-struct Bundle {
+struct RayPacket {
     static constexpr size_t kSize = 16;
 
     std::array<vec3, kSize> points{};
@@ -58,9 +58,9 @@ public:
     RayCaster& operator=(RayCaster&&) noexcept;
 
     /// `direction` is a unit vector; `random` decides where masked facets let the ray through.
-    Sight look(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
+    Hit trace(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
     /// The same from each used point of a packet, with `random` added to the point's own.
-    void look(const Bundle& from, vec3 direction, uint random, std::span<Sight, Bundle::kSize> sights) const;
+    void trace(const RayPacket& from, vec3 direction, uint random, std::span<Hit, RayPacket::kSize> hits) const;
 
     struct PortalCrossing {
         float distance;

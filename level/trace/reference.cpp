@@ -20,11 +20,11 @@ double Estimate::standardError() const {
 
 Reference::Reference(const Level& level, const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings)
     : tracer_{tracer}, kind_{kind}, settings_{settings}, openings_(level.areas->names().size()) {
-    constexpr size_t kMostOpenings = 24;  // each costs every bounce a test
+    constexpr size_t kMaxOpenings = 24;  // each costs every bounce a test
     for (const Portal& portal : level.areas->portals()) {
         for (const AreaId area : {portal.back, portal.front}) {
             std::vector<Opening>& openings = openings_[size_t(area)];
-            if (area != AreaId::Exterior && portal.passesLight() && openings.size() < kMostOpenings)
+            if (area != AreaId::Exterior && portal.passesLight() && openings.size() < kMaxOpenings)
                 openings.push_back({portal.toWorld({0, 0, portal.middle()}), portal.axes, vec2{portal.halfSize}});
         }
     }
@@ -70,27 +70,27 @@ float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random,
         const vec3 from = point + normal * kLift;
         const Bounce bounce = scatter(from, normal, area, random);
         if (bounce.weight == 0) return 0;
-        const Sight sight = tracer_.look(from, bounce.direction, random.bits());
+        const Hit hit = tracer_.trace(from, bounce.direction, random.bits());
         // Hidden space is a notion of areas, so the physical reference lets light bounce there.
         const bool passes = kind_ == ReferenceKind::Physical
-                                ? !sight.isBack()
-                                : givesLight(sight.end()) && tracer_.hasRoute(from, bounce.direction, area, sight);
+                                ? !hit.isBack()
+                                : givesLight(hit.end()) && tracer_.hasRoute(from, bounce.direction, area, hit);
         if (!passes) return 0;
-        if (portals && sight.place.area != area)
-            for (const PortalId portal : tracer_.portalsAlong(from, bounce.direction, sight.distance))
+        if (portals && hit.place.area != area)
+            for (const PortalId portal : tracer_.portalsAlong(from, bounce.direction, hit.distance))
                 portals->insert(portal);
         carried *= bounce.weight;
-        if (sight.kind == Sight::Kind::Sky)
+        if (hit.kind == Hit::Kind::Sky)
             return carried * reflected * skyBrightness(bounce.direction.y, settings_.belowHorizon);
 
         // Russian roulette: a path that carries less than this ends by chance, and those that go on count for more.
         constexpr float kRoulette = 0.2f;
-        reflected = surfaceBrightness(sight.albedo, settings_.maxAlbedo, reflected);
+        reflected = surfaceBrightness(hit.albedo, settings_.maxAlbedo, reflected);
         if (bounces == 0 || random.unit() * kRoulette >= reflected) return 0;
         reflected = std::max(reflected, kRoulette);
-        point = sight.point;
-        normal = sight.normal;
-        area = sight.place.area;
+        point = hit.point;
+        normal = hit.normal;
+        area = hit.place.area;
     }
 }
 
@@ -101,19 +101,19 @@ Estimate Reference::estimate(vec3 point, vec3 normal, AreaId area, int paths, ui
     return estimate;
 }
 
-std::map<PortalId, float> Reference::portalShares(vec3 point, vec3 normal, AreaId area, int paths) const {
+std::map<PortalId, float> Reference::portalFractions(vec3 point, vec3 normal, AreaId area, int paths) const {
     Random random{uint(settings_.seed)};
-    std::map<PortalId, float> shares;
+    std::map<PortalId, float> fractions;
     float total = 0;
     for (int i = 0; i < paths; ++i) {
         std::set<PortalId> portals;
         const float light = tracePath(point, normal, area, random, &portals);
         if (light <= 0) continue;
         total += light;
-        for (const PortalId portal : portals) shares[portal] += light;
+        for (const PortalId portal : portals) fractions[portal] += light;
     }
-    for (auto& [portal, share] : shares) share /= total;
-    return shares;
+    for (auto& [portal, fraction] : fractions) fraction /= total;
+    return fractions;
 }
 
 Estimate Reference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {

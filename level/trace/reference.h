@@ -35,8 +35,8 @@ public:
     /// The same on all cores.
     Estimate estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const;
 
-    /// By portal, the share of the point's light that has come through it. Light may pass several.
-    std::map<PortalId, float> portalShares(vec3 point, vec3 normal, AreaId area, int paths) const;
+    /// By portal, the fraction of the point's light that has come through it. Light may pass several.
+    std::map<PortalId, float> portalFractions(vec3 point, vec3 normal, AreaId area, int paths) const;
 
 private:
     /// A portal's opening, as a rectangle to aim paths at.

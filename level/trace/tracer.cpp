@@ -23,13 +23,13 @@ std::vector<PortalId> Tracer::portalsAlong(vec3 from, vec3 direction, float reac
     return portals;
 }
 
-bool Tracer::hasRoute(vec3 from, vec3 direction, AreaId start, const Sight& sight) const {
-    if (sight.place.area == start) return true;
+bool Tracer::hasRoute(vec3 from, vec3 direction, AreaId start, const Hit& hit) const {
+    if (hit.place.area == start) return true;
     uint route = routeFrom(uint(start));
-    return std::ranges::any_of(crossingsOf(from, direction, sight.distance), [&](const PortalCrossing& crossing) {
+    return std::ranges::any_of(crossingsOf(from, direction, hit.distance), [&](const PortalCrossing& crossing) {
         const Portal& portal = map_->portals()[crossing.portal];
         if (portal.open) route = routeThrough(route, uint(portal.back) | uint(portal.front) << 16);
-        return routeHolds(route, uint(sight.place.area));
+        return routeHolds(route, uint(hit.place.area));
     });
 }
 
@@ -37,9 +37,9 @@ bool Tracer::isAir(vec3 point) const {
     static const mat3 kSkew = frameAround(normalize(vec3{0.41f, 0.53f, 0.74f}));
     int openBacks = 0;
     for (int i = 0; i < 6; ++i) {
-        const Sight::Kind kind = look(point, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).kind;
-        if (kind == Sight::Kind::SolidBack) return false;
-        openBacks += int(kind == Sight::Kind::OpenBack || kind == Sight::Kind::Hidden);
+        const Hit::Kind kind = trace(point, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).kind;
+        if (kind == Hit::Kind::SolidBack) return false;
+        openBacks += int(kind == Hit::Kind::OpenBack || kind == Hit::Kind::Hidden);
     }
     return openBacks < 3;
 }

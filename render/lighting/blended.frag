@@ -19,6 +19,6 @@ void main() {
     float transmission = material.blending.x * (1.0 - surface.metallic);
     Lit lit = light(surface, position);
     cover *= 1.0 - lit.haze.a;
-    added = vec4(min(lit.diffuse * (1.0 - transmission) + lit.specular, 1000.0) * cover * mix(1.0, glare, distantShare(depth)), 0.0);
+    added = vec4(min(lit.diffuse * (1.0 - transmission) + lit.specular, 1000.0) * cover * mix(1.0, glare, distantFraction(depth)), 0.0);
     passed = vec4(mix(vec3(1.0), surface.baseColor * (1.0 - lit.fresnel) * transmission, cover), 1.0);
 }

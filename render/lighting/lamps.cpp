@@ -17,12 +17,12 @@ std::vector<LampConstants> placeLamps(const Level& level, const Pose& pose, vec3
              {lamp.intensity / (kPi * kLuxAUnit), isDirectional ? 0 : int(level.areas->placeAt(position).area)},
              lamp.kind == Lamp::Kind::Spot ? vec4{slope, -std::cos(lamp.cone.y) * slope, 0, 0} : vec4{0, 1, 0, 0}});
     }
-    if (lamps.size() <= kMostLamps) return lamps;
+    if (lamps.size() <= kMaxLamps) return lamps;
     std::ranges::stable_sort(lamps, std::greater{}, [&](const LampConstants& lamp) {
         const float away = lamp.direction.w != 0 ? 0 : distance(vec3{lamp.position}, eye);
         return luminance(vec3{lamp.color}) / (1 + away * away);
     });
-    lamps.resize(kMostLamps);
+    lamps.resize(kMaxLamps);
     return lamps;
 }
 

@@ -1,7 +1,7 @@
 // Steps 1 and 2: lights the samples of the distant view, or with NEAR those of the near scene.
 #include "render/lighting/pinholes.glsl"
 
-layout(binding = 0) writeonly uniform image2D layer;  // alpha is the layer's share of the pixel
+layout(binding = 0) writeonly uniform image2D layer;  // alpha is the layer's fraction of the pixel
 layout(binding = 1) writeonly uniform image2D depthAndBone;
 
 vec3 shade(ivec2 pixel, int s, uvec4 words, float depth) {
@@ -18,7 +18,7 @@ void main() {
     if (any(greaterThanEqual(pixel, imageSize(layer)))) return;
     uvec4 words[SAMPLES];
     float depths[SAMPLES];
-    float shares[SAMPLES];
+    float fractions[SAMPLES];
     uint left = 0u;
     vec2 nearest = vec2(kSkyDepth, 0.0);
     bool isEdge = SAMPLES == 1;
@@ -37,12 +37,12 @@ void main() {
         }
     }
     for (int s = 0; s < SAMPLES; ++s) {
-        shares[s] = distantShare(depths[s]);
+        fractions[s] = distantFraction(depths[s]);
 #ifdef NEAR
-        shares[s] = 1.0 - shares[s];
+        fractions[s] = 1.0 - fractions[s];
         nearest = vec2(min(nearest.x, depths[s]), max(nearest.y, float(words[s].w >> 21u & kBoneMask)));
 #endif
-        if (shares[s] > 0.0) left |= 1u << s;
+        if (fractions[s] > 0.0) left |= 1u << s;
     }
 
     // Samples of one fragment are lit once.
@@ -52,20 +52,20 @@ void main() {
         int first = findLSB(left);
         uvec4 own = words[0];
         float depth = depths[0];
-        float share = 0.0;
+        float fraction = 0.0;
         for (int s = 0; s < SAMPLES; ++s) {
             if (s == first) own = words[s];
             if (s == first) depth = depths[s];
             if ((left >> s & 1u) == 0u || (s != first && (words[s] != own || abs(depths[s] - depth) > 0.02 * depth))) continue;
-            share += shares[s];
+            fraction += fractions[s];
             left &= ~(1u << s);
         }
         vec3 color = shade(pixel, first, own, depth);
-        covered += share;
+        covered += fraction;
 #ifdef NEAR
-        share /= 1.0 + luminance(color) * frame.resolveExposure;  // or one bright sample would make the pixel white
+        fraction /= 1.0 + luminance(color) * frame.resolveExposure;  // or one bright sample would make the pixel white
 #endif
-        sum += vec4(color, 1.0) * share;
+        sum += vec4(color, 1.0) * fraction;
     }
     imageStore(layer, pixel, vec4(sum.rgb / max(sum.a, 1e-20), covered / float(SAMPLES)));
 #ifdef NEAR

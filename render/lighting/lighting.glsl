@@ -31,7 +31,7 @@ struct Lit {
     vec4 haze;  ///< its colour, and how much of the surface it hides
 };
 
-layout(std140, binding = kLampBlock) uniform LampBlock { LampConstants lamps[kMostLamps]; };
+layout(std140, binding = kLampBlock) uniform LampBlock { LampConstants lamps[kMaxLamps]; };
 
 /// `color` is the brightness that the light gives a white surface facing it.
 void addDirect(inout Lit lit, SurfacePoint s, vec3 v, vec3 toLight, vec3 color) {

@@ -27,7 +27,7 @@ public:
     void drawBlended(const gl::Framebuffer& target, float glare) const;
 
     size_t drawnTriangles = 0;  ///< into the G-buffer
-    gl::Texture distant, near;  ///< alpha is the layer's share of the pixel
+    gl::Texture distant, near;  ///< alpha is the layer's fraction of the pixel
     gl::Texture depthAndBone;
     gl::Texture pointAndArea, normalAndAmbient;
 
@@ -57,7 +57,7 @@ private:
     std::optional<GpuLayout> gpuLayout_;
     gl::Buffer cellWords_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
-    gl::Buffer lamps_{"the lamps", kMostLamps * sizeof(LampConstants)};
+    gl::Buffer lamps_{"the lamps", kMaxLamps * sizeof(LampConstants)};
     gl::Texture words_, emissive_, depth_;
     gl::Framebuffer gBuffer_;
     std::array<vec4, 4> samplePositions_{};

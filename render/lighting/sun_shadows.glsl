@@ -43,9 +43,9 @@ float sunlight(vec3 point, vec3 faceNormal, uint area) {
     float left = 1.0;
     for (int cascade = 0; cascade < kCascades && left > 0.0; ++cascade) {
         vec2 off = abs((shadows.mapFromWorld[cascade] * vec4(point, 1.0)).xy * 2.0 - 1.0);
-        float share = left * clamp((0.97 - max(off.x, off.y)) * 12.0, 0.0, 1.0);
-        if (share > 0.0) lit += share * sunInCascade(cascade, point, faceNormal, area);
-        left -= share;
+        float fraction = left * clamp((0.97 - max(off.x, off.y)) * 12.0, 0.0, 1.0);
+        if (fraction > 0.0) lit += fraction * sunInCascade(cascade, point, faceNormal, area);
+        left -= fraction;
     }
     return lit + left;
 }

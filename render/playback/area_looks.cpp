@@ -46,7 +46,7 @@ PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
     for (size_t i = 0; i < parts.size(); ++i) {
         // Parts that shared an edge would be welded into one.
         std::ranges::copy(parts[i]->grown(0.0003f * float(i % 64)).triangles(), std::back_inserter(faces));
-        capacity += parts[i]->capacity();
+        capacity += parts[i]->volume();
     }
     const mat3 axes = dominantFrame(faces);
     const Box box = boundsIn(axes, faces);
@@ -61,7 +61,7 @@ PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
 
 std::vector<Look> looksFromBake(const Bake& bake) {
     constexpr float kAdaptation = 0.85f;  // of the stops by which an area is darker; the rest is left to be seen
-    constexpr float kMostStops = 8;
+    constexpr float kMaxStops = 8;
     const AreaMap& map = *bake.areas;
     std::vector<std::optional<float>> ambients(map.names().size());
     for (size_t area = 1; area < ambients.size(); ++area) ambients[area] = medianAmbient(bake, area);
@@ -81,10 +81,10 @@ std::vector<Look> looksFromBake(const Bake& bake) {
         if (!ambient) continue;
         const float own = std::max(*ambient, 1e-9f);
         const float contrast =
-            beyond[area].x > 0 ? std::clamp(std::log2(beyond[area].x / beyond[area].y / own), 0.0f, kMostStops) : 0;
+            beyond[area].x > 0 ? std::clamp(std::log2(beyond[area].x / beyond[area].y / own), 0.0f, kMaxStops) : 0;
         // Nothing in the room itself may count as distant.
         const float across = length(boundsIn(dominantFrame(faces[area]), faces[area]).size());
-        looks[area] = {.exposure = std::clamp(kAdaptation * std::log2(kWellLit / own), 0.0f, kMostStops),
+        looks[area] = {.exposure = std::clamp(kAdaptation * std::log2(kWellLit / own), 0.0f, kMaxStops),
                        .farDistance = std::max(across, 1.0f),
                        .glare = std::min(0.25f * contrast, 1.5f),
                        .bloom = std::min(0.03f * contrast, 0.15f),
@@ -101,7 +101,7 @@ std::vector<NewVolume> inferSceneBoxes(const Level& level, const Bake& bake) {
 
     std::vector<NewVolume> boxes;
     for (size_t area = 1; area < looks.size(); ++area) {
-        const Polyhedron& largest = *std::ranges::max(parts[area], {}, &Polyhedron::capacity);
+        const Polyhedron& largest = *std::ranges::max(parts[area], {}, &Polyhedron::volume);
         if (present.choose(largest.pointInside(largest.bounds().centre(), kGrowth), SceneBoxes::kNone) !=
             SceneBoxes::kNone)
             continue;

@@ -6,7 +6,7 @@ namespace {
 constexpr double kStep = 1.0 / 120;
 constexpr float kBoomSizes = 2.4f;
 
-/// The share of the way that a step goes towards a goal, for a time constant.
+/// The fraction of the way that a step goes towards a goal, for a time constant.
 float ease(float seconds) {
     return 1 - std::exp(-float(kStep) / seconds);
 }
@@ -21,8 +21,8 @@ FollowCamera::FollowCamera(const Tracer& tracer, std::function<vec3(double)> tar
 void FollowCamera::snap() {
     const double time = double(steps_) * kStep;
     lastTarget_ = target_(time);
-    const vec3 way = target_(time + 0.5) - lastTarget_;
-    now_ = {lastTarget_, std::hypot(way.x, way.z) > 0.25f * size_ ? std::atan2(-way.x, -way.z) : 0.9f};
+    const vec3 offset = target_(time + 0.5) - lastTarget_;
+    now_ = {lastTarget_, std::hypot(offset.x, offset.z) > 0.25f * size_ ? std::atan2(-offset.x, -offset.z) : 0.9f};
     now_.length = roomFor(now_);
     before_ = now_;
     meanVelocity_ = vec3{0};
@@ -42,7 +42,7 @@ vec3 FollowCamera::backwards(float yaw) const {
 
 float FollowCamera::roomFor(const Boom& boom) const {
     const float wanted = kBoomSizes * size_;
-    return std::min(wanted, 0.85f * tracer_.look(boom.focus, backwards(boom.yaw), 0, 1.2f * wanted).distance);
+    return std::min(wanted, 0.85f * tracer_.trace(boom.focus, backwards(boom.yaw), 0, 1.2f * wanted).distance);
 }
 
 void FollowCamera::step(bool guard) {

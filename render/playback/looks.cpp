@@ -10,7 +10,7 @@ SceneBoxes::SceneBoxes(const std::vector<SceneBox>& boxes) {
     std::vector<Box> bounds;
     for (const SceneBox& box : boxes) {
         Shape& shape = shapes_.emplace_back(Shape{partsOf(box.volume).parts, box.priority, 0});
-        for (const Polyhedron& part : shape.parts) shape.capacity += part.capacity();
+        for (const Polyhedron& part : shape.parts) shape.capacity += part.volume();
         bounds.push_back(boundsOf(box.volume.triangles).grown(2 * kMargin));
     }
     tree_ = BoxTree{bounds};

@@ -3,8 +3,8 @@
 #include "render/post/image_pass.glsl"
 
 const int kTile = 32;
-const int kMostTiles = 8;
-const float kMostCopies = 48.0;
+const int kMaxTiles = 8;
+const float kMaxCopies = 48.0;
 
 uniform mat4 clipAtOpening;
 uniform mat4 clipAtClosing;
@@ -30,8 +30,8 @@ vec4 compute(ivec2 tile) {
 #elif STAGE == 2
 vec4 compute(ivec2 tile) {
     vec2 centre = (vec2(tile) + 0.5) * float(kTile);
-    ivec2 first = max(tile - kMostTiles, 0);
-    ivec2 last = min(tile + kMostTiles, textureSize(source, 0) - 1);
+    ivec2 first = max(tile - kMaxTiles, 0);
+    ivec2 last = min(tile + kMaxTiles, textureSize(source, 0) - 1);
     float nearest = 0.0;
     for (int y = first.y; y <= last.y; ++y) {
         for (int x = first.x; x <= last.x; ++x) {
@@ -47,7 +47,7 @@ vec4 compute(ivec2 tile) {
 uniform bool travels;  // the camera does not only turn, so depth matters
 
 float copiesFor(vec2 streak) {
-    return clamp(ceil(length(streak)), 2.0, kMostCopies);
+    return clamp(ceil(length(streak)), 2.0, kMaxCopies);
 }
 
 vec4 compute(ivec2 pixel) {
@@ -69,14 +69,14 @@ vec4 compute(ivec2 pixel) {
         if (copy.a >= 0.0 && copy.a < inFront) behind += vec4(copy.rgb, 1.0);
     }
 
-    // What is in front covers this pixel for the share of the shutter time that its own streak takes to cross it.
+    // What is in front covers this pixel for the fraction of the shutter time that its own streak takes to cross it.
     vec4 front = vec4(0.0);
     copies = inFront <= nearest ? copiesFor(widest) : 0.0;
     for (float i = 0.5; i < copies; ++i) {
         float along = i / copies - 0.5;
         vec4 copy = texelFetch(source, clamp(ivec2(centre + widest * along), ivec2(0), textureSize(source, 0) - 1), 0);
-        float share = length(mix(streak, widest, (copy.a - own.a) / (nearest - own.a))) / max(length(widest), 1e-3);
-        if (copy.a >= inFront && abs(along) <= 0.5 * share) front += vec4(copy.rgb, 1.0) / (copies * max(share, 1.0 / copies));
+        float fraction = length(mix(streak, widest, (copy.a - own.a) / (nearest - own.a))) / max(length(widest), 1e-3);
+        if (copy.a >= inFront && abs(along) <= 0.5 * fraction) front += vec4(copy.rgb, 1.0) / (copies * max(fraction, 1.0 / copies));
     }
     front /= max(front.a, 1.0);
     return vec4(front.rgb + behind.rgb / behind.a * (1.0 - front.a), own.a);

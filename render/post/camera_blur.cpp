@@ -18,13 +18,13 @@ const gl::Texture* CameraBlur::apply(const gl::Texture& composite, const Frame& 
     for (const auto& [uniform, ago] : {std::pair{"clipAtOpening", span / 2}, {"clipAtClosing", -span / 2}}) {
         const Camera camera = mixCameras(frame.camera, frame.previousCamera, ago);
         const mat4 clip = camera.clipFromRelative(frame.camera.position, size, 1);
-        spreadNearest_.program().setMat4(uniform, &clip[0][0]);
+        dilateNearest_.program().setMat4(uniform, &clip[0][0]);
         blur_.program().setMat4(uniform, &clip[0][0]);
     }
     const bool travels = frame.camera.position != frame.previousCamera.position;
     if (travels) {
         findNearest_.run(nearest_, {&composite});
-        spreadNearest_.run(nearestAround_, {&nearest_});
+        dilateNearest_.run(nearestAround_, {&nearest_});
     }
     blur_.program().set("travels", travels);
     blur_.run(blurred_, {&composite, &nearestAround_});

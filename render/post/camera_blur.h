@@ -13,7 +13,7 @@ public:
 
 private:
     ImagePass findNearest_{"render/post/camera_blur.comp", "#define STAGE 1"};
-    ImagePass spreadNearest_{"render/post/camera_blur.comp", "#define STAGE 2"};
+    ImagePass dilateNearest_{"render/post/camera_blur.comp", "#define STAGE 2"};
     ImagePass blur_{"render/post/camera_blur.comp", "#define STAGE 3"};
     gl::Texture nearest_, nearestAround_, blurred_;
 };

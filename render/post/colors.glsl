@@ -13,7 +13,7 @@ const float kFullErrorStops = 3.0f;
 
 /// Grey where the bake is right, red where it is too bright and blue where it is too dark.
 SHARED vec3 errorColor(float stops) {
-    vec2 shares = clamp(vec2(stops, -stops) / kFullErrorStops, vec2(0.0f), vec2(1.0f));
+    vec2 fractions = clamp(vec2(stops, -stops) / kFullErrorStops, vec2(0.0f), vec2(1.0f));
     vec3 grey = vec3(0.8f);
-    return grey + (vec3(0.8f, 0.05f, 0.03f) - grey) * shares.x + (vec3(0.05f, 0.2f, 0.75f) - grey) * shares.y;
+    return grey + (vec3(0.8f, 0.05f, 0.03f) - grey) * fractions.x + (vec3(0.05f, 0.2f, 0.75f) - grey) * fractions.y;
 }

@@ -224,7 +224,8 @@ private:
 }  // namespace
 
 void checkExportPath(const fs::path& source, const fs::path& output, bool mayOverwrite) {
-    if (const std::string ending = lowerCase(output.extension().string()); ending != ".glb" && ending != ".gltf")
+    if (const std::string extension = lowerCase(output.extension().string());
+        extension != ".glb" && extension != ".gltf")
         throw InputError{output, "give a name that ends in .glb or .gltf"};
     if (std::error_code missing; !mayOverwrite && fs::equivalent(source, output, missing))
         throw InputError{output, "that is the scene itself; choose another name, or add --overwrite"};

@@ -10,7 +10,7 @@
 namespace lt {
 
 Capture openCapture(const std::string& argument) {
-    constexpr size_t kFewestFrames = 6;
+    constexpr size_t kMinFrames = 6;
     const size_t at = argument.rfind('@');
     Capture capture{argument.substr(0, at)};
     const char* last = argument.data() + argument.size();
@@ -22,11 +22,11 @@ Capture openCapture(const std::string& argument) {
     std::error_code error;
     std::map<uint64_t, std::filesystem::path> byNumber;
     for (const auto& entry : std::filesystem::directory_iterator{capture.folder, error}) {
-        const std::string ending = lowerCase(entry.path().extension().string());
+        const std::string extension = lowerCase(entry.path().extension().string());
         const std::string stem = entry.path().stem().string();
         const size_t end = stem.find_last_of("0123456789");
-        if ((ending != ".png" && ending != ".jpg" && ending != ".jpeg" && ending != ".exr") || stem.starts_with('.') ||
-            end == std::string::npos)
+        if ((extension != ".png" && extension != ".jpg" && extension != ".jpeg" && extension != ".exr") ||
+            stem.starts_with('.') || end == std::string::npos)
             continue;
         uint64_t number = 0;
         std::from_chars(&stem[stem.find_last_not_of("0123456789", end) + 1], &stem[end] + 1, number);
@@ -43,9 +43,9 @@ Capture openCapture(const std::string& argument) {
                 fmt::format("frame {} is missing, and a gap would spoil the timing; record the shot again", expected)};
         capture.frames.push_back(path);
     }
-    if (capture.frames.size() < kFewestFrames)
+    if (capture.frames.size() < kMinFrames)
         throw InputError{capture.folder, fmt::format("it has {} numbered PNG, JPEG or EXR frames; record at least {}",
-                                                     capture.frames.size(), kFewestFrames)};
+                                                     capture.frames.size(), kMinFrames)};
     return capture;
 }
 

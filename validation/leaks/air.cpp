@@ -22,7 +22,7 @@ namespace {
 /// Just past the depth to which a volume may take air that is not its own.
 constexpr float kSampleDepth = kGrowth + 0.012f;
 
-constexpr int kLinesAPoint = 8;
+constexpr int kRaysAPoint = 8;
 constexpr float kEyeHeight = 1.6f;
 
 /// Inside the volume and along its faces, where a thin slice of stray air would lie.
@@ -45,11 +45,11 @@ std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
     return points;
 }
 
-/// Air that hangs together, and what lines from it saw. At first, each point is one.
+/// Air that hangs together, and what rays from it saw. At first, each point is one.
 struct Body {
     std::vector<vec3> points;
-    std::vector<Air::Glimpse> foreigners;
-    float lines = 0;
+    std::vector<Air::RayHit> foreigners;
+    float rays = 0;
     float inSolids = 0;
     float backs = 0;
     float leaving = 0;
@@ -57,15 +57,15 @@ struct Body {
     vec3 seen{0};  ///< sums of albedo and ambient, and their count
 
     /// The fraction of its rays that end outside the area or on a back, with no portal on the way.
-    float strangeness() const { return (leaving + backs) / lines; }
+    float strangeness() const { return (leaving + backs) / rays; }
 
     /// Behind a shell, all that there is to see is backs and the sky.
-    bool isVoid() const { return lines - inSolids - backs - skies <= backs / 2; }
+    bool isVoid() const { return rays - inSolids - backs - skies <= backs / 2; }
 
     void add(const Body& other) {
         points.insert(points.end(), other.points.begin(), other.points.end());
         foreigners.insert(foreigners.end(), other.foreigners.begin(), other.foreigners.end());
-        lines += other.lines;
+        rays += other.rays;
         inSolids += other.inSolids;
         backs += other.backs;
         leaving += other.leaving;
@@ -74,21 +74,20 @@ struct Body {
     }
 };
 
-Body lookAround(const Air& air, const Tracer& tracer, const Bake* bake, AreaId area, vec3 point) {
-    Body body{.points = {point}, .lines = kLinesAPoint};
+Body traceAround(const Air& air, const Tracer& tracer, const Bake* bake, AreaId area, vec3 point) {
+    Body body{.points = {point}, .rays = kRaysAPoint};
     Random random{seedAt(point)};
-    for (int i = 0; i < kLinesAPoint && body.inSolids < 2; ++i) {
+    for (int i = 0; i < kRaysAPoint && body.inSolids < 2; ++i) {
         const vec3 direction = randomDirection(random);
-        const Sight sight = tracer.look(point, direction, random.bits());
-        if (sight.kind == Sight::Kind::SolidBack) {
+        const Hit hit = tracer.trace(point, direction, random.bits());
+        if (hit.kind == Hit::Kind::SolidBack) {
             ++body.inSolids;
-        } else if (sight.kind == Sight::Kind::Front && sight.place.area == area) {
-            body.seen +=
-                vec3{sight.albedo, bake ? bake->sampler().ambient(sight.place, sight.point, sight.normal) : 0, 1};
-        } else if (!air.firstPortal(point, direction, sight.distance)) {
-            ++(sight.hasPlace() ? body.leaving : body.backs);
-            body.skies += float(sight.kind == Sight::Kind::Sky);
-            if (sight.kind == Sight::Kind::Front) body.foreigners.push_back({point, sight});
+        } else if (hit.kind == Hit::Kind::Front && hit.place.area == area) {
+            body.seen += vec3{hit.albedo, bake ? bake->sampler().ambient(hit.place, hit.point, hit.normal) : 0, 1};
+        } else if (!air.firstPortal(point, direction, hit.distance)) {
+            ++(hit.hasPlace() ? body.leaving : body.backs);
+            body.skies += float(hit.kind == Hit::Kind::Sky);
+            if (hit.kind == Hit::Kind::Front) body.foreigners.push_back({point, hit});
         }
     }
     return body;
@@ -116,13 +115,13 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
         0.15f;                               // a closet has only its cracks, and a slice of street has half its view
     constexpr size_t kMinClosetPoints = 12;  // fewer are a pocket between props
     Room& room = rooms_[size_t(area)];
-    float capacity = 0;
+    float volume = 0;
     for (const Polyhedron* shape : shapes) {
-        capacity += shape->capacity();
+        volume += shape->volume();
         for (const Triangle& face : shape->triangles()) room.surface += face.area();
     }
-    room.spacing = std::clamp(std::cbrt(capacity / kUsualPoints), kSpacings.x,
-                              std::max(kSpacings.y, std::cbrt(capacity / kMaxPoints)));
+    room.spacing = std::clamp(std::cbrt(volume / kUsualPoints), kSpacings.x,
+                              std::max(kSpacings.y, std::cbrt(volume / kMaxPoints)));
 
     // Steps 1 and 2. A smaller volume inside this one has its own air, and a portal has nobody's.
     std::vector<vec3> points;
@@ -133,12 +132,12 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
             const bool inInnerVolume = map_.partTree().any({point, point}, [&](uint i) {
                 const AreaPart& other = map_.parts()[i];
                 return other.area != area && shape->bounds().grown(2 * kGrowth).contains(other.shape.bounds()) &&
-                       other.shape.capacity() < shape->capacity() && other.shape.nearestFace(point).height < kGrowth;
+                       other.shape.volume() < shape->volume() && other.shape.nearestFace(point).height < kGrowth;
             });
             if (inInnerVolume || firstPortal(point, {0, 1, 0}, 0)) continue;
             // Where solids overlap, some rays from inside one end on another's front. A drawn room that is shut in by
             // backs has all its faces flipped.
-            Body single = lookAround(*this, tracer_, bake, area, point);
+            Body single = traceAround(*this, tracer_, bake, area, point);
             if (single.inSolids >= 2 || (single.isVoid() && (isInferred || single.skies > 0))) continue;
             points.push_back(point);
             singles.push_back(std::move(single));
@@ -151,7 +150,7 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
                                          [&](uint a, uint b) { return isClear(points[a], points[b]); })) {
         Body body;
         for (const uint i : group) body.add(singles[i]);
-        if (body.inSolids < kMaxSolidFraction * body.lines) bodies.push_back(std::move(body));
+        if (body.inSolids < kMaxSolidFraction * body.rays) bodies.push_back(std::move(body));
     }
     if (bodies.empty()) return;
 
@@ -166,7 +165,7 @@ void Air::survey(AreaId area, const std::vector<const Polyhedron*>& shapes, cons
     for (Body& body : bodies) {
         if (&body != main && body.strangeness() > kMaxOwnStrangeness) {
             const float fronts = body.seen.z + float(body.foreigners.size());
-            if (body.backs < std::min(kMaxBackFraction * body.lines, fronts + 1))
+            if (body.backs < std::min(kMaxBackFraction * body.rays, fronts + 1))
                 room.strays.push_back({std::move(body.points)});
         } else if (&body == main || body.points.size() >= kMinClosetPoints) {
             room.points.insert(room.points.end(), body.points.begin(), body.points.end());
@@ -189,12 +188,11 @@ std::optional<vec3> Air::eyeNear(vec3 point) const {
     constexpr float kEyesToHips = 0.7f;
     constexpr float kBodyRadius = 0.2f;
     constexpr float kMinFloorRise = 0.7f;  // of its normal: a slope of 45 degrees
-    const Sight floor = tracer_.look(point, {0, -1, 0});
-    if (floor.kind == Sight::Kind::Sky || floor.kind == Sight::Kind::SolidBack || floor.normal.y < kMinFloorRise)
-        return {};
+    const Hit floor = tracer_.trace(point, {0, -1, 0});
+    if (floor.kind == Hit::Kind::Sky || floor.kind == Hit::Kind::SolidBack || floor.normal.y < kMinFloorRise) return {};
     const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};
     const auto isFree = [&](vec3 from, vec3 direction, float reach) {
-        return tracer_.look(from, direction, 0, reach).kind == Sight::Kind::Sky;
+        return tracer_.trace(from, direction, 0, reach).kind == Hit::Kind::Sky;
     };
     bool fits = isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + kAboveEyes);
     for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips
@@ -208,7 +206,7 @@ std::vector<vec3> Air::findEyes(AreaId area, const std::vector<vec3>& points) co
     std::set<std::array<int, 3>> taken;
     std::vector<vec3> eyes;
     for (const vec3 point : points) {
-        const ivec3 cube{tracer_.look(point, {0, -1, 0}).point + 1000.5f};
+        const ivec3 cube{tracer_.trace(point, {0, -1, 0}).point + 1000.5f};
         if (taken.contains({cube.x, cube.y, cube.z})) continue;
         const std::optional<vec3> eye = eyeNear(point);
         if (!eye || map_.placeAt(*eye).area != area) continue;

@@ -9,10 +9,10 @@ namespace lt {
 /// Whose air is where, found by tracing. Volumes only say whose it is meant to be; the checks compare the two.
 class Air {
 public:
-    /// A line from a room's own air, and the surface that it ended on.
-    struct Glimpse {
+    /// A ray from a room's own air, and the surface that it ended on.
+    struct RayHit {
         vec3 from;
-        Sight sight;
+        Hit hit;
     };
     /// Air that a volume holds, and that is cut off from the room and open to somewhere else.
     struct Stray {
@@ -23,10 +23,10 @@ public:
         BoxTree tree;
         float spacing = 1;
         std::vector<Stray> strays;
-        std::vector<vec3> eyes;           ///< of a person who stands in it, about a metre apart
-        std::vector<Glimpse> foreigners;  ///< fronts of another area, with no portal on the way
-        float surface = 0;                ///< square metres
-        float albedo = 0;                 ///< means over what its air sees
+        std::vector<vec3> eyes;          ///< of a person who stands in it, about a metre apart
+        std::vector<RayHit> foreigners;  ///< fronts of another area, with no portal on the way
+        float surface = 0;               ///< square metres
+        float albedo = 0;                ///< means over what its air sees
         float ambient = 0;
     };
 
@@ -35,7 +35,7 @@ public:
 
     const Room& room(AreaId area) const { return rooms_[size_t(area)]; }
 
-    /// The nearest portal along a line, whatever it joins, and how far it is; 0 if the line starts in one.
+    /// The nearest portal along a ray, whatever it joins, and how far it is; 0 if the ray starts in one.
     std::optional<std::pair<PortalId, float>> firstPortal(vec3 from, vec3 direction, float reach) const;
     /// Whether neither a surface nor a portal lies between two points.
     bool isClear(vec3 from, vec3 to) const;
@@ -47,8 +47,8 @@ public:
         AreaId area;
         vec3 point;
     };
-    /// The first air along a line that is well inside a room other than `except` and is that room's own, or else the
-    /// open sky. Nothing if the line ends on a surface or a portal first.
+    /// The first air along a ray that is well inside a room other than `except` and is that room's own, or else the
+    /// open sky. Nothing if the ray ends on a surface or a portal first.
     std::optional<Arrival> arrival(vec3 from, vec3 direction, std::optional<AreaId> except = {}) const;
 
     /// Whether there is room for a person at the point, and not the inside of a wall or a prop, or a crawl space.
@@ -60,7 +60,7 @@ public:
     /// Whether someone who stands nearby could see a point just before a surface.
     bool isInView(vec3 point, vec3 normal) const;
 
-    /// Like arrival(), by lines that bounce, without going back into `from`. Adds the way that it went to `trail`.
+    /// Like arrival(), by rays that bounce, without going back into `from`. Adds the way that it went to `trail`.
     std::optional<AreaId> escape(vec3 start, vec3 direction, AreaId from, int tries, std::vector<vec3>& trail) const;
 
 private:

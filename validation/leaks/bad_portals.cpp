@@ -22,7 +22,7 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
             return portal.toWorld({at * vec2{portal.halfSize}, sign * (portal.halfSize.z + kLift)});
         };
         const bool isClear =
-            search.tracer.look(end(-1), portal.axes[2], 0, distance(end(-1), end(1))).kind == Sight::Kind::Sky;
+            search.tracer.trace(end(-1), portal.axes[2], 0, distance(end(-1), end(1))).kind == Hit::Kind::Sky;
         if (!portal.contains((end(-1) + end(1)) / 2.0f) ||
             (!isClear && std::max(std::abs(at.x), std::abs(at.y)) > 0.5f))
             continue;
@@ -103,10 +103,10 @@ std::vector<Finding> findBadPortals(const LeakSearch& search) {
         const Portal& portal = search.map.portals()[index];
         const auto& [fault, nodes] = faults[index];
         if (fault.empty() || search.isExplained(portal.centre, kNearCause, {FindingKind::BadVolume})) continue;
-        const vec3 way = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
+        const vec3 through = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
         const auto out = [&](vec3 direction) {
             return portal.centre +
-                   direction * std::min(1.5f, 0.9f * search.tracer.look(portal.centre, direction).distance);
+                   direction * std::min(1.5f, 0.9f * search.tracer.trace(portal.centre, direction).distance);
         };
         findings.push_back({.kind = FindingKind::BadPortal,
                             .isError = true,
@@ -114,7 +114,7 @@ std::vector<Finding> findBadPortals(const LeakSearch& search) {
                             .position = portal.centre,
                             .bounds = portal.bounds(),
                             .nodes = nodes,
-                            .trail = {out(-way), portal.centre, out(way)},
+                            .trail = {out(-through), portal.centre, out(through)},
                             .message = fmt::format("The portal '{}' {}.", nodes[0], fault)});
         Finding& finding = findings.back();
         finding.between = {portal.back, portal.front};
@@ -122,7 +122,7 @@ std::vector<Finding> findBadPortals(const LeakSearch& search) {
             if (area != portal.back && area != portal.front) finding.between.push_back(area);
         finding.blamesInference = search.level.isInferredPortal(index);
         if (portal.joinsAreas() && doubled(search.map, index) && index < search.level.scene->portals.size())
-            finding.mend = {refTo(*search.level.scene, VolumeKind::Portal, index)};
+            finding.fix = {refTo(*search.level.scene, VolumeKind::Portal, index)};
     }
     return findings;
 }

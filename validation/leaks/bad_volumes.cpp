@@ -47,8 +47,8 @@ Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<T
     const Taken& central = taken[mostCentral(points)];
     const Air::Room& room = search.air.room(area);
     const vec3 home = std::ranges::min(room.points, {}, [&](vec3 point) { return distance(point, central.point); });
-    const Sight wall =
-        search.tracer.look(central.point, normalize(home - central.point), 0, distance(home, central.point));
+    const Hit wall =
+        search.tracer.trace(central.point, normalize(home - central.point), 0, distance(home, central.point));
     const float theirs = central.owner == AreaId::Exterior ? 0.5f : search.air.room(central.owner).ambient;
 
     Finding finding{.kind = FindingKind::BadVolume,
@@ -67,13 +67,13 @@ Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<T
     finding.blamesInference = search.areInferred({area});
     float depth = kGrowth;
     std::string past;
-    if (wall.kind != Sight::Kind::Sky) {
+    if (wall.kind != Hit::Kind::Sky) {
         depth += std::abs(dot(wall.point - central.point, wall.normal));
         finding.position = (central.point + wall.point) / 2.0f;
         finding.bounds.add(wall.point);
-        const float back = std::min(2.0f, 0.8f * search.tracer.look(central.point, wall.normal).distance);
+        const float back = std::min(2.0f, 0.8f * search.tracer.trace(central.point, wall.normal).distance);
         finding.trail = {central.point + wall.normal * back, central.point, wall.point};
-        past = fmt::format(" past '{}'", finding.nodes.emplace_back(search.nodeSeen(wall)));
+        past = fmt::format(" past '{}'", finding.nodes.emplace_back(search.nodeHit(wall)));
     }
     finding.message = fmt::format(
         "The volume of '{}' reaches at least {}{} into the air of '{}', which is {:.1f} stops apart from it, so the "

@@ -26,8 +26,8 @@ struct LeakSearch {
         return level.scene->nodeName(level.scene->instances[instance].node);
     }
     std::string nodeOfSurface(SurfaceId surface) const { return nodeOfInstance(level.surfaces[surface].instance); }
-    const Surface& surfaceSeen(const Sight& sight) const { return level.surfaceOf(sight.facet); }
-    std::string nodeSeen(const Sight& sight) const { return nodeOfSurface(level.facetSurfaces[sight.facet]); }
+    const Surface& surfaceHit(const Hit& hit) const { return level.surfaceOf(hit.facet); }
+    std::string nodeHit(const Hit& hit) const { return nodeOfSurface(level.facetSurfaces[hit.facet]); }
 
     /// Whether the areas are inferred ones or the exterior.
     bool areInferred(const std::vector<AreaId>& areas) const {

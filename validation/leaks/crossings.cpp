@@ -26,16 +26,16 @@ public:
 
     void test(vec3 point, vec3 direction, vec3 along, bool isSlanting = false) {
         constexpr float kMinClearance = 0.004f;  // a ray that ends sooner is in a joint between two pieces
-        const Sight ahead = search_.tracer.look(point, direction, 0, kReach);
-        if (ahead.kind == Sight::Kind::SolidBack || ahead.distance < kMinClearance) return;
-        const Sight behind = search_.tracer.look(point, -direction, 0, kReach);
-        if (behind.kind == Sight::Kind::SolidBack) return;
+        const Hit ahead = search_.tracer.trace(point, direction, 0, kReach);
+        if (ahead.kind == Hit::Kind::SolidBack || ahead.distance < kMinClearance) return;
+        const Hit behind = search_.tracer.trace(point, -direction, 0, kReach);
+        if (behind.kind == Hit::Kind::SolidBack) return;
         const std::array ends{point - direction * std::min(kReach, behind.distance - kGraze),
                               point + direction * std::min(kReach, ahead.distance - kGraze)};
         const std::array areas{search_.map.placeAt(ends[0]).area, search_.map.placeAt(ends[1]).area};
         if (areas[0] == areas[1] || search_.air.firstPortal(ends[0], direction, distance(ends[0], ends[1]))) return;
         // The point itself may lie in a surface, which both rays from it then miss.
-        if (search_.tracer.look(ends[0], direction, 0, distance(ends[0], ends[1])).kind != Sight::Kind::Sky) return;
+        if (search_.tracer.trace(ends[0], direction, 0, distance(ends[0], ends[1])).kind != Hit::Kind::Sky) return;
         for (int own = 0; own < 2; ++own) {
             if (areas[own] == AreaId::Exterior || !isOwnAir(areas[own], ends[own])) continue;
             std::array range{ends[own], ends[1 - own]};
@@ -57,7 +57,7 @@ public:
     /// For a slit that lies deep in a volume, as in a cave that a box is drawn round, or one that runs on for longer
     /// than kReach. The surfaces at the line's two ends then tell whose air it joins.
     void testFar(vec3 point, vec3 direction, vec3 along) {
-        const std::array ends{search_.tracer.look(point, -direction), search_.tracer.look(point, direction)};
+        const std::array ends{search_.tracer.trace(point, -direction), search_.tracer.trace(point, direction)};
         if (!ends[0].hasPlace() || !ends[1].hasPlace() || ends[0].place.area == ends[1].place.area) return;
         for (int own = 0; own < 2; ++own) {
             const AreaId area = ends[own].place.area;
@@ -65,7 +65,7 @@ public:
             const vec3 inside = point - out * std::min(kReach, ends[own].distance - kGraze);
             const float free = ends[1 - own].distance;
             if (area == AreaId::Exterior || free < kReach || search_.map.placeAt(point + out * kReach).area != area ||
-                search_.tracer.look(inside, out, 0, distance(inside, point) + kGraze).kind != Sight::Kind::Sky ||
+                search_.tracer.trace(inside, out, 0, distance(inside, point) + kGraze).kind != Hit::Kind::Sky ||
                 search_.air.firstPortal(inside, out, kReach + free) || !isOwnAir(area, inside))
                 continue;
             // A line between two crates may go on to a hole somewhere else.
@@ -89,11 +89,11 @@ public:
                 if (!isInFocus(search_, {point, point})) continue;
                 // Most edges lie within a flat or hollow surface, where this line stops at once.
                 const vec3 beside = point + out * kGraze + normal * (2 * kGraze);
-                if (search_.tracer.look(beside, -normal, 0, 4 * kGraze).kind != Sight::Kind::Sky) continue;
+                if (search_.tracer.trace(beside, -normal, 0, 4 * kGraze).kind != Hit::Kind::Sky) continue;
                 // The face of a solid is a slit's side only if another faces it closely.
                 if (!isSolid) testFar(point + out * kGraze, -normal, along);
-                if (search_.tracer.look(point + normal * kGraze - out * (4 * kGraze), normal, 0, kNarrowestOpening)
-                        .kind != Sight::Kind::Sky)
+                if (search_.tracer.trace(point + normal * kGraze - out * (4 * kGraze), normal, 0, kMinOpeningWidth)
+                        .kind != Hit::Kind::Sky)
                     testFar(point + normal * kGraze, -out, along);
                 if (!isNearBorder(point)) continue;
                 test(point + out * kGraze, -normal, along);
@@ -141,7 +141,7 @@ std::vector<Crossing> findCrossings(const LeakSearch& search) {
                 if (isInFocus(search, piece.bounds())) faces.push_back(piece);
             });
     // With no bake, inference is after openings. Those are wide, so most edges need not be tried.
-    const float minEdge = search.bake ? 0 : kNarrowestOpening;
+    const float minEdge = search.bake ? 0 : kMinOpeningWidth;
     const auto rims = parallelCollect<const Surface*>(search.level.surfaces.size(), 4096, [&](size_t i, auto& list) {
         const Surface& surface = search.level.surfaces[i];
         const Triangle& t = surface.triangle;

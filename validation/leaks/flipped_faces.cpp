@@ -1,5 +1,5 @@
 // A flipped face is one whose back a player can see. So the search looks round from where people can stand, and then
-// measures each back that it has glimpsed from the eye that sees the most of it.
+// measures each back that it has hit from the eye that sees the most of it.
 #include <fmt/core.h>
 
 #include <map>
@@ -17,46 +17,46 @@ constexpr float kMinWarningArea = 0.03f;
 /// A larger instance is a whole level in one mesh, and may have several faults.
 constexpr float kMaxPieceSize = 25;
 
-struct Glimpse {
+struct BackHit {
     vec3 point;
     vec3 eye;
     AreaId room;
 };
 
 /// Whether an engine, which culls backs and knows nothing of turned pieces, would draw nothing where the ray ends.
-bool showsHole(const LeakSearch& search, vec3 eye, vec3 direction, const Sight& sight) {
-    if (sight.kind == Sight::Kind::Sky) return false;
-    const Surface& surface = search.surfaceSeen(sight);
-    if (surface.doubleSided || surface.isCutOut || sight.isBack() == surface.isTurned) return false;
-    if (sight.kind == Sight::Kind::SolidBack && !surface.isOpen) return false;  // a tie where two solids touch
+bool showsHole(const LeakSearch& search, vec3 eye, vec3 direction, const Hit& hit) {
+    if (hit.kind == Hit::Kind::Sky) return false;
+    const Surface& surface = search.surfaceHit(hit);
+    if (surface.doubleSided || surface.isCutOut || hit.isBack() == surface.isTurned) return false;
+    if (hit.kind == Hit::Kind::SolidBack && !surface.isOpen) return false;  // a tie where two solids touch
     // A proper front in the same plane covers it.
-    const Sight next = search.tracer.look(sight.point + direction * 1e-4f, direction, 0, kLift);
-    if (next.kind == Sight::Kind::Front && !search.surfaceSeen(next).isTurned) return false;
-    return !search.air.firstPortal(eye, direction, sight.distance - kGrowth);
+    const Hit next = search.tracer.trace(hit.point + direction * 1e-4f, direction, 0, kLift);
+    if (next.kind == Hit::Kind::Front && !search.surfaceHit(next).isTurned) return false;
+    return !search.air.firstPortal(eye, direction, hit.distance - kGrowth);
 }
 
-std::map<InstanceId, std::vector<Glimpse>> glimpsesByInstance(const LeakSearch& search) {
+std::map<InstanceId, std::vector<BackHit>> backsByInstance(const LeakSearch& search) {
     constexpr int kRays = 192;
-    std::vector<std::vector<std::pair<InstanceId, Glimpse>>> byRoom(search.map.names().size());
+    std::vector<std::vector<std::pair<InstanceId, BackHit>>> byRoom(search.map.names().size());
     parallelFor(byRoom.size(), search.progress, "checking faces", [&](size_t area) {
         for (const vec3 eye : search.air.room(AreaId(area)).eyes) {
             Random random{seedAt(eye)};
             for (int i = 0; i < kRays; ++i) {
                 const vec3 direction = randomDirection(random);
-                if (const Sight sight = search.tracer.look(eye, direction); showsHole(search, eye, direction, sight))
-                    byRoom[area].push_back({search.surfaceSeen(sight).instance, {sight.point, eye, AreaId(area)}});
+                if (const Hit hit = search.tracer.trace(eye, direction); showsHole(search, eye, direction, hit))
+                    byRoom[area].push_back({search.surfaceHit(hit).instance, {hit.point, eye, AreaId(area)}});
             }
         }
     });
-    std::map<InstanceId, std::vector<Glimpse>> glimpses;
+    std::map<InstanceId, std::vector<BackHit>> backs;
     for (const auto& room : byRoom)
-        for (const auto& [instance, glimpse] : room) glimpses[instance].push_back(glimpse);
-    return glimpses;
+        for (const auto& [instance, back] : room) backs[instance].push_back(back);
+    return backs;
 }
 
 /// What one eye sees of a fault.
 struct View {
-    Glimpse from;
+    BackHit from;
     std::vector<vec3> points;
     float area = 0;
     float solidAngle = 0;
@@ -64,7 +64,7 @@ struct View {
 };
 
 /// Sends a cone of rays at the box. Each that ends on the fault stands for its part of the cone.
-View measure(const LeakSearch& search, InstanceId instance, const Box& box, const Glimpse& from) {
+View measure(const LeakSearch& search, InstanceId instance, const Box& box, const BackHit& from) {
     constexpr int kRays = 1500;
     constexpr float kMinCosine = 0.3f;  // a face seen edge on counts for little more than it shows
     const vec3 offset = box.centre() - from.eye;
@@ -77,27 +77,27 @@ View measure(const LeakSearch& search, InstanceId instance, const Box& box, cons
         const float z = 1 - (1 - rim) * (float(i) + 0.5f) / kRays;
         const float angle = 2.3999632f * float(i);
         const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
-        const Sight sight = search.tracer.look(from.eye, direction);
-        if (!showsHole(search, from.eye, direction, sight) || search.surfaceSeen(sight).instance != instance ||
-            !box.contains(sight.point))
+        const Hit hit = search.tracer.trace(from.eye, direction);
+        if (!showsHole(search, from.eye, direction, hit) || search.surfaceHit(hit).instance != instance ||
+            !box.contains(hit.point))
             continue;
-        const float area = each * sight.distance * sight.distance / std::max(-dot(direction, sight.normal), kMinCosine);
-        view.points.push_back(sight.point);
+        const float area = each * hit.distance * hit.distance / std::max(-dot(direction, hit.normal), kMinCosine);
+        view.points.push_back(hit.point);
         view.solidAngle += each;
         view.area += area;
-        if (search.surfaceSeen(sight).isTurned) view.turnedArea += area;
+        if (search.surfaceHit(hit).isTurned) view.turnedArea += area;
     }
     return view;
 }
 
-std::optional<Finding> describe(const LeakSearch& search, InstanceId instance, std::vector<Glimpse> glimpses,
+std::optional<Finding> describe(const LeakSearch& search, InstanceId instance, std::vector<BackHit> backs,
                                 bool isWhole) {
     constexpr size_t kEyesTried = 3;
-    const Box bounds = boundsOf(pointsOf(glimpses));
-    std::ranges::stable_sort(glimpses, {}, [](const Glimpse& g) { return distance(g.eye, g.point); });
+    const Box bounds = boundsOf(pointsOf(backs));
+    std::ranges::stable_sort(backs, {}, [](const BackHit& g) { return distance(g.eye, g.point); });
     View view;
-    for (size_t i = 0; i < std::min(kEyesTried, glimpses.size()); ++i) {
-        View other = measure(search, instance, bounds.grown(0.35f), glimpses[i * glimpses.size() / (2 * kEyesTried)]);
+    for (size_t i = 0; i < std::min(kEyesTried, backs.size()); ++i) {
+        View other = measure(search, instance, bounds.grown(0.35f), backs[i * backs.size() / (2 * kEyesTried)]);
         if (other.area > view.area) view = std::move(other);
     }
     if (view.area < kMinWarningArea) return {};
@@ -143,11 +143,11 @@ std::optional<Finding> describe(const LeakSearch& search, InstanceId instance, s
 std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
     struct Suspect {
         InstanceId instance;
-        std::vector<Glimpse> glimpses;
+        std::vector<BackHit> backs;
         bool isWhole;
     };
     std::vector<Suspect> suspects;
-    for (auto& [instance, glimpses] : glimpsesByInstance(search)) {
+    for (auto& [instance, backs] : backsByInstance(search)) {
         const std::string node = search.nodeOfInstance(instance);
         if (std::ranges::any_of(search.earlier, [&](const Finding& f) {
                 return f.kind == FindingKind::Intrusion && f.nodes[0] == node;
@@ -157,14 +157,14 @@ std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
         for (auto [s, last] = search.level.surfacesOf(instance); s < last; ++s)
             extent.add(search.level.surfaces[s].triangle.bounds());
         if (maxOf(extent.size()) < kMaxPieceSize)
-            suspects.push_back({instance, std::move(glimpses), true});
+            suspects.push_back({instance, std::move(backs), true});
         else
-            for (const auto& group : groupPoints(pointsOf(glimpses), 2))
-                suspects.push_back({instance, pick(glimpses, group), false});
+            for (const auto& group : groupPoints(pointsOf(backs), 2))
+                suspects.push_back({instance, pick(backs, group), false});
     }
     std::vector<std::optional<Finding>> findings(suspects.size());
     parallelFor(suspects.size(), [&](size_t i) {
-        findings[i] = describe(search, suspects[i].instance, std::move(suspects[i].glimpses), suspects[i].isWhole);
+        findings[i] = describe(search, suspects[i].instance, std::move(suspects[i].backs), suspects[i].isWhole);
     });
     return presentOf(std::move(findings));
 }

@@ -11,8 +11,8 @@
 namespace lt {
 namespace {
 
-constexpr size_t kMostMeasured = 32;
-constexpr float kWidest = 4;  ///< a ray is slid no further, as an opening this wide is an error anyway
+constexpr size_t kMaxMeasured = 32;
+constexpr float kMaxWidth = 4;  ///< a ray is slid no further, as an opening this wide is an error anyway
 
 /// At most `most` of them, evenly spread.
 std::vector<Crossing> someOf(const std::vector<Crossing>& crossings, size_t most) {
@@ -27,21 +27,21 @@ std::vector<Crossing> someOf(const std::vector<Crossing>& crossings, size_t most
 class Gauge {
 public:
     struct Stop {
-        float offset = kWidest;
-        std::optional<Sight> sight;
+        float offset = kMaxWidth;
+        std::optional<Hit> hit;
         std::optional<PortalId> portal;
     };
 
     Gauge(const LeakSearch& search, const Crossing& crossing) : search_{search}, direction_{crossing.direction} {
         constexpr float kHalfLength = 0.42f;
-        const auto room = [&](float sign) {
-            return std::min(kHalfLength, 0.8f * search.tracer.look(crossing.point, direction_ * sign).distance);
+        const auto clearance = [&](float sign) {
+            return std::min(kHalfLength, 0.8f * search.tracer.trace(crossing.point, direction_ * sign).distance);
         };
-        start_ = crossing.point - direction_ * room(-1);
-        length_ = room(-1) + room(1);
+        start_ = crossing.point - direction_ * clearance(-1);
+        length_ = clearance(-1) + clearance(1);
         // The portal over a shaft may lie some way along it.
         portalReach_ = crossing.isDeep
-                           ? std::max(length_, std::min(2.5f, search.tracer.look(start_, direction_).distance))
+                           ? std::max(length_, std::min(2.5f, search.tracer.trace(start_, direction_).distance))
                            : length_;
     }
 
@@ -49,20 +49,20 @@ public:
         const vec3 from = start_ + offset;
         if (const auto portal = search_.air.firstPortal(from, direction_, portalReach_))
             return Stop{length(offset), {}, portal->first};
-        const Sight sight = search_.tracer.look(from, direction_);
-        if (sight.distance > length_ && sight.kind != Sight::Kind::SolidBack) return {};
-        return Stop{length(offset), sight};
+        const Hit hit = search_.tracer.trace(from, direction_);
+        if (hit.distance > length_ && hit.kind != Hit::Kind::SolidBack) return {};
+        return Stop{length(offset), hit};
     }
 
     Stop slide(vec3 side) const {
         float clear = 0;
         std::optional<Stop> stop;
-        while (!stop && clear < kWidest) {
+        while (!stop && clear < kMaxWidth) {
             const float next = clear + std::clamp(0.6f * clear, 0.001f, 0.04f);
             stop = stopAt(side * next);
             for (const float along : {0.15f, 0.5f, 0.85f}) {  // a sheet that lies along the line would never stop it
-                const Sight across = search_.tracer.look(start_ + direction_ * (length_ * along), side, 0, next);
-                if (!stop && across.kind != Sight::Kind::Sky) return {across.distance, across};
+                const Hit across = search_.tracer.trace(start_ + direction_ * (length_ * along), side, 0, next);
+                if (!stop && across.kind != Hit::Kind::Sky) return {across.distance, across};
             }
             if (!stop) clear = next;
         }
@@ -115,8 +115,8 @@ std::optional<Air::Arrival> arrivalPast(const LeakSearch& search, vec3 from, vec
 bool followBend(const LeakSearch& search, const Crossing& start, Hole& hole) {
     constexpr float kMaxLeg = 1;
     const Tracer& tracer = search.tracer;
-    const Sight end = tracer.look(start.point, start.direction, 0, kMaxLeg);
-    if (!end.hasPlace() || end.kind == Sight::Kind::Sky) return false;
+    const Hit end = tracer.trace(start.point, start.direction, 0, kMaxLeg);
+    if (!end.hasPlace() || end.kind == Hit::Kind::Sky) return false;
     const vec3 across = cross(start.direction, start.along);
     for (const float back : {0.001f, 0.004f, 0.012f, 0.03f, 0.08f}) {
         const vec3 bend = end.point - start.direction * back;
@@ -129,8 +129,8 @@ bool followBend(const LeakSearch& search, const Crossing& start, Hole& hole) {
             if (!arrived) continue;
             for (int i = 0; i < 50; ++i) {
                 const vec3 at = mix(bend, open, float(i) / 50);
-                hole.bendWidth = std::min(hole.bendWidth, tracer.look(at, start.direction).distance +
-                                                              tracer.look(at, -start.direction).distance);
+                hole.bendWidth = std::min(hole.bendWidth, tracer.trace(at, start.direction).distance +
+                                                              tracer.trace(at, -start.direction).distance);
             }
             hole.beyond = arrived->area;
             hole.trail = {start.inside, bend, open};
@@ -158,7 +158,7 @@ bool findBeyond(const LeakSearch& search, Hole& hole) {
         return true;
     hole.isIndirect =
         straight.empty() && std::ranges::none_of(starts, [&](const Crossing& start) {
-            const float free = search.tracer.look(start.point, start.direction).distance;
+            const float free = search.tracer.trace(start.point, start.direction).distance;
             return search.air.isRoomy(start.point + start.direction * std::min(free / 2, 1.0f)) &&
                    !search.air.ownAirNear(hole.room, start.point + start.direction * std::min(free / 2, 1.0f));
         });
@@ -180,7 +180,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         0.3f;  // the cosine from which a stop is on the wall's face, and not on the hole's side
     constexpr float kMaxWallOffset = 0.45f;
     constexpr float kPortalSlack = 0.03f;  // by which a portal is grown, and a ray may overshoot
-    const std::vector<Crossing> measured = someOf(squareOn(hole.crossings), kMostMeasured);
+    const std::vector<Crossing> measured = someOf(squareOn(hole.crossings), kMaxMeasured);
     Crossing widest = measured[0];
     std::map<PortalId, size_t> besidePortal;
     std::vector<vec3> middles;
@@ -196,7 +196,7 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             const std::vector pair{gauge.slide(side), gauge.slide(-side)};
             stops.insert(stops.end(), pair.begin(), pair.end());
             for (int i = 0; i < 2; ++i)
-                if (pair[i].offset < kWidest)
+                if (pair[i].offset < kMaxWidth)
                     hole.outline.push_back(crossing.point + side * (i == 0 ? pair[i].offset : -pair[i].offset));
             if (pair[0].offset + pair[1].offset >= width) continue;
             width = pair[0].offset + pair[1].offset;
@@ -207,10 +207,10 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
         // The wall that stopped the line says how deep the hole lies; the area ends up to a volume's growth from it.
         float depth = kInfinity;
         for (const Gauge::Stop& stop : narrowest) {
-            if (!stop.sight) continue;
-            hole.rim.push_back(search.surfaceSeen(*stop.sight).instance);
-            const float own = dot(stop.sight->point - crossing.point, crossing.direction);
-            if (std::abs(dot(stop.sight->normal, crossing.direction)) > kMinFacing &&
+            if (!stop.hit) continue;
+            hole.rim.push_back(search.surfaceHit(*stop.hit).instance);
+            const float own = dot(stop.hit->point - crossing.point, crossing.direction);
+            if (std::abs(dot(stop.hit->normal, crossing.direction)) > kMinFacing &&
                 std::abs(own) < std::min(std::abs(depth), kMaxWallOffset))
                 depth = own;
         }
@@ -226,13 +226,13 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
             3 * count > measured.size() && std::minmax(p.back, p.front) == std::minmax(hole.room, hole.beyond))
             hole.portal = portal;
     hole.position = middles[mostCentral(middles)];
-    hole.way = widest.direction;
+    hole.direction = widest.direction;
     hole.bounds = boundsOf(pointsOf(hole.crossings));
     hole.bounds.add(hole.position);
     return widest;
 }
 
-/// By the share of a sheaf of parallel lines that gets through.
+/// By the fraction of a sheaf of parallel lines that gets through.
 void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
     constexpr float kMaxSlitWidth = 0.1f;    // a narrower hole is too thin for the sheaf, and is taken as a rectangle
     constexpr int kMinOpenRays = 20;         // fewer give over 20% of noise
@@ -263,46 +263,46 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
     for (int i = 0; i < kAcross * kAcross; ++i) {
         const vec2 at =
             ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
-        const Sight sight = search.tracer.look(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
-        open += int(sight.distance > 2 * portal.halfSize.z && sight.kind != Sight::Kind::SolidBack);
+        const Hit hit = search.tracer.trace(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
+        open += int(hit.distance > 2 * portal.halfSize.z && hit.kind != Hit::Kind::SolidBack);
     }
-    const float share = float(open) / (kAcross * kAcross);
+    const float fraction = float(open) / (kAcross * kAcross);
     hole.portalArea = 4 * portal.halfSize.x * portal.halfSize.y *
-                      (share > kMinOpenPortal ? share : 1);  // a door leaf is part of the opening
+                      (fraction > kMinOpenPortal ? fraction : 1);  // a door leaf is part of the opening
 }
 
 /// The light that the hole lets in, spread over the room's surface and bounced there.
 void measureLight(const LeakSearch& search, Hole& hole) {
     constexpr float kPastWall = 0.3f;  // a ray that ends sooner has hit the hole's own side
-    constexpr int kLines = 2048;
+    constexpr int kRays = 2048;
     const CellSampler cells = search.bake->sampler();
     Random random{2};
     const bool bounces = hole.isIndirect || hole.bendWidth < kInfinity;
     float sum = 0;
-    for (int i = 0; i < kLines; ++i) {
+    for (int i = 0; i < kRays; ++i) {
         const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
         const vec3 direction = randomDirection(crossing.direction, random);
-        const Sight in = search.tracer.look(crossing.point, -direction);
+        const Hit in = search.tracer.trace(crossing.point, -direction);
         if (in.distance < kPastWall || in.place.area != hole.room) continue;
-        Sight out = search.tracer.look(crossing.point, direction);
-        hole.letsSunIn |= out.kind == Sight::Kind::Sky && direction.y > 0;
+        Hit out = search.tracer.trace(crossing.point, direction);
+        hole.letsSunIn |= out.kind == Hit::Kind::Sky && direction.y > 0;
         // Hidden space has no cells, so there the light is followed from surface to surface.
         constexpr int kMaxBounces = 8;
         float carried = 1;
         vec3 heading = direction;
-        for (int bounce = 0; bounces && out.kind != Sight::Kind::Sky && carried > 0; ++bounce) {
-            if (out.kind == Sight::Kind::Front && out.place.area != AreaId::Exterior && out.distance > 1) break;
+        for (int bounce = 0; bounces && out.kind != Hit::Kind::Sky && carried > 0; ++bounce) {
+            if (out.kind == Hit::Kind::Front && out.place.area != AreaId::Exterior && out.distance > 1) break;
             carried *= out.isBack() || bounce == kMaxBounces ? 0 : out.albedo;
             heading = randomDirection(out.normal, random);
-            out = search.tracer.look(out.point + out.normal * 0.0005f, heading);
+            out = search.tracer.trace(out.point + out.normal * 0.0005f, heading);
         }
         if ((!bounces && out.distance < kPastWall) || !out.hasPlace() || out.place.area == hole.room) continue;
-        sum += carried * (out.kind == Sight::Kind::Sky ? skyBrightness(heading.y, search.settings.bake.belowHorizon)
-                                                       : out.albedo * cells.ambient(out.place, out.point, out.normal));
+        sum += carried * (out.kind == Hit::Kind::Sky ? skyBrightness(heading.y, search.settings.bake.belowHorizon)
+                                                     : out.albedo * cells.ambient(out.place, out.point, out.normal));
     }
     const Air::Room& room = search.air.room(hole.room);
     hole.addedAmbient =
-        hole.area * sum / kLines / (room.surface * (1 - std::min(room.albedo, BakeSettings{}.maxAlbedo)));
+        hole.area * sum / kRays / (room.surface * (1 - std::min(room.albedo, BakeSettings{}.maxAlbedo)));
 }
 
 }  // namespace
@@ -315,8 +315,8 @@ std::optional<Hole> measureHole(const LeakSearch& search, std::vector<Crossing> 
     measureArea(search, hole, measureWidth(search, hole));
     hole.width = std::min(hole.width, hole.bendWidth);
     // A line that passes an edge in the open may go on through a slit elsewhere. Then this is no opening.
-    if (hole.width >= kNarrowestOpening && std::ranges::all_of(hole.crossings, &Crossing::isDeep) &&
-        !arrivalPast(search, hole.position, hole.way, room))
+    if (hole.width >= kMinOpeningWidth && std::ranges::all_of(hole.crossings, &Crossing::isDeep) &&
+        !arrivalPast(search, hole.position, hole.direction, room))
         return {};
     if (search.bake) measureLight(search, hole);
     return hole;

@@ -12,17 +12,17 @@ namespace lt {
 namespace {
 
 constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
-constexpr float kMostUncovered = 0.05f;    ///< of an opening, as the contract has it
+constexpr float kMaxUncovered = 0.05f;     ///< of an opening, as the contract has it
 constexpr float kOneFault = 0.5f;          ///< holes this close together are one
-constexpr float kDeepestSlit = 4;          ///< the thickest wall whose slit is joined from both mouths
+constexpr float kMaxSlitDepth = 4;         ///< the thickest wall whose slit is joined from both mouths
 /// A smaller change of light is not worth a number in a message.
 constexpr float kMinNotedStops = 0.05f;
 
 FindingKind kindOf(const Hole& hole) {
-    return hole.isIndirect                   ? FindingKind::Crack
-           : hole.portal                     ? FindingKind::BadPortal
-           : hole.width >= kNarrowestOpening ? FindingKind::MissingPortal
-                                             : FindingKind::Crack;
+    return hole.isIndirect                  ? FindingKind::Crack
+           : hole.portal                    ? FindingKind::BadPortal
+           : hole.width >= kMinOpeningWidth ? FindingKind::MissingPortal
+                                            : FindingKind::Crack;
 }
 
 /// Whether two cracks are stretches of one joint between two pieces, as on either side of a beam that crosses it.
@@ -30,7 +30,7 @@ bool areOneJoint(const Hole& a, const Hole& b) {
     constexpr float kParallel = 0.95f;
     const vec3 offset = b.position - a.position;
     return std::abs(dot(a.across, b.across)) > kParallel && std::abs(dot(offset, a.across)) < a.width + b.width &&
-           std::abs(dot(offset, a.way)) < kOneFault && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
+           std::abs(dot(offset, a.direction)) < kOneFault && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
 }
 
 /// The same opening seen from its two rooms, the parts round one portal, or one slit that runs past several rooms.
@@ -39,9 +39,10 @@ bool areOneFault(const Hole& a, const Hole& b) {
     const bool samePair = std::minmax(a.room, a.beyond) == std::minmax(b.room, b.beyond);
     // A deep slit is found at both of its mouths.
     const auto looksAt = [](const Hole& from, const Hole& to) {
-        const float along = std::clamp(dot(to.position - from.position, from.way), 0.0f, kDeepestSlit);
-        return Box{from.bounds.min + from.way * along, from.bounds.max + from.way * along}.grown(kGrowth).overlaps(
-            to.bounds);
+        const float along = std::clamp(dot(to.position - from.position, from.direction), 0.0f, kMaxSlitDepth);
+        return Box{from.bounds.min + from.direction * along, from.bounds.max + from.direction * along}
+            .grown(kGrowth)
+            .overlaps(to.bounds);
     };
     if (samePair && kindOf(a) == FindingKind::Crack && kindOf(b) == FindingKind::Crack &&
         (looksAt(a, b) || looksAt(b, a) || areOneJoint(a, b)))
@@ -82,22 +83,22 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
 }
 
 /// The portal that would cover the opening: the one beside it, grown; or a new one, through the wall.
-Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts,
-                       bool isInferred) {
+Finding::Fix coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts,
+                      bool isInferred) {
     constexpr float kMargin = 0.02f;
-    Finding::Mend mend;
+    Finding::Fix fix;
     Placement old{.size = vec3{0}};
     if (hole.portal) {
-        mend.portal = refTo(*search.level.scene, VolumeKind::Portal, *hole.portal);
+        fix.portal = refTo(*search.level.scene, VolumeKind::Portal, *hole.portal);
         old = placementOf(search.level.scene->portals[*hole.portal].volume);
     } else {
         const mat3 walls =
             dominantFrame(std::ranges::find(search.map.parts(), hole.room, &AreaPart::area)->shape.triangles());
         const vec3 wall =
-            std::ranges::min({walls[0], walls[2]}, {}, [&](vec3 axis) { return std::abs(dot(axis, hole.way)); });
-        const vec3 x = normalize(std::abs(hole.way.y) < 0.9f ? cross(vec3{0, 1, 0}, hole.way)
-                                                             : wall - hole.way * dot(wall, hole.way));
-        old.axes = {x, cross(hole.way, x), hole.way};
+            std::ranges::min({walls[0], walls[2]}, {}, [&](vec3 axis) { return std::abs(dot(axis, hole.direction)); });
+        const vec3 x = normalize(std::abs(hole.direction.y) < 0.9f ? cross(vec3{0, 1, 0}, hole.direction)
+                                                                   : wall - hole.direction * dot(wall, hole.direction));
+        old.axes = {x, cross(hole.direction, x), hole.direction};
     }
     Box box;
     for (const Hole* part : parts)
@@ -109,7 +110,7 @@ Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::ve
             box.add(
                 Box{part->crossings[i].point * old.axes, part->crossings[i].point * old.axes}.grown(1.5f * kGrowth));
     box = box.grown(kMargin);
-    const vec3 lean = abs(hole.way * old.axes);
+    const vec3 lean = abs(hole.direction * old.axes);
     const int through = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
     if (hole.portal) {
         const Box own{old.centre * old.axes - old.size / 2.0f, old.centre * old.axes + old.size / 2.0f};
@@ -118,8 +119,8 @@ Finding::Mend coverFor(const LeakSearch& search, const Hole& hole, const std::ve
     } else if (!isInferred) {
         box.min[through] = box.max[through] = box.centre()[through];  // a flat portal grows to its areas by itself
     }
-    mend.placement = {old.axes, old.axes * box.centre(), box.size()};
-    return mend;
+    fix.placement = {old.axes, old.axes * box.centre(), box.size()};
+    return fix;
 }
 
 /// A crack is a copy of another if it lies at the same place of the same mesh. Warnings are joined more freely: by the
@@ -205,7 +206,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
                                   : search.areInferred(finding.between);
     // A stored bake may have portals that the scene does not, and those cannot be edited.
     if (!hole.portal || *hole.portal < search.level.scene->portals.size())
-        finding.mend = coverFor(search, hole, parts, finding.blamesInference);
+        finding.fix = coverFor(search, hole, parts, finding.blamesInference);
     const std::string between = fmt::format("'{}' and '{}'", finding.area, search.map.name(hole.beyond));
     const std::string effect = finding.stops >= kMinNotedStops
                                    ? fmt::format("the room bakes {:.1f} stops too dark", finding.stops)
@@ -213,7 +214,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
     if (kind == FindingKind::BadPortal) {
         const float uncovered = area / (area + hole.portalArea);
         const std::string& portal = search.level.portalNode(hole.portal.value_or(kNoPortal));
-        finding.isError = uncovered > kMostUncovered;
+        finding.isError = uncovered > kMaxUncovered;
         finding.nodes.insert(finding.nodes.begin(), portal);
         finding.message = fmt::format(
             "The portal '{}' leaves {:.0f}% of the opening between {} uncovered, so {}. Grow it over the whole "
@@ -247,7 +248,7 @@ std::vector<Finding> findHoles(const LeakSearch& search) {
         taken[first] = true;
         std::vector<const Hole*> parts{&holes[first]};
         for (size_t next = 0; next < parts.size(); ++next) {
-            tree.forEach(boxes[parts[next] - holes.data()].grown(kDeepestSlit), [&](uint other) {
+            tree.forEach(boxes[parts[next] - holes.data()].grown(kMaxSlitDepth), [&](uint other) {
                 if (taken[other] || !areOneFault(*parts[next], holes[other])) return;
                 taken[other] = true;
                 parts.push_back(&holes[other]);

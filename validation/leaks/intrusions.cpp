@@ -37,23 +37,23 @@ std::vector<uint8_t> findOutdoorGround(const Level& level) {
 }
 
 /// If the room goes on beyond the ground that a ray has met, the surface that ends it there.
-std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, vec3 direction) {
+std::optional<Hit> roomBeyond(const LeakSearch& search, const Hit& ground, vec3 direction) {
     constexpr float kLevel = 0.9f;    // the cosine of a floor or a ceiling
     constexpr int kMinSameWalls = 3;  // of the rays: more than one wall
     constexpr int kRays = 8;
     constexpr float kMaxDepth = 4;
-    const auto instanceOf = [&](const Sight& sight) { return search.surfaceSeen(sight).instance; };
-    const auto isOthersFront = [&](const Sight& sight) {
-        return sight.kind != Sight::Kind::Sky && !sight.isBack() && instanceOf(sight) != instanceOf(ground);
+    const auto instanceOf = [&](const Hit& hit) { return search.surfaceHit(hit).instance; };
+    const auto isOthersFront = [&](const Hit& hit) {
+        return hit.kind != Hit::Kind::Sky && !hit.isBack() && instanceOf(hit) != instanceOf(ground);
     };
-    const Sight end = search.tracer.look(ground.point + direction * kLift, direction, 0, kMaxDepth);
+    const Hit end = search.tracer.trace(ground.point + direction * kLift, direction, 0, kMaxDepth);
     if (!isOthersFront(end) || end.distance < kMinDepth || dot(end.normal, direction) > -kLevel) return {};
     int sameWalls = 0;
     for (int i = 0; i < kRays; ++i) {
         const float angle = 2 * kPi * (float(i) + 0.4f) / kRays;
         const vec3 along = frameAround(ground.normal) * vec3{std::cos(angle), std::sin(angle), 0};
-        const Sight before = search.tracer.look(ground.point - direction * (kMinDepth / 2), along);
-        const Sight beyond = search.tracer.look(ground.point + direction * (kMinDepth / 2), along);
+        const Hit before = search.tracer.trace(ground.point - direction * (kMinDepth / 2), along);
+        const Hit beyond = search.tracer.trace(ground.point + direction * (kMinDepth / 2), along);
         sameWalls += int(isOthersFront(before) && isOthersFront(beyond) && instanceOf(before) == instanceOf(beyond) &&
                          std::abs(before.distance - beyond.distance) < kGrowth);
     }
@@ -63,7 +63,7 @@ std::optional<Sight> roomBeyond(const LeakSearch& search, const Sight& ground, v
 struct GroundSpot {
     vec3 point;
     vec3 from;
-    Sight end;
+    Hit end;
     AreaId room;
     InstanceId instance;
 };
@@ -78,12 +78,12 @@ std::vector<Finding> findIntrusions(const LeakSearch& search) {
         parallelCollect<GroundSpot>(search.map.names().size(), 1, [&](size_t area, std::vector<GroundSpot>& list) {
             for (const vec3 point : search.air.room(AreaId(area)).points) {
                 for (const vec3 direction : {vec3{0, -1, 0}, vec3{0, 1, 0}}) {
-                    const Sight ground = search.tracer.look(point, direction);
-                    if (ground.kind == Sight::Kind::Sky || !isGround[search.surfaceSeen(ground).instance] ||
+                    const Hit ground = search.tracer.trace(point, direction);
+                    if (ground.kind == Hit::Kind::Sky || !isGround[search.surfaceHit(ground).instance] ||
                         search.air.firstPortal(point, direction, ground.distance))
                         continue;
                     if (const auto end = roomBeyond(search, ground, direction))
-                        list.push_back({ground.point, point, *end, AreaId(area), search.surfaceSeen(ground).instance});
+                        list.push_back({ground.point, point, *end, AreaId(area), search.surfaceHit(ground).instance});
                 }
             }
         });
@@ -104,12 +104,12 @@ std::vector<Finding> findIntrusions(const LeakSearch& search) {
              .area = room,
              .position = central.point,
              .bounds = bounds.grown(0.5f),
-             .nodes = {ground, search.nodeSeen(central.end)},
+             .nodes = {ground, search.nodeHit(central.end)},
              .trail = {central.from, central.point, central.end.point},
              .message = fmt::format(
                  "'{}' comes in from outside and runs through '{}', {} from '{}'. Cut a hole in it where the "
                  "building stands, or move it clear of the room.",
-                 ground, room, formatLength(central.end.distance), search.nodeSeen(central.end)),
+                 ground, room, formatLength(central.end.distance), search.nodeHit(central.end)),
              .onScreen = onScreenForArea(bounds.size().x * bounds.size().z)});
     }
     return findings;

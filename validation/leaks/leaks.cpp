@@ -60,14 +60,14 @@ std::vector<Finding> presentOf(std::vector<std::optional<Finding>> findings) {
 }
 
 std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
-    constexpr size_t kMost = 6;
+    constexpr size_t kMaxCount = 6;
     std::map<std::string, int> counts;
     for (const std::string& name : names) ++counts[name];
     std::vector<std::string> common;
     common.reserve(counts.size());
     for (const auto& [name, count] : counts) common.push_back(name);
     std::ranges::stable_sort(common, {}, [&](const std::string& name) { return -counts[name]; });
-    common.resize(std::min(common.size(), kMost));
+    common.resize(std::min(common.size(), kMaxCount));
     return common;
 }
 

@@ -25,7 +25,7 @@ struct Spot {
     float baked = 0;
     float brightestAir = 0;
     vec3 hiddenAir{0};  ///< air that shares the spot's cells, behind a wall
-    Sight wall;
+    Hit wall;
 };
 
 /// An area, a cube of it, and a way of facing.
@@ -135,7 +135,7 @@ public:
 private:
     vec3 stepFrom(vec3 point, vec3 direction, float length) const {
         return point +
-               direction * std::min(length, 0.95f * search_.tracer.look(point, direction, 0, 2 * length).distance);
+               direction * std::min(length, 0.95f * search_.tracer.trace(point, direction, 0, 2 * length).distance);
     }
 
     /// With `brightest`, it goes on to find the wall that the most light is behind.
@@ -143,8 +143,8 @@ private:
         double most = -1;
         for (int i = 0; i < (brightest ? 96 : 14) && (brightest || most < 0); ++i) {
             const vec3 direction = i == 0 ? -spot_.normal : randomDirection(random_);
-            const Sight wall = search_.tracer.look(from_, direction, 0, reach_);
-            if (wall.kind == Sight::Kind::Sky) continue;
+            const Hit wall = search_.tracer.trace(from_, direction, 0, reach_);
+            if (wall.kind == Hit::Kind::Sky) continue;
             const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
             if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) ||
                 !search_.tracer.isAir(beyond))
@@ -157,8 +157,8 @@ private:
             if (light <= most) continue;
             most = light;
             spot_.hiddenAir = beyond;
-            spot_.wall = search_.tracer.look(beyond, -direction);
-            if (spot_.wall.kind == Sight::Kind::Sky) spot_.wall = wall;
+            spot_.wall = search_.tracer.trace(beyond, -direction);
+            if (spot_.wall.kind == Hit::Kind::Sky) spot_.wall = wall;
         }
         return most >= 0;
     }
@@ -169,27 +169,27 @@ private:
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
         if (!search_.air.isRoomy(before)) return false;
         for (int i = 0; i < 32; ++i)  // other surfaces may run on inside a solid, and hide most of its back
-            if (search_.tracer.look(before, randomDirection(random_)).kind == Sight::Kind::SolidBack) return false;
-        constexpr int kLines = 12;
+            if (search_.tracer.trace(before, randomDirection(random_)).kind == Hit::Kind::SolidBack) return false;
+        constexpr int kRays = 12;
         int open = 0;
-        for (int i = 0; i < kLines; ++i) {
-            const Sight sight = search_.tracer.look(from_, randomDirection(spot_.normal, random_));
-            if (sight.kind == Sight::Kind::SolidBack) return false;
-            open += int(sight.distance > kMinOpenDistance && sight.hasPlace());
+        for (int i = 0; i < kRays; ++i) {
+            const Hit hit = search_.tracer.trace(from_, randomDirection(spot_.normal, random_));
+            if (hit.kind == Hit::Kind::SolidBack) return false;
+            open += int(hit.distance > kMinOpenDistance && hit.hasPlace());
         }
-        return 2 * open >= kLines &&
+        return 2 * open >= kRays &&
                (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
     }
 
     /// Whether the reference's ambient there, facing as the spot does, is under the limit by more than its noise.
-    bool isDark(vec3 point, int leastPaths) {
-        constexpr int kMostPaths = 4096;
+    bool isDark(vec3 point, int minPaths) {
+        constexpr int kMaxPaths = 4096;
         const AreaId area = point == from_ ? spot_.place.area : search_.map.placeAt(point).area;
         Estimate estimate;
-        for (int paths = 16; estimate.paths < kMostPaths; paths = int(estimate.paths)) {
+        for (int paths = 16; estimate.paths < kMaxPaths; paths = int(estimate.paths)) {
             estimate.add(reference_.estimate(point - spot_.normal * kLift, spot_.normal, area, paths, random_.bits()));
             if (estimate.mean() > limit_) return false;
-            if (estimate.paths >= leastPaths && estimate.mean() + 2 * estimate.standardError() < limit_) break;
+            if (estimate.paths >= minPaths && estimate.mean() + 2 * estimate.standardError() < limit_) break;
         }
         spot_.brightestAir = std::max(spot_.brightestAir, float(estimate.mean()));
         return true;
@@ -208,14 +208,14 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
     const BakeSettings& bake = search.settings.bake;
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
     const std::string surface = search.nodeOfSurface(worst.surface);
-    const std::string wall = search.nodeSeen(worst.wall);
-    const char* mend = !bake.visAreas                         ? "Turn bake.visAreas on"
-                       : worst.place.area == AreaId::Exterior ? "Give the room an area of its own"
-                                                              : "Split the area at that wall, or lower its cellSize";
+    const std::string wall = search.nodeHit(worst.wall);
+    const char* fix = !bake.visAreas                         ? "Turn bake.visAreas on"
+                      : worst.place.area == AreaId::Exterior ? "Give the room an area of its own"
+                                                             : "Split the area at that wall, or lower its cellSize";
     const vec3 before =
         worst.point +
         worst.normal *
-            std::min(1.5f, 0.8f * search.tracer.look(worst.point + worst.normal * kLift, worst.normal).distance);
+            std::min(1.5f, 0.8f * search.tracer.trace(worst.point + worst.normal * kLift, worst.normal).distance);
     return {.kind = FindingKind::ThinWall,
             .isError = true,
             .area = search.map.name(worst.place.area),
@@ -227,7 +227,7 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
             .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, and the "
                                    "brightest air that it reaches has {:.2g}. {}.",
                                    formatLength(search.bake->layout->grids[size_t(worst.place.area)].cellSize), wall,
-                                   surface, worst.baked, worst.brightestAir, mend),
+                                   surface, worst.baked, worst.brightestAir, fix),
             .onScreen = onScreenForArea(std::max(length(bounds.size()), 1.0f)),
             .blamesInference =
                 bake.visAreas && search.map.names().size() > 1 &&
@@ -264,14 +264,14 @@ std::vector<Finding> findThinWalls(const LeakSearch& search) {
     for (auto& [key, fault] : faults) list.push_back(&fault);
     std::vector<std::optional<Finding>> findings(list.size());
     parallelFor(list.size(), [&](size_t f) {
-        constexpr size_t kMostTried = 10;
+        constexpr size_t kMaxTried = 10;
         std::vector<Spot>& fault = *list[f];
         std::ranges::stable_sort(fault, {},
                                  [&](const Spot& spot) { return -search.stopsBetween(spot.baked, spot.brightestAir); });
-        for (size_t i = 0; i < std::min(fault.size(), kMostTried) && !findings[f]; ++i) {
-            Spot& spot = fault[i < kMostTried / 2 || fault.size() <= kMostTried
+        for (size_t i = 0; i < std::min(fault.size(), kMaxTried) && !findings[f]; ++i) {
+            Spot& spot = fault[i < kMaxTried / 2 || fault.size() <= kMaxTried
                                    ? i
-                                   : (i - kMostTried / 2 + 1) * fault.size() / kMostTried];
+                                   : (i - kMaxTried / 2 + 1) * fault.size() / kMaxTried];
             if (WallTest{search, reference, spot}.leaks())
                 findings[f] = describe(search, spot, boundsOf(pointsOf(fault)));
         }

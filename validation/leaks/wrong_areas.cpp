@@ -10,7 +10,7 @@ namespace lt {
 namespace {
 
 constexpr float kPatchSize = 0.25f;
-constexpr float kLeastWrongArea = 0.02f;  ///< square metres; less is the reveal of a crack
+constexpr float kMinWrongArea = 0.02f;  ///< square metres; less is the reveal of a crack
 
 /// A piece of one side of a surface.
 struct Patch {
@@ -28,13 +28,12 @@ struct Patch {
 /// A surface and one of its sides, with the box round the part of it that is in doubt.
 using Suspects = std::map<std::pair<SurfaceId, int>, Box>;
 
-void suspect(const LeakSearch& search, const std::vector<Air::Glimpse>& glimpses, Suspects& suspects) {
+void suspect(const LeakSearch& search, const std::vector<Air::RayHit>& rays, Suspects& suspects) {
     constexpr float kMaxDistance = 4;  // a surface of the room has nearer air; a far one is seen through a hole
-    for (const Air::Glimpse& glimpse : glimpses) {
-        const SurfaceId surface = search.level.facetSurfaces[glimpse.sight.facet];
-        const int side = dot(search.level.surfaces[surface].triangle.doubleAreaNormal(), glimpse.sight.normal) < 0;
-        if (distance(glimpse.from, glimpse.sight.point) < kMaxDistance)
-            suspects[{surface, side}].add(glimpse.sight.point);
+    for (const Air::RayHit& ray : rays) {
+        const SurfaceId surface = search.level.facetSurfaces[ray.hit.facet];
+        const int side = dot(search.level.surfaces[surface].triangle.doubleAreaNormal(), ray.hit.normal) < 0;
+        if (distance(ray.from, ray.hit.point) < kMaxDistance) suspects[{surface, side}].add(ray.hit.point);
     }
 }
 
@@ -73,16 +72,16 @@ std::vector<std::vector<Patch>> confirm(const LeakSearch& search, const Suspects
     return groups;
 }
 
-/// Finds whose air most lines from the patch lead to, unless that is `litFrom`'s or the patch also faces that area's.
+/// Finds whose air most rays from the patch lead to, unless that is `litFrom`'s or the patch also faces that area's.
 bool findRoom(const LeakSearch& search, Patch& patch, AreaId litFrom) {
     constexpr int kMinVotes = 6;  // with fewer it faces no air to speak of
-    constexpr int kLines = 24;
+    constexpr int kRays = 24;
     Random random{seedAt(patch.point)};
     const vec3 from = patch.point + patch.normal * kLift;
     if (!search.tracer.isAir(from)) return false;
     std::map<AreaId, std::pair<int, vec3>> votes;
     int throughPortals = 0;
-    for (int i = 0; i < kLines; ++i) {
+    for (int i = 0; i < kRays; ++i) {
         const vec3 direction = i == 0 ? patch.normal : randomDirection(patch.normal, random);
         if (const auto arrived = search.air.arrival(from, direction))
             ++votes.try_emplace(arrived->area, 0, arrived->point).first->second.first;
@@ -159,7 +158,7 @@ std::vector<Finding> findWrongAreas(const LeakSearch& search) {
         const Patch& central = patches[mostCentral(pointsOf(patches))];
         auto [finding, area] = findingAt(search, patches, central);
         const bool forced = central.isForced;
-        if (!forced && (area < kLeastWrongArea || central.stops < limit / 2)) continue;  // nobody would notice
+        if (!forced && (area < kMinWrongArea || central.stops < limit / 2)) continue;  // nobody would notice
         finding.isError = central.stops > limit;
         finding.blamesInference = !forced && search.areInferred({central.room});
         finding.onScreen = onScreenForArea(area) * onScreenForStops(central.stops);

@@ -10,7 +10,7 @@ namespace lt {
 namespace {
 
 struct Earlier {
-    Mended names;
+    FixedFinding names;
     dvec3 position;
     bool isError;
     bool matched = false;
@@ -103,7 +103,7 @@ void compareWithBaseline(Report& report, const Json& baseline, const std::filesy
             const bool isTiming = e.names.kind.ends_with("-rate") || e.names.kind.starts_with("afterglow");
             if (!e.matched && e.names.scene == name &&
                 std::ranges::count(scene.checks, isTiming ? "timing" : "leaks") > 0)
-                report.mended.push_back(e.names);
+                report.fixed.push_back(e.names);
         }
     }
 }

@@ -123,7 +123,7 @@ std::string reportHtml(const Report& report) {
     std::ranges::transform(report.scenes, std::back_inserter(scenes), sceneData);
     page.set("scenes", scenes);
     PageList fixed;
-    for (const Mended& m : report.mended)
+    for (const FixedFinding& m : report.fixed)
         fixed.emplace_back(markupText(fmt::format("{} in '{}' of {}", m.id, m.area, m.scene)));
     page.set("fixed", fixed);
     page.set("hasFixed", PageData{!fixed.empty()});

@@ -11,10 +11,10 @@ Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& f
     const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f
                           ? normalize(start - finding.trail[1])
                           : vec3{0, 0, 1};
-    // A thin wall is mended on its bright side, and shows on its dark one.
+    // A thin wall is fixed on its bright side, and shows on its dark one.
     const vec3 target =
         finding.kind == FindingKind::ThinWall && finding.trail.size() > 1 ? finding.trail[1] : finding.position;
-    const vec3 before = target + back * std::min(0.25f, 0.5f * tracer.look(target + back * kLift, back).distance);
+    const vec3 before = target + back * std::min(0.25f, 0.5f * tracer.trace(target + back * kLift, back).distance);
     const AreaMap& map = *level.areas;
     const float wanted = std::clamp(finding.bounds.empty() ? 0 : 1.3f * length(finding.bounds.size()), 2.0f, 5.0f);
     Viewpoint best{start, target};
@@ -22,11 +22,11 @@ Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& f
     Random random{1};
     for (int i = 0; i < 64; ++i) {
         const vec3 direction = randomDirection(back, random);
-        const float away = std::min(wanted, 0.85f * tracer.look(before, direction).distance);
+        const float away = std::min(wanted, 0.85f * tracer.trace(before, direction).distance);
         const vec3 eye = before + direction * away;
-        const float room =
-            std::min({tracer.look(eye, {0, 1, 0}).distance, tracer.look(eye, {0, -1, 0}).distance, 0.8f});
-        const float score = 2 * away / wanted + 2 * dot(direction, back) - 0.7f * std::abs(direction.y) + room +
+        const float clearance =
+            std::min({tracer.trace(eye, {0, 1, 0}).distance, tracer.trace(eye, {0, -1, 0}).distance, 0.8f});
+        const float score = 2 * away / wanted + 2 * dot(direction, back) - 0.7f * std::abs(direction.y) + clearance +
                             2 * float(map.placeAt(eye).area == map.placeAt(start).area);
         if (score > bestScore) best.eye = eye;
         bestScore = std::max(bestScore, score);

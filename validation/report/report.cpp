@@ -122,13 +122,13 @@ Json reportJson(const Report& report) {
         entry["settings"] = settingsToJson(scene.settings);
         root["scenes"].push_back(entry);
     }
-    for (const Mended& m : report.mended)
+    for (const FixedFinding& m : report.fixed)
         root["mended"].push_back({{"id", m.id}, {"kind", m.kind}, {"scene", m.scene}, {"area", m.area}});
     return root;
 }
 
 std::string reportSummary(const Report& report) {
-    constexpr size_t kMostListed = 12;
+    constexpr size_t kMaxListed = 12;
     std::string text;
     for (const SceneReport& scene : report.scenes) {
         if (scene.checks.empty()) {
@@ -143,18 +143,18 @@ std::string reportSummary(const Report& report) {
         text += scene.failure ? "; not all was checked\n" : "\n";
         std::vector<Finding> listed = scene.findings;
         std::ranges::stable_partition(listed, &Finding::failsRun);
-        for (const Finding& f : std::span{listed}.first(std::min(listed.size(), kMostListed))) {
+        for (const Finding& f : std::span{listed}.first(std::min(listed.size(), kMaxListed))) {
             const dvec3 at = dvec3{f.position} + scene.origin;
             text += fmt::format("  {} {}{}\n    {}\n", standingOf(f), f.id,
                                 isLeak(f.kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "",
                                 printable(f.message));
         }
-        if (listed.size() > kMostListed)
-            text += fmt::format("  and {} more, which --report lists\n", listed.size() - kMostListed);
+        if (listed.size() > kMaxListed)
+            text += fmt::format("  and {} more, which --report lists\n", listed.size() - kMaxListed);
         text += timingSummary(scene.timing);
     }
-    for (const Mended& m : report.mended)
-        text += printable(fmt::format("mended: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
+    for (const FixedFinding& m : report.fixed)
+        text += printable(fmt::format("fixed: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
     return text;
 }
 

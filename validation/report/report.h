@@ -18,7 +18,7 @@ struct Measurement {
     std::optional<double> expected;
     std::string unit;
     std::string status = "measured";  ///< or why it was not
-    std::vector<vec2> curve;          ///< seconds or pixels, and the share of the change that is left
+    std::vector<vec2> curve;          ///< seconds or pixels, and the fraction of the change that is left
     Image still;                      ///< of the same instant at each rate
 };
 
@@ -46,13 +46,13 @@ struct SceneReport {
 };
 
 /// A finding of the baseline that is gone.
-struct Mended {
+struct FixedFinding {
     std::string id, kind, scene, area;
 };
 
 struct Report {
     std::vector<SceneReport> scenes;
-    std::vector<Mended> mended;
+    std::vector<FixedFinding> fixed;  ///< `mended` in report.json
 
     size_t count(bool (*test)(const Finding&)) const;
     bool fails() const;

@@ -5,8 +5,8 @@
 namespace lt {
 namespace {
 
-constexpr float kDarkest = 2e-4f;        ///< under one 8-bit step of sRGB
-constexpr float kShortestWatch = 0.15f;  ///< seconds; a tile of a pan may look like a decay for less
+constexpr float kDarkest = 2e-4f;          ///< under one 8-bit step of sRGB
+constexpr float kMinWatchSeconds = 0.15f;  ///< seconds; a tile of a pan may look like a decay for less
 
 /// From second differences, which a smooth curve has next to none of.
 float noiseOf(const Series& series) {
@@ -119,7 +119,7 @@ std::optional<Decay> findDecay(const Series& series) {
         const auto holds = [&](const Fit& fit, double tolerance) {
             const Decay& d = fit.decay;
             const bool resolved =
-                d.halfLife > 0.8f * (all[1].x - all[0].x) && d.halfLife < span / 1.2f && span > kShortestWatch;
+                d.halfLife > 0.8f * (all[1].x - all[0].x) && d.halfLife < span / 1.2f && span > kMinWatchSeconds;
             return resolved && d.floor > -0.2f * d.amplitude && fit.misfit < tolerance * scale + allowed;
         };
         const bool hasUpperPart = series[first + 3].y - series[last].y > 0.25f * left;
@@ -156,11 +156,11 @@ std::optional<Ramp> findRamp(const Series& series) {
                 farthest = std::max(farthest, sign * stops[++last].y);
             const float change = stops[last].y - stops[first].y;
             if (sign * change <= largest) continue;
-            const auto timeAt = [&](float share) {
+            const auto timeAt = [&](float fraction) {
                 size_t i = first + 1;
-                while ((stops[i].y - stops[first].y) / change < share) ++i;
+                while ((stops[i].y - stops[first].y) / change < fraction) ++i;
                 return glm::mix(stops[i - 1].x, stops[i].x,
-                                (stops[first].y + share * change - stops[i - 1].y) / (stops[i].y - stops[i - 1].y));
+                                (stops[first].y + fraction * change - stops[i - 1].y) / (stops[i].y - stops[i - 1].y));
             };
             const float duration = (timeAt(0.9f) - timeAt(0.1f)) / 0.8f;
             const float begins = timeAt(0.1f) - 0.1f * duration;
@@ -174,11 +174,11 @@ std::optional<Ramp> findRamp(const Series& series) {
     return best;
 }
 
-std::optional<float> timeToFall(const Series& series, float goal, float shareLeft) {
+std::optional<float> timeToFall(const Series& series, float goal, float fractionLeft) {
     const auto halvings = [&](size_t i) {
         return -std::log2(std::max((series[i].y - goal) / (series[0].y - goal), 1e-6f));
     };
-    const float wanted = -std::log2(shareLeft);
+    const float wanted = -std::log2(fractionLeft);
     for (size_t i = 1; i < series.size(); ++i)
         if (halvings(i) >= wanted)
             return glm::mix(series[i - 1].x, series[i].x, (wanted - halvings(i - 1)) / (halvings(i) - halvings(i - 1)));
@@ -195,9 +195,9 @@ std::optional<float> timeOfArrival(const Series& series) {
 }
 
 std::vector<vec2> plotOf(std::span<const vec2> series, float from, float to) {
-    constexpr size_t kMostPoints = 120;
+    constexpr size_t kMaxPoints = 120;
     std::vector<vec2> points;
-    for (size_t i = 0; i < series.size() && from != to; i += series.size() / kMostPoints + 1)
+    for (size_t i = 0; i < series.size() && from != to; i += series.size() / kMaxPoints + 1)
         points.emplace_back(series[i].x - series[0].x, (series[i].y - to) / (from - to));
     return points;
 }

@@ -33,9 +33,9 @@ struct Ramp {
 /// The largest gradual change of the series, of a third of a stop or more. Cuts are left out.
 std::optional<Ramp> findRamp(const Series& series);
 
-/// When a series that is free of noise first gets to a share of the way from its first value to `goal`, between samples
-/// as an exponential would.
-std::optional<float> timeToFall(const Series& series, float goal, float shareLeft);
+/// When a series that is free of noise first gets to a fraction of the way from its first value to `goal`, between
+/// samples as an exponential would.
+std::optional<float> timeToFall(const Series& series, float goal, float fractionLeft);
 
 /// When such a series gets to its last value, going on from the two samples before. Nothing if it has no two.
 std::optional<float> timeOfArrival(const Series& series);

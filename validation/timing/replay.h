@@ -23,24 +23,24 @@ struct Replay {
     }
 
     /// For an effect that is off, or that this scene cannot show.
-    static Trial unmeasured(const char* effect, const std::string& box, const char* why) {
+    static EffectMeasurements unmeasured(const char* effect, const std::string& box, const char* why) {
         return {{{.effect = effect, .box = box, .status = why}}};
     }
 };
 
 /// A camera that stands in the air where the box is the one chosen, or where none is.
-struct Stand {
+struct BoxViewpoint {
     int box;
     Camera towardsDistance;
     Camera awayFromIt;
 };
 
 /// For each box that has such a place, and for outside them all.
-std::vector<Stand> findStands(const Level& level, const Tracer& tracer, const SceneBoxes& boxes);
+std::vector<BoxViewpoint> findBoxViewpoints(const Level& level, const Tracer& tracer, const SceneBoxes& boxes);
 
-Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stands);
-Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& stands);
-Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands);
-Trial tryBoneBlur(const Replay& replay);
+EffectMeasurements measureAfterglow(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints);
+EffectMeasurements measureTransition(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints);
+EffectMeasurements measureCameraBlur(const Replay& replay, const std::vector<BoxViewpoint>& viewpoints);
+EffectMeasurements measureBoneBlur(const Replay& replay);
 
 }  // namespace lt

@@ -64,24 +64,24 @@ bool hasDetail(const Luma& frame, float noise) {
     return 25 * edges > frame.values.size();
 }
 
-/// The autocorrelation of the second derivative along `way`, over what is not the same in all three frames.
-std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames, float noise) {
-    constexpr size_t kMostLines = 96;
+/// The autocorrelation of the second derivative along `direction`, over what is not the same in all three frames.
+std::vector<float> kinksAlong(vec2 direction, const std::array<const Luma*, 3>& frames, float noise) {
+    constexpr size_t kMaxLines = 96;
     const vec2 size{frames[1]->size};
     size_t changed = 0;
     for (size_t i = 0; i < frames[1]->values.size(); ++i)
         changed += size_t(std::abs(frames[2]->values[i] - frames[0]->values[i]) > 4 * noise + 0.01f);
     const bool groundStands = 5 * changed < frames[1]->values.size() && hasDetail(*frames[1], noise);
-    const vec2 side{-way.y, way.x};
-    const ivec2 half{vec2{dot(abs(way), size), dot(abs(side), size)} / 2.0f};
+    const vec2 side{-direction.y, direction.x};
+    const ivec2 half{vec2{dot(abs(direction), size), dot(abs(side), size)} / 2.0f};
     std::vector<std::pair<float, std::vector<float>>> lines;
     for (int row = -half.y; row < half.y; row += half.y / 200 + 1) {
         auto& [energy, bends] = lines.emplace_back(0.0f, std::vector<float>(2 * half.x));
         for (int i = 0; i < 2 * half.x; ++i) {
-            const vec2 point = floor(size / 2.0f) + side * float(row) + way * float(i - half.x);
+            const vec2 point = floor(size / 2.0f) + side * float(row) + direction * float(i - half.x);
             if (point != clamp(point, vec2{1}, size - 2.0f)) continue;
             const auto bendOf = [&](const Luma* frame) {
-                return frame->sample(point - way) - 2 * frame->sample(point) + frame->sample(point + way);
+                return frame->sample(point - direction) - 2 * frame->sample(point) + frame->sample(point + direction);
             };
             const float bend = bendOf(frames[1]);
             const auto [low, high] = std::minmax({bendOf(frames[0]), bendOf(frames[2])});
@@ -96,7 +96,7 @@ std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames
     const float floor = 1.5f * 6 * noise * noise * float(2 * half.x);
     std::vector<float> sums(std::clamp(frames[1]->size.x / 3, 8, 256));
     for (size_t l = 0;
-         l < std::min(lines.size(), kMostLines) && (l < 4 || lines[l].first > std::min(floor, 0.5f * lines[0].first));
+         l < std::min(lines.size(), kMaxLines) && (l < 4 || lines[l].first > std::min(floor, 0.5f * lines[0].first));
          ++l) {
         const std::vector<float>& bends = lines[l].second;
         for (size_t lag = 0; lag < std::min(sums.size(), bends.size()); ++lag)
@@ -106,7 +106,7 @@ std::vector<float> kinksAlong(vec2 way, const std::array<const Luma*, 3>& frames
 }
 
 /// For one round thing on a plain ground: a streak adds a twelfth of its length squared to the variance along it.
-std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
+std::optional<float> lengthByMoments(const Luma& frame, vec2 direction, float noise) {
     const float ground = medianOf(frame.values);
     const auto brightest =
         size_t(std::ranges::max_element(frame.values, {}, [&](float value) { return std::abs(value - ground); }) -
@@ -126,7 +126,8 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 way, float noise) {
         const double weight = std::abs(frame.at(pixel) - ground);
         if (weight < least || taken[size_t(pixel.y) * frame.size.x + pixel.x]) continue;
         taken[size_t(pixel.y) * frame.size.x + pixel.x] = true;
-        const glm::dvec2 at{dot(vec2{pixel - seed}, way), dot(vec2{pixel - seed}, vec2{-way.y, way.x})};
+        const glm::dvec2 at{dot(vec2{pixel - seed}, direction),
+                            dot(vec2{pixel - seed}, vec2{-direction.y, direction.x})};
         mass += weight;
         sum += at * weight;
         squares += at * at * weight;
@@ -208,8 +209,8 @@ std::optional<float> fitStreak(const Luma& sharp, const Luma& blurred, vec2 dire
         best = std::min(best, fit);
         worst = std::max(worst, fit.first);
     }
-    for (const float share : {0.5f, 0.25f, 0.12f, 0.06f, 0.03f}) {
-        const float step = share * (best.second / 8 + 1);
+    for (const float fraction : {0.5f, 0.25f, 0.12f, 0.06f, 0.03f}) {
+        const float step = fraction * (best.second / 8 + 1);
         best = std::min({best, misfit(best.second + step), misfit(std::max(best.second - step, 0.0f))});
     }
     const bool hasDetail =
@@ -237,26 +238,27 @@ void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, f
     const float ignored = std::min(3 * noise, 0.03f) + 1e-4f;
     const vec2 shift{shiftAlong(0, frames, ignored).value_or(0), shiftAlong(1, frames, ignored).value_or(0)};
     if (length(shift) < 1) return;
-    vec2 way = normalize(shift);
-    if (std::min(std::abs(way.x), std::abs(way.y)) < 0.12f) way = round(way);
-    sightings_.push_back({length(shift) / seconds, frame, kinksAlong(way, frames, noise),
-                          kinksAlong({-way.y, way.x}, frames, noise), lengthByMoments(now, way, ignored)});
+    vec2 direction = normalize(shift);
+    if (std::min(std::abs(direction.x), std::abs(direction.y)) < 0.12f) direction = round(direction);
+    samples_.push_back({length(shift) / seconds, frame, kinksAlong(direction, frames, noise),
+                        kinksAlong({-direction.y, direction.x}, frames, noise),
+                        lengthByMoments(now, direction, ignored)});
 }
 
 std::optional<StreakFinder::Result> StreakFinder::result() const {
     constexpr float kSameSpeed = 0.1f;  // within the tolerance of a verdict
     constexpr float kMinLength = 2.7f;  // pixels; any sharp edge dips at shorter lags
-    if (sightings_.size() < 2) return {};
-    std::vector<Sighting> steady = sightings_;
-    std::ranges::sort(steady, {}, &Sighting::speed);
-    const Sighting typical = steady[steady.size() * 7 / 10];
-    std::erase_if(steady, [&](const Sighting& s) { return std::abs(s.speed / typical.speed - 1) > kSameSpeed; });
+    if (samples_.size() < 2) return {};
+    std::vector<MotionSample> steady = samples_;
+    std::ranges::sort(steady, {}, &MotionSample::speed);
+    const MotionSample typical = steady[steady.size() * 7 / 10];
+    std::erase_if(steady, [&](const MotionSample& s) { return std::abs(s.speed / typical.speed - 1) > kSameSpeed; });
     if (steady.size() < 2) return {};
 
     std::vector<float> along(typical.along.size());
     std::vector<float> across(along.size());
     std::vector<float> byMoments;
-    for (const Sighting& s : steady) {
+    for (const MotionSample& s : steady) {
         std::ranges::transform(along, s.along, along.begin(), std::plus{});
         std::ranges::transform(across, s.across, across.begin(), std::plus{});
         if (s.byMoments) byMoments.push_back(*s.byMoments);

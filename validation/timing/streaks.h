@@ -27,13 +27,13 @@ public:
     std::optional<Result> result() const;
 
 private:
-    struct Sighting {
+    struct MotionSample {
         float speed;
         size_t frame;
         std::vector<float> along, across;  ///< autocorrelations
         std::optional<float> byMoments;
     };
-    std::vector<Sighting> sightings_;
+    std::vector<MotionSample> samples_;
 };
 
 }  // namespace lt

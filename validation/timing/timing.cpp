@@ -16,20 +16,21 @@ void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, 
     replay.settings.antiAliasing = false;
     replay.settings.areaLooks = false;
     replay.settings.shadowSize = 256;
-    const std::vector<Stand> stands = findStands(level, tracer, SceneBoxes{scene.sceneBoxes});
+    const std::vector<BoxViewpoint> viewpoints = findBoxViewpoints(level, tracer, SceneBoxes{scene.sceneBoxes});
 
     SceneReport own{.settings = report.settings};
     const int boxes = int(scene.sceneBoxes.size());
-    for (const auto& [effect, trial] : {std::pair{"afterglow", &tryAfterglow}, {"transition", &tryTransition}}) {
+    for (const auto& [effect, measure] :
+         {std::pair{"afterglow", &measureAfterglow}, {"transition", &measureTransition}}) {
         if (boxes == 0) judge(Replay::unmeasured(effect, "", "no scene boxes"), own);
         for (int box = 0; box < boxes; ++box) {
             lt::report(progress, std::string{"timing the "} + effect, float(box) / float(boxes));
-            judge(trial(replay, box, stands), own);
+            judge(measure(replay, box, viewpoints), own);
         }
     }
     lt::report(progress, "timing the blurs", 0);
-    judge(tryCameraBlur(replay, stands), own);
-    judge(tryBoneBlur(replay), own);
+    judge(measureCameraBlur(replay, viewpoints), own);
+    judge(measureBoneBlur(replay), own);
 
     rankAndName(own.findings, scene.origin);
     report.findings.insert(report.findings.end(), own.findings.begin(), own.findings.end());

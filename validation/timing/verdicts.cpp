@@ -27,7 +27,7 @@ bool countsFrames(const std::vector<Point>& points, double tolerance, double sla
     });
 }
 
-std::string mendFor(const std::string& effect, const std::vector<Point>& points, bool perFrame, bool ours) {
+std::string fixFor(const std::string& effect, const std::vector<Point>& points, bool perFrame, bool ours) {
     if (!perFrame) return "Check the time step that it is given.";
     const Point& tuned =
         *std::ranges::min_element(points, {}, [](const Point& p) { return std::abs(std::log(p.fps / 30)); });
@@ -47,29 +47,29 @@ std::string mendFor(const std::string& effect, const std::vector<Point>& points,
 
 }  // namespace
 
-void judge(const Trial& trial, SceneReport& report) {
-    LT_ASSERT(!trial.rates.empty());
+void judge(const EffectMeasurements& measured, SceneReport& report) {
+    LT_ASSERT(!measured.rates.empty());
     constexpr double kMinFrameTolerance = 0.3;  // naming the cause takes less precision than finding the fault
-    report.timing.insert(report.timing.end(), trial.rates.begin(), trial.rates.end());
-    const Measurement& first = trial.rates.front();
+    report.timing.insert(report.timing.end(), measured.rates.begin(), measured.rates.end());
+    const Measurement& first = measured.rates.front();
     const ValidateSettings& limits = report.settings.validate;
     const auto add = [&](FindingKind kind, bool isError, const std::string& message) {
         report.findings.push_back({.kind = kind,
                                    .isError = isError,
                                    .area = first.box,
                                    .subject = first.effect,
-                                   .position = trial.position,
+                                   .position = measured.position,
                                    .message = message});
         if (!first.box.empty()) report.findings.back().nodes = {first.box};
     };
     const std::string where = first.box.empty() ? "" : fmt::format(" in '{}'", first.box);
-    if (trial.stuckSteps > 1)
+    if (measured.stuckSteps > 1)
         add(FindingKind::AfterglowStuck, true,
             fmt::format("The afterglow{} never fades out: at {} it stops {:.0f} 8-bit steps too bright, as each "
                         "frame's fade rounds to nothing. Keep its history in floats.",
-                        where, trial.stuckRate, trial.stuckSteps));
+                        where, measured.stuckRate, measured.stuckSteps));
     std::vector<Point> points;
-    for (const Measurement& m : trial.rates)
+    for (const Measurement& m : measured.rates)
         if (m.value) points.push_back({m.rate, m.fps, *m.value});
     if (points.empty()) return;
 
@@ -96,14 +96,14 @@ void judge(const Trial& trial, SceneReport& report) {
             fmt::format("{}{} is {:.3g} {} at {} and {:.3g} {} at {}{}. {}", quantity, where, most.value, first.unit,
                         most.rate, least.value, first.unit, least.rate,
                         first.expected ? fmt::format(", and should be {:.3g} {}", *first.expected, first.unit) : "",
-                        mendFor(first.effect, points, perFrame, first.expected.has_value())));
+                        fixFor(first.effect, points, perFrame, first.expected.has_value())));
     }
     constexpr double kSwing = 180;  // degrees a second
-    if (first.effect == "afterglow" && trial.fieldOfView > 0 && kSwing * most.value > trial.fieldOfView / 4)
+    if (first.effect == "afterglow" && measured.fieldOfView > 0 && kSwing * most.value > measured.fieldOfView / 4)
         add(FindingKind::AfterglowSmear, false,
             fmt::format("At 180 degrees a second the afterglow{} trails over {:.0f}% of the picture before it halves. "
                         "If that is not wanted, bring its half-life under {:.2g} s.",
-                        where, 100 * kSwing * most.value / trial.fieldOfView, trial.fieldOfView / 4 / kSwing));
+                        where, 100 * kSwing * most.value / measured.fieldOfView, measured.fieldOfView / 4 / kSwing));
 }
 
 }  // namespace lt

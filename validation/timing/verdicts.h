@@ -5,7 +5,7 @@
 namespace lt {
 
 /// One effect, measured at several rates.
-struct Trial {
+struct EffectMeasurements {
     std::vector<Measurement> rates;
     vec3 position{0};
     float stuckSteps = 0;  ///< the 8-bit steps of glow that never faded, at the worst rate
@@ -13,7 +13,7 @@ struct Trial {
     float fieldOfView = 0;  ///< degrees across the picture, if it is known
 };
 
-/// Adds the trial's measurements and its findings to the report.
-void judge(const Trial& trial, SceneReport& report);
+/// Adds the effect's measurements and its findings to the report.
+void judge(const EffectMeasurements& measured, SceneReport& report);
 
 }  // namespace lt

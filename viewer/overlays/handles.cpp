@@ -15,55 +15,55 @@ float pointerAlong(const Picture& picture, vec3 point, vec3 axis) {
     return std::abs(slant) > 0.999f ? 0 : (dot(toEye, axis) - slant * dot(toEye, ray.direction)) / (1 - slant * slant);
 }
 
-void drag(Selection& selection, Picture& picture, Placement& placement) {
-    const Grip& grip = picture.grip;
-    const vec3 way = grip.from.axes[grip.axis] * grip.side;
+void applyDrag(Selection& selection, Picture& picture, Placement& placement) {
+    const DragState& drag = picture.drag;
+    const vec3 direction = drag.from.axes[drag.axis] * drag.side;
     const float step = ImGui::GetIO().KeyCtrl ? 0.1f : 0.01f;
-    const float moved = std::round(pointerAlong(picture, grip.anchor, way) / step) * step;
-    placement = grip.from;
-    if (grip.kind == Grip::Kind::Arrow) {
-        placement.centre += way * moved;
+    const float moved = std::round(pointerAlong(picture, drag.anchor, direction) / step) * step;
+    placement = drag.from;
+    if (drag.kind == DragState::Kind::Arrow) {
+        placement.centre += direction * moved;
     } else {
-        const float grown = std::max(moved, std::min(0.02f - grip.from.size[grip.axis], 0.0f));
-        placement.size[grip.axis] += grown;
-        placement.centre += way * (grown / 2);
+        const float grown = std::max(moved, std::min(0.02f - drag.from.size[drag.axis], 0.0f));
+        placement.size[drag.axis] += grown;
+        placement.centre += direction * (grown / 2);
     }
-    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && placement != grip.from) placeSelected(selection);
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) && placement != drag.from) placeSelected(selection);
 }
 
 }  // namespace
 
-void drawHandles(Selection& selection, Picture& picture, Pen& pen) {
+void drawHandles(Selection& selection, Picture& picture, DebugDraw& draw) {
     if (!selection.draft) return;
     Placement& box = selection.draft->placement;
-    if (picture.grip.kind >= Grip::Kind::Arrow) drag(selection, picture, box);
+    if (picture.drag.kind >= DragState::Kind::Arrow) applyDrag(selection, picture, box);
     for (int corner = 0; corner < 8; ++corner)
         for (const int bit : {1, 2, 4})
-            if ((corner & bit) == 0) pen.line(box.corner(corner), box.corner(corner | bit), kChosenColor, 2.5f);
+            if ((corner & bit) == 0) draw.line(box.corner(corner), box.corner(corner | bit), kChosenColor, 2.5f);
 
     /// Gives the handle's colour.
-    const auto offer = [&](Grip::Kind kind, int axis, float side, vec3 from, vec3 to) {
-        const bool hovered = pen.isHovered(from, to, 9);
-        const vec3 way = box.axes[axis] * side;
-        if (hovered && pen.takesClick())
-            picture.grip = {kind, axis, side, to + way * pointerAlong(picture, to, way), box};
-        return hovered || (picture.grip.kind == kind && picture.grip.axis == axis && picture.grip.side == side)
+    const auto offer = [&](DragState::Kind kind, int axis, float side, vec3 from, vec3 to) {
+        const bool hovered = draw.isHovered(from, to, 9);
+        const vec3 direction = box.axes[axis] * side;
+        if (hovered && draw.takesClick())
+            picture.drag = {kind, axis, side, to + direction * pointerAlong(picture, to, direction), box};
+        return hovered || (picture.drag.kind == kind && picture.drag.axis == axis && picture.drag.side == side)
                    ? IM_COL32_WHITE
                    : kAxisColors[axis];
     };
     for (int face = 0; face < 6; ++face) {
         const float side = face % 2 == 0 ? 1 : -1;
         const vec3 middle = box.centre + box.axes[face / 2] * (side * box.size[face / 2] / 2);
-        pen.disc(middle, offer(Grip::Kind::Face, face / 2, side, middle, middle), 6);
+        draw.disc(middle, offer(DragState::Kind::Face, face / 2, side, middle, middle), 6);
     }
-    const float pixel = pen.metresAPixel(box.centre);
+    const float pixel = draw.metresAPixel(box.centre);
     for (int axis = 0; axis < 3 && pixel > 0; ++axis) {
-        const vec3 way = box.axes[axis] * pixel;
-        const vec3 tip = box.centre + way * 85.0f;
-        const ImU32 color = offer(Grip::Kind::Arrow, axis, 1, box.centre + way * 15.0f, tip);
-        const vec3 barb = cross(way, picture.viewport.camera().forward()) * 7.0f;
-        for (const vec3 from : {box.centre, tip - way * 14.0f + barb, tip - way * 14.0f - barb})
-            pen.line(from, tip, color, 3, false);
+        const vec3 direction = box.axes[axis] * pixel;
+        const vec3 tip = box.centre + direction * 85.0f;
+        const ImU32 color = offer(DragState::Kind::Arrow, axis, 1, box.centre + direction * 15.0f, tip);
+        const vec3 barb = cross(direction, picture.viewport.camera().forward()) * 7.0f;
+        for (const vec3 from : {box.centre, tip - direction * 14.0f + barb, tip - direction * 14.0f - barb})
+            draw.line(from, tip, color, 3, false);
     }
 }
 

@@ -7,21 +7,22 @@ namespace lt::viewer {
 namespace {
 
 /// In the picture's exposure, so that they compare with the ambient view.
-void drawCubes(const Workbench& bench, const Picture& picture, Pen& pen, std::vector<CellReading> cells, float share) {
+void drawCubes(const Workbench& bench, const Picture& picture, DebugDraw& draw, std::vector<CellReading> cells,
+               float fraction) {
     const float exposure =
-        std::exp2(bench.live.settings.render.exposure + picture.viewport.lane().player.frame().look.exposure);
-    std::ranges::sort(cells, {}, [&](const CellReading& cell) { return -pen.depthOf(cell.centre); });
+        std::exp2(bench.live.settings.render.exposure + picture.viewport.instance().player.frame().look.exposure);
+    std::ranges::sort(cells, {}, [&](const CellReading& cell) { return -draw.depthOf(cell.centre); });
     for (const CellReading& cell : cells) {
         std::array<ImU32, 6> faces{};
         std::ranges::transform(cell.faces, faces.begin(), [&](float ambient) {
             return colorOf(vec3{srgbSteps(std::min(ambient * exposure, 1.0f)) / 255});
         });
-        pen.cube(cell.centre, cell.axes * (cell.size * share), faces, colorOf(areaColor(uint(cell.area)), 0.8f));
+        draw.cube(cell.centre, cell.axes * (cell.size * fraction), faces, colorOf(areaColor(uint(cell.area)), 0.8f));
     }
 }
 
 /// Those whose centres are in the box, in air, and in sight.
-void addCells(const Workbench& bench, const Picture& picture, const Pen& pen, AreaId area, const Box& box,
+void addCells(const Workbench& bench, const Picture& picture, const DebugDraw& draw, AreaId area, const Box& box,
               std::vector<CellReading>& cells) {
     const Bake& bake = *bench.shown.bake;
     const CellSampler sampler = bake.sampler();
@@ -36,10 +37,10 @@ void addCells(const Workbench& bench, const Picture& picture, const Pen& pen, Ar
                 const uint index = sampler.lsaoCellIndex(grid.bricks, cell);
                 const vec3 centre = cellCentre(grid, cell);
                 if (index == kLsaoNoCell || !box.contains(centre) || centre.y > picture.viewport.cutHeight ||
-                    pen.depthOf(centre) < 0)
+                    draw.depthOf(centre) < 0)
                     continue;
                 if ((!bench.live.settings.bake.visAreas || bake.areas->placeAt(centre).area == area) &&
-                    !pen.isHidden(centre))
+                    !draw.isHidden(centre))
                     cells.push_back({area, centre, axesOf(grid), grid.cellSize, sampler.faces(index)});
             }
         }
@@ -48,7 +49,7 @@ void addCells(const Workbench& bench, const Picture& picture, const Pen& pen, Ar
 
 }  // namespace
 
-void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, Pen& pen) {
+void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, DebugDraw& draw) {
     if (overlay.kind == CellOverlay::Kind::None || !bench.shown.bake) return;
     const Bake& bake = *bench.shown.bake;
     const AreaMap& map = *bake.areas;
@@ -62,7 +63,7 @@ void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture
         for (const AreaPart& part : map.parts())
             if (part.area == area) room.add(part.shape.bounds());
         const vec3 focus = clamp(camera.position, room.min, room.max);
-        if (!room.empty()) addCells(bench, picture, pen, area, Box{focus, focus}.grown(14 * cellSizeOf(area)), cells);
+        if (!room.empty()) addCells(bench, picture, draw, area, Box{focus, focus}.grown(14 * cellSizeOf(area)), cells);
     } else {
         const float reach = 25 * cellSizeOf(AreaId::Exterior);
         const float ahead = (overlay.sliceHeight - camera.position.y) / camera.forward().y;
@@ -75,26 +76,26 @@ void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture
         std::set<AreaId> areas{AreaId::Exterior};
         if (bench.live.settings.bake.visAreas)
             map.partTree().forEach(sliceFor(0), [&](uint part) { areas.insert(map.parts()[part].area); });
-        for (const AreaId area : areas) addCells(bench, picture, pen, area, sliceFor(cellSizeOf(area) / 2), cells);
+        for (const AreaId area : areas) addCells(bench, picture, draw, area, sliceFor(cellSizeOf(area) / 2), cells);
     }
-    drawCubes(bench, picture, pen, std::move(cells), 0.13f);
+    drawCubes(bench, picture, draw, std::move(cells), 0.13f);
 }
 
-void drawExplanation(const Explanation& e, const Workbench& bench, const Picture& picture, Pen& pen) {
-    for (const auto& [index, share] : e.portals) {
+void drawExplanation(const Explanation& e, const Workbench& bench, const Picture& picture, DebugDraw& draw) {
+    for (const auto& [index, fraction] : e.portals) {
         const Portal& portal = picture.level().areas->portals()[index];
-        if (share < 0.03f) continue;
-        for (const Polyhedron& part : portal.parts) pen.outline(part, kPortalColor, 2);
-        pen.label(portal.centre, fmt::format("{}: {:.0f}%", portal.name, 100 * share), kPortalColor);
+        if (fraction < 0.03f) continue;
+        for (const Polyhedron& part : portal.parts) draw.outline(part, kPortalColor, 2);
+        draw.label(portal.centre, fmt::format("{}: {:.0f}%", portal.name, 100 * fraction), kPortalColor);
     }
-    for (const CellReading& cell : e.cells) pen.line(e.point, cell.centre, kChosenColor, 0.7f + 4 * cell.weight);
-    drawCubes(bench, picture, pen, e.cells, 0.07f);
+    for (const CellReading& cell : e.cells) draw.line(e.point, cell.centre, kChosenColor, 0.7f + 4 * cell.weight);
+    drawCubes(bench, picture, draw, e.cells, 0.07f);
     for (size_t i = 0; i < e.cells.size(); ++i)
-        pen.label(e.cells[i].centre, fmt::format("{}: {:.0f}%", i + 1, 100 * e.cells[i].weight), IM_COL32_WHITE, 28);
-    pen.disc(e.point, kChosenColor, 4);
+        draw.label(e.cells[i].centre, fmt::format("{}: {:.0f}%", i + 1, 100 * e.cells[i].weight), IM_COL32_WHITE, 28);
+    draw.disc(e.point, kChosenColor, 4);
 }
 
-void drawList(const ListReading& list, std::optional<size_t> hoveredPair, Pen& pen) {
+void drawList(const ListReading& list, std::optional<size_t> hoveredPair, DebugDraw& draw) {
     constexpr float kIntoSky = 4;
     const auto at = [&](float along) { return list.point + list.direction * along; };
     const vec2 ends = (list.items.empty() ? vec2{0} : vec2{list.items.front().along, list.items.back().along}) +
@@ -104,14 +105,14 @@ void drawList(const ListReading& list, std::optional<size_t> hoveredPair, Pen& p
         const vec3 from = at(pair.first ? list.items[*pair.first].along : ends.x);
         const vec3 to = at(pair.second ? list.items[*pair.second].along : ends.y);
         const float thickness = hoveredPair == i ? 7 : 3;
-        pen.line(from, to, IM_COL32(0, 0, 0, 170), thickness + 3, false);
-        pen.line(from, to, pairColor(pair), thickness, false);
+        draw.line(from, to, IM_COL32(0, 0, 0, 170), thickness + 3, false);
+        draw.line(from, to, pairColor(pair), thickness, false);
         if (pair.verdict != ListReading::Verdict::NotFacing)
-            pen.label((from + to) / 2.0f, pair.reason, pairColor(pair), -22);
+            draw.label((from + to) / 2.0f, pair.reason, pairColor(pair), -22);
     }
     for (const ListReading::Item& item : list.items)
-        item.isPortal ? pen.ring(at(item.along), kPortalColor, 7)
-                      : pen.disc(at(item.along), colorOf(areaColor(uint(item.area))), 4.5f);
+        item.isPortal ? draw.ring(at(item.along), kPortalColor, 7)
+                      : draw.disc(at(item.along), colorOf(areaColor(uint(item.area))), 4.5f);
 }
 
 }  // namespace lt::viewer

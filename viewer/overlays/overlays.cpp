@@ -5,21 +5,21 @@
 namespace lt::viewer {
 namespace {
 
-void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
+void drawFindings(Ui& ui, DebugDraw& draw, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
         const bool isSelected = finding.id == ui.triage.selectedFinding;
-        if (!isSelected && !pen.isNear({finding.position, finding.position})) continue;
-        const bool hovered = pen.isHovered(finding.position, finding.position, 10);
-        pen.ring(finding.position, findingColor(finding), isSelected ? 16 : hovered ? 11 : 8);
-        if (hovered && pen.takesClick()) {
+        if (!isSelected && !draw.isNear({finding.position, finding.position})) continue;
+        const bool hovered = draw.isHovered(finding.position, finding.position, 10);
+        draw.ring(finding.position, findingColor(finding), isSelected ? 16 : hovered ? 11 : 8);
+        if (hovered && draw.takesClick()) {
             ui.triage.selectedFinding = finding.id;
             ui.layout.goTo(Tab::Leaks);
         }
         if (!isSelected) continue;
         for (const auto& [color, thickness] : {std::pair{IM_COL32_BLACK, 5.0f}, {kChosenColor, 3.0f}})
             for (size_t i = 1; i < finding.trail.size(); ++i)
-                pen.line(finding.trail[i - 1], finding.trail[i], color, thickness);
-        pen.label(
+                draw.line(finding.trail[i - 1], finding.trail[i], color, thickness);
+        draw.label(
             finding.position,
             std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(finding.width.value_or(0)) : ""),
             findingColor(finding), 32);
@@ -27,14 +27,14 @@ void drawFindings(Ui& ui, Pen& pen, const std::vector<Finding>& findings) {
 }
 
 void drawOverlays(Ui& ui) {
-    Pen pen{ui.picture};
-    drawCells(ui.cells, ui.bench, ui.picture, pen);
-    if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, pen);
+    DebugDraw draw{ui.picture};
+    drawCells(ui.cells, ui.bench, ui.picture, draw);
+    if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, draw);
     if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
-        drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, pen);
-    if (ui.layout.shows(Tab::Lists) && ui.inspector.list) drawList(*ui.inspector.list, ui.hoveredPair, pen);
-    if (ui.layout.showsFindings && ui.bench.findings) drawFindings(ui, pen, *ui.bench.findings);
-    drawVolumes(ui.selection, ui.layout, pen);
+        drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, draw);
+    if (ui.layout.shows(Tab::Lists) && ui.inspector.list) drawList(*ui.inspector.list, ui.hoveredPair, draw);
+    if (ui.layout.showsFindings && ui.bench.findings) drawFindings(ui, draw, *ui.bench.findings);
+    drawVolumes(ui.selection, ui.layout, draw);
 }
 
 /// `align` is 0 for a caption that starts at `at`, and 1 for one that ends there.
@@ -46,10 +46,10 @@ void caption(vec2 at, const std::string& text, float align = 0) {
     ImGui::GetBackgroundDrawList()->AddText(im(at + margin), IM_COL32_WHITE, text.c_str());
 }
 
-void place(const gl::Texture& texture, vec2 at, vec2 size, bool bottomUp, float share = 1) {
+void place(const gl::Texture& texture, vec2 at, vec2 size, bool bottomUp, float fraction = 1) {
     if (texture.id() == 0) return;
-    ImGui::GetBackgroundDrawList()->AddImage(textureId(texture), im(at), im(at + size * vec2{share, 1}),
-                                             {0, float(bottomUp)}, {share, float(!bottomUp)});
+    ImGui::GetBackgroundDrawList()->AddImage(textureId(texture), im(at), im(at + size * vec2{fraction, 1}),
+                                             {0, float(bottomUp)}, {fraction, float(!bottomUp)});
 }
 
 /// The view, and the first setting in which it differs from `other`.
@@ -62,16 +62,16 @@ std::string captionOf(const char* side, View view, const Settings& settings, con
     return text;
 }
 
-void drawWipe(Ui& ui, const Showing& pinned) {
+void drawWipe(Ui& ui, const ViewState& pinned) {
     const float em = ImGui::GetFontSize();
     const bool hovered = !ImGui::GetIO().WantCaptureMouse &&
                          std::abs(pointer().x - ui.picture.corner.x - ui.picture.wipe * ui.picture.size.x) < em / 2;
-    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.picture.grip.kind = Grip::Kind::Wipe;
+    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.picture.drag.kind = DragState::Kind::Wipe;
     if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    if (ui.picture.grip.kind == Grip::Kind::Wipe)
+    if (ui.picture.drag.kind == DragState::Kind::Wipe)
         ui.picture.wipe = std::clamp((pointer().x - ui.picture.corner.x) / ui.picture.size.x, 0.02f, 0.98f);
 
-    place(ui.viewport.pinnedLane()->renderer.picture(), ui.picture.corner, ui.picture.size, true, ui.picture.wipe);
+    place(ui.viewport.pinnedInstance()->renderer.picture(), ui.picture.corner, ui.picture.size, true, ui.picture.wipe);
     const vec2 top = ui.picture.corner + vec2{ui.picture.wipe * ui.picture.size.x, 0};
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     list.AddLine(im(top), im(top + vec2{0, ui.picture.size.y}), kChosenColor, em / 8);
@@ -83,13 +83,15 @@ void drawWipe(Ui& ui, const Showing& pinned) {
 
 }  // namespace
 
-// One lane fills the space. Two rates lie side by side, with their difference under them.
+// One instance fills the space. Two rates lie side by side, with their difference under them.
 void drawPictures(Ui& ui) {
-    const auto rateOf = [](const Lane& lane) { return lane.rate ? lane.rate->name() : "the display's rate"; };
-    const Lane& first = ui.viewport.lane();
-    const Lane* second = ui.viewport.secondLane();
+    const auto rateOf = [](const ViewInstance& instance) {
+        return instance.rate ? instance.rate->name() : "the display's rate";
+    };
+    const ViewInstance& first = ui.viewport.instance();
+    const ViewInstance* second = ui.viewport.secondInstance();
     place(first.renderer.picture(), ui.picture.corner, ui.picture.size, true);
-    if (const std::optional<Showing>& pinned = ui.viewport.pinned())
+    if (const std::optional<ViewState>& pinned = ui.viewport.pinned())
         drawWipe(ui, *pinned);
     else if (first.rate || second)
         caption(ui.picture.corner, rateOf(first));

@@ -21,70 +21,70 @@ std::vector<vec3> middlesOf(const AreaMap& map) {
     std::vector<float> largest(middles.size());
     for (const AreaPart& part : map.parts()) {
         const auto area = size_t(part.area);
-        if (part.shape.capacity() > largest[area]) middles[area] = part.shape.bounds().centre();
-        largest[area] = std::max(largest[area], part.shape.capacity());
+        if (part.shape.volume() > largest[area]) middles[area] = part.shape.bounds().centre();
+        largest[area] = std::max(largest[area], part.shape.volume());
     }
     return middles;
 }
 
 /// A disc for each area, and lines from it through its portals. One to the exterior ends a little outside.
-void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, Pen& pen) {
+void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, DebugDraw& draw) {
     for (const Portal& portal : map.portals()) {
-        if (!pen.isNear(portal.bounds())) continue;
+        if (!draw.isNear(portal.bounds())) continue;
         for (const auto& [area, side] : {std::pair{portal.back, -1.0f}, {portal.front, 1.0f}}) {
             const vec3 end = area == AreaId::Exterior ? portal.centre + portal.axes[2] * side : middles[size_t(area)];
-            pen.line(portal.centre, end, IM_COL32(0, 0, 0, 150), 4, false);
-            pen.line(portal.centre, end, portalColor(portal), 2, false);
-            if (area == AreaId::Exterior) pen.ring(end, IM_COL32_WHITE, 3);
+            draw.line(portal.centre, end, IM_COL32(0, 0, 0, 150), 4, false);
+            draw.line(portal.centre, end, portalColor(portal), 2, false);
+            if (area == AreaId::Exterior) draw.ring(end, IM_COL32_WHITE, 3);
         }
-        pen.disc(portal.centre, portalColor(portal), 3.5f);
+        draw.disc(portal.centre, portalColor(portal), 3.5f);
     }
     for (size_t area = 1; area < middles.size(); ++area)
-        if (pen.isNear({middles[area], middles[area]})) pen.disc(middles[area], colorOf(areaColor(uint(area))), 8);
+        if (draw.isNear({middles[area], middles[area]})) draw.disc(middles[area], colorOf(areaColor(uint(area))), 8);
 }
 
-void drawAreas(Selection& selection, Preferences& layout, Pen& pen, bool outlines) {
+void drawAreas(Selection& selection, Preferences& layout, DebugDraw& draw, bool outlines) {
     const AreaMap& map = *selection.picture.level().areas;
     const std::vector<vec3> middles = middlesOf(map);
     for (const AreaPart& part : map.parts())
-        if (outlines && pen.isNear(part.shape.bounds())) pen.outline(part.shape, colorOf(areaColor(uint(part.area))));
-    if (layout.showsGraph) drawGraph(map, middles, pen);
+        if (outlines && draw.isNear(part.shape.bounds())) draw.outline(part.shape, colorOf(areaColor(uint(part.area))));
+    if (layout.showsGraph) drawGraph(map, middles, draw);
 
     std::vector<uint> near;
     for (uint area = 1; area < middles.size(); ++area)
-        if (pen.isNear({middles[area] - vec3{0, 1, 0}, middles[area]})) near.push_back(area);
-    std::ranges::sort(near, {}, [&](uint area) { return pen.depthOf(middles[area]); });
+        if (draw.isNear({middles[area] - vec3{0, 1, 0}, middles[area]})) near.push_back(area);
+    std::ranges::sort(near, {}, [&](uint area) { return draw.depthOf(middles[area]); });
     for (const uint area : near)
-        if (pen.button(middles[area], map.names()[area], colorOf(areaColor(area)), layout.showsGraph ? 22 : 0))
+        if (draw.button(middles[area], map.names()[area], colorOf(areaColor(area)), layout.showsGraph ? 22 : 0))
             edit(selection, layout, VolumeKind::Area, middles[area]);
 }
 
-void drawPortals(Selection& selection, Preferences& layout, Pen& pen) {
+void drawPortals(Selection& selection, Preferences& layout, DebugDraw& draw) {
     for (const Portal& portal : selection.picture.level().areas->portals()) {
-        if (!pen.isNear(portal.bounds())) continue;
-        for (const Polyhedron& part : portal.parts) pen.outline(part, portalColor(portal));
-        if (!pen.isHidden(portal.centre) &&
-            pen.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), portalColor(portal)))
+        if (!draw.isNear(portal.bounds())) continue;
+        for (const Polyhedron& part : portal.parts) draw.outline(part, portalColor(portal));
+        if (!draw.isHidden(portal.centre) &&
+            draw.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), portalColor(portal)))
             edit(selection, layout, VolumeKind::Portal, portal.centre);
     }
 }
 
-void drawSceneBoxes(Selection& selection, Preferences& layout, Pen& pen) {
-    const Player& player = selection.picture.viewport.lane().player;
+void drawSceneBoxes(Selection& selection, Preferences& layout, DebugDraw& draw) {
+    const Player& player = selection.picture.viewport.instance().player;
     const std::vector<SceneBox>& boxes = selection.picture.ready().scene().sceneBoxes;
     const Camera::Ray top = selection.picture.rayAt(selection.picture.corner + vec2{selection.picture.size.x / 2, 0});
-    pen.label(top.from + top.direction,
-              fmt::format("Scene box: {}, blended {:.0f}%",
-                          player.activeBox() == SceneBoxes::kNone ? "none" : boxes[player.activeBox()].volume.name,
-                          100 * player.blendProgress()),
-              kChosenColor, 18);
+    draw.label(top.from + top.direction,
+               fmt::format("Scene box: {}, blended {:.0f}%",
+                           player.activeBox() == SceneBoxes::kNone ? "none" : boxes[player.activeBox()].volume.name,
+                           100 * player.blendProgress()),
+               kChosenColor, 18);
     for (int box = 0; box < int(boxes.size()); ++box) {
         const bool active = box == player.activeBox();
         const ImU32 color = active ? kChosenColor : IM_COL32(190, 160, 255, 255);
         for (const Polyhedron& part : player.sceneBoxes().parts(box)) {
-            if (!pen.isNear(part.bounds())) continue;
-            pen.outline(part, color, active ? 2.5f : 1.5f);
-            if (pen.button(part.bounds().centre(), boxes[box].volume.name, color, -24))
+            if (!draw.isNear(part.bounds())) continue;
+            draw.outline(part, color, active ? 2.5f : 1.5f);
+            if (draw.button(part.bounds().centre(), boxes[box].volume.name, color, -24))
                 edit(selection, layout, VolumeKind::SceneBox, part.bounds().centre());
         }
     }
@@ -92,12 +92,12 @@ void drawSceneBoxes(Selection& selection, Preferences& layout, Pen& pen) {
 
 }  // namespace
 
-void drawVolumes(Selection& selection, Preferences& layout, Pen& pen) {
+void drawVolumes(Selection& selection, Preferences& layout, DebugDraw& draw) {
     const bool offersAll = layout.shows(Tab::Edit) && !selection.draft;
-    if (layout.showsSceneBoxes) drawSceneBoxes(selection, layout, pen);
+    if (layout.showsSceneBoxes) drawSceneBoxes(selection, layout, draw);
     if (layout.showsAreas || layout.showsGraph || offersAll)
-        drawAreas(selection, layout, pen, layout.showsAreas || offersAll);
-    if (layout.showsPortals || offersAll) drawPortals(selection, layout, pen);
+        drawAreas(selection, layout, draw, layout.showsAreas || offersAll);
+    if (layout.showsPortals || offersAll) drawPortals(selection, layout, draw);
 }
 
 }  // namespace lt::viewer

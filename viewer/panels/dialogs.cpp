@@ -15,12 +15,12 @@ std::vector<std::string> entriesOf(const fs::path& folder) {
     for (fs::directory_iterator entry{folder, unreadable}; !unreadable && entry != fs::directory_iterator{};
          entry.increment(unreadable)) {
         const std::string name = entry->path().filename().string();
-        const std::string ending = lowerCase(entry->path().extension().string());
+        const std::string extension = lowerCase(entry->path().extension().string());
         if (std::error_code broken; name.starts_with('.'))
             continue;
         else if (entry->is_directory(broken))
             names.push_back(name + "/");
-        else if (ending == ".glb" || ending == ".gltf")
+        else if (extension == ".glb" || extension == ".gltf")
             names.push_back(name);
     }
     std::sort(names.begin() + 1, names.end(), [](const std::string& a, const std::string& b) {

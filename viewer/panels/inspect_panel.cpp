@@ -34,20 +34,20 @@ void drawValues(const Explanation& e, bool hasReferences, float darkest) {
 }
 
 void drawPortals(const Explanation& e, const AreaMap& map) {
-    constexpr size_t kMostShown = 6;
+    constexpr size_t kMaxShown = 6;
     heading("Its light came through");
     const auto counting =
         size_t(std::ranges::count_if(e.portals, [](const auto& entry) { return entry.second >= 0.005f; }));
     if (counting == 0) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no light gets here", true);
-    for (size_t i = 0; i < std::min(counting, kMostShown); ++i) {
-        const auto& [index, share] = e.portals[i];
+    for (size_t i = 0; i < std::min(counting, kMaxShown); ++i) {
+        const auto& [index, fraction] = e.portals[i];
         const Portal& portal = map.portals()[index];
-        ImGui::ProgressBar(share, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
-                           fmt::format("{:.0f}%", 100 * share).c_str());
+        ImGui::ProgressBar(fraction, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
+                           fmt::format("{:.0f}%", 100 * fraction).c_str());
         ImGui::SameLine();
         paragraph(portal.name);
         tooltip(printable(
-            fmt::format("It joins {} and {}. Light may pass several portals, so the shares can add up to over 100%.",
+            fmt::format("It joins {} and {}. Light may pass several portals, so the fractions can add up to over 100%.",
                         map.name(portal.back), map.name(portal.front))));
     }
 }

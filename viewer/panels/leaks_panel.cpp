@@ -71,12 +71,12 @@ void drawPlaces(const Picture& picture, const Finding& finding) {
 
 void drawDetails(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, Finding& finding) {
     heading(fmt::format("{}: {}", standingOf(finding), finding.id).c_str());
-    if (finding.mend) {
-        const std::string label = describe(*finding.mend);
+    if (finding.fix) {
+        const std::string label = describe(*finding.fix);
         ImGui::BeginDisabled(bench.isBusy());
         if (ImGui::Button(label.c_str(), {-1, 0}))
-            bench.live.edit(lowerCase(label), [&selection, mend = *finding.mend](VolumeEditor& editor) {
-                select(selection, applyMend(mend, editor));
+            bench.live.edit(lowerCase(label), [&selection, fix = *finding.fix](VolumeEditor& editor) {
+                select(selection, applyFix(fix, editor));
             });
         ImGui::EndDisabled();
     }

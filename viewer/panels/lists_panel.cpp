@@ -7,19 +7,20 @@ namespace lt::viewer {
 namespace {
 
 void drawDirection(Inspector& inspector, const Picture& picture, vec3 normal) {
-    vec3& way = inspector.direction;
-    vec2 angles = degrees(vec2{std::atan2(way.x, -way.z), std::asin(std::clamp(way.y, -1.0f, 1.0f))});
+    vec3& direction = inspector.direction;
+    vec2 angles = degrees(vec2{std::atan2(direction.x, -direction.z), std::asin(std::clamp(direction.y, -1.0f, 1.0f))});
     bool changed = ImGui::SliderFloat("Azimuth", &angles.x, -180, 180, "%.0f°");
     tooltip("Of the line, in degrees from -Z towards +X.");
     changed |= ImGui::SliderFloat("Elevation", &angles.y, -89, 89, "%.0f°");
     tooltip("Of the line, in degrees above the horizon.");
     angles = radians(angles);
     if (changed)
-        way = {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), -std::cos(angles.x) * std::cos(angles.y)};
-    if (ImGui::Button("Along the normal")) way = normal;
+        direction = {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y),
+                     -std::cos(angles.x) * std::cos(angles.y)};
+    if (ImGui::Button("Along the normal")) direction = normal;
     ImGui::SameLine();
     if (ImGui::Button("From the camera") && inspector.explanation)
-        way = normalize(inspector.explanation->point - picture.viewport.camera().position);
+        direction = normalize(inspector.explanation->point - picture.viewport.camera().position);
 }
 
 void drawItem(const ListReading::Item& item, const AreaMap& map) {

@@ -18,14 +18,14 @@ void rateWidget(const char* label, const char* none, std::optional<FrameRate>& r
 }
 
 void drawPlayback(Settings& settings, Viewport& viewport) {
-    Player& player = viewport.lane().player;
+    Player& player = viewport.instance().player;
     heading("Camera");
     const std::vector<std::string> names = player.cameraNames();
     if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names);
         picked >= 0)
         viewport.chooseCamera(names[picked]);
     if (player.follower()) settingWidget(settings, "render.cameraGuard", "Camera guard");
-    const float duration = animationSeconds(*viewport.lane().ready->level().scene);
+    const float duration = animationSeconds(*viewport.instance().ready->level().scene);
     if (duration <= 0) return;
     if (float time = std::fmod(float(player.animationTime()), duration);
         ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s"))
@@ -35,12 +35,12 @@ void drawPlayback(Settings& settings, Viewport& viewport) {
 }
 
 void drawActiveLook(Viewport& viewport) {
-    const Player& player = viewport.lane().player;
+    const Player& player = viewport.instance().player;
     const Look& look = player.frame().look;
     heading("Scene box");
     paragraph(player.activeBox() == SceneBoxes::kNone
                   ? "none"
-                  : viewport.lane().ready->level().scene->sceneBoxes[player.activeBox()].volume.name);
+                  : viewport.instance().ready->level().scene->sceneBoxes[player.activeBox()].volume.name);
     ImGui::ProgressBar(player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
     paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s",
                           look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow),
@@ -102,8 +102,8 @@ void drawMotionPanel(Workbench& bench, Viewport& viewport) {
     drawBadges(bench);
 
     heading("Frame rate");
-    rateWidget("Simulate", "the display's", viewport.lane().rate);
-    std::optional<FrameRate> second = viewport.secondLane() ? viewport.secondLane()->rate : std::nullopt;
+    rateWidget("Simulate", "the display's", viewport.instance().rate);
+    std::optional<FrameRate> second = viewport.secondInstance() ? viewport.secondInstance()->rate : std::nullopt;
     rateWidget("Compare with", "nothing", second);
     viewport.compareWith(second);
     if (second) drawPlots(viewport.history());

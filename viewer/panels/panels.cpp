@@ -113,7 +113,7 @@ void drawPanels(Ui& ui) {
     if (ui.picture.corner.x > 0)
         drawSidePanel(ui, {0, ui.picture.corner.y}, {ui.picture.corner.x, std::max(space.y, 3 * statusHeight)});
     drawStatusBar(ui, {0, display.y - statusHeight}, {display.x, statusHeight});
-    ui.picture.size = floor(space / (ui.viewport.secondLane() ? 2.0f : 1.0f));
+    ui.picture.size = floor(space / (ui.viewport.secondInstance() ? 2.0f : 1.0f));
 }
 
 void drawProgress(const Workbench& bench) {

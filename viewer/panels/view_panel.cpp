@@ -16,7 +16,7 @@ void drawViews(Viewport& viewport) {
     const std::vector<std::string> kinds{"portal", "physical"};
     if (const int picked = pickName("Reference", kinds[size_t(viewport.referenceKind)], kinds); picked >= 0)
         viewport.referenceKind = ReferenceKind(picked);
-    const int paths = viewport.lane().pathsTraced();
+    const int paths = viewport.instance().pathsTraced();
     paragraph(paths > 0 ? fmt::format("{} paths a pixel", paths) : "The ambient shows until the picture stands still.",
               true);
 }

@@ -17,12 +17,12 @@ void edit(const char* label, const Setting::Number& number) {
         *number.value = value < number.min ? kAuto : value;
 }
 
-void edit(const char* label, const Setting::Whole& whole) {
-    const int least = whole.min - int(whole.allowsAuto);  // the slider's lowest stop stands for auto
-    int value = *whole.value == kAuto ? least : *whole.value;
-    if (ImGui::SliderInt(label, &value, least, whole.max, *whole.value == kAuto ? "auto" : "%d",
-                         ImGuiSliderFlags_AlwaysClamp | (whole.max > 100 ? ImGuiSliderFlags_Logarithmic : 0)))
-        *whole.value = value < whole.min ? kAuto : value;
+void edit(const char* label, const Setting::Integer& integer) {
+    const int least = integer.min - int(integer.allowsAuto);  // the slider's lowest stop stands for auto
+    int value = *integer.value == kAuto ? least : *integer.value;
+    if (ImGui::SliderInt(label, &value, least, integer.max, *integer.value == kAuto ? "auto" : "%d",
+                         ImGuiSliderFlags_AlwaysClamp | (integer.max > 100 ? ImGuiSliderFlags_Logarithmic : 0)))
+        *integer.value = value < integer.min ? kAuto : value;
 }
 
 void edit(const char* label, const Setting::Choice& choice) {

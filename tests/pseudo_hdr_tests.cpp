@@ -55,11 +55,11 @@ double transitionAt(double fps, Timing timing) {
 TEST_CASE("the half-life and the transition are as set at any frame rate") {
     for (const double fps : {15, 30, 60, 240}) {
         INFO(fps);
-        CHECK_THAT(fadeAt(fps, Timing::Seconds).halfLife, withinShare(0.2, 0.01));
-        CHECK_THAT(transitionAt(fps, Timing::Seconds), withinShare(0.8, 0.02));
+        CHECK_THAT(fadeAt(fps, Timing::Seconds).halfLife, withinFraction(0.2, 0.01));
+        CHECK_THAT(transitionAt(fps, Timing::Seconds), withinFraction(0.8, 0.02));
     }
-    CHECK_THAT(fadeAt(30, Timing::Frames).halfLife, withinShare(0.2, 0.01));
-    CHECK_THAT(fadeAt(60, Timing::Frames).halfLife, withinShare(0.1, 0.01));  // the controls
+    CHECK_THAT(fadeAt(30, Timing::Frames).halfLife, withinFraction(0.2, 0.01));
+    CHECK_THAT(fadeAt(60, Timing::Frames).halfLife, withinFraction(0.1, 0.01));  // the controls
     CHECK(transitionAt(120, Timing::Frames) < 0.3);
 }
 
@@ -124,8 +124,8 @@ TEST_CASE("a dim distant thing blooms and a bright near one does not") {
     CHECK(halo(5, 1).first == 0);
     CHECK(halo(50, 0.05f).first > 0.01f);
     CHECK_THAT(halo(50, 1, {1280, 720}).second,
-               withinShare(halo(50, 1, {320, 180}).second,
-                           0.04));  // as wide at any resolution, but for a pixel of the card's 33
+               withinFraction(halo(50, 1, {320, 180}).second,
+                              0.04));  // as wide at any resolution, but for a pixel of the card's 33
 }
 
 TEST_CASE("a thin bright line does not shimmer in the reduced image") {
@@ -153,7 +153,7 @@ TEST_CASE("a still at a time is the frame that a sequence shows then") {
     Studio still{scene};
     CHECK(last > 0.2f);
     CHECK_THAT(still.draw(playUpTo(1.8, still.player, still.renderer, still.settings, View::Final, still.size)).mean(),
-               withinShare(last, 0.05));
+               withinFraction(last, 0.05));
 }
 
 }  // namespace lt::test

@@ -1,4 +1,4 @@
-// Adds up each cell's lanes, in a fixed order, and folds the pass into the cell.
+// Adds up each cell's lanes, in a fixed order, and adds the pass to the cell.
 #include "bake/sweep/cells.glsl"
 
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
@@ -20,5 +20,5 @@ void main() {
             sum.weight[face] += sums[lane * slotCount + slot].weight[face];
         }
     }
-    reports[slot] = foldPass(activeCells[slot], sum, keep, pass);
+    reports[slot] = accumulatePass(activeCells[slot], sum, keep, pass);
 }

@@ -5,12 +5,12 @@
 namespace lt::viewer {
 
 /// Draws over the picture, in the level's space. What a surface hides is drawn faint.
-class Pen {
+class DebugDraw {
 public:
-    explicit Pen(Picture& picture);
-    Pen(const Pen&) = delete;
-    Pen& operator=(const Pen&) = delete;
-    ~Pen() { list_.PopClipRect(); }
+    explicit DebugDraw(Picture& picture);
+    DebugDraw(const DebugDraw&) = delete;
+    DebugDraw& operator=(const DebugDraw&) = delete;
+    ~DebugDraw() { list_.PopClipRect(); }
 
     /// Whether it is near enough to be more than clutter, and not cut away.
     bool isNear(const Box& box) const;
@@ -31,7 +31,7 @@ public:
     /// A label that says whether it was clicked.
     bool button(vec3 point, const std::string& text, ImU32 color, float below = 0);
 
-    /// Whether the pointer is within `radius` of the segment, with nothing else in its grip.
+    /// Whether the pointer is within `radius` of the segment, with nothing else being dragged.
     bool isHovered(vec3 from, vec3 to, float radius) const;
     /// Whether the left button has just gone down. Nothing else then gets the click.
     bool takesClick();

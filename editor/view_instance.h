@@ -8,24 +8,24 @@
 
 namespace lt::viewer {
 
-/// All that decides a lane's picture, besides the camera and the time.
-struct Showing {
+/// All that decides a instance's picture, besides the camera and the time.
+struct ViewState {
     LitLevel lit;
     Settings settings;
     View view = View::Final;
     ReferenceKind reference = ReferenceKind::Portal;
 };
 
-/// One running picture of the level, with its own frame rate. Two lanes compare two rates, or two showings.
-class Lane {
+/// One running picture of the level, with its own frame rate. Two instances compare two rates, or two states.
+class ViewInstance {
 public:
     /// It takes up the camera and the animation's time of `other`, if there is one.
-    Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other);
+    ViewInstance(std::shared_ptr<const ReadyLevel> level, double clock, const ViewInstance* other);
     /// It carries on for `earlier` after an edit, and takes its renderer.
-    Lane(std::shared_ptr<const ReadyLevel> level, double clock, Lane&& earlier);
+    ViewInstance(std::shared_ptr<const ReadyLevel> level, double clock, ViewInstance&& earlier);
 
     /// Shows every frame that is due by `clock`. With no rate, that is one frame. Says whether the picture changed.
-    bool advanceTo(double clock, const Showing& showing, float cutHeight, ivec2 size);
+    bool advanceTo(double clock, const ViewState& state, float cutHeight, ivec2 size);
 
     /// Whether the camera or the scene moved in the last frame.
     bool isMoving() const { return sinceMotion_ < 0.3; }
@@ -38,9 +38,9 @@ public:
     std::optional<FrameRate> rate;
 
 private:
-    void takeUp(const Lane& other);
-    bool show(double clock, const Showing& showing, float cutHeight, ivec2 size);
-    void traceReference(const Showing& showing);
+    void takeUp(const ViewInstance& other);
+    bool show(double clock, const ViewState& state, float cutHeight, ivec2 size);
+    void traceReference(const ViewState& state);
 
     std::shared_ptr<const Bake> bake_;
     double start_;  ///< the clock when the player's was 0

@@ -1,11 +1,11 @@
-#include "editor/lane.h"
+#include "editor/view_instance.h"
 #include <bit>
 #include "render/lighting/reference_image.h"
 #include "render/playback/area_looks.h"
 
 namespace lt::viewer {
 
-Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* other)
+ViewInstance::ViewInstance(std::shared_ptr<const ReadyLevel> level, double clock, const ViewInstance* other)
     : ready{std::move(level)},
       player{ready->level(), ready->tracer()},
       renderer{ready->level(), ready->surfaces},
@@ -14,7 +14,7 @@ Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, const Lane* ot
     if (other) takeUp(*other);
 }
 
-Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, Lane&& earlier)
+ViewInstance::ViewInstance(std::shared_ptr<const ReadyLevel> level, double clock, ViewInstance&& earlier)
     : ready{std::move(level)},
       player{ready->level(), ready->tracer()},
       renderer{std::move(earlier.renderer)},
@@ -24,7 +24,7 @@ Lane::Lane(std::shared_ptr<const ReadyLevel> level, double clock, Lane&& earlier
     takeUp(earlier);
 }
 
-void Lane::takeUp(const Lane& other) {
+void ViewInstance::takeUp(const ViewInstance& other) {
     rate = other.rate;
     player.paused = other.player.paused;
     player.seek(other.player.animationTime());
@@ -39,27 +39,27 @@ void Lane::takeUp(const Lane& other) {
     player.moveCamera(camera, true);
 }
 
-bool Lane::show(double clock, const Showing& showing, float cutHeight, ivec2 size) {
-    const RenderSettings& settings = showing.settings.render;
+bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, ivec2 size) {
+    const RenderSettings& settings = state.settings.render;
     const Frame before = player.frame();
     Frame frame = player.advanceTo((clock_ = clock) - start_, settings);
     frame.cutHeight = cutHeight;
     const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
     const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
-    const decltype(shown_) now{settings,  showing.view, showing.reference,
-                               cutHeight, size,         std::bit_cast<std::array<float, 9>>(frame.look)};
+    const decltype(shown_) now{settings,  state.view, state.reference,
+                               cutHeight, size,       std::bit_cast<std::array<float, 9>>(frame.look)};
     const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
-    const bool fading = !showsSurfaces(showing.view) && sinceChange_ < 10 * frame.look.afterglow;
+    const bool fading = !showsSurfaces(state.view) && sinceChange_ < 10 * frame.look.afterglow;
     sinceChange_ = changed ? 0 : sinceChange_ + blendSeconds(frame.step, settings.timing);
-    if (changed || fading) renderer.draw(frame, settings, showing.view, size);
+    if (changed || fading) renderer.draw(frame, settings, state.view, size);
     return changed || fading;
 }
 
-void Lane::traceReference(const Showing& showing) {
-    constexpr int kWidest = 480;
+void ViewInstance::traceReference(const ViewState& state) {
+    constexpr int kMaxWidth = 480;
     const SurfaceImage whole = renderer.readSurfaces();
-    const int stride = (whole.size.x + kWidest - 1) / kWidest;
+    const int stride = (whole.size.x + kMaxWidth - 1) / kMaxWidth;
     SurfaceImage surfaces{max(whole.size / stride, 1)};
     for (int y = 0; y < surfaces.size.y; ++y) {
         for (int x = 0; x < surfaces.size.x; ++x) {
@@ -67,17 +67,17 @@ void Lane::traceReference(const Showing& showing) {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, showing](const Progress& progress, const Task::Post& post) {
-        const Settings& settings = showing.settings;
-        const Reference reference{ready->level(), ready->tracer(), showing.reference, settings.bake};
+    reference_.start([this, surfaces, state](const Progress& progress, const Task::Post& post) {
+        const Settings& settings = state.settings;
+        const Reference reference{ready->level(), ready->tracer(), state.reference, settings.bake};
         ReferenceImage image{reference, surfaces};
         for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
             const int more = std::clamp(paths / 2, 2, 32);
             image.addPaths(more, progress);
             paths += more;
             const FloatImage ambient = image.ambient();
-            post([this, view = showing.view, paths,
-                  values = showing.view == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
+            post([this, view = state.view, paths,
+                  values = state.view == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
                 renderer.showTraced(values, view);
                 pathsTraced_ = paths;
             });
@@ -85,26 +85,26 @@ void Lane::traceReference(const Showing& showing) {
     });
 }
 
-bool Lane::advanceTo(double clock, const Showing& showing, float cutHeight, ivec2 size) {
-    if (std::exchange(bake_, showing.lit.bake) != showing.lit.bake && bake_) {
+bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeight, ivec2 size) {
+    if (std::exchange(bake_, state.lit.bake) != state.lit.bake && bake_) {
         renderer.setBake(*bake_);
         player.areaLooks = looksFromBake(*bake_);
         shown_ = {};
     }
     bool changed = false;
     if (const std::optional<FrameRate> simulated = rate; !simulated || !player.frame().pose)
-        changed = show(clock, showing, cutHeight, size);
+        changed = show(clock, state, cutHeight, size);
     else
         while (clock_ + simulated->stepAt(clock_) <= clock)
-            changed |= show(clock_ + simulated->stepAt(clock_), showing, cutHeight, size);
+            changed |= show(clock_ + simulated->stepAt(clock_), state, cutHeight, size);
 
     if (changed) {
         reference_.cancel();
         isTracing_ = false;
         pathsTraced_ = 0;
     } else if (const View drawn = std::get<View>(shown_);
-               drawn == showing.view && needsReference(drawn) && !std::exchange(isTracing_, true)) {
-        traceReference(showing);
+               drawn == state.view && needsReference(drawn) && !std::exchange(isTracing_, true)) {
+        traceReference(state);
     }
     const int before = pathsTraced_;
     reference_.deliver();

@@ -7,7 +7,7 @@ namespace {
 
 constexpr ivec2 kBlurPictureSize{256, 144};
 constexpr float kStreak = 16;  ///< pixels, for our own moves
-constexpr double kLongestStep = 1.0 / 15;
+constexpr double kMaxStep = 1.0 / 15;
 
 /// A swinging rate is caught in a slow frame.
 double lastStepOf(const FrameRate& rate) {
@@ -37,8 +37,8 @@ std::vector<Turn> steadyTurns(const Replay& replay) {
     const float duration = animationSeconds(replay.scene);
     std::vector<Turn> turns;
     for (int moment = 1; moment < kMoments && duration > 0 && !replay.scene.cameras.empty(); ++moment) {
-        const double time = kLongestStep + (duration - kLongestStep) * moment / kMoments;
-        const std::array steps{0.0, 1.0 / 240, kLongestStep / 2, kLongestStep};
+        const double time = kMaxStep + (duration - kMaxStep) * moment / kMoments;
+        const std::array steps{0.0, 1.0 / 240, kMaxStep / 2, kMaxStep};
         std::vector<Pose> poses;
         poses.reserve(steps.size());
         for (const double step : steps) poses.push_back(poseAt(replay.scene, time - step));
@@ -91,7 +91,7 @@ std::shared_ptr<const Pose> shifted(Pose pose, vec3 offset) {
 
 }  // namespace
 
-Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands) {
+EffectMeasurements measureCameraBlur(const Replay& replay, const std::vector<BoxViewpoint>& viewpoints) {
     if (!replay.settings.cameraBlur || replay.settings.shutterTime <= 0)
         return Replay::unmeasured("camera-blur", "", "off");
     std::vector<Turn> turns = steadyTurns(replay);
@@ -106,27 +106,28 @@ Trial tryCameraBlur(const Replay& replay, const std::vector<Stand>& stands) {
     for (const vec3 target :
          {replay.scene.bounds.centre(), replay.scene.bounds.corner(3), replay.scene.bounds.corner(6)})
         if (!replay.scene.bounds.empty()) ourOwn(lookAt(overview.position, target));
-    for (const Stand& stand : std::span{stands}.first(std::min<size_t>(stands.size(), 3))) ourOwn(stand.awayFromIt);
+    for (const BoxViewpoint& viewpoint : std::span{viewpoints}.first(std::min<size_t>(viewpoints.size(), 3)))
+        ourOwn(viewpoint.awayFromIt);
 
     RenderSettings still = replay.settings;
     still.cameraBlur = false;
     for (const Turn& turn : turns) {
-        Trial trial{.position = turn.at.position};
+        EffectMeasurements measured{.position = turn.at.position};
         for (const FrameRate& rate : replay.rates) {
-            Measurement& m = trial.rates.emplace_back(measurementOf("camera-blur", rate, length(turn.streak)));
+            Measurement& m = measured.rates.emplace_back(measurementOf("camera-blur", rate, length(turn.streak)));
             const Frame frame = playTurn(replay, turn, lastStepOf(rate));
             const Luma sharp = replay.draw(frame, kBlurPictureSize, still);
             m.value = fitStreak(sharp, replay.draw(frame, kBlurPictureSize, replay.settings), normalize(turn.streak));
             m.still = replay.renderer.readPicture();
             if (!m.value) break;
         }
-        if (trial.rates.back().value) return trial;
+        if (measured.rates.back().value) return measured;
     }
     return Replay::unmeasured("camera-blur", "", "no view has detail enough");
 }
 
 // Limbs speed up and slow down within a long frame, so the character is held in one pose and slid across the sky.
-Trial tryBoneBlur(const Replay& replay) {
+EffectMeasurements measureBoneBlur(const Replay& replay) {
     if (!replay.settings.boneBlur || replay.settings.shutterTime <= 0)
         return Replay::unmeasured("bone-blur", "", "off");
     const Skeleton skeleton{replay.scene};
@@ -144,7 +145,7 @@ Trial tryBoneBlur(const Replay& replay) {
 
     RenderSettings still = replay.settings;
     still.boneBlur = false;
-    Trial trial{.position = centre - lift};
+    EffectMeasurements measured{.position = centre - lift};
     for (const FrameRate& rate : replay.rates) {
         Player player{replay.level, replay.tracer};
         player.moveCamera(camera, true);
@@ -153,12 +154,12 @@ Trial tryBoneBlur(const Replay& replay) {
         frame.look = {.farDistance = 100 * size};
         frame.pose = there;
         frame.previousPose = shifted(pose, lift - camera.right() * (speed * frame.step));
-        Measurement& m = trial.rates.emplace_back(measurementOf("bone-blur", rate, streak));
+        Measurement& m = measured.rates.emplace_back(measurementOf("bone-blur", rate, streak));
         const Luma sharp = replay.draw(frame, kBlurPictureSize, still);
         m.value = trailLength(sharp, replay.draw(frame, kBlurPictureSize, replay.settings));
         m.still = replay.renderer.readPicture();
     }
-    return trial;
+    return measured;
 }
 
 }  // namespace lt

@@ -6,12 +6,12 @@ namespace lt {
 namespace {
 
 constexpr ivec2 kLookPictureSize{96, 54};
-constexpr int kMostFrames = 4000;
+constexpr int kMaxFrames = 4000;
 
-const char* const kNoStand = "no air in the box is its own";
+const char* const kNoViewpoint = "no air in the box is its own";
 
-Look lookAtStand(const Scene& scene, const Stand& stand) {
-    return stand.box == SceneBoxes::kNone ? Look{} : scene.sceneBoxes[stand.box].look;
+Look lookAtViewpoint(const Scene& scene, const BoxViewpoint& viewpoint) {
+    return viewpoint.box == SceneBoxes::kNone ? Look{} : scene.sceneBoxes[viewpoint.box].look;
 }
 
 /// One frame at `from`, and a cut to `to`.
@@ -30,7 +30,7 @@ public:
         return player_.advanceTo(time_ += rate_.stepAt(time_), replay_.settings);
     }
     float time() const { return float(time_); }
-    bool isTooLong() const { return frames_ >= kMostFrames; }
+    bool isTooLong() const { return frames_ >= kMaxFrames; }
     double meanRate(float until) const {
         double time = 0;
         int frames = 0;
@@ -56,20 +56,21 @@ float stepsAbove(const Luma& picture, const Luma& rest) {
 
 }  // namespace
 
-Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stands) {
+EffectMeasurements measureAfterglow(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints) {
     constexpr float kWellPastHalf = 0.15f;  // of the glow is left when the watch may end
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
-    const auto stand = std::ranges::find(stands, box, &Stand::box);
+    const auto viewpoint = std::ranges::find(viewpoints, box, &BoxViewpoint::box);
     if (look.afterglow <= 0 || look.bloom <= 0)
         return Replay::unmeasured("afterglow", name, look.afterglow <= 0 ? "off" : "off, as the box has no bloom");
-    if (stand == stands.end()) return Replay::unmeasured("afterglow", name, kNoStand);
+    if (viewpoint == viewpoints.end()) return Replay::unmeasured("afterglow", name, kNoViewpoint);
 
-    Frame fresh = CutReplay{replay, {}, stand->awayFromIt, stand->awayFromIt}.next();
+    Frame fresh = CutReplay{replay, {}, viewpoint->awayFromIt, viewpoint->awayFromIt}.next();
     fresh.first = true;
     const Luma rest = replay.draw(fresh, kLookPictureSize, replay.settings);
-    Trial trial{.position = stand->awayFromIt.position,
-                .fieldOfView = glm::degrees(2 * std::atan(stand->awayFromIt.halfExtent(kLookPictureSize).x))};
+    EffectMeasurements measured{
+        .position = viewpoint->awayFromIt.position,
+        .fieldOfView = glm::degrees(2 * std::atan(viewpoint->awayFromIt.halfExtent(kLookPictureSize).x))};
     for (const FrameRate& rate : replay.rates) {
         Measurement m{.effect = "afterglow",
                       .box = name,
@@ -77,7 +78,7 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
                       .fps = rate.fps,
                       .expected = look.afterglow,
                       .unit = "s"};
-        CutReplay cut{replay, rate, stand->towardsDistance, stand->awayFromIt};
+        CutReplay cut{replay, rate, viewpoint->towardsDistance, viewpoint->awayFromIt};
         // Only the fastest rate is watched to the end: if a history stalls at all, it stalls there.
         const bool toTheEnd = !rate.swings && rate.fps == std::ranges::max(replay.rates, {}, &FrameRate::fps).fps;
         Series series;
@@ -88,11 +89,11 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
                 m.still = replay.renderer.readPicture();
             const bool stalled = series.size() > 1 && series.back().y == series[series.size() - 2].y;
             const float steps = stepsAbove(picture, rest);
-            if (stalled && steps > trial.stuckSteps)
-                std::tie(trial.stuckSteps, trial.stuckRate) = std::pair{steps, m.rate};
-            const bool measured =
+            if (stalled && steps > measured.stuckSteps)
+                std::tie(measured.stuckSteps, measured.stuckRate) = std::pair{steps, m.rate};
+            const bool isPastHalf =
                 (series.back().y - rest.mean()) / (series[0].y - rest.mean()) < kWellPastHalf && m.still.width > 0;
-            goesOn = !stalled && !cut.isTooLong() && !(measured && (!toTheEnd || steps <= 1));
+            goesOn = !stalled && !cut.isTooLong() && !(isPastHalf && (!toTheEnd || steps <= 1));
         }
         if (std::abs(series[0].y - rest.mean()) < 1e-3f * rest.mean() + 1e-5f) {
             m.status = look.afterglow < 0.1 / rate.fps ? "gone within a frame" : "no distant view in sight";
@@ -103,18 +104,18 @@ Trial tryAfterglow(const Replay& replay, int box, const std::vector<Stand>& stan
         } else {
             m.status = "it never halved";
         }
-        trial.rates.push_back(std::move(m));
+        measured.rates.push_back(std::move(m));
     }
-    return trial;
+    return measured;
 }
 
-Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& stands) {
+EffectMeasurements measureTransition(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints) {
     constexpr float kMinStops = 0.02f;  // a smaller change drowns in rounding
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
-    const auto stand = std::ranges::find(stands, box, &Stand::box);
+    const auto viewpoint = std::ranges::find(viewpoints, box, &BoxViewpoint::box);
     if (look.transition <= 0) return Replay::unmeasured("transition", name, "off");
-    if (stand == stands.end()) return Replay::unmeasured("transition", name, kNoStand);
+    if (viewpoint == viewpoints.end()) return Replay::unmeasured("transition", name, kNoViewpoint);
 
     // It is entered from wherever the picture differs most. An afterglow would lag behind the blend, so it is left out.
     RenderSettings exposed = replay.settings;
@@ -123,25 +124,26 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
         frame.look.afterglow = 0;
         return std::log2(replay.draw(frame, kLookPictureSize, exposed).mean() + 1e-12f);
     };
-    const Frame here = CutReplay{replay, {}, stand->towardsDistance, stand->towardsDistance}.next();
+    const Frame here = CutReplay{replay, {}, viewpoint->towardsDistance, viewpoint->towardsDistance}.next();
     float settled = stopsOf(here);
-    std::vector<std::pair<float, const Stand*>> others;
-    others.reserve(stands.size());
-    for (const Stand& other : stands)
+    std::vector<std::pair<float, const BoxViewpoint*>> others;
+    others.reserve(viewpoints.size());
+    for (const BoxViewpoint& other : viewpoints)
         others.emplace_back(
-            std::abs(lookAtStand(replay.scene, other).exposure - look.exposure) + 1e-3f * float(other.box != box),
+            std::abs(lookAtViewpoint(replay.scene, other).exposure - look.exposure) + 1e-3f * float(other.box != box),
             &other);
     std::ranges::stable_sort(others, {}, [](const auto& other) { return -other.first; });
     others.resize(std::min<size_t>(others.size(), 4));
-    for (auto& [stops, other] : others) stops = std::abs(stopsOf(here, lookAtStand(replay.scene, *other)) - settled);
+    for (auto& [stops, other] : others)
+        stops = std::abs(stopsOf(here, lookAtViewpoint(replay.scene, *other)) - settled);
     const auto [stops, from] = std::ranges::max(others, {}, [](const auto& other) { return other.first; });
     if (stops < kMinStops) return Replay::unmeasured("transition", name, "no other place looks different");
-    exposed.exposure -= 2 + (stopsOf(here, lookAtStand(replay.scene, *from)) + settled) /
+    exposed.exposure -= 2 + (stopsOf(here, lookAtViewpoint(replay.scene, *from)) + settled) /
                                 2;  // so that the stills, halfway, are mid-grey
     settled = stopsOf(here);
-    const float start = stopsOf(here, lookAtStand(replay.scene, *from));
+    const float start = stopsOf(here, lookAtViewpoint(replay.scene, *from));
 
-    Trial trial{.position = stand->towardsDistance.position};
+    EffectMeasurements measured{.position = viewpoint->towardsDistance.position};
     for (const FrameRate& rate : replay.rates) {
         Measurement m{.effect = "transition",
                       .box = name,
@@ -149,7 +151,7 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
                       .fps = rate.fps,
                       .expected = look.transition,
                       .unit = "s"};
-        CutReplay cut{replay, rate, from->towardsDistance, stand->towardsDistance};
+        CutReplay cut{replay, rate, from->towardsDistance, viewpoint->towardsDistance};
         Series series{{0, start}};
         while (series.back().y != settled && !cut.isTooLong()) {
             const Frame frame = cut.next();
@@ -162,9 +164,9 @@ Trial tryTransition(const Replay& replay, int box, const std::vector<Stand>& sta
         m.status = m.value ? "measured" : cut.isTooLong() ? "it never ended" : "over within a frame";
         if (m.value) m.fps = cut.meanRate(float(*m.value));
         m.curve = plotOf(series, start, settled);
-        trial.rates.push_back(std::move(m));
+        measured.rates.push_back(std::move(m));
     }
-    return trial;
+    return measured;
 }
 
 }  // namespace lt

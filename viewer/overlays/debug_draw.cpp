@@ -1,4 +1,4 @@
-#include "viewer/overlays/pen.h"
+#include "viewer/overlays/debug_draw.h"
 #include "base/text.h"
 
 namespace lt::viewer {
@@ -9,7 +9,7 @@ constexpr ImU32 kShade = IM_COL32(0, 0, 0, 170);
 
 }  // namespace
 
-Pen::Pen(Picture& picture)
+DebugDraw::DebugDraw(Picture& picture)
     : picture_{picture},
       camera_{picture.viewport.camera()},
       list_{*ImGui::GetBackgroundDrawList()},
@@ -17,26 +17,26 @@ Pen::Pen(Picture& picture)
     list_.PushClipRect(im(picture.corner), im(picture.corner + picture.size));
 }
 
-bool Pen::isNear(const Box& box) const {
-    constexpr float kFarthest = 50;
+bool DebugDraw::isNear(const Box& box) const {
+    constexpr float kMaxDistance = 50;
     const Box& level = picture_.level().bounds;
     const vec3 from = clamp(camera_.position, level.min, level.max);
-    return distance(from, clamp(from, box.min, box.max)) < kFarthest && box.min.y < picture_.viewport.cutHeight;
+    return distance(from, clamp(from, box.min, box.max)) < kMaxDistance && box.min.y < picture_.viewport.cutHeight;
 }
 
-bool Pen::isHidden(vec3 point) const {
+bool DebugDraw::isHidden(vec3 point) const {
     const float away = distance(camera_.position, point);
     return away > 0.3f && pickSurface(picture_.level(), picture_.ready().tracer(),
                                       {camera_.position, (point - camera_.position) / away},
                                       picture_.viewport.cutHeight, nullptr, away - 0.15f);
 }
 
-float Pen::metresAPixel(vec3 point) const {
+float DebugDraw::metresAPixel(vec3 point) const {
     return 2 * camera_.halfExtent(picture_.size).y * (camera_.halfHeight > 0 ? 1 : depthOf(point)) / picture_.size.y *
            unit_;
 }
 
-void Pen::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
+void DebugDraw::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
     const vec2 depths{depthOf(from), depthOf(to)};
     if (std::max(depths.x, depths.y) <= kNearest) return;
     if (std::min(depths.x, depths.y) < kNearest)
@@ -51,7 +51,7 @@ void Pen::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
     }
 }
 
-void Pen::outline(const Polyhedron& shape, ImU32 color, float thickness) {
+void DebugDraw::outline(const Polyhedron& shape, ImU32 color, float thickness) {
     const std::vector<Triangle>& faces = shape.triangles();
     for (const Triangle& face : faces) {
         for (int e = 0; e < 3 && faces.size() < 1000; ++e) {
@@ -67,7 +67,7 @@ void Pen::outline(const Polyhedron& shape, ImU32 color, float thickness) {
     }
 }
 
-void Pen::cube(vec3 centre, const mat3& halfAxes, const std::array<ImU32, 6>& faces, ImU32 edge) {
+void DebugDraw::cube(vec3 centre, const mat3& halfAxes, const std::array<ImU32, 6>& faces, ImU32 edge) {
     if (depthOf(centre) < kNearest + 4 * length(halfAxes[0])) return;
     for (int face = 0; face < 6; ++face) {
         const vec3 out = halfAxes[face / 2] * (face % 2 == 0 ? 1.0f : -1.0f);
@@ -81,19 +81,19 @@ void Pen::cube(vec3 centre, const mat3& halfAxes, const std::array<ImU32, 6>& fa
     }
 }
 
-void Pen::ring(vec3 point, ImU32 color, float radius) {
+void DebugDraw::ring(vec3 point, ImU32 color, float radius) {
     if (depthOf(point) <= kNearest) return;
     list_.AddCircle(im(onScreen(point)), radius * unit_, kShade, 0, 4 * unit_);
     list_.AddCircle(im(onScreen(point)), radius * unit_, color, 0, 2 * unit_);
 }
 
-void Pen::disc(vec3 point, ImU32 color, float radius) {
+void DebugDraw::disc(vec3 point, ImU32 color, float radius) {
     if (depthOf(point) <= kNearest) return;
     list_.AddCircleFilled(im(onScreen(point)), (radius + 1.5f) * unit_, kShade);
     list_.AddCircleFilled(im(onScreen(point)), radius * unit_, color);
 }
 
-bool Pen::write(vec3 point, const std::string& text, ImU32 color, float below, bool answers) {
+bool DebugDraw::write(vec3 point, const std::string& text, ImU32 color, float below, bool answers) {
     if (depthOf(point) <= kNearest) return false;
     const std::string shown = printable(text);
     const vec2 extent{ImGui::CalcTextSize(shown.c_str()).x, ImGui::GetFontSize()};
@@ -112,28 +112,29 @@ bool Pen::write(vec3 point, const std::string& text, ImU32 color, float below, b
     return hovered;
 }
 
-void Pen::label(vec3 point, const std::string& text, ImU32 color, float below) {
+void DebugDraw::label(vec3 point, const std::string& text, ImU32 color, float below) {
     write(point, text, color, below, false);
 }
 
-bool Pen::button(vec3 point, const std::string& text, ImU32 color, float below) {
+bool DebugDraw::button(vec3 point, const std::string& text, ImU32 color, float below) {
     return write(point, text, color, below, true) && takesClick();
 }
 
-bool Pen::isPointerFree() const {
-    return !ImGui::GetIO().WantCaptureMouse && picture_.grip.kind == Grip::Kind::None;
+bool DebugDraw::isPointerFree() const {
+    return !ImGui::GetIO().WantCaptureMouse && picture_.drag.kind == DragState::Kind::None;
 }
 
-bool Pen::isHovered(vec3 from, vec3 to, float radius) const {
+bool DebugDraw::isHovered(vec3 from, vec3 to, float radius) const {
     if (!isPointerFree() || std::min(depthOf(from), depthOf(to)) <= kNearest) return false;
-    const vec2 way = onScreen(to) - onScreen(from);
+    const vec2 offset = onScreen(to) - onScreen(from);
     const vec2 off = pointer() - onScreen(from);
-    return distance(off, way * std::clamp(dot(off, way) / std::max(dot(way, way), 1e-6f), 0.0f, 1.0f)) < radius * unit_;
+    return distance(off, offset * std::clamp(dot(off, offset) / std::max(dot(offset, offset), 1e-6f), 0.0f, 1.0f)) <
+           radius * unit_;
 }
 
-bool Pen::takesClick() {
+bool DebugDraw::takesClick() {
     if (!ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return false;
-    picture_.grip.kind = Grip::Kind::Overlay;
+    picture_.drag.kind = DragState::Kind::Overlay;
     return true;
 }
 
