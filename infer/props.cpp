@@ -1,5 +1,6 @@
 #include "infer/props.h"
 
+#include <map>
 #include "base/parallel.h"
 
 namespace lt::infer {
@@ -26,11 +27,38 @@ public:
     bool isProp(uint instance) const {
         constexpr float kMinHeight = 0.4f;  // a flatter thing may be a tile of a floor
         const Box& box = boxes_[instance];
+        if (isStairs(instance)) return true;
         if (box.empty() || sizeInPlan(box) > kMaxPropSize || box.size().y < kMinHeight) return false;
         return isFreeAbove(instance, 0) || (sizeInPlan(box) < kMaxPostSize && isFreeAround(box));
     }
 
 private:
+    /// A flight stands in its room as furniture does, so the narrowest air on the way up is the hole in the floor
+    /// above. It has a run of level treads a step apart, and nothing over them but a handrail.
+    bool isStairs(uint instance) const {
+        constexpr float kMaxFlightSize = 8;
+        constexpr float kMinTreadArea = 0.1f;
+        constexpr vec2 kRisers{0.1f, 0.32f};
+        constexpr int kMinSteps = 5;
+        constexpr float kHandrail = 1.2f;
+        const Box& box = boxes_[instance];
+        if (box.empty() || sizeInPlan(box) > kMaxFlightSize) return false;
+        std::map<long, float> areaByCentimetre;
+        for (auto [s, last] = level_.surfacesOf(InstanceId(instance)); s < last; ++s)
+            if (const Surface& surface = level_.surfaces[s];
+                surface.stopsLight() && surface.triangle.normal().y > 0.99f)
+                areaByCentimetre[std::lround(100 * surface.triangle.centre().y)] += surface.triangle.area();
+        int steps = 0;
+        float tread = -kInfinity;
+        for (const auto& [centimetres, area] : areaByCentimetre) {
+            const float height = float(centimetres) / 100;
+            if (area < kMinTreadArea || height - tread < kRisers.x) continue;
+            steps = height - tread < kRisers.y ? steps + 1 : 1;
+            tread = height;
+        }
+        return steps >= kMinSteps && box.max.y < tread + kHandrail;
+    }
+
     /// It has air over it, and then a ceiling; or it carries a small thing that has.
     bool isFreeAbove(uint instance, int depth) const {
         constexpr int kMaxStack = 3;

@@ -116,7 +116,11 @@ private:
         // A dim place needs cells of its own, however open it is, or it would share the bright ones behind its walls.
         // A street between tall houses has twice this much sky.
         constexpr double kMinSkyOutdoors = 0.06;
-        if (own.sky < kMinSkyOutdoors * own.rays) return 0;
+        // A crevice between a cliff and a pier is dim too, but it is narrow, and more opening than room.
+        constexpr float kMaxCreviceRadius = 1;
+        constexpr double kMinCreviceFaces = 1.5;
+        if (own.sky < kMinSkyOutdoors * own.rays)
+            return space_.radiusAt(own.peak) < kMaxCreviceRadius ? fraction / kMinCreviceFaces : 0;
         // More is asked of an opening to the outside, as a room that is taken for outdoors leaks. A porch lacks two
         // walls
         // or all of one, and a courtyard lacks much of its roof.

@@ -45,7 +45,9 @@ std::vector<vec3> findUntaggedAir(const Level& level, const Tracer& tracer) {
             const vec3 under = piece.centre() - vec3{0, 0.01f, 0};
             if (Random{seedAt(under)}.unit() > 8 * piece.area() / kSpacing) return;
             const Hit floor = tracer.trace(under, {0, -1, 0});
-            if (floor.kind == Hit::Kind::Sky || floor.isBack() || floor.distance < kMinHeadroom) return;
+            if (floor.kind == Hit::Kind::Sky || floor.isBack() || floor.distance < kMinHeadroom ||
+                floor.normal.y < kMinFloorRise)
+                return;
             const vec3 middle = under - vec3{0, floor.distance / 2, 0};
             if (!isTagged(middle) && isIndoors(tracer, middle)) points.push_back(middle);
         });

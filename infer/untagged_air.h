@@ -4,7 +4,7 @@
 
 namespace lt::infer {
 
-/// Points in enclosed air, high enough for a person, that no volume holds. It is far quicker than inferring rooms.
+/// Points in enclosed air, where a person could stand, that no volume holds. It is far quicker than inferring rooms.
 std::vector<vec3> findUntaggedAir(const Level& level, const Tracer& tracer);
 
 }  // namespace lt::infer

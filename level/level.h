@@ -18,6 +18,9 @@ static_assert(sizeof(Cut) == 32 && sizeof(Facet) == 48);  // std430 strides
 /// A person needs this much height to be somewhere. Lower space that no room opens into is hidden.
 constexpr float kMinHeadroom = 1.5f;
 
+/// The y of the normal of the steepest floor that a person stands on: a slope of 45 degrees.
+constexpr float kMinFloorRise = 0.7f;
+
 /// The C++ build of side_codes.glsl.
 struct SideCodes {
     const Cut* cuts;

@@ -1,18 +1,21 @@
 find_package(Catch2 REQUIRED)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 find_program(JSONSCHEMA jsonschema REQUIRED)
+find_program(GLSLANG glslangValidator REQUIRED)
 include(Catch)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lighttight_tests ${sources})
 target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer Catch2::Catch2WithMain)
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}"
-                           LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}")
+                           LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}")
 expose_folder(lighttight_tests tests)
 target_compile_options(lighttight_tests PRIVATE -O0)
 set_target_properties(lighttight_tests PROPERTIES UNITY_BUILD ${LIGHTTIGHT_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 add_dependencies(lighttight_tests lighttight demos)
-catch_discover_tests(lighttight_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+# A test that takes over about three seconds has the tag [slow]. The others have the label quick.
+catch_discover_tests(lighttight_tests TEST_SPEC "~[slow]~[.]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" LABELS quick)
+catch_discover_tests(lighttight_tests TEST_SPEC "[slow]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # Without -noreset, Xvfb restarts as its last client leaves, and drops a viewer that is just connecting.
 add_test(NAME "the window answers to keys and the mouse"

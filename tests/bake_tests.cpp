@@ -51,7 +51,7 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
                within(0.2, 0.002));
 }
 
-TEST_CASE("a bake is the same twice and with less memory") {
+TEST_CASE("a bake is the same twice and with less memory", "[slow]") {
     const Level level = open(roomWithWindow());
     BakeSettings settings = quick(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
     settings.lines = 256;
@@ -63,7 +63,7 @@ TEST_CASE("a bake is the same twice and with less memory") {
     CHECK((bakeOf(level, settings).cellWords != first.cellWords));  // the control
 }
 
-TEST_CASE("a list longer than a driver's loops is walked whole or refused") {
+TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[slow]") {
     const auto skyOverStack = [](int leaves, int memoryBudget) {
         Shape stack;
         for (int i = 0; i < leaves; ++i) {

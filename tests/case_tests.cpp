@@ -48,15 +48,15 @@ void checkProbes(GeneratorKind generator) {
 
 }  // namespace
 
-TEST_CASE("the trace generator meets every case") {
+TEST_CASE("the trace generator meets every case", "[slow]") {
     checkProbes(GeneratorKind::Trace);
 }
 
-TEST_CASE("the sweep meets every case") {
+TEST_CASE("the sweep meets every case", "[slow]") {
     checkProbes(GeneratorKind::Sweep);
 }
 
-TEST_CASE("the portal reference meets every case within 5 percent and noise") {
+TEST_CASE("the portal reference meets every case within 5 percent and noise", "[slow]") {
     for (const Case& c : casesWith("probes")) {
         const Level level = open(c.scene);
         const Tracer tracer{level};
@@ -75,7 +75,7 @@ TEST_CASE("the portal reference meets every case within 5 percent and noise") {
     }
 }
 
-TEST_CASE("each case gives exactly its errors") {
+TEST_CASE("each case gives exactly its errors", "[slow]") {
     for (Case& c : casesWith("findings")) {
         INFO(c.name);
         const Level level = open(c.scene);

@@ -92,7 +92,7 @@ TEST_CASE("with no OpenGL a bake is traced and a picture is status 3") {
     CHECK(run("view " + house, "DISPLAY= WAYLAND_DISPLAY=").status == 3);
 }
 
-TEST_CASE("render writes pictures and folders of frames") {
+TEST_CASE("render writes pictures and folders of frames", "[slow]") {
     const std::string house = houseWith({});
     const std::filesystem::path out = scratch("out");
     const auto render = [&](const std::string& name, const char* flags) {
@@ -107,7 +107,7 @@ TEST_CASE("render writes pictures and folders of frames") {
     CHECK(!exists(out / "frames/00003.png"));
 }
 
-TEST_CASE("validate fails on plain cells and passes with VisAreas") {
+TEST_CASE("validate fails on plain cells and passes with VisAreas", "[slow]") {
     const std::filesystem::path folder = scratch("report");
     const std::string call =
         fmt::format("validate {} --report {} --set bake.cellSize=2", houseWith({}), folder.string());

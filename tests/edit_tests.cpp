@@ -73,7 +73,7 @@ const dvec3 kEastFloor{6, 0, 2};
 
 }  // namespace
 
-TEST_CASE("edits show in the light and are undone and redone and saved") {
+TEST_CASE("edits show in the light and are undone and redone and saved", "[slow]") {
     Session session{house()};
     viewer::LiveLevel& live = session.bench.live;
     const std::string source = readFile(session.path);
@@ -114,7 +114,7 @@ TEST_CASE("edits show in the light and are undone and redone and saved") {
     }
 }
 
-TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene") {
+TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene", "[slow]") {
     Session session{house()};
     session.edit([](VolumeEditor& editor) { editor.setKeys(kDoorRef, {{"open", false}}); });
     const size_t triangles = session.scene().triangleCount();
@@ -137,7 +137,7 @@ TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene
     CHECK((saved.accepted.size() == 1 && saved.nodes.contains("door")));
 }
 
-TEST_CASE("the fix of a missing portal and of a small one ends the finding") {
+TEST_CASE("the fix of a missing portal and of a small one ends the finding", "[slow]") {
     for (const bool isSmall : {false, true}) {
         GltfWriter scene = house(false);
         if (isSmall) scene.portal("door", {kDoor.min, kDoor.max - vec3{0, 0.9f, 0}});
@@ -153,7 +153,7 @@ TEST_CASE("the fix of a missing portal and of a small one ends the finding") {
     }
 }
 
-TEST_CASE("a partial bake equals a full one within noise") {
+TEST_CASE("a partial bake equals a full one within noise", "[slow]") {
     const BakeSettings settings = steady(GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep));
     const Level before = open(house(false));
     const Level after = open(house());

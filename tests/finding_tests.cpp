@@ -89,7 +89,7 @@ TEST_CASE("copies of a faulty mesh are one finding and what shows most comes fir
     CHECK(findings[0].onScreen > 2 * findings[1].onScreen);
 }
 
-TEST_CASE("what version 0.1.0 stored still holds") {
+TEST_CASE("what version 0.1.0 stored still holds", "[slow]") {
     const std::filesystem::path folder = scratch("");
     copy(fixture("0.1.0"), folder);
     const auto status = [&](const std::string& arguments) {

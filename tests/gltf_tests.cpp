@@ -176,7 +176,7 @@ TEST_CASE("a damaged or endless scene is refused with its cause") {
     CHECK(has(refusal([&] { open(file.write()); }), "not a number"));
 }
 
-TEST_CASE("a chain of 100000 nodes loads") {
+TEST_CASE("a chain of 100000 nodes loads", "[slow]") {
     constexpr int kDepth = 100'000;
     LooseFile file;
     Json& nodes = file.root["nodes"];

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "assets/houses/furniture.h"
 #include "assets/houses/house.h"
 #include "base/files.h"
 #include "editor/open_level.h"
@@ -78,7 +79,7 @@ bool isInferredRight(uint seed) {
 
 }  // namespace
 
-TEST_CASE("untagged generated houses give the same rooms and portals and faults") {
+TEST_CASE("untagged generated houses give the same rooms and portals and faults", "[slow]") {
     for (uint seed = 0; seed < 8; ++seed) CHECK(isInferredRight(seed));
 }
 
@@ -89,7 +90,7 @@ TEST_CASE("the survey of inferred houses", "[.survey]") {
     CHECK(right >= 190);
 }
 
-TEST_CASE("the cases without their tags give the same rooms and portals and light") {
+TEST_CASE("the cases without their tags give the same rooms and portals and light", "[slow]") {
     for (const std::string name : {"three-rooms", "three-rooms-turned-far", "three-rooms-double-sided",
                                    "through-windows", "sealed", "fault-crack", "cottage"}) {
         INFO(name);
@@ -104,7 +105,7 @@ TEST_CASE("the cases without their tags give the same rooms and portals and ligh
     }
 }
 
-TEST_CASE("a real house has its closed rooms and its windows and real flats stay apart") {
+TEST_CASE("a real house has its closed rooms and its windows and real flats stay apart", "[slow]") {
     const auto path = corpus("scenes/fzk-haus.glb");
     if (!path) return;
     const Level house = inferred(*path);
@@ -185,7 +186,16 @@ TEST_CASE("props do not divide a room and a wall of modules does") {
     CHECK(roomsWith(3.2f) == 3);  // their tops are level with the floor upstairs
 }
 
-TEST_CASE("trees make no rooms and no findings") {
+TEST_CASE("stairs under a stairwell leave it one level portal") {
+    const Box well{{0.2f, 2.8f, 2.2f}, {1.1f, 3, 3.8f}};
+    GltfWriter scene = onGround(shell(kLowRoom, 0.2f, {well}).add(shell({{0, 3, 0}, {4, 5.8f, 4}}, 0.2f, {well})));
+    scene.part("flight", houses::stairs({{0.2f, 0, 0.7f}, {1.1f, 2.65f, 3.8f}}), -1);
+    const Level level = inferred(scene);
+    REQUIRE((roomsOf(level) == 2 && level.areas->portals().size() == 1));
+    CHECK(well.contains(level.areas->portals()[0].centre + vec3{level.scene->origin}));
+}
+
+TEST_CASE("trees make no rooms and no findings", "[slow]") {
     const Level forest = openInferring(fixture("forest-30.glb"));
     const std::vector<Finding> findings = findingsOf(forest);
     REQUIRE(kindsOf(findings) == std::vector{FindingKind::Crack});  // of the house among them
@@ -208,7 +218,7 @@ TEST_CASE("an untagged room beside a tagged one is inferred and a drawn portal i
     CHECK(errors == std::multiset{FindingKind::BadPortal, FindingKind::Crack});
 }
 
-TEST_CASE("the kit level has its six rooms and no error") {
+TEST_CASE("the kit level has its six rooms and no error", "[slow]") {
     const auto path = corpus("scenes/kit-level.glb");
     if (!path) return;
     const Level level = openInferring(*path);
@@ -260,7 +270,7 @@ TEST_CASE("turned buildings and storeys and slanting walls get few shapes that f
     for (const Finding& finding : findingsOf(level)) FAIL_CHECK(finding.message);
 }
 
-TEST_CASE("infer keeps the source and its tags and adds the rest") {
+TEST_CASE("infer keeps the source and its tags and adds the rest", "[slow]") {
     const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
     GltfWriter scene = onGround(shell({{0, 0, 0}, {8, 2.8f, 4}}, 0.2f, {window})
                                     .add(pierced({{4, 0, 0}, {4.1f, 2.8f, 4}}, {{{4, 0, 1}, {4.1f, 2.1f, 2}}})));

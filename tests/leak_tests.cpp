@@ -61,7 +61,7 @@ houses::Plan planOf(uint seed) {
 
 }  // namespace
 
-TEST_CASE("generated houses give their planted faults and no others") {
+TEST_CASE("generated houses give their planted faults and no others", "[slow]") {
     for (uint seed = 0; seed < 16; ++seed) CHECK(isJudgedRight(planOf(seed)));
 }
 
@@ -92,7 +92,7 @@ TEST_CASE("the survey of generated houses", "[.survey]") {
     }
 }
 
-TEST_CASE("the leaky house has one of each fault and the other demos have none") {
+TEST_CASE("the leaky house has one of each fault and the other demos have none", "[slow]") {
     std::multiset<Kind> kinds;
     for (const Finding& finding : leaksOf(open(assetPath("leaky-house/leaky-house.glb")))) kinds.insert(finding.kind);
     CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
@@ -202,7 +202,7 @@ TEST_CASE("plain cells leak through a thin wall and the strip under a sill is no
           std::vector{Kind::ThinWall});
 }
 
-TEST_CASE("IDs survive an export that reorders the nodes") {
+TEST_CASE("IDs survive an export that reorders the nodes", "[slow]") {
     houses::Plan plan = houses::randomPlan(5, Kind::Crack);
     plan.rooms[plan.rooms[0].fault ? 1 : 0].fault = Kind::MissingPortal;
     houses::House house = houses::build(plan);

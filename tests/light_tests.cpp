@@ -98,7 +98,7 @@ TEST_CASE("light changes area only in an open portal") {
     CHECK(ambientAt(bakeOf(open(scene), settings), {4, 1.5f, 2}, -kEast) == 0);
 }
 
-TEST_CASE("solids that touch hold no air and two faces back to back are a sheet") {
+TEST_CASE("solids that touch hold no air and two faces back to back are a sheet", "[slow]") {
     // One area holds a bright room and a sealed one, with 2 m of solid between them: five slabs that touch.
     const Box window{{-0.2f, 0.5f, 0.5f}, {0, 2.5f, 3.5f}};
     const Box air{{0, 0, 0}, {8, 3, 4}};
@@ -236,7 +236,7 @@ TEST_CASE("a doorway shows no seam and a closed door shows each side its own lig
     CHECK(ambientAt(closed, {4.07f, 1, 2}, kEast) == 0);
 }
 
-TEST_CASE("a dark room gets more lines until it is smooth") {
+TEST_CASE("a dark room gets more lines until it is smooth", "[slow]") {
     const Box slit{{-0.2f, 1.3f, 1.7f}, {0, 1.7f, 2.3f}};
     GltfWriter scene = roomWith({slit});
     scene.portal("slit", slit);

@@ -63,7 +63,7 @@ TEST_CASE("the half-life and the transition are as set at any frame rate") {
     CHECK(transitionAt(120, Timing::Frames) < 0.3);
 }
 
-TEST_CASE("the history fades out in floats and sticks in 8 bits") {
+TEST_CASE("the history fades out in floats and sticks in 8 bits", "[slow]") {
     CHECK(fadeAt(120, Timing::Seconds, HistoryPrecision::Float, 3).left < 1e-4f);
     CHECK(fadeAt(120, Timing::Seconds, HistoryPrecision::EightBit, 3).left > 0.02f);
 }
@@ -128,7 +128,7 @@ TEST_CASE("a dim distant thing blooms and a bright near one does not") {
                               0.04));  // as wide at any resolution, but for a pixel of the card's 33
 }
 
-TEST_CASE("a thin bright line does not shimmer in the reduced image") {
+TEST_CASE("a thin bright line does not shimmer in the reduced image", "[slow]") {
     GltfWriter scene;
     card(scene, "line", {{-0.15f, -99, -50.001f}, {0.15f, 99, -50}});
     Studio studio{scene};

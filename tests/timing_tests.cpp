@@ -80,7 +80,7 @@ Shot sliding(const std::function<float(vec2)>& picture, const std::function<doub
 
 }  // namespace
 
-TEST_CASE("the shrine passes in seconds and fails in frames") {
+TEST_CASE("the shrine passes in seconds and fails in frames", "[slow]") {
     needOpenGl();
     const Level level = open(assetPath("shrine/shrine.glb"));
     const auto check = [&](const Settings& settings, const std::vector<FrameRate>& rates) {
@@ -103,7 +103,7 @@ TEST_CASE("the shrine passes in seconds and fails in frames") {
     CHECK(errorsOf(check({.render = {.history = HistoryPrecision::EightBit}}, {{30}})).contains(Kind::AfterglowStuck));
 }
 
-TEST_CASE("captures show a per-frame blend and a stalled history") {
+TEST_CASE("captures show a per-frame blend and a stalled history", "[slow]") {
     const auto inSeconds = [](double step) { return std::exp2(-step / 0.15); };
     const SceneReport right = judgeShot(lampGoingOut(inSeconds), 1.8);
     CHECK(errorsOf(right).empty());
@@ -117,7 +117,7 @@ TEST_CASE("captures show a per-frame blend and a stalled history") {
         CHECK(errorsOf(judgeShot(lampGoingOut(inSeconds, true, ground), 1.8)).contains(Kind::AfterglowStuck));
 }
 
-TEST_CASE("captures show a transition that counts frames") {
+TEST_CASE("captures show a transition that counts frames", "[slow]") {
     const auto exposure = [](double stops, bool countsFrames) {
         return Shot{[=](vec2 pixel, double time, double step) {
             const double done = std::clamp((time - 0.3) / (countsFrames ? 18 * step : 0.6), 0.0, 1.0);
@@ -133,7 +133,7 @@ TEST_CASE("captures show a transition that counts frames") {
     CHECK(errorsOf(judgeShot(exposure(2, true), 1.3)) == Kinds{Kind::TransitionRate});
 }
 
-TEST_CASE("captures show a streak that is a frame long") {
+TEST_CASE("captures show a streak that is a frame long", "[slow]") {
     const std::vector<std::function<float(vec2)>> pictures{
         [](vec2 p) { return 0.02f + 0.8f * std::exp(-dot(p - vec2{10, 48}, p - vec2{10, 48}) / 8); },
         [](vec2 p) { return 0.05f + (std::abs(p.x - 10) < 3 && std::abs(p.y - 48) < 3 ? 0.8f : 0); },

@@ -9,7 +9,7 @@
 
 namespace lt::test {
 
-TEST_CASE("a seed gives one town whose planted faults are its only errors") {
+TEST_CASE("a seed gives one town whose planted faults are its only errors", "[slow]") {
     const town::Plan plan{.fraction = 0.004, .seed = 3, .faults = 6};
     const town::Town made = town::build(plan);
     const std::filesystem::path path = save(made.scene);
@@ -22,7 +22,7 @@ TEST_CASE("a seed gives one town whose planted faults are its only errors") {
     CHECK(score.falseErrors == 0);
 }
 
-TEST_CASE("portal culling draws fewer triangles and the same picture") {
+TEST_CASE("portal culling draws fewer triangles and the same picture", "[slow]") {
     Studio studio{town::build({.fraction = 0.02}).scene};
     studio.settings = {.shadowSize = 256};
     studio.size = {320, 180};
@@ -47,7 +47,7 @@ TEST_CASE("portal culling draws fewer triangles and the same picture") {
     CHECK(saved > 10'000);
 }
 
-TEST_CASE("with no memory or no disk the last good file stays whole") {
+TEST_CASE("with no memory or no disk the last good file stays whole", "[slow]") {
     const std::filesystem::path output = scratch("town.lsao");
     writeFileAtomically(output, "the last good one");
     const auto bake = [&](const GltfWriter& scene, const char* settings, const char* limit) {

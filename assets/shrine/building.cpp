@@ -13,7 +13,7 @@ constexpr float kCryptCeiling = -1;
 constexpr float kCryptFront = 12;
 
 const Box kStairwell{{6.2f, kCryptCeiling, 14}, {kHalfWidth, 0, 21}};
-const Box kGrate{{-1.5f, kCryptCeiling, 25.5f}, {1.5f, 0, 28.5f}};
+const Box kGrate{{-1.5f, kCryptCeiling, 24.4f}, {1.5f, 0, 27.4f}};  // between two arches
 const Box kSkylight{{-2.5f, kHeight, 30}, {2.5f, kHeight + kWall, 35}};
 
 Shape pillar(float radius, float height) {
@@ -102,7 +102,7 @@ void addCrypt(GltfWriter& out, const Stones& stones) {
     tombs.add(
         block({{-0.7f, 0, -1.4f}, {0.7f, 0.9f, 1.4f}})
             .add(prism({{-0.82f, 0.9f}, {0.82f, 0.9f}, {0.82f, 1.05f}, {0, 1.3f}, {-0.82f, 1.05f}}, -1.52f, 1.52f))
-            .moved({0, kCryptFloor, 27}));
+            .moved({0, kCryptFloor, 25.9f}));
     constexpr int kSteps = 24;
     for (int i = 0; i < kSteps; ++i)
         masonry.add(

@@ -36,6 +36,7 @@ void writeShrine(const std::filesystem::path& folder) {
 
     writeFileAtomically(folder / "shrine.lighttight.json", R"({
   "settings": {
+    "scene.infer": false,
     "bake.cellSize": 6,
     "bake.belowHorizon": 0.3,
     "render.sunAzimuth": -68,

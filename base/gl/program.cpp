@@ -40,6 +40,12 @@ GLuint groups(size_t threads, GLint groupSize) {
 
 }  // namespace
 
+ShaderSource readShader(const std::string& path, std::string_view defines) {
+    ShaderSource shader{fmt::format("#version 450 core\n{}\n", defines)};
+    expand(path, shader.files, shader.text);
+    return shader;
+}
+
 Program::Program(const char* compute, std::string_view defines) {
     link(compute, {{GL_COMPUTE_SHADER, compute}}, defines);
     glGetProgramiv(id(), GL_COMPUTE_WORK_GROUP_SIZE, groupSize_);
@@ -59,9 +65,7 @@ void Program::link(const char* label, std::initializer_list<std::pair<GLenum, co
     std::array<char, 4096> log{};
     GLint good = GL_FALSE;
     for (const auto& [stage, path] : stages) {
-        std::vector<std::string> files;
-        std::string source = fmt::format("#version 450 core\n{}\n", defines);
-        expand(path, files, source);
+        const auto [source, files] = readShader(path, defines);
         const char* text = source.c_str();
         const GLuint shader = glCreateShader(stage);
         glShaderSource(shader, 1, &text, nullptr);

@@ -3,11 +3,20 @@
 #include <array>
 #include <string_view>
 
+#include <string>
+#include <vector>
 #include "base/gl/objects.h"
 
 namespace lt::gl {
 
+struct ShaderSource {
+    std::string text;
+    std::vector<std::string> files;  ///< by the numbers under which a compiler's log names them
+};
+
 /// Shaders are named by path. `#include "path"` is expanded, once a file, and `#version` is added.
+ShaderSource readShader(const std::string& path, std::string_view defines);
+
 /// The context keeps each program that it has linked, so a second of the same kind costs nothing, and shares the
 /// first one's uniforms.
 class Program {

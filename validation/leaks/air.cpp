@@ -187,7 +187,7 @@ std::optional<vec3> Air::eyeNear(vec3 point) const {
     constexpr float kAboveEyes = 0.15f;
     constexpr float kEyesToHips = 0.7f;
     constexpr float kBodyRadius = 0.2f;
-    constexpr float kMinFloorRise = 0.7f;  // of its normal: a slope of 45 degrees
+
     const Hit floor = tracer_.trace(point, {0, -1, 0});
     if (floor.kind == Hit::Kind::Sky || floor.kind == Hit::Kind::SolidBack || floor.normal.y < kMinFloorRise) return {};
     const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};

@@ -1,0 +1,54 @@
+// Mesa accepts more than GLSL allows, and other drivers may not. glslang is the language's reference compiler.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/files.h"
+#include "base/gl/program.h"
+#include "tests/support.h"
+
+namespace lt::test {
+namespace {
+
+bool glslangAccepts(const std::string& name, const std::string& source) {
+    const std::filesystem::path file = scratch(name);
+    writeFileAtomically(file, source);
+    return std::system(fmt::format("'{}' '{}'", LIGHTTIGHT_GLSLANG, file.string()).c_str()) == 0;
+}
+
+/// The defines with which the program compiles each shader that takes any.
+std::vector<std::string> variantsOf(const std::string& name) {
+    const std::map<std::string, std::vector<std::string>> variants{
+        {"camera_blur.comp", {"STAGE 1", "STAGE 2", "STAGE 3"}},
+        {"gbuffer.frag", {"PLAIN", "HOLES"}},
+        {"layer.comp", {"SAMPLES 1", "SAMPLES 4", "SAMPLES 1\n#define NEAR", "SAMPLES 4\n#define NEAR"}},
+        {"mesh.vert", {"PLAIN", "SHADOW"}},
+        {"pseudo_hdr.comp", {"STEP 3", "STEP 4", "STEP 5", "STEP 6", "STEP 7", "STEP 8", "STEP 9"}},
+        {"shadow.frag", {"SHADOW", "SHADOW\n#define HOLES"}},
+        {"show.comp", {"PLAIN", "VALUES"}},
+        {"surfaces.comp", {"SAMPLES 1"}}};
+    return variants.contains(name) ? variants.at(name) : std::vector<std::string>{"PLAIN"};
+}
+
+}  // namespace
+
+TEST_CASE("glslang accepts every shader") {
+    const std::filesystem::path root{LIGHTTIGHT_SOURCE};
+    int checked = 0;
+    for (const char* folder : {"bake", "render"}) {
+        for (const auto& entry : std::filesystem::recursive_directory_iterator{root / folder}) {
+            const std::string name = entry.path().filename();
+            if (!name.ends_with(".comp") && !name.ends_with(".vert") && !name.ends_with(".frag")) continue;
+            for (const std::string& defines : variantsOf(name)) {
+                INFO(name << " with " << defines);
+                CHECK(glslangAccepts(name,
+                                     gl::readShader(entry.path().lexically_relative(root), "#define " + defines).text));
+                ++checked;
+            }
+        }
+    }
+    CHECK(checked > 20);
+    CHECK(!glslangAccepts("control.frag", "#version 450 core\nvoid main() { uint whole = 0.5; }"));
+}
+
+}  // namespace lt::test
