@@ -5,8 +5,8 @@
 
 namespace lt::houses {
 
-/// A ground floor of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its window
-/// is, and as a rule its fault.
+/// A ground floor of rooms on a grid, with doors between them. Each room has a front wall to the outside, where its
+/// window is, and as a rule its fault.
 struct Plan {
     struct Room {
         std::string name;
