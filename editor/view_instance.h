@@ -8,7 +8,7 @@
 
 namespace lt::viewer {
 
-/// All that decides a instance's picture, besides the camera and the time.
+/// All that decides an instance's picture, besides the camera and the time.
 struct ViewState {
     LitLevel lit;
     Settings settings;

@@ -72,7 +72,7 @@ bool hasThinInside(const std::vector<Triangle>& piece, float side) {
     float passed = 0;
     for (const Triangle& t : piece) {  // samples are spread evenly by area
         passed += t.area();
-        const int weight = std::min(int(passed / area * kSamples + 0.5f), kSamples) - taken;
+        const int weight = std::min(int(std::lround(passed / area * kSamples)), kSamples) - taken;
         if (weight <= 0) continue;
         taken += weight;
         const vec3 inward = -side * t.normal();

@@ -130,7 +130,7 @@ std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
     const InstanceId index = std::ranges::max(hole.rim, {}, [&](InstanceId i) {
         return std::pair{std::ranges::count(hole.rim, i), search.nodeOfInstance(i)};
     });
-    const std::string shape = search.shapeOfInstance(index);
+    std::string shape = search.shapeOfInstance(index);
     if (!isError) return shape;
     const Scene& scene = *search.level.scene;
     const Instance& instance = scene.instances[index];

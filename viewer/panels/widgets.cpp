@@ -1,7 +1,8 @@
+#include "viewer/panels/widgets.h"
+
 #include <cstring>
 
 #include "base/text.h"
-#include "viewer/panels/widgets.h"
 
 namespace lt::viewer {
 namespace {

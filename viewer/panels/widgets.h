@@ -1,5 +1,6 @@
 #pragma once
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 #include "base/settings.h"
 #include "validation/finding.h"
