@@ -78,7 +78,7 @@ PageData effectData(std::span<const Measurement> rates) {
         for (const vec2 p : m.curve)
             points += fmt::format("{:.1f},{:.1f} ", 40 + 585 * (p.x - range.x) / (range.y - range.x),
                                   165 - 150 * std::clamp(p.y, -0.1f, 1.1f));
-        const std::string result = m.value ? inUnits(*m.value) : m.status;
+        const std::string result = m.value ? inUnits(m.value.value_or(0)) : m.status;
         list.push_back(fieldsOf({{"color", kColors[list.size() % kColors.size()]},
                                  {"points", points},
                                  {"png", pngOf(m.still)},
