@@ -3,6 +3,7 @@
 #include "level/albedo.h"
 #include "level/areas.h"
 #include "level/sides.h"
+#include "level/solids.h"
 #include "level/surfaces.h"
 
 namespace lt {
@@ -25,7 +26,8 @@ void measure(Level& level) {
 Level withAreas(std::shared_ptr<const Scene> scene) {
     Level level = withSurfaces(std::move(scene));
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
-    findAreas(level, volumes, findSolids(level, volumes));
+    level.solids = std::make_shared<Solids>(findSolids(level, volumes));
+    findAreas(level, volumes, *level.solids);
     measure(level);
     return level;
 }
@@ -80,7 +82,7 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const Are
     Level level = withSurfaces(std::move(scene));
     std::vector<VolumeParts> volumes(areas->names().size());
     for (const AreaPart& part : areas->parts()) volumes[size_t(part.area)].parts.push_back(part.shape);
-    findSolids(level, volumes);
+    level.solids = std::make_shared<Solids>(findSolids(level, volumes));
     adoptAreas(level, std::move(areas));
     measure(level);
     classifySides(level);

@@ -53,11 +53,14 @@ struct Surface {
     Triangle side(int index) const { return index == 0 ? triangle : triangle.flipped(); }
 };
 
+class Solids;
+
 /// A scene with its tags resolved: which areas there are, what the portals join, and whose each side of a surface is.
 /// resolveLevel() makes it whole, and it does not change after that.
 struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const AreaMap> areas;
+    std::shared_ptr<const Solids> solids;
     std::vector<std::optional<float>> cellSizes;     ///< by area
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance

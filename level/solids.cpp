@@ -131,14 +131,14 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
     }
 }
 
-/// Marks the solids among one instance's surfaces, and returns the closed ones.
-std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
+/// Marks the solids among one instance's surfaces, and returns its closed pieces.
+std::vector<Solids::Shell> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
     std::vector<Surface*> candidates;
     std::vector<Triangle> triangles;
     for (Surface& surface : surfaces)
         if (surface.stopsLight() && !surface.isCutOut) triangles.push_back(candidates.emplace_back(&surface)->triangle);
 
-    std::vector<std::vector<Triangle>> solids;
+    std::vector<Solids::Shell> shells;
     for (Piece& piece : findPieces(triangles)) {
         const std::vector<uint> members = piece.triangles;
         std::vector<Triangle> own = pick(triangles, members);
@@ -157,8 +157,7 @@ std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const
             piece.signedVolume = std::abs(piece.signedVolume);
         }
         const std::optional<bool> isInsideOut = judge(own, piece, isMixed, rooms);
-        if (!isInsideOut) continue;
-        for (size_t i = 0; i < own.size(); ++i) {
+        for (size_t i = 0; isInsideOut && i < own.size(); ++i) {
             if (*isInsideOut) flip(i);
             Surface& surface = *candidates[members[i]];
             surface.triangle = own[i];
@@ -166,23 +165,32 @@ std::vector<std::vector<Triangle>> markSolids(std::span<Surface> surfaces, const
             surface.isOpen = !piece.closed;
             surface.isTurned = flips[i];
         }
-        if (piece.closed) solids.push_back(std::move(own));
+        if (piece.closed) shells.push_back({std::move(own), std::abs(piece.signedVolume), isInsideOut.has_value()});
     }
     turnShutInFaces(candidates);
-    return solids;
+    return shells;
 }
 
 }  // namespace
 
-Solids::Solids(std::vector<std::vector<Triangle>> pieces) : pieces_{std::move(pieces)} {
+Solids::Solids(std::vector<Shell> shells) : shells_{std::move(shells)} {
     std::vector<Box> boxes;
-    boxes.reserve(pieces_.size());
-    for (const auto& piece : pieces_) boxes.push_back(boundsOf(piece));
+    boxes.reserve(shells_.size());
+    for (const Shell& shell : shells_) boxes.push_back(boundsOf(shell.triangles));
     tree_ = BoxTree{boxes};
 }
 
 bool Solids::contains(vec3 point) const {
-    return tree_.any({point, point}, [&](uint i) { return windingNumber(pieces_[i], point) > 0; });
+    const auto isHollowedOut = [&](const Shell& solid) {
+        return tree_.any({point, point}, [&](uint i) {
+            const Shell& other = shells_[i];
+            return !other.isSolid && other.volume < solid.volume && windingNumber(other.triangles, point) != 0;
+        });
+    };
+    return tree_.any({point, point}, [&](uint i) {
+        const Shell& shell = shells_[i];
+        return shell.isSolid && windingNumber(shell.triangles, point) > 0 && !isHollowedOut(shell);
+    });
 }
 
 bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
@@ -193,7 +201,7 @@ bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
 
 Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
     const Rooms rooms{volumes};
-    std::vector<std::vector<std::vector<Triangle>>> byInstance(level.scene->instances.size());
+    std::vector<std::vector<Solids::Shell>> byInstance(level.scene->instances.size());
     parallelFor(byInstance.size(), [&](size_t i) {
         const auto [first, last] = level.surfacesOf(InstanceId(i));
         byInstance[i] = markSolids(std::span{level.surfaces}.subspan(first, last - first), rooms);

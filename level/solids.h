@@ -12,11 +12,19 @@ constexpr float kMaxBackFraction = 0.22f;
 /// The insides of a level's closed solids.
 class Solids {
 public:
-    explicit Solids(std::vector<std::vector<Triangle>> pieces);
+    /// A closed piece. One that is no solid is the lining of a room, and hollows out a larger solid round it.
+    struct Shell {
+        std::vector<Triangle> triangles;
+        double volume = 0;
+        bool isSolid = false;
+    };
+
+    explicit Solids(std::vector<Shell> shells);
+    /// Exact, where rays are not: other surfaces may run on inside a solid and hide its back.
     bool contains(vec3 point) const;
 
 private:
-    std::vector<std::vector<Triangle>> pieces_;
+    std::vector<Shell> shells_;
     BoxTree tree_;
 };
 

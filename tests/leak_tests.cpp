@@ -202,6 +202,22 @@ TEST_CASE("plain cells leak through a thin wall and the strip under a sill is no
           std::vector{Kind::ThinWall});
 }
 
+TEST_CASE("a face that is buried in a solid is no thin wall and the lining of a hollow is") {
+    const Settings coarse{.bake = {.cellSize = 6}};
+    // The ground runs through the plinth and the podium is sunk into it, so rays between the two meet only fronts.
+    GltfWriter buried;
+    buried.part("ground", sheet({{-60, -2, -60}, {60, -2, 60}}, 1), -1);
+    buried.part("plinth", block({{-40, -6, -40}, {40, 0, 40}}), -1);
+    buried.part("podium", block({{-39.9f, -0.05f, -39.9f}, {39.9f, 1, 39.9f}}), -1);
+    CHECK(kindsOf(buried, coarse).empty());
+
+    Shape lining;
+    for (const Triangle& face : boxTriangles(kAir)) lining.add(face.flipped());
+    GltfWriter hollow = onGround(block(kAir.grown(0.1f)));
+    hollow.part("lining", lining, -1);
+    CHECK(test::kindsOf(leaksOf(open(hollow), true, coarse)) == std::vector{Kind::ThinWall});
+}
+
 TEST_CASE("IDs survive an export that reorders the nodes", "[slow]") {
     houses::Plan plan = houses::randomPlan(5, Kind::Crack);
     plan.rooms[plan.rooms[0].fault ? 1 : 0].fault = Kind::MissingPortal;

@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "geometry/groups.h"
+#include "level/solids.h"
 #include "level/trace/reference.h"
 #include "validation/leaks/checks.h"
 
@@ -116,7 +117,7 @@ public:
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() {
         return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) &&
-               search_.air.isInView(from_, spot_.normal);
+               !search_.level.solids->contains(from_) && search_.air.isInView(from_, spot_.normal);
     }
 
     bool leaks() {
@@ -168,7 +169,7 @@ private:
         constexpr float kMinOpenDistance = 0.7f;  // deeper than a cupboard
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
         if (!search_.air.isRoomy(before)) return false;
-        for (int i = 0; i < 32; ++i)  // other surfaces may run on inside a solid, and hide most of its back
+        for (int i = 0; i < 32; ++i)  // in an open solid, other surfaces may hide most of its back
             if (search_.tracer.trace(before, randomDirection(random_)).kind == Hit::Kind::SolidBack) return false;
         constexpr int kRays = 12;
         int open = 0;
