@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "geometry/union_find.h"
 #include "level/portals.h"
+#include "level/solids.h"
 #include "level/surfaces.h"
 #include "scene/pose.h"
 
@@ -256,7 +257,7 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
            holds(map.fences(), findFences(surfaces, map.parts(), {}));
 }
 
-void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Solids& solids) {
+void findAreas(Level& level, const std::vector<VolumeParts>& volumes) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
     std::vector<std::string> volumeNames{kExterior};
@@ -276,7 +277,7 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Soli
                                          scene.portals[i].volume.node)};
 
     const AreaMap ungrouped{volumeNames, parts, portals, bare.fences()};
-    const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
+    const AreaNames areas{ungrouped, groupVolumes(ungrouped, *level.solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
     forceAreas(level, areas);

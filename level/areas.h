@@ -1,6 +1,7 @@
 #pragma once
 
-#include "level/solids.h"
+#include "level/level.h"
+#include "scene/pieces.h"
 
 namespace lt {
 
@@ -15,6 +16,6 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene);
 
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
 /// areas.
-void findAreas(Level& level, const std::vector<VolumeParts>& volumes, const Solids& solids);
+void findAreas(Level& level, const std::vector<VolumeParts>& volumes);
 
 }  // namespace lt

@@ -26,8 +26,8 @@ void measure(Level& level) {
 Level withAreas(std::shared_ptr<const Scene> scene) {
     Level level = withSurfaces(std::move(scene));
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
-    level.solids = std::make_shared<Solids>(findSolids(level, volumes));
-    findAreas(level, volumes, *level.solids);
+    findSolids(level, volumes);
+    findAreas(level, volumes);
     measure(level);
     return level;
 }
@@ -82,7 +82,7 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const Are
     Level level = withSurfaces(std::move(scene));
     std::vector<VolumeParts> volumes(areas->names().size());
     for (const AreaPart& part : areas->parts()) volumes[size_t(part.area)].parts.push_back(part.shape);
-    level.solids = std::make_shared<Solids>(findSolids(level, volumes));
+    findSolids(level, volumes);
     adoptAreas(level, std::move(areas));
     measure(level);
     classifySides(level);

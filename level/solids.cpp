@@ -132,13 +132,13 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
 }
 
 /// Marks the solids among one instance's surfaces, and returns its closed pieces.
-std::vector<Solids::Shell> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
+std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
     std::vector<Surface*> candidates;
     std::vector<Triangle> triangles;
     for (Surface& surface : surfaces)
         if (surface.stopsLight() && !surface.isCutOut) triangles.push_back(candidates.emplace_back(&surface)->triangle);
 
-    std::vector<Solids::Shell> shells;
+    std::vector<Solids::ClosedPiece> closed;
     for (Piece& piece : findPieces(triangles)) {
         const std::vector<uint> members = piece.triangles;
         std::vector<Triangle> own = pick(triangles, members);
@@ -157,7 +157,8 @@ std::vector<Solids::Shell> markSolids(std::span<Surface> surfaces, const Rooms& 
             piece.signedVolume = std::abs(piece.signedVolume);
         }
         const std::optional<bool> isInsideOut = judge(own, piece, isMixed, rooms);
-        for (size_t i = 0; isInsideOut && i < own.size(); ++i) {
+        const bool isSolid = isInsideOut.has_value();
+        for (size_t i = 0; isSolid && i < own.size(); ++i) {
             if (*isInsideOut) flip(i);
             Surface& surface = *candidates[members[i]];
             surface.triangle = own[i];
@@ -165,31 +166,31 @@ std::vector<Solids::Shell> markSolids(std::span<Surface> surfaces, const Rooms& 
             surface.isOpen = !piece.closed;
             surface.isTurned = flips[i];
         }
-        if (piece.closed) shells.push_back({std::move(own), std::abs(piece.signedVolume), isInsideOut.has_value()});
+        if (piece.closed) closed.push_back({std::move(own), std::abs(piece.signedVolume), isSolid});
     }
     turnShutInFaces(candidates);
-    return shells;
+    return closed;
 }
 
 }  // namespace
 
-Solids::Solids(std::vector<Shell> shells) : shells_{std::move(shells)} {
+Solids::Solids(std::vector<ClosedPiece> pieces) : pieces_{std::move(pieces)} {
     std::vector<Box> boxes;
-    boxes.reserve(shells_.size());
-    for (const Shell& shell : shells_) boxes.push_back(boundsOf(shell.triangles));
+    boxes.reserve(pieces_.size());
+    for (const ClosedPiece& piece : pieces_) boxes.push_back(boundsOf(piece.triangles));
     tree_ = BoxTree{boxes};
 }
 
 bool Solids::contains(vec3 point) const {
-    const auto isHollowedOut = [&](const Shell& solid) {
+    const auto isHollowedOut = [&](const ClosedPiece& solid) {
         return tree_.any({point, point}, [&](uint i) {
-            const Shell& other = shells_[i];
+            const ClosedPiece& other = pieces_[i];
             return !other.isSolid && other.volume < solid.volume && windingNumber(other.triangles, point) != 0;
         });
     };
     return tree_.any({point, point}, [&](uint i) {
-        const Shell& shell = shells_[i];
-        return shell.isSolid && windingNumber(shell.triangles, point) > 0 && !isHollowedOut(shell);
+        const ClosedPiece& piece = pieces_[i];
+        return piece.isSolid && windingNumber(piece.triangles, point) > 0 && !isHollowedOut(piece);
     });
 }
 
@@ -199,14 +200,14 @@ bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
     return 2 * std::abs(signedVolume) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
 }
 
-Solids findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
+void findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
     const Rooms rooms{volumes};
-    std::vector<std::vector<Solids::Shell>> byInstance(level.scene->instances.size());
+    std::vector<std::vector<Solids::ClosedPiece>> byInstance(level.scene->instances.size());
     parallelFor(byInstance.size(), [&](size_t i) {
         const auto [first, last] = level.surfacesOf(InstanceId(i));
         byInstance[i] = markSolids(std::span{level.surfaces}.subspan(first, last - first), rooms);
     });
-    return Solids{joined(std::move(byInstance))};
+    level.solids = std::make_shared<Solids>(joined(std::move(byInstance)));
 }
 
 }  // namespace lt

@@ -211,10 +211,8 @@ TEST_CASE("a face that is buried in a solid is no thin wall and the lining of a 
     buried.part("podium", block({{-39.9f, -0.05f, -39.9f}, {39.9f, 1, 39.9f}}), -1);
     CHECK(kindsOf(buried, coarse).empty());
 
-    Shape lining;
-    for (const Triangle& face : boxTriangles(kAir)) lining.add(face.flipped());
     GltfWriter hollow = onGround(block(kAir.grown(0.1f)));
-    hollow.part("lining", lining, -1);
+    hollow.part("lining", block(kAir).flipped(), -1);
     CHECK(test::kindsOf(leaksOf(open(hollow), true, coarse)) == std::vector{Kind::ThinWall});
 }
 
