@@ -71,6 +71,10 @@ add_folder(render lt_bake)
 add_folder(validation lt_render pugixml)
 add_folder(editor lt_validation)
 add_folder(viewer lt_editor glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
+file(SHA256 ${PROJECT_SOURCE_DIR}/validation/report/triage.js script_sha256)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS validation/report/triage.js)
+set_source_files_properties(validation/report/html.cpp PROPERTIES
+                            COMPILE_DEFINITIONS LIGHTTIGHT_SCRIPT_SHA256="${script_sha256}")
 target_compile_definitions(lt_viewer PRIVATE LIGHTTIGHT_FONT="${LIGHTTIGHT_FONT}")
 
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/lighttight/assets)
@@ -115,7 +119,7 @@ endforeach()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
-     render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache)
+     render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache validation/*.js)
 string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/embedded.cpp

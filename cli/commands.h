@@ -93,7 +93,8 @@ int runInfer(const InferOptions& options);
 
 struct AcceptOptions : CommonOptions {
     std::string scene;
-    std::string finding;
+    std::vector<std::string> findings;
+    std::string kind, node, area;  ///< of a rule
     std::string reason;
 };
 int runAccept(const AcceptOptions& options);

@@ -14,6 +14,18 @@
 #include "lsao/bake_file.h"
 
 namespace lt::cli {
+namespace {
+
+void chooseCameraOrBookmark(Player& player, const Scene& scene, const std::string& name) {
+    const SideFile side = readSideFile(scene.path);
+    if (const std::optional<Bookmark> bookmark = bookmarkOf(side, name))
+        return player.moveCamera(cameraAt(*bookmark, scene.origin), true);
+    std::vector<std::string> bookmarks;
+    for (const auto& [key, value] : side.bookmarks.items()) bookmarks.push_back(key);
+    player.chooseCamera(name, bookmarks);
+}
+
+}  // namespace
 
 Settings settingsFor(const std::filesystem::path& scene, const CommonOptions& options, const Settings& defaults) {
     Settings settings = scene.empty() ? defaults : sceneSettings(scene, defaults);
@@ -52,7 +64,7 @@ View viewNamed(const std::string& name) {
 }
 
 void aimCamera(Player& player, const Scene& scene, const CameraOptions& options) {
-    if (!options.name.empty()) player.chooseCamera(options.name);
+    if (!options.name.empty()) chooseCameraOrBookmark(player, scene, options.name);
     if (options.eye.empty()) return;
     const auto local = [&](const std::vector<double>& point) {
         return vec3{dvec3{point[0], point[1], point[2]} - scene.origin};

@@ -115,7 +115,7 @@ private:
 
     void addCamera(CLI::App& command, CameraOptions& o) {
         CLI::Option* named =
-            command.add_option("--camera", o.name, "One of the scene's cameras, follow or overview")->type_name("NAME");
+            command.add_option("--camera", o.name, "A bookmark, one of the scene's cameras, follow or overview")->type_name("NAME");
         CLI::Option* eye = command.add_option("--eye", o.eye, "Put the camera here")
                                ->type_name("X,Y,Z")
                                ->delimiter(',')
@@ -180,11 +180,15 @@ private:
 
     void addAccept() {
         const auto [command, o] =
-            add("accept", runAccept, "Let a finding stay, with a reason, in the scene's side file",
-                "  lighttight accept house.glb crack-1a2b3c4d --reason 'an arrow slit'");
+            add("accept", runAccept, "Let findings stay, with a reason, in the scene's side file",
+                "  lighttight accept house.glb crack-1a2b3c4d --reason 'an arrow slit'\n"
+                "  lighttight accept house.glb --kind crack --node 'door_*' --reason 'the gaps round doors'");
         addScene(command, o.scene)->required();
-        command.add_option("ID", o.finding, "The finding's ID")->required();
-        command.add_option("--reason", o.reason, "Why it may stay")->required();
+        CLI::Option* ids = command.add_option("ID", o.findings, "The findings' IDs");
+        command.add_option("--kind", o.kind, "Or a rule: all findings of this kind")->type_name("KIND")->excludes(ids);
+        command.add_option("--node", o.node, "On nodes that fit this, with * ? and []")->type_name("PATTERN")->excludes(ids);
+        command.add_option("--area", o.area, "In areas that fit this")->type_name("PATTERN")->excludes(ids);
+        command.add_option("--reason", o.reason, "Why they may stay")->required();
     }
 
     void addView() {

@@ -57,7 +57,8 @@ int runRender(const RenderOptions& options) {
 
     const gl::HeadlessContext context;
     Renderer renderer{level};
-    if (view != View::Areas && (view != View::Reference || settings.render.areaLooks)) {
+    const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
+    if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
         const Bake bake = bakeFor(level, tracer, settings, options.bake);
         renderer.setBake(bake);
         player.areaLooks = looksFromBake(bake);

@@ -17,6 +17,7 @@ namespace {
 
 void applyAccepted(SceneReport& report, bool isComplete) {
     const SideFile side = readSideFile(report.scene);
+    std::ranges::for_each(acceptRulesOf(side), checkKind);
     for (const std::string& id : markAccepted(report.findings, side, report.origin))
         if (isComplete)
             warn(
@@ -37,6 +38,7 @@ void checkScene(SceneReport& report, const std::vector<std::string>& checks, con
         report.findings = findLeaks(level, tracer, bake, report.settings, progress);
         for (const Finding& finding : report.findings)
             report.viewpoints.emplace_back(viewpointOf(level, tracer, finding));
+        if (!options.report.empty()) report.plan = floorPlanOf(level);
         report.checks.emplace_back("leaks");
         applyAccepted(report, false);
         try {

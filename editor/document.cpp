@@ -26,8 +26,7 @@ bool isSame(const Json& a, const Json& b) {
 }
 
 bool isSame(const SideFile& a, const SideFile& b) {
-    return isSame(a.settings, b.settings) && isSame(a.nodes, b.nodes) && isSame(a.volumes, b.volumes) &&
-           isSame(a.accepted, b.accepted);
+    return std::ranges::all_of(kSideParts, [&](const SidePart& part) { return isSame(a.*part.value, b.*part.value); });
 }
 
 /// Makes in `own` the changes that lead from `base` to `theirs`, and gives their keys.
@@ -44,7 +43,7 @@ std::vector<std::string> mergeEntries(Json& own, const Json& base, const Json& t
     return taken;
 }
 
-void mergeVolumes(Json& own, const Json& base, const Json& theirs) {
+void mergeList(Json& own, const Json& base, const Json& theirs) {
     const auto find = [](const Json& list, const Json& entry) {
         return std::find_if(list.begin(), list.end(), [&](const Json& other) { return isSame(other, entry); });
     };
@@ -54,7 +53,8 @@ void mergeVolumes(Json& own, const Json& base, const Json& theirs) {
         if (has(theirs, entry) || !has(base, entry)) merged.push_back(entry);
     for (const Json& entry : theirs) {
         const auto isEditedNamesake = [&](const Json& other) {
-            return other.value("name", Json{}) == entry.value("name", Json{}) && !has(base, other);
+            const bool isNamed = entry.contains("name") && other.value("name", Json{}) == entry["name"];
+            return (isNamed || isSame(other, entry)) && !has(base, other);
         };
         if (!has(base, entry) && std::none_of(own.begin(), own.end(), isEditedNamesake)) merged.push_back(entry);
     }
@@ -77,6 +77,8 @@ void Document::add(Step step) {
 void Document::edit(std::string label, const std::function<void(SideFile&)>& change) {
     Step step{std::move(label), side(), settings()};
     change(step.side);
+    for (const auto& [key, value] : step.side.settings.items())
+        if (value != side().settings.value(key, Json{})) applySettings(step.settings, {{key, value}}, side().path);
     if (!isSame(step.side, side())) add(std::move(step));
 }
 
@@ -117,15 +119,20 @@ void Document::rebase(SideFile onDisk) {
             if (values.contains(key)) applySettings(step.settings, {{key, values[key]}}, onDisk.path);
         mergeEntries(step.side.nodes, base.nodes, onDisk.nodes);
         mergeEntries(step.side.accepted, base.accepted, onDisk.accepted);
-        mergeVolumes(step.side.volumes, base.volumes, onDisk.volumes);
+        mergeEntries(step.side.bookmarks, base.bookmarks, onDisk.bookmarks);
+        mergeList(step.side.volumes, base.volumes, onDisk.volumes);
+        mergeList(step.side.acceptRules, base.acceptRules, onDisk.acceptRules);
         step.side.path = onDisk.path;
     };
     std::ranges::for_each(steps_, merge);
     merge(saved_);
 }
 
-void Document::save() {
-    writeSideFile(side());
+void Document::save(const Json& pinned) {
+    SideFile written = side();
+    written.settings.update(pinned);
+    writeSideFile(written);
+    steps_[now_].side = std::move(written);
     saved_ = steps_[now_];
 }
 

@@ -16,7 +16,7 @@ public:
     const SideFile& side() const { return steps_[now_].side; }
     const Settings& settings() const { return steps_[now_].settings; }
 
-    /// One step, unless it changes nothing or throws.
+    /// One step, unless it changes nothing or throws. Settings that it writes come into force.
     void edit(std::string label, const std::function<void(SideFile&)>& change);
     void changeSettings(Settings changed);
 
@@ -30,8 +30,8 @@ public:
     /// Takes in what someone else has written to the file. Where both changed one entry, the edit wins.
     /// Throws InputError.
     void rebase(SideFile onDisk);
-    /// Throws InputError or MachineError, and the file is then as it was.
-    void save();
+    /// With the `pinned` settings too. Throws InputError or MachineError, and the file is then as it was.
+    void save(const Json& pinned);
 
 private:
     struct Step {

@@ -53,22 +53,24 @@ bool LiveLevel::attempt(const std::function<void()>& work) {
 
 void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile>& file) {
     undoesOnFailure_ = false;
+    isOpening_ = true;
     loading_.start([this, path, file](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const SideFile onDisk = readSideFile(path);
         const Stamps stamps{{path, stampOf(path)}, {onDisk.path, stampOf(onDisk.path)}};
-        Settings chosen = settingsFor_(path);
-        const auto read = file ? file : std::make_shared<SceneFile>(path, chosen.scene);
+        const SceneSettings ofScene = settingsFor_(path, {}).scene;
+        const auto read = file ? file : std::make_shared<SceneFile>(path, ofScene);
 
-        const auto level = std::make_shared<ReadyLevel>(read, Recipe{chosen.scene, onDisk.nodes, onDisk.volumes},
-                                                        openLevel(*read, onDisk, scopeFor(chosen.scene), progress));
-        chosen.render.areaLooks |= level->scene().sceneBoxes.empty();
+        const auto level = std::make_shared<ReadyLevel>(read, Recipe{ofScene, onDisk.nodes, onDisk.volumes},
+                                                        openLevel(*read, onDisk, scopeFor(ofScene), progress));
+        const Settings chosen = settingsFor_(path, {.render = {.areaLooks = level->scene().sceneBoxes.empty()}});
         post([=, this] {
             document_ = std::make_unique<Document>(onDisk, settings = chosen);
             ready_ = level;
             inferred_ = level->inference() ? level : nullptr;
             stamps_ = stamps;
             edits_.clear();
+            onSaved_.reset();
             message_ = "";
             if (const auto& inference = level->inference()) message_ = "Lighttight " + describe(*inference) + ".";
         });
@@ -77,6 +79,7 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
 
 void LiveLevel::reload(bool rereads) {
     tried_ = recipe();
+    isOpening_ = false;
     rereads |= tried_.settings != ready_->recipe.settings;
     if (!rereads && inferred_ && inferred_->file == ready_->file && inferred_->recipe == tried_) {
         ready_ = inferred_;
@@ -116,21 +119,53 @@ void LiveLevel::takeSettings() {
     document_->changeSettings(settings);
 }
 
-void LiveLevel::edit(std::string label, std::function<void(VolumeEditor&)> change) {
-    edits_.emplace_back(std::move(label), std::move(change));
+void LiveLevel::edit(std::string label, std::function<void(LevelEditor&)> change) {
+    edits_.push_back({std::move(label), std::move(change)});
+}
+
+void LiveLevel::inferAgain(std::vector<VolumeRef> areas) {
+    edits_.push_back(
+        {"infer again", [areas = std::move(areas)](LevelEditor& editor) { editor.removeForInference(areas); }, true});
+}
+
+void LiveLevel::startInference(const Edit& edit) {
+    SideFile side = document_->side();
+    addInferred(side, *ready_);
+    LevelEditor editor{ready_->level(), side};
+    edit.change(editor);
+    isOpening_ = false;
+    loading_.start([this, side, label = edit.label, file = ready_->file, before = recipe()](
+                       const Progress& progress, const Task::Post& post) mutable {
+        const OpenedLevel opened = openLevel(*file, side, InferScope::Everything, progress);
+        const Inference inference = opened.inference.value_or(Inference{});
+        addVolumes(side, *opened.level->scene, inference.volumes);
+        post([this, side, label, before, said = "Lighttight " + describe(inference) + "."] {
+            if (recipe() != before) return;  // a step was undone meanwhile
+            document_->edit(label, [&](SideFile& edited) {
+                edited.nodes = side.nodes;
+                edited.volumes = side.volumes;
+            });
+            message_ = said;
+        });
+    });
 }
 
 // Inferred volumes go into the side file with the first edit.
 void LiveLevel::applyEdit() {
-    const auto next = std::move(edits_.front());
+    const Edit next = std::move(edits_.front());
     edits_.pop_front();
     attempt([&] {
         if (state() == State::Broken) throw InputError{"the level cannot be edited until it loads: " + failure_};
-        document_->edit(next.first, [&](SideFile& side) {
+        if (next.infers) return startInference(next);
+        document_->edit(next.label, [&](SideFile& side) {
             addInferred(side, *ready_);
-            VolumeEditor editor{ready_->scene(), side};
-            next.second(editor);
+            LevelEditor editor{ready_->level(), side};
+            next.change(editor);
+            if (!editor.hasEmptiedRoom() || !settings.scene.infer) return;
+            side.settings["scene.infer"] = false;
+            message_ = "scene.infer is now off for this level, or the area would be back when it is next opened.";
         });
+        settings = document_->settings();
     });
     undoesOnFailure_ = state() == State::Behind;
 }
@@ -152,10 +187,12 @@ void LiveLevel::update(bool settled) {
         reload(false);
     else if (state() != State::Loading && sinceFileLook_.seconds() > kSecondsBetweenFileLooks)
         watchFiles();
+    // What is saved must be known to load, and must hold every edit that was asked for.
+    if (onSaved_ && (!isBehind() || (isOpening_ && edits_.empty()))) write();
 }
 
-void LiveLevel::accept(const std::string& finding, const std::string& reason) {
-    document_->edit("accept " + finding, [&](SideFile& side) { side.accepted[finding] = reason; });
+void LiveLevel::annotate(std::string label, const std::function<void(SideFile&)>& change) {
+    document_->edit(std::move(label), change);
 }
 
 void LiveLevel::undo() {
@@ -174,20 +211,32 @@ void LiveLevel::redo() {
     undoesOnFailure_ = recipe() != before;
 }
 
-bool LiveLevel::save() {
-    takeSettings();
-    // What is saved must be known to load, and must hold every edit that was asked for.
-    for (; isBehind(); std::this_thread::sleep_for(std::chrono::milliseconds{2})) update(true);
-    return attempt([&] {
+// Whether each room is exposed by its ambient starts from whether the level has scene boxes, and in `render` also from
+// whether its areas are inferred. Edits change both.
+Json LiveLevel::pinnedSettings() const {
+    const bool hasBoxes = !ready_->scene().sceneBoxes.empty();
+    const bool isAtRisk = settings.render.areaLooks ? hasBoxes || !document_->side().volumes.empty() : !hasBoxes;
+    return isAtRisk ? Json{{"render.areaLooks", settings.render.areaLooks}} : Json::object();
+}
+
+void LiveLevel::save(std::function<void()> onSaved) {
+    onSaved_ = std::move(onSaved);
+}
+
+void LiveLevel::write() {
+    const std::function<void()> onSaved = std::exchange(onSaved_, std::nullopt).value_or(nullptr);
+    const bool isSaved = attempt([&] {
         document_->rebase(readSideFile(ready_->scene().path));
         settings = document_->settings();
-        document_->save();
+        document_->save(pinnedSettings());
         message_ = "Saved " + document_->side().path.string();
     });
+    if (isSaved && onSaved) onSaved();
 }
 
 void LiveLevel::exportTo(const fs::path& output, bool named) {
     SideFile side = document_->side();
+    side.settings.update(pinnedSettings());
     if (recipe() == ready_->recipe) addInferred(side, *ready_);
     exporting_.start([this, output, named, side, source = ready_->scene().path, chosen = settings.scene](
                          const Progress& progress, const Task::Post& post) {

@@ -3,11 +3,11 @@
 #include <deque>
 #include <map>
 #include "editor/document.h"
+#include "editor/tools/level_editor.h"
 #include "editor/open_level.h"
 #include "editor/task.h"
 #include "level/trace/tracer.h"
 #include "render/geometry/draw_list.h"
-#include "scene/tags/volume_edits.h"
 
 namespace lt::viewer {
 
@@ -40,8 +40,8 @@ struct ReadyLevel {
 /// as it was, and says why in the message.
 class LiveLevel {
 public:
-    /// Gives a scene's settings, with the command line's over them.
-    using SettingsFor = std::function<Settings(const std::filesystem::path&)>;
+    /// Gives a scene's settings over the defaults, with the command line's over them.
+    using SettingsFor = std::function<Settings(const std::filesystem::path&, const Settings& defaults)>;
 
     LiveLevel(SettingsFor settingsFor, std::string& message)
         : settingsFor_{std::move(settingsFor)}, message_{message} {}
@@ -52,12 +52,15 @@ public:
     void update(bool settled);
 
     /// One step of undo. It waits for the edits before it.
-    void edit(std::string label, std::function<void(VolumeEditor&)> change);
-    void accept(const std::string& finding, const std::string& reason);
+    void edit(std::string label, std::function<void(LevelEditor&)> change);
+    /// Infers the areas afresh, with their portals, and adds whatever else the tags leave out.
+    void inferAgain(std::vector<VolumeRef> areas);
+    /// One step of undo for a change that the level does not depend on: accepted findings and bookmarks.
+    void annotate(std::string label, const std::function<void(SideFile&)>& change);
     void undo();
     void redo();
-    /// Says whether it succeeded.
-    bool save();
+    /// It returns at once, and writes when the level has caught up with the edits.
+    void save(std::function<void()> onSaved = {});
     void exportTo(const std::filesystem::path& output, bool named);
 
     /// Null until one is open, and nothing below may be asked until then.
@@ -75,6 +78,7 @@ public:
     State state() const;
     /// Whether the level has yet to catch up with an edit.
     bool isBehind() const { return !edits_.empty() || state() == State::Loading || state() == State::Behind; }
+    bool isSaving() const { return onSaved_.has_value(); }
     const Task& loading() const { return loading_; }
     const Task& exporting() const { return exporting_; }
 
@@ -83,7 +87,17 @@ public:
 private:
     using Stamps = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, uintmax_t>>;
 
+    struct Edit {
+        std::string label;
+        std::function<void(LevelEditor&)> change;
+        bool infers = false;  ///< what the change leaves without tags
+    };
+
     Recipe recipe() const;
+    /// The settings in force that would not be so if the edited level were opened anew.
+    Json pinnedSettings() const;
+    void startInference(const Edit& edit);
+    void write();
     void takeSettings();
     void applyEdit();
     void reload(bool rereads);
@@ -95,7 +109,9 @@ private:
     std::unique_ptr<Document> document_;
     std::shared_ptr<const ReadyLevel> ready_;
     std::shared_ptr<const ReadyLevel> inferred_;  ///< the last with inferred areas, so that undo need not infer again
-    std::deque<std::pair<std::string, std::function<void(VolumeEditor&)>>> edits_;
+    std::deque<Edit> edits_;
+    std::optional<std::function<void()>> onSaved_;  ///< while a save waits
+    bool isOpening_ = false;                        ///< the load that runs is of another file
     Recipe tried_;                  ///< the last that a load was started for
     bool undoesOnFailure_ = false;  ///< that load is for the user's own last step
     std::string failure_;           ///< the message that a good reload takes back

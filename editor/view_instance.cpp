@@ -50,7 +50,7 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
                                cutHeight, size,       std::bit_cast<std::array<float, 9>>(frame.look)};
     const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
-    const bool fading = !showsSurfaces(state.view) && sinceChange_ < 10 * frame.look.afterglow;
+    const bool fading = !showsSurfaces(state.view) && !showsGeometry(state.view) && sinceChange_ < 10 * frame.look.afterglow;
     sinceChange_ = changed ? 0 : sinceChange_ + blendSeconds(frame.step, settings.timing);
     if (changed || fading) renderer.draw(frame, settings, state.view, size);
     return changed || fading;
@@ -89,6 +89,10 @@ bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeig
     if (std::exchange(bake_, state.lit.bake) != state.lit.bake && bake_) {
         renderer.setBake(*bake_);
         player.areaLooks = looksFromBake(*bake_);
+        shown_ = {};
+    }
+    if (std::exchange(hidden_, state.hidden) != state.hidden) {
+        renderer.hide(ready->surfaces, hidden_ ? *hidden_ : std::vector<bool>{});
         shown_ = {};
     }
     bool changed = false;

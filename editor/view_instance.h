@@ -1,5 +1,6 @@
 #pragma once
 
+#include "editor/tools/visibility.h"
 #include "editor/workbench.h"
 #include "level/trace/reference.h"
 #include "render/playback/frame_rate.h"
@@ -14,6 +15,7 @@ struct ViewState {
     Settings settings;
     View view = View::Final;
     ReferenceKind reference = ReferenceKind::Portal;
+    HiddenInstances hidden;
 };
 
 /// One running picture of the level, with its own frame rate. Two instances compare two rates, or two states.
@@ -43,6 +45,7 @@ private:
     void traceReference(const ViewState& state);
 
     std::shared_ptr<const Bake> bake_;
+    HiddenInstances hidden_;
     double start_;  ///< the clock when the player's was 0
     double clock_;
     double sinceMotion_ = 1;

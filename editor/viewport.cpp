@@ -11,17 +11,18 @@ Viewport::Viewport(const Workbench& bench) : bench_{bench}, movingReduction_{gl:
 void Viewport::followLevel() {
     const std::shared_ptr<const ReadyLevel>& level = bench_.shown.ready;
     if (!instances_.empty() && instance().ready == level) return;
+    visibility.follow(level->level().scene);
     if (instances_.empty() || instance().ready->scene().path != level->scene().path) {
         instances_.resize(1);
         instances_[0] = std::make_unique<ViewInstance>(level, clock_, nullptr);
         pinned_.reset();
-        flight_.reset();
+        move_.clear();
         cutHeight = kInfinity;
         return;
     }
     if (const dvec3 shift = instance().ready->scene().origin - level->scene().origin; shift != dvec3{0}) {
         setPinned(false);
-        flight_.reset();
+        move_.clear();
         cutHeight += float(shift.y);
     }
     for (auto& each : instances_)
@@ -29,31 +30,38 @@ void Viewport::followLevel() {
 }
 
 void Viewport::chooseCamera(const std::string& name) {
-    flight_.reset();
+    move_.clear();
     for (auto& each : instances_) each->player.chooseCamera(name);
 }
 
 void Viewport::moveCamera(const Camera& camera, bool cut) {
-    flight_.reset();
+    move_.clear();
     for (auto& each : instances_) each->player.moveCamera(camera, cut);
 }
 
-void Viewport::flyTo(const Viewpoint& viewpoint) {
-    flight_ = Flight{camera(), lookAt(viewpoint.eye, viewpoint.target)};
-    flight_->from.halfHeight = 0;
+void Viewport::flyTo(const Camera& there) {
+    constexpr float kFlightSeconds = 0.7f;
+    Camera here = camera();
+    here.halfHeight = 0;
+    move_ = {{0, here}, {kFlightSeconds, there}};
+    sinceMoveStart_ = 0;
+}
+
+void Viewport::play(CameraMove move) {
+    moveCamera(move.front().camera, true);
+    move_ = std::move(move);
+    sinceMoveStart_ = 0;
 }
 
 void Viewport::frame(vec3 centre, float radius) {
-    flyTo({centre - camera().forward() * (1.1f * std::max(radius, 0.3f) / std::sin(0.5f)), centre});
+    flyTo(Viewpoint{centre - camera().forward() * (1.1f * std::max(radius, 0.3f) / std::sin(0.5f)), centre});
 }
 
-void Viewport::fly(double seconds) {
-    constexpr float kFlightSeconds = 0.7f;
-    if (!flight_) return;
-    flight_->progress += float(seconds) / kFlightSeconds;
-    for (auto& each : instances_)
-        each->player.moveCamera(mixCameras(flight_->from, flight_->to, glm::smoothstep(0.0f, 1.0f, flight_->progress)));
-    if (flight_->progress >= 1) flight_.reset();
+void Viewport::advanceMove(double seconds) {
+    if (move_.empty()) return;
+    const std::optional<Camera> now = cameraOn(move_, sinceMoveStart_ += float(seconds));
+    for (auto& each : instances_) each->player.moveCamera(now.value_or(move_.back().camera));
+    if (!now) move_.clear();
 }
 
 void Viewport::turnFollower(vec2 turn) {
@@ -110,13 +118,13 @@ bool Viewport::update(double seconds, ivec2 size) {
     constexpr double kSlowest = 1.0 / 20;
     constexpr int kMaxReduction = 4;
     followLevel();
-    fly(seconds);
 
     // A simulated rate shows every frame, so on a slow machine time itself slows down.
     double step = std::min(seconds, 0.5);
     for (const auto& each : instances_)
         if (each->rate) step = std::min(step, (gl::isSoftwareRenderer() ? 4 : 12) * each->rate->stepAt(clock_));
     clock_ += step;
+    advanceMove(step);
 
     const bool hurried = instance().isMoving() || bench_.isBaking() || secondInstance() != nullptr ||
                          instance().player.blendProgress() < 1;
@@ -128,6 +136,9 @@ bool Viewport::update(double seconds, ivec2 size) {
         RenderSettings& settings = its.settings.render;
         settings.antiAliasing &= reduction_ == 1;
         if (gl::isSoftwareRenderer()) settings.shadowSize = std::min(settings.shadowSize, 1024);
+        const bool tries = triedLook && each.get() != pinnedInstance();
+        const auto box = tries ? findVolume(each->ready->scene(), triedLook->first) : std::nullopt;
+        each->player.triedLook = box ? std::optional{std::pair{int(*box), triedLook->second}} : std::nullopt;
         changed |= each->advanceTo(clock_, its, cutHeight, max(size / reduction_, 1));
     }
     if (changed && hurried) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "editor/tools/camera_moves.h"
 #include "editor/view_instance.h"
 
 namespace lt::viewer {
@@ -17,7 +18,11 @@ public:
     const Camera& camera() { return instance().player.frame().camera; }
     void chooseCamera(const std::string& name);
     void moveCamera(const Camera& camera, bool cut = false);
-    void flyTo(const Viewpoint& viewpoint);
+    void flyTo(const Viewpoint& viewpoint) { flyTo(lookAt(viewpoint.eye, viewpoint.target)); }
+    void flyTo(const Camera& there);
+    /// It cuts to the first key. Any other use of the camera ends it.
+    void play(CameraMove move);
+    bool isPlayingMove() const { return !move_.empty(); }
     /// Flies to where the ball fills the picture, without turning.
     void frame(vec3 centre, float radius);
     void turnFollower(vec2 turn);
@@ -42,11 +47,15 @@ public:
     View view = View::Final;
     ReferenceKind referenceKind = ReferenceKind::Portal;
     float cutHeight = kInfinity;
+    /// A scene box, and a look that is being tried in place of its own. The wipe's side A keeps the old one.
+    std::optional<std::pair<VolumeRef, Look>> triedLook;
+    Visibility visibility;
+    Cutaway cutaway() const { return {cutHeight, visibility.instances()}; }
 
 private:
-    ViewState state() const { return {bench_.shown, bench_.live.settings, view, referenceKind}; }
+    ViewState state() const { return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()}; }
     void followLevel();
-    void fly(double seconds);
+    void advanceMove(double seconds);
     void compareInstances();
 
     const Workbench& bench_;
@@ -56,11 +65,8 @@ private:
     int reduction_ = 1;
     int movingReduction_ = 1;
 
-    struct Flight {
-        Camera from, to;
-        float progress = 0;
-    };
-    std::optional<Flight> flight_;
+    CameraMove move_;
+    float sinceMoveStart_ = 0;
     gl::Texture difference_;
     std::deque<vec3> history_;
 };

@@ -6,7 +6,7 @@
 
 namespace lt::viewer {
 
-/// The article's three stages.
+/// Three ways to light a level, from the leakiest to LSAO.
 enum class Stage { PlainCells, NormalPush, VisAreas };
 
 /// A level with its own light, if it has any yet.
@@ -36,7 +36,9 @@ public:
 
     bool isBaking() const { return baking_.isRunning(); }
     bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
-    bool isBusy() const { return !progress().first.empty() || isChecking() || (live.ready() && live.isBehind()); }
+    bool isBusy() const {
+        return !progress().first.empty() || isChecking() || live.isSaving() || (live.ready() && live.isBehind());
+    }
     /// Of whatever runs; no stage if nothing does.
     std::pair<std::string, float> progress() const;
 

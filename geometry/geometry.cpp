@@ -58,6 +58,15 @@ Box boundsOf(std::span<const Triangle> triangles) {
     return box;
 }
 
+std::array<Segment, 12> boxEdges(const Box& box, const mat3& axes) {
+    std::array<Segment, 12> edges;
+    size_t next = 0;
+    for (int corner = 0; corner < 8; ++corner)
+        for (const int bit : {1, 2, 4})
+            if ((corner & bit) == 0) edges[next++] = {axes * box.corner(corner), axes * box.corner(corner | bit)};
+    return edges;
+}
+
 std::array<Triangle, 12> boxTriangles(const Box& box) {
     constexpr int kFaces[6][4] = {{1, 3, 7, 5}, {0, 4, 6, 2}, {2, 6, 7, 3}, {0, 1, 5, 4}, {4, 5, 7, 6}, {0, 2, 3, 1}};
     std::array<Triangle, 12> triangles{};

@@ -63,6 +63,19 @@ struct Box {
     bool contains(const Box& other) const { return contains(other.min) && contains(other.max); }
 };
 
+struct Segment {
+    vec3 from{0}, to{0};
+
+    vec3 at(float fraction) const { return mix(from, to, fraction); }
+    float length() const { return distance(from, to); }
+    vec3 closestPoint(vec3 point) const {
+        return at(std::clamp(dot(point - from, to - from) / std::max(dot(to - from, to - from), 1e-20f), 0.0f, 1.0f));
+    }
+};
+
+/// The twelve edges of a box, turned by `axes` about the origin.
+std::array<Segment, 12> boxEdges(const Box& box, const mat3& axes = mat3{1});
+
 /// Its front is the side from which the corners run anticlockwise.
 struct Triangle {
     std::array<vec3, 3> corners;

@@ -229,9 +229,11 @@ void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas) {
     level.inferredAreas.assign(names.size(), true);
     level.inferredAreas[0] = false;
     size_t next = 0;  // the scene's own volumes come first
-    for (const AreaTag& tag : scene.areas)
+    for (const AreaTag& tag : scene.areas) {
+        level.volumeAreas.push_back(next < areas->parts().size() ? areas->parts()[next].area : AreaId::Exterior);
         for (size_t left = partsOf(tag.volume).parts.size(); left > 0 && next < areas->parts().size(); --left, ++next)
             if (!tag.volume.inferred) level.inferredAreas[size_t(areas->parts()[next].area)] = false;
+    }
     for (const Instance& instance : scene.instances) {
         const auto named = std::ranges::find(names, withoutCopySuffix(instance.forcedArea));
         level.forcedAreas.push_back(named == names.end() ? std::nullopt : std::optional{AreaId(named - names.begin())});
@@ -286,8 +288,9 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes) {
     level.inferredAreas.assign(areas.names.size(), true);
     level.inferredAreas[0] = false;
     for (size_t v = 0; v < volumes.size(); ++v) {
-        if (!scene.areas[v].volume.inferred) level.inferredAreas[size_t(areas.ofVolume(AreaId(v + 1)))] = false;
-        std::optional<float>& size = level.cellSizes[size_t(areas.ofVolume(AreaId(v + 1)))];
+        const auto area = size_t(level.volumeAreas.emplace_back(areas.ofVolume(AreaId(v + 1))));
+        if (!scene.areas[v].volume.inferred) level.inferredAreas[area] = false;
+        std::optional<float>& size = level.cellSizes[area];
         if (const std::optional<float> own = scene.areas[v].cellSize) size = std::min(*own, size.value_or(*own));
     }
     level.areas = std::make_shared<AreaMap>(areas.names, std::move(parts), std::move(portals), bare.fences());

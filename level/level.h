@@ -63,6 +63,7 @@ struct Level {
     std::shared_ptr<const Solids> solids;
     std::vector<std::optional<float>> cellSizes;     ///< by area
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
+    std::vector<AreaId> volumeAreas;                 ///< by the scene's area volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
     std::vector<Surface> surfaces;                   ///< in the order of instances, primitives and indices
     std::vector<Cut> cuts;

@@ -1,5 +1,7 @@
 #include "render/camera.h"
 
+#include "scene/tags/side_file.h"
+
 namespace lt {
 
 vec2 Camera::halfExtent(ivec2 size) const {
@@ -48,6 +50,19 @@ Camera cameraAt(const SceneCamera& camera, const Pose& pose) {
     const bool hasAxes = !any(isnan(x));  // a scale of 0 leaves none
     return {placement[3], hasAxes ? glm::quat{quat_cast(glm::dmat3{x, cross(z, x), z})} : glm::quat{1, 0, 0, 0},
             camera.yFov, camera.halfHeight};
+}
+
+Camera cameraAt(const Bookmark& bookmark, dvec3 origin) {
+    const vec3 eye = bookmark.eye - origin;
+    Camera camera = lookAt(vec3{0}, normalize(bookmark.target - bookmark.eye), bookmark.yFov);
+    camera.position = eye;
+    return camera;
+}
+
+Bookmark bookmarkOf(const Camera& camera, dvec3 origin) {
+    constexpr double kAhead = 4;
+    const dvec3 eye = dvec3{camera.position} + origin;
+    return {eye, eye + dvec3{camera.forward()} * kAhead, camera.yFov};
 }
 
 Camera overviewOf(const Box& box) {

@@ -4,6 +4,8 @@
 
 namespace lt {
 
+struct Bookmark;
+
 /// Looks along its -z, with y up, as in glTF.
 struct Camera {
     vec3 position{0};
@@ -39,6 +41,8 @@ Camera lookAt(vec3 eye, vec3 target, float yFov = 1);
 Camera mixCameras(const Camera& a, const Camera& b, float t);
 
 Camera cameraAt(const SceneCamera& camera, const Pose& pose);
+Camera cameraAt(const Bookmark& bookmark, dvec3 origin);
+Bookmark bookmarkOf(const Camera& camera, dvec3 origin);
 
 /// Shows all of the box from above one corner.
 Camera overviewOf(const Box& box);

@@ -17,8 +17,17 @@ struct FrameConstants {
     float resolveExposure;  ///< what the samples of a pixel are weighed at
     float nearestDrawn;
     float cutHeight;
-vec4 lamps;  ///< how many, and what scales them
+    vec2 lamps;    ///< how many, and what scales them
+    uint shading;  ///< one of those below
+    uint pad;
 };
+
+/// The last four are in the order of the views that show geometry.
+const uint kLitShading = 0u;
+const uint kWorkLightShading = 1u;
+const uint kUnlitShading = 2u;
+const uint kWireframeShading = 3u;
+const uint kBackFaceShading = 4u;
 
 const float kNoCut = 1e9f;
 const int kMaxLamps = 128;
@@ -72,6 +81,7 @@ const uint kBoneMask = 511u;
 const uint kMovingBit = 512u;
 const uint kUnlitBit = 1024u;
 const uint kTurnedBit = 2048u;  ///< its piece was inside out, so its vertex normals may point inward
+const uint kHiddenBit = 4096u;  ///< the user has hidden it; it still casts its shadow
 
 /// In place of an area: the surface is a sky box, which no light or haze changes.
 const uint kSkyArea = 0xfffdu;

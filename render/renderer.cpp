@@ -65,9 +65,20 @@ void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, Vie
     show(Mode::Light, 1);
 }
 
+void Renderer::drawGeometry(Frame frame, RenderSettings settings, View view, ivec2 size) {
+    frame.look = {};
+    settings.exposure = 0;
+    exposure_ = 1;
+    lit_.draw(frame, settings, view, size);
+    hdr_.compose(lit_, frame.look, exposure_);
+    takeValues(hdr_.composite, Mode::Light, exposure_);
+    show(view == View::Unlit ? Mode::Ambient : Mode::Light, 1);
+}
+
 void Renderer::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
     fitImage(values_, "the picture's values", GL_RGBA32F, size);
     fitImage(picture_, "the picture", GL_RGBA8, size);
+    if (showsGeometry(view)) return drawGeometry(frame, settings, view, size);
     exposure_ = std::exp2(frame.look.exposure + settings.exposure);
     lit_.draw(frame, settings, view, size);
     if (!showsSurfaces(view)) return drawLight(frame, settings, view);

@@ -19,6 +19,9 @@ public:
     void setLevel(const Level& level, const DrawList& surfaces);
 
     void setBake(const Bake& bake) { lit_.setBake(bake); }
+    /// Leaves the marked instances out of the picture until the next setLevel(). They still cast shadows. `surfaces`
+    /// is the level's list.
+    void hide(const DrawList& surfaces, const std::vector<bool>& instances) { lit_.hide(surfaces, instances); }
 
     /// For the views that need the reference, it draws the ambient; showTraced() then puts that right.
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
@@ -38,6 +41,7 @@ public:
 private:
     enum class Mode { Light, Layer, Ambient, Areas, Error };  ///< as in show.comp
 
+    void drawGeometry(Frame frame, RenderSettings settings, View view, ivec2 size);
     void drawLight(const Frame& frame, const RenderSettings& settings, View view);
     void takeValues(const gl::Texture& source, Mode mode, float exposure);
     void show(Mode mode, float exposure);

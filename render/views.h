@@ -11,6 +11,10 @@ enum class View {
     Areas,
     Reference,
     Error,
+    WorkLight,
+    Unlit,
+    Wireframe,
+    BackFaces,
     Distant,
     Near,
     Composite,
@@ -28,12 +32,16 @@ struct ViewInfo {
 };
 
 /// By View.
-constexpr std::array<ViewInfo, 14> kViews{{
+constexpr std::array<ViewInfo, 18> kViews{{
     {"final", "The finished picture."},
     {"ambient", "The baked ambient of each surface."},
     {"areas", "Each surface in the colour of its area."},
     {"reference", "The portal reference's ambient, path-traced at each pixel."},
     {"error", "The bake against the reference: red is too bright and blue too dark, fully at 3 stops."},
+    {"work-light", "A lamp at the camera is added to the level's light, so that no room is too dark to see."},
+    {"unlit", "Each surface in its base colour."},
+    {"wireframe", "The edges of the triangles."},
+    {"back-faces", "Fronts are blue. Backs are red, or violet where the material is double-sided."},
     {"distant", "Step 1: the distant view."},
     {"near", "Step 2: the near scene."},
     {"composite", "Step 3: both, put together by depth, with the glare."},
@@ -48,6 +56,16 @@ constexpr std::array<ViewInfo, 14> kViews{{
 /// Whether the view shows facts about surfaces, and not light.
 constexpr bool showsSurfaces(View view) {
     return view >= View::Ambient && view <= View::Error;
+}
+
+/// Whether the view shows the geometry, however dark it is. No look and no exposure acts on it.
+constexpr bool showsGeometry(View view) {
+    return view >= View::WorkLight && view <= View::BackFaces;
+}
+
+/// Whether the view is one of the nine steps of the bloom.
+constexpr bool isBloomStep(View view) {
+    return view >= View::Distant;
 }
 
 constexpr bool needsReference(View view) {

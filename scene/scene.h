@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <glm/gtc/quaternion.hpp>
+#include <map>
 
 #include "base/shared_list.h"
 #include "scene/material.h"
@@ -60,6 +61,7 @@ struct Node {
     Transform transform;
     std::optional<dmat4> matrix;  ///< in place of the transform
     std::vector<float> morphWeights;
+    int indexInFile = -1;  ///< the side file's volumes have none
 };
 
 struct Skin {
@@ -132,6 +134,7 @@ struct Scene {
     std::vector<AreaTag> areas;
     std::vector<PortalTag> portals;
     std::vector<SceneBox> sceneBoxes;
+    std::map<int, std::string> singledOut;  ///< by node, the key of the side file's entry for it alone
     Box bounds;  ///< of what is drawn, at rest, but for a sky
     std::vector<std::string> warnings;
 

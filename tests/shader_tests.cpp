@@ -20,9 +20,9 @@ bool glslangAccepts(const std::string& name, const std::string& source) {
 std::vector<std::string> variantsOf(const std::string& name) {
     const std::map<std::string, std::vector<std::string>> variants{
         {"camera_blur.comp", {"STAGE 1", "STAGE 2", "STAGE 3"}},
-        {"gbuffer.frag", {"PLAIN", "HOLES"}},
+        {"gbuffer.frag", {"PLAIN", "HOLES", "MESH_COLORS"}},
         {"layer.comp", {"SAMPLES 1", "SAMPLES 4", "SAMPLES 1\n#define NEAR", "SAMPLES 4\n#define NEAR"}},
-        {"mesh.vert", {"PLAIN", "SHADOW"}},
+        {"mesh.vert", {"PLAIN", "SHADOW", "MESH_COLORS"}},
         {"pseudo_hdr.comp", {"STEP 3", "STEP 4", "STEP 5", "STEP 6", "STEP 7", "STEP 8", "STEP 9"}},
         {"shadow.frag", {"SHADOW", "SHADOW\n#define HOLES"}},
         {"show.comp", {"PLAIN", "VALUES"}},

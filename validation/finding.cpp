@@ -1,20 +1,50 @@
 #include "validation/finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "base/error.h"
 
 namespace lt {
-
-std::string_view nameOf(FindingKind kind) {
-    constexpr std::array<std::string_view, 13> kNames{
-        "bad-volume", "intrusion",      "flipped-face",    "wrong-area", "bad-portal",      "missing-portal", "crack",
-        "thin-wall",  "afterglow-rate", "transition-rate", "blur-rate",  "afterglow-stuck", "afterglow-smear"};
-    return kNames[size_t(kind)];
-}
 
 std::vector<Finding::Place> Finding::allPlaces() const {
     if (!places.empty()) return places;
     return {{id, area, nodes.empty() ? "" : nodes[0], position, bounds.empty() ? Box{position, position} : bounds,
-             isError, trail}};
+             isError, trail, gap}};
+}
+
+Finding Finding::at(const Place& place) const {
+    Finding there = *this;
+    there.places.clear();
+    std::tie(there.area, there.position, there.bounds, there.trail, there.gap) =
+        std::tie(place.area, place.position, place.bounds, place.trail, place.gap);
+    if (std::ranges::count(nodes, place.node) == 0) there.nodes.push_back(place.node);
+    return there;
+}
+
+bool accepts(const AcceptRule& rule, const Finding& finding) {
+    const auto fits = [](const std::string& name, const std::string& pattern) {
+        return pattern.empty() || name == pattern || matchesPattern(name, pattern);
+    };
+    if (!rule.kind.empty() && rule.kind != nameOf(finding.kind)) return false;
+    if (finding.places.empty())
+        return fits(finding.area, rule.area) &&
+               (rule.node.empty() ||
+                std::ranges::any_of(finding.nodes, [&](const std::string& node) { return fits(node, rule.node); }));
+    return std::ranges::all_of(finding.places, [&](const Finding::Place& place) {
+        return place.isError != finding.isError || (fits(place.area, rule.area) && fits(place.node, rule.node));
+    });
+}
+
+std::string describe(const AcceptRule& rule) {
+    return fmt::format("every {}{}{}", rule.kind.empty() ? "finding" : rule.kind,
+                       rule.node.empty() ? "" : " on '" + rule.node + "'",
+                       rule.area.empty() ? "" : " in '" + rule.area + "'");
+}
+
+void checkKind(const AcceptRule& rule) {
+    if (!rule.kind.empty() && std::ranges::count(kFindingKindNames, rule.kind) == 0)
+        throw InputError{fmt::format("a rule accepts the kind '{}', and there is none; give one of {}", rule.kind,
+                                     fmt::join(kFindingKindNames, ", "))};
 }
 
 std::string describe(const Finding::Fix& fix) {

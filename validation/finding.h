@@ -26,7 +26,14 @@ enum class FindingKind {
     AfterglowSmear
 };
 
-std::string_view nameOf(FindingKind kind);
+/// By FindingKind.
+constexpr std::array<std::string_view, 13> kFindingKindNames{
+    "bad-volume", "intrusion",      "flipped-face",    "wrong-area", "bad-portal",      "missing-portal", "crack",
+    "thin-wall",  "afterglow-rate", "transition-rate", "blur-rate",  "afterglow-stuck", "afterglow-smear"};
+
+inline std::string_view nameOf(FindingKind kind) {
+    return kFindingKindNames[size_t(kind)];
+}
 
 inline bool isLeak(FindingKind kind) {
     return kind <= FindingKind::ThinWall;
@@ -44,6 +51,7 @@ struct Finding {
     float stops = 0;             ///< by which it changes the room's light
     std::vector<std::string> nodes;
     std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
+    std::vector<Segment> gap;  ///< lines along a crack, or round an opening
     std::string message;
     /// The fraction of a player's view that it spoils, from the worst place to stand.
     float onScreen = 0;
@@ -64,6 +72,7 @@ struct Finding {
         Box bounds;
         bool isError;
         std::vector<vec3> trail;
+        std::vector<Segment> gap;
     };
     /// All its places, worst first, if it has more than one.
     std::vector<Place> places;
@@ -81,14 +90,23 @@ struct Finding {
 
     /// `places`, or else its only one.
     std::vector<Place> allPlaces() const;
+    /// As if the fault were only there.
+    Finding at(const Place& place) const;
     bool failsRun() const { return isError && !accepted && !inBaseline; }
 };
 
 /// Joins copies, sorts by severity and by what shows on screen, and gives IDs that depend on no order of nodes.
 void rankAndName(std::vector<Finding>& findings, dvec3 origin);
 
-/// Gives each finding the side file's reason why it may stay, or none. Returns the side file's IDs that match no
-/// finding.
+/// Whether the rule lets the finding stay: at every place where it is as bad as it is as a whole.
+bool accepts(const AcceptRule& rule, const Finding& finding);
+/// Such as "every crack on 'door*' in 'hall'".
+std::string describe(const AcceptRule& rule);
+/// Throws InputError if no finding has that kind.
+void checkKind(const AcceptRule& rule);
+
+/// Gives each finding the side file's reason why it may stay, by its ID or by a rule, or none. Returns the side file's
+/// IDs that match no finding.
 std::vector<std::string> markAccepted(std::vector<Finding>& findings, const SideFile& side, dvec3 origin);
 
 /// Such as "Add this portal".

@@ -134,6 +134,7 @@ std::vector<std::string> markAccepted(std::vector<Finding>& findings, const Side
             if (std::string id = fmt::format("{}{:08x}", prefix, hash); unused.erase(id) > 0) entry = std::move(id);
         return entry;
     };
+    const std::vector<AcceptRule> rules = acceptRulesOf(side);
     for (Finding& finding : findings) {
         std::optional<std::string> entry;
         bool isWhole = true;  // each of its places that is as bad as the finding is accepted
@@ -147,6 +148,8 @@ std::vector<std::string> markAccepted(std::vector<Finding>& findings, const Side
         else if (!isWhole)
             entry.reset();
         finding.accepted = entry ? std::optional{side.accepted.at(*entry).get<std::string>()} : std::nullopt;
+        for (const AcceptRule& rule : rules)
+            if (!finding.accepted && accepts(rule, finding)) finding.accepted = rule.reason;
     }
     return {unused.begin(), unused.end()};
 }

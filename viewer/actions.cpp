@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include "base/files.h"
 #include "base/text.h"
-#include "validation/report/leak_pictures.h"
 #include "viewer/panels/widgets.h"
 #include "viewer/selection.h"
 #include "viewer/ui.h"
@@ -46,17 +45,21 @@ void askForPath(Ui& ui, Dialog dialog) {
         (scene.parent_path() / (dialog == Dialog::Export ? scene.stem().string() + "-tagged.glb" : "")).string();
 }
 
-/// Flies to the selected volume or finding, or to the inspected point, whichever the tab is about; else to the level.
+/// Flies to the selected volume, node or finding, or to the inspected point, whichever a panel is about; else to the level.
 void frameSelection(Ui& ui) {
     if (ui.layout.shows(Tab::Edit) && ui.selection.draft) return frameSelected(ui.selection);
-    if (ui.layout.shows(Tab::Leaks) && ui.bench.findings)
-        for (const Finding& finding : *ui.bench.findings)
-            if (finding.id == ui.triage.selectedFinding)
-                return ui.viewport.flyTo(viewpointOf(ui.picture.level(), ui.picture.ready().tracer(), finding));
+    if (const Box& box = ui.outliner.bounds; ui.layout.shows(Tab::Outliner) && !box.empty())
+        return ui.viewport.frame(box.centre(), length(box.size()) / 2);
+    if (const Finding* finding = ui.triage.selected()) return ui.triage.goTo(*finding, ui.triage.place());
     if ((ui.layout.shows(Tab::Inspect) || ui.layout.shows(Tab::Lists)) && ui.inspector.explanation)
         return ui.viewport.frame(ui.inspector.explanation->point, 1);
     const Camera all = overviewOf(ui.picture.level().bounds);
-    ui.viewport.flyTo({all.position, ui.picture.level().bounds.centre()});
+    ui.viewport.flyTo(Viewpoint{all.position, ui.picture.level().bounds.centre()});
+}
+
+void stepFindings(Ui& ui, int direction) {
+    ui.triage.step(direction);
+    ui.layout.goTo(Tab::Leaks);
 }
 
 std::vector<Action> actionsOf(Ui& ui) {
@@ -65,6 +68,7 @@ std::vector<Action> actionsOf(Ui& ui) {
     Preferences& layout = ui.layout;
     const std::string undo = live.document().undoLabel();
     const std::string redo = live.document().redoLabel();
+    const bool hasNodes = !ui.outliner.selected.empty();
     const auto toggle = [](const char* name, const char* keys, bool& flag) {
         return Action{"View", name, keys, [&flag] { flag = !flag; }, true, flag};
     };
@@ -79,35 +83,46 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"File", "Quit", "Ctrl+Q", [&] { quit(ui); }},
         {"Edit", "Undo " + undo, "Ctrl+Z", [&] { live.undo(); }, !undo.empty() || live.isBehind()},
         {"Edit", "Redo " + redo, "Ctrl+Y", [&] { live.redo(); }, !redo.empty()},
-        {"Edit", "Delete the volume", "Delete", [&] { deleteSelected(ui.selection); },
+        {"Edit", "Delete the selection", "Delete", [&] { deleteSelected(ui.selection); },
          ui.layout.shows(Tab::Edit) && ui.selection.draft},
         {"Edit", "Select nothing", "Escape",
          [&] {
              select(ui.selection, {});
              ui.inspector.choose({});
-             ui.triage.selectedFinding.clear();
+             ui.triage.leave();
+             selectNodes(ui.outliner, {});
              ui.showsHelp = false;
          }},
         stage("Plain cells", "1", Stage::PlainCells),
         stage("Normal push", "2", Stage::NormalPush),
-        stage("VisAreas", "3", Stage::VisAreas),
+        stage("Areas and portals", "3", Stage::VisAreas),
         {"Light", "Check for leaks", "L",
          [&] {
              ui.bench.checkLeaks();
              ui.layout.goTo(Tab::Leaks);
          }},
+        {"Light", "Next finding", "N", [&] { stepFindings(ui, 1); }, ui.bench.findings.has_value()},
+        {"Light", "Previous finding", "P", [&] { stepFindings(ui, -1); }, ui.bench.findings.has_value()},
+        {"Light", "Work light", "K",
+         [&] { viewport.view = viewport.view == View::WorkLight ? View::Final : View::WorkLight; }, true,
+         viewport.view == View::WorkLight},
         {"View", "Next view", "V",
-         [&] { viewport.view = viewport.view >= View::Error ? View::Final : View(int(viewport.view) + 1); }},
+         [&] { viewport.view = viewport.view >= View::BackFaces ? View::Final : View(int(viewport.view) + 1); }},
         {"View", "Next camera", "C", [&] { chooseNextCamera(viewport); }},
         {"View", "Frame the selection", "F", [&] { frameSelection(ui); }},
-        {"View", "Areas and portals", "O", [&] { layout.showsAreas = layout.showsPortals = !layout.showsAreas; }, true,
+        {"View", "Hide the nodes", "H", [&] { viewport.visibility.setHidden(ui.outliner.selected, true); }, hasNodes},
+        {"View", "Isolate the nodes", "I", [&] { viewport.visibility.isolate(ui.outliner.selected); }, hasNodes},
+        {"View", "Show all nodes", "U", [&] { viewport.visibility.showAll(); }},
+        {"View", "Outline the areas", "O", [&] { layout.showsAreas = layout.showsPortals = !layout.showsAreas; }, true,
          layout.showsAreas},
         toggle("Graph of areas", "G", layout.showsGraph),
         {"View", "Cut-away", "X", [&] { toggleCutAway(ui.picture); }, true, viewport.cutHeight < kInfinity},
         {"View", "A/B wipe", "B", [&] { viewport.setPinned(!viewport.pinned()); }, true, viewport.pinned().has_value()},
         {"View", "Pause", "Space", [&] { viewport.setPaused(!viewport.instance().player.paused); }, true,
          viewport.instance().player.paused},
-        toggle("Panel", "Tab", layout.showsPanel),
+        toggle("Panels", "Tab", layout.showsPanel),
+        toggle("Second panel", "0", layout.showsSecondPanel),
+        toggle("Timeline", "T", layout.showsTimeline),
         {"Help", "Keys and the mouse", "F1", [&] { ui.showsHelp = !ui.showsHelp; }},
     };
 }
@@ -180,8 +195,9 @@ float drawMenuBar(Ui& ui) {
 }
 
 void drawHelp(Ui& ui) {
-    constexpr std::array<std::array<const char*, 2>, 10> kMouse{{
-        {"Click", "inspect a surface; select a label"},
+    constexpr std::array<std::array<const char*, 2>, 11> kMouse{{
+        {"Click", "inspect a surface; select a room, a node or a label"},
+        {"Ctrl + click", "select several"},
         {"Drag", "orbit; move a handle"},
         {"Middle drag", "pan"},
         {"Wheel", "go nearer or farther"},

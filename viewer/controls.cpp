@@ -19,9 +19,22 @@ Camera turned(const Camera& camera, vec2 turn) {
 vec3 pointUnderPointer(const Ui& ui) {
     const Camera::Ray ray = ui.picture.rayAt(pointer());
     const std::optional<Pick> pick =
-        pickSurface(ui.picture.level(), ui.picture.ready().tracer(), ray, ui.viewport.cutHeight);
+        pickSurface(ui.picture.level(), ui.picture.ready().tracer(), ray, ui.viewport.cutaway());
     return pick ? pick->point
                 : ray.from + ray.direction * std::max(distance(ray.from, ui.picture.level().bounds.centre()), 1.0f);
+}
+
+/// The panels that are open say what a click means.
+void chooseSurface(Ui& ui, const std::optional<Pick>& pick) {
+    const Level& level = ui.picture.level();
+    const bool adds = ImGui::GetIO().KeyCtrl;
+    ui.inspector.choose(pick);
+    if (ui.layout.shows(Tab::Outliner))
+        selectNode(ui.outliner, pick ? std::optional{level.scene->instances[pick->instance].node} : std::nullopt, adds);
+    else if (ui.layout.shows(Tab::Edit))
+        selectRoom(ui.selection, pick ? level.areas->placeBefore(pick->point, pick->normal).area : AreaId::Exterior, adds);
+    else if (!ui.layout.shows(Tab::Lists))
+        ui.layout.goTo(Tab::Inspect);
 }
 
 void orbitAndInspect(Ui& ui) {
@@ -44,8 +57,7 @@ void orbitAndInspect(Ui& ui) {
         ui.picture.drag.kind = DragState::Kind::Orbit;
     if (ui.picture.drag.kind == DragState::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         const ImVec2 pressed = io.MouseClickedPos[ImGuiMouseButton_Left];
-        ui.inspector.choose(ui.picture.pickAt({pressed.x, pressed.y}));
-        if (!ui.layout.shows(Tab::Lists)) ui.layout.goTo(Tab::Inspect);
+        chooseSurface(ui, ui.picture.pickAt({pressed.x, pressed.y}));
     }
     if (ui.picture.drag.kind != DragState::Kind::Orbit || drag == vec2{0}) return;
     const vec3 arm = now.position - ui.picture.drag.anchor;

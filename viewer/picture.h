@@ -1,6 +1,6 @@
 #pragma once
 
-#include "editor/inspector.h"
+#include "editor/tools/inspector.h"
 #include "editor/viewport.h"
 #include "viewer/window.h"
 
@@ -8,10 +8,10 @@ namespace lt::viewer {
 
 /// What the left button has taken hold of.
 struct DragState {
-    enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face };
+    enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face, Corner };
     Kind kind = Kind::None;
-    int axis = 0;
-    float side = 1;
+    int axis = 0;  ///< or the corner's index
+    float side = 1;  ///< or how far along its way a plane was taken
     vec3 anchor{0};  ///< where a handle was taken, or what an orbit turns about
     Placement from;
 };
@@ -27,7 +27,7 @@ struct Picture {
     const Level& level() const { return ready().level(); }
     Camera::Ray rayAt(vec2 pointer) const { return viewport.camera().rayThrough(pointer - corner, size); }
     std::optional<Pick> pickAt(vec2 pointer) const {
-        return pickSurface(level(), ready().tracer(), rayAt(pointer), viewport.cutHeight,
+        return pickSurface(level(), ready().tracer(), rayAt(pointer), viewport.cutaway(),
                            viewport.instance().player.frame().pose.get());
     }
     vec2 middle() const { return corner + size / 2.0f; }

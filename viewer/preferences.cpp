@@ -22,6 +22,10 @@ void forEachField(auto& p, const auto& visit) {
     visit("panelWidth", p.panelWidth);
     visit("tab", p.tab);
     visit("showsPanel", p.showsPanel);
+    visit("secondPanelWidth", p.secondPanelWidth);
+    visit("secondTab", p.secondTab);
+    visit("showsSecondPanel", p.showsSecondPanel);
+    visit("showsTimeline", p.showsTimeline);
     visit("showsAreas", p.showsAreas);
     visit("showsPortals", p.showsPortals);
     visit("showsSceneBoxes", p.showsSceneBoxes);
@@ -50,6 +54,8 @@ Preferences readPreferences() {
     }
     for (int& side : preferences.windowSize) side = std::clamp(side, 240, 8192);
     if (size_t(preferences.tab) >= kTabNames.size()) preferences.tab = Tab::Light;
+    if (size_t(preferences.secondTab) >= kTabNames.size() || preferences.secondTab == preferences.tab)
+        preferences.secondTab = preferences.tab == Tab::Plan ? Tab::Leaks : Tab::Plan;
     return preferences;
 }
 

@@ -1,5 +1,7 @@
 #include "viewer/selection.h"
 
+#include "base/error.h"
+
 namespace lt::viewer {
 namespace {
 
@@ -24,48 +26,74 @@ Placement roomAround(const Tracer& tracer, vec3 point, const mat3& axes) {
     return {axes, point + axes * box.centre(), box.size()};
 }
 
-}  // namespace
-
-void select(Selection& selection, const std::optional<VolumeRef>& volume) {
-    selection.selected = volume;
-    selection.draft.reset();
-    selection.draftedFrom = nullptr;
+bool isSameThing(const Level& level, const VolumeRef& a, const VolumeRef& b) {
+    return a == b || (a.kind == b.kind && areaOf(level, a) && areaOf(level, a) == areaOf(level, b));
 }
 
-void selectNear(Selection& selection, VolumeKind kind, vec3 point) {
-    const Scene& scene = selection.picture.ready().scene();
-    float nearest = kInfinity;
-    for (size_t i = 0; i < volumeCount(scene, kind); ++i) {
-        const float away = distance(boundsOf(volumeAt(scene, kind, i).triangles).centre(), point);
-        if (away < nearest) select(selection, refTo(scene, kind, i));
-        nearest = std::min(nearest, away);
-    }
+/// The selection follows the volume to its new name or node.
+void editSelected(Selection& selection, const std::string& verb,
+                  std::function<VolumeRef(LevelEditor&, const VolumeRef&)> change) {
+    if (!selection.selected) return;
+    selection.bench.live.edit(verb + " " + selection.selected->name,
+                              [&selection, ref = *selection.selected, change = std::move(change)](LevelEditor& editor) {
+                                  const VolumeRef changed = change(editor, ref);
+                                  if (selection.selected == ref) selection.selected = changed;
+                              });
+    selection.draftedFrom = nullptr;  // so that an edit that fails takes the draft back too
+}
+
+}  // namespace
+
+vec4 SplitPlane::planeIn(const Placement& placement) const {
+    const vec3 normal = angleAxis(glm::radians(turn), vec3{0, 1, 0}) * placement.axes[axis];
+    return {normal, -dot(normal, placement.centre) - offset};
+}
+
+std::vector<VolumeRef> Selection::all(std::optional<VolumeKind> kind) const {
+    std::vector<VolumeRef> refs = others;
+    if (selected) refs.push_back(*selected);
+    std::erase_if(refs, [&](const VolumeRef& ref) { return ref.kind != kind.value_or(ref.kind); });
+    return refs;
+}
+
+bool Selection::holds(const Level& level, const VolumeRef& volume) const {
+    return std::ranges::any_of(all(), [&](const VolumeRef& ref) { return isSameThing(level, ref, volume); });
+}
+
+void select(Selection& selection, const std::optional<VolumeRef>& volume, bool adds) {
+    std::vector<VolumeRef> refs = adds ? selection.all() : std::vector<VolumeRef>{};
+    const auto isSame = [&](const VolumeRef& ref) { return volume && isSameThing(selection.picture.level(), ref, *volume); };
+    if (std::erase_if(refs, isSame) == 0 && volume) refs.push_back(*volume);
+    selection.selected = refs.empty() ? std::nullopt : std::optional{refs.back()};
+    selection.others.assign(refs.begin(), refs.end() - int(!refs.empty()));
+    selection.draft.reset();
+    selection.draftedFrom = nullptr;
+    if (selection.tool == EditTool::Split) selection.tool = EditTool::Box;
+}
+
+void selectRoom(Selection& selection, AreaId area, bool adds) {
+    const Level& level = selection.picture.level();
+    const std::vector<size_t> volumes = area == AreaId::Exterior ? std::vector<size_t>{} : volumesOf(level, area);
+    select(selection, volumes.empty() ? std::nullopt : std::optional{refTo(*level.scene, VolumeKind::Area, volumes[0])},
+           adds);
 }
 
 void followSelection(Selection& selection, bool settled) {
     const LiveLevel& live = selection.bench.live;
-    if (selection.selected && settled && !live.isBehind() && selection.draftedFrom != live.ready()) {
-        const Scene& scene = live.ready()->scene();
-        const VolumeKind kind = selection.selected->kind;
-        selection.draftedFrom = live.ready();
-        selection.draft.reset();
-        if (const std::optional<size_t> index = findVolume(scene, *selection.selected)) {
-            selection.selected = refTo(scene, kind, *index);
-            Draft& draft =
-                selection.draft.emplace(Draft{selection.selected->name, placementOf(volumeAt(scene, kind, *index))});
-            if (kind == VolumeKind::Area) draft.cellSize = scene.areas[*index].cellSize.value_or(0);
-            if (kind == VolumeKind::Portal) draft.open = scene.portals[*index].open;
-            if (kind == VolumeKind::SceneBox) {
-                draft.priority = scene.sceneBoxes[*index].priority;
-                draft.look = scene.sceneBoxes[*index].look;
-            }
-        }
-    }
-    auto& tried = selection.picture.viewport.instance().player.triedLook;
-    tried.reset();
-    if (selection.selected && selection.draft && selection.selected->kind == VolumeKind::SceneBox)
-        if (const std::optional<size_t> index = findVolume(selection.picture.ready().scene(), *selection.selected))
-            tried = {int(*index), selection.draft->look};
+    if (!selection.selected || !settled || live.isBehind() || selection.draftedFrom == live.ready()) return;
+    const Scene& scene = live.ready()->scene();
+    const VolumeKind kind = selection.selected->kind;
+    selection.draftedFrom = live.ready();
+    selection.draft.reset();
+    std::erase_if(selection.others, [&](const VolumeRef& ref) { return !findVolume(scene, ref); });
+    const std::optional<size_t> index = findVolume(scene, *selection.selected);
+    if (!index) return;
+    const Volume& volume = volumeAt(scene, kind, *index);
+    selection.selected = refTo(scene, kind, *index);
+    Draft& draft = selection.draft.emplace(Draft{volume.name, placementOf(volume), footprintCornersOf(volume)});
+    if (kind == VolumeKind::Area) draft.cellSize = scene.areas[*index].cellSize.value_or(0);
+    if (kind == VolumeKind::Portal) draft.open = scene.portals[*index].open;
+    if (kind == VolumeKind::SceneBox) draft.priority = scene.sceneBoxes[*index].priority;
 }
 
 void addVolume(Selection& selection, VolumeKind kind) {
@@ -95,38 +123,86 @@ void addVolume(Selection& selection, VolumeKind kind) {
 
 void deleteSelected(Selection& selection) {
     if (!selection.selected || !selection.draft) return;
-    selection.bench.live.edit("delete " + selection.selected->name,
-                              [ref = *selection.selected](VolumeEditor& editor) { editor.remove(ref); });
+    selection.bench.live.edit(selection.others.empty() ? "delete " + selection.selected->name : "delete the selection",
+                              [refs = selection.all()](LevelEditor& editor) {
+                                  for (const VolumeRef& ref : refs) editor.removeWhole(ref);
+                              });
     select(selection, {});
 }
 
 void placeSelected(Selection& selection) {
-    if (!selection.selected || !selection.draft) return;
-    selection.bench.live.edit(
-        "place " + selection.selected->name,
-        [ref = *selection.selected, to = selection.draft->placement](VolumeEditor& editor) { editor.place(ref, to); });
-    selection.draftedFrom = nullptr;  // so that an edit that fails takes the draft back too
+    if (!selection.draft) return;
+    editSelected(selection, "place", [to = selection.draft->placement](LevelEditor& editor, const VolumeRef& ref) {
+        return editor.place(ref, to);
+    });
+}
+
+void moveSelectedCorner(Selection& selection, const FootprintCorner& corner, vec3 to) {
+    editSelected(selection, "move a corner of",
+                 [corner, to](LevelEditor& editor, const VolumeRef& ref) { return editor.moveCorner(ref, corner, to); });
 }
 
 void setSelectedKeys(Selection& selection, const std::string& label, const Json& keys) {
     if (!selection.selected) return;
-    selection.bench.live.edit(label,
-                              [ref = *selection.selected, keys](VolumeEditor& editor) { editor.setKeys(ref, keys); });
+    selection.bench.live.edit(label, [refs = selection.all(selection.selected->kind), keys](LevelEditor& editor) {
+        for (const VolumeRef& ref : refs) editor.setWholeKeys(ref, keys);
+    });
     selection.draftedFrom = nullptr;
 }
 
 void renameSelected(Selection& selection) {
     selection.draftedFrom = nullptr;
-    if (!selection.selected || !selection.draft || selection.draft->name.empty()) return;
-    selection.bench.live.edit(
-        "rename " + selection.selected->name,
-        [ref = *selection.selected, name = selection.draft->name](VolumeEditor& editor) { editor.rename(ref, name); });
+    if (!selection.draft || selection.draft->name.empty()) return;
+    editSelected(selection, "rename", [name = selection.draft->name](LevelEditor& editor, const VolumeRef& ref) {
+        return editor.rename(ref, name);
+    });
+}
+
+void mergeSelected(Selection& selection) {
+    editSelected(selection, "merge", [areas = selection.all(VolumeKind::Area)](LevelEditor& editor, const VolumeRef&) {
+        return editor.merge(areas);
+    });
+    selection.others.clear();
+}
+
+void splitSelected(Selection& selection) {
+    if (!selection.draft) return;
+    editSelected(selection, "split",
+                 [plane = selection.split.planeIn(selection.draft->placement)](LevelEditor& editor, const VolumeRef& ref) {
+                     return editor.split(ref, plane);
+                 });
+    selection.tool = EditTool::Box;
+}
+
+void inferAgain(Selection& selection) {
+    std::vector<VolumeRef> areas = selection.all(VolumeKind::Area);
+    const Level& level = selection.bench.live.ready()->level();
+    const bool takesAll = areas.empty();
+    for (size_t i = 0; takesAll && i < level.volumeAreas.size(); ++i)
+        if (level.inferredAreas[size_t(level.volumeAreas[i])] && level.scene->areas[i].volume.name.starts_with("room_"))
+            areas.push_back(refTo(*level.scene, VolumeKind::Area, i));
+    selection.bench.live.inferAgain(std::move(areas));
+    select(selection, {});
 }
 
 void frameSelected(Selection& selection) {
-    if (selection.draft)
-        selection.picture.viewport.frame(selection.draft->placement.centre,
-                                         length(selection.draft->placement.size) / 2);
+    const Scene& scene = selection.picture.ready().scene();
+    Box all;
+    for (const VolumeRef& ref : selection.all())
+        if (const std::optional<size_t> index = findVolume(scene, ref))
+            all.add(boundsOf(volumeAt(scene, ref.kind, *index).triangles));
+    if (!all.empty()) selection.picture.viewport.frame(all.centre(), length(all.size()) / 2);
+}
+
+void goTo(Workbench& bench, Viewport& viewport, const VolumeRef& volume) {
+    const ViewInstance& shown = viewport.instance();
+    try {
+        const Camera camera = cameraFor(shown.ready->level(), shown.ready->tracer(), shown.player.sceneBoxes(), volume);
+        viewport.flyTo(camera);
+        viewport.cutHeight = kInfinity;
+    } catch (const InputError& error) {
+        bench.message = error.what();
+    }
 }
 
 }  // namespace lt::viewer

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "viewer/layout/dialogs.h"
+#include "viewer/layout/timeline.h"
 #include "viewer/overlays/overlays.h"
 #include "viewer/panels/panels.h"
 
@@ -14,7 +16,13 @@ struct Ui {
     Picture picture{viewport};
     Inspector inspector{bench};
     Selection selection{bench, picture};
-    Triage triage;
+    LookTuner looks{bench, viewport};
+    Triage triage{bench, viewport};
+    Outliner outliner{viewport};
+    RoomOutlines rooms;
+    PlanView plan;
+    Timeline timeline;
+    std::string bookmarkName;  ///< being typed
     CellOverlay cells;
     Dialogs dialogs;
     std::optional<size_t> hoveredPair;  ///< of the sweep's list
@@ -26,7 +34,9 @@ struct Ui {
     bool holdsChord = false;
 };
 
-/// The menu bar, the side panel and the status bar. It gives the picture the space that is left.
+/// Alone in the window, while the first level loads.
+void drawProgress(const Workbench& bench);
+/// The menu bar, the side panels, the timeline and the status bar. It gives the picture the space that is left.
 void drawPanels(Ui& ui);
 /// The instances' pictures, with all that is drawn over them.
 void drawPictures(Ui& ui);

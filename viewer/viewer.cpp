@@ -16,7 +16,7 @@ namespace {
 /// Scripts and tests can wait on it.
 std::string titleOf(const Ui& ui) {
     const Workbench& bench = ui.bench;
-    std::string state = bench.isBaking() ? "baking" : bench.isBusy() || ui.inspector.isBusy() ? "working" : "ready";
+    std::string state = bench.isBaking() ? "baking" : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() ? "working" : "ready";
     if (bench.findings && state == "ready")
         state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
     return printable(fmt::format("{}{} ({}) - Lighttight", ui.picture.ready().scene().path.filename().string(),
@@ -57,11 +57,14 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     const bool settled = !ImGui::IsAnyItemActive() && ui.picture.drag.kind < DragState::Kind::Arrow;
     ui.bench.update(settled);
     followSelection(ui.selection, settled);
+    ui.looks.update(settled);
     ui.inspector.update(ui.layout.shows(Tab::Lists));
     const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
+    ui.triage.update();
+    followFile(ui.outliner);
     drawPictures(ui);
     applyControls(ui, window, float(seconds));
-    return changed || ui.viewport.instance().isMoving();
+    return changed || ui.viewport.instance().isMoving() || ui.viewport.isPlayingMove();
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/gl/context.h"
+#include "viewer/widget_map.h"
 
 namespace lt::viewer {
 namespace {
@@ -68,10 +69,19 @@ Window::~Window() {
     gl::forgetContext();
 }
 
+// On X11 a window is measured in pixels, and the program scales its text. On Wayland it is measured in units that are
+// scaled already, and its framebuffer is larger.
+float Window::pixelsAUnit() const {
+    ivec2 widths;
+    glfwGetFramebufferSize(window_, &widths.x, nullptr);
+    glfwGetWindowSize(window_, &widths.y, nullptr);
+    return std::max(float(widths.x) / float(std::max(widths.y, 1)), 1.0f);
+}
+
 float Window::contentScale() const {
     float scale = 1;
     glfwGetWindowContentScale(window_, &scale, nullptr);
-    return std::max(scale, 1.0f);
+    return std::max(scale / pixelsAUnit(), 1.0f);
 }
 
 ivec2 Window::size() const {
@@ -83,13 +93,21 @@ ivec2 Window::size() const {
 // A tall window on a display that reports no scale counts as HiDPI too.
 void Window::followScale() {
     const float scale = std::max(contentScale(), std::floor(float(size().y) * contentScale() / 1000));
-    if (scale == scale_) return;
-    if (std::exchange(scale_, scale) > 0) ImGui_ImplOpenGL3_DestroyDeviceObjects();  // the next frame makes them anew
-    ImGui::GetIO().Fonts->Clear();
+    const vec2 scales{scale, pixelsAUnit()};
+    if (std::exchange(scales_, scales) == scales) return;
+    // Only the font's texture is made anew. ImGui 1.86 keeps its buffers' sizes when it destroys them, and then draws
+    // from the empty new ones.
+    ImGuiIO& io = ImGui::GetIO();
+    const bool hadTexture = io.Fonts->TexID != ImTextureID{};
+    if (hadTexture) ImGui_ImplOpenGL3_DestroyFontsTexture();
+    io.Fonts->Clear();
     static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20,   0x24f,  0x370,  0x52f, 0x1e00,
                                                                 0x1eff, 0x2000, 0x2027, 0};
-    if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable))
-        ImGui::GetIO().Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale, nullptr, kLatinGreekCyrillic.data());
+    if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable)) {
+        io.Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale * scales.y, nullptr, kLatinGreekCyrillic.data());
+        io.FontGlobalScale = 1 / scales.y;
+    }
+    if (hadTexture) ImGui_ImplOpenGL3_CreateFontsTexture();
 
     ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle{};
     style.WindowRounding = style.WindowBorderSize = 0;
@@ -137,6 +155,7 @@ void Window::endFrame() {
     glClear(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(window_);
+    writeWidgetMap();
 }
 
 void Window::setTitle(const std::string& title) {

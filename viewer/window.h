@@ -45,11 +45,13 @@ public:
     vec2 pointerMotion{0};
 
 private:
+    float pixelsAUnit() const;
+    /// Of what the program draws, in the window's units.
     float contentScale() const;
     void followScale();
 
     GLFWwindow* window_ = nullptr;
-    float scale_ = 0;
+    vec2 scales_{0};  ///< of the style, and pixelsAUnit()
     bool captured_ = false;
     glm::dvec2 pointer_{0};
 };

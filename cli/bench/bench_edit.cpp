@@ -8,7 +8,7 @@ namespace lt::cli {
 // The viewer's own workbench and viewport, with no window to wait for.
 void benchEdit(const std::filesystem::path& scene, const Settings& settings, ivec2 size, Figures& figures) {
     constexpr size_t kMaxPortals = 8;
-    viewer::Workbench bench{[&](const std::filesystem::path&) { return settings; }};
+    viewer::Workbench bench{[&](const std::filesystem::path&, const Settings&) { return settings; }};
     std::optional<viewer::Viewport> viewport;
     const auto runUntil = [&](const auto& isDone) {
         do {

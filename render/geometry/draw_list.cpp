@@ -100,6 +100,7 @@ DrawList listSurfaces(const Level& level) {
         ++list.batches.back().count;
         list.batches.back().bounds.add(level.surfaces[s].triangle.bounds());
         list.triangles.push_back(triangles[s]);
+        list.instances.push_back(level.surfaces[s].instance);
     }
     return list;
 }

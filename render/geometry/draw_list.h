@@ -22,6 +22,7 @@ struct DrawList {
     std::vector<DrawnVertex> vertices;
     std::vector<DrawnTriangle> triangles;
     std::vector<Batch> batches;  ///< those of one material follow each other
+    std::vector<InstanceId> instances;  ///< by triangle
 
     /// Makes room if need be.
     void setVertices(size_t first, const std::vector<Vertex>& posed);

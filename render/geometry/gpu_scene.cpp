@@ -113,6 +113,7 @@ void GpuScene::setPose(const Pose& pose) {
                                                          : sidesOfMoving(lists.cornersOf(drawn));
                 drawn.front = sides.x;
                 drawn.back = sides.y;
+                if (i < hiddenInstances_.size() && hiddenInstances_[i]) drawn.bone |= kHiddenBit;
             };
             parallelFor(batch->count, place);
             ++batch;
@@ -121,6 +122,14 @@ void GpuScene::setPose(const Pose& pose) {
     moving_.vertices->positions.write(lists.positions);
     moving_.vertices->attributes.write(lists.vertices);
     moving_.triangles.write(triangles);
+}
+
+void GpuScene::hide(const DrawList& surfaces, const std::vector<bool>& instances) {
+    hiddenInstances_ = instances;
+    std::vector<DrawnTriangle> triangles = surfaces.triangles;
+    for (size_t t = 0; t < triangles.size() && !instances.empty(); ++t)
+        if (instances[surfaces.instances[t]]) triangles[t].bone |= kHiddenBit;
+    fixed_.triangles.write(triangles);
 }
 
 void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {

@@ -22,6 +22,8 @@ public:
     /// Poses what moves, and finds the places that it is in.
     void setPose(const Pose& pose);
 
+    /// Leaves out the marked instances, but for the sun. `surfaces` is the list that it was made from. Set the pose again.
+    void hide(const DrawList& surfaces, const std::vector<bool>& instances);
     /// Leaves out the other areas, but for the sun. An empty list leaves out none.
     void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }
     /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
@@ -52,6 +54,7 @@ private:
     std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
     bool hasBlendedParts_ = false;
     std::vector<bool> visibleAreas_;
+    std::vector<bool> hiddenInstances_;
 };
 
 }  // namespace lt

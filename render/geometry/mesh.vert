@@ -15,6 +15,10 @@ uniform mat4 clipFromWorld;
 layout(location = 4) centroid out vec3 normal;
 layout(location = 5) flat out vec3 faceNormal;
 #endif
+#ifdef MESH_COLORS
+layout(location = 6) out vec3 cornerWeights;
+layout(location = 7) flat out uint isTurned;
+#endif
 
 invariant gl_Position;
 
@@ -42,5 +46,10 @@ void main() {
     position -= frame.eye.xyz;
     gl_Position = frame.clipFromRelative * vec4(position, 1.0);
     gl_ClipDistance[0] = dot(position, frame.forward.xyz) - frame.nearestDrawn;
+    if ((triangles[t].bone & kHiddenBit) != 0u) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+#endif
+#ifdef MESH_COLORS
+    cornerWeights = vec3(equal(uvec3(uint(gl_VertexID) % 3u), uvec3(0u, 1u, 2u)));
+    isTurned = triangles[t].bone & kTurnedBit;
 #endif
 }

@@ -61,7 +61,7 @@ void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint code) {
     }
 }
 
-Lit light(SurfacePoint s, vec3 relative) {
+Lit levelLight(SurfacePoint s, vec3 relative) {
     vec3 point = frame.eye.xyz + relative;
     uint code = codeAt(s.side, airBefore(relative));
     if (code == kHiddenArea) return Lit(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
@@ -99,5 +99,20 @@ Lit light(SurfacePoint s, vec3 relative) {
 
     // Haze is lit air, so a room has none, and nor has an untagged cave.
     lit.haze = vec4(clearSky(-v * vec3(1.0, 0.4, 1.0)), outdoors ? (1.0 - exp(-frame.horizonColor.w * length(relative))) * min(8.0 * ambient.x, 1.0) : 0.0);
+    return lit;
+}
+
+/// A lamp at the eye that does not fade, and some light from above one corner, so that faces differ.
+float workLight(SurfacePoint s, vec3 relative) {
+    return 0.3 + 0.4 * abs(dot(s.normal, towardsEye(relative))) + 0.14 * dot(s.normal, vec3(0.36, 0.8, 0.48));
+}
+
+Lit light(SurfacePoint s, vec3 relative) {
+    Lit lit = Lit(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
+    if (frame.shading <= kWorkLightShading) lit = levelLight(s, relative);
+    if (frame.shading == kLitShading || (frame.shading == kWorkLightShading && s.side == kSkyArea)) return lit;
+    // Some grey is mixed in, so that a black material shows its shape too.
+    vec3 color = frame.shading == kWorkLightShading ? mix(s.baseColor, vec3(0.5), 0.15) * 0.75 : s.baseColor;
+    lit.diffuse = 0.5 * lit.diffuse + color * (frame.shading == kUnlitShading ? 1.0 : workLight(s, relative));
     return lit;
 }

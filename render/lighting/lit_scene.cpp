@@ -35,7 +35,9 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     pose_ = nullptr;
     gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
                        hasHoles(*level.scene) ? "#define HOLES" : ""};
+    meshColorsProgram_.reset();
     blendedProgram_.reset();
+    hidesSome_ = false;
     if (scene_->hasBlendedParts())
         blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"});
 
@@ -53,6 +55,13 @@ void LitScene::setBake(const Bake& bake) {
     }
     cellWords_.write(bake.cellWords);
     isLit_ = false;
+}
+
+void LitScene::hide(const DrawList& surfaces, const std::vector<bool>& instances) {
+    scene_->hide(surfaces, instances);
+    hidesSome_ = std::ranges::count(instances, true) > 0;
+    constants_ = {};
+    pose_ = nullptr;
 }
 
 void LitScene::resize(ivec2 size, int samples) {
@@ -97,8 +106,13 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
     glDepthFunc(GL_GREATER);
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
-    gBufferProgram_.use();
-    gBufferProgram_.set("withNormalMaps", withNormalMaps);
+    const bool hasMeshColors = constants_.shading >= kWireframeShading;
+    if (hasMeshColors && !meshColorsProgram_)
+        meshColorsProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
+                                   hasHoles(*level_->scene) ? "#define MESH_COLORS\n#define HOLES" : "#define MESH_COLORS");
+    const gl::Program& program = hasMeshColors && meshColorsProgram_ ? *meshColorsProgram_ : gBufferProgram_;
+    program.use();
+    if (!hasMeshColors) program.set("withNormalMaps", withNormalMaps);
     if (gl::takesGpuPaths()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
         glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
         scene_->draw(GpuScene::Pass::Depth, clipFromWorld());
@@ -106,7 +120,7 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
         glDepthFunc(GL_GEQUAL);
     }
     drawnTriangles = scene_->draw(GpuScene::Pass::Opaque, clipFromWorld());
-    if (isIndoors()) drawBacks();
+    if (isIndoors() || constants_.shading == kBackFaceShading) drawBacks();
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
     glDisable(GL_CLIP_DISTANCE1);
@@ -167,7 +181,8 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
     const std::vector<LampConstants> lamps = placeLamps(*level_, *frame.pose, frame.camera.position);
     lamps_.write(lamps);
-    constants_.lamps = {lamps.size(), settings.lampIntensity, 0, 0};
+    constants_.lamps = {lamps.size(), settings.lampIntensity};
+    constants_.shading = showsGeometry(view) ? kWorkLightShading + uint(view) - uint(View::WorkLight) : kLitShading;
     block_.write(&constants_, sizeof constants_);
     block_.bindUniform(kFrameBlock);
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
@@ -176,12 +191,12 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     const bool posed = hasNewPose && scene_->hasMovingParts();
     if (hasNewPose && !lamps.empty()) isLit_ = false;
     const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
-                       constants_.nearestDrawn == 0;
+                       constants_.nearestDrawn == 0 && !hidesSome_ && !showsGeometry(view);
     if (posed) scene_->setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
     const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
                        posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
-                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn;
+                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn || before.shading != constants_.shading;
     if (moved) {
         scene_->showOnly(culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{});
         fillGBuffer(!surfaces);

@@ -20,6 +20,7 @@ public:
     void setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 
     void setBake(const Bake& bake);
+    void hide(const DrawList& surfaces, const std::vector<bool>& instances);
 
     /// Fills the two layers and the depths or, for a view that shows surfaces, the two images of those.
     /// Leaves the frame's constants bound.
@@ -51,7 +52,7 @@ private:
     std::unique_ptr<GpuScene> scene_;
     SunShadows shadows_;
     gl::Program gBufferProgram_;
-    std::optional<gl::Program> blendedProgram_, surfacesProgram_;
+    std::optional<gl::Program> meshColorsProgram_, blendedProgram_, surfacesProgram_;
     std::map<int, Lighting> lighting_;  ///< by samples
     std::shared_ptr<const CellLayout> layout_;
     std::optional<GpuLayout> gpuLayout_;
@@ -68,6 +69,7 @@ private:
     std::shared_ptr<const Pose> pose_;
     bool showsSurfaces_ = false;
     bool culls_ = false;
+    bool hidesSome_ = false;
     int shadowSize_ = 0;
     bool isLit_ = false;
 };

@@ -48,15 +48,17 @@ std::vector<std::string> Player::cameraNames() const {
     return names;
 }
 
-void Player::chooseCamera(const std::string& name) {
-    const std::vector<std::string> names = cameraNames();
+void Player::chooseCamera(const std::string& name, const std::vector<std::string>& otherNames) {
+    std::vector<std::string> names = cameraNames();
     size_t index = std::ranges::find(names, name) - names.begin();
     if (const auto lens = std::ranges::find(scene_.cameras, name, &SceneCamera::lensName);
         index == names.size() && lens != scene_.cameras.end())
         index = lens - scene_.cameras.begin();
-    if (index == names.size())
+    if (index == names.size()) {
+        names.insert(names.begin(), otherNames.begin(), otherNames.end());
         throw InputError{scene_.path, fmt::format("it has no camera '{}'; use one of {:.300}", name,
                                                   fmt::format("{}", fmt::join(names, ", ")))};
+    }
     moveCamera(overviewOf(scene_.bounds), true);
     cameraName_ = names[index];
     if (index < scene_.cameras.size())

@@ -18,8 +18,8 @@ public:
     /// Empty for a camera that the caller moves.
     const std::string& cameraName() const { return cameraName_; }
 
-    /// Cuts to one of cameraNames(). Throws InputError.
-    void chooseCamera(const std::string& name);
+    /// Cuts to one of cameraNames(). Throws InputError, whose message offers the `otherNames` too.
+    void chooseCamera(const std::string& name, const std::vector<std::string>& otherNames = {});
     /// Takes the camera over.
     void moveCamera(const Camera& camera, bool cut = false);
     /// Where the caller last put it, which a frame may not have shown yet; or else where it is.
@@ -36,6 +36,8 @@ public:
 
     const SceneBoxes& sceneBoxes() const { return boxes_; }
     int activeBox() const { return spot_.box; }
+    /// The scene box that the present camera's track, or its character, is in at a time of the animations.
+    int boxAt(double time) const { return boxes_.choose(pickerIn(poseAt(scene_, time)), SceneBoxes::kNone); }
     float blendProgress() const { return blend_.progress(); }
 
     bool paused = false;  ///< stops the animations, and not the blends

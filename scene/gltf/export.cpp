@@ -10,7 +10,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "scene/gltf/gltf_container.h"
-#include "scene/tags/tag_shapes.h"
+#include "scene/load.h"
+#include "scene/tags/side_nodes.h"
+#include "scene/tags/volume_edits.h"
 
 namespace lt {
 namespace {
@@ -32,13 +34,20 @@ public:
                                                     fs::absolute(source_.path).parent_path(), differs));
     }
 
-    void retag(const Json& sideNodes) {
+    /// `singledOut` has, by a node's index, the key of the entry that is for it alone.
+    void retag(const Json& sideNodes, const std::map<size_t, std::string>& singledOut, TagStyle style) {
         for (size_t index = 0; !sideNodes.empty() && index < countOf("nodes"); ++index) {
-            const auto tags = sideNodes.find(root_["nodes"][index].value("name", ""));
-            if (tags == sideNodes.end()) continue;
-            for (const auto& [extension, tag] : tags->items())
+            Json tags = sideNodes.value(root_["nodes"][index].value("name", ""), Json::object());
+            if (singlesOutNode(tags)) tags.clear();
+            if (singledOut.contains(index)) tags.update(sideNodes[singledOut.at(index)]);
+            for (const auto& [extension, tag] : tags.items()) {
+                if (!extension.starts_with("LT_")) continue;
                 tag.is_null() ? removeTag(index, extension) : patchTag(index, extension, tag);
+                if (style == TagStyle::Names) moveToExtras(index, extension);
+            }
         }
+        for (size_t index = 0; style == TagStyle::Names && index < countOf("nodes"); ++index)
+            moveToExtras(index, "LT_object");
     }
 
     void addVolume(Json entry, TagStyle style) {
@@ -63,9 +72,7 @@ public:
             if (isNamed) {
                 node["name"] = kVolumePrefixes[kind] + tag.value("name", name);
                 tag.erase("name");
-                if (tag.contains("joins"))
-                    tag["joins"] = fmt::format("{}", fmt::join(tag["joins"].get<std::vector<std::string>>(), ", "));
-                if (!tag.empty()) node["extras"] = tag;  // Blender keeps no lists of text
+                if (!tag.empty()) node["extras"] = asExtras(tag);
             } else {
                 node["extensions"][use(extension)] = tag;
             }
@@ -85,6 +92,23 @@ public:
 
 private:
     size_t countOf(const char* list) const { return root_.contains(list) ? root_[list].size() : 0; }
+
+    /// Blender keeps no lists of text.
+    static Json asExtras(Json tag) {
+        if (tag.contains("joins") && tag["joins"].is_array())
+            tag["joins"] = fmt::format("{}", fmt::join(tag["joins"].get<std::vector<std::string>>(), ", "));
+        return tag;
+    }
+
+    void moveToExtras(size_t index, const std::string& extension) {
+        Json& node = root_["nodes"][index];
+        if (!node.contains("extensions") || !node["extensions"].contains(extension)) return;
+        if (node.contains("extras") && !node["extras"].is_object()) return;  // another tool's, which must stay
+        const Json tag = node["extensions"][extension];
+        if (tag.is_object() && !tag.empty()) node["extras"].update(asExtras(tag));
+        node["extensions"].erase(extension);
+        if (node["extensions"].empty()) node.erase("extensions");
+    }
 
     static std::string dataUri(const char* type, std::string_view bytes) {
         return fmt::format("data:{};base64,{}", type, base64(bytes));
@@ -221,6 +245,19 @@ private:
     std::string data_;
 };
 
+/// Makes each of the scene's volumes that needs an extension one of the side file's, to be written as a named mesh.
+void moveVolumesToSide(const Scene& scene, SideFile& side) {
+    VolumeEditor editor{scene, side};
+    for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal, VolumeKind::SceneBox}) {
+        for (size_t i = 0; i < volumeCount(scene, kind); ++i) {
+            const Volume& volume = volumeAt(scene, kind, i);
+            if (volume.sideIndex >= 0 || volume.isNamed) continue;
+            editor.place(refTo(scene, kind, i), placementOf(volume));
+            if (volume.inferred) side.volumes.back()[kVolumeExtensions[size_t(kind)]]["inferred"] = true;
+        }
+    }
+}
+
 }  // namespace
 
 void checkExportPath(const fs::path& source, const fs::path& output, bool mayOverwrite) {
@@ -231,18 +268,28 @@ void checkExportPath(const fs::path& source, const fs::path& output, bool mayOve
         throw InputError{output, "that is the scene itself; choose another name, or add --overwrite"};
 }
 
-void exportScene(const fs::path& source, const SceneSettings& settings, const SideFile& side, const fs::path& output,
+void exportScene(const fs::path& source, const SceneSettings& settings, SideFile side, const fs::path& output,
                  TagStyle style) {
+    std::map<size_t, std::string> singledOut;
+    if (style == TagStyle::Names || std::ranges::any_of(side.nodes, singlesOutNode)) {
+        const SceneFile file{source, settings};
+        if (style == TagStyle::Names) moveVolumesToSide(file.tagged(side), side);
+        const Scene scene = file.tagged(side);
+        for (const auto& [node, key] : scene.singledOut) singledOut[size_t(scene.nodes[node].indexInFile)] = key;
+    }
     Exporter exporter{readContainer(source, settings.outsideFiles), output};
-    exporter.retag(side.nodes);
+    exporter.retag(side.nodes, singledOut, style);
     for (const Json& entry : side.volumes) exporter.addVolume(entry, style);
     writeFileAtomically(output, exporter.encode());
 
     // Under its full name, which comes before a side file that it shares with the source and whose tags it now has.
+    side.path = output.string() + ".lighttight.json";
+    side.nodes.clear();
+    side.volumes.clear();
     std::error_code missing;
-    if (!side.settings.empty() || !side.accepted.empty() || exists(readSideFile(output).path, missing))
-        writeSideFile(
-            {.path = output.string() + ".lighttight.json", .settings = side.settings, .accepted = side.accepted});
+    if (std::ranges::any_of(kSideParts, [&](const SidePart& part) { return !(side.*part.value).empty(); }) ||
+        exists(readSideFile(output).path, missing))
+        writeSideFile(side);
 }
 
 }  // namespace lt

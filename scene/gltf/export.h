@@ -11,8 +11,8 @@ enum class TagStyle {
 };
 
 /// Writes `source` as a .glb or .gltf that has the side file's tags in it, and all else as it was. The side file's
-/// settings and accepted findings go into one beside the output. Throws InputError.
-void exportScene(const std::filesystem::path& source, const SceneSettings& settings, const SideFile& side,
+/// other parts go into one beside the output. Throws InputError.
+void exportScene(const std::filesystem::path& source, const SceneSettings& settings, SideFile side,
                  const std::filesystem::path& output, TagStyle style);
 
 /// Throws InputError unless exportScene could write to the path, and it is not the source.

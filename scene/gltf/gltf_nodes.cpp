@@ -86,7 +86,7 @@ std::vector<int> readNodes(const GltfFile& file, Scene& scene) {
             file.fail(fmt::format("has node {} ('{}') under two parents, or under itself", index, source.name));
         seen[index] = true;
         fileNodes.push_back(index);
-        scene.nodes.push_back(readNode(file, source, parent));
+        scene.nodes.emplace_back(readNode(file, source, parent)).indexInFile = index;
     };
     for (const int root : rootsOf(file)) add(root, -1);
     for (size_t i = 0; i < fileNodes.size(); ++i)  // NOLINT(modernize-loop-convert): it grows

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -23,6 +24,16 @@ Look readLook(const TagValues& tag) {
         look.tint = {tint[0], tint[1], tint[2]};
     }
     return look;
+}
+
+Look parseLook(const std::string& text) {
+    const Json keys = Json::parse(text, nullptr, false);
+    if (std::ranges::none_of(lookKeyNames(), [&](const std::string& key) { return keys.contains(key); }))
+        throw InputError{"the clipboard holds no look; copy one first"};
+    TagValues tag{"the clipboard", "its look"};
+    std::vector<std::string> warnings;
+    tag.add(keys, lookKeyNames(), false, warnings);
+    return readLook(tag);
 }
 
 Json keysOf(const Look& look) {

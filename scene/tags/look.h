@@ -60,6 +60,8 @@ constexpr const char* kTintKey = "tint";
 std::vector<std::string> lookKeyNames();
 /// Throws InputError.
 Look readLook(const TagValues& tag);
+/// From JSON text with the keys of a look, as the clipboard holds one. Throws InputError.
+Look parseLook(const std::string& text);
 /// As a tag has them.
 Json keysOf(const Look& look);
 /// Linear in each key's own unit. The result has the transition of `b`.

@@ -1,6 +1,8 @@
 #include "scene/tags/new_volume.h"
 
 #include "base/assert.h"
+#include "scene/pieces.h"
+#include "scene/sections.h"
 #include "scene/tags/look.h"
 
 namespace lt {
@@ -19,6 +21,34 @@ Transform transformInFile(const Scene& scene, const PlacedShape& placed) {
 }
 
 }  // namespace
+
+PlacedShape plainestShape(const std::vector<Polyhedron>& parts, const mat3& axes) {
+    constexpr float kFull = 0.9995f;
+    std::vector<Triangle> all;
+    for (const Polyhedron& part : parts) std::ranges::copy(part.triangles(), std::back_inserter(all));
+    for (const mat3& frame : {axes, dominantFrame(all)}) {
+        const Box box = boundsIn(frame, all);
+        if (parts.size() == 1 && parts[0].volume() > kFull * box.size().x * box.size().y * box.size().z)
+            return {frame * box.centre(), frame, BoxShape{box.size()}};
+    }
+    const vec3 centre = axes * boundsIn(axes, all).centre();
+    if (const std::optional<Loop> floor = parts.size() == 1 ? footprintOf(parts[0]) : std::nullopt) {
+        const mat3 upright = axes[1].y > 0.9999f ? axes : mat3{1};
+        const vec3 foot{centre.x, floor->front().y, centre.z};
+        PrismShape prism{.height = parts[0].bounds().size().y};
+        for (const vec3 corner : *floor)
+            prism.footprint.emplace_back(dot(corner - foot, upright[0]), dot(corner - foot, upright[2]));
+        return {foot, upright, std::move(prism)};
+    }
+    std::vector<Polyhedron> local;
+    for (const Polyhedron& part : parts) {
+        std::vector<Triangle> triangles = part.triangles();
+        for (Triangle& triangle : triangles)
+            for (vec3& corner : triangle.corners) corner = (corner - centre) * axes;
+        local.emplace_back(std::move(triangles));
+    }
+    return {centre, axes, unionShape(local)};
+}
 
 void addVolumes(Scene& scene, std::span<const NewVolume> volumes, size_t firstSideIndex) {
     const dmat4 worldFromFile = Transform{.translation = -scene.origin, .scale = dvec3{scene.scale}}.matrix();

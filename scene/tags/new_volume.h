@@ -14,6 +14,9 @@ struct PlacedShape {
     VolumeShape shape;
 };
 
+/// The plainest form that holds the parts: a box, a prism or triangles. It keeps to the `axes` as far as it can.
+PlacedShape plainestShape(const std::vector<Polyhedron>& parts, const mat3& axes);
+
 /// A volume that inference has made, and that no file holds yet.
 struct NewVolume {
     VolumeKind kind = VolumeKind::Area;

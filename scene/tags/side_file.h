@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json.h"
+#include "geometry/geometry.h"
 
 namespace lt {
 
@@ -11,14 +12,45 @@ namespace lt {
 struct SideFile {
     std::filesystem::path path;
     Json settings = Json::object();
-    Json nodes = Json::object();     ///< by node name, an object of tags; a null tag removes the scene's
-    Json volumes = Json::array();    ///< glTF nodes to add, each with its tag among its keys
-    Json accepted = Json::object();  ///< by a finding's ID, the reason why it may stay
+    Json nodes = Json::object();       ///< by node name, an object of tags; a null tag removes the scene's
+    Json volumes = Json::array();      ///< glTF nodes to add, each with its tag among its keys
+    Json accepted = Json::object();    ///< by a finding's ID, the reason why it may stay
+    Json acceptRules = Json::array();  ///< each as an AcceptRule
+    Json bookmarks = Json::object();   ///< by name, each as a Bookmark
 };
+
+/// One of a side file's keys.
+struct SidePart {
+    const char* key;
+    Json SideFile::* value;
+    const char* form;  ///< for messages
+    bool (*holds)(const Json& item);
+};
+extern const std::array<SidePart, 6> kSideParts;
 
 /// An empty one if the scene has none.
 SideFile readSideFile(const std::filesystem::path& scene);
 
 void writeSideFile(const SideFile& side);
+
+/// Lets every finding stay that fits all of its first three fields. An empty one fits anything.
+struct AcceptRule {
+    std::string kind;
+    std::string node, area;  ///< patterns, for matchesPattern()
+    std::string reason;
+
+    bool isEmpty() const { return kind.empty() && node.empty() && area.empty(); }
+};
+std::vector<AcceptRule> acceptRulesOf(const SideFile& side);
+/// It takes the place of a rule that differs only in its reason.
+void addAcceptRule(SideFile& side, const AcceptRule& rule);
+
+/// A saved camera. Its points are in metres, as those of --eye and --target are.
+struct Bookmark {
+    dvec3 eye, target;
+    float yFov = 1;
+};
+std::optional<Bookmark> bookmarkOf(const SideFile& side, const std::string& name);
+void setBookmark(SideFile& side, const std::string& name, const Bookmark& bookmark);
 
 }  // namespace lt

@@ -1,9 +1,6 @@
 #include "scene/tags/tag_reader.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
-
-#include <set>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -12,6 +9,7 @@
 #include "scene/pieces.h"
 #include "scene/sky.h"
 #include "scene/tags/look.h"
+#include "scene/tags/side_nodes.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -69,10 +67,7 @@ std::vector<bool> findMovedNodes(const Scene& scene) {
 }
 
 bool matchesAny(const std::string& name, const std::vector<std::string>& patterns) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-        return fnmatch(pattern.c_str(), withoutCopySuffix(name).c_str(), FNM_CASEFOLD) == 0 ||
-               fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-    });
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesPattern(name, pattern); });
 }
 
 class TagReader {
@@ -82,11 +77,11 @@ public:
 
     void run(const SceneSettings& settings) {
         addSideVolumes();
-        checkSideNodes();
         children_.resize(sources_.size());
         isShape_.resize(sources_.size());
         for (int i = 0; i < int(sources_.size()); ++i)
             if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
+        readSideNodes();
         for (int i = 0; i < int(sources_.size()); ++i)
             for (const TagForm& kind : tagForms()) findVolume(i, kind);
         addInstances(splitList(settings.ignore), splitList(settings.characters));
@@ -104,6 +99,7 @@ private:
         std::string name;
         TagValues tag;
         std::vector<int> shapeNodes;
+        bool isNamed = false;
     };
 
     void addSideVolumes() {
@@ -123,26 +119,36 @@ private:
         }
     }
 
-    void checkSideNodes() {
-        if (side_.nodes.empty()) return;
-        std::vector<std::string> names;
-        names.reserve(scene_.nodes.size());
-        for (const Node& node : scene_.nodes) names.push_back(node.name);
-        const std::set<std::string> known{names.begin(), names.end()};
-        for (const auto& [name, tags] : side_.nodes.items()) {
-            if (!known.contains(name))
-                scene_.warnings.push_back(
-                    fmt::format("the side file tags the node '{}', which the scene does not have{}", name,
-                                didYouMean(name, names)));
-            TagValues{side_.path, fmt::format("the side file's node '{}'", name)}.add(
-                tags, {"LT_vis_area", "LT_portal", "LT_scene_box", "LT_object"}, true, scene_.warnings);
-        }
+    void readSideNodes() {
+        std::optional<Pose> rest;
+        sideNodes_.emplace(SideNodes{scene_, side_, [&](int node, VolumeKind kind) {
+                                         return middleOfOwnVolume(node, tagForms()[size_t(kind)],
+                                                                  rest ? *rest : rest.emplace(restPose(scene_)));
+                                     }});
     }
 
-    /// The side file's say on a node's tag: nothing, an object, or null to remove the tag.
+    /// As the scene alone has it, in the file's units.
+    std::optional<dvec3> middleOfOwnVolume(int node, const TagForm& form, const Pose& rest) {
+        const std::vector<std::string> warnings = scene_.warnings;  // reading the node in earnest gives them
+        std::optional<dvec3> middle;
+        if (sources_[node].extensions.contains(form.extension) || isNamedAs(node, form)) {
+            const std::vector<int> meshNodes = meshNodesOf(node);
+            const dvec3 anchor{rest.worldFromNode[node][3]};
+            Box box;
+            forEachShape({node, form.kind, "", gather(node, form.extension, form.keys, meshNodes), meshNodes},
+                         [&](const VolumeShape& shape, int holder) {
+                             for (const Triangle& triangle : lt::trianglesOf(shape))
+                                 for (const vec3 corner : triangle.corners)
+                                     box.add(dvec3{rest.worldFromNode[holder] * dvec4{corner, 1}} - anchor);
+                         });
+            if (!box.empty()) middle = (anchor + dvec3{box.centre()}) / scene_.scale;
+        }
+        scene_.warnings = warnings;
+        return middle;
+    }
+
     const Json* sideTag(int node, const std::string& extension) const {
-        const auto tags = side_.nodes.find(scene_.nodes[node].name);
-        return tags != side_.nodes.end() && tags->contains(extension) ? &tags->at(extension) : nullptr;
+        return sideNodes_ ? sideNodes_->tagOf(node, extension) : nullptr;
     }
 
     TagValues gather(int node, const std::string& extension, const std::vector<std::string>& keys,
@@ -205,7 +211,7 @@ private:
 
         std::string volumeName = tag.text("name").value_or(named ? name.substr(kind.prefix.size()) : name);
         if (volumeName.empty()) volumeName = fmt::format("unnamed {}", found_.size() + 1);
-        found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes});
+        found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes, named});
     }
 
     void addInstances(const std::vector<std::string>& ignored, const std::vector<std::string>& characters) {
@@ -298,38 +304,47 @@ private:
         return triangles;
     }
 
-    Volume volumeOf(const Found& found, const Pose& rest) const {
-        Volume volume{.name = found.name,
-                      .node = scene_.nodeName(found.node),
-                      .inferred = found.tag.flag("inferred").value_or(false),
-                      .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
-                      .worldFromShape = rest.worldFromNode[found.node]};
-        const auto place = [&](std::vector<Triangle> triangles, int node) {
-            for (Triangle& triangle : triangles) {
-                for (vec3& corner : triangle.corners) {
-                    corner = rest.worldFromNode[node] * dvec4{corner, 1};
-                    if (!(length(corner) < 4 * kMaxReach))
-                        found.tag.fail("its shape lies far outside the level; move or shrink it");
-                }
-                if (triangle.area() > Volume::kMinTriangleArea) volume.triangles.push_back(triangle);
-            }
-        };
+    /// Calls `visit` with each shape of a volume, and the node in whose frame that lies.
+    void forEachShape(const Found& found, const std::function<void(const VolumeShape&, int)>& visit) const {
         const TagValues& tag = found.tag;
         const Json* side = sideTag(found.node, tagForms()[size_t(found.kind)].extension);
         const bool sideShapes = side && hasShape(*side);
         const auto uses = [&](const char* shape) { return tag.has(shape) && (!sideShapes || side->contains(shape)); };
         const auto* shape = std::ranges::find_if(kShapeKeys, uses);
         if (shape != kShapeKeys.end() && *shape != std::string_view{"mesh"}) {
-            const VolumeShape drawn = readShape(tag, *shape);
-            place(lt::trianglesOf(drawn), found.node);
-            noteShape(volume, drawn);
+            visit(readShape(tag, *shape), found.node);
         } else if (shape != kShapeKeys.end()) {
-            place(trianglesOf(int(tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0))), found.node);
+            const double mesh = tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0);
+            visit(MeshShape{trianglesOf(int(mesh))}, found.node);
         } else if (found.shapeNodes.empty()) {
-            place(centredBox(vec3{2}), found.node);
+            visit(MeshShape{centredBox(vec3{2})}, found.node);
         } else {
-            for (const int node : found.shapeNodes) place(trianglesOf(sources_[node].mesh), node);
+            for (const int node : found.shapeNodes) visit(MeshShape{trianglesOf(sources_[node].mesh)}, node);
         }
+    }
+
+    Volume volumeOf(const Found& found, const Pose& rest) const {
+        const TagValues& tag = found.tag;
+        Volume volume{
+            .name = found.name,
+            .node = scene_.nodeName(found.node),
+            .inferred = tag.flag("inferred").value_or(false),
+            .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
+            .worldFromShape = rest.worldFromNode[found.node],
+            .nodeIndex = found.node,
+            .isNamed = found.isNamed && !sources_[found.node].extensions.contains(kVolumeExtensions[size_t(found.kind)]),
+            .hidesMesh = !found.isNamed && std::ranges::any_of(found.shapeNodes, [&](int n) { return isShape_[n]; })};
+        forEachShape(found, [&](const VolumeShape& shape, int node) {
+            noteShape(volume, shape);
+            for (Triangle triangle : lt::trianglesOf(shape)) {
+                for (vec3& corner : triangle.corners) {
+                    corner = rest.worldFromNode[node] * dvec4{corner, 1};
+                    if (!(length(corner) < 4 * kMaxReach))
+                        tag.fail("its shape lies far outside the level; move or shrink it");
+                }
+                if (triangle.area() > Volume::kMinTriangleArea) volume.triangles.push_back(triangle);
+            }
+        });
         if (volume.triangles.empty() || (found.kind != VolumeKind::Portal && partsOf(volume).parts.empty()))
             tag.fail("its shape is flat or has no size; give it some width, height and depth");
         return volume;
@@ -354,6 +369,7 @@ private:
     std::vector<NodeSource> sources_;
     const SideFile& side_;
     size_t fileNodeCount_;
+    std::optional<SideNodes> sideNodes_;
     std::vector<std::vector<int>> children_;
     std::vector<bool> isShape_;
     std::vector<bool> hasOwnRole_;  ///< by instance

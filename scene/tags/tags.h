@@ -11,6 +11,7 @@ enum class VolumeKind { Area, Portal, SceneBox };
 
 /// By VolumeKind.
 constexpr std::array<const char*, 3> kVolumeExtensions{"LT_vis_area", "LT_portal", "LT_scene_box"};
+constexpr std::array<const char*, 3> kVolumeKindNames{"area", "portal", "scene box"};
 constexpr std::array<const char*, 3> kVolumePrefixes{"VIS_", "PORTAL_", "SCENEBOX_"};
 
 enum class Role { Static, Dynamic, Character, Ignore, Sky };
@@ -27,6 +28,9 @@ struct Volume {
     /// Where it came from, for an editor.
     int sideIndex = -1;  ///< among the side file's volumes; otherwise it is the scene's own
     mat4 worldFromShape{1};
+    int nodeIndex = -1;
+    bool isNamed = false;         ///< its node's name makes it a volume, and no extension has a say in it
+    bool hidesMesh = false;       ///< without its tag, its shape would be drawn and baked
     bool isBox = false;           ///< its tag has a `box`
     std::vector<vec2> footprint;  ///< if its tag has one
 };
@@ -61,5 +65,8 @@ struct SceneBox {
 
 /// The name without Blender's ".001".
 std::string withoutCopySuffix(const std::string& name);
+
+/// Whether the name, with or without that suffix, fits a pattern with * ? and [], in any letter case.
+bool matchesPattern(const std::string& name, const std::string& pattern);
 
 }  // namespace lt

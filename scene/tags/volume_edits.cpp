@@ -64,6 +64,23 @@ VolumeShape stretchedShape(const Volume& volume, vec3 size, vec3& foot) {
     return PrismShape{footprint, size.y};
 }
 
+/// Of the turns by right angles of the frame, the one nearest to the node's axes. An upright frame stays upright.
+mat3 alignedWith(const mat3& frame, const mat3& node) {
+    const bool isUpright = frame[1].y > 0.9999f;
+    mat3 best = frame;
+    float bestScore = -kInfinity;
+    for (int up = 0; up < 6; ++up) {
+        for (int side = 0; side < 6; ++side) {
+            if (side / 2 == up / 2 || (isUpright && up != 2)) continue;
+            const vec3 y = frame[up / 2] * (up % 2 == 0 ? 1.0f : -1.0f);
+            const vec3 x = frame[side / 2] * (side % 2 == 0 ? 1.0f : -1.0f);
+            const float score = dot(x, node[0]) + dot(y, node[1]) + dot(cross(x, y), node[2]);
+            if (score > bestScore + 1e-3f) std::tie(best, bestScore) = std::pair{mat3{x, y, cross(x, y)}, score};
+        }
+    }
+    return best;
+}
+
 }  // namespace
 
 size_t volumeCount(const Scene& scene, VolumeKind kind) {
@@ -80,15 +97,19 @@ const Volume& volumeAt(const Scene& scene, VolumeKind kind, size_t index) {
 
 VolumeRef refTo(const Scene& scene, VolumeKind kind, size_t index) {
     const Volume& volume = volumeAt(scene, kind, index);
-    return {kind, volume.name, volume.node};
+    VolumeRef ref{kind, volume.name, volume.node};
+    for (size_t i = 0; i < index; ++i)
+        ref.repeat += int(volumeAt(scene, kind, i).name == ref.name && volumeAt(scene, kind, i).node == ref.node);
+    return ref;
 }
 
 std::optional<size_t> findVolume(const Scene& scene, const VolumeRef& ref) {
     std::optional<size_t> renamed;
     std::optional<size_t> namesake;  // a volume that is moved goes to a new node, at the end
+    int repeats = 0;
     for (size_t i = 0; i < volumeCount(scene, ref.kind); ++i) {
         const Volume& volume = volumeAt(scene, ref.kind, i);
-        if (volume.name == ref.name && volume.node == ref.node) return i;
+        if (volume.name == ref.name && volume.node == ref.node && repeats++ == ref.repeat) return i;
         if (volume.name == ref.name) namesake = i;
         if (volume.node == ref.node && !ref.node.empty()) renamed = i;
     }
@@ -100,10 +121,15 @@ Placement placementOf(const Volume& volume) {
     normals.reserve(volume.triangles.size() + 3);
     for (const Triangle& triangle : volume.triangles) normals.push_back(triangle.doubleAreaNormal());
     // The node's axes settle what the faces leave open, as how a flat portal is turned in its plane.
-    for (int i = 0; i < 3; ++i)
-        if (const vec3 axis = volume.worldFromShape[i]; length(axis) > 0)
-            normals.push_back(normalize(axis) * (0.01f * volume.triangles[0].area()));
-    const mat3 axes = dominantFrame(normals, 1.5f);
+    mat3 nodeAxes{0};
+    for (int i = 0; i < 3; ++i) {
+        if (const vec3 axis = volume.worldFromShape[i]; length(axis) > 0) nodeAxes[i] = normalize(axis);
+        normals.push_back(nodeAxes[i] * (0.01f * volume.triangles[0].area()));
+    }
+    // An upright box or prism has its node's axes, whichever of its walls is the longest.
+    const bool hasNodesAxes = (volume.isBox || !volume.footprint.empty()) && nodeAxes[1].y > 0.9999f &&
+                              determinant(nodeAxes) > 0.9999f;
+    const mat3 axes = hasNodesAxes ? nodeAxes : alignedWith(dominantFrame(normals, 1.5f), nodeAxes);
     const Box box = boundsIn(axes, volume.triangles);
     return {axes, axes * box.centre(), box.size()};
 }
@@ -114,77 +140,89 @@ size_t VolumeEditor::indexOf(const VolumeRef& ref) const {
     return *index;
 }
 
-Json& VolumeEditor::overrideOf(const Volume& volume, VolumeKind kind) {
-    if (std::ranges::count(scene_.nodes, volume.node, &Node::name) != 1)
-        throw InputError{fmt::format(
-            "the side file finds a node by its name, and '{}' is not one node's alone; rename it in the scene",
-            volume.node)};
-    return side_.nodes[volume.node][extensionOf(kind)];
+Json& VolumeEditor::entryOfOwn(const Volume& volume) {
+    if (const auto key = singledOut_.find(volume.nodeIndex); key != singledOut_.end()) return side_.nodes[key->second];
+    const std::string& name = scene_.nodes[volume.nodeIndex].name;
+    const auto namesakes = [&](const Node& node) { return node.name == name; };
+    if (!name.empty() && std::ranges::count_if(scene_.nodes, namesakes) == 1) return entryByName(name);
+
+    const dvec3 near = (dvec3{boundsOf(volume.triangles).centre()} + scene_.origin) / scene_.scale;
+    std::string& key = singledOut_[volume.nodeIndex];
+    for (int number = 1; key.empty() || side_.nodes.contains(key); ++number)
+        key = fmt::format("{} #{}", volume.node, number);
+    Json entry{{"node", name}, {"near", {rounded(near.x), rounded(near.y), rounded(near.z)}}};
+    entry.update(side_.nodes.value(name, Json::object()));
+    return side_.nodes[key] = std::move(entry);
+}
+
+size_t VolumeEditor::sideIndexOf(const Volume& volume) const {
+    return size_t(volume.sideIndex - std::ranges::count_if(removed_, [&](const Volume* gone) {
+                      return gone->sideIndex >= 0 && gone->sideIndex < volume.sideIndex;
+                  }));
 }
 
 std::string VolumeEditor::freshName(const std::string& stem) const {
     std::set<std::string> taken;
     for (const Node& node : scene_.nodes) taken.insert(node.name);
+    for (const Json& entry : side_.volumes) taken.insert(entry.value("name", ""));
     for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal, VolumeKind::SceneBox})
         for (size_t i = 0; i < volumeCount(scene_, kind); ++i)
             taken.insert(withoutCopySuffix(volumeAt(scene_, kind, i).name));
-    for (int number = 1;; ++number)
+    for (int number = taken.contains(stem) ? 2 : 1;; ++number)
         if (std::string name = fmt::format("{} {}", stem, number); !taken.contains(name)) return name;
 }
 
 VolumeRef VolumeEditor::add(VolumeKind kind, const Placement& placement, Json keys) {
-    const std::string name = freshName(std::array{"area", "portal", "scene box"}[size_t(kind)]);
-    side_.volumes.push_back(
-        sideEntry(scene_, kind, name, {placement.centre, placement.axes, BoxShape{placement.size}}, std::move(keys)));
-    return {kind, name, name};
+    return add(kind, freshName(kVolumeKindNames[size_t(kind)]), {placement.centre, placement.axes, BoxShape{placement.size}},
+               std::move(keys));
 }
 
-void VolumeEditor::place(const VolumeRef& ref, const Placement& to) {
+VolumeRef VolumeEditor::add(VolumeKind kind, const std::string& name, const PlacedShape& shape, Json keys) {
+    // An entry under "nodes" reaches the side file's volumes too, so a new node has a name of its own.
+    const bool isTaken = std::ranges::count(scene_.nodes, name, &Node::name) > 0 ||
+                         std::ranges::any_of(side_.volumes, [&](const Json& entry) { return entry.value("name", "") == name; });
+    const std::string node = isTaken ? freshName(name + " " + kVolumeKindNames[size_t(kind)]) : name;
+    if (isTaken) keys["name"] = name;
+    side_.volumes.push_back(sideEntry(scene_, kind, node, shape, std::move(keys)));
+    return {kind, name, node};
+}
+
+VolumeRef VolumeEditor::place(const VolumeRef& ref, const Placement& to) {
+    vec3 foot{0};
+    const VolumeShape shape = stretchedShape(volumeAt(scene_, ref.kind, indexOf(ref)), to.size, foot);
+    return reshape(ref, {to.centre + to.axes * foot, to.axes, shape});
+}
+
+VolumeRef VolumeEditor::reshape(const VolumeRef& ref, const PlacedShape& shape, const Json& changes) {
     const size_t index = indexOf(ref);
     const Volume& volume = volumeAt(scene_, ref.kind, index);
-
-    vec3 foot{0};
-    const VolumeShape shape = stretchedShape(volume, to.size, foot);
-    const bool isScenes = volume.sideIndex < 0;
-    Json entry = sideEntry(scene_, ref.kind, isScenes ? freshName("edited " + volume.name) : volume.node,
-                           {to.centre + to.axes * foot, to.axes, shape}, keysOf(scene_, ref.kind, index));
-    if (isScenes) overrideOf(volume, ref.kind) = nullptr;
-    (isScenes ? side_.volumes.emplace_back() : side_.volumes[volume.sideIndex]) = std::move(entry);
+    Json keys = keysOf(scene_, ref.kind, index);
+    keys.merge_patch(changes);
+    const std::string name = keys["name"];
+    if (volume.sideIndex >= 0) {
+        side_.volumes[sideIndexOf(volume)] = sideEntry(scene_, ref.kind, volume.node, shape, std::move(keys));
+        return {ref.kind, name, volume.node, ref.repeat};
+    }
+    remove(ref);
+    const std::string node = freshName("edited " + volume.name);
+    side_.volumes.push_back(sideEntry(scene_, ref.kind, node, shape, std::move(keys)));
+    return {ref.kind, name, node};
 }
 
 void VolumeEditor::setKeys(const VolumeRef& ref, const Json& keys) {
     const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
-    if (volume.sideIndex < 0) return overrideOf(volume, ref.kind).update(keys);
-    side_.volumes[volume.sideIndex][extensionOf(ref.kind)].merge_patch(keys);
-}
-
-std::vector<size_t> VolumeEditor::portalsNaming(const VolumeRef& ref) const {
-    const std::string name = withoutCopySuffix(ref.name);
-    const auto isNamesake = [&](const AreaTag& area) { return withoutCopySuffix(area.volume.name) == name; };
-    std::vector<size_t> portals;
-    if (ref.kind == VolumeKind::Area && std::ranges::count_if(scene_.areas, isNamesake) == 1)
-        for (size_t i = 0; i < scene_.portals.size(); ++i)
-            if (std::ranges::count(scene_.portals[i].joins, name, withoutCopySuffix) > 0) portals.push_back(i);
-    return portals;
-}
-
-void VolumeEditor::rename(const VolumeRef& ref, const std::string& name) {
-    for (const size_t portal : portalsNaming(ref)) {
-        std::vector<std::string> joins = scene_.portals[portal].joins;
-        std::ranges::replace(joins, withoutCopySuffix(ref.name), name, withoutCopySuffix);
-        setKeys(refTo(scene_, VolumeKind::Portal, portal), {{"joins", joins}});
-    }
-    setKeys(ref, {{"name", name}});
+    if (removed_.contains(&volume)) return;
+    if (volume.sideIndex < 0) return entryOfOwn(volume)[extensionOf(ref.kind)].update(keys);
+    side_.volumes[sideIndexOf(volume)][extensionOf(ref.kind)].merge_patch(keys);
 }
 
 void VolumeEditor::remove(const VolumeRef& ref) {
     const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
-    for (const size_t portal : portalsNaming(ref))
-        setKeys(refTo(scene_, VolumeKind::Portal, portal), {{"joins", nullptr}});
-    if (volume.sideIndex < 0)
-        overrideOf(volume, ref.kind) = nullptr;
-    else
-        side_.volumes.erase(size_t(volume.sideIndex));
+    if (!removed_.insert(&volume).second) return;
+    if (volume.sideIndex >= 0) return side_.volumes.erase(sideIndexOf(volume));
+    Json& entry = entryOfOwn(volume);
+    entry[extensionOf(ref.kind)] = nullptr;
+    if (volume.hidesMesh) entry["LT_object"]["role"] = "ignore";
 }
 
 }  // namespace lt

@@ -215,6 +215,10 @@ Crossing measureWidth(const LeakSearch& search, Hole& hole) {
                 depth = own;
         }
         middles.push_back(middle + crossing.direction * (depth < kInfinity ? depth : 0));
+        const bool runsAlong = narrowSide == across;
+        const vec3 lengthwise = runsAlong ? crossing.along : across;
+        hole.spans.push_back({middles.back() + lengthwise * stops[runsAlong ? 2 : 0].offset,
+                              middles.back() - lengthwise * stops[runsAlong ? 3 : 1].offset});
         const auto beside = std::ranges::find_if(
             stops, [&](const Gauge::Stop& stop) { return stop.portal && stop.offset < 3 * width + kPortalSlack; });
         if (beside != stops.end()) ++besidePortal[beside->portal.value_or(kNoPortal)];

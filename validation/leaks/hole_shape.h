@@ -20,6 +20,7 @@ struct Hole {
     float area = 0;
     std::vector<InstanceId> rim;     ///< the instance that stopped each measuring line
     std::vector<vec3> outline;       ///< where those lines stopped
+    std::vector<Segment> spans;      ///< along its middle, as far as each of those lines could slide lengthwise
     vec3 direction{0};               ///< that they went, out of the room
     vec3 across{0};                  ///< the direction of its width
     std::optional<PortalId> portal;  ///< the portal beside it, if it is the rest of that one's opening

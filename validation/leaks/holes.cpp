@@ -123,6 +123,43 @@ Finding::Fix coverFor(const LeakSearch& search, const Hole& hole, const std::vec
     return fix;
 }
 
+/// A line along each stretch of a crack. Both mouths of one slit get one.
+std::vector<Segment> linesAlong(const std::vector<const Hole*>& parts) {
+    constexpr float kSameLine = 0.35f;  // a little over the spacing of the lines that find a hole
+    std::vector<Segment> spans;
+    for (const Hole* part : parts) {
+        // A line may slide on past the end of the gap, round the outside of a corner.
+        const Box found = part->bounds.grown(kSameLine);
+        for (const Segment& span : part->spans) {
+            const vec3 unit = (span.to - span.from) / std::max(span.length(), 1e-6f);
+            const float middle = dot(found.centre() - span.from, unit);
+            const float half = dot(found.size(), abs(unit)) / 2;
+            spans.push_back({span.from + unit * std::clamp(middle - half, 0.0f, span.length()),
+                             span.from + unit * std::clamp(middle + half, 0.0f, span.length())});
+        }
+    }
+    std::ranges::stable_sort(spans, std::greater{}, &Segment::length);
+    std::vector<Segment> lines;
+    for (const Segment& span : spans) {
+        const auto isCovered = [&](float fraction) {
+            return std::ranges::any_of(lines, [&, at = span.at(fraction)](const Segment& line) {
+                return distance(at, line.closestPoint(at)) < std::min(kSameLine, span.length() / 2);
+            });
+        };
+        if (!isCovered(0) || !isCovered(0.5f) || !isCovered(1)) lines.push_back(span);
+    }
+    return lines;
+}
+
+/// The rectangle round an opening.
+std::vector<Segment> linesRound(const Hole& hole) {
+    const mat3 axes{hole.across, cross(hole.direction, hole.across), hole.direction};
+    Box box{hole.position * axes, hole.position * axes};
+    for (const vec3 point : hole.outline) box.add(vec3{vec2{point * axes}, box.min.z});
+    const auto at = [&](int corner) { return axes * box.corner(corner); };
+    return {{at(0), at(1)}, {at(1), at(3)}, {at(3), at(2)}, {at(2), at(0)}};
+}
+
 /// A crack is a copy of another if it lies at the same place of the same mesh. Warnings are joined more freely: by the
 /// shape of what they are in, as the gaps round a row of doors are.
 std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
@@ -196,6 +233,7 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
     }
     finding.nodes = commonestNames(rim);
     finding.onScreen = std::max(onScreenForStops(finding.stops), hole.isIndirect ? 0 : onScreenForArea(area));
+    finding.gap = hole.width < kMinOpeningWidth ? linesAlong(parts) : linesRound(hole);
     if (kind == FindingKind::Crack) {
         explainCrack(search, parts, hole, finding);
         return finding;

@@ -8,6 +8,7 @@
 #include "base/assert.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "render/post/colors.h"
 #include "validation/report/report.h"
 
 namespace lt {
@@ -27,6 +28,77 @@ std::string pngOf(const Image& image) {
     return image.width == 0 ? "" : base64(encodePng(image));
 }
 
+/// For an SVG path.
+std::string pathOf(std::span<const std::array<vec2, 2>> lines, int decimals) {
+    std::string path;
+    for (const auto& [from, to] : lines)
+        path += fmt::format("M{1:.{0}f} {2:.{0}f}L{3:.{0}f} {4:.{0}f}", decimals, from.x, from.y, to.x, to.y);
+    return path;
+}
+
+PageData picturesData(const LeakPictures& drawn) {
+    PageData data = fieldsOf({{"width", std::to_string(drawn.workLight.width)},
+                              {"height", std::to_string(drawn.workLight.height)},
+                              {"workLight", pngOf(drawn.workLight)},
+                              {"gap", pathOf(drawn.gap, 1)},
+                              {"outline", pathOf(drawn.outline, 1)},
+                              {"hiddenOutline", pathOf(drawn.hiddenOutline, 1)},
+                              {"x", fmt::format("{:.1f}", drawn.position.x)},
+                              {"y", fmt::format("{:.1f}", drawn.position.y)}});
+    const auto figure = [](const Image& image, const char* caption) {
+        return fieldsOf({{"png", pngOf(image)}, {"caption", caption}});
+    };
+    data.set("light", PageList{figure(drawn.bake, "The bake"), figure(drawn.reference, "The physical reference"),
+                               figure(drawn.error, "The error: red is too bright, blue too dark")});
+    return data;
+}
+
+/// `size` is that of text and marks, in metres.
+PageData roomData(const Storey::Room& room, float size) {
+    constexpr float kLetterWidth = 0.6f;
+    std::string path;
+    for (const auto& [a, b, c] : room.triangles)
+        path += fmt::format("M{:.2f} {:.2f}L{:.2f} {:.2f} {:.2f} {:.2f}Z", a.x, a.y, b.x, b.y, c.x, c.y);
+    const ivec3 color{areaColor(uint(room.area)) * 255.0f};
+    return fieldsOf({{"name", room.name},
+                     {"shape", path},
+                     {"color", fmt::format("#{:02x}{:02x}{:02x}", color.x, color.y, color.z)},
+                     {"x", fmt::format("{:.2f}", room.label.x)},
+                     {"y", fmt::format("{:.2f}", room.label.y)},
+                     {"size", fmt::format("{:.3f}", std::min(size, room.width / (kLetterWidth * float(room.name.size() + 1))))}});
+}
+
+PageData storeyData(const SceneReport& scene, size_t index) {
+    const Storey& storey = scene.plan[index];
+    vec2 low = storey.min;
+    vec2 high = storey.max;
+    const float size = std::max(high.x - low.x, 1.3f * (high.y - low.y)) / 45;
+    PageList marks;
+    for (const Finding& finding : scene.findings) {
+        for (const Finding::Place& place : finding.allPlaces()) {
+            if (!isLeak(finding.kind) || storeyOf(scene.plan, place.area, place.position.y) != index) continue;
+            const vec2 at{place.position.x, place.position.z};
+            low = min(low, at - size);
+            high = max(high, at + size);
+            marks.push_back(fieldsOf({{"id", finding.id},
+                                      {"standing", standingOf(finding)},
+                                      {"title", fmt::format("{} in {}", nameOf(finding.kind), place.area)},
+                                      {"x", fmt::format("{:.2f}", at.x)},
+                                      {"y", fmt::format("{:.2f}", at.y)},
+                                      {"radius", fmt::format("{:.3f}", size / 2)}}));
+        }
+    }
+    std::ranges::reverse(marks);  // the worst are drawn on top
+    PageData data = fieldsOf({{"floor", fmt::format("{:.1f}", std::round(10 * (storey.floor + scene.origin.y)) / 10 + 0.0)},
+                              {"viewBox", fmt::format("{:.2f} {:.2f} {:.2f} {:.2f}", low.x, low.y, high.x - low.x, high.y - low.y)},
+                              {"walls", pathOf(storey.walls, 2)}});
+    PageList rooms;
+    for (const Storey::Room& room : storey.rooms) rooms.push_back(roomData(room, size));
+    data.set("rooms", rooms);
+    data.set("marks", marks);
+    return data;
+}
+
 PageData findingData(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
     const auto where = [&](vec3 point) {
@@ -42,20 +114,15 @@ PageData findingData(const SceneReport& scene, size_t index) {
                               {"accepted", f.accepted.value_or("")},
                               {"at", isLeak(f.kind) ? where(f.position) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
+                              {"mesh", f.nodes.empty() ? "" : withoutCopySuffix(f.nodes[0])},
                               {"placeCount", f.places.empty() ? "" : std::to_string(f.places.size())},
                               {"view", viewpoint ? viewCommand(scene, *viewpoint) : ""}});
     PageList places;
     for (const Finding::Place& place : f.places)
-        places.emplace_back(markupText(fmt::format("{} in {}, at {}", place.node, place.area, where(place.position))));
+        places.push_back(fieldsOf({{"node", place.node}, {"area", place.area}, {"at", where(place.position)}}));
     data.set("places", places);
-    if (index < scene.pictures.size() && scene.pictures[index].bake.width > 0) {
-        const LeakPictures& drawn = scene.pictures[index];
-        const auto figure = [](const Image& image, const char* caption) {
-            return fieldsOf({{"png", pngOf(image)}, {"caption", caption}});
-        };
-        data.set("pictures", PageList{figure(drawn.bake, "The bake"), figure(drawn.reference, "The physical reference"),
-                                      figure(drawn.error, "The error: red is too bright, blue too dark")});
-    }
+    if (index < scene.pictures.size() && scene.pictures[index].bake.width > 0)
+        data.set("pictures", picturesData(scene.pictures[index]));
     return data;
 }
 
@@ -92,11 +159,16 @@ PageData effectData(std::span<const Measurement> rates) {
 PageData sceneData(const SceneReport& scene) {
     const bool isClean = !scene.failure && scene.findings.empty();
     PageData data = fieldsOf({{"scene", scene.scene},
+                              {"argument", sceneArgument(scene)},
+                              {"hasFindings", scene.findings.empty() ? "" : "yes"},
                               {"failure", scene.failure.value_or("")},
                               {"cleanIn", isClean ? fmt::format("{}", fmt::join(scene.checks, ", ")) : ""}});
     PageList findings;
     for (size_t i = 0; i < scene.findings.size(); ++i) findings.push_back(findingData(scene, i));
     data.set("findings", findings);
+    PageList storeys;
+    for (size_t i = 0; i < scene.plan.size(); ++i) storeys.push_back(storeyData(scene, i));
+    data.set("storeys", storeys);
     PageList effects;
     for (auto first = scene.timing.begin(), last = first; first != scene.timing.end(); first = last) {
         last = std::find_if(first, scene.timing.end(),
@@ -105,6 +177,14 @@ PageData sceneData(const SceneReport& scene) {
     }
     data.set("effects", effects);
     return data;
+}
+
+/// By which the page's security policy allows its own script, and no other.
+std::string scriptHash() {
+    const std::string hex = LIGHTTIGHT_SCRIPT_SHA256;
+    std::string bytes;
+    for (size_t i = 0; i < hex.size(); i += 2) bytes += char(std::stoi(hex.substr(i, 2), nullptr, 16));
+    return base64(bytes);
 }
 
 }  // namespace
@@ -128,6 +208,8 @@ std::string reportHtml(const Report& report) {
         fixed.emplace_back(markupText(fmt::format("{} in '{}' of {}", m.id, m.area, m.scene)));
     page.set("fixed", fixed);
     page.set("hasFixed", PageData{!fixed.empty()});
+    page.set("script", std::string{embeddedFile("validation/report/triage.js")});
+    page.set("scriptHash", scriptHash());
 
     kainjow::mustache::mustache layout{std::string{embeddedFile("validation/report/index.html.mustache")}};
     std::string html = layout.render(page);

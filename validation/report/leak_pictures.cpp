@@ -2,42 +2,50 @@
 
 #include "render/lighting/reference_image.h"
 #include "render/renderer.h"
-#include "validation/leaks/air.h"
 
 namespace lt {
+namespace {
 
-Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& finding) {
-    const vec3 start = finding.trail.empty() ? finding.position + vec3{0, 0, 1} : finding.trail.front();
-    const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f
-                          ? normalize(start - finding.trail[1])
-                          : vec3{0, 0, 1};
-    // A thin wall is fixed on its bright side, and shows on its dark one.
-    const vec3 target =
-        finding.kind == FindingKind::ThinWall && finding.trail.size() > 1 ? finding.trail[1] : finding.position;
-    const vec3 before = target + back * std::min(0.25f, 0.5f * tracer.trace(target + back * kLift, back).distance);
-    const AreaMap& map = *level.areas;
-    const float wanted = std::clamp(finding.bounds.empty() ? 0 : 1.3f * length(finding.bounds.size()), 2.0f, 5.0f);
-    Viewpoint best{start, target};
-    float bestScore = -kInfinity;
-    Random random{1};
-    for (int i = 0; i < 64; ++i) {
-        const vec3 direction = randomDirection(back, random);
-        const float away = std::min(wanted, 0.85f * tracer.trace(before, direction).distance);
-        const vec3 eye = before + direction * away;
-        const float clearance =
-            std::min({tracer.trace(eye, {0, 1, 0}).distance, tracer.trace(eye, {0, -1, 0}).distance, 0.8f});
-        const float score = 2 * away / wanted + 2 * dot(direction, back) - 0.7f * std::abs(direction.y) + clearance +
-                            2 * float(map.placeAt(eye).area == map.placeAt(start).area);
-        if (score > bestScore) best.eye = eye;
-        bestScore = std::max(bestScore, score);
-    }
-    return best;
+constexpr ivec2 kWorkLightSize{720, 480};
+
+/// The part of a segment that is before the camera, in pixels.
+void addProjected(Segment segment, const Camera& camera, LeakPictures::Lines& lines) {
+    constexpr float kNearest = 0.05f;
+    const auto depthOf = [&](vec3 point) { return dot(point - camera.position, camera.forward()); };
+    const vec2 depths{depthOf(segment.from), depthOf(segment.to)};
+    if (std::max(depths.x, depths.y) <= kNearest) return;
+    if (std::min(depths.x, depths.y) < kNearest)
+        (depths.x < kNearest ? segment.from : segment.to) = segment.at((kNearest - depths.x) / (depths.y - depths.x));
+    lines.push_back({camera.project(segment.from, kWorkLightSize), camera.project(segment.to, kWorkLightSize)});
 }
+
+void markFault(const Level& level, const Tracer& tracer, const Finding& finding, const Camera& camera,
+               LeakPictures& pictures) {
+    constexpr int kStretches = 16;
+    constexpr float kOnSurface = 0.1f;
+    pictures.position = camera.project(finding.position, kWorkLightSize);
+    for (const Segment& line : finding.gap) addProjected(line, camera, pictures.gap);
+    for (const Segment& edge : outlineOfNodes(level, finding)) {
+        const auto isHidden = [&](int stretch) {
+            const vec3 offset = edge.at((float(stretch) + 0.5f) / kStretches) - camera.position;
+            return tracer.trace(camera.position, normalize(offset)).distance < length(offset) - kOnSurface;
+        };
+        for (int first = 0, last = 1; first < kStretches; first = last++) {
+            const bool hidden = isHidden(first);
+            while (last < kStretches && isHidden(last) == hidden) ++last;
+            addProjected({edge.at(float(first) / kStretches), edge.at(float(last) / kStretches)}, camera,
+                         hidden ? pictures.hiddenOutline : pictures.outline);
+        }
+    }
+}
+
+}  // namespace
 
 void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake, SceneReport& report,
                       const Progress& progress) {
     constexpr ivec2 kSize{300, 200};
     constexpr int kPaths = 12;
+    constexpr int kShadowSize = 1024;
     const size_t count = std::min(size_t(report.settings.validate.pictures), report.viewpoints.size());
     if (count == 0) return;
     Renderer renderer{level};
@@ -49,8 +57,13 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
         lt::report(progress, "drawing the findings", float(i) / float(count));
         const std::optional<Viewpoint>& viewpoint = report.viewpoints[i];
         if (!viewpoint) continue;
-        Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target, 1.1f), .pose = pose};
-        RenderSettings settings{.normalPush = report.settings.render.normalPush};
+        Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target), .pose = pose};
+        RenderSettings settings = report.settings.render;
+        settings.shadowSize = std::min(settings.shadowSize, kShadowSize);
+        renderer.draw(frame, settings, View::WorkLight, kWorkLightSize);
+        report.pictures[i].workLight = renderer.readPicture();
+        markFault(level, tracer, report.findings[i], frame.camera, report.pictures[i]);
+
         renderer.draw(frame, settings, View::Ambient, kSize);
         const SurfaceImage surfaces = renderer.readSurfaces();
         ReferenceImage traced{reference, surfaces};

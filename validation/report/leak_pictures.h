@@ -6,9 +6,6 @@
 
 namespace lt {
 
-/// From the room, a little to the side of the trail, with the fault in sight.
-Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& finding);
-
 /// Draws the first validate.pictures leaks of the report, on this thread's OpenGL context.
 void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake, SceneReport& report,
                       const Progress& progress);

@@ -45,24 +45,6 @@ Json findingJson(const SceneReport& scene, size_t index) {
     return entry;
 }
 
-std::string counted(size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-/// A line for each effect and box, with its values by rate.
-std::string timingSummary(const std::vector<Measurement>& timing) {
-    std::string text;
-    for (size_t i = 0; i < timing.size(); ++i) {
-        const Measurement& m = timing[i];
-        if (i == 0 || m.effect != timing[i - 1].effect || m.box != timing[i - 1].box)
-            text += fmt::format("{}  {}{}:", i == 0 ? "" : "\n", m.effect,
-                                m.box.empty() ? "" : " in '" + printable(m.box) + "'");
-        text += m.value ? fmt::format(" {:.3g} {} ({})", *m.value, m.unit, m.rate)
-                        : fmt::format(" {}{}", m.status, m.rate.empty() ? "" : " (" + m.rate + ")");
-    }
-    return text + (text.empty() ? "" : "\n");
-}
-
 }  // namespace
 
 size_t Report::count(bool (*test)(const Finding&)) const {
@@ -87,14 +69,18 @@ std::string markupText(std::string_view text) {
     return valid;
 }
 
-std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
+std::string sceneArgument(const SceneReport& scene) {
     std::string quoted = scene.scene.starts_with('-') ? "./" : "";
     for (const char c : scene.scene) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
+    return "'" + quoted + "'";
+}
+
+std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
     const auto place = [&](vec3 point) {
         return fmt::format("{:.2f},{:.2f},{:.2f}", point.x + scene.origin.x, point.y + scene.origin.y,
                            point.z + scene.origin.z);
     };
-    return fmt::format("lighttight view '{}' --eye={} --target={}", quoted, place(viewpoint.eye),
+    return fmt::format("lighttight view {} --eye={} --target={}", sceneArgument(scene), place(viewpoint.eye),
                        place(viewpoint.target));
 }
 
@@ -125,37 +111,6 @@ Json reportJson(const Report& report) {
     for (const FixedFinding& m : report.fixed)
         root["mended"].push_back({{"id", m.id}, {"kind", m.kind}, {"scene", m.scene}, {"area", m.area}});
     return root;
-}
-
-std::string reportSummary(const Report& report) {
-    constexpr size_t kMaxListed = 12;
-    std::string text;
-    for (const SceneReport& scene : report.scenes) {
-        if (scene.checks.empty()) {
-            text += printable(scene.scene) + ": not checked\n";
-            continue;
-        }
-        const auto standing = [&](const char* word) { return std::ranges::count(scene.findings, word, standingOf); };
-        text += fmt::format("{}: {}, {}", printable(scene.scene), counted(standing("error"), "error"),
-                            counted(standing("warning"), "warning"));
-        for (const char* word : {"known", "accepted"})
-            if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
-        text += scene.failure ? "; not all was checked\n" : "\n";
-        std::vector<Finding> listed = scene.findings;
-        std::ranges::stable_partition(listed, &Finding::failsRun);
-        for (const Finding& f : std::span{listed}.first(std::min(listed.size(), kMaxListed))) {
-            const dvec3 at = dvec3{f.position} + scene.origin;
-            text += fmt::format("  {} {}{}\n    {}\n", standingOf(f), f.id,
-                                isLeak(f.kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "",
-                                printable(f.message));
-        }
-        if (listed.size() > kMaxListed)
-            text += fmt::format("  and {} more, which --report lists\n", listed.size() - kMaxListed);
-        text += timingSummary(scene.timing);
-    }
-    for (const FixedFinding& m : report.fixed)
-        text += printable(fmt::format("fixed: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
-    return text;
 }
 
 void writeReport(const Report& report, const std::filesystem::path& folder) {

@@ -4,7 +4,8 @@
 
 #include "base/image.h"
 #include "base/settings.h"
-#include "validation/finding.h"
+#include "validation/report/fault_view.h"
+#include "validation/report/floor_plan.h"
 
 namespace lt {
 
@@ -22,13 +23,13 @@ struct Measurement {
     Image still;                      ///< of the same instant at each rate
 };
 
-/// What a leak looks like from a camera that has it in the middle.
+/// What a leak looks like from its viewpoint.
 struct LeakPictures {
-    Image bake, reference, error;
-};
-
-struct Viewpoint {
-    vec3 eye, target;
+    Image workLight, bake, reference, error;
+    /// In the pixels of `workLight`. Hidden lines are the nodes' edges that a surface hides.
+    using Lines = std::vector<std::array<vec2, 2>>;
+    Lines gap, outline, hiddenOutline;
+    vec2 position{0};
 };
 
 /// The result for one scene, or for one set of captures.
@@ -42,6 +43,7 @@ struct SceneReport {
     std::vector<Finding> findings;
     std::vector<std::optional<Viewpoint>> viewpoints;  ///< by finding, as far as they go
     std::vector<LeakPictures> pictures;                ///< likewise
+    std::vector<Storey> plan;
     std::vector<Measurement> timing;
 };
 
@@ -63,7 +65,7 @@ constexpr int kReportVersion = 1;
 Json reportJson(const Report& report);
 std::string reportJunit(const Report& report);
 std::string reportHtml(const Report& report);
-/// For the terminal.
+/// For the terminal. For one scene it fits a screen.
 std::string reportSummary(const Report& report);
 
 /// Writes report.json, junit.xml and index.html.
@@ -78,6 +80,8 @@ std::string standingOf(const Finding& finding);
 /// With only the characters that XML and HTML allow. The libraries that write those do the escaping.
 std::string markupText(std::string_view text);
 
+/// The scene's path, as a word of a shell command.
+std::string sceneArgument(const SceneReport& scene);
 /// The shell command that opens the viewer there.
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint);
 

@@ -1,5 +1,7 @@
 #include "viewer/overlays/debug_draw.h"
 #include "base/text.h"
+#include "scene/sections.h"
+#include "viewer/widget_map.h"
 
 namespace lt::viewer {
 namespace {
@@ -28,7 +30,7 @@ bool DebugDraw::isHidden(vec3 point) const {
     const float away = distance(camera_.position, point);
     return away > 0.3f && pickSurface(picture_.level(), picture_.ready().tracer(),
                                       {camera_.position, (point - camera_.position) / away},
-                                      picture_.viewport.cutHeight, nullptr, away - 0.15f);
+                                      picture_.viewport.cutaway(), nullptr, away - 0.15f);
 }
 
 float DebugDraw::metresAPixel(vec3 point) const {
@@ -51,20 +53,13 @@ void DebugDraw::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fade
     }
 }
 
+void DebugDraw::lines(std::span<const Segment> segments, ImU32 color, float thickness, bool fades) {
+    for (const Segment& segment : segments) line(segment.from, segment.to, color, thickness, fades);
+}
+
 void DebugDraw::outline(const Polyhedron& shape, ImU32 color, float thickness) {
-    const std::vector<Triangle>& faces = shape.triangles();
-    for (const Triangle& face : faces) {
-        for (int e = 0; e < 3 && faces.size() < 1000; ++e) {
-            const vec3 a = face[e];
-            const vec3 b = face[(e + 1) % 3];
-            const auto continues = [&](const Triangle& other) {
-                return &other != &face && std::ranges::count(other.corners, a) > 0 &&
-                       std::ranges::count(other.corners, b) > 0 && dot(other.normal(), face.normal()) > 0.999f;
-            };
-            if (std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z) && std::ranges::none_of(faces, continues))
-                line(a, b, color, thickness);
-        }
-    }
+    constexpr size_t kMaxFaces = 1000;
+    if (shape.triangles().size() < kMaxFaces) lines(creasesOf(shape.triangles()), color, thickness);
 }
 
 void DebugDraw::cube(vec3 centre, const mat3& halfAxes, const std::array<ImU32, 6>& faces, ImU32 edge) {
@@ -106,6 +101,7 @@ bool DebugDraw::write(vec3 point, const std::string& text, ImU32 color, float be
     if (!overlaps({picture_.corner, picture_.corner + picture_.size}) || std::ranges::any_of(labels_, overlaps))
         return false;
     labels_.push_back({low, high});
+    if (answers) noteWidget("label " + text, low, high);
     const bool hovered = answers && isPointerFree() && overlaps({pointer(), pointer()});
     list_.AddRectFilled(im(low), im(high), hovered ? IM_COL32(70, 72, 85, 255) : IM_COL32(15, 16, 20, 190), 4 * unit_);
     list_.AddText(im(at), color, shown.c_str());

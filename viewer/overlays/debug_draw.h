@@ -16,10 +16,12 @@ public:
     bool isNear(const Box& box) const;
     bool isHidden(vec3 point) const;
     float depthOf(vec3 point) const { return glm::dot(point - camera_.position, camera_.forward()); }
+    vec2 onScreen(vec3 point) const { return picture_.corner + vec2{camera_.project(point, picture_.size)}; }
     /// The length that a pixel of a plain display has at the point.
     float metresAPixel(vec3 point) const;
 
     void line(vec3 from, vec3 to, ImU32 color, float thickness = 1.5f, bool fades = true);
+    void lines(std::span<const Segment> segments, ImU32 color, float thickness = 1.5f, bool fades = true);
     /// Its creases, and not the diagonals of its faces.
     void outline(const Polyhedron& shape, ImU32 color, float thickness = 1.5f);
     /// With a colour for each of its faces +X, -X, +Y, -Y, +Z and -Z.
@@ -38,7 +40,6 @@ public:
 
 private:
     bool isPointerFree() const;
-    vec2 onScreen(vec3 point) const { return picture_.corner + vec2{camera_.project(point, picture_.size)}; }
     /// Says whether the pointer is on it.
     bool write(vec3 point, const std::string& text, ImU32 color, float below, bool answers);
 

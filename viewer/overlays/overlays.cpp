@@ -5,25 +5,32 @@
 namespace lt::viewer {
 namespace {
 
-void drawFindings(Ui& ui, DebugDraw& draw, const std::vector<Finding>& findings) {
-    for (const Finding& finding : findings) {
-        const bool isSelected = finding.id == ui.triage.selectedFinding;
-        if (!isSelected && !draw.isNear({finding.position, finding.position})) continue;
-        const bool hovered = draw.isHovered(finding.position, finding.position, 10);
-        draw.ring(finding.position, findingColor(finding), isSelected ? 16 : hovered ? 11 : 8);
+void drawFault(const Finding& fault, const std::vector<Segment>& outline, DebugDraw& draw) {
+    draw.lines(outline, kPortalColor);
+    for (size_t i = 1; i < fault.trail.size(); ++i) draw.line(fault.trail[i - 1], fault.trail[i], kChosenColor, 1.5f);
+    draw.lines(fault.gap, IM_COL32(0, 0, 0, 180), 5.5f, false);
+    draw.lines(fault.gap, kGapColor, 3, false);
+    draw.ring(fault.position, findingColor(fault), 16);
+    draw.label(fault.position,
+               std::string{nameOf(fault.kind)} + (fault.width ? ", " + formatLength(fault.width.value_or(0)) : ""),
+               findingColor(fault), 32);
+}
+
+void drawFindings(Ui& ui, DebugDraw& draw) {
+    // From inside, the rings of other rooms would seem to be on this one's walls.
+    const bool isInside = ui.picture.level().areas->placeAt(ui.viewport.camera().position).area != AreaId::Exterior;
+    for (const Finding* finding : ui.triage.shown()) {
+        const vec3 at = finding->position;
+        if (finding == ui.triage.selected() || !draw.isNear({at, at})) continue;
+        if (isInside && draw.isHidden(at + 0.3f * normalize(ui.viewport.camera().position - at))) continue;
+        const bool hovered = draw.isHovered(at, at, 10);
+        draw.ring(at, findingColor(*finding), hovered ? 11 : 8);
         if (hovered && draw.takesClick()) {
-            ui.triage.selectedFinding = finding.id;
+            ui.triage.goTo(*finding);
             ui.layout.goTo(Tab::Leaks);
         }
-        if (!isSelected) continue;
-        for (const auto& [color, thickness] : {std::pair{IM_COL32_BLACK, 5.0f}, {kChosenColor, 3.0f}})
-            for (size_t i = 1; i < finding.trail.size(); ++i)
-                draw.line(finding.trail[i - 1], finding.trail[i], color, thickness);
-        draw.label(
-            finding.position,
-            std::string{nameOf(finding.kind)} + (finding.width ? ", " + formatLength(finding.width.value_or(0)) : ""),
-            findingColor(finding), 32);
     }
+    if (const std::optional<Finding>& fault = ui.triage.fault()) drawFault(*fault, ui.triage.outline(), draw);
 }
 
 void drawOverlays(Ui& ui) {
@@ -33,8 +40,9 @@ void drawOverlays(Ui& ui) {
     if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
         drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, draw);
     if (ui.layout.shows(Tab::Lists) && ui.inspector.list) drawList(*ui.inspector.list, ui.hoveredPair, draw);
-    if (ui.layout.showsFindings && ui.bench.findings) drawFindings(ui, draw, *ui.bench.findings);
-    drawVolumes(ui.selection, ui.layout, draw);
+    if (ui.layout.shows(Tab::Outliner)) draw.lines(ui.outliner.outline, kChosenColor);
+    if (ui.layout.showsFindings) drawFindings(ui, draw);
+    drawVolumes(ui.selection, ui.layout, ui.rooms, draw);
 }
 
 /// `align` is 0 for a caption that starts at `at`, and 1 for one that ends there.
@@ -95,6 +103,9 @@ void drawPictures(Ui& ui) {
         drawWipe(ui, *pinned);
     else if (first.rate || second)
         caption(ui.picture.corner, rateOf(first));
+    else if (ui.viewport.view != View::Final || ui.viewport.visibility.instances())
+        caption(ui.picture.corner, fmt::format("{}{}", kViews[size_t(ui.viewport.view)].name,
+                                               ui.viewport.visibility.instances() ? ", with hidden nodes" : ""));
     drawOverlays(ui);
     if (!second) return;
     place(second->renderer.picture(), ui.picture.corner + vec2{ui.picture.size.x, 0}, ui.picture.size, true);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "editor/tools/room_outlines.h"
 #include "viewer/overlays/debug_draw.h"
 #include "viewer/panels/widgets.h"
 #include "viewer/preferences.h"
@@ -15,8 +16,8 @@ struct CellOverlay {
 };
 
 /// Areas, portals, scene boxes and the graph. A click on a label selects its volume.
-void drawVolumes(Selection& selection, Preferences& layout, DebugDraw& draw);
-/// The selected volume's box, whose arrows move it and whose faces resize it.
+void drawVolumes(Selection& selection, Preferences& layout, RoomOutlines& outlines, DebugDraw& draw);
+/// Those of the tool in use: the selected volume's box, its corners, or the plane that is to split it.
 void drawHandles(Selection& selection, Picture& picture, DebugDraw& draw);
 void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, DebugDraw& draw);
 void drawExplanation(const Explanation& explanation, const Workbench& bench, const Picture& picture, DebugDraw& draw);

@@ -6,8 +6,8 @@
 namespace lt::viewer {
 namespace {
 
-void edit(Selection& selection, Preferences& layout, VolumeKind kind, vec3 point) {
-    selectNear(selection, kind, point);
+void edit(Selection& selection, Preferences& layout, VolumeKind kind, size_t index) {
+    select(selection, refTo(selection.picture.ready().scene(), kind, index), ImGui::GetIO().KeyCtrl);
     layout.goTo(Tab::Edit);
 }
 
@@ -15,20 +15,36 @@ ImU32 portalColor(const Portal& portal) {
     return !portal.joinsAreas() ? kRefusedColor : portal.open ? kPortalColor : kQuietColor;
 }
 
-/// The middle of each area's largest part.
-std::vector<vec3> middlesOf(const AreaMap& map) {
-    std::vector<vec3> middles(map.names().size());
-    std::vector<float> largest(middles.size());
-    for (const AreaPart& part : map.parts()) {
-        const auto area = size_t(part.area);
-        if (part.shape.volume() > largest[area]) middles[area] = part.shape.bounds().centre();
-        largest[area] = std::max(largest[area], part.shape.volume());
+/// The rooms that get an overlay.
+struct RoomsInView {
+    std::vector<AreaId> chosen;  ///< the selected ones, or else the camera's
+    std::vector<AreaId> around;
+
+    static bool holds(const std::vector<AreaId>& rooms, const Portal& portal) {
+        return std::ranges::count(rooms, portal.back) + std::ranges::count(rooms, portal.front) > 0;
     }
-    return middles;
+};
+
+RoomsInView roomsInView(const Selection& selection) {
+    const Picture& picture = selection.picture;
+    const AreaMap& map = *picture.level().areas;
+    const vec3 eye = picture.viewport.camera().position;
+    const AreaId own = eye.y > picture.viewport.cutHeight ? AreaId::Exterior : map.placeAt(eye).area;
+    RoomsInView rooms;
+    for (const VolumeRef& ref : selection.all(VolumeKind::Area))
+        if (const std::optional<AreaId> area = areaOf(picture.level(), ref)) rooms.chosen.push_back(*area);
+    if (rooms.chosen.empty()) rooms.chosen.push_back(own);
+    std::erase(rooms.chosen, AreaId::Exterior);
+    std::optional<vec3> focus;
+    if (own == AreaId::Exterior) focus = picture.pickAt(picture.middle()).value_or(Pick{eye}).point;
+    rooms.around = roomsAround(map, rooms.chosen, focus, picture.viewport.cutHeight);
+    return rooms;
 }
 
 /// A disc for each area, and lines from it through its portals. One to the exterior ends a little outside.
-void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, DebugDraw& draw) {
+void drawGraph(const AreaMap& map, DebugDraw& draw) {
+    std::vector<vec3> middles;
+    std::ranges::transform(mainPartsOf(map), std::back_inserter(middles), &Box::centre);
     for (const Portal& portal : map.portals()) {
         if (!draw.isNear(portal.bounds())) continue;
         for (const auto& [area, side] : {std::pair{portal.back, -1.0f}, {portal.front, 1.0f}}) {
@@ -43,29 +59,42 @@ void drawGraph(const AreaMap& map, const std::vector<vec3>& middles, DebugDraw& 
         if (draw.isNear({middles[area], middles[area]})) draw.disc(middles[area], colorOf(areaColor(uint(area))), 8);
 }
 
-void drawAreas(Selection& selection, Preferences& layout, DebugDraw& draw, bool outlines) {
-    const AreaMap& map = *selection.picture.level().areas;
-    const std::vector<vec3> middles = middlesOf(map);
-    for (const AreaPart& part : map.parts())
-        if (outlines && draw.isNear(part.shape.bounds())) draw.outline(part.shape, colorOf(areaColor(uint(part.area))));
-    if (layout.showsGraph) drawGraph(map, middles, draw);
-
-    std::vector<uint> near;
-    for (uint area = 1; area < middles.size(); ++area)
-        if (draw.isNear({middles[area] - vec3{0, 1, 0}, middles[area]})) near.push_back(area);
-    std::ranges::sort(near, {}, [&](uint area) { return draw.depthOf(middles[area]); });
-    for (const uint area : near)
-        if (draw.button(middles[area], map.names()[area], colorOf(areaColor(area)), layout.showsGraph ? 22 : 0))
-            edit(selection, layout, VolumeKind::Area, middles[area]);
+/// A chosen room is drawn whole, and those round it by their floors.
+void drawAreas(Selection& selection, Preferences& layout, const RoomsInView& rooms, RoomOutlines& outlines, DebugDraw& draw) {
+    const std::shared_ptr<const ReadyLevel>& ready = selection.picture.viewport.instance().ready;
+    const AreaMap& map = *ready->level().areas;
+    const std::vector<Box> mainParts = mainPartsOf(map);
+    for (const AreaId area : rooms.around) draw.lines(outlines.of(ready, area).floor, colorOf(areaColor(uint(area))));
+    for (const AreaId area : rooms.chosen) draw.lines(outlines.of(ready, area).edges, colorOf(areaColor(uint(area))), 2.5f);
+    for (const auto* group : {&rooms.chosen, &rooms.around}) {
+        for (const AreaId area : *group) {
+            const Box& box = mainParts[size_t(area)];
+            const vec3 at{box.centre().x, box.min.y + std::min(box.size().y / 2, 0.6f), box.centre().z};
+            if (!draw.button(at, map.name(area), colorOf(areaColor(uint(area))))) continue;
+            selectRoom(selection, area, ImGui::GetIO().KeyCtrl);
+            layout.goTo(Tab::Edit);
+        }
+    }
 }
 
-void drawPortals(Selection& selection, Preferences& layout, DebugDraw& draw) {
-    for (const Portal& portal : selection.picture.level().areas->portals()) {
-        if (!draw.isNear(portal.bounds())) continue;
-        for (const Polyhedron& part : portal.parts) draw.outline(part, portalColor(portal));
-        if (!draw.isHidden(portal.centre) &&
-            draw.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), portalColor(portal)))
-            edit(selection, layout, VolumeKind::Portal, portal.centre);
+/// Those of the chosen rooms, the selected ones, and with no room chosen those in sight of the rooms nearby.
+void drawPortals(Selection& selection, Preferences& layout, const RoomsInView& rooms, DebugDraw& draw) {
+    const Level& level = selection.picture.level();
+    std::vector<std::optional<size_t>> selected;
+    for (const VolumeRef& ref : selection.all(VolumeKind::Portal)) selected.push_back(findVolume(*level.scene, ref));
+    for (size_t i = 0; i < level.areas->portals().size(); ++i) {
+        const Portal& portal = level.areas->portals()[i];
+        const bool isSelected = std::ranges::count(selected, std::optional{i}) > 0;
+        const bool isChosen = isSelected || RoomsInView::holds(rooms.chosen, portal);
+        const bool isNearby = (rooms.chosen.empty() && RoomsInView::holds(rooms.around, portal)) || !portal.joinsAreas();
+        if ((!isChosen && !isNearby) || !draw.isNear(portal.bounds())) continue;
+        const vec3 face = portal.centre + normalize(selection.picture.viewport.camera().position - portal.centre) * portal.halfSize.z;
+        const bool isInSight = !draw.isHidden(face);
+        if (!isChosen && !isInSight) continue;
+        const ImU32 color = isSelected ? kChosenColor : portalColor(portal);
+        for (const Polyhedron& part : portal.parts) draw.outline(part, color);
+        if (isInSight && draw.button(portal.centre, portal.name + (portal.open ? "" : " (closed)"), color))
+            edit(selection, layout, VolumeKind::Portal, i);
     }
 }
 
@@ -85,19 +114,24 @@ void drawSceneBoxes(Selection& selection, Preferences& layout, DebugDraw& draw) 
             if (!draw.isNear(part.bounds())) continue;
             draw.outline(part, color, active ? 2.5f : 1.5f);
             if (draw.button(part.bounds().centre(), boxes[box].volume.name, color, -24))
-                edit(selection, layout, VolumeKind::SceneBox, part.bounds().centre());
+                edit(selection, layout, VolumeKind::SceneBox, size_t(box));
         }
     }
 }
 
 }  // namespace
 
-void drawVolumes(Selection& selection, Preferences& layout, DebugDraw& draw) {
-    const bool offersAll = layout.shows(Tab::Edit) && !selection.draft;
+void drawVolumes(Selection& selection, Preferences& layout, RoomOutlines& outlines, DebugDraw& draw) {
+    const bool edits = layout.shows(Tab::Edit);
+    const auto isAbout = [&](VolumeKind kind) { return edits && (!selection.selected || selection.selected->kind == kind); };
+    const bool showsAreas = layout.showsAreas || layout.showsGraph || isAbout(VolumeKind::Area);
+    const bool showsPortals = layout.showsPortals || isAbout(VolumeKind::Portal);
     if (layout.showsSceneBoxes) drawSceneBoxes(selection, layout, draw);
-    if (layout.showsAreas || layout.showsGraph || offersAll)
-        drawAreas(selection, layout, draw, layout.showsAreas || offersAll);
-    if (layout.showsPortals || offersAll) drawPortals(selection, layout, draw);
+    if (layout.showsGraph) drawGraph(*selection.picture.level().areas, draw);
+    if (!showsAreas && !showsPortals) return;
+    const RoomsInView rooms = roomsInView(selection);
+    if (showsAreas) drawAreas(selection, layout, rooms, outlines, draw);
+    if (showsPortals) drawPortals(selection, layout, rooms, draw);
 }
 
 }  // namespace lt::viewer

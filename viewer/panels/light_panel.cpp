@@ -20,24 +20,25 @@ void placeSun(RenderSettings& settings, float hour) {
 void drawLightPanel(Workbench& bench, float& hour) {
     Settings& settings = bench.live.settings;
     const ReadyLevel& ready = *bench.shown.ready;
-    heading("The article's stages");
+    heading("How the ambient is baked");
     constexpr std::array<std::array<const char*, 2>, 3> kStages{{
         {"1  Plain cells", "One set of cells for everything. A cell that spans a wall lights both its sides."},
         {"2  Normal push", "The same cells, read one cell in front of each surface. It hides some of the leaks."},
-        {"3  VisAreas", "Each area has its own cells, and light changes area only in a portal."},
+        {"3  Areas and portals", "Each area has its own cells, and light changes area only in a portal."},
     }};
     for (int i = 0; i < 3; ++i) {
         if (ImGui::RadioButton(kStages[i][0], bench.stage() == Stage(i))) bench.setStage(Stage(i));
+        noteWidget(kStages[i][0]);
         tooltip(kStages[i][1]);
     }
     settingWidget(settings, "bake.cellSize", "Cell size");
-    bench.isBaking() ? (ImGui::Button("Stop the bake") ? bench.cancelBake() : void())
-                     : (ImGui::Button("Bake again") ? bench.rebake() : void());
+    bench.isBaking() ? (button("Stop the bake", "The light stays as far as it has got.") ? bench.cancelBake() : void())
+                     : (button("Bake again", "All of it, whatever has changed.") ? bench.rebake() : void());
     paragraph(bench.bakeSummary, true);
 
     heading("Sun and sky");
     if (ImGui::SliderFloat("Time of day", &hour, 4, 20, "%.1f h")) placeSun(settings.render, hour);
-    tooltip("In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
+    explainField("Time of day", "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
     settingWidget(settings, "render.sunAzimuth", "Sun azimuth");
     settingWidget(settings, "render.sunElevation", "Sun elevation");
     settingWidget(settings, "render.sunIntensity", "Sun");

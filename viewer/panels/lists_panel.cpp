@@ -10,16 +10,16 @@ void drawDirection(Inspector& inspector, const Picture& picture, vec3 normal) {
     vec3& direction = inspector.direction;
     vec2 angles = degrees(vec2{std::atan2(direction.x, -direction.z), std::asin(std::clamp(direction.y, -1.0f, 1.0f))});
     bool changed = ImGui::SliderFloat("Azimuth", &angles.x, -180, 180, "%.0f°");
-    tooltip("Of the line, in degrees from -Z towards +X.");
+    explainField("Azimuth", "Of the line, in degrees from -Z towards +X.");
     changed |= ImGui::SliderFloat("Elevation", &angles.y, -89, 89, "%.0f°");
-    tooltip("Of the line, in degrees above the horizon.");
+    explainField("Elevation", "Of the line, in degrees above the horizon.");
     angles = radians(angles);
     if (changed)
         direction = {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y),
                      -std::cos(angles.x) * std::cos(angles.y)};
-    if (ImGui::Button("Along the normal")) direction = normal;
+    if (button("Along the normal", "Turns the line square to the surface.")) direction = normal;
     ImGui::SameLine();
-    if (ImGui::Button("From the camera") && inspector.explanation)
+    if (button("From the camera", "Turns the line along your view.") && inspector.explanation)
         direction = normalize(inspector.explanation->point - picture.viewport.camera().position);
 }
 
@@ -41,9 +41,9 @@ void drawItem(const ListReading::Item& item, const AreaMap& map) {
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair) {
     hoveredPair.reset();
     if (!inspector.explanation)
-        return paragraph("Click a surface to read the sweep's list for a line through it.", true);
+        return paragraph("Click a surface to see what the bake meets along a line through it, and which light it lets pass.", true);
     drawDirection(inspector, picture, inspector.explanation->normal);
-    heading("The list, by depth");
+    heading("What the line meets, in order");
     if (!inspector.list) return paragraph("Reading it back...", true);
     const ListReading& list = *inspector.list;
     size_t next = 0;

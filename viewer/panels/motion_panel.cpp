@@ -5,46 +5,18 @@
 namespace lt::viewer {
 namespace {
 
-void rateWidget(const char* label, const char* none, std::optional<FrameRate>& rate) {
+/// A fixed rate starts at `first`.
+void rateWidget(const char* label, const char* none, std::optional<FrameRate>& rate, double first, const char* help) {
     ImGui::PushID(label);
     const std::vector<std::string> kinds{none, "fixed", "swinging, 15 to 60"};
-    const int picked = pickName(label, kinds[!rate ? 0 : rate->swings ? 2 : 1], kinds);
-    if (picked >= 0) rate = picked == 0 ? std::nullopt : std::optional{FrameRate{15, picked == 2}};
-    if (int fps = rate && !rate->swings ? int(rate->fps) : 0;
-        fps > 0 &&
-        ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
-        rate = FrameRate{double(fps)};
+    const int picked = pickName(label, kinds[!rate ? 0 : rate->swings ? 2 : 1], kinds, help);
+    if (picked >= 0) rate = picked == 0 ? std::nullopt : std::optional{FrameRate{picked == 2 ? 15 : first, picked == 2}};
+    if (int fps = rate && !rate->swings ? int(rate->fps) : 0; fps > 0) {
+        if (ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
+            rate = FrameRate{double(fps)};
+        explainField(fmt::format("{} {} fps", label, fps).c_str(), "Frames a second.");
+    }
     ImGui::PopID();
-}
-
-void drawPlayback(Settings& settings, Viewport& viewport) {
-    Player& player = viewport.instance().player;
-    heading("Camera");
-    const std::vector<std::string> names = player.cameraNames();
-    if (const int picked = pickName("Camera", player.cameraName().empty() ? "yours" : player.cameraName(), names);
-        picked >= 0)
-        viewport.chooseCamera(names[picked]);
-    if (player.follower()) settingWidget(settings, "render.cameraGuard", "Camera guard");
-    const float duration = animationSeconds(*viewport.instance().ready->level().scene);
-    if (duration <= 0) return;
-    if (float time = std::fmod(float(player.animationTime()), duration);
-        ImGui::SliderFloat("##time", &time, 0, duration, "%.1f s"))
-        viewport.seek(time);
-    ImGui::SameLine();
-    if (ImGui::Button(player.paused ? "Play" : "Pause")) viewport.setPaused(!player.paused);
-}
-
-void drawActiveLook(Viewport& viewport) {
-    const Player& player = viewport.instance().player;
-    const Look& look = player.frame().look;
-    heading("Scene box");
-    paragraph(player.activeBox() == SceneBoxes::kNone
-                  ? "none"
-                  : viewport.instance().ready->level().scene->sceneBoxes[player.activeBox()].volume.name);
-    ImGui::ProgressBar(player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
-    paragraph(fmt::format("exposure {:+.1f}, glare {:+.1f} from {:.0f} m, bloom {:.2f}, afterglow {:.2f} s",
-                          look.exposure, look.glare, look.farDistance, look.bloom, look.afterglow),
-              true);
 }
 
 /// Whether each effect depends on the rate, as measured from pixels in the background.
@@ -90,21 +62,22 @@ void drawPlots(const std::deque<vec3>& history) {
 
 void drawMotionPanel(Workbench& bench, Viewport& viewport) {
     Settings& settings = bench.live.settings;
-    drawPlayback(settings, viewport);
-    drawActiveLook(viewport);
-
-    heading("Timing");
+    heading("Blur and blends");
     settingWidget(settings, "render.timing", "Timing");
     settingWidget(settings, "render.shutterTime", "Shutter time");
     settingWidget(settings, "render.cameraBlur", "Camera blur");
     ImGui::SameLine();
     settingWidget(settings, "render.boneBlur", "Bone blur");
+
+    heading("Is it the same at 15 and 60 fps?");
     drawBadges(bench);
 
     heading("Frame rate");
-    rateWidget("Simulate", "the display's", viewport.instance().rate);
+    std::optional<FrameRate>& own = viewport.instance().rate;
+    rateWidget("Simulate", "the display's", own, 15, "Shows the frames that a game would at another rate.");
     std::optional<FrameRate> second = viewport.secondInstance() ? viewport.secondInstance()->rate : std::nullopt;
-    rateWidget("Compare with", "nothing", second);
+    rateWidget("Compare with", "nothing", second, own && !own->swings && own->fps < 40 ? 60 : 15,
+               "A second picture beside the first, in lockstep at another rate.");
     viewport.compareWith(second);
     if (second) drawPlots(viewport.history());
 }

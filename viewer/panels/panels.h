@@ -1,40 +1,41 @@
 #pragma once
 
+#include "viewer/look_tuner.h"
+#include "viewer/outliner.h"
 #include "viewer/overlays/overlays.h"
 #include "viewer/panels/widgets.h"
 #include "viewer/preferences.h"
 #include "viewer/selection.h"
+#include "viewer/triage.h"
 
 namespace lt::viewer {
 
-/// Alone in the window, while the first level loads.
-void drawProgress(const Workbench& bench);
-
-enum class Dialog { None, Open, Export, UnsavedEdits };
-struct Dialogs {
-    Dialog shown = Dialog::None;
-    std::string path;
-    bool exportsNamed = false;
-    std::function<void()> afterUnsavedEdits;
-};
-void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& keys);
-/// Each asks first if there are unsaved edits.
-void unlessUnsaved(Dialogs& dialogs, const LiveLevel& live, std::function<void()> step);
-void openScene(Dialogs& dialogs, LiveLevel& live, const std::filesystem::path& path);
-
-/// Where the user is among the findings.
-struct Triage {
-    std::string selectedFinding;  ///< an ID
-    std::string reason;           ///< being typed, to accept it with
+/// The floor plan, and the part of it that is on show.
+struct PlanView {
+    std::shared_ptr<const ReadyLevel> ready;
+    std::vector<Storey> storeys;
+    size_t storey = 0;
+    std::optional<size_t> camerasStorey;  ///< the plan follows the camera when this changes
+    float zoom = 1;
+    vec2 pan{0};  ///< in metres
 };
 
 void drawLightPanel(Workbench& bench, float& hour);
 void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& overlay);
 void drawInspectPanel(const Inspector& inspector, const Level& level, const ValidateSettings& settings);
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair);
-void drawEditPanel(Selection& selection);
+void drawEditPanel(Selection& selection, LookTuner& looks);
 void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, bool& showsMarks);
 void drawMotionPanel(Workbench& bench, Viewport& viewport);
 void drawSettingsPanel(Settings& settings);
+void drawLookPanel(Workbench& bench, const Picture& picture, LookTuner& looks);
+void drawOutlinerPanel(Outliner& outliner);
+void drawPlanPanel(PlanView& plan, Triage& triage, Selection& selection);
+void drawCamerasPanel(LiveLevel& live, Viewport& viewport, std::string& newName);
+
+/// The sliders and the colour of a scene box's look, which two panels have.
+void drawLookValues(LookTuner& looks, const VolumeRef& box);
+/// The part of the Leaks panel that lets findings stay.
+void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& findings);
 
 }  // namespace lt::viewer

@@ -1,5 +1,7 @@
 #include "viewer/panels/widgets.h"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "base/text.h"
@@ -27,7 +29,7 @@ void edit(const char* label, const Setting::Integer& integer) {
 }
 
 void edit(const char* label, const Setting::Choice& choice) {
-    if (const int picked = pickName(label, choice.names[choice.index()], choice.names); picked >= 0)
+    if (const int picked = pickName(label, choice.names[choice.index()], choice.names, {}); picked >= 0)
         choice.choose(picked);
 }
 
@@ -44,7 +46,8 @@ void edit(const char* label, std::string* text) {
 void settingWidget(const Setting& setting, const char* label) {
     ImGui::PushID(setting.key.c_str());
     std::visit([&](const auto& binding) { edit(label, binding); }, setting.binding);
-    tooltip(setting.key + ": " + setting.help);
+    const std::string help = fmt::format("{}\n{}: {}", setting.help, setting.key, setting.range());
+    std::holds_alternative<bool*>(setting.binding) ? (noteWidget(label), tooltip(help)) : explainField(label, help);
     ImGui::PopID();
 }
 
@@ -53,8 +56,52 @@ void settingWidget(Settings& settings, std::string_view key, const char* label) 
         if (setting.key == key) settingWidget(setting, label);
 }
 
+bool button(const std::string& label, std::string_view help, bool isEnabled, float width) {
+    ImGui::BeginDisabled(!isEnabled);
+    const bool isPressed = ImGui::Button(asLabel(label).c_str(), {width, 0});
+    ImGui::EndDisabled();
+    if (isEnabled) noteWidget(label);
+    tooltip(help);
+    return isPressed;
+}
+
+bool checkbox(const char* label, bool& flag, std::string_view help) {
+    const bool isChanged = ImGui::Checkbox(label, &flag);
+    noteWidget(label);
+    tooltip(help);
+    return isChanged;
+}
+
+bool toggleButton(const std::string& label, bool isOn, std::string_view help, float width) {
+    ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
+    const bool isPressed = button(label, help, true, width);
+    ImGui::PopStyleColor(2);
+    return isPressed;
+}
+
+bool textField(const char* hint, std::string& text, std::string_view help, float spare) {
+    ImGui::SetNextItemWidth(-1 - spare * ImGui::GetFontSize());
+    const bool isChanged = ImGui::InputTextWithHint(fmt::format("##{}", hint).c_str(), hint, &text);
+    noteWidget(hint);
+    tooltip(help);
+    return isChanged;
+}
+
+void explainField(const char* label, std::string_view help) {
+    const std::string_view name{label};
+    noteWidget(name.substr(name.starts_with("##") ? 2 : 0), std::min(ImGui::CalcItemWidth(), ImGui::GetItemRectSize().x));
+    tooltip(help);
+}
+
+void sameLineIfFits(const std::string& label) {
+    ImGui::SameLine();
+    if (ImGui::GetContentRegionAvail().x < ImGui::CalcTextSize(label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x)
+        ImGui::NewLine();
+}
+
 void tooltip(std::string_view text) {
-    if (!ImGui::IsItemHovered() || ImGui::IsItemActive()) return;
+    if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsItemActive()) return;
     ImGui::BeginTooltip();
     ImGui::PushTextWrapPos(24 * ImGui::GetFontSize());
     ImGui::TextUnformatted(text.data(), text.data() + text.size());
@@ -98,13 +145,17 @@ int listNames(const std::string& shown, const std::vector<std::string>& names) {
     for (int i = 0; i < int(names.size()); ++i) {
         ImGui::PushID(i);
         if (ImGui::Selectable(asLabel(names[i]).c_str(), names[i] == shown)) picked = i;
+        noteWidget("choice " + names[i]);
         ImGui::PopID();
     }
     return picked;
 }
 
-int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names) {
-    if (!ImGui::BeginCombo(label, asLabel(shown).c_str(), ImGuiComboFlags_HeightLarge)) return -1;
+int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names, std::string_view help) {
+    if (!ImGui::BeginCombo(label, asLabel(shown).c_str(), ImGuiComboFlags_HeightLarge)) {
+        explainField(label, help);
+        return -1;
+    }
     const int picked = listNames(shown, names);
     ImGui::EndCombo();
     return picked;

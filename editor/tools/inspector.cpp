@@ -1,15 +1,15 @@
-#include "editor/inspector.h"
+#include "editor/tools/inspector.h"
 
 namespace lt::viewer {
 namespace {
 
 /// Makes `nearest` and `pick` those of any nearer moving surface.
-void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, float& nearest,
+void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, const Cutaway& cutaway, float& nearest,
                 std::optional<Pick>& pick) {
     constexpr float kMaxDistance = 1000;
     for (int index = 0; index < int(scene.instances.size()); ++index) {
         const Instance& instance = scene.instances[index];
-        if (instance.role == Role::Static || instance.role == Role::Sky) continue;
+        if (instance.role == Role::Static || instance.role == Role::Sky || cutaway.hides(index)) continue;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             const std::vector<Vertex> vertices = posedVertices(scene, instance, primitive, pose);
             for (size_t i = 0; i < primitive.indices.size(); i += 3) {
@@ -28,9 +28,10 @@ void pickMoving(const Scene& scene, const Pose& pose, const Camera::Ray& ray, fl
 
 }  // namespace
 
-std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, float cutHeight,
+std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, const Cutaway& cutaway,
                                 const Pose* pose, float reach) {
-    constexpr int kMaxBacks = 16;
+    const int maxPassed = cutaway.hidden ? 256 : 16;
+    const float cutHeight = cutaway.height;
     const float toCut = (cutHeight - ray.from.y) / ray.direction.y;
     if (ray.from.y > cutHeight) {
         if (!(toCut > 0 && toCut < reach)) return {};
@@ -41,14 +42,14 @@ std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera
     }
     std::optional<Pick> pick;
     float passed = 0;
-    for (int backs = 0; backs < kMaxBacks && passed < reach; ++backs) {
+    for (int surfaces = 0; surfaces < maxPassed && passed < reach; ++surfaces) {
         const Hit hit = tracer.trace(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
         passed += hit.distance + kLift;
-        if (hit.kind != Hit::Kind::Front) continue;
+        if (hit.kind != Hit::Kind::Front || cutaway.hides(level.surfaceOf(hit.facet).instance)) continue;
         pick = {hit.point, hit.normal, int(level.surfaceOf(hit.facet).instance)};
         reach = passed;
     }
-    if (pose) pickMoving(*level.scene, *pose, ray, reach, pick);
+    if (pose) pickMoving(*level.scene, *pose, ray, cutaway, reach, pick);
     return pick;
 }
 
@@ -94,10 +95,24 @@ void Inspector::explain(const Pick& pick) {
     listed_.reset();
 }
 
+void Inspector::followLevel() {
+    if (!pick_ || explained_.ready == bench_.shown.ready) return;
+    const Instance& picked = explained_.ready->scene().instances[pick_->instance];
+    const std::vector<Instance>& instances = bench_.shown.ready->scene().instances;
+    const auto same = std::ranges::find_if(instances, [&](const Instance& instance) {
+        return instance.node == picked.node && instance.nodeFromMesh == picked.nodeFromMesh;
+    });
+    const bool isSamePlace = explained_.ready->file == bench_.shown.ready->file &&
+                             explained_.ready->scene().origin == bench_.shown.ready->scene().origin;
+    if (same == instances.end() || !isSamePlace) return choose({});
+    pick_->instance = int(same - instances.begin());
+}
+
 void Inspector::update(bool wantsList) {
     const LitLevel& lit = bench_.shown;
     const Settings& settings = bench_.live.settings;
-    if (pick_ && (!lit.bake || explained_.ready->file != lit.ready->file)) choose({});
+    if (pick_ && !lit.bake) choose({});
+    followLevel();
     if (!pick_) return;
     if (explained_.ready != lit.ready || explained_.bake != lit.bake ||
         explainedWith_.second != settings.render.normalPush)

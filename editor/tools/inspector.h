@@ -2,6 +2,7 @@
 
 #include "bake/explanation.h"
 #include "bake/sweep/list_reading.h"
+#include "editor/tools/visibility.h"
 #include "editor/workbench.h"
 #include "render/camera.h"
 
@@ -14,9 +15,9 @@ struct Pick {
     int instance;
 };
 
-/// What a ray from the camera shows: clear surfaces and backs are looked through, as is all above `cutHeight`.
+/// What a ray from the camera shows: clear surfaces and backs are looked through, as is all that is cut away.
 /// With a pose, it meets moving things too.
-std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, float cutHeight,
+std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera::Ray ray, const Cutaway& cutaway,
                                 const Pose* pose = nullptr, float reach = kInfinity);
 
 /// Explains the light at a chosen point, and reads the sweep's list through it. Both follow the level as it changes.
@@ -37,6 +38,8 @@ public:
 
 private:
     void explain(const Pick& pick);
+    /// An edit may have taken instances away, and so have renumbered the one that was picked.
+    void followLevel();
 
     Workbench& bench_;
     std::optional<Pick> pick_;

@@ -1,7 +1,8 @@
+#include "viewer/layout/dialogs.h"
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include "base/text.h"
-#include "viewer/panels/panels.h"
+#include "viewer/panels/widgets.h"
 
 namespace lt::viewer {
 namespace {
@@ -51,12 +52,12 @@ bool drawFileChooser(Dialogs& dialogs) {
 
     std::error_code missing;
     const bool replaces = exports && fs::is_regular_file(dialogs.path, missing);
-    if (exports) {
-        ImGui::Checkbox("New volumes as named objects", &dialogs.exportsNamed);
-        tooltip("Meshes called VIS_x, PORTAL_x and SCENEBOX_x, which survive a trip through Blender.");
-    }
+    if (exports)
+        checkbox("Volumes as named objects, which Blender keeps", dialogs.exportsNamed,
+                 "Meshes called VIS_x, PORTAL_x and SCENEBOX_x. Without this they are glTF extensions, which no other "
+                 "viewer draws, and which Blender strips.");
     if (replaces) paragraph("There is such a file already.");
-    chosen |= ImGui::Button(replaces ? "Replace it" : exports ? "Export" : "Open") || (entered && !replaces);
+    chosen |= button(replaces ? "Replace it" : exports ? "Export" : "Open", {}) || (entered && !replaces);
     if (chosen && fs::is_directory(dialogs.path, missing)) {
         dialogs.path = (fs::path{dialogs.path} / "").string();
         return false;
@@ -93,15 +94,15 @@ void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& 
     bool closes = false;
     if (dialog == Dialog::UnsavedEdits) {
         paragraph("Save the edits to " + live.document().side().path.filename().string() + "?");
-        closes = ImGui::Button("Save") || pressed(GLFW_KEY_ENTER);
-        goesOn = closes && live.save();
+        closes = button("Save", {}) || pressed(GLFW_KEY_ENTER);
+        if (closes) live.save(dialogs.afterUnsavedEdits);
         ImGui::SameLine();
-        goesOn |= ImGui::Button("Discard");
+        goesOn = button("Discard", {});
     } else {
         goesOn = drawFileChooser(dialogs);
     }
     ImGui::SameLine();
-    if (ImGui::Button("Cancel") || pressed(GLFW_KEY_ESCAPE) || closes || goesOn) {
+    if (button("Cancel", {}) || pressed(GLFW_KEY_ESCAPE) || closes || goesOn) {
         ImGui::CloseCurrentPopup();
         dialogs.shown = Dialog::None;
     }

@@ -1,0 +1,81 @@
+#include "viewer/triage.h"
+
+#include <fmt/core.h>
+
+namespace lt::viewer {
+
+std::vector<const Finding*> Triage::shown() const {
+    return bench_.findings ? filter.arrange(*bench_.findings) : std::vector<const Finding*>{};
+}
+
+const Finding* Triage::selected() const {
+    if (!bench_.findings) return nullptr;
+    const auto found = std::ranges::find(*bench_.findings, selected_, &Finding::id);
+    return found == bench_.findings->end() ? nullptr : &*found;
+}
+
+void Triage::goTo(const Finding& finding, size_t place) {
+    selected_ = finding.id;
+    place_ = place;
+    outlined_ = nullptr;
+    update();
+    if (!fault_) return;
+    const Viewpoint viewpoint = viewpointOf(outlined_->level(), outlined_->tracer(), *fault_);
+    viewport_.flyTo(viewpoint);
+    viewport_.cutHeight = kInfinity;
+    if (viewport_.view != View::Final) return;
+    viewport_.view = View::WorkLight;
+    lendsWorkLight_ = true;
+}
+
+void Triage::step(int direction) {
+    const std::vector<const Finding*> findings = shown();
+    if (findings.empty()) return;
+    const auto count = ptrdiff_t(findings.size());
+    const ptrdiff_t now = std::ranges::find(findings, selected()) - findings.begin();
+    goTo(*findings[now == count ? (direction > 0 ? 0 : count - 1) : (now + count + direction) % count]);
+}
+
+void Triage::leave() {
+    selected_.clear();
+    fault_.reset();
+    if (std::exchange(lendsWorkLight_, false) && viewport_.view == View::WorkLight) viewport_.view = View::Final;
+}
+
+void Triage::update() {
+    const Finding* finding = selected();
+    if (!finding) return leave();
+    place_ = std::min(place_, std::max<size_t>(finding->places.size(), 1) - 1);
+    Finding there = finding->places.empty() ? *finding : finding->at(finding->places[place_]);
+    const std::shared_ptr<const ReadyLevel>& ready = viewport_.instance().ready;
+    if (std::exchange(outlined_, ready) != ready || !fault_ || fault_->position != there.position)
+        outline_ = outlineOfNodes(ready->level(), there);
+    fault_ = std::move(there);
+}
+
+void Triage::accept(const std::vector<const Finding*>& findings) {
+    bench_.live.annotate(findings.size() == 1 ? "accept " + findings[0]->id : fmt::format("accept {} findings", findings.size()),
+                         [&](SideFile& side) {
+                             for (const Finding* finding : findings) side.accepted[finding->id] = rule.reason;
+                         });
+    ticked.clear();
+}
+
+void Triage::acceptByRule() {
+    bench_.live.annotate("accept " + describe(rule), [&](SideFile& side) { addAcceptRule(side, rule); });
+}
+
+void Triage::takeBack(const Finding& finding) {
+    bench_.live.annotate("take back " + finding.id, [&](SideFile& side) {
+        // An entry may fit it under an ID that it had earlier, so each is tried alone.
+        const Json entries = side.accepted;
+        for (const auto& [id, reason] : entries.items()) {
+            std::vector alone{finding};
+            if (markAccepted(alone, {.accepted = {{id, reason}}}, bench_.shown.ready->scene().origin).empty() &&
+                std::ranges::none_of(*bench_.findings, [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
+                side.accepted.erase(id);
+        }
+    });
+}
+
+}  // namespace lt::viewer
