@@ -20,9 +20,10 @@ int runAccept(const AcceptOptions& options) {
     for (const std::string& id : options.findings) side.accepted[id] = options.reason;
     if (!rule.isEmpty()) addAcceptRule(side, rule);
     writeSideFile(side);
-    print(printable(fmt::format("{}: accepts {}", side.path.string(),
-                                rule.isEmpty() ? fmt::format("{}", fmt::join(options.findings, ", ")) : describe(rule))) +
-          "\n");
+    print(
+        printable(fmt::format("{}: accepts {}", side.path.string(),
+                              rule.isEmpty() ? fmt::format("{}", fmt::join(options.findings, ", ")) : describe(rule))) +
+        "\n");
     return kClean;
 }
 

@@ -115,7 +115,8 @@ private:
 
     void addCamera(CLI::App& command, CameraOptions& o) {
         CLI::Option* named =
-            command.add_option("--camera", o.name, "A bookmark, one of the scene's cameras, follow or overview")->type_name("NAME");
+            command.add_option("--camera", o.name, "A bookmark, one of the scene's cameras, follow or overview")
+                ->type_name("NAME");
         CLI::Option* eye = command.add_option("--eye", o.eye, "Put the camera here")
                                ->type_name("X,Y,Z")
                                ->delimiter(',')
@@ -186,7 +187,9 @@ private:
         addScene(command, o.scene)->required();
         CLI::Option* ids = command.add_option("ID", o.findings, "The findings' IDs");
         command.add_option("--kind", o.kind, "Or a rule: all findings of this kind")->type_name("KIND")->excludes(ids);
-        command.add_option("--node", o.node, "On nodes that fit this, with * ? and []")->type_name("PATTERN")->excludes(ids);
+        command.add_option("--node", o.node, "On nodes that fit this, with * ? and []")
+            ->type_name("PATTERN")
+            ->excludes(ids);
         command.add_option("--area", o.area, "In areas that fit this")->type_name("PATTERN")->excludes(ids);
         command.add_option("--reason", o.reason, "Why they may stay")->required();
     }

@@ -9,7 +9,8 @@ int runView(const ViewOptions& options) {
         options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
     viewer::show({.path = scene,
                   .file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene),
-                  .settingsFor = [&](const std::filesystem::path& other, const Settings& defaults) { return settingsFor(other, options, defaults); },
+                  .settingsFor = [&](const std::filesystem::path& other,
+                                     const Settings& defaults) { return settingsFor(other, options, defaults); },
                   .onOpened =
                       [&](const viewer::ReadyLevel& ready, Player& player) {
                           announce(ready.level(), ready.inference());

@@ -3,9 +3,9 @@
 #include <deque>
 #include <map>
 #include "editor/document.h"
-#include "editor/tools/level_editor.h"
 #include "editor/open_level.h"
 #include "editor/task.h"
+#include "editor/tools/level_editor.h"
 #include "level/trace/tracer.h"
 #include "render/geometry/draw_list.h"
 
@@ -112,9 +112,9 @@ private:
     std::deque<Edit> edits_;
     std::optional<std::function<void()>> onSaved_;  ///< while a save waits
     bool isOpening_ = false;                        ///< the load that runs is of another file
-    Recipe tried_;                  ///< the last that a load was started for
-    bool undoesOnFailure_ = false;  ///< that load is for the user's own last step
-    std::string failure_;           ///< the message that a good reload takes back
+    Recipe tried_;                                  ///< the last that a load was started for
+    bool undoesOnFailure_ = false;                  ///< that load is for the user's own last step
+    std::string failure_;                           ///< the message that a good reload takes back
     Stamps stamps_;
     Stopwatch sinceFileLook_;
     Task loading_, exporting_;

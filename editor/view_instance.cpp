@@ -50,7 +50,8 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
                                cutHeight, size,       std::bit_cast<std::array<float, 9>>(frame.look)};
     const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
-    const bool fading = !showsSurfaces(state.view) && !showsGeometry(state.view) && sinceChange_ < 10 * frame.look.afterglow;
+    const bool fading =
+        !showsSurfaces(state.view) && !showsGeometry(state.view) && sinceChange_ < 10 * frame.look.afterglow;
     sinceChange_ = changed ? 0 : sinceChange_ + blendSeconds(frame.step, settings.timing);
     if (changed || fading) renderer.draw(frame, settings, state.view, size);
     return changed || fading;

@@ -54,7 +54,11 @@ void Viewport::play(CameraMove move) {
 }
 
 void Viewport::frame(vec3 centre, float radius) {
-    flyTo(Viewpoint{centre - camera().forward() * (1.1f * std::max(radius, 0.3f) / std::sin(0.5f)), centre});
+    constexpr float kMinDip = 0.6f;  // radians: backing away from a view that looks up would go under the ground
+    const vec3 level = cross(vec3{0, 1, 0}, camera().right());
+    const float dip = std::max(kMinDip, std::asin(std::clamp(-camera().forward().y, -1.0f, 1.0f)));
+    const vec3 towards = level * std::cos(dip) - vec3{0, std::sin(dip), 0};
+    flyTo(Viewpoint{centre - towards * (1.1f * std::max(radius, 0.3f) / std::sin(0.5f)), centre});
 }
 
 void Viewport::advanceMove(double seconds) {

@@ -53,7 +53,9 @@ public:
     Cutaway cutaway() const { return {cutHeight, visibility.instances()}; }
 
 private:
-    ViewState state() const { return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()}; }
+    ViewState state() const {
+        return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()};
+    }
     void followLevel();
     void advanceMove(double seconds);
     void compareInstances();

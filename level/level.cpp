@@ -78,6 +78,31 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
     return level;
 }
 
+std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene) {
+    const auto isSameVolume = [](const Volume& a, const Volume& b) {
+        return a.name == b.name && a.inferred == b.inferred &&
+               std::ranges::equal(a.triangles, b.triangles, {}, &Triangle::corners, &Triangle::corners);
+    };
+    const auto isSameArea = [&](const AreaTag& a, const AreaTag& b) {
+        return isSameVolume(a.volume, b.volume) && a.cellSize == b.cellSize;
+    };
+    const auto isSamePortal = [&](const PortalTag& a, const PortalTag& b) {
+        return isSameVolume(a.volume, b.volume) && a.joins == b.joins && a.open == b.open;
+    };
+    const auto isSameInstance = [](const Instance& a, const Instance& b) {
+        return a.node == b.node && a.role == b.role && a.forcedArea == b.forcedArea;
+    };
+    const Scene& old = *level.scene;
+    if (level.hasUnsavedVolumes || !old.meshes.isCopyOf(scene->meshes) || old.origin != scene->origin ||
+        old.warnings != scene->warnings || !std::ranges::equal(old.areas, scene->areas, isSameArea) ||
+        !std::ranges::equal(old.portals, scene->portals, isSamePortal) ||
+        !std::ranges::equal(old.instances, scene->instances, isSameInstance))
+        return {};
+    Level same = level;
+    same.scene = std::move(scene);
+    return same;
+}
+
 Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas) {
     Level level = withSurfaces(std::move(scene));
     std::vector<VolumeParts> volumes(areas->names().size());

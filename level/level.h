@@ -112,6 +112,9 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {},
                    std::optional<uint64_t> savedVolumeHash = {});
 
+/// The level with another tagging of its file, if that differs only in its scene boxes. This takes next to no time.
+std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene);
+
 /// With the areas and portals of a stored bake, which may hold inferred ones besides the scene's own.
 Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas);
 

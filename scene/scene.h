@@ -135,7 +135,7 @@ struct Scene {
     std::vector<PortalTag> portals;
     std::vector<SceneBox> sceneBoxes;
     std::map<int, std::string> singledOut;  ///< by node, the key of the side file's entry for it alone
-    Box bounds;  ///< of what is drawn, at rest, but for a sky
+    Box bounds;                             ///< of what is drawn, at rest, but for a sky
     std::vector<std::string> warnings;
 
     size_t triangleCount() const;

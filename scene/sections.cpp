@@ -174,7 +174,8 @@ std::vector<Segment> creasesOf(std::span<const Triangle> triangles) {
         for (int e = 0; e < 3 && triangle.area() > 0; ++e) {
             const Segment segment{triangle[e], triangle[(e + 1) % 3]};
             const std::array ends{keyOf(segment.from), keyOf(segment.to)};
-            const auto [entry, isNew] = edges.try_emplace(std::minmax(ends[0], ends[1]), Edge{segment, triangle.normal()});
+            const auto [entry, isNew] =
+                edges.try_emplace(std::minmax(ends[0], ends[1]), Edge{segment, triangle.normal()});
             if (!isNew) entry->second.isCrease = dot(entry->second.normal, triangle.normal()) < kFlat;
         }
     }

@@ -18,9 +18,15 @@ catch_discover_tests(lighttight_tests TEST_SPEC "~[slow]~[.]" PROPERTIES SKIP_RE
 catch_discover_tests(lighttight_tests TEST_SPEC "[slow]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # Without -noreset, Xvfb restarts as its last client leaves, and drops a viewer that is just connecting.
-add_test(NAME "the window answers to keys and the mouse"
-         COMMAND ${XVFB_RUN} -a -s "-screen 0 1280x720x24 -noreset"
-                 bash ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh ${CMAKE_BINARY_DIR})
+set(in_window ${XVFB_RUN} -a -s "-screen 0 1280x720x24 -noreset" bash)
+add_test(NAME "the window answers to keys and the mouse and triages a leaky house"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/triage_test.sh ${CMAKE_BINARY_DIR})
+foreach(demo shrine townhouse leaky-house)
+    add_test(NAME "the window edits every volume of the ${demo}"
+             COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/edit_test.sh ${CMAKE_BINARY_DIR} ${demo})
+endforeach()
+add_test(NAME "the report's page triages in a browser"
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/report_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the installed program runs and the example matches probe"
          COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_BINARY_DIR})
 

@@ -1,72 +1,16 @@
 // What the viewer does, with no window: edits, reloads, partial bakes and explanations.
 #include <nlohmann/json.hpp>
 #include <set>
-#include <thread>
 
 #include "bake/explanation.h"
 #include "bake/sweep/list_reading.h"
 #include "base/files.h"
-#include "editor/workbench.h"
+#include "editor/tools/inspector.h"
 #include "scene/load.h"
-#include "tests/support.h"
+#include "tests/session.h"
 
 namespace lt::test {
 namespace {
-
-const Box kWest{{0, 0, 0}, {4, 2.8f, 4}};
-const Box kEastRoom{{4.2f, 0, 0}, {8, 2.8f, 4}};
-const Box kWindow{{-0.2f, 1, 1}, {0, 2, 3}};
-const Box kDoor{{4, 0, 1.5f}, {4.2f, 2.1f, 2.5f}};
-
-/// Two rooms in a row behind one window, and a shed far off with a window of its own.
-GltfWriter house(bool hasDoorPortal = true) {
-    GltfWriter scene;
-    scene.part("house",
-               shell({kWest.min, kEastRoom.max}, 0.2f, {kWindow}).add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {kDoor})),
-               -1);
-    scene.part("shed", shell(kWest, 0.2f, {kWindow}).moved({0, 0, 40}), -1);
-    const vec3 away{0, 0, 40};
-    scene.area("west", kWest);
-    scene.area("east", kEastRoom);
-    scene.area("shed room", {kWest.min + away, kWest.max + away});
-    scene.portal("window", kWindow);
-    scene.portal("shed window", {kWindow.min + away, kWindow.max + away});
-    if (hasDoorPortal) scene.portal("door", kDoor);
-    return scene;
-}
-
-/// Only a few lines in a thousand reach the sky from the second room, so it takes many to tell its light to 20%.
-BakeSettings steady(GeneratorKind generator) {
-    return {.generator = generator, .cellSize = 1, .lines = 8192};
-}
-
-struct Session {
-    explicit Session(const GltfWriter& scene) : path{save(scene)} {
-        bench.live.open(path);
-        settle();
-    }
-    void runUntil(const std::function<bool()>& isDone) {
-        const Stopwatch clock;
-        for (bench.update(true); !isDone(); bench.update(true)) {
-            if (clock.seconds() > 300) FAIL("it hangs: " << bench.message);
-            std::this_thread::sleep_for(std::chrono::milliseconds{2});
-        }
-    }
-    void settle() {
-        runUntil([&] { return !bench.isBusy(); });
-    }
-    void edit(const std::function<void(VolumeEditor&)>& change) {
-        bench.live.edit("edit", change);
-        settle();
-    }
-    const Scene& scene() const { return bench.shown.ready->scene(); }
-    float ambientAt(dvec3 point) const { return bench.shown.bake->read(point, kUp).ambient; }
-
-    std::filesystem::path path;
-    viewer::Workbench bench{[](const std::filesystem::path& scene) {
-        return sceneSettings(scene, {.bake = steady(GeneratorKind::Trace)});
-    }};
-};
 
 const VolumeRef kDoorRef{VolumeKind::Portal, "door", "door"};
 const dvec3 kEastFloor{6, 0, 2};
@@ -91,14 +35,14 @@ TEST_CASE("edits show in the light and are undone and redone and saved", "[slow]
     CHECK(!live.hasUnsavedEdits());
     live.redo();
     live.redo();
-    session.edit([](VolumeEditor& editor) { editor.rename({VolumeKind::Area, "east", "east"}, "salon é"); });
+    session.edit([](LevelEditor& editor) { editor.rename({VolumeKind::Area, "east", "east"}, "salon é"); });
     session.edit([](VolumeEditor& editor) { editor.remove({VolumeKind::Area, "shed room", "shed room"}); });
     session.edit(
         [](VolumeEditor& editor) { editor.add(VolumeKind::SceneBox, {.size = {1, 2, 3}}, {{"afterglow", 0.25}}); });
     session.edit([&](VolumeEditor& editor) {
         editor.place(refTo(session.scene(), VolumeKind::SceneBox, 0), {.centre = {5, 1, 0}, .size = {2, 2, 2}});
     });
-    REQUIRE(live.save());
+    session.save();
     CHECK((!live.hasUnsavedEdits() && readFile(session.path) == source));
 
     const std::filesystem::path exported = scratch("tagged.glb");
@@ -132,7 +76,7 @@ TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene
 
     // What another program has written meanwhile is kept too.
     REQUIRE(run("accept " + session.path.string() + " crack-00000000 --reason slit").status == 0);
-    REQUIRE(session.bench.live.save());
+    session.save();
     const SideFile saved = readSideFile(session.path);
     CHECK((saved.accepted.size() == 1 && saved.nodes.contains("door")));
 }
@@ -140,7 +84,7 @@ TEST_CASE("a new export keeps unsaved edits and a broken one keeps the old scene
 TEST_CASE("the fix of a missing portal and of a small one ends the finding", "[slow]") {
     for (const bool isSmall : {false, true}) {
         GltfWriter scene = house(false);
-        if (isSmall) scene.portal("door", {kDoor.min, kDoor.max - vec3{0, 0.9f, 0}});
+        if (isSmall) scene.portal("door", {kInnerDoor.min, kInnerDoor.max - vec3{0, 0.9f, 0}});
         Session session{scene};
         session.bench.checkLeaks();
         session.settle();
@@ -151,6 +95,63 @@ TEST_CASE("the fix of a missing portal and of a small one ends the finding", "[s
         CHECK(session.scene().portals.size() == 3);
         CHECK(session.ambientAt(kEastFloor) > 1e-4f);
     }
+}
+
+TEST_CASE("a save that is asked for during a load returns at once and holds the edit") {
+    Session session{house(), true};
+    viewer::LiveLevel& live = session.bench.live;
+    live.edit("close", [](VolumeEditor& editor) { editor.setKeys(kDoorRef, {{"open", false}}); });
+    session.bench.update(true);
+    REQUIRE(live.state() == viewer::LiveLevel::State::Loading);
+    int saves = 0;
+    live.save([&] { ++saves; });
+    CHECK((saves == 0 && live.state() == viewer::LiveLevel::State::Loading));
+    session.settle();
+    CHECK((saves == 1 && readSideFile(session.path).nodes.contains("door")));
+}
+
+TEST_CASE("rooms that were exposed by their ambient still are once a scene box is saved") {
+    Session session{house(), true};
+    REQUIRE(session.bench.live.settings.render.areaLooks);
+    session.edit([](LevelEditor& editor) { editor.addSceneBox(AreaId{1}, {.bloom = 1}); });
+    session.save();
+    CHECK(session.reopened().render.areaLooks);
+    // The control: a level that comes with a scene box starts without.
+    SideFile side = readSideFile(session.path);
+    side.settings.clear();
+    writeSideFile(side);
+    CHECK(!session.reopened().render.areaLooks);
+    writeSideFile({.path = side.path, .settings = {{"render.areaLooks", false}}});
+    CHECK(!session.reopened().render.areaLooks);
+}
+
+TEST_CASE("an edit of a look keeps the level's areas and an edit of a portal does not") {
+    Session session{house(), true};
+    const std::shared_ptr<const AreaMap> areas = session.level().areas;
+    session.edit([](LevelEditor& editor) { editor.addSceneBox(AreaId{1}, {.bloom = 2}); });
+    CHECK((session.level().areas == areas && session.scene().sceneBoxes.at(0).look.bloom == 2));
+    session.edit([](VolumeEditor& editor) { editor.setKeys(kDoorRef, {{"open", false}}); });
+    CHECK(std::ranges::count(session.level().areas->portals(), false, &Portal::open) == 1);
+}
+
+TEST_CASE("the inspector follows its surface when instances before it go") {
+    Session session{house(), true};
+    viewer::Inspector inspector{session.bench};
+    const auto ignore = [&](const char* node) {
+        const size_t before = session.scene().instances.size();
+        SideFile side = readSideFile(session.path);
+        side.nodes[node] = {{"LT_object", {{"role", "ignore"}}}};
+        writeSideFile(side);
+        session.runUntil([&] { return session.scene().instances.size() < before; });
+        session.settle();
+        inspector.update(false);
+    };
+    inspector.choose(viewer::Pick{dvec3{2, 0, 42} - session.scene().origin, kUp, 2});
+    inspector.update(false);
+    ignore("stool");
+    CHECK(inspector.explanation.value_or(Explanation{}).node == "shed");
+    ignore("shed");
+    CHECK(!inspector.explanation);
 }
 
 TEST_CASE("a partial bake equals a full one within noise", "[slow]") {

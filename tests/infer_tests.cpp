@@ -32,7 +32,7 @@ Level inferred(const GltfWriter& scene) {
     return inferred(save(scene));
 }
 
-AreaId areaAt(const Level& level, dvec3 point) {
+AreaId areaIdAt(const Level& level, dvec3 point) {
     return level.areas->placeAt(vec3{point - level.scene->origin}).area;
 }
 
@@ -109,8 +109,8 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
     const auto path = corpus("scenes/fzk-haus.glb");
     if (!path) return;
     const Level house = inferred(*path);
-    const std::set rooms{areaAt(house, {9.675, 1.4, -6.975}), areaAt(house, {5.725, 1.4, -7.845}),
-                         areaAt(house, {2.05, 1.4, -7.845}), areaAt(house, {8.197, 1.4, -1.599}), AreaId::Exterior};
+    const std::set rooms{areaIdAt(house, {9.675, 1.4, -6.975}), areaIdAt(house, {5.725, 1.4, -7.845}),
+                         areaIdAt(house, {2.05, 1.4, -7.845}), areaIdAt(house, {8.197, 1.4, -1.599}), AreaId::Exterior};
     CHECK(rooms.size() == 5);
     checkAmbient(bakeOf(house, {.generator = GeneratorKind::Trace, .cellSize = 0.5f}),
                  readJsonFile(path->parent_path() / "../cases/fzk-haus.json")["probes"]);
@@ -124,13 +124,13 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
 
     const Level duplex = inferred(path->parent_path() / "duplex.glb");
     const AreaMap& map = *duplex.areas;
-    std::set flat{areaAt(duplex, {2, 1.4, 3})};
+    std::set flat{areaIdAt(duplex, {2, 1.4, 3})};
     for (size_t round = 0; round < map.portals().size(); ++round)
         for (const Portal& portal : map.portals())
             if (std::min(portal.back, portal.front) != AreaId::Exterior &&
                 (flat.contains(portal.back) || flat.contains(portal.front)))
                 flat.insert({portal.back, portal.front});
-    const AreaId neighbour = areaAt(duplex, {6.8, 1.4, 14.8});
+    const AreaId neighbour = areaIdAt(duplex, {6.8, 1.4, 14.8});
     CHECK((!flat.contains(AreaId::Exterior) && neighbour != AreaId::Exterior && !flat.contains(neighbour)));
     const std::vector<Finding> findings = findingsOf(duplex);
     REQUIRE(kindsOf(findings) ==
@@ -226,7 +226,7 @@ TEST_CASE("the kit level has its six rooms and no error", "[slow]") {
     std::set<AreaId> rooms{AreaId::Exterior};
     const Json truth = readJsonFile(path->parent_path() / "kit-level-rooms.json");
     for (const Json& room : truth["rooms"])
-        rooms.insert(areaAt(level, (vectorOf(room["min"]) + vectorOf(room["max"])) / 2.0 + dvec3{0.3, 1, 0.3}));
+        rooms.insert(areaIdAt(level, (vectorOf(room["min"]) + vectorOf(room["max"])) / 2.0 + dvec3{0.3, 1, 0.3}));
     CHECK(rooms.size() == 7);
     CHECK(std::ranges::none_of(findingsOf(level), &Finding::isError));
 }
@@ -238,10 +238,10 @@ TEST_CASE("a courtyard and a porch stay exterior and a room with a skylight does
     building.add(pierced({{3.8f, 0, 3.8f}, {9.2f, 3, 9.2f}}, {yard, {{6, 0, 3.8f}, {7, 2.1f, 4}}}))
         .add(Box{{0, 2.6f, -3}, {13, 2.7f, -0.2f}});
     const Level level = inferred(onGround(building));
-    CHECK(areaAt(level, {6.5, 1, 6.5}) == AreaId::Exterior);
-    CHECK(areaAt(level, {4.2, 1, 4.2}) == AreaId::Exterior);
-    CHECK(areaAt(level, {6, 1, -1}) == AreaId::Exterior);
-    CHECK(areaAt(level, {1.7, 1, 1.7}) != AreaId::Exterior);
+    CHECK(areaIdAt(level, {6.5, 1, 6.5}) == AreaId::Exterior);
+    CHECK(areaIdAt(level, {4.2, 1, 4.2}) == AreaId::Exterior);
+    CHECK(areaIdAt(level, {6, 1, -1}) == AreaId::Exterior);
+    CHECK(areaIdAt(level, {1.7, 1, 1.7}) != AreaId::Exterior);
 }
 
 TEST_CASE("shells and cubes are rooms if they face inward or are lived in") {

@@ -10,10 +10,6 @@
 namespace lt::test {
 namespace {
 
-std::string areaAt(const Level& level, dvec3 point) {
-    return level.areas->name(level.areas->placeAt(point - level.scene->origin).area);
-}
-
 bool warnsOf(const Level& level, std::string_view part) {
     return std::ranges::any_of(level.warnings, [&](const std::string& warning) { return has(warning, part); });
 }

@@ -40,6 +40,10 @@ inline Level openInferring(const GltfWriter& scene) {
 std::vector<Finding> findingsOf(const Level& level);
 std::vector<FindingKind> kindsOf(const std::vector<Finding>& findings);
 
+inline std::string areaAt(const Level& level, dvec3 point) {
+    return level.areas->name(level.areas->placeAt(point - level.scene->origin).area);
+}
+
 inline size_t roomsOf(const Level& level) {
     return level.areas->names().size() - 1;
 }

@@ -53,8 +53,9 @@ std::string describe(const Finding::Fix& fix) {
 
 std::optional<VolumeRef> applyFix(const Finding::Fix& fix, VolumeEditor& editor) {
     if (!fix.portal) return editor.add(VolumeKind::Portal, fix.placement.value_or(Placement{}), Json::object());
-    fix.placement ? editor.place(*fix.portal, *fix.placement) : editor.remove(*fix.portal);
-    return fix.placement ? fix.portal : std::nullopt;
+    if (fix.placement) return editor.place(*fix.portal, *fix.placement);
+    editor.remove(*fix.portal);
+    return {};
 }
 
 std::string formatLength(float metres) {

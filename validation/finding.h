@@ -50,7 +50,7 @@ struct Finding {
     std::optional<float> width;  ///< of a hole, in metres
     float stops = 0;             ///< by which it changes the room's light
     std::vector<std::string> nodes;
-    std::vector<vec3> trail;  ///< lines that were traced, from the room through the fault
+    std::vector<vec3> trail;   ///< lines that were traced, from the room through the fault
     std::vector<Segment> gap;  ///< lines along a crack, or round an opening
     std::string message;
     /// The fraction of a player's view that it spoils, from the worst place to stand.

@@ -45,7 +45,8 @@ void askForPath(Ui& ui, Dialog dialog) {
         (scene.parent_path() / (dialog == Dialog::Export ? scene.stem().string() + "-tagged.glb" : "")).string();
 }
 
-/// Flies to the selected volume, node or finding, or to the inspected point, whichever a panel is about; else to the level.
+/// Flies to the selected volume, node or finding, or to the inspected point, whichever a panel is about; else to the
+/// level.
 void frameSelection(Ui& ui) {
     if (ui.layout.shows(Tab::Edit) && ui.selection.draft) return frameSelected(ui.selection);
     if (const Box& box = ui.outliner.bounds; ui.layout.shows(Tab::Outliner) && !box.empty())
@@ -53,8 +54,9 @@ void frameSelection(Ui& ui) {
     if (const Finding* finding = ui.triage.selected()) return ui.triage.goTo(*finding, ui.triage.place());
     if ((ui.layout.shows(Tab::Inspect) || ui.layout.shows(Tab::Lists)) && ui.inspector.explanation)
         return ui.viewport.frame(ui.inspector.explanation->point, 1);
-    const Camera all = overviewOf(ui.picture.level().bounds);
-    ui.viewport.flyTo(Viewpoint{all.position, ui.picture.level().bounds.centre()});
+    Box rooms;
+    for (const AreaPart& part : ui.picture.level().areas->parts()) rooms.add(part.shape.bounds());
+    ui.viewport.flyTo(overviewOf(rooms.empty() ? ui.picture.level().bounds : rooms));
 }
 
 void stepFindings(Ui& ui, int direction) {
@@ -196,7 +198,7 @@ float drawMenuBar(Ui& ui) {
 
 void drawHelp(Ui& ui) {
     constexpr std::array<std::array<const char*, 2>, 11> kMouse{{
-        {"Click", "inspect a surface; select a room, a node or a label"},
+        {"Click", "inspect, or select"},
         {"Ctrl + click", "select several"},
         {"Drag", "orbit; move a handle"},
         {"Middle drag", "pan"},

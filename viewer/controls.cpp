@@ -32,7 +32,8 @@ void chooseSurface(Ui& ui, const std::optional<Pick>& pick) {
     if (ui.layout.shows(Tab::Outliner))
         selectNode(ui.outliner, pick ? std::optional{level.scene->instances[pick->instance].node} : std::nullopt, adds);
     else if (ui.layout.shows(Tab::Edit))
-        selectRoom(ui.selection, pick ? level.areas->placeBefore(pick->point, pick->normal).area : AreaId::Exterior, adds);
+        selectRoom(ui.selection, pick ? level.areas->placeBefore(pick->point, pick->normal).area : AreaId::Exterior,
+                   adds);
     else if (!ui.layout.shows(Tab::Lists))
         ui.layout.goTo(Tab::Inspect);
 }

@@ -10,7 +10,7 @@ namespace lt::viewer {
 struct DragState {
     enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face, Corner };
     Kind kind = Kind::None;
-    int axis = 0;  ///< or the corner's index
+    int axis = 0;    ///< or the corner's index
     float side = 1;  ///< or how far along its way a plane was taken
     vec3 anchor{0};  ///< where a handle was taken, or what an orbit turns about
     Placement from;

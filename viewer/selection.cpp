@@ -62,7 +62,9 @@ bool Selection::holds(const Level& level, const VolumeRef& volume) const {
 
 void select(Selection& selection, const std::optional<VolumeRef>& volume, bool adds) {
     std::vector<VolumeRef> refs = adds ? selection.all() : std::vector<VolumeRef>{};
-    const auto isSame = [&](const VolumeRef& ref) { return volume && isSameThing(selection.picture.level(), ref, *volume); };
+    const auto isSame = [&](const VolumeRef& ref) {
+        return volume && isSameThing(selection.picture.level(), ref, *volume);
+    };
     if (std::erase_if(refs, isSame) == 0 && volume) refs.push_back(*volume);
     selection.selected = refs.empty() ? std::nullopt : std::optional{refs.back()};
     selection.others.assign(refs.begin(), refs.end() - int(!refs.empty()));
@@ -138,8 +140,9 @@ void placeSelected(Selection& selection) {
 }
 
 void moveSelectedCorner(Selection& selection, const FootprintCorner& corner, vec3 to) {
-    editSelected(selection, "move a corner of",
-                 [corner, to](LevelEditor& editor, const VolumeRef& ref) { return editor.moveCorner(ref, corner, to); });
+    editSelected(selection, "move a corner of", [corner, to](LevelEditor& editor, const VolumeRef& ref) {
+        return editor.moveCorner(ref, corner, to);
+    });
 }
 
 void setSelectedKeys(Selection& selection, const std::string& label, const Json& keys) {
@@ -168,9 +171,8 @@ void mergeSelected(Selection& selection) {
 void splitSelected(Selection& selection) {
     if (!selection.draft) return;
     editSelected(selection, "split",
-                 [plane = selection.split.planeIn(selection.draft->placement)](LevelEditor& editor, const VolumeRef& ref) {
-                     return editor.split(ref, plane);
-                 });
+                 [plane = selection.split.planeIn(selection.draft->placement)](
+                     LevelEditor& editor, const VolumeRef& ref) { return editor.split(ref, plane); });
     selection.tool = EditTool::Box;
 }
 

@@ -23,9 +23,9 @@ void Triage::goTo(const Finding& finding, size_t place) {
     const Viewpoint viewpoint = viewpointOf(outlined_->level(), outlined_->tracer(), *fault_);
     viewport_.flyTo(viewpoint);
     viewport_.cutHeight = kInfinity;
-    if (viewport_.view != View::Final) return;
-    viewport_.view = View::WorkLight;
-    lendsWorkLight_ = true;
+    hasPaused_ |= !viewport_.instance().player.paused;
+    viewport_.setPaused(true);  // or a door might swing before it
+    if (viewport_.view == View::Final || viewport_.view == lentView_) lentView_ = viewport_.view = viewFor(finding);
 }
 
 void Triage::step(int direction) {
@@ -39,7 +39,8 @@ void Triage::step(int direction) {
 void Triage::leave() {
     selected_.clear();
     fault_.reset();
-    if (std::exchange(lendsWorkLight_, false) && viewport_.view == View::WorkLight) viewport_.view = View::Final;
+    if (std::exchange(hasPaused_, false)) viewport_.setPaused(false);
+    if (std::exchange(lentView_, std::nullopt) == viewport_.view) viewport_.view = View::Final;
 }
 
 void Triage::update() {
@@ -54,10 +55,11 @@ void Triage::update() {
 }
 
 void Triage::accept(const std::vector<const Finding*>& findings) {
-    bench_.live.annotate(findings.size() == 1 ? "accept " + findings[0]->id : fmt::format("accept {} findings", findings.size()),
-                         [&](SideFile& side) {
-                             for (const Finding* finding : findings) side.accepted[finding->id] = rule.reason;
-                         });
+    bench_.live.annotate(
+        findings.size() == 1 ? "accept " + findings[0]->id : fmt::format("accept {} findings", findings.size()),
+        [&](SideFile& side) {
+            for (const Finding* finding : findings) side.accepted[finding->id] = rule.reason;
+        });
     ticked.clear();
 }
 
@@ -72,7 +74,8 @@ void Triage::takeBack(const Finding& finding) {
         for (const auto& [id, reason] : entries.items()) {
             std::vector alone{finding};
             if (markAccepted(alone, {.accepted = {{id, reason}}}, bench_.shown.ready->scene().origin).empty() &&
-                std::ranges::none_of(*bench_.findings, [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
+                std::ranges::none_of(*bench_.findings,
+                                     [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
                 side.accepted.erase(id);
         }
     });

@@ -21,7 +21,7 @@ public:
     const std::optional<Finding>& fault() const { return fault_; }
     const std::vector<Segment>& outline() const { return outline_; }
 
-    /// Selects it, turns on the work light, and flies to where it is in view.
+    /// Selects it, turns on the work light, stops the animations, and flies to where it is in view.
     void goTo(const Finding& finding, size_t place = 0);
     /// To the next that is shown, or with -1 the one before.
     void step(int direction);
@@ -47,7 +47,8 @@ private:
     std::optional<Finding> fault_;
     std::vector<Segment> outline_;
     std::shared_ptr<const ReadyLevel> outlined_;
-    bool lendsWorkLight_ = false;
+    std::optional<View> lentView_;  ///< which takes the place of the final one while a finding is selected
+    bool hasPaused_ = false;
 };
 
 }  // namespace lt::viewer

@@ -16,7 +16,9 @@ namespace {
 /// Scripts and tests can wait on it.
 std::string titleOf(const Ui& ui) {
     const Workbench& bench = ui.bench;
-    std::string state = bench.isBaking() ? "baking" : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() ? "working" : "ready";
+    std::string state = bench.isBaking()                                                         ? "baking"
+                        : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() ? "working"
+                                                                                                 : "ready";
     if (bench.findings && state == "ready")
         state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
     return printable(fmt::format("{}{} ({}) - Lighttight", ui.picture.ready().scene().path.filename().string(),

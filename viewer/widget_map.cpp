@@ -1,5 +1,6 @@
 #include "viewer/widget_map.h"
 
+#include <fmt/core.h>
 #include <imgui.h>
 
 #include <nlohmann/json.hpp>
@@ -27,7 +28,10 @@ WidgetMap& widgetMap() {
 void noteWidget(std::string_view name, vec2 min, vec2 max) {
     if (widgetMap().file == nullptr) return;
     const ivec4 box{min, max - min};
-    widgetMap().widgets.emplace(std::string{name}, Json{{"x", box.x}, {"y", box.y}, {"width", box.z}, {"height", box.w}});
+    Json& widgets = widgetMap().widgets;
+    std::string key{name};
+    for (int number = 2; widgets.contains(key); ++number) key = fmt::format("{} #{}", name, number);
+    widgets[key] = {{"x", box.x}, {"y", box.y}, {"width", box.z}, {"height", box.w}};
 }
 
 void noteWidget(std::string_view name, float width) {

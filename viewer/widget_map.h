@@ -8,7 +8,7 @@
 /// JSON the frame's number and where in the window each widget is that can be clicked.
 namespace lt::viewer {
 
-/// Of several with one name, the first counts.
+/// A name that is taken gets a number, as in "portal arch #2".
 void noteWidget(std::string_view name, vec2 min, vec2 max);
 /// ImGui's last item, if it is in view; only the first `width` of it, if that is given.
 void noteWidget(std::string_view name, float width = 0);

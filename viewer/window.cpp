@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/gl/context.h"
+#include "base/progress.h"
 #include "viewer/widget_map.h"
 
 namespace lt::viewer {
@@ -121,13 +122,13 @@ void Window::followScale() {
     style.PopupBorderSize = 1;
     paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 0.5f});
     paint({ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_MenuBarBg}, {0.09f, 0.095f, 0.11f, 1});
-    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Tab, ImGuiCol_TableHeaderBg,
-           ImGuiCol_TitleBgActive},
+    paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Tab, ImGuiCol_TableHeaderBg, ImGuiCol_TitleBgActive},
           {0.18f, 0.19f, 0.225f, 1});
     paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered},
           {0.28f, 0.29f, 0.34f, 1});
     paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive},
           {0.42f, 0.33f, 0.15f, 1});
+    paint({ImGuiCol_Header}, {0.3f, 0.245f, 0.13f, 1});
     paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotLines}, {0.95f, 0.74f, 0.3f, 1});
     paint({ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram}, {0.6f, 0.46f, 0.19f, 1});
     paint({ImGuiCol_TextDisabled}, {0.6f, 0.62f, 0.68f, 1});
@@ -136,7 +137,12 @@ void Window::followScale() {
 void Window::beginFrame(double patience) {
     pressedKeys.clear();
     droppedFiles.clear();
-    patience > 0 ? glfwWaitEventsTimeout(patience) : glfwPollEvents();
+    // ImGui takes a few frames to show all that an event does, so those come with no wait.
+    constexpr int kFramesAnEvent = 3;
+    const Stopwatch waited;
+    const bool waits = patience > 0 && promptFrames_ == 0;
+    waits ? glfwWaitEventsTimeout(patience) : glfwPollEvents();
+    promptFrames_ = waits && waited.seconds() < patience ? kFramesAnEvent : std::max(promptFrames_ - 1, 0);
     wasAskedToClose = glfwWindowShouldClose(window_) != 0;
     glfwSetWindowShouldClose(window_, GLFW_FALSE);
     followScale();

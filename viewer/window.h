@@ -50,6 +50,7 @@ private:
     float contentScale() const;
     void followScale();
 
+    int promptFrames_ = 0;
     GLFWwindow* window_ = nullptr;
     vec2 scales_{0};  ///< of the style, and pixelsAUnit()
     bool captured_ = false;

@@ -10,7 +10,8 @@ bool FindingFilter::passes(const Finding& finding) const {
     const auto holds = [&](const std::string& text) { return lowerCase(text).find(wanted) != std::string::npos; };
     const auto holdsPlace = [&](const Finding::Place& place) { return holds(place.node) || holds(place.area); };
     return kind.value_or(finding.kind) == finding.kind && (standing.empty() || standing == standingOf(finding)) &&
-           (area.empty() || finding.area == area || std::ranges::count(finding.places, area, &Finding::Place::area) > 0) &&
+           (area.empty() || finding.area == area ||
+            std::ranges::count(finding.places, area, &Finding::Place::area) > 0) &&
            (holds(finding.id) || holds(finding.message) || holds(finding.area) ||
             std::ranges::any_of(finding.nodes, holds) || std::ranges::any_of(finding.places, holdsPlace));
 }

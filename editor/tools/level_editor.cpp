@@ -28,7 +28,8 @@ std::vector<Polyhedron> slabsOver(const std::vector<Polyhedron>& parts, vec4 pla
     for (const Polyhedron& part : parts) {
         for (Loop& loop : sectionOf(part, plane)) {
             for (vec3& corner : loop) corner -= normal * (kDepth / 2);
-            if (const auto cap = fillLoop(loop, normal); !cap.empty()) slabs.emplace_back(extrude(cap, normal * kDepth));
+            if (const auto cap = fillLoop(loop, normal); !cap.empty())
+                slabs.emplace_back(extrude(cap, normal * kDepth));
         }
     }
     return slabs;
@@ -55,7 +56,8 @@ std::vector<Polyhedron> partsOf(const Level& level, AreaId area) {
 }
 
 std::optional<AreaId> areaOf(const Level& level, const VolumeRef& volume) {
-    const std::optional<size_t> index = volume.kind == VolumeKind::Area ? findVolume(*level.scene, volume) : std::nullopt;
+    const std::optional<size_t> index =
+        volume.kind == VolumeKind::Area ? findVolume(*level.scene, volume) : std::nullopt;
     return index ? std::optional{level.volumeAreas[*index]} : std::nullopt;
 }
 
@@ -78,7 +80,9 @@ std::vector<FootprintCorner> footprintCornersOf(const Volume& volume) {
             const auto buries = [&](const Polyhedron& other) {
                 return other.nearestFace(edge.at(0.5f)).height < -kSameColumn;
             };
-            const auto isSame = [&](const FootprintCorner& c) { return levelDistance(c.edge.from, edge.from) < kSameColumn; };
+            const auto isSame = [&](const FootprintCorner& c) {
+                return levelDistance(c.edge.from, edge.from) < kSameColumn;
+            };
             if (levelDistance(edge.from, edge.to) < kSameColumn && edge.length() > kMinHeight &&
                 std::ranges::none_of(parts, buries) && std::ranges::none_of(corners, isSame))
                 corners.push_back({edge});
@@ -238,7 +242,8 @@ VolumeRef LevelEditor::moveCorner(const VolumeRef& ref, const FootprintCorner& c
                 for (vec3& at : triangle.corners)
                     if (levelDistance(at, from) < kSameColumn) at += shift;
             part = Polyhedron{std::move(triangles)};
-            if (!(part.volume() > 0)) throw InputError{"that would turn the shape inside out; move the corner less far"};
+            if (!(part.volume() > 0))
+                throw InputError{"that would turn the shape inside out; move the corner less far"};
         }
     }
     return reshape(ref, plainestShape(parts, placementOf(volume).axes));
@@ -248,7 +253,8 @@ VolumeRef LevelEditor::addSceneBox(AreaId area, const Look& look) {
     const std::vector<size_t> volumes = volumesOf(level_, area);
     if (volumes.empty()) throw InputError{"the camera is in no area; add a scene box in the Edit panel"};
     const mat3 axes = placementOf(level_.scene->areas[volumes[0]].volume).axes;
-    return add(VolumeKind::SceneBox, level_.areas->name(area), plainestShape(partsOf(level_, area), axes), keysOf(look));
+    return add(VolumeKind::SceneBox, level_.areas->name(area), plainestShape(partsOf(level_, area), axes),
+               keysOf(look));
 }
 
 }  // namespace lt

@@ -20,11 +20,15 @@ struct LookPreset {
 
 inline const std::array<LookPreset, 5> kLookPresets{{
     {"Plain", "No glare and no bloom.", {}},
-    {"Soft", "A little glow round the windows.", {.glare = 0.5f, .bloom = 0.15f, .afterglow = 0.08f, .transition = 0.8f}},
+    {"Soft",
+     "A little glow round the windows.",
+     {.glare = 0.5f, .bloom = 0.15f, .afterglow = 0.08f, .transition = 0.8f}},
     {"Blinding",
      "The outside washes to white and floods the doorway, as from the shrine's hall.",
      {.glare = 2, .bloom = 0.6f, .tint = {1, 0.97f, 0.88f}, .afterglow = 0.2f, .transition = 1.5f}},
-    {"Warm", "A golden glow, for the late sun.", {.glare = 1, .bloom = 0.4f, .tint = {1, 0.68f, 0.35f}, .afterglow = 0.12f}},
+    {"Warm",
+     "A golden glow, for the late sun.",
+     {.glare = 1, .bloom = 0.4f, .tint = {1, 0.68f, 0.35f}, .afterglow = 0.12f}},
     {"Cold",
      "A pale blue glow that lingers, for a crypt or a cellar.",
      {.glare = 1.5f, .bloom = 0.4f, .tint = {0.55f, 0.75f, 1}, .afterglow = 0.35f, .transition = 2}},

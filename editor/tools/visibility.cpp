@@ -46,7 +46,8 @@ void Visibility::listInstances() {
     std::vector<bool> hidden;
     hidden.reserve(scene_->instances.size());
     for (const Instance& instance : scene_->instances) hidden.push_back(nodes_[instance.node]);
-    instances_ = std::ranges::count(hidden, true) > 0 ? std::make_shared<std::vector<bool>>(std::move(hidden)) : nullptr;
+    instances_ =
+        std::ranges::count(hidden, true) > 0 ? std::make_shared<std::vector<bool>>(std::move(hidden)) : nullptr;
 }
 
 }  // namespace lt::viewer

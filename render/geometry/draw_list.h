@@ -21,7 +21,7 @@ struct DrawList {
     std::vector<vec3> positions;
     std::vector<DrawnVertex> vertices;
     std::vector<DrawnTriangle> triangles;
-    std::vector<Batch> batches;  ///< those of one material follow each other
+    std::vector<Batch> batches;         ///< those of one material follow each other
     std::vector<InstanceId> instances;  ///< by triangle
 
     /// Makes room if need be.

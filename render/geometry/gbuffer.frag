@@ -1,3 +1,4 @@
+#include "level/facets.glsl"
 #include "render/geometry/material.glsl"
 
 uniform bool withNormalMaps;

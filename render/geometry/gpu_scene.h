@@ -22,7 +22,8 @@ public:
     /// Poses what moves, and finds the places that it is in.
     void setPose(const Pose& pose);
 
-    /// Leaves out the marked instances, but for the sun. `surfaces` is the list that it was made from. Set the pose again.
+    /// Leaves out the marked instances, but for the sun. `surfaces` is the list that it was made from. Set the pose
+    /// again.
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
     /// Leaves out the other areas, but for the sun. An empty list leaves out none.
     void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }

@@ -108,8 +108,9 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     const bool hasMeshColors = constants_.shading >= kWireframeShading;
     if (hasMeshColors && !meshColorsProgram_)
-        meshColorsProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
-                                   hasHoles(*level_->scene) ? "#define MESH_COLORS\n#define HOLES" : "#define MESH_COLORS");
+        meshColorsProgram_.emplace(
+            std::array{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
+            hasHoles(*level_->scene) ? "#define MESH_COLORS\n#define HOLES" : "#define MESH_COLORS");
     const gl::Program& program = hasMeshColors && meshColorsProgram_ ? *meshColorsProgram_ : gBufferProgram_;
     program.use();
     if (!hasMeshColors) program.set("withNormalMaps", withNormalMaps);
@@ -196,7 +197,8 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
     const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
                        posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
-                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn || before.shading != constants_.shading;
+                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn ||
+                       before.shading != constants_.shading;
     if (moved) {
         scene_->showOnly(culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{});
         fillGBuffer(!surfaces);

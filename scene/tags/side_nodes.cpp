@@ -37,7 +37,8 @@ void SideNodes::singleOut(const std::string& key, const Json& entry, const Middl
     for (int node = 0; node < int(scene_.nodes.size()); ++node) {
         if (scene_.nodes[node].name != name || scene_.singledOut.contains(node)) continue;
         for (size_t kind = 0; kind < kVolumeExtensions.size(); ++kind) {
-            const auto middle = entry.contains(kVolumeExtensions[kind]) ? middleOf(node, VolumeKind(kind)) : std::nullopt;
+            const auto middle =
+                entry.contains(kVolumeExtensions[kind]) ? middleOf(node, VolumeKind(kind)) : std::nullopt;
             if (!middle) continue;
             const std::pair candidate{distance(*middle, dvec3{near[0], near[1], near[2]}), node};
             nearest = std::min(candidate, nearest.value_or(candidate));

@@ -332,7 +332,8 @@ private:
             .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
             .worldFromShape = rest.worldFromNode[found.node],
             .nodeIndex = found.node,
-            .isNamed = found.isNamed && !sources_[found.node].extensions.contains(kVolumeExtensions[size_t(found.kind)]),
+            .isNamed =
+                found.isNamed && !sources_[found.node].extensions.contains(kVolumeExtensions[size_t(found.kind)]),
             .hidesMesh = !found.isNamed && std::ranges::any_of(found.shapeNodes, [&](int n) { return isShape_[n]; })};
         forEachShape(found, [&](const VolumeShape& shape, int node) {
             noteShape(volume, shape);

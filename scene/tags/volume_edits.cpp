@@ -127,8 +127,8 @@ Placement placementOf(const Volume& volume) {
         normals.push_back(nodeAxes[i] * (0.01f * volume.triangles[0].area()));
     }
     // An upright box or prism has its node's axes, whichever of its walls is the longest.
-    const bool hasNodesAxes = (volume.isBox || !volume.footprint.empty()) && nodeAxes[1].y > 0.9999f &&
-                              determinant(nodeAxes) > 0.9999f;
+    const bool hasNodesAxes =
+        (volume.isBox || !volume.footprint.empty()) && nodeAxes[1].y > 0.9999f && determinant(nodeAxes) > 0.9999f;
     const mat3 axes = hasNodesAxes ? nodeAxes : alignedWith(dominantFrame(normals, 1.5f), nodeAxes);
     const Box box = boundsIn(axes, volume.triangles);
     return {axes, axes * box.centre(), box.size()};
@@ -173,14 +173,15 @@ std::string VolumeEditor::freshName(const std::string& stem) const {
 }
 
 VolumeRef VolumeEditor::add(VolumeKind kind, const Placement& placement, Json keys) {
-    return add(kind, freshName(kVolumeKindNames[size_t(kind)]), {placement.centre, placement.axes, BoxShape{placement.size}},
-               std::move(keys));
+    return add(kind, freshName(kVolumeKindNames[size_t(kind)]),
+               {placement.centre, placement.axes, BoxShape{placement.size}}, std::move(keys));
 }
 
 VolumeRef VolumeEditor::add(VolumeKind kind, const std::string& name, const PlacedShape& shape, Json keys) {
     // An entry under "nodes" reaches the side file's volumes too, so a new node has a name of its own.
-    const bool isTaken = std::ranges::count(scene_.nodes, name, &Node::name) > 0 ||
-                         std::ranges::any_of(side_.volumes, [&](const Json& entry) { return entry.value("name", "") == name; });
+    const bool isTaken =
+        std::ranges::count(scene_.nodes, name, &Node::name) > 0 ||
+        std::ranges::any_of(side_.volumes, [&](const Json& entry) { return entry.value("name", "") == name; });
     const std::string node = isTaken ? freshName(name + " " + kVolumeKindNames[size_t(kind)]) : name;
     if (isTaken) keys["name"] = name;
     side_.volumes.push_back(sideEntry(scene_, kind, node, shape, std::move(keys)));

@@ -34,6 +34,18 @@ float fractionInView(const Tracer& tracer, const Viewpoint& viewpoint, std::span
     return float(std::ranges::count_if(points, isInView)) / float(points.size());
 }
 
+/// How far a camera is from the nearest thing round it and before it, up to an arm's length.
+float clearanceAt(const Tracer& tracer, const Viewpoint& viewpoint) {
+    constexpr float kEnough = 0.8f;
+    const Camera camera = lookAt(viewpoint.eye, viewpoint.target);
+    const vec3 ahead = camera.forward();
+    float clearance = kEnough;
+    for (const vec3 side : {camera.up(), -camera.up(), camera.right(), -camera.right()})
+        for (const vec3 direction : {side, normalize(ahead + 0.5f * side)})
+            clearance = std::min(clearance, tracer.trace(viewpoint.eye, direction).distance);
+    return clearance;
+}
+
 }  // namespace
 
 // It tries many places that the air before the fault can see, and scores each as a photographer would.
@@ -44,7 +56,8 @@ Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& f
     const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f
                           ? normalize(start - finding.trail[1])
                           : vec3{0, 0, 1};
-    const vec3 before = points[0] + back * std::min(0.25f, 0.5f * tracer.trace(points[0] + back * kLift, back).distance);
+    const vec3 before =
+        points[0] + back * std::min(0.25f, 0.5f * tracer.trace(points[0] + back * kLift, back).distance);
     Box extent = finding.gap.empty() ? finding.bounds : Box{};
     for (const vec3 point : points) extent.add(point);
     const float wanted = std::clamp(1.3f * length(extent.size()), 2.5f, finding.gap.empty() ? 5.0f : 12.0f);
@@ -61,12 +74,10 @@ Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& f
         if (away < 0.05f) continue;
         const vec3 offset = (eye - points[0]) / away;
         const Viewpoint tried{eye, i % 2 == 0 || finding.gap.empty() ? points[0] : extent.centre()};
-        const float clearance =
-            std::min({tracer.trace(eye, {0, 1, 0}).distance, tracer.trace(eye, {0, -1, 0}).distance, 0.8f});
         const float score = 4 * fractionInView(tracer, tried, points) +
                             4 * fractionInView(tracer, tried, std::span{points}.first(1)) +
                             2 * std::min(away / wanted, 1.0f) + 1.5f * dot(offset, back) - 0.7f * std::abs(offset.y) +
-                            clearance + 3 * float(level.areas->placeAt(eye).area == room);
+                            2 * clearanceAt(tracer, tried) + 3 * float(level.areas->placeAt(eye).area == room);
         if (score > bestScore) std::tie(best, bestScore) = std::pair{tried, score};
     }
     return best;
@@ -74,12 +85,12 @@ Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& f
 
 std::vector<Segment> outlineOf(const Level& level, InstanceId instance, const Box& near) {
     constexpr size_t kMaxEdges = 120;
-    constexpr size_t kMaxTriangles = 20000;  // that are worth searching for creases
-    constexpr float kMaxPieceSize = 12;      // a larger node is a part of the level, and no piece of a kit
+    constexpr size_t kMaxSearched = 20000;  // that are worth searching for creases
+    constexpr float kMaxPieceSize = 12;     // a larger node is a part of the level, and no piece of a kit
     const auto [first, last] = level.surfacesOf(instance);
     std::vector<Triangle> triangles;
     for (size_t s = first; s < last; ++s) triangles.push_back(level.surfaces[s].triangle);
-    if (triangles.size() < kMaxTriangles)
+    if (triangles.size() < kMaxSearched)
         if (std::vector<Segment> creases = creasesOf(triangles); creases.size() <= kMaxEdges) return creases;
     if (const Box all = boundsOf(triangles); maxOf(all.size()) < kMaxPieceSize || near.contains(all)) {
         const mat3 axes = dominantFrame(triangles);

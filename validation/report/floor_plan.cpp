@@ -29,7 +29,8 @@ std::vector<RoomParts> roomPartsOf(const AreaMap& map) {
     std::vector<RoomParts> rooms;
     for (auto& [area, parts] : byArea) {
         const Box& largest = std::ranges::max(parts, {}, &Polyhedron::volume)->bounds();
-        rooms.push_back({area, std::move(parts), largest.min.y, largest.centre().y, largest.size().x * largest.size().z});
+        rooms.push_back(
+            {area, std::move(parts), largest.min.y, largest.centre().y, largest.size().x * largest.size().z});
     }
     return rooms;
 }
@@ -94,7 +95,8 @@ std::vector<Storey> floorPlanOf(const Level& level) {
         Storey& storey = plan.emplace_back(Storey{.floor = floor});
         Box bounds;
         for (const RoomParts& parts : rooms) {
-            const bool isOwn = std::ranges::min(floors, {}, [&](float f) { return std::abs(f - parts.floor); }) == floor;
+            const bool isOwn =
+                std::ranges::min(floors, {}, [&](float f) { return std::abs(f - parts.floor); }) == floor;
             Storey::Room room = sectionOfRoom(parts, *level.areas, floor + kCutAboveFloor);
             if (room.triangles.empty() && isOwn) room = sectionOfRoom(parts, *level.areas, parts.middle);
             for (const auto& triangle : room.triangles)

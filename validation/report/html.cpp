@@ -60,12 +60,13 @@ PageData roomData(const Storey::Room& room, float size) {
     for (const auto& [a, b, c] : room.triangles)
         path += fmt::format("M{:.2f} {:.2f}L{:.2f} {:.2f} {:.2f} {:.2f}Z", a.x, a.y, b.x, b.y, c.x, c.y);
     const ivec3 color{areaColor(uint(room.area)) * 255.0f};
-    return fieldsOf({{"name", room.name},
-                     {"shape", path},
-                     {"color", fmt::format("#{:02x}{:02x}{:02x}", color.x, color.y, color.z)},
-                     {"x", fmt::format("{:.2f}", room.label.x)},
-                     {"y", fmt::format("{:.2f}", room.label.y)},
-                     {"size", fmt::format("{:.3f}", std::min(size, room.width / (kLetterWidth * float(room.name.size() + 1))))}});
+    return fieldsOf(
+        {{"name", room.name},
+         {"shape", path},
+         {"color", fmt::format("#{:02x}{:02x}{:02x}", color.x, color.y, color.z)},
+         {"x", fmt::format("{:.2f}", room.label.x)},
+         {"y", fmt::format("{:.2f}", room.label.y)},
+         {"size", fmt::format("{:.3f}", std::min(size, room.width / (kLetterWidth * float(room.name.size() + 1))))}});
 }
 
 PageData storeyData(const SceneReport& scene, size_t index) {
@@ -89,9 +90,10 @@ PageData storeyData(const SceneReport& scene, size_t index) {
         }
     }
     std::ranges::reverse(marks);  // the worst are drawn on top
-    PageData data = fieldsOf({{"floor", fmt::format("{:.1f}", std::round(10 * (storey.floor + scene.origin.y)) / 10 + 0.0)},
-                              {"viewBox", fmt::format("{:.2f} {:.2f} {:.2f} {:.2f}", low.x, low.y, high.x - low.x, high.y - low.y)},
-                              {"walls", pathOf(storey.walls, 2)}});
+    PageData data =
+        fieldsOf({{"floor", fmt::format("{:.1f}", std::round(10 * (storey.floor + scene.origin.y)) / 10 + 0.0)},
+                  {"viewBox", fmt::format("{:.2f} {:.2f} {:.2f} {:.2f}", low.x, low.y, high.x - low.x, high.y - low.y)},
+                  {"walls", pathOf(storey.walls, 2)}});
     PageList rooms;
     for (const Storey::Room& room : storey.rooms) rooms.push_back(roomData(room, size));
     data.set("rooms", rooms);
@@ -114,6 +116,7 @@ PageData findingData(const SceneReport& scene, size_t index) {
                               {"accepted", f.accepted.value_or("")},
                               {"at", isLeak(f.kind) ? where(f.position) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
+                              {"showsBacks", viewFor(f) == View::BackFaces ? "yes" : ""},
                               {"mesh", f.nodes.empty() ? "" : withoutCopySuffix(f.nodes[0])},
                               {"placeCount", f.places.empty() ? "" : std::to_string(f.places.size())},
                               {"view", viewpoint ? viewCommand(scene, *viewpoint) : ""}});

@@ -60,7 +60,7 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
         Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target), .pose = pose};
         RenderSettings settings = report.settings.render;
         settings.shadowSize = std::min(settings.shadowSize, kShadowSize);
-        renderer.draw(frame, settings, View::WorkLight, kWorkLightSize);
+        renderer.draw(frame, settings, viewFor(report.findings[i]), kWorkLightSize);
         report.pictures[i].workLight = renderer.readPicture();
         markFault(level, tracer, report.findings[i], frame.camera, report.pictures[i]);
 

@@ -10,10 +10,6 @@
 namespace lt {
 namespace {
 
-double rounded(double value) {
-    return std::round(value * 1e4) / 1e4 + 0.0;  // adding 0 turns -0 into 0
-}
-
 Json pointJson(vec3 point, dvec3 origin) {
     const dvec3 at = dvec3{point} + origin;
     return {rounded(at.x), rounded(at.y), rounded(at.z)};

@@ -10,8 +10,8 @@ namespace lt {
 namespace {
 
 constexpr size_t kColumns = 100;
-/// With the table of timings and the lines round it, that makes a screen of 40.
-constexpr size_t kFindingLines = 20;
+/// For the findings and the timings. With the lines round them, that makes a screen of 40.
+constexpr size_t kBodyLines = 32;
 constexpr size_t kTimingRows = 12;
 
 using TextRow = std::vector<std::string>;
@@ -50,11 +50,13 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
     std::vector<const Finding*> listed;
     listed.reserve(scene.findings.size());
     for (const Finding& finding : scene.findings) listed.push_back(&finding);
-    std::ranges::stable_sort(listed, {}, [](const Finding* f) { return std::pair{!f->failsRun(), f->accepted.has_value()}; });
+    std::ranges::stable_sort(listed, {},
+                             [](const Finding* f) { return std::pair{!f->failsRun(), f->accepted.has_value()}; });
     listed.resize(std::min(listed.size(), std::max<size_t>(lines / 2, 1)));
     size_t spare = lines - listed.size();
 
     std::string text;
+    bool lacksMessages = false;
     for (const Finding* f : listed) {
         const dvec3 at = dvec3{f->position} + scene.origin;
         text += fmt::format("  {} {}{}{}\n", standingOf(*f), f->id,
@@ -63,10 +65,13 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
         const std::string message = "    " + printable(f->message);
         const size_t needed = message.size() / kColumns + 1;
         if (needed <= spare) text += message + "\n";
+        lacksMessages |= needed > spare;
         spare -= std::min(needed, spare);
     }
     if (listed.size() < scene.findings.size())
         text += fmt::format("  and {} more, which --report lists\n", scene.findings.size() - listed.size());
+    else if (lacksMessages)
+        text += "  --report has every message\n";
     return text;
 }
 
@@ -86,7 +91,8 @@ std::string timingTable(const SceneReport& scene, size_t maxRows) {
             ranked.emplace_back(2, std::move(row));
             continue;
         }
-        row.insert(row.end(), {first->unit, first->expected ? fmt::format("{:.3g}", first->expected.value_or(0)) : "-"});
+        row.insert(row.end(),
+                   {first->unit, first->expected ? fmt::format("{:.3g}", first->expected.value_or(0)) : "-"});
         for (const std::string& rate : rates) {
             const auto m = std::ranges::find(first, last, rate, &Measurement::rate);
             row.push_back(m != last && m->value ? fmt::format("{:.3g}", m->value.value_or(0)) : "-");
@@ -101,7 +107,8 @@ std::string timingTable(const SceneReport& scene, size_t maxRows) {
     std::vector<TextRow> rows;
     if (!ranked.empty() && ranked[0].first < 2) std::ranges::copy(rates, std::back_inserter(rows.emplace_back(head)));
     for (size_t i = 0; i < std::min(ranked.size(), maxRows); ++i) rows.push_back(ranked[i].second);
-    if (ranked.size() > maxRows) rows.push_back({fmt::format("and {} more, which --report lists", ranked.size() - maxRows)});
+    if (ranked.size() > maxRows)
+        rows.push_back({fmt::format("and {} more, which --report lists", ranked.size() - maxRows)});
     return tableOf(rows);
 }
 
@@ -123,12 +130,14 @@ std::string reportSummary(const Report& report) {
             if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
         text += scene.failure ? "; not all was checked\n" : "\n";
         if (scene.findings.size() > 1) text += countsByKind(scene.findings);
-        text += findingLines(scene, std::max<size_t>(kFindingLines / scenes, 4));
-        text += timingTable(scene, std::max<size_t>(kTimingRows / scenes, 2));
+        const std::string timing = timingTable(scene, std::max<size_t>(kTimingRows / scenes, 2));
+        const auto spare = ptrdiff_t(kBodyLines / scenes) - std::ranges::count(timing, '\n');
+        text += findingLines(scene, size_t(std::max<ptrdiff_t>(spare, 4))) + timing;
     }
     for (const FixedFinding& m : std::span{report.fixed}.first(std::min(report.fixed.size(), kMaxFixed)))
         text += printable(fmt::format("fixed: {} in '{}' of {}", m.id, m.area, m.scene)) + "\n";
-    if (report.fixed.size() > kMaxFixed) text += fmt::format("and {} more are fixed\n", report.fixed.size() - kMaxFixed);
+    if (report.fixed.size() > kMaxFixed)
+        text += fmt::format("and {} more are fixed\n", report.fixed.size() - kMaxFixed);
     return text;
 }
 

@@ -1,6 +1,5 @@
-#include "validation/timing/box_viewpoints.h"
-
 #include "validation/leaks/air.h"
+#include "validation/timing/replay.h"
 
 namespace lt {
 namespace {
@@ -20,10 +19,12 @@ vec2 fractionsSeen(const Tracer& tracer, const Camera& camera, float farDistance
 
 }  // namespace
 
-std::optional<BoxViewpoint> findBoxViewpoint(const Level& level, const Tracer& tracer, const SceneBoxes& boxes, int box) {
+std::vector<BoxViewpoint> findBoxViewpoints(const Level& level, const Tracer& tracer, const SceneBoxes& boxes) {
     constexpr int kPlaces = 10;
     constexpr int kDirections = 16;
     const Scene& scene = *level.scene;
+    std::vector<BoxViewpoint> viewpoints;
+    for (int box = SceneBoxes::kNone; box < int(scene.sceneBoxes.size()); ++box) {
         const bool outside = box == SceneBoxes::kNone;
         Box around = outside ? level.bounds : boundsOf(scene.sceneBoxes[box].volume.triangles);
         for (size_t i = 0; outside && i < scene.sceneBoxes.size(); ++i)
@@ -32,7 +33,6 @@ std::optional<BoxViewpoint> findBoxViewpoint(const Level& level, const Tracer& t
         const float farDistance = (outside ? Look{} : scene.sceneBoxes[box].look).farDistance;
 
         Random random{1};
-        std::optional<BoxViewpoint> best;
         float bestContrast = -1;
         for (int tries = 0, places = 0; tries < 2000 && places < kPlaces; ++tries) {
             vec3 eye = around.min + around.size() * vec3{random.unit(), random.unit(), random.unit()};
@@ -51,16 +51,10 @@ std::optional<BoxViewpoint> findBoxViewpoint(const Level& level, const Tracer& t
             const auto dark = std::ranges::max(views, {}, [](const auto& view) { return view.first.y - view.first.x; });
             const float contrast = bright.first.x - dark.first.x + 0.1f * dark.first.y;
             if (contrast <= bestContrast) continue;
-            bestContrast = contrast;
-            best = {box, bright.second, dark.second};
+            if (std::exchange(bestContrast, contrast) >= 0) viewpoints.pop_back();
+            viewpoints.push_back({box, bright.second, dark.second});
         }
-    return best;
-}
-
-std::vector<BoxViewpoint> findBoxViewpoints(const Level& level, const Tracer& tracer, const SceneBoxes& boxes) {
-    std::vector<BoxViewpoint> viewpoints;
-    for (int box = SceneBoxes::kNone; box < int(level.scene->sceneBoxes.size()); ++box)
-        if (const auto viewpoint = findBoxViewpoint(level, tracer, boxes, box)) viewpoints.push_back(*viewpoint);
+    }
     return viewpoints;
 }
 

@@ -3,7 +3,6 @@
 #include "render/playback/frame_rate.h"
 #include "render/playback/player.h"
 #include "render/renderer.h"
-#include "validation/timing/box_viewpoints.h"
 #include "validation/timing/luma.h"
 #include "validation/timing/verdicts.h"
 
@@ -28,6 +27,16 @@ struct Replay {
         return {{{.effect = effect, .box = box, .status = why}}};
     }
 };
+
+/// A camera that stands in the air where the box is the one chosen, or where none is.
+struct BoxViewpoint {
+    int box;
+    Camera towardsDistance;
+    Camera awayFromIt;
+};
+
+/// For each box that has such a place, and for outside them all.
+std::vector<BoxViewpoint> findBoxViewpoints(const Level& level, const Tracer& tracer, const SceneBoxes& boxes);
 
 EffectMeasurements measureAfterglow(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints);
 EffectMeasurements measureTransition(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints);

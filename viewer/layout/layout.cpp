@@ -8,7 +8,8 @@ namespace lt::viewer {
 namespace {
 
 constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
-                                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+                                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollbar |
+                                    ImGuiWindowFlags_NoScrollWithMouse;
 
 void beginFixed(const char* name, vec2 corner, vec2 size) {
     ImGui::SetNextWindowPos(im(corner));
@@ -44,8 +45,9 @@ void drawTabs(Preferences& layout, bool isSecond) {
         const auto [tab, help] = kTabButtons[i];
         const std::string name = kTabNames[size_t(tab)];
         if (i % kInARow != 0) ImGui::SameLine();
-        const bool isPressed = toggleButton(name, tab == (isSecond ? layout.secondTab : layout.tab),
-                                            fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."), width);
+        const bool isPressed = toggleButton(
+            name, tab == (isSecond ? layout.secondTab : layout.tab),
+            fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."), width);
         noteWidget((isSecond ? "second tab " : "tab ") + name);
         if (isPressed || ImGui::IsItemClicked(ImGuiMouseButton_Right)) layout.choose(tab, isSecond || !isPressed);
     }
@@ -92,7 +94,8 @@ void drawSidePanel(Ui& ui, bool isSecond, vec2 corner, vec2 size) {
     drawPanel(ui, tab);
     ImGui::PopItemWidth();
     ImGui::EndChild();
-    if (isSecond && button("Close this panel", "The key 0 brings it back.", true, -1)) ui.layout.showsSecondPanel = false;
+    if (isSecond && button("Close this panel", "The key 0 brings it back.", true, -1))
+        ui.layout.showsSecondPanel = false;
 
     // The edge towards the picture resizes it.
     const float edge = ImGui::GetStyle().WindowPadding.x;
@@ -103,8 +106,9 @@ void drawSidePanel(Ui& ui, bool isSecond, vec2 corner, vec2 size) {
     noteWidget(isSecond ? "second edge" : "edge");
     const bool isLive = ImGui::IsItemHovered() || ImGui::IsItemActive();
     if (isLive) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    ImGui::GetWindowDrawList()->AddLine(im(grip + vec2{edge / 2, size.y / 2 - em}), im(grip + vec2{edge / 2, size.y / 2 + em}),
-                                        isLive ? kChosenColor : kQuietColor, em / 8);
+    ImGui::GetWindowDrawList()->AddLine(im(grip + vec2{edge / 2, size.y / 2 - em}),
+                                        im(grip + vec2{edge / 2, size.y / 2 + em}), isLive ? kChosenColor : kQuietColor,
+                                        em / 8);
     if (ImGui::IsItemActive())
         (isSecond ? ui.layout.secondPanelWidth : ui.layout.panelWidth) =
             ((isSecond ? corner.x + size.x - pointer().x : pointer().x) + edge / 2) / em;

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "render/post/colors.h"
-#include "viewer/picture.h"
 #include "viewer/panels/widgets.h"
+#include "viewer/picture.h"
 
 namespace lt::viewer {
 namespace {
@@ -62,8 +62,8 @@ void drawTimeline(Timeline& timeline, Viewport& viewport) {
     const float pointed = duration * std::clamp((pointer().x - corner.x) / size.x, 0.0f, 0.9999f);
     ImGui::InvisibleButton("timeline", im(size));
     noteWidget("timeline");
-    tooltip(fmt::format("{:.1f} of {:.1f} s. Drag to scrub. The bands are the scene boxes that the camera passes.", pointed,
-                        duration));
+    tooltip(fmt::format("{:.1f} of {:.1f} s. Drag to scrub. The bands are the scene boxes that the camera passes.",
+                        pointed, duration));
     if (ImGui::IsItemActive() && pointed != time) viewport.seek(pointed);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();

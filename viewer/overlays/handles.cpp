@@ -93,10 +93,12 @@ void drawCornerHandles(Selection& selection, Picture& picture, Draft& draft, Deb
         vec3 foot = corner.edge.from;
         const bool isHeld = picture.drag.kind == DragState::Kind::Corner && picture.drag.axis == int(i);
         if (isHeld) {
-            const vec3 moved = (pointerOnFloor(picture, picture.drag.anchor) - picture.drag.anchor) * draft.placement.axes;
+            const vec3 moved =
+                (pointerOnFloor(picture, picture.drag.anchor) - picture.drag.anchor) * draft.placement.axes;
             foot += draft.placement.axes * vec3{inSteps(moved.x), 0, inSteps(moved.z)};
             for (const FootprintCorner& other : corners)
-                if (&other != &corner && !other.isNew && distance(other.edge.from, foot) < kSnap) foot = other.edge.from;
+                if (&other != &corner && !other.isNew && distance(other.edge.from, foot) < kSnap)
+                    foot = other.edge.from;
             // A prism's corners alternate with the middles of its walls.
             const size_t apart = corner.isNew ? 1 : 2;
             for (const size_t other : {i + apart, i + corners.size() - apart})
@@ -105,7 +107,8 @@ void drawCornerHandles(Selection& selection, Picture& picture, Draft& draft, Deb
             draw.line(foot, corners[(i + 1) % corners.size()].edge.from, kChosenColor, 2, false);
         }
         const bool hovered = draw.isHovered(foot, foot, 9);
-        if (hovered && draw.takesClick()) picture.drag = {DragState::Kind::Corner, int(i), 1, pointerOnFloor(picture, foot)};
+        if (hovered && draw.takesClick())
+            picture.drag = {DragState::Kind::Corner, int(i), 1, pointerOnFloor(picture, foot)};
         if (!corner.isNew || isHeld) draw.line(foot, foot + corner.edge.to - corner.edge.from, kChosenColor);
         draw.disc(foot, hovered || isHeld ? IM_COL32_WHITE : kChosenColor, corner.isNew ? 3.5f : 6);
         noteHandle(fmt::format("corner {}", i + 1), foot, draw);
@@ -122,11 +125,12 @@ void drawSplitPlane(Selection& selection, Picture& picture, const Placement& pla
         split.offset = inSteps(pointerAlong(picture, placement.centre, normal) - picture.drag.side);
     for (const Polyhedron& part : partsOf(picture.level(), area))
         for (const Loop& loop : sectionOf(part, split.planeIn(placement)))
-            for (size_t i = 0; i < loop.size(); ++i) draw.line(loop[i], loop[(i + 1) % loop.size()], kGapColor, 3, false);
+            for (size_t i = 0; i < loop.size(); ++i)
+                draw.line(loop[i], loop[(i + 1) % loop.size()], IM_COL32_WHITE, 3, false);
     const vec3 handle = placement.centre + normal * split.offset;
     const bool hovered = draw.isHovered(handle, handle, 9);
     if (hovered && draw.takesClick()) picture.drag = {DragState::Kind::Face, 0, pointerAlong(picture, handle, normal)};
-    draw.disc(handle, hovered ? IM_COL32_WHITE : kGapColor, 6);
+    draw.disc(handle, hovered ? kChosenColor : IM_COL32_WHITE, 6);
 }
 
 }  // namespace

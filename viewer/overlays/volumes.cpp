@@ -60,12 +60,14 @@ void drawGraph(const AreaMap& map, DebugDraw& draw) {
 }
 
 /// A chosen room is drawn whole, and those round it by their floors.
-void drawAreas(Selection& selection, Preferences& layout, const RoomsInView& rooms, RoomOutlines& outlines, DebugDraw& draw) {
+void drawAreas(Selection& selection, Preferences& layout, const RoomsInView& rooms, RoomOutlines& outlines,
+               DebugDraw& draw) {
     const std::shared_ptr<const ReadyLevel>& ready = selection.picture.viewport.instance().ready;
     const AreaMap& map = *ready->level().areas;
     const std::vector<Box> mainParts = mainPartsOf(map);
     for (const AreaId area : rooms.around) draw.lines(outlines.of(ready, area).floor, colorOf(areaColor(uint(area))));
-    for (const AreaId area : rooms.chosen) draw.lines(outlines.of(ready, area).edges, colorOf(areaColor(uint(area))), 2.5f);
+    for (const AreaId area : rooms.chosen)
+        draw.lines(outlines.of(ready, area).edges, colorOf(areaColor(uint(area))), 2.5f);
     for (const auto* group : {&rooms.chosen, &rooms.around}) {
         for (const AreaId area : *group) {
             const Box& box = mainParts[size_t(area)];
@@ -86,9 +88,11 @@ void drawPortals(Selection& selection, Preferences& layout, const RoomsInView& r
         const Portal& portal = level.areas->portals()[i];
         const bool isSelected = std::ranges::count(selected, std::optional{i}) > 0;
         const bool isChosen = isSelected || RoomsInView::holds(rooms.chosen, portal);
-        const bool isNearby = (rooms.chosen.empty() && RoomsInView::holds(rooms.around, portal)) || !portal.joinsAreas();
+        const bool isNearby =
+            (rooms.chosen.empty() && RoomsInView::holds(rooms.around, portal)) || !portal.joinsAreas();
         if ((!isChosen && !isNearby) || !draw.isNear(portal.bounds())) continue;
-        const vec3 face = portal.centre + normalize(selection.picture.viewport.camera().position - portal.centre) * portal.halfSize.z;
+        const vec3 face =
+            portal.centre + normalize(selection.picture.viewport.camera().position - portal.centre) * portal.halfSize.z;
         const bool isInSight = !draw.isHidden(face);
         if (!isChosen && !isInSight) continue;
         const ImU32 color = isSelected ? kChosenColor : portalColor(portal);
@@ -123,7 +127,9 @@ void drawSceneBoxes(Selection& selection, Preferences& layout, DebugDraw& draw) 
 
 void drawVolumes(Selection& selection, Preferences& layout, RoomOutlines& outlines, DebugDraw& draw) {
     const bool edits = layout.shows(Tab::Edit);
-    const auto isAbout = [&](VolumeKind kind) { return edits && (!selection.selected || selection.selected->kind == kind); };
+    const auto isAbout = [&](VolumeKind kind) {
+        return edits && (!selection.selected || selection.selected->kind == kind);
+    };
     const bool showsAreas = layout.showsAreas || layout.showsGraph || isAbout(VolumeKind::Area);
     const bool showsPortals = layout.showsPortals || isAbout(VolumeKind::Portal);
     if (layout.showsSceneBoxes) drawSceneBoxes(selection, layout, draw);

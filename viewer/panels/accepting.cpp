@@ -11,7 +11,8 @@ constexpr const char* kNeedsReason = " It needs a reason.";
 std::string patternFor(const std::string& node) {
     const std::string stem = node.substr(0, node.find_last_not_of("0123456789.") + 1);
     std::string pattern;
-    for (const char c : stem.empty() ? node : stem) pattern += std::string_view{"*?[\\"}.find(c) == std::string::npos ? std::string{c} : std::string{'\\', c};
+    for (const char c : stem.empty() ? node : stem)
+        pattern += std::string_view{"*?[\\"}.find(c) == std::string::npos ? std::string{c} : std::string{'\\', c};
     return pattern + (stem.empty() ? "" : "*");
 }
 
@@ -28,11 +29,14 @@ void drawRuleForm(Triage& triage, const std::vector<Finding>& findings) {
     explainField("Area", "A pattern with * ? and [], in any letter case.");
     ImGui::InputTextWithHint("Reason", "why they may stay", &rule.reason);
     explainField("Reason", {});
-    const auto fitting = std::ranges::count_if(findings, [&](const Finding& finding) { return accepts(rule, finding); });
-    paragraph(rule.isEmpty() ? "Give a kind, a node or an area."
-                             : fmt::format("It fits {} of the {} findings, and any that come later.", fitting, findings.size()),
+    const auto fitting =
+        std::ranges::count_if(findings, [&](const Finding& finding) { return accepts(rule, finding); });
+    paragraph(rule.isEmpty()
+                  ? "Give a kind, a node or an area."
+                  : fmt::format("It fits {} of the {} findings, and any that come later.", fitting, findings.size()),
               true);
-    if (!button("Add the rule", fmt::format("It is saved with the level.{}", kNeedsReason), !rule.isEmpty() && !rule.reason.empty()))
+    if (!button("Add the rule", fmt::format("It is saved with the level.{}", kNeedsReason),
+                !rule.isEmpty() && !rule.reason.empty()))
         return;
     triage.acceptByRule();
     ImGui::CloseCurrentPopup();
@@ -58,7 +62,8 @@ void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& 
     if (selected && selected->accepted) {
         paragraph("Accepted: " + selected->accepted.value_or(""));
         const auto fits = [&](const AcceptRule& rule) { return accepts(rule, *selected); };
-        if (std::ranges::none_of(acceptRulesOf(live.document().side()), fits) && button("Take it back", "It counts again."))
+        if (std::ranges::none_of(acceptRulesOf(live.document().side()), fits) &&
+            button("Take it back", "It counts again."))
             triage.takeBack(*selected);
     }
     std::vector<const Finding*> open = triage.shown();
@@ -70,9 +75,11 @@ void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& 
         if (chosen.empty() && selected && !selected->accepted) chosen = {selected};
 
         ImGui::Spacing();
-        textField("why it may stay", triage.rule.reason, "An accepted finding fails no run. Its reason is saved with the level.");
+        textField("why it may stay", triage.rule.reason,
+                  "An accepted finding fails no run. Its reason is saved with the level.");
         const bool hasReason = !triage.rule.reason.empty();
-        if (button(label, fmt::format("The ticked findings, or else the selected one.{}", kNeedsReason), hasReason && !chosen.empty()))
+        if (button(label, fmt::format("The ticked findings, or else the selected one.{}", kNeedsReason),
+                   hasReason && !chosen.empty()))
             triage.accept(chosen);
         const std::string all = fmt::format("Accept all {}", open.size());
         sameLineIfFits(all);
@@ -80,7 +87,8 @@ void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& 
         sameLineIfFits("By a rule...");
         if (button("By a rule...", "Accepts all findings of a kind, on some nodes or in some rooms, now and later.")) {
             const Finding& model = selected ? *selected : *open[0];
-            triage.rule = {std::string{nameOf(model.kind)}, model.nodes.empty() ? "" : patternFor(model.nodes[0]), "", triage.rule.reason};
+            triage.rule = {std::string{nameOf(model.kind)}, model.nodes.empty() ? "" : patternFor(model.nodes[0]), "",
+                           triage.rule.reason};
             ImGui::OpenPopup("rule");
         }
     }

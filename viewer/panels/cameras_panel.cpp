@@ -29,6 +29,11 @@ void drawBookmarks(LiveLevel& live, Viewport& viewport) {
 }  // namespace
 
 void drawCamerasPanel(LiveLevel& live, Viewport& viewport, std::string& newName) {
+    Player& player = viewport.instance().player;
+    const std::vector<std::string> names = player.cameraNames();
+    const auto isTaken = [&](const std::string& name) {
+        return live.document().side().bookmarks.contains(name) || std::ranges::count(names, name) > 0;
+    };
     heading("Bookmarks");
     textField("a name for this view", newName, "By default, the room's.", 7.5f);
     ImGui::SameLine();
@@ -36,16 +41,13 @@ void drawCamerasPanel(LiveLevel& live, Viewport& viewport, std::string& newName)
         const AreaMap& map = *viewport.instance().ready->level().areas;
         const std::string stem = newName.empty() ? map.name(map.placeAt(viewport.camera().position).area) : newName;
         std::string name = stem;
-        for (int number = 2; live.document().side().bookmarks.contains(name); ++number)
-            name = fmt::format("{} {}", stem, number);
+        for (int number = 2; isTaken(name); ++number) name = fmt::format("{} {}", stem, number);
         keepBookmark(live, viewport, name);
         newName.clear();
     }
     drawBookmarks(live, viewport);
 
     heading("The scene's cameras");
-    Player& player = viewport.instance().player;
-    const std::vector<std::string> names = player.cameraNames();
     if (const int picked = listNames(player.cameraName(), names); picked >= 0) viewport.chooseCamera(names[picked]);
     if (player.follower()) settingWidget(live.settings, "render.cameraGuard", "Camera guard");
 }

@@ -24,8 +24,10 @@ std::vector<VolumeRow> volumeRows(const Level& level, const std::string& filter)
             const AreaId area = kind == VolumeKind::Area ? level.volumeAreas[i] : AreaId::Exterior;
             if (area != AreaId::Exterior && isListed[size_t(area)]) continue;
             isListed[size_t(area)] = true;
-            const std::string& name = area != AreaId::Exterior ? level.areas->name(area) : volumeAt(*level.scene, kind, i).name;
-            if (wanted.empty() || lowerCase(fmt::format("{} {}", kVolumeKindNames[size_t(kind)], name)).find(wanted) != std::string::npos)
+            const std::string& name =
+                area != AreaId::Exterior ? level.areas->name(area) : volumeAt(*level.scene, kind, i).name;
+            if (wanted.empty() ||
+                lowerCase(fmt::format("{} {}", kVolumeKindNames[size_t(kind)], name)).find(wanted) != std::string::npos)
                 rows.push_back({kind, name.c_str(), i});
         }
         std::ranges::stable_sort(rows.begin() + first, rows.end(), [](const VolumeRow& a, const VolumeRow& b) {
@@ -40,7 +42,9 @@ void drawVolumeList(Selection& selection) {
     textField("find a volume", selection.filter, "Part of a name, or of a kind such as 'portal'.");
     const std::vector<VolumeRow> rows = volumeRows(level, selection.filter);
     const float em = ImGui::GetFontSize();
-    const float below = !selection.selected ? 4 * em : selection.selected->kind == VolumeKind::SceneBox ? 27 * em : 20 * em;
+    const float below = !selection.selected                                ? 4 * em
+                        : selection.selected->kind == VolumeKind::SceneBox ? 27 * em
+                                                                           : 20 * em;
     ImGui::BeginChild("volumes", {0, std::max(ImGui::GetContentRegionAvail().y - below, 6 * em)}, true);
     ImGuiListClipper clipper;
     for (clipper.Begin(int(rows.size())); clipper.Step();) {
@@ -49,8 +53,9 @@ void drawVolumeList(Selection& selection) {
             const VolumeRef ref = refTo(*level.scene, row.kind, row.index);
             ImGui::PushID(i);
             if (ImGui::Selectable("##volume", selection.holds(level, ref), ImGuiSelectableFlags_AllowDoubleClick))
-                ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) ? goTo(selection.bench, selection.picture.viewport, ref)
-                                                                   : select(selection, ref, ImGui::GetIO().KeyCtrl);
+                ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)
+                    ? goTo(selection.bench, selection.picture.viewport, ref)
+                    : select(selection, ref, ImGui::GetIO().KeyCtrl);
             noteWidget(fmt::format("{} {}", kVolumeKindNames[size_t(row.kind)], row.name));
             ImGui::SameLine(ImGui::GetStyle().WindowPadding.x);
             ImGui::TextDisabled("%s", kVolumeKindNames[size_t(row.kind)]);
@@ -110,9 +115,10 @@ void drawShapeTools(Selection& selection, Draft& draft, VolumeKind kind) {
     }
     if (selection.tool == EditTool::Box) return drawPlacement(selection, draft.placement);
     if (selection.tool == EditTool::Split) return drawSplit(selection, draft.placement);
-    paragraph(draft.corners.empty() ? "This shape has no upright corners."
-                                    : "Drag a dot along the floor; Ctrl makes steps of 10 cm. A small dot becomes a new "
-                                      "corner, and a corner that is dropped on its neighbour goes.",
+    paragraph(draft.corners.empty()
+                  ? "This shape has no upright corners."
+                  : "Drag a dot along the floor; Ctrl makes steps of 10 cm. A small dot becomes a new "
+                    "corner, and a corner that is dropped on its neighbour goes.",
               true);
 }
 
@@ -144,7 +150,8 @@ bool drawActions(Selection& selection, const VolumeRef& ref) {
     if (button("Delete", "All that is selected. Ctrl+Z brings it back.")) deleteSelected(selection);
     if (ref.kind == VolumeKind::Area) {
         ImGui::SameLine();
-        if (button("Merge", "Makes one area of the selected ones, under the first one's name. Ctrl and a click select more.",
+        if (button("Merge",
+                   "Makes one area of the selected ones, under the first one's name. Ctrl and a click select more.",
                    selection.all(VolumeKind::Area).size() > 1))
             mergeSelected(selection);
     }
@@ -159,8 +166,9 @@ void drawEditPanel(Selection& selection, LookTuner& looks) {
         if (button(label, "At the surface in the middle of the picture.")) addVolume(selection, kind);
         sameLineIfFits(kind == VolumeKind::SceneBox ? "Infer again" : label);
     }
-    if (button("Infer again", "Finds the selected rooms afresh from the geometry; with none selected, all that you have "
-                              "neither changed nor renamed. It also adds the rooms and portals that are missing."))
+    if (button("Infer again",
+               "Finds the selected rooms afresh from the geometry; with none selected, all that you have "
+               "neither changed nor renamed. It also adds the rooms and portals that are missing."))
         inferAgain(selection);
     drawVolumeList(selection);
     if (!selection.selected || !selection.draft)
@@ -176,7 +184,8 @@ void drawEditPanel(Selection& selection, LookTuner& looks) {
     if (!drawActions(selection, ref) || !selection.draft) return;
 
     Draft& draft = *selection.draft;
-    if (ref.kind == VolumeKind::Portal && checkbox("Open to light", draft.open, "A closed portal passes no light in the bake."))
+    if (ref.kind == VolumeKind::Portal &&
+        checkbox("Open to light", draft.open, "A closed portal passes no light in the bake."))
         setSelectedKeys(selection, (draft.open ? "open " : "close ") + draft.name, {{"open", draft.open}});
     if (ref.kind == VolumeKind::Area) drawRoomValues(selection, draft, ref);
     if (!selection.others.empty() || !selection.draft) return;

@@ -7,11 +7,12 @@ namespace lt::viewer {
 namespace {
 
 void drawViewSwitches(Viewport& viewport, bool& showsMarks) {
-    if (bool isOn = viewport.view == View::WorkLight; checkbox("Work light", isOn, "A lamp at the camera. K does it too."))
+    if (bool isOn = showsGeometry(viewport.view); checkbox("Work light", isOn, "A lamp at the camera. K does it too."))
         viewport.view = isOn ? View::WorkLight : View::Final;
     ImGui::SameLine();
     if (bool heat = viewport.view == View::Error;
-        checkbox("Heat", heat, "The bake against the physical reference: red is too bright and blue too dark, fully at 3 stops.")) {
+        checkbox("Heat", heat,
+                 "The bake against the physical reference: red is too bright and blue too dark, fully at 3 stops.")) {
         viewport.view = heat ? View::Error : View::Final;
         viewport.referenceKind = ReferenceKind::Physical;
     }
@@ -20,7 +21,8 @@ void drawViewSwitches(Viewport& viewport, bool& showsMarks) {
 }
 
 /// `chosen` is empty for all of them.
-void pickByCount(const char* label, const char* any, std::string& chosen, const std::map<std::string, int>& counts, float width) {
+void pickByCount(const char* label, const char* any, std::string& chosen, const std::map<std::string, int>& counts,
+                 float width) {
     std::vector<std::string> names{any};
     for (const auto& [name, count] : counts) names.push_back(fmt::format("{} ({})", name, count));
     ImGui::SetNextItemWidth(width);
@@ -55,7 +57,9 @@ void drawFilter(FindingFilter& filter, const std::vector<Finding>& findings) {
     ImGui::SameLine();
     ImGui::SetNextItemWidth(-1);
     const std::vector<std::string> groupings{kGroupingNames.begin(), kGroupingNames.end()};
-    if (const int picked = pickName("##Grouping", groupings[size_t(filter.grouping)], groupings, "The order of the list."); picked >= 0)
+    if (const int picked =
+            pickName("##Grouping", groupings[size_t(filter.grouping)], groupings, "The order of the list.");
+        picked >= 0)
         filter.grouping = Grouping(picked);
 }
 
@@ -73,7 +77,7 @@ void drawFindingRow(Triage& triage, const Finding& finding, bool scrollsToSelect
                           ImGuiSelectableFlags_SpanAllColumns))
         triage.goTo(finding);
     ImGui::PopStyleColor();
-    noteWidget(fmt::format("finding {} in {}", nameOf(finding.kind), finding.area));
+    noteWidget(fmt::format("finding {} in {}", nameOf(finding.kind), finding.area), 6 * ImGui::GetFontSize());
     if (scrollsToSelected && &finding == triage.selected() && !ImGui::IsItemVisible()) ImGui::SetScrollHereY();
     ImGui::TableNextColumn();
     ImGui::TextUnformatted(printable(finding.area).c_str());
@@ -88,8 +92,9 @@ void drawFindingTable(Triage& triage, const std::vector<const Finding*>& shown, 
     for (const Finding* finding : shown) ++groups[triage.filter.groupOf(*finding)];
     const float rowHeight = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
     const float wanted = rowHeight * (float(shown.size() + groups.size() - groups.count("")) + 1.2f);
-    if (!ImGui::BeginTable("findings", 3, ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY,
-                           {0, std::min(wanted, std::max(ImGui::GetContentRegionAvail().y - 19 * em, 5.5f * rowHeight))}))
+    if (!ImGui::BeginTable(
+            "findings", 3, ImGuiTableFlags_RowBg | ImGuiTableFlags_ScrollY | ImGuiTableFlags_SizingStretchProp,
+            {0, std::min(wanted, std::max(ImGui::GetContentRegionAvail().y - 19 * em, 5.5f * rowHeight))}))
         return;
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableSetupColumn("Kind", 0, 1.3f);
@@ -118,7 +123,8 @@ void drawSteps(Triage& triage, const std::vector<const Finding*>& shown, size_t 
     ImGui::SameLine();
     const auto number = size_t(std::ranges::find(shown, triage.selected()) - shown.begin()) + 1;
     ImGui::TextDisabled("%s", (number <= shown.size() ? fmt::format("{} of {}", number, shown.size())
-                                                      : fmt::format("{} of {} shown", shown.size(), total)).c_str());
+                                                      : fmt::format("{} of {} shown", shown.size(), total))
+                                  .c_str());
 }
 
 void drawPlaces(Triage& triage, const Finding& finding) {
@@ -135,7 +141,8 @@ void drawPlaces(Triage& triage, const Finding& finding) {
 
 void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const Finding& finding) {
     heading(fmt::format("{}: {}", standingOf(finding), finding.id).c_str());
-    if (finding.fix && button(describe(*finding.fix), "Then the level is baked and checked again.", !bench.isBusy(), -1)) {
+    if (finding.fix &&
+        button(describe(*finding.fix), "Then the level is baked and checked again.", !bench.isBusy(), -1)) {
         bench.live.edit(lowerCase(describe(*finding.fix)), [&selection, fix = *finding.fix](VolumeEditor& editor) {
             select(selection, applyFix(fix, editor));
         });
@@ -143,22 +150,25 @@ void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const F
     }
     paragraph(finding.message);
     const dvec3 at = dvec3{finding.position} + bench.shown.ready->scene().origin;
-    paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f} m. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")), true);
+    paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f} m. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")),
+              true);
     drawPlaces(triage, finding);
 }
 
 }  // namespace
 
 void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, bool& showsMarks) {
-    if (button(bench.findings ? "Check again" : "Check for leaks", "The findings then follow every edit. L does it too.",
-               !bench.isChecking()))
+    if (button(bench.findings ? "Check again" : "Check for leaks",
+               "The findings then follow every edit. L does it too.", !bench.isChecking()))
         bench.checkLeaks();
     ImGui::SameLine();
     if (bench.isChecking()) {
         paragraph(bench.isBaking() ? "Waiting for the bake..." : "Checking...", true);
     } else if (bench.findings) {
         const auto errors = size_t(std::ranges::count_if(*bench.findings, &Finding::failsRun));
-        paragraph(bench.findings->empty() ? "No leaks." : fmt::format("Errors: {}. Others: {}.", errors, bench.findings->size() - errors));
+        paragraph(bench.findings->empty()
+                      ? "No leaks."
+                      : fmt::format("Errors: {}. Others: {}.", errors, bench.findings->size() - errors));
     } else {
         ImGui::NewLine();
     }

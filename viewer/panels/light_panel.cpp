@@ -38,7 +38,8 @@ void drawLightPanel(Workbench& bench, float& hour) {
 
     heading("Sun and sky");
     if (ImGui::SliderFloat("Time of day", &hour, 4, 20, "%.1f h")) placeSun(settings.render, hour);
-    explainField("Time of day", "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
+    explainField("Time of day",
+                 "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
     settingWidget(settings, "render.sunAzimuth", "Sun azimuth");
     settingWidget(settings, "render.sunElevation", "Sun elevation");
     settingWidget(settings, "render.sunIntensity", "Sun");

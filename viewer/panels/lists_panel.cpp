@@ -41,7 +41,8 @@ void drawItem(const ListReading::Item& item, const AreaMap& map) {
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair) {
     hoveredPair.reset();
     if (!inspector.explanation)
-        return paragraph("Click a surface to see what the bake meets along a line through it, and which light it lets pass.", true);
+        return paragraph(
+            "Click a surface to see what the bake meets along a line through it, and which light it lets pass.", true);
     drawDirection(inspector, picture, inspector.explanation->normal);
     heading("What the line meets, in order");
     if (!inspector.list) return paragraph("Reading it back...", true);

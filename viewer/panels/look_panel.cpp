@@ -15,13 +15,15 @@ bool drawTint(vec3& tint) {
     const float width = ImGui::CalcItemWidth();
     if (ImGui::ColorButton("tint", {shown.x, shown.y, shown.z, 1}, ImGuiColorEditFlags_NoTooltip, {width, 0}))
         ImGui::OpenPopup("picker");
-    explainField("Tint", fmt::format("The bloom's colour. As linear factors it is {:.2f}, {:.2f}, {:.2f}.", tint.x, tint.y, tint.z));
+    explainField("Tint", fmt::format("The bloom's colour. As linear factors it is {:.2f}, {:.2f}, {:.2f}.", tint.x,
+                                     tint.y, tint.z));
     ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
     ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted("Tint");
     if (!ImGui::BeginPopup("picker")) return false;
     ImGui::SetNextItemWidth(15 * ImGui::GetFontSize());
-    const bool isChanged = ImGui::ColorPicker3("##tint", &shown.x, ImGuiColorEditFlags_NoSidePreview | ImGuiColorEditFlags_NoSmallPreview);
+    const bool isChanged =
+        ImGui::ColorPicker3("##tint", &shown.x, ImGuiColorEditFlags_NoSidePreview | ImGuiColorEditFlags_NoSmallPreview);
     noteWidget("colour picker");
     ImGui::EndPopup();
     if (isChanged) tint = pow(max(shown, 0.0f), vec3{kGamma}) * strength;
@@ -38,8 +40,9 @@ void drawWithoutBox(Workbench& bench, const Picture& picture) {
         return paragraph("Go into a room to give it a look of its own, or add a scene box in the Edit panel.", true);
     const bool isByArea = bench.live.settings.render.areaLooks && size_t(area) < player.areaLooks.size();
     const Look look = isByArea ? player.areaLooks[size_t(area)] : Look{};
-    paragraph(isByArea ? fmt::format("'{}' is exposed by its own ambient, at {:+.1f} stops.", map.name(area), look.exposure)
-                       : fmt::format("'{}' has the default look.", map.name(area)),
+    paragraph(isByArea
+                  ? fmt::format("'{}' is exposed by its own ambient, at {:+.1f} stops.", map.name(area), look.exposure)
+                  : fmt::format("'{}' has the default look.", map.name(area)),
               true);
     if (button("Give this room a scene box", "In the shape of the room, and with the look that it has now.",
                !bench.live.isBehind(), -1))
@@ -62,8 +65,9 @@ void drawLookValues(LookTuner& looks, const VolumeRef& box) {
     Look look = looks.lookOf(box);
     bool isChanged = false;
     for (const LookKey& key : kLookKeys) {
-        isChanged |= ImGui::SliderFloat(key.label, &(look.*key.value), key.sliderRange.x, key.sliderRange.y, key.format,
-                                        ImGuiSliderFlags_AlwaysClamp | (key.sliderRange.y >= 1000 ? ImGuiSliderFlags_Logarithmic : 0));
+        isChanged |= ImGui::SliderFloat(
+            key.label, &(look.*key.value), key.sliderRange.x, key.sliderRange.y, key.format,
+            ImGuiSliderFlags_AlwaysClamp | (key.sliderRange.y >= 1000 ? ImGuiSliderFlags_Logarithmic : 0));
         explainField(key.label, key.help);
     }
     isChanged |= drawTint(look.tint);
@@ -92,7 +96,8 @@ void drawLookPanel(Workbench& bench, const Picture& picture, LookTuner& looks) {
     }
 
     heading("Try it");
-    if (button("Play the swing", "Faces the distant view, and swings away at 180 degrees a second, to show the afterglow."))
+    if (button("Play the swing",
+               "Faces the distant view, and swings away at 180 degrees a second, to show the afterglow."))
         looks.playSwing(*box);
     ImGui::SameLine();
     if (button("Play the walk", "Walks in through the nearest door, to show the transition.")) looks.playWalk(*box);

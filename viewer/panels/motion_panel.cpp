@@ -10,9 +10,11 @@ void rateWidget(const char* label, const char* none, std::optional<FrameRate>& r
     ImGui::PushID(label);
     const std::vector<std::string> kinds{none, "fixed", "swinging, 15 to 60"};
     const int picked = pickName(label, kinds[!rate ? 0 : rate->swings ? 2 : 1], kinds, help);
-    if (picked >= 0) rate = picked == 0 ? std::nullopt : std::optional{FrameRate{picked == 2 ? 15 : first, picked == 2}};
+    if (picked >= 0)
+        rate = picked == 0 ? std::nullopt : std::optional{FrameRate{picked == 2 ? 15 : first, picked == 2}};
     if (int fps = rate && !rate->swings ? int(rate->fps) : 0; fps > 0) {
-        if (ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps", ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
+        if (ImGui::SliderInt("##fps", &fps, 15, 240, "%d fps",
+                             ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic))
             rate = FrameRate{double(fps)};
         explainField(fmt::format("{} {} fps", label, fps).c_str(), "Frames a second.");
     }

@@ -37,7 +37,8 @@ void drawOutlinerPanel(Outliner& outliner) {
     textField("find a node", outliner.search, "Part of its name.");
     const std::vector<Outliner::Row> rows = rowsOf(outliner);
     const bool hasSelection = !outliner.selected.empty();
-    if (button("Hide", "The selected nodes. They stay in the bake and cast their shadows. H does it too.", hasSelection))
+    if (button("Hide", "The selected nodes. They stay in the bake and cast their shadows. H does it too.",
+               hasSelection))
         visibility.setHidden(outliner.selected, true);
     ImGui::SameLine();
     if (button("Isolate", "Hides all but the selected nodes. I does it too.", hasSelection))
@@ -56,8 +57,9 @@ void drawOutlinerPanel(Outliner& outliner) {
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, 0});
     const float rowHeight = ImGui::GetFrameHeightWithSpacing();
     if (std::exchange(outliner.scrollsToSelected, false) && !outliner.selected.empty())
-        ImGui::SetScrollY(rowHeight * float(std::ranges::find(rows, outliner.selected.back(), &Outliner::Row::node) - rows.begin()) -
-                          ImGui::GetWindowHeight() / 2);
+        ImGui::SetScrollY(
+            rowHeight * float(std::ranges::find(rows, outliner.selected.back(), &Outliner::Row::node) - rows.begin()) -
+            ImGui::GetWindowHeight() / 2);
     ImGuiListClipper clipper;
     for (clipper.Begin(int(rows.size()), rowHeight); clipper.Step();) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {

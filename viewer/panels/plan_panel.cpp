@@ -20,7 +20,8 @@ struct PlanCanvas {
 bool covers(const Storey::Room& room, vec2 point) {
     return std::ranges::any_of(room.triangles, [&](const std::array<vec2, 3>& corners) {
         const auto onFloor = [](vec2 at) { return vec3{at.x, 0, at.y}; };
-        return minOf(Triangle{{onFloor(corners[0]), onFloor(corners[1]), onFloor(corners[2])}}.weightsAt(onFloor(point))) >= 0;
+        return minOf(Triangle{{onFloor(corners[0]), onFloor(corners[1]), onFloor(corners[2])}}.weightsAt(
+                   onFloor(point))) >= 0;
     });
 }
 
@@ -52,7 +53,9 @@ std::vector<PlanMark> marksOf(const PlanView& plan, const Triage& triage) {
     for (const Finding* finding : triage.shown()) {
         size_t index = 0;
         for (const Finding::Place& place : finding->allPlaces())
-            marks.push_back({finding, index++, storeyOf(plan.storeys, place.area, place.position.y),
+            marks.push_back({finding,
+                             index++,
+                             storeyOf(plan.storeys, place.area, place.position.y),
                              {place.position.x, place.position.z}});
     }
     std::ranges::reverse(marks);  // the worst are drawn on top
@@ -76,7 +79,8 @@ PlanCanvas beginCanvas(PlanView& plan, const Storey& storey) {
     const vec2 size = max(vec2{ImGui::GetContentRegionAvail().x, ImGui::GetContentRegionAvail().y}, 10.0f);
     const vec2 fits = size / (storey.max - storey.min);
     const auto canvas = [&] {
-        return PlanCanvas{corner + size / 2.0f, (storey.min + storey.max) / 2.0f + plan.pan, std::min(fits.x, fits.y) * plan.zoom};
+        return PlanCanvas{corner + size / 2.0f, (storey.min + storey.max) / 2.0f + plan.pan,
+                          std::min(fits.x, fits.y) * plan.zoom};
     };
     ImGui::InvisibleButton("plan", im(size));
     noteWidget("plan");
@@ -99,20 +103,23 @@ void drawRoomsAndWalls(const Storey& storey, const PlanCanvas& canvas, const std
     const ImDrawListFlags flags = list.Flags;
     list.Flags &= ~ImDrawListFlags_AntiAliasedFill;  // or the seams between triangles would show
     for (const Storey::Room& room : storey.rooms) {
-        const vec3 color = mix(vec3{0.07f}, areaColor(uint(room.area)), std::ranges::count(lit, room.area) > 0 ? 0.65f : 0.32f);
+        const vec3 color =
+            mix(vec3{0.07f}, areaColor(uint(room.area)), std::ranges::count(lit, room.area) > 0 ? 0.65f : 0.32f);
         for (const auto& [a, b, c] : room.triangles)
             list.AddTriangleFilled(canvas.onScreen(a), canvas.onScreen(b), canvas.onScreen(c), colorOf(color));
     }
     list.Flags = flags;
     for (const auto& [from, to] : storey.walls)
         if (distance(from, to) * canvas.scale > 0.5f)
-            list.AddLine(canvas.onScreen(from), canvas.onScreen(to), IM_COL32(205, 208, 220, 255), ImGui::GetFontSize() / 15);
+            list.AddLine(canvas.onScreen(from), canvas.onScreen(to), IM_COL32(205, 208, 220, 255),
+                         ImGui::GetFontSize() / 15);
     for (const Storey::Room& room : storey.rooms) {
         const std::string name = printable(room.name);
         const ImVec2 extent = ImGui::CalcTextSize(name.c_str());
         const ImVec2 at = canvas.onScreen(room.label);
         if (extent.x < room.width * canvas.scale)
-            list.AddText({std::round(at.x - extent.x / 2), std::round(at.y - extent.y / 2)}, IM_COL32_WHITE, name.c_str());
+            list.AddText({std::round(at.x - extent.x / 2), std::round(at.y - extent.y / 2)}, IM_COL32_WHITE,
+                         name.c_str());
     }
 }
 
@@ -121,13 +128,14 @@ void drawCameraMark(const Camera& camera, const PlanCanvas& canvas) {
     const vec2 right = vec2{camera.right().x, camera.right().z} * (ImGui::GetFontSize() / canvas.scale);
     const vec2 ahead = 1.5f * vec2{right.y, -right.x};
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddTriangleFilled(canvas.onScreen(eye), canvas.onScreen(eye + ahead - right), canvas.onScreen(eye + ahead + right),
-                           IM_COL32(255, 255, 255, 90));
+    list.AddTriangleFilled(canvas.onScreen(eye), canvas.onScreen(eye + ahead - right),
+                           canvas.onScreen(eye + ahead + right), IM_COL32(255, 255, 255, 90));
     list.AddCircleFilled(canvas.onScreen(eye), ImGui::GetFontSize() / 4, IM_COL32_WHITE);
 }
 
 /// Gives the one under the pointer, or null.
-const PlanMark* drawMarks(const std::vector<PlanMark>& marks, size_t storey, const Triage& triage, const PlanCanvas& canvas) {
+const PlanMark* drawMarks(const std::vector<PlanMark>& marks, size_t storey, const Triage& triage,
+                          const PlanCanvas& canvas) {
     const float radius = 0.36f * ImGui::GetFontSize();
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const PlanMark* hovered = nullptr;
@@ -150,7 +158,9 @@ void drawPlanPanel(PlanView& plan, Triage& triage, Selection& selection) {
     followLevel(plan, picture);
     const std::vector<PlanMark> marks = marksOf(plan, triage);
     drawStoreyButtons(plan, marks);
-    paragraph("-Z is up. Click a mark to go there, and a room to select it; double-click to stand in it. The wheel zooms.", true);
+    paragraph(
+        "-Z is up. Click a mark to go there, and a room to select it; double-click to stand in it. The wheel zooms.",
+        true);
 
     const Storey& storey = plan.storeys[plan.storey];
     const PlanCanvas canvas = beginCanvas(plan, storey);

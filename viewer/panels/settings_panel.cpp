@@ -3,6 +3,7 @@
 namespace lt::viewer {
 
 void drawSettingsPanel(Settings& settings) {
+    ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_Button));
     std::string group;
     bool open = false;
     for (const Setting& setting : describe(settings)) {
@@ -11,6 +12,7 @@ void drawSettingsPanel(Settings& settings) {
             open = ImGui::CollapsingHeader(group.c_str(), group == "bake" ? ImGuiTreeNodeFlags_DefaultOpen : 0);
         if (open) settingWidget(setting, setting.key.c_str() + dot + 1);
     }
+    ImGui::PopStyleColor();
 }
 
 }  // namespace lt::viewer

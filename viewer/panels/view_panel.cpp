@@ -23,7 +23,9 @@ void drawViews(Viewport& viewport) {
     paragraph(kViews[size_t(viewport.view)].meaning, true);
     if (!needsReference(viewport.view)) return;
     const std::vector<std::string> kinds{"portal", "physical"};
-    if (const int picked = pickName("Reference", kinds[size_t(viewport.referenceKind)], kinds, "The physical one ignores areas and portals."); picked >= 0)
+    if (const int picked = pickName("Reference", kinds[size_t(viewport.referenceKind)], kinds,
+                                    "The physical one ignores areas and portals.");
+        picked >= 0)
         viewport.referenceKind = ReferenceKind(picked);
     const int paths = viewport.instance().pathsTraced();
     paragraph(paths > 0 ? fmt::format("{} paths a pixel", paths) : "The ambient shows until the picture stands still.",
@@ -40,7 +42,9 @@ void heightSlider(const Picture& picture, const char* label, float& height) {
 
 void drawCellChoice(const Picture& picture, CellOverlay& overlay) {
     const std::vector<std::string> kinds{"none", "of an area", "on a slice"};
-    if (const int picked = pickName("Cells", kinds[size_t(overlay.kind)], kinds, "Each cell as a cube whose six faces show its ambient, at the picture's exposure."); picked >= 0) {
+    if (const int picked = pickName("Cells", kinds[size_t(overlay.kind)], kinds,
+                                    "Each cell as a cube whose six faces show its ambient, at the picture's exposure.");
+        picked >= 0) {
         overlay.kind = CellOverlay::Kind(picked);
         overlay.sliceHeight = std::min({picture.viewport.camera().position.y - 1, picture.viewport.cutHeight - 0.6f,
                                         picture.level().bounds.max.y});
@@ -49,7 +53,9 @@ void drawCellChoice(const Picture& picture, CellOverlay& overlay) {
     if (overlay.kind != CellOverlay::Kind::Area) return;
     std::vector<std::string> names = picture.level().areas->names();
     names.insert(names.begin(), "the camera's");
-    if (const int picked = pickName("Area", overlay.area.empty() ? names[0] : overlay.area, names, "Whose cells to show."); picked >= 0)
+    if (const int picked =
+            pickName("Area", overlay.area.empty() ? names[0] : overlay.area, names, "Whose cells to show.");
+        picked >= 0)
         overlay.area = picked > 0 ? names[picked] : "";
 }
 
@@ -72,7 +78,10 @@ void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& ove
     ImGui::SameLine();
     checkbox("Scene boxes", layout.showsSceneBoxes, "Those near the camera, and which is in force.");
     checkbox("Graph of areas and portals", layout.showsGraph, "A dot for each area, and a line through each portal.");
-    if (bool cuts = picture.viewport.cutHeight < kInfinity; checkbox("Cut-away", cuts, "Hides all above a height. The bake and the shadows stay; from above, the final view brightens the rooms.")) toggleCutAway(picture);
+    if (bool cuts = picture.viewport.cutHeight < kInfinity; checkbox(
+            "Cut-away", cuts,
+            "Hides all above a height. The bake and the shadows stay; from above, the final view brightens the rooms."))
+        toggleCutAway(picture);
     if (picture.viewport.cutHeight < kInfinity) heightSlider(picture, "Cut at", picture.viewport.cutHeight);
     drawCellChoice(picture, overlay);
 }

@@ -74,7 +74,8 @@ bool checkbox(const char* label, bool& flag, std::string_view help) {
 
 bool toggleButton(const std::string& label, bool isOn, std::string_view help, float width) {
     ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_Button));
-    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
+                          ImGui::GetColorU32(isOn ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
     const bool isPressed = button(label, help, true, width);
     ImGui::PopStyleColor(2);
     return isPressed;
@@ -90,7 +91,8 @@ bool textField(const char* hint, std::string& text, std::string_view help, float
 
 void explainField(const char* label, std::string_view help) {
     const std::string_view name{label};
-    noteWidget(name.substr(name.starts_with("##") ? 2 : 0), std::min(ImGui::CalcItemWidth(), ImGui::GetItemRectSize().x));
+    noteWidget(name.substr(name.starts_with("##") ? 2 : 0),
+               std::min(ImGui::CalcItemWidth(), ImGui::GetItemRectSize().x));
     tooltip(help);
 }
 
@@ -151,7 +153,8 @@ int listNames(const std::string& shown, const std::vector<std::string>& names) {
     return picked;
 }
 
-int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names, std::string_view help) {
+int pickName(const char* label, const std::string& shown, const std::vector<std::string>& names,
+             std::string_view help) {
     if (!ImGui::BeginCombo(label, asLabel(shown).c_str(), ImGuiComboFlags_HeightLarge)) {
         explainField(label, help);
         return -1;
