@@ -140,9 +140,10 @@ bool Viewport::update(double seconds, ivec2 size) {
         RenderSettings& settings = its.settings.render;
         settings.antiAliasing &= reduction_ == 1;
         if (gl::isSoftwareRenderer()) settings.shadowSize = std::min(settings.shadowSize, 1024);
-        const bool tries = triedLook && each.get() != pinnedInstance();
-        const auto box = tries ? findVolume(each->ready->scene(), triedLook->first) : std::nullopt;
-        each->player.triedLook = box ? std::optional{std::pair{int(*box), triedLook->second}} : std::nullopt;
+        each->player.triedLook.reset();
+        if (const auto tried = each.get() == pinnedInstance() ? std::nullopt : triedLook)
+            if (const std::optional<size_t> box = findVolume(each->ready->scene(), tried->first))
+                each->player.triedLook = {int(*box), tried->second};
         changed |= each->advanceTo(clock_, its, cutHeight, max(size / reduction_, 1));
     }
     if (changed && hurried) {

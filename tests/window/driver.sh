@@ -38,11 +38,14 @@ shows() {
 }
 idle() { seen && await "the viewer to finish its work" titled '\((ready|errors: [0-9]+)\)'; }
 
-# point NAME [X [Y]]: at that percentage of the widget's width and height.
+# point NAME [X [Y]]: at that percentage of the widget's width and height. The last click may still be moving it.
 point() {
-    await "the widget '$1'" shows "$1"
-    xdotool mousemove $((box[0] + box[2] * ${2-50} / 100)) $((box[1] + box[3] * ${3-50} / 100))
-    seen
+    local aimed=
+    while await "the widget '$1'" shows "$1" && [[ ${box[*]} != "$aimed" ]]; do
+        aimed=${box[*]}
+        xdotool mousemove $((box[0] + box[2] * ${2-50} / 100)) $((box[1] + box[3] * ${3-50} / 100))
+        seen
+    done
 }
 press() { xdotool mousedown "$1" && seen && xdotool mouseup "$1" && seen; }
 click() { point "$@" && press 1; }

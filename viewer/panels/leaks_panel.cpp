@@ -130,6 +130,7 @@ void drawSteps(Triage& triage, const std::vector<const Finding*>& shown, size_t 
 void drawPlaces(Triage& triage, const Finding& finding) {
     if (finding.places.empty()) return;
     std::vector<std::string> names;
+    names.reserve(finding.places.size());
     for (const Finding::Place& place : finding.places)
         names.push_back(fmt::format("{}: {}, in {}", names.size() + 1, place.node, place.area));
     const std::string label = fmt::format("of {} places", names.size());
