@@ -62,6 +62,7 @@ struct Node {
     std::optional<dmat4> matrix;  ///< in place of the transform
     std::vector<float> morphWeights;
     int indexInFile = -1;  ///< the side file's volumes have none
+    std::string visArea;   ///< its own, and not one that it inherits
 };
 
 struct Skin {

@@ -116,6 +116,24 @@ TEST_CASE("a room of several volumes is renamed and deleted whole and its portal
     CHECK(level.areas->names() == Names{"exterior", "east", "shed room"});
 }
 
+TEST_CASE("a visArea follows its room through a new name and goes with it") {
+    GltfWriter scene = house();
+    const int group = scene.node("furniture");
+    const int crate = scene.draw(scene.node("crate", {}, group), kit::block({{1, 0, 1}, {2, 1, 2}}), -1);
+    scene.tag(GENERATE(true, false) ? group : crate, "LT_object", R"({"visArea": "west"})");
+    const auto forcedCount = [](const Level& level, const std::string& name) {
+        return std::ranges::count(level.scene->instances, name, &Instance::forcedArea);
+    };
+    Level level = open(scene);
+    const std::string name = GENERATE("west", "hall");
+    if (name != "west")
+        level = edited(level, [&](LevelEditor& editor) { editor.rename(areaNamed(level, "west"), name); });
+    CHECK(forcedCount(level, name) == 1);
+    level = edited(level, [&](LevelEditor& editor) { editor.removeWhole(areaNamed(level, name)); });
+    CHECK(level.areas->names() == Names{"exterior", "east", "shed room"});
+    CHECK(forcedCount(level, "") == std::ssize(level.scene->instances));
+}
+
 TEST_CASE("merged and split rooms have no leak", "[slow]") {
     Level level = open(house());
     level =

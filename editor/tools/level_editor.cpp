@@ -115,13 +115,18 @@ void LevelEditor::retarget(const std::vector<AreaId>& changed, const NameAt& nam
         setKeys(refTo(scene, VolumeKind::Portal, i),
                 {{"joins", joins[0].empty() || joins[1].empty() ? Json{} : Json(joins)}});
     }
-    for (size_t i = 0; i < scene.instances.size(); ++i) {
+    const auto force = [&](int node, const std::string& name) {
+        entryByName(scene.nodeName(node))["LT_object"]["visArea"] = name.empty() ? Json{} : Json(name);
+    };
+    // From the last to the first, so that a parent with surfaces of its own has the last word on its visArea.
+    for (size_t i = scene.instances.size(); i-- > 0;) {
+        const Instance& instance = scene.instances[i];
         const std::optional<AreaId> forced = level_.forcedAreas[i];
         if (!forced || !isChanged(*forced)) continue;
         const auto [first, last] = level_.surfacesOf(InstanceId(i));
         const std::string name = nameAt(*forced, first < last ? level_.surfaces[first].triangle.centre() : vec3{0});
-        // Empty text also ends a visArea that the node inherits.
-        entryByName(scene.nodeName(scene.instances[i].node))["LT_object"]["visArea"] = name;
+        for (int node = instance.node; node >= 0; node = scene.nodes[node].parent)
+            if (node == instance.node || scene.nodes[node].visArea == instance.forcedArea) force(node, name);
     }
 }
 

@@ -220,11 +220,12 @@ private:
         std::vector<std::string> forcedAreas(sources_.size());
         size_t triangles = 0;
         for (int i = 0; i < int(fileNodeCount_); ++i) {
-            const Node& node = scene_.nodes[i];
+            Node& node = scene_.nodes[i];
             const NodeSource& source = sources_[i];
             const TagValues tag = gather(i, "LT_object", {"visArea", "role"}, {i});
             if (node.parent >= 0) roles[i] = roles[node.parent];
-            forcedAreas[i] = tag.text("visArea").value_or(node.parent >= 0 ? forcedAreas[node.parent] : "");
+            node.visArea = tag.text("visArea").value_or("");
+            forcedAreas[i] = node.visArea.empty() && node.parent >= 0 ? forcedAreas[node.parent] : node.visArea;
             if (matchesAny(node.name, characters)) roles[i] = Role::Character;
             if (matchesAny(node.name, ignored)) roles[i] = Role::Ignore;
             if (const auto word = tag.text("role")) {
