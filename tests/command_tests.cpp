@@ -149,8 +149,9 @@ TEST_CASE("one unreadable scene does not stop the rest and names stay text") {
     CHECK(outcome.status == 2);
     CHECK((has(outcome.out, "crack") && !has(outcome.out, "\x1b")));
     for (const char* name : {"index.html", "junit.xml"}) {
-        const std::string page = readFile(folder / name);
-        CHECK((has(page, "&lt;script") && !has(page, "<script>&") && !has(page, "\x1b") && has(page, "missing.glb")));
+        std::string page = readFile(folder / name);
+        if (has(name, ".html")) page.erase(page.rfind("<script"), 1);  // the page has one script of its own
+        CHECK((has(page, "&lt;script") && !has(page, "<script") && !has(page, "\x1b") && has(page, "missing.glb")));
     }
 }
 
