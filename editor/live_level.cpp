@@ -92,12 +92,12 @@ void LiveLevel::reload(bool rereads) {
         // An edit takes over all that was inferred, so only a new file can have new rooms.
         const bool isEdit =
             !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
-        std::optional<Level> same =
-            isEdit ? withOtherSceneBoxes(old->level(), std::make_shared<Scene>(file->tagged(side))) : std::nullopt;
+        const auto tagged = std::make_shared<const Scene>(file->tagged(side));
+        std::optional<Level> same = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted,
             same ? OpenedLevel{std::move(*same)}
-                 : openLevel(*file, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
+                 : openLevel(*tagged, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;

@@ -8,7 +8,10 @@
 namespace lt {
 
 OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress) {
-    const Scene tagged = file.tagged(side);
+    return openLevel(file.tagged(side), side, scope, progress);
+}
+
+OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress) {
     auto scene = std::make_shared<Scene>(tagged);
     if (tagged.areas.empty() && scope != InferScope::Nothing) {  // what names an area cannot hold until there are some
         for (PortalTag& portal : scene->portals) portal.joins.clear();

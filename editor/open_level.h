@@ -21,6 +21,8 @@ inline InferScope scopeFor(const SceneSettings& settings) {
 
 /// Resolves a scene with a side file's tags, and infers what they leave out.
 OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress = {});
+/// The same for a scene that has the side file's tags already.
+OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress = {});
 
 /// One line for the user.
 std::string describe(const Inference& inference);

@@ -23,7 +23,7 @@ public:
     /// It cuts to the first key. Any other use of the camera ends it.
     void play(CameraMove move);
     bool isPlayingMove() const { return !move_.empty(); }
-    /// Flies to where the ball fills the picture, without turning.
+    /// Flies to where the ball fills the picture. It keeps its heading, and looks down at the ball.
     void frame(vec3 centre, float radius);
     void turnFollower(vec2 turn);
     void setPaused(bool paused);

@@ -55,7 +55,7 @@ Level open(const std::filesystem::path& path, const SceneSettings& settings) {
 }
 
 Level openInferring(const std::filesystem::path& path, const SideFile& side) {
-    return *openLevel({path, {}}, side, InferScope::NewRooms).level;
+    return *openLevel(SceneFile{path, {}}, side, InferScope::NewRooms).level;
 }
 
 std::vector<Finding> findingsOf(const Level& level) {

@@ -206,10 +206,13 @@ CameraMove walkInto(const Level& level, const Tracer& tracer, const SceneBoxes& 
     };
     std::vector<Segment> walks = doorWalks(level, tracer);
     std::erase_if(walks, leadsNowhere);
-    for (const bool throughWalls : {false, true}) {  // a sealed room has a transition too, for when its door opens
-        if (!walks.empty()) break;
-        walks = walksTo(cameraInBox(level, tracer, boxes, box).position, tracer, boxes, box, throughWalls);
-        std::erase_if(walks, leadsNowhere);
+    if (walks.empty()) {
+        const vec3 eye = cameraInBox(level, tracer, boxes, box).position;
+        for (const bool throughWalls : {false, true}) {  // a sealed room has a transition too, for when its door opens
+            walks = walksTo(eye, tracer, boxes, box, throughWalls);
+            std::erase_if(walks, leadsNowhere);
+            if (!walks.empty()) break;
+        }
     }
     const std::vector<SceneBox>& tags = level.scene->sceneBoxes;
     if (walks.empty())

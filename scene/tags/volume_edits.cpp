@@ -194,20 +194,18 @@ VolumeRef VolumeEditor::place(const VolumeRef& ref, const Placement& to) {
     return reshape(ref, {to.centre + to.axes * foot, to.axes, shape});
 }
 
-VolumeRef VolumeEditor::reshape(const VolumeRef& ref, const PlacedShape& shape, const Json& changes) {
+VolumeRef VolumeEditor::reshape(const VolumeRef& ref, const PlacedShape& shape) {
     const size_t index = indexOf(ref);
     const Volume& volume = volumeAt(scene_, ref.kind, index);
     Json keys = keysOf(scene_, ref.kind, index);
-    keys.merge_patch(changes);
-    const std::string name = keys["name"];
     if (volume.sideIndex >= 0) {
         side_.volumes[sideIndexOf(volume)] = sideEntry(scene_, ref.kind, volume.node, shape, std::move(keys));
-        return {ref.kind, name, volume.node, ref.repeat};
+        return {ref.kind, volume.name, volume.node, ref.repeat};
     }
     remove(ref);
     const std::string node = freshName("edited " + volume.name);
     side_.volumes.push_back(sideEntry(scene_, ref.kind, node, shape, std::move(keys)));
-    return {ref.kind, name, node};
+    return {ref.kind, volume.name, node};
 }
 
 void VolumeEditor::setKeys(const VolumeRef& ref, const Json& keys) {

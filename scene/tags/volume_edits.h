@@ -25,7 +25,6 @@ struct Placement {
     vec3 size{1};
 
     bool operator==(const Placement&) const = default;
-    vec3 corner(int index) const { return centre + axes * Box{-size / 2.0f, size / 2.0f}.corner(index); }
 };
 
 size_t volumeCount(const Scene& scene, VolumeKind kind);
@@ -48,8 +47,7 @@ public:
     VolumeRef add(VolumeKind kind, const std::string& name, const PlacedShape& shape, Json keys);
     /// Moves, turns and stretches it, and keeps its shape.
     VolumeRef place(const VolumeRef& ref, const Placement& to);
-    /// `changes` go over its keys.
-    VolumeRef reshape(const VolumeRef& ref, const PlacedShape& shape, const Json& changes = Json::object());
+    VolumeRef reshape(const VolumeRef& ref, const PlacedShape& shape);
     /// A null value removes its key.
     void setKeys(const VolumeRef& ref, const Json& keys);
     void remove(const VolumeRef& ref);

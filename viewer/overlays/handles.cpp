@@ -52,9 +52,8 @@ void applyDrag(Selection& selection, Picture& picture, Placement& placement) {
 
 void drawBoxHandles(Selection& selection, Picture& picture, Placement& box, DebugDraw& draw) {
     if (picture.drag.kind >= DragState::Kind::Arrow) applyDrag(selection, picture, box);
-    for (int corner = 0; corner < 8; ++corner)
-        for (const int bit : {1, 2, 4})
-            if ((corner & bit) == 0) draw.line(box.corner(corner), box.corner(corner | bit), kChosenColor, 2.5f);
+    for (const Segment& edge : boxEdges({-box.size / 2.0f, box.size / 2.0f}, box.axes))
+        draw.line(box.centre + edge.from, box.centre + edge.to, kChosenColor, 2.5f);
 
     /// Gives the handle's colour.
     const auto offer = [&](DragState::Kind kind, int axis, float side, vec3 from, vec3 to) {
