@@ -57,7 +57,7 @@ function(add_folder folder)
     unite_by_directory(lt_${folder})
 endfunction()
 
-set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb ${TINYEXR_LIBRARY})
+set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb PkgConfig::webp ${TINYEXR_LIBRARY})
 set(lsao_libraries PkgConfig::zstd PkgConfig::xxhash)
 set(scene_libraries PkgConfig::tinygltf ${DRACO_LIBRARY} ${MESHOPTIMIZER_LIBRARY})
 add_folder(base glad OpenGL::EGL ${base_libraries})

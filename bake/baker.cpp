@@ -9,6 +9,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/gl/context.h"
+#include "scene/scene_hash.h"
 
 namespace lt {
 namespace {

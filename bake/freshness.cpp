@@ -1,6 +1,7 @@
 #include "bake/freshness.h"
 
 #include "level/areas.h"
+#include "scene/scene_hash.h"
 
 namespace lt {
 namespace {

@@ -20,4 +20,14 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// What to tell the user of any exception.
+struct Failure {
+    /// Its value is the exit status.
+    enum class Cause { Input = 2, Machine = 3, Own = 4 };
+    Cause cause;
+    std::string message;
+};
+/// Whatever is not known to be the input's or the machine's is a fault of our own.
+Failure failureOf(const std::exception& error);
+
 }  // namespace lt

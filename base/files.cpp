@@ -3,13 +3,19 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <tuple>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace lt {
 namespace {
@@ -52,6 +58,11 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view byt
 
     const std::string partial = fmt::format("{}.{}.partial", target.string(), getpid());
     const File file{std::fopen(partial.c_str(), "wb")};
+    if (struct stat old{}; file && stat(target.c_str(), &old) == 0) {
+        // Either may be refused, as on FAT or for another user's file. That is no reason to lose the write.
+        std::ignore = fchown(fileno(file.get()), geteuid() == 0 ? old.st_uid : uid_t(-1), old.st_gid);
+        fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS);
+    }
     if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
         std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0 ||
         std::rename(partial.c_str(), target.c_str()) != 0) {
@@ -59,6 +70,44 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view byt
         std::remove(partial.c_str());
         throwWriteError(path, code);
     }
+}
+
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b) {
+    if (a.empty() || b.empty()) return false;
+    std::error_code missing;
+    if (equivalent(a, b, missing)) return true;
+    const std::filesystem::path whole = weakly_canonical(absolute(a, missing), missing);
+    return !whole.empty() && whole == weakly_canonical(absolute(b, missing), missing);
+}
+
+void checkOutput(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs) {
+    for (const std::filesystem::path& input : inputs)
+        if (isSameFile(output, input))
+            throw InputError{
+                output,
+                fmt::format("writing it would replace '{}', which is an input; choose another name", input.string())};
+}
+
+void checkExtension(const std::filesystem::path& output, std::string_view what) {
+    constexpr std::array kOthers{".gltf", ".glb", ".json", ".png",  ".jpg", ".jpeg", ".webp", ".ktx2",
+                                 ".exr",  ".hdr", ".tga",  ".bmp",  ".gif", ".tif",  ".tiff", ".dds",
+                                 ".mp4",  ".mkv", ".mov",  ".webm", ".avi", ".xml",  ".html", ".txt",
+                                 ".csv",  ".pdf", ".zip",  ".fbx",  ".obj", ".usd",  ".usdz", ".blend"};
+    const std::string extension = lowerCase(output.extension().string());
+    if (std::error_code missing; std::ranges::count(kOthers, extension) > 0 && !is_directory(output, missing))
+        throw InputError{output,
+                         fmt::format("its name says {}, but it would be {}; choose another name", extension, what)};
+}
+
+FileLock::FileLock(const std::filesystem::path& path) {
+    std::error_code missing;
+    const std::filesystem::path folder = weakly_canonical(absolute(path, missing), missing).parent_path();
+    folder_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    while (flock(folder_, LOCK_EX) != 0 && errno == EINTR) continue;
+}
+
+FileLock::~FileLock() {
+    if (folder_ >= 0) close(folder_);
 }
 
 std::filesystem::path assetPath(std::string_view name) {

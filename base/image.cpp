@@ -3,9 +3,11 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 #include <tinyexr.h>
+#include <webp/decode.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
 #include <cstdlib>
 #include <memory>
@@ -16,15 +18,29 @@
 
 namespace lt {
 
-std::optional<Image> decodeImage(std::span<const uint8_t> bytes) {
+std::optional<std::array<int, 2>> imageSize(std::string_view file) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(file.data());
     int width = 0;
     int height = 0;
-    int stored = 0;
-    if (!stbi_info_from_memory(bytes.data(), int(bytes.size()), &width, &height, &stored) || width > kMaxImageSide ||
-        height > kMaxImageSide)
-        return {};
+    const bool isImage = file.starts_with("RIFF")
+                             ? WebPGetInfo(bytes, file.size(), &width, &height)
+                             : stbi_info_from_memory(bytes, int(file.size()), &width, &height, nullptr);
+    if (!isImage || std::min(width, height) < 1 || std::max(width, height) > kMaxImageSide) return {};
+    return std::array{width, height};
+}
+
+std::optional<Image> decodeImage(std::string_view file) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(file.data());
+    const auto size = imageSize(file);
+    if (!size) return {};
+    auto [width, height] = *size;
+    const bool isWebp = file.starts_with("RIFF");
+    errno = 0;
     const std::unique_ptr<uint8_t, void (*)(void*)> pixels{
-        stbi_load_from_memory(bytes.data(), int(bytes.size()), &width, &height, &stored, 4), stbi_image_free};
+        isWebp ? WebPDecodeRGBA(bytes, file.size(), &width, &height)
+               : stbi_load_from_memory(bytes, int(file.size()), &width, &height, nullptr, 4),
+        isWebp ? WebPFree : stbi_image_free};
+    if (!pixels && errno == ENOMEM) throw std::bad_alloc{};
     if (!pixels) return {};
     Image image{width, height};
     std::copy_n(pixels.get(), image.channels.size(), image.channels.begin());
@@ -87,7 +103,7 @@ FloatImage readLinearImage(const std::filesystem::path& path) {
             TINYEXR_SUCCESS)
             image.channels.assign(pixels, pixels + size_t(image.width) * image.height * 4);
         std::free(pixels);
-    } else if (const std::optional<Image> encoded = decodeImage(bytes)) {
+    } else if (const std::optional<Image> encoded = decodeImage(file)) {
         image = {encoded->width, encoded->height};
         std::ranges::transform(encoded->channels, image.channels.begin(), linearFromSrgb);
     }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lt {
@@ -27,8 +28,10 @@ using FloatImage = ImageOf<float>;
 
 constexpr int kMaxImageSide = 16384;
 
-/// Decodes a PNG or JPEG; nothing if it is neither, is damaged, or is over kMaxImageSide.
-std::optional<Image> decodeImage(std::span<const uint8_t> bytes);
+/// Of a PNG, JPEG or WebP, from its header; nothing if it is none of them, or is over kMaxImageSide.
+std::optional<std::array<int, 2>> imageSize(std::string_view file);
+/// Nothing if it has no imageSize(), or is damaged.
+std::optional<Image> decodeImage(std::string_view file);
 
 std::string encodePng(const Image& image);
 void writePng(const std::filesystem::path& path, const Image& image);

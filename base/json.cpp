@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -40,6 +41,19 @@ Json parseJson(std::string_view text, const std::filesystem::path& file) {
 
 Json readJsonFile(const std::filesystem::path& file) {
     return parseJson(readFile(file), file);
+}
+
+std::optional<std::string> repeatedKey(std::string_view text) {
+    using Event = Json::parse_event_t;
+    std::vector<std::set<std::string>> open;
+    std::optional<std::string> repeated;
+    std::ignore = Json::parse(text, [&](int, Event event, Json& value) {
+        if (event == Event::object_start) open.emplace_back();
+        if (event == Event::object_end) open.pop_back();
+        if (event == Event::key && !open.back().insert(value.get<std::string>()).second) repeated = value;
+        return event == Event::object_start || event == Event::array_start || event == Event::key;  // keeps no value
+    });
+    return repeated;
 }
 
 std::string formatJson(const Json& value) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ using Json = nlohmann::ordered_json;
 Json parseJson(std::string_view text, const std::filesystem::path& file);
 
 Json readJsonFile(const std::filesystem::path& file);
+
+/// A key that one object of the valid JSON text has twice. Parsing keeps only its last value.
+std::optional<std::string> repeatedKey(std::string_view text);
 
 /// Indented, with a final newline. Bytes that are not UTF-8, as a file's name may hold, are replaced.
 std::string formatJson(const Json& value);

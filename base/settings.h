@@ -20,12 +20,15 @@ enum class HistoryPrecision { Float, EightBit };
 enum class BlurPolicy { ExposureTime, ShutterAngle };
 
 struct SceneSettings {
-    std::string ignore = "UCX_*, UBX_*, UCP_*, USP_*, *-colonly, *_LOD[1-9]*, cutter*";
+    std::string ignore =
+        "UCX_*, UBX_*, UCP_*, USP_*, *_LOD[1-9]*, cutter*, "
+        "*[-_$]colonly*, *[-_$]convcolonly*, *[-_$]occonly*, *[-_$]navmesh, *[-_$]noimp";
     std::string characters;
     float scale = 1.0f;
     std::string animation;
     bool infer = true;
     bool outsideFiles = false;
+    int textureMemory = 2048;
 
     bool operator==(const SceneSettings&) const = default;
 };
@@ -80,6 +83,7 @@ struct ValidateSettings {
     float wrongAreaStops = 1.0f;
     float thinWallStops = 2.0f;
     float minAmbient = 0.0001f;
+    bool units = true;
     int pictures = 12;
     BlurPolicy blurPolicy = BlurPolicy::ExposureTime;
     float rateTolerance = 0.15f;

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -11,11 +10,12 @@ namespace lt::cli {
 
 int runBake(const BakeOptions& options) {
     const Settings settings = settingsFor(options.scene, options);
-    const std::string extension = lowerCase(std::filesystem::path{options.output}.extension().string());
-    if (extension == ".gltf" || extension == ".glb")
-        throw InputError{options.output, "a bake is not a scene; give it a name that ends in .lsao"};
-
-    const OpenedLevel opened = openLevel(options.scene, settings);
+    checkExtension(options.output, "a bake, whose name ends in .lsao");
+    const OpenedLevel opened = [&] {
+        const SceneFile file{options.scene, settings.scene};
+        protectInputs(options.output, file, options);
+        return openLevel(file, settings);
+    }();
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
     const BakeResult result = bakeWithProgress(level, tracer, settings.bake);

@@ -8,9 +8,7 @@ namespace lt::cli {
 
 constexpr int kClean = 0;
 constexpr int kFoundErrors = 1;
-constexpr int kBadInput = 2;
-constexpr int kMachineCannot = 3;
-constexpr int kOwnFault = 4;
+constexpr int kBadInput = 2;  ///< Failure::Cause has the other statuses
 
 /// What every command takes.
 struct CommonOptions {
@@ -76,7 +74,7 @@ int runRender(const RenderOptions& options);
 struct ValidateOptions : CommonOptions {
     std::vector<std::string> scenes;
     std::vector<std::string> captures;
-    std::string checks = "leaks,timing";
+    std::optional<std::string> checks;
     std::string report;
     std::string baseline;
     std::string bake;
@@ -96,6 +94,7 @@ struct AcceptOptions : CommonOptions {
     std::vector<std::string> findings;
     std::string kind, node, area;  ///< of a rule
     std::string reason;
+    std::string report;
 };
 int runAccept(const AcceptOptions& options);
 

@@ -11,15 +11,15 @@ namespace lt::cli {
 
 int runInfer(const InferOptions& options) {
     Settings settings = settingsFor(options.scene, options);
-    checkExportPath(options.scene, options.output, options.overwrite);
-    const Progress progress = progressLine();
     const SceneFile file{options.scene, settings.scene};
+    checkExportPath(file, options.output, options.overwrite);
     SideFile side = readSideFile(options.scene);
 
-    const OpenedLevel opened = lt::openLevel(file, side, InferScope::Everything, progress);
+    const Scene tagged = tagScene(file, side);
+    const OpenedLevel opened = lt::openLevel(tagged, side, InferScope::Everything, progressLine());
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
-    for (const std::string& warning : level.warnings) warn(options.scene + ": " + warning);
+    announce(level, {}, tagged.warnings.size());
 
     // A look needs only each area's median, which few lines give, and in a large level coarse cells.
     constexpr float kMaxFaces = 25000;
@@ -36,8 +36,9 @@ int runInfer(const InferOptions& options) {
     addVolumes(side, *level.scene, inference.volumes);
     addVolumes(side, *level.scene, boxes);
 
-    exportScene(options.scene, settings.scene, side, options.output,
-                options.named ? TagStyle::Names : TagStyle::Extensions);
+    for (const std::string& warning :
+         exportScene(file, side, options.output, options.named ? TagStyle::Names : TagStyle::Extensions))
+        warn(warning);
     print(fmt::format("{}: {}, with {} scene box{}\n", printable(options.output), describe(inference), boxes.size(),
                       boxes.size() == 1 ? "" : "es"));
     return kClean;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "editor/open_level.h"
+#include "level/volume_order.h"
 #include "lsao/bake_file.h"
 
 namespace lt::cli {
@@ -76,28 +77,43 @@ void aimCamera(Player& player, const Scene& scene, const CameraOptions& options)
     player.moveCamera(lookAt(eye, target), true);
 }
 
-void announce(const Level& level, const std::optional<Inference>& inference) {
+void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options) {
+    checkOutput(output, file.files());
+    checkOutput(output, sideFilePaths(file.path()));
+    checkOutput(output, std::vector<std::filesystem::path>{options.settingsFiles.begin(), options.settingsFiles.end()});
+}
+
+Scene tagScene(const SceneFile& file, const SideFile& side) {
+    Scene scene = file.tagged(side);
+    for (const std::string& warning : scene.warnings) warn(fmt::format("{}: {}", scene.path.string(), warning));
+    return scene;
+}
+
+void announce(const Level& level, const std::optional<Inference>& inference, size_t told) {
     const std::string scene = level.scene->path.string();
     if (inference)
         say(fmt::format("{}: Lighttight {} (--set scene.infer=false turns that off)", scene, describe(*inference)));
-    for (const std::string& warning : level.warnings) warn(fmt::format("{}: {}", scene, warning));
+    for (size_t i = told; i < level.warnings.size(); ++i) warn(fmt::format("{}: {}", scene, level.warnings[i]));
 }
 
-OpenedLevel openLevel(const std::filesystem::path& scene, const Settings& settings, const std::filesystem::path& bake) {
-    const SideFile side = readSideFile(scene);
-    const SceneFile file{scene, settings.scene};
+OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings, const std::filesystem::path& bake) {
+    const size_t told = tagged.warnings.size();
     OpenedLevel opened = [&] {
-        if (!bake.empty()) {
-            const Bake stored = readBake(bake);
-            auto tagged = std::make_shared<Scene>(file.tagged(side));
-            if (const auto stale = staleness(stored, bake, *tagged)) throw InputError{*stale};
-            return OpenedLevel{hasInferredVolumes(stored, *tagged) ? resolveLevel(std::move(tagged), stored.areas)
-                                                                   : resolveLevel(std::move(tagged), progressLine())};
-        }
-        return lt::openLevel(file, side, scopeFor(settings.scene), progressLine());
+        if (bake.empty()) return lt::openLevel(tagged, side, scopeFor(settings.scene), progressLine());
+        const Bake stored = readBake(bake);
+        if (const auto stale = staleness(stored, bake, tagged)) throw InputError{*stale};
+        orderVolumesAs(*stored.areas, tagged);
+        const auto scene = std::make_shared<Scene>(std::move(tagged));
+        return OpenedLevel{hasInferredVolumes(stored, *scene) ? resolveLevel(scene, stored.areas)
+                                                              : resolveLevel(scene, progressLine())};
     }();
-    announce(*opened.level, opened.inference);
+    announce(*opened.level, opened.inference, told);
     return opened;
+}
+
+OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake) {
+    const SideFile side = readSideFile(file.path());
+    return openLevel(tagScene(file, side), side, settings, bake);
 }
 
 Bake readBake(const std::filesystem::path& file) {
@@ -126,8 +142,7 @@ BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const Bake
 Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored) {
     if (stored.empty()) return bakeWithProgress(level, tracer, settings.bake).bake;
     Bake bake = readBake(stored);
-    const AreaMap& map = *level.areas;
-    if (bake.areas->names() != map.names() || bake.areas->portals().size() != map.portals().size())
+    if (!haveSameNumbers(*bake.areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
     return bake;
 }

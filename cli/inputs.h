@@ -23,12 +23,19 @@ View viewNamed(const std::string& name);
 /// Applies --camera, or --eye and --target.
 void aimCamera(Player& player, const Scene& scene, const CameraOptions& options);
 
-/// Prints a level's warnings, and says so if its areas are inferred.
-void announce(const Level& level, const std::optional<Inference>& inference);
-/// Loads and resolves a scene, infers its areas if it has none, and prints its warnings.
+/// Throws InputError if the output would replace one of the scene's files, its side file or a settings file.
+void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options);
+
+/// Applies the side file's tags, and prints the warnings that are known by then: they should not wait for the work.
+Scene tagScene(const SceneFile& file, const SideFile& side);
+
+/// Prints a level's warnings but for the `told` first ones, and says so if its areas are inferred.
+void announce(const Level& level, const std::optional<Inference>& inference, size_t told = 0);
+/// Resolves a tagged scene, infers the areas that it lacks, and prints its further warnings.
 /// With a `bake`, the level takes that file's areas and nothing is inferred. Throws InputError if it is stale.
-OpenedLevel openLevel(const std::filesystem::path& scene, const Settings& settings,
+OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings,
                       const std::filesystem::path& bake = {});
+OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake = {});
 
 Bake readBake(const std::filesystem::path& file);
 

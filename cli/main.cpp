@@ -1,7 +1,10 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 
-#include <csignal>
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -9,6 +12,14 @@
 
 namespace lt::cli {
 namespace {
+
+/// CLI11 would read 010 as octal.
+std::string withoutLeadingZeros(std::string number) {
+    const size_t first = number.starts_with('+') ? 1 : 0;
+    while (number.size() > first + 1 && number[first] == '0' && std::isdigit(number[first + 1]) != 0)
+        number.erase(first, 1);
+    return number;
+}
 
 /// The commands and their flags.
 class CommandLine {
@@ -21,8 +32,8 @@ public:
             "  lighttight bake house.glb -o house.lsao --set bake.cellSize=0.5\n"
             "  lighttight validate house.glb --report results\n"
             "  lighttight render --help\n\n"
-            "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, 3 the machine cannot do "
-            "it.");
+            "Exit status: 0 done and clean, 1 validation found errors, 2 bad input or usage, or nothing to check, "
+            "3 the machine cannot do it, 4 a fault in Lighttight.");
         app_.require_subcommand(0, 1);
         addView();
         addInfo();
@@ -159,7 +170,7 @@ private:
                 "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
                 "  lighttight validate --capture slow@30 --capture fast@120");
         command.add_option("SCENE", o.scenes, ".gltf or .glb files");
-        command.add_option("--check", o.checks, "What to check")->capture_default_str();
+        command.add_option("--check", o.checks, "What to check: leaks, timing or, by default, both");
         command.add_option("--report", o.report, "Write report.json, junit.xml and index.html here")->type_name("DIR");
         command.add_option("--baseline", o.baseline, "Fail only on findings that this report lacks")
             ->type_name("REPORT.json");
@@ -191,6 +202,10 @@ private:
             ->type_name("PATTERN")
             ->excludes(ids);
         command.add_option("--area", o.area, "In areas that fit this")->type_name("PATTERN")->excludes(ids);
+        command
+            .add_option("--report", o.report, "Take the findings from this report, and do not check the scene again")
+            ->type_name("DIR")
+            ->needs(ids);
         command.add_option("--reason", o.reason, "Why they may stay")->required();
     }
 
@@ -203,8 +218,10 @@ private:
     }
 
     CLI::Option* addTownFlags(CLI::App& command, TownPlanOptions& o, const char* fractionFlag, const char* meaning) {
-        command.add_option("--seed", o.seed, "The town's")->capture_default_str();
-        command.add_option("--faults", o.faults, "How many leaks to plant in it")->type_name("N");
+        command.add_option("--seed", o.seed, "The town's")->transform(withoutLeadingZeros)->capture_default_str();
+        command.add_option("--faults", o.faults, "How many leaks to plant in it")
+            ->transform(withoutLeadingZeros)
+            ->type_name("N");
         return command.add_option(fractionFlag, o.fraction, meaning)
             ->type_name("SHARE")
             ->check(CLI::Range(0.0001, 1.0));
@@ -242,9 +259,10 @@ private:
     std::function<int()> run_;
 };
 
-int fail(int status, const char* message) {
-    printError(message);
-    return status;
+/// A file that is opened would otherwise take the number of a closed stream, and get what is printed.
+void fillClosedStreams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
 }
 
 }  // namespace
@@ -253,16 +271,13 @@ int fail(int status, const char* message) {
 int main(int count, char** words) {
     using namespace lt::cli;
     std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size then fails as on a full disk
+    std::signal(SIGPIPE, SIG_IGN);  // and one to a closed pipe does not end the work
+    fillClosedStreams();
     try {
         return CommandLine{}.run(count, words);
-    } catch (const lt::InputError& error) {
-        return fail(kBadInput, error.what());
-    } catch (const std::bad_alloc&) {
-        return fail(kMachineCannot, "out of memory; raise bake.cellSize or lower bake.memoryBudget");
-    } catch (const std::runtime_error& error) {
-        return fail(kMachineCannot, error.what());
     } catch (const std::exception& error) {
-        return fail(kOwnFault,
-                    (std::string{"this is a fault in Lighttight, and not in your files: "} + error.what()).c_str());
+        const lt::Failure failure = lt::failureOf(error);
+        printError(failure.message);
+        return int(failure.cause);
     }
 }

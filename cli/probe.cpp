@@ -96,7 +96,7 @@ int runProbe(const ProbeOptions& options) {
         print(formatJson(probeBake(bake, settings, points)));
         return kClean;
     }
-    const OpenedLevel opened = openLevel(scene, settings);
+    const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings);
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
     const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;

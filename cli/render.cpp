@@ -7,6 +7,7 @@
 #include "cli/inputs.h"
 #include "render/playback/area_looks.h"
 #include "render/playback/still.h"
+#include "scene/hints.h"
 
 namespace lt::cli {
 namespace {
@@ -27,6 +28,7 @@ int frameCount(const RenderOptions& options, const std::string& extension) {
     }
     if (isPicture)
         throw InputError{options.output, "--fps and --seconds write a folder of frames; give a folder's name"};
+    checkExtension(options.output, "a folder of frames");
     const double fps = options.fps.value_or(0);
     const double seconds = options.seconds.value_or(0);
     if (!(fps >= 1 && fps <= 1000 && seconds > 0 && fps * seconds <= kMaxFrames))
@@ -46,7 +48,15 @@ int runRender(const RenderOptions& options) {
     const View view = viewNamed(options.camera.view);
     const std::string extension = lowerCase(std::filesystem::path{options.output}.extension().string());
     const int frames = frameCount(options, extension);
-    const OpenedLevel opened = openLevel(options.scene, settings, options.bake);
+    const SceneFile file{options.scene, settings.scene};
+    for (int k = 0; k < std::max(frames, 1); ++k) {
+        const std::filesystem::path output =
+            frames == 0 ? std::filesystem::path{options.output} : framePath(options.output, k);
+        if (std::error_code unreadable; !exists(output, unreadable)) continue;
+        protectInputs(output, file, options);
+        checkOutput(output, std::array<std::filesystem::path, 1>{options.bake});
+    }
+    const OpenedLevel opened = openLevel(file, settings, options.bake);
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
     if (level.scene->sceneBoxes.empty() && level.inferredAreas.size() > 1 &&
@@ -56,7 +66,10 @@ int runRender(const RenderOptions& options) {
     aimCamera(player, *level.scene, options.camera);
 
     const gl::HeadlessContext context;
+    if (const auto hint = textureHint(*level.scene)) warn(options.scene + ": " + *hint);
     Renderer renderer{level};
+    for (const std::string& warning : level.scene->imageWarnings())
+        if (std::ranges::count(level.warnings, warning) == 0) warn(options.scene + ": " + warning);
     const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
     if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
         const Bake bake = bakeFor(level, tracer, settings, options.bake);

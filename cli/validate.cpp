@@ -3,112 +3,95 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/gl/context.h"
+#include "cli/check_scene.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "scene/tags/side_file.h"
 #include "validation/captures/captures.h"
-#include "validation/leaks/leaks.h"
-#include "validation/report/leak_pictures.h"
 #include "validation/timing/timing.h"
 
 namespace lt::cli {
 namespace {
 
-void applyAccepted(SceneReport& report, bool isComplete) {
-    const SideFile side = readSideFile(report.scene);
-    std::ranges::for_each(acceptRulesOf(side), checkKind);
-    for (const std::string& id : markAccepted(report.findings, side, report.origin))
-        if (isComplete)
-            warn(
-                fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
+void checkReportFolder(const ValidateOptions& options) {
+    checkExtension(options.report, "a folder for three files");
+    std::vector<std::filesystem::path> inputs{options.settingsFiles.begin(), options.settingsFiles.end()};
+    for (const std::string& scene : options.scenes) {
+        inputs.emplace_back(scene);
+        std::ranges::copy(sideFilePaths(scene), std::back_inserter(inputs));
+    }
+    inputs.emplace_back(options.bake);
+    for (const std::filesystem::path& file : reportFiles(options.report)) {
+        checkOutput(file, inputs);
+        if (isSameFile(file, options.baseline))
+            warn(options.baseline + ": the new report replaces this baseline, so its errors are known in the next run");
+    }
 }
 
-void checkScene(SceneReport& report, const std::vector<std::string>& checks, const ValidateOptions& options) {
-    const Stopwatch clock;
-    const auto wants = [&](const char* check) { return std::ranges::count(checks, check) > 0; };
-    report.settings = settingsFor(report.scene, options);
-    const OpenedLevel opened = openLevel(report.scene, report.settings, options.bake);
-    const Level& level = *opened.level;
-    const Tracer& tracer = opened.tracer;
-    report.origin = level.scene->origin;
-    const Progress progress = progressLine();
-    if (wants("leaks")) {
-        const Bake bake = bakeFor(level, tracer, report.settings, options.bake);
-        report.findings = findLeaks(level, tracer, bake, report.settings, progress);
-        for (const Finding& finding : report.findings)
-            report.viewpoints.emplace_back(viewpointOf(level, tracer, finding));
-        if (!options.report.empty()) report.plan = floorPlanOf(level);
-        report.checks.emplace_back("leaks");
-        applyAccepted(report, false);
-        try {
-            if (!options.report.empty() && !report.findings.empty()) {
-                const gl::HeadlessContext context;
-                drawLeakPictures(level, tracer, bake, report, progress);
-            }
-        } catch (const MachineError& error) {
-            warn(fmt::format("the report has no pictures: {}", error.what()));
-        }
-    }
-    if (wants("timing")) {
-        const gl::HeadlessContext context;
-        checkTiming(level, tracer, report, progress);
-        report.checks.emplace_back("timing");
-        applyAccepted(report, wants("leaks"));
-    }
-    report.seconds = clock.seconds();
+void checkFootage(SceneReport& report, const ValidateOptions& options) {
+    std::vector<Capture> captures;
+    std::ranges::transform(options.captures, std::back_inserter(captures), openCapture);
+    if (captures.size() == 1) warn("one capture can be measured but not compared; give a second, at another rate");
+    report.settings = settingsFor({}, options);
+    checkCaptures(captures, report, progressLine());
+    if (const auto cause = whyNothingWasTimed(report.timing); cause && report.findings.empty())
+        throw InputError{*cause};
+    report.checks = {"timing"};
 }
 
 }  // namespace
 
 int runValidate(const ValidateOptions& options) {
-    const std::vector<std::string> checks = choicesIn("--check", options.checks, {"leaks", "timing"});
+    // What is wrong with the flags or the baseline is no fault of any one scene, and is said before the work.
+    checksOf(options);
     if (options.scenes.empty() && options.captures.empty())
         throw InputError{"validate needs a scene: lighttight validate house.glb"};
     if (options.scenes.size() > 1 && !options.bake.empty())
         throw InputError{"--bake is one scene's; validate the scenes one at a time"};
-    settingsFor({}, options);  // a wrong flag is no fault of any one scene
+    settingsFor({}, options);
     const Json baseline = options.baseline.empty() ? Json{} : readJsonFile(options.baseline);
     Report report;
-    if (!options.baseline.empty())
-        compareWithBaseline(report, baseline, options.baseline);  // and so is a wrong baseline
-
-    int status = kClean;
-    const auto attempt = [&](const std::string& name, const std::function<void(SceneReport&)>& check) {
-        SceneReport& scene = report.scenes.emplace_back(SceneReport{name});
-        const auto fail = [&](int why, const std::exception& error) {
-            status = std::max(status, why);
-            scene.failure = error.what();
-            printError(error.what());
-        };
-        try {
-            check(scene);
-        } catch (const InputError& error) {
-            fail(kBadInput, error);
-        } catch (const MachineError& error) {
-            fail(kMachineCannot, error);
-        }
+    const auto compare = [&] {
+        return options.baseline.empty() ? std::vector<std::string>{}
+                                        : compareWithBaseline(report, baseline, options.baseline);
     };
-    for (const std::string& scene : options.scenes)
-        attempt(scene, [&](SceneReport& result) { checkScene(result, checks, options); });
-    if (!options.captures.empty()) {
-        attempt(fmt::format("{}", fmt::join(options.captures, " ")), [&](SceneReport& result) {
-            std::vector<Capture> captures;
-            std::ranges::transform(options.captures, std::back_inserter(captures), openCapture);
-            if (captures.size() == 1)
-                warn("one capture can be measured but not compared; give a second, at another rate");
-            result.settings = settingsFor({}, options);
-            checkCaptures(captures, result, progressLine());
-            result.checks = {"timing"};
-        });
+    compare();
+    if (!options.report.empty()) checkReportFolder(options);
+
+    for (const std::string& scene : options.scenes) report.scenes.push_back({scene});
+    if (!options.captures.empty()) report.scenes.push_back({fmt::format("{}", fmt::join(options.captures, " "))});
+    for (SceneReport& scene : report.scenes) scene.failure = "the run was ended before this was checked";
+    int status = kClean;
+    for (size_t i = 0; i < report.scenes.size(); ++i) {
+        if (i > 0 && !options.report.empty()) {  // the system may end a process that takes too much memory
+            compare();
+            writeReport(report, options.report);
+        }
+        SceneReport& scene = report.scenes[i];
+        try {
+            i < options.scenes.size() ? checkScene(scene, options) : checkFootage(scene, options);
+            scene.failure.reset();
+        } catch (const std::exception& error) {
+            const Failure failure = failureOf(error);
+            status = std::max(status, int(failure.cause));
+            scene.failure =
+                failure.cause == Failure::Cause::Input ? failure.message : scene.scene + ": " + failure.message;
+            printError(*scene.failure);
+        }
     }
 
-    if (!options.baseline.empty()) compareWithBaseline(report, baseline, options.baseline);
-    if (report.scenes.size() > 1 || !report.scenes[0].checks.empty()) print(reportSummary(report));
-    if (!options.report.empty()) {
-        writeReport(report, options.report);
-        if (status == kClean) say("the report is " + (std::filesystem::path{options.report} / "index.html").string());
+    std::ranges::for_each(compare(), warn);
+    const auto summarise = [&] {
+        if (report.scenes.size() > 1 || !report.scenes[0].checks.empty()) print(reportSummary(report));
+    };
+    // Whichever of the report and the summary cannot be written, the other still is.
+    try {
+        if (!options.report.empty()) writeReport(report, options.report);
+    } catch (const std::exception&) {
+        summarise();
+        throw;
     }
+    summarise();
+    if (!options.report.empty() && status == kClean) say("the report is " + reportFiles(options.report)[2].string());
     return status != kClean ? status : report.fails() ? kFoundErrors : kClean;
 }
 

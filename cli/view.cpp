@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "cli/console.h"
 #include "cli/inputs.h"
 #include "viewer/viewer.h"
 
@@ -16,6 +17,7 @@ int runView(const ViewOptions& options) {
                           announce(ready.level(), ready.inference());
                           aimCamera(player, ready.scene(), options.camera);
                       },
+                  .warn = warn,
                   .view = viewNamed(options.camera.view),
                   .size = options.size.empty() ? std::nullopt : std::optional{pictureSize(options.size)}});
     return kClean;

@@ -7,19 +7,6 @@ namespace {
 
 constexpr size_t kMaxSteps = 500;
 
-/// With dotted keys in place of nested ones, so that each setting has one entry.
-SideFile flattened(SideFile side) {
-    Json flat = Json::object();
-    for (const auto& [key, value] : side.settings.items()) {
-        if (!value.is_object())
-            flat[key] = value;
-        else
-            for (const auto& [inner, innerValue] : value.items()) flat[key + "." += inner] = innerValue;
-    }
-    side.settings = std::move(flat);
-    return side;
-}
-
 /// Whatever the order of their keys.
 bool isSame(const Json& a, const Json& b) {
     return a == b || nlohmann::json(a) == nlohmann::json(b);
@@ -119,6 +106,7 @@ void Document::rebase(SideFile onDisk) {
             if (values.contains(key)) applySettings(step.settings, {{key, values[key]}}, onDisk.path);
         mergeEntries(step.side.nodes, base.nodes, onDisk.nodes);
         mergeEntries(step.side.accepted, base.accepted, onDisk.accepted);
+        mergeEntries(step.side.acceptedFaults, base.acceptedFaults, onDisk.acceptedFaults);
         mergeEntries(step.side.bookmarks, base.bookmarks, onDisk.bookmarks);
         mergeList(step.side.volumes, base.volumes, onDisk.volumes);
         mergeList(step.side.acceptRules, base.acceptRules, onDisk.acceptRules);

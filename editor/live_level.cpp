@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
+#include "scene/scene_hash.h"
 
 namespace lt::viewer {
 namespace {
@@ -28,7 +29,8 @@ ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, O
       opened{std::move(resolved)},
       surfaces{listSurfaces(level())},
       hints{exportHints(scene())},
-      sceneHash{hashScene(scene())} {}
+      sceneHash{hashScene(scene())},
+      landmarks{level()} {}
 
 Recipe LiveLevel::recipe() const {
     return {document_->settings().scene, document_->side().nodes, document_->side().volumes};
@@ -45,8 +47,8 @@ bool LiveLevel::attempt(const std::function<void()>& work) {
     try {
         work();
         return true;
-    } catch (const std::runtime_error& error) {
-        message_ = error.what();
+    } catch (const std::exception& error) {
+        message_ = failureOf(error).message;
         return false;
     }
 }
@@ -230,12 +232,23 @@ void LiveLevel::save(std::function<void()> onSaved) {
 void LiveLevel::write() {
     const std::function<void()> onSaved = std::exchange(onSaved_, std::nullopt).value_or(nullptr);
     const bool isSaved = attempt([&] {
+        const FileLock lock = lockSideFile(ready_->scene().path);
         document_->rebase(readSideFile(ready_->scene().path));
         settings = document_->settings();
         document_->save(pinnedSettings());
         message_ = "Saved " + document_->side().path.string();
     });
     if (isSaved && onSaved) onSaved();
+}
+
+std::optional<fs::path> LiveLevel::rescue() const {
+    if (!document_ || !document_->hasUnsavedEdits()) return {};
+    SideFile side = document_->side();
+    const std::string stem = side.path.string();
+    for (int number = 1; number == 1 || exists(side.path); ++number)
+        side.path = fmt::format("{}.rescued-{}", stem, number);
+    writeSideFile(side);
+    return side.path;
 }
 
 void LiveLevel::exportTo(const fs::path& output, bool named) {
@@ -245,12 +258,16 @@ void LiveLevel::exportTo(const fs::path& output, bool named) {
     exporting_.start([this, output, named, side, source = ready_->scene().path, chosen = settings.scene](
                          const Progress& progress, const Task::Post& post) {
         report(progress, "exporting", 0);
-        if (std::error_code missing; fs::equivalent(source, output, missing))
+        if (isSameFile(source, output))
             throw InputError{output,
                              "that is the scene itself; choose another name, or Save to keep the edits beside it"};
-        checkExportPath(source, output, false);
-        exportScene(source, chosen, side, output, named ? TagStyle::Names : TagStyle::Extensions);
-        post([this, output] { message_ = "Exported " + output.string(); });
+        const SceneFile file{source, chosen};
+        checkExportPath(file, output, false);
+        std::string said = "Exported " + output.string();
+        for (const std::string& warning :
+             exportScene(file, side, output, named ? TagStyle::Names : TagStyle::Extensions))
+            said += ". " + warning;
+        post([this, said] { message_ = said; });
     });
 }
 

@@ -8,6 +8,7 @@
 #include "editor/tools/level_editor.h"
 #include "level/trace/tracer.h"
 #include "render/geometry/draw_list.h"
+#include "validation/known/landmarks.h"
 
 namespace lt::viewer {
 
@@ -34,6 +35,7 @@ struct ReadyLevel {
     DrawList surfaces;
     std::vector<std::string> hints;
     uint64_t sceneHash;
+    Landmarks landmarks;
 };
 
 /// Keeps a level in step with the user's edits and with its files, in the background. Whatever fails leaves the level
@@ -61,6 +63,8 @@ public:
     void redo();
     /// It returns at once, and writes when the level has caught up with the edits.
     void save(std::function<void()> onSaved = {});
+    /// For when the viewer cannot go on: writes any unsaved edits as a side file of another name, and gives that.
+    std::optional<std::filesystem::path> rescue() const;
     void exportTo(const std::filesystem::path& output, bool named);
 
     /// Null until one is open, and nothing below may be asked until then.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "editor/volume_repair.h"
+#include "scene/scene_hash.h"
 #include "validation/leaks/leaks.h"
 
 namespace lt {

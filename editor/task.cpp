@@ -2,6 +2,7 @@
 #include <atomic>
 #include <utility>
 #include <vector>
+#include "base/error.h"
 #include "base/gl/context.h"
 #include "base/gl/objects.h"
 
@@ -30,10 +31,8 @@ struct Task::Run {
             std::exchange(work, {})(note, post);
         } catch (const Cancelled&) {
             error.clear();
-        } catch (const std::bad_alloc&) {
-            error = "out of memory; raise bake.cellSize or lower bake.memoryBudget";
         } catch (const std::exception& thrown) {
-            error = thrown.what();
+            error = failureOf(thrown).message;
         }
         finished = true;
     }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
+#include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
 #include "validation/timing/timing.h"
 
@@ -99,6 +100,10 @@ void Workbench::recheck() {
 void Workbench::startCheck() {
     wantsCheck_ = false;
     if (!finishedBake()) return findings.reset();
+    if (const auto cause = whyNothingToCheck(level_->scene(), live.settings.validate)) {
+        message = "The leak check has nothing to examine: " + *cause;
+        return findings.reset();
+    }
     checking_.start([this, lit = shown, chosen = live.settings](const Progress& progress, const Task::Post& post) {
         post([this, found = findLeaks(lit.ready->level(), lit.ready->tracer(), *lit.bake, chosen, progress)] {
             findings = found;
@@ -129,7 +134,7 @@ void Workbench::update(bool settled) {
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
-    if (findings) markAccepted(*findings, live.document().side(), level_->scene().origin);
+    if (findings) markAccepted(*findings, live.document().side(), level_->landmarks);
     if (!settled) return;
 
     if (live.settings.bake != bakedWith_) {

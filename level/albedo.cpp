@@ -26,8 +26,8 @@ public:
     }
 
     void paint(std::vector<Facet>& facets) const {
-        if (material_->baseColorMap.texture < 0 && corners_[0].color == corners_[1].color &&
-            corners_[1].color == corners_[2].color)
+        if (material_->baseColorMap.texture < 0 && !material_->isPartlyClear &&
+            corners_[0].color == corners_[1].color && corners_[1].color == corners_[2].color)
             return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), facets);
         const std::vector<Region> regions = split(surface_.triangle, 0);
         for (const Region& region : regions) emit(region.triangle, region.paint, facets);
@@ -40,9 +40,11 @@ private:
     };
 
     Paint paintAt(vec3 weights) const {
-        const vec4 color = scene_.baseColorAt(*material_, interpolate(corners_, weights));
+        const Vertex vertex = interpolate(corners_, weights);
+        const vec4 color = scene_.baseColorAt(*material_, vertex);
+        const bool isClear = material_->isPartlyClear && surface_.isCutOut && scene_.isClearAt(*material_, vertex);
         return {material_->albedo.value_or(luminance(vec3{color})),
-                color.a >= material_->blockingAlpha() ? 1.0f : 0.0f};
+                color.a >= material_->blockingAlpha() && !isClear ? 1.0f : 0.0f};
     }
 
     /// The mean over evenly spread points; the albedo is that of the points that are not cut out.
@@ -52,9 +54,7 @@ private:
                            surface_.triangle.weightsAt(t[2])};
         Paint sum;
         for (int i = 0; i < kPoints; ++i) {
-            const float radius = std::sqrt((float(i) + 0.5f) / kPoints);
-            const float across = glm::fract(0.3f + float(i) * 0.618034f);
-            const Paint point = paintAt(weights * vec3{1 - radius, radius * across, radius * (1 - across)});
+            const Paint point = paintAt(weights * spreadWeights(i, kPoints));
             sum.albedo += point.albedo * point.coverage;
             sum.coverage += point.coverage;
         }
@@ -108,6 +108,14 @@ void makeFacets(Level& level) {
     std::vector<bool> mirrored;
     mirrored.reserve(scene.instances.size());
     for (const Instance& instance : scene.instances) mirrored.push_back(isMirrored(instance, rest));
+
+    // Each image is decoded by one thread here, or all would wait for the same one below.
+    const std::vector<bool> used = scene.usedMaterials(true);
+    parallelFor(used.size(), [&](size_t i) {
+        if (const TextureUse& map = scene.materials[i].baseColorMap; used[i] && map.texture >= 0)
+            scene.imageOf(map).digest();
+    });
+    std::ranges::copy(scene.imageWarnings(), std::back_inserter(level.warnings));
 
     // A landscape is painted more coarsely, so that its size does not set the time to load.
     constexpr double kMaxOutdoorPieces = 60000;

@@ -130,9 +130,15 @@ public:
                    : distance(point, clamp(point, box.min, box.max)) + 0.001f * distance(point, box.centre());
     }
 
-    /// A name that no area has is an error; but where areas are inferred, nobody could have known theirs.
-    bool isUsable(const std::string& name, const std::string& user, Level& level) const {
+    /// A name that no area has is an error. But where areas are inferred nobody could have known theirs, and extras may
+    /// be another tool's.
+    bool isUsable(const std::string& name, const std::string& user, Level& level, bool isFromExtras = false) const {
         if (byName_.contains(name) || byName_.contains(withoutCopySuffix(name))) return true;
+        if (isFromExtras) {
+            level.warnings.push_back(fmt::format("{} '{}', and no area has that name, so that is ignored{}", user, name,
+                                                 didYouMean(name, names)));
+            return false;
+        }
         if (std::ranges::none_of(scene_.areas, [](const AreaTag& tag) { return tag.volume.inferred; })) return true;
         level.warnings.push_back(
             fmt::format("{} '{}', which is none of the inferred areas, so that is ignored", user, name));
@@ -199,7 +205,7 @@ void forceAreas(Level& level, const AreaNames& areas) {
         const Instance& instance = scene.instances[i];
         if (instance.forcedArea.empty()) continue;
         const std::string user = fmt::format("node '{}': its visArea is", scene.nodeName(instance.node));
-        if (!areas.isUsable(instance.forcedArea, user, level)) continue;
+        if (!areas.isUsable(instance.forcedArea, user, level, instance.isForcedByExtras)) continue;
         level.forcedAreas[i] =
             areas.find(instance.forcedArea,
                        bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(), user);

@@ -5,6 +5,7 @@
 #include "level/sides.h"
 #include "level/solids.h"
 #include "level/surfaces.h"
+#include "scene/scene_hash.h"
 
 namespace lt {
 namespace {

@@ -6,6 +6,15 @@
 namespace lt {
 namespace {
 
+/// The fraction of a triangle of a partly clear material that is clear.
+float clearFraction(const Scene& scene, const Material& material, const std::array<Vertex, 3>& corners) {
+    constexpr int kPoints = 128;
+    int clear = 0;
+    for (int i = 0; i < kPoints; ++i)
+        clear += int(scene.isClearAt(material, interpolate(corners, spreadWeights(i, kPoints))));
+    return float(clear) / kPoints;
+}
+
 void placeInstance(const Scene& scene, InstanceId index, const Pose& rest, std::span<Surface> surfaces) {
     const Instance& instance = scene.instances[index];
     const bool mirrored = isMirrored(instance, rest);
@@ -19,10 +28,15 @@ void placeInstance(const Scene& scene, InstanceId index, const Pose& rest, std::
         for (uint i = 0; i < indices.size(); i += 3) {
             const Triangle t{
                 {vertices[indices[i]].position, vertices[indices[i + 1]].position, vertices[indices[i + 2]].position}};
+            const float clear =
+                material.isPartlyClear
+                    ? clearFraction(scene, material,
+                                    {vertices[indices[i]], vertices[indices[i + 1]], vertices[indices[i + 2]]})
+                    : 0;
             *next++ = {.triangle = mirrored ? t.flipped() : t,
-                       .kind = kind,
+                       .kind = clear == 1 ? kClear : kind,
                        .doubleSided = material.doubleSided,
-                       .isCutOut = material.mayHaveHoles(),
+                       .isCutOut = material.mayHaveHoles() || (clear > 0 && clear < 1),
                        .instance = index,
                        .primitive = p,
                        .firstIndex = i};

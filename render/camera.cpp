@@ -8,13 +8,13 @@ vec2 Camera::halfExtent(ivec2 size) const {
     return vec2{float(size.x) / float(size.y), 1} * (halfHeight > 0 ? halfHeight : std::tan(yFov / 2));
 }
 
-mat4 Camera::clipFromRelative(vec3 from, ivec2 size, float near) const {
+mat4 Camera::clipFromRelative(vec3 from, ivec2 size, float nearPlane) const {
     const vec2 half = halfExtent(size);
     const auto along = [&](vec3 axis) { return vec4{axis, dot(axis, from - position)}; };
     const vec4 one{0, 0, 0, 1};
     const bool flat = halfHeight > 0;
     return transpose(mat4{along(right()) / half.x, along(up()) / half.y,
-                          flat ? one - along(forward()) / kOrthographicDepth : one * near,
+                          flat ? one - along(forward()) / kOrthographicDepth : one * nearPlane,
                           flat ? one : along(forward())});
 }
 
@@ -40,7 +40,7 @@ Camera lookAt(vec3 eye, vec3 target, float yFov) {
 Camera mixCameras(const Camera& a, const Camera& b, float t) {
     return {a.position + (b.position - a.position) * t,
             normalize(slerp(glm::dquat{a.rotation}, glm::dquat{b.rotation}, double(t))),
-            std::clamp(glm::mix(a.yFov, b.yFov, t), 0.001f, 3.1f), glm::mix(a.halfHeight, b.halfHeight, t)};
+            std::clamp(glm::mix(a.yFov, b.yFov, t), 0.001f, 3.1f), glm::mix(a.halfHeight, b.halfHeight, t), b.near};
 }
 
 Camera cameraAt(const SceneCamera& camera, const Pose& pose) {
@@ -49,7 +49,7 @@ Camera cameraAt(const SceneCamera& camera, const Pose& pose) {
     const dvec3 x = normalize(cross(dvec3{placement[1]}, z));
     const bool hasAxes = !any(isnan(x));  // a scale of 0 leaves none
     return {placement[3], hasAxes ? glm::quat{quat_cast(glm::dmat3{x, cross(z, x), z})} : glm::quat{1, 0, 0, 0},
-            camera.yFov, camera.halfHeight};
+            camera.yFov, camera.halfHeight, camera.near};
 }
 
 Camera cameraAt(const Bookmark& bookmark, dvec3 origin) {

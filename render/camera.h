@@ -12,6 +12,7 @@ struct Camera {
     glm::quat rotation{1, 0, 0, 0};
     float yFov = 1;
     float halfHeight = 0;  ///< above 0 if it is orthographic
+    float near = 0;        ///< a scene camera's near plane; 0 is as near as the level needs
 
     bool operator==(const Camera&) const = default;
     vec3 right() const { return rotation * vec3{1, 0, 0}; }
@@ -20,8 +21,8 @@ struct Camera {
     /// Half the picture's extent: at a depth of 1, or in metres if it is orthographic.
     vec2 halfExtent(ivec2 size) const;
 
-    /// For points relative to `from`. Depth is reversed: 1 at `near`, and 0 at infinity or at kOrthographicDepth.
-    mat4 clipFromRelative(vec3 from, ivec2 size, float near) const;
+    /// For points relative to `from`. Depth is reversed: 1 at `nearPlane`, and 0 at infinity or at kOrthographicDepth.
+    mat4 clipFromRelative(vec3 from, ivec2 size, float nearPlane) const;
 
     /// Pixels from the top left, and in z the depth.
     vec3 project(vec3 point, ivec2 size) const;

@@ -52,13 +52,18 @@ const int kMetallicRoughnessMap = 1;
 const int kNormalMap = 2;
 const int kOcclusionMap = 3;
 const int kEmissiveMap = 4;
-const int kMaps = 5;
+const int kTransmissionMap = 5;
+const int kMaps = 6;
 
 struct MaterialConstants {
     vec4 baseColor;
-    vec4 emissive;           ///< w is the alpha below which the opaque pass leaves a hole
+    vec4 emissive;           ///< w is the alpha below which it stops no light
     vec4 factors;            ///< metallic, roughness, normal scale, occlusion strength
     vec4 blending;           ///< transmission, 1 if alpha blends, the alpha from which it is opaque, 1 if unlit
+    float reflectance;       ///< of a non-metal, face on
+    float glossinessMap;     ///< 1 if the metallic-roughness map has glossiness in its alpha
+    float minTransmission;   ///< what its maps must pass for a point to be clear; over 1 if they have no say
+    float pad;
     vec4 uvRows[2 * kMaps];  ///< each map's transform; the first row's w is its set, or -1 if there is no map
 };
 
@@ -66,7 +71,9 @@ struct DrawnVertex {
     vec2 uv0;
     vec2 uv1;
     uvec2 color;  ///< four halves
-    uvec2 normal;  ///< likewise; zero for flat shading
+    /// Signed fields, from the lowest bit up. x has the normal's x and y in 12 bits each, and the tangent's x in 8.
+    /// y has the normal's z in 12, the tangent's y and z in 8 each, and its handedness in 4. Either may be zero.
+    uvec2 normalAndTangent;
 };
 
 /// Its sides are codes as in level/facets.glsl.
@@ -100,8 +107,8 @@ const uint kCutsSlot = 4u;
 const uint kPositionsSlot = 5u;
 const uint kVerticesSlot = 6u;
 const uint kTrianglesSlot = 7u;
-const uint kShadowDepthUnit = 5u;
-const uint kShadowAreaUnit = 6u;
-const uint kMovingShadowUnit = 7u;
-const uint kGBufferUnit = 8u;  ///< and the next two
-const uint kDepthUnit = 11u;
+const uint kShadowDepthUnit = 6u;
+const uint kShadowAreaUnit = 7u;
+const uint kMovingShadowUnit = 8u;
+const uint kGBufferUnit = 9u;  ///< and the next two
+const uint kDepthUnit = 12u;

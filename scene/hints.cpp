@@ -61,11 +61,26 @@ void hintAtEmpty(const Volume& volume, std::vector<std::string>& hints) {
 
 }  // namespace
 
+std::optional<std::string> textureHint(const Scene& scene) {
+    const int side = scene.maxTextureSide();
+    if (side == kMaxImageSide) return {};
+    return fmt::format(
+        "its textures take over {} MB, so they are drawn with at most {} pixels a side; scene.textureMemory sets that",
+        scene.textureBytes >> 20, side);
+}
+
 // A storey in centimetres is over 200 units high, and few of its edges are short. A tall level in metres has detail.
 std::optional<std::string> scaleHint(const Scene& scene) {
     constexpr float kStorey = 190;
     constexpr float kUsualEdge = 8;
-    if (scene.bounds.empty() || scene.bounds.size().y < kStorey) return {};
+    constexpr float kCrawlSpace = 0.5f;
+    if (scene.bounds.empty()) return {};
+    const auto isLow = [](const AreaTag& area) { return boundsOf(area.volume.triangles).size().y < kCrawlSpace; };
+    if (const float height = scene.bounds.size().y;
+        height < (scene.areas.empty() ? kCrawlSpace : 3 * kCrawlSpace) && std::ranges::all_of(scene.areas, isLow))
+        return fmt::format("it is only {:.2g} m high; if it is not in metres, add such as --set scene.scale={:g}",
+                           height, scene.scale * 100);
+    if (scene.bounds.size().y < kStorey) return {};
     int lead = 0;
     forEachStatic(scene, [&](const Instance&, const Primitive& p, const mat3& turn) {
         for (size_t i = 0; i < p.indices.size(); i += 3) {
@@ -91,6 +106,7 @@ std::vector<std::string> exportHints(const Scene& scene) {
     for (const PortalTag& portal : scene.portals) hintAtEmpty(portal.volume, hints);
     for (const SceneBox& box : scene.sceneBoxes) hintAtEmpty(box.volume, hints);
     hintAtRounding(scene, hints);
+    if (const auto hint = textureHint(scene)) hints.push_back(*hint);
     return hints;
 }
 

@@ -7,6 +7,9 @@ namespace lt {
 /// If the scene seems not to be in metres.
 std::optional<std::string> scaleHint(const Scene& scene);
 
+/// If its textures are drawn smaller than they are.
+std::optional<std::string> textureHint(const Scene& scene);
+
 /// What looks like a slip in exporting it, though it may be meant.
 std::vector<std::string> exportHints(const Scene& scene);
 

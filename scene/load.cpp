@@ -8,7 +8,8 @@
 namespace lt {
 
 SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& settings)
-    : settings_{settings}, untagged_{.path = path, .scale = settings.scale} {
+    : settings_{settings},
+      untagged_{.path = path, .scale = settings.scale, .textureBytes = size_t(settings.textureMemory) << 20} {
     GltfFile file{path, settings.outsideFiles};
     files_ = file.files;
     files_.push_back(path);

@@ -17,6 +17,8 @@ public:
     /// Throws InputError.
     Scene tagged(const SideFile& side) const;
 
+    const std::filesystem::path& path() const { return untagged_.path; }
+    const SceneSettings& settings() const { return settings_; }
     /// Its own, and those of its buffers and images.
     const std::vector<std::filesystem::path>& files() const { return files_; }
 

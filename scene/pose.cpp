@@ -81,6 +81,12 @@ void place(Vertex& vertex, const dmat4& worldFromMesh) {
     vertex.normal = length(normal) > 0 ? normalize(normal) * (determinant(m) < 0 ? -1.0 : 1.0) : dvec3{0};
 }
 
+void placeTangent(vec4& tangent, const glm::dmat3& worldFromMesh) {
+    const dvec3 along = worldFromMesh * dvec3{tangent};
+    const float handedness = (tangent.w < 0) != (determinant(worldFromMesh) < 0) ? -1 : 1;
+    tangent = length(along) > 0 ? vec4{normalize(along), handedness} : vec4{0};
+}
+
 }  // namespace
 
 Pose restPose(const Scene& scene) {
@@ -98,17 +104,22 @@ float animationSeconds(const Scene& scene) {
 }
 
 std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
-                                  const Pose& pose) {
+                                  const Pose& pose, std::vector<vec4>* tangents) {
     std::vector<Vertex> vertices = primitive.vertices;
+    if (tangents) *tangents = primitive.tangents;
+    const auto placeAt = [&](size_t i, const dmat4& worldFromMesh) {
+        place(vertices[i], worldFromMesh);
+        if (tangents && !tangents->empty()) placeTangent((*tangents)[i], worldFromMesh);
+    };
     const std::vector<float>& weights = pose.morphWeights[instance.node];
     for (size_t t = 0; t < std::min(weights.size(), primitive.targets.size()); ++t) {
         const MorphTarget& target = primitive.targets[t];
         for (size_t i = 0; i < target.positions.size(); ++i) vertices[i].position += target.positions[i] * weights[t];
         for (size_t i = 0; i < target.normals.size(); ++i) vertices[i].normal += target.normals[i] * weights[t];
     }
-    if (instance.skin < 0 || primitive.skin.empty()) {
+    if (instance.skin < 0 || primitive.skins.empty()) {
         const dmat4 worldFromMesh = pose.worldFromNode[instance.node] * instance.nodeFromMesh;
-        for (Vertex& vertex : vertices) place(vertex, worldFromMesh);
+        for (size_t i = 0; i < vertices.size(); ++i) placeAt(i, worldFromMesh);
         return vertices;
     }
     const Skin& skin = scene.skins[instance.skin];
@@ -117,11 +128,9 @@ std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, 
     for (size_t j = 0; j < skin.joints.size(); ++j)
         joints.push_back(pose.worldFromNode[skin.joints[j]] * skin.jointFromMesh[j]);
     for (size_t i = 0; i < vertices.size(); ++i) {
-        const VertexSkin& bound = primitive.skin[i];
         dmat4 worldFromMesh{0};
-        for (int k = 0; k < 4; ++k)
-            if (bound.weights[k] > 0) worldFromMesh += joints[bound.joints[k]] * double(bound.weights[k]);
-        place(vertices[i], worldFromMesh);
+        primitive.forEachJoint(i, [&](uint joint, float weight) { worldFromMesh += joints[joint] * double(weight); });
+        placeAt(i, worldFromMesh);
     }
     return vertices;
 }

@@ -18,9 +18,9 @@ Pose poseAt(const Scene& scene, double seconds);
 /// Of the longest animation; 0 if there is none.
 float animationSeconds(const Scene& scene);
 
-/// Morphed, skinned and placed in the world.
+/// Morphed, skinned and placed in the world. So are the primitive's `tangents`, if they are asked for.
 std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
-                                  const Pose& pose);
+                                  const Pose& pose, std::vector<vec4>* tangents = nullptr);
 
 /// Whether a negative scale has turned the instance's triangles round.
 bool isMirrored(const Instance& instance, const Pose& pose);

@@ -1,10 +1,6 @@
 #include "scene/scene.h"
 
-#include <xxhash.h>
-
-#include <atomic>
-#include "base/parallel.h"
-#include "scene/pose.h"
+#include <set>
 
 namespace lt {
 namespace {
@@ -19,27 +15,15 @@ int texelIndex(float coordinate, int size, int wrap) {
     return std::min(int(std::fmin(std::fmax(coordinate, 0.0f), 1.0f) * float(size)), size - 1);
 }
 
-struct Hasher {
-    uint64_t state = 0;
-
-    void value(const auto& item) { state = XXH64(&item, sizeof item, state); }
-    void array(const auto& items) { state = XXH64(items.data(), items.size() * sizeof items[0], state); }
-    void volume(const Volume& volume) {
-        array(volume.name);
-        array(volume.triangles);
-    }
-};
-
-uint64_t hashMaterial(const Scene& scene, const Material& material) {
-    Hasher hash;
-    hash.value(material.baseColor);
-    hash.value(vec4{material.blockingAlpha(), material.albedo.value_or(-1), material.doubleSided, material.clear});
-    if (const TextureUse& map = material.baseColorMap; map.texture >= 0) {
-        hash.value(map.transform);
-        hash.value(ivec3{map.uvSet, scene.textures[map.texture].wrapS, scene.textures[map.texture].wrapT});
-        hash.array(scene.images[scene.textures[map.texture].image].channels);
-    }
-    return hash.state;
+/// White if there is no map.
+const uint8_t* texelAt(const Scene& scene, const TextureUse& map, const Vertex& vertex) {
+    static constexpr std::array<uint8_t, 4> kWhite{255, 255, 255, 255};
+    if (map.texture < 0) return kWhite.data();
+    const SceneTexture& texture = scene.textures[map.texture];
+    const Image& image = scene.imageOf(map).digest().samples;
+    if (image.channels.empty()) return kWhite.data();
+    const vec3 uv = map.transform * vec3{vertex.uv[map.uvSet], 1};
+    return image.at(texelIndex(uv.x, image.width, texture.wrapS), texelIndex(uv.y, image.height, texture.wrapT));
 }
 
 }  // namespace
@@ -54,6 +38,12 @@ Vertex interpolate(const std::array<Vertex, 3>& corners, vec3 weights) {
         sum.color += corners[i].color * weights[i];
     }
     return sum;
+}
+
+vec3 spreadWeights(int index, int count) {
+    const float radius = std::sqrt((float(index) + 0.5f) / float(count));
+    const float across = glm::fract(0.3f + float(index) * 0.618034f);
+    return {1 - radius, radius * across, radius * (1 - across)};
 }
 
 dmat4 Transform::matrix() const {
@@ -79,59 +69,44 @@ std::string Scene::nodeName(int node) const {
 
 vec4 Scene::baseColorAt(const Material& material, const Vertex& vertex) const {
     const vec4 color = material.baseColor * vertex.color;
-    const TextureUse& map = material.baseColorMap;
-    if (map.texture < 0) return color;
-    const SceneTexture& texture = textures[map.texture];
-    const Image& image = images[texture.image];
-    const vec3 uv = map.transform * vec3{vertex.uv[map.uvSet], 1};
-    const uint8_t* texel =
-        image.at(texelIndex(uv.x, image.width, texture.wrapS), texelIndex(uv.y, image.height, texture.wrapT));
+    if (material.baseColorMap.texture < 0) return color;
+    const uint8_t* texel = texelAt(*this, material.baseColorMap, vertex);
     return color *
            vec4{linearFromSrgb(texel[0]), linearFromSrgb(texel[1]), linearFromSrgb(texel[2]), float(texel[3]) / 255};
 }
 
-uint64_t hashScene(const Scene& scene) {
-    return hashSurfaces(scene) + hashVolumes(scene);
+bool Scene::isClearAt(const Material& material, const Vertex& vertex) const {
+    const float metallic = material.metallic * float(texelAt(*this, material.metallicRoughnessMap, vertex)[2]) / 255;
+    return float(texelAt(*this, material.transmissionMap, vertex)[0]) / 255 * (1 - metallic) > kMinTransmission;
 }
 
-uint64_t hashSurfaces(const Scene& scene) {
-    std::vector<uint64_t> materials;
-    materials.reserve(scene.materials.size());
-    for (const Material& material : scene.materials) materials.push_back(hashMaterial(scene, material));
-
-    // A sum, so that an export that only reorders the nodes is the same scene.
-    std::atomic<uint64_t> sum = 0;
-    const Pose rest = restPose(scene);
-    parallelFor(scene.instances.size(), [&](size_t i) {
-        const Instance& instance = scene.instances[i];
-        if (instance.role != Role::Static) return;
-        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
-            Hasher hash{materials[primitive.material]};
-            hash.value(scene.origin);
-            hash.array(posedVertices(scene, instance, primitive, rest));
-            hash.array(primitive.indices);
-            hash.array(instance.forcedArea);
-            sum += hash.state;
-        }
-    });
-    return sum;
+std::vector<bool> Scene::usedMaterials(bool onlyStatic) const {
+    std::vector<bool> used(materials.size());
+    std::vector<bool> seen(meshes.size());
+    for (const Instance& instance : instances) {
+        if ((onlyStatic && instance.role != Role::Static) || seen[instance.mesh]) continue;
+        seen[instance.mesh] = true;
+        for (const Primitive& primitive : meshes[instance.mesh].primitives) used[primitive.material] = true;
+    }
+    return used;
 }
 
-uint64_t hashVolumes(const Scene& scene) {
-    uint64_t sum = 0;
-    for (const AreaTag& area : scene.areas) {
-        Hasher hash;
-        hash.volume(area.volume);
-        hash.value(area.cellSize.value_or(0));
-        sum += hash.state;
-    }
-    for (const PortalTag& portal : scene.portals) {
-        Hasher hash{portal.open ? 1u : 2u};
-        hash.volume(portal.volume);
-        for (const std::string& name : portal.joins) hash.array(name);
-        sum += hash.state;
-    }
-    return sum;
+int Scene::maxTextureSide() const {
+    const std::vector<bool> used = usedMaterials();
+    std::set<std::pair<int, bool>> counted;
+    std::vector<const SceneImage*> drawn;
+    for (size_t i = 0; i < used.size(); ++i)
+        for (const TextureUse* map : materials[i].maps())
+            if (used[i] && map->texture >= 0 && counted.emplace(map->texture, materials[i].isColor(map)).second)
+                drawn.push_back(&imageOf(*map));
+    return sideThatFits(drawn, textureBytes / 4 * 3);
+}
+
+std::vector<std::string> Scene::imageWarnings() const {
+    std::vector<std::string> all;
+    for (const std::unique_ptr<SceneImage>& image : images)
+        if (const auto warning = image ? image->warning() : std::nullopt) all.push_back(*warning);
+    return all;
 }
 
 }  // namespace lt

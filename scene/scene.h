@@ -6,6 +6,7 @@
 
 #include "base/shared_list.h"
 #include "scene/material.h"
+#include "scene/scene_image.h"
 #include "scene/tags/tags.h"
 
 namespace lt {
@@ -23,6 +24,9 @@ struct Vertex {
 /// The vertex at barycentric `weights` of three.
 Vertex interpolate(const std::array<Vertex, 3>& corners, vec3 weights);
 
+/// The barycentric weights of one of `count` points that are spread evenly over a triangle.
+vec3 spreadWeights(int index, int count);
+
 struct VertexSkin {
     uvec4 joints;
     vec4 weights;
@@ -35,12 +39,20 @@ struct MorphTarget {
 
 struct Primitive {
     std::vector<Vertex> vertices;
-    std::vector<uint> indices;  ///< a triangle list
-    std::vector<VertexSkin> skin;
+    std::vector<uint> indices;                   ///< a triangle list
+    std::vector<vec4> tangents;                  ///< by vertex, if the file has them for a normal map
+    std::vector<std::vector<VertexSkin>> skins;  ///< for each set of four joints, by vertex; all weights add up to 1
     std::vector<MorphTarget> targets;
     int material = 0;
     bool hasOwnMaterial = false;
     float positionStep = 0;  ///< to which the file has rounded them
+
+    /// Calls `visit(joint, weight)` for each joint that moves the vertex.
+    void forEachJoint(size_t vertex, const auto& visit) const {
+        for (const std::vector<VertexSkin>& set : skins)
+            for (int k = 0; k < 4; ++k)
+                if (set[vertex].weights[k] > 0) visit(set[vertex].joints[k], set[vertex].weights[k]);
+    }
 };
 
 struct Mesh {
@@ -61,8 +73,9 @@ struct Node {
     Transform transform;
     std::optional<dmat4> matrix;  ///< in place of the transform
     std::vector<float> morphWeights;
-    int indexInFile = -1;  ///< the side file's volumes have none
-    std::string visArea;   ///< its own, and not one that it inherits
+    int indexInFile = -1;   ///< the side file's volumes have none
+    bool isHidden = false;  ///< by KHR_node_visibility, its own or an ancestor's
+    std::string visArea;    ///< its own, and not one that it inherits
 };
 
 struct Skin {
@@ -77,7 +90,8 @@ struct Instance {
     int skin = -1;
     dmat4 nodeFromMesh{1};
     Role role = Role::Static;
-    std::string forcedArea;  ///< empty unless it has a `visArea`
+    std::string forcedArea;         ///< empty unless it has a `visArea`
+    bool isForcedByExtras = false;  ///< which another tool may have written
 };
 
 struct SceneCamera {
@@ -86,6 +100,7 @@ struct SceneCamera {
     float yFov = 1;
     float halfHeight = 0;  ///< above 0 if it is orthographic
     std::string lensName;  ///< glTF's camera has a name besides its node's
+    float near = 0;
 };
 
 /// A light of KHR_lights_punctual. It shines along its node's -z, and is drawn but not baked.
@@ -128,7 +143,8 @@ struct Scene {
     std::vector<Skin> skins;
     std::vector<Material> materials;
     std::vector<SceneTexture> textures;
-    SharedList<Image> images;
+    SharedList<std::unique_ptr<SceneImage>> images;  ///< null where no texture can use one
+    size_t textureBytes = 0;                         ///< scene.textureMemory
     std::vector<SceneCamera> cameras;
     std::vector<Lamp> lamps;
     std::vector<Animation> animations;  ///< those that play
@@ -144,14 +160,18 @@ struct Scene {
     /// The name of the node or, as gltfpack moves meshes to unnamed children, of its nearest named ancestor.
     std::string nodeName(int node) const;
 
+    const SceneImage& imageOf(const TextureUse& map) const { return *images[textures[map.texture].image]; }
     /// Linear, with the texture and the vertex colour.
     vec4 baseColorAt(const Material& material, const Vertex& vertex) const;
-};
+    /// For a material that is partly clear.
+    bool isClearAt(const Material& material, const Vertex& vertex) const;
 
-/// Of all that a bake depends on. Cameras, scene boxes and dynamic objects are left out.
-uint64_t hashScene(const Scene& scene);
-/// The two parts whose sum that is.
-uint64_t hashSurfaces(const Scene& scene);
-uint64_t hashVolumes(const Scene& scene);
+    /// By material, whether any instance has it; with `onlyStatic`, any that is baked.
+    std::vector<bool> usedMaterials(bool onlyStatic = false) const;
+    /// The side to which drawn textures are limited, so that they fit `textureBytes` with their mipmaps.
+    int maxTextureSide() const;
+    /// Of the images that have turned out to be damaged.
+    std::vector<std::string> imageWarnings() const;
+};
 
 }  // namespace lt

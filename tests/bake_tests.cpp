@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/gl/context.h"
 #include "lsao/bake_file.h"
+#include "scene/scene_hash.h"
 #include "tests/support.h"
 
 namespace lt::test {

@@ -8,6 +8,7 @@
 #include "scene/hints.h"
 #include "scene/load.h"
 #include "scene/pose.h"
+#include "scene/scene_hash.h"
 #include "tests/studio.h"
 
 namespace lt::test {

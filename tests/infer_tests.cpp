@@ -8,6 +8,7 @@
 #include "editor/open_level.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/load.h"
+#include "scene/scene_hash.h"
 #include "tests/support.h"
 
 namespace lt::test {

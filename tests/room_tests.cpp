@@ -61,7 +61,7 @@ TEST_CASE("a volume whose node shares its name is edited alone and found again a
     CHECK(bloomsOf(path) == std::vector<float>{0, 2});
     for (const TagStyle style : {TagStyle::Extensions, TagStyle::Names}) {
         const std::filesystem::path exported = scratch("exported.glb");
-        exportScene(path, {}, readSideFile(path), exported, style);
+        exportScene({path, {}}, readSideFile(path), exported, style);
         CHECK(bloomsOf(exported) == std::vector<float>{0, 2});
         CHECK(loadScene(exported).triangleCount() == level.scene->triangleCount());
     }
@@ -75,7 +75,7 @@ TEST_CASE("an export with named volumes needs no extension") {
         editor.setKeys({VolumeKind::Portal, "door", "door"}, {{"open", false}, {"joins", {"west", "east"}}});
     });
     const std::filesystem::path exported = scratch("named.gltf");
-    exportScene(level.scene->path, {}, readSideFile(level.scene->path), exported, TagStyle::Names);
+    exportScene({level.scene->path, {}}, readSideFile(level.scene->path), exported, TagStyle::Names);
     Json stripped = readJsonFile(exported);  // as Blender leaves it
     for (Json& node : stripped["nodes"]) node.erase("extensions");
     writeFileAtomically(exported, formatJson(stripped));

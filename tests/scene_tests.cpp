@@ -5,6 +5,7 @@
 #include "scene/gltf/export.h"
 #include "scene/load.h"
 #include "scene/pose.h"
+#include "scene/scene_hash.h"
 #include "tests/support.h"
 
 namespace lt::test {
@@ -69,7 +70,7 @@ TEST_CASE("a volume named in small letters stays one when it is edited or remove
     for (const Json& tag : {Json{{"cellSize", 0.5}}, Json{}}) {
         SideFile side;
         side.nodes["vis_hall"]["LT_vis_area"] = tag;
-        exportScene(path, {}, side, exported, TagStyle::Extensions);
+        exportScene({path, {}}, side, exported, TagStyle::Extensions);
         for (const Scene& edited : {SceneFile{path, {}}.tagged(side), loadScene(exported)}) {
             CHECK(edited.triangleCount() == triangles);
             REQUIRE(edited.areas.size() == (tag.is_null() ? 0 : 1));

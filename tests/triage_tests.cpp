@@ -7,6 +7,7 @@
 #include "editor/tools/visibility.h"
 #include "render/renderer.h"
 #include "tests/session.h"
+#include "validation/known/accepted.h"
 #include "validation/report/report.h"
 
 namespace lt::test {

@@ -9,7 +9,7 @@ namespace lt {
 std::vector<Finding::Place> Finding::allPlaces() const {
     if (!places.empty()) return places;
     return {{id, area, nodes.empty() ? "" : nodes[0], position, bounds.empty() ? Box{position, position} : bounds,
-             isError, trail, gap}};
+             isError, trail, gap, width, stops, factor}};
 }
 
 Finding Finding::at(const Place& place) const {

@@ -49,6 +49,7 @@ struct Finding {
     Box bounds;                  ///< of the whole fault
     std::optional<float> width;  ///< of a hole, in metres
     float stops = 0;             ///< by which it changes the room's light
+    float factor = 0;            ///< by which an effect's timing is off
     std::vector<std::string> nodes;
     std::vector<vec3> trail;   ///< lines that were traced, from the room through the fault
     std::vector<Segment> gap;  ///< lines along a crack, or round an opening
@@ -73,6 +74,8 @@ struct Finding {
         bool isError;
         std::vector<vec3> trail;
         std::vector<Segment> gap;
+        std::optional<float> width;
+        float stops = 0, factor = 0;
     };
     /// All its places, worst first, if it has more than one.
     std::vector<Place> places;
@@ -87,6 +90,9 @@ struct Finding {
     std::string id;
     std::optional<std::string> accepted;  ///< the side file's reason
     bool inBaseline = false;
+    std::string growth;  ///< how it has become much worse than when it was accepted, or than in the baseline
+
+    std::string fullMessage() const { return growth.empty() ? message : growth + " " + message; }
 
     /// `places`, or else its only one.
     std::vector<Place> allPlaces() const;
@@ -105,9 +111,11 @@ std::string describe(const AcceptRule& rule);
 /// Throws InputError if no finding has that kind.
 void checkKind(const AcceptRule& rule);
 
-/// Gives each finding the side file's reason why it may stay, by its ID or by a rule, or none. Returns the side file's
-/// IDs that match no finding.
-std::vector<std::string> markAccepted(std::vector<Finding>& findings, const SideFile& side, dvec3 origin);
+/// Whether the text has the form of a finding's ID, and if so of which kind.
+std::optional<FindingKind> kindOfId(std::string_view id);
+/// Takes out of `ids` those that the place may have had under an earlier check or earlier inference, and gives one.
+std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Place& place,
+                                         dvec3 origin);
 
 /// Such as "Add this portal".
 std::string describe(const Finding::Fix& fix);

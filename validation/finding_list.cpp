@@ -1,4 +1,4 @@
-// What is done to a scene's findings as a whole: their IDs, the joining of copies, their order, and which are accepted.
+// What is done to a scene's findings as a whole: their IDs, the joining of copies, and their order.
 #include <fmt/core.h>
 #include <xxhash.h>
 
@@ -113,45 +113,26 @@ void rankAndName(std::vector<Finding>& findings, dvec3 origin) {
     findings = joinCopies(std::move(findings), ids);
 }
 
-std::vector<std::string> markAccepted(std::vector<Finding>& findings, const SideFile& side, dvec3 origin) {
-    std::set<std::string> unused;
-    for (const auto& [id, reason] : side.accepted.items()) unused.insert(id);
-    for (const Finding& finding : findings) {
-        unused.erase(finding.id);
-        for (const Finding::Place& place : finding.places) unused.erase(place.id);
-    }
-    // The ID under which the side file accepts a place, if it does.
-    const auto entryFor = [&](FindingKind kind, const Finding::Place& place) -> std::optional<std::string> {
-        if (side.accepted.contains(place.id)) return place.id;
-        const std::string prefix = fmt::format("{}-", nameOf(kind));
-        std::set<uint32_t> hashes;
-        for (const std::string& id : unused)
-            if (id.starts_with(prefix)) hashes.insert(uint32_t(std::strtoul(id.c_str() + prefix.size(), nullptr, 16)));
-        std::set<uint32_t> used;
-        if (hashes.empty() || !isLeak(kind) || !couldBeIdOf(hashes, place, origin, used)) return {};
-        std::optional<std::string> entry;
-        for (const uint32_t hash : used)
-            if (std::string id = fmt::format("{}{:08x}", prefix, hash); unused.erase(id) > 0) entry = std::move(id);
-        return entry;
-    };
-    const std::vector<AcceptRule> rules = acceptRulesOf(side);
-    for (Finding& finding : findings) {
-        std::optional<std::string> entry;
-        bool isWhole = true;  // each of its places that is as bad as the finding is accepted
-        for (const Finding::Place& place : finding.allPlaces()) {
-            const auto own = entryFor(finding.kind, place);
-            isWhole &= own.has_value() || place.isError != finding.isError;
-            if (!entry) entry = own;
-        }
-        if (side.accepted.contains(finding.id))
-            entry = finding.id;
-        else if (!isWhole)
-            entry.reset();
-        finding.accepted = entry ? std::optional{side.accepted.at(*entry).get<std::string>()} : std::nullopt;
-        for (const AcceptRule& rule : rules)
-            if (!finding.accepted && accepts(rule, finding)) finding.accepted = rule.reason;
-    }
-    return {unused.begin(), unused.end()};
+std::optional<FindingKind> kindOfId(std::string_view id) {
+    const size_t dash = id.find_last_not_of("0123456789abcdef");
+    if (dash == std::string_view::npos || id[dash] != '-' || id.size() - dash != 9) return {};
+    const auto* kind = std::ranges::find(kFindingKindNames, id.substr(0, dash));
+    return kind == kFindingKindNames.end() ? std::nullopt
+                                           : std::optional{FindingKind(kind - kFindingKindNames.begin())};
+}
+
+std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Place& place,
+                                         dvec3 origin) {
+    const std::string prefix = fmt::format("{}-", nameOf(kind));
+    std::set<uint32_t> hashes;
+    for (const std::string& id : ids)
+        if (kindOfId(id) == kind) hashes.insert(uint32_t(std::strtoul(id.c_str() + prefix.size(), nullptr, 16)));
+    std::set<uint32_t> used;
+    if (hashes.empty() || !isLeak(kind) || !couldBeIdOf(hashes, place, origin, used)) return {};
+    std::optional<std::string> taken;
+    for (const uint32_t hash : used)
+        if (std::string id = fmt::format("{}{:08x}", prefix, hash); ids.erase(id) > 0) taken = std::move(id);
+    return taken;
 }
 
 }  // namespace lt

@@ -1,4 +1,5 @@
 #include "viewer/triage.h"
+#include "validation/known/accepted.h"
 
 #include <fmt/core.h>
 
@@ -58,7 +59,8 @@ void Triage::accept(const std::vector<const Finding*>& findings) {
     bench_.live.annotate(
         findings.size() == 1 ? "accept " + findings[0]->id : fmt::format("accept {} findings", findings.size()),
         [&](SideFile& side) {
-            for (const Finding* finding : findings) side.accepted[finding->id] = rule.reason;
+            for (const Finding* finding : findings)
+                lt::accept(side, *finding, rule.reason, bench_.shown.ready->landmarks);
         });
     ticked.clear();
 }
@@ -73,10 +75,13 @@ void Triage::takeBack(const Finding& finding) {
         const Json entries = side.accepted;
         for (const auto& [id, reason] : entries.items()) {
             std::vector alone{finding};
-            if (markAccepted(alone, {.accepted = {{id, reason}}}, bench_.shown.ready->scene().origin).empty() &&
-                std::ranges::none_of(*bench_.findings,
-                                     [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
-                side.accepted.erase(id);
+            const SideFile only{.accepted = {{id, reason}}, .acceptedFaults = side.acceptedFaults};
+            if (!markAccepted(alone, only, bench_.shown.ready->landmarks).empty() ||
+                std::ranges::any_of(*bench_.findings,
+                                    [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
+                continue;
+            side.accepted.erase(id);
+            side.acceptedFaults.erase(id);
         }
     });
 }

@@ -69,6 +69,27 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     return changed || ui.viewport.instance().isMoving() || ui.viewport.isPlayingMove();
 }
 
+void runFrames(Ui& ui, Window& window) {
+    std::string title;
+    std::filesystem::path remembered;
+    Stopwatch clock;
+    Stopwatch sinceChange;
+    while (!ui.quits) {
+        // A software renderer would take its frames from the cores that bake.
+        const bool awaitsResults = (ui.bench.isBusy() || ui.inspector.isBusy()) && !gl::isSoftwareRenderer();
+        window.beginFrame(sinceChange.seconds() > 0.3 && !awaitsResults ? 0.1 : 0);
+        if (runFrame(ui, window, std::exchange(clock, {}).seconds())) sinceChange = {};
+        if (const std::string now = titleOf(ui); std::exchange(title, now) != now) window.setTitle(title);
+        window.endFrame();
+        if (const std::filesystem::path& path = ui.picture.ready().scene().path;
+            std::exchange(remembered, path) != path) {
+            ui.layout.remember(path);
+            keepPreferences(ui, window);
+        }
+    }
+    keepPreferences(ui, window);
+}
+
 }  // namespace
 
 void show(Opening opening) {
@@ -89,24 +110,14 @@ void show(Opening opening) {
     viewport.view = opening.view;
     opening.onOpened(*bench.shown.ready, viewport.instance().player);
     Ui ui{bench, viewport, layout};
-    std::string title;
-    std::filesystem::path remembered;
-    Stopwatch clock;
-    Stopwatch sinceChange;
-    while (!ui.quits) {
-        // A software renderer would take its frames from the cores that bake.
-        const bool awaitsResults = (bench.isBusy() || ui.inspector.isBusy()) && !gl::isSoftwareRenderer();
-        window.beginFrame(sinceChange.seconds() > 0.3 && !awaitsResults ? 0.1 : 0);
-        if (runFrame(ui, window, std::exchange(clock, {}).seconds())) sinceChange = {};
-        if (const std::string now = titleOf(ui); std::exchange(title, now) != now) window.setTitle(title);
-        window.endFrame();
-        if (const std::filesystem::path& path = ui.picture.ready().scene().path;
-            std::exchange(remembered, path) != path) {
-            layout.remember(path);
-            keepPreferences(ui, window);
-        }
+    try {
+        runFrames(ui, window);
+    } catch (const std::exception&) {
+        if (const auto rescued = bench.live.rescue())
+            opening.warn(fmt::format("your unsaved edits are in {}; to use them, take its last ending off its name",
+                                     rescued->string()));
+        throw;
     }
-    keepPreferences(ui, window);
 }
 
 }  // namespace lt::viewer

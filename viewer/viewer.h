@@ -11,6 +11,7 @@ struct Opening {
     std::shared_ptr<const SceneFile> file;
     LiveLevel::SettingsFor settingsFor;
     std::function<void(const ReadyLevel&, Player&)> onOpened;
+    std::function<void(const std::string&)> warn;  ///< for what must outlast the window
     View view = View::Final;
     std::optional<ivec2> size;  ///< by default, as it was left
 };

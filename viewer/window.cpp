@@ -35,7 +35,11 @@ Window::Window(ivec2 size) {
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    window_ = glfwCreateWindow(size.x, size.y, "Lighttight", nullptr, nullptr);
+    for (const int onReset : {GLFW_LOSE_CONTEXT_ON_RESET, GLFW_NO_ROBUSTNESS}) {  // not every driver can tell
+        glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, onReset);
+        window_ = glfwCreateWindow(size.x, size.y, "Lighttight", nullptr, nullptr);
+        if (window_) break;
+    }
     if (!window_) refuse("the display has no OpenGL 4.5");
     glfwMakeContextCurrent(window_);
     glfwSwapInterval(1);
@@ -161,6 +165,7 @@ void Window::endFrame() {
     glClear(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(window_);
+    gl::checkContext("drawing the window");
     writeWidgetMap();
 }
 

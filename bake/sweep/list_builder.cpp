@@ -14,6 +14,9 @@ constexpr float kMaxFacetPixels = 6;  ///< pixels
 /// Lists that are read soon after they are written are still in the GPU's cache.
 constexpr double kNodesABatch = 3e6;
 
+/// Facets times tiles. It keeps a dispatch far under the 2 s after which a driver resets the GPU.
+constexpr size_t kProjectionsADispatch = 1 << 27;
+
 static_assert(kMaxTiles <= 1u << (32 - kPixelBits));
 
 size_t pixelsOf(const Tile& tile) {
@@ -90,6 +93,7 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
     while (double(pixelsOf(queue.front())) > std::clamp(fitting, 1.0, double(1u << kPixelBits))) splitFirst(queue);
 
     const double wanted = std::min(fitting, kNodesABatch / nodesAPixel_);
+    const size_t maxTiles = std::min(kMaxTiles, kProjectionsADispatch / (size_t{surfaceCount_} + 1));
     std::vector<Tile> batch;
     size_t pixels = 0;
     do {
@@ -97,7 +101,7 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
         queue.pop_front();
         batch.back().firstHead = uint(kFirstHead + pixels);
         pixels += pixelsOf(batch.back());
-    } while (!queue.empty() && batch.size() < kMaxTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
+    } while (!queue.empty() && batch.size() < maxTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
              double(pixels + pixelsOf(queue.front())) <= wanted);
     return batch;
 }

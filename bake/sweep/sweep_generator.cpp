@@ -18,6 +18,9 @@ constexpr size_t kMaxLanes = 32;
 /// llvmpipe ends a shader's loops after 65,535 rounds in all; this many lists leave each 8,000 nodes.
 constexpr size_t kTilesASoftwareThread = 8;
 
+/// Cells times tiles. It keeps a dispatch far under the 2 s after which a driver resets the GPU.
+constexpr size_t kWalksADispatch = 1 << 25;
+
 Box boundsOver(size_t count, const auto& boxOf) {
     Box all;
     std::mutex mutex;
@@ -149,8 +152,9 @@ private:
         gather_.set("slotCount", group.slotCount);
         gather_.set("slotsALane", uint(slots));
         gather_.set("belowHorizon", belowHorizon_);
-        const size_t step = software_ ? kTilesASoftwareThread : tiles;
+        const size_t step = software_ ? kTilesASoftwareThread : std::max<size_t>(kWalksADispatch / group.slotCount, 1);
         for (size_t first = 0; first < tiles; first += step) {
+            if (first > 0 && !software_) glFlush();
             gather_.set("firstTile", uint(first));
             gather_.set("lastTile", uint(std::min(first + step, tiles)));
             gather_.dispatchThreads(group.slotCount, lanes);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace lt::gl {
 namespace {
@@ -22,6 +23,11 @@ thread_local bool threadHasContext = false;
 
 constexpr const char* kNoOpenGl =
     "OpenGL 4.5 is not available; install your GPU's driver, or Mesa's llvmpipe (libegl-mesa0 and libgl1-mesa-dri)";
+
+MachineError lostContext(const char* during) {
+    return MachineError{
+        fmt::format("the GPU was reset while {}, and the OpenGL context is lost; start Lighttight again", during)};
+}
 
 std::vector<EGLDeviceEXT> devicesGpusFirst() {
     const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
@@ -53,10 +59,19 @@ HeadlessContext::HeadlessContext() {
 bool HeadlessContext::open(void* device) {
     display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
     if (!display_ || !eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return false;
-    constexpr std::array<EGLint, 7> kWanted{
-        EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
-        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
-    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kWanted.data());
+    for (const EGLint onReset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {  // not every driver can tell
+        const std::array<EGLint, 9> wanted{EGL_CONTEXT_MAJOR_VERSION,
+                                           4,
+                                           EGL_CONTEXT_MINOR_VERSION,
+                                           5,
+                                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                           EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                           onReset,
+                                           EGL_NONE};
+        context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
+        if (context_) break;
+    }
     if (!context_) return false;
     if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return true;
     eglDestroyContext(display_, context_);
@@ -94,20 +109,41 @@ std::map<std::string, unsigned>& programsOfContext() {
 }
 
 std::string rendererName() {
-    return reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    const GLubyte* name = glGetString(GL_RENDERER);
+    return name ? reinterpret_cast<const char*>(name) : "OpenGL";  // a lost context has no name
 }
 
 bool isSoftwareRenderer() {
-    const std::string name = rendererName();
-    return name.starts_with("llvmpipe") || name.starts_with("softpipe");
+    // Zink, VirGL and Direct3D 12 put the name of what they run on in brackets after their own.
+    const std::string name = lowerCase(rendererName());
+    return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "lavapipe", "swiftshader", "basic render driver"},
+                               [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
 bool takesGpuPaths() {
     return !isSoftwareRenderer() || std::getenv("LIGHTTIGHT_GPU_PATHS") != nullptr;
 }
 
+size_t limitOf(unsigned name) {
+    GLint64 value = 0;
+    glGetInteger64v(name, &value);
+    return size_t(value);
+}
+
+void requireLimit(unsigned name, size_t needed, const char* what) {
+    if (limitOf(name) >= needed) return;
+    checkContext("asking for its limits");
+    throw MachineError{fmt::format("{} allows {} {}, and this needs {}", rendererName(), limitOf(name), what, needed)};
+}
+
+void checkContext(const char* during) {
+    if (glGetGraphicsResetStatus() != GL_NO_ERROR) throw lostContext(during);
+}
+
 void checkErrors(const char* during) {
+    checkContext(during);
     const GLenum error = glGetError();
+    if (error == GL_CONTEXT_LOST) throw lostContext(during);
     if (error == GL_OUT_OF_MEMORY) throw MachineError{fmt::format("the GPU ran out of memory while {}", during)};
     if (error != GL_NO_ERROR) throw std::logic_error{fmt::format("OpenGL error {:#x} while {}", error, during)};
 }

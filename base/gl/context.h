@@ -38,7 +38,14 @@ bool isSoftwareRenderer();
 /// With the variable LIGHTTIGHT_GPU_PATHS set, a software renderer runs it too, so that it can be tested anywhere.
 bool takesGpuPaths();
 
-/// Throws MachineError if OpenGL ran out of memory, and std::logic_error for any other error: those are ours.
+/// `name` is such as GL_MAX_TEXTURE_SIZE.
+size_t limitOf(unsigned name);
+/// Throws MachineError if the limit is under what is needed. `what` is the thing that it counts.
+void requireLimit(unsigned name, size_t needed, const char* what);
+
+/// Throws MachineError if the GPU has been reset, after which nothing that OpenGL gives can be trusted.
+void checkContext(const char* during);
+/// Throws MachineError also if OpenGL ran out of memory, and std::logic_error for any other error: those are ours.
 void checkErrors(const char* during);
 
 }  // namespace lt::gl

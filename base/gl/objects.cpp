@@ -48,6 +48,7 @@ void Object::adopt(GLenum kind, GLuint id, const char* label, size_t bytes) {
 }
 
 Buffer::Buffer(const char* label, size_t bytes, const void* data) {
+    checkContext("making a buffer");
     if (bytes > maxStorageBytes())
         throw MachineError{fmt::format("{} would take {} MB, and {} allows a buffer {} MB", label, bytes >> 20,
                                        rendererName(), maxStorageBytes() >> 20)};
@@ -77,15 +78,15 @@ void Buffer::read(void* data, size_t bytes) const {
     LT_ASSERT(bytes <= bytes_);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glGetNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data);
+    checkContext("reading a buffer");
 }
 
 size_t maxStorageBytes() {
-    GLint64 bytes = 0;
-    glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
-    return size_t(bytes);
+    return limitOf(GL_MAX_SHADER_STORAGE_BLOCK_SIZE);
 }
 
 Texture::Texture(const char* label, GLenum format, TextureShape shape) : format_{format}, shape_{shape} {
+    requireLimit(GL_MAX_TEXTURE_SIZE, size_t(std::max(shape.width, shape.height)), "texels along a texture");
     GLuint name = 0;
     glCreateTextures(shape.samples  ? GL_TEXTURE_2D_MULTISAMPLE
                      : shape.layers ? GL_TEXTURE_2D_ARRAY

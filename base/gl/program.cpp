@@ -7,7 +7,6 @@
 #include <string>
 
 #include "base/assert.h"
-#include "base/error.h"
 #include "base/files.h"
 #include "base/gl/context.h"
 
@@ -74,14 +73,16 @@ void Program::link(const char* label, std::initializer_list<std::pair<GLenum, co
         glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
         glAttachShader(id(), shader);
         glDeleteShader(shader);
+        if (!good) checkErrors("compiling a shader");
         if (!good)
-            throw MachineError{
+            throw std::logic_error{
                 fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, ", "), log.data())};
     }
     glLinkProgram(id());
     glGetProgramiv(id(), GL_LINK_STATUS, &good);
     glGetProgramInfoLog(id(), log.size(), nullptr, log.data());
-    if (!good) throw MachineError{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
+    if (!good) checkErrors("linking a shader");
+    if (!good) throw std::logic_error{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
     linked = id_;
 }
 
@@ -101,8 +102,15 @@ void Program::dispatchThreads(size_t count, size_t depth) const {
 }
 
 void Program::dispatchPixels(int width, int height) const {
+    // Some 2 million pixels, which the slowest GPU lights in a tenth of the 2 s after which its driver would reset it.
+    constexpr int kPixelsABand = 1 << 21;
+    const int rows = std::max(kPixelsABand / std::max(width, 1) / groupSize_[1], 1) * groupSize_[1];
     use();
-    glDispatchCompute(groups(width, groupSize_[0]), groups(height, groupSize_[1]), 1);
+    for (int first = 0; first < height; first += rows) {
+        if (first > 0) glFlush();
+        set("firstRow", GLuint(first));
+        glDispatchCompute(groups(width, groupSize_[0]), groups(std::min(rows, height - first), groupSize_[1]), 1);
+    }
     glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT);
 }
 

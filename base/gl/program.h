@@ -46,7 +46,8 @@ public:
     /// Runs at least `count` threads, which find themselves with threadIndex() of base/gl/threads.glsl, `depth` times
     /// over in z. Ends with the barrier that readers of storage buffers need.
     void dispatchThreads(size_t count, size_t depth = 1) const;
-    /// Runs a thread for each pixel, and ends with the barrier that readers of the image need.
+    /// Runs a thread for each pixel, which finds itself with threadPixel() of base/gl/pixels.glsl. Ends with the
+    /// barrier that readers of the image need.
     void dispatchPixels(int width, int height) const;
 
 private:

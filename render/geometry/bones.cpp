@@ -12,13 +12,10 @@ struct Mover {
 
 /// The joint that weighs most on a triangle, or the instance's own node.
 Mover moverOf(const Scene& scene, const Instance& instance, const Primitive& primitive, size_t firstIndex) {
-    if (instance.skin < 0 || primitive.skin.empty()) return {instance.node, instance.nodeFromMesh};
+    if (instance.skin < 0 || primitive.skins.empty()) return {instance.node, instance.nodeFromMesh};
     std::map<uint, float> weights;
-    for (size_t i = firstIndex; i < firstIndex + 3; ++i) {
-        const VertexSkin& bound = primitive.skin[primitive.indices[i]];
-        for (int k = 0; k < 4; ++k)
-            if (bound.weights[k] > 0) weights[bound.joints[k]] += bound.weights[k];
-    }
+    for (size_t i = firstIndex; i < firstIndex + 3; ++i)
+        primitive.forEachJoint(primitive.indices[i], [&](uint joint, float weight) { weights[joint] += weight; });
     if (weights.empty()) return {instance.node, instance.nodeFromMesh};
     const uint joint = std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
     return {scene.skins[instance.skin].joints[joint], scene.skins[instance.skin].jointFromMesh[joint]};

@@ -27,7 +27,7 @@ BatchKey keyOf(const Level& level, const Surface& surface, int material) {
     constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
     constexpr float kBlendedBlock = 1;  // or sorted together
     const ivec3 block{
-        floor(surface.triangle.centre() / (drawsOpaque(level.scene->materials[material]) ? kBlock : kBlendedBlock))};
+        floor(surface.triangle.centre() / (needsSorting(level.scene->materials[material]) ? kBlendedBlock : kBlock))};
     const AreaId front = soleArea(level, surface.sides[0]);
     // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
     const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
@@ -39,9 +39,20 @@ BatchKey keyOf(const Level& level, const Surface& surface, int material) {
             block.y};
 }
 
+uvec2 packNormalAndTangent(vec3 normal, vec4 tangent) {
+    const auto field = [](float value, int bits) {
+        return uint(std::lround(value * float((1 << (bits - 1)) - 1))) & ((1u << bits) - 1);
+    };
+    return {field(normal.x, 12) | field(normal.y, 12) << 12 | field(tangent.x, 8) << 24,
+            field(normal.z, 12) | field(tangent.y, 8) << 12 | field(tangent.z, 8) << 20 | field(tangent.w, 4) << 28};
+}
+
 }  // namespace
 
-void DrawList::setVertices(size_t first, const std::vector<Vertex>& posed) {
+void DrawList::setVertices(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive,
+                           const Pose& pose) {
+    std::vector<vec4> tangents;
+    const std::vector<Vertex> posed = posedVertices(scene, instance, primitive, pose, &tangents);
     const auto halves = [](vec4 v) { return uvec2{packHalf2x16(vec2{v.x, v.y}), packHalf2x16(vec2{v.z, v.w})}; };
     if (positions.size() < first + posed.size()) {
         positions.resize(first + posed.size());
@@ -49,7 +60,8 @@ void DrawList::setVertices(size_t first, const std::vector<Vertex>& posed) {
     }
     for (size_t i = 0; i < posed.size(); ++i) {
         positions[first + i] = posed[i].position;
-        vertices[first + i] = {posed[i].uv[0], posed[i].uv[1], halves(posed[i].color), halves({posed[i].normal, 0})};
+        vertices[first + i] = {posed[i].uv[0], posed[i].uv[1], halves(posed[i].color),
+                               packNormalAndTangent(posed[i].normal, tangents.empty() ? vec4{0} : tangents[i])};
     }
 }
 
@@ -78,7 +90,7 @@ DrawList listSurfaces(const Level& level) {
         const auto [firstSurface, firstVertex] = starts[p];
         const Instance& instance = scene.instances[level.surfaces[firstSurface].instance];
         const Primitive& primitive = primitiveOf(level.surfaces[firstSurface]);
-        list.setVertices(firstVertex, posedVertices(scene, instance, primitive, rest));
+        list.setVertices(firstVertex, scene, instance, primitive, rest);
         const bool mirrored = isMirrored(instance, rest);
         for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
             const Surface& surface = level.surfaces[s];

@@ -2,6 +2,7 @@
 
 #include "level/level.h"
 #include "render/constants.h"
+#include "scene/pose.h"
 
 namespace lt {
 
@@ -24,8 +25,9 @@ struct DrawList {
     std::vector<Batch> batches;         ///< those of one material follow each other
     std::vector<InstanceId> instances;  ///< by triangle
 
-    /// Makes room if need be.
-    void setVertices(size_t first, const std::vector<Vertex>& posed);
+    /// Poses the primitive's, and makes room for them if need be.
+    void setVertices(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive,
+                     const Pose& pose);
     Triangle cornersOf(const DrawnTriangle& t) const {
         return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}};
     }

@@ -1,7 +1,11 @@
 #include "level/facets.glsl"
 #include "render/geometry/material.glsl"
 
-uniform bool withNormalMaps;
+#ifdef MESH_COLORS
+const bool isLit = false;
+#else
+uniform bool isLit;
+#endif
 
 layout(location = 0) out uvec4 words;
 layout(location = 1) out vec3 emissive;
@@ -21,13 +25,14 @@ vec3 meshColor() {
 
 void main() {
     vec4 base = readBaseColor();
-    SurfacePoint surface = readSurface(base.rgb, withNormalMaps);
+    SurfacePoint surface = readSurface(base.rgb, isLit);
 #ifdef MESH_COLORS
     surface.baseColor = meshColor();
     surface.normal = surface.faceNormal;
 #endif
 #ifdef HOLES
-    if (base.a < material.emissive.w) discard;
+    // What stops light and is still a little transparent is drawn blended, but for the views that show facts about it.
+    if (base.a < (isLit ? material.blending.z : material.emissive.w) || isClearPart()) discard;
 #endif
     words = packSurface(surface);
     emissive = surface.emissive;

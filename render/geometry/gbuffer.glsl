@@ -1,7 +1,6 @@
 // Reads the G-buffer, which has SAMPLES samples a pixel.
+#include "base/gl/pixels.glsl"
 #include "render/geometry/surface.glsl"
-
-layout(local_size_x = 8, local_size_y = 8) in;
 
 #if SAMPLES > 1
 layout(binding = kGBufferUnit) uniform usampler2DMS gWords;

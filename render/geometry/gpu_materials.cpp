@@ -1,8 +1,10 @@
 #include "render/geometry/gpu_materials.h"
 
 #include <bit>
+#include <set>
 
 #include "base/gl/context.h"
+#include "base/parallel.h"
 #include "render/constants.h"
 
 namespace lt {
@@ -13,52 +15,25 @@ struct alignas(256) AlignedMaterial {
     MaterialConstants constants;
 };
 
-}  // namespace
+/// A blended surface with more alpha than this hides all that is behind it, to the last 8-bit step.
+constexpr float kOpaqueAlpha = 0.998f;
 
-bool drawsOpaque(const Material& material) {
-    return material.transmission <= 0 &&
-           (material.alphaMode != AlphaMode::Blend || material.baseColor.a >= kClearAlpha);
+MaterialConstants constantsOf(const Material& m) {
+    const float opaqueAlpha = !drawsOpaque(m) ? 2 : m.alphaMode == AlphaMode::Blend ? kOpaqueAlpha : m.blockingAlpha();
+    const float amplitude = m.ior >= 1 ? (m.ior - 1) / (m.ior + 1) : 1;  // an IOR of 0 stands for an endless one
+    return {.baseColor = m.baseColor,
+            .emissive = {m.emissive, m.blockingAlpha()},
+            .factors = {m.metallic, m.roughness, m.normalScale, m.occlusionStrength},
+            .blending = {m.transmission, m.alphaMode == AlphaMode::Blend, opaqueAlpha, m.unlit},
+            .reflectance = amplitude * amplitude,
+            .glossinessMap = float(m.hasGlossinessMap),
+            .minTransmission = m.isPartlyClear ? kMinTransmission : 2};
 }
 
-bool drawsBlended(const Material& material) {
-    return material.transmission > 0 || material.alphaMode == AlphaMode::Blend;
-}
-
-bool hasHoles(const Scene& scene) {
-    return std::ranges::any_of(scene.materials, [](const Material& material) { return material.blockingAlpha() > 0; });
-}
-
-GpuMaterials::GpuMaterials(const Scene& scene) {
-    std::vector<AlignedMaterial> blocks;
-    for (const Material& m : scene.materials) {
-        MaterialConstants constants{.baseColor = m.baseColor,
-                                    .emissive = {m.emissive, m.blockingAlpha()},
-                                    .factors = {m.metallic, m.roughness, m.normalScale, m.occlusionStrength},
-                                    .blending = {m.transmission, m.alphaMode == AlphaMode::Blend,
-                                                 drawsOpaque(m) ? m.blockingAlpha() : 2, m.unlit}};
-        const std::array uses{m.baseColorMap, m.metallicRoughnessMap, m.normalMap, m.occlusionMap, m.emissiveMap};
-        auto& maps = maps_.emplace_back();
-        for (int i = 0; i < kMaps; ++i) {
-            const mat3 rows = transpose(uses[i].transform);
-            constants.uvRows[2 * i] = {rows[0], uses[i].texture < 0 ? -1 : uses[i].uvSet};
-            constants.uvRows[2 * i + 1] = {rows[1], 0};
-            maps[i] =
-                uses[i].texture < 0 ? 0 : upload(scene, uses[i].texture, i == kBaseColorMap || i == kEmissiveMap).id();
-        }
-        blocks.push_back({constants});
-    }
-    constants_ = {"the materials", blocks};
-}
-
-const gl::Texture& GpuMaterials::upload(const Scene& scene, int index, bool isColor) {
-    const auto [entry, isNew] = textures_.try_emplace({index, isColor});
-    gl::Texture& texture = entry->second;
-    if (!isNew) return texture;
-    const SceneTexture& source = scene.textures[index];
-    const Image& image = scene.images[source.image];
-    texture = {"a material's map",
-               GLenum(isColor ? GL_SRGB8_ALPHA8 : GL_RGBA8),
-               {image.width, image.height, int(std::bit_width(uint(std::max(image.width, image.height))))}};
+gl::Texture upload(const Image& image, const SceneTexture& source, bool isColor) {
+    gl::Texture texture{"a material's map",
+                        GLenum(isColor ? GL_SRGB8_ALPHA8 : GL_RGBA8),
+                        {image.width, image.height, int(std::bit_width(uint(std::max(image.width, image.height))))}};
     texture.write(GL_UNSIGNED_BYTE, image.channels.data());
     const GLuint id = texture.id();
     glGenerateTextureMipmap(id);
@@ -72,6 +47,66 @@ const gl::Texture& GpuMaterials::upload(const Scene& scene, int index, bool isCo
     if (GLAD_GL_EXT_texture_filter_anisotropic && gl::takesGpuPaths())
         glTextureParameterf(id, GL_TEXTURE_MAX_ANISOTROPY_EXT, source.nearest ? 1 : 4);
     return texture;
+}
+
+}  // namespace
+
+bool drawsOpaque(const Material& material) {
+    return (material.transmission <= 0 || material.isPartlyClear) &&
+           (material.alphaMode != AlphaMode::Blend || material.baseColor.a >= kClearAlpha);
+}
+
+bool drawsBlended(const Material& material) {
+    return material.transmission > 0 || material.alphaMode == AlphaMode::Blend;
+}
+
+bool needsSorting(const Material& material) {
+    return !drawsOpaque(material) || (material.alphaMode == AlphaMode::Blend && material.baseColor.a < kOpaqueAlpha);
+}
+
+bool hasHoles(const Scene& scene) {
+    return std::ranges::any_of(scene.materials,
+                               [](const Material& m) { return m.blockingAlpha() > 0 || m.isPartlyClear; });
+}
+
+GpuMaterials::GpuMaterials(const Scene& scene) : used_{scene.usedMaterials()} {
+    uploadTextures(scene);
+    std::vector<AlignedMaterial> blocks;
+    for (const Material& m : scene.materials) {
+        MaterialConstants& constants = blocks.emplace_back(AlignedMaterial{constantsOf(m)}).constants;
+        std::vector<GLuint>& maps = maps_.emplace_back();
+        for (const TextureUse* use : m.maps()) {
+            const auto texture = textures_.find({use->texture, m.isColor(use)});
+            const bool isThere = texture != textures_.end();
+            const mat3 rows = transpose(use->transform);
+            constants.uvRows[2 * maps.size()] = {rows[0], isThere ? use->uvSet : -1};
+            constants.uvRows[2 * maps.size() + 1] = {rows[1], 0};
+            maps.push_back(isThere ? texture->second.id() : 0);
+        }
+    }
+    constants_ = {"the materials", blocks};
+}
+
+void GpuMaterials::uploadTextures(const Scene& scene) {
+    std::set<TextureKey> wanted;
+    for (size_t i = 0; i < used_.size(); ++i)
+        for (const TextureUse* use : scene.materials[i].maps())
+            if (used_[i] && use->texture >= 0) wanted.emplace(use->texture, scene.materials[i].isColor(use));
+    const std::vector<TextureKey> keys{wanted.begin(), wanted.end()};
+    const int maxSide = std::min(scene.maxTextureSide(), int(gl::limitOf(GL_MAX_TEXTURE_SIZE)));
+
+    // A few at a time, so that they are not all held twice.
+    constexpr size_t kAtOnce = 8;
+    for (size_t first = 0; first < keys.size(); first += kAtOnce) {
+        std::vector<Image> images(std::min(kAtOnce, keys.size() - first));
+        parallelFor(images.size(), [&](size_t i) {
+            const auto [texture, isColor] = keys[first + i];
+            images[i] = scene.imageOf({texture}).decode(maxSide, isColor);
+        });
+        for (size_t i = 0; i < images.size(); ++i)
+            if (const TextureKey key = keys[first + i]; !images[i].channels.empty())
+                textures_[key] = upload(images[i], scene.textures[key.first], key.second);
+    }
 }
 
 void GpuMaterials::bind(int material) const {

@@ -10,6 +10,8 @@ namespace lt {
 /// Whether any of the material is drawn with the opaque surfaces, and any over them.
 bool drawsOpaque(const Material& material);
 bool drawsBlended(const Material& material);
+/// Whether all of it is drawn over them.
+bool needsSorting(const Material& material);
 
 /// Whether any material is cut out. Shaders that never discard keep the early depth test.
 bool hasHoles(const Scene& scene);
@@ -19,14 +21,19 @@ class GpuMaterials {
 public:
     explicit GpuMaterials(const Scene& scene);
 
+    /// Whether it has the textures that another tagging of the same file needs.
+    bool serves(const Scene& scene) const { return scene.usedMaterials() == used_; }
     void bind(int material) const;
 
 private:
-    const gl::Texture& upload(const Scene& scene, int index, bool isColor);
+    using TextureKey = std::pair<int, bool>;  ///< the scene's texture, and whether it is a colour
 
+    void uploadTextures(const Scene& scene);
+
+    std::vector<bool> used_;
     gl::Buffer constants_;
-    std::map<std::pair<int, bool>, gl::Texture> textures_;
-    std::vector<std::array<GLuint, 5>> maps_;  ///< by material
+    std::map<TextureKey, gl::Texture> textures_;
+    std::vector<std::vector<GLuint>> maps_;  ///< by material
 };
 
 }  // namespace lt

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/gl/context.h"
 #include "base/parallel.h"
 
 namespace lt {
@@ -30,15 +31,14 @@ bool haveSameStaticVertices(const Scene& a, const Scene& b) {
 }  // namespace
 
 GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier)
-    : level_{level},
-      cuts_{"the cuts", level.cuts},
-      fixed_{surfaces.batches, {}, {"the level's triangles", surfaces.triangles}} {
+    : level_{level}, cuts_{"the cuts", level.cuts}, fixed_{surfaces.batches} {
+    gl::requireLimit(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, 3, "storage buffers in a vertex shader");
     const bool isSameFile = earlier && earlier->level_.scene->meshes.isCopyOf(level.scene->meshes);
-    materials_ = isSameFile ? earlier->materials_ : std::make_shared<GpuMaterials>(*level.scene);
-    fixed_.vertices = isSameFile && haveSameStaticVertices(*earlier->level_.scene, *level.scene)
-                          ? earlier->fixed_.vertices
-                          : std::make_shared<Vertices>(Vertices{{"the level's positions", surfaces.positions},
-                                                                {"the level's vertices", surfaces.vertices}});
+    materials_ = isSameFile && earlier->materials_->serves(*level.scene) ? earlier->materials_
+                                                                         : std::make_shared<GpuMaterials>(*level.scene);
+    if (isSameFile && haveSameStaticVertices(*earlier->level_.scene, *level.scene))
+        fixed_.triangles.shareVertices(earlier->fixed_.triangles);
+    fixed_.triangles.write(surfaces, surfaces.triangles, true);
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
         for (const Batch& batch : geometry->batches)
@@ -60,9 +60,6 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
             vertices += uint(primitive.vertices.size());
         }
     }
-    moving_.vertices = std::make_shared<Vertices>(Vertices{{"the moving positions", vertices * sizeof(vec3)},
-                                                           {"the moving vertices", vertices * sizeof(DrawnVertex)}});
-    moving_.triangles = {"the moving triangles", movingTriangles_};
 }
 
 // A triangle that touches an open portal is blended pixel by pixel, so however large it is, it crosses with no pop.
@@ -101,7 +98,7 @@ void GpuScene::setPose(const Pose& pose) {
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             batch->bounds = {};
             const size_t firstVertex = lists.positions.size();
-            lists.setVertices(firstVertex, posedVertices(scene, instance, primitive, pose));
+            lists.setVertices(firstVertex, scene, instance, primitive, pose);
             for (size_t v = firstVertex; v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
             const bool outdoors =
                 !level_.areas->partTree().any(batch->bounds) && !level_.areas->portalTree().any(batch->bounds);
@@ -119,9 +116,7 @@ void GpuScene::setPose(const Pose& pose) {
             ++batch;
         }
     }
-    moving_.vertices->positions.write(lists.positions);
-    moving_.vertices->attributes.write(lists.vertices);
-    moving_.triangles.write(triangles);
+    moving_.triangles.write(lists, triangles);
 }
 
 void GpuScene::hide(const DrawList& surfaces, const std::vector<bool>& instances) {
@@ -129,31 +124,22 @@ void GpuScene::hide(const DrawList& surfaces, const std::vector<bool>& instances
     std::vector<DrawnTriangle> triangles = surfaces.triangles;
     for (size_t t = 0; t < triangles.size() && !instances.empty(); ++t)
         if (instances[surfaces.instances[t]]) triangles[t].bone |= kHiddenBit;
-    fixed_.triangles.write(triangles);
+    fixed_.triangles.write(surfaces, triangles, true);
 }
 
 void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {
     const bool bothSides = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
-    geometry.vertices->positions.bindStorage(kPositionsSlot);
-    geometry.vertices->attributes.bindStorage(kVerticesSlot);
-    geometry.triangles.bindStorage(kTrianglesSlot);
     for (auto next = batches.begin(); next != batches.end();) {
         const Batch& first = **next;
-        std::vector<GLint> starts;
-        std::vector<GLsizei> counts;
+        std::vector<GpuTriangles::Range> ranges;
         for (; next != batches.end() && (*next)->material == first.material && (*next)->showsBacks == first.showsBacks;
-             ++next) {
-            if (starts.empty() || starts.back() + counts.back() != GLint(3 * (*next)->first)) {
-                starts.push_back(GLint(3 * (*next)->first));
-                counts.push_back(0);
-            }
-            counts.back() += GLsizei(3 * (*next)->count);
-        }
+             ++next)
+            ranges.push_back({(*next)->first, (*next)->count});
         materials_->bind(first.material);
         const GLboolean emits = level_.scene->materials[first.material].emissive != vec3{0};
         if (pass == Pass::Opaque) glColorMaski(1, emits, emits, emits, emits);
         (bothSides || first.showsBacks ? glDisable : glEnable)(GL_CULL_FACE);
-        glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), GLsizei(starts.size()));
+        geometry.triangles.draw(ranges);
     }
     glDisable(GL_CULL_FACE);
 }

@@ -5,6 +5,7 @@
 #include "render/geometry/bones.h"
 #include "render/geometry/draw_list.h"
 #include "render/geometry/gpu_materials.h"
+#include "render/geometry/gpu_triangles.h"
 
 namespace lt {
 
@@ -34,13 +35,9 @@ public:
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
 
 private:
-    struct Vertices {
-        gl::Buffer positions, attributes;
-    };
     struct Geometry {
         std::vector<Batch> batches;
-        std::shared_ptr<Vertices> vertices;
-        gl::Buffer triangles;
+        GpuTriangles triangles;
     };
 
     void addMovingParts(const Skeleton& skeleton);

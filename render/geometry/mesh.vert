@@ -14,6 +14,7 @@ uniform mat4 clipFromWorld;
 #else
 layout(location = 4) centroid out vec3 normal;
 layout(location = 5) flat out vec3 faceNormal;
+layout(location = 8) centroid out vec4 tangent;
 #endif
 #ifdef MESH_COLORS
 layout(location = 6) out vec3 cornerWeights;
@@ -39,7 +40,9 @@ void main() {
 #else
     vec3 a = positionOf(triangles[t].corners[0]);
     faceNormal = normalize(cross(positionOf(triangles[t].corners[1]) - a, positionOf(triangles[t].corners[2]) - a) * 1e4);
-    normal = vec3(unpackHalf2x16(vertex.normal.x), unpackHalf2x16(vertex.normal.y).x);
+    ivec2 words = ivec2(vertex.normalAndTangent);
+    normal = vec3(bitfieldExtract(words.x, 0, 12), bitfieldExtract(words.x, 12, 12), bitfieldExtract(words.y, 0, 12)) / 2047.0;
+    tangent = vec4(words.x >> 24, bitfieldExtract(words.y, 12, 8), bitfieldExtract(words.y, 20, 8), words.y >> 28);
     normal = normal == vec3(0.0) ? faceNormal : normal;
     if ((triangles[t].bone & kTurnedBit) != 0u && dot(normal, faceNormal) < 0.0) normal = -normal;
     gl_ClipDistance[1] = frame.cutHeight - position.y;

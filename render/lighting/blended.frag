@@ -13,10 +13,11 @@ void main() {
     SurfacePoint surface = readSurface(base.rgb, true);
     float depth = dot(position, frame.forward.xyz);
     bool hidden = depth * 0.9995 > texelFetch(depthAndBone, ivec2(gl_FragCoord.xy), 0).r;
-    if (hidden || base.a >= material.blending.z || (material.blending.y == 0.0 && base.a < material.emissive.w)) discard;
+    bool isOpaque = base.a >= material.blending.z && !isClearPart();
+    float transmission = material.blending.x * readTransmission();
+    if (hidden || isOpaque || (material.blending.y == 0.0 && base.a < material.emissive.w)) discard;
 
     float cover = material.blending.y != 0.0 ? clamp(base.a, 0.0, 1.0) : 1.0;
-    float transmission = material.blending.x * (1.0 - surface.metallic);
     Lit lit = light(surface, position);
     cover *= 1.0 - lit.haze.a;
     added = vec4(min(lit.diffuse * (1.0 - transmission) + lit.specular, 1000.0) * cover * mix(1.0, glare, distantFraction(depth)), 0.0);

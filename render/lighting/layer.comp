@@ -14,7 +14,7 @@ vec3 shade(ivec2 pixel, int s, uvec4 words, float depth) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = threadPixel();
     if (any(greaterThanEqual(pixel, imageSize(layer)))) return;
     uvec4 words[SAMPLES];
     float depths[SAMPLES];

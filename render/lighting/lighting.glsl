@@ -38,7 +38,7 @@ void addDirect(inout Lit lit, SurfacePoint s, vec3 v, vec3 toLight, vec3 color) 
     float nl = max(dot(s.normal, toLight), 0.0);
     float nv = clamp(dot(s.normal, v), 1e-3, 1.0);
     vec3 h = normalize(v + toLight);
-    vec3 f0 = mix(vec3(0.04), s.baseColor, s.metallic);
+    vec3 f0 = mix(vec3(s.reflectance), s.baseColor, s.metallic);
     vec3 fresnel = f0 + (1.0 - f0) * pow(1.0 - clamp(dot(v, h), 0.0, 1.0), 5.0);
     lit.diffuse += s.baseColor * (1.0 - s.metallic) * (1.0 - fresnel) * color * nl;
     lit.specular += fresnel * color * min(directSpecular(s.roughness, nl, nv, clamp(dot(s.normal, h), 0.0, 1.0)), 500.0);
@@ -69,7 +69,7 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     bool outdoors = codeArea(code) == 0u;
     vec3 v = towardsEye(relative);
     float nv = clamp(dot(s.normal, v), 1e-3, 1.0);
-    vec3 f0 = mix(vec3(0.04), s.baseColor, s.metallic);
+    vec3 f0 = mix(vec3(s.reflectance), s.baseColor, s.metallic);
     vec3 albedo = s.baseColor * (1.0 - s.metallic);
 
     // A smooth surface also reads the cells along its reflection. The loop keeps one copy of the sampling code.

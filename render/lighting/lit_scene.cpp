@@ -17,6 +17,12 @@ bool isSame(const FrameConstants& a, const FrameConstants& b) {
     return std::bit_cast<Words>(a) == std::bit_cast<Words>(b);
 }
 
+/// OpenGL 4.5 promises only one sample in such textures as the G-buffer's.
+bool allowsFourSamples() {
+    return std::min({gl::limitOf(GL_MAX_INTEGER_SAMPLES), gl::limitOf(GL_MAX_COLOR_TEXTURE_SAMPLES),
+                     gl::limitOf(GL_MAX_DEPTH_TEXTURE_SAMPLES)}) >= 4;
+}
+
 }  // namespace
 
 void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) {
@@ -97,7 +103,7 @@ void LitScene::drawBacks() const {
     glCullFace(GL_BACK);
 }
 
-void LitScene::fillGBuffer(bool withNormalMaps) {
+void LitScene::fillGBuffer(bool isLit) {
     const gl::PassScope scope{"frame/geometry"};
     const float farthest = 0;
     gBuffer_.bind();
@@ -113,7 +119,7 @@ void LitScene::fillGBuffer(bool withNormalMaps) {
             hasHoles(*level_->scene) ? "#define MESH_COLORS\n#define HOLES" : "#define MESH_COLORS");
     const gl::Program& program = hasMeshColors && meshColorsProgram_ ? *meshColorsProgram_ : gBufferProgram_;
     program.use();
-    if (!hasMeshColors) program.set("withNormalMaps", withNormalMaps);
+    if (!hasMeshColors) program.set("isLit", isLit);
     if (gl::takesGpuPaths()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
         glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
         scene_->draw(GpuScene::Pass::Depth, clipFromWorld());
@@ -172,14 +178,15 @@ void LitScene::describeSurfaces() {
 
 void LitScene::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
     const bool surfaces = showsSurfaces(view);
-    const int samples = settings.antiAliasing && !surfaces ? 4 : 1;
+    const int samples = settings.antiAliasing && !surfaces && allowsFourSamples() ? 4 : 1;
     const bool resized = samples != samples_ || ivec2{depth_.width(), depth_.height()} != size;
     if (resized) resize(size, samples);
 
     const FrameConstants before = constants_;
-    constants_ = frameConstants(frame, settings, size, near_);
+    constants_ = frameConstants(frame, settings, size, frame.camera.near > 0 ? frame.camera.near : near_);
     std::ranges::copy(samplePositions_, constants_.samplePositions);
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
+    if (frame.camera.halfHeight > 0) constants_.nearestDrawn = std::max(constants_.nearestDrawn, frame.camera.near);
     const std::vector<LampConstants> lamps = placeLamps(*level_, *frame.pose, frame.camera.position);
     lamps_.write(lamps);
     constants_.lamps = {lamps.size(), settings.lampIntensity};
@@ -221,12 +228,14 @@ void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
     depthAndBone.bind(kDepthUnit);
     blendedProgram_->use();
     blendedProgram_->set("glare", glare);
+    if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_ONE, GL_SRC1_COLOR, GL_ZERO, GL_ONE);
     scene_->draw(GpuScene::Pass::Blended, clipFromWorld(), constants_.eye);
     glBlendFunc(GL_ONE, GL_ZERO);
     glDisable(GL_BLEND);
+    glDisable(GL_CLIP_DISTANCE0);
     glDisable(GL_CLIP_DISTANCE1);
 }
 

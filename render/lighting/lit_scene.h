@@ -40,7 +40,7 @@ private:
     void resize(ivec2 size, int samples);
     bool isIndoors() const;
     void drawBacks() const;
-    void fillGBuffer(bool withNormalMaps);
+    void fillGBuffer(bool isLit);
     void bindForLighting() const;
     void lightLayers();
     void describeSurfaces();

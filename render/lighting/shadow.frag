@@ -6,7 +6,7 @@ layout(location = 0) out uint area;
 
 void main() {
 #ifdef HOLES
-    if (readBaseColor().a < material.emissive.w) discard;
+    if (readBaseColor().a < material.emissive.w || isClearPart()) discard;
 #endif
     uint code = codeAt(readSide(), position);
     area = codePortal(code) == 0xffffu ? codeArea(code) : kAnyArea;

@@ -5,7 +5,7 @@ layout(binding = 0) writeonly uniform image2D pointAndArea;  // the sky's area i
 layout(binding = 1) writeonly uniform image2D normalAndAmbient;
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = threadPixel();
     if (any(greaterThanEqual(pixel, imageSize(pointAndArea)))) return;
     GSample own = withoutPinhole(fetchSample(pixel, 0), pixel, 0, imageSize(pointAndArea));
     float depth = own.depth;

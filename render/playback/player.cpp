@@ -71,6 +71,7 @@ void Player::chooseCamera(const std::string& name, const std::vector<std::string
 
 void Player::moveCamera(const Camera& camera, bool cut) {
     freeCamera_ = camera;
+    freeCamera_.near = 0;
     sceneCamera_ = nullptr;
     follower_.reset();
     cameraName_.clear();

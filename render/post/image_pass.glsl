@@ -1,7 +1,7 @@
 // What the passes from image to image share.
+#include "base/gl/pixels.glsl"
 #include "render/frame.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) writeonly uniform image2D target;
 layout(binding = 0) uniform sampler2D source;
 layout(binding = 1) uniform sampler2D second;
@@ -13,6 +13,6 @@ vec2 uvOf(ivec2 pixel) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = threadPixel();
     if (all(lessThan(pixel, imageSize(target)))) imageStore(target, pixel, compute(pixel));
 }

@@ -9,9 +9,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "scene/gltf/gltf_container.h"
+#include "scene/gltf/gltf_compression.h"
 #include "scene/load.h"
 #include "scene/tags/side_nodes.h"
+#include "scene/tags/tag_forms.h"
 #include "scene/tags/volume_edits.h"
 
 namespace lt {
@@ -41,8 +42,10 @@ public:
             if (singlesOutNode(tags)) tags.clear();
             if (singledOut.contains(index)) tags.update(sideNodes[singledOut.at(index)]);
             for (const auto& [extension, tag] : tags.items()) {
-                if (!extension.starts_with("LT_")) continue;
-                tag.is_null() ? removeTag(index, extension) : patchTag(index, extension, tag);
+                if (extension != "LT_object" && std::ranges::count(kVolumeExtensions, extension) == 0) continue;
+                tag.is_null() ? removeTag(index, extension)
+                              : patchTag(index, extension,
+                                         plainTag(extension, tag, ownerNamed(root_["nodes"][index].value("name", ""))));
                 if (style == TagStyle::Names) moveToExtras(index, extension);
             }
         }
@@ -50,19 +53,24 @@ public:
             moveToExtras(index, "LT_object");
     }
 
-    void addVolume(Json entry, TagStyle style) {
-        const std::string name = entry.value("name", "");
+    /// `sideNodes` may have a say in its tags too.
+    void addVolume(const Json& entry, const Json& sideNodes, TagStyle style) {
+        std::vector<std::string> ignored;
+        const Node placed = readSideVolume(entry, ownerNamed(""), ignored);
+        const std::string& name = placed.name;
+        const Json patches = sideNodes.value(name, Json::object());
         for (size_t kind = 0; kind < kVolumeExtensions.size(); ++kind) {
             const char* extension = kVolumeExtensions[kind];
-            if (!entry.contains(extension)) continue;
-            Json node{{"name", name}};
-            Json tag = entry[extension];
-            TagValues values{source_.path, fmt::format("the volume '{}'", name)};
-            std::vector<std::string> ignored;
-            values.add(entry, {"translation", "rotation", "scale"}, false, ignored);
+            const Json patch = singlesOutNode(patches) ? Json::object() : patches.value(extension, Json::object());
+            if (!entry.contains(extension) || patch.is_null()) continue;
+            Json node = nodeFor(placed);
+            Json tag = Json::object();
+            tag.merge_patch(entry[extension].is_object() ? entry[extension] : Json::object());  // which drops its nulls
+            if (hasShape(patch)) removeShape(tag);
+            tag.merge_patch(patch);
+            tag = plainTag(extension, std::move(tag), ownerNamed(name));
+            TagValues values = ownerNamed(name);
             values.add(tag, {"box", "footprint", "height", "triangles"}, false, ignored);
-            for (const char* key : {"translation", "rotation", "scale"})
-                if (values.has(key)) node[key] = values.numbers(key, "numbers");
             const auto* shape = std::ranges::find_if(kShapeKeys, [&](const char* key) { return values.has(key); });
             const bool isNamed = style == TagStyle::Names && shape != kShapeKeys.end();
             if (isNamed || tag.contains("triangles")) {
@@ -93,6 +101,19 @@ public:
 private:
     size_t countOf(const char* list) const { return root_.contains(list) ? root_[list].size() : 0; }
 
+    TagValues ownerNamed(const std::string& name) const {
+        return {source_.path, fmt::format("the side file's tag for '{}'", name)};
+    }
+
+    static Json nodeFor(const Node& placed) {
+        const auto& [t, r, s] = placed.transform;
+        Json node{{"name", placed.name}};
+        if (t != dvec3{0}) node["translation"] = {t.x, t.y, t.z};
+        if (r != glm::dquat{1, 0, 0, 0}) node["rotation"] = {r.x, r.y, r.z, r.w};
+        if (s != dvec3{1}) node["scale"] = {s.x, s.y, s.z};
+        return node;
+    }
+
     /// Blender keeps no lists of text.
     static Json asExtras(Json tag) {
         if (tag.contains("joins") && tag["joins"].is_array())
@@ -119,10 +140,19 @@ private:
         for (size_t i = 0; i < countOf("buffers"); ++i) {
             Json& buffer = root_["buffers"][i];
             const std::string uri = buffer.value("uri", "");
+            if (const Json packed = meshoptOf(buffer);
+                !staysBeside && packed.is_object() && packed.value("fallback", false)) {
+                buffer.erase("uri");  // so readers must have the codec
+                const std::string codec = buffer["extensions"].contains("KHR_meshopt_compression")
+                                              ? "KHR_meshopt_compression"
+                                              : "EXT_meshopt_compression";
+                addOnce(root_["extensionsRequired"], codec);
+                continue;
+            }
             const bool isChunk = i == 0 && (uri.empty() ? !source_.binary.empty() : isBinary_);
             if (!isChunk && (uri.empty() || staysBeside || uri.starts_with("data:"))) continue;
             std::string bytes = uri.empty() ? std::move(source_.binary) : source_.readUri(uri).value_or("");
-            bytes.resize(std::min(bytes.size(), buffer.value("byteLength", bytes.size())));
+            bytes.resize(std::min(bytes.size(), asSize(buffer.value("byteLength", Json(bytes.size())))));
             if (isChunk) {
                 buffer.erase("uri");
                 data_ = std::move(bytes);
@@ -186,12 +216,18 @@ private:
 
     void addRoot(Json node) {
         const size_t index = append(root_["nodes"], std::move(node));
-        if (countOf("scenes") > 0) root_["scenes"][root_.value("scene", 0)]["nodes"].push_back(index);
+        const Json scene = root_.value("scene", Json{});
+        if (countOf("scenes") > 0)
+            root_["scenes"][scene.is_number_unsigned() && scene < countOf("scenes") ? asSize(scene) : 0]["nodes"]
+                .push_back(index);
+    }
+
+    static void addOnce(Json& list, const std::string& item) {
+        if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
     }
 
     std::string use(const std::string& extension) {
-        Json& used = root_["extensionsUsed"];
-        if (std::find(used.begin(), used.end(), extension) == used.end()) used.push_back(extension);
+        addOnce(root_["extensionsUsed"], extension);
         return extension;
     }
 
@@ -205,8 +241,8 @@ private:
     }
 
     void patchTag(size_t index, const std::string& extension, Json patch) {
-        if (patch.contains("triangles")) {
-            TagValues values{source_.path, "a node of the side file"};
+        if (!patch.value("triangles", Json{}).is_null()) {
+            TagValues values = ownerNamed(root_["nodes"][index].value("name", ""));
             std::vector<std::string> ignored;
             values.add(patch, {"triangles"}, false, ignored);
             removeShape(patch);
@@ -258,38 +294,68 @@ void moveVolumesToSide(const Scene& scene, SideFile& side) {
     }
 }
 
+/// Gives the output's side file those parts of the source's that are no tags. What it has already is the user's, and
+/// stays. Gives a warning for each value that therefore differs.
+std::vector<std::string> carrySideFile(SideFile side, const fs::path& output) {
+    const FileLock lock = lockSideFile(output);
+    const SideFile found = flattened(readSideFile(output));
+    SideFile own = found;
+    side = flattened(std::move(side));
+    // The output has the tags of a side file that it shares with the source. One under its full name hides that.
+    std::error_code missing;
+    const bool isShared = isSameFile(own.path, side.path) && exists(own.path, missing);
+    if (isShared || !exists(own.path, missing)) own.path = sideFilePaths(output)[0];
+    if (isShared) {
+        own.nodes.clear();
+        own.volumes.clear();
+    }
+    std::vector<std::string> warnings;
+    for (const auto part :
+         {&SideFile::settings, &SideFile::accepted, &SideFile::acceptedFaults, &SideFile::bookmarks}) {
+        for (const auto& [key, value] : (side.*part).items()) {
+            if (isShared || !(own.*part).contains(key)) (own.*part)[key] = value;
+            if (part == &SideFile::settings && own.settings[key] != value)
+                warnings.push_back(
+                    fmt::format("{}: it keeps its own {} of {}", own.path.string(), key, quoteJson(own.settings[key])));
+        }
+    }
+    for (const Json& rule : side.acceptRules)
+        if (std::find(own.acceptRules.begin(), own.acceptRules.end(), rule) == own.acceptRules.end())
+            own.acceptRules.push_back(rule);
+    if (!own.nodes.empty() || !own.volumes.empty())
+        warnings.push_back(fmt::format("{}: its tags still go over those of {}", own.path.string(), output.string()));
+    if (isShared ||
+        std::ranges::any_of(kSideParts, [&](const SidePart& part) { return own.*part.value != found.*part.value; }))
+        writeSideFile(own);
+    return warnings;
+}
+
 }  // namespace
 
-void checkExportPath(const fs::path& source, const fs::path& output, bool mayOverwrite) {
+void checkExportPath(const SceneFile& source, const fs::path& output, bool mayOverwrite) {
     if (const std::string extension = lowerCase(output.extension().string());
         extension != ".glb" && extension != ".gltf")
         throw InputError{output, "give a name that ends in .glb or .gltf"};
-    if (std::error_code missing; !mayOverwrite && fs::equivalent(source, output, missing))
+    if (!isSameFile(source.path(), output)) {
+        checkOutput(output, source.files());
+        checkOutput(output, sideFilePaths(source.path()));
+    } else if (!mayOverwrite) {
         throw InputError{output, "that is the scene itself; choose another name, or add --overwrite"};
+    }
+    readSideFile(output);  // so that a damaged one stops the export before it begins
 }
 
-void exportScene(const fs::path& source, const SceneSettings& settings, SideFile side, const fs::path& output,
-                 TagStyle style) {
+std::vector<std::string> exportScene(const SceneFile& source, SideFile side, const fs::path& output, TagStyle style) {
+    if (style == TagStyle::Names) moveVolumesToSide(source.tagged(side), side);
+    const Scene scene = source.tagged(side);  // and so the tags are known to be good
     std::map<size_t, std::string> singledOut;
-    if (style == TagStyle::Names || std::ranges::any_of(side.nodes, singlesOutNode)) {
-        const SceneFile file{source, settings};
-        if (style == TagStyle::Names) moveVolumesToSide(file.tagged(side), side);
-        const Scene scene = file.tagged(side);
-        for (const auto& [node, key] : scene.singledOut) singledOut[size_t(scene.nodes[node].indexInFile)] = key;
-    }
-    Exporter exporter{readContainer(source, settings.outsideFiles), output};
-    exporter.retag(side.nodes, singledOut, style);
-    for (const Json& entry : side.volumes) exporter.addVolume(entry, style);
-    writeFileAtomically(output, exporter.encode());
+    for (const auto& [node, key] : scene.singledOut) singledOut[size_t(scene.nodes[node].indexInFile)] = key;
 
-    // Under its full name, which comes before a side file that it shares with the source and whose tags it now has.
-    side.path = output.string() + ".lighttight.json";
-    side.nodes.clear();
-    side.volumes.clear();
-    std::error_code missing;
-    if (std::ranges::any_of(kSideParts, [&](const SidePart& part) { return !(side.*part.value).empty(); }) ||
-        exists(readSideFile(output).path, missing))
-        writeSideFile(side);
+    Exporter exporter{readContainer(source.path(), source.settings().outsideFiles), output};
+    exporter.retag(side.nodes, singledOut, style);
+    for (const Json& entry : side.volumes) exporter.addVolume(entry, side.nodes, style);
+    writeFileAtomically(output, exporter.encode());
+    return carrySideFile(std::move(side), output);
 }
 
 }  // namespace lt

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/settings.h"
-#include "scene/tags/side_file.h"
+#include "scene/load.h"
 
 namespace lt {
 
@@ -11,11 +10,11 @@ enum class TagStyle {
 };
 
 /// Writes `source` as a .glb or .gltf that has the side file's tags in it, and all else as it was. The side file's
-/// other parts go into one beside the output. Throws InputError.
-void exportScene(const std::filesystem::path& source, const SceneSettings& settings, SideFile side,
-                 const std::filesystem::path& output, TagStyle style);
+/// other parts are added to the output's own. Gives warnings, and throws InputError.
+std::vector<std::string> exportScene(const SceneFile& source, SideFile side, const std::filesystem::path& output,
+                                     TagStyle style);
 
-/// Throws InputError unless exportScene could write to the path, and it is not the source.
-void checkExportPath(const std::filesystem::path& source, const std::filesystem::path& output, bool mayOverwrite);
+/// Throws InputError unless exportScene could write to the path, and it is none of the source's files.
+void checkExportPath(const SceneFile& source, const std::filesystem::path& output, bool mayOverwrite);
 
 }  // namespace lt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,14 @@
 
 namespace lt {
 
-/// Decodes what EXT_meshopt_compression and KHR_draco_mesh_compression hold into further buffers, and points the
-/// file's views and primitives at those. Throws InputError, or Json::exception for JSON of the wrong form.
-void decompress(GltfContainer& file, std::vector<std::string>& buffers);
+/// By accessor, the step to which compression has rounded the positions in it.
+using RoundingSteps = std::map<size_t, float>;
+
+/// Decodes what meshopt and Draco have compressed into further buffers, and points the file's views and primitives at
+/// those. Throws InputError, or Json::exception for JSON of the wrong form.
+RoundingSteps decompress(GltfContainer& file, std::vector<std::string>& buffers);
+
+/// What a buffer or a view says of its compression by meshopt; null if it says nothing.
+Json meshoptOf(const Json& owner);
 
 }  // namespace lt

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include "base/error.h"
@@ -25,8 +26,8 @@ uint32_t wordAt(std::string_view bytes, size_t offset) {
     return word;
 }
 
-/// Gives the JSON chunk.
-std::string_view splitGlb(std::string_view glb, GltfContainer& file) {
+/// Gives the JSON chunk and the binary one.
+std::pair<std::string_view, std::string_view> splitGlb(std::string_view glb, const GltfContainer& file) {
     constexpr size_t kHeader = 12;
     constexpr size_t kChunkHeader = 8;
     const auto cutOff = [&] {
@@ -37,15 +38,27 @@ std::string_view splitGlb(std::string_view glb, GltfContainer& file) {
         throw InputError{file.path, fmt::format("it is glTF {}; export it as glTF 2.0", wordAt(glb, 4))};
     if (glb.size() < wordAt(glb, 8)) throw cutOff();
     std::string_view json;
+    std::string_view binary;
     for (std::string_view rest = glb.substr(0, std::max<size_t>(wordAt(glb, 8), kHeader)).substr(kHeader);
          rest.size() >= kChunkHeader;) {
         const size_t length = wordAt(rest, 0);
         if (length > rest.size() - kChunkHeader) throw cutOff();
         if (rest.substr(4, 4) == "JSON" && json.empty()) json = rest.substr(kChunkHeader, length);
-        if (rest.substr(4, 4) == kBinaryChunk && file.binary.empty()) file.binary = rest.substr(kChunkHeader, length);
+        if (rest.substr(4, 4) == kBinaryChunk && binary.empty()) binary = rest.substr(kChunkHeader, length);
         rest.remove_prefix(kChunkHeader + length);
     }
-    return json;
+    return {json, binary};
+}
+
+/// glTF lets an integer be written as 5.0 or 5e0. Extras stay as they are: to a modelling tool, that is their type.
+void makeIntegers(Json& value) {
+    if (value.is_number_float()) {
+        const double number = value;
+        if (number == std::floor(number) && !std::signbit(number) && number < 0x1p53) value = uint64_t(number);
+    } else if (value.is_structured()) {
+        for (auto item = value.begin(); item != value.end(); ++item)
+            if (!value.is_object() || item.key() != "extras") makeIntegers(*item);
+    }
 }
 
 void checkVersion(const Json& root, const fs::path& path) {
@@ -75,10 +88,17 @@ std::string withoutEscapes(std::string_view uri) {
 GltfContainer readContainer(const fs::path& path, bool mayReadOutside) {
     if (std::error_code unknown; fs::file_size(path, unknown) > UINT32_MAX && !unknown)
         throw InputError{path, "it is over 4 GB; split the level"};
-    const std::string bytes = readFile(path);
+    std::string bytes = readFile(path);
     GltfContainer file{.path = path, .mayReadOutside = mayReadOutside};
-    file.root = parseJson(bytes.starts_with("glTF") ? splitGlb(bytes, file) : bytes, path);
+    const auto [json, binary] =
+        bytes.starts_with("glTF") ? splitGlb(bytes, file) : std::pair{std::string_view{bytes}, std::string_view{}};
+    file.root = parseJson(json, path);
     checkVersion(file.root, path);
+    makeIntegers(file.root);
+    if (!binary.empty()) {  // in place, as it may be gigabytes
+        bytes.erase(0, size_t(binary.data() - bytes.data())).resize(binary.size());
+        file.binary = std::move(bytes);
+    }
     return file;
 }
 
@@ -87,8 +107,13 @@ std::optional<std::string> GltfContainer::readUri(const std::string& uri) {
         const size_t comma = uri.find(";base64,");
         if (comma == std::string::npos)
             throw InputError{path, "it has a data URI that is not in base64; export it again"};
-        return fromBase64(uri.substr(comma + 8));
+        return fromBase64(std::string_view{uri}.substr(comma + 8));
     }
+    const std::optional<fs::path> file = locate(uri);
+    return file ? std::optional{readFile(*file)} : std::nullopt;
+}
+
+std::optional<fs::path> GltfContainer::locate(const std::string& uri) {
     if (const size_t scheme = uri.find_first_of(":/\\");
         (scheme != std::string::npos && uri[scheme] == ':' && scheme > 1 && !uri.starts_with("file:")) ||
         uri.starts_with("//"))
@@ -110,9 +135,15 @@ std::optional<std::string> GltfContainer::readUri(const std::string& uri) {
                                                "allow that with --set scene.outsideFiles=true",
                                                uri)};
         if (fs::file_size(file, unreadable) > UINT32_MAX) throw InputError{file, "it is over 4 GB; split the level"};
-        return readFile(file);
+        return file;
     }
     return {};
+}
+
+void GltfContainer::note(const std::string& uri) try {
+    if (!uri.empty() && !uri.starts_with("data:")) locate(uri);
+} catch (const InputError&) {
+    return;  // it is not read, so it does not matter where it is
 }
 
 std::string encodeGlb(const Json& root, std::string_view binary) {

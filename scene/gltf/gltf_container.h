@@ -15,10 +15,14 @@ struct GltfContainer {
     Json root;
     std::string binary;
     bool mayReadOutside = false;               ///< of its folder
-    std::vector<std::filesystem::path> files;  ///< that readUri has looked for
+    std::vector<std::filesystem::path> files;  ///< that locate has looked for
 
-    /// The bytes that a buffer's or an image's URI stands for; nothing if it is a file that is missing.
-    /// Throws InputError for one that leads to a network, or out of the folder.
+    /// The file that a buffer's or an image's URI names; nothing if it is missing. Throws InputError for one that
+    /// leads to a network, or out of the folder.
+    std::optional<std::filesystem::path> locate(const std::string& uri);
+    /// Only adds that file to `files`.
+    void note(const std::string& uri);
+    /// That file's bytes, or those of a data URI.
     std::optional<std::string> readUri(const std::string& uri);
 };
 

@@ -4,10 +4,12 @@
 
 #include <cstring>
 #include <nlohmann/json.hpp>
-
 #include <set>
+
 #include "base/error.h"
+#include "base/files.h"
 #include "scene/gltf/gltf_compression.h"
+#include "scene/gltf/gltf_extensions.h"
 
 namespace lt {
 namespace {
@@ -16,25 +18,6 @@ constexpr size_t kMaxElements = 150'000'000;
 /// A small file could ask for any number of zeros, or for the same data again and again.
 constexpr size_t kMaxValuesWithNoData = 30'000'000;
 constexpr size_t kMaxValues = 2'000'000'000;
-
-constexpr std::array kExtensions{"LT_vis_area",
-                                 "LT_portal",
-                                 "LT_scene_box",
-                                 "LT_object",
-                                 "KHR_mesh_quantization",
-                                 "KHR_texture_transform",
-                                 "KHR_materials_unlit",
-                                 "KHR_materials_emissive_strength",
-                                 "KHR_materials_transmission",
-                                 "KHR_materials_ior",
-                                 "KHR_lights_punctual",
-                                 "KHR_draco_mesh_compression",
-                                 "EXT_meshopt_compression",
-                                 "EXT_mesh_gpu_instancing"};
-
-bool isSupported(const std::string& extension) {
-    return std::ranges::find(kExtensions, extension) != kExtensions.end();
-}
 
 template <class T>
 double load(const uint8_t* bytes, bool normalized) {
@@ -62,23 +45,15 @@ double loadComponent(const uint8_t* bytes, int type, bool normalized) {
     }
 }
 
-void checkExtensions(const GltfContainer& file, std::vector<std::string>& warnings) {
-    for (const Json& extension : file.root.value("extensionsRequired", Json::array()))
-        if (!extension.is_string() || !isSupported(extension))
-            throw InputError{file.path,
-                             fmt::format("it requires the extension {}, which Lighttight lacks; export it without",
-                                         quoteJson(extension))};
-    std::set<std::string> told;
-    for (const Json& extension : file.root.value("extensionsUsed", Json::array()))
-        if (extension.is_string() && !isSupported(extension) && told.insert(extension).second)
-            warnings.push_back(
-                fmt::format("it uses the extension {}, which Lighttight lacks and goes without", quoteJson(extension)));
-}
-
 std::vector<std::string> readBuffers(GltfContainer& file) {
     std::vector<std::string> buffers;
     for (const Json& buffer : file.root.value("buffers", Json::array())) {
         const std::string uri = buffer.value("uri", "");
+        if (const Json packed = meshoptOf(buffer); packed.is_object() && packed.value("fallback", false)) {
+            buffers.emplace_back();  // it is for readers that lack the codec
+            file.note(uri);
+            continue;
+        }
         if (uri.empty()) {  // a .glb's chunk, or one that meshopt fills
             buffers.push_back(std::exchange(file.binary, {}));
             continue;
@@ -96,14 +71,30 @@ std::vector<std::string> readBuffers(GltfContainer& file) {
     return buffers;
 }
 
+/// tinygltf refuses indices that have no buffer view, as sparse ones may. This lends such accessors one, and gives
+/// them.
+std::vector<size_t> lendViews(Json& root) {
+    std::vector<size_t> accessors;
+    for (size_t i = 0; root.contains("accessors") && i < root["accessors"].size(); ++i) {
+        Json& accessor = root["accessors"].at(i);
+        if (!accessor.contains("sparse") || accessor.contains("bufferView")) continue;
+        accessor["bufferView"] = 0;
+        accessors.push_back(i);
+    }
+    return accessors;
+}
+
 }  // namespace
 
 GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::move(file)} {
     GltfContainer container = readContainer(path, mayReadOutside);
     try {
         checkExtensions(container, warnings);
-        buffers_ = readBuffers(container);
-        decompress(container, buffers_);
+        std::vector<std::string> buffers = readBuffers(container);
+        roundingSteps = decompress(container, buffers);
+        for (std::string& bytes : buffers) buffers_.push_back(std::make_shared<const std::string>(std::move(bytes)));
+        translateExtensions(container.root);
+        const std::vector<size_t> viewless = lendViews(container.root);
 
         // tinygltf would open any path, and knows neither codec, so it is given no buffers and no images.
         const Json imageList = container.root.value("images", Json::array());
@@ -116,7 +107,14 @@ GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::
         std::string warning;
         if (!loader.LoadASCIIFromString(&model, &error, &warning, text.data(), uint(text.size()), ""))
             fail(fmt::format("is not whole, valid glTF ({:.300})", error.substr(0, error.find('\n'))));
-        for (const Json& image : imageList) images.push_back(readImage(container, image));
+        for (const size_t accessor : viewless) model.accessors.at(accessor).bufferView = -1;
+        std::set<int> sources;
+        for (const tinygltf::Texture& texture : model.textures) sources.insert(texture.source);
+        for (const Json& image : imageList) {
+            const bool isUsed = sources.contains(int(images.size()));
+            if (!isUsed) container.note(image.value("uri", ""));
+            images.push_back(isUsed ? findImage(container, image) : nullptr);
+        }
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
         fail(fmt::format("is not whole, valid glTF ({:.200})", reason.substr(reason.find(']') + 2)));
@@ -124,29 +122,36 @@ GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::
     files = std::move(container.files);
 }
 
-Image GltfFile::readImage(GltfContainer& container, const Json& entry) {
+std::unique_ptr<SceneImage> GltfFile::findImage(GltfContainer& container, const Json& entry) {
     const std::string uri = entry.value("uri", "");
-    std::optional<std::string> own;
-    std::span<const uint8_t> bytes;
+    const bool isEmbedded = uri.empty() || uri.starts_with("data:");
+    const std::string label =
+        fmt::format("image {} ('{:.80}')", images.size(), isEmbedded ? entry.value("name", "") : uri);
+    SceneImage::Source source;
     std::string problem = "is missing";
     if (uri.empty()) {
         const int view = int(std::clamp(entry.value("bufferView", -1.0), -1.0, 1e9));
-        bytes = bytesOf(view, 0, item(model.bufferViews, view, "buffer view").byteLength);
+        const auto bytes = bytesOf(view, 0, item(model.bufferViews, view, "buffer view").byteLength);
+        source = {
+            {}, buffers_[model.bufferViews[view].buffer], {reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
     } else {
         try {
-            own = container.readUri(uri);
+            if (!isEmbedded) source.file = container.locate(uri).value_or("");
+            source.buffer = std::make_shared<const std::string>(
+                source.file.empty() ? container.readUri(uri).value_or("") : readFile(source.file));
+            source.bytes = *source.buffer;
         } catch (const InputError& refusal) {
             problem = fmt::format("is not read ({})", refusal.what());
         }
-        if (own) bytes = {reinterpret_cast<const uint8_t*>(own->data()), own->size()};
     }
-    if (!bytes.empty()) {
-        if (std::optional<Image> image = decodeImage(bytes)) return std::move(*image);
-        problem = fmt::format("is not a whole PNG or JPEG of at most {} pixels a side", kMaxImageSide);
+    if (const auto size = imageSize(source.bytes)) {
+        if (!source.file.empty()) source = {source.file};
+        return std::make_unique<SceneImage>(label, std::move(source), ivec2{(*size)[0], (*size)[1]});
     }
-    warnings.push_back(fmt::format("image {} ('{:.80}') {}; its materials go without it", images.size(),
-                                   uri.empty() || uri.starts_with("data:") ? entry.value("name", "") : uri, problem));
-    return {};
+    if (!source.bytes.empty())
+        problem = fmt::format("is not a PNG, JPEG or WebP of at most {} pixels a side", kMaxImageSide);
+    warnings.push_back(fmt::format("{} {}; its materials go without it", label, problem));
+    return nullptr;
 }
 
 void GltfFile::fail(const std::string& problem) const {
@@ -160,7 +165,7 @@ vec4 GltfFile::Numbers::at(size_t i, vec4 padding) const {
 
 std::span<const uint8_t> GltfFile::bytesOf(int view, size_t offset, size_t length) const {
     const tinygltf::BufferView& range = item(model.bufferViews, view, "buffer view");
-    const std::string& data = item(buffers_, range.buffer, "buffer");
+    const std::string& data = *item(buffers_, range.buffer, "buffer");
     if (range.byteOffset > data.size() || range.byteLength > data.size() - range.byteOffset ||
         offset > range.byteLength || length > range.byteLength - offset)
         fail(fmt::format("has data that runs past the end of buffer view {}", view));

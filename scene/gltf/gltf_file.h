@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/json.h"
-#include "scene/gltf/gltf_container.h"
+#include "scene/gltf/gltf_compression.h"
 #include "scene/scene.h"
 
 namespace lt {
@@ -17,7 +17,8 @@ public:
 
     std::filesystem::path path;
     tinygltf::Model model;
-    std::vector<Image> images;  ///< as model.images; empty where one is missing or cannot be decoded
+    std::vector<std::unique_ptr<SceneImage>> images;  ///< null where one is unused, missing or no image
+    RoundingSteps roundingSteps;
 
     std::vector<std::filesystem::path> files;  ///< that it refers to
     std::vector<std::string> warnings;
@@ -48,16 +49,16 @@ public:
 private:
     std::span<const uint8_t> bytesOf(int view, size_t offset, size_t length) const;
     void readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const;
-    Image readImage(GltfContainer& container, const Json& entry);
+    std::unique_ptr<SceneImage> findImage(GltfContainer& container, const Json& entry);
 
-    std::vector<std::string> buffers_;
+    std::vector<std::shared_ptr<const std::string>> buffers_;
     mutable size_t valuesRead_ = 0;
 };
 
 /// Fills the scene's materials, textures and images. The last material is for primitives that have none.
 void readMaterials(GltfFile& file, Scene& scene);
 
-/// Fills the scene's meshes, one for each of the file's.
+/// Fills the scene's meshes, one for each of the file's. It needs the materials.
 void readMeshes(const GltfFile& file, Scene& scene);
 
 /// Fills the scene's nodes, parents first, and gives the file's index of each.

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
+#include <set>
 
+#include "scene/gltf/gltf_extensions.h"
 #include "scene/gltf/gltf_file.h"
+#include "scene/scene_hash.h"
 #include "scene/tags/tag_values.h"
 
 namespace lt {
@@ -28,10 +31,80 @@ TextureUse readUse(const GltfFile& file, const Scene& scene, const auto& info) {
     };
     const float angle = number("rotation", 0);
     return {.texture = info.index,
-            .uvSet = number("texCoord", float(info.texCoord)) >= 1 ? 1 : 0,
+            .uvSet = int(std::clamp(number("texCoord", float(info.texCoord)), 0.0f, 1e6f)),
             .transform = {vec3{std::cos(angle), -std::sin(angle), 0} * number("scale", 1, 0),
                           vec3{std::sin(angle), std::cos(angle), 0} * number("scale", 1, 1),
                           vec3{number("offset", 0, 0), number("offset", 0, 1), 1}}};
+}
+
+/// tinygltf leaves a texture that an extension names as plain JSON.
+tinygltf::TextureInfo extensionTexture(const tinygltf::ExtensionMap& extensions, const char* name, const char* key) {
+    tinygltf::TextureInfo info;
+    const auto found = extensions.find(name);
+    if (found == extensions.end() || !found->second.Has(key)) return info;
+    const tinygltf::Value& use = found->second.Get(key);
+    const auto integer = [&](const char* field, int fallback) {
+        return use.Has(field) && use.Get(field).IsInt() ? use.Get(field).GetNumberAsInt() : fallback;
+    };
+    info.index = integer("index", -1);
+    info.texCoord = integer("texCoord", 0);
+    if (use.Has("extensions") && use.Get("extensions").IsObject())
+        info.extensions = use.Get("extensions").Get<tinygltf::Value::Object>();
+    return info;
+}
+
+/// A vertex holds two sets of texture coordinates: any two of the file's that its material wants.
+void chooseUvSets(Material& m, std::vector<std::string>& warnings) {
+    std::vector<TextureUse*> maps{&m.baseColorMap,         &m.transmissionMap, &m.normalMap,
+                                  &m.metallicRoughnessMap, &m.emissiveMap,     &m.occlusionMap};
+    std::erase_if(maps, [](const TextureUse* map) { return map->texture < 0; });
+    std::set<int> wanted;
+    for (const TextureUse* map : maps)
+        if (wanted.size() < 2) wanted.insert(map->uvSet);
+    for (const int set : wanted)
+        if (set > 1) m.uvSets[wanted.contains(m.uvSets[1]) ? 0 : 1] = set;
+    for (TextureUse* map : maps) {
+        if (wanted.contains(map->uvSet)) {
+            map->uvSet = map->uvSet == m.uvSets[0] ? 0 : 1;
+            continue;
+        }
+        warnings.push_back(fmt::format(
+            "material '{}': it uses over two sets of texture coordinates, and goes without the map on set {}", m.name,
+            map->uvSet));
+        *map = {};
+    }
+}
+
+/// The least and the most of one channel of a map.
+vec2 rangeOf(const Scene& scene, const TextureUse& map, size_t channel) {
+    if (map.texture < 0) return vec2{1};
+    const std::vector<uint8_t>& codes = scene.imageOf(map).digest().samples.channels;
+    if (codes.empty()) return vec2{1};
+    vec2 range{255, 0};
+    for (size_t i = channel; i < codes.size(); i += 4)
+        range = {std::min<float>(range.x, codes[i]), std::max<float>(range.y, codes[i])};
+    return range / 255.0f;
+}
+
+/// Light passes where the transmission map lets it, and the surface is no metal.
+void findClearParts(const Scene& scene, Material& material) {
+    const vec2 metallic = material.metallic * rangeOf(scene, material.metallicRoughnessMap, 2);
+    const vec2 passed = rangeOf(scene, material.transmissionMap, 0) * (1.0f - vec2{metallic.y, metallic.x});
+    if (passed.y <= kMinTransmission) material.transmission = 0;
+    material.clear = passed.x > kMinTransmission;
+    material.isPartlyClear = !material.clear && material.transmission > 0;
+}
+
+/// A bake reads maps at fewer pixels if they would take more than this.
+void limitDigests(const Scene& scene) {
+    constexpr size_t kDigestBytes = size_t{256} << 20;
+    std::set<SceneImage*> images;
+    for (const Material& m : scene.materials)
+        for (const TextureUse* map : {&m.baseColorMap, &m.transmissionMap, &m.metallicRoughnessMap})
+            if (map->texture >= 0 && (map == &m.baseColorMap || m.transmission > 0))
+                images.insert(scene.images[scene.textures[map->texture].image].get());
+    const int side = sideThatFits({images.begin(), images.end()}, kDigestBytes);
+    for (SceneImage* image : images) image->limitDigest(side);
 }
 
 Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Material& m) {
@@ -46,11 +119,15 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
         .normalScale = float(m.normalTexture.scale),
         .occlusionStrength = float(m.occlusionTexture.strength),
         .transmission = extensionNumber(m.extensions, "KHR_materials_transmission", "transmissionFactor", 0),
+        .ior = extensionNumber(m.extensions, "KHR_materials_ior", "ior", 1.5f),
         .baseColorMap = readUse(file, scene, pbr.baseColorTexture),
         .metallicRoughnessMap = readUse(file, scene, pbr.metallicRoughnessTexture),
         .normalMap = readUse(file, scene, m.normalTexture),
         .occlusionMap = readUse(file, scene, m.occlusionTexture),
         .emissiveMap = readUse(file, scene, m.emissiveTexture),
+        .transmissionMap =
+            readUse(file, scene, extensionTexture(m.extensions, "KHR_materials_transmission", "transmissionTexture")),
+        .hasGlossinessMap = m.extensions.contains(kSpecularGlossiness),
         .alphaMode = m.alphaMode == "MASK"    ? AlphaMode::Mask
                      : m.alphaMode == "BLEND" ? AlphaMode::Blend
                                               : AlphaMode::Opaque,
@@ -58,12 +135,20 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
         .doubleSided = m.doubleSided,
         .unlit = m.extensions.contains("KHR_materials_unlit"),
     };
-    TagValues extras{file.path, fmt::format("material '{}'", m.name)};
-    extras.add(file.json(m.extras_json_string), {"albedo", "clear"}, false, scene.warnings);
-    material.albedo = extras.number("albedo", 0, 1);
-    material.clear = extras.flag("clear").value_or(
-        material.transmission > 0 || (material.alphaMode == AlphaMode::Blend && material.baseColor.a < kClearAlpha));
+    chooseUvSets(material, scene.warnings);
     return material;
+}
+
+/// Its extras, or else its alpha and its transmission, say what the bake makes of a material.
+void readBakeKeys(const GltfFile& file, const tinygltf::Material& source, Scene& scene, Material& material) {
+    TagValues extras{file.path, fmt::format("material '{}'", source.name)};
+    extras.add(file.json(source.extras_json_string), {"albedo", "clear"}, false, scene.warnings);
+    material.albedo = extras.orWarn("albedo", scene.warnings, [&] { return extras.number("albedo", 0, 1); });
+    if (material.transmission > 0) findClearParts(scene, material);
+    const std::optional<bool> told = extras.orWarn("clear", scene.warnings, [&] { return extras.flag("clear"); });
+    material.clear =
+        told.value_or(material.clear || (material.alphaMode == AlphaMode::Blend && material.baseColor.a < kClearAlpha));
+    material.isPartlyClear &= !told && !material.clear;
 }
 
 }  // namespace
@@ -71,8 +156,7 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
 void readMaterials(GltfFile& file, Scene& scene) {
     for (const tinygltf::Texture& source : file.model.textures) {
         SceneTexture& texture = scene.textures.emplace_back();
-        if (source.source >= 0 && !file.item(file.images, source.source, "image").channels.empty())
-            texture.image = source.source;
+        if (source.source >= 0 && file.item(file.images, source.source, "image")) texture.image = source.source;
         if (source.sampler < 0) continue;
         const tinygltf::Sampler& sampler = file.item(file.model.samplers, source.sampler, "sampler");
         const auto wrap = [](int mode) {
@@ -88,6 +172,13 @@ void readMaterials(GltfFile& file, Scene& scene) {
         scene.materials.push_back(readMaterial(file, scene, material));
     scene.materials.emplace_back();
     scene.images = SharedList{std::move(file.images)};
+    limitDigests(scene);
+    for (size_t i = 0; i < file.model.materials.size(); ++i) {
+        Material& material = scene.materials[i];
+        readBakeKeys(file, file.model.materials[i], scene, material);
+        if (const int texture = material.baseColorMap.texture; texture >= 0)
+            scene.images[scene.textures[texture].image]->addHashSeed(seedOfBaseColorMap(scene, material));
+    }
 }
 
 }  // namespace lt

@@ -11,8 +11,8 @@ namespace {
 using Attributes = std::map<std::string, int>;
 
 /// Calls `store(vertex, value)` for each element of the attribute, if there is one.
-void readAttribute(const GltfFile& file, const Attributes& attributes, const char* name, size_t count, vec4 padding,
-                   const auto& store) {
+void readAttribute(const GltfFile& file, const Attributes& attributes, const std::string& name, size_t count,
+                   vec4 padding, const auto& store) {
     const auto found = attributes.find(name);
     if (found == attributes.end()) return;
     const GltfFile::Numbers numbers = file.read(found->second);
@@ -65,9 +65,9 @@ float positionStep(const GltfFile& file, const tinygltf::Primitive& source, cons
     Box box;
     for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
     if (box.empty()) return 0;
-    // Draco's bits are not in the JSON; Blender's default is 14.
-    if (source.extensions.contains("KHR_draco_mesh_compression")) return maxOf(box.size()) / 16383;
-    const tinygltf::Accessor& accessor = file.model.accessors[source.attributes.at("POSITION")];
+    const int index = source.attributes.at("POSITION");
+    if (const auto step = file.roundingSteps.find(size_t(index)); step != file.roundingSteps.end()) return step->second;
+    const tinygltf::Accessor& accessor = file.model.accessors[index];
     if (accessor.componentType == TINYGLTF_COMPONENT_TYPE_FLOAT) return maxOf(max(-box.min, box.max)) * 0x1p-23f;
     return accessor.normalized ? std::exp2(-8 * float(tinygltf::GetComponentSizeInBytes(accessor.componentType))) : 1;
 }
@@ -92,22 +92,45 @@ void checkSize(const GltfFile& file) {
                                                 kMaxTriangles, 3 * kMaxTriangles)};
 }
 
-Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source) {
+std::vector<std::vector<VertexSkin>> readSkins(const GltfFile& file, const Attributes& attributes, size_t count) {
+    std::vector<std::vector<VertexSkin>> sets;
+    std::vector<float> sums(count);
+    while (attributes.contains(fmt::format("JOINTS_{}", sets.size()))) {
+        const size_t number = sets.size();
+        std::vector<VertexSkin>& set = sets.emplace_back(count, VertexSkin{uvec4{0}, vec4{0}});
+        readAttribute(file, attributes, fmt::format("JOINTS_{}", number), count, vec4{0},
+                      [&](size_t i, vec4 v) { set[i].joints = clamp(v, 0.0f, 65535.0f); });
+        readAttribute(file, attributes, fmt::format("WEIGHTS_{}", number), count, vec4{0}, [&](size_t i, vec4 v) {
+            set[i].weights = v;
+            sums[i] += v.x + v.y + v.z + v.w;
+        });
+    }
+    for (std::vector<VertexSkin>& set : sets)
+        for (size_t i = 0; i < count; ++i)
+            set[i].weights = sums[i] > 0 ? set[i].weights / sums[i] : vec4{&set == sets.data(), 0, 0, 0};
+    return sets;
+}
+
+Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source,
+                        const std::vector<Material>& materials) {
     Primitive p;
+    p.hasOwnMaterial = source.material >= 0;
+    if (p.hasOwnMaterial) file.item(file.model.materials, source.material, "material");
+    p.material = p.hasOwnMaterial ? source.material : int(file.model.materials.size());
+    const Material& material = materials[p.material];
+
     const size_t count = file.item(file.model.accessors, source.attributes.at("POSITION"), "accessor").count;
-    const auto read = [&](const char* name, const auto& store, vec4 padding = vec4{0}) {
+    const auto read = [&](const std::string& name, const auto& store, vec4 padding = vec4{0}) {
         readAttribute(file, source.attributes, name, count, padding, store);
     };
     read("POSITION", [&](size_t, vec4 v) { p.vertices.push_back({.position = v}); });
     read("NORMAL", [&](size_t i, vec4 v) { p.vertices[i].normal = v; });
-    read("TEXCOORD_0", [&](size_t i, vec4 v) { p.vertices[i].uv[0] = v; });
-    read("TEXCOORD_1", [&](size_t i, vec4 v) { p.vertices[i].uv[1] = v; });
+    for (size_t set = 0; set < 2; ++set)
+        read(fmt::format("TEXCOORD_{}", material.uvSets[set]), [&](size_t i, vec4 v) { p.vertices[i].uv[set] = v; });
+    if (material.normalMap.texture >= 0 && source.attributes.contains("NORMAL"))
+        read("TANGENT", [&](size_t, vec4 v) { p.tangents.push_back(v); });
     read("COLOR_0", [&](size_t i, vec4 v) { p.vertices[i].color = clamp(v, 0.0f, 1.0f); }, vec4{1});
-    read("JOINTS_0", [&](size_t, vec4 v) { p.skin.push_back({uvec4{clamp(v, 0.0f, 65535.0f)}, vec4{1, 0, 0, 0}}); });
-    read("WEIGHTS_0", [&](size_t i, vec4 v) {
-        const float sum = v.x + v.y + v.z + v.w;
-        if (!p.skin.empty() && sum > 0) p.skin[i].weights = v / sum;
-    });
+    p.skins = readSkins(file, source.attributes, count);
     for (const Attributes& attributes : source.targets) {
         MorphTarget& target = p.targets.emplace_back();
         readAttribute(file, attributes, "POSITION", count, vec4{0},
@@ -119,10 +142,6 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source)
     p.indices = readTriangleList(file, source, count);
     dropEmptyTriangles(p);
     p.positionStep = positionStep(file, source, p);
-
-    p.hasOwnMaterial = source.material >= 0;
-    if (p.hasOwnMaterial) file.item(file.model.materials, source.material, "material");
-    p.material = p.hasOwnMaterial ? source.material : int(file.model.materials.size());
     return p;
 }
 
@@ -138,7 +157,7 @@ void readMeshes(const GltfFile& file, Scene& scene) {
             if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
                 ++skipped;
             else if (primitive.attributes.contains("POSITION"))
-                mesh.primitives.push_back(readPrimitive(file, primitive));
+                mesh.primitives.push_back(readPrimitive(file, primitive, scene.materials));
         }
     }
     scene.meshes = SharedList{std::move(meshes)};

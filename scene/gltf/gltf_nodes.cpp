@@ -28,6 +28,12 @@ Node readNode(const GltfFile& file, const tinygltf::Node& source, int parent) {
     return node;
 }
 
+bool isInvisible(const tinygltf::Node& node) {
+    const auto found = node.extensions.find("KHR_node_visibility");
+    return found != node.extensions.end() && found->second.Has("visible") &&
+           found->second.Get("visible") == tinygltf::Value{false};
+}
+
 std::vector<int> rootsOf(const GltfFile& file) {
     const tinygltf::Model& model = file.model;
     if (!model.scenes.empty()) return file.item(model.scenes, std::max(model.defaultScene, 0), "scene").nodes;
@@ -86,7 +92,9 @@ std::vector<int> readNodes(const GltfFile& file, Scene& scene) {
             file.fail(fmt::format("has node {} ('{}') under two parents, or under itself", index, source.name));
         seen[index] = true;
         fileNodes.push_back(index);
-        scene.nodes.emplace_back(readNode(file, source, parent)).indexInFile = index;
+        Node& node = scene.nodes.emplace_back(readNode(file, source, parent));
+        node.indexInFile = index;
+        node.isHidden = isInvisible(source) || (parent >= 0 && scene.nodes[parent].isHidden);
     };
     for (const int root : rootsOf(file)) add(root, -1);
     for (size_t i = 0; i < fileNodes.size(); ++i)  // NOLINT(modernize-loop-convert): it grows
@@ -108,9 +116,10 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
                                : scene.nodeName(isHelper ? scene.nodes[i].parent : i);
         if (name == "(unnamed)") name = fmt::format("camera {}", scene.cameras.size() + 1);
         const bool flat = camera.type == "orthographic";
-        scene.cameras.push_back({std::move(name), i,
-                                 flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
-                                 flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0, camera.name});
+        scene.cameras.push_back(
+            {std::move(name), i, flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
+             flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0, camera.name,
+             float(std::clamp((flat ? camera.orthographic.znear : camera.perspective.znear) * scene.scale, 0.0, 1e6))});
     }
     for (const tinygltf::Skin& skin : file.model.skins) scene.skins.push_back(readSkin(file, skin, sceneNodes));
 
@@ -141,7 +150,7 @@ void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& s
     for (int i = 0; i < int(fileNodes.size()); ++i) {
         const Json use =
             file.json(file.model.nodes[fileNodes[i]].extensions_json_string).value("KHR_lights_punctual", Json{});
-        if (!use.contains("light") || !use["light"].is_number_integer()) continue;
+        if (scene.nodes[i].isHidden || !use.contains("light") || !use["light"].is_number_integer()) continue;
         const tinygltf::Light& light = file.item(file.model.lights, use["light"].get<int>(), "light");
         const dvec3 color = light.color.size() == 3 ? glm::make_vec3(light.color.data()) : dvec3{1};
         scene.lamps.push_back({light.type == "directional" ? Lamp::Kind::Directional

@@ -35,9 +35,15 @@ bool isBookmark(const Json& item) {
            isWithin(item.value("fov", Json(1)), 0.01, 179);
 }
 
+std::filesystem::path sideFileOf(const std::filesystem::path& scene) {
+    const auto [own, shared] = sideFilePaths(scene);
+    std::error_code unreadable;
+    return exists(own, unreadable) ? own : shared;
+}
+
 }  // namespace
 
-const std::array<SidePart, 6> kSideParts{{
+const std::array<SidePart, 7> kSideParts{{
     {"settings", &SideFile::settings, "an object", [](const Json&) { return true; }},
     {"nodes", &SideFile::nodes, "an object of objects", [](const Json& item) { return item.is_object(); }},
     {"volumes", &SideFile::volumes, "an array of objects", [](const Json& item) { return item.is_object(); }},
@@ -48,16 +54,26 @@ const std::array<SidePart, 6> kSideParts{{
     {"bookmarks", &SideFile::bookmarks,
      "an object of cameras, each with an 'eye' and a different 'target' as [x, y, z], and perhaps a 'fov' in degrees",
      isBookmark},
+    {"acceptedFaults", &SideFile::acceptedFaults, "an object of arrays of places, as 'accept' writes it",
+     [](const Json& item) { return item.is_array() && std::ranges::all_of(item, &Json::is_object); }},
 }};
 
-SideFile readSideFile(const std::filesystem::path& scene) {
-    // "house.lighttight.json" serves house.glb and house.gltf alike; "house.glb.lighttight.json" is for one alone.
-    SideFile side{scene.string() + ".lighttight.json"};
-    std::error_code unreadable;
-    if (!exists(side.path, unreadable)) side.path = std::filesystem::path{scene}.replace_extension(".lighttight.json");
-    if (!exists(side.path, unreadable)) return side;
+// "house.lighttight.json" serves house.glb and house.gltf alike; "house.glb.lighttight.json" is for one alone.
+std::array<std::filesystem::path, 2> sideFilePaths(const std::filesystem::path& scene) {
+    return {scene.string() + ".lighttight.json", std::filesystem::path{scene}.replace_extension(".lighttight.json")};
+}
 
-    const Json root = readJsonFile(side.path);
+FileLock lockSideFile(const std::filesystem::path& scene) {
+    return FileLock{sideFileOf(scene)};
+}
+
+SideFile readSideFile(const std::filesystem::path& scene) {
+    SideFile side{sideFileOf(scene)};
+    if (std::error_code unreadable; !exists(side.path, unreadable)) return side;
+
+    const std::string text = readFile(side.path);
+    const Json root = parseJson(text, side.path);
+    side.repeatedKey = repeatedKey(text);
     if (!root.is_object()) throw InputError{side.path, R"(must be an object, such as {"settings": {}, "nodes": {}})"};
     if (root.value("version", Json(1)) != 1)
         throw InputError{side.path, fmt::format("has version {}, and this program reads version 1; update Lighttight",
@@ -80,10 +96,26 @@ SideFile readSideFile(const std::filesystem::path& scene) {
 
 void writeSideFile(const SideFile& side) {
     std::error_code unreadable;
-    Json root = exists(side.path, unreadable) ? readJsonFile(side.path) : Json{{"version", 1}};
+    const std::string text = exists(side.path, unreadable) ? readFile(side.path) : R"({"version": 1})";
+    Json root = parseJson(text, side.path);
+    if (const auto key = repeatedKey(text))
+        throw InputError{side.path,
+                         fmt::format("it has the key '{}' twice, and writing it would lose one; join the two", *key)};
     for (const SidePart& part : kSideParts)
         if (!(side.*part.value).empty() || root.contains(part.key)) root[part.key] = side.*part.value;
     writeFileAtomically(side.path, formatJson(root));
+}
+
+SideFile flattened(SideFile side) {
+    Json flat = Json::object();
+    for (const auto& [key, value] : side.settings.items()) {
+        if (!value.is_object())
+            flat[key] = value;
+        else
+            for (const auto& [inner, innerValue] : value.items()) flat[key + "." += inner] = innerValue;
+    }
+    side.settings = std::move(flat);
+    return side;
 }
 
 std::vector<AcceptRule> acceptRulesOf(const SideFile& side) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "base/files.h"
 #include "base/json.h"
 #include "geometry/geometry.h"
 
@@ -17,6 +18,9 @@ struct SideFile {
     Json accepted = Json::object();    ///< by a finding's ID, the reason why it may stay
     Json acceptRules = Json::array();  ///< each as an AcceptRule
     Json bookmarks = Json::object();   ///< by name, each as a Bookmark
+    Json acceptedFaults =
+        Json::object();  ///< by an accepted ID, where its places were and how bad, as a report has them
+    std::optional<std::string> repeatedKey;  ///< that the file has twice
 };
 
 /// One of a side file's keys.
@@ -26,12 +30,22 @@ struct SidePart {
     const char* form;  ///< for messages
     bool (*holds)(const Json& item);
 };
-extern const std::array<SidePart, 6> kSideParts;
+extern const std::array<SidePart, 7> kSideParts;
+
+/// The two names that a scene's side file may have. The first is looked for first.
+std::array<std::filesystem::path, 2> sideFilePaths(const std::filesystem::path& scene);
+
+/// Whoever changes the side file holds this from reading it to writing it.
+FileLock lockSideFile(const std::filesystem::path& scene);
 
 /// An empty one if the scene has none.
 SideFile readSideFile(const std::filesystem::path& scene);
 
+/// Throws InputError if the file that is there has a repeated key, as one of its values would be lost.
 void writeSideFile(const SideFile& side);
+
+/// With dotted keys in place of nested ones, so that each setting has one entry.
+SideFile flattened(SideFile side);
 
 /// Lets every finding stay that fits all of its first three fields. An empty one fits anything.
 struct AcceptRule {

@@ -5,11 +5,13 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "lsao/area_map.h"
 #include "scene/hints.h"
 #include "scene/pieces.h"
 #include "scene/sky.h"
 #include "scene/tags/look.h"
 #include "scene/tags/side_nodes.h"
+#include "scene/tags/tag_forms.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -17,24 +19,6 @@ namespace {
 
 /// Floats hold a millimetre out to about this far from the origin.
 constexpr double kMaxReach = 16384;
-
-struct TagForm {
-    VolumeKind kind;
-    std::string extension;
-    std::string prefix;
-    std::vector<std::string> keys;
-};
-
-const std::vector<TagForm>& tagForms() {
-    const auto formOf = [](VolumeKind kind, std::vector<std::string> keys, const char* oneMore) {
-        keys.insert(keys.end(), {oneMore, "name", "inferred", "box", "footprint", "height", "mesh", "triangles"});
-        return TagForm{kind, kVolumeExtensions[size_t(kind)], kVolumePrefixes[size_t(kind)], std::move(keys)};
-    };
-    static const std::vector<TagForm> forms{formOf(VolumeKind::Area, {}, "cellSize"),
-                                            formOf(VolumeKind::Portal, {"joins"}, "open"),
-                                            formOf(VolumeKind::SceneBox, lookKeyNames(), "priority")};
-    return forms;
-}
 
 /// Whether any channel takes the node away from where it rests. Exporters also key objects that stand still.
 std::vector<bool> findMovedNodes(const Scene& scene) {
@@ -81,6 +65,7 @@ public:
         isShape_.resize(sources_.size());
         for (int i = 0; i < int(sources_.size()); ++i)
             if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
+        findGroups();
         readSideNodes();
         for (int i = 0; i < int(sources_.size()); ++i)
             for (const TagForm& kind : tagForms()) findVolume(i, kind);
@@ -88,7 +73,11 @@ public:
         findSkies(scene_, hasOwnRole_);
         placeOrigin();
         const Pose rest = restPose(scene_);
-        for (const Found& found : found_) addVolume(found, rest);
+        for (const Found& found : found_)
+            for (const Found& copy : copiesOf(found)) addVolume(copy, rest);
+        if (side_.repeatedKey)
+            scene_.warnings.push_back(
+                fmt::format("the side file has the key '{}' twice, and only the last counts", *side_.repeatedKey));
         if (const auto hint = scaleHint(scene_)) scene_.warnings.push_back(*hint);
     }
 
@@ -100,21 +89,13 @@ private:
         TagValues tag;
         std::vector<int> shapeNodes;
         bool isNamed = false;
+        dmat4 nodeFromShape{1};
     };
 
     void addSideVolumes() {
         for (const Json& entry : side_.volumes) {
-            TagValues values{side_.path, fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1)};
-            values.add(entry, {"name", "translation", "rotation", "scale", "LT_vis_area", "LT_portal", "LT_scene_box"},
-                       true, scene_.warnings);
-            Node node{.name = values.text("name").value_or("")};
-            if (const auto v = values.numbers("translation", 3, "[x, y, z]"); !v.empty())
-                node.transform.translation = {v[0], v[1], v[2]};
-            if (const auto v = values.numbers("scale", 3, "[x, y, z]"); !v.empty())
-                node.transform.scale = {v[0], v[1], v[2]};
-            if (const auto v = values.numbers("rotation", 4, "[x, y, z, w]"); !v.empty())
-                node.transform.rotation = normalize(glm::dquat{v[3], v[0], v[1], v[2]});
-            scene_.nodes.push_back(node);
+            const std::string owner = fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1);
+            scene_.nodes.push_back(readSideVolume(entry, {side_.path, owner}, scene_.warnings));
             sources_.push_back({.extensions = entry});
         }
     }
@@ -175,9 +156,37 @@ private:
         return nodes;
     }
 
+    /// The kind of volume that the node's name or extension suggests.
+    const TagForm* formOf(int node) const {
+        const std::string name = lowerCase(scene_.nodes[node].name);
+        const auto form = std::ranges::find_if(tagForms(), [&](const TagForm& f) {
+            return name.starts_with(lowerCase(f.prefix)) || sources_[node].extensions.contains(f.extension);
+        });
+        return form == tagForms().end() ? nullptr : &*form;
+    }
+
+    /// An Empty such as VIS_all, which holds only volumes, is none itself unless it has been given a room's shape.
+    void findGroups() {
+        isGroup_.resize(sources_.size());
+        for (int i = 0; i < int(fileNodeCount_); ++i) {
+            const TagForm* own = children_[i].empty() ? nullptr : formOf(i);
+            if (!own || !meshNodesOf(i).empty() || hasShape(sources_[i].extras) ||
+                sources_[i].extensions.contains(own->extension))
+                continue;
+            const Node& node = scene_.nodes[i];
+            const mat3 axes{node.matrix.value_or(node.transform.matrix())};
+            const vec3 scale{length(axes[0]), length(axes[1]), length(axes[2])};
+            const bool holdsItsKind =
+                std::ranges::any_of(children_[i], [&](int child) { return formOf(child) == own; });
+            isGroup_[i] = std::ranges::all_of(children_[i], [&](int child) { return formOf(child) != nullptr; }) &&
+                          maxOf(abs(scale / (holdsItsKind ? scale.x : 1) - 1.0f)) < 1e-3f;
+        }
+    }
+
     bool isNamedAs(int node, const TagForm& kind) {
         const std::string& name = scene_.nodes[node].name;
-        if (sources_[node].isCamera || !lowerCase(name).starts_with(lowerCase(kind.prefix))) return false;
+        if (isGroup_[node] || sources_[node].isCamera || !lowerCase(name).starts_with(lowerCase(kind.prefix)))
+            return false;
         if (name.starts_with(kind.prefix)) return true;
         const std::vector<int> meshNodes = meshNodesOf(node);
         bool isProp = meshNodes.empty() && !children_[node].empty();
@@ -217,24 +226,21 @@ private:
     void addInstances(const std::vector<std::string>& ignored, const std::vector<std::string>& characters) {
         const std::vector<bool> moved = findMovedNodes(scene_);
         std::vector<std::optional<Role>> roles(sources_.size());
-        std::vector<std::string> forcedAreas(sources_.size());
+        std::vector<std::pair<std::string, bool>> forcedAreas(sources_.size());  // and whether by extras
         size_t triangles = 0;
         for (int i = 0; i < int(fileNodeCount_); ++i) {
             Node& node = scene_.nodes[i];
             const NodeSource& source = sources_[i];
             const TagValues tag = gather(i, "LT_object", {"visArea", "role"}, {i});
             if (node.parent >= 0) roles[i] = roles[node.parent];
-            node.visArea = tag.text("visArea").value_or("");
-            forcedAreas[i] = node.visArea.empty() && node.parent >= 0 ? forcedAreas[node.parent] : node.visArea;
+            node.visArea = tag.orWarn("visArea", scene_.warnings, [&] { return tag.text("visArea"); }).value_or("");
+            forcedAreas[i] = node.visArea.empty() && node.parent >= 0
+                                 ? forcedAreas[node.parent]
+                                 : std::pair{node.visArea, tag.isFromExtras("visArea")};
             if (matchesAny(node.name, characters)) roles[i] = Role::Character;
             if (matchesAny(node.name, ignored)) roles[i] = Role::Ignore;
-            if (const auto word = tag.text("role")) {
-                constexpr std::array<std::string_view, 5> kRoles{"static", "dynamic", "character", "ignore", "sky"};
-                const auto* role = std::ranges::find(kRoles, lowerCase(*word));
-                if (role == kRoles.end()) tag.reject("role", "static, dynamic, character, sky or ignore");
-                roles[i] = Role(role - kRoles.begin());
-            }
-            if (source.mesh < 0 || isShape_[i] || roles[i] == Role::Ignore) continue;
+            if (const auto own = tag.orWarn("role", scene_.warnings, [&] { return readRole(tag); })) roles[i] = own;
+            if (source.mesh < 0 || isShape_[i] || node.isHidden || roles[i] == Role::Ignore) continue;
 
             const Role role = roles[i].value_or(moved[i] || source.skin >= 0 ? Role::Dynamic : Role::Static);
             for (const Primitive& primitive : scene_.meshes[source.mesh].primitives) {
@@ -246,15 +252,16 @@ private:
             if (scene_.instances.size() + source.placements.size() > kMaxInstances)
                 throw InputError{scene_.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
             for (const dmat4& placement : source.placements)
-                scene_.instances.push_back({i, source.mesh, source.skin, placement, role, forcedAreas[i]});
+                scene_.instances.push_back(
+                    {i, source.mesh, source.skin, placement, role, forcedAreas[i].first, forcedAreas[i].second});
             hasOwnRole_.resize(scene_.instances.size(), roles[i].has_value());
         }
     }
 
     static void checkSkin(const Primitive& primitive, const Skin& skin, const TagValues& owner) {
         bool whole = std::ranges::all_of(skin.joints, [](int joint) { return joint >= 0; });
-        for (const VertexSkin& bound : primitive.skin)
-            for (int k = 0; k < 4; ++k) whole &= bound.weights[k] <= 0 || bound.joints[k] < skin.joints.size();
+        for (size_t i = 0; i < primitive.vertices.size(); ++i)
+            primitive.forEachJoint(i, [&](uint joint, float) { whole &= joint < skin.joints.size(); });
         if (!whole) owner.fail("its skin uses a joint that the scene does not have; export it with its whole armature");
     }
 
@@ -305,6 +312,24 @@ private:
         return triangles;
     }
 
+    /// Each instance of an instanced mesh is a volume of its own.
+    std::vector<Found> copiesOf(const Found& found) const {
+        const auto isInstanced = [&](int node) { return sources_[node].placements != std::vector{dmat4{1}}; };
+        if (std::ranges::any_of(kShapeKeys, [&](const char* key) { return found.tag.has(key); }) ||
+            std::ranges::none_of(found.shapeNodes, isInstanced))
+            return {found};
+        std::vector<Found> copies{found};
+        std::erase_if(copies[0].shapeNodes, isInstanced);
+        if (copies[0].shapeNodes.empty()) copies.clear();
+        for (const int node : found.shapeNodes) {
+            if (!isInstanced(node)) continue;
+            if (sources_[node].placements.size() > kMaxAreas) found.tag.fail("it has too many instances for a volume");
+            for (const dmat4& placement : sources_[node].placements)
+                copies.push_back({found.node, found.kind, found.name, found.tag, {node}, found.isNamed, placement});
+        }
+        return copies;
+    }
+
     /// Calls `visit` with each shape of a volume, and the node in whose frame that lies.
     void forEachShape(const Found& found, const std::function<void(const VolumeShape&, int)>& visit) const {
         const TagValues& tag = found.tag;
@@ -316,6 +341,7 @@ private:
             visit(readShape(tag, *shape), found.node);
         } else if (shape != kShapeKeys.end()) {
             const double mesh = tag.number("mesh", 0, double(scene_.meshes.size()) - 1).value_or(0);
+            if (mesh != std::floor(mesh)) tag.reject("mesh", "the index of a mesh");
             visit(MeshShape{trianglesOf(int(mesh))}, found.node);
         } else if (found.shapeNodes.empty()) {
             visit(MeshShape{centredBox(vec3{2})}, found.node);
@@ -331,7 +357,7 @@ private:
             .node = scene_.nodeName(found.node),
             .inferred = tag.flag("inferred").value_or(false),
             .sideIndex = std::max(found.node - int(fileNodeCount_), -1),
-            .worldFromShape = rest.worldFromNode[found.node],
+            .worldFromShape = rest.worldFromNode[found.node] * found.nodeFromShape,
             .nodeIndex = found.node,
             .isNamed =
                 found.isNamed && !sources_[found.node].extensions.contains(kVolumeExtensions[size_t(found.kind)]),
@@ -340,7 +366,7 @@ private:
             noteShape(volume, shape);
             for (Triangle triangle : lt::trianglesOf(shape)) {
                 for (vec3& corner : triangle.corners) {
-                    corner = rest.worldFromNode[node] * dvec4{corner, 1};
+                    corner = rest.worldFromNode[node] * (found.nodeFromShape * dvec4{corner, 1});
                     if (!(length(corner) < 4 * kMaxReach))
                         tag.fail("its shape lies far outside the level; move or shrink it");
                 }
@@ -374,6 +400,7 @@ private:
     std::optional<SideNodes> sideNodes_;
     std::vector<std::vector<int>> children_;
     std::vector<bool> isShape_;
+    std::vector<bool> isGroup_;
     std::vector<bool> hasOwnRole_;  ///< by instance
     std::vector<Found> found_;
 };

@@ -22,6 +22,7 @@ void TagValues::add(const Json& object, const std::vector<std::string>& known, b
             values_.erase(key);
         } else {
             values_[key] = value;
+            oursAlone ? void(fromExtras_.erase(key)) : void(fromExtras_.insert(key));
         }
     }
 }
@@ -91,6 +92,14 @@ std::vector<double> TagValues::numbers(const std::string& key, size_t count, con
     std::vector<double> all = numbers(key, shape);
     if (has(key) && all.size() != count) reject(key, shape);
     return all;
+}
+
+void TagValues::warnOfForeign(const std::string& key, std::vector<std::string>& warnings) const {
+    const std::string problem =
+        fmt::format(": its extras have the '{}' {}, which means nothing to Lighttight and is ignored", key,
+                    quoteJson(values_.at(key)));
+    if (std::ranges::none_of(warnings, [&](const std::string& warning) { return warning.ends_with(problem); }))
+        warnings.push_back(owner_ + problem);
 }
 
 void TagValues::fail(const std::string& problem) const {

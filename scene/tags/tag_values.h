@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 
+#include "base/error.h"
 #include "base/json.h"
 
 namespace lt {
@@ -30,16 +32,32 @@ public:
     /// Exactly `count` numbers, or none if the key is missing.
     std::vector<double> numbers(const std::string& key, size_t count, const char* shape) const;
 
+    bool isFromExtras(const std::string& key) const { return fromExtras_.contains(key); }
+    /// What `read` gives for the key. Extras belong to every tool, so if it refuses a value of theirs, that is only a
+    /// warning and the result is empty. Many owners with one such value get one warning.
+    auto orWarn(const std::string& key, std::vector<std::string>& warnings, const auto& read) const
+        -> decltype(read()) {
+        try {
+            return read();
+        } catch (const InputError&) {
+            if (!isFromExtras(key)) throw;
+            warnOfForeign(key, warnings);
+            return {};
+        }
+    }
+
     [[noreturn]] void fail(const std::string& problem) const;
     [[noreturn]] void reject(const std::string& key, const std::string& wanted) const;
 
 private:
     /// The value; text is parsed if it spells a value or a list.
     Json typed(const std::string& key) const;
+    void warnOfForeign(const std::string& key, std::vector<std::string>& warnings) const;
 
     std::filesystem::path file_;
     std::string owner_;
     Json values_ = Json::object();
+    std::set<std::string> fromExtras_;
 };
 
 }  // namespace lt

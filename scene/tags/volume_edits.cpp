@@ -211,6 +211,8 @@ VolumeRef VolumeEditor::reshape(const VolumeRef& ref, const PlacedShape& shape) 
 void VolumeEditor::setKeys(const VolumeRef& ref, const Json& keys) {
     const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
     if (removed_.contains(&volume)) return;
+    if (volume.sideIndex < 0) detachCopies(ref.kind, volume);
+    if (detached_.contains(&volume)) return (*entryOfDetached(volume))[extensionOf(ref.kind)].merge_patch(keys);
     if (volume.sideIndex < 0) return entryOfOwn(volume)[extensionOf(ref.kind)].update(keys);
     side_.volumes[sideIndexOf(volume)][extensionOf(ref.kind)].merge_patch(keys);
 }
@@ -219,9 +221,37 @@ void VolumeEditor::remove(const VolumeRef& ref) {
     const Volume& volume = volumeAt(scene_, ref.kind, indexOf(ref));
     if (!removed_.insert(&volume).second) return;
     if (volume.sideIndex >= 0) return side_.volumes.erase(sideIndexOf(volume));
+    detachCopies(ref.kind, volume);
+    detached_.contains(&volume) ? void(side_.volumes.erase(entryOfDetached(volume))) : untag(ref.kind, volume);
+}
+
+void VolumeEditor::untag(VolumeKind kind, const Volume& volume) {
     Json& entry = entryOfOwn(volume);
-    entry[extensionOf(ref.kind)] = nullptr;
+    entry[extensionOf(kind)] = nullptr;
     if (volume.hidesMesh) entry["LT_object"]["role"] = "ignore";
+}
+
+void VolumeEditor::detachCopies(VolumeKind kind, const Volume& volume) {
+    std::vector<size_t> copies;
+    for (size_t i = 0; i < volumeCount(scene_, kind); ++i)
+        if (volumeAt(scene_, kind, i).nodeIndex == volume.nodeIndex) copies.push_back(i);
+    if (copies.size() < 2 || detached_.contains(&volume)) return;
+    untag(kind, volume);
+    for (const size_t i : copies) {
+        const Volume& copy = volumeAt(scene_, kind, i);
+        const Placement placement = placementOf(copy);
+        vec3 foot{0};
+        const VolumeShape shape = stretchedShape(copy, placement.size, foot);
+        const std::string& node = detached_[&copy] = freshName(copy.name + " copy");
+        side_.volumes.push_back(sideEntry(scene_, kind, node,
+                                          {placement.centre + placement.axes * foot, placement.axes, shape},
+                                          keysOf(scene_, kind, i)));
+    }
+}
+
+Json::iterator VolumeEditor::entryOfDetached(const Volume& volume) {
+    return std::find_if(side_.volumes.begin(), side_.volumes.end(),
+                        [&](const Json& entry) { return entry.value("name", Json{}) == detached_.at(&volume); });
 }
 
 }  // namespace lt

@@ -65,10 +65,15 @@ private:
     Json& entryOfOwn(const Volume& volume);
     /// Where one of the side file's volumes now is among them.
     size_t sideIndexOf(const Volume& volume) const;
+    void untag(VolumeKind kind, const Volume& volume);
+    /// The copies of an instanced volume share one tag. This gives each its own in the side file, so one can change.
+    void detachCopies(VolumeKind kind, const Volume& volume);
+    Json::iterator entryOfDetached(const Volume& volume);
 
     const Scene& scene_;
     SideFile& side_;
     std::set<const Volume*> removed_;
+    std::map<const Volume*, std::string> detached_;  ///< the names of their entries
     std::map<int, std::string> singledOut_ = scene_.singledOut;
 };
 

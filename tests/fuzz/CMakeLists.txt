@@ -3,7 +3,7 @@ set(root ${PROJECT_SOURCE_DIR})
 file(GLOB sources CONFIGURE_DEPENDS ${root}/base/*.cpp ${root}/geometry/*.cpp ${root}/lsao/*.cpp ${root}/scene/*.cpp
      ${root}/scene/*/*.cpp ${root}/level/*.cpp ${root}/level/trace/ray_caster.cpp)
 list(FILTER sources EXCLUDE REGEX "/(export|volume_edits).cpp$")
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 
 add_library(lt_sanitized STATIC ${sources})
 unite_by_directory(lt_sanitized)
@@ -25,7 +25,7 @@ add_test(NAME "damaged files are read or refused under ASan and UBSan" COMMAND l
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     target_compile_options(lt_sanitized PUBLIC -fsanitize=fuzzer-no-link)
-    foreach(name scene tags settings lsao)
+    foreach(name scene tags settings lsao meshopt)
         add_executable(fuzz_${name} EXCLUDE_FROM_ALL libfuzzer.cpp)
         target_link_libraries(fuzz_${name} PRIVATE lt_fuzz)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

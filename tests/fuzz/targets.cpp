@@ -10,9 +10,12 @@
 #include "base/files.h"
 #include "level/level.h"
 #include "lsao/bake_file.h"
+#include "scene/gltf/gltf_compression.h"
+#include "scene/gltf/meshopt.h"
 #include "scene/hints.h"
 #include "scene/load.h"
 #include "scene/pose.h"
+#include "scene/scene_hash.h"
 
 namespace lt::fuzz {
 namespace {
@@ -46,10 +49,12 @@ bool openScene(const fs::path& path) try {
     const Level level = resolveLevel(std::make_shared<Scene>(loadScene(path, sceneSettings(path).scene)));
     const Scene& scene = *level.scene;
     exportHints(scene);
+    hashScene(scene);
+    std::vector<vec4> tangents;
     const Pose pose = poseAt(scene, 0.4);
     for (const Instance& instance : scene.instances)
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives)
-            posedVertices(scene, instance, primitive, pose);
+            posedVertices(scene, instance, primitive, pose, &tangents);
     require(std::isfinite(length(level.bounds.size())), "the bounds are finite");
     for (const Facet& facet : level.facets)
         require(size_t(level.placeAt(facet.front, facet.a).value_or(Place{}).area) < level.areas->names().size(),
@@ -114,6 +119,25 @@ bool readBake(std::string_view input) try {
     return false;
 }
 
+/// A byte for the stride, two for the count, and then the stream.
+std::string meshoptSeed() {
+    const GltfContainer file =
+        readContainer(fs::path{LIGHTTIGHT_SOURCE} / "tests/fixtures/inputs/dunes-meshopt.glb", false);
+    const Json packed = meshoptOf(file.root["bufferViews"][0]);
+    const size_t count = packed["count"];
+    return std::string{char(asSize(packed["byteStride"]) / 4 - 1), char(count), char(count >> 8)} +
+           file.binary.substr(packed["byteOffset"], packed["byteLength"]);
+}
+
+bool readMeshopt(std::string_view input) {
+    if (input.size() < 3) return false;
+    const size_t stride = 4 + 4 * (uint8_t(input[0]) % 64);
+    std::vector<uint8_t> elements(stride * (uint8_t(input[1]) + 256 * (uint8_t(input[2]) % 8)));
+    if (!decodeMeshoptAttributes(input.substr(3), stride, elements)) return false;
+    undoMeshoptColorFilter(elements, stride == 4 ? 4 : 8);
+    return true;
+}
+
 }  // namespace
 
 std::span<const Target> targets() {
@@ -121,7 +145,7 @@ std::span<const Target> targets() {
         Target{"scene", [] { return sourceFile("tests/fuzz/seeds/scene.gltf"); }, readScene},
         Target{"tags", [] { return sourceFile("tests/fuzz/seeds/tags.json"); }, readTags},
         Target{"settings", [] { return sourceFile("tests/fuzz/seeds/settings.json"); }, readSettings},
-        Target{"lsao", bakeBody, readBake}};
+        Target{"lsao", bakeBody, readBake}, Target{"meshopt", meshoptSeed, readMeshopt}};
     return kTargets;
 }
 

@@ -6,6 +6,7 @@
 
 #include "bake/baker.h"
 #include "base/assert.h"
+#include "scene/hints.h"
 #include "validation/leaks/checks.h"
 
 namespace lt {
@@ -76,6 +77,29 @@ std::string LeakSearch::shapeOfInstance(InstanceId instance) const {
     double area = 0;
     for (size_t s = first; s < last; ++s) area += level.surfaces[s].triangle.area();
     return fmt::format("{} triangles, {:.3g} square metres", last - first, area);
+}
+
+std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateSettings& settings) {
+    const auto hasTriangles = [](const Mesh& mesh) {
+        return std::ranges::any_of(mesh.primitives, [](const Primitive& p) { return !p.indices.empty(); });
+    };
+    if (std::ranges::none_of(scene.meshes, hasTriangles)) return "it has no triangles; export the level's meshes";
+    if (scene.triangleCount() == 0)
+        return "each of its meshes is ignored, hidden, a volume or in no scene; see scene.ignore and the nodes' roles";
+    bool isAnyStatic = false;
+    bool stopsLight = false;
+    for (const Instance& instance : scene.instances) {
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+            if (instance.role != Role::Static || primitive.indices.empty()) continue;
+            isAnyStatic = true;
+            stopsLight |= !scene.materials[primitive.material].clear;
+        }
+    }
+    if (!isAnyStatic)
+        return "each of its meshes is dynamic or a sky, so none is baked; give the walls the role 'static'";
+    if (!stopsLight) return "each of its static surfaces is clear; see the materials' alpha and transmission";
+    const std::optional<std::string> hint = settings.units ? scaleHint(scene) : std::nullopt;
+    return hint ? std::optional{*hint + ". If its size is right, add --set validate.units=false"} : std::nullopt;
 }
 
 std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, std::vector<Box> focus,

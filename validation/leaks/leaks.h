@@ -7,6 +7,9 @@
 
 namespace lt {
 
+/// Why the leak check would have nothing to examine in the scene, if that is so. It takes no time.
+std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateSettings& settings);
+
 /// Every leak of a level, ranked and with IDs. It needs no OpenGL. Throws Cancelled if `progress` says so.
 std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
                                const Progress& progress = {});

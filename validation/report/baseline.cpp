@@ -1,111 +1,107 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/error.h"
+#include "validation/known/known_faults.h"
 #include "validation/report/report.h"
 
 namespace lt {
 namespace {
 
-struct Earlier {
-    FixedFinding names;
-    dvec3 position;
-    bool isError;
-    bool matched = false;
+struct EarlierScene {
+    std::vector<KnownFault> faults;
+    std::optional<size_t> triangles;  ///< version 0.1.0 kept neither
+    dvec3 size{0};
 };
+using EarlierScenes = std::map<std::string, EarlierScene>;
 
-std::vector<Earlier> readFindings(const Json& baseline, const std::filesystem::path& file) {
-    const auto refuse = [&] {
-        return InputError{file, "it is not a report; give the report.json that 'validate --report' wrote"};
-    };
-    if (!baseline.is_object() || !baseline.value("findings", Json{}).is_array()) throw refuse();
-    if (baseline.value("version", Json{}) != kReportVersion)
-        throw InputError{file, fmt::format("it has version {}, and this program reads version {}",
-                                           quoteJson(baseline.value("version", Json{})), kReportVersion)};
-    std::vector<Earlier> findings;
+EarlierScenes readScenes(const Json& baseline, const std::filesystem::path& file) {
+    checkReport(baseline, file);
+    EarlierScenes scenes;
     try {
         for (const Json& f : baseline["findings"]) {
             // Each place of a finding is matched on its own, so that a new copy of a known fault is new.
-            for (const Json& place : f.value("places", Json::array({f}))) {
-                const auto at = place.value("position", std::array<double, 3>{});
-                findings.push_back({{place.at("id"), f.at("kind"), f.value("scene", ""), place.value("area", "")},
-                                    {at[0], at[1], at[2]},
-                                    place.value("severity", "error") == "error" || f.contains("accepted")});
-            }
+            for (const Json& place : f.value("places", Json::array({f})))
+                scenes[f.value("scene", "")].faults.emplace_back(f.at("kind"), place).isError |= f.contains("accepted");
+        }
+        for (const Json& entry : baseline.value("scenes", Json::array())) {
+            EarlierScene& scene = scenes[entry.value("scene", "")];
+            if (entry.contains("triangles")) scene.triangles = asSize(entry["triangles"]);
+            const auto size = entry.value("size", std::array<double, 3>{});
+            scene.size = {size[0], size[1], size[2]};
         }
     } catch (const Json::exception&) {
-        throw refuse();
+        checkReport({}, file);
     }
-    return findings;
+    return scenes;
 }
 
-/// The baseline's name for a scene: the same path, or else the same file name, or else the only scene of both.
-std::optional<std::string> earlierName(const std::string& scene, const std::set<std::string>& names, bool isAlone) {
-    if (names.contains(scene)) return scene;
-    std::vector<std::string> namesakes;
-    std::ranges::copy_if(names, std::back_inserter(namesakes), [&](const std::filesystem::path& name) {
-        return name.filename() == std::filesystem::path{scene}.filename();
-    });
-    if (namesakes.size() == 1) return namesakes[0];
-    return isAlone && names.size() == 1 ? std::optional{*names.begin()} : std::nullopt;
+/// Whether a scene of another name could be the same level, exported again or with tags added.
+bool looksLike(const SceneReport& scene, const EarlierScene& earlier) {
+    constexpr double kSlack = 0.05;
+    return !earlier.triangles ||
+           (std::abs(double(scene.triangles) - double(*earlier.triangles)) <= kSlack * double(scene.triangles) &&
+            distance(dvec3{scene.size}, earlier.size) <= kSlack * length(earlier.size));
 }
 
-/// Marks the scene's findings whose every place the baseline has: by ID, or else by position.
-void match(SceneReport& scene, const std::optional<std::string>& name, std::vector<Earlier>& earlier) {
-    constexpr float kSamePlace = 0.5f;  // an ID changes when a fault moves over the face of a metre cube
-    struct Current {
-        Finding* finding;
-        Finding::Place place;
-        const Earlier* twin = nullptr;
-    };
-    std::vector<Current> places;
-    for (Finding& finding : scene.findings)
-        for (const Finding::Place& place : finding.allPlaces()) places.push_back({&finding, place});
-
-    enum class By { Id, Position, Bounds };
-    for (const By by : {By::Id, By::Position, By::Bounds}) {
-        for (auto& [finding, place, twin] : places) {
-            // A flipped face may have been several findings, each at any point of it.
-            const bool takesAll = by == By::Bounds && finding->kind == FindingKind::FlippedFace;
-            for (Earlier& e : earlier) {
-                if (e.matched || (twin && !takesAll) || e.names.scene != name || e.names.kind != nameOf(finding->kind))
-                    continue;
-                const vec3 at{e.position - scene.origin};
-                e.matched = by == By::Id         ? e.names.id == place.id
-                            : by == By::Position ? isLeak(finding->kind) && distance(at, place.position) < kSamePlace
-                                                 : isLeak(finding->kind) &&
-                                                       place.bounds.grown(takesAll ? kSamePlace : 0.1f).contains(at);
-                if (e.matched && (!twin || e.isError)) twin = &e;
-            }
-        }
+/// The baseline's scene with the same path, or else the same file name, or else the only one of both if it is alike.
+EarlierScenes::iterator findScene(const SceneReport& scene, const Report& report, EarlierScenes& earlier,
+                                  std::vector<std::string>& warnings) {
+    const auto pathOf = [](const std::string& name) { return std::filesystem::path{name}.lexically_normal(); };
+    std::vector<EarlierScenes::iterator> namesakes;
+    for (auto other = earlier.begin(); other != earlier.end(); ++other) {
+        const std::filesystem::path path = pathOf(other->first);
+        if (path == pathOf(scene.scene)) return other;
+        const bool isTaken =
+            std::ranges::any_of(report.scenes, [&](const SceneReport& s) { return pathOf(s.scene) == path; });
+        if (path.filename() == pathOf(scene.scene).filename() && !isTaken) namesakes.push_back(other);
     }
+    if (namesakes.size() == 1 && looksLike(scene, namesakes[0]->second)) return namesakes[0];
+    const bool isOnlyPair = report.scenes.size() == 1 && earlier.size() == 1;
+    if (namesakes.size() == 1 || (isOnlyPair && looksLike(scene, earlier.begin()->second))) {
+        const auto taken = namesakes.empty() ? earlier.begin() : namesakes[0];
+        warnings.push_back(
+            fmt::format("{}: the baseline is of '{}', and is applied to it; that is wrong if they are different levels",
+                        scene.scene, taken->first));
+        return taken;
+    }
+    warnings.push_back(fmt::format(
+        "{}: the baseline {}, so all its findings are new", scene.scene,
+        earlier.size() == 1 ? fmt::format("is of another level, '{}'", earlier.begin()->first) : "does not have it"));
+    return earlier.end();
+}
+
+/// Marks the scene's findings whose every place the baseline has, and had no less bad.
+void markKnown(SceneReport& scene, std::span<KnownFault> known) {
     for (Finding& finding : scene.findings) finding.inBaseline = true;
-    for (const auto& [finding, place, twin] : places)  // a warning that has become an error is new
-        if (place.isError ? !twin || !twin->isError : !twin && !finding->isError) finding->inBaseline = false;
+    for (const auto& [finding, place, twin] : followFaults(scene.findings, known, scene.landmarks)) {
+        if (place.isError != finding->isError) continue;
+        const auto growth = twin ? growthOf(finding->kind, place, *twin) : std::nullopt;
+        if (growth && !finding->accepted) finding->growth = fmt::format("Since the baseline it has grown {}.", *growth);
+        if (!twin || growth || (place.isError && !twin->isError)) finding->inBaseline = false;
+    }
 }
 
 }  // namespace
 
-void compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file) {
-    std::vector<Earlier> earlier = readFindings(baseline, file);
-    std::set<std::string> names;
-    for (const Earlier& e : earlier) names.insert(e.names.scene);
-    for (const Json& scene : baseline.value("scenes", Json::array()))
-        if (scene.is_object() && scene.value("scene", Json{}).is_string())
-            names.insert(scene["scene"].get<std::string>());
-
+std::vector<std::string> compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file) {
+    EarlierScenes scenes = readScenes(baseline, file);
+    std::vector<std::string> warnings;
+    report.fixed.clear();
     for (SceneReport& scene : report.scenes) {
-        const auto name = earlierName(scene.scene, names, report.scenes.size() == 1);
-        match(scene, name, earlier);
-        for (const Earlier& e : earlier) {
-            const bool isTiming = e.names.kind.ends_with("-rate") || e.names.kind.starts_with("afterglow");
-            if (!e.matched && e.names.scene == name &&
-                std::ranges::count(scene.checks, isTiming ? "timing" : "leaks") > 0)
-                report.fixed.push_back(e.names);
+        const auto earlier = scene.checks.empty() ? scenes.end() : findScene(scene, report, scenes, warnings);
+        if (earlier == scenes.end()) continue;
+        std::vector<KnownFault> known = earlier->second.faults;
+        markKnown(scene, known);
+        for (const KnownFault& fault : known) {
+            const auto kind = FindingKind(std::ranges::find(kFindingKindNames, fault.kind) - kFindingKindNames.begin());
+            if (!fault.isFound && std::ranges::count(scene.checks, isLeak(kind) ? "leaks" : "timing") > 0)
+                report.fixed.push_back({fault.id, fault.kind, earlier->first, fault.area});
         }
     }
+    return warnings;
 }
 
 }  // namespace lt

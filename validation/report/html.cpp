@@ -112,7 +112,7 @@ PageData findingData(const SceneReport& scene, size_t index) {
                               {"standing", standingOf(f)},
                               {"kind", std::string{nameOf(f.kind)}},
                               {"area", f.area},
-                              {"message", f.message},
+                              {"message", f.fullMessage()},
                               {"accepted", f.accepted.value_or("")},
                               {"at", isLeak(f.kind) ? where(f.position) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
@@ -162,7 +162,7 @@ PageData effectData(std::span<const Measurement> rates) {
 PageData sceneData(const SceneReport& scene) {
     const bool isClean = !scene.failure && scene.findings.empty();
     PageData data = fieldsOf({{"scene", scene.scene},
-                              {"argument", sceneArgument(scene)},
+                              {"argument", sceneArguments(scene)},
                               {"hasFindings", scene.findings.empty() ? "" : "yes"},
                               {"failure", scene.failure.value_or("")},
                               {"cleanIn", isClean ? fmt::format("{}", fmt::join(scene.checks, ", ")) : ""}});

@@ -11,10 +11,13 @@ namespace {
 
 void addSuite(pugi::xml_node suites, const SceneReport& scene) {
     const std::string name = markupText(scene.scene);
+    // Jenkins takes a class's last dot to end its package, which would call every scene "glb".
+    std::string className = name;
+    std::ranges::replace(className, '.', '_');
     pugi::xml_node suite = suites.append_child("testsuite");
     const auto addCase = [&](const std::string& title) {
         pugi::xml_node added = suite.append_child("testcase");
-        added.append_attribute("classname") = name.c_str();
+        added.append_attribute("classname") = className.c_str();
         added.append_attribute("name") = title.c_str();
         return added;
     };
@@ -23,13 +26,13 @@ void addSuite(pugi::xml_node suites, const SceneReport& scene) {
         element.text() = markupText(message).c_str();
         if (outcome != std::string_view{"system-out"}) element.append_attribute("message") = element.text().get();
     };
-    if (scene.failure) explain(addCase("load"), "error", *scene.failure);
+    if (scene.failure) explain(addCase(scene.checks.empty() ? "load" : "unchecked"), "error", *scene.failure);
     for (const Finding& f : scene.findings)
         explain(addCase(f.id),
                 f.failsRun() ? "failure"
                 : f.isError  ? "skipped"
                              : "system-out",
-                standingOf(f) + ": " + f.message);
+                standingOf(f) + ": " + f.fullMessage());
     for (const std::string& check : scene.checks) {
         const bool isLeaks = check == "leaks";
         if (std::ranges::any_of(scene.findings,

@@ -4,36 +4,34 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "validation/known/known_faults.h"
 
 namespace lt {
 namespace {
 
-Json pointJson(vec3 point, dvec3 origin) {
-    const dvec3 at = dvec3{point} + origin;
-    return {rounded(at.x), rounded(at.y), rounded(at.z)};
+std::string shellWord(std::string_view text) {
+    std::string quoted;
+    for (const char c : text) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
+    return "'" + quoted + "'";
 }
 
 Json findingJson(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
+    const auto inFile = [&](vec3 point) { return pointJson(dvec3{point} + scene.origin); };
     Json entry{
         {"id", f.id},           {"kind", nameOf(f.kind)}, {"severity", f.isError && !f.accepted ? "error" : "warning"},
-        {"scene", scene.scene}, {"area", f.area},         {"position", pointJson(f.position, scene.origin)},
-        {"nodes", f.nodes},     {"trail", Json::array()}, {"message", f.message}};
-    for (const vec3 point : f.trail) entry["trail"].push_back(pointJson(point, scene.origin));
-    if (isLeak(f.kind)) entry["stops"] = rounded(f.stops);
-    if (!f.bounds.empty())
-        entry["bounds"] = {{"min", pointJson(f.bounds.min, scene.origin)},
-                           {"max", pointJson(f.bounds.max, scene.origin)}};
+        {"scene", scene.scene}, {"area", f.area},         {"position", inFile(f.position)},
+        {"nodes", f.nodes},     {"trail", Json::array()}, {"message", f.fullMessage()}};
+    for (const vec3 point : f.trail) entry["trail"].push_back(inFile(point));
+    if (!f.bounds.empty()) entry["bounds"] = {{"min", inFile(f.bounds.min)}, {"max", inFile(f.bounds.max)}};
     if (isLeak(f.kind)) entry["onScreen"] = rounded(f.onScreen);
-    for (const Finding::Place& place : f.places)
-        entry["places"].push_back({{"id", place.id},
-                                   {"severity", place.isError ? "error" : "warning"},
-                                   {"area", place.area},
-                                   {"node", place.node},
-                                   {"position", pointJson(place.position, scene.origin)}});
-    if (f.width) entry["width"] = rounded(*f.width);
+    const Json worst = placeJson(f.kind, f.allPlaces()[0], scene.landmarks);
+    for (const char* key : {"stops", "width", "length", "factor", "anchor"})
+        if (worst.contains(key)) entry[key] = worst[key];
+    for (const Finding::Place& place : f.places) entry["places"].push_back(placeJson(f.kind, place, scene.landmarks));
     if (f.accepted) entry["accepted"] = *f.accepted;
     if (f.inBaseline) entry["inBaseline"] = true;
     if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt)
@@ -65,10 +63,10 @@ std::string markupText(std::string_view text) {
     return valid;
 }
 
-std::string sceneArgument(const SceneReport& scene) {
-    std::string quoted = scene.scene.starts_with('-') ? "./" : "";
-    for (const char c : scene.scene) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
-    return "'" + quoted + "'";
+std::string sceneArguments(const SceneReport& scene) {
+    std::string words = shellWord((scene.scene.starts_with('-') ? "./" : "") + scene.scene);
+    for (const std::string& assignment : scene.assignments) words += " --set " + shellWord(assignment);
+    return words;
 }
 
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
@@ -76,7 +74,7 @@ std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
         return fmt::format("{:.2f},{:.2f},{:.2f}", point.x + scene.origin.x, point.y + scene.origin.y,
                            point.z + scene.origin.z);
     };
-    return fmt::format("lighttight view {} --eye={} --target={}", sceneArgument(scene), place(viewpoint.eye),
+    return fmt::format("lighttight view {} --eye={} --target={}", sceneArguments(scene), place(viewpoint.eye),
                        place(viewpoint.target));
 }
 
@@ -101,6 +99,7 @@ Json reportJson(const Report& report) {
             root["timing"].push_back(row);
         }
         if (scene.failure) entry["failure"] = scene.failure.value_or("");
+        if (scene.triangles > 0) entry.update({{"triangles", scene.triangles}, {"size", pointJson(scene.size)}});
         entry["settings"] = settingsToJson(scene.settings);
         root["scenes"].push_back(entry);
     }
@@ -109,10 +108,23 @@ Json reportJson(const Report& report) {
     return root;
 }
 
+void checkReport(const Json& report, const std::filesystem::path& file) {
+    if (!report.is_object() || !report.value("findings", Json{}).is_array())
+        throw InputError{file, "it is not a report; give the report.json that 'validate --report' wrote"};
+    if (report.value("version", Json{}) != kReportVersion)
+        throw InputError{file, fmt::format("it has version {}, and this program reads version {}",
+                                           quoteJson(report.value("version", Json{})), kReportVersion)};
+}
+
+std::array<std::filesystem::path, 3> reportFiles(const std::filesystem::path& folder) {
+    return {folder / "report.json", folder / "junit.xml", folder / "index.html"};
+}
+
 void writeReport(const Report& report, const std::filesystem::path& folder) {
-    writeFileAtomically(folder / "report.json", formatJson(reportJson(report)));
-    writeFileAtomically(folder / "junit.xml", reportJunit(report));
-    writeFileAtomically(folder / "index.html", reportHtml(report));
+    const auto [json, junit, html] = reportFiles(folder);
+    writeFileAtomically(json, formatJson(reportJson(report)));
+    writeFileAtomically(junit, reportJunit(report));
+    writeFileAtomically(html, reportHtml(report));
 }
 
 }  // namespace lt

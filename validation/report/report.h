@@ -4,6 +4,7 @@
 
 #include "base/image.h"
 #include "base/settings.h"
+#include "validation/known/landmarks.h"
 #include "validation/report/fault_view.h"
 #include "validation/report/floor_plan.h"
 
@@ -45,6 +46,10 @@ struct SceneReport {
     std::vector<LeakPictures> pictures;                ///< likewise
     std::vector<Storey> plan;
     std::vector<Measurement> timing;
+    Landmarks landmarks;
+    size_t triangles = 0;
+    vec3 size{0};
+    std::vector<std::string> assignments;  ///< "key=value", for each setting that is not as the scene alone has it
 };
 
 /// A finding of the baseline that is gone.
@@ -68,11 +73,16 @@ std::string reportHtml(const Report& report);
 /// For the terminal. For one scene it fits a screen.
 std::string reportSummary(const Report& report);
 
-/// Writes report.json, junit.xml and index.html.
+/// report.json, junit.xml and index.html.
+std::array<std::filesystem::path, 3> reportFiles(const std::filesystem::path& folder);
 void writeReport(const Report& report, const std::filesystem::path& folder);
 
-/// Marks the findings that an earlier report.json has, and lists those of it that are gone. Throws InputError.
-void compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file);
+/// Throws InputError unless it is a report.json that this program can read.
+void checkReport(const Json& report, const std::filesystem::path& file);
+
+/// Marks the findings that an earlier report.json has, and lists those of it that are gone. Gives a warning for each
+/// scene that it is not plainly of. Throws InputError.
+std::vector<std::string> compareWithBaseline(Report& report, const Json& baseline, const std::filesystem::path& file);
 
 /// "error", "warning", "accepted" or "known", which is in the baseline.
 std::string standingOf(const Finding& finding);
@@ -80,8 +90,8 @@ std::string standingOf(const Finding& finding);
 /// With only the characters that XML and HTML allow. The libraries that write those do the escaping.
 std::string markupText(std::string_view text);
 
-/// The scene's path, as a word of a shell command.
-std::string sceneArgument(const SceneReport& scene);
+/// The scene's path and the run's settings, as words of a shell command.
+std::string sceneArguments(const SceneReport& scene);
 /// The shell command that opens the viewer there.
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint);
 

@@ -62,7 +62,7 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
         text += fmt::format("  {} {}{}{}\n", standingOf(*f), f->id,
                             f->area.empty() ? "" : fmt::format(" in '{:.40}'", printable(f->area)),
                             isLeak(f->kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "");
-        const std::string message = "    " + printable(f->message);
+        const std::string message = "    " + printable(f->fullMessage());
         const size_t needed = message.size() / kColumns + 1;
         if (needed <= spare) text += message + "\n";
         lacksMessages |= needed > spare;

@@ -1,5 +1,6 @@
 #include "validation/timing/timing.h"
 
+#include <fmt/format.h>
 #include "validation/timing/replay.h"
 
 namespace lt {
@@ -35,6 +36,16 @@ void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, 
     rankAndName(own.findings, scene.origin);
     report.findings.insert(report.findings.end(), own.findings.begin(), own.findings.end());
     report.timing = std::move(own.timing);
+}
+
+std::optional<std::string> whyNothingWasTimed(const std::vector<Measurement>& timing) {
+    std::vector<std::string> causes;
+    std::set<std::string> effects;
+    for (const Measurement& m : timing) {
+        if (m.value) return {};
+        if (effects.insert(m.effect).second) causes.push_back(fmt::format("{}: {}", m.effect, m.status));
+    }
+    return fmt::format("the timing check measured nothing ({})", fmt::join(causes, "; "));
 }
 
 }  // namespace lt

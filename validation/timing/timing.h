@@ -14,4 +14,7 @@ std::vector<FrameRate> standardRates();
 void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, const Progress& progress = {},
                  const std::vector<FrameRate>& rates = standardRates());
 
+/// Why no effect at all could be measured, if that is so.
+std::optional<std::string> whyNothingWasTimed(const std::vector<Measurement>& timing);
+
 }  // namespace lt

@@ -97,6 +97,9 @@ void judge(const EffectMeasurements& measured, SceneReport& report) {
                         most.rate, least.value, first.unit, least.rate,
                         first.expected ? fmt::format(", and should be {:.3g} {}", *first.expected, first.unit) : "",
                         fixFor(first.effect, points, perFrame, first.expected.has_value())));
+        const double expected = first.expected.value_or(most.value);
+        report.findings.back().factor =
+            float(std::max(most.value, expected) / std::max({std::min(least.value, expected), slack, 1e-3}));
     }
     constexpr double kSwing = 180;  // degrees a second
     if (first.effect == "afterglow" && measured.fieldOfView > 0 && kSwing * most.value > measured.fieldOfView / 4)

@@ -149,7 +149,7 @@ void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const F
         });
         triage.leave();
     }
-    paragraph(finding.message);
+    paragraph(finding.fullMessage());
     const dvec3 at = dvec3{finding.position} + bench.shown.ready->scene().origin;
     paragraph(fmt::format("At {:.2f}, {:.2f}, {:.2f} m. Nodes: {}", at.x, at.y, at.z, fmt::join(finding.nodes, ", ")),
               true);

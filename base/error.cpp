@@ -1,0 +1,19 @@
+#include "base/error.h"
+
+namespace lt {
+
+Failure failureOf(const std::exception& error) {
+    using enum Failure::Cause;
+    const std::string what = error.what();
+    if (dynamic_cast<const InputError*>(&error) || dynamic_cast<const std::filesystem::filesystem_error*>(&error))
+        return {Input, what};
+    if (dynamic_cast<const std::bad_alloc*>(&error))
+        return {Machine, "out of memory; raise bake.cellSize, or lower bake.memoryBudget or scene.textureMemory"};
+    // TBB has no type of its own for a thread that cannot start.
+    if (dynamic_cast<const MachineError*>(&error) || dynamic_cast<const std::system_error*>(&error) ||
+        what.starts_with("pthread_"))
+        return {Machine, what};
+    return {Own, "this is a fault in Lighttight, and not in your files: " + what};
+}
+
+}  // namespace lt

@@ -1,0 +1,95 @@
+#include "render/geometry/gpu_triangles.h"
+
+namespace lt {
+namespace {
+
+/// Into the buffer that is there, if it has room.
+template <class Item>
+void store(gl::Buffer& buffer, const char* label, const std::vector<Item>& items) {
+    if (buffer.id() != 0 && buffer.bytes() >= items.size() * sizeof(Item))
+        buffer.write(items);
+    else
+        buffer = {label, items};
+}
+
+}  // namespace
+
+void GpuTriangles::shareVertices(const GpuTriangles& other) {
+    if (other.trianglesAPage_ == 0 && !other.pages_.empty()) pages_.emplace_back().vertices = other.pages_[0].vertices;
+}
+
+void GpuTriangles::write(const DrawList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices) {
+    if (std::max(list.vertices.size() * sizeof(DrawnVertex), triangles.size() * sizeof(DrawnTriangle)) >
+        gl::maxStorageBytes())
+        return writePages(list, triangles);
+    if (pages_.empty()) pages_.emplace_back();
+    Vertices& vertices = *pages_[0].vertices;
+    if (!keepsVertices || vertices.positions.id() == 0) {
+        store(vertices.positions, "the positions", list.positions);
+        store(vertices.attributes, "the vertices", list.vertices);
+    }
+    store(pages_[0].triangles, "the triangles", triangles);
+}
+
+void GpuTriangles::writePages(const DrawList& list, const std::vector<DrawnTriangle>& triangles) {
+    if (trianglesAPage_ == 0) pages_.clear();
+    trianglesAPage_ = uint(gl::maxStorageBytes() / (3 * sizeof(DrawnVertex)));
+    pages_.resize((triangles.size() + trianglesAPage_ - 1) / trianglesAPage_);
+    struct Home {
+        uint page = ~0u;
+        uint index = 0;
+    };
+    std::vector<Home> homes(list.vertices.size());  // where each vertex was last put
+    for (uint p = 0; p < pages_.size(); ++p) {
+        const auto own = std::span{triangles}.subspan(size_t{p} * trianglesAPage_);
+        DrawList page;
+        for (DrawnTriangle triangle : own.first(std::min<size_t>(own.size(), trianglesAPage_))) {
+            for (uint& corner : triangle.corners) {
+                if (homes[corner].page != p) {
+                    homes[corner] = {p, uint(page.vertices.size())};
+                    page.positions.push_back(list.positions[corner]);
+                    page.vertices.push_back(list.vertices[corner]);
+                }
+                corner = homes[corner].index;
+            }
+            page.triangles.push_back(triangle);
+        }
+        store(pages_[p].vertices->positions, "the positions", page.positions);
+        store(pages_[p].vertices->attributes, "the vertices", page.vertices);
+        store(pages_[p].triangles, "the triangles", page.triangles);
+    }
+}
+
+void GpuTriangles::draw(std::span<const Range> ranges) const {
+    const uint perPage = trianglesAPage_ == 0 ? ~0u : trianglesAPage_;
+    std::vector<GLint> starts;
+    std::vector<GLsizei> counts;
+    uint current = 0;
+    const auto drawPage = [&] {
+        if (starts.empty() || pages_.empty()) return;
+        pages_[current].vertices->positions.bindStorage(kPositionsSlot);
+        pages_[current].vertices->attributes.bindStorage(kVerticesSlot);
+        pages_[current].triangles.bindStorage(kTrianglesSlot);
+        glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), GLsizei(starts.size()));
+        starts.clear();
+        counts.clear();
+    };
+    for (auto [first, count] : ranges) {
+        while (count > 0) {
+            if (first / perPage != current) drawPage();
+            current = first / perPage;
+            const uint start = first % perPage;
+            const uint taken = std::min(count, perPage - start);
+            if (starts.empty() || starts.back() + counts.back() != GLint(3 * start)) {
+                starts.push_back(GLint(3 * start));
+                counts.push_back(0);
+            }
+            counts.back() += GLsizei(3 * taken);
+            first += taken;
+            count -= taken;
+        }
+    }
+    drawPage();
+}
+
+}  // namespace lt
