@@ -69,12 +69,16 @@ std::optional<std::string> textureHint(const Scene& scene) {
         scene.textureBytes >> 20, side);
 }
 
+bool isFlat(const Scene& scene) {
+    return scene.bounds.size().y <= 1e-5f * maxOf(scene.bounds.size());
+}
+
 // A storey in centimetres is over 200 units high, and few of its edges are short. A tall level in metres has detail.
 std::optional<std::string> scaleHint(const Scene& scene) {
     constexpr float kStorey = 190;
     constexpr float kUsualEdge = 8;
     constexpr float kCrawlSpace = 0.5f;
-    if (scene.bounds.empty()) return {};
+    if (scene.bounds.empty() || isFlat(scene)) return {};
     const auto isLow = [](const AreaTag& area) { return boundsOf(area.volume.triangles).size().y < kCrawlSpace; };
     if (const float height = scene.bounds.size().y;
         height < (scene.areas.empty() ? kCrawlSpace : 3 * kCrawlSpace) && std::ranges::all_of(scene.areas, isLow))

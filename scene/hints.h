@@ -4,6 +4,9 @@
 
 namespace lt {
 
+/// Whether it has no height at all.
+bool isFlat(const Scene& scene);
+
 /// If the scene seems not to be in metres.
 std::optional<std::string> scaleHint(const Scene& scene);
 

@@ -54,7 +54,7 @@ TEST_CASE("a level that fits no storage buffer is drawn the same in pages") {
     const int paint = scene.material({});
     for (int i = 0; i < 12; ++i) {
         const int vase =
-            scene.part("vase", kit::lathe({{0.1f, 0}, {0.4f, 0.5f}, {0.1f, 1}}, 40).moved({i % 4, i / 4, 0}), paint);
+            scene.part("vase", kit::lathe({{0.1f, 0}, {0.4f, 0.5f}, {0.1f, 1}}, 400).moved({i % 4, i / 4, 0}), paint);
         if (i % 2 == 0) scene.tag(vase, "LT_object", R"({"role": "dynamic"})");
     }
     const auto picture = [&] {
@@ -64,7 +64,7 @@ TEST_CASE("a level that fits no storage buffer is drawn the same in pages") {
         return studio.renderer.readValues().channels;
     };
     const std::vector<float> whole = picture();
-    const auto limit = limited<GL_MAX_SHADER_STORAGE_BLOCK_SIZE, 10000>();
+    const auto limit = limited<GL_MAX_SHADER_STORAGE_BLOCK_SIZE, 100000>();
     REQUIRE(open(scene).surfaces.size() * sizeof(DrawnTriangle) > 2 * gl::maxStorageBytes());
     CHECK((picture() == whole && std::ranges::count(whole, 0.0f) < 0.7 * double(whole.size())));
 }

@@ -98,6 +98,7 @@ std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateS
     if (!isAnyStatic)
         return "each of its meshes is dynamic or a sky, so none is baked; give the walls the role 'static'";
     if (!stopsLight) return "each of its static surfaces is clear; see the materials' alpha and transmission";
+    if (isFlat(scene)) return "it is flat, so it has no room";
     const std::optional<std::string> hint = settings.units ? scaleHint(scene) : std::nullopt;
     return hint ? std::optional{*hint + ". If its size is right, add --set validate.units=false"} : std::nullopt;
 }
