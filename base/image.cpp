@@ -2,7 +2,6 @@
 
 #include <stb_image.h>
 #include <stb_image_write.h>
-#include <tinyexr.h>
 #include <webp/decode.h>
 
 #include <algorithm>
@@ -14,7 +13,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/text.h"
 
 namespace lt {
 
@@ -61,54 +59,10 @@ void writePng(const std::filesystem::path& path, const Image& image) {
     writeFileAtomically(path, encodePng(image));
 }
 
-void writeExr(const std::filesystem::path& path, const FloatImage& image) {
-    constexpr int kChannels = 3;  // B, G, R: a file lists its channels by name
-    std::array<std::vector<float>, kChannels> planes;
-    std::array<unsigned char*, kChannels> planeBytes{};
-    std::array<EXRChannelInfo, kChannels> names{};
-    std::array<int, kChannels> types{};
-    for (int c = 0; c < kChannels; ++c) {
-        for (size_t i = 2 - c; i < image.channels.size(); i += 4) planes[c].push_back(image.channels[i]);
-        planeBytes[c] = reinterpret_cast<unsigned char*>(planes[c].data());
-        names[c].name[0] = "BGR"[c];
-        types[c] = TINYEXR_PIXELTYPE_FLOAT;
-    }
-    EXRHeader header;
-    InitEXRHeader(&header);
-    header.num_channels = kChannels;
-    header.channels = names.data();
-    header.pixel_types = header.requested_pixel_types = types.data();
-    header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
-    EXRImage exr;
-    InitEXRImage(&exr);
-    exr.num_channels = kChannels;
-    exr.images = planeBytes.data();
-    exr.width = image.width;
-    exr.height = image.height;
-
-    unsigned char* memory = nullptr;
-    const size_t size = SaveEXRImageToMemory(&exr, &header, &memory, nullptr);
-    const std::unique_ptr<unsigned char, void (*)(void*)> owner{memory, std::free};
-    if (size == 0) throw MachineError{"out of memory while encoding an EXR"};
-    writeFileAtomically(path, {reinterpret_cast<const char*>(memory), size});
-}
-
-FloatImage readLinearImage(const std::filesystem::path& path) {
-    const std::string file = readFile(path);
-    const std::span bytes{reinterpret_cast<const uint8_t*>(file.data()), file.size()};
-    FloatImage image;
-    if (lowerCase(path.extension().string()) == ".exr") {
-        float* pixels = nullptr;
-        if (LoadEXRFromMemory(&pixels, &image.width, &image.height, bytes.data(), bytes.size(), nullptr) ==
-            TINYEXR_SUCCESS)
-            image.channels.assign(pixels, pixels + size_t(image.width) * image.height * 4);
-        std::free(pixels);
-    } else if (const std::optional<Image> encoded = decodeImage(file)) {
-        image = {encoded->width, encoded->height};
-        std::ranges::transform(encoded->channels, image.channels.begin(), linearFromSrgb);
-    }
-    if (image.channels.empty()) throw InputError{path, "it is not a whole PNG, JPEG or EXR picture; write it again"};
-    return image;
+Image readImageFile(const std::filesystem::path& path) {
+    std::optional<Image> image = decodeImage(readFile(path));
+    if (!image) throw InputError{path, "it is not a whole PNG, JPEG or WebP picture; write it again"};
+    return std::move(*image);
 }
 
 float srgbSteps(float linear) {

@@ -35,10 +35,13 @@ std::optional<Image> decodeImage(std::string_view file);
 
 std::string encodePng(const Image& image);
 void writePng(const std::filesystem::path& path, const Image& image);
-void writeExr(const std::filesystem::path& path, const FloatImage& image);
+/// A PNG, JPEG or WebP. Throws InputError.
+Image readImageFile(const std::filesystem::path& path);
 
-/// A PNG or JPEG in sRGB, or an EXR, by its name. Throws InputError.
-FloatImage readLinearImage(const std::filesystem::path& path);
+void writeExr(const std::filesystem::path& path, const FloatImage& image);
+/// Of a file with several layers, the one with no name, or else Blender's Combined, or else the first in colour.
+/// Throws InputError.
+FloatImage readExr(const std::filesystem::path& path);
 
 float linearFromSrgb(uint8_t code);
 /// From 0 to 255, not rounded.

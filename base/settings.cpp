@@ -96,8 +96,11 @@ std::vector<Setting> describe(Settings& s) {
         {"validate.units", &s.validate.units, "Refuse to check a level for leaks if it seems not to be in metres."},
         {"validate.pictures", Integer{&s.validate.pictures, 0, 1000},
          "How many of a scene's findings get pictures in the report, worst first."},
-        {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle"}},
-         "shutter-angle accepts blur that grows with the frame time."},
+        {"validate.blurPolicy", Choice{&s.validate.blurPolicy, {"exposure-time", "shutter-angle", "capped-shutter"}},
+         "shutter-angle accepts blur that grows with the frame time, and capped-shutter blur that stops growing at "
+         "validate.referenceRate."},
+        {"validate.referenceRate", Number{&s.validate.referenceRate, 1, 1000},
+         "For capped-shutter: the frame rate below which the engine's blur grows no longer."},
         {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10},
          "The fraction by which an effect may differ between frame rates, or from its setting."},
     };

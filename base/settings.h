@@ -17,7 +17,7 @@ enum class GeneratorKind { Auto, Sweep, Trace };
 
 enum class Timing { Seconds, Frames };
 enum class HistoryPrecision { Float, EightBit };
-enum class BlurPolicy { ExposureTime, ShutterAngle };
+enum class BlurPolicy { ExposureTime, ShutterAngle, CappedShutter };
 
 struct SceneSettings {
     std::string ignore =
@@ -86,6 +86,7 @@ struct ValidateSettings {
     bool units = true;
     int pictures = 12;
     BlurPolicy blurPolicy = BlurPolicy::ExposureTime;
+    float referenceRate = 30;
     float rateTolerance = 0.15f;
 
     bool operator==(const ValidateSettings&) const = default;

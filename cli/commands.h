@@ -24,6 +24,13 @@ struct CameraOptions {
     std::string view = "final";
 };
 
+struct CaptureOptions {
+    std::vector<std::string> captures;
+    std::vector<std::string> masks;
+    std::string range;
+    std::string effects = "afterglow,transition,blur";
+};
+
 struct TownPlanOptions {
     std::optional<double> fraction;
     std::optional<size_t> faults;
@@ -36,6 +43,7 @@ struct ViewOptions : CommonOptions {
     std::string scene;
     std::string size;
     CameraOptions camera;
+    CaptureOptions footage;
 };
 int runView(const ViewOptions& options);
 
@@ -73,7 +81,7 @@ int runRender(const RenderOptions& options);
 
 struct ValidateOptions : CommonOptions {
     std::vector<std::string> scenes;
-    std::vector<std::string> captures;
+    CaptureOptions footage;
     std::optional<std::string> checks;
     std::string report;
     std::string baseline;

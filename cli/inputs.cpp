@@ -55,6 +55,25 @@ ivec2 pictureSize(const std::string& text) {
     return size;
 }
 
+CaptureRequest captureRequestOf(const CaptureOptions& options) {
+    const std::vector<std::string> effects =
+        choicesIn("--effect", options.effects, {"afterglow", "transition", "blur"});
+    const auto has = [&](const char* effect) { return std::ranges::count(effects, effect) > 0; };
+    CaptureRequest request{.captures = options.captures,
+                           .masks = options.masks,
+                           .afterglow = has("afterglow"),
+                           .transition = has("transition"),
+                           .blur = has("blur")};
+    if (options.range.empty()) return request;
+    const char* last = options.range.data() + options.range.size();
+    const char* colon = std::from_chars(options.range.data(), last, request.range.x).ptr;
+    if (*colon != ':' || std::from_chars(colon + 1, last, request.range.y).ptr != last ||
+        !(request.range.x >= 0 && request.range.y > request.range.x))
+        throw InputError{
+            fmt::format("--range is '{}'; give two seconds, such as 2:5.5, or leave either out", options.range)};
+    return request;
+}
+
 View viewNamed(const std::string& name) {
     std::vector<std::string_view> names;
     for (const ViewInfo& view : kViews) {

@@ -5,6 +5,7 @@
 #include "editor/open_level.h"
 #include "render/playback/player.h"
 #include "render/views.h"
+#include "validation/captures/captures.h"
 
 namespace lt::cli {
 
@@ -16,6 +17,9 @@ std::vector<std::string> choicesIn(const char* flag, const std::string& list, co
 
 /// Reads --size.
 ivec2 pictureSize(const std::string& text);
+
+/// Reads --capture and the flags that go with it.
+CaptureRequest captureRequestOf(const CaptureOptions& options);
 
 /// Reads --view.
 View viewNamed(const std::string& name);

@@ -163,20 +163,36 @@ private:
         addStoredBake(command, o.bake);
     }
 
+    CLI::Option* addCaptures(CLI::App& command, CaptureOptions& o) {
+        CLI::Option* captures =
+            command.add_option("--capture", o.captures, "A video of one shot, or its numbered frames and their rate")
+                ->type_name("FILE|DIR@FPS")
+                ->allow_extra_args(false);
+        command.add_option("--range", o.range, "Compare only these seconds of the first capture")
+            ->type_name("FROM:TO")
+            ->needs(captures);
+        command
+            .add_option("--mask", o.masks, "Leave out a HUD: a rectangle in pixels, or a picture that is white over it")
+            ->type_name("X,Y,W,H|FILE")
+            ->allow_extra_args(false)
+            ->needs(captures);
+        command.add_option("--effect", o.effects, "Which effects to judge")->capture_default_str()->needs(captures);
+        return captures;
+    }
+
     void addValidate() {
         const auto [command, o] =
             add("validate", runValidate, "Find light leaks, and effects that change with the frame rate",
                 "  lighttight validate house.glb --report results\n"
                 "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
+                "  lighttight validate --capture slow.mp4 --capture fast.mp4 --mask 0,980,1920,100\n"
                 "  lighttight validate --capture slow@30 --capture fast@120");
         command.add_option("SCENE", o.scenes, ".gltf or .glb files");
         command.add_option("--check", o.checks, "What to check: leaks, timing or, by default, both");
         command.add_option("--report", o.report, "Write report.json, junit.xml and index.html here")->type_name("DIR");
         command.add_option("--baseline", o.baseline, "Fail only on findings that this report lacks")
             ->type_name("REPORT.json");
-        command.add_option("--capture", o.captures, "Numbered frames of one shot, and their rate")
-            ->type_name("DIR@FPS")
-            ->allow_extra_args(false);
+        addCaptures(command, o.footage);
         addStoredBake(command, o.bake);
     }
 
@@ -211,8 +227,10 @@ private:
 
     void addView() {
         const auto [command, o] = add("view", runView, "Open the viewer; with no scene, on the shrine",
-                                      "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient");
-        addScene(command, o.scene);
+                                      "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient\n "
+                                      " lighttight view --capture slow.mp4 --capture fast.mp4");
+        CLI::Option* scene = addScene(command, o.scene);
+        addCaptures(command, o.footage)->excludes(scene);
         command.add_option("--size", o.size, "The window's; by default, as it was left")->type_name("WxH");
         addCamera(command, o.camera);
     }

@@ -7,7 +7,6 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "validation/captures/captures.h"
-#include "validation/timing/timing.h"
 
 namespace lt::cli {
 namespace {
@@ -28,13 +27,8 @@ void checkReportFolder(const ValidateOptions& options) {
 }
 
 void checkFootage(SceneReport& report, const ValidateOptions& options) {
-    std::vector<Capture> captures;
-    std::ranges::transform(options.captures, std::back_inserter(captures), openCapture);
-    if (captures.size() == 1) warn("one capture can be measured but not compared; give a second, at another rate");
     report.settings = settingsFor({}, options);
-    checkCaptures(captures, report, progressLine());
-    if (const auto cause = whyNothingWasTimed(report.timing); cause && report.findings.empty())
-        throw InputError{*cause};
+    std::ranges::for_each(checkCaptures(captureRequestOf(options.footage), report, progressLine()), warn);
     report.checks = {"timing"};
 }
 
@@ -43,7 +37,8 @@ void checkFootage(SceneReport& report, const ValidateOptions& options) {
 int runValidate(const ValidateOptions& options) {
     // What is wrong with the flags or the baseline is no fault of any one scene, and is said before the work.
     checksOf(options);
-    if (options.scenes.empty() && options.captures.empty())
+    captureRequestOf(options.footage);
+    if (options.scenes.empty() && options.footage.captures.empty())
         throw InputError{"validate needs a scene: lighttight validate house.glb"};
     if (options.scenes.size() > 1 && !options.bake.empty())
         throw InputError{"--bake is one scene's; validate the scenes one at a time"};
@@ -58,7 +53,8 @@ int runValidate(const ValidateOptions& options) {
     if (!options.report.empty()) checkReportFolder(options);
 
     for (const std::string& scene : options.scenes) report.scenes.push_back({scene});
-    if (!options.captures.empty()) report.scenes.push_back({fmt::format("{}", fmt::join(options.captures, " "))});
+    if (!options.footage.captures.empty())
+        report.scenes.push_back({fmt::format("{}", fmt::join(options.footage.captures, " "))});
     for (SceneReport& scene : report.scenes) scene.failure = "the run was ended before this was checked";
     int status = kClean;
     for (size_t i = 0; i < report.scenes.size(); ++i) {

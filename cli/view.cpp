@@ -1,11 +1,19 @@
+#include "base/error.h"
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "viewer/captures/capture_window.h"
 #include "viewer/viewer.h"
 
 namespace lt::cli {
 
 int runView(const ViewOptions& options) {
+    const std::optional<ivec2> size = options.size.empty() ? std::nullopt : std::optional{pictureSize(options.size)};
+    if (!options.footage.captures.empty()) {
+        if (options.footage.captures.size() != 2) throw InputError{"view takes two captures; give --capture twice"};
+        viewer::showCaptures(captureRequestOf(options.footage), settingsFor({}, options), size);
+        return kClean;
+    }
     const std::filesystem::path scene =
         options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
     viewer::show({.path = scene,
@@ -19,7 +27,7 @@ int runView(const ViewOptions& options) {
                       },
                   .warn = warn,
                   .view = viewNamed(options.camera.view),
-                  .size = options.size.empty() ? std::nullopt : std::optional{pictureSize(options.size)}});
+                  .size = size});
     return kClean;
 }
 

@@ -114,8 +114,9 @@ void Workbench::startCheck() {
 void Workbench::watchTiming() {
     const RenderSettings& r = live.settings.render;
     const ValidateSettings& v = live.settings.validate;
-    const std::string inputs = fmt::format("{} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime,
-                                           r.cameraBlur, r.boneBlur, int(v.blurPolicy), v.rateTolerance);
+    const std::string inputs =
+        fmt::format("{} {} {} {} {} {} {} {}", int(r.timing), int(r.history), r.shutterTime, r.cameraBlur, r.boneBlur,
+                    int(v.blurPolicy), v.referenceRate, v.rateTolerance);
     if (std::exchange(timedWith_, inputs) == inputs) return;
     timing.reset();
     timing_.start([this, level = level_, chosen = live.settings](const Progress& progress, const Task::Post& post) {

@@ -98,7 +98,7 @@ TEST_CASE("the paths that only a GPU takes give the same light and picture") {
                         scene, output.string()),
                     environment)
                     .status == 0);
-        return readLinearImage(output).channels;
+        return readExr(output).channels;
     };
     const std::vector<float> usual = render("");
     const std::vector<float> forced = render("LIGHTTIGHT_GPU_PATHS=1");

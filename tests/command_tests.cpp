@@ -101,9 +101,9 @@ TEST_CASE("render writes pictures and folders of frames", "[slow]") {
     render("dark.exr", "--view ambient");
     render("leaky.exr", "--view ambient --set bake.visAreas=false");
     render("frames", "--fps 10 --seconds 0.3 --camera overview");
-    CHECK(readLinearImage(out / "dark.exr").at(24, 16)[0] == 0);
-    CHECK(readLinearImage(out / "leaky.exr").at(24, 16)[0] > 0.01f);
-    CHECK(readLinearImage(out / "frames/00002.png").at(24, 16)[0] > 0.1f);
+    CHECK(readExr(out / "dark.exr").at(24, 16)[0] == 0);
+    CHECK(readExr(out / "leaky.exr").at(24, 16)[0] > 0.01f);
+    CHECK(readImageFile(out / "frames/00002.png").at(24, 16)[0] > 90);
     CHECK(!exists(out / "frames/00003.png"));
 }
 

@@ -23,13 +23,15 @@ enum class FindingKind {
     TransitionRate,
     BlurRate,
     AfterglowStuck,
-    AfterglowSmear
+    AfterglowSmear,
+    Unexplained
 };
 
 /// By FindingKind.
-constexpr std::array<std::string_view, 13> kFindingKindNames{
-    "bad-volume", "intrusion",      "flipped-face",    "wrong-area", "bad-portal",      "missing-portal", "crack",
-    "thin-wall",  "afterglow-rate", "transition-rate", "blur-rate",  "afterglow-stuck", "afterglow-smear"};
+constexpr std::array<std::string_view, 14> kFindingKindNames{
+    "bad-volume",     "intrusion",       "flipped-face",    "wrong-area",     "bad-portal",
+    "missing-portal", "crack",           "thin-wall",       "afterglow-rate", "transition-rate",
+    "blur-rate",      "afterglow-stuck", "afterglow-smear", "unexplained"};
 
 inline std::string_view nameOf(FindingKind kind) {
     return kFindingKindNames[size_t(kind)];
@@ -87,6 +89,7 @@ struct Finding {
     };
     std::optional<Fix> fix;
 
+    std::optional<double> time;  ///< in captures: seconds into the first. `position` is then a pixel of that
     std::string id;
     std::optional<std::string> accepted;  ///< the side file's reason
     bool inBaseline = false;

@@ -1,271 +1,268 @@
 #include "validation/captures/captures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <deque>
+#include <charconv>
 
 #include "base/error.h"
-#include "base/parallel.h"
-#include "validation/timing/curves.h"
-#include "validation/timing/streaks.h"
+#include "base/text.h"
+#include "validation/captures/comparison.h"
 #include "validation/timing/verdicts.h"
 
 namespace lt {
 namespace {
 
-constexpr ivec2 kTiles{16, 12};
-constexpr size_t kTileCount = size_t(kTiles.x) * kTiles.y;
+/// Rates that are nearer than this ratio show no fault within the default tolerance.
+constexpr double kMinRateRatio = 1.16;
+/// A shot of which this fraction differs for no known cause, over this much of the picture, has not been repeated well.
+constexpr double kUnsteadyFraction = 0.4;
+constexpr float kUnsteadyShare = 0.1f;
 
-/// All that is kept of a capture's frames.
-struct FrameStats {
-    const Capture* capture;
-    std::vector<Series> tiles{kTileCount};
-    Series whole;  ///< the geometric mean of the tiles, which an exposure moves evenly
-    StreakFinder streaks;
-    std::vector<std::optional<Decay>> decays{kTileCount};
-
-    Measurement measurement(const char* effect, const char* unit) const {
-        return {.effect = effect,
-                .rate = fmt::format("{:g} fps", capture->fps),
-                .fps = capture->fps,
-                .unit = unit,
-                .status = "not found"};
-    }
-};
-
-void addTiles(const Luma& frame, float time, FrameStats& stats) {
-    std::vector<glm::dvec2> sums(kTileCount);
-    for (int y = 0; y < frame.size.y; ++y)
-        for (int x = 0; x < frame.size.x; ++x)
-            sums[y * kTiles.y / frame.size.y * kTiles.x + x * kTiles.x / frame.size.x] +=
-                glm::dvec2{frame.at({x, y}), 1};
-    double stops = 0;
-    for (size_t t = 0; t < kTileCount; ++t)
-        stops += std::log2(std::max(stats.tiles[t].emplace_back(time, sums[t].x / std::max(sums[t].y, 1.0)).y, 1e-3f));
-    stats.whole.emplace_back(time, std::exp2(stops / kTileCount));
+std::optional<vec4> rectangleIn(const std::string& text) {
+    const std::vector<std::string> items = splitList(text);
+    vec4 numbers{0};
+    for (int i = 0; i < 4 && items.size() == 4; ++i)
+        if (const char* last = items[i].data() + items[i].size();
+            std::from_chars(items[i].data(), last, numbers[i]).ptr != last)
+            return {};
+    return items.size() == 4 ? std::optional{numbers} : std::nullopt;
 }
 
-FrameStats statsOf(const Capture& capture, std::optional<ivec2>& size, const Progress& progress) {
-    constexpr size_t kMaxMotionSamples = 48;
-    FrameStats stats{&capture};
-    const size_t count = capture.frames.size();
-    const size_t stride =
-        std::clamp<size_t>(std::lround(capture.fps / 30), 1, count / 6 + 1);  // motion shows over a 30th of a second
-    std::deque<Luma> recent;
-    for (size_t i = 0; i < count; ++i) {
-        report(progress, "reading frames", float(i) / float(count));
-        Luma frame{readLinearImage(capture.frames[i])};
-        if (frame.size != size.value_or(frame.size))
+/// Each tile that a mask touches is left out.
+TileMask maskOf(const std::vector<std::string>& masks, const Footage& first) {
+    const ivec2 tiles = first.tiles;
+    TileMask mask(size_t(tiles.x) * tiles.y);
+    const auto cover = [&](vec2 from, vec2 to, vec2 size) {
+        const ivec2 low{floor(clamp(from / size, 0.0f, 1.0f) * vec2{tiles})};
+        const ivec2 high{ceil(clamp(to / size, 0.0f, 1.0f) * vec2{tiles})};
+        for (int y = low.y; y < high.y; ++y)
+            for (int x = low.x; x < high.x; ++x) mask[y * tiles.x + x] = true;
+    };
+    for (const std::string& text : masks) {
+        if (const std::optional<vec4> r = rectangleIn(text); r && r->z > 0 && r->w > 0 && std::isfinite(length(*r))) {
+            cover({r->x, r->y}, {r->x + r->z, r->y + r->w}, first.facts.size);
+            continue;
+        }
+        if (std::error_code missing; !std::filesystem::is_regular_file(text, missing))
+            throw InputError{fmt::format(
+                "--mask is '{}'; give X,Y,W,H in pixels, or a picture that is white where the HUD is", text)};
+        const Image image = readImageFile(text);
+        for (ivec2 at{0}; at.y < image.height; ++at.y)
+            for (at.x = 0; at.x < image.width; ++at.x)
+                if (const uint8_t* p = image.at(at.x, at.y); std::min(std::max({p[0], p[1], p[2]}), p[3]) > 127)
+                    cover(at, at + 1, {image.width, image.height});
+    }
+    if (std::ranges::count(mask, false) < std::ssize(mask) / 10)
+        throw InputError{"--mask covers nearly all of the picture; mask only the HUD"};
+    return mask;
+}
+
+std::vector<std::string> warningsOf(const CaptureFacts& facts) {
+    constexpr size_t kMaxNamed = 8;
+    std::vector<std::string> warnings;
+    if (facts.fps != facts.recordedFps)
+        warnings.push_back(fmt::format("{}: its frames repeat, so the game ran at {:.4g} fps and not {:.4g}",
+                                       facts.argument, facts.fps, facts.recordedFps));
+    if (!facts.dropped.empty())
+        warnings.push_back(fmt::format(
+            "{}: frames are dropped at {:.3f} s{}", facts.argument,
+            fmt::join(std::span{facts.dropped}.first(std::min(facts.dropped.size(), kMaxNamed)), ", "),
+            facts.dropped.size() > kMaxNamed ? fmt::format(", and {} more times", facts.dropped.size() - kMaxNamed)
+                                             : ""));
+    return warnings;
+}
+
+/// Each capture is compared with the slowest. One that is alone is compared with itself, which only measures it.
+class CaptureCheck {
+public:
+    CaptureCheck(const CaptureRequest& request, SceneReport& report, const Progress& progress)
+        : request_{request}, report_{report} {
+        for (const std::string& argument : request.captures)
+            openCapture(argument);  // a wrong one should not wait for the others
+        for (const std::string& argument : request.captures)
+            footages_.emplace_back(argument, request.range.y + (footages_.empty() ? 0 : kMaxOffset),
+                                   footages_.empty() ? std::nullopt : std::optional{footages_[0].tiles}, progress);
+        checkRecordings();
+        const TileMask mask = maskOf(request.masks, footages_[0]);
+        for (size_t i = 1; i < footages_.size(); ++i)
+            footages_[i].facts.offset = findOffset(footages_[0], footages_[i], request.range, mask);
+        for (const Footage& footage : footages_) report.captures.push_back(footage.facts);
+
+        const Footage& slow = footages_[slowest_];
+        for (size_t i = 0; i < footages_.size(); ++i) {
+            if (i == slowest_ && footages_.size() > 1) continue;
+            const Footage& fast = footages_[i];
+            const double offset = fast.facts.offset - slow.facts.offset;
+            const glm::dvec2 range{
+                std::max({request.range.x + slow.facts.offset, slow.times.front(), fast.times.front() - offset}),
+                std::min({request.range.y + slow.facts.offset, slow.times.back(), fast.times.back() - offset})};
+            pairs_.push_back({i, range.y - range.x,
+                              compare(slow, fast, offset, range, mask, footages_[0].facts.size.x,
+                                      report.settings.render.shutterTime, progress)});
+            if (i != slowest_ && !pairs_.back().found.curve.empty()) addDifference(pairs_.back());
+        }
+    }
+
+    void judgeEffects() {
+        if (request_.afterglow)
+            judge(measurementsOf("afterglow", "s", [](const Comparison& c) { return c.afterglow; }), report_);
+        if (request_.transition)
+            judge(measurementsOf("transition", "s", [](const Comparison& c) { return c.transition; }), report_);
+        if (request_.blur)
+            judge(measurementsOf("camera-blur", "px", [](const Comparison& c) { return c.blur.fit; }), report_);
+        const bool hasError = std::ranges::any_of(report_.findings, &Finding::isError);
+        for (const Pair& pair : pairs_) addUnexplained(pair);
+        rankAndName(report_.findings, {});
+        for (const Pair& pair : pairs_)
+            if (!hasError) checkSteady(pair);
+        if (std::ranges::none_of(report_.timing, [](const Measurement& m) { return m.value || m.isCompared; }))
             throw InputError{
-                capture.frames[i],
-                fmt::format("it is {}x{}, and the frames before it are {}x{}; record every capture at one size",
-                            frame.size.x, frame.size.y, size.value_or(frame.size).x, size.value_or(frame.size).y)};
-        size = frame.size;
-        addTiles(frame, float(double(i) / capture.fps), stats);
-        if (i % stride != 0) continue;
-        recent.push_back(std::move(frame));
-        if (recent.size() > 3) recent.pop_front();
-        if (recent.size() == 3 && i / stride % (count / stride / kMaxMotionSamples + 1) == 0)
-            stats.streaks.add(recent[0], recent[1], recent[2], float(double(stride) / capture.fps), i - stride);
+                report_.scene,
+                "there is nothing to measure: no fading glow, change of exposure or steady motion of the kind that was "
+                "asked for shows; record a light going out, a walk into another exposure, or a steady pan"};
     }
-    parallelFor(kTileCount, [&](size_t t) { stats.decays[t] = findDecay(stats.tiles[t]); });
-    if (stats.streaks.result())  // a soft edge that leaves a tile looks like a very short decay
-        for (std::optional<Decay>& decay : stats.decays)
-            if (decay && decay->halfLife * capture.fps < 2) decay.reset();
-    return stats;
-}
 
-Image stillOf(const Capture& capture, size_t frame) {
-    constexpr int kWidth = 320;
-    const FloatImage whole = readLinearImage(capture.frames[std::min(frame, capture.frames.size() - 1)]);
-    const int stride = whole.width / kWidth + 1;
-    Image still{std::max(whole.width / stride, 1), std::max(whole.height / stride, 1)};
-    for (int i = 0; i < still.width * still.height * 4; ++i)
-        still.channels[i] = i % 4 == 3 ? 255
-                                       : uint8_t(std::lround(srgbSteps(whole.at(i / 4 % still.width * stride,
-                                                                                i / 4 / still.width * stride)[i % 4])));
-    return still;
-}
+private:
+    struct Pair {
+        size_t fast;
+        double seconds;
+        Comparison found;
+    };
 
-/// The tile whose half-life is the median, by amplitude.
-std::optional<size_t> typicalDecay(const FrameStats& stats) {
-    std::vector<std::tuple<float, float, size_t>> found;
-    float total = 0;
-    for (size_t t = 0; t < kTileCount; ++t) {
-        if (const std::optional<Decay>& decay = stats.decays[t]) {
-            found.emplace_back(decay->halfLife, decay->amplitude, t);
-            total += decay->amplitude;
+    void checkRecordings() {
+        const CaptureFacts& first = footages_[0].facts;
+        if (footages_[0].times.back() <= request_.range.x)
+            throw InputError{first.argument,
+                             fmt::format("it ends at {:.2f} s, before the range begins", footages_[0].times.back())};
+        double fastest = 0;
+        for (size_t i = 0; i < footages_.size(); ++i) {
+            const CaptureFacts& facts = footages_[i].facts;
+            if (std::abs(double(facts.size.x) * first.size.y / (double(facts.size.y) * first.size.x) - 1) > 0.02)
+                throw InputError{
+                    facts.argument,
+                    fmt::format(
+                        "it is {}x{}, and {} is {}x{}, so they show different views; record them with one aspect ratio",
+                        facts.size.x, facts.size.y, first.argument, first.size.x, first.size.y)};
+            if (facts.fps < footages_[slowest_].facts.fps) slowest_ = i;
+            fastest = std::max(fastest, facts.fps);
+        }
+        if (const double fps = footages_[slowest_].facts.fps; footages_.size() > 1 && fastest < kMinRateRatio * fps)
+            throw InputError{report_.scene, fmt::format("the game runs at about {:.4g} fps in each capture, which "
+                                                        "compares nothing; record one at twice or half that rate",
+                                                        fps)};
+    }
+
+    double onFirstClock(double slowTime) const { return slowTime - footages_[slowest_].facts.offset; }
+    vec3 pixelAt(vec2 place) const { return {round(place * vec2{footages_[0].facts.size}), 0}; }
+
+    void addDifference(const Pair& pair) {
+        constexpr int kShownWidth = 640;
+        const Footage& slow = footages_[slowest_];
+        const Footage& fast = footages_[pair.fast];
+        const ivec2 size = max(slow.facts.size * std::min(kShownWidth, slow.facts.size.x) / slow.facts.size.x, 1);
+        CaptureDifference difference{slowest_, pair.fast, pair.found.curve, onFirstClock(pair.found.worstTime)};
+        for (vec2& point : difference.curve) point.x = float(onFirstClock(point.x));
+        difference.slowPicture = slow.reader->pictureAt(pair.found.worstTime).shown(size);
+        difference.fastPicture = fast.reader->pictureAt(difference.worstTime + fast.facts.offset).shown(size);
+        difference.difference = differenceImage(difference.slowPicture, difference.fastPicture);
+        report_.differences.push_back(std::move(difference));
+    }
+
+    EffectMeasurements measurementsOf(const std::string& effect, const char* unit,
+                                      const std::function<std::optional<EffectFit>(const Comparison&)>& fitOf) const {
+        EffectMeasurements measured;
+        for (const Footage& footage : footages_)
+            measured.rates.push_back({.effect = effect,
+                                      .rate = fmt::format("{:.4g} fps", footage.facts.fps),
+                                      .fps = footage.facts.fps,
+                                      .unit = unit,
+                                      .status = "not found"});
+        std::optional<EffectFit> worst;
+        for (const Pair& pair : pairs_)
+            if (const auto fit = fitOf(pair.found); fit && (!worst || fit->weight() > worst->weight())) worst = fit;
+        if (worst)
+            std::tie(measured.time, measured.position, measured.slack) =
+                std::tuple{onFirstClock(worst->time), pixelAt(worst->place), worst->slack};
+
+        for (const Pair& pair : pairs_) {
+            const std::optional<EffectFit> fit = fitOf(pair.found);
+            for (const auto& [side, index] : {std::pair{size_t{0}, slowest_}, {size_t{1}, pair.fast}}) {
+                Measurement& m = measured.rates[index];
+                if (const std::optional<EffectFit>& own = side == 0 ? worst : fit)
+                    std::tie(m.value, m.curve) = std::tie(own->values[side], own->curves[side]);
+                if (fit && fit->stuckSteps[side] > measured.stuckSteps)
+                    std::tie(measured.stuckSteps, measured.stuckRate) = std::tie(fit->stuckSteps[side], m.rate);
+                if (effect != "camera-blur") continue;
+                m.isCompared = pair.found.blur.isSame && pair.fast != slowest_;
+                m.status = m.isCompared ? "the same at each rate" : pair.found.blur.reason;
+            }
+        }
+        // Where like moments agree there is no fault, so values that say otherwise are poorly measured.
+        if (worst && !worst->explainsDifference && valuesDiffer(measured)) {
+            for (Measurement& m : measured.rates) {
+                std::tie(m.isCompared, m.status) = std::pair{true, "the same at each rate"};
+                m.value.reset();
+            }
+        }
+        return measured;
+    }
+
+    bool valuesDiffer(const EffectMeasurements& measured) const {
+        glm::dvec2 range{kInfinity, 0};
+        for (const Measurement& m : measured.rates)
+            range = {std::min(range.x, m.value.value_or(range.x)), std::max(range.y, m.value.value_or(0))};
+        return range.y - range.x > std::max(report_.settings.validate.rateTolerance * range.x, measured.slack);
+    }
+
+    void addUnexplained(const Pair& pair) {
+        constexpr size_t kMaxTold = 3;
+        std::vector<Comparison::Unexplained> events = pair.found.unexplained;
+        std::ranges::sort(events, std::greater{}, [](const auto& e) { return e.share * (e.to - e.from); });
+        for (const Comparison::Unexplained& event : std::span{events}.first(std::min(events.size(), kMaxTold))) {
+            const vec3 pixel = pixelAt(event.place);
+            report_.findings.push_back(
+                {.kind = FindingKind::Unexplained,
+                 .subject = fmt::format("{:.0f}", onFirstClock(event.worstTime)),
+                 .position = pixel,
+                 .message =
+                     fmt::format("From {:.2f} to {:.2f} s, up to {:.0f}% of the picture differs between {:.4g} and "
+                                 "{:.4g} fps, most at the pixel {}, {}. No afterglow, exposure or blur explains it. If "
+                                 "it is a HUD or a random effect, leave it out with --mask.",
+                                 onFirstClock(event.from), onFirstClock(event.to), std::ceil(100 * event.share),
+                                 footages_[slowest_].facts.fps, footages_[pair.fast].facts.fps, pixel.x, pixel.y),
+                 .time = onFirstClock(event.worstTime)});
         }
     }
-    std::ranges::sort(found);
-    float left = total / 2;
-    for (const auto& [halfLife, amplitude, tile] : found) {
-        left -= amplitude;
-        if (left <= 0) return tile;
-    }
-    return {};
-}
 
-float meanOf(std::span<const vec2> samples) {
-    float sum = 0;
-    for (const vec2 sample : samples) sum += sample.y;
-    return sum / float(samples.size());
-}
-
-/// A glow is stuck if it has come to rest above what its tile showed before it, or shows in the end at another rate.
-float stuckSteps(const FrameStats& stats, const std::vector<FrameStats>& all) {
-    const auto endOf = [](const Series& series, const Decay& decay) {
-        return std::span{series}.first(decay.last + 1).last((decay.last - decay.first) / 8 + 2);
-    };
-    std::vector<float> steps;
-    for (size_t t = 0; t < kTileCount; ++t) {
-        const std::optional<Decay>& decay = stats.decays[t];
-        if (!decay) continue;
-        const Series& series = stats.tiles[t];
-        const std::span end = endOf(series, *decay);
-        const float rest = meanOf(end);
-        const float unfinished = decay->amplitude * std::exp2((series[decay->first].x - end[0].x) / decay->halfLife);
-        const float before = meanOf(std::span{series}.first(decay->last + 1).last(2 * end.size()).first(end.size()));
-        const bool hasStopped =
-            srgbSteps(before) - srgbSteps(rest) < 0.25f * (srgbSteps(rest + unfinished) - srgbSteps(rest));
-        float truth = meanOf(std::span{series}.first(std::min<size_t>(decay->first, 2)));
-        for (const FrameStats& other : all)
-            if (const std::optional<Decay>& theirs = other.decays[t])
-                truth = std::min(truth, meanOf(endOf(other.tiles[t], *theirs)));
-        steps.push_back(srgbSteps(rest - (hasStopped ? 0 : 1.5f * unfinished)) - srgbSteps(truth) -
-                        0.5f);  // half a step is the frames' own rounding
+    void checkSteady(const Pair& pair) const {
+        double seconds = 0;
+        for (const Comparison::Unexplained& event : pair.found.unexplained)
+            seconds += event.share > kUnsteadyShare ? event.to - event.from : 0;
+        if (seconds > kUnsteadyFraction * pair.seconds)
+            throw InputError{report_.scene,
+                             fmt::format("the shot is too unsteady to judge: for {:.1f} of {:.1f} s the captures "
+                                         "differ in a way that no known effect explains. Script the camera, fix the "
+                                         "time step and the random seeds, and use the same quality settings in each",
+                                         seconds, pair.seconds)};
     }
-    std::ranges::sort(steps);
-    return steps.empty() ? 0 : steps[steps.size() * 3 / 4];
-}
 
-/// A fall that ends short is an exposure, and no glow, if most of the picture makes it and ends alike at every rate.
-void dropExposures(std::vector<FrameStats>& allStats) {
-    const auto restOf = [](const FrameStats& stats, size_t t) {
-        const std::optional<Decay>& decay = stats.decays[t];
-        return decay ? std::optional{srgbSteps(stats.tiles[t][decay->last].y)} : std::nullopt;
-    };
-    std::vector<size_t> exposed(allStats.size());
-    for (size_t d = 0; d < allStats.size(); ++d) {
-        for (size_t t = 0; t < kTileCount; ++t) {
-            const float rest = restOf(allStats[d], t).value_or(0);
-            const auto agrees = [&](const FrameStats& other) {
-                return std::abs(restOf(other, t).value_or(rest) - rest) < 2;
-            };
-            exposed[d] +=
-                size_t(allStats[d].decays[t].value_or(Decay{}).endsShort && std::ranges::all_of(allStats, agrees));
-        }
-    }
-    for (size_t d = 0; d < allStats.size(); ++d)
-        if (3 * exposed[d] > kTileCount) std::ranges::fill(allStats[d].decays, std::nullopt);
-}
-
-EffectMeasurements afterglowOf(const std::vector<FrameStats>& allStats) {
-    EffectMeasurements measured;
-    std::optional<float> shownAt;
-    for (const FrameStats& stats : allStats) {
-        Measurement& m = measured.rates.emplace_back(stats.measurement("afterglow", "s"));
-        const auto tile = typicalDecay(stats);
-        if (!tile) continue;
-        const Decay decay = stats.decays[*tile].value_or(Decay{});
-        m.value = decay.halfLife;
-        m.curve = plotOf(std::span{stats.tiles[*tile]}.subspan(decay.first, decay.last + 1 - decay.first),
-                         decay.floor + decay.amplitude, decay.floor);
-        shownAt = shownAt.value_or(decay.halfLife);
-        m.still = stillOf(*stats.capture, decay.first + std::lround(*shownAt * m.fps));
-        if (const float steps = stuckSteps(stats, allStats); steps > measured.stuckSteps)
-            std::tie(measured.stuckSteps, measured.stuckRate) = std::pair{steps, m.rate};
-    }
-    return measured;
-}
-
-/// Whether most of the picture changes the same way, as under an exposure, and no afterglow explains it.
-bool isExposure(const FrameStats& stats, const Ramp& ramp) {
-    constexpr float kMinAlike = 0.3f;  // of the mean change: the tone curve holds bright tiles back
-    constexpr float kSameHalfLife = 0.2f;
-    const float change = std::log2(stats.whole[ramp.last].y / stats.whole[ramp.first].y);
-    size_t alike = 0;
-    size_t glowing = 0;
-    for (size_t t = 0; t < kTileCount; ++t) {
-        const Series& tile = stats.tiles[t];
-        alike += size_t(std::log2(std::max(tile[ramp.last].y, 1e-3f) / std::max(tile[ramp.first].y, 1e-3f)) / change >
-                        kMinAlike);
-        const std::optional<Decay>& decay = stats.decays[t];
-        if (decay) {  // a glow builds up as it fades: by halves
-            Series mirrored{tile.begin() + ptrdiff_t(ramp.first), tile.begin() + ptrdiff_t(ramp.last) + 1};
-            for (vec2& sample : mirrored) sample.y = tile[ramp.last].y - sample.y;
-            const auto rise = change > 0 ? findDecay(mirrored) : std::nullopt;
-            glowing += size_t(change < 0 ? decay->first < ramp.last && ramp.first < decay->last
-                                         : rise && std::abs(rise->halfLife / decay->halfLife - 1) < kSameHalfLife);
-        }
-    }
-    return 2 * alike > kTileCount && 4 * glowing < alike;
-}
-
-EffectMeasurements transitionOf(const std::vector<FrameStats>& allStats) {
-    EffectMeasurements measured;
-    std::optional<float> shownAt;
-    for (const FrameStats& stats : allStats) {
-        Measurement& m = measured.rates.emplace_back(stats.measurement("transition", "s"));
-        const auto ramp = findRamp(stats.whole);
-        if (!ramp || !isExposure(stats, *ramp)) continue;
-        Series stops{stats.whole.begin() + ptrdiff_t(ramp->first), stats.whole.begin() + ptrdiff_t(ramp->last) + 1};
-        for (vec2& sample : stops) sample.y = std::log2(sample.y);
-        m.value = ramp->duration;
-        m.curve = plotOf(stops, stops.front().y, stops.back().y);
-        shownAt = shownAt.value_or(ramp->duration / 2);
-        m.still = stillOf(*stats.capture, ramp->first + std::lround(*shownAt * m.fps));
-    }
-    return measured;
-}
-
-EffectMeasurements streakOf(const std::vector<FrameStats>& allStats, float shutterTime) {
-    std::vector<std::optional<StreakFinder::Result>> results;
-    results.reserve(allStats.size());
-    for (const FrameStats& stats : allStats) results.push_back(stats.streaks.result());
-    const auto isInAll = [&](float length) {
-        return std::ranges::all_of(results, [&](const auto& r) {
-            return !r || std::ranges::any_of(
-                             r->lengths, [&](float other) { return std::abs(other - length) < 0.6f + 0.07f * length; });
-        });
-    };
-    EffectMeasurements measured;
-    for (size_t i = 0; i < allStats.size(); ++i) {
-        Measurement& m = measured.rates.emplace_back(allStats[i].measurement("camera-blur", "px"));
-        const std::optional<StreakFinder::Result>& result = results[i];
-        if (!result) continue;
-        // Of two lengths, one that is the same at every rate may be the thing's own width, and one that is not cannot
-        // be.
-        m.value = std::ranges::min(result->lengths, {}, [&](float length) {
-            return std::pair{isInAll(length), std::abs(length - result->speed * shutterTime)};
-        });
-        m.still = stillOf(*allStats[i].capture, result->frame);
-    }
-    return measured;
-}
+    const CaptureRequest& request_;
+    SceneReport& report_;
+    std::vector<Footage> footages_;
+    size_t slowest_ = 0;
+    std::vector<Pair> pairs_;
+};
 
 }  // namespace
 
-void checkCaptures(const std::vector<Capture>& captures, SceneReport& report, const Progress& progress) {
-    std::optional<ivec2> size;
-    std::vector<FrameStats> allStats;
-    allStats.reserve(captures.size());
-    for (const Capture& capture : captures) allStats.push_back(statsOf(capture, size, progress));
-    dropExposures(allStats);
-    const std::array effects{afterglowOf(allStats), transitionOf(allStats),
-                             streakOf(allStats, report.settings.render.shutterTime)};
-    const auto isCompared = [&](const EffectMeasurements& measured) {
-        return size_t(std::ranges::count_if(measured.rates, [](const Measurement& m) {
-                   return m.value.has_value();
-               })) >= std::min<size_t>(2, captures.size());
-    };
-    if (std::ranges::none_of(effects, isCompared))
-        throw InputError{
-            report.scene,
-            "there is nothing to measure: no fading glow, change of exposure or steady motion shows in two captures; "
-            "record a light going out, a walk into another exposure, or a steady pan"};
-    for (const EffectMeasurements& measured : effects) judge(measured, report);
-    rankAndName(report.findings, {});
+std::vector<std::string> checkCaptures(const CaptureRequest& request, SceneReport& report, const Progress& progress) {
+    CaptureCheck{request, report, progress}.judgeEffects();
+    std::vector<std::string> warnings;
+    if (request.captures.size() == 1)
+        warnings.emplace_back("one capture can be measured but not compared; give a second, at another rate");
+    for (const CaptureFacts& facts : report.captures)
+        std::ranges::copy(warningsOf(facts), std::back_inserter(warnings));
+    return warnings;
 }
 
 }  // namespace lt

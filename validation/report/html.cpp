@@ -115,6 +115,7 @@ PageData findingData(const SceneReport& scene, size_t index) {
                               {"message", f.fullMessage()},
                               {"accepted", f.accepted.value_or("")},
                               {"at", isLeak(f.kind) ? where(f.position) : ""},
+                              {"time", f.time ? fmt::format("{:.2f} s", f.time.value_or(0)) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
                               {"showsBacks", viewFor(f) == View::BackFaces ? "yes" : ""},
                               {"mesh", f.nodes.empty() ? "" : withoutCopySuffix(f.nodes[0])},
@@ -159,6 +160,40 @@ PageData effectData(std::span<const Measurement> rates) {
     return data;
 }
 
+PageData differenceData(const SceneReport& scene, const CaptureDifference& difference) {
+    const float start = difference.curve.front().x;
+    const float end = std::max(difference.curve.back().x, start + 1e-3f);
+    const float top = std::max(std::ceil(std::ranges::max(difference.curve, {}, &vec2::y).y), 4.0f);
+    const auto xOf = [&](double time) { return fmt::format("{:.1f}", 40 + 585 * (time - start) / (end - start)); };
+    std::string points;
+    for (const vec2 p : difference.curve) points += fmt::format("{},{:.1f} ", xOf(p.x), 165 - 150 * p.y / top);
+    const auto captionOf = [&](size_t index) {
+        const CaptureFacts& capture = scene.captures[index];
+        return fmt::format("{:.4g} fps, at {:.2f} s of {}", capture.fps, difference.worstTime + capture.offset,
+                           capture.argument);
+    };
+    PageData data =
+        fieldsOf({{"points", points},
+                  {"start", fmt::format("{:.2f}", start)},
+                  {"end", fmt::format("{:.2f} s", end)},
+                  {"top", fmt::format("{:g}", top)},
+                  {"worst", xOf(difference.worstTime)},
+                  {"slow", pngOf(difference.slowPicture)},
+                  {"fast", pngOf(difference.fastPicture)},
+                  {"difference", pngOf(difference.difference)},
+                  {"slowCaption", captionOf(difference.slow)},
+                  {"fastCaption", captionOf(difference.fast)},
+                  {"view", viewCommand({scene.captures[difference.slow], scene.captures[difference.fast]})}});
+    PageList marks;
+    for (const Finding& finding : scene.findings)
+        if (finding.time)
+            marks.push_back(fieldsOf({{"x", xOf(finding.time.value_or(0))},
+                                      {"standing", standingOf(finding)},
+                                      {"title", std::string{nameOf(finding.kind)}}}));
+    data.set("marks", marks);
+    return data;
+}
+
 PageData sceneData(const SceneReport& scene) {
     const bool isClean = !scene.failure && scene.findings.empty();
     PageData data = fieldsOf({{"scene", scene.scene},
@@ -179,6 +214,10 @@ PageData sceneData(const SceneReport& scene) {
         effects.push_back(effectData({first, last}));
     }
     data.set("effects", effects);
+    PageList differences;
+    for (const CaptureDifference& difference : scene.differences)
+        differences.push_back(differenceData(scene, difference));
+    data.set("differences", differences);
     return data;
 }
 

@@ -38,10 +38,10 @@ void addSuite(pugi::xml_node suites, const SceneReport& scene) {
         if (std::ranges::any_of(scene.findings,
                                 [&](const Finding& f) { return f.failsRun() && isLeak(f.kind) == isLeaks; }))
             continue;
-        const pugi::xml_node passed = addCase(check);
-        if (!isLeaks && std::ranges::none_of(scene.timing, [](const Measurement& m) { return m.value.has_value(); }))
-            explain(passed, "skipped", "no effect could be measured");
+        addCase(check);
     }
+    if (!scene.failure && !scene.timing.empty() && std::ranges::count(scene.checks, "timing") == 0)
+        explain(addCase("timing"), "skipped", "no effect could be measured");
     suite.append_attribute("name") = name.c_str();
     for (const auto& [attribute, path] :
          {std::pair{"tests", "*"}, {"failures", "*/failure"}, {"errors", "*/error"}, {"skipped", "*/skipped"}})

@@ -32,6 +32,7 @@ Json findingJson(const SceneReport& scene, size_t index) {
     for (const char* key : {"stops", "width", "length", "factor", "anchor"})
         if (worst.contains(key)) entry[key] = worst[key];
     for (const Finding::Place& place : f.places) entry["places"].push_back(placeJson(f.kind, place, scene.landmarks));
+    if (f.time) entry["time"] = rounded(*f.time);
     if (f.accepted) entry["accepted"] = *f.accepted;
     if (f.inBaseline) entry["inBaseline"] = true;
     if (const auto viewpoint = index < scene.viewpoints.size() ? scene.viewpoints[index] : std::nullopt)
@@ -69,6 +70,12 @@ std::string sceneArguments(const SceneReport& scene) {
     return words;
 }
 
+std::string viewCommand(const std::vector<CaptureFacts>& captures) {
+    std::string command = "lighttight view";
+    for (const CaptureFacts& capture : captures) command += " --capture=" + shellWord(capture.argument);
+    return command;
+}
+
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
     const auto place = [&](vec3 point) {
         return fmt::format("{:.2f},{:.2f},{:.2f}", point.x + scene.origin.x, point.y + scene.origin.y,
@@ -100,6 +107,15 @@ Json reportJson(const Report& report) {
         }
         if (scene.failure) entry["failure"] = scene.failure.value_or("");
         if (scene.triangles > 0) entry.update({{"triangles", scene.triangles}, {"size", pointJson(scene.size)}});
+        for (const CaptureFacts& c : scene.captures) {
+            Json& facts = entry["captures"].emplace_back(Json{{"capture", c.argument},
+                                                              {"size", {c.size.x, c.size.y}},
+                                                              {"fps", rounded(c.fps)},
+                                                              {"recordedFps", rounded(c.recordedFps)},
+                                                              {"offset", rounded(c.offset)},
+                                                              {"dropped", Json::array()}});
+            for (const double time : c.dropped) facts["dropped"].push_back(rounded(time));
+        }
         entry["settings"] = settingsToJson(scene.settings);
         root["scenes"].push_back(entry);
     }

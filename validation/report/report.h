@@ -20,6 +20,7 @@ struct Measurement {
     std::optional<double> expected;
     std::string unit;
     std::string status = "measured";  ///< or why it was not
+    bool isCompared = false;          ///< it has no value, but is known to be the same at each rate
     std::vector<vec2> curve;          ///< seconds or pixels, and the fraction of the change that is left
     Image still;                      ///< of the same instant at each rate
 };
@@ -31,6 +32,24 @@ struct LeakPictures {
     using Lines = std::vector<std::array<vec2, 2>>;
     Lines gap, outline, hiddenOutline;
     vec2 position{0};
+};
+
+/// What was learnt of one capture.
+struct CaptureFacts {
+    std::string argument;  ///< as --capture takes it
+    ivec2 size{0};
+    double fps = 0;  ///< the game's
+    double recordedFps = 0;
+    double offset = 0;            ///< a moment of the first capture comes this much later in this one
+    std::vector<double> dropped;  ///< the times of frames that are missing
+};
+
+/// How two captures differ at like moments. Its times are the first capture's.
+struct CaptureDifference {
+    size_t slow = 0, fast = 0;  ///< among the captures
+    std::vector<vec2> curve;    ///< seconds, and the mean difference in 8-bit steps
+    double worstTime = 0;
+    Image slowPicture, fastPicture, difference;  ///< at that time
 };
 
 /// The result for one scene, or for one set of captures.
@@ -46,6 +65,8 @@ struct SceneReport {
     std::vector<LeakPictures> pictures;                ///< likewise
     std::vector<Storey> plan;
     std::vector<Measurement> timing;
+    std::vector<CaptureFacts> captures;
+    std::vector<CaptureDifference> differences;
     Landmarks landmarks;
     size_t triangles = 0;
     vec3 size{0};
@@ -94,5 +115,6 @@ std::string markupText(std::string_view text);
 std::string sceneArguments(const SceneReport& scene);
 /// The shell command that opens the viewer there.
 std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint);
+std::string viewCommand(const std::vector<CaptureFacts>& captures);
 
 }  // namespace lt

@@ -61,7 +61,9 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
         const dvec3 at = dvec3{f->position} + scene.origin;
         text += fmt::format("  {} {}{}{}\n", standingOf(*f), f->id,
                             f->area.empty() ? "" : fmt::format(" in '{:.40}'", printable(f->area)),
-                            isLeak(f->kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z) : "");
+                            isLeak(f->kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z)
+                            : f->time       ? fmt::format(" at {:.2f} s", f->time.value_or(0))
+                                            : "");
         const std::string message = "    " + printable(f->fullMessage());
         const size_t needed = message.size() / kColumns + 1;
         if (needed <= spare) text += message + "\n";

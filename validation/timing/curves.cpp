@@ -97,7 +97,8 @@ std::optional<Decay> findDecay(const Series& series) {
 
     // The source itself goes in one frame or a few; the glow is what is left after the steepest of them.
     size_t first = peak + 1;
-    for (size_t i = first; i <= trough; ++i)
+    // A glow may also be cut off at its end, so that frame is looked for in the upper half of the fall.
+    for (size_t i = first; i <= trough && series[i - 1].y > series[peak].y - fall / 2; ++i)
         if (series[i - 1].y - series[i].y > series[first - 1].y - series[first].y) first = i;
     size_t last = first;
     for (float lowest = series[first].y;
@@ -126,7 +127,7 @@ std::optional<Decay> findDecay(const Series& series) {
         const bool isWhole = !endsShort && holds(whole, kMaxMisfit);
         if (const Fit fit = isWhole ? whole : fitDecay(all.first(upper + 1 - first));
             isWhole || (hasUpperPart && holds(fit, kMaxUpperMisfit)))
-            return Decay{fit.decay.halfLife, fit.decay.amplitude, fit.decay.floor, first, last, endsShort};
+            return Decay{fit.decay.halfLife, fit.decay.amplitude, fit.decay.floor, first, last};
         for (const float start = series[first].y; first < last && series[first].y > start - 0.3f * left;) ++first;
     }
     return {};

@@ -18,7 +18,6 @@ struct Decay {
     float floor = 0;
     size_t first = 0;  ///< the samples that belong to it
     size_t last = 0;
-    bool endsShort = false;  ///< as a history that stalls does, and an exposure that falls linearly in stops
 };
 
 /// The largest fall of the series, if it dies away by halves. A cut and something passing by do not.

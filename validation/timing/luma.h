@@ -11,6 +11,7 @@ struct Luma {
     std::vector<float> values;
 
     Luma() = default;
+    Luma(ivec2 across, std::vector<float> all) : size{across}, values{std::move(all)} {}
     explicit Luma(const FloatImage& image) : size{image.width, image.height}, values(image.channels.size() / 4) {
         for (size_t i = 0; i < values.size(); ++i) {
             const float value =

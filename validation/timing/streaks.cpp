@@ -232,7 +232,7 @@ float trailLength(const Luma& sharp, const Luma& trailed) {
     return medianOf(std::move(runs));
 }
 
-void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, float seconds, size_t frame) {
+void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, float seconds) {
     const std::array frames{&before, &now, &after};
     const float noise = noiseBetween(before, now);
     const float ignored = std::min(3 * noise, 0.03f) + 1e-4f;
@@ -240,7 +240,7 @@ void StreakFinder::add(const Luma& before, const Luma& now, const Luma& after, f
     if (length(shift) < 1) return;
     vec2 direction = normalize(shift);
     if (std::min(std::abs(direction.x), std::abs(direction.y)) < 0.12f) direction = round(direction);
-    samples_.push_back({length(shift) / seconds, frame, kinksAlong(direction, frames, noise),
+    samples_.push_back({length(shift) / seconds, kinksAlong(direction, frames, noise),
                         kinksAlong({-direction.y, direction.x}, frames, noise),
                         lengthByMoments(now, direction, ignored)});
 }
@@ -276,7 +276,7 @@ std::optional<StreakFinder::Result> StreakFinder::result() const {
     if (2 * byMoments.size() > steady.size()) lengths = {medianOf(byMoments)};
     if (lengths.empty() && !all.empty()) lengths = {all[0] < kMinLength ? 0 : all[0]};
     if (lengths.empty()) return {};
-    return Result{lengths, typical.speed, steady[steady.size() / 2].frame};
+    return Result{lengths, typical.speed};
 }
 
 }  // namespace lt

@@ -16,12 +16,11 @@ float trailLength(const Luma& sharp, const Luma& trailed);
 class StreakFinder {
 public:
     /// Three frames, `seconds` apart. They count if something moves steadily through them.
-    void add(const Luma& before, const Luma& now, const Luma& after, float seconds, size_t frame);
+    void add(const Luma& before, const Luma& now, const Luma& after, float seconds);
 
     struct Result {
         std::vector<float> lengths;  ///< a bar's own width looks just like a streak, so there may be two
         float speed = 0;             ///< pixels a second
-        size_t frame = 0;            ///< one that shows it
     };
     /// For the fastest steady motion seen.
     std::optional<Result> result() const;
@@ -29,7 +28,6 @@ public:
 private:
     struct MotionSample {
         float speed;
-        size_t frame;
         std::vector<float> along, across;  ///< autocorrelations
         std::optional<float> byMoments;
     };

@@ -42,7 +42,7 @@ std::optional<std::string> whyNothingWasTimed(const std::vector<Measurement>& ti
     std::vector<std::string> causes;
     std::set<std::string> effects;
     for (const Measurement& m : timing) {
-        if (m.value) return {};
+        if (m.value || m.isCompared) return {};
         if (effects.insert(m.effect).second) causes.push_back(fmt::format("{}: {}", m.effect, m.status));
     }
     return fmt::format("the timing check measured nothing ({})", fmt::join(causes, "; "));

@@ -19,15 +19,19 @@ bool differs(double a, double b, double tolerance, double slack) {
     return std::abs(a - b) > std::max(tolerance * std::min(a, b), slack);
 }
 
-/// Whether each value is one and the same number of frames.
-bool countsFrames(const std::vector<Point>& points, double tolerance, double slack) {
+/// Whether each value is one and the same number of frames, where no frame counts as longer than one at `minFps`.
+bool countsFrames(const std::vector<Point>& points, double tolerance, double slack, double minFps = 0) {
     const Point& slowest = *std::ranges::min_element(points, {}, &Point::fps);
     return std::ranges::none_of(points, [&](const Point& p) {
-        return differs(p.value, slowest.value * slowest.fps / p.fps, tolerance, 2.5 * slack);
+        return differs(p.value, slowest.value * std::max(slowest.fps, minFps) / std::max(p.fps, minFps), tolerance,
+                       2.5 * slack);
     });
 }
 
 std::string fixFor(const std::string& effect, const std::vector<Point>& points, bool perFrame, bool ours) {
+    if (std::ranges::any_of(points, [](const Point& p) { return p.value == 0; }))
+        return "It shows at one rate and not at another. Check the time step that it is given, and any threshold on "
+               "it.";
     if (!perFrame) return "Check the time step that it is given.";
     const Point& tuned =
         *std::ranges::min_element(points, {}, [](const Point& p) { return std::abs(std::log(p.fps / 30)); });
@@ -41,7 +45,7 @@ std::string fixFor(const std::string& effect, const std::vector<Point>& points, 
                            tuned.value * tuned.fps, tuned.value, tuned.rate, how);
     return fmt::format(
         "It follows the frame time. Scale the motion by a fixed shutter time over the step, or accept it with "
-        "validate.blurPolicy=shutter-angle.{}",
+        "validate.blurPolicy.{}",
         how);
 }
 
@@ -60,6 +64,7 @@ void judge(const EffectMeasurements& measured, SceneReport& report) {
                                    .subject = first.effect,
                                    .position = measured.position,
                                    .message = message});
+        report.findings.back().time = measured.time;
         if (!first.box.empty()) report.findings.back().nodes = {first.box};
     };
     const std::string where = first.box.empty() ? "" : fmt::format(" in '{}'", first.box);
@@ -74,17 +79,19 @@ void judge(const EffectMeasurements& measured, SceneReport& report) {
     if (points.empty()) return;
 
     const bool isBlur = first.unit == "px";
-    const double slack = isBlur ? kStreakSlack : 0;
+    const double slack = std::max(isBlur ? kStreakSlack : 0, measured.slack);
     const auto [least, most] = std::ranges::minmax(points, {}, &Point::value);
     const bool varies = differs(least.value, most.value, limits.rateTolerance, slack);
     const auto isOff = [&](double value) {
         return first.expected &&
                std::abs(value - *first.expected) > std::max(limits.rateTolerance * *first.expected, slack);
     };
-    const bool perFrame =
-        varies && countsFrames(points, std::max(2.0 * limits.rateTolerance, kMinFrameTolerance), slack);
-    if ((varies || isOff(least.value) || isOff(most.value)) &&
-        !(isBlur && perFrame && limits.blurPolicy == BlurPolicy::ShutterAngle)) {
+    const double frameTolerance = std::max(2.0 * limits.rateTolerance, kMinFrameTolerance);
+    const bool perFrame = varies && countsFrames(points, frameTolerance, slack);
+    const bool isAllowed = isBlur && (limits.blurPolicy == BlurPolicy::CappedShutter
+                                          ? varies && countsFrames(points, frameTolerance, slack, limits.referenceRate)
+                                          : perFrame && limits.blurPolicy == BlurPolicy::ShutterAngle);
+    if ((varies || isOff(least.value) || isOff(most.value)) && !isAllowed) {
         const std::string quantity = first.effect == "afterglow"    ? "The afterglow's half-life"
                                      : first.effect == "transition" ? "The transition"
                                      : first.effect == "bone-blur"  ? "The bone blur's streak"

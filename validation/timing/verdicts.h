@@ -8,7 +8,9 @@ namespace lt {
 struct EffectMeasurements {
     std::vector<Measurement> rates;
     vec3 position{0};
-    float stuckSteps = 0;  ///< the 8-bit steps of glow that never faded, at the worst rate
+    std::optional<double> time;  ///< in captures, when it shows most
+    double slack = 0;            ///< the difference that cannot be told from none, if it is over the usual
+    float stuckSteps = 0;        ///< the 8-bit steps of glow that never faded, at the worst rate
     std::string stuckRate;
     float fieldOfView = 0;  ///< degrees across the picture, if it is known
 };

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "validation/captures/footage.h"
+
+namespace lt {
+
+/// By tile: whether it is left out, as a HUD is.
+using TileMask = std::vector<bool>;
+
+/// Captures may start this many seconds apart.
+constexpr double kMaxOffset = 30;
+
+/// How much later a moment of `first`, between the two seconds, comes in `other`. Throws InputError if nothing happens
+/// in them, or they do not show one shot.
+double findOffset(const Footage& first, const Footage& other, glm::dvec2 range, const TileMask& mask);
+
+/// How alike the edges of two pictures are, from -1 to 1, whatever their exposure. Nothing if either has too few.
+std::optional<float> likenessOf(const Luma& a, const Luma& b, const TileMask& mask);
+
+}  // namespace lt

@@ -1,0 +1,106 @@
+#include "validation/captures/like_moments.h"
+
+#include "base/parallel.h"
+#include "validation/captures/statistics.h"
+
+namespace lt {
+namespace {
+
+/// Two encodings of one flat colour may be this many steps apart, however long they stand.
+constexpr float kCodecSteps = 2.5f;
+constexpr float kNoisesOfExcess = 3;
+/// A difference over less of the picture, or for less time, is a particle, a pointer or a key frame.
+constexpr float kMinDifferingShare = 0.005f;
+constexpr double kMinDifferingSeconds = 0.08;
+
+}  // namespace
+
+LikeMoments::LikeMoments(const Footage& slower, const Footage& faster, double offset, glm::dvec2 range, TileMask masked)
+    : slow{slower.clip(range.x, range.y)},
+      fast{faster.clip(range.x + offset - 1 / slower.facts.fps, range.y + offset + 1 / slower.facts.fps)},
+      slowFps{slower.facts.fps},
+      fastFps{faster.facts.fps},
+      mask{std::move(masked)} {
+    for (double& time : fast.times) time -= offset;
+    for (size_t i = 0; i < slow.times.size(); ++i)
+        if (slow.times[i] > range.x - 1e-3 && slow.times[i] < range.y + 1e-3)
+            moments.push_back({slow.times[i], slow.frames[i]});
+    const auto seen = float(std::ranges::count(mask, false));
+
+    // An event falls on the next frame of each capture, so one slow frame either way is no difference.
+    const double reach = 1 / slowFps;
+    std::vector<float> medians(moments.size());
+    parallelFor(moments.size(), [&](size_t m) {
+        Moment& moment = moments[m];
+        moment.fast = fast.at(moment.time);
+        Luma low = moment.fast;
+        Luma high = moment.fast;
+        const auto widen = [&](const Luma& frame) {
+            for (size_t i = 0; i < frame.values.size(); ++i) {
+                low.values[i] = std::min(low.values[i], frame.values[i]);
+                high.values[i] = std::max(high.values[i], frame.values[i]);
+            }
+        };
+        widen(fast.at(moment.time - reach));
+        widen(fast.at(moment.time + reach));
+        for (size_t f = 0; f < fast.times.size(); ++f)
+            if (std::abs(fast.times[f] - moment.time) < reach) widen(fast.frames[f]);
+
+        const std::array codes{codesOf(moment.slow), codesOf(moment.fast), codesOf(low), codesOf(high)};
+        std::vector<float> differences;
+        moment.leeway.resize(mask.size());
+        moment.excess.resize(mask.size());
+        for (size_t i = 0; i < mask.size(); ++i) {
+            if (mask[i]) continue;
+            const auto [own, theirs, least, most] =
+                std::array{codes[0].values[i], codes[1].values[i], codes[2].values[i], codes[3].values[i]};
+            moment.meanDifference += differences.emplace_back(std::abs(own - theirs)) / seen;
+            moment.leeway[i] = most - least;
+            moment.motion += moment.leeway[i] / seen;
+            moment.excess[i] = std::abs(own - std::clamp(own, least, most));
+        }
+        medians[m] = quantileOf(std::move(differences), 0.5);
+    });
+
+    // The moments that agree best show the noise. In a shot that differs throughout, it is not taken for more than a
+    // codec's.
+    noise = std::min(1.5f * quantileOf(medians, 0.15), kCodecSteps);
+    size_t run = 0;
+    for (size_t m = 0; m < moments.size(); ++m) {
+        Moment& moment = moments[m];
+        for (float& excess : moment.excess) {
+            excess = std::max(excess - kCodecSteps - kNoisesOfExcess * noise, 0.0f);
+            moment.differingShare += float(excess > 0) / seen;
+        }
+        run = moment.differingShare >= kMinDifferingShare ? run + 1 : 0;
+        if (run >= 2 && double(run) / slowFps >= kMinDifferingSeconds)
+            for (size_t back = 0; back < run; ++back) moments[m - back].differs = true;
+    }
+}
+
+std::vector<const Moment*> LikeMoments::open() const {
+    std::vector<const Moment*> some;
+    for (const Moment& moment : moments)
+        if (moment.differs && !moment.isExplained) some.push_back(&moment);
+    return some;
+}
+
+void LikeMoments::explain(double from, double to) {
+    for (Moment& moment : moments) moment.isExplained |= moment.time >= from && moment.time <= to;
+}
+
+vec2 LikeMoments::placeOf(const std::vector<const Moment*>& some) const {
+    const ivec2 size = slow.frames[0].size;
+    Luma sums{size, std::vector<float>(mask.size())};
+    for (const Moment* moment : some)
+        std::ranges::transform(sums.values, moment->excess, sums.values.begin(), std::plus{});
+    std::pair<float, int> best{0, size.y / 2 * size.x + size.x / 2};
+    for (int i = 0; i < int(mask.size()); ++i) {
+        float around = 0;
+        for (int k = 0; k < 25; ++k) around += sums.at({i % size.x + k % 5 - 2, i / size.x + k / 5 - 2});
+        if (around > best.first) best = {around, i};
+    }
+    return (vec2{best.second % size.x, best.second / size.x} + 0.5f) / vec2{size};
+}
+
+}  // namespace lt
