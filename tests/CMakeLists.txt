@@ -11,6 +11,8 @@ target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT
                            LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}")
 expose_folder(lighttight_tests tests)
 target_compile_options(lighttight_tests PRIVATE -O0)
+# This one films its shots pixel by pixel.
+set_source_files_properties(capture_tests.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(lighttight_tests PROPERTIES UNITY_BUILD ${LIGHTTIGHT_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 add_dependencies(lighttight_tests lighttight demos)
 # A test that takes over about three seconds has the tag [slow]. The others have the label quick.
@@ -25,6 +27,8 @@ foreach(demo shrine townhouse leaky-house)
     add_test(NAME "the window edits every volume of the ${demo}"
              COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/edit_test.sh ${CMAKE_BINARY_DIR} ${demo})
 endforeach()
+add_test(NAME "the window scrubs two captures"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/captures_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the report's page triages in a browser"
          COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/report_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the installed program runs and the example matches probe"

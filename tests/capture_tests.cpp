@@ -1,5 +1,11 @@
 // Captures whose frames are made by formulas, with known answers.
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfOutputFile.h>
 #include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "base/random.h"
@@ -44,6 +50,15 @@ Shot lampGoingOut(const std::function<double(double)>& kept, bool inBytes = fals
     };
 }
 
+/// Rectangles of many greys, without end.
+float rubble(vec2 p) {
+    const auto greyAt = [&](float side) {
+        return unitFloat(
+            hashBits(uint(int(std::floor(p.x / side)) * 7919 + int(std::floor(p.y / side)) * 104729 + int(side))));
+    };
+    return 0.03f + 0.5f * greyAt(9) * greyAt(14.3f);
+}
+
 /// A picture slides by at 360 pixels a second, and the shutter is open for `shutter(step)`.
 Shot sliding(const std::function<float(vec2)>& picture, const std::function<double(double)>& shutter) {
     return [=](vec2 pixel, double time, double step) {
@@ -53,6 +68,39 @@ Shot sliding(const std::function<float(vec2)>& picture, const std::function<doub
             sum += picture(pixel - vec2{360 * (time + shutter(step) * (i + 0.5) / kInstants), 0});
         return sum / kInstants;
     };
+}
+
+/// The camera walks on, so the picture grows from its middle and drifts aside. `exposure` gives stops.
+Shot walking(const std::function<double(double time, double step)>& exposure) {
+    return [=](vec2 pixel, double time, double step) {
+        const vec2 at = (pixel - vec2{96, 48}) * float(std::exp(-0.25 * time)) + vec2{20 * time, 0};
+        return (0.05f + 0.2f * kit::noise(at / 11.0f, 1) * kit::noise(at / 29.0f, 2)) *
+               float(std::exp2(exposure(time, step)));
+    };
+}
+
+/// Between the two seconds, as H.264 with grain and a HUD.
+std::string record(const Shot& shot, int fps, glm::dvec2 seconds, const std::string& filters = "null", int quality = 23,
+                   const char* name = "shot.mp4") {
+    const std::filesystem::path file = scratch(name);
+    VideoWriter video{
+        file, {192, 96}, fps, fmt::format("noise=alls=3:allf=t:all_seed={},{},{}", fps, kHud, filters), quality};
+    for (int k = int(seconds.x * fps); k < seconds.y * fps; ++k) {
+        Image frame{192, 96};
+        for (int i = 0; i < frame.width * frame.height; ++i)
+            std::fill_n(&frame.channels[4 * i], 4,
+                        uint8_t(std::lround(
+                            srgbSteps(shot(ivec2{i % frame.width, i / frame.width}, double(k) / fps, 1.0 / fps)))));
+        video.add(frame);
+    }
+    return file;
+}
+
+/// It rises by 1.5 stops from 2.5 s on, by 12% of what is left in each frame, or in each 30th of a second.
+Shot easing(bool countsFrames) {
+    return walking([=](double time, double step) {
+        return 1.5 * (1 - std::pow(0.88, std::max(time - 2.5, 0.0) / (countsFrames ? step : 1.0 / 30)));
+    });
 }
 
 }  // namespace
@@ -92,7 +140,7 @@ TEST_CASE("captures show a streak that is a frame long", "[slow]") {
         [](vec2 p) { return 0.02f + 0.8f * std::exp(-dot(p - vec2{10, 48}, p - vec2{10, 48}) / 8); },
         [](vec2 p) { return 0.05f + (std::abs(p.x - 10) < 3 && std::abs(p.y - 48) < 3 ? 0.8f : 0); },
         [](vec2 p) { return 0.05f + (std::abs(p.x - 15) < 14 ? 0.6f : 0); },
-        [](vec2 p) { return 0.05f + 0.6f * kit::noise(floor(p / 5.0f), 3) * kit::noise(floor(p / 7.3f), 4); },
+        rubble,
     };
     for (size_t i = 0; i < pictures.size(); ++i) {
         INFO("picture " << i);
@@ -105,6 +153,144 @@ TEST_CASE("captures show a streak that is a frame long", "[slow]") {
             CHECK(errorsOf(judgeShot(frameLong, 0.45, 1, {.validate = {.blurPolicy = BlurPolicy::ShutterAngle}}))
                       .empty());
     }
+}
+
+TEST_CASE("videos of a walk may start seconds apart and differ in size and quality", "[slow]") {
+    const std::string slow = record(easing(false), 30, {0, 4.2}, "scale=384:192", 18);
+    const SceneReport right = judged({{slow, record(easing(false), 60, {2, 4.2}, "null", 28, "shot.mkv")}});
+    CHECK(errorsOf(right).empty());
+    CHECK(right.findings.empty());
+    CHECK_THAT(right.captures[1].offset, within(-2, 0.02));
+    CHECK((right.captures[0].fps == 30 && right.captures[1].fps == 60));
+
+    CaptureRequest request{{slow, record(easing(true), 60, {2, 4.2})}};
+    const SceneReport faulty = judged(request);
+    CHECK(errorsOf(faulty) == Kinds{Kind::TransitionRate});
+    checkValues(faulty, "transition",
+                {3 / 30.0 / -std::log(0.88), 3 / 60.0 / -std::log(0.88)});  // three time constants
+    CHECK_THAT(faulty.differences.at(0).worstTime, within(2.5 + std::log(2) / 30 / -std::log(0.88), 0.1));
+    CHECK(fitsSchema(reportJson({{faulty}}), "report"));
+    CHECK(has(reportHtml({{faulty}}), "lighttight view --capture="));
+    // The fault is in neither this effect nor this range.
+    request.transition = false;
+    CHECK(has(refusal([&] { judged(request); }), "nothing to measure"));
+    request.transition = true;
+    request.range = {2, 2.45};
+    CHECK(judged(request).findings.empty());
+}
+
+TEST_CASE("a trail behind a moving camera is an afterglow and no blur", "[slow]") {
+    const auto trailed = [](bool countsFrames) {
+        return Shot{[=, history = std::vector<float>(size_t{192} * 96)](vec2 pixel, double time, double step) mutable {
+            const float now = rubble((pixel + vec2{150 * time, 0}) / 2.5f);
+            float& old = history[size_t(pixel.y * 192 + pixel.x)];
+            return old = glm::mix(now, old, time == 0 ? 0 : float(std::pow(0.9, countsFrames ? 1 : 30 * step)));
+        }};
+    };
+    const std::string slow = record(trailed(false), 30, {0, 2});
+    const SceneReport faulty = judged({{slow, record(trailed(true), 90, {0, 2})}});
+    CHECK(errorsOf(faulty) == Kinds{Kind::AfterglowRate});
+    CHECK(errorsOf(judged({{slow, record(trailed(false), 90, {0, 2})}})).empty());
+}
+
+TEST_CASE("a HUD hides no streak and a capped shutter has its policy", "[slow]") {
+    const Shot capped = sliding(rubble, [](double step) { return std::min(step, 1.0 / 30); });
+    const CaptureRequest request{
+        {record(capped, 20, {0, 0.8}), record(capped, 30, {0, 0.8}), record(capped, 60, {0, 0.8})}};
+    const SceneReport report = judged(request);
+    CHECK(errorsOf(report) == Kinds{Kind::BlurRate});
+    checkValues(report, "camera-blur", {12, 12, 6});
+    CHECK(errorsOf(judged(request, {.validate = {.blurPolicy = BlurPolicy::CappedShutter}})).empty());
+    CHECK(!errorsOf(judged(request, {.validate = {.blurPolicy = BlurPolicy::CappedShutter, .referenceRate = 60}}))
+               .empty());
+}
+
+TEST_CASE("repeated frames give the game's rate and dropped ones are named", "[slow]") {
+    const Shot pan = sliding(rubble, [](double) { return 1.0 / 30; });
+    SceneReport report;
+    const std::vector<std::string> warnings =
+        checkCaptures({{record(pan, 24, {0, 1}, "fps=60"), record(pan, 60, {0, 1}, "select='not(eq(n,30))'")}}, report);
+    CHECK_THAT(report.captures[0].fps, withinFraction(24, 0.03));
+    CHECK(errorsOf(report).empty());
+    CHECK((warnings.size() == 2 && has(warnings[0], "repeat") && has(warnings[1], "dropped at 0.500 s")));
+}
+
+TEST_CASE("a glow that is cut off or gone at one rate is a fault", "[slow]") {
+    const SceneReport gone =
+        judgeShot(lampGoingOut([](double step) { return step < 0.01 ? 0 : std::exp2(-step / 0.15); }), 1.5);
+    CHECK(errorsOf(gone) == Kinds{Kind::AfterglowRate});
+    checkValues(gone, "afterglow", {0.15, 0});
+    const Shot cutOff = [](vec2 pixel, double time, double step) {
+        const double glow = 0.8 * std::pow(0.96, std::max(time - 0.3, 0.0) / step);
+        return distance(pixel, {80, 50}) < 30 && time > 0.1 && glow > 0.1 ? float(glow) : 0.0f;
+    };
+    checkValues(judgeShot(cutOff, 2.4, 0), "afterglow", {0.566, 0.142});
+}
+
+TEST_CASE("a difference with no known cause is told with its time and place and can be masked", "[slow]") {
+    const Shot pan = sliding(rubble, [](double) { return 1.0 / 30; });
+    const Shot flashing = [&](vec2 pixel, double time, double step) {
+        return step < 0.02 && std::abs(time - 0.8) < 0.15 && distance(pixel, {50, 40}) < 9 ? 0.95f
+                                                                                           : pan(pixel, time, step);
+    };
+    CaptureRequest request{{record(flashing, 30, {0, 1.3}), record(flashing, 60, {0, 1.3})}};
+    const SceneReport report = judged(request);
+    REQUIRE(kindsOf(report.findings) == std::vector{Kind::Unexplained});
+    CHECK((!report.findings[0].isError && distance(report.findings[0].position, {50, 40, 0}) < 9));
+    CHECK_THAT(report.findings[0].time.value_or(0), within(0.8, 0.15));
+    request.masks = {"38,28,24,24"};
+    CHECK(judged(request).findings.empty());
+}
+
+TEST_CASE("captures that cannot be judged are refused", "[slow]") {
+    const auto refusalOf = [](const std::vector<std::string>& captures) {
+        return refusal([&] { judged({captures}); });
+    };
+    const Shot still = [](vec2 pixel, double, double) { return rubble(pixel); };
+    CHECK(has(refusalOf({film(still, 30, 0.5), film(still, 60, 0.5)}), "nothing to measure"));
+    const auto pan = [](vec2 from, float wobble) {
+        return Shot{[=](vec2 pixel, double time, double) {
+            return rubble((pixel + from + vec2{90 * time, wobble * std::sin(9 * time)}) / 2.0f);
+        }};
+    };
+    const std::string video = record(pan({0, 0}, 0), 30, {0, 1.5});
+    CHECK(has(refusalOf({video, video}), "compares nothing"));
+    CHECK(has(refusalOf({video, record(pan({0, 900}, 0), 60, {0, 1.5})}), "one shot"));
+    CHECK(has(refusalOf({video, record(pan({0, 0}, 3), 60, {0, 1.5})}), "too unsteady"));
+
+    const std::filesystem::path cut = scratch("cut.mp4");
+    writeFileAtomically(cut, readFile(video).substr(0, 3000));
+    CHECK(has(refusalOf({cut}), "not a whole video"));
+    const std::string frames = film(still, 30, 0.5);
+    const std::filesystem::path folder = frames.substr(0, frames.rfind('@'));
+    writePng(folder / "shot_5.png", Image{8, 8});
+    CHECK(has(refusalOf({frames}), "8x8"));
+    CHECK(has(refusalOf({folder}), "frames@30"));
+}
+
+TEST_CASE("an EXR is read in DWAA with Blender's layers") {
+    const std::filesystem::path path = scratch("layers.exr");
+    Imf::Header header{32, 16};
+    header.compression() = Imf::DWAA_COMPRESSION;
+    Imf::FrameBuffer buffer;
+    std::map<std::string, std::vector<float>> planes;
+    for (const auto& [name, value] : {std::pair{"ViewLayer.AO.G", 9.0f},
+                                      {"ViewLayer.Combined.R", 2.0f},
+                                      {"ViewLayer.Combined.G", 0.5f},
+                                      {"ViewLayer.Combined.B", 0.1f}}) {
+        header.channels().insert(name, Imf::Channel{Imf::FLOAT});
+        planes[name].assign(size_t{32} * 16, value);
+        buffer.insert(name, Imf::Slice::Make(Imf::FLOAT, planes[name].data(), header.dataWindow()));
+    }
+    {
+        Imf::OutputFile file{path.c_str(), header};
+        file.setFrameBuffer(buffer);
+        file.writePixels(16);
+    }
+    const FloatImage image = readExr(path);
+    CHECK(distance(vec3{image.at(9, 9)[0], image.at(9, 9)[1], image.at(9, 9)[2]}, {2, 0.5f, 0.1f}) < 0.02f);
+    writeFileAtomically(path, readFile(path).substr(0, 200));
+    CHECK(has(refusal([&] { readExr(path); }), "not a whole EXR"));
 }
 
 }  // namespace lt::test

@@ -143,7 +143,8 @@ std::optional<EffectFit> fitAfterglow(LikeMoments& like) {
     const std::vector<const Moment*> open = like.open();
     std::optional<EffectFit> fit = fitFading(like, open);
     if (open.empty()) return fit;
-    if (!fit) fit = fitGlowModel(like, open);
+    if (!fit && 2 * size_t(std::ranges::count_if(open, &Moment::isExposure)) < open.size())
+        fit = fitGlowModel(like, open);
     if (!fit) return {};
     fit->time = std::ranges::max(open, {}, &Moment::meanDifference)->time;
     fit->place = like.placeOf(open);

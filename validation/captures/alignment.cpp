@@ -88,7 +88,7 @@ Match bestMatch(const Changes& a, const Changes& b) {
 /// The steps in stops from each tile to the next across and down, pressed into -1 to 1 so that no edge outweighs
 /// others.
 std::vector<float> edgesOf(const Luma& tiles, const TileMask& mask) {
-    constexpr float kFaint = 0.02f, kStrong = 0.15f;
+    constexpr float kFaint = 0.012f, kStrong = 0.15f;  // the first is at white; grain weighs more in the dark
     const Luma stops = stopsOf(tiles);
     std::vector<float> edges;
     for (size_t i = 0; i + stops.size.x < stops.values.size(); ++i) {
@@ -96,7 +96,7 @@ std::vector<float> edgesOf(const Luma& tiles, const TileMask& mask) {
             const float step = mask[i] || mask[other] || (other == i + 1 && other % stops.size.x == 0)
                                    ? 0
                                    : stops.values[other] - stops.values[i];
-            const float clear = std::max(std::abs(step) - kFaint, 0.0f);
+            const float clear = std::max(std::abs(step) - kFaint * (1 + std::exp2(-stops.values[i] / 2)), 0.0f);
             edges.push_back(std::copysign(clear / (clear + kStrong), step));
         }
     }

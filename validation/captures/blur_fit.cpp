@@ -22,11 +22,15 @@ constexpr float kMaxShift = 20;  ///< pixels a frame; faster motion is read in a
 /// Under this many pixels a frame, a streak that follows the frame time cannot be told from a softer codec.
 constexpr float kMinShift = 4;
 constexpr size_t kMinPatches = 4;
-/// The mean square of the spectra's log ratio from which two captures differ in blur, and how much of it a fit may
-/// leave.
-constexpr double kMinMisfit = 0.04;
-constexpr double kMaxLeftOver = 0.55;
-constexpr double kNearlyAsGood = 1.12;
+/// The mean square of the spectra's log ratio that a cause must take away, and the fraction of it that it may leave.
+/// A streak that follows the frame time has one unknown, and is the likeliest. Two free shutters can fit more noise.
+struct Proof {
+    double taken, left;
+};
+constexpr Proof kPerFrameProof{0.04, 0.85};
+constexpr Proof kFreeProof{0.15, 0.45};
+constexpr size_t kManyPatches = 24;  ///< fewer need the stronger proof in any case
+constexpr double kNearlyAsGood = 1.1;
 
 using Spectrum = std::array<float, kBins>;
 
@@ -122,18 +126,31 @@ Response trailOf(double halfLife, double fps) {
 
 class SpectraFit {
 public:
-    explicit SpectraFit(const std::vector<PatchSpectra>& patches) : patches_{patches} {}
+    /// `unblurred` is the share of the power that no blur touches: a spared character's, a HUD's or a codec's.
+    SpectraFit(const std::vector<PatchSpectra>& patches, float unblurred) : patches_{patches}, unblurred_{unblurred} {}
 
     /// By patch. The window spreads each bin over its neighbours.
     std::vector<Spectrum> tableOf(const Response& response) const {
-        constexpr float kSpread = 0.6f, kLeak = 0.004f;
+        constexpr float kSpread = 0.6f;
         std::vector<Spectrum> table(patches_.size());
         for (size_t p = 0; p < table.size(); ++p) {
             const float hertz = patches_[p].speed / kLineLength;
             for (int bin = 0; bin < kBins; ++bin)
                 table[p][bin] =
                     (response((float(bin + 1) - kSpread) * hertz) + response((float(bin + 1) + kSpread) * hertz)) / 2 +
-                    kLeak;
+                    unblurred_;
+        }
+        return table;
+    }
+
+    /// For a capture that is simply softer, by a Gaussian of so many pixels whatever the motion.
+    std::vector<Spectrum> softerBy(float sigma) const {
+        std::vector<Spectrum> table(patches_.size());
+        for (size_t p = 0; p < table.size(); ++p) {
+            const float perBin =
+                2 * std::numbers::pi_v<float> * sigma / kLineLength * patches_[p].speed / patches_[p].workingSpeed;
+            for (int bin = 0; bin < kBins; ++bin)
+                table[p][bin] = std::exp(-std::pow(perBin * float(bin + 1), 2.0f)) + unblurred_;
         }
         return table;
     }
@@ -174,6 +191,7 @@ public:
 
 private:
     const std::vector<PatchSpectra>& patches_;
+    float unblurred_;
 };
 
 std::vector<double> evenSteps(double from, double to, int count) {
@@ -182,39 +200,54 @@ std::vector<double> evenSteps(double from, double to, int count) {
     return steps;
 }
 
+/// The least misfit that each cause of a difference in sharpness can reach.
+struct Causes {
+    SpectraFit::Best shutters, perFrame, trail;
+    double softness = kInfinity;
+
+    void tryWith(const SpectraFit& fit, std::array<double, 2> fps) {
+        constexpr int kSteps = 20;
+        const auto shutter = [](double seconds, int) { return shutterOf(seconds); };
+        const double longest = 2 / std::min(fps[0], 30.0);
+        const double step = longest / kSteps;
+        const SpectraFit::Best rough =
+            fit.bestOf(evenSteps(0, longest, kSteps), evenSteps(0, longest, kSteps), shutter);
+        shutters = std::min(shutters, fit.bestOf(evenSteps(rough.slow - step, rough.slow + step, 10),
+                                                 evenSteps(rough.fast - step, rough.fast + step, 10), shutter));
+        for (const double seconds : evenSteps(0.2 / fps[0], 2 / fps[0], 72))
+            perFrame = std::min(perFrame, fit.bestOf({seconds}, {seconds * fps[0] / fps[1]}, shutter));
+        std::vector<double> halfLives{1e-4};
+        for (int i = 0; i < 8; ++i) halfLives.push_back(0.6 / fps[0] * std::pow(1.6, i));
+        trail = std::min(trail, fit.bestOf(halfLives, halfLives,
+                                           [&](double halfLife, int side) { return trailOf(halfLife, fps[side]); }));
+        for (const float sigma : {0.3f, 0.4f, 0.55f, 0.7f, 0.9f})
+            softness = std::min({softness, fit.misfit(fit.softerBy(sigma), fit.softerBy(0)),
+                                 fit.misfit(fit.softerBy(0), fit.softerBy(sigma))});
+    }
+};
+
 /// The two shutter times, if they differ. Otherwise it fills in what `result` has to say.
 std::optional<std::array<double, 2>> fitShutters(const std::vector<PatchSpectra>& patches, std::array<double, 2> fps,
                                                  BlurComparison& result) {
-    const SpectraFit fit{patches};
-    const auto shutter = [](double seconds, int) { return shutterOf(seconds); };
-    const double asIfSame = fit.bestOf({0}, {0}, shutter).misfit;
-    result.isSame = asIfSame < kMinMisfit;
-    if (getenv("DBG")) fprintf(stderr, "blur: patches %zu null %.3f\n", patches.size(), asIfSame);
+    const SpectraFit plain{patches, 0};
+    const double asIfSame = plain.misfit(plain.softerBy(0), plain.softerBy(0));
+    result.isSame = asIfSame < kPerFrameProof.taken;
     if (result.isSame) return {};
+    Causes causes;
+    for (const float unblurred : {0.004f, 0.04f, 0.2f, 0.6f}) causes.tryWith({patches, unblurred}, fps);
 
-    constexpr int kSteps = 24;
-    const double longest = 2 / std::min(fps[0], 30.0);
-    const double step = longest / kSteps;
-    SpectraFit::Best best = fit.bestOf(evenSteps(0, longest, kSteps), evenSteps(0, longest, kSteps), shutter);
-    best = fit.bestOf(evenSteps(best.slow - step, best.slow + step, 12),
-                      evenSteps(best.fast - step, best.fast + step, 12), shutter);
-    // A short streak is poorly known, so one that follows the frame time is believed if it fits nearly as well.
-    SpectraFit::Best perFrame;
-    for (const double seconds : evenSteps(0.8 * best.slow, 1.3 * best.slow, 20))
-        perFrame = std::min(perFrame, fit.bestOf({seconds}, {seconds * fps[0] / fps[1]}, shutter));
-    std::vector<double> halfLives{1e-4};
-    for (int i = 0; i < 12; ++i) halfLives.push_back(0.005 * std::pow(1.5, i));
-    const SpectraFit::Best trail =
-        fit.bestOf(halfLives, halfLives, [&](double halfLife, int side) { return trailOf(halfLife, fps[side]); });
-    if (getenv("DBG"))
-        fprintf(stderr, "blur: best %.3f (%.4f %.4f) perframe %.3f trail %.3f (%.3f %.3f)\n", best.misfit, best.slow,
-                best.fast, perFrame.misfit, trail.misfit, trail.slow, trail.fast);
-
-    const bool isTrail = trail.misfit < best.misfit / kNearlyAsGood && trail.slow > 1 / fps[0] / 2;
-    if (perFrame.misfit < kNearlyAsGood * best.misfit) best = perFrame;
-    if (!isTrail && best.misfit < kMaxLeftOver * asIfSame) return std::array{best.slow, best.fast};
-    // No pair of shutters does much better than one, so what differs is noise.
-    result.isSame = !isTrail && best.misfit > 0.8 * asIfSame;
+    const auto proves = [&](double misfit, Proof proof) {
+        return misfit < std::min(proof.left * asIfSame, asIfSame - proof.taken);
+    };
+    const bool isFree = proves(causes.shutters.misfit, kFreeProof) &&
+                        causes.shutters.misfit * kNearlyAsGood * kNearlyAsGood < causes.perFrame.misfit;
+    const SpectraFit::Best best = isFree ? causes.shutters : causes.perFrame;
+    const bool differs = isFree || proves(best.misfit, patches.size() < kManyPatches ? kFreeProof : kPerFrameProof);
+    // A trail is a row of sharp copies, which lie further apart at the lower rate, and so look like less blur.
+    const bool isTrail = differs && (best.slow < best.fast ? proves(causes.trail.misfit, kFreeProof)
+                                                           : causes.trail.misfit * kNearlyAsGood < best.misfit);
+    if (differs && !isTrail && best.misfit * kNearlyAsGood < causes.softness) return std::array{best.slow, best.fast};
+    result.isSame = !differs;
     result.reason = isTrail ? "a trail hides it" : "the captures differ in sharpness, and not as two shutters would";
     return {};
 }
@@ -263,13 +296,14 @@ BlurComparison compareBlur(const Footage& slow, const Footage& fast, double offs
         parallelFor(2, [&](size_t side) {
             finders[side].add(frames[side][0][0], frames[side][1][0], frames[side][2][0], stepOf(int(side)));
         });
-        const std::vector<MovingPatch> moving = findMovingPatches(frames[1], mask, slow.tiles);
+        const auto late = float(at[1][1] - offset - at[0][1]);
+        std::vector<MovingPatch> moving = findMovingPatches(frames[1], mask, slow.tiles);
+        confirmPatches(moving, frames[0], stepOf(0) / stepOf(1), late / stepOf(1));
         const auto frameSeconds = float(1 / slow.facts.fps);
         const std::vector<PatchSpectra> found =
             parallelCollect<PatchSpectra>(moving.size(), 1, [&](size_t p, std::vector<PatchSpectra>& some) {
                 if (length(moving[p].shift) / stepOf(1) * frameSeconds < kMinShift) return;
-                if (const auto spectra = spectraAt(moving[p], frames[0][1], frames[1], stepOf(1),
-                                                   float(at[1][1] - offset - at[0][1]), frameSeconds))
+                if (const auto spectra = spectraAt(moving[p], frames[0][1], frames[1], stepOf(1), late, frameSeconds))
                     some.push_back(*spectra);
             });
         busiest = std::max(busiest, {found.size(), times[t]});

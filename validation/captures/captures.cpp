@@ -18,6 +18,9 @@ constexpr double kMinRateRatio = 1.16;
 constexpr double kUnsteadyFraction = 0.4;
 constexpr float kUnsteadyShare = 0.1f;
 
+/// Captures that agree prove nothing if less of the picture than this ever changes, as in a black room.
+constexpr float kMinChangingShare = 0.1f;
+
 std::optional<vec4> rectangleIn(const std::string& text) {
     const std::vector<std::string> items = splitList(text);
     vec4 numbers{0};
@@ -115,6 +118,13 @@ public:
         rankAndName(report_.findings, {});
         for (const Pair& pair : pairs_)
             if (!hasError) checkSteady(pair);
+        // Captures that change, and agree at every like moment, have no fault even where no effect can be measured. But
+        // one that is asked for by name must be seen.
+        const bool agree = footages_.size() > 1 && !hasError && pairs_[0].found.changingShare > kMinChangingShare &&
+                           request_.afterglow && request_.transition && request_.blur;
+        for (Measurement& m : report_.timing)
+            if (agree && !m.value && m.effect != "camera-blur")
+                std::tie(m.isCompared, m.status) = std::pair{true, "not found to differ"};
         if (std::ranges::none_of(report_.timing, [](const Measurement& m) { return m.value || m.isCompared; }))
             throw InputError{
                 report_.scene,
@@ -195,6 +205,7 @@ private:
                 if (effect != "camera-blur") continue;
                 m.isCompared = pair.found.blur.isSame && pair.fast != slowest_;
                 m.status = m.isCompared ? "the same at each rate" : pair.found.blur.reason;
+                if (m.isCompared && !m.value && worst) m.value = worst->values[0];
             }
         }
         // Where like moments agree there is no fault, so values that say otherwise are poorly measured.

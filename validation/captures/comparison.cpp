@@ -10,7 +10,9 @@ constexpr size_t kBlurMoments = 12;
 /// What is kept of a moment once its window has gone.
 struct Trace {
     double time;
-    float difference, motion, share;
+    float difference;
+    float motion;  ///< 0 where another effect differs, which would change the spectra too
+    float share;
     vec2 place;
     bool isOpen;
 };
@@ -29,8 +31,9 @@ void addTraces(const LikeMoments& like, std::vector<Trace>& traces) {
         if (earlier != traces.end())
             earlier->isOpen &= isOpen;
         else
-            traces.push_back({moment.time, moment.meanDifference, moment.motion, moment.differingShare,
-                              isOpen ? like.placeOf({&moment}) : vec2{0}, isOpen});
+            traces.push_back({moment.time, moment.meanDifference,
+                              moment.differs && (moment.isExposure || moment.isExplained) ? 0 : moment.motion,
+                              moment.differingShare, isOpen ? like.placeOf({&moment}) : vec2{0}, isOpen});
     }
 }
 
@@ -82,6 +85,7 @@ Comparison compare(const Footage& slow, const Footage& fast, double offset, glm:
         keepWorse(result.transition, fitTransition(like));
         keepWorse(result.afterglow, fitAfterglow(like));
         addTraces(like, traces);
+        result.changingShare = std::max(result.changingShare, like.changingShare);
     }
     if (traces.empty()) return result;
     result.blur = compareBlur(slow, fast, offset, blurTimesOf(traces), mask, width, shutterTime, progress);

@@ -18,6 +18,7 @@ struct Comparison {
     std::vector<Unexplained> unexplained;
     std::vector<vec2> curve;  ///< seconds, and the mean difference in 8-bit steps
     double worstTime = 0;
+    float changingShare = 0;  ///< of the picture, at some time
 };
 
 /// Compares the slower capture, between the two seconds, with the faster. Only some seconds are in memory at a time.

@@ -122,6 +122,18 @@ void Footage::findRates(const std::vector<Change>& changes) {
     }
     const auto held = std::ranges::count_if(holds, [](const Hold& hold) { return hold.length > 1; });
     const bool isRegular = held >= 4 && double(held) >= kRegularRepeats * double(holds.size());
+    // A codec may sharpen a repeated frame so much that it splits a hold, and leaves a stray one of one frame.
+    if (double(std::ssize(holds) - held) < kRegularRepeats * double(holds.size()) && isRegular) {
+        for (size_t i = 1; i < holds.size(); ++i) {
+            if (std::min(holds[i - 1].length, holds[i].length) > 1 ||
+                holds[i - 1].first + holds[i - 1].length != holds[i].first)
+                continue;
+            if (holds[i].length == 1 && holds[i - 1].length > 1 && i + 1 < holds.size() && holds[i + 1].length == 1)
+                continue;
+            holds[i - 1].length += holds[i].length;
+            holds.erase(holds.begin() + ptrdiff_t(i));
+        }
+    }
     double cadence = 0;
     std::vector<std::optional<bool>> isDrawn(times.size());
     for (const auto& [first, length] : holds) {

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t kSources = 6;
 /// Of the squared difference. A guessed source never explains it all; other differences stay far under this.
-constexpr double kMinExplained = 0.4;
+constexpr double kMinExplained = 0.45;
+constexpr double kMinExplainedPerFrame = 0.27;  ///< it has one unknown less
 /// A blend of once a frame is by far the likeliest fault, so it is believed if it explains nearly as much as any.
 constexpr double kNearlyAsMuch = 0.93;
 
@@ -45,13 +46,18 @@ public:
     Products(const LikeMoments& like, const std::vector<const Moment*>& open, const std::vector<double>& halfLives)
         : terms_{halfLives.size() * kSources + 1}, sums_(terms_ * terms_) {
         constexpr size_t kMaxSamples = 30000;
-        const size_t stride = open.size() * like.mask.size() / kMaxSamples | 1;  // odd, so that it meets every column
+        constexpr double kLingering = 0.7;  // seconds; a glow that is fitted must also fade as the captures say
+        const double end = open.back()->time + kLingering;
+        const size_t stride = size_t((end - open.front()->time) * like.slowFps) * like.mask.size() / kMaxSamples |
+                              1;  // odd, so that it meets every column
         std::vector<std::vector<float>> histories(terms_ - 1);
         std::vector<float> rows;
-        auto next = open.begin();
-        for (size_t m = 0, sample = 0; next != open.end(); ++m) {
+        for (size_t m = 0, sample = 0; m < like.moments.size() && like.moments[m].time <= end; ++m) {
             const Moment& moment = like.moments[m];
-            const std::array<Luma, kSources> sources = sourcesOf(moment.fast);
+            Luma shared = moment.fast;  // what only one of them shows is no source
+            for (size_t i = 0; i < like.mask.size(); ++i)
+                shared.values[i] = std::min(shared.values[i], moment.slow.values[i]);
+            const std::array<Luma, kSources> sources = sourcesOf(shared);
             for (size_t term = 0; term < histories.size(); ++term) {
                 const std::vector<float>& source = sources[term % kSources].values;
                 const auto kept = float(
@@ -60,8 +66,7 @@ public:
                 for (size_t i = 0; i < source.size(); ++i)
                     histories[term][i] = glm::mix(source[i], histories[term][i], kept);
             }
-            if (*next != &moment) continue;
-            ++next;
+            if (&moment < open.front() || moment.isExplained) continue;
             for (size_t i = 0; i < like.mask.size(); ++i) {
                 if (++sample % stride != 0 || like.mask[i]) continue;
                 const float weight = weightOf(moment, i, like.noise);
@@ -101,12 +106,13 @@ public:
 
 private:
     /// Turns light into 8-bit steps, over the tile's doubt. Edges that move, and light that is clipped, say little.
+    /// Tiles that agree count for less, or their noise would outweigh a small glow.
     static float weightOf(const Moment& moment, size_t tile, float noise) {
-        constexpr float kClipped = 0.8f, kStep = 1e-3f;
+        constexpr float kClipped = 0.8f, kAgreeing = 0.35f, kStep = 1e-3f;
         const float light = (moment.slow.values[tile] + moment.fast.values[tile]) / 2;
         if (light > kClipped) return 0;
         const float difference = std::abs(srgbSteps(moment.slow.values[tile]) - srgbSteps(moment.fast.values[tile]));
-        return (srgbSteps(light + kStep) - srgbSteps(light)) / kStep /
+        return (moment.excess[tile] > 0 ? 1 : kAgreeing) * (srgbSteps(light + kStep) - srgbSteps(light)) / kStep /
                (2 + noise + 0.3f * moment.leeway[tile] + 0.15f * difference);
     }
 
@@ -136,11 +142,8 @@ std::optional<EffectFit> fitGlowModel(const LikeMoments& like, const std::vector
         }
     }
     const auto [explained, slow, fast] = get<0>(perFrame) > kNearlyAsMuch * get<0>(best) ? perFrame : best;
-    if (getenv("DBG"))
-        fprintf(stderr, "glow: best %.2f (%.2f %.2f) perframe %.2f (%.2f) open %zu\n", get<0>(best),
-                halfLives[get<1>(best)], halfLives[get<2>(best)], get<0>(perFrame), halfLives[get<1>(perFrame)],
-                open.size());
-    if (explained < kMinExplained) return {};
+    if (explained < (slow == fast + apart ? kMinExplainedPerFrame : kMinExplained)) return {};
+    if (std::max(slow, fast) == 1) return {};  // the shortest glow is only a lag, which anything may have
     EffectFit fit{.values = {halfLives[slow], halfLives[fast]}, .explainsDifference = true};
     for (int side = 0; side < 2; ++side)
         for (int k = 0; k <= 40; ++k) {

@@ -12,6 +12,31 @@ constexpr float kNoisesOfExcess = 3;
 /// A difference over less of the picture, or for less time, is a particle, a pointer or a key frame.
 constexpr float kMinDifferingShare = 0.005f;
 constexpr double kMinDifferingSeconds = 0.08;
+/// Of the mean excess times the seconds that it lasts. A codec that is short of bits in a quick turn stays under it,
+/// and a lamp over a hundredth of the picture is well over.
+constexpr double kMinEvidence = 0.04;
+
+/// Where most of the picture changes, the tiles that never do are a HUD. So are those beside them, in part.
+/// Gives the share of the picture that changes.
+float maskHud(const Clip& clip, TileMask& mask) {
+    constexpr float kStandingSteps = 8;  // a codec lets the picture behind show through a little
+    Luma low = clip.frames[0];
+    Luma high = low;
+    for (const Luma& frame : clip.frames) {
+        for (size_t i = 0; i < mask.size(); ++i) {
+            low.values[i] = std::min(low.values[i], frame.values[i]);
+            high.values[i] = std::max(high.values[i], frame.values[i]);
+        }
+    }
+    const auto stands = [&](ivec2 at) { return srgbSteps(high.at(at)) - srgbSteps(low.at(at)) < kStandingSteps; };
+    TileMask wider = mask;
+    for (int i = 0; i < int(mask.size()); ++i)
+        for (int k = 0; k < 9; ++k)
+            wider[i] = wider[i] || stands(ivec2{i % low.size.x + k % 3, i / low.size.x + k / 3} - 1);
+    const float changing = float(std::ranges::count(wider, false)) / float(std::ranges::count(mask, false));
+    if (changing > 2.0f / 3) mask = std::move(wider);
+    return changing;
+}
 
 }  // namespace
 
@@ -25,11 +50,14 @@ LikeMoments::LikeMoments(const Footage& slower, const Footage& faster, double of
     for (size_t i = 0; i < slow.times.size(); ++i)
         if (slow.times[i] > range.x - 1e-3 && slow.times[i] < range.y + 1e-3)
             moments.push_back({slow.times[i], slow.frames[i]});
+    changingShare = maskHud(slow, mask);
     const auto seen = float(std::ranges::count(mask, false));
 
     // An event falls on the next frame of each capture, so one slow frame either way is no difference.
     const double reach = 1 / slowFps;
-    std::vector<float> medians(moments.size());
+    // An effect's difference is mostly smooth, so the noise is taken from how the difference varies between near tiles.
+    constexpr size_t kNoiseLag = 2;
+    std::vector<float> noises(moments.size());
     parallelFor(moments.size(), [&](size_t m) {
         Moment& moment = moments[m];
         moment.fast = fast.at(moment.time);
@@ -47,33 +75,35 @@ LikeMoments::LikeMoments(const Footage& slower, const Footage& faster, double of
             if (std::abs(fast.times[f] - moment.time) < reach) widen(fast.frames[f]);
 
         const std::array codes{codesOf(moment.slow), codesOf(moment.fast), codesOf(low), codesOf(high)};
-        std::vector<float> differences;
+        std::vector<float> roughness;
         moment.leeway.resize(mask.size());
         moment.excess.resize(mask.size());
         for (size_t i = 0; i < mask.size(); ++i) {
             if (mask[i]) continue;
             const auto [own, theirs, least, most] =
                 std::array{codes[0].values[i], codes[1].values[i], codes[2].values[i], codes[3].values[i]};
-            moment.meanDifference += differences.emplace_back(std::abs(own - theirs)) / seen;
+            moment.meanDifference += std::abs(own - theirs) / seen;
+            if (const size_t j = i - kNoiseLag; i >= kNoiseLag && !mask[j] && std::abs(own - 128) < 124)
+                roughness.push_back(std::abs(own - theirs - codes[0].values[j] + codes[1].values[j]));
             moment.leeway[i] = most - least;
             moment.motion += moment.leeway[i] / seen;
             moment.excess[i] = std::abs(own - std::clamp(own, least, most));
         }
-        medians[m] = quantileOf(std::move(differences), 0.5);
+        noises[m] = std::min(quantileOf(std::move(roughness), 0.5), kCodecSteps);
     });
 
-    // The moments that agree best show the noise. In a shot that differs throughout, it is not taken for more than a
-    // codec's.
-    noise = std::min(1.5f * quantileOf(medians, 0.15), kCodecSteps);
+    noise = quantileOf(noises, 0.5);
     size_t run = 0;
+    double evidence = 0;
     for (size_t m = 0; m < moments.size(); ++m) {
         Moment& moment = moments[m];
         for (float& excess : moment.excess) {
-            excess = std::max(excess - kCodecSteps - kNoisesOfExcess * noise, 0.0f);
+            excess = std::max(excess - kCodecSteps - kNoisesOfExcess * noises[m], 0.0f);
             moment.differingShare += float(excess > 0) / seen;
+            evidence += excess / seen / slowFps;
         }
-        run = moment.differingShare >= kMinDifferingShare ? run + 1 : 0;
-        if (run >= 2 && double(run) / slowFps >= kMinDifferingSeconds)
+        if (++run; moment.differingShare < kMinDifferingShare) std::tie(run, evidence) = std::pair{0, 0};
+        if (run >= 2 && double(run) / slowFps >= kMinDifferingSeconds && evidence >= kMinEvidence)
             for (size_t back = 0; back < run; ++back) moments[m - back].differs = true;
     }
 }

@@ -17,6 +17,7 @@ struct Moment {
     float motion = 0;          ///< the mean leeway
     float differingShare = 0;  ///< of the tiles, that have an excess
     bool differs = false;      ///< enough of them do, and for long enough, to be seen
+    bool isExposure = false;   ///< they differ by a gain, though perhaps by none that could be timed
     bool isExplained = false;
 };
 
@@ -29,7 +30,8 @@ struct LikeMoments {
     double slowFps, fastFps;
     TileMask mask;
     std::vector<Moment> moments;
-    float noise = 0;  ///< of a tile's difference, in 8-bit steps
+    float changingShare = 0;  ///< of the picture, at some time
+    float noise = 0;          ///< of a tile's difference, in 8-bit steps
 
     /// Those that differ, and that no effect explains yet.
     std::vector<const Moment*> open() const;

@@ -8,6 +8,7 @@ namespace {
 constexpr int kCoarsestWidth = 120;
 constexpr ivec2 kPatchGrid{8, 5};
 constexpr size_t kMaxPatches = 24;
+constexpr float kClearlyMoved = 0.25f;
 constexpr float kMinMatch = 0.75f;  ///< a correlation; unrelated changes stay well under it
 
 Luma changeBetween(const Luma& before, Luma after) {
@@ -47,7 +48,8 @@ std::optional<vec2> shiftAt(const std::vector<std::array<Luma, 2>>& changes, ive
         }
     }
     const float match = matchAt(changes[0], centre, shift, 12);
-    if (match < kMinMatch) return {};
+    // A slow drift or a change of exposure fits as well with no shift at all.
+    if (match < kMinMatch || match < matchAt(changes[0], centre, ivec2{0}, 12) + kClearlyMoved) return {};
     vec2 fine{shift};
     for (const ivec2 axis : {ivec2{1, 0}, ivec2{0, 1}}) {
         const vec2 beside{matchAt(changes[0], centre, shift - axis, 12), matchAt(changes[0], centre, shift + axis, 12)};
@@ -96,6 +98,17 @@ std::vector<MovingPatch> findMovingPatches(const std::array<Pyramid, 3>& frames,
         const ivec2 centre = ivec2{peaks[p].second % size.x, peaks[p].second / size.x} * scale + scale / 2;
         if (const auto shift = peaks[p].first > kMinChange ? shiftAt(changes, centre) : std::nullopt)
             patches.push_back({centre, *shift});
+    });
+}
+
+void confirmPatches(std::vector<MovingPatch>& patches, const std::array<Pyramid, 3>& frames, float stretch,
+                    float late) {
+    constexpr float kMinConfirmation = 0.5f;
+    const std::array changes{changeBetween(frames[0][0], frames[1][0]), changeBetween(frames[1][0], frames[2][0])};
+    std::erase_if(patches, [&](const MovingPatch& patch) {
+        const ivec2 centre{round(patch.centre - patch.shift * late)};
+        const float match = matchAt(changes, centre, ivec2{round(patch.shift * stretch)}, 12);
+        return match < std::max(kMinConfirmation, matchAt(changes, centre, ivec2{0}, 12));
     });
 }
 

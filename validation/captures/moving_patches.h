@@ -17,4 +17,8 @@ struct MovingPatch {
 /// say in them. `mask` is of `tiles` across the picture.
 std::vector<MovingPatch> findMovingPatches(const std::array<Pyramid, 3>& frames, const TileMask& mask, ivec2 tiles);
 
+/// Drops the patches that do not also move so in another capture's frames, which lie `stretch` times as far apart, and
+/// `late` of a step earlier. A codec's errors may seem to move, but not alike in both.
+void confirmPatches(std::vector<MovingPatch>& patches, const std::array<Pyramid, 3>& frames, float stretch, float late);
+
 }  // namespace lt

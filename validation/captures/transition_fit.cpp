@@ -12,9 +12,10 @@ namespace {
 
 /// Light that is neither lost in the codes' steps nor pressed flat by a tone curve.
 constexpr vec2 kUsableLight{0.003f, 0.75f};
-constexpr float kMinUsableShare = 0.12f;
+constexpr float kMinUsableShare = 0.04f;
 /// Stops. A codec alone gives less.
 constexpr float kMinGain = 0.06f;
+constexpr float kSureGain = 0.15f;  ///< even in a picture so dark that no single tile differs
 constexpr float kMinChange = 0.2f;
 
 bool isUsable(float light) {
@@ -38,7 +39,8 @@ std::optional<float> gainOf(const Luma& a, const Luma& b, const TileMask& mask, 
     return midMeanOf(std::move(ratios));
 }
 
-/// By how many stops a picture has brightened since `before`, once the camera's turn is taken out. A cut gives 0.
+/// By how many stops a picture has brightened since `before`, once the camera's turn is taken out. A cut gives 0,
+/// and so does a picture that is all black or white.
 float stepOf(const Luma& now, const Luma& before, const TileMask& mask) {
     constexpr float kCutSpread = 0.35f;  // stops by which the tiles disagree
     const auto spreadAt = [&](vec2 shift) {
@@ -62,6 +64,7 @@ float stepOf(const Luma& now, const Luma& before, const TileMask& mask) {
 bool isExposure(const Luma& a, const Luma& b, const TileMask& mask, float gain) {
     constexpr float kMinEdge = 0.2f;  // of the light beside it
     constexpr size_t kEnoughEdges = 30;
+    const auto isUnderShoulder = [](float light) { return light > kUsableLight.x && light < 0.5f; };  // of a tone curve
     const std::vector<float> ratios = ratiosOf(a, b, mask);
     const auto alike = std::ranges::count_if(ratios, [&](float ratio) { return std::abs(ratio / gain - 1) < 0.5f; });
     if (2 * size_t(alike) < ratios.size()) return false;
@@ -72,7 +75,7 @@ bool isExposure(const Luma& a, const Luma& b, const TileMask& mask, float gain) 
         for (size_t i = 0, j = stride; j < mask.size(); ++i, ++j) {
             const vec2 steps{a.values[j] - a.values[i], b.values[j] - b.values[i]};
             if (!mask[i] && !mask[j] &&
-                std::ranges::all_of(std::array{a.values[i], a.values[j], b.values[i], b.values[j]}, isUsable) &&
+                std::ranges::all_of(std::array{a.values[i], a.values[j], b.values[i], b.values[j]}, isUnderShoulder) &&
                 steps.x * steps.y > kMinEdge * kMinEdge * a.values[i] * b.values[i] / 4)
                 edges.push_back(std::log2(steps.x / steps.y));
         }
@@ -87,14 +90,27 @@ class Exposures {
 public:
     explicit Exposures(LikeMoments& like) : like_{like}, gains_(like.moments.size()), means_(like.moments.size()) {
         const std::vector<Moment>& moments = like.moments;
+        std::vector<std::optional<float>> seen(moments.size());
+        std::vector<vec2> steps(moments.size(), vec2{0});
         parallelFor(moments.size(), [&](size_t m) {
-            gains_[m] = gainOf(moments[m].slow, moments[m].fast, like.mask);
+            seen[m] = gainOf(moments[m].slow, moments[m].fast, like.mask);
             if (m > 0)
-                means_[m] = (stepOf(moments[m].slow, moments[m - 1].slow, like.mask) +
-                             stepOf(moments[m].fast, moments[m - 1].fast, like.mask)) /
-                            2;
+                steps[m] = {stepOf(moments[m].slow, moments[m - 1].slow, like.mask),
+                            stepOf(moments[m].fast, moments[m - 1].fast, like.mask)};
         });
-        std::partial_sum(means_.begin(), means_.end(), means_.begin());
+        // Two codecs may differ a little throughout.
+        std::vector<float> usual;
+        for (size_t m = 0; m < moments.size(); ++m)
+            if (const std::optional<float> gain = seen[m]; gain && !moments[m].differs) usual.push_back(*gain);
+        const float bias = std::clamp(quantileOf(usual, 0.5), -kMinGain, kMinGain);
+        // While one of them is black or white, only the part of the change that shows is followed.
+        for (size_t m = 0; m < moments.size(); ++m) {
+            const size_t before = std::max<size_t>(m, 1) - 1;
+            gains_[m] =
+                seen[m].value_or(bias + (moments[m].differs ? gains_[before] + steps[m].x - steps[m].y : 0)) - bias;
+            means_[m] = means_[before] + (steps[m].x + steps[m].y) / 2;
+            isSeen_.push_back(seen[m].has_value());
+        }
     }
 
     /// The worst of the changes of exposure during which the captures differ.
@@ -104,15 +120,16 @@ public:
         for (;;) {
             std::pair<float, size_t> peak{kMinGain, gains_.size()};
             for (size_t m = 0; m < gains_.size(); ++m)
-                if (!isTried[m] && like_.moments[m].differs) peak = std::max(peak, {std::abs(gainAt(m)), m});
+                if (!isTried[m] && isSeen_[m] && (like_.moments[m].differs || std::abs(gains_[m]) > kSureGain))
+                    peak = std::max(peak, {std::abs(gains_[m]), m});
             if (peak.second == gains_.size()) return worst;
             const size_t first = edgeOf(peak.second, -1);
             const size_t last = edgeOf(peak.second, 1);
             std::fill(isTried.begin() + ptrdiff_t(first), isTried.begin() + ptrdiff_t(last) + 1, true);
             const Moment& moment = like_.moments[peak.second];
-            std::optional<EffectFit> fit = isExposure(moment.slow, moment.fast, like_.mask, gainAt(peak.second))
-                                               ? fitBetween(first, last, 0.8f * peak.first)
-                                               : std::nullopt;
+            const bool isGain = isExposure(moment.slow, moment.fast, like_.mask, gains_[peak.second]);
+            std::optional<EffectFit> fit = isGain ? fitBetween(first, last, 0.4f * peak.first) : std::nullopt;
+            for (size_t m = first; m <= last; ++m) like_.moments[m].isExposure |= isGain;
             if (!fit) continue;
             fit->explainsDifference = true;
             fit->time = moment.time;
@@ -142,30 +159,47 @@ public:
     }
 
 private:
-    float gainAt(size_t m) const { return gains_[m].value_or(0); }
-
     /// Where the captures' exposures have met again. They may also cross on the way, which takes no time.
     size_t edgeOf(size_t peak, int direction) const {
         constexpr int kQuietMoments = 3;
-        const float quiet = std::max(0.04f * std::abs(gainAt(peak)), kMinGain / 4);
+        const float quiet = std::max(0.08f * std::abs(gains_[peak]), kMinGain / 3);
         size_t edge = peak;
         for (int run = 0; run < kQuietMoments && edge + direction < gains_.size();) {
             edge += direction;
-            run = std::abs(gainAt(edge)) < quiet ? run + 1 : 0;
+            run = std::abs(gains_[edge]) < quiet && (isSeen_[edge] || !like_.moments[edge].differs) ? run + 1 : 0;
         }
         return edge;
+    }
+
+    /// The stops a frame by which the mean seems to change just before and after, as the camera moves.
+    float driftRound(size_t first, size_t last) const {
+        constexpr size_t kEnough = 8;
+        const auto reach = size_t(like_.slowFps);
+        std::vector<float> steps;
+        for (size_t m = std::max(first, reach + 1) - reach; m < std::min(last + reach, means_.size()); ++m)
+            if (m < first || m > last) steps.push_back(means_[m] - means_[m - 1]);
+        return steps.size() < kEnough ? 0 : midMeanOf(std::move(steps));
     }
 
     /// With f the fraction done, six times the integral of f (1 - f) is the length of an even blend, and is as good a
     /// measure of any other. It needs no threshold for noise to trip over.
     std::optional<EffectFit> fitBetween(size_t first, size_t last, float minChange) {
-        if (!std::all_of(gains_.begin() + ptrdiff_t(first), gains_.begin() + ptrdiff_t(last) + 1,
-                         [](const auto& gain) { return gain.has_value(); }))
+        // What fades to black, or is only a small part of a black picture, is a glow.
+        const auto usableIn = [&](const Moment& m) {
+            return std::max(ratiosOf(m.slow, m.slow, like_.mask).size(), ratiosOf(m.fast, m.fast, like_.mask).size());
+        };
+        const size_t enough = size_t(std::ranges::count(like_.mask, false)) / 4;
+        if (usableIn(like_.moments[last]) < enough / 4 && like_.moments[last].fast.mean() < kUsableLight.y / 2)
             return {};
+        if (std::ranges::none_of(std::span{like_.moments}.subspan(first, last + 1 - first),
+                                 [&](const Moment& m) { return usableIn(m) > enough; }))
+            return {};
+        const float drift = driftRound(first, last);
         std::array<Series, 2> stops;
         for (size_t m = first; m <= last; ++m)
             for (int side = 0; side < 2; ++side)
-                stops[side].emplace_back(like_.moments[m].time, means_[m] + (side == 0 ? 0.5f : -0.5f) * gainAt(m));
+                stops[side].emplace_back(like_.moments[m].time,
+                                         means_[m] - drift * float(m - first) + (side == 0 ? 0.5f : -0.5f) * gains_[m]);
         // A shot may begin or end while one of them is still on its way.
         const float sign = means_[last] > means_[first] ? 1 : -1;
         const float from = sign * std::min(sign * stops[0].front().y, sign * stops[1].front().y);
@@ -174,11 +208,14 @@ private:
 
         EffectFit fit{.time = like_.moments[(first + last) / 2].time, .slack = 1.5 / like_.slowFps};
         for (int side = 0; side < 2; ++side) {
-            for (size_t i = 1; i < stops[side].size(); ++i) {
-                const float done = std::clamp((stops[side][i].y - from) / (to - from), -0.02f, 1.02f);
-                fit.values[side] += 6 * done * (1 - done) * (stops[side][i].x - stops[side][i - 1].x);
-            }
-            fit.values[side] = std::max(fit.values[side], 0.0);
+            const auto doneAt = [&](size_t i) {
+                return std::clamp((stops[side][i].y - from) / (to - from), -0.02f, 1.02f);
+            };
+            for (size_t i = 1; i < stops[side].size(); ++i)
+                fit.values[side] += 6 * doneAt(i) * (1 - doneAt(i)) * (stops[side][i].x - stops[side][i - 1].x);
+            const float covered =
+                glm::smoothstep(0.0f, 1.0f, doneAt(stops[side].size() - 1)) - glm::smoothstep(0.0f, 1.0f, doneAt(0));
+            fit.values[side] = std::max(fit.values[side], 0.0) / std::max(covered, 0.1f);
             fit.curves[side] = plotOf(stops[side], from, to);
         }
         like_.explain(like_.moments[first].time, like_.moments[last].time);
@@ -186,8 +223,9 @@ private:
     }
 
     LikeMoments& like_;
-    std::vector<std::optional<float>> gains_;  ///< of the slower capture over the faster, by moment
-    std::vector<float> means_;                 ///< the stops by which the two have brightened
+    std::vector<bool> isSeen_;  ///< by moment, whether enough of both pictures is usable
+    std::vector<float> gains_;  ///< of the slower capture over the faster, by moment
+    std::vector<float> means_;  ///< the stops by which the two have brightened
 };
 
 }  // namespace
