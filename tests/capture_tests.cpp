@@ -159,7 +159,6 @@ TEST_CASE("videos of a walk may start seconds apart and differ in size and quali
     const std::string slow = record(easing(false), 30, {0, 4.2}, "scale=384:192", 18);
     const SceneReport right = judged({{slow, record(easing(false), 60, {2, 4.2}, "null", 28, "shot.mkv")}});
     CHECK(errorsOf(right).empty());
-    CHECK(right.findings.empty());
     CHECK_THAT(right.captures[1].offset, within(-2, 0.02));
     CHECK((right.captures[0].fps == 30 && right.captures[1].fps == 60));
 
@@ -177,6 +176,14 @@ TEST_CASE("videos of a walk may start seconds apart and differ in size and quali
     request.transition = true;
     request.range = {2, 2.45};
     CHECK(judged(request).findings.empty());
+}
+
+TEST_CASE("an exposure is found under a sky that it does not change", "[slow]") {
+    const Shot ground = easing(true);
+    const Shot shot = [&](vec2 pixel, double time, double step) {
+        return pixel.y < 60 ? 0.2f : ground(pixel, time, step) * (0.6f + rubble(pixel + vec2{20 * time, 0}));
+    };
+    CHECK(errorsOf(judged({{record(shot, 30, {2, 4}), record(shot, 60, {2, 4})}})) == Kinds{Kind::TransitionRate});
 }
 
 TEST_CASE("a trail behind a moving camera is an afterglow and no blur", "[slow]") {

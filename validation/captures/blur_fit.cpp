@@ -29,7 +29,8 @@ struct Proof {
 };
 constexpr Proof kPerFrameProof{0.04, 0.85};
 constexpr Proof kFreeProof{0.15, 0.45};
-constexpr size_t kManyPatches = 24;  ///< fewer need the stronger proof in any case
+constexpr Proof kSureProof{0.3, 0.12};
+constexpr size_t kManyPatches = 24;  ///< with fewer, each needs the next stronger proof
 constexpr double kNearlyAsGood = 1.1;
 
 using Spectrum = std::array<float, kBins>;
@@ -58,8 +59,10 @@ void addPower(const std::array<float, kLineLength>& line, Spectrum& power, float
 }
 
 /// Of the slopes along the motion. `late` is by how many seconds the faster capture's frame is after the slower one's.
+/// `hidden` is 1 in each masked tile.
 std::optional<PatchSpectra> spectraAt(const MovingPatch& patch, const Pyramid& slow, const std::array<Pyramid, 3>& fast,
-                                      float stepSeconds, float late, float frameSeconds) {
+                                      float stepSeconds, float late, float frameSeconds, const Luma& hidden) {
+    constexpr float kMinEdgeSteps = 16;
     constexpr float kSameLight = 0.06f;  // or an exposure or a glow differs here
     const vec2 velocity = patch.shift / stepSeconds;
     size_t level = 0;
@@ -74,6 +77,7 @@ std::optional<PatchSpectra> spectraAt(const MovingPatch& patch, const Pyramid& s
     const vec2 centre = round(min(max(patch.centre / scale, half + max(behind, 0.0f)),
                                   vec2{slow[level].size - 1} - half + min(behind, 0.0f)));
 
+    const vec2 tilesAPixel = vec2{hidden.size} / vec2{slow[level].size};
     PatchSpectra spectra{.speed = length(velocity) / scale, .workingSpeed = length(velocity)};
     vec2 light{0};
     vec2 finest{0};
@@ -87,6 +91,7 @@ std::optional<PatchSpectra> spectraAt(const MovingPatch& patch, const Pyramid& s
             const float slope = slopeOf(fast[1], point);
             light += vec2{slow[level].sample(point - behind), fast[1][level].sample(point)};
             const auto stands = [&](vec2 at) {
+                if (hidden.sample((at + 0.5f) * tilesAPixel - 0.5f) > 0.25f) return true;
                 const float now = slopeOf(fast[1], at);
                 return std::max(std::abs(slopeOf(fast[0], at) - now), std::abs(slopeOf(fast[2], at) - now)) <
                        0.15f * std::abs(now);
@@ -97,6 +102,14 @@ std::optional<PatchSpectra> spectraAt(const MovingPatch& patch, const Pyramid& s
         for (int side = 0; side < 2; ++side) addPower(lines[side], spectra.power[side], finest[side]);
     }
     if (!(std::abs(light.x / light.y - 1) < kSameLight)) return {};
+    // A codec's blocks on a smooth wall are detail too, which one capture may have more of. A real edge has more still.
+    const float mean = light.y / (kLines * kLineLength);
+    const float weakestEdge =
+        kMinEdgeSteps * 1e-3f / (srgbSteps(std::min(mean, 0.9f) + 1e-3f) - srgbSteps(std::min(mean, 0.9f)));
+    const auto hasEdge = [&](const Spectrum& power) {
+        return *std::max_element(power.begin() + 2, power.end()) > kLines * weakestEdge * weakestEdge;
+    };
+    if (std::ranges::none_of(spectra.power, hasEdge)) return {};
     // The finest detail of the softer one is noise. A slope has less of that at low frequencies.
     const float most = std::max(std::ranges::max(spectra.power[0]), std::ranges::max(spectra.power[1]));
     const float noise = std::min(finest.x, finest.y);
@@ -214,7 +227,7 @@ struct Causes {
             fit.bestOf(evenSteps(0, longest, kSteps), evenSteps(0, longest, kSteps), shutter);
         shutters = std::min(shutters, fit.bestOf(evenSteps(rough.slow - step, rough.slow + step, 10),
                                                  evenSteps(rough.fast - step, rough.fast + step, 10), shutter));
-        for (const double seconds : evenSteps(0.2 / fps[0], 2 / fps[0], 72))
+        for (const double seconds : evenSteps(0.2 / fps[0], 1.25 / fps[0], 63))
             perFrame = std::min(perFrame, fit.bestOf({seconds}, {seconds * fps[0] / fps[1]}, shutter));
         std::vector<double> halfLives{1e-4};
         for (int i = 0; i < 8; ++i) halfLives.push_back(0.6 / fps[0] * std::pow(1.6, i));
@@ -239,12 +252,12 @@ std::optional<std::array<double, 2>> fitShutters(const std::vector<PatchSpectra>
     const auto proves = [&](double misfit, Proof proof) {
         return misfit < std::min(proof.left * asIfSame, asIfSame - proof.taken);
     };
-    const bool isFree = proves(causes.shutters.misfit, kFreeProof) &&
+    const bool isFree = proves(causes.shutters.misfit, patches.size() < kManyPatches ? kSureProof : kFreeProof) &&
                         causes.shutters.misfit * kNearlyAsGood * kNearlyAsGood < causes.perFrame.misfit;
     const SpectraFit::Best best = isFree ? causes.shutters : causes.perFrame;
     const bool differs = isFree || proves(best.misfit, patches.size() < kManyPatches ? kFreeProof : kPerFrameProof);
     // A trail is a row of sharp copies, which lie further apart at the lower rate, and so look like less blur.
-    const bool isTrail = differs && (best.slow < best.fast ? proves(causes.trail.misfit, kFreeProof)
+    const bool isTrail = differs && (best.slow < best.fast ? causes.trail.misfit < 2 * best.misfit
                                                            : causes.trail.misfit * kNearlyAsGood < best.misfit);
     if (differs && !isTrail && best.misfit * kNearlyAsGood < causes.softness) return std::array{best.slow, best.fast};
     result.isSame = !differs;
@@ -272,6 +285,7 @@ BlurComparison compareBlur(const Footage& slow, const Footage& fast, double offs
     const ivec2 smaller = min(slow.facts.size, fast.facts.size);
     const ivec2 size = max(smaller / ((smaller.x - 1) / kMaxWorkingWidth + 1), 1);
     const std::array footages{&slow, &fast};
+    const Luma hidden{slow.tiles, {mask.begin(), mask.end()}};
     std::vector<PatchSpectra> patches;
     std::array<StreakFinder, 2> finders;
     std::pair<size_t, double> busiest{0, 0};
@@ -303,7 +317,8 @@ BlurComparison compareBlur(const Footage& slow, const Footage& fast, double offs
         const std::vector<PatchSpectra> found =
             parallelCollect<PatchSpectra>(moving.size(), 1, [&](size_t p, std::vector<PatchSpectra>& some) {
                 if (length(moving[p].shift) / stepOf(1) * frameSeconds < kMinShift) return;
-                if (const auto spectra = spectraAt(moving[p], frames[0][1], frames[1], stepOf(1), late, frameSeconds))
+                if (const auto spectra =
+                        spectraAt(moving[p], frames[0][1], frames[1], stepOf(1), late, frameSeconds, hidden))
                     some.push_back(*spectra);
             });
         busiest = std::max(busiest, {found.size(), times[t]});

@@ -76,6 +76,7 @@ Comparison compare(const Footage& slow, const Footage& fast, double offset, glm:
                    int width, float shutterTime, const Progress& progress) {
     Comparison result;
     std::vector<Trace> traces;
+    TileMask hud(mask.size(), true);
     for (int window = 0; window == 0 || range.x + (window + 1) * kWindowSeconds / 2 < range.y; ++window) {
         const double from = range.x + window * kWindowSeconds / 2;
         report(progress, "comparing like moments", float((from - range.x) / (range.y - range.x)));
@@ -85,10 +86,11 @@ Comparison compare(const Footage& slow, const Footage& fast, double offset, glm:
         keepWorse(result.transition, fitTransition(like));
         keepWorse(result.afterglow, fitAfterglow(like));
         addTraces(like, traces);
+        for (size_t i = 0; i < hud.size(); ++i) hud[i] = hud[i] && like.mask[i];
         result.changingShare = std::max(result.changingShare, like.changingShare);
     }
     if (traces.empty()) return result;
-    result.blur = compareBlur(slow, fast, offset, blurTimesOf(traces), mask, width, shutterTime, progress);
+    result.blur = compareBlur(slow, fast, offset, blurTimesOf(traces), hud, width, shutterTime, progress);
     result.unexplained = unexplainedIn(traces);
 
     // A cut may fall a frame apart in the two, which is not where they differ most.

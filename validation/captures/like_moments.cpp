@@ -16,16 +16,19 @@ constexpr double kMinDifferingSeconds = 0.08;
 /// and a lamp over a hundredth of the picture is well over.
 constexpr double kMinEvidence = 0.04;
 
-/// Where most of the picture changes, the tiles that never do are a HUD. So are those beside them, in part.
-/// Gives the share of the picture that changes.
-float maskHud(const Clip& clip, TileMask& mask) {
+/// Where much of the picture changes, the tiles that never do are a HUD or a plain backdrop, and would outvote the
+/// rest. So are those beside them, in part. Gives the share of the picture that changes.
+float maskHud(const Clip& slow, const Clip& fast, TileMask& mask) {
     constexpr float kStandingSteps = 8;  // a codec lets the picture behind show through a little
-    Luma low = clip.frames[0];
+    constexpr float kMuch = 0.2f;
+    Luma low = slow.frames[0];
     Luma high = low;
-    for (const Luma& frame : clip.frames) {
-        for (size_t i = 0; i < mask.size(); ++i) {
-            low.values[i] = std::min(low.values[i], frame.values[i]);
-            high.values[i] = std::max(high.values[i], frame.values[i]);
+    for (const Clip* clip : {&slow, &fast}) {
+        for (const Luma& frame : clip->frames) {
+            for (size_t i = 0; i < mask.size(); ++i) {
+                low.values[i] = std::min(low.values[i], frame.values[i]);
+                high.values[i] = std::max(high.values[i], frame.values[i]);
+            }
         }
     }
     const auto stands = [&](ivec2 at) { return srgbSteps(high.at(at)) - srgbSteps(low.at(at)) < kStandingSteps; };
@@ -34,7 +37,7 @@ float maskHud(const Clip& clip, TileMask& mask) {
         for (int k = 0; k < 9; ++k)
             wider[i] = wider[i] || stands(ivec2{i % low.size.x + k % 3, i / low.size.x + k / 3} - 1);
     const float changing = float(std::ranges::count(wider, false)) / float(std::ranges::count(mask, false));
-    if (changing > 2.0f / 3) mask = std::move(wider);
+    if (changing > kMuch) mask = std::move(wider);
     return changing;
 }
 
@@ -50,7 +53,7 @@ LikeMoments::LikeMoments(const Footage& slower, const Footage& faster, double of
     for (size_t i = 0; i < slow.times.size(); ++i)
         if (slow.times[i] > range.x - 1e-3 && slow.times[i] < range.y + 1e-3)
             moments.push_back({slow.times[i], slow.frames[i]});
-    changingShare = maskHud(slow, mask);
+    changingShare = maskHud(slow, fast, mask);
     const auto seen = float(std::ranges::count(mask, false));
 
     // An event falls on the next frame of each capture, so one slow frame either way is no difference.

@@ -83,7 +83,7 @@ bool isExposure(const Luma& a, const Luma& b, const TileMask& mask, float gain) 
         hasEdges = true;
         if (quantileOf(edges, 0.5) / gain > 0.4f) return true;
     }
-    return !hasEdges;
+    return !hasEdges && 2 * size_t(std::ranges::count(mask, false)) > mask.size();
 }
 
 class Exposures {
