@@ -88,7 +88,8 @@ private:
         RenderSettings settings = settings_.render;
         settings.timing = timing;
         settings.cameraBlur = settings.boneBlur = take.effect == FindingKind::BlurRate;
-        Player player{staged, opened_.value().tracer};
+        const Tracer tracer{staged};
+        Player player{staged, tracer};
         Renderer renderer{staged};
         renderer.setBake(bake_);
         player.seek(take.start);

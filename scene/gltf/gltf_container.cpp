@@ -127,7 +127,7 @@ std::optional<fs::path> GltfContainer::locate(const std::string& uri) {
         std::ranges::replace(name, '\\', '/');
         if (name.starts_with("file://")) name.erase(0, 7);
         std::error_code unreadable;
-        const fs::path file = fs::weakly_canonical(folder / name, unreadable);
+        fs::path file = fs::weakly_canonical(folder / name, unreadable);
         files.push_back(file);
         if (!fs::is_regular_file(file, unreadable)) continue;
         if (!mayReadOutside && std::ranges::mismatch(folder, file).in1 != folder.end())

@@ -50,6 +50,7 @@ std::vector<double> blurTimesOf(const std::vector<Trace>& traces) {
     std::ranges::sort(motions, {}, &std::pair<float, size_t>::second);
     std::vector<double> times;
     const size_t count = std::min(kBlurMoments, (motions.size() + 1) / 2);
+    times.reserve(count);
     for (size_t k = 0; k < count; ++k)
         times.push_back(traces[motions[(2 * k + 1) * motions.size() / (2 * count)].second].time);
     return times;

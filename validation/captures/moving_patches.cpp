@@ -76,6 +76,7 @@ Pyramid pyramidOf(Luma picture) {
 std::vector<MovingPatch> findMovingPatches(const std::array<Pyramid, 3>& frames, const TileMask& mask, ivec2 tiles) {
     constexpr float kMinChange = 0.012f;  // in roots of light: some three 8-bit steps
     std::vector<std::array<Luma, 2>> changes;
+    changes.reserve(frames[1].size());
     for (size_t level = 0; level < frames[1].size(); ++level)
         changes.push_back(
             {changeBetween(frames[0][level], frames[1][level]), changeBetween(frames[1][level], frames[2][level])});

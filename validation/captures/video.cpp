@@ -102,7 +102,7 @@ public:
         constexpr double kWorthSeeking = 4;  // seconds; key frames may be that far apart
         constexpr double kEarly = 0.4;       // of a frame
         if (!time_ && !next()) throw InputError{path_, "it has no frames"};
-        if (time < *time_ - (1 - kEarly) * step_ || time > *time_ + kWorthSeeking) {
+        if (const double ahead = time - time_.value_or(0); ahead < (kEarly - 1) * step_ || ahead > kWorthSeeking) {
             // Some formats land after the place that is asked for.
             for (const double before : {0.0, kWorthSeeking, time + 1}) {
                 FFMPEG(av_seek_frame)(format_.get(), stream_->index,
