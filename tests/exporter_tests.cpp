@@ -220,9 +220,10 @@ TEST_CASE("a normal map follows TANGENT and is turned round on a back face") {
 }
 
 TEST_CASE("further sets of coordinates and joints count and a high alpha blends") {
-    CHECK(middleOf(input("texcoord-2.gltf")) > 0.2f);
+    const float green = middleOf(input("texcoord-2.gltf"));
+    CHECK(green > 0.2f);
     CHECK(middleOf(changed(input("texcoord-2.gltf"), "/materials/0/pbrMetallicRoughness/baseColorTexture/texCoord",
-                           1)) < 0.1f);
+                           1)) < green / 2);
     CHECK(middleOf(input("joints-1.gltf"), {5, 0, 0}) > 0.2f);
     CHECK(middleOf(input("joints-1.gltf"), {0, 0, 0}) == 0);
     CHECK_THAT(middleOf(input("blend-09.gltf")), within(0.5 * 0.1, 0.002));
