@@ -102,7 +102,7 @@ void Program::dispatchThreads(size_t count, size_t depth) const {
 }
 
 void Program::dispatchPixels(int width, int height) const {
-    // Some 2 million pixels, which the slowest GPU lights in a tenth of the 2 s after which its driver would reset it.
+    // A driver may reset a GPU that spends 2 s on one dispatch, so each has about the pixels of a 1080p frame.
     constexpr int kPixelsABand = 1 << 21;
     const int rows = std::max(kPixelsABand / std::max(width, 1) / groupSize_[1], 1) * groupSize_[1];
     use();

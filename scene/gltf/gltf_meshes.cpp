@@ -93,6 +93,7 @@ void checkSize(const GltfFile& file) {
 }
 
 std::vector<std::vector<VertexSkin>> readSkins(const GltfFile& file, const Attributes& attributes, size_t count) {
+    if (!attributes.contains("JOINTS_0")) return {};
     std::vector<std::vector<VertexSkin>> sets;
     std::vector<float> sums(count);
     while (attributes.contains(fmt::format("JOINTS_{}", sets.size()))) {

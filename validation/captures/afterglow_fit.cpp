@@ -2,7 +2,7 @@
 // a moving camera they cannot, and the difference as a whole is fitted: see glow_model.cpp.
 #include "base/parallel.h"
 #include "validation/captures/glow_model.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {
@@ -103,6 +103,18 @@ std::vector<float> edgesOf(const Luma& tiles, const TileMask& mask) {
     return edges;
 }
 
+/// How alike the edges of two pictures are, from -1 to 1, whatever their exposure. Nothing if either has too few.
+std::optional<float> likenessOf(const Luma& a, const Luma& b, const TileMask& mask) {
+    constexpr double kMinEdges = 3;
+    const std::vector<float> first = edgesOf(a, mask);
+    const std::vector<float> second = edgesOf(b, mask);
+    dvec3 sums{0};
+    for (size_t i = 0; i < first.size(); ++i)
+        sums += dvec3{first[i] * second[i], first[i] * first[i], second[i] * second[i]};
+    if (std::min(sums.y, sums.z) < kMinEdges) return {};
+    return float(sums.x / std::sqrt(sums.y * sums.z));
+}
+
 /// Frames of the slower capture, spread over what the two share, each with the faster one's frames round its moment.
 class Samples {
 public:
@@ -148,26 +160,16 @@ private:
 
 }  // namespace
 
-std::optional<float> likenessOf(const Luma& a, const Luma& b, const TileMask& mask) {
-    constexpr double kMinEdges = 3;
-    const std::vector<float> first = edgesOf(a, mask);
-    const std::vector<float> second = edgesOf(b, mask);
-    dvec3 sums{0};
-    for (size_t i = 0; i < first.size(); ++i)
-        sums += dvec3{first[i] * second[i], first[i] * first[i], second[i] * second[i]};
-    if (std::min(sums.y, sums.z) < kMinEdges) return {};
-    return float(sums.x / std::sqrt(sums.y * sums.z));
-}
-
 double findOffset(const Footage& first, const Footage& other, glm::dvec2 range, const TileMask& mask) {
     constexpr double kMinChange = 8;  // one block that changes by a few steps
     const double end = std::min(range.y, range.x + kSearchedSeconds);
     const Changes own{first, range.x, end, mask};
     const Changes theirs{other, range.x - kMaxOffset, end + kMaxOffset, mask};
     const auto isStill = [](const Changes& c) {
-        return c.energies.empty() ||
-               std::ranges::max(c.energies) <
-                   kMinChange + 2 * quantileOf(c.energies, 0.1) * double(c.total < double(c.steps.size()) * kMinChange);
+        if (c.energies.empty()) return true;
+        const bool isQuiet = c.total < double(c.steps.size()) * kMinChange;
+        const double grain = isQuiet ? quantileOf(c.energies, 0.1) : 0;
+        return std::ranges::max(c.energies) < kMinChange + 2 * grain;
     };
     if (isStill(own) && isStill(theirs))
         throw InputError{first.facts.argument,

@@ -14,7 +14,4 @@ constexpr double kMaxOffset = 30;
 /// in them, or they do not show one shot.
 double findOffset(const Footage& first, const Footage& other, glm::dvec2 range, const TileMask& mask);
 
-/// How alike the edges of two pictures are, from -1 to 1, whatever their exposure. Nothing if either has too few.
-std::optional<float> likenessOf(const Luma& a, const Luma& b, const TileMask& mask);
-
 }  // namespace lt

@@ -8,7 +8,7 @@
 
 #include "base/parallel.h"
 #include "validation/captures/moving_patches.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 #include "validation/timing/streaks.h"
 
 namespace lt {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {

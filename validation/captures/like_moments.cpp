@@ -1,7 +1,7 @@
 #include "validation/captures/like_moments.h"
 
 #include "base/parallel.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {
@@ -16,26 +16,34 @@ constexpr double kMinDifferingSeconds = 0.08;
 /// and a lamp over a hundredth of the picture is well over.
 constexpr double kMinEvidence = 0.04;
 
+/// The least and the most light of each tile, over some frames.
+struct Envelope {
+    explicit Envelope(const Luma& first) : low{first}, high{first} {}
+    void add(const Luma& frame) {
+        for (size_t i = 0; i < frame.values.size(); ++i) {
+            low.values[i] = std::min(low.values[i], frame.values[i]);
+            high.values[i] = std::max(high.values[i], frame.values[i]);
+        }
+    }
+
+    Luma low, high;
+};
+
 /// Where much of the picture changes, the tiles that never do are a HUD or a plain backdrop, and would outvote the
 /// rest. So are those beside them, in part. Gives the share of the picture that changes.
 float maskHud(const Clip& slow, const Clip& fast, TileMask& mask) {
     constexpr float kStandingSteps = 8;  // a codec lets the picture behind show through a little
     constexpr float kMuch = 0.2f;
-    Luma low = slow.frames[0];
-    Luma high = low;
-    for (const Clip* clip : {&slow, &fast}) {
-        for (const Luma& frame : clip->frames) {
-            for (size_t i = 0; i < mask.size(); ++i) {
-                low.values[i] = std::min(low.values[i], frame.values[i]);
-                high.values[i] = std::max(high.values[i], frame.values[i]);
-            }
-        }
-    }
-    const auto stands = [&](ivec2 at) { return srgbSteps(high.at(at)) - srgbSteps(low.at(at)) < kStandingSteps; };
+    Envelope all{slow.frames[0]};
+    for (const Clip* clip : {&slow, &fast})
+        for (const Luma& frame : clip->frames) all.add(frame);
+    const auto stands = [&](ivec2 at) {
+        return srgbSteps(all.high.at(at)) - srgbSteps(all.low.at(at)) < kStandingSteps;
+    };
     TileMask wider = mask;
     for (int i = 0; i < int(mask.size()); ++i)
         for (int k = 0; k < 9; ++k)
-            wider[i] = wider[i] || stands(ivec2{i % low.size.x + k % 3, i / low.size.x + k / 3} - 1);
+            wider[i] = wider[i] || stands(ivec2{i % all.low.size.x + k % 3, i / all.low.size.x + k / 3} - 1);
     const float changing = float(std::ranges::count(wider, false)) / float(std::ranges::count(mask, false));
     if (changing > kMuch) mask = std::move(wider);
     return changing;
@@ -64,20 +72,13 @@ LikeMoments::LikeMoments(const Footage& slower, const Footage& faster, double of
     parallelFor(moments.size(), [&](size_t m) {
         Moment& moment = moments[m];
         moment.fast = fast.at(moment.time);
-        Luma low = moment.fast;
-        Luma high = moment.fast;
-        const auto widen = [&](const Luma& frame) {
-            for (size_t i = 0; i < frame.values.size(); ++i) {
-                low.values[i] = std::min(low.values[i], frame.values[i]);
-                high.values[i] = std::max(high.values[i], frame.values[i]);
-            }
-        };
-        widen(fast.at(moment.time - reach));
-        widen(fast.at(moment.time + reach));
+        Envelope around{moment.fast};
+        around.add(fast.at(moment.time - reach));
+        around.add(fast.at(moment.time + reach));
         for (size_t f = 0; f < fast.times.size(); ++f)
-            if (std::abs(fast.times[f] - moment.time) < reach) widen(fast.frames[f]);
+            if (std::abs(fast.times[f] - moment.time) < reach) around.add(fast.frames[f]);
 
-        const std::array codes{codesOf(moment.slow), codesOf(moment.fast), codesOf(low), codesOf(high)};
+        const std::array codes{codesOf(moment.slow), codesOf(moment.fast), codesOf(around.low), codesOf(around.high)};
         std::vector<float> roughness;
         moment.leeway.resize(mask.size());
         moment.excess.resize(mask.size());

@@ -1,6 +1,7 @@
 #include "validation/captures/moving_patches.h"
 
 #include "base/parallel.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {
@@ -53,8 +54,7 @@ std::optional<vec2> shiftAt(const std::vector<std::array<Luma, 2>>& changes, ive
     vec2 fine{shift};
     for (const ivec2 axis : {ivec2{1, 0}, ivec2{0, 1}}) {
         const vec2 beside{matchAt(changes[0], centre, shift - axis, 12), matchAt(changes[0], centre, shift + axis, 12)};
-        if (const float bend = 2 * match - beside.x - beside.y; bend > 1e-3f)
-            fine += vec2{axis} * std::clamp((beside.y - beside.x) / (2 * bend), -0.5f, 0.5f);
+        if (2 * match - beside.x - beside.y > 1e-3f) fine += vec2{axis} * turningPoint(beside.x, match, beside.y);
     }
     return fine;
 }

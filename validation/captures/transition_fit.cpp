@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "validation/captures/like_moments.h"
-#include "validation/captures/statistics.h"
+#include "validation/timing/statistics.h"
 
 namespace lt {
 namespace {

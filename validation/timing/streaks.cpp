@@ -2,21 +2,10 @@
 
 #include <numeric>
 
+#include "validation/timing/statistics.h"
+
 namespace lt {
 namespace {
-
-float medianOf(std::vector<float> values) {
-    if (values.empty()) return 0;
-    const auto middle = values.begin() + ptrdiff_t(values.size() / 2);
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
-
-/// Where the parabola through three evenly spaced values turns, from the middle one.
-float turningPoint(float before, float at, float after) {
-    const float bend = before - 2 * at + after;
-    return bend == 0 ? 0 : std::clamp((before - after) / (2 * bend), -0.5f, 0.5f);
-}
 
 /// The noise of one pixel, from what changes between two frames.
 float noiseBetween(const Luma& a, const Luma& b) {

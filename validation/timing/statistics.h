@@ -15,6 +15,10 @@ Value quantileOf(std::vector<Value> values, double fraction) {
     return *at;
 }
 
+inline float medianOf(std::vector<float> values) {
+    return quantileOf(std::move(values), 0.5);
+}
+
 /// The mean of the middle half: as deaf to outliers as a median, and finer than the values' own steps.
 inline float midMeanOf(std::vector<float> values) {
     if (values.empty()) return 0;
@@ -23,6 +27,12 @@ inline float midMeanOf(std::vector<float> values) {
     std::nth_element(values.begin(), first, values.end());
     std::nth_element(first, last, values.end());
     return std::accumulate(first, last, 0.0f) / float(last - first);
+}
+
+/// Where the parabola through three evenly spaced values turns, from the middle one.
+inline float turningPoint(float before, float at, float after) {
+    const float bend = before - 2 * at + after;
+    return bend == 0 ? 0 : std::clamp((before - after) / (2 * bend), -0.5f, 0.5f);
 }
 
 }  // namespace lt
