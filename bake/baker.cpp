@@ -1,38 +1,13 @@
 #include "bake/baker.h"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
+#include "bake/generator_choice.h"
 #include "bake/schedule.h"
-#include "bake/sweep/sweep_memory.h"
 #include "base/assert.h"
-#include "base/error.h"
-#include "base/gl/context.h"
 #include "scene/scene_hash.h"
 
 namespace lt {
-namespace {
-
-/// The sweep, unless the machine cannot run it, or `auto` would be slower with it.
-std::unique_ptr<Generator> trySweep(const Level& level, const CellPlan& plan, const BakeSettings& settings,
-                                    const BakeHooks& hooks, std::optional<gl::HeadlessContext>& context,
-                                    SweepMemory& memory) {
-    const bool asked = settings.generator == GeneratorKind::Sweep;
-    bool hasGpu = false;
-    try {
-        if (!gl::hasContext()) context.emplace();
-        hasGpu = !gl::isSoftwareRenderer();
-        return asked || hasGpu ? makeSweepGenerator(level, plan, settings, memory) : nullptr;
-    } catch (const MachineError& error) {
-        if (asked && gl::hasContext()) throw;
-        if (hooks.warn && (asked || hasGpu || !gl::hasContext()))
-            hooks.warn(fmt::format("using the trace generator: {}", error.what()));
-        return nullptr;
-    }
-}
-
-}  // namespace
 
 BakeSettings settingsOf(const Bake& bake) {
     Json recorded = parseJson(bake.settings, "the bake's settings");
@@ -49,15 +24,10 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const CellPlan plan = planCells(level, tracer, settings);
     const double placed = clock.seconds();
 
-    std::optional<gl::HeadlessContext> context;
-    SweepMemory ownMemory;
-    std::unique_ptr<Generator> generator;
-    if (settings.generator != GeneratorKind::Trace)
-        generator = trySweep(level, plan, settings, hooks, context, hooks.memory ? *hooks.memory : ownMemory);
+    GeneratorChoice choice{{level, tracer, plan, settings}, hooks};
+    Generator& generator = choice.generator();
     Settings used{.bake = settings};
-    used.bake.generator = generator ? GeneratorKind::Sweep : GeneratorKind::Trace;
-    const bool onGpu = generator && !gl::isSoftwareRenderer();
-    if (!generator) generator = makeTraceGenerator(level, tracer, plan, settings);
+    used.bake.generator = choice.kind();
 
     Json recorded = settingsToJson(used, "bake.");
     if (level.hasUnsavedVolumes) recorded[kInferredKey] = true;
@@ -75,29 +45,32 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     if (earlier && earlier->surfaceHash == surfaceHash && earlier->origin == result.bake.origin &&
         settingsOf(*earlier) == used.bake && settings.bounces == kAuto && settings.visAreas) {
         kept = keepCells(*level.areas, plan, *earlier);
-        generator->takeOver(kept);
+        generator.takeOver(kept);
         result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
+    if (earlier && earlier->origin == result.bake.origin && settings.colorLayers &&
+        settingsOf(*earlier).visAreas == settings.visAreas)
+        result.bake.layers = carryLayersOver(*level.areas, plan, *earlier);
     const double prepared = clock.seconds();
 
-    double nextSnapshot = 0;
-    int passes = 0;
-    const auto afterPass = [&] {
-        if (!hooks.onSnapshot || ++passes < hooks.passesBeforeSnapshot || clock.seconds() < nextSnapshot) return;
-        const Stopwatch cost;
-        Bake snapshot = result.bake;
-        snapshot.cellWords = generator->cellWords();
-        hooks.onSnapshot(std::move(snapshot));
-        nextSnapshot = clock.seconds() + std::max(0.1, 10 * cost.seconds());
+    SnapshotPacer snapshots{hooks.passesBeforeSnapshot};
+    const auto afterPass = [&](std::span<const uint>, std::span<const CellReport>) {
+        if (!hooks.onSnapshot) return;
+        snapshots.afterPass([&] {
+            Bake snapshot = result.bake;
+            snapshot.cellWords = generator.cellWords();
+            hooks.onSnapshot(std::move(snapshot));
+        });
     };
     const ScheduleTotals totals =
-        runSchedule(*generator, plan, cellsWorthLines(plan, kept), settings, onGpu, hooks.progress, afterPass);
-    result.bake.cellWords = generator->cellWords();
+        runSchedule(generator, plan, cellsWorthLines(plan, kept), lineBudgetFor(plan, settings, choice.isOnGpu()),
+                    settings.bounces, settings.seed, {hooks.progress, afterPass});
+    result.bake.cellWords = generator.cellWords();
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
     result.bounces = totals.bounces;
     result.lines = totals.lines;
     result.seconds = clock.seconds();
-    result.listBytes = generator->listBytes();
+    result.listBytes = generator.listBytes();
     result.stageSeconds = {{"placing cells", placed},
                            {"preparing", prepared - placed},
                            {"bouncing", totals.convergenceSeconds},

@@ -33,9 +33,11 @@ struct BakeResult {
 /// Those that made it. Throws InputError.
 BakeSettings settingsOf(const Bake& bake);
 
+/// Bakes the ambient; bakeColorLayers() then adds the rest of the light.
 /// Uses this thread's OpenGL context, or makes one, if the settings ask for the sweep; with no OpenGL 4.5 it traces.
 /// Throws Cancelled if the progress hook returns false.
 /// Given a finished `earlier` bake that differs only in areas and portals, it bakes only what those can affect.
+/// That bake's colour layers stand in for the new ones.
 BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSettings& settings,
                      const BakeHooks& hooks = {}, const Bake* earlier = nullptr);
 

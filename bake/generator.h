@@ -29,13 +29,13 @@ public:
     /// Gives a report for each of the pass's cells. Calls `tick` with the fraction done, which may throw to cancel.
     /// They last until the next pass.
     virtual std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) = 0;
-    /// Before the first pass.
+    /// Before the first pass, and only for the ambient.
     virtual void takeOver(const KeptCells& kept) = 0;
 
     /// From now on surfaces take their brightness from the result of that pass: one more bounce.
     virtual void feedBack(uint pass) = 0;
 
-    /// The mean of the passes, as a bake stores it.
+    /// The mean of the passes: the ambient as a bake stores it, or CellColors.
     virtual std::vector<uint> cellWords() = 0;
     /// How many it has traced against the surfaces.
     virtual double rays() const { return 0; }
@@ -43,12 +43,21 @@ public:
     virtual size_t listBytes() const { return 0; }
 };
 
-/// Embree on all cores. The arguments must outlive it.
-std::unique_ptr<Generator> makeTraceGenerator(const Level& level, const Tracer& tracer, const CellPlan& plan,
-                                              const BakeSettings& settings);
+/// What a generator works on. All of it must outlive the generator.
+struct GeneratorInput {
+    const Level& level;
+    const Tracer& tracer;
+    const CellPlan& plan;
+    const BakeSettings& settings;
+    /// With these it bakes a colour layer, and not the ambient: the sky is black, and each surface also reflects the
+    /// light that its cells have here.
+    const CellColors* sources = nullptr;
+};
 
-/// Per-pixel linked lists in OpenGL compute, on this thread's context. The arguments must outlive it.
-std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings,
-                                              SweepMemory& memory);
+/// Embree on all cores.
+std::unique_ptr<Generator> makeTraceGenerator(const GeneratorInput& input);
+
+/// Per-pixel linked lists in OpenGL compute, on this thread's context.
+std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, SweepMemory& memory);
 
 }  // namespace lt

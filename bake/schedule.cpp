@@ -60,19 +60,9 @@ private:
 
 class Schedule {
 public:
-    Schedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells, const BakeSettings& settings,
-             bool onGpu, const Progress& progress, const std::function<void()>& afterPass)
-        : generator_{generator},
-          plan_{plan},
-          settings_{settings},
-          progress_{progress},
-          afterPass_{afterPass},
-          lineBudget_{onGpu ? kGpuLineBudget : kCpuLineBudget},
-          withAir_{std::move(cells)} {
-        constexpr double kUsualBounces = 24;  // so that bouncing costs about as much as refining may
-        linesAPass_ =
-            std::bit_floor(uint(std::clamp(lineBudget_ / kUsualBounces / double(plan.sites.size()), 32.0, 256.0)));
-    }
+    Schedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells, const LineBudget& budget, uint seed,
+             const ScheduleHooks& hooks)
+        : generator_{generator}, plan_{plan}, budget_{budget}, seed_{seed}, hooks_{hooks}, withAir_{std::move(cells)} {}
 
     /// Each pass is lit by the one before, noise and all. The light rule is linear, so the mean of the passes after the
     /// bounces have converged is the answer, and they go on bouncing at full speed meanwhile.
@@ -111,11 +101,11 @@ private:
         LT_ASSERT(lines.size() % 8 == 0);
         totals_.lines += double(cells.size()) * double(lines.size());
         const auto tick = [&](float done) {
-            report(progress_, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done)));
+            report(hooks_.progress, stage, shown_ = std::max(shown_, glm::mix(span.x, span.y, done)));
         };
         std::span<const CellReport> reports;
         if (!cells.empty()) reports = generator_.run({++passes_, cells, std::move(lines), keep}, tick);
-        afterPass_();
+        hooks_.afterPass(cells, reports);
         return reports;
     }
 
@@ -123,12 +113,12 @@ private:
     std::vector<double> bounce(float from, float to) {
         constexpr float kKept =
             0.6f;  // of the earlier passes, so that early pictures are both smooth and nearly up to date
-        const auto reports = run(withAir_, spreadLines(passes_ * linesAPass_, linesAPass_, settings_.seed), kKept,
+        const auto reports = run(withAir_, spreadLines(passes_ * budget_.bouncing, budget_.bouncing, seed_), kKept,
                                  "bouncing", {from, to});
         generator_.feedBack(passes_);
         std::vector<double> means = areaMeans(reports);
         // Once each cell has had enough lines to meet its air, those that are wholly in walls drop out.
-        if (passes_ == (kLinesToFindAir + linesAPass_ - 1) / linesAPass_)
+        if (passes_ == (kLinesToFindAir + budget_.bouncing - 1) / budget_.bouncing)
             withAir_ = parallelCollect<uint>(reports.size(), kBlock, [&](size_t i, std::vector<uint>& cells) {
                 if (reports[i].totalAir > 0) cells.push_back(withAir_[i]);
             });
@@ -146,7 +136,7 @@ private:
         const auto add = [&](size_t i, std::vector<Run>& runs) {
             const uint grid = plan_.sites[withAir_[i]].grid;
             if (runs.empty() || runs.back().grid != grid) runs.push_back({grid});
-            runs.back().light += reports[i].ambient * reports[i].air;
+            runs.back().light += reports[i].mean * reports[i].air;
             runs.back().air += reports[i].air;
         };
         for (const Run& run : parallelCollect<Run>(reports.size(), kBlock, add)) {
@@ -170,11 +160,16 @@ private:
                     // The mean of its cells' variances, each weighted by the air that it has.
                     float variance = 0;
                     float air = 0;
+                    float light = 0;
                     for (; last < cells.size() && cells[last] < end; ++last) {
                         variance += reports[last].variance * reports[last].totalAir;
                         air += reports[last].totalAir;
+                        light += reports[last].mean * reports[last].totalAir;
                     }
-                    if (variance <= air * settings_.noise * settings_.noise && settings_.noise > 0) continue;
+                    const float hidden =
+                        budget_.floors.empty() ? 1 : 1 + budget_.floors[b] * air / std::max(light, 1e-20f);
+                    if (variance <= air * budget_.noise * budget_.noise * hidden * hidden && budget_.noise > 0)
+                        continue;
                     for (size_t i = first; i < last; ++i)
                         if (reports[i].totalAir > 0) noisy.push_back(cells[i]);
                 }
@@ -183,21 +178,20 @@ private:
 
     /// Starts the cells' totals afresh, and adds passes while any are noisy, up to a `part`th of the lines allowed.
     void refine(bool bouncing, uint part, vec2 span) {
-        const bool automatic = settings_.lines == kAuto;
-        const uint least = (automatic ? kMinAutoLines : uint(settings_.lines)) / part;
-        const uint most = automatic ? kMaxAutoLines / part : least;
-        const uint seed = hashBits(uint(settings_.seed) + hashBits(passes_ + 1));
+        const uint least = budget_.least / part;
+        const uint most = budget_.most / part;
+        const uint seed = hashBits(seed_ + hashBits(passes_ + 1));
         std::vector<uint> cells = withAir_;
         double spent = 0;
         const auto done = [&](uint lines) {
             const double fraction =
-                std::max(double(lines) / most, std::min(double(lines) / least, spent * part / lineBudget_));
+                std::max(double(lines) / most, std::min(double(lines) / least, spent * part / budget_.total));
             return glm::mix(span.x, span.y, float(std::sqrt(std::min(fraction, 1.0))));
         };
         for (uint lines = 0, passes = 0;
-             !cells.empty() && lines < most && (lines < least || spent * part < lineBudget_);) {
+             !cells.empty() && lines < most && (lines < least || spent * part < budget_.total);) {
             // Passes grow as the total does, so that few are needed. Each is a power of two, and so evenly spread.
-            const uint count = std::max(std::bit_floor(lines / 8), std::max(linesAPass_, 64u));
+            const uint count = std::max(std::bit_floor(lines / 8), budget_.refining);
             const float before = done(lines);
             spent += double(cells.size()) * count;
             // A trace of the earlier total stays, for slivers of air that these passes may miss.
@@ -211,12 +205,10 @@ private:
 
     Generator& generator_;
     const CellPlan& plan_;
-    const BakeSettings& settings_;
-    const Progress& progress_;
-    const std::function<void()>& afterPass_;
-    double lineBudget_;  ///< over all cells, for refining with bake.lines=auto
+    const LineBudget& budget_;
+    uint seed_;
+    const ScheduleHooks& hooks_;
     std::vector<uint> withAir_;
-    uint linesAPass_;
     uint passes_ = 0;
     float shown_ = 0;
     ScheduleTotals totals_;
@@ -230,11 +222,35 @@ std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept) {
     });
 }
 
+LineBudget LineBudget::dividedBy(uint part) const {
+    constexpr uint kFewest = 8;  // that a pass may have
+    return {std::max(bouncing / part, kFewest),
+            std::max(refining / part, kFewest),
+            least / part,
+            most / part,
+            total / part,
+            noise,
+            floors};
+}
+
+LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, bool onGpu) {
+    constexpr double kUsualBounces = 24;  // so that bouncing costs about as much as refining may
+    const double total = onGpu ? kGpuLineBudget : kCpuLineBudget;
+    const uint bouncing =
+        std::bit_floor(uint(std::clamp(total / kUsualBounces / double(plan.sites.size()), 32.0, 256.0)));
+    const bool automatic = settings.lines == kAuto;
+    return {bouncing,
+            std::max(bouncing, 64u),
+            automatic ? kMinAutoLines : uint(settings.lines),
+            automatic ? kMaxAutoLines : uint(settings.lines),
+            total,
+            settings.noise};
+}
+
 ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,
-                           const BakeSettings& settings, bool onGpu, const Progress& progress,
-                           const std::function<void()>& afterPass) {
-    Schedule schedule{generator, plan, std::move(cells), settings, onGpu, progress, afterPass};
-    return settings.bounces == kAuto ? schedule.bounceUntilConverged() : schedule.bounceExactly(settings.bounces);
+                           const LineBudget& budget, int bounces, uint seed, const ScheduleHooks& hooks) {
+    Schedule schedule{generator, plan, std::move(cells), budget, seed, hooks};
+    return bounces == kAuto ? schedule.bounceUntilConverged() : schedule.bounceExactly(bounces);
 }
 
 }  // namespace lt

@@ -4,17 +4,59 @@
 
 namespace lt {
 
+/// How many lines a bake spends. Each count is for one cell, but for the budget.
+struct LineBudget {
+    uint bouncing;  ///< in a pass
+    uint refining;  ///< in the first passes; later ones have more
+    uint least;     ///< that a noisy cell gets whatever the total
+    uint most;
+    double total;  ///< over all cells, for refining
+    float noise;   ///< the relative standard error at which a brick is done
+    /// By brick, the other light that hides this light's noise; empty for none.
+    std::vector<float> floors;
+
+    /// With a `part`th of the lines.
+    LineBudget dividedBy(uint part) const;
+};
+
+/// The ambient's. A GPU can afford more.
+LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, bool onGpu);
+
 struct ScheduleTotals {
     int bounces = 0;
     double lines = 0;
     double convergenceSeconds = 0;
 };
 
-/// Runs a whole bake's passes: first until the bounces converge, then more lines where the cells are still noisy.
-/// A GPU can afford more of those.
+struct ScheduleHooks {
+    Progress progress;
+    /// Given the pass's cells and their reports.
+    std::function<void(std::span<const uint>, std::span<const CellReport>)> afterPass;
+};
+
+/// Runs a whole bake's passes: first until the bounces converge, or for as many as are given, and then more lines where
+/// the cells are still noisy.
 ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,
-                           const BakeSettings& settings, bool onGpu, const Progress& progress,
-                           const std::function<void()>& afterPass);
+                           const LineBudget& budget, int bounces, uint seed, const ScheduleHooks& hooks);
+
+/// Paces snapshots of a bake: a few a second, and taking at most a tenth of the time.
+class SnapshotPacer {
+public:
+    explicit SnapshotPacer(int passesBeforeFirst) : passesLeft_{passesBeforeFirst} {}
+
+    /// Call it after each pass. It calls `take` if one is due.
+    void afterPass(const std::function<void()>& take) {
+        if (--passesLeft_ > 0 || clock_.seconds() < next_) return;
+        const Stopwatch cost;
+        take();
+        next_ = clock_.seconds() + std::max(0.1, 10 * cost.seconds());
+    }
+
+private:
+    Stopwatch clock_;
+    int passesLeft_;
+    double next_ = 0;
+};
 
 /// The cells that may have air of their own area, and are not kept.
 std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept = {});

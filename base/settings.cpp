@@ -41,6 +41,8 @@ std::vector<Setting> describe(Settings& s) {
          "What a ray sees that leaves the scene going down. Lower it for a level with no ground."},
         {"bake.visAreas", &s.bake.visAreas,
          "Give each area its own cells, with light crossing only at portals. false is one leaky set of cells."},
+        {"bake.colorLayers", &s.bake.colorLayers,
+         "Also bake the lamps' bounce, emissive surfaces and the sun's bounce, in colour, where the level has them."},
         {"bake.lines", Integer{&s.bake.lines, 128, 1 << 20, true},
          "The most lines through a cell once the bounces have converged; auto is 2,048 to 65,536, by the level's "
          "size."},
@@ -63,12 +65,14 @@ std::vector<Setting> describe(Settings& s) {
         {"render.haze", Number{&s.render.haze, 0, 50}, "How thick the open air is, in optical depths a kilometre."},
         {"render.lampIntensity", Number{&s.render.lampIntensity, 0, 10000},
          "Scales the scene's lamps. At 1, 683 lux is what a sun of strength 1 is in Blender."},
+        {"render.contactShadows", &s.render.contactShadows,
+         "Darken the baked light in creases and under objects, at a smaller scale than cells can."},
         {"render.portalCulling", &s.render.portalCulling, "Skip the rooms over 30 m away that no portal shows."},
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
         {"render.shadowSize", Integer{&s.render.shadowSize, 256, 8192},
-         "Texels along each of the sun's four cascades."},
+         "Texels along each of the sun's four cascades. The lamps' shadow maps grow and shrink with it."},
         {"render.areaLooks", &s.render.areaLooks,
-         "Outside every scene box, take a look from the area's baked ambient. In a scene with no boxes, it starts on "
+         "Outside every scene box, take a look from the area's light. In a scene with no boxes, it starts on "
          "in the viewer, and in render if the areas are inferred."},
         {"render.timing", Choice{&s.render.timing, {"seconds", "frames"}},
          "frames is the PS2 way: each blend is applied once a frame as tuned for 30 fps, and a blur spans one frame's "

@@ -40,6 +40,7 @@ struct BakeSettings {
     float maxAlbedo = 0.9f;
     float belowHorizon = 1.0f;
     bool visAreas = true;
+    bool colorLayers = true;
     int lines = kAuto;
     float noise = 0.04f;
     int memoryBudget = 512;
@@ -58,6 +59,7 @@ struct RenderSettings {
     float clouds = 0.0f;
     float haze = 0.0f;
     float lampIntensity = 1.0f;
+    bool contactShadows = true;
     bool portalCulling = true;
     bool antiAliasing = true;
     int shadowSize = 2048;

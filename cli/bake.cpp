@@ -18,12 +18,16 @@ int runBake(const BakeOptions& options) {
     }();
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
-    const BakeResult result = bakeWithProgress(level, tracer, settings.bake);
+    BakeResult result = bakeWithProgress(level, tracer, settings.bake);
+    std::string layers;
+    for (const auto& [name, seconds] : bakeColorWithProgress(result.bake, level, tracer, settings).layerSeconds)
+        layers += fmt::format(", {:.2f} s for {}", seconds, name);
     const std::string bytes = encodeBake(result.bake);
     writeFileAtomically(options.output, bytes);
-    print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator, {} kB\n", printable(options.output),
+    print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator{}, {} kB\n", printable(options.output),
                       result.bake.layout->cellCount, result.bounces, result.seconds,
-                      result.generator == GeneratorKind::Sweep ? "sweep" : "trace", (bytes.size() + 999) / 1000));
+                      result.generator == GeneratorKind::Sweep ? "sweep" : "trace", layers,
+                      (bytes.size() + 999) / 1000));
     return kClean;
 }
 

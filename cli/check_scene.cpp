@@ -50,7 +50,7 @@ OpenedLevel openToCheck(const SceneReport& report, const ValidateOptions& option
 
 void checkLeaks(const Level& level, const Tracer& tracer, SceneReport& report, const ValidateOptions& options) {
     const Progress progress = progressLine();
-    const Bake bake = bakeFor(level, tracer, report.settings, options.bake);
+    const Bake bake = bakeFor(level, tracer, report.settings, options.bake, LayerChoice::Lamps);
     report.findings = findLeaks(level, tracer, bake, report.settings, progress);
     report.checks.emplace_back("leaks");
     applyAccepted(report, false);

@@ -31,7 +31,7 @@ int runInfer(const InferOptions& options) {
     settings.bake.visAreas = true;
     std::vector<NewVolume> boxes;
     if (!level.areas->parts().empty())
-        boxes = inferSceneBoxes(level, bakeWithProgress(level, tracer, settings.bake).bake);
+        boxes = inferSceneBoxes(level, tracer, bakeFor(level, tracer, settings, {}, LayerChoice::All), settings.render);
     const Inference inference = opened.inference.value_or(Inference{});
     addVolumes(side, *level.scene, inference.volumes);
     addVolumes(side, *level.scene, boxes);

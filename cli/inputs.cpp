@@ -158,11 +158,22 @@ BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const Bake
     return bakeLevel(level, tracer, settings, {.progress = progressLine(), .warn = warn});
 }
 
-Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored) {
-    if (stored.empty()) return bakeWithProgress(level, tracer, settings.bake).bake;
-    Bake bake = readBake(stored);
-    if (!haveSameNumbers(*bake.areas, *level.areas))
+ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
+                                  LayerChoice layers) {
+    return bakeColorLayers(bake, level, tracer, settings, {.progress = progressLine()}, layers);
+}
+
+Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored,
+             std::optional<LayerChoice> layers) {
+    Bake bake = stored.empty() ? bakeWithProgress(level, tracer, settings.bake).bake : readBake(stored);
+    if (!stored.empty() && !haveSameNumbers(*bake.areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
+    if (!layers) return bake;
+    for (const auto& [name, seconds] : bakeColorWithProgress(bake, level, tracer, settings, *layers).layerSeconds)
+        if (!stored.empty())
+            say(fmt::format(
+                "{}: it does not hold {} as that now is, which took {:.1f} s to bake; bake it again to keep that",
+                stored.string(), name, seconds));
     return bake;
 }
 

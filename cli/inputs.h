@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/baker.h"
+#include "bake/color/color_baker.h"
 #include "cli/commands.h"
 #include "editor/open_level.h"
 #include "render/playback/player.h"
@@ -49,7 +50,13 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
 /// Shows its progress and warnings.
 BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
-/// The `stored` bake, which must be this level's, or a fresh one if that is empty.
-Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored);
+/// The same for the colour layers.
+ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
+                                  LayerChoice layers = LayerChoice::All);
+
+/// The `stored` bake, which must be this level's, or a fresh one if that is empty. The `layers` that it lacks, or has
+/// for other lamps or another sun, are baked.
+Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored,
+             std::optional<LayerChoice> layers);
 
 }  // namespace lt::cli

@@ -2,10 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bake/freshness.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "level/lights/light_reference.h"
 #include "level/trace/reference.h"
 #include "scene/load.h"
 
@@ -46,9 +48,15 @@ double shortened(double value) {
     return Json::parse(fmt::format("{:.6g}", value)).get<double>();
 }
 
+Json jsonOf(vec3 light) {
+    return {shortened(light.r), shortened(light.g), shortened(light.b)};
+}
+
 Json probeReference(const Level& level, const Tracer& tracer, ReferenceKind kind, const Settings& settings,
                     const std::vector<Point>& points) {
+    constexpr int kPathsForOneInColor = 4;  // as that has three shadow rays at each bounce
     const Reference reference{level, tracer, kind, settings.bake};
+    const LightReference inColor{level, tracer, kind, settings};
     const AreaMap& map = *level.areas;
     const Progress progress = progressLine();
     Json results = Json::array();
@@ -56,22 +64,51 @@ Json probeReference(const Level& level, const Tracer& tracer, ReferenceKind kind
         report(progress, "tracing", float(results.size()) / float(points.size()));
         const vec3 local{point.position - level.scene->origin};
         const AreaId area = map.placeBefore(local, point.normal).area;
-        const Estimate estimate = reference.estimateInParallel(local, point.normal, area, settings.reference.probePaths,
-                                                               uint(results.size()));
-        results.push_back({{"ambient", shortened(estimate.mean())},
+        const int paths = settings.reference.probePaths;
+        const auto stream = uint(results.size());
+        const Estimate ambient = reference.estimateInParallel(local, point.normal, area, paths, stream);
+        Light light = inColor.estimateInParallel(local, point.normal, area, paths / kPathsForOneInColor, stream).mean();
+        light.sky = daylightOf(settings.render).skyColor * float(ambient.mean());
+        traceDirect(light, inColor.direct(), level.lamps, settings.render, area, local, point.normal);
+        results.push_back({{"ambient", shortened(ambient.mean())},
+                           {"light", jsonOf(light.total())},
                            {"area", map.name(area)},
-                           {"standardError", shortened(estimate.standardError())}});
+                           {"standardError", shortened(ambient.standardError())}});
     }
     return results;
 }
 
-Json probeBake(const Bake& bake, const Settings& settings, const std::vector<Point>& points) {
+/// With no level, the light is the baked part alone.
+Json probeBake(const Bake& bake, const OpenedLevel* opened, const Settings& settings,
+               const std::vector<Point>& points) {
     Json results = Json::array();
     for (const Point& point : points) {
         const Bake::Reading reading = bake.read(point.position, point.normal, settings.render.normalPush);
-        results.push_back({{"ambient", shortened(reading.ambient)}, {"area", bake.areas->name(reading.area)}});
+        const vec3 local{point.position - bake.origin};
+        Light light =
+            readLight(bake, settings.render, bake.areas->placeBefore(local, point.normal), local, point.normal);
+        if (opened)
+            traceDirect(light, {opened->tracer, true}, opened->level->lamps, settings.render, reading.area, local,
+                        point.normal);
+        results.push_back({{"ambient", shortened(reading.ambient)},
+                           {"light", jsonOf(light.total())},
+                           {"area", bake.areas->name(reading.area)}});
     }
     return results;
+}
+
+/// Whether the scene is there, and the bake was made from it. If not, it says why.
+bool matchesScene(const Bake& bake, const std::filesystem::path& stored, const std::filesystem::path& scene,
+                  const Settings& settings) {
+    if (scene.empty()) return false;
+    if (std::error_code unreadable; !exists(scene, unreadable)) {
+        warn(fmt::format("{}: there is no such file, so the bake was not checked against it", scene.string()));
+        return false;
+    }
+    const Scene loaded = loadScene(scene, settings.scene);
+    if (freshnessOf(bake, loaded) != Freshness::Stale) return true;
+    warn(staleness(bake, stored, loaded).value_or(""));
+    return false;
 }
 
 }  // namespace
@@ -87,22 +124,21 @@ int runProbe(const ProbeOptions& options) {
     const std::vector<Point> points = readPoints(options.points);
 
     if (!stored.empty()) {
-        const Bake bake = readBake(stored);
-        if (std::error_code unreadable; !scene.empty() && !exists(scene, unreadable)) {
-            warn(fmt::format("{}: there is no such file, so the bake was not checked against it", scene.string()));
-        } else if (!scene.empty()) {
-            if (const auto stale = staleness(bake, stored, loadScene(scene, settings.scene))) warn(*stale);
+        if (const Bake bake = readBake(stored); !matchesScene(bake, stored, scene, settings)) {
+            say(fmt::format("{}: without its scene, 'light' leaves out the direct light of the sun and the lamps",
+                            stored.string()));
+            print(formatJson(probeBake(bake, nullptr, settings, points)));
+            return kClean;
         }
-        print(formatJson(probeBake(bake, settings, points)));
-        return kClean;
     }
-    const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings);
+    const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings, stored);
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
     const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
-    print(formatJson(options.reference.empty()
-                         ? probeBake(bakeWithProgress(level, tracer, settings.bake).bake, settings, points)
-                         : probeReference(level, tracer, kind, settings, points)));
+    print(formatJson(
+        options.reference.empty() || !stored.empty()
+            ? probeBake(bakeFor(level, tracer, settings, stored, LayerChoice::All), &opened, settings, points)
+            : probeReference(level, tracer, kind, settings, points)));
     return kClean;
 }
 

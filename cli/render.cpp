@@ -72,9 +72,11 @@ int runRender(const RenderOptions& options) {
         if (std::ranges::count(level.warnings, warning) == 0) warn(options.scene + ": " + warning);
     const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
     if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
-        const Bake bake = bakeFor(level, tracer, settings, options.bake);
+        const bool showsColor = !showsAmbient(view) || settings.render.areaLooks;
+        const Bake bake =
+            bakeFor(level, tracer, settings, options.bake, showsColor ? std::optional{LayerChoice::All} : std::nullopt);
         renderer.setBake(bake);
-        player.areaLooks = looksFromBake(bake);
+        player.areaLooks = looksFromLight(level, tracer, bake, settings.render);
     }
     const Progress progress = progressLine();
     Frame frame = playUpTo(options.time, player, renderer, settings.render, view, size, progress);

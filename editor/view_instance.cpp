@@ -70,15 +70,14 @@ void ViewInstance::traceReference(const ViewState& state) {
     }
     reference_.start([this, surfaces, state](const Progress& progress, const Task::Post& post) {
         const Settings& settings = state.settings;
-        const Reference reference{ready->level(), ready->tracer(), state.reference, settings.bake};
-        ReferenceImage image{reference, surfaces};
+        ReferenceImage image{ready->level(), ready->tracer(), state.reference, settings, state.view, surfaces};
         for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
             const int more = std::clamp(paths / 2, 2, 32);
             image.addPaths(more, progress);
             paths += more;
-            const FloatImage ambient = image.ambient();
+            const FloatImage traced = image.values();
             post([this, view = state.view, paths,
-                  values = state.view == View::Error ? image.error(ambient, settings.validate.minAmbient) : ambient] {
+                  values = showsError(state.view) ? image.error(traced, settings.validate.minAmbient) : traced] {
                 renderer.showTraced(values, view);
                 pathsTraced_ = paths;
             });
@@ -89,9 +88,13 @@ void ViewInstance::traceReference(const ViewState& state) {
 bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeight, ivec2 size) {
     if (std::exchange(bake_, state.lit.bake) != state.lit.bake && bake_) {
         renderer.setBake(*bake_);
-        player.areaLooks = looksFromBake(*bake_);
+        looksFor_.reset();
         shown_ = {};
     }
+    const RenderSettings& render = state.settings.render;
+    if (const vec4 light{render.lampIntensity, render.sunIntensity, render.skyIntensity, render.sunElevation};
+        bake_ && std::exchange(looksFor_, light) != light)
+        player.areaLooks = looksFromLight(ready->level(), ready->tracer(), *bake_, render);
     if (std::exchange(hidden_, state.hidden) != state.hidden) {
         renderer.hide(ready->surfaces, hidden_ ? *hidden_ : std::vector<bool>{});
         shown_ = {};

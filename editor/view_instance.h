@@ -45,6 +45,7 @@ private:
     void traceReference(const ViewState& state);
 
     std::shared_ptr<const Bake> bake_;
+    std::optional<vec4> looksFor_;  ///< the settings that the areas' looks depend on
     HiddenInstances hidden_;
     double start_;  ///< the clock when the player's was 0
     double clock_;

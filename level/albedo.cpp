@@ -13,24 +13,30 @@ constexpr int kMaxSplits = 10;
 struct Paint {
     float albedo = 0;
     float coverage = 0;
+    vec3 color{0};  ///< whose luminance the albedo is
+};
+
+/// Facets, each with its word of Level::facetColors.
+struct Painted {
+    std::vector<Facet> facets;
+    std::vector<uint> colors;
 };
 
 class Painter {
 public:
-    Painter(const Scene& scene, const Surface& surface, bool mirrored, float finest)
-        : scene_{scene}, surface_{surface}, finest_{finest} {
-        const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
-        material_ = &scene.materials[primitive.material];
-        for (int i = 0; i < 3; ++i) corners_[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
-        if (mirrored != surface.isTurned) std::swap(corners_[1], corners_[2]);
-    }
+    Painter(const Level& level, const Surface& surface, bool mirrored, float finest)
+        : scene_{*level.scene},
+          surface_{surface},
+          finest_{finest},
+          material_{&scene_.materials[level.primitiveOf(surface).material]},
+          corners_{level.verticesOf(surface, mirrored)} {}
 
-    void paint(std::vector<Facet>& facets) const {
+    void paint(Painted& painted) const {
         if (material_->baseColorMap.texture < 0 && !material_->isPartlyClear &&
             corners_[0].color == corners_[1].color && corners_[1].color == corners_[2].color)
-            return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), facets);
+            return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), painted);
         const std::vector<Region> regions = split(surface_.triangle, 0);
-        for (const Region& region : regions) emit(region.triangle, region.paint, facets);
+        for (const Region& region : regions) emit(region.triangle, region.paint, painted);
     }
 
 private:
@@ -43,8 +49,10 @@ private:
         const Vertex vertex = interpolate(corners_, weights);
         const vec4 color = scene_.baseColorAt(*material_, vertex);
         const bool isClear = material_->isPartlyClear && surface_.isCutOut && scene_.isClearAt(*material_, vertex);
-        return {material_->albedo.value_or(luminance(vec3{color})),
-                color.a >= material_->blockingAlpha() && !isClear ? 1.0f : 0.0f};
+        const float own = luminance(vec3{color});
+        const float albedo = material_->albedo.value_or(own);
+        return {albedo, color.a >= material_->blockingAlpha() && !isClear ? 1.0f : 0.0f,
+                own > 0 ? vec3{color} * (albedo / own) : vec3{albedo}};
     }
 
     /// The mean over evenly spread points; the albedo is that of the points that are not cut out.
@@ -57,8 +65,10 @@ private:
             const Paint point = paintAt(weights * spreadWeights(i, kPoints));
             sum.albedo += point.albedo * point.coverage;
             sum.coverage += point.coverage;
+            sum.color += point.color * point.coverage;
         }
-        return {sum.albedo / std::max(sum.coverage, 1.0f), sum.coverage / kPoints};
+        return {sum.albedo / std::max(sum.coverage, 1.0f), sum.coverage / kPoints,
+                sum.color / std::max(sum.coverage, 1.0f)};
     }
 
     /// Splits all the way down, then joins again the halves that look alike.
@@ -78,14 +88,19 @@ private:
         const bool alike = std::abs(a.albedo - b.albedo) < 0.08f && std::abs(a.coverage - b.coverage) < 0.2f;
         if (regions.size() > 2 || !alike) return regions;
         const float covered = a.coverage + b.coverage;
-        return {{t, {covered > 0 ? (a.albedo * a.coverage + b.albedo * b.coverage) / covered : 0, covered / 2}}};
+        if (!(covered > 0)) return {{t, {}}};
+        return {{t,
+                 {(a.albedo * a.coverage + b.albedo * b.coverage) / covered, covered / 2,
+                  (a.color * a.coverage + b.color * b.coverage) / covered}}};
     }
 
-    void emit(const Triangle& t, Paint paint, std::vector<Facet>& facets) const {
+    void emit(const Triangle& t, Paint paint, Painted& painted) const {
         const auto albedo = uint(std::lround(paint.albedo * 65535));
         const auto coverage = uint(std::lround(paint.coverage * 255));
-        if (coverage > 0 && t.area() > 0)
-            facets.push_back(makeFacet(t, surface_.kind, surface_.sides, albedo, coverage));
+        if (coverage == 0 || !(t.area() > 0)) return;
+        painted.facets.push_back(makeFacet(t, surface_.kind, surface_.sides, albedo, coverage));
+        const uvec3 roots{round(sqrt(clamp(paint.color, 0.0f, 1.0f)) * 1023.0f)};
+        painted.colors.push_back(roots.x | roots.y << 10 | roots.z << 20);
     }
 
     const Scene& scene_;
@@ -99,8 +114,7 @@ private:
 
 void makeFacets(Level& level) {
     const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
-    struct Block {
-        std::vector<Facet> facets;
+    struct Block : Painted {
         std::vector<SurfaceId> surfaces;
     };
     const Scene& scene = *level.scene;
@@ -133,14 +147,15 @@ void makeFacets(Level& level) {
             const Surface& surface = level.surfaces[s];
             if (surface.stopsLight())
                 Painter{
-                    scene, surface, mirrored[surface.instance],
+                    level, surface, mirrored[surface.instance],
                     facesOnly(surface, SideCode{}) || facesOnly(surface, kHiddenArea) ? finestOutdoors : kFinestAlbedo}
-                    .paint(blocks[b].facets);
+                    .paint(blocks[b]);
             blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
         }
     });
     for (const Block& block : blocks) {
         level.facets.insert(level.facets.end(), block.facets.begin(), block.facets.end());
+        level.facetColors.insert(level.facetColors.end(), block.colors.begin(), block.colors.end());
         level.facetSurfaces.insert(level.facetSurfaces.end(), block.surfaces.begin(), block.surfaces.end());
     }
 }

@@ -2,6 +2,7 @@
 
 #include "level/albedo.h"
 #include "level/areas.h"
+#include "level/lights/lamp_placing.h"
 #include "level/sides.h"
 #include "level/solids.h"
 #include "level/surfaces.h"
@@ -56,6 +57,14 @@ void Level::forEachPatch(const Surface& surface, int side,
     }
 }
 
+std::array<Vertex, 3> Level::verticesOf(const Surface& surface, bool mirrored) const {
+    const Primitive& primitive = primitiveOf(surface);
+    std::array<Vertex, 3> vertices;
+    for (int i = 0; i < 3; ++i) vertices[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
+    if (mirrored != surface.isTurned) std::swap(vertices[1], vertices[2]);
+    return vertices;
+}
+
 std::pair<size_t, size_t> Level::surfacesOf(InstanceId instance) const {
     const auto own = std::ranges::equal_range(surfaces, instance, {}, &Surface::instance);
     return {own.begin() - surfaces.begin(), own.end() - surfaces.begin()};
@@ -76,6 +85,7 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
     classifySides(level);
     report(progress, "finding areas", 0.9f);
     makeFacets(level);
+    level.lamps = placeLamps(level);
     return level;
 }
 
@@ -113,6 +123,7 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const Are
     measure(level);
     classifySides(level);
     makeFacets(level);
+    level.lamps = placeLamps(level);
     return level;
 }
 

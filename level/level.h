@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "level/ids.h"
+#include "level/lights/lamp.h"
 #include "lsao/cells.h"
 #include "scene/scene.h"
 
@@ -69,8 +70,10 @@ struct Level {
     std::vector<Cut> cuts;
     std::vector<Facet> facets;
     std::vector<SurfaceId> facetSurfaces;  ///< the surface that each facet is part of
+    std::vector<uint> facetColors;         ///< each facet's albedo in colour, for facetColor()
     std::vector<Facet> portalFaces;
-    Box bounds;  ///< of the surfaces and portals
+    std::vector<PlacedLamp> lamps;  ///< at rest
+    Box bounds;                     ///< of the surfaces and portals
     /// Of the volumes in the user's files. Those inferred on opening are left out, so a bake outlives better inference.
     uint64_t savedVolumeHash = 0;
     bool hasUnsavedVolumes = false;
@@ -85,6 +88,11 @@ struct Level {
     /// The first of an instance's surfaces, and the one after its last.
     std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
     const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
+    const Primitive& primitiveOf(const Surface& surface) const {
+        return scene->meshes[scene->instances[surface.instance].mesh].primitives[surface.primitive];
+    }
+    /// The mesh's vertices, in the order of the surface's corners. `mirrored` is its instance's, at rest.
+    std::array<Vertex, 3> verticesOf(const Surface& surface, bool mirrored) const;
 
     /// Whether inference made the portal, and no person has changed it since.
     bool isInferredPortal(PortalId portal) const {

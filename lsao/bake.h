@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "lsao/cells.h"
+#include "lsao/color_layer.h"
 
 namespace lt {
 
@@ -16,6 +16,8 @@ struct Bake {
     std::shared_ptr<const AreaMap> areas;
     std::shared_ptr<const CellLayout> layout;
     std::vector<uint> cellWords;
+    /// By kLsaoLampLayer and kLsaoSunLayer; null for one that was not baked.
+    std::array<std::shared_ptr<const ColorLayer>, 2> layers;
     uint64_t sceneHash = 0;    ///< of the surfaces, and of the volumes in the user's files
     uint64_t surfaceHash = 0;  ///< the part of that which no volume changes; a file does not hold it
     uint64_t volumeHash = 0;   ///< of all its volumes, also those that sceneHash leaves out; nor this
@@ -26,7 +28,18 @@ struct Bake {
         AreaId area;
     };
 
-    CellSampler sampler() const { return {*layout, cellWords}; }
+    /// A dark one stands in for a layer that was not baked.
+    const ColorLayer& layer(uint index) const {
+        static const ColorLayer kDark;
+        return layers[index] ? *layers[index] : kDark;
+    }
+
+    CellSampler sampler() const {
+        CellSampler cells{*layout, cellWords};
+        if (layers[kLsaoLampLayer]) cells.lsaoLampWords = layers[kLsaoLampLayer]->words.data();
+        if (layers[kLsaoSunLayer]) cells.lsaoSunWords = layers[kLsaoSunLayer]->words.data();
+        return cells;
+    }
 
     /// At a position in the scene's own coordinates, for a unit normal.
     Reading read(dvec3 position, vec3 normal, float push = 0) const {

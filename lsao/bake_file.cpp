@@ -155,11 +155,33 @@ void checkLayout(const CellLayout& layout, size_t areaCount, size_t wordCount) {
                 "a grid is out of range");
     }
     for (const LsaoBrick& brick : layout.bricks)
-        require(uint64_t{brick.firstCell} + std::popcount(brick.low) + std::popcount(brick.high) <= layout.cellCount,
-                "a brick's cells are missing");
+        require(uint64_t{brick.firstCell} + cellCountOf(brick) <= layout.cellCount, "a brick's cells are missing");
 }
 
-std::string unpack(std::string_view bytes) {
+void writeLayers(Writer& out, const Bake& bake) {
+    for (const auto& layer : bake.layers) {
+        out.value(uint{layer != nullptr});
+        if (!layer) continue;
+        out.value(layer->sourceHash);
+        out.value(layer->toSun);
+        out.array(layer->words);
+    }
+}
+
+void readLayers(Reader& in, Bake& bake) {
+    for (auto& stored : bake.layers) {
+        if (in.value<uint>() == 0) continue;
+        ColorLayer layer;
+        layer.sourceHash = in.value<uint64_t>();
+        layer.toSun = in.value<vec3>();
+        layer.words = in.array<std::vector<uint>>();
+        require(inRange(layer.toSun) && fitsLayout(layer.words, *bake.layout), "a colour layer does not fit the cells");
+        stored = std::make_shared<ColorLayer>(std::move(layer));
+    }
+}
+
+/// Gives the file's version and its body.
+std::pair<uint, std::string> unpack(std::string_view bytes) {
     if (!looksLikeBake(bytes)) throw BakeFileError{"not a .lsao file; make one with 'lighttight bake'"};
     require(bytes.size() >= sizeof(Header), "it is cut off");
     Reader in{bytes};
@@ -177,7 +199,7 @@ std::string unpack(std::string_view bytes) {
     std::string body(header.bodyBytes, '\0');
     require(ZSTD_decompress(body.data(), body.size(), in.bytes.data(), in.bytes.size()) == body.size(),
             "it does not decompress");
-    return body;
+    return {header.version, std::move(body)};
 }
 
 }  // namespace
@@ -196,6 +218,7 @@ std::string encodeBake(const Bake& bake) {
     body.array(bake.layout->bricks);
     body.value(bake.layout->cellCount);
     body.array(bake.cellWords);
+    writeLayers(body, bake);
 
     std::string packed(ZSTD_compressBound(body.bytes.size()), '\0');
     const size_t size = ZSTD_compress(packed.data(), packed.size(), body.bytes.data(), body.bytes.size(), 6);
@@ -208,7 +231,7 @@ std::string encodeBake(const Bake& bake) {
 }
 
 Bake decodeBake(std::string_view bytes) {
-    const std::string body = unpack(bytes);
+    const auto [version, body] = unpack(bytes);
     Reader in{body};
     Bake bake;
     bake.origin = in.value<dvec3>();
@@ -225,6 +248,7 @@ Bake decodeBake(std::string_view bytes) {
     checkLayout(layout, bake.areas->names().size(), bake.cellWords.size());
     for (const Portal& portal : bake.areas->portals()) layout.portals.push_back(blendingOf(portal));
     bake.layout = std::make_shared<CellLayout>(std::move(layout));
+    if (version >= 2) readLayers(in, bake);
     return bake;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "lsao/area_map.h"
@@ -7,6 +8,7 @@
 namespace lt {
 
 #define LSAO_TABLES_ONLY
+#define LSAO_INLINE inline
 #include "lsao/lsao.glsl"
 #undef LSAO_TABLES_ONLY
 
@@ -26,6 +28,14 @@ struct CellLayout {
     uint cellCount = 0;
 };
 
+inline uint cellCountOf(const LsaoBrick& brick) {
+    return std::popcount(brick.low) + std::popcount(brick.high);
+}
+
+inline size_t brickCountOf(const LsaoGrid& grid) {
+    return size_t(grid.bricks.x) * grid.bricks.y * grid.bricks.z;
+}
+
 inline mat3 axesOf(const LsaoGrid& grid) {
     return {vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}};
 }
@@ -35,6 +45,9 @@ inline vec3 cellCentre(const LsaoGrid& grid, ivec3 cell) {
 }
 
 LsaoPortal blendingOf(const Portal& portal);
+
+/// All the words of a colour layer that holds no light.
+inline constexpr uint kDarkLayer = 0;
 
 /// The C++ build of lsao.glsl. It only points at its tables.
 struct CellSampler {
@@ -46,6 +59,11 @@ struct CellSampler {
 
     float ambient(Place place, vec3 position, vec3 normal, float push = 0) const {
         return lsaoAmbient(uint(place.area), place.portal, position, normal, push);
+    }
+
+    /// `layer` is kLsaoLampLayer or kLsaoSunLayer.
+    vec3 layerLight(uint layer, Place place, vec3 position, vec3 normal, float push = 0) const {
+        return lsaoLayerLight(layer, uint(place.area), place.portal, position, normal, push);
     }
 
     /// +X, -X, +Y, -Y, +Z and -Z of the cell's grid.
@@ -60,6 +78,8 @@ struct CellSampler {
     const LsaoBrick* lsaoBricks;
     const LsaoPortal* lsaoPortals;
     const uint* lsaoCellWords;
+    const uint* lsaoLampWords = &kDarkLayer;
+    const uint* lsaoSunWords = &kDarkLayer;
 
     // GLSL's built-in functions, for the scalars on which argument-dependent lookup cannot find GLM's.
     static int bitCount(uint word) {
@@ -74,6 +94,7 @@ struct CellSampler {
     static auto clamp(auto a, auto low, auto high) { return glm::clamp(a, low, high); }
 
 #define LSAO_CONST const
+#define LSAO_LAYERS
 #include "lsao/lsao.glsl"
 };
 

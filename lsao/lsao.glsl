@@ -1,15 +1,22 @@
-// Reads ambient from a Lighttight bake, in GLSL 4.4. It needs no other file.
+// Reads ambient and light from a Lighttight bake, in GLSL 4.4. It needs no other file.
 //
-// Bind the four tables of lighttightTable(), in their order, as storage buffers from the slot LSAO_FIRST_SLOT. Then call
-// lsaoAmbient() with a place from lighttightPlace() and a position relative to lighttightOrigin().
+// Bind the first four tables of lighttightTable(), in their order, as storage buffers from the slot LSAO_FIRST_SLOT. Then
+// call lsaoAmbient() with a place from lighttightPlace() and a position relative to lighttightOrigin().
 //
-// With GLM this is also C++, so that both sample alike. LSAO_TABLES_ONLY leaves out all but the types.
+// For lsaoLight(), also define LSAO_LAYER_SLOT, and bind the two tables of the colour layers from that slot.
+//
+// With GLM this is also C++, so that both sample alike. LSAO_TABLES_ONLY leaves out all that reads a table.
 #ifndef LSAO_TABLES
 #define LSAO_TABLES
 
 const uint kLsaoNoPortal = 0xffffu;
 const uint kLsaoNoCell = 0xffffffffu;
 const int kLsaoBrickSide = 4;
+
+/// The colour layers. The first holds the lamps' bounce, and all the light of emissive surfaces. The second holds the
+/// bounce of a white sun of brightness 1.
+const uint kLsaoLampLayer = 0u;
+const uint kLsaoSunLayer = 1u;
 
 /// One set of cells. Grid i is area i's; after the areas comes the exterior's coarse grid.
 struct LsaoGrid {
@@ -43,6 +50,16 @@ struct LsaoPortal {
     uint unused;
 };
 
+#ifndef LSAO_INLINE  // C++ defines it as inline
+#define LSAO_INLINE
+#endif
+
+/// A colour in OpenGL's RGB9_E5: three mantissas of 9 bits, and an exponent of 5.
+LSAO_INLINE vec3 lsaoDecodeColor(uint word) {
+    vec3 scale = uintBitsToFloat(uvec3(((word >> 27u) + 103u) << 23u));  // 2 to the power of the exponent less 24
+    return vec3(float(word & 511u), float(word >> 9u & 511u), float(word >> 18u & 511u)) * scale;
+}
+
 #endif
 #ifndef LSAO_TABLES_ONLY
 #ifndef LSAO_CONST  // C++ defines it as const, and has arrays of its own
@@ -56,6 +73,12 @@ layout(std430, binding = LSAO_FIRST_SLOT) readonly buffer LsaoGrids { LsaoGrid l
 layout(std430, binding = LSAO_FIRST_SLOT + 1) readonly buffer LsaoBricks { LsaoBrick lsaoBricks[]; };
 layout(std430, binding = LSAO_FIRST_SLOT + 2) readonly buffer LsaoPortals { LsaoPortal lsaoPortals[]; };
 layout(std430, binding = LSAO_FIRST_SLOT + 3) readonly buffer LsaoCells { uint lsaoCellWords[]; };
+
+#ifdef LSAO_LAYER_SLOT
+#define LSAO_LAYERS
+layout(std430, binding = LSAO_LAYER_SLOT) readonly buffer LsaoLampLayer { uint lsaoLampWords[]; };
+layout(std430, binding = LSAO_LAYER_SLOT + 1) readonly buffer LsaoSunLayer { uint lsaoSunWords[]; };
+#endif
 
 #endif
 
@@ -157,5 +180,95 @@ float lsaoAmbient(uint area, uint portal, vec3 position, vec3 normal, float push
     float other = lsaoAreaAmbient(inFront ? doorway.back : doorway.front, position, normal, push);
     return mix(other, own, inFront ? front : 1.0f - front);
 }
+
+/// Where the three faces that a normal in the grid's frame reads lie among a cell's six.
+uvec3 lsaoFacesOf(vec3 n) LSAO_CONST {
+    return uvec3(n.x < 0.0f ? 1u : 0u, n.y < 0.0f ? 3u : 2u, n.z < 0.0f ? 5u : 4u);
+}
+
+#ifdef LSAO_LAYERS
+
+// A layer's first word is the number of bricks, or 0 if it is dark all over. A word for each brick follows: kLsaoNoCell
+// if the brick is dark, or else the number of cells in the dark bricks before it. Then come six colours for each cell
+// of the other bricks.
+uint lsaoLayerWord(uint layer, uint index) LSAO_CONST {
+    if (layer == kLsaoLampLayer) return lsaoLampWords[index];
+    return lsaoSunWords[index];
+}
+
+/// xyz is a layer's interpolated light, times w, which is the weight of those of the eight cells that exist.
+vec4 lsaoSampleLayer(uint layer, LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
+    uint firstColor = 1u + lsaoLayerWord(layer, 0u);
+    vec3 at = lsaoGridPosition(grid, position);
+    vec3 base = floor(at);
+    vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
+    uvec3 faces = lsaoFacesOf(n);
+    vec3 past = at - base;
+    ivec3 first = ivec3(clamp(base, vec3(-1e6f), vec3(1e6f)));
+    vec4 sum = vec4(0.0f);
+    for (int corner = 0; corner < 8; ++corner) {
+        ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
+        uint cell = lsaoCellIndex(grid.bricks, first + offset);
+        if (cell == kLsaoNoCell) continue;
+        float weight = (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
+                       (offset.z == 0 ? 1.0f - past.z : past.z);
+        sum.w += weight;
+        ivec3 brick = (first + offset) >> 2;
+        uint skipped = lsaoLayerWord(layer, uint(1 + grid.bricks.w + (brick.z * grid.bricks.y + brick.y) * grid.bricks.x + brick.x));
+        if (skipped == kLsaoNoCell) continue;
+        uint colors = firstColor + 6u * (cell - skipped);
+        vec3 light = lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.x)) * (n.x * n.x) +
+                     lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.y)) * (n.y * n.y) +
+                     lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.z)) * (n.z * n.z);
+        sum += vec4(light * weight, 0.0f);
+    }
+    return sum;
+}
+
+/// One layer's light at a point of `area`, blended as lsaoAmbient() blends. Beyond all cells it is 0.
+vec3 lsaoLayerLight(uint layer, uint area, uint portal, vec3 position, vec3 normal, float push) LSAO_CONST {
+    vec3 light = vec3(0.0f);
+    if (lsaoLayerWord(layer, 0u) == 0u) return light;
+    uint other = area;
+    float otherShare = 0.0f;
+    if (portal != kLsaoNoPortal) {
+        LsaoPortal doorway = lsaoPortals[portal];
+        float front = lsaoFrontShare(doorway, position, normal);
+        other = area == doorway.front ? doorway.back : doorway.front;
+        otherShare = area == doorway.front ? 1.0f - front : front;
+    }
+    // The loop visits the area's cells, the coarse ones that stand in for those missing, and then the other area's.
+    int index = int(area);
+    float share = 1.0f - otherShare;
+    vec3 point = position + normal * (push * lsaoGrids[index].cellSize);
+    bool isCoarse = false;
+    for (int visit = 0; visit < 4 && index >= 0; ++visit) {
+        LsaoGrid grid = lsaoGrids[index];
+        vec4 cells = lsaoSampleLayer(layer, grid, point, normal);
+        bool fades = isCoarse || grid.outdoors != 0u;
+        light += vec3(cells) * (fades ? share : share / max(cells.w, 1e-20f));
+        isCoarse = !isCoarse && fades && cells.w < 0.999f && grid.coarser >= 0;
+        if (isCoarse) {
+            index = grid.coarser;
+            share *= 1.0f - cells.w;
+        } else {
+            index = otherShare > 0.0f ? int(other) : -1;
+            share = otherShare;
+            otherShare = 0.0f;
+            point = position + normal * (push * lsaoGrids[other].cellSize);
+        }
+    }
+    return light;
+}
+
+/// All the baked light: what a white diffuse surface shows, but for the direct light of the sun and the lamps. The two
+/// colours are those that the open sky, and the sun face on, would give that surface.
+vec3 lsaoLight(uint area, uint portal, vec3 position, vec3 normal, float push, vec3 skyColor, vec3 sunColor) LSAO_CONST {
+    return skyColor * lsaoAmbient(area, portal, position, normal, push) +
+           lsaoLayerLight(kLsaoLampLayer, area, portal, position, normal, push) +
+           sunColor * lsaoLayerLight(kLsaoSunLayer, area, portal, position, normal, push);
+}
+
+#endif
 
 #endif

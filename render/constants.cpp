@@ -1,33 +1,29 @@
 #include "render/constants.h"
 
+#include "level/lights/daylight.h"
+
 namespace lt {
 
 FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings, ivec2 size, float near) {
     const Camera& camera = frame.camera;
     const bool flat = camera.halfHeight > 0;
-    const float azimuth = glm::radians(settings.sunAzimuth);
-    const float elevation = glm::radians(settings.sunElevation);
-
-    // The sky is painted, not simulated: a day and a dusk, mixed by the sun's height and dimmed once it has set.
-    const float day = glm::smoothstep(0.0f, 30.0f, settings.sunElevation);
-    const float sky =
-        settings.skyIntensity * glm::mix(0.05f, 1.0f, glm::smoothstep(-10.0f, 12.0f, settings.sunElevation));
-    const float sun = settings.sunIntensity * glm::smoothstep(-1.0f, 5.0f, settings.sunElevation);
+    const Daylight day = daylightOf(settings);
     return {.clipFromRelative = camera.clipFromRelative(camera.position, size, near),
             .eye = {camera.position, flat},
             .right = {camera.right(), camera.halfExtent(size).x},
             .up = {camera.up(), camera.halfExtent(size).y},
             .forward = {camera.forward(), flat ? kOrthographicDepth : near},
             .size = {size, 1.0f / vec2{size}},
-            .toSun = {std::sin(azimuth) * std::cos(elevation), std::sin(elevation),
-                      -std::cos(azimuth) * std::cos(elevation), 0},
-            .sunColor = {mix(vec3{1.25f, 0.62f, 0.3f}, vec3{1.09f, 0.99f, 0.83f}, day) * sun, 0},
-            .ambientColor = {mix(vec3{0.5f, 0.44f, 0.48f}, vec3{0.53f, 0.55f, 0.58f}, day) * sky, settings.normalPush},
-            .zenithColor = {mix(vec3{0.17f, 0.22f, 0.42f}, vec3{0.24f, 0.42f, 0.76f}, day) * sky, settings.clouds},
-            .horizonColor = {mix(vec3{0.9f, 0.6f, 0.42f}, vec3{0.72f, 0.77f, 0.8f}, day) * sky, settings.haze / 1000},
+            .toSun = {day.toSun, 0},
+            .sunColor = {day.sunColor, 0},
+            .ambientColor = {day.skyColor, settings.normalPush},
+            .zenithColor = {day.zenithColor, settings.clouds},
+            .horizonColor = {day.horizonColor, settings.haze / 1000},
             .farDistance = frame.look.farDistance,
             .resolveExposure = settings.antiAliasing ? std::exp2(frame.look.exposure + settings.exposure) : 0,
-            .cutHeight = std::min(frame.cutHeight, kNoCut)};
+            .cutHeight = std::min(frame.cutHeight, kNoCut),
+            .lampIntensity = settings.lampIntensity,
+            .hasContactShadows = settings.contactShadows};
 }
 
 }  // namespace lt

@@ -17,9 +17,10 @@ struct FrameConstants {
     float resolveExposure;  ///< what the samples of a pixel are weighed at
     float nearestDrawn;
     float cutHeight;
-    vec2 lamps;    ///< how many, and what scales them
+    float lampIntensity;
+    uint hasContactShadows;
     uint shading;  ///< one of those below
-    uint pad;
+    uint layers;   ///< the range of the colour layers that hold light: its first, and two bits higher its end
 };
 
 /// The last four are in the order of the views that show geometry.
@@ -30,17 +31,12 @@ const uint kWireframeShading = 3u;
 const uint kBackFaceShading = 4u;
 
 const float kNoCut = 1e9f;
-const int kMaxLamps = 128;
-
-struct LampConstants {
-    vec4 position;   ///< w is its range, or 0
-    vec4 direction;  ///< of its light; w is 1 if it is directional
-    vec4 color;      ///< w is its area
-    vec4 cone;       ///< a spot's light is its cosine times x, plus y
-};
 
 const int kCascades = 4;
+/// The sun, and the directional lamps, which are shadowed as it is.
+const int kMaxSuns = 4;
 
+/// Of one sun.
 struct ShadowConstants {
     mat4 mapFromWorld[kCascades];  ///< x and y from 0 to 1; z in metres away from the sun
     vec4 texelSizes;
@@ -102,13 +98,17 @@ const float kCharacterAlpha = -30000.0f;
 const uint kFrameBlock = 0u;
 const uint kShadowBlock = 1u;
 const uint kMaterialBlock = 2u;
-const uint kLampBlock = 3u;
 const uint kCutsSlot = 4u;
 const uint kPositionsSlot = 5u;
 const uint kVerticesSlot = 6u;
 const uint kTrianglesSlot = 7u;
+const int kLayersSlot = 8;  ///< and the next
+const uint kLampsSlot = 10u;
+const uint kLampListsSlot = 11u;
 const uint kShadowDepthUnit = 6u;
 const uint kShadowAreaUnit = 7u;
 const uint kMovingShadowUnit = 8u;
 const uint kGBufferUnit = 9u;  ///< and the next two
 const uint kDepthUnit = 12u;
+const uint kContactUnit = 13u;
+const uint kLampShadowUnit = 14u;  ///< and the next

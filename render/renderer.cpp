@@ -32,14 +32,14 @@ void Renderer::setLevel(const Level& level, const DrawList& surfaces) {
 void Renderer::takeValues(const gl::Texture& source, Mode mode, float exposure) {
     takeValues_.program().set("mode", uint(mode));
     takeValues_.program().set("exposure", exposure);
-    takeValues_.run(values_, {&source, mode == Mode::Areas ? &lit_.normalAndAmbient : &source});
+    takeValues_.run(values_, {&source, mode == Mode::Areas ? &lit_.normalAndBaked : &source});
 }
 
 void Renderer::show(Mode mode, float exposure) {
     const gl::PassScope scope{"frame/tone curve"};
     show_.program().set("mode", uint(mode));
     show_.program().set("exposure", exposure);
-    show_.run(picture_, {&values_, mode == Mode::Error ? &lit_.normalAndAmbient : &values_});
+    show_.run(picture_, {&values_, mode == Mode::Error ? &lit_.normalAndBaked : &values_});
 }
 
 void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {
@@ -82,8 +82,12 @@ void Renderer::draw(const Frame& frame, const RenderSettings& settings, View vie
     exposure_ = std::exp2(frame.look.exposure + settings.exposure);
     lit_.draw(frame, settings, view, size);
     if (!showsSurfaces(view)) return drawLight(frame, settings, view);
+    if (showsLight(view)) {
+        takeValues(lit_.allLight, Mode::Light, 1);
+        return show(Mode::Light, exposure_);
+    }
     const Mode mode = view == View::Areas ? Mode::Areas : Mode::Ambient;
-    takeValues(mode == Mode::Areas ? lit_.pointAndArea : lit_.normalAndAmbient, mode, 1);
+    takeValues(mode == Mode::Areas ? lit_.pointAndArea : lit_.normalAndBaked, mode, 1);
     show(mode, mode == Mode::Areas ? 1 : exposure_);
 }
 
@@ -91,7 +95,7 @@ void Renderer::showTraced(const FloatImage& values, View view) {
     fitImage(traced_, "the reference", GL_RGBA32F, {values.width, values.height});
     traced_.write(GL_FLOAT, flipped(values).channels.data());
     takeValues(traced_, Mode::Light, 1);
-    show(view == View::Error ? Mode::Error : Mode::Ambient, exposure_);
+    show(showsError(view) ? Mode::Error : Mode::Ambient, exposure_);
 }
 
 Image Renderer::readPicture() const {
@@ -104,7 +108,7 @@ FloatImage Renderer::readValues() const {
 
 SurfaceImage Renderer::readSurfaces() const {
     const FloatImage first = readImage<float>(lit_.pointAndArea, GL_FLOAT);
-    const FloatImage second = readImage<float>(lit_.normalAndAmbient, GL_FLOAT);
+    const FloatImage second = readImage<float>(lit_.normalAndBaked, GL_FLOAT);
     SurfaceImage image{{first.width, first.height}};
     for (size_t i = 0; i < first.channels.size(); i += 4) {
         const float* a = &first.channels[i];

@@ -23,10 +23,10 @@ public:
     /// is the level's list.
     void hide(const DrawList& surfaces, const std::vector<bool>& instances) { lit_.hide(surfaces, instances); }
 
-    /// For the views that need the reference, it draws the ambient; showTraced() then puts that right.
+    /// For the views that need the reference, it draws what is compared; showTraced() then puts that right.
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
 
-    /// Shows a ReferenceImage's ambient or error, of any size, for the last frame.
+    /// Shows a ReferenceImage's values or error, of any size, for the last frame.
     void showTraced(const FloatImage& values, View view);
 
     /// In 8-bit sRGB, with the bottom row first.

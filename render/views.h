@@ -10,6 +10,8 @@ enum class View {
     Ambient,
     Areas,
     Reference,
+    AmbientError,
+    Light,
     Error,
     WorkLight,
     Unlit,
@@ -32,12 +34,15 @@ struct ViewInfo {
 };
 
 /// By View.
-constexpr std::array<ViewInfo, 18> kViews{{
+constexpr std::array<ViewInfo, 20> kViews{{
     {"final", "The finished picture."},
     {"ambient", "The baked ambient of each surface."},
     {"areas", "Each surface in the colour of its area."},
     {"reference", "The portal reference's ambient, path-traced at each pixel."},
-    {"error", "The bake against the reference: red is too bright and blue too dark, fully at 3 stops."},
+    {"ambient-error",
+     "The baked ambient against the reference's: red is too bright and blue too dark, fully at 3 stops."},
+    {"light", "All the light of each surface, as if it were white."},
+    {"error", "All the baked light against the reference's: red is too bright and blue too dark, fully at 3 stops."},
     {"work-light", "A lamp at the camera is added to the level's light, so that no room is too dark to see."},
     {"unlit", "Each surface in its base colour."},
     {"wireframe", "The edges of the triangles."},
@@ -68,8 +73,22 @@ constexpr bool isBloomStep(View view) {
     return view >= View::Distant;
 }
 
+/// Whether the view is of the ambient alone, so that it needs no colour layer.
+constexpr bool showsAmbient(View view) {
+    return view == View::Ambient || view == View::Reference || view == View::AmbientError;
+}
+
+/// Whether it is one of the views of surfaces that count all the light.
+constexpr bool showsLight(View view) {
+    return view == View::Light || view == View::Error;
+}
+
+constexpr bool showsError(View view) {
+    return view == View::AmbientError || view == View::Error;
+}
+
 constexpr bool needsReference(View view) {
-    return view == View::Reference || view == View::Error;
+    return view == View::Reference || showsError(view);
 }
 
 }  // namespace lt

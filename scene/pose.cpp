@@ -97,6 +97,35 @@ Pose poseAt(const Scene& scene, double seconds) {
     return evaluate(scene, scene.animations, seconds);
 }
 
+std::vector<bool> findMovedNodes(const Scene& scene) {
+    std::vector<bool> moved(scene.nodes.size());
+    for (const Animation& animation : scene.animations) {
+        for (const Channel& c : animation.channels) {
+            const Node& node = scene.nodes[c.node];
+            const Transform& t = node.transform;
+            const size_t parts = c.interpolation == Interpolation::CubicSpline ? 3 : 1;
+            for (size_t key = 0; key * c.width < c.values.size(); ++key) {
+                std::vector<double> rest(node.morphWeights.begin(), node.morphWeights.end());
+                if (c.path == Channel::Path::Translation) rest = {t.translation.x, t.translation.y, t.translation.z};
+                if (c.path == Channel::Path::Rotation) rest = {t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w};
+                if (c.path == Channel::Path::Scale) rest = {t.scale.x, t.scale.y, t.scale.z};
+                if (key % parts != parts / 2) rest.clear();  // a tangent
+                rest.resize(c.width);
+                const auto differs = [&](double sign) {
+                    for (size_t i = 0; i < c.width; ++i)
+                        if (std::abs(c.values[key * c.width + i] * sign - rest[i]) > 1e-4 + 1e-6 * std::abs(rest[i]))
+                            return true;
+                    return false;
+                };
+                if (differs(1) && (c.path != Channel::Path::Rotation || differs(-1))) moved[c.node] = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < moved.size(); ++i)
+        if (scene.nodes[i].parent >= 0 && moved[scene.nodes[i].parent]) moved[i] = true;
+    return moved;
+}
+
 float animationSeconds(const Scene& scene) {
     float longest = 0;
     for (const Animation& animation : scene.animations) longest = std::max(longest, animation.duration);

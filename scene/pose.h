@@ -15,6 +15,9 @@ Pose restPose(const Scene& scene);
 /// An animation that ends as it began loops; any other stops at its end.
 Pose poseAt(const Scene& scene, double seconds);
 
+/// By node, whether an animation really moves it or an ancestor. Exporters also write channels that hold a node still.
+std::vector<bool> findMovedNodes(const Scene& scene);
+
 /// Of the longest animation; 0 if there is none.
 float animationSeconds(const Scene& scene);
 

@@ -75,6 +75,11 @@ vec4 Scene::baseColorAt(const Material& material, const Vertex& vertex) const {
            vec4{linearFromSrgb(texel[0]), linearFromSrgb(texel[1]), linearFromSrgb(texel[2]), float(texel[3]) / 255};
 }
 
+vec3 Scene::emissionAt(const Material& material, const Vertex& vertex) const {
+    const uint8_t* texel = texelAt(*this, material.emissiveMap, vertex);
+    return material.emissive * vec3{linearFromSrgb(texel[0]), linearFromSrgb(texel[1]), linearFromSrgb(texel[2])};
+}
+
 bool Scene::isClearAt(const Material& material, const Vertex& vertex) const {
     const float metallic = material.metallic * float(texelAt(*this, material.metallicRoughnessMap, vertex)[2]) / 255;
     return float(texelAt(*this, material.transmissionMap, vertex)[0]) / 255 * (1 - metallic) > kMinTransmission;

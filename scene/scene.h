@@ -103,7 +103,7 @@ struct SceneCamera {
     float near = 0;
 };
 
-/// A light of KHR_lights_punctual. It shines along its node's -z, and is drawn but not baked.
+/// A light of KHR_lights_punctual. It shines along its node's -z.
 struct Lamp {
     enum class Kind { Point, Spot, Directional };
     Kind kind = Kind::Point;
@@ -163,6 +163,8 @@ struct Scene {
     const SceneImage& imageOf(const TextureUse& map) const { return *images[textures[map.texture].image]; }
     /// Linear, with the texture and the vertex colour.
     vec4 baseColorAt(const Material& material, const Vertex& vertex) const;
+    /// The radiance that it emits, with the texture.
+    vec3 emissionAt(const Material& material, const Vertex& vertex) const;
     /// For a material that is partly clear.
     bool isClearAt(const Material& material, const Vertex& vertex) const;
 

@@ -1,15 +1,41 @@
-// The ambient that a ray takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so
-// far (lsao/lsao.glsl).
+// The light that a ray takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so far
+// (lsao/lsao.glsl). With COLOR, its cells are six colours each, and `sourceWords` has the same for the layer's sources.
 
-/// Reads one cell, picked with the weight that interpolation would give it. The mean over lines is the same, for an
-/// eighth of the work, and a surface always has its eight cells.
-float bouncedAmbient(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
+/// Picks one cell, with the weight that interpolation would give it. The mean over lines is the same, for an eighth of
+/// the work, and a surface always has its eight cells. Gives the cell and its grid.
+uvec2 pickCell(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
     vec4 chances = (vec4(uvec4(random, random >> 8u, random >> 16u, random >> 24u) & 255u) + 0.5f) * (1.0f / 256.0f);
     if (portal != kLsaoNoPortal) {
         LsaoPortal doorway = lsaoPortals[portal];
         area = chances.w < lsaoFrontShare(doorway, position, normal) ? doorway.front : doorway.back;
     }
     LsaoGrid grid = lsaoGrids[area];
-    uint cell = lsaoCellIndex(grid.bricks, ivec3(floor(lsaoGridPosition(grid, position) + vec3(chances))));
-    return cell == kLsaoNoCell ? 0.0f : lsaoCellAmbient(cell, lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal));
+    return uvec2(lsaoCellIndex(grid.bricks, ivec3(floor(lsaoGridPosition(grid, position) + vec3(chances)))), area);
 }
+
+vec3 inGrid(uint grid, vec3 direction) LSAO_CONST {
+    return lsaoTurn(lsaoGrids[grid].axisX, lsaoGrids[grid].axisY, lsaoGrids[grid].axisZ, direction);
+}
+
+#ifdef COLOR
+
+vec3 bouncedLight(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
+    uvec2 picked = pickCell(area, portal, position, normal, random);
+    vec3 light = vec3(0.0f);
+    if (picked.x == kLsaoNoCell) return light;
+    vec3 n = inGrid(picked.y, normal);
+    uvec3 words = lsaoFacesOf(n) + 6u * picked.x;
+    for (int axis = 0; axis < 3; ++axis)
+        if (n[axis] * n[axis] > 1e-6f)
+            light += (lsaoDecodeColor(lsaoCellWords[words[axis]]) + lsaoDecodeColor(sourceWords[words[axis]])) * (n[axis] * n[axis]);
+    return light;
+}
+
+#else
+
+float bouncedAmbient(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
+    uvec2 picked = pickCell(area, portal, position, normal, random);
+    return picked.x == kLsaoNoCell ? 0.0f : lsaoCellAmbient(picked.x, inGrid(picked.y, normal));
+}
+
+#endif

@@ -189,22 +189,25 @@ void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
     }
 }
 
-/// Describes the cells of a grid that is in the layout.
-void addSites(const CellSet& cells, uint grid, uint area, const Level& level, const Tracer& tracer, bool visAreas,
-              CellPlan& plan) {
-    const GridFrame& frame = cells.frame;
-    parallelFor(size_t(cells.bricks.x) * cells.bricks.z, [&](size_t column) {
+/// Describes the cells of one of the layout's grids.
+void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, CellPlan& plan) {
+    const LsaoGrid& grid = plan.layout->grids[index];
+    const GridFrame frame{axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
+    const ivec3 bricks{grid.bricks};
+    parallelFor(size_t(bricks.x) * bricks.z, [&](size_t column) {
         std::optional<Ground> ground;
-        for (ivec3 brick{column % cells.bricks.x, 0, column / cells.bricks.x}; brick.y < cells.bricks.y; ++brick.y) {
-            const ivec3 corner = brick * kLsaoBrickSide;
-            const size_t b = cells.brickOf(corner);
-            if (area == 0 && cells.masks[b] != 0 && !ground) ground.emplace(level, tracer, frame, corner);
-            uint index = plan.layout->bricks[plan.layout->grids[grid].bricks.w + b].firstCell;
-            for (uint64_t left = cells.masks[b]; left != 0; left &= left - 1) {
+        for (ivec3 at{column % bricks.x, 0, column / bricks.x}; at.y < bricks.y; ++at.y) {
+            const ivec3 corner = at * kLsaoBrickSide;
+            const LsaoBrick& brick =
+                plan.layout->bricks[grid.bricks.w + (size_t(at.z) * bricks.y + at.y) * bricks.x + at.x];
+            const uint64_t mask = uint64_t{brick.high} << 32 | brick.low;
+            if (area == 0 && mask != 0 && !ground) ground.emplace(level, tracer, frame, corner);
+            uint next = brick.firstCell;
+            for (uint64_t left = mask; left != 0; left &= left - 1) {
                 const int bit = std::countr_zero(left);
                 const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
-                CellSite& site = plan.sites[index++];
-                site = {frame.toWorld(cell), grid, area, ~0u, kNoGround, frame.cellSize};
+                CellSite& site = plan.sites[next++];
+                site = {frame.toWorld(cell), index, area, ~0u, kNoGround, frame.cellSize};
                 if (visAreas) site.ownAir = findOwnAir(*level.areas, site, frame.axes);
                 if (ground) site.ground = ground->heightIn(cell, site);
             }
@@ -213,6 +216,16 @@ void addSites(const CellSet& cells, uint grid, uint area, const Level& level, co
 }
 
 }  // namespace
+
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas) {
+    CellPlan plan{std::move(layout)};
+    plan.sites.resize(plan.layout->cellCount);
+    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0)
+        addSites(coarse, 0, level, tracer, visAreas, plan);
+    parallelFor(visAreas ? level.areas->names().size() : 1,
+                [&](size_t area) { addSites(uint(area), uint(area), level, tracer, visAreas, plan); });
+    return plan;
+}
 
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
     const AreaMap& map = *level.areas;
@@ -255,13 +268,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
     for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
 
-    CellPlan plan{std::make_shared<CellLayout>(std::move(layout))};
-    plan.sites.resize(plan.layout->cellCount);
-    addSites(coarseSet, coarse, 0, level, tracer, settings.visAreas, plan);
-    parallelFor(sets.size(), [&](size_t area) {
-        addSites(sets[area], uint(area), uint(area), level, tracer, settings.visAreas, plan);
-    });
-    return plan;
+    return planOf(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas);
 }
 
 }  // namespace lt

@@ -7,7 +7,7 @@ namespace lt {
 
 #include "bake/cells/cell_state.glsl"
 
-static_assert(sizeof(CellSite) == 32 && sizeof(CellSums) == 48 && sizeof(CellState) == 84 && sizeof(CellReport) == 16);
+static_assert(sizeof(CellSite) == 32 && sizeof(CellReport) == 16);
 
 /// A cell that lies wholly in another area is only there to be interpolated, and is filled from its neighbours.
 inline bool mayHaveOwnAir(const CellSite& site) {
@@ -22,5 +22,8 @@ struct CellPlan {
 
 /// Throws InputError if the level would need too many cells.
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
+
+/// For the cells of a bake of the level, which may be a stored one.
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas);
 
 }  // namespace lt

@@ -13,24 +13,10 @@ struct CellSite {
     float size;
 };
 
-/// For each face, +X, -X, +Y, -Y, +Z, -Z: the sums of cosine times brightness, and of cosine.
-struct CellSums {
-    float light[6];
-    float weight[6];
-};
-
-struct CellState {
-    CellSums total;
-    float latest[6];  ///< the last pass's own result; negative where it met no air
-    float varianceSum;     ///< how much the passes differ, as a weighted sum of squared relative deviations
-    float passes;
-    uint lastPass;
-};
-
 /// What the schedule learns of a cell after a pass.
 struct CellReport {
-    float ambient;   ///< of this pass, over the six faces
-    float air;       ///< the weight behind `ambient`
+    float mean;      ///< of this pass, over the six faces and the channels
+    float air;       ///< the weight behind `mean`
     float variance;  ///< of the total, relative to its value
     float totalAir;
 };

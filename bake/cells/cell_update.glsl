@@ -1,5 +1,7 @@
 // Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`
-// and `states`, and the bake so far (lsao/lsao.glsl).
+// and `states`, and the bake so far (lsao/lsao.glsl). With COLOR, that has six colours for each cell.
+//
+// A cell's values are numbered by face and then by channel.
 
 /// Adds a pass to a cell's total, of which the fraction `keep` stays.
 CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST {
@@ -11,57 +13,96 @@ CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_
     float air = 0.0f;
     float totalAir = 0.0f;
     for (int face = 0; face < 6; ++face) {
-        float before = state.total.light[face] / max(state.total.weight[face], 1e-20f);
-        state.total.light[face] = state.total.light[face] * keep + sums.light[face];
+        float weightBefore = max(state.total.weight[face], 1e-20f);
         state.total.weight[face] = state.total.weight[face] * keep + sums.weight[face];
-        float after = state.total.light[face] / max(state.total.weight[face], 1e-20f);
-        float latest = sums.weight[face] > 0.0f ? sums.light[face] / sums.weight[face] : -1.0f;
-        state.latest[face] = latest;
+        float before = 0.0f;
+        float after = 0.0f;
+        float latest = 0.0f;
+        for (int i = face * kChannels; i < (face + 1) * kChannels; ++i) {
+            before += state.total.light[i] / weightBefore;
+            state.total.light[i] = state.total.light[i] * keep + sums.light[i];
+            after += state.total.light[i] / max(state.total.weight[face], 1e-20f);
+            state.latest[i] = sums.weight[face] > 0.0f ? sums.light[i] / sums.weight[face] : -1.0f;
+            latest += state.latest[i];
+            light += sums.light[i];
+        }
         if (after > 1e-10f && latest >= 0.0f && keep == 1.0f)  // Welford's update
             state.varianceSum += sums.weight[face] * ((latest - before) / after) * ((latest - after) / after);
-        light += sums.light[face];
         air += sums.weight[face];
         totalAir += state.total.weight[face];
     }
     states[cell] = state;
     CellReport report;
-    report.ambient = light / max(air, 1e-20f);
+    report.mean = light / max(air * float(kChannels), 1e-20f);
     report.air = air;
     report.variance = state.varianceSum / (max(totalAir, 1e-20f) * max(state.passes - 1.0f, 1.0f));
     report.totalAir = totalAir;
     return report;
 }
 
-/// The face by its own lines: those of pass `pass` if it took part in that one, or else all.
-float measuredFace(uint cell, int face, uint pass) LSAO_CONST {
-    float latest = states[cell].latest[face];
-    if (states[cell].lastPass == pass && latest >= 0.0f) return latest;
-    return states[cell].total.light[face] / max(states[cell].total.weight[face], 1e-20f);
+#ifdef COLOR
+
+#define FaceValue vec3
+
+vec3 storedFace(uint cell, int face) LSAO_CONST {
+    return lsaoDecodeColor(lsaoCellWords[6u * cell + uint(face)]);
 }
+
+bool isLit(vec3 value) LSAO_CONST {
+    return value != vec3(0.0f);
+}
+
+#define FACE_OF(values, face) vec3((values)[3 * (face)], (values)[3 * (face) + 1], (values)[3 * (face) + 2])
+
+#else
+
+#define FaceValue float
 
 float storedFace(uint cell, int face) LSAO_CONST {
     uvec2 codes = lsaoCellCodes(cell);
     return lsaoDecode((face < 4 ? codes.x : codes.y) >> uint(face % 4 * 8) & 255u);
 }
 
-/// The cell's six bytes, laid out as lsaoCellCodes gives them. A face with next to no air is filled from the
-/// neighbours of its own grid: from those with air, or failing that from what the others were filled with before.
-uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
+bool isLit(float value) LSAO_CONST {
+    return value > 0.0f;
+}
+
+#define FACE_OF(values, face) (values)[face]
+
+#endif
+
+/// The face by its own lines: those of pass `pass` if it took part in that one, or else all.
+FaceValue measuredFace(uint cell, int face, uint pass) LSAO_CONST {
+    if (states[cell].lastPass == pass && states[cell].latest[face * kChannels] >= 0.0f) return FACE_OF(states[cell].latest, face);
+    return FACE_OF(states[cell].total.light, face) / max(states[cell].total.weight[face], 1e-20f);
+}
+
+struct CellFaces {
+    FaceValue values[6];
+};
+
+/// A face with next to no air is filled from the neighbours of its own grid: from those with air, or failing that from
+/// what the others were filled with before.
+CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
     const float kEnoughAir = 1.0f;  // about four lines
-    float light[6];
+    CellFaces light;
     float weight[6];
     bool whole = true;
     for (int face = 0; face < 6; ++face) {
         weight[face] = min(states[cell].total.weight[face], kEnoughAir);
-        light[face] = measuredFace(cell, face, pass) * weight[face];
+        light.values[face] = measuredFace(cell, face, pass) * weight[face];
         whole = whole && weight[face] == kEnoughAir;
     }
     if (!whole) {
         CellSite site = sites[cell];
         LsaoGrid grid = lsaoGrids[site.grid];
         ivec3 at = ivec3(floor(lsaoGridPosition(grid, site.centre) + 0.5f));
-        vec2 filled[6];
-        for (int face = 0; face < 6; ++face) filled[face] = vec2(0.0f);
+        FaceValue filled[6];
+        float filledWeight[6];
+        for (int face = 0; face < 6; ++face) {
+            filled[face] = FaceValue(0.0f);
+            filledWeight[face] = 0.0f;
+        }
         for (int i = 0; i < 27; ++i) {
             ivec3 offset = ivec3(i % 3, i / 3 % 3, i / 9) - 1;
             uint other = i == 13 ? kLsaoNoCell : lsaoCellIndex(grid.bricks, at + offset);
@@ -72,23 +113,35 @@ uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
                 bool fromUnderGround = face == 2 && offset.y < 0 && site.ground != kNoGround;
                 if (states[cell].total.weight[face] >= kEnoughAir || fromUnderGround) continue;
                 float air = min(states[other].total.weight[face], kEnoughAir);
-                float value = air > 0.0f ? measuredFace(other, face, pass) : storedFace(other, face);
-                light[face] += value * nearness * air;
+                FaceValue value = air > 0.0f ? measuredFace(other, face, pass) : storedFace(other, face);
+                light.values[face] += value * nearness * air;
                 weight[face] += nearness * air;
-                if (air == 0.0f && value > 0.0f) filled[face] += vec2(value, 1.0f) * nearness;
+                if (air != 0.0f || !isLit(value)) continue;
+                filled[face] += value * nearness;
+                filledWeight[face] += nearness;
             }
         }
         for (int face = 0; face < 6; ++face) {
             if (weight[face] > 0.0f) continue;
-            light[face] = filled[face].x;
-            weight[face] = filled[face].y;
+            light.values[face] = filled[face];
+            weight[face] = filledWeight[face];
         }
     }
+    for (int face = 0; face < 6; ++face) light.values[face] /= max(weight[face], 1e-20f);
+    return light;
+}
+
+#undef FACE_OF
+#undef FaceValue
+
+#ifndef COLOR
+
+/// The cell's six bytes, laid out as lsaoCellCodes gives them.
+uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
+    CellFaces faces = facesOfCell(cell, pass);
     uvec2 codes = uvec2(0u);
-    for (int face = 0; face < 6; ++face) {
-        float root = sqrt(sqrt(min(light[face] / max(weight[face], 1e-20f), 1.0f)));
-        codes[face / 4] |= uint(root * 255.0f + 0.5f) << uint(face % 4 * 8);
-    }
+    for (int face = 0; face < 6; ++face)
+        codes[face / 4] |= uint(sqrt(sqrt(min(faces.values[face], 1.0f))) * 255.0f + 0.5f) << uint(face % 4 * 8);
     return codes;
 }
 
@@ -98,3 +151,5 @@ uvec3 encodePair(uint pair, uint cellCount, uint pass) LSAO_CONST {
     uvec2 second = 2u * pair + 1u < cellCount ? encodeCell(2u * pair + 1u, pass) : uvec2(0u);
     return uvec3(first.x, first.y | second.x << 16u, second.x >> 16u | second.y << 16u);
 }
+
+#endif

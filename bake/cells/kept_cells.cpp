@@ -154,8 +154,8 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
 
 }  // namespace
 
-std::vector<CellState> KeptCells::states(const CellLayout& layout) const {
-    std::vector<CellState> states(layout.cellCount);
+std::vector<AmbientCells::CellState> KeptCells::states(const CellLayout& layout) const {
+    std::vector<AmbientCells::CellState> states(layout.cellCount);
     const CellSampler cells{layout, cellWords};
     parallelFor(isKept.size(), [&](size_t cell) {
         if (!has(cell)) return;
@@ -190,6 +190,22 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
                     reinterpret_cast<const char*>(earlier.cellWords.data()) + kCellBytes * twins[i], kCellBytes);
     });
     return kept;
+}
+
+std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& map, const CellPlan& plan,
+                                                                 const Bake& earlier) {
+    std::array<std::shared_ptr<const ColorLayer>, 2> layers;
+    std::vector<uint> twins;
+    for (size_t i = 0; i < layers.size(); ++i) {
+        if (earlier.layer(i).isDark()) continue;
+        if (twins.empty()) twins = findTwins(map, plan, earlier);
+        const CellColors old = unpackLayer(*earlier.layout, earlier.layer(i));
+        CellColors colors(6 * twins.size());
+        for (size_t cell = 0; cell < twins.size(); ++cell)
+            if (twins[cell] != kLsaoNoCell) std::copy_n(&old[size_t{6} * twins[cell]], 6, &colors[6 * cell]);
+        layers[i] = std::make_shared<ColorLayer>(ColorLayer{packLayer(*plan.layout, colors)});
+    }
+    return layers;
 }
 
 }  // namespace lt

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/cells/cell_plan.h"
+#include "bake/cells/host_cells.h"
 #include "lsao/bake.h"
 
 namespace lt {
@@ -12,11 +12,15 @@ struct KeptCells {
 
     bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
     /// States that encode to those words, so that lines from other cells find their light.
-    std::vector<CellState> states(const CellLayout& layout) const;
+    std::vector<AmbientCells::CellState> states(const CellLayout& layout) const;
 };
 
 /// Keeps the cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the
 /// same surfaces and settings.
 KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
+
+/// The earlier bake's colour layers, in the cells that lie where its own did. They stand in until they are baked again.
+std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& map, const CellPlan& plan,
+                                                                 const Bake& earlier);
 
 }  // namespace lt

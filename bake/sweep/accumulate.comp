@@ -15,10 +15,8 @@ void main() {
     if (slot >= slotCount) return;
     CellSums sum = sums[slot];
     for (uint lane = 1u; lane < laneCount; ++lane) {
-        for (int face = 0; face < 6; ++face) {
-            sum.light[face] += sums[lane * slotCount + slot].light[face];
-            sum.weight[face] += sums[lane * slotCount + slot].weight[face];
-        }
+        for (int i = 0; i < 6 * kChannels; ++i) sum.light[i] += sums[lane * slotCount + slot].light[i];
+        for (int face = 0; face < 6; ++face) sum.weight[face] += sums[lane * slotCount + slot].weight[face];
     }
     reports[slot] = accumulatePass(activeCells[slot], sum, keep, pass);
 }

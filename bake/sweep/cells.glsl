@@ -1,6 +1,6 @@
 // What the kernels that update cells share.
 #include "base/gl/threads.glsl"
-#include "bake/cells/cell_state.glsl"
+#include "bake/sweep/channels.glsl"
 #include "bake/sweep/lists.glsl"
 #include "lsao/lsao.glsl"
 

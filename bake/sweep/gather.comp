@@ -12,7 +12,7 @@
 //   5. adds the two ends to the cell's six faces.
 // What counts as air, as light and as a route is the light rule, which the tracers share.
 #include "base/gl/threads.glsl"
-#include "bake/cells/cell_state.glsl"
+#include "bake/sweep/channels.glsl"
 #include "level/facets.glsl"
 #include "level/trace/light_rule.glsl"
 #include "bake/sweep/lists.glsl"
@@ -56,11 +56,16 @@ struct End {
     uvec2 surface;  // kNothing for the sky
     uvec2 portal;
     uint inverted;  // x ^ inverted is the entry as it is stored
+    uint color;     // the surface's light, for a colour layer
 };
 
 /// Equal entries are ordered by what they come with, so the list's order never matters.
 bool isNearer(uvec2 a, uvec2 b) {
     return a.x < b.x || (a.x == b.x && a.y < b.y);
+}
+
+bool winsColor(uvec2 item, uint color, End end) {
+    return isNearer(item, end.surface) || (item == end.surface && color < end.color);
 }
 
 bool isSky(End end) {
@@ -106,8 +111,8 @@ bool placeSample(CellSite site, Tile tile, out Sample point) {
 /// without a word after 65,535 rounds.
 bool findEnds(Sample point, out End ahead, out End behind) {
     uint sampleEntry = uint(clamp(point.depth, 0.0, float(kMaxDepth))) << kDepthShift;
-    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u);
-    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing);
+    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u, 0u);
+    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing, 0u);
     uint link = point.head;
     while (link != 0u) {
         uvec4 node = nodes[link];  // first, second, next and facet, in one load
@@ -120,6 +125,10 @@ bool findEnds(Sample point, out End ahead, out End behind) {
             if (isAhead && isNearer(item, ahead.portal)) ahead.portal = item;
             if (!isAhead && isNearer(item, behind.portal)) behind.portal = item;
         } else {
+#ifdef COLOR
+            if (isAhead && winsColor(item, node.w, ahead)) ahead.color = node.w;
+            if (!isAhead && winsColor(item, node.w, behind)) behind.color = node.w;
+#endif
             if (isAhead && isNearer(item, ahead.surface)) ahead.surface = item;
             if (!isAhead && isNearer(item, behind.surface)) behind.surface = item;
         }
@@ -176,11 +185,15 @@ bool hasRoute(End end, End opposite, uint area, uint head) {
 }
 
 /// Step 4. `rise` is the y of the direction towards the end.
-float lightFrom(End end, End opposite, uint area, uint head, float rise) {
-    if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head)) return 0.0;
-    if (isSky(end)) return skyBrightness(rise, belowHorizon);
+vec3 lightFrom(End end, End opposite, uint area, uint head, float rise) {
+    if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head)) return vec3(0.0);
+#ifdef COLOR
+    return lsaoDecodeColor(end.color);  // the sky's is black
+#else
+    if (isSky(end)) return vec3(skyBrightness(rise, belowHorizon));
     float root = float((end.surface.x ^ end.inverted) & kBrightnessMask) / float(kWhite);
-    return root * root * root * root;
+    return vec3(root * root * root * root);
+#endif
 }
 
 void main() {
@@ -201,15 +214,15 @@ void main() {
         End behind;
         finished = findEnds(point, ahead, behind) && finished;
         if (!isOwnAir(site, toGrid, point, ahead, behind)) continue;
-        float lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction.y);
-        float lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction.y);
+        vec3 lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction.y);
+        vec3 lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction.y);
 
         // Step 5. Each face sees one of the two ends. One that gives 0 still adds its weight, and so darkens the cell.
         vec3 inGrid = toGrid * point.direction;
         for (int face = 0; face < 6; ++face) {
             float cosine = faceCosine(face, inGrid);
             float weight = faceWeight(face, cosine, site.centre.y + point.offset.y < site.ground);
-            sum.light[face] += weight * (cosine < 0.0 ? lightBehind : lightAhead);
+            for (int c = 0; c < kChannels; ++c) sum.light[face * kChannels + c] += weight * (cosine < 0.0 ? lightBehind[c] : lightAhead[c]);
             sum.weight[face] += weight;
         }
     }

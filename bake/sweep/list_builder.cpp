@@ -41,12 +41,21 @@ std::vector<Facet> smallFacets(const std::vector<Facet>& facets, float maxEdge) 
     });
 }
 
+/// In the order of smallFacets().
+std::vector<uint> colorsOfSmallFacets(const Level& level, float maxEdge) {
+    return parallelCollect<uint>(level.facets.size(), 1024, [&](size_t i, std::vector<uint>& colors) {
+        subdivide(triangleOf(level.facets[i]), maxEdge,
+                  [&](const Triangle&) { colors.push_back(level.facetColors[i]); });
+    });
+}
+
 }  // namespace
 
 ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
-                         SweepMemory& memory)
+                         SweepMemory& memory, const std::vector<uint>* sources)
     : settings_{settings},
       reach_{reach},
+      shade_{"bake/sweep/shade.comp", sweepDefines(sources != nullptr)},
       cuts_{"the cuts", level.cuts},
       tiles_{"the tiles", kMaxTiles * sizeof(Tile)},
       heads_{memory.heads},
@@ -63,6 +72,9 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
     facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
     facets_.write(surfaces);
     facets_.write(portals.data(), portals.size() * sizeof(Facet), surfaces.size() * sizeof(Facet));
+    if (!sources) return;
+    facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, kMaxFacetPixels * pixelSize)};
+    sources_ = {"a colour layer's sources", *sources};
 }
 
 std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
@@ -145,6 +157,10 @@ std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& l
             const gl::PassScope scope{"sweep/shade"};
             layout.bind(cellWords);
             cuts_.bindStorage(kCutSlot);
+            if (sources_.id() != 0) {
+                sources_.bindStorage(kSourceSlot);
+                facetColors_.bindStorage(kFacetColorSlot);
+            }
             shade_.set("nodeCount", nodes);
             shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
             shade_.set("visAreas", settings_.visAreas);

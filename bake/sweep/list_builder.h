@@ -15,12 +15,18 @@ namespace lt {
 
 static_assert(sizeof(ListNode) == 16 && sizeof(Tile) == 96);  // std430 strides
 
+/// For the sweep's shaders.
+inline const char* sweepDefines(bool inColor) {
+    return inColor ? "#define COLOR" : "";
+}
+
 /// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
 class ListBuilder {
 public:
     /// `reach` holds all that a list or a sample may touch; `pixelSize` is the usual size of a pixel.
+    /// With `sources`, the lists are those of a colour layer.
     ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
-                SweepMemory& memory);
+                SweepMemory& memory, const std::vector<uint>* sources = nullptr);
 
     /// One tile for each line, that covers the box.
     std::deque<Tile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
@@ -48,8 +54,9 @@ private:
     size_t maxNodes_;
     double nodesAPixel_ = 4;  ///< as last seen
     gl::Program raster_{"bake/sweep/raster.comp"};
-    gl::Program shade_{"bake/sweep/shade.comp"};
+    gl::Program shade_;
     gl::Buffer facets_;
+    gl::Buffer facetColors_, sources_;  ///< for a colour layer
     gl::Buffer cuts_;
     gl::Buffer tiles_;
     gl::Buffer& heads_;

@@ -19,7 +19,7 @@ struct ListNode {
     uint first;
     uint second;
     uint next;  ///< 0 ends the list
-    uint facet;
+    uint facet;  ///< for a colour layer, shading puts the surface's light here, in place of the entry's brightness
 };
 
 /// The list heads' buffer starts with a counter.
@@ -53,3 +53,5 @@ const uint kSumSlot = 2u;
 const uint kFaultSlot = 3u;
 const uint kStateSlot = 5u;
 const uint kOutputSlot = 6u;
+const uint kSourceSlot = 8u;
+const uint kFacetColorSlot = 9u;

@@ -5,7 +5,13 @@
 
 layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
 
+#ifdef COLOR
+layout(std430, binding = kSourceSlot) readonly buffer Sources { uint sourceWords[]; };
+layout(std430, binding = kFacetColorSlot) readonly buffer FacetColors { uint facetColors[]; };
+#endif
+
 #include "bake/cells/bounce.glsl"
+#include "bake/cells/color_codes.glsl"
 #include "level/side_codes.glsl"
 
 uniform uint nodeCount;
@@ -47,8 +53,14 @@ void main() {
         return;
     }
     uint random = hashBits(node.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
-    float ambient = code == kHiddenArea ? 0.0 : bouncedAmbient(codeArea(code), codePortal(code), point, isBack ? -normal : normal, hashBits(random));
-    float brightness = surfaceBrightness(facetAlbedo(facet.bits), maxAlbedo, ambient);
     nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
+    normal = isBack ? -normal : normal;
+#ifdef COLOR
+    vec3 light = code == kHiddenArea ? vec3(0.0) : bouncedLight(codeArea(code), codePortal(code), point, normal, hashBits(random));
+    nodes[index].facet = encodeColor(surfaceLight(facetColor(facetColors[node.facet]), maxAlbedo, light));
+#else
+    float ambient = code == kHiddenArea ? 0.0 : bouncedAmbient(codeArea(code), codePortal(code), point, normal, hashBits(random));
+    float brightness = surfaceBrightness(facetAlbedo(facet.bits), maxAlbedo, ambient);
     nodes[index].second = node.second | encodeBrightness(brightness, unitFloat(random));
+#endif
 }

@@ -51,22 +51,27 @@ struct Group {
 
 class SweepGenerator : public Generator {
 public:
-    SweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings, SweepMemory& memory)
-        : plan_{plan},
-          belowHorizon_{settings.belowHorizon},
+    SweepGenerator(const GeneratorInput& input, SweepMemory& memory)
+        : plan_{input.plan},
+          belowHorizon_{input.settings.belowHorizon},
           software_{!gl::takesGpuPaths()},
-          lists_{level, reachOf(level, plan), usualPixelSize(*plan.layout), settings, memory},
-          layout_{*plan.layout},
-          sites_{"the cells' sites", plan.sites},
-          states_{"the cells' sums", plan.sites.size() * sizeof(CellState)},
-          active_{"the active cells", plan.sites.size() * sizeof(uint)},
-
-          reports_{"a pass's reports", plan.sites.size() * sizeof(CellReport)},
+          inColor_{input.sources != nullptr},
+          lit_{inColor_},
+          sumBytes_{inColor_ ? sizeof(ColorCells::CellSums) : sizeof(AmbientCells::CellSums)},
+          wordCount_{(inColor_ ? ColorCells::wordCount : AmbientCells::wordCount)(plan_.sites.size())},
+          lists_{input.level,  reachOf(input.level, plan_), usualPixelSize(*plan_.layout), input.settings, memory,
+                 input.sources},
+          layout_{*plan_.layout},
+          sites_{"the cells' sites", plan_.sites},
+          states_{"the cells' sums",
+                  plan_.sites.size() * (inColor_ ? sizeof(ColorCells::CellState) : sizeof(AmbientCells::CellState))},
+          active_{"the active cells", plan_.sites.size() * sizeof(uint)},
+          reports_{"a pass's reports", plan_.sites.size() * sizeof(CellReport)},
           faults_{"the sweep's faults", sizeof(uint)},
           sums_{memory.sums} {
-        const size_t sumBytes = std::max(plan.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sizeof(CellSums);
-        if (sums_.bytes() < sumBytes) sums_ = {"a pass's sums", sumBytes};
-        for (gl::Buffer& words : words_) words = {"the cells", cellWordCount(plan.sites.size()) * sizeof(uint)};
+        const size_t bytes = std::max(plan_.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sumBytes_;
+        if (sums_.bytes() < bytes) sums_ = {"a pass's sums", bytes};
+        for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
     }
 
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
@@ -77,7 +82,7 @@ public:
             active_.write(activeCells_);
             groups_ = groupsOf(activeCells_);
         }
-        sums_.fill(0, lanes * slots * sizeof(CellSums) / sizeof(uint));
+        sums_.fill(0, lanes * slots * sumBytes_ / sizeof(uint));
         for (const Group& group : groups_) {
             std::deque<Tile> queue = lists_.tilesFor(pass.lines, group.bounds, group.pixelSize);
             while (!queue.empty()) {
@@ -114,7 +119,7 @@ public:
     std::vector<uint> cellWords() override {
         encode(words_[0], words_[1], kAllPasses);
         encode(words_[1], words_[2], kAllPasses);
-        return words_[2].read<uint>(cellWordCount(plan_.sites.size()));
+        return words_[2].read<uint>(wordCount_);
     }
 
 private:
@@ -151,7 +156,7 @@ private:
         gather_.set("firstSlot", group.firstSlot);
         gather_.set("slotCount", group.slotCount);
         gather_.set("slotsALane", uint(slots));
-        gather_.set("belowHorizon", belowHorizon_);
+        if (!inColor_) gather_.set("belowHorizon", belowHorizon_);
         const size_t step = software_ ? kTilesASoftwareThread : std::max<size_t>(kWalksADispatch / group.slotCount, 1);
         for (size_t first = 0; first < tiles; first += step) {
             if (first > 0 && !software_) glFlush();
@@ -186,14 +191,17 @@ private:
     const CellPlan& plan_;
     float belowHorizon_;
     bool software_;
-    bool lit_ = false;
+    bool inColor_;
+    bool lit_;
+    size_t sumBytes_;  ///< of one cell
+    size_t wordCount_;
     std::vector<uint> activeCells_;
     std::vector<Group> groups_;
     std::vector<CellReport> readReports_;
     ListBuilder lists_;
-    gl::Program gather_{"bake/sweep/gather.comp"};
-    gl::Program accumulate_{"bake/sweep/accumulate.comp"};
-    gl::Program encode_{"bake/sweep/encode.comp"};
+    gl::Program gather_{"bake/sweep/gather.comp", sweepDefines(inColor_)};
+    gl::Program accumulate_{"bake/sweep/accumulate.comp", sweepDefines(inColor_)};
+    gl::Program encode_{"bake/sweep/encode.comp", sweepDefines(inColor_)};
     GpuLayout layout_;
     gl::Buffer sites_, states_, active_, reports_, faults_;
     gl::Buffer& sums_;
@@ -202,9 +210,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Generator> makeSweepGenerator(const Level& level, const CellPlan& plan, const BakeSettings& settings,
-                                              SweepMemory& memory) {
-    return std::make_unique<SweepGenerator>(level, plan, settings, memory);
+std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, SweepMemory& memory) {
+    if (input.sources)
+        gl::requireLimit(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, kFacetColorSlot + 1,
+                         "storage buffers in a compute shader");
+    return std::make_unique<SweepGenerator>(input, memory);
 }
 
 }  // namespace lt

@@ -38,8 +38,8 @@ PassMeasurement measureGenerator(Generator& generator, const CellPlan& plan, con
 
     std::vector<dvec3> sums(plan.layout->grids.size());  // of light, squared differences and air
     for (size_t i = 0; i < cells.size(); ++i) {
-        const double a = first[i].ambient;
-        const double b = second[i].ambient;
+        const double a = first[i].mean;
+        const double b = second[i].mean;
         sums[plan.sites[cells[i]].grid] +=
             dvec3{(a + b) / 2, (a - b) * (a - b) / 2, 1} * double(std::min(first[i].air, second[i].air));
     }
@@ -72,8 +72,8 @@ void benchGenerators(const Level& level, const Tracer& tracer, const BakeSetting
         return measured;
     };
     SweepMemory memory;
-    const PassMeasurement sweep = measure("sweep", makeSweepGenerator(level, plan, settings, memory));
-    const PassMeasurement trace = measure("trace", makeTraceGenerator(level, tracer, plan, settings));
+    const PassMeasurement sweep = measure("sweep", makeSweepGenerator({level, tracer, plan, settings}, memory));
+    const PassMeasurement trace = measure("trace", makeTraceGenerator({level, tracer, plan, settings}));
     figures.add("trace/rays", trace.rays / 1e6 / trace.seconds, "M rays/s");
     figures.add("sweep against trace", trace.seconds / sweep.seconds, "x");
     // Variance falls in step with the lines.

@@ -39,6 +39,11 @@ SHARED float surfaceBrightness(float albedo, float maxAlbedo, float ambient) {
     return (albedo < maxAlbedo ? albedo : maxAlbedo) * ambient;
 }
 
+/// The same in colour, where the cap holds for each channel.
+SHARED vec3 surfaceLight(vec3 albedo, float maxAlbedo, vec3 light) {
+    return min(albedo, vec3(maxAlbedo)) * light;
+}
+
 /// The cosine between a line and one of a cell's faces, +X, -X, +Y, -Y, +Z, -Z. `direction` is along the cell's axes.
 /// Where it is negative, the face sees the line's end behind the sample.
 SHARED float faceCosine(int face, vec3 direction) {

@@ -1,7 +1,5 @@
 #include "level/trace/reference.h"
 
-#include "base/parallel.h"
-
 namespace lt {
 
 void Estimate::add(double value) {
@@ -62,29 +60,33 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
     return {direction, cosineDensity / density};
 }
 
+std::optional<Reference::Step> Reference::step(vec3 from, vec3 normal, AreaId area, Random& random) const {
+    const Bounce bounce = scatter(from, normal, area, random);
+    if (bounce.weight == 0) return {};
+    const Hit hit = tracer_.trace(from, bounce.direction, random.bits());
+    // Hidden space is a notion of areas, so the physical reference lets light bounce there.
+    const bool passes = kind_ == ReferenceKind::Physical
+                            ? !hit.isBack()
+                            : givesLight(hit.end()) && tracer_.hasRoute(from, bounce.direction, area, hit);
+    if (!passes) return {};
+    return Step{hit, bounce.direction, bounce.weight};
+}
+
 float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<PortalId>* portals) const {
-    constexpr int kEndless = 1000;
     float carried = 1;
     float reflected = 1;  // the product of the albedos, over the chances of surviving so far
-    for (int bounces = settings_.bounces == kAuto ? kEndless : settings_.bounces;; --bounces) {
+    for (int bounces = maxBouncesOf(settings_);; --bounces) {
         const vec3 from = point + normal * kLift;
-        const Bounce bounce = scatter(from, normal, area, random);
-        if (bounce.weight == 0) return 0;
-        const Hit hit = tracer_.trace(from, bounce.direction, random.bits());
-        // Hidden space is a notion of areas, so the physical reference lets light bounce there.
-        const bool passes = kind_ == ReferenceKind::Physical
-                                ? !hit.isBack()
-                                : givesLight(hit.end()) && tracer_.hasRoute(from, bounce.direction, area, hit);
-        if (!passes) return 0;
+        const std::optional<Step> next = step(from, normal, area, random);
+        if (!next) return 0;
+        const Hit& hit = next->hit;
         if (portals && hit.place.area != area)
-            for (const PortalId portal : tracer_.portalsAlong(from, bounce.direction, hit.distance))
+            for (const PortalId portal : tracer_.portalsAlong(from, next->direction, hit.distance))
                 portals->insert(portal);
-        carried *= bounce.weight;
+        carried *= next->weight;
         if (hit.kind == Hit::Kind::Sky)
-            return carried * reflected * skyBrightness(bounce.direction.y, settings_.belowHorizon);
+            return carried * reflected * skyBrightness(next->direction.y, settings_.belowHorizon);
 
-        // Russian roulette: a path that carries less than this ends by chance, and those that go on count for more.
-        constexpr float kRoulette = 0.2f;
         reflected = surfaceBrightness(hit.albedo, settings_.maxAlbedo, reflected);
         if (bounces == 0 || random.unit() * kRoulette >= reflected) return 0;
         reflected = std::max(reflected, kRoulette);
@@ -117,15 +119,7 @@ std::map<PortalId, float> Reference::portalFractions(vec3 point, vec3 normal, Ar
 }
 
 Estimate Reference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {
-    constexpr int kBlock = 1024;
-    std::vector<Estimate> blocks((paths + kBlock - 1) / kBlock);
-    parallelFor(blocks.size(), [&](size_t b) {
-        blocks[b] =
-            estimate(point, normal, area, std::min(kBlock, paths - int(b) * kBlock), hashBits(stream) + uint(b));
-    });
-    Estimate total;
-    for (const Estimate& block : blocks) total.add(block);
-    return total;
+    return sumInBlocks(paths, stream, [&](int some, uint own) { return estimate(point, normal, area, some, own); });
 }
 
 }  // namespace lt

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include "base/parallel.h"
 #include "base/random.h"
 #include "base/settings.h"
 #include "level/trace/tracer.h"
@@ -24,6 +25,28 @@ struct Estimate {
     double standardError() const;
 };
 
+/// The sum of `estimate(paths, stream)` over blocks of the paths, on all cores, and the same for any number of those.
+auto sumInBlocks(int paths, uint stream, const auto& estimate) {
+    constexpr int kBlock = 1024;
+    using Sum = decltype(estimate(0, 0u));
+    std::vector<Sum> blocks((paths + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), [&](size_t b) {
+        blocks[b] = estimate(std::min(kBlock, paths - int(b) * kBlock), hashBits(stream) + uint(b));
+    });
+    Sum total;
+    for (const Sum& block : blocks) total.add(block);
+    return total;
+}
+
+/// Russian roulette: a path that carries less than this ends by chance, and those that go on count for more.
+constexpr float kRoulette = 0.2f;
+
+/// How many times a path may bounce.
+inline int maxBouncesOf(const BakeSettings& settings) {
+    constexpr int kEndless = 1000;
+    return settings.bounces == kAuto ? kEndless : settings.bounces;
+}
+
 /// Path-traces ambient at exact points, with no cells. Safe to use from many threads.
 class Reference {
 public:
@@ -37,6 +60,15 @@ public:
 
     /// By portal, the fraction of the point's light that has come through it. Light may pass several.
     std::map<PortalId, float> portalFractions(vec3 point, vec3 normal, AreaId area, int paths) const;
+
+    /// A path's next surface, or the sky.
+    struct Step {
+        Hit hit;
+        vec3 direction;
+        float weight;
+    };
+    /// From a point in the air just before a surface. Nothing if no light can come back that way.
+    std::optional<Step> step(vec3 from, vec3 normal, AreaId area, Random& random) const;
 
 private:
     /// A portal's opening, as a rectangle to aim paths at.

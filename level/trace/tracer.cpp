@@ -23,13 +23,13 @@ std::vector<PortalId> Tracer::portalsAlong(vec3 from, vec3 direction, float reac
     return portals;
 }
 
-bool Tracer::hasRoute(vec3 from, vec3 direction, AreaId start, const Hit& hit) const {
-    if (hit.place.area == start) return true;
+bool Tracer::hasRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
+    if (end == start) return true;
     uint route = routeFrom(uint(start));
-    return std::ranges::any_of(crossingsOf(from, direction, hit.distance), [&](const PortalCrossing& crossing) {
+    return std::ranges::any_of(crossingsOf(from, direction, reach), [&](const PortalCrossing& crossing) {
         const Portal& portal = map_->portals()[crossing.portal];
         if (portal.open) route = routeThrough(route, uint(portal.back) | uint(portal.front) << 16);
-        return routeHolds(route, uint(hit.place.area));
+        return routeHolds(route, uint(end));
     });
 }
 

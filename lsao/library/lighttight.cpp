@@ -20,6 +20,11 @@ struct LighttightBake {
         const dvec3 offset = glm::make_vec3(position) - bake.origin;
         return length(offset) < kFar ? offset : dvec3{kFar};
     }
+
+    bool has(LighttightPlace place) const {
+        return place.area < bake.areas->names().size() &&
+               (place.portal == kNoPortal || place.portal < bake.layout->portals.size());
+    }
 };
 
 namespace {
@@ -73,9 +78,24 @@ LighttightPlace lighttightPlace(const LighttightBake* bake, const double positio
 
 float lighttightAmbient(const LighttightBake* bake, LighttightPlace place, const double position[3],
                         const float normal[3]) {
-    const bool hasPortal = place.portal == kNoPortal || place.portal < bake->bake.layout->portals.size();
-    if (place.area >= lighttightAreaCount(bake) || !hasPortal) return 0;
+    if (!bake->has(place)) return 0;
     return bake->bake.sampler().lsaoAmbient(place.area, place.portal, bake->local(position), unit(normal), 0);
+}
+
+void lighttightLight(const LighttightBake* bake, LighttightPlace place, const double position[3], const float normal[3],
+                     const float skyColor[3], const float sunColor[3], float light[3]) {
+    const auto colorOf = [](const float* given) { return given != nullptr ? glm::make_vec3(given) : vec3{0}; };
+    vec3 sum{0};
+    if (bake->has(place))
+        sum = bake->bake.sampler().lsaoLight(place.area, place.portal, bake->local(position), unit(normal), 0,
+                                             colorOf(skyColor), colorOf(sunColor));
+    std::copy_n(value_ptr(sum), 3, light);
+}
+
+int lighttightSun(const LighttightBake* bake, float toSun[3]) {
+    const auto& layer = bake->bake.layers[kLsaoSunLayer];
+    if (layer) std::copy_n(value_ptr(layer->toSun), 3, toSun);
+    return int(layer != nullptr);
 }
 
 void lighttightOrigin(const LighttightBake* bake, double origin[3]) {
@@ -88,8 +108,10 @@ const void* lighttightTable(const LighttightBake* bake, LighttightTable table, s
         return items.data();
     };
     const CellLayout& layout = *bake->bake.layout;
-    return table == LIGHTTIGHT_GRIDS     ? bytesOf(layout.grids)
-           : table == LIGHTTIGHT_BRICKS  ? bytesOf(layout.bricks)
-           : table == LIGHTTIGHT_PORTALS ? bytesOf(layout.portals)
-                                         : bytesOf(bake->bake.cellWords);
+    return table == LIGHTTIGHT_GRIDS        ? bytesOf(layout.grids)
+           : table == LIGHTTIGHT_BRICKS     ? bytesOf(layout.bricks)
+           : table == LIGHTTIGHT_PORTALS    ? bytesOf(layout.portals)
+           : table == LIGHTTIGHT_LAMP_LAYER ? bytesOf(bake->bake.layer(kLsaoLampLayer).words)
+           : table == LIGHTTIGHT_SUN_LAYER  ? bytesOf(bake->bake.layer(kLsaoSunLayer).words)
+                                            : bytesOf(bake->bake.cellWords);
 }

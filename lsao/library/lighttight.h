@@ -1,4 +1,4 @@
-/* Opens a Lighttight bake (.lsao), finds a point's area, and samples its ambient. C99 and C++.
+/* Opens a Lighttight bake (.lsao), finds a point's area, and samples its ambient and its light. C99 and C++.
  *
  * An open bake never changes, so any number of threads may read it. Positions are the scene's own, in metres with y
  * up. A normal may have any length. */
@@ -29,7 +29,9 @@ typedef enum LighttightTable {
     LIGHTTIGHT_GRIDS,
     LIGHTTIGHT_BRICKS,
     LIGHTTIGHT_PORTALS,
-    LIGHTTIGHT_CELLS
+    LIGHTTIGHT_CELLS,
+    LIGHTTIGHT_LAMP_LAYER,
+    LIGHTTIGHT_SUN_LAYER
 } LighttightTable;
 
 /* Both give NULL on failure, and then write the reason to `error` unless that is NULL. */
@@ -49,9 +51,18 @@ LighttightPlace lighttightPlace(const LighttightBake* bake, const double positio
 float lighttightAmbient(const LighttightBake* bake, LighttightPlace place, const double position[3],
                         const float normal[3]);
 
+/* Writes the baked light: the linear RGB that a white diffuse surface shows, but for the direct light of the sun and
+ * the lamps. The two colours are those that the open sky, and the sun face on, would give that surface; NULL is black.
+ */
+void lighttightLight(const LighttightBake* bake, LighttightPlace place, const double position[3], const float normal[3],
+                     const float skyColor[3], const float sunColor[3], float light[3]);
+/* Gives 1 and writes the direction towards the sun whose bounce the bake holds, or gives 0 if it holds none. */
+int lighttightSun(const LighttightBake* bake, float toSun[3]);
+
 /* lsao.glsl takes positions relative to this. */
 void lighttightOrigin(const LighttightBake* bake, double origin[3]);
-/* The bytes to upload, which live as long as the bake. A bake with no portals has none of those. */
+/* The bytes to upload, which live as long as the bake. A bake with no portals has none of those. A colour layer
+ * that the bake lacks is one word. */
 const void* lighttightTable(const LighttightBake* bake, LighttightTable table, size_t* size);
 
 /* NOLINTEND(modernize-use-using) */

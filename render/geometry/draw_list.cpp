@@ -73,14 +73,12 @@ DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint fir
 
 DrawList listSurfaces(const Level& level) {
     const Scene& scene = *level.scene;
-    const auto primitiveOf = [&](const Surface& surface) -> const Primitive& {
-        return scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
-    };
     std::vector<std::pair<uint, uint>> starts;  // of each primitive's surfaces and vertices
     uint vertices = 0;
     for (uint s = 0; s < level.surfaces.size(); ++s)
         if (level.surfaces[s].firstIndex == 0)
-            starts.emplace_back(s, std::exchange(vertices, vertices + primitiveOf(level.surfaces[s]).vertices.size()));
+            starts.emplace_back(
+                s, std::exchange(vertices, vertices + level.primitiveOf(level.surfaces[s]).vertices.size()));
 
     DrawList list{std::vector<vec3>(vertices), std::vector<DrawnVertex>(vertices)};
     std::vector<DrawnTriangle> triangles(level.surfaces.size());
@@ -89,7 +87,7 @@ DrawList listSurfaces(const Level& level) {
     parallelFor(starts.size(), [&](size_t p) {
         const auto [firstSurface, firstVertex] = starts[p];
         const Instance& instance = scene.instances[level.surfaces[firstSurface].instance];
-        const Primitive& primitive = primitiveOf(level.surfaces[firstSurface]);
+        const Primitive& primitive = level.primitiveOf(level.surfaces[firstSurface]);
         list.setVertices(firstVertex, scene, instance, primitive, rest);
         const bool mirrored = isMirrored(instance, rest);
         for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {

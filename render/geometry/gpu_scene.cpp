@@ -144,7 +144,14 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
     glDisable(GL_CULL_FACE);
 }
 
-size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
+bool GpuScene::castsMovingShadow(const mat4& clipFromWorld, const Box& within) const {
+    const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
+    return std::ranges::any_of(moving_.batches, [&](const Batch& batch) {
+        return !batch.isSky && batch.bounds.overlaps(within) && isWithin(batch.bounds, sides);
+    });
+}
+
+size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box& within) const {
     const bool shadow = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
     const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
     size_t triangles = 0;
@@ -163,7 +170,9 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye) const {
                                                         : drawsOpaque(material);
             const bool isSeen =
                 shadow || visibleAreas_.empty() || batch.area == AreaId::Exterior || visibleAreas_[size_t(batch.area)];
-            if (!wanted || !isSeen || batch.count == 0 || !isWithin(batch.bounds, sides)) continue;
+            if (!wanted || !isSeen || batch.count == 0 || !batch.bounds.overlaps(within) ||
+                !isWithin(batch.bounds, sides))
+                continue;
             batches.push_back(&batch);
             triangles += batch.count;
         }

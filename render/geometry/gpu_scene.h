@@ -23,15 +23,17 @@ public:
     /// Poses what moves, and finds the places that it is in.
     void setPose(const Pose& pose);
 
-    /// Leaves out the marked instances, but for the sun. `surfaces` is the list that it was made from. Set the pose
-    /// again.
+    /// Leaves out the marked instances, but for their shadows. `surfaces` is the list that it was made from. Set the
+    /// pose again.
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
-    /// Leaves out the other areas, but for the sun. An empty list leaves out none.
+    /// Leaves out the other areas, but for their shadows. An empty list leaves out none.
     void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }
     /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
     /// to near for `eye`.
     /// Gives the number of triangles.
-    size_t draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}) const;
+    size_t draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}, const Box& within = kEverywhere) const;
+    /// Whether Pass::MovingShadow would draw anything.
+    bool castsMovingShadow(const mat4& clipFromWorld, const Box& within) const;
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
 
 private:

@@ -1,11 +1,11 @@
-// Pulls its vertices from storage buffers, so that each triangle can bring its own sides. SHADOW draws for the sun.
+// Pulls its vertices from storage buffers, so that each triangle can bring its own sides. SHADOW draws a shadow map.
 #include "render/frame.glsl"
 
 layout(std430, binding = kPositionsSlot) readonly buffer Positions { float positions[]; };
 layout(std430, binding = kVerticesSlot) readonly buffer Vertices { DrawnVertex vertices[]; };
 layout(std430, binding = kTrianglesSlot) readonly buffer Triangles { DrawnTriangle triangles[]; };
 
-layout(location = 0) out vec3 position;  // in the world for the sun, and else relative to the eye
+layout(location = 0) out vec3 position;  // in the world for a shadow map, and else relative to the eye
 layout(location = 1) centroid out vec4 color;
 layout(location = 2) out vec4 uvs;
 layout(location = 3) flat out uvec3 sidesAndBone;

@@ -1,5 +1,8 @@
 #include "render/geometry/portal_culling.h"
 
+#include <set>
+#include <unordered_map>
+
 namespace lt {
 namespace {
 
@@ -23,41 +26,72 @@ std::optional<Box> narrowed(const Box& window, const Portal& portal, vec3 eye, c
 }  // namespace
 
 PortalCulling::PortalCulling(const AreaMap& map) : map_{map}, portalsOf_(map.names().size()) {
+    for (const Portal& portal : map.portals()) portalBounds_.push_back(portal.bounds());
     for (uint i = 0; i < map.portals().size(); ++i)
         for (const AreaId area : {map.portals()[i].back, map.portals()[i].front})
             if (map.portals()[i].joinsAreas()) portalsOf_[size_t(area)].push_back(i);
 }
 
-std::vector<bool> PortalCulling::visibleAreas(const Camera& camera, ivec2 size) const {
-    const vec3 eye = camera.position;
-    const vec3 half{camera.halfExtent(size), 0};
-    std::vector<Box> windows(portalsOf_.size());  // round all through which each area is seen
+std::vector<AreaId> PortalCulling::follow(const Frustum& frustum, std::span<const AreaId> starts, const Box& within,
+                                          const std::function<bool(Entrance)>& mayPass) const {
+    const vec3 half{frustum.halfExtent, 0};
+    std::unordered_map<AreaId, Box> windows;  // round all through which each area is seen
     std::vector<AreaId> open;
     const auto enter = [&](AreaId area, const Box& window) {
-        Box& known = windows[size_t(area)];
+        Box& known = windows[area];
         if (known.contains(window)) return;
         known.add(window);
         open.push_back(area);
     };
-    // A camera in a wall, or close to one, may look out of either side.
-    for (int i = 0; i < 8; ++i) enter(map_.placeAt(Box{eye, eye}.grown(2 * kGrowth).corner(i)).area, {-half, half});
-    enter(map_.placeAt(eye).area, {-half, half});
+    for (const AreaId area : starts) enter(area, {-half, half});
 
-    const mat3 cameraAxes = mat3_cast(camera.rotation);
     for (size_t next = 0; next < open.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
         const AreaId area = open[next];
-        const Box window = windows[size_t(area)];
+        const Box window = windows[area];
         for (const uint index : portalsOf_[size_t(area)]) {
+            if (!portalBounds_[index].overlaps(within)) continue;
             const Portal& portal = map_.portals()[index];
             const bool fromBack = portal.back == area;
-            if (portal.toLocal(eye).z * (fromBack ? 1.0f : -1.0f) > portal.halfSize.z + kGrowth) continue;
-            if (const auto through = narrowed(window, portal, eye, cameraAxes))
-                enter(fromBack ? portal.front : portal.back, *through);
+            if (portal.toLocal(frustum.eye).z * (fromBack ? 1.0f : -1.0f) > portal.halfSize.z + kGrowth) continue;
+            const AreaId beyond = fromBack ? portal.front : portal.back;
+            const auto through = narrowed(window, portal, frustum.eye, frustum.axes);
+            if (through && mayPass({beyond, PortalId(index)})) enter(beyond, *through);
         }
     }
+    return open;
+}
 
-    std::vector<bool> visible(windows.size());
-    for (const AreaId area : open) visible[size_t(area)] = true;
+std::vector<PortalCulling::Entrance> PortalCulling::entrancesOf(const PlacedLamp& lamp, const Box& within) const {
+    std::set<Entrance> entrances;
+    const auto mayPass = [&](Entrance entrance) {
+        const bool isOpen = map_.portals()[entrance.portal].open;
+        if (isOpen && entrance.area != lamp.area) entrances.insert(entrance);
+        return isOpen;
+    };
+    if (lamp.isDirectional()) {
+        // From this far its rays are parallel to within what narrowed() adds round a portal.
+        const vec3 eye = within.centre() - lamp.shape.direction * (200 * length(within.size()));
+        follow({eye, frameAround(-lamp.shape.direction), vec2{1}}, {&lamp.area, 1}, within, mayPass);
+    } else {
+        for (int face = 0; face < 6; ++face) {
+            mat3 axes{0};
+            for (int i = 0; i < 3; ++i) axes[i][(face / 2 + 1 + i) % 3] = i == 2 && face % 2 == 0 ? -1 : 1;
+            follow({lamp.shape.position, axes, vec2{1}}, {&lamp.area, 1}, within, mayPass);
+        }
+    }
+    return {entrances.begin(), entrances.end()};
+}
+
+std::vector<bool> PortalCulling::visibleAreas(const Camera& camera, ivec2 size) const {
+    const vec3 eye = camera.position;
+    // A camera in a wall, or close to one, may look out of either side.
+    std::vector<AreaId> starts{map_.placeAt(eye).area};
+    for (int i = 0; i < 8; ++i) starts.push_back(map_.placeAt(Box{eye, eye}.grown(2 * kGrowth).corner(i)).area);
+
+    std::vector<bool> visible(portalsOf_.size());
+    const Frustum frustum{eye, mat3_cast(camera.rotation), camera.halfExtent(size)};
+    for (const AreaId area : follow(frustum, starts, kEverywhere, [](Entrance) { return true; }))
+        visible[size_t(area)] = true;
     map_.partTree().forEach(Box{eye, eye}.grown(kAlwaysDrawn),
                             [&](uint i) { visible[size_t(map_.parts()[i].area)] = true; });
     return visible;

@@ -1,5 +1,6 @@
 // Steps 1 and 2: lights the samples of the distant view, or with NEAR those of the near scene.
 #include "render/lighting/pinholes.glsl"
+#include "render/lighting/contact_shadows.glsl"
 
 layout(binding = 0) writeonly uniform image2D layer;  // alpha is the layer's fraction of the pixel
 layout(binding = 1) writeonly uniform image2D depthAndBone;
@@ -8,7 +9,9 @@ vec3 shade(ivec2 pixel, int s, uvec4 words, float depth) {
 #ifndef NEAR
     if (depth == kSkyDepth) return sky(-towardsEye(relativeAtSample(pixel, s, 1.0)));
 #endif
-    Lit lit = light(unpackSurface(words, texelFetch(gEmissive, pixel, s).rgb), relativeAtSample(pixel, s, depth));
+    SurfacePoint surface = unpackSurface(words, texelFetch(gEmissive, pixel, s).rgb);
+    if (frame.hasContactShadows != 0u) surface.occlusion *= contactShadow(pixel, depth, luminance(surface.baseColor));
+    Lit lit = light(surface, relativeAtSample(pixel, s, depth));
     vec3 color = mix(lit.diffuse + lit.specular, lit.haze.rgb, lit.haze.a);
     return any(isnan(color)) ? vec3(0.0) : clamp(color, 0.0, 1000.0);
 }

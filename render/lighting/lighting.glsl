@@ -1,9 +1,15 @@
-// glTF's metallic-roughness model (its appendix B), under the sun, the lamps and the baked ambient.
+// glTF's metallic-roughness model (its appendix B), under the sun, the lamps and the baked light.
+// LAMPS is defined if the level has any.
+#include "render/constants.glsl"
+#define LSAO_LAYER_SLOT kLayersSlot
 #include "lsao/lsao.glsl"
 #include "render/geometry/places.glsl"
 #include "render/lighting/sky.glsl"
 #include "render/lighting/sun_shadows.glsl"
 #include "render/geometry/surface.glsl"
+#ifdef LAMPS
+#include "render/lamps/lamps.glsl"
+#endif
 
 /// A point in the air just before a sample. Where a floor runs on under a wall, this keeps it on the side that is seen.
 vec3 airBefore(vec3 relative) {
@@ -15,6 +21,15 @@ float ambientAt(uint code, vec3 point, vec3 normal) {
     if (code == kHiddenArea) return 0.0;
     if (code == kSkyArea) return 1.0;
     return lsaoAmbient(codeArea(code), codePortal(code), point, normal, frame.ambientColor.w);
+}
+
+/// What the bake's two colour layers give.
+vec3 layersAt(uint code, vec3 point, vec3 normal) {
+    vec3 light = vec3(0.0);
+    for (uint layer = frame.layers & 3u; layer < frame.layers >> 2u; ++layer)
+        light += lsaoLayerLight(layer, codeArea(code), codePortal(code), point, normal, frame.ambientColor.w) *
+                 (layer == kLsaoSunLayer ? frame.sunColor.rgb : vec3(1.0));
+    return light;
 }
 
 /// Times pi and the cosine, as a light's colour is the brightness that it gives a white surface.
@@ -29,9 +44,13 @@ struct Lit {
     vec3 specular;  ///< with what the surface emits
     vec3 fresnel;
     vec4 haze;  ///< its colour, and how much of the surface it hides
+    vec3 baked;   ///< the two parts of the light that a white diffuse surface would show
+    vec3 direct;
 };
 
-layout(std140, binding = kLampBlock) uniform LampBlock { LampConstants lamps[kMaxLamps]; };
+Lit unlit(vec3 color) {
+    return Lit(color, vec3(0.0), vec3(0.0), vec4(0.0), vec3(0.0), vec3(0.0));
+}
 
 /// `color` is the brightness that the light gives a white surface facing it.
 void addDirect(inout Lit lit, SurfacePoint s, vec3 v, vec3 toLight, vec3 color) {
@@ -40,32 +59,27 @@ void addDirect(inout Lit lit, SurfacePoint s, vec3 v, vec3 toLight, vec3 color) 
     vec3 h = normalize(v + toLight);
     vec3 f0 = mix(vec3(s.reflectance), s.baseColor, s.metallic);
     vec3 fresnel = f0 + (1.0 - f0) * pow(1.0 - clamp(dot(v, h), 0.0, 1.0), 5.0);
+    lit.direct += color * nl;
     lit.diffuse += s.baseColor * (1.0 - s.metallic) * (1.0 - fresnel) * color * nl;
     lit.specular += fresnel * color * min(directSpecular(s.roughness, nl, nv, clamp(dot(s.normal, h), 0.0, 1.0)), 500.0);
 }
 
-/// Lamps cast no shadows. So that none shines through a wall, each lights only its own area and that area's doorways.
-void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint code) {
-    uint portal = codePortal(code);
-    uvec2 areas = portal == kLsaoNoPortal ? uvec2(codeArea(code)) : uvec2(lsaoPortals[portal].back, lsaoPortals[portal].front);
-    for (int i = 0; i < int(frame.lamps.x); ++i) {
-        LampConstants lamp = lamps[i];
-        if (all(notEqual(areas, uvec2(lamp.color.w)))) continue;
-        vec3 toLamp = lamp.direction.w != 0.0 ? -lamp.direction.xyz : lamp.position.xyz - point;
-        float away = max(length(toLamp), 0.01);
-        toLamp /= away;
-        float inRange = lamp.position.w > 0.0 && lamp.direction.w == 0.0 ? max(1.0 - pow(away / lamp.position.w, 4.0), 0.0) : 1.0;
-        float inCone = clamp(-dot(toLamp, lamp.direction.xyz) * lamp.cone.x + lamp.cone.y, 0.0, 1.0);
-        if (dot(s.faceNormal, toLamp) > 0.0)
-            addDirect(lit, s, v, toLamp, lamp.color.rgb * (frame.lamps.y * inRange * inCone * inCone / (away * away)));
+#ifdef LAMPS
+/// `shadowArea` is as sunlight() takes it.
+void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint area, uint shadowArea) {
+    LampWalk walk = walkLamps(area, luminance(lit.baked));
+    while (findNextLamp(walk, point, s.faceNormal)) {
+        float grazing = smoothstep(0.0, 0.03, dot(s.faceNormal, walk.toLamp));
+        addDirect(lit, s, v, walk.toLamp, walk.color * (grazing * lampShadow(walk.lamp, point, s.faceNormal, shadowArea)));
     }
 }
+#endif
 
 Lit levelLight(SurfacePoint s, vec3 relative) {
     vec3 point = frame.eye.xyz + relative;
     uint code = codeAt(s.side, airBefore(relative));
-    if (code == kHiddenArea) return Lit(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
-    if (code == kSkyArea) return Lit(s.emissive != vec3(0.0) ? s.emissive : s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0));
+    if (code == kHiddenArea) return unlit(vec3(0.0));
+    if (code == kSkyArea) return unlit(s.emissive != vec3(0.0) ? s.emissive : s.baseColor);
     bool outdoors = codeArea(code) == 0u;
     vec3 v = towardsEye(relative);
     float nv = clamp(dot(s.normal, v), 1e-3, 1.0);
@@ -76,26 +90,34 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     float gloss = 1.0 - smoothstep(0.3, 0.8, s.roughness);
     vec3 mirror = normalize(mix(s.normal, reflect(-v, s.normal), gloss));
     vec2 ambient;
+    vec3 layers;
+    vec3 mirroredLayers;
     for (int i = 0; i < (gloss > 0.0 ? 2 : 1); ++i) {
         ambient.y = ambientAt(code, point, i == 0 ? s.normal : mirror);
+        mirroredLayers = layersAt(code, point, i == 0 ? s.normal : mirror);
         if (i == 0) ambient.x = ambient.y;
+        if (i == 0) layers = mirroredLayers;
     }
+    Lit lit = unlit(vec3(0.0));
+    lit.baked = frame.ambientColor.rgb * ambient.x + layers;
     // Seen from above a cut, rooms would be black at the exposure of the day. This keeps their order, and 0 stays 0.
     if (frame.eye.y > frame.cutHeight && !outdoors) ambient = pow(ambient, vec2(0.3));
-    Lit lit;
     lit.fresnel = f0 + (max(vec3(1.0 - s.roughness), f0) - f0) * pow(1.0 - nv, 5.0);
-    lit.diffuse = albedo * (1.0 - lit.fresnel) * frame.ambientColor.rgb * (ambient.x * s.occlusion);
-    lit.specular = s.emissive + lit.fresnel * mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * (ambient.y * s.occlusion);
+    lit.diffuse = albedo * (1.0 - lit.fresnel) * (frame.ambientColor.rgb * ambient.x + layers) * s.occlusion;
+    lit.specular = s.emissive + lit.fresnel * (mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * ambient.y + mirroredLayers) * s.occlusion;
 
     float nl = dot(s.normal, frame.toSun.xyz);
     float facing = dot(s.faceNormal, frame.toSun.xyz);
     bool inOneRoom = !outdoors && codePortal(code) == kLsaoNoPortal && (s.flags & kMovingBit) == 0u;
+    uint shadowArea = inOneRoom ? codeArea(code) : kAnyArea;
     if (nl > 0.0 && facing > 0.0 && frame.sunColor.r > 0.0) {
-        vec3 sun = frame.sunColor.rgb * sunlight(point, s.faceNormal, inOneRoom ? codeArea(code) : kAnyArea) * smoothstep(0.0, 0.08, facing);
+        vec3 sun = frame.sunColor.rgb * sunlight(0, point, s.faceNormal, shadowArea) * smoothstep(0.0, 0.08, facing);
         addDirect(lit, s, v, frame.toSun.xyz, sun);
     }
-    addLamps(lit, s, v, point, code);
-    if ((s.flags & kUnlitBit) != 0u) lit = Lit(s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0));
+#ifdef LAMPS
+    addLamps(lit, s, v, point, codeArea(code), shadowArea);
+#endif
+    if ((s.flags & kUnlitBit) != 0u) lit = Lit(s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0), lit.baked, lit.direct);
 
     // Haze is lit air, so a room has none, and nor has an untagged cave.
     lit.haze = vec4(clearSky(-v * vec3(1.0, 0.4, 1.0)), outdoors ? (1.0 - exp(-frame.horizonColor.w * length(relative))) * min(8.0 * ambient.x, 1.0) : 0.0);
@@ -108,7 +130,7 @@ float workLight(SurfacePoint s, vec3 relative) {
 }
 
 Lit light(SurfacePoint s, vec3 relative) {
-    Lit lit = Lit(vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
+    Lit lit = unlit(vec3(0.0));
     if (frame.shading <= kWorkLightShading) lit = levelLight(s, relative);
     if (frame.shading == kLitShading || (frame.shading == kWorkLightShading && s.side == kSkyArea)) return lit;
     // Some grey is mixed in, so that a black material shows its shape too.

@@ -7,7 +7,6 @@
 
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
-#include "render/lighting/lamps.h"
 
 namespace lt {
 namespace {
@@ -32,11 +31,13 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) 
 }
 
 void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton) {
+    gl::requireLimit(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, kLampListsSlot + 1, "slots for storage buffers");
     level_ = &level;
     culling_ = std::make_unique<PortalCulling>(*level.areas);
     near_ = level.scene->bounds.empty() ? 0.05f : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f);
     scene_ = std::make_unique<GpuScene>(level, surfaces, skeleton, scene_.get());
     shadows_.setScene(*level.scene);
+    lamps_ = level.lamps.empty() ? nullptr : std::make_unique<GpuLamps>(level, *scene_, *culling_);
     constants_ = {};
     pose_ = nullptr;
     gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
@@ -45,7 +46,8 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     blendedProgram_.reset();
     hidesSome_ = false;
     if (scene_->hasBlendedParts())
-        blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"});
+        blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"},
+                                lamps_ ? lamps_->defines() : "");
 
     // Until there is a bake, every area is under the open sky.
     CellLayout openSky{std::vector(level.areas->names().size(),
@@ -60,6 +62,11 @@ void LitScene::setBake(const Bake& bake) {
         cellWords_ = {"the cells", bake.cellWords.size() * sizeof(uint)};
     }
     cellWords_.write(bake.cellWords);
+    for (size_t i = 0; i < layers_.size(); ++i) {
+        if (layers_[i] != bake.layers[i] || layerWords_[i].id() == 0)
+            layerWords_[i] = {"a colour layer", bake.layer(i).words};
+        layers_[i] = bake.layers[i];
+    }
     isLit_ = false;
 }
 
@@ -138,42 +145,71 @@ void LitScene::bindForLighting() const {
     if (gpuLayout_) gpuLayout_->bind(cellWords_);
     scene_->bindCuts();
     shadows_.bind();
-    lamps_.bindUniform(kLampBlock);
+    for (size_t i = 0; i < layerWords_.size(); ++i) layerWords_[i].bindStorage(kLayersSlot + i);
     words_.bind(kGBufferUnit);
     emissive_.bind(kGBufferUnit + 1);
     depth_.bind(kGBufferUnit + 2);
 }
 
+gl::Program LitScene::lightingProgram(const char* shader, const std::string& defines) const {
+    const gl::Program program{
+        shader, fmt::format("#define SAMPLES {}\n{}{}", samples_, lamps_ ? lamps_->defines() : "", defines)};
+    if (lamps_) lamps_->bind(program);
+    return program;
+}
+
+void LitScene::drawShadows(const Frame& frame, const RenderSettings& settings) {
+    const bool posed = std::exchange(shadowsMissPose_, false);
+    std::vector<vec3> toSuns{constants_.sunColor.r > 0 ? vec3{constants_.toSun} : vec3{0}};
+    if (lamps_) {
+        lamps_->update(*frame.pose, posed, frame.camera.position, settings);
+        std::ranges::copy(lamps_->toSuns(), std::back_inserter(toSuns));
+    }
+    shadows_.update(*scene_, frame.camera.position, toSuns, settings.shadowSize, posed);
+}
+
+void LitScene::findContacts() {
+    const gl::PassScope scope{"frame/contact shadows"};
+    const ivec2 size = (ivec2{constants_.size} + 1) / 2;
+    for (size_t step = 0; step < contacts_.size(); ++step) {
+        fitImage(contacts_[step], "the contact shadows", GL_RG32F, size);
+        contacts_[step].bindImage(0, GL_WRITE_ONLY);
+        gl::Program{"render/lighting/contact_shadows.comp",
+                    fmt::format("#define SAMPLES {}\n{}", samples_, step > 0 ? "#define BLUR" : "")}
+            .dispatchPixels(size.x, size.y);
+        contacts_[step].bind(kContactUnit);
+    }
+}
+
 void LitScene::lightLayers() {
     const ivec2 size{constants_.size};
-    if (!lighting_.contains(samples_)) {
-        const std::string defines = fmt::format("#define SAMPLES {}\n", samples_);
-        lighting_.emplace(samples_, Lighting{gl::Program{"render/lighting/layer.comp", defines},
-                                             gl::Program{"render/lighting/layer.comp", defines + "#define NEAR"}});
-    }
+    if (constants_.hasContactShadows != 0) findContacts();
     fitImage(distant, "the distant view", GL_RGBA16F, size);
     fitImage(near, "the near scene", GL_RGBA16F, size);
     fitImage(depthAndBone, "depths and bones", GL_RG32F, size);
     {
         const gl::PassScope scope{"frame/1 distant"};
         distant.bindImage(0, GL_WRITE_ONLY);
-        lighting_.at(samples_).distant.dispatchPixels(size.x, size.y);
+        lightingProgram("render/lighting/layer.comp", "").dispatchPixels(size.x, size.y);
     }
     const gl::PassScope scope{"frame/2 near"};
     near.bindImage(0, GL_WRITE_ONLY);
     depthAndBone.bindImage(1, GL_WRITE_ONLY);
-    lighting_.at(samples_).near.dispatchPixels(size.x, size.y);
+    lightingProgram("render/lighting/layer.comp", "#define NEAR").dispatchPixels(size.x, size.y);
 }
 
-void LitScene::describeSurfaces() {
+void LitScene::describeSurfaces(bool withLight) {
     const gl::PassScope scope{"frame/surfaces"};
     const ivec2 size{constants_.size};
-    if (!surfacesProgram_) surfacesProgram_.emplace("render/lighting/surfaces.comp", "#define SAMPLES 1");
     fitImage(pointAndArea, "points and areas", GL_RGBA32F, size);
-    fitImage(normalAndAmbient, "normals and ambient", GL_RGBA32F, size);
+    fitImage(normalAndBaked, "normals and baked light", GL_RGBA32F, size);
     pointAndArea.bindImage(0, GL_WRITE_ONLY);
-    normalAndAmbient.bindImage(1, GL_WRITE_ONLY);
-    surfacesProgram_->dispatchPixels(size.x, size.y);
+    normalAndBaked.bindImage(1, GL_WRITE_ONLY);
+    if (!withLight)
+        return gl::Program{"render/lighting/surfaces.comp", "#define SAMPLES 1"}.dispatchPixels(size.x, size.y);
+    fitImage(allLight, "the light", GL_RGBA32F, size);
+    allLight.bindImage(2, GL_WRITE_ONLY);
+    lightingProgram("render/lighting/surfaces.comp", "#define LIGHT").dispatchPixels(size.x, size.y);
 }
 
 void LitScene::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
@@ -187,9 +223,9 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     std::ranges::copy(samplePositions_, constants_.samplePositions);
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
     if (frame.camera.halfHeight > 0) constants_.nearestDrawn = std::max(constants_.nearestDrawn, frame.camera.near);
-    const std::vector<LampConstants> lamps = placeLamps(*level_, *frame.pose, frame.camera.position);
-    lamps_.write(lamps);
-    constants_.lamps = {lamps.size(), settings.lampIntensity};
+    const auto isLit = [&](uint layer) { return layers_[layer] && !layers_[layer]->isDark(); };
+    constants_.layers = (isLit(kLsaoLampLayer) ? 0 : 1) | (isLit(kLsaoSunLayer) && constants_.sunColor.r > 0 ? 2 : 1)
+                                                              << 2;
     constants_.shading = showsGeometry(view) ? kWorkLightShading + uint(view) - uint(View::WorkLight) : kLitShading;
     block_.write(&constants_, sizeof constants_);
     block_.bindUniform(kFrameBlock);
@@ -197,7 +233,9 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
 
     const bool hasNewPose = std::exchange(pose_, frame.pose) != frame.pose;
     const bool posed = hasNewPose && scene_->hasMovingParts();
-    if (hasNewPose && !lamps.empty()) isLit_ = false;
+    shadowsMissPose_ |= posed;
+    if ((hasNewPose && lamps_) || showsLight_ != showsLight(view)) isLit_ = false;
+    showsLight_ = showsLight(view);
     const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
                        constants_.nearestDrawn == 0 && !hidesSome_ && !showsGeometry(view);
     if (posed) scene_->setPose(*frame.pose);
@@ -214,10 +252,9 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
 
     isLit_ = true;
     shadowSize_ = settings.shadowSize;
-    if (!surfaces)
-        shadows_.update(*scene_, frame.camera.position, constants_.toSun, settings.shadowSize, posed || switched);
+    if (!surfaces || showsLight_) drawShadows(frame, settings);
     bindForLighting();
-    surfaces ? describeSurfaces() : lightLayers();
+    surfaces ? describeSurfaces(showsLight_) : lightLayers();
 }
 
 void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
@@ -226,6 +263,7 @@ void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {
     target.bind();
     bindForLighting();
     depthAndBone.bind(kDepthUnit);
+    if (lamps_) lamps_->bind(*blendedProgram_);
     blendedProgram_->use();
     blendedProgram_->set("glare", glare);
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);

@@ -3,6 +3,7 @@
 #include "bake/cells/gpu_cells.h"
 #include "lsao/bake.h"
 #include "render/geometry/portal_culling.h"
+#include "render/lamps/gpu_lamps.h"
 #include "render/lighting/sun_shadows.h"
 #include "render/views.h"
 
@@ -22,7 +23,7 @@ public:
     void setBake(const Bake& bake);
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
 
-    /// Fills the two layers and the depths or, for a view that shows surfaces, the two images of those.
+    /// Fills the two layers and the depths or, for a view that shows surfaces, the images of those.
     /// Leaves the frame's constants bound.
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
     void drawBlended(const gl::Framebuffer& target, float glare) const;
@@ -30,20 +31,20 @@ public:
     size_t drawnTriangles = 0;  ///< into the G-buffer
     gl::Texture distant, near;  ///< alpha is the layer's fraction of the pixel
     gl::Texture depthAndBone;
-    gl::Texture pointAndArea, normalAndAmbient;
+    gl::Texture pointAndArea, normalAndBaked, allLight;
 
 private:
-    struct Lighting {
-        gl::Program distant, near;
-    };
-
     void resize(ivec2 size, int samples);
     bool isIndoors() const;
     void drawBacks() const;
     void fillGBuffer(bool isLit);
+    void drawShadows(const Frame& frame, const RenderSettings& settings);
+    void findContacts();
+    /// With the level's `defines` added, and with all that it reads bound.
+    gl::Program lightingProgram(const char* shader, const std::string& defines) const;
     void bindForLighting() const;
     void lightLayers();
-    void describeSurfaces();
+    void describeSurfaces(bool withLight);
     mat4 clipFromWorld() const;
 
     const Level* level_ = nullptr;
@@ -51,14 +52,16 @@ private:
     float near_ = 0;
     std::unique_ptr<GpuScene> scene_;
     SunShadows shadows_;
+    std::unique_ptr<GpuLamps> lamps_;  ///< if the level has any
     gl::Program gBufferProgram_;
-    std::optional<gl::Program> meshColorsProgram_, blendedProgram_, surfacesProgram_;
-    std::map<int, Lighting> lighting_;  ///< by samples
+    std::optional<gl::Program> meshColorsProgram_, blendedProgram_;
     std::shared_ptr<const CellLayout> layout_;
     std::optional<GpuLayout> gpuLayout_;
     gl::Buffer cellWords_;
+    std::array<std::shared_ptr<const ColorLayer>, 2> layers_;
+    std::array<gl::Buffer, 2> layerWords_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
-    gl::Buffer lamps_{"the lamps", kMaxLamps * sizeof(LampConstants)};
+    std::array<gl::Texture, 2> contacts_;  ///< before and after the blur
     gl::Texture words_, emissive_, depth_;
     gl::Framebuffer gBuffer_;
     std::array<vec4, 4> samplePositions_{};
@@ -68,6 +71,8 @@ private:
     FrameConstants constants_{};
     std::shared_ptr<const Pose> pose_;
     bool showsSurfaces_ = false;
+    bool showsLight_ = false;
+    bool shadowsMissPose_ = false;
     bool culls_ = false;
     bool hidesSome_ = false;
     int shadowSize_ = 0;

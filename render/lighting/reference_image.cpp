@@ -4,8 +4,13 @@
 
 namespace lt {
 
-ReferenceImage::ReferenceImage(const Reference& reference, SurfaceImage surfaces)
-    : reference_{reference}, surfaces_{std::move(surfaces)}, estimates_(surfaces_.pixels.size()) {}
+ReferenceImage::ReferenceImage(const Level& level, const Tracer& tracer, ReferenceKind kind, const Settings& settings,
+                               View view, SurfaceImage surfaces)
+    : ambient_{level, tracer, kind, settings.bake},
+      surfaces_{std::move(surfaces)},
+      estimates_(surfaces_.pixels.size()) {
+    if (showsLight(view)) light_.emplace(level, tracer, kind, settings);
+}
 
 void ReferenceImage::addPaths(int paths, const Progress& progress) {
     const size_t chunk = size_t{16384} * coreCount() / paths + 1;
@@ -14,9 +19,12 @@ void ReferenceImage::addPaths(int paths, const Progress& progress) {
         report(progress, "tracing the reference", float(first) / float(estimates_.size()));
         parallelFor(std::min(chunk, estimates_.size() - first), [&](size_t i) {
             const SurfaceImage::Pixel& pixel = surfaces_.pixels[first + i];
-            if (!pixel.isSky())
-                estimates_[first + i].add(reference_.estimate(pixel.point, pixel.normal, AreaId(pixel.area), paths,
-                                                              stream + uint(first + i)));
+            if (pixel.isSky()) return;
+            const auto estimate = [&](const auto& reference) {
+                return reference.estimate(pixel.point, pixel.normal, AreaId(pixel.area), paths,
+                                          stream + uint(first + i));
+            };
+            estimates_[first + i].add(light_ ? estimate(*light_).luminance : estimate(ambient_));
         });
     }
 }
@@ -44,7 +52,7 @@ float ReferenceImage::filtered(ivec2 pixel) const {
     return float(sum.mean());
 }
 
-FloatImage ReferenceImage::ambient() const {
+FloatImage ReferenceImage::values() const {
     FloatImage image{surfaces_.size.x, surfaces_.size.y};
     parallelFor(image.height, [&](size_t y) {
         for (int x = 0; x < image.width; ++x) std::fill_n(image.at(x, int(y)), 4, filtered({x, y}));
@@ -52,11 +60,11 @@ FloatImage ReferenceImage::ambient() const {
     return image;
 }
 
-FloatImage ReferenceImage::error(const FloatImage& ambient, float floor) const {
-    FloatImage image = ambient;
+FloatImage ReferenceImage::error(const FloatImage& reference, float floor) const {
+    FloatImage image = reference;
     for (size_t i = 0; i < image.channels.size(); ++i)
         image.channels[i] =
-            std::log2(std::max(surfaces_.pixels[i / 4].ambient, floor) / std::max(ambient.channels[i], floor));
+            std::log2(std::max(surfaces_.pixels[i / 4].baked, floor) / std::max(reference.channels[i], floor));
     return image;
 }
 

@@ -1,30 +1,34 @@
 #pragma once
 
 #include "base/image.h"
-#include "level/trace/reference.h"
+#include "level/lights/light_reference.h"
 #include "render/lighting/surface_image.h"
+#include "render/views.h"
 
 namespace lt {
 
-/// The reference's ambient at each pixel of a picture, refined a few paths at a time.
+/// The reference at each pixel of a picture, refined a few paths at a time: its ambient, or for a view of all the light
+/// the luminance of what a bake would hold.
 class ReferenceImage {
 public:
-    /// The reference must outlive it.
-    ReferenceImage(const Reference& reference, SurfaceImage surfaces);
+    /// The level and the tracer must outlive it. The surfaces are those that the view has drawn.
+    ReferenceImage(const Level& level, const Tracer& tracer, ReferenceKind kind, const Settings& settings, View view,
+                   SurfaceImage surfaces);
 
     /// Adds paths to each pixel. Throws Cancelled if `progress` says so.
     void addPaths(int paths, const Progress& progress = {});
 
     /// Pixels of one flat surface and area share their paths, over as few as bring the noise down to 5%.
-    FloatImage ambient() const;
+    FloatImage values() const;
 
-    /// The stops by which the bake is brighter than `ambient`. Values under `floor` count as that.
-    FloatImage error(const FloatImage& ambient, float floor) const;
+    /// The stops by which the bake is brighter than `reference`. Values under `floor` count as that.
+    FloatImage error(const FloatImage& reference, float floor) const;
 
 private:
     float filtered(ivec2 pixel) const;
 
-    const Reference& reference_;
+    Reference ambient_;
+    std::optional<LightReference> light_;
     SurfaceImage surfaces_;
     std::vector<Estimate> estimates_;
     uint rounds_ = 0;

@@ -1,13 +1,17 @@
-// Beside the depth, writes the area that the sun strikes.
+// Beside the depth, writes the area that the sun strikes, unless DEPTH_ONLY is defined.
 #include "render/geometry/material.glsl"
 #include "render/geometry/places.glsl"
 
+#ifndef DEPTH_ONLY
 layout(location = 0) out uint area;
+#endif
 
 void main() {
 #ifdef HOLES
     if (readBaseColor().a < material.emissive.w || isClearPart()) discard;
 #endif
+#ifndef DEPTH_ONLY
     uint code = codeAt(readSide(), position);
     area = codePortal(code) == 0xffffu ? codeArea(code) : kAnyArea;
+#endif
 }

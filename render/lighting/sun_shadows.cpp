@@ -11,16 +11,19 @@ void SunShadows::setScene(const Scene& scene) {
     drawn_ = {};
 }
 
-void SunShadows::resize(int side, bool hasMovingParts) {
+void SunShadows::resize(int side, size_t suns, bool hasMovingParts) {
+    const int layers = int(suns) * kCascades;
     const int movingSide = hasMovingParts ? side : 1;
-    depths_ = {"the sun's depths", GL_DEPTH_COMPONENT32F, {.width = side, .height = side, .layers = kCascades}};
-    areas_ = {"the sun's areas", GL_R16UI, {.width = side, .height = side, .layers = kCascades}};
+    depths_ = {"the sun's depths", GL_DEPTH_COMPONENT32F, {.width = side, .height = side, .layers = layers}};
+    areas_ = {"the sun's areas", GL_R16UI, {.width = side, .height = side, .layers = layers}};
     movingDepths_ = {"the sun's moving depths",
                      GL_DEPTH_COMPONENT32F,
-                     {.width = movingSide, .height = movingSide, .layers = kCascades}};
-    for (int i = 0; i < kCascades; ++i) {
-        fixedTargets_[i] = {"a cascade", {&areas_}, &depths_, i};
-        movingTargets_[i] = {"a moving cascade", {}, &movingDepths_, i};
+                     {.width = movingSide, .height = movingSide, .layers = layers}};
+    fixedTargets_.clear();
+    movingTargets_.clear();
+    for (int i = 0; i < layers; ++i) {
+        fixedTargets_.push_back({"a cascade", {&areas_}, &depths_, i});
+        movingTargets_.push_back({"a moving cascade", {}, &movingDepths_, i});
     }
     drawn_ = {};
 }
@@ -47,38 +50,50 @@ ShadowConstants SunShadows::place(vec3 eye, vec3 toSun, int side) const {
     return constants;
 }
 
-void SunShadows::update(const GpuScene& scene, vec3 eye, vec3 toSun, int side, bool poseChanged) {
-    const gl::PassScope scope{"frame/shadows"};
-    if (depths_.width() != side || (movingDepths_.width() == side) != scene.hasMovingParts())
-        resize(side, scene.hasMovingParts());
-    ShadowConstants constants = place(eye, toSun, side);
-    constants.depthRange.z = float(scene.hasMovingParts());
-    block_.write(&constants, sizeof constants);
-
-    const vec2 range{constants.depthRange};
+void SunShadows::draw(const GpuScene& scene, const ShadowConstants& sun, size_t firstLayer, bool poseChanged) {
+    const vec2 range{sun.depthRange};
     const mat4 clipFromMap{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 1 / range.y, 0}, {-1, -1, -range.x / range.y, 1}};
     const float farthest = 1;
-    program_.use();
-    glEnable(GL_DEPTH_TEST);
-    glEnable(GL_DEPTH_CLAMP);
-    glDepthFunc(GL_LESS);
-    for (int i = 0; i < kCascades; ++i) {
-        const mat4 clipFromWorld = clipFromMap * constants.mapFromWorld[i];
-        const bool moved = std::exchange(drawn_[i], clipFromWorld) != clipFromWorld;
+    for (size_t i = 0; i < kCascades; ++i) {
+        const size_t layer = firstLayer + i;
+        const mat4 clipFromWorld = clipFromMap * sun.mapFromWorld[i];
+        const bool moved = std::exchange(drawn_[layer], clipFromWorld) != clipFromWorld;
         program_.setMat4("clipFromWorld", &clipFromWorld[0][0]);
         if (moved) {
             const std::array<GLuint, 4> nothing{kHiddenArea};
-            fixedTargets_[i].bind();
+            fixedTargets_[layer].bind();
             glClearBufferfv(GL_DEPTH, 0, &farthest);
             glClearBufferuiv(GL_COLOR, 0, nothing.data());
             scene.draw(GpuScene::Pass::FixedShadow, clipFromWorld);
         }
         if ((moved || poseChanged) && scene.hasMovingParts()) {
-            movingTargets_[i].bind();
+            movingTargets_[layer].bind();
             glClearBufferfv(GL_DEPTH, 0, &farthest);
             scene.draw(GpuScene::Pass::MovingShadow, clipFromWorld);
         }
     }
+}
+
+void SunShadows::update(const GpuScene& scene, vec3 eye, std::span<const vec3> toSuns, int side, bool poseChanged) {
+    const gl::PassScope scope{"frame/shadows"};
+    if (depths_.width() != side || (movingDepths_.width() == side) != scene.hasMovingParts() ||
+        fixedTargets_.size() != toSuns.size() * kCascades)
+        resize(side, toSuns.size(), scene.hasMovingParts());
+    program_.use();
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_DEPTH_CLAMP);
+    glDepthFunc(GL_LESS);
+    std::vector<ShadowConstants> constants(toSuns.size());
+    for (size_t sun = 0; sun < toSuns.size(); ++sun) {
+        if (toSuns[sun] == vec3{0}) {
+            std::fill_n(&drawn_[sun * kCascades], kCascades, mat4{0});  // things may move before it is back
+            continue;
+        }
+        constants[sun] = place(eye, toSuns[sun], side);
+        constants[sun].depthRange.z = float(scene.hasMovingParts());
+        draw(scene, constants[sun], sun * kCascades, poseChanged);
+    }
+    block_.write(constants);
     glDisable(GL_DEPTH_CLAMP);
     glDisable(GL_DEPTH_TEST);
 }

@@ -1,16 +1,16 @@
-// How much of the sun reaches a point.
+// How much of the sun, which is number 0, or of a directional lamp reaches a point.
 #include "render/frame.glsl"
 
-layout(std140, binding = kShadowBlock) uniform ShadowBlock { ShadowConstants shadows; };
+layout(std140, binding = kShadowBlock) uniform ShadowBlock { ShadowConstants suns[kMaxSuns]; };
 layout(binding = kShadowDepthUnit) uniform sampler2DArray shadowDepths;
 layout(binding = kShadowAreaUnit) uniform usampler2DArray shadowAreas;
 layout(binding = kMovingShadowUnit) uniform sampler2DArray movingShadowDepths;
 
 /// Filters 4 x 4 texels. Any bias lets the sun under a wall's joint, and any filter reaches round a wall; so a texel
 /// lights a room's surface only if what the sun strikes there is in that room too.
-float sunInCascade(int cascade, vec3 point, vec3 faceNormal, uint area) {
-    float texel = shadows.texelSizes[cascade];
-    mat4 mapFromWorld = shadows.mapFromWorld[cascade];
+float sunInCascade(int sun, int cascade, vec3 point, vec3 faceNormal, uint area) {
+    float texel = suns[sun].texelSizes[cascade];
+    mat4 mapFromWorld = suns[sun].mapFromWorld[cascade];
     vec3 at = (mapFromWorld * vec4(point + faceNormal * (0.8 * texel), 1.0)).xyz;
     float side = float(textureSize(shadowDepths, 0).x);
     vec3 n = mat3(mapFromWorld) * faceNormal * vec3(side * texel, side * texel, 1.0);
@@ -21,12 +21,12 @@ float sunInCascade(int cascade, vec3 point, vec3 faceNormal, uint area) {
     float lit = 0.0;
     for (int block = 0; block < 4; ++block) {
         vec2 corner = first + 2.0 * vec2(block & 1, block >> 1);
-        vec3 where = vec3((corner + 1.0) / side, float(cascade));
+        vec3 where = vec3((corner + 1.0) / side, float(sun * kCascades + cascade));
         vec4 x = corner.x - centre.x + vec4(0.0, 1.0, 1.0, 0.0);  // in textureGather's order
         vec4 y = corner.y - centre.y + vec4(1.0, 1.0, 0.0, 0.0);
         vec4 depths = textureGather(shadowDepths, where);
-        if (shadows.depthRange.z != 0.0) depths = min(depths, textureGather(movingShadowDepths, where));
-        vec4 own = (at.z + x * slope.x + y * slope.y - 0.3 * texel - shadows.depthRange.x) / shadows.depthRange.y;
+        if (suns[sun].depthRange.z != 0.0) depths = min(depths, textureGather(movingShadowDepths, where));
+        vec4 own = (at.z + x * slope.x + y * slope.y - 0.3 * texel - suns[sun].depthRange.x) / suns[sun].depthRange.y;
         vec4 open = step(min(own, 1.0), depths);
         if (area != kAnyArea) {
             uvec4 struck = textureGather(shadowAreas, where);
@@ -38,13 +38,13 @@ float sunInCascade(int cascade, vec3 point, vec3 faceNormal, uint area) {
 }
 
 /// `area` is kAnyArea outdoors, in a doorway and on what moves.
-float sunlight(vec3 point, vec3 faceNormal, uint area) {
+float sunlight(int sun, vec3 point, vec3 faceNormal, uint area) {
     float lit = 0.0;
     float left = 1.0;
     for (int cascade = 0; cascade < kCascades && left > 0.0; ++cascade) {
-        vec2 off = abs((shadows.mapFromWorld[cascade] * vec4(point, 1.0)).xy * 2.0 - 1.0);
+        vec2 off = abs((suns[sun].mapFromWorld[cascade] * vec4(point, 1.0)).xy * 2.0 - 1.0);
         float fraction = left * clamp((0.97 - max(off.x, off.y)) * 12.0, 0.0, 1.0);
-        if (fraction > 0.0) lit += fraction * sunInCascade(cascade, point, faceNormal, area);
+        if (fraction > 0.0) lit += fraction * sunInCascade(sun, cascade, point, faceNormal, area);
         left -= fraction;
     }
     return lit + left;

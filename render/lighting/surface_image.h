@@ -12,7 +12,7 @@ struct SurfaceImage {
         vec3 point;  ///< in the air just before the surface
         float area;  ///< -1 for the sky
         vec3 normal;
-        float ambient;
+        float baked;  ///< the ambient; after a view of all the light, the luminance of its baked part
 
         bool isSky() const { return area < 0; }
     };

@@ -1,9 +1,11 @@
 #include "render/playback/area_looks.h"
 
 #include <algorithm>
-#include <bit>
 
 #include <nlohmann/json.hpp>
+#include "base/parallel.h"
+#include "level/lights/daylight.h"
+#include "level/lights/direct_light.h"
 #include "render/playback/looks.h"
 #include "scene/pieces.h"
 #include "scene/tags/tag_shapes.h"
@@ -13,22 +15,67 @@ namespace {
 
 constexpr float kWellLit = 0.5f;
 
-/// Over the area's cells; nothing if it has none of its own.
-std::optional<float> medianAmbient(const Bake& bake, size_t area) {
+/// The medians over an area's cells, of the faces that look along its first two axes.
+struct BakedMedians {
+    float ambient;
+    std::array<float, 2> layers;  ///< as luminance
+};
+
+/// Nothing if the area has no cells of its own.
+std::optional<BakedMedians> mediansOf(const Bake& bake, size_t area, vec3 sunColor) {
+    constexpr size_t kFaces = 4;
     const LsaoGrid& grid = bake.layout->grids[area];
     const CellSampler cells = bake.sampler();
-    std::array<size_t, 256> counts{};
-    size_t total = 0;
-    for (int b = 0; grid.outdoors == 0 && b < grid.bricks.x * grid.bricks.y * grid.bricks.z; ++b) {
-        const LsaoBrick& brick = bake.layout->bricks[grid.bricks.w + b];
-        for (int i = 0; i < std::popcount(brick.low) + std::popcount(brick.high); ++i)
-            for (int shift = 0; shift < 32; shift += 8, ++total)
-                ++counts[cells.lsaoCellCodes(brick.firstCell + i).x >> shift & 255];
+    std::array<std::vector<float>, 3> values;
+    for (size_t b = grid.bricks.w; grid.outdoors == 0 && b < grid.bricks.w + brickCountOf(grid); ++b) {
+        const LsaoBrick& brick = bake.layout->bricks[b];
+        for (uint i = 0; i < cellCountOf(brick); ++i)
+            std::copy_n(cells.faces(brick.firstCell + i).begin(), kFaces, std::back_inserter(values[2]));
+        for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) {
+            const std::span<const uint> colors = colorsOfBrick(*bake.layout, bake.layer(layer), b);
+            for (size_t i = 0; i < colors.size(); ++i)
+                if (i % 6 < kFaces)
+                    values[layer].push_back(
+                        luminance(lsaoDecodeColor(colors[i]) * (layer == kLsaoSunLayer ? sunColor : vec3{1})));
+        }
     }
-    size_t below = 0;
-    for (uint code = 0; total > 0; ++code)
-        if (below += counts[code]; 2 * below > total) return cells.lsaoDecode(code);
-    return {};
+    const size_t count = values[2].size();
+    if (count == 0) return {};
+    const auto median = [&](std::vector<float>& some) {
+        some.resize(count);  // with the dark bricks
+        std::ranges::nth_element(some, some.begin() + ptrdiff_t(count / 2));
+        return some[count / 2];
+    };
+    return BakedMedians{median(values[2]), {median(values[0]), median(values[1])}};
+}
+
+/// How bright an area is to an eye that has adapted to the daylight outside, where open ground is 1.
+struct Brightness {
+    float value;
+    float lampShare = 0;
+};
+
+// As the day fades, the exposure outdoors stays, and so does that of a room which lives on daylight: both grow dark
+// together. A room that lives on its lamps is exposed for those at any hour.
+std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, const Tracer& tracer, const Bake& bake,
+                                                         const RenderSettings& settings) {
+    const Daylight day = daylightOf(settings);
+    const float sky = luminance(day.skyColor);
+    const std::vector<float> direct = meanLamplight(level, tracer, settings.lampIntensity);
+    std::vector<std::optional<Brightness>> areas(direct.size());
+    parallelFor(areas.size(), [&](size_t area) {
+        const std::optional<BakedMedians> baked = mediansOf(bake, area, day.sunColor);
+        if (!baked) return;
+        const float lamps = direct[area] + baked->layers[kLsaoLampLayer];
+        const float all = sky * baked->ambient + baked->layers[kLsaoSunLayer] + lamps;
+        if (!(all > 0)) {
+            areas[area] = {baked->ambient};
+            return;
+        }
+        const float outdoors = sky > 0 ? sky : kDaySky;
+        areas[area] = {all / glm::mix(outdoors, kDaySky, lamps / all), lamps / all};
+    });
+    return areas;
 }
 
 std::vector<std::vector<Triangle>> facesByArea(const AreaMap& map) {
@@ -59,32 +106,34 @@ PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
 
 }  // namespace
 
-std::vector<Look> looksFromBake(const Bake& bake) {
+std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const Bake& bake,
+                                 const RenderSettings& settings) {
     constexpr float kAdaptation = 0.85f;  // of the stops by which an area is darker; the rest is left to be seen
     constexpr float kMaxStops = 8;
+    constexpr float kMaxStopsForLamps = 12;  // either way, as exporters disagree by that much about their units
     const AreaMap& map = *bake.areas;
-    std::vector<std::optional<float>> ambients(map.names().size());
-    for (size_t area = 1; area < ambients.size(); ++area) ambients[area] = medianAmbient(bake, area);
+    const std::vector<std::optional<Brightness>> areas = brightnessOfAreas(level, tracer, bake, settings);
 
     // What lies beyond each area's portals, weighed by their size.
-    std::vector<vec2> beyond(ambients.size());
+    std::vector<vec2> beyond(areas.size());
     for (const Portal& portal : map.portals())
         for (const auto& [own, other] : {std::pair{portal.back, portal.front}, {portal.front, portal.back}})
             if (portal.passesLight())
-                beyond[size_t(own)] +=
-                    vec2{ambients[size_t(other)].value_or(1), 1} * (portal.halfSize.x * portal.halfSize.y);
+                beyond[size_t(own)] += vec2{areas[size_t(other)].value_or(Brightness{1}).value, 1} *
+                                       (portal.halfSize.x * portal.halfSize.y);
 
     const auto faces = facesByArea(map);
-    std::vector<Look> looks(ambients.size());
+    std::vector<Look> looks(areas.size());
     for (size_t area = 1; area < looks.size(); ++area) {
-        const std::optional<float> ambient = ambients[area];
-        if (!ambient) continue;
-        const float own = std::max(*ambient, 1e-9f);
+        const std::optional<Brightness> brightness = areas[area];
+        if (!brightness) continue;
+        const float own = std::max(brightness->value, 1e-9f);
+        const vec2 range = mix(vec2{0, kMaxStops}, vec2{-kMaxStopsForLamps, kMaxStopsForLamps}, brightness->lampShare);
         const float contrast =
             beyond[area].x > 0 ? std::clamp(std::log2(beyond[area].x / beyond[area].y / own), 0.0f, kMaxStops) : 0;
         // Nothing in the room itself may count as distant.
         const float across = length(boundsIn(dominantFrame(faces[area]), faces[area]).size());
-        looks[area] = {.exposure = std::clamp(kAdaptation * std::log2(kWellLit / own), 0.0f, kMaxStops),
+        looks[area] = {.exposure = std::clamp(kAdaptation * std::log2(kWellLit / own), range.x, range.y),
                        .farDistance = std::max(across, 1.0f),
                        .glare = std::min(0.25f * contrast, 1.5f),
                        .bloom = std::min(0.03f * contrast, 0.15f),
@@ -93,8 +142,9 @@ std::vector<Look> looksFromBake(const Bake& bake) {
     return looks;
 }
 
-std::vector<NewVolume> inferSceneBoxes(const Level& level, const Bake& bake) {
-    const std::vector<Look> looks = looksFromBake(bake);
+std::vector<NewVolume> inferSceneBoxes(const Level& level, const Tracer& tracer, const Bake& bake,
+                                       const RenderSettings& settings) {
+    const std::vector<Look> looks = looksFromLight(level, tracer, bake, settings);
     const SceneBoxes present{level.scene->sceneBoxes};
     std::vector<std::vector<const Polyhedron*>> parts(looks.size());
     for (const AreaPart& part : level.areas->parts()) parts[size_t(part.area)].push_back(&part.shape);

@@ -10,11 +10,10 @@ void drawView(Renderer& renderer, const Level& level, const Tracer& tracer, cons
               const Settings& settings, View view, ivec2 size, const Progress& progress) {
     renderer.draw(frame, settings.render, view, size);
     if (!needsReference(view)) return;
-    const Reference reference{level, tracer, ReferenceKind::Portal, settings.bake};
-    ReferenceImage traced{reference, renderer.readSurfaces()};
+    ReferenceImage traced{level, tracer, ReferenceKind::Portal, settings, view, renderer.readSurfaces()};
     traced.addPaths(settings.reference.pixelPaths, progress);
-    const FloatImage ambient = traced.ambient();
-    renderer.showTraced(view == View::Error ? traced.error(ambient, settings.validate.minAmbient) : ambient, view);
+    const FloatImage values = traced.values();
+    renderer.showTraced(showsError(view) ? traced.error(values, settings.validate.minAmbient) : values, view);
 }
 
 Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSettings& settings, View view, ivec2 size,
@@ -42,6 +41,7 @@ Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSett
     RenderSettings rough = settings;
     rough.shadowSize = std::min(settings.shadowSize, kEnoughForHistory);
     rough.antiAliasing = false;
+    rough.contactShadows = false;
     rough.timing = Timing::Seconds;
     float skipped = 0;
     for (size_t i = 0; showsHistory && i + 1 < remembered.size(); ++i) {

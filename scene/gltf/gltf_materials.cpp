@@ -100,8 +100,8 @@ void limitDigests(const Scene& scene) {
     constexpr size_t kDigestBytes = size_t{256} << 20;
     std::set<SceneImage*> images;
     for (const Material& m : scene.materials)
-        for (const TextureUse* map : {&m.baseColorMap, &m.transmissionMap, &m.metallicRoughnessMap})
-            if (map->texture >= 0 && (map == &m.baseColorMap || m.transmission > 0))
+        for (const TextureUse* map : {&m.baseColorMap, &m.emissiveMap, &m.transmissionMap, &m.metallicRoughnessMap})
+            if (map->texture >= 0 && (m.isColor(map) || m.transmission > 0))
                 images.insert(scene.images[scene.textures[map->texture].image].get());
     const int side = sideThatFits({images.begin(), images.end()}, kDigestBytes);
     for (SceneImage* image : images) image->limitDigest(side);

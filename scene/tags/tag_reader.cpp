@@ -8,6 +8,7 @@
 #include "lsao/area_map.h"
 #include "scene/hints.h"
 #include "scene/pieces.h"
+#include "scene/pose.h"
 #include "scene/sky.h"
 #include "scene/tags/look.h"
 #include "scene/tags/side_nodes.h"
@@ -19,36 +20,6 @@ namespace {
 
 /// Floats hold a millimetre out to about this far from the origin.
 constexpr double kMaxReach = 16384;
-
-/// Whether any channel takes the node away from where it rests. Exporters also key objects that stand still.
-std::vector<bool> findMovedNodes(const Scene& scene) {
-    std::vector<bool> moved(scene.nodes.size());
-    for (const Animation& animation : scene.animations) {
-        for (const Channel& c : animation.channels) {
-            const Node& node = scene.nodes[c.node];
-            const Transform& t = node.transform;
-            const size_t parts = c.interpolation == Interpolation::CubicSpline ? 3 : 1;
-            for (size_t key = 0; key * c.width < c.values.size(); ++key) {
-                std::vector<double> rest(node.morphWeights.begin(), node.morphWeights.end());
-                if (c.path == Channel::Path::Translation) rest = {t.translation.x, t.translation.y, t.translation.z};
-                if (c.path == Channel::Path::Rotation) rest = {t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w};
-                if (c.path == Channel::Path::Scale) rest = {t.scale.x, t.scale.y, t.scale.z};
-                if (key % parts != parts / 2) rest.clear();  // a tangent
-                rest.resize(c.width);
-                const auto differs = [&](double sign) {
-                    for (size_t i = 0; i < c.width; ++i)
-                        if (std::abs(c.values[key * c.width + i] * sign - rest[i]) > 1e-4 + 1e-6 * std::abs(rest[i]))
-                            return true;
-                    return false;
-                };
-                if (differs(1) && (c.path != Channel::Path::Rotation || differs(-1))) moved[c.node] = true;
-            }
-        }
-    }
-    for (size_t i = 0; i < moved.size(); ++i)
-        if (scene.nodes[i].parent >= 0 && moved[scene.nodes[i].parent]) moved[i] = true;
-    return moved;
-}
 
 bool matchesAny(const std::string& name, const std::vector<std::string>& patterns) {
     return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesPattern(name, pattern); });

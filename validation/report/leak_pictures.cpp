@@ -50,7 +50,6 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
     if (count == 0) return;
     Renderer renderer{level};
     renderer.setBake(bake);
-    const Reference reference{level, tracer, ReferenceKind::Physical, report.settings.bake};
     const auto pose = std::make_shared<Pose>(poseAt(*level.scene, 0));
     report.pictures.resize(count);
     for (size_t i = 0; i < count; ++i) {
@@ -66,15 +65,15 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
 
         renderer.draw(frame, settings, View::Ambient, kSize);
         const SurfaceImage surfaces = renderer.readSurfaces();
-        ReferenceImage traced{reference, surfaces};
+        ReferenceImage traced{level, tracer, ReferenceKind::Physical, report.settings, View::Ambient, surfaces};
         traced.addPaths(kPaths);
-        const FloatImage ambient = traced.ambient();
+        const FloatImage ambient = traced.values();
 
         // One exposure for both, by the brighter of the two at a typical pixel.
         std::vector<float> values{1};
         for (size_t p = 0; p < surfaces.pixels.size(); ++p)
             if (!surfaces.pixels[p].isSky())
-                values.push_back(std::max(surfaces.pixels[p].ambient, ambient.channels[4 * p]));
+                values.push_back(std::max(surfaces.pixels[p].baked, ambient.channels[4 * p]));
         std::ranges::sort(values);
         settings.exposure =
             std::log2(0.25f / std::max(values[values.size() * 6 / 10], 5 * report.settings.validate.minAmbient));
@@ -82,7 +81,7 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
         report.pictures[i].bake = renderer.readPicture();
         renderer.showTraced(ambient, View::Reference);
         report.pictures[i].reference = renderer.readPicture();
-        renderer.showTraced(traced.error(ambient, report.settings.validate.minAmbient), View::Error);
+        renderer.showTraced(traced.error(ambient, report.settings.validate.minAmbient), View::AmbientError);
         report.pictures[i].error = renderer.readPicture();
     }
 }

@@ -28,7 +28,7 @@ void drawViews(Viewport& viewport) {
         picked >= 0)
         viewport.referenceKind = ReferenceKind(picked);
     const int paths = viewport.instance().pathsTraced();
-    paragraph(paths > 0 ? fmt::format("{} paths a pixel", paths) : "The ambient shows until the picture stands still.",
+    paragraph(paths > 0 ? fmt::format("{} paths a pixel", paths) : "The bake shows until the picture stands still.",
               true);
 }
 

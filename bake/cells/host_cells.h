@@ -1,0 +1,68 @@
+#pragma once
+
+#include "bake/cells/cell_plan.h"
+#include "base/parallel.h"
+
+namespace lt {
+
+#define SHARED inline
+#include "bake/cells/color_codes.glsl"
+#undef SHARED
+
+/// Six colours for each cell, in the order of its faces, as encodeColor() packs them.
+using CellColors = std::vector<uint>;
+
+/// The C++ build of the shaders that update cells, for the ambient. It only points at its arrays.
+struct AmbientCells : CellSampler {
+    static constexpr int kChannels = 1;
+    static size_t wordCount(size_t cells) { return cellWordCount(cells); }
+    static float sqrt(float value) { return std::sqrt(value); }
+
+#include "bake/cells/cell_sums.glsl"
+
+    const CellSite* sites;
+    CellState* states;
+
+#include "bake/cells/bounce.glsl"
+#include "bake/cells/cell_update.glsl"
+
+    /// All the cells.
+    std::vector<uint> encode(size_t count, uint pass) const {
+        std::vector<uint> words(wordCount(count));
+        parallelFor(words.size() / 3, [&](size_t pair) {
+            const uvec3 packed = encodePair(uint(pair), uint(count), pass);
+            for (int i = 0; i < 3; ++i) words[3 * pair + i] = packed[i];
+        });
+        return words;
+    }
+};
+
+/// The same for a colour layer.
+struct ColorCells : CellSampler {
+    static constexpr int kChannels = 3;
+    static size_t wordCount(size_t cells) { return 6 * cells; }
+
+#include "bake/cells/cell_sums.glsl"
+
+    const CellSite* sites;
+    CellState* states;
+    const uint* sourceWords = nullptr;
+
+#define COLOR
+#include "bake/cells/bounce.glsl"
+#include "bake/cells/cell_update.glsl"
+#undef COLOR
+
+    CellColors encode(size_t count, uint pass) const {
+        CellColors words(wordCount(count));
+        parallelFor(count, [&](size_t cell) {
+            const CellFaces faces = facesOfCell(uint(cell), pass);
+            for (int face = 0; face < 6; ++face) words[6 * cell + face] = encodeColor(faces.values[face]);
+        });
+        return words;
+    }
+};
+
+static_assert(sizeof(AmbientCells::CellState) == 84 && sizeof(ColorCells::CellState) == 180);  // std430 strides
+
+}  // namespace lt

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bake/baker.h"
+
+namespace lt {
+
+enum class LayerChoice { Lamps, All };
+
+struct ColorTotals {
+    /// For each layer that was baked, its name and the time that it took.
+    std::vector<std::pair<const char*, double>> layerSeconds;
+};
+
+/// Brings a finished bake's colour layers up to date with the level's lamps and emissive surfaces, and with the sun.
+/// A layer that is up to date stays, and one with no source goes. The bake's own settings hold, but for the generator.
+/// Throws Cancelled if the progress hook returns false.
+ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
+                            const BakeHooks& hooks = {}, LayerChoice choice = LayerChoice::All);
+
+}  // namespace lt

@@ -1,0 +1,176 @@
+// Finds the direct light on the surfaces once, so that no line of a bake needs a shadow ray.
+//
+// A surface reads its light from eight cells, and from three faces of each. Here the same weights run the other way:
+// what a point reflects is shared out among those faces, and so is what it would reflect of a light of 1. Their ratio
+// is the light that the face must give its surfaces for them to reflect, in all, just what they really do. So a patch
+// of sun is blurred over a cell, but none of its power is lost or made, and none leaves its area.
+//
+// A lamp's light is followed from the lamp, as photons. Points on the surfaces would miss the hot spot behind a lamp
+// that is close to a wall. The sun has no hot spots, and is tested at those points.
+#include "bake/color/lit_surfaces.h"
+
+#include <deque>
+#include "level/lights/direct_light.h"
+#include "level/trace/sampling.h"
+
+namespace lt {
+namespace {
+
+/// Points on the surfaces, along a cell.
+constexpr float kPointsACell = 2.5f;
+
+/// What a point of a surface stands for, in light times square metres.
+struct Reflection {
+    vec3 point;
+    vec3 normal;
+    Place place;
+    vec3 actual;
+    vec3 ofUnitLight;
+};
+
+class ReflectionSums {
+public:
+    explicit ReflectionSums(const CellLayout& layout) : cells_{layout, {}}, firstOf_(layout.cellCount, kLsaoNoCell) {}
+
+    void add(const Reflection& r) {
+        if (r.place.portal == kNoPortal) return addTo(uint(r.place.area), r, 1);
+        const LsaoPortal& doorway = cells_.lsaoPortals[r.place.portal];
+        const float front = cells_.lsaoFrontShare(doorway, r.point, r.normal);
+        addTo(doorway.front, r, front);
+        addTo(doorway.back, r, 1 - front);
+    }
+
+    CellColors light() const {
+        CellColors colors(6 * firstOf_.size());
+        parallelFor(firstOf_.size(), [&](size_t cell) {
+            for (uint face = 0; face < 6 && firstOf_[cell] != kLsaoNoCell; ++face) {
+                constexpr float kLeastSurface = 1e-5f;  // square metres; a photon may land where no point did
+                const Sum& sum = sums_[firstOf_[cell]][face];
+                colors[6 * cell + face] = encodeColor(sum.actual / (sum.ofUnitLight + kLeastSurface));
+            }
+        });
+        return colors;
+    }
+
+private:
+    struct Sum {
+        vec3 actual{0};
+        vec3 ofUnitLight{0};
+    };
+
+    void addTo(uint area, const Reflection& r, float share) {
+        const LsaoGrid& grid = cells_.lsaoGrids[area];
+        const vec3 at = cells_.lsaoGridPosition(grid, r.point);
+        const vec3 n = r.normal * axesOf(grid);
+        const uvec3 faces = cells_.lsaoFacesOf(n);
+        for (int corner = 0; corner < 8; ++corner) {
+            const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
+            const uint index = cells_.lsaoCellIndex(grid.bricks, cell);
+            if (index == kLsaoNoCell) continue;
+            if (firstOf_[index] == kLsaoNoCell) {
+                firstOf_[index] = uint(sums_.size());
+                sums_.emplace_back();
+            }
+            const vec3 near = 1.0f - abs(at - vec3{cell});
+            const vec3 weights = n * n * (share * near.x * near.y * near.z);
+            for (int axis = 0; axis < 3; ++axis) {
+                Sum& sum = sums_[firstOf_[index]][faces[axis]];
+                sum.actual += r.actual * weights[axis];
+                sum.ofUnitLight += r.ofUnitLight * weights[axis];
+            }
+        }
+    }
+
+    CellSampler cells_;
+    std::vector<uint> firstOf_;  ///< by cell, its place in `sums_`; cells in open air have none
+    std::deque<std::array<Sum, 6>> sums_;
+};
+
+class SurfaceLighter {
+public:
+    SurfaceLighter(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas)
+        : input_{input}, areas_{areas}, direct_{input.tracer, input.settings.visAreas} {
+        for (const PlacedLamp& lamp : lamps) (lamp.isDirectional() ? directional_ : local_).push_back(lamp);
+    }
+
+    size_t lampCount() const { return local_.size(); }
+
+    void addPhotons(size_t lamp, std::vector<Reflection>& reflections) const {
+        constexpr size_t kPhotonsACell = 4;
+        const auto count =
+            int(std::clamp<size_t>(kPhotonsACell * input_.plan.sites.size() / local_.size(), 4096, 65536));
+        direct_.shootPhotons(local_[lamp], count, [&](const DirectLight::Photon& photon) {
+            const Hit& hit = photon.hit;
+            reflections.push_back({hit.point, hit.normal, hit.place, photon.flux * albedoOf(hit.facet), vec3{0}});
+        });
+    }
+
+    void addPoints(size_t index, std::vector<Reflection>& reflections) const {
+        const Facet& facet = input_.level.facets[index];
+        const Triangle triangle = triangleOf(facet);
+        const int sides = SideCodes::facetKind(facet.bits) == kSheet ? 2 : 1;
+        const vec3 reflected = albedoOf(index) * (triangle.area() * float(SideCodes::facetCoverage(facet.bits)) / 255);
+        for (int side = 0; side < sides; ++side) {
+            const SideCode code = side == 0 ? facet.front : facet.back;
+            const float spacing = finestCellOf(code) / kPointsACell;
+            if (spacing == kInfinity) continue;
+            const vec3 normal = side == 0 ? triangle.normal() : -triangle.normal();
+            const int count = 1 + int(std::max(triangle.area() / (spacing * spacing),
+                                               triangle.edgeLength(triangle.longestEdge()) / (2 * spacing)));
+            for (int i = 0; i < count; ++i) {
+                const vec3 point = triangle.at(spreadWeights(i, count));
+                const std::optional<Place> place = input_.level.placeAt(code, point);
+                if (!place) continue;
+                vec3 light{0};
+                for (const PlacedLamp& lamp : directional_)
+                    light += direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
+                reflections.push_back(
+                    {point, normal, *place, light * reflected / float(count), reflected / float(count)});
+            }
+        }
+    }
+
+private:
+    vec3 albedoOf(size_t facet) const {
+        return surfaceLight(SideCodes::facetColor(input_.level.facetColors[facet]), input_.settings.maxAlbedo, vec3{1});
+    }
+
+    /// Among the side's areas that may get light; infinite if none may.
+    float finestCellOf(SideCode code) const {
+        if (code == kHiddenArea) return kInfinity;
+        if (code >= kCutBit) {
+            const Cut& cut = input_.level.cuts[code - kCutBit];
+            return std::min(finestCellOf(cut.above), finestCellOf(cut.below));
+        }
+        const uint area = SideCodes::codeArea(code);
+        return areas_[area] ? input_.plan.layout->grids[area].cellSize : kInfinity;
+    }
+
+    const GeneratorInput& input_;
+    const std::vector<bool>& areas_;
+    DirectLight direct_;
+    std::vector<PlacedLamp> directional_, local_;
+};
+
+}  // namespace
+
+CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas,
+                         const Progress& progress) {
+    if (lamps.empty()) return CellColors(6 * input.plan.sites.size());
+    const SurfaceLighter lighter{input, lamps, areas};
+    ReflectionSums sums{*input.plan.layout};
+    // All cores trace, and one adds up, so that the order of the sums is always the same.
+    const auto addAll = [&](size_t count, size_t step, const auto& reflect) {
+        for (size_t first = 0; first < count; first += step) {
+            report(progress, "lighting surfaces", float(first) / float(count));
+            const auto some = [&](size_t i, std::vector<Reflection>& list) { reflect(first + i, list); };
+            for (const Reflection& r : parallelCollect<Reflection>(std::min(step, count - first), step / 256 + 1, some))
+                sums.add(r);
+        }
+    };
+    addAll(lighter.lampCount(), 32, [&](size_t i, auto& list) { lighter.addPhotons(i, list); });
+    addAll(input.level.facets.size(), 8192, [&](size_t i, auto& list) { lighter.addPoints(i, list); });
+    return sums.light();
+}
+
+}  // namespace lt

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "bake/baker.h"
+#include "bake/generator.h"
+#include "bake/sweep/sweep_memory.h"
+#include "base/gl/context.h"
+
+namespace lt {
+
+/// The generator that the settings ask for, or that suits the machine, with the OpenGL context that it may need.
+class GeneratorChoice {
+public:
+    /// It uses this thread's context, or makes one. With no OpenGL 4.5 it traces.
+    GeneratorChoice(const GeneratorInput& input, const BakeHooks& hooks);
+
+    Generator& generator() { return *generator_; }
+    GeneratorKind kind() const { return kind_; }
+    bool isOnGpu() const { return isOnGpu_; }
+
+private:
+    std::optional<gl::HeadlessContext> context_;
+    SweepMemory ownMemory_;
+    std::unique_ptr<Generator> generator_;
+    GeneratorKind kind_ = GeneratorKind::Trace;
+    bool isOnGpu_ = false;
+};
+
+}  // namespace lt

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "lsao/area_map.h"
+
+namespace lt {
+
+#define SHARED inline
+#include "level/lights/lamp.glsl"
+#undef SHARED
+
+/// A lamp in the world.
+struct PlacedLamp {
+    LampShape shape;
+    vec3 color;  ///< the light of a white surface that faces it: from a metre away, unless it is directional
+    AreaId area = AreaId::Exterior;
+    int index = -1;      ///< in Scene::lamps; the sun has none
+    bool moves = false;  ///< an animation moves it, so the bake ignores it
+
+    bool isDirectional() const { return shape.isDirectional != 0; }
+};
+
+}  // namespace lt

@@ -1,0 +1,72 @@
+#include "level/lights/light_reference.h"
+
+namespace lt {
+
+void LightEstimate::add(const LightEstimate& other) {
+    sky += other.sky;
+    sunBounce += other.sunBounce;
+    lampBounce += other.lampBounce;
+    emissive += other.emissive;
+    luminance.add(other.luminance);
+}
+
+LightReference::LightReference(const Level& level, const Tracer& tracer, ReferenceKind kind, const Settings& settings)
+    : level_{level},
+      settings_{settings.bake},
+      paths_{level, tracer, kind, settings.bake},
+      direct_{tracer, kind == ReferenceKind::Portal},
+      day_{daylightOf(settings.render)},
+      lamps_{fixedLamps(level, settings.render.lampIntensity)},
+      emitters_{findEmitters(level)} {}
+
+// Each point of a path sends a shadow ray to an emitter, a lamp and the sun. A path that happens to hit an emitter
+// therefore takes nothing from it. The sky's light is grey, as the light rule has it.
+LightEstimate LightReference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random) const {
+    LightEstimate path;
+    float carried = 1;
+    vec4 reflected{1};  // the product of the albedos in colour and in grey, over the chances of surviving so far
+    for (int bounces = 0;; ++bounces) {
+        const vec3 from = point + normal * kLift;
+        const vec3 weight = vec3{reflected} * carried;
+        const auto sample = emitters_.sample(from, area, {random.unit(), random.unit(), random.unit()});
+        if (sample && dot(sample->direction, normal) > 0 && direct_.arrives(*sample, from, area, random.bits()))
+            path.emissive += weight * sample->light * dot(sample->direction, normal);
+        if (bounces > 0) path.lampBounce += weight * direct_.fromAnyLamp(lamps_, from, normal, area, random);
+        if (bounces > 0 && day_.hasSun())
+            path.sunBounce +=
+                weight * day_.sunColor * direct_.fromLamp(day_.unitSun(), from, normal, area, random.bits());
+
+        const std::optional<Reference::Step> next = paths_.step(from, normal, area, random);
+        if (!next) break;
+        const Hit& hit = next->hit;
+        carried *= next->weight;
+        if (hit.kind == Hit::Kind::Sky) {
+            path.sky =
+                day_.skyColor * (carried * reflected.w * skyBrightness(next->direction.y, settings_.belowHorizon));
+            break;
+        }
+        reflected = {surfaceLight(SideCodes::facetColor(level_.facetColors[hit.facet]), settings_.maxAlbedo, reflected),
+                     surfaceBrightness(hit.albedo, settings_.maxAlbedo, reflected.w)};
+        const float survival = std::min(std::max(maxOf(reflected), reflected.w) / kRoulette, 1.0f);
+        if (bounces == maxBouncesOf(settings_) || random.unit() >= survival) break;
+        reflected /= survival;
+        point = hit.point;
+        normal = hit.normal;
+        area = hit.place.area;
+    }
+    path.luminance.add(luminance(path.sky + path.sunBounce + path.lampBounce + path.emissive));
+    return path;
+}
+
+LightEstimate LightReference::estimate(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {
+    Random random{uint(settings_.seed), stream};
+    LightEstimate estimate;
+    for (int i = 0; i < paths; ++i) estimate.add(tracePath(point, normal, area, random));
+    return estimate;
+}
+
+LightEstimate LightReference::estimateInParallel(vec3 point, vec3 normal, AreaId area, int paths, uint stream) const {
+    return sumInBlocks(paths, stream, [&](int some, uint own) { return estimate(point, normal, area, some, own); });
+}
+
+}  // namespace lt

@@ -1,0 +1,50 @@
+#include "lsao/color_layer.h"
+
+#include <algorithm>
+
+namespace lt {
+
+std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
+    std::vector<uint> words{uint(layout.bricks.size())};
+    words.resize(1 + layout.bricks.size(), kLsaoNoCell);
+    uint stored = 0;
+    for (size_t b = 0; b < layout.bricks.size(); ++b) {
+        const LsaoBrick& brick = layout.bricks[b];
+        const auto own = colors.subspan(size_t{6} * brick.firstCell, size_t{6} * cellCountOf(brick));
+        if (std::ranges::all_of(own, [](uint color) { return color == 0; })) continue;
+        words[1 + b] = brick.firstCell - stored;
+        words.insert(words.end(), own.begin(), own.end());
+        stored += cellCountOf(brick);
+    }
+    return stored > 0 ? words : std::vector{kDarkLayer};
+}
+
+std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick) {
+    if (layer.isDark() || layer.words[1 + brick] == kLsaoNoCell) return {};
+    const size_t firstCell = layout.bricks[brick].firstCell - layer.words[1 + brick];
+    return std::span{layer.words}.subspan(1 + layout.bricks.size() + 6 * firstCell,
+                                          size_t{6} * cellCountOf(layout.bricks[brick]));
+}
+
+std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer) {
+    std::vector<uint> colors(size_t{6} * layout.cellCount);
+    for (size_t b = 0; b < layout.bricks.size(); ++b)
+        std::ranges::copy(colorsOfBrick(layout, layer, b), colors.data() + size_t{6} * layout.bricks[b].firstCell);
+    return colors;
+}
+
+bool fitsLayout(std::span<const uint> words, const CellLayout& layout) {
+    if (words.size() == 1 && words[0] == kDarkLayer) return true;
+    if (words.size() <= layout.bricks.size() || words[0] != layout.bricks.size()) return false;
+    const size_t stored = (words.size() - 1 - layout.bricks.size()) / 6;
+    for (size_t b = 0; b < layout.bricks.size(); ++b) {
+        const LsaoBrick& brick = layout.bricks[b];
+        const uint skipped = words[1 + b];
+        if (skipped != kLsaoNoCell &&
+            (skipped > brick.firstCell || size_t{brick.firstCell - skipped} + cellCountOf(brick) > stored))
+            return false;
+    }
+    return true;
+}
+
+}  // namespace lt

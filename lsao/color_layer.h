@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "lsao/cells.h"
+
+namespace lt {
+
+/// Light in colour, over the cells of a bake. It is stored only in the bricks where it is not 0.
+struct ColorLayer {
+    std::vector<uint> words{kDarkLayer};  ///< as lsao.glsl reads them
+    /// Of what lights it, besides the scene's surfaces. It is 0 for a stand-in that is still to be baked.
+    uint64_t sourceHash = 0;
+    vec3 toSun{0};  ///< for the sun's layer
+
+    bool isDark() const { return words[0] == 0; }
+};
+
+/// `colors` has six words of RGB9_E5 for each of the layout's cells.
+std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors);
+/// The other way round.
+std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer);
+
+/// The colours of one brick's cells; none if it is dark.
+std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick);
+
+/// Whether the words are a layer over the layout, so that sampling cannot read outside them.
+bool fitsLayout(std::span<const uint> words, const CellLayout& layout);
+
+}  // namespace lt

@@ -1,0 +1,147 @@
+#include "render/lamps/gpu_lamps.h"
+
+#include <numeric>
+
+#include "base/gl/pass_timer.h"
+#include "base/parallel.h"
+#include "level/lights/lamp_placing.h"
+
+namespace lt {
+namespace {
+
+float brightnessAt(const PlacedLamp& lamp, vec3 eye) {
+    const vec3 offset = lamp.isDirectional() ? vec3{0} : lamp.shape.position - eye;
+    return luminance(lamp.color) / (1 + dot(offset, offset));
+}
+
+bool isInSamePlace(const PlacedLamp& a, const PlacedLamp& b) {
+    return a.index == b.index && a.shape.position == b.shape.position && a.shape.direction == b.shape.direction;
+}
+
+}  // namespace
+
+GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCulling& portals)
+    : level_{level},
+      scene_{scene},
+      portals_{portals},
+      areaBounds_(level.areas->names().size()),
+      program_{{"render/geometry/mesh.vert", "render/lighting/shadow.frag"},
+               hasHoles(*level.scene) ? "#define SHADOW\n#define DEPTH_ONLY\n#define HOLES"
+                                      : "#define SHADOW\n#define DEPTH_ONLY"} {
+    // A room's surfaces may lie outside its volumes, in a recess that only its air can see.
+    constexpr float kRecess = 2;
+    for (const AreaPart& part : level.areas->parts())
+        areaBounds_[size_t(part.area)].add(part.shape.bounds().grown(kRecess));
+    areaBounds_[0] = kEverywhere;
+}
+
+std::string GpuLamps::defines() const {
+    return std::string{"#define LAMPS\n"} + (scene_.hasMovingParts() ? "#define MOVING_SHADOWS\n" : "") +
+           (std::ranges::any_of(level_.lamps, &PlacedLamp::isDirectional) ? "#define DIRECTIONAL_LAMPS\n" : "");
+}
+
+std::vector<PlacedLamp> GpuLamps::choose(const Pose& pose, vec3 eye) const {
+    constexpr float kStep = 8;  // metres that the camera goes before the choice changes
+    const vec3 from = round(eye / kStep) * kStep;
+    std::vector<PlacedLamp> lamps = posedLamps(level_, pose);
+    std::ranges::stable_sort(lamps, std::greater{}, [&](const PlacedLamp& lamp) {
+        return std::pair{lamp.isDirectional(), brightnessAt(lamp, from)};
+    });
+    const auto directional = std::ranges::count_if(lamps, &PlacedLamp::isDirectional);
+    lamps.erase(lamps.begin() + std::min<ptrdiff_t>(directional, kMaxSuns - 1), lamps.begin() + directional);
+    lamps.resize(std::min(lamps.size(), kMaxLamps));
+    std::ranges::sort(lamps, {}, [](const PlacedLamp& lamp) { return std::pair{lamp.isDirectional(), lamp.index}; });
+    return lamps;
+}
+
+GpuLamps::Slot GpuLamps::slotFor(const PlacedLamp& lamp) const {
+    if (lamp.isDirectional()) return {lamp, level_.bounds, portals_.entrancesOf(lamp, level_.bounds)};
+    const float faded = std::sqrt(maxOf(lamp.color) * intensity_ / kFaintestLamplight);
+    const Box own{lamp.shape.position, lamp.shape.position};
+    const Box around = own.grown(lamp.shape.range > 0 ? std::min(lamp.shape.range, faded) : faded);
+    Slot slot{lamp, own, portals_.entrancesOf(lamp, around)};
+    slot.reach.add(areaBounds_[size_t(lamp.area)]);
+    for (const auto& entrance : slot.entrances) slot.reach.add(areaBounds_[size_t(entrance.area)]);
+    slot.reach = {max(slot.reach.min, around.min), min(slot.reach.max, around.max)};
+    return slot;
+}
+
+void GpuLamps::writeLists() {
+    std::vector<std::vector<uint>> lists(areaBounds_.size());
+    for (uint i = 0; i < slots_.size(); ++i) {
+        lists[size_t(slots_[i].lamp.area)].push_back(i | kLsaoNoPortal << 16);
+        for (const auto& [area, portal] : slots_[i].entrances) lists[size_t(area)].push_back(i | uint(portal) << 16);
+    }
+    std::vector<uint> words{uint(lists.size() + 1)};
+    for (const std::vector<uint>& list : lists) words.push_back(words.back() + uint(list.size()));
+    for (const std::vector<uint>& list : lists) words.insert(words.end(), list.begin(), list.end());
+    if (lists_.bytes() < words.size() * sizeof(uint)) lists_ = {"the areas' lamps", words.size() * sizeof(uint)};
+    lists_.write(words);
+}
+
+void GpuLamps::drawShadows(vec3 eye, int shadowSize, bool poseChanged) {
+    constexpr int kMaxAtlasSide = 16384;  // that OpenGL 4.5 promises
+    const size_t local = slots_.size() - toSuns_.size();
+    const size_t movingCount = scene_.hasMovingParts() ? std::min(local, kMaxMovingShadows) : 0;
+    const bool lostFixed = fixed_.fit(local, std::min(3 * shadowSize, kMaxAtlasSide), shadowSize / 2);
+    bool redrawsMoving = moving_.fit(movingCount, kMaxAtlasSide, shadowSize / 4) || poseChanged;
+    program_.use();
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_GREATER);
+    for (size_t i = 0; i < local; ++i) {
+        if (std::exchange(slots_[i].hasShadow, true) && !lostFixed) continue;
+        fixed_.draw(scene_, GpuScene::Pass::FixedShadow, program_, i, slots_[i].lamp.shape.position, slots_[i].reach);
+        redrawsMoving = true;
+    }
+
+    std::vector<size_t> nearest(movingCount > 0 ? local : 0);
+    std::iota(nearest.begin(), nearest.end(), 0);
+    std::ranges::stable_sort(nearest, std::greater{}, [&](size_t i) { return brightnessAt(slots_[i].lamp, eye); });
+    nearest.resize(movingCount);
+    std::ranges::sort(nearest);
+    if (std::exchange(withMovingShadows_, nearest) != nearest || redrawsMoving) {
+        for (DrawnLamp& lamp : drawn_) lamp.movingFaces = 0;
+        for (size_t k = 0; k < nearest.size(); ++k) {
+            const Slot& slot = slots_[nearest[k]];
+            drawn_[nearest[k]].movingShadow = uint(6 * k);
+            drawn_[nearest[k]].movingFaces =
+                moving_.draw(scene_, GpuScene::Pass::MovingShadow, program_, k, slot.lamp.shape.position, slot.reach);
+        }
+    }
+    glDisable(GL_DEPTH_TEST);
+}
+
+void GpuLamps::update(const Pose& pose, bool poseChanged, vec3 eye, const RenderSettings& settings) {
+    const gl::PassScope scope{"frame/lamp shadows"};
+    // A lamp's reach grows with its light. In steps of four times, a slider seldom has the maps drawn again.
+    const float intensity = std::exp2(2 * std::ceil(std::log2(std::max(settings.lampIntensity, 1.0f)) / 2));
+    if (std::exchange(intensity_, intensity) != intensity) slots_.clear();
+
+    const std::vector<PlacedLamp> lamps = choose(pose, eye);
+    slots_.resize(lamps.size());
+    drawn_.resize(lamps.size());
+    toSuns_.clear();
+    std::vector<size_t> changed;
+    for (size_t i = 0; i < lamps.size(); ++i) {
+        if (!isInSamePlace(slots_[i].lamp, lamps[i])) changed.push_back(i);
+        if (lamps[i].isDirectional()) toSuns_.push_back(-lamps[i].shape.direction);
+        drawn_[i].shape = lamps[i].shape;
+        drawn_[i].color = lamps[i].color;
+        drawn_[i].shadow = uint(lamps[i].isDirectional() ? toSuns_.size() : 6 * i);
+    }
+    parallelFor(changed.size(), [&](size_t k) { slots_[changed[k]] = slotFor(lamps[changed[k]]); });
+    if (!changed.empty()) writeLists();
+    drawShadows(eye, settings.shadowSize, poseChanged);
+    lamps_.write(drawn_);
+}
+
+void GpuLamps::bind(const gl::Program& program) const {
+    lamps_.bindStorage(kLampsSlot);
+    lists_.bindStorage(kLampListsSlot);
+    fixed_.bind(kLampShadowUnit);
+    moving_.bind(kLampShadowUnit + 1);
+    const vec4 shapes{fixed_.shape(), moving_.shape()};
+    program.setVec4("lampAtlases", &shapes.x);
+}
+
+}  // namespace lt

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "render/geometry/portal_culling.h"
+#include "render/lamps/drawn_lamp.h"
+#include "render/lamps/shadow_atlas.h"
+
+namespace lt {
+
+/// A level's lamps for lamps.glsl: which may light each area, and their shadows. What stands still is drawn into a
+/// lamp's shadow map once, so hundreds of lamps cost a frame only their lighting.
+class GpuLamps {
+public:
+    /// Of more than this, those that are brightest at the camera are drawn.
+    static constexpr size_t kMaxLamps = 1024;
+    /// Things that move cast the shadows of this many lamps, again the brightest at the camera.
+    static constexpr size_t kMaxMovingShadows = 8;
+
+    /// All three must outlive it.
+    GpuLamps(const Level& level, const GpuScene& scene, const PortalCulling& portals);
+
+    /// For the shaders that include lamps.glsl.
+    std::string defines() const;
+
+    /// The scene must be in the pose.
+    void update(const Pose& pose, bool poseChanged, vec3 eye, const RenderSettings& settings);
+    /// Towards each directional lamp that is drawn. The first is sun number 1.
+    const std::vector<vec3>& toSuns() const { return toSuns_; }
+
+    void bind(const gl::Program& program) const;
+
+private:
+    struct Slot {
+        PlacedLamp lamp;
+        Box reach;  ///< of its light
+        std::vector<PortalCulling::Entrance> entrances;
+        bool hasShadow = false;
+    };
+
+    std::vector<PlacedLamp> choose(const Pose& pose, vec3 eye) const;
+    Slot slotFor(const PlacedLamp& lamp) const;
+    void writeLists();
+    void drawShadows(vec3 eye, int shadowSize, bool poseChanged);
+
+    const Level& level_;
+    const GpuScene& scene_;
+    const PortalCulling& portals_;
+    std::vector<Box> areaBounds_;
+    gl::Program program_;
+    float intensity_ = -1;
+    std::vector<Slot> slots_;  ///< the directional lamps come last
+    std::vector<size_t> withMovingShadows_;
+    std::vector<DrawnLamp> drawn_;
+    std::vector<vec3> toSuns_;
+    ShadowAtlas fixed_, moving_;
+    gl::Buffer lamps_{"the lamps", kMaxLamps * sizeof(DrawnLamp)};
+    gl::Buffer lists_;
+};
+
+}  // namespace lt
