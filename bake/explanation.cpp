@@ -37,11 +37,30 @@ void addArea(Explanation& out, const Bake& bake, AreaId area, float fraction, fl
     out.skyWeight += fraction;
 }
 
+void traceLight(Explanation& e, const Level& level, const Tracer& tracer, const Settings& settings, int paths) {
+    const LightReference byRule{level, tracer, ReferenceKind::Portal, settings};
+    const LightReference physical{level, tracer, ReferenceKind::Physical, settings};
+    e.portalLight = byRule.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
+    e.physicalLight = physical.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
+    traceDirect(e.light, byRule.direct(), level.lamps, settings.render, e.place.area, e.point, e.normal);
+    Light unruled;
+    traceDirect(unruled, physical.direct(), level.lamps, settings.render, e.place.area, e.point, e.normal);
+    e.physicalDirect = unruled.total();
+    for (const PlacedLamp& lamp : level.lamps)
+        if (const float light = luminance(byRule.direct().fromLamps({&lamp, 1}, e.point, e.normal, e.place.area));
+            light > 0)
+            e.lamps.emplace_back(level.scene->nodeName(level.scene->lamps[lamp.index].node),
+                                 light * settings.render.lampIntensity);
+    std::ranges::stable_sort(e.lamps, std::greater{}, &std::pair<std::string, float>::second);
+}
+
 }  // namespace
 
-Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, float push) {
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings) {
+    const float push = settings.normalPush;
     Explanation out{
         .point = point, .normal = normal, .place = place, .baked = bake.sampler().ambient(place, point, normal, push)};
+    out.light = readLight(bake, settings, place, point, normal);
     if (place.portal == kNoPortal) {
         addArea(out, bake, place.area, 1, push);
     } else {
@@ -54,15 +73,15 @@ Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, 
     return out;
 }
 
-void explainByTracing(Explanation& e, const Level& level, const Tracer& tracer, const BakeSettings& settings,
-                      int paths) {
-    const Reference byRule{level, tracer, ReferenceKind::Portal, settings};
+void explainByTracing(Explanation& e, const Level& level, const Tracer& tracer, const Settings& settings, int paths) {
+    const Reference byRule{level, tracer, ReferenceKind::Portal, settings.bake};
     e.portalReference = byRule.estimateInParallel(e.point, e.normal, e.place.area, paths, 0);
-    e.physicalReference = Reference{level, tracer, ReferenceKind::Physical, settings}.estimateInParallel(
+    e.physicalReference = Reference{level, tracer, ReferenceKind::Physical, settings.bake}.estimateInParallel(
         e.point, e.normal, e.place.area, paths, 0);
     const std::map<PortalId, float> fractions = byRule.portalFractions(e.point, e.normal, e.place.area, paths / 4);
     e.portals.assign(fractions.begin(), fractions.end());
     std::ranges::stable_sort(e.portals, std::greater{}, &std::pair<PortalId, float>::second);
+    traceLight(e, level, tracer, settings, paths / 2);
 }
 
 }  // namespace lt

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/trace/reference.h"
+#include "level/lights/light_reference.h"
 #include "lsao/bake.h"
 
 namespace lt {
@@ -26,15 +26,21 @@ struct Explanation {
     std::vector<CellReading> cells;  ///< heaviest first
     float skyWeight = 0;             ///< what is left for the open sky, beyond all cells
 
+    Light light;  ///< from the bake; its direct parts come with the references
+
     Estimate portalReference, physicalReference;
+    LightEstimate portalLight, physicalLight;
+    vec3 physicalDirect{0};
+    /// The lamps that light it directly, by name, with the luminance of each, largest first.
+    std::vector<std::pair<std::string, float>> lamps;
     /// Portals with the fraction of the light that has come through each, largest first.
     std::vector<std::pair<PortalId, float>> portals;
 };
 
 /// What the bake says of a point. It takes no time.
-Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, float push);
-/// Adds the references and the portals.
-void explainByTracing(Explanation& explanation, const Level& level, const Tracer& tracer, const BakeSettings& settings,
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings);
+/// Adds the direct light, the references and the portals.
+void explainByTracing(Explanation& explanation, const Level& level, const Tracer& tracer, const Settings& settings,
                       int paths);
 
 }  // namespace lt

@@ -3,6 +3,7 @@
 #include "bake/generator.h"
 #include "base/assert.h"
 #include "base/random.h"
+#include "level/trace/light_rule.h"
 
 namespace lt {
 
@@ -69,13 +70,28 @@ protected:
         return (site.ownAir & kOneArea) || input_.level.areas->placeAt(point).area == AreaId(site.area);
     }
 
+    /// By the light rule. For a colour layer, the area must also see one of the line's ends. That leaves out the
+    /// corners of a volume that stick out of a round shell.
+    bool isLineInAir(const CellSite& site, vec3 point, vec3 direction, const Hit& ahead, const Hit& behind) const {
+        if (!isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area))
+            return false;
+        const auto isSeen = [&](vec3 way, const Hit& end) {
+            return end.hasPlace() && input_.tracer.hasRoute(point, way, AreaId(site.area), end);
+        };
+        return Cells::kChannels == 1 || !input_.settings.visAreas || isSeen(direction, ahead) ||
+               isSeen(-direction, behind);
+    }
+
     const GeneratorInput& input() const { return input_; }
     bool hasFedBack() const { return hasFedBack_; }
 
 private:
     Cells cellsFrom(const std::vector<uint>& words) {
         Cells cells{{*input_.plan.layout, words}, input_.plan.sites.data(), states_.data()};
-        if constexpr (Cells::kChannels == 3) cells.sourceWords = input_.sources ? input_.sources->data() : nullptr;
+        if constexpr (Cells::kChannels == 3) {
+            cells.sourceWords = input_.sources ? input_.sources->data() : nullptr;
+            cells.facePushes = input_.facePushes->data();
+        }
         return cells;
     }
 

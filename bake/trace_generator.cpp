@@ -42,8 +42,7 @@ private:
 
     void addLine(const CellSite& site, vec3 point, const Line& line, uint random, const Hit& ahead, const Hit& behind,
                  const Cells& cells, CellSums& sums) const {
-        if (!isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area))
-            return;
+        if (!this->isLineInAir(site, point, line.direction, ahead, behind)) return;
         const std::array light{
             brightness(point, line.direction, ahead, AreaId(site.area), cells, random + line.random),
             brightness(point, -line.direction, behind, AreaId(site.area), cells, random - line.random)};

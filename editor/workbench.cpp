@@ -1,7 +1,9 @@
 #include "editor/workbench.h"
 #include <fmt/core.h>
+#include "bake/color/color_baker.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
+#include "level/lights/daylight.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
 #include "validation/timing/timing.h"
@@ -49,27 +51,38 @@ void Workbench::rebake() {
     startBake();
 }
 
+Workbench::LayerInputs Workbench::layerInputsOf(const RenderSettings& settings) {
+    const Daylight day = daylightOf(settings);
+    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity};
+}
+
 void Workbench::startBake() {
     bakedWith_ = live.settings.bake;
-    if (const Finished* done = finishedBake()) {
-        baking_.cancel();
-        shown = {level_, done->bake};
-        bakeSummary = done->summary;
-        return;
+    coloredWith_ = layerInputsOf(live.settings.render);
+    const Finished* done = finishedBake();
+    if (!done) {
+        bakeSummary = "The bake is not finished.";
+        return bakeInBackground({});
     }
-    bakeSummary = "The bake is not finished.";
+    baking_.cancel();
+    shown = {level_, done->bake};
+    bakeSummary = done->summary;
+    if (done->layerInputs != coloredWith_ || done->file.lock() != level_->file) bakeInBackground(*done);
+}
+
+void Workbench::bakeInBackground(std::optional<Finished> done) {
     const auto earlier = finished_.contains(true) ? finished_[true].bake : nullptr;
     // Light that is on show gives way only to light that has bounced, or rooms would blink.
     const int firstSnapshot = shown.bake ? 3 : 1;
-    baking_.start([this, level = level_, chosen = bakedWith_, earlier, firstSnapshot](const Progress& progress,
-                                                                                      const Task::Post& post) {
+    baking_.start([this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot](
+                      const Progress& progress, const Task::Post& post) mutable {
         const auto warn = [&](const std::string& warning) { post([this, warning] { message = warning; }); };
         const auto show = [&](Bake snapshot) {
             post([this, level, light = std::make_shared<Bake>(std::move(snapshot))] { shown = {level, light}; });
         };
         BakeHooks hooks{progress, show, warn, firstSnapshot};
         try {
-            if (chosen.generator != GeneratorKind::Trace) {
+            if (chosen.bake.generator != GeneratorKind::Trace) {
                 keepOpenGl();
                 thread_local SweepMemory memory;  // made after the context, so that it goes first
                 hooks.memory = &memory;
@@ -77,13 +90,28 @@ void Workbench::startBake() {
         } catch (const MachineError& error) {
             warn(error.what());
         }
-        BakeResult result = bakeLevel(level->level(), level->tracer(), chosen, hooks, earlier.get());
-        const std::string summary = summaryOf(result);
-        post([this, level, done = Finished{chosen, std::make_shared<Bake>(std::move(result.bake)), summary}] {
-            finished_[done.settings.visAreas] = done;
-            shown = {level, done.bake};
-            bakeSummary = done.summary;
-        });
+        const auto finish = [&] {
+            post([this, level, result = *done] {
+                finished_[result.settings.visAreas] = result;
+                shown = {level, result.bake};
+                bakeSummary = result.summary;
+            });
+        };
+        if (!done) {
+            BakeResult result = bakeLevel(level->level(), level->tracer(), chosen.bake, hooks, earlier.get());
+            const std::string summary = summaryOf(result);
+            done = {chosen.bake, std::make_shared<Bake>(std::move(result.bake)), summary};
+            finish();
+        }
+        // Each layer is kept as it is finished, so that a sun which moves on does not undo the lamps' layer.
+        for (const LayerChoice layers : {LayerChoice::Lamps, LayerChoice::All}) {
+            Bake colored = *done->bake;
+            bakeColorLayers(colored, level->level(), level->tracer(), chosen, hooks, layers);
+            if (colored.layers != done->bake->layers) done->bake = std::make_shared<Bake>(std::move(colored));
+            done->layerInputs = layers == LayerChoice::All ? std::optional{layerInputsOf(chosen.render)} : std::nullopt;
+            done->file = level->file;
+            finish();
+        }
     });
 }
 
@@ -140,6 +168,10 @@ void Workbench::update(bool settled) {
 
     if (live.settings.bake != bakedWith_) {
         recheck();
+        startBake();
+    } else if (const LayerInputs inputs = layerInputsOf(live.settings.render);
+               inputs != coloredWith_ && finishedBake()) {
+        if (inputs.w != coloredWith_.w) recheck();  // the checks count the lamps, and not the sun
         startBake();
     }
     if (std::exchange(checkedWith_, live.settings.validate) != live.settings.validate) recheck();

@@ -51,14 +51,23 @@ public:
     std::optional<SceneReport> timing;  ///< nothing while it is being measured
 
 private:
+    /// What the colour layers depend on, of the settings of the picture.
+    using LayerInputs = vec4;
+    static LayerInputs layerInputsOf(const RenderSettings& settings);
+
     struct Finished {
         BakeSettings settings;
         std::shared_ptr<const Bake> bake;
         std::string summary;
+        /// What its colour layers are up to date with; nothing until they are.
+        std::optional<LayerInputs> layerInputs;
+        std::weak_ptr<const SceneFile> file;  ///< a lamp may change in a file whose surfaces do not
     };
 
     void followLevel();
     void startBake();
+    /// The ambient of `done` stays, if it is given; and so do its colour layers where they are up to date.
+    void bakeInBackground(std::optional<Finished> done);
     void startCheck();
     void recheck();
     /// Of the newest level with the settings in force, or null.
@@ -66,6 +75,7 @@ private:
 
     std::shared_ptr<const ReadyLevel> level_;
     BakeSettings bakedWith_;
+    LayerInputs coloredWith_{0};
     ValidateSettings checkedWith_;
     std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
     bool wantsCheck_ = false;

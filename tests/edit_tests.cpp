@@ -173,8 +173,8 @@ TEST_CASE("a point's cells add up to its light and its portals are named") {
     const Level level = open(house());
     const Bake bake = bakeOf(level);
     const vec3 point{kEastFloor - bake.origin};
-    Explanation why = explainBake(bake, point, kUp, bake.areas->placeBefore(point, kUp), 0);
-    explainByTracing(why, level, Tracer{level}, quick(), 200'000);
+    Explanation why = explainBake(bake, point, kUp, bake.areas->placeBefore(point, kUp), {});
+    explainByTracing(why, level, Tracer{level}, {.bake = quick()}, 200'000);
     vec2 sum{0};
     for (const CellReading& cell : why.cells) sum += vec2{cell.ambient, 1} * cell.weight;
     CHECK_THAT(sum.x, withinFraction(bake.read(kEastFloor, kUp).ambient, 1e-3));

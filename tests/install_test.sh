@@ -24,11 +24,14 @@ cmake --build example >/dev/null
 
 awk 'BEGIN { for (i = 0; i < 3000; ++i) print rand() * 16 - 3, rand() * 11 - 3, rand() * 14 - 3, rand() - 0.5, rand() - 0.5, rand() - 0.5 }' >points.txt
 jq -Rn '[inputs | split(" ") | map(tonumber) | {position: .[:3], normal: .[3:]}]' points.txt >points.json
-"$program" probe --bake house.lsao --points points.json | jq -r '.[] | "\(.ambient) \(.area)"' >probe.txt
+"$program" probe --bake house.lsao --points points.json --set render.skyIntensity=0 --set render.sunIntensity=0.917431 | # so that its red is 1
+    jq -r '.[] | "\(.ambient) \(.light[0]) \(.area)"' >probe.txt
 example/read_bake house.lsao <points.txt >example.txt
-(($(cut -d ' ' -f 2- probe.txt | sort -u | wc -l) >= 4)) || fail "the points miss the rooms"
-diff <(cut -d ' ' -f 2- probe.txt) <(cut -d ' ' -f 3- example.txt) || fail "the areas differ"
-paste <(cut -d ' ' -f 1 probe.txt) <(cut -d ' ' -f 1,2 example.txt) |
-    awk 'function off(a, b) { return (a - b) ^ 2 > (0.001 * a + 1e-7) ^ 2 } off($1, $2) || off($1, $3) { print; bad = 1 } END { exit bad }' ||
+(($(cut -d ' ' -f 3- probe.txt | sort -u | wc -l) >= 4)) || fail "the points miss the rooms"
+(($(cut -d ' ' -f 2 probe.txt | sort -u | wc -l) >= 1000)) || fail "the points miss the colour layers"
+diff <(cut -d ' ' -f 3- probe.txt) <(cut -d ' ' -f 5- example.txt) || fail "the areas differ"
+paste <(cut -d ' ' -f 1,2 probe.txt) <(cut -d ' ' -f 1-4 example.txt) |
+    awk 'function off(a, b) { return (a - b) ^ 2 > (0.001 * a + 1e-7) ^ 2 }
+         off($1, $3) || off($1, $4) || off($2, $5) || off($2, $6) { print; bad = 1 } END { exit bad }' ||
     fail "the library or the shader differs from probe"
 echo "passed"

@@ -5,12 +5,6 @@
 namespace lt::test {
 namespace {
 
-GeneratorKind eachGenerator() {
-    const GeneratorKind generator = GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep);
-    UNSCOPED_INFO((generator == GeneratorKind::Trace ? "trace" : "sweep"));
-    return generator;
-}
-
 float ambientAt(const Bake& bake, vec3 point, vec3 normal) {
     return bake.read(point, normal).ambient;
 }

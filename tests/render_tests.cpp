@@ -68,14 +68,14 @@ TEST_CASE("the views show the bake and its reference and their difference") {
                  {.render = studio.settings}, view, studio.size);
         return middleOf(Luma{studio.renderer.readValues()});
     };
-    CHECK(shown(View::Error) > 2);  // the control: with no bake yet, the room is lit as if it were outdoors
+    CHECK(shown(View::AmbientError) > 2);  // the control: with no bake yet, the room is lit as if it were outdoors
     Bake bake = bakeOf(studio.level);
     bake.cellWords.resize(1 << 20);  // drivers upload large buffers another way
     studio.renderer.setBake(bake);
     const float baked = bake.read({4, 1.5, 2}, -kEast).ambient;
     CHECK_THAT(shown(View::Ambient), withinFraction(baked, 0.001));
     CHECK_THAT(shown(View::Reference), withinFraction(baked, 0.25));
-    CHECK_THAT(shown(View::Error), within(0, 0.35));
+    CHECK_THAT(shown(View::AmbientError), within(0, 0.35));
 }
 
 TEST_CASE("a moving object crosses a portal with no pop") {

@@ -18,15 +18,22 @@ bool glslangAccepts(const std::string& name, const std::string& source) {
 
 /// The defines with which the program compiles each shader that takes any.
 std::vector<std::string> variantsOf(const std::string& name) {
+    const std::string lamps = "\n#define LAMPS\n#define MOVING_SHADOWS\n#define DIRECTIONAL_LAMPS";
     const std::map<std::string, std::vector<std::string>> variants{
+        {"accumulate.comp", {"PLAIN", "COLOR"}},
+        {"blended.frag", {"PLAIN", "PLAIN" + lamps}},
+        {"contact_shadows.comp", {"SAMPLES 1", "SAMPLES 4\n#define BLUR"}},
+        {"encode.comp", {"PLAIN", "COLOR"}},
+        {"gather.comp", {"PLAIN", "COLOR"}},
+        {"shade.comp", {"PLAIN", "COLOR"}},
         {"camera_blur.comp", {"STAGE 1", "STAGE 2", "STAGE 3"}},
         {"gbuffer.frag", {"PLAIN", "HOLES", "MESH_COLORS"}},
-        {"layer.comp", {"SAMPLES 1", "SAMPLES 4", "SAMPLES 1\n#define NEAR", "SAMPLES 4\n#define NEAR"}},
+        {"layer.comp", {"SAMPLES 1", "SAMPLES 4", "SAMPLES 1\n#define NEAR", "SAMPLES 4\n#define NEAR" + lamps}},
         {"mesh.vert", {"PLAIN", "SHADOW", "MESH_COLORS"}},
         {"pseudo_hdr.comp", {"STEP 3", "STEP 4", "STEP 5", "STEP 6", "STEP 7", "STEP 8", "STEP 9"}},
-        {"shadow.frag", {"SHADOW", "SHADOW\n#define HOLES"}},
+        {"shadow.frag", {"SHADOW", "SHADOW\n#define HOLES", "SHADOW\n#define DEPTH_ONLY"}},
         {"show.comp", {"PLAIN", "VALUES"}},
-        {"surfaces.comp", {"SAMPLES 1"}}};
+        {"surfaces.comp", {"SAMPLES 1", "SAMPLES 1\n#define LIGHT" + lamps}}};
     return variants.contains(name) ? variants.at(name) : std::vector<std::string>{"PLAIN"};
 }
 

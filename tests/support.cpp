@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bake/color/color_baker.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/gl/context.h"
@@ -79,6 +80,18 @@ BakeSettings quick(GeneratorKind generator, float cellSize) {
 Bake bakeOf(const Level& level, const BakeSettings& settings) {
     if (settings.generator == GeneratorKind::Sweep) needOpenGl();
     return bakeLevel(level, Tracer{level}, settings).bake;
+}
+
+Bake colorBakeOf(const Level& level, const Settings& settings) {
+    Bake bake = bakeOf(level, settings.bake);
+    bakeColorLayers(bake, level, Tracer{level}, settings);
+    return bake;
+}
+
+GeneratorKind eachGenerator() {
+    const GeneratorKind generator = GENERATE(GeneratorKind::Trace, GeneratorKind::Sweep);
+    UNSCOPED_INFO((generator == GeneratorKind::Trace ? "trace" : "sweep"));
+    return generator;
 }
 
 dvec3 vectorOf(const Json& numbers) {

@@ -52,6 +52,11 @@ inline size_t roomsOf(const Level& level) {
 BakeSettings quick(GeneratorKind generator = GeneratorKind::Trace, float cellSize = 0.5f);
 Bake bakeOf(const Level& level, const BakeSettings& settings = quick());
 
+/// With its colour layers.
+Bake colorBakeOf(const Level& level, const Settings& settings);
+/// Runs the test once for each.
+GeneratorKind eachGenerator();
+
 dvec3 vectorOf(const Json& numbers);
 
 /// Against a case's true values: zeros exactly, the median within 1.15x and the worst within 1.6x.
@@ -83,6 +88,8 @@ std::string refusal(const std::function<void()>& work);
 
 /// The air of the room that most tests build.
 inline const Box kAir{{0, 0, 0}, {4, 3, 4}};
+/// The candelas that give a white surface a light of 1 from a metre away.
+constexpr float kUnitLamp = 683 * kPi;
 constexpr vec3 kUp{0, 1, 0};
 constexpr vec3 kEast{1, 0, 0};
 

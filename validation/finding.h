@@ -19,6 +19,8 @@ enum class FindingKind {
     MissingPortal,
     Crack,
     ThinWall,
+    BuriedLamp,
+    LampThroughWall,
     AfterglowRate,
     TransitionRate,
     BlurRate,
@@ -28,17 +30,17 @@ enum class FindingKind {
 };
 
 /// By FindingKind.
-constexpr std::array<std::string_view, 14> kFindingKindNames{
-    "bad-volume",     "intrusion",       "flipped-face",    "wrong-area",     "bad-portal",
-    "missing-portal", "crack",           "thin-wall",       "afterglow-rate", "transition-rate",
-    "blur-rate",      "afterglow-stuck", "afterglow-smear", "unexplained"};
+constexpr std::array<std::string_view, 16> kFindingKindNames{
+    "bad-volume", "intrusion",       "flipped-face",    "wrong-area",        "bad-portal",     "missing-portal",
+    "crack",      "thin-wall",       "buried-lamp",     "lamp-through-wall", "afterglow-rate", "transition-rate",
+    "blur-rate",  "afterglow-stuck", "afterglow-smear", "unexplained"};
 
 inline std::string_view nameOf(FindingKind kind) {
     return kFindingKindNames[size_t(kind)];
 }
 
 inline bool isLeak(FindingKind kind) {
-    return kind <= FindingKind::ThinWall;
+    return kind <= FindingKind::LampThroughWall;
 }
 
 /// A fault. Its positions are relative to the scene's origin.

@@ -157,6 +157,16 @@ int GltfWriter::camera(const std::string& name, vec3 eye, vec3 target, float yFo
     return index;
 }
 
+int GltfWriter::lamp(const std::string& name, const Transform& transform, float intensity, vec3 color,
+                     const std::string& keys) {
+    Json light{{"type", "point"}, {"intensity", intensity}, {"color", numbers(color)}};
+    light.merge_patch(Json::parse(keys));
+    const int source = append(root()["extensions"]["KHR_lights_punctual"]["lights"], light);
+    const int index = node(name, transform);
+    tag(index, "KHR_lights_punctual", Json{{"light", source}}.dump());
+    return index;
+}
+
 void GltfWriter::skin(int node, const std::vector<int>& joints, const std::vector<vec3>& restPositions) {
     std::vector<float> matrices;
     for (const vec3 at : restPositions)

@@ -55,6 +55,10 @@ public:
     }
 
     int camera(const std::string& name, vec3 eye, vec3 target, float yFov = 1);
+    /// A point lamp, unless the JSON object `keys` says otherwise. Spot and directional lamps shine along the node's
+    /// -z.
+    int lamp(const std::string& name, const Transform& transform, float intensity, vec3 color = vec3{1},
+             const std::string& keys = "{}");
     /// The joints rest unturned at `restPositions`, in the mesh's frame.
     void skin(int node, const std::vector<int>& joints, const std::vector<vec3>& restPositions);
     /// Adds a channel to the one animation. Only a rotation uses the values' w.

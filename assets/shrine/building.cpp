@@ -125,6 +125,25 @@ void addCrypt(GltfWriter& out, const Stones& stones) {
     out.portal("crypt window", slit);
 }
 
+void addTorches(GltfWriter& out) {
+    constexpr float kCandelas = 22;
+    constexpr vec3 kFire{1, 0.46f, 0.16f};
+    const int iron = out.material({"iron", vec3{0.12f}, 0.6f});
+    // A flame is clear, so that the lamp inside it shines out.
+    const int fire = out.material(
+        {.name = "flame", .color = vec3{0}, .alpha = 0.5f, .more = R"({"emissiveFactor": [0.03, 0.011, 0.002]})"});
+    const Shape sconce = lathe({{0.02f, -0.62f}, {0.03f, -0.3f}, {0.075f, -0.22f}, {0.07f, -0.19f}}, 8)
+                             .add(Box{{0, -0.5f, -0.015f}, {0.42f, -0.46f, 0.015f}});
+    const Shape flame = lathe({{0.04f, -0.19f}, {0.085f, -0.1f}, {0.06f, 0.02f}, {0.005f, 0.2f}}, 8);
+    for (const vec2 pier : {vec2{4, 28}, {-4, 16}, {4, 16}, {-4, 34}}) {
+        const float side = glm::sign(pier.x);
+        const vec3 at{pier.x - 1.12f * side, kCryptFloor + 2.1f, pier.y};
+        out.part("sconce", sconce.turned(side > 0 ? 0 : kPi).moved(at), iron);
+        out.part("flame", flame.moved(at), fire);
+        out.lamp("torch", {at}, kCandelas, kFire);
+    }
+}
+
 void addTower(GltfWriter& out, const Stones& stones) {
     Shape tower;
     float y = kHeight + kWall;
@@ -188,6 +207,7 @@ void addBridge(GltfWriter& out, const Stones& stones) {
 void addBuilding(GltfWriter& out, const Stones& stones) {
     addHall(out, stones);
     addCrypt(out, stones);
+    addTorches(out);
     addTower(out, stones);
     addBridge(out, stones);
 }

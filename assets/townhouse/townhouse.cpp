@@ -243,6 +243,17 @@ private:
             jars.add(lathe({{0.07f, 0}, {0.1f, 0.12f}, {0.04f, 0.26f}, {0.05f, 0.3f}}, 10)
                          .moved({6.72f, y + 0.13f + 0.553f * float(1 + i % 2), 3.6f + 0.17f * float(i)}));
         out_.part("jars", jars, green_);
+
+        const vec3 bulb{5.3f, kCellar.ceiling - 0.5f, 4.4f};
+        out_.part("cellar lampshade",
+                  lathe({{0.17f, 0.07f}, {0.03f, 0.16f}, {0.006f, 0.17f}, {0.006f, 0.5f}}, 16).moved(bulb), white_);
+        out_.part("cellar bulb",
+                  lathe({{0.005f, -0.04f}, {0.035f, -0.01f}, {0.03f, 0.03f}, {0.015f, 0.07f}}, 10).moved(bulb),
+                  out_.material({.name = "bulb",
+                                 .color = vec3{0},
+                                 .alpha = 0.5f,
+                                 .more = R"({"emissiveFactor": [0.05, 0.035, 0.018]})"}));
+        out_.lamp("cellar lamp", {bulb}, 16, {1, 0.72f, 0.42f});
     }
 
     void furnishRooms() {

@@ -1,5 +1,6 @@
 // Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`
-// and `states`, and the bake so far (lsao/lsao.glsl). With COLOR, that has six colours for each cell.
+// and `states`, and the bake so far (lsao/lsao.glsl). With COLOR, that has six colours for each cell, and `facePushes`
+// is what findFacePushes() gives.
 //
 // A cell's values are numbered by face and then by channel.
 
@@ -46,6 +47,17 @@ CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_
 
 vec3 storedFace(uint cell, int face) LSAO_CONST {
     return lsaoDecodeColor(lsaoCellWords[6u * cell + uint(face)]);
+}
+
+/// The cell from which a face takes its light: its own, but at a thin wall.
+uint pushedCell(uint cell, int face) LSAO_CONST {
+    int steps = int(facePushes[cell] >> uint(2 * face) & 3u);
+    if (steps == 0) return cell;
+    LsaoGrid grid = lsaoGrids[sites[cell].grid];
+    ivec3 ahead = ivec3(floor(lsaoGridPosition(grid, sites[cell].centre) + 0.5f));
+    ahead[face / 2] += face % 2 == 0 ? steps : -steps;
+    uint other = lsaoCellIndex(grid.bricks, ahead);
+    return other == kLsaoNoCell ? cell : other;
 }
 
 bool isLit(vec3 value) LSAO_CONST {
@@ -128,6 +140,12 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
         }
     }
     for (int face = 0; face < 6; ++face) light.values[face] /= max(weight[face], 1e-20f);
+#ifdef COLOR
+    for (int face = 0; facePushes[cell] >> uint(2 * face) != 0u; ++face) {
+        uint other = pushedCell(cell, face);
+        if (other != cell && states[other].total.weight[face] >= kEnoughAir) light.values[face] = measuredFace(other, face, pass);
+    }
+#endif
     return light;
 }
 

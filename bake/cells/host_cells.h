@@ -47,6 +47,7 @@ struct ColorCells : CellSampler {
     const CellSite* sites;
     CellState* states;
     const uint* sourceWords = nullptr;
+    const uint* facePushes = nullptr;
 
 #define COLOR
 #include "bake/cells/bounce.glsl"

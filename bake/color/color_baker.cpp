@@ -9,6 +9,7 @@
 
 #include "bake/color/denoise.h"
 #include "bake/color/emitter_generator.h"
+#include "bake/color/face_pushes.h"
 #include "bake/color/lit_surfaces.h"
 #include "bake/generator_choice.h"
 #include "bake/schedule.h"
@@ -127,7 +128,9 @@ private:
         runSchedule(generator, input_.plan, cells_, lines, bounces, input_.settings.seed, {progress, keepReports});
     }
 
-    CellColors filtered(Generator& generator) const { return denoise(input_.plan, generator.cellWords(), reports_); }
+    CellColors filtered(Generator& generator) const {
+        return denoise(input_.plan, *input_.facePushes, generator.cellWords(), reports_);
+    }
 
     /// Empty if there are none.
     CellColors lightFromEmitters() {
@@ -175,6 +178,7 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
     std::optional<CellPlan> plan;
+    std::vector<uint> facePushes;
     ColorTotals totals;
     for (const uint index : {kLsaoLampLayer, kLsaoSunLayer}) {
         const bool isSun = index == kLsaoSunLayer;
@@ -202,8 +206,11 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
                 hooks.onSnapshot(std::move(snapshot));
             };
         report(own.progress, name, 0);
-        if (!plan) plan = planOf(bake.layout, level, tracer, used.visAreas);
-        const GeneratorInput input{level, tracer, *plan, used};
+        if (!plan) {
+            plan = planOf(bake.layout, level, tracer, used.visAreas);
+            facePushes = used.visAreas ? findFacePushes(level, tracer, *plan) : std::vector<uint>(plan->sites.size());
+        }
+        const GeneratorInput input{level, tracer, *plan, used, nullptr, &facePushes};
         bake.layers[index] = std::make_shared<ColorLayer>(
             ColorLayer{LayerBaker{input, bake, std::move(sources), own}.bake(show), hash, toSun});
         totals.layerSeconds.emplace_back(name, clock.seconds());

@@ -1,5 +1,6 @@
 // A cell moves towards the weighted mean of the 3 x 3 x 3 round it, the further the noisier they are. A neighbour that
 // differs by much more than the noise lies across a real edge, such as a screen within the room, and counts for little.
+// Further rounds reach further, and act only where much noise is left.
 #include "bake/color/denoise.h"
 
 namespace lt {
@@ -13,9 +14,8 @@ struct Neighbour {
     float weight;
 };
 
-}  // namespace
-
-CellColors denoise(const CellPlan& plan, const CellColors& colors, std::span<const CellReport> reports) {
+/// `left` is the fraction of the reports' variance that earlier rounds have left.
+CellColors blur(const CellPlan& plan, const CellColors& colors, std::span<const CellReport> reports, float left) {
     const CellSampler cells{*plan.layout, {}};
     std::vector<float> stops(plan.sites.size());
     parallelFor(stops.size(), [&](size_t cell) {
@@ -59,7 +59,7 @@ CellColors denoise(const CellPlan& plan, const CellColors& colors, std::span<con
             for (int face = 0; face < 6; ++face)
                 sums[face] += weight * lsaoDecodeColor(colors[size_t{6} * other.cell + face]);
         }
-        const float blend = variance / (variance + kBlurError * kBlurError);
+        const float blend = left * variance / (left * variance + kBlurError * kBlurError);
         for (int face = 0; face < 6; ++face) {
             if (face == 2 && site.ground != kNoGround)
                 continue;  // its neighbour below looks up at the ground's underside
@@ -68,6 +68,24 @@ CellColors denoise(const CellPlan& plan, const CellColors& colors, std::span<con
         }
     });
     return smooth;
+}
+
+}  // namespace
+
+CellColors denoise(const CellPlan& plan, std::span<const uint> facePushes, CellColors colors,
+                   std::span<const CellReport> reports) {
+    const ColorCells cells{{*plan.layout, {}}, plan.sites.data(), nullptr, nullptr, facePushes.data()};
+    for (const float left : {1.0f, 0.1f, 0.03f}) {
+        const CellColors smooth = blur(plan, colors, reports, left);
+        // A pushed face has neighbours on the far side of its wall.
+        parallelFor(plan.sites.size(), [&](size_t cell) {
+            for (int face = 0; face < 6; ++face) {
+                const uint ahead = cells.pushedCell(uint(cell), face);
+                colors[6 * cell + face] = smooth[6 * (reports[ahead].totalAir > 0 ? ahead : cell) + face];
+            }
+        });
+    }
+    return colors;
 }
 
 }  // namespace lt

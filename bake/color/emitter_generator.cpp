@@ -18,7 +18,7 @@ private:
     bool isAir(const CellSite& site, vec3 point, const Line& line) const {
         const Hit ahead = input().tracer.trace(point, line.direction, line.random);
         const Hit behind = input().tracer.trace(point, -line.direction, line.random);
-        return isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area);
+        return isLineInAir(site, point, line.direction, ahead, behind);
     }
 
     CellSums traceCell(uint index, const Pass& pass, const ColorCells& cells) const {

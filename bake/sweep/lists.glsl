@@ -54,4 +54,5 @@ const uint kFaultSlot = 3u;
 const uint kStateSlot = 5u;
 const uint kOutputSlot = 6u;
 const uint kSourceSlot = 8u;
+const uint kFacePushSlot = 8u;
 const uint kFacetColorSlot = 9u;

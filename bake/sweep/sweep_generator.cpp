@@ -72,6 +72,7 @@ public:
         const size_t bytes = std::max(plan_.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sumBytes_;
         if (sums_.bytes() < bytes) sums_ = {"a pass's sums", bytes};
         for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
+        if (inColor_) facePushes_ = {"the faces' pushes", *input.facePushes};
     }
 
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
@@ -182,6 +183,7 @@ private:
         layout_.bind(before);
         states_.bindStorage(kStateSlot);
         sites_.bindStorage(kSiteSlot);
+        if (inColor_) facePushes_.bindStorage(kFacePushSlot);
         after.bindStorage(kOutputSlot);
         encode_.set("cellCount", uint(plan_.sites.size()));
         encode_.set("pass", pass);
@@ -203,7 +205,7 @@ private:
     gl::Program accumulate_{"bake/sweep/accumulate.comp", sweepDefines(inColor_)};
     gl::Program encode_{"bake/sweep/encode.comp", sweepDefines(inColor_)};
     GpuLayout layout_;
-    gl::Buffer sites_, states_, active_, reports_, faults_;
+    gl::Buffer sites_, states_, active_, reports_, faults_, facePushes_;
     gl::Buffer& sums_;
     std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness
 };

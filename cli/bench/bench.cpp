@@ -110,7 +110,7 @@ int runBench(const BenchOptions& options) {
     figures.add("portals", double(level.areas->portals().size()), "");
 
     if (wants("bake") || wants("error") || wants("leaks") || wants("frame")) {
-        const TimedBake baked = benchBake(level, tracer, settings.bake, figures);
+        const TimedBake baked = benchBake(level, tracer, settings, figures);
         if (wants("error")) benchError(level, tracer, baked, settings.bake, figures);
         if (wants("leaks")) benchLeaks(level, tracer, baked.finished, settings, planted, figures);
         if (wants("frame")) benchFrames(level, tracer, baked.finished, settings, size, figures);

@@ -27,7 +27,7 @@ struct TimedBake {
     Bake finished;
 };
 
-TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures);
+TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& settings, Figures& figures);
 /// Against the portal reference, at points on the surfaces of rooms.
 void benchError(const Level& level, const Tracer& tracer, const TimedBake& bake, const BakeSettings& settings,
                 Figures& figures);

@@ -30,7 +30,7 @@ std::vector<Hit> interiorPoints(const Level& level, const Tracer& tracer, size_t
 
 }  // namespace
 
-TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings& settings, Figures& figures) {
+TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& settings, Figures& figures) {
     TimedBake timed;
     const gl::PassTimer timer;
     gl::takePeakBytes();
@@ -40,7 +40,7 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings
         figures.add("bake/first light", clock.seconds(), "s");
         timed.firstLight = std::move(snapshot);
     };
-    BakeResult result = bakeLevel(level, tracer, settings, {progressLine(), takeFirst, warn, 3});
+    BakeResult result = bakeLevel(level, tracer, settings.bake, {progressLine(), takeFirst, warn, 3});
     figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
                 result.seconds, "s");
     for (const auto& [name, seconds] : result.stageSeconds) figures.add(std::string{"bake/"} + name, seconds, "s");
@@ -58,6 +58,13 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const BakeSettings
         "B");
     figures.add("bake/list memory", double(result.listBytes) / 1e6, "MB");
     figures.add("bake/peak GPU memory", double(gl::takePeakBytes()) / 1e6, "MB");
+
+    double withColor = result.seconds;
+    for (const auto& [name, seconds] : bakeColorWithProgress(result.bake, level, tracer, settings).layerSeconds) {
+        figures.add(std::string{"bake/"} + name, seconds, "s");
+        withColor += seconds;
+    }
+    figures.add("bake/with colour, to grey", withColor / result.seconds, "x");
     figures.add("bake/file", double(encodeBake(result.bake).size()) / 1e6, "MB");
     timed.finished = std::move(result.bake);
     return timed;

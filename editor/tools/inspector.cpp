@@ -69,20 +69,23 @@ void Inspector::explain(const Pick& pick) {
     const Settings& settings = bench_.live.settings;
     const std::optional<AreaId> forced = level.forcedAreas[pick.instance];
     const Place place = forced ? Place{*forced} : level.areas->placeBefore(pick.point, pick.normal);
-    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render.normalPush);
+    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render);
     fresh.node = level.scene->nodeName(level.scene->instances[pick.instance].node);
     const auto takeTraced = [](Explanation& to, const Explanation& from) {
         to.portalReference = from.portalReference;
         to.physicalReference = from.physicalReference;
         to.portals = from.portals;
+        std::tie(to.light.sunDirect, to.light.lampsDirect) = std::tie(from.light.sunDirect, from.light.lampsDirect);
+        std::tie(to.portalLight, to.physicalLight, to.physicalDirect, to.lamps) =
+            std::tie(from.portalLight, from.physicalLight, from.physicalDirect, from.lamps);
     };
-    if (explanation && explained_.ready == lit.ready && explainedWith_.first == settings.bake) {
+    if (explanation && explained_.ready == lit.ready && explainedWith_ == std::pair{settings.bake, settings.render}) {
         takeTraced(fresh, *explanation);
     } else {
         list.reset();
         reading_.cancel();
         tracing_.start(
-            [=, this, ready = lit.ready, chosen = settings.bake](const Progress&, const Task::Post& post) mutable {
+            [=, this, ready = lit.ready, chosen = settings](const Progress&, const Task::Post& post) mutable {
                 explainByTracing(fresh, ready->level(), ready->tracer(), chosen, kPaths);
                 post([=, this] {
                     if (explanation) takeTraced(*explanation, fresh);
@@ -91,7 +94,7 @@ void Inspector::explain(const Pick& pick) {
     }
     explanation = fresh;
     explained_ = lit;
-    explainedWith_ = {settings.bake, settings.render.normalPush};
+    explainedWith_ = {settings.bake, settings.render};
     listed_.reset();
 }
 
@@ -114,8 +117,7 @@ void Inspector::update(bool wantsList) {
     if (pick_ && !lit.bake) choose({});
     followLevel();
     if (!pick_) return;
-    if (explained_.ready != lit.ready || explained_.bake != lit.bake ||
-        explainedWith_.second != settings.render.normalPush)
+    if (explained_.ready != lit.ready || explained_.bake != lit.bake || explainedWith_.second != settings.render)
         explain(*pick_);
     if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
         const vec3 point = pick_->point + pick_->normal * kLift;

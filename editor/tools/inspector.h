@@ -44,7 +44,7 @@ private:
     Workbench& bench_;
     std::optional<Pick> pick_;
     LitLevel explained_;
-    std::pair<BakeSettings, float> explainedWith_;
+    std::pair<BakeSettings, RenderSettings> explainedWith_;
     std::optional<vec3> listed_;
     Task tracing_, reading_;
 };

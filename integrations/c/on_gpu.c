@@ -8,11 +8,14 @@
 
 static const char* const kShader =
     "layout(local_size_x = 1) in;\n"
-    "layout(std430, binding = 4) buffer Result { float ambient; };\n"
+    "layout(std430, binding = 6) buffer Result { vec4 result; };\n"
     "layout(location = 0) uniform uvec2 place;\n"
     "layout(location = 1) uniform vec3 position;\n"
     "layout(location = 2) uniform vec3 normal;\n"
-    "void main() { ambient = lsaoAmbient(place.x, place.y, position, normalize(normal), 0.0); }\n";
+    "void main() {\n"
+    "    result.rgb = lsaoLight(place.x, place.y, position, normalize(normal), 0.0, vec3(0.0), vec3(1.0));\n"
+    "    result.a = lsaoAmbient(place.x, place.y, position, normalize(normal), 0.0);\n"
+    "}\n";
 
 /* An engine has a context already. */
 static bool makeContext(void) {
@@ -42,13 +45,13 @@ bool startGpu(const LighttightBake* bake) {
     fclose(file);
     if (length == 0 || !makeContext()) return false;
 
-    for (LighttightTable table = LIGHTTIGHT_GRIDS; table <= LIGHTTIGHT_CELLS; ++table) {
+    for (LighttightTable table = LIGHTTIGHT_GRIDS; table <= LIGHTTIGHT_SUN_LAYER; ++table) {
         size_t size;
         const void* bytes = lighttightTable(bake, table, &size);
         upload(table, bytes, size);
     }
-    upload(4, NULL, sizeof(float));
-    const char* const sources[] = {"#version 440\n", include, kShader};
+    upload(6, NULL, 4 * sizeof(float));
+    const char* const sources[] = {"#version 440\n#define LSAO_LAYER_SLOT 4\n", include, kShader};
     const GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 3, sources);
     char log[4096] = "";
     glGetProgramInfoLog(program, sizeof log, NULL, log);
@@ -57,7 +60,8 @@ bool startGpu(const LighttightBake* bake) {
     return glGetError() == GL_NO_ERROR;
 }
 
-float ambientOnGpu(const LighttightBake* bake, LighttightPlace place, const double position[3], const float normal[3]) {
+void readOnGpu(const LighttightBake* bake, LighttightPlace place, const double position[3], const float normal[3],
+               float result[4]) {
     double origin[3];
     lighttightOrigin(bake, origin);
     glUniform2ui(0, place.area, place.portal);
@@ -66,7 +70,5 @@ float ambientOnGpu(const LighttightBake* bake, LighttightPlace place, const doub
     glUniform3fv(2, 1, normal);
     glDispatchCompute(1, 1, 1);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    float ambient = 0;
-    glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, sizeof ambient, &ambient);
-    return ambient;
+    glGetBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, 4 * sizeof(float), result);
 }

@@ -1,4 +1,5 @@
-/* For each line "x y z nx ny nz" of its input, prints the ambient by the library, that by the shader, and the area. */
+/* For each line "x y z nx ny nz" of its input, prints the ambient by the library and by the shader, the red of the
+ * colour layers' light by both, and the area. */
 #include <lighttight.h>
 #include <stdio.h>
 
@@ -23,7 +24,12 @@ int main(int count, char** words) {
     float n[3];
     while (scanf("%lf %lf %lf %f %f %f", &p[0], &p[1], &p[2], &n[0], &n[1], &n[2]) == 6) {
         const LighttightPlace place = lighttightPlace(bake, p, n);
-        printf("%.6g %.6g %s\n", lighttightAmbient(bake, place, p, n), ambientOnGpu(bake, place, p, n),
+        const float white[3] = {1, 1, 1};
+        float light[3];
+        float onGpu[4];
+        lighttightLight(bake, place, p, n, NULL, white, light);
+        readOnGpu(bake, place, p, n, onGpu);
+        printf("%.6g %.6g %.6g %.6g %s\n", lighttightAmbient(bake, place, p, n), onGpu[3], light[0], onGpu[0],
                lighttightAreaName(bake, place.area));
     }
     lighttightClose(bake);

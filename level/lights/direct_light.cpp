@@ -2,7 +2,6 @@
 
 #include <glm/gtc/constants.hpp>
 
-#include "base/parallel.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -72,27 +71,6 @@ std::vector<PlacedLamp> fixedLamps(const Level& level, float intensity) {
     for (const PlacedLamp& lamp : level.lamps)
         if (!lamp.moves && intensity > 0) lamps.emplace_back(lamp).color *= intensity;
     return lamps;
-}
-
-std::vector<float> meanLamplight(const Level& level, const Tracer& tracer, float intensity) {
-    constexpr int kPhotons = 256;
-    const AreaMap& map = *level.areas;
-    std::vector<float> light(map.names().size());
-    if (level.lamps.empty()) return light;
-    const DirectLight direct{tracer, true};
-    using Landing = std::pair<AreaId, float>;
-    const auto shoot = [&](size_t i, std::vector<Landing>& landings) {
-        if (level.lamps[i].isDirectional()) return;
-        direct.shootPhotons(level.lamps[i], kPhotons, [&](const DirectLight::Photon& photon) {
-            landings.emplace_back(photon.hit.place.area, luminance(photon.flux));
-        });
-    };
-    std::vector<float> surface(light.size());
-    for (const AreaPart& part : map.parts())
-        for (const Triangle& face : part.shape.triangles()) surface[size_t(part.area)] += face.area();
-    for (const auto& [area, flux] : parallelCollect<Landing>(level.lamps.size(), 1, shoot))
-        if (surface[size_t(area)] > 0) light[size_t(area)] += intensity * flux / surface[size_t(area)];
-    return light;
 }
 
 }  // namespace lt

@@ -42,7 +42,4 @@ private:
 /// Those that are baked, as they do not move, with their light scaled by render.lampIntensity.
 std::vector<PlacedLamp> fixedLamps(const Level& level, float intensity);
 
-/// By area, the mean of the direct light that the lamps at rest give its surfaces, as luminance. It is 0 outdoors.
-std::vector<float> meanLamplight(const Level& level, const Tracer& tracer, float intensity);
-
 }  // namespace lt

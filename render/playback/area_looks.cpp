@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include "base/parallel.h"
 #include "level/lights/daylight.h"
-#include "level/lights/direct_light.h"
+#include "level/lights/lamplight.h"
 #include "render/playback/looks.h"
 #include "scene/pieces.h"
 #include "scene/tags/tag_shapes.h"
@@ -16,37 +16,50 @@ namespace {
 constexpr float kWellLit = 0.5f;
 
 /// The medians over an area's cells, of the faces that look along its first two axes.
-struct BakedMedians {
+struct Daylit {
     float ambient;
-    std::array<float, 2> layers;  ///< as luminance
+    float sunBounce;  ///< as luminance
 };
 
+float quantileOf(std::vector<float> values, float fraction) {
+    const auto at = values.begin() + ptrdiff_t(fraction * float(values.size()));
+    std::ranges::nth_element(values, at);
+    return *at;
+}
+
 /// Nothing if the area has no cells of its own.
-std::optional<BakedMedians> mediansOf(const Bake& bake, size_t area, vec3 sunColor) {
+std::optional<Daylit> daylightIn(const Bake& bake, size_t area, vec3 sunColor) {
     constexpr size_t kFaces = 4;
     const LsaoGrid& grid = bake.layout->grids[area];
     const CellSampler cells = bake.sampler();
-    std::array<std::vector<float>, 3> values;
+    std::vector<float> ambients;
+    std::vector<float> bounces;
     for (size_t b = grid.bricks.w; grid.outdoors == 0 && b < grid.bricks.w + brickCountOf(grid); ++b) {
         const LsaoBrick& brick = bake.layout->bricks[b];
         for (uint i = 0; i < cellCountOf(brick); ++i)
-            std::copy_n(cells.faces(brick.firstCell + i).begin(), kFaces, std::back_inserter(values[2]));
-        for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) {
-            const std::span<const uint> colors = colorsOfBrick(*bake.layout, bake.layer(layer), b);
-            for (size_t i = 0; i < colors.size(); ++i)
-                if (i % 6 < kFaces)
-                    values[layer].push_back(
-                        luminance(lsaoDecodeColor(colors[i]) * (layer == kLsaoSunLayer ? sunColor : vec3{1})));
-        }
+            std::copy_n(cells.faces(brick.firstCell + i).begin(), kFaces, std::back_inserter(ambients));
+        const std::span<const uint> colors = colorsOfBrick(*bake.layout, bake.layer(kLsaoSunLayer), b);
+        for (size_t i = 0; i < colors.size(); ++i)
+            if (i % 6 < kFaces) bounces.push_back(luminance(lsaoDecodeColor(colors[i]) * sunColor));
     }
-    const size_t count = values[2].size();
-    if (count == 0) return {};
-    const auto median = [&](std::vector<float>& some) {
-        some.resize(count);  // with the dark bricks
-        std::ranges::nth_element(some, some.begin() + ptrdiff_t(count / 2));
-        return some[count / 2];
-    };
-    return BakedMedians{median(values[2]), {median(values[0]), median(values[1])}};
+    if (ambients.empty()) return {};
+    bounces.resize(ambients.size());  // with the dark bricks
+    return Daylit{quantileOf(std::move(ambients), 0.5f), quantileOf(std::move(bounces), 0.5f)};
+}
+
+/// x is the lamplight that a room is exposed for, and y is how much darker than usual its surfaces are.
+vec2 lamplightIn(const std::vector<Lamplight::Sample>& samples) {
+    constexpr float kLitPart = 0.65f;  // lamps light in pools, and the eye goes to those
+    constexpr float kUsualAlbedo = 0.3f;
+    constexpr float kMinAlbedo = 0.02f;
+    if (samples.empty()) return {0, 1};
+    std::vector<float> lights;
+    float albedo = 0;
+    for (const Lamplight::Sample& sample : samples) {
+        lights.push_back(sample.light);
+        albedo += sample.hit.albedo / float(samples.size());
+    }
+    return {quantileOf(std::move(lights), kLitPart), std::clamp(albedo, kMinAlbedo, kUsualAlbedo) / kUsualAlbedo};
 }
 
 /// How bright an area is to an eye that has adapted to the daylight outside, where open ground is 1.
@@ -56,24 +69,26 @@ struct Brightness {
 };
 
 // As the day fades, the exposure outdoors stays, and so does that of a room which lives on daylight: both grow dark
-// together. A room that lives on its lamps is exposed for those at any hour.
+// together. A room that lives on its lamps is exposed for those at any hour, and for its textures too: a game's are
+// often far darker than paint, as its lamps are tuned to them.
 std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, const Tracer& tracer, const Bake& bake,
                                                          const RenderSettings& settings) {
     const Daylight day = daylightOf(settings);
     const float sky = luminance(day.skyColor);
-    const std::vector<float> direct = meanLamplight(level, tracer, settings.lampIntensity);
-    std::vector<std::optional<Brightness>> areas(direct.size());
+    const Lamplight lamplight{level, tracer, bake, settings.lampIntensity};
+    std::vector<std::optional<Brightness>> areas(bake.areas->names().size());
     parallelFor(areas.size(), [&](size_t area) {
-        const std::optional<BakedMedians> baked = mediansOf(bake, area, day.sunColor);
+        const std::optional<Daylit> baked = daylightIn(bake, area, day.sunColor);
         if (!baked) return;
-        const float lamps = direct[area] + baked->layers[kLsaoLampLayer];
-        const float all = sky * baked->ambient + baked->layers[kLsaoSunLayer] + lamps;
+        const vec2 lamps = lamplightIn(lamplight.samplesOf(AreaId(area)));
+        const float all = sky * baked->ambient + baked->sunBounce + lamps.x;
         if (!(all > 0)) {
             areas[area] = {baked->ambient};
             return;
         }
         const float outdoors = sky > 0 ? sky : kDaySky;
-        areas[area] = {all / glm::mix(outdoors, kDaySky, lamps / all), lamps / all};
+        const float share = lamps.x / all;
+        areas[area] = {all * std::pow(lamps.y, share) / glm::mix(outdoors, kDaySky, share), share};
     });
     return areas;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/settings.h"
+#include "level/lights/daylight.h"
+#include "level/lights/lamplight.h"
 #include "validation/finding.h"
 #include "validation/leaks/air.h"
 
@@ -14,7 +16,8 @@ struct LeakSearch {
     const Tracer& tracer;
     const Level& level;
     const AreaMap& map;
-    const Bake* bake;  ///< none while inference checks its volumes, for which no light is needed
+    const Bake* bake;            ///< none while inference checks its volumes, for which no light is needed
+    const Lamplight* lamplight;  ///< likewise
     const Settings& settings;
     const Air& air;
     const Progress& progress;
@@ -45,6 +48,11 @@ struct LeakSearch {
         });
     }
 
+    /// The mean of a room's skylight by day and its lamplight, on the scale of the ambient.
+    float lightIn(AreaId room) const {
+        return air.room(room).ambient + (lamplight ? lamplight->meanIn(room) / kDaySky : 0);
+    }
+
     /// How many stops apart two ambients are, where all under validate.minAmbient is equally dark.
     float stopsBetween(float a, float b) const {
         return std::abs(
@@ -61,6 +69,8 @@ std::vector<Finding> findHoles(const LeakSearch& search);
 /// After the holes, whose unclaimed reveals are not faults of their own.
 std::vector<Finding> findWrongAreas(const LeakSearch& search);
 std::vector<Finding> findThinWalls(const LeakSearch& search);
+/// Buried lamps, and those that would shine through a wall with no shadow. All are warnings.
+std::vector<Finding> findLampFaults(const LeakSearch& search);
 
 /// Finding::onScreen for a fault that changes all of a room's light. From one stop on, nobody could miss it.
 inline float onScreenForStops(float stops) {

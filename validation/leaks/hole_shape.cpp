@@ -275,12 +275,33 @@ void measureArea(const LeakSearch& search, Hole& hole, const Crossing& widest) {
                       (fraction > kMinOpenPortal ? fraction : 1);  // a door leaf is part of the opening
 }
 
+/// The mean luminance that other areas' lamps shine straight through the hole, on the scale of the ambient.
+float lamplightThrough(const LeakSearch& search, const Hole& hole, float pastWall) {
+    constexpr size_t kPoints = 64;
+    const DirectLight direct{search.tracer, false};
+    Random random{3};
+    float sum = 0;
+    for (size_t i = 0; i < kPoints && !search.lamplight->isDark(); ++i) {
+        const Crossing& crossing = hole.crossings[random.bits() % hole.crossings.size()];
+        for (const PlacedLamp& lamp : search.lamplight->lamps()) {
+            if (lamp.area == hole.room) continue;
+            const float light =
+                luminance(direct.fromLamp(lamp, crossing.point, crossing.direction, hole.room, random.bits()));
+            if (light == 0) continue;
+            const Hit in = search.tracer.trace(crossing.point, -vec3{lampAt(lamp.shape, crossing.point)});
+            if (in.distance >= pastWall && in.place.area == hole.room) sum += light;
+        }
+    }
+    return sum / (kPoints * kDaySky);
+}
+
 /// The light that the hole lets in, spread over the room's surface and bounced there.
 void measureLight(const LeakSearch& search, Hole& hole) {
     constexpr float kPastWall = 0.3f;  // a ray that ends sooner has hit the hole's own side
     constexpr int kRays = 2048;
     const CellSampler cells = search.bake->sampler();
     Random random{2};
+    Random forLamps{4};
     const bool bounces = hole.isIndirect || hole.bendWidth < kInfinity;
     float sum = 0;
     for (int i = 0; i < kRays; ++i) {
@@ -302,11 +323,12 @@ void measureLight(const LeakSearch& search, Hole& hole) {
         }
         if ((!bounces && out.distance < kPastWall) || !out.hasPlace() || out.place.area == hole.room) continue;
         sum += carried * (out.kind == Hit::Kind::Sky ? skyBrightness(heading.y, search.settings.bake.belowHorizon)
-                                                     : out.albedo * cells.ambient(out.place, out.point, out.normal));
+                                                     : out.albedo * cells.ambient(out.place, out.point, out.normal) +
+                                                           search.lamplight->leaving(out, forLamps) / kDaySky);
     }
     const Air::Room& room = search.air.room(hole.room);
-    hole.addedAmbient =
-        hole.area * sum / kRays / (room.surface * (1 - std::min(room.albedo, BakeSettings{}.maxAlbedo)));
+    hole.addedLight = hole.area * (sum / kRays + lamplightThrough(search, hole, kPastWall)) /
+                      (room.surface * (1 - std::min(room.albedo, BakeSettings{}.maxAlbedo)));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Hole {
     vec3 across{0};                  ///< the direction of its width
     std::optional<PortalId> portal;  ///< the portal beside it, if it is the rest of that one's opening
     float portalArea = 0;
-    float addedAmbient = 0;  ///< what it would add to the room's mean, if light could pass
+    float addedLight = 0;  ///< what it would add to LeakSearch::lightIn() its room, if light could pass
 };
 
 /// Nothing if the crossings lead only into a pocket, such as a niche that the volume does not cover.

@@ -60,8 +60,8 @@ bool areOneFault(const Hole& a, const Hole& b) {
 
 /// By which the hole would brighten its room.
 float stopsOf(const LeakSearch& search, const Hole& hole) {
-    const float now = search.air.room(hole.room).ambient;
-    return search.stopsBetween(now + hole.addedAmbient, now);
+    const float now = search.lightIn(hole.room);
+    return search.stopsBetween(now + hole.addedLight, now);
 }
 
 std::vector<Hole> measureHoles(const LeakSearch& search) {
@@ -183,8 +183,8 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
     bool opensOutside = false;
     bool letsSunIn = false;
     for (const Hole* part : parts) {
-        brightens |= part->addedAmbient >= std::max(limits.minAmbient, search.air.room(part->room).ambient *
-                                                                           (std::exp2(limits.crackStops) - 1));
+        brightens |= part->addedLight >=
+                     std::max(limits.minAmbient, search.lightIn(part->room) * (std::exp2(limits.crackStops) - 1));
         opensOutside |=
             part->beyond == AreaId::Exterior && !part->isIndirect && part->width >= limits.minGap * kMeasuringSlack;
         letsSunIn |= part->letsSunIn;

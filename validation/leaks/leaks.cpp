@@ -108,7 +108,8 @@ std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, 
     const Settings settings;
     const Air air{level, tracer, nullptr, progress};
     std::vector<Finding> findings;
-    const LeakSearch search{tracer, level, *level.areas, nullptr, settings, air, progress, std::move(focus), findings};
+    const LeakSearch search{tracer,   level, *level.areas, nullptr,          nullptr,
+                            settings, air,   progress,     std::move(focus), findings};
     for (const auto check : {findBadVolumes, findBadPortals, findHoles}) merge(findings, check(search));
     std::erase_if(findings, [](const Finding& finding) { return !finding.blamesInference; });
     return findings;
@@ -120,9 +121,10 @@ std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const B
     asBaked.bake = settingsOf(bake);
     const Air air{level, tracer, &bake, progress};
     std::vector<Finding> findings;
-    const LeakSearch search{tracer, level, *level.areas, &bake, asBaked, air, progress, {}, findings};
-    for (const auto check :
-         {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles, findWrongAreas, findThinWalls})
+    const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
+    const LeakSearch search{tracer, level, *level.areas, &bake, &lamplight, asBaked, air, progress, {}, findings};
+    for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
+                             findWrongAreas, findThinWalls, findLampFaults})
         merge(findings, check(search));
     excuseInference(findings);
     rankAndName(findings, level.scene->origin);

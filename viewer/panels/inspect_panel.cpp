@@ -33,19 +33,66 @@ void drawValues(const Explanation& e, bool hasReferences, float darkest) {
     if (ofLevel >= -0.5 && std::abs(ofCells) <= 0.5) paragraph("The three agree within half a stop.", true);
 }
 
+void drawShare(float fraction, const std::string& name) {
+    ImGui::ProgressBar(fraction, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
+                       fmt::format("{:.0f}%", 100 * fraction).c_str());
+    ImGui::SameLine();
+    paragraph(name);
+}
+
+/// A share under this would show as 0%.
+constexpr float kMinShare = 0.005f;
+
+void drawLight(const Explanation& e, bool hasReferences) {
+    constexpr size_t kMaxLamps = 3;
+    heading("Light");
+    const auto value = [&](const char* name, vec3 light, const char* help) {
+        fact(name,
+             hasReferences
+                 ? fmt::format("{}, {}, {}", formatAmbient(light.r), formatAmbient(light.g), formatAmbient(light.b))
+                 : "tracing...",
+             help);
+    };
+    const Light& light = e.light;
+    value("As drawn", light.total(),
+          "The linear red, green and blue that a white surface would show here, at exposure 0.");
+    value("Portal reference", e.portalLight.mean().baked() + light.sunDirect + light.lampsDirect,
+          "The same, path-traced by the light rule.");
+    value("Physical reference", e.physicalLight.mean().baked() + e.physicalDirect,
+          "Path-traced with no areas and portals.");
+    const float total = luminance(light.total());
+    if (!hasReferences || total <= 0) return;
+
+    // One layer holds both, so it is shared out as the reference's paths are.
+    const float emitted = luminance(vec3{e.portalLight.emissive});
+    const float ofEmitters = emitted / std::max(emitted + luminance(vec3{e.portalLight.lampBounce}), 1e-30f);
+    std::vector<std::pair<std::string, float>> sources{
+        {"the sky", luminance(light.sky)},
+        {"the sun", luminance(light.sunDirect)},
+        {"the sun's bounce", luminance(light.sunBounce)},
+        {"the lamps' bounce", luminance(light.lampLayer) * (1 - ofEmitters)},
+        {"emissive surfaces", luminance(light.lampLayer) * ofEmitters},
+        {"other lamps", 0}};
+    float others = 0;
+    for (size_t i = kMaxLamps; i < e.lamps.size(); ++i) others += e.lamps[i].second;
+    sources.back().second = others;
+    for (size_t i = 0; i < std::min(e.lamps.size(), kMaxLamps); ++i)
+        sources.emplace_back("the lamp '" + e.lamps[i].first + "'", e.lamps[i].second);
+    std::ranges::stable_sort(sources, std::greater{}, &std::pair<std::string, float>::second);
+    for (const auto& [name, part] : sources)
+        if (part >= kMinShare * total) drawShare(part / total, name);
+}
+
 void drawPortals(const Explanation& e, const AreaMap& map) {
     constexpr size_t kMaxShown = 6;
-    heading("Its light came through");
+    heading("Its skylight came through");
     const auto counting =
-        size_t(std::ranges::count_if(e.portals, [](const auto& entry) { return entry.second >= 0.005f; }));
-    if (counting == 0) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no light gets here", true);
+        size_t(std::ranges::count_if(e.portals, [](const auto& entry) { return entry.second >= kMinShare; }));
+    if (counting == 0) paragraph(e.portalReference.mean() > 0 ? "no portal" : "nothing: no skylight gets here", true);
     for (size_t i = 0; i < std::min(counting, kMaxShown); ++i) {
         const auto& [index, fraction] = e.portals[i];
         const Portal& portal = map.portals()[index];
-        ImGui::ProgressBar(fraction, {4.5f * ImGui::GetFontSize(), ImGui::GetTextLineHeight()},
-                           fmt::format("{:.0f}%", 100 * fraction).c_str());
-        ImGui::SameLine();
-        paragraph(portal.name);
+        drawShare(fraction, portal.name);
         tooltip(printable(
             fmt::format("It joins {} and {}. Light may pass several portals, so the fractions can add up to over 100%.",
                         map.name(portal.back), map.name(portal.front))));
@@ -90,6 +137,7 @@ void drawInspectPanel(const Inspector& inspector, const Level& level, const Vali
     fact("Area",
          map.name(e.place.area) + (e.place.portal == kNoPortal ? "" : ", in " + map.portals()[e.place.portal].name));
     fact("Position", fmt::format("{:.2f}, {:.2f}, {:.2f} m", at.x, at.y, at.z));
+    drawLight(e, inspector.hasReferences());
     drawValues(e, inspector.hasReferences(), settings.minAmbient);
     if (inspector.hasReferences()) drawPortals(e, map);
     drawCells(e, map);

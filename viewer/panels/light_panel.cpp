@@ -20,7 +20,7 @@ void placeSun(RenderSettings& settings, float hour) {
 void drawLightPanel(Workbench& bench, float& hour) {
     Settings& settings = bench.live.settings;
     const ReadyLevel& ready = *bench.shown.ready;
-    heading("How the ambient is baked");
+    heading("How the light is baked");
     constexpr std::array<std::array<const char*, 2>, 3> kStages{{
         {"1  Plain cells", "One set of cells for everything. A cell that spans a wall lights both its sides."},
         {"2  Normal push", "The same cells, read one cell in front of each surface. It hides some of the leaks."},
@@ -32,11 +32,12 @@ void drawLightPanel(Workbench& bench, float& hour) {
         tooltip(kStages[i][1]);
     }
     settingWidget(settings, "bake.cellSize", "Cell size");
+    settingWidget(settings, "bake.colorLayers", "Colour layers");
     bench.isBaking() ? (button("Stop the bake", "The light stays as far as it has got.") ? bench.cancelBake() : void())
                      : (button("Bake again", "All of it, whatever has changed.") ? bench.rebake() : void());
     paragraph(bench.bakeSummary, true);
 
-    heading("Sun and sky");
+    heading("Sun, sky and lamps");
     if (ImGui::SliderFloat("Time of day", &hour, 4, 20, "%.1f h")) placeSun(settings.render, hour);
     explainField("Time of day",
                  "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
@@ -44,6 +45,7 @@ void drawLightPanel(Workbench& bench, float& hour) {
     settingWidget(settings, "render.sunElevation", "Sun elevation");
     settingWidget(settings, "render.sunIntensity", "Sun");
     settingWidget(settings, "render.skyIntensity", "Sky");
+    if (!ready.level().lamps.empty()) settingWidget(settings, "render.lampIntensity", "Lamps");
     settingWidget(settings, "render.exposure", "Exposure");
     settingWidget(settings, "render.areaLooks", "Expose by area");
 
