@@ -114,9 +114,11 @@ TEST_CASE("a sunlit red wall tints a white one as it does in Cycles", "[slow]") 
         const vec3 point = vectorOf(probe["position"]);
         const vec3 normal = vectorOf(probe["normal"]);
         const Light light = bakedLight(level, bake, settings, point, normal);
-        checkColor(light.total() / sun, vectorOf(probe["light"]), 0.15);
-        checkColor((tracedLight(level, settings, point, normal) + light.sunDirect) / sun, vectorOf(probe["light"]),
-                   0.04);
+        const vec3 baked = light.total() / sun;
+        const vec3 cycles = vectorOf(probe["light"]);
+        CHECK_THAT(luminance(baked), withinFraction(luminance(cycles), 0.15));
+        CHECK(maxOf(abs(baked / dot(baked, vec3{1}) - cycles / dot(cycles, vec3{1}))) < 0.04f);  // each channel's share
+        checkColor((tracedLight(level, settings, point, normal) + light.sunDirect) / sun, cycles, 0.04);
     }
 }
 
