@@ -11,6 +11,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY integrations/c/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/example)
 install(FILES README.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+include(integrations/blender/package.cmake)
 
 install(EXPORT lighttight NAMESPACE lighttight:: FILE lighttight-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/lighttight-config.cmake.in lighttight-config.cmake

@@ -26,12 +26,17 @@ Json findingJson(const SceneReport& scene, size_t index) {
         {"scene", scene.scene}, {"area", f.area},         {"position", inFile(f.position)},
         {"nodes", f.nodes},     {"trail", Json::array()}, {"message", f.fullMessage()}};
     for (const vec3 point : f.trail) entry["trail"].push_back(inFile(point));
+    const auto addGap = [&](Json& owner, const std::vector<Segment>& gap) {
+        for (const Segment& line : gap) owner["gap"].push_back(Json::array({inFile(line.from), inFile(line.to)}));
+    };
+    addGap(entry, f.gap);
     if (!f.bounds.empty()) entry["bounds"] = {{"min", inFile(f.bounds.min)}, {"max", inFile(f.bounds.max)}};
     if (isLeak(f.kind)) entry["onScreen"] = rounded(f.onScreen);
     const Json worst = placeJson(f.kind, f.allPlaces()[0], scene.landmarks);
     for (const char* key : {"stops", "width", "length", "factor", "anchor"})
         if (worst.contains(key)) entry[key] = worst[key];
-    for (const Finding::Place& place : f.places) entry["places"].push_back(placeJson(f.kind, place, scene.landmarks));
+    for (const Finding::Place& place : f.places)
+        addGap(entry["places"].emplace_back(placeJson(f.kind, place, scene.landmarks)), place.gap);
     if (f.time) entry["time"] = rounded(*f.time);
     if (f.accepted) entry["accepted"] = *f.accepted;
     if (f.inBaseline) entry["inBaseline"] = true;

@@ -1,0 +1,105 @@
+"""Writes what a render would show, and the volumes, as a .glb file."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+
+from . import glb
+from .errors import LighttightError
+from .volumes import kind_of
+
+_MARK = "lighttightSource"  # in the asset's extras; it tells our own exports from files that must not be replaced
+
+
+def is_foreign(path: Path, scene: bpy.types.Scene) -> bool:
+    """Whether a file is there that is not an earlier export of this scene by the add-on."""
+    try:
+        return bool(glb.read(path)[0]["asset"]["extras"][_MARK] != _source(scene))
+    except (OSError, ValueError, KeyError, TypeError):
+        return path.exists()
+
+
+def export_level(context: bpy.types.Context, path: Path) -> None:
+    """The file is renamed into place, so that an open viewer never reads half of it."""
+    path = path.resolve()  # a link stays a link
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".lighttight-", dir=path.parent) as folder:
+            draft = Path(folder) / "level.glb"
+            _run_exporter(context, draft)
+            root, rest = glb.read(draft)
+            root["asset"].setdefault("extras", {})[_MARK] = _source(context.scene)
+            _drop_unrendered(root, context)
+            glb.write(draft, root, rest)
+            draft.replace(path)
+    except OSError as error:
+        raise LighttightError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _source(scene: bpy.types.Scene) -> list[str]:
+    return [Path(bpy.data.filepath).name, scene.name]
+
+
+def _run_exporter(context: bpy.types.Context, path: Path) -> None:
+    if "io_scene_gltf2" not in context.preferences.addons:
+        raise LighttightError("Blender's glTF 2.0 add-on is turned off. Turn it on in Edit > Preferences > Add-ons.")
+    with contextlib.ExitStack() as restore:
+        if context.object and context.object.mode != "OBJECT":
+            restore.callback(bpy.ops.object.mode_set, mode=context.object.mode)
+            bpy.ops.object.mode_set(mode="OBJECT")
+        _make_volumes_render(context.scene, restore)
+        try:
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                export_format="GLB",
+                export_apply=True,
+                export_extras=True,
+                export_cameras=True,
+                export_lights=True,
+                use_renderable=True,
+                use_active_scene=True,
+            )
+        except RuntimeError as error:
+            lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
+            raise LighttightError(f"Blender's glTF exporter failed: {lines[-1]}") from error
+
+
+def _make_volumes_render(scene: bpy.types.Scene, restore: contextlib.ExitStack) -> None:
+    """The exporter leaves out what does not render, which is right for cutters and wrong for volumes."""
+    for volume in [obj for obj in bpy.data.objects if kind_of(obj.name)]:
+        if volume.hide_render:
+            restore.callback(setattr, volume, "hide_render", True)
+            volume.hide_render = False
+    for volume in _objects_in(bpy.context.view_layer.layer_collection, only_rendered=False):
+        if kind_of(volume.name) and all(collection.hide_render for collection in volume.users_collection):
+            scene.collection.objects.link(volume)
+            restore.callback(scene.collection.objects.unlink, volume)
+
+
+def _objects_in(layer: bpy.types.LayerCollection, *, only_rendered: bool) -> set[bpy.types.Object]:
+    def walk(layer: bpy.types.LayerCollection) -> Iterator[bpy.types.Object]:
+        if only_rendered and layer.collection.hide_render:
+            return
+        if not layer.exclude:
+            yield from layer.collection.objects
+        for child in layer.children:
+            yield from walk(child)
+
+    return set(walk(layer))
+
+
+def _drop_unrendered(root: glb.Json, context: bpy.types.Context) -> None:
+    """The exporter heeds neither a collection's tick box nor its parents, so a kit's spare pieces would come along."""
+    top = context.view_layer.layer_collection
+    kept = _objects_in(top, only_rendered=True)
+    kept |= {obj for obj in _objects_in(top, only_rendered=False) if kind_of(obj.name)}
+    for obj in list(kept):
+        while obj := obj.parent:
+            kept.add(obj)
+    dropped = {obj.name for obj in context.scene.objects if obj not in kept} - {obj.name for obj in kept}
+    for scene in root.get("scenes", []):
+        if "nodes" in scene:
+            scene["nodes"] = [node for node in scene["nodes"] if root["nodes"][node].get("name") not in dropped]
