@@ -182,22 +182,25 @@ def test_a_kit_level_is_exported_as_it_renders(work):
     scene.unit_settings.scale_length = 0.01
     kit = bpy.data.collections.new("Kit")
     scene.collection.children.link(kit)
-    walls = add_box("Walls", (-20, -20, -20), (420, 320, 250), kit)
-    cutter = add_box("Hollow", (0, 0, 0), (400, 300, 300), kit)
-    cutter.hide_render = True
-    walls.modifiers.new("Hollow", "BOOLEAN").object = cutter
+    for x in (-20, 400):
+        add_box("Wall", (x, -20, -20), (x + 20, 320, 250), kit)
+    for y in (-20, 300):
+        add_box("Wall", (0, y, -20), (400, y + 20, 250), kit)
+    add_box("Blockout", (0, 0, -20), (400, 300, 300), kit).hide_render = True
     add_box("Roof", (-20, 2, 250), (420, 320, 270), kit)
     bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
     for name, x in (("Hut A", 1000), ("Hut B", 2000)):
         hut = bpy.data.objects.new(name, None)
         hut.instance_type, hut.instance_collection, hut.location = "COLLECTION", kit, (x, 500, 0)
         scene.collection.objects.link(hut)
-    ground = add_box("Ground", (500, 0, -40), (3000, 1500, -20), scene.collection)
+    ground = add_box("Ground", (500, 0, -40), (1750, 1500, -20), scene.collection)
+    ground.modifiers.new("Twice", "ARRAY")
     bpy.ops.object.mode_set(mode="EDIT")
 
     (crack,) = yield from check()
     assert ground.mode == "EDIT"
-    assert len(crack.places) == 2, "the kit's own pieces are no part of the level"
+    assert info(work / "huts.glb")["triangles"] == 12 * (2 * 5 + 2)
+    assert len(crack.places) == 2
     click(crack)
     seen = {}
     for _ in crack.places:

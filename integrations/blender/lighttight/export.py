@@ -32,7 +32,8 @@ def export_level(context: bpy.types.Context, path: Path) -> None:
             _run_exporter(context, draft)
             root, rest = glb.read(draft)
             root["asset"].setdefault("extras", {})[_MARK] = _source(context.scene)
-            _drop_unrendered(root, context)
+            _drop_switched_off(root, context)
+            _drop_instanced_cutters(root)
             glb.write(draft, root, rest)
             draft.replace(path)
     except OSError as error:
@@ -91,7 +92,7 @@ def _objects_in(layer: bpy.types.LayerCollection, *, only_rendered: bool) -> set
     return set(walk(layer))
 
 
-def _drop_unrendered(root: glb.Json, context: bpy.types.Context) -> None:
+def _drop_switched_off(root: glb.Json, context: bpy.types.Context) -> None:
     """The exporter heeds neither a collection's tick box nor its parents, so a kit's spare pieces would come along."""
     top = context.view_layer.layer_collection
     kept = _objects_in(top, only_rendered=True)
@@ -103,3 +104,17 @@ def _drop_unrendered(root: glb.Json, context: bpy.types.Context) -> None:
     for scene in root.get("scenes", []):
         if "nodes" in scene:
             scene["nodes"] = [node for node in scene["nodes"] if root["nodes"][node].get("name") not in dropped]
+
+
+def _drop_instanced_cutters(root: glb.Json) -> None:
+    """Inside an instanced collection, the exporter also keeps the objects that do not render."""
+    # An object's `users_collection` searches all collections, which is too slow to ask of every object.
+    holders = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    rendered = {
+        obj.name for holder in holders if not holder.hide_render for obj in holder.objects if not obj.hide_render
+    }
+    dropped = {obj.name for obj in bpy.data.objects if not kind_of(obj.name)} - rendered
+    for node in root.get("nodes", []):
+        if node.get("name") in dropped:
+            for key in ("mesh", "skin", "weights"):
+                node.pop(key, None)

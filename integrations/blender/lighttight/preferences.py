@@ -28,8 +28,9 @@ def preferences() -> Preferences:
 
 
 def find_program() -> str:
-    chosen = preferences().program
-    if program := shutil.which(os.path.expanduser(bpy.path.abspath(chosen)) if chosen else "lighttight"):
+    chosen: str = preferences().program
+    name: str = os.path.expanduser(bpy.path.abspath(chosen)) if chosen else "lighttight"
+    if program := shutil.which(name):
         return os.path.abspath(program)
     if chosen:
         raise LighttightError(f"There is no program at {chosen}. Set Program to the file named lighttight.")
