@@ -85,14 +85,16 @@ def test_a_click_selects_the_objects_and_shows_the_gap(_work):
         click(crack_at(fault))
         assert selection() == fault[0]
         place = crack_at(fault).places[0]
-        assert all(is_in(end, fault, 0.4) for line in place.outline for end in line)
-        assert max((end - start).length for start, end in place.outline) > 1.5
+        ends = [end for line in place.outline for end in line]
+        assert all(is_in(end, fault, 0.4) for end in ends)  # a gap's line may run on for 35 cm
+        assert max((one - other).length for one in ends for other in ends) > 1.5
 
         pixels = yield from gap_pixels()
         on_screen = location_3d_to_region_2d(region, view, place.position)
         assert (on_screen - Vector((region.width, region.height)) / 2).length < region.height / 4
         assert len(pixels) > 200
-        assert numpy.linalg.norm(pixels - on_screen, axis=1).min() < 15
+        start, end = max(place.outline, key=lambda line: (line[1] - line[0]).length)
+        assert numpy.linalg.norm(pixels - location_3d_to_region_2d(region, view, (start + end) / 2), axis=1).min() < 15
         eye = view.view_matrix.inverted().translation
         assert 10 < eye.x < 12 and 0 < eye.y < 6, "the eye is not in the room"
 

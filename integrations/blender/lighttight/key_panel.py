@@ -9,7 +9,7 @@ from .volumes import kind_of
 
 class LIGHTTIGHT_PT_keys(Sidebar, bpy.types.Panel):
     bl_label = ""
-    bl_order = 1
+    bl_order = 2  # last, as Blender 3.4 is slow to move a panel out of the way when this one grows
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -123,7 +123,7 @@ class LIGHTTIGHT_PT_warnings(Sidebar, bpy.types.Panel):
 class LIGHTTIGHT_PT_settings(Sidebar, bpy.types.Panel):
     bl_label = "Settings"
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 2
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column()
