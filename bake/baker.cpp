@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
 #include "bake/schedule.h"
 #include "base/assert.h"
@@ -67,6 +68,10 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                     settings.bounces, settings.seed, {hooks.progress, afterPass});
     result.bake.cellWords = generator.cellWords();
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
+    const double refined = clock.seconds();
+    if (DoorTerms terms = bakeDoorTerms({level, tracer, plan, settings}, {result.bake.cellWords}, hooks.progress);
+        !terms.empty())
+        result.bake.doorTerms = std::make_shared<DoorTerms>(std::move(terms));
     result.bounces = totals.bounces;
     result.lines = totals.lines;
     result.seconds = clock.seconds();
@@ -74,7 +79,8 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     result.stageSeconds = {{"placing cells", placed},
                            {"preparing", prepared - placed},
                            {"bouncing", totals.convergenceSeconds},
-                           {"refining", result.seconds - prepared - totals.convergenceSeconds}};
+                           {"refining", refined - prepared - totals.convergenceSeconds}};
+    if (!level.areas->doors().empty()) result.stageSeconds.emplace_back("the doors' terms", result.seconds - refined);
     return result;
 }
 

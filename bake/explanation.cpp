@@ -1,4 +1,5 @@
 #include "bake/explanation.h"
+#include "lsao/door_state.h"
 
 namespace lt {
 namespace {
@@ -54,9 +55,7 @@ void traceLight(Explanation& e, const Level& level, const Tracer& tracer, const 
     std::ranges::stable_sort(e.lamps, std::greater{}, &std::pair<std::string, float>::second);
 }
 
-}  // namespace
-
-Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings) {
+Explanation explainCells(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings) {
     const float push = settings.normalPush;
     Explanation out{
         .point = point, .normal = normal, .place = place, .baked = bake.sampler().ambient(place, point, normal, push)};
@@ -70,6 +69,27 @@ Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, 
         addArea(out, bake, AreaId(doorway.back), 1 - front, push);
     }
     std::ranges::stable_sort(out.cells, std::greater{}, &CellReading::weight);
+    return out;
+}
+
+}  // namespace
+
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings,
+                        std::span<const float> doors) {
+    if (bake.areas->doors().empty()) return explainCells(bake, point, normal, place, settings);
+    DoorState state{bake};
+    state.set(doors);
+    Explanation out = explainCells(state.bake(), point, normal, place, settings);
+    for (const size_t door : state.doorsAffecting(place.area, point)) {
+        const auto lightWith = [&](float fraction) {
+            state.set(door, fraction);
+            return luminance(readLight(state.bake(), settings, place, point, normal).baked());
+        };
+        const float fraction = state.fractions()[door];
+        if (const float open = lightWith(1); open > 0) out.doors.emplace_back(door, 1 - lightWith(0) / open);
+        state.set(door, fraction);
+    }
+    std::ranges::stable_sort(out.doors, std::greater{}, &std::pair<size_t, float>::second);
     return out;
 }
 

@@ -28,6 +28,10 @@ struct Explanation {
 
     Light light;  ///< from the bake; its direct parts come with the references
 
+    /// The doors that matter here, each with the share of the baked light that it decides, largest first. That is what
+    /// shutting it takes from the light with it open, while the others stay as they are.
+    std::vector<std::pair<size_t, float>> doors;
+
     Estimate portalReference, physicalReference;
     LightEstimate portalLight, physicalLight;
     vec3 physicalDirect{0};
@@ -37,8 +41,9 @@ struct Explanation {
     std::vector<std::pair<PortalId, float>> portals;
 };
 
-/// What the bake says of a point. It takes no time.
-Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings);
+/// What the bake says of a point. With no `doors` given, all are open.
+Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings,
+                        std::span<const float> doors = {});
 /// Adds the direct light, the references and the portals.
 void explainByTracing(Explanation& explanation, const Level& level, const Tracer& tracer, const Settings& settings,
                       int paths);

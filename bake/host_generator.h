@@ -1,9 +1,7 @@
 #pragma once
 
-#include "bake/generator.h"
+#include "bake/cell_lines.h"
 #include "base/assert.h"
-#include "base/random.h"
-#include "level/trace/light_rule.h"
 
 namespace lt {
 
@@ -11,9 +9,6 @@ namespace lt {
 template <class Cells>
 class HostGenerator : public Generator {
 public:
-    /// Lines that start from one point, so that its area is looked up once for all of them.
-    static constexpr size_t kLinesAPoint = 8;
-
     explicit HostGenerator(const GeneratorInput& input)
         : input_{input}, states_(input.plan.sites.size()), fedBack_(Cells::wordCount(states_.size())) {}
 
@@ -56,31 +51,6 @@ protected:
 
     /// One pass through a few cells that follow each other. `cells` has the light so far.
     virtual PacketSums traceCells(std::span<const uint> indices, const Pass& pass, const Cells& cells) = 0;
-
-    /// Where in a cell the lines of a pass start, from 0 to 1 along each axis; nextPoint() moves it on.
-    static vec3 firstStart(uint cell, const Pass& pass) {
-        Random random{pass.lines[0].random, cell};
-        return {random.unit(), random.unit(), random.unit()};
-    }
-    vec3 nextPoint(const CellSite& site, vec3& start) const {
-        start = fract(start + vec3{0.8191725f, 0.6710436f, 0.5497005f});  // evenly spread in a cube
-        return site.centre + axesOf(input_.plan.layout->grids[site.grid]) * (start - 0.5f) * site.size;
-    }
-    bool isInOwnArea(const CellSite& site, vec3 point) const {
-        return (site.ownAir & kOneArea) || input_.level.areas->placeAt(point).area == AreaId(site.area);
-    }
-
-    /// By the light rule. For a colour layer, the area must also see one of the line's ends. That leaves out the
-    /// corners of a volume that stick out of a round shell.
-    bool isLineInAir(const CellSite& site, vec3 point, vec3 direction, const Hit& ahead, const Hit& behind) const {
-        if (!isInAir(ahead.end(), ahead.distance / site.size, behind.end(), behind.distance / site.size, site.area))
-            return false;
-        const auto isSeen = [&](vec3 way, const Hit& end) {
-            return end.hasPlace() && input_.tracer.hasRoute(point, way, AreaId(site.area), end);
-        };
-        return Cells::kChannels == 1 || !input_.settings.visAreas || isSeen(direction, ahead) ||
-               isSeen(-direction, behind);
-    }
 
     const GeneratorInput& input() const { return input_; }
     bool hasFedBack() const { return hasFedBack_; }

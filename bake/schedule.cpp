@@ -10,6 +10,7 @@
 
 #include <bit>
 
+#include "bake/convergence.h"
 #include "base/assert.h"
 #include "base/parallel.h"
 #include "base/random.h"
@@ -18,7 +19,6 @@ namespace lt {
 namespace {
 
 constexpr size_t kBlock = 16384;            ///< cells that a thread takes at a time
-constexpr int kMaxBounces = 64;             ///< at the highest albedo of 0.9, a thousandth of the light is left by then
 constexpr int kMinRefiningPasses = 4;       ///< fewer say too little about the variance
 constexpr uint kLinesToFindAir = 128;       ///< a cell that has met no air after these is filled, and gets no more
 constexpr float kBouncingFraction = 0.35f;  ///< of the progress bar
@@ -30,33 +30,6 @@ constexpr double kCpuLineBudget = 3e7;
 /// second.
 constexpr uint kMinAutoLines = 2048;
 constexpr uint kMaxAutoLines = 65536;
-
-/// Watches each area's mean rise from bounce to bounce. Each pass has its own noise, so the rise is taken over three,
-/// and an area that has once converged stays so.
-class Convergence {
-public:
-    explicit Convergence(size_t areas) : converged_(areas) {}
-
-    /// Says whether all have converged.
-    bool add(std::vector<double> means) {
-        history_.push_back(std::move(means));
-        constexpr size_t kSpan = 3;
-        constexpr double kMaxRise = 0.01;  // of the mean, for each bounce, as the contract has it
-        if (history_.size() <= kSpan) return false;
-        bool all = true;
-        for (size_t area = 0; area < converged_.size(); ++area) {
-            const double now = history_.back()[area];
-            if (now > 0 && now - history_[history_.size() - 1 - kSpan][area] < kMaxRise * kSpan * now)
-                converged_[area] = true;
-            all &= converged_[area] || now == 0;
-        }
-        return all;
-    }
-
-private:
-    std::vector<std::vector<double>> history_;
-    std::vector<bool> converged_;
-};
 
 class Schedule {
 public:

@@ -35,6 +35,7 @@ struct TownPlanOptions {
     std::optional<double> fraction;
     std::optional<size_t> faults;
     unsigned seed = 1;
+    bool doors = false;
 };
 
 // Each command returns the exit status, or throws InputError or MachineError. main.cpp binds the flags.
@@ -64,6 +65,8 @@ struct ProbeOptions : CommonOptions {
     std::string points;
     std::string bake;
     std::string reference;
+    double time = 0;
+    std::vector<std::string> open;
 };
 int runProbe(const ProbeOptions& options);
 
@@ -74,6 +77,7 @@ struct RenderOptions : CommonOptions {
     std::string size = "1280x720";
     CameraOptions camera;
     double time = 0;
+    std::vector<std::string> open;
     std::optional<double> fps;
     std::optional<double> seconds;
 };

@@ -17,8 +17,10 @@ Json describeLevel(const Scene& scene, const AreaMap& map) {
     for (size_t area = 1; area < map.names().size(); ++area) info["areas"].push_back({{"name", map.names()[area]}});
     for (const Portal& portal : map.portals()) {
         const auto [first, second] = std::minmax(map.name(portal.back), map.name(portal.front));
-        info["portals"].push_back(
-            {{"name", portal.name}, {"joins", Json::array({first, second})}, {"open", portal.open}});
+        info["portals"].push_back({{"name", portal.name},
+                                   {"joins", Json::array({first, second})},
+                                   {"open", portal.open && portal.firstOpening != 0.0f},
+                                   {"door", portal.firstOpening.has_value()}});
     }
     for (const SceneBox& box : scene.sceneBoxes) info["sceneBoxes"].push_back({{"name", box.volume.name}});
     for (const SceneCamera& camera : scene.cameras) info["cameras"].push_back({{"name", camera.name}});
@@ -35,7 +37,10 @@ std::string asText(const Json& info, vec3 size) {
             std::string line = item["name"];
             if (item.contains("joins"))
                 line += fmt::format(": {} and {}{}", item["joins"][0].get<std::string>(),
-                                    item["joins"][1].get<std::string>(), item["open"] == true ? "" : " (closed)");
+                                    item["joins"][1].get<std::string>(),
+                                    item["door"] == true ? (item["open"] == true ? " (an open door)" : " (a shut door)")
+                                    : item["open"] == true ? ""
+                                                           : " (closed)");
             text += "  " + printable(line) + "\n";
         }
     }

@@ -96,6 +96,22 @@ void aimCamera(Player& player, const Scene& scene, const CameraOptions& options)
     player.moveCamera(lookAt(eye, target), true);
 }
 
+std::map<size_t, float> chosenDoors(const std::vector<std::string>& assignments, const AreaMap& map,
+                                    const Level* level) {
+    std::map<size_t, float> chosen;
+    for (const std::string& text : assignments) {
+        const size_t equals = text.rfind('=');
+        const char* last = text.data() + text.size();
+        float fraction = -1;
+        if (equals == std::string::npos || std::from_chars(text.data() + equals + 1, last, fraction).ptr != last ||
+            !(fraction >= 0 && fraction <= 1))
+            throw InputError{
+                fmt::format("--open is '{}'; give a door's name and a fraction from 0 to 1, such as hatch=0.5", text)};
+        for (const size_t door : doorsNamed(map, level, text.substr(0, equals))) chosen[door] = fraction;
+    }
+    return chosen;
+}
+
 void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options) {
     checkOutput(output, file.files());
     checkOutput(output, sideFilePaths(file.path()));
@@ -123,8 +139,12 @@ OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settin
         if (const auto stale = staleness(stored, bake, tagged)) throw InputError{*stale};
         orderVolumesAs(*stored.areas, tagged);
         const auto scene = std::make_shared<Scene>(std::move(tagged));
-        return OpenedLevel{hasInferredVolumes(stored, *scene) ? resolveLevel(scene, stored.areas)
-                                                              : resolveLevel(scene, progressLine())};
+        if (hasInferredVolumes(stored, *scene)) return OpenedLevel{resolveLevel(scene, stored.areas)};
+        Level level = resolveLevel(scene, progressLine());
+        if (level.areas->doors() == stored.areas->doors()) return OpenedLevel{std::move(level)};
+        warn(fmt::format("{}: its doors are not those that the scene has now; bake it again to have them move",
+                         bake.string()));
+        return OpenedLevel{resolveLevel(scene, stored.areas)};
     }();
     announce(*opened.level, opened.inference, told);
     return opened;

@@ -28,6 +28,10 @@ View viewNamed(const std::string& name);
 /// Applies --camera, or --eye and --target.
 void aimCamera(Player& player, const Scene& scene, const CameraOptions& options);
 
+/// Reads --open: by door, the fractions that it gives. With no level, a door goes by its portal's name alone.
+std::map<size_t, float> chosenDoors(const std::vector<std::string>& assignments, const AreaMap& map,
+                                    const Level* level);
+
 /// Throws InputError if the output would replace one of the scene's files, its side file or a settings file.
 void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options);
 

@@ -109,8 +109,14 @@ private:
         command.add_option("-o,--output", o.output, "The file to write")->type_name("FILE.lsao")->required();
     }
 
+    static void addOpen(CLI::App& command, std::vector<std::string>& doors) {
+        command.add_option("--open", doors, "Set how open a door is, from 0 to 1; it may be given again")
+            ->type_name("NAME=FRACTION")
+            ->allow_extra_args(false);
+    }
+
     void addProbe() {
-        const auto [command, o] = add("probe", runProbe, "Print the ambient and the area at given points",
+        const auto [command, o] = add("probe", runProbe, "Print the ambient, the light and the area at given points",
                                       "  echo '[{\"position\": [2, 0, 2], \"normal\": [0, 1, 0]}]' > points.json\n"
                                       "  lighttight probe house.glb --points points.json\n"
                                       "  lighttight probe house.glb --points points.json --reference physical\n"
@@ -122,6 +128,10 @@ private:
         command.add_option("--reference", o.reference, "Path-trace the points in place of a bake")
             ->check(CLI::IsMember({"portal", "physical"}))
             ->excludes(addStoredBake(command, o.bake));
+        command.add_option("--time", o.time, "Pose the doors as the animations have them at this second")
+            ->type_name("T")
+            ->check(CLI::Range(0.0, 1e6));
+        addOpen(command, o.open);
     }
 
     void addCamera(CLI::App& command, CameraOptions& o) {
@@ -158,6 +168,7 @@ private:
         command.add_option("--size", o.size, "In pixels")->type_name("WxH")->capture_default_str();
         addCamera(command, o.camera);
         command.add_option("--time", o.time, "Play from 0 to this second first")->type_name("T");
+        addOpen(command, o.open);
         command.add_option("--fps", o.fps, "Write frames at this rate")->type_name("N");
         command.add_option("--seconds", o.seconds, "And for this long")->type_name("S");
         addStoredBake(command, o.bake);
@@ -240,6 +251,7 @@ private:
         command.add_option("--faults", o.faults, "How many leaks to plant in it")
             ->transform(withoutLeadingZeros)
             ->type_name("N");
+        command.add_flag("--doors", o.doors, "Make a door of each doorway");
         return command.add_option(fractionFlag, o.fraction, meaning)
             ->type_name("SHARE")
             ->check(CLI::Range(0.0001, 1.0));

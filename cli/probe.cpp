@@ -79,7 +79,7 @@ Json probeReference(const Level& level, const Tracer& tracer, ReferenceKind kind
 }
 
 /// With no level, the light is the baked part alone.
-Json probeBake(const Bake& bake, const OpenedLevel* opened, const Settings& settings,
+Json probeBake(const Bake& bake, const Level* level, const Tracer* tracer, const Settings& settings,
                const std::vector<Point>& points) {
     Json results = Json::array();
     for (const Point& point : points) {
@@ -87,9 +87,8 @@ Json probeBake(const Bake& bake, const OpenedLevel* opened, const Settings& sett
         const vec3 local{point.position - bake.origin};
         Light light =
             readLight(bake, settings.render, bake.areas->placeBefore(local, point.normal), local, point.normal);
-        if (opened)
-            traceDirect(light, {opened->tracer, true}, opened->level->lamps, settings.render, reading.area, local,
-                        point.normal);
+        if (level)
+            traceDirect(light, {*tracer, true}, level->lamps, settings.render, reading.area, local, point.normal);
         results.push_back({{"ambient", shortened(reading.ambient)},
                            {"light", jsonOf(light.total())},
                            {"area", bake.areas->name(reading.area)}});
@@ -127,18 +126,26 @@ int runProbe(const ProbeOptions& options) {
         if (const Bake bake = readBake(stored); !matchesScene(bake, stored, scene, settings)) {
             say(fmt::format("{}: without its scene, 'light' leaves out the direct light of the sun and the lamps",
                             stored.string()));
-            print(formatJson(probeBake(bake, nullptr, settings, points)));
+            if (options.time > 0) throw InputError{stored, "--time needs the scene whose animations move the doors"};
+            std::vector<float> doors = bake.areas->firstOpenings();
+            for (const auto& [door, fraction] : chosenDoors(options.open, *bake.areas, nullptr)) doors[door] = fraction;
+            print(formatJson(probeBake(withDoors(bake, doors), nullptr, nullptr, settings, points)));
             return kClean;
         }
     }
     const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings, stored);
     const Level& level = *opened.level;
-    const Tracer& tracer = opened.tracer;
+    DoorDriver driver{level};
+    driver.chosen = chosenDoors(options.open, *level.areas, &level);
+    Pose pose = poseAt(*level.scene, options.time);
+    const std::vector<float> doors = driver.drive(pose);
+    const Tracer tracer = opened.tracer.withDoors(doors);
     const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
-    print(formatJson(
-        options.reference.empty() || !stored.empty()
-            ? probeBake(bakeFor(level, tracer, settings, stored, LayerChoice::All), &opened, settings, points)
-            : probeReference(level, tracer, kind, settings, points)));
+    print(
+        formatJson(options.reference.empty() || !stored.empty()
+                       ? probeBake(withDoors(bakeFor(level, opened.tracer, settings, stored, LayerChoice::All), doors),
+                                   &level, &tracer, settings, points)
+                       : probeReference(level, tracer, kind, settings, points)));
     return kClean;
 }
 

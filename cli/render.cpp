@@ -64,6 +64,7 @@ int runRender(const RenderOptions& options) {
         settings = settingsFor(options.scene, options, {.render = {.areaLooks = true}});
     Player player{level, tracer};
     aimCamera(player, *level.scene, options.camera);
+    player.doors.chosen = chosenDoors(options.open, *level.areas, &level);
 
     const gl::HeadlessContext context;
     if (const auto hint = textureHint(*level.scene)) warn(options.scene + ": " + *hint);
@@ -73,10 +74,10 @@ int runRender(const RenderOptions& options) {
     const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
     if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
         const bool showsColor = !showsAmbient(view) || settings.render.areaLooks;
-        const Bake bake =
-            bakeFor(level, tracer, settings, options.bake, showsColor ? std::optional{LayerChoice::All} : std::nullopt);
-        renderer.setBake(bake);
-        player.areaLooks = looksFromLight(level, tracer, bake, settings.render);
+        const auto bake = std::make_shared<Bake>(bakeFor(level, tracer, settings, options.bake,
+                                                         showsColor ? std::optional{LayerChoice::All} : std::nullopt));
+        renderer.setBake(*bake);
+        player.areaLooks = std::make_shared<AreaLooks>(level, tracer, bake, settings.render);
     }
     const Progress progress = progressLine();
     Frame frame = playUpTo(options.time, player, renderer, settings.render, view, size, progress);

@@ -12,8 +12,8 @@ namespace lt::cli {
 int runTown(const TownOptions& options) {
     if (lowerCase(std::filesystem::path{options.output}.extension().string()) != ".glb")
         throw InputError{options.output, "give a name that ends in .glb"};
-    const town::Town made =
-        town::build({options.town.fraction.value_or(1), options.town.seed, options.town.faults.value_or(0)});
+    const town::Town made = town::build(
+        {options.town.fraction.value_or(1), options.town.seed, options.town.faults.value_or(0), options.town.doors});
     made.scene.write(options.output);
     print(fmt::format("{}: {} buildings\n", printable(options.output), made.buildings));
     for (const houses::Fault& fault : made.faults) {

@@ -27,6 +27,7 @@ ViewInstance::ViewInstance(std::shared_ptr<const ReadyLevel> level, double clock
 void ViewInstance::takeUp(const ViewInstance& other) {
     rate = other.rate;
     player.paused = other.player.paused;
+    player.doors.chosen = other.player.doors.chosen;
     player.seek(other.player.animationTime());
     const std::string& name = other.player.cameraName();
     if (const bool keepsBounds = ready->file == other.ready->file;
@@ -68,9 +69,10 @@ void ViewInstance::traceReference(const ViewState& state) {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, state](const Progress& progress, const Task::Post& post) {
+    reference_.start([this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors)](
+                         const Progress& progress, const Task::Post& post) {
         const Settings& settings = state.settings;
-        ReferenceImage image{ready->level(), ready->tracer(), state.reference, settings, state.view, surfaces};
+        ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};
         for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
             const int more = std::clamp(paths / 2, 2, 32);
             image.addPaths(more, progress);
@@ -94,7 +96,7 @@ bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeig
     const RenderSettings& render = state.settings.render;
     if (const vec4 light{render.lampIntensity, render.sunIntensity, render.skyIntensity, render.sunElevation};
         bake_ && std::exchange(looksFor_, light) != light)
-        player.areaLooks = looksFromLight(ready->level(), ready->tracer(), *bake_, render);
+        player.areaLooks = std::make_shared<AreaLooks>(ready->level(), ready->tracer(), bake_, render);
     if (std::exchange(hidden_, state.hidden) != state.hidden) {
         renderer.hide(ready->surfaces, hidden_ ? *hidden_ : std::vector<bool>{});
         shown_ = {};

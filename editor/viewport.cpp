@@ -12,10 +12,13 @@ void Viewport::followLevel() {
     const std::shared_ptr<const ReadyLevel>& level = bench_.shown.ready;
     if (!instances_.empty() && instance().ready == level) return;
     visibility.follow(level->level().scene);
+    if (!instances_.empty() && instance().ready->level().areas->doors() != level->level().areas->doors())
+        releaseDoors();
     if (instances_.empty() || instance().ready->scene().path != level->scene().path) {
         instances_.resize(1);
         instances_[0] = std::make_unique<ViewInstance>(level, clock_, nullptr);
         pinned_.reset();
+        releaseDoors();
         move_.clear();
         cutHeight = kInfinity;
         return;
@@ -81,6 +84,24 @@ void Viewport::seek(double time) {
     for (auto& each : instances_) each->player.seek(time);
 }
 
+void Viewport::setDoor(size_t door, float fraction, bool swings) {
+    if (door < doors().size()) doors_[door] = {swings ? doors()[door] : fraction, fraction};
+}
+
+bool Viewport::isSwingingDoors() const {
+    return std::ranges::any_of(doors_, [](const auto& door) { return door.second.fraction != door.second.goal; });
+}
+
+void Viewport::swingDoors(double seconds) {
+    constexpr float kSwingSeconds = 0.8f;
+    const float most = float(seconds) / kSwingSeconds;
+    std::map<size_t, float> chosen;
+    for (auto& [door, own] : doors_)
+        chosen[door] = own.fraction = std::clamp(own.goal, own.fraction - most, own.fraction + most);
+    for (auto& each : instances_)
+        if (each.get() != pinnedInstance()) each->player.doors.chosen = chosen;
+}
+
 void Viewport::compareWith(std::optional<FrameRate> rate) {
     if (!rate && secondInstance()) instances_.pop_back();
     if (rate && !secondInstance()) {
@@ -129,6 +150,7 @@ bool Viewport::update(double seconds, ivec2 size) {
         if (each->rate) step = std::min(step, (gl::isSoftwareRenderer() ? 4 : 12) * each->rate->stepAt(clock_));
     clock_ += step;
     advanceMove(step);
+    swingDoors(step);
 
     const bool hurried = instance().isMoving() || bench_.isBaking() || secondInstance() != nullptr ||
                          instance().player.blendProgress() < 1;

@@ -29,6 +29,15 @@ public:
     void setPaused(bool paused);
     void seek(double time);
 
+    /// Sets how open a door is, whatever its animation does. With `swings`, it takes a moment to get there.
+    void setDoor(size_t door, float fraction, bool swings = false);
+    /// Gives the doors back to their animations and their first state.
+    void releaseDoors() { doors_.clear(); }
+    bool hasChosenDoors() const { return !doors_.empty(); }
+    bool isSwingingDoors() const;
+    /// By door, as the picture shows them.
+    const std::vector<float>& doors() { return instance().player.frame().doors; }
+
     /// A second instance, in lockstep with the first at another rate; or none.
     void compareWith(std::optional<FrameRate> rate);
     ViewInstance* secondInstance() { return instances_.size() > 1 && !pinned_ ? instances_.back().get() : nullptr; }
@@ -58,6 +67,7 @@ private:
     }
     void followLevel();
     void advanceMove(double seconds);
+    void swingDoors(double seconds);
     void compareInstances();
 
     const Workbench& bench_;
@@ -66,6 +76,12 @@ private:
     double clock_ = 0;
     int reduction_ = 1;
     int movingReduction_ = 1;
+
+    struct ChosenDoor {
+        float fraction;
+        float goal;
+    };
+    std::map<size_t, ChosenDoor> doors_;
 
     CameraMove move_;
     float sinceMoveStart_ = 0;

@@ -23,8 +23,11 @@ auto placeInOrder(const Box& box) {
 
 class Writer {
 public:
-    Writer(const Level& level, InferScope scope)
-        : level_{level}, scope_{scope}, taken_{level.areas->names().begin(), level.areas->names().end()} {
+    Writer(const Level& level, const Obstacles& obstacles, InferScope scope)
+        : level_{level},
+          obstacles_{obstacles},
+          scope_{scope},
+          taken_{level.areas->names().begin(), level.areas->names().end()} {
         for (const Portal& portal : level.areas->portals()) taken_.insert(portal.name);
         for (const Node& node : level.scene->nodes) taken_.insert(withoutCopySuffix(node.name));
     }
@@ -57,11 +60,14 @@ public:
             if (first.empty() || (isTagsOwn && scope_ != InferScope::Everything)) continue;
             const vec3 size = opening.box.size();
             const bool isDoor = opening.axes[1].y > 0.9f && size.y > 1.7f && size.x < 2;
+            const vec3 centre = opening.axes * opening.box.centre();
+            const bool hasLeaf = obstacles_.hasLeafIn(Box{centre, centre}.grown(size.z / 2));
             result.volumes.push_back({VolumeKind::Portal,
-                                      freshName(opening.isGlazed ? "window"
-                                                : isDoor         ? "doorway"
-                                                                 : "opening"),
-                                      {opening.axes * opening.box.centre(), opening.axes, BoxShape{size}},
+                                      freshName(hasLeaf            ? "doorway"
+                                                : opening.isGlazed ? "window"
+                                                : isDoor           ? "doorway"
+                                                                   : "opening"),
+                                      {centre, opening.axes, BoxShape{size}},
                                       {first, second}});
             ++result.portals;
         }
@@ -76,6 +82,7 @@ private:
     }
 
     const Level& level_;
+    const Obstacles& obstacles_;
     InferScope scope_;
     std::set<std::string> taken_;
     std::map<std::string, int> numbers_;
@@ -97,7 +104,7 @@ Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scop
     double work = 0;
     for (const Site& site : sites) work += double(site.size());
 
-    Writer writer{level, scope};
+    Writer writer{level, obstacles, scope};
     double done = 0;
     for (const Site& site : sites) {
         const auto tell = [&](double fraction) {

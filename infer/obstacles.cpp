@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "infer/props.h"
+#include "infer/shut_leaves.h"
 #include "level/solids.h"
 #include "scene/pose.h"
 
@@ -97,6 +98,7 @@ std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& trace
     }
     for (const Surface& surface : level.surfaces)
         if (surface.kind == kClear && !surface.isDegenerate()) add(surface.triangle, kSheet, {true, false});
+    for (const Triangle& pane : panesOfShutLeaves(level, tracer)) add(pane, kSheet, {true, false, true});
     return facets_;
 }
 

@@ -15,6 +15,11 @@ public:
     bool isGlass(uint facet) const { return traits_[facet].isGlass; }
     bool isProp(uint facet) const { return traits_[facet].isProp; }
 
+    /// Whether the pane of a shut door lies in the box.
+    bool hasLeafIn(const Box& box) const {
+        return tree_.any(box, [&](uint facet) { return traits_[facet].isLeaf; });
+    }
+
     Hit trace(vec3 from, vec3 direction, float reach = kInfinity) const {
         return caster_.trace(from, direction, 0, reach);
     }
@@ -27,6 +32,7 @@ private:
     struct Traits {
         bool isGlass;
         bool isProp;
+        bool isLeaf = false;
     };
     /// Fills the facets and their traits, and gives the facets.
     std::span<const Facet> gather(const Level& level, const Tracer& tracer);

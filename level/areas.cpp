@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "geometry/union_find.h"
+#include "level/doors.h"
 #include "level/portals.h"
 #include "level/solids.h"
 #include "level/surfaces.h"
@@ -244,6 +245,7 @@ void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas) {
         const auto named = std::ranges::find(names, withoutCopySuffix(instance.forcedArea));
         level.forcedAreas.push_back(named == names.end() ? std::nullopt : std::optional{AreaId(named - names.begin())});
     }
+    level.leaves = leavesOfDoors(scene, *areas);
     level.areas = std::move(areas);
 }
 
@@ -288,6 +290,7 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes) {
     const AreaNames areas{ungrouped, groupVolumes(ungrouped, *level.solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
+    level.leaves = makeDoors(scene, portals, bare.fences());
     forceAreas(level, areas);
 
     level.cellSizes.resize(areas.names.size());

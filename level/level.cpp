@@ -98,7 +98,7 @@ std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<con
         return isSameVolume(a.volume, b.volume) && a.cellSize == b.cellSize;
     };
     const auto isSamePortal = [&](const PortalTag& a, const PortalTag& b) {
-        return isSameVolume(a.volume, b.volume) && a.joins == b.joins && a.open == b.open;
+        return isSameVolume(a.volume, b.volume) && a.joins == b.joins && a.open == b.open && a.door == b.door;
     };
     const auto isSameInstance = [](const Instance& a, const Instance& b) {
         return a.node == b.node && a.role == b.role && a.forcedArea == b.forcedArea;

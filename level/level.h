@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "level/ids.h"
+#include "level/leaves.h"
 #include "level/lights/lamp.h"
 #include "lsao/cells.h"
 #include "scene/scene.h"
@@ -73,6 +74,7 @@ struct Level {
     std::vector<uint> facetColors;         ///< each facet's albedo in colour, for facetColor()
     std::vector<Facet> portalFaces;
     std::vector<PlacedLamp> lamps;  ///< at rest
+    std::vector<Leaves> leaves;     ///< by door
     Box bounds;                     ///< of the surfaces and portals
     /// Of the volumes in the user's files. Those inferred on opening are left out, so a bake outlives better inference.
     uint64_t savedVolumeHash = 0;

@@ -45,7 +45,8 @@ void orderVolumesAs(const AreaMap& stored, Scene& scene) {
         [&](const PortalTag& tag, const Box& bounds, uint item) {
             const Portal& portal = stored.portals()[item];
             return boxDifference(bounds, portal.bounds()) +
-                   (portal.name == tag.volume.name && portal.open == tag.open ? 0 : kOtherName);
+                   (portal.name == tag.volume.name && (portal.firstOpening || portal.open == tag.open) ? 0
+                                                                                                       : kOtherName);
         });
 }
 

@@ -42,6 +42,7 @@ AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts
     boxes.clear();
     std::vector<Triangle> boundaries;
     for (const Portal& portal : portals_) {
+        if (portal.firstOpening) doors_.push_back(PortalId(boxes.size()));
         boxes.push_back(portal.bounds());
         if (!portal.joinsAreas()) continue;
         for (const Polyhedron& part : portal.parts)
@@ -49,6 +50,18 @@ AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts
     }
     portalTree_ = BoxTree{boxes};
     portalBoundaries_ = TriangleSet{std::move(boundaries)};
+}
+
+std::optional<uint16_t> AreaMap::doorOf(PortalId portal) const {
+    if (!portals_[portal].firstOpening) return {};
+    return uint16_t(std::ranges::lower_bound(doors_, portal) - doors_.begin());
+}
+
+std::vector<float> AreaMap::firstOpenings() const {
+    std::vector<float> fractions;
+    fractions.reserve(doors_.size());
+    for (const PortalId portal : doors_) fractions.push_back(portals_[portal].firstOpening.value_or(1));
+    return fractions;
 }
 
 PortalId AreaMap::portalAt(vec3 point) const {

@@ -33,7 +33,7 @@ struct Portal {
     std::string name;
     AreaId back = AreaId::Exterior;   ///< on the frame's -z side
     AreaId front = AreaId::Exterior;  ///< on its +z side; the same as `back` if the portal joins nothing
-    bool open = true;
+    bool open = true;                 ///< a door is baked open
     std::vector<Polyhedron> parts;
     /// The box round the parts. Its z axis runs through the opening.
     mat3 axes{1};
@@ -41,6 +41,8 @@ struct Portal {
     vec3 halfSize{0};
     /// The range of z that the wall, or a door leaf, takes up. The two areas meet in its middle.
     vec2 throat{0};
+    /// If it is a door, how open it is at first, from 0 to 1.
+    std::optional<float> firstOpening;
 
     bool joinsAreas() const { return back != front; }
     bool passesLight() const { return open && joinsAreas(); }
@@ -85,6 +87,11 @@ public:
     const std::string& name(AreaId area) const { return names_[size_t(area)]; }
     const std::vector<AreaPart>& parts() const { return parts_; }
     const std::vector<Portal>& portals() const { return portals_; }
+    /// The portals that are doors, in rising order. A door's number is its index here.
+    const std::vector<PortalId>& doors() const { return doors_; }
+    std::optional<uint16_t> doorOf(PortalId portal) const;
+    /// By door.
+    std::vector<float> firstOpenings() const;
     const TriangleSet& fences() const { return fences_; }
     /// Over the parts' bounds, grown by all that a part can reach.
     const BoxTree& partTree() const { return partTree_; }
@@ -109,6 +116,7 @@ private:
     std::vector<std::string> names_{"exterior"};
     std::vector<AreaPart> parts_;
     std::vector<Portal> portals_;
+    std::vector<PortalId> doors_;
     TriangleSet fences_;
     TriangleSet portalBoundaries_;
     BoxTree partTree_;

@@ -18,6 +18,8 @@ struct Bake {
     std::vector<uint> cellWords;
     /// By kLsaoLampLayer and kLsaoSunLayer; null for one that was not baked.
     std::array<std::shared_ptr<const ColorLayer>, 2> layers;
+    /// Of the ambient; null if there are none. All the cells here are those with every door open: see DoorState.
+    std::shared_ptr<const DoorTerms> doorTerms;
     uint64_t sceneHash = 0;    ///< of the surfaces, and of the volumes in the user's files
     uint64_t surfaceHash = 0;  ///< the part of that which no volume changes; a file does not hold it
     uint64_t volumeHash = 0;   ///< of all its volumes, also those that sceneHash leaves out; nor this

@@ -46,7 +46,7 @@ struct Writer {
     void value(const auto& item) { bytes.append(reinterpret_cast<const char*>(&item), sizeof item); }
     void array(const auto& items) {
         value(uint(items.size()));
-        for (const auto& item : items) value(item);
+        bytes.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]);
     }
 };
 
@@ -71,7 +71,7 @@ struct Reader {
     Container array() {
         using Item = typename Container::value_type;
         Container items(count(sizeof(Item)), Item{});
-        for (Item& item : items) item = value<Item>();
+        bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(items.data()), items.size() * sizeof(Item)));
         return items;
     }
 };
@@ -101,6 +101,7 @@ void writeAreas(Writer& out, const AreaMap& areas) {
         out.array(portal.name);
         out.value(PortalRecord{uint16_t(portal.back), uint16_t(portal.front), portal.open, portal.axes, portal.centre,
                                portal.halfSize, portal.throat});
+        out.value(portal.firstOpening.value_or(-1.0f));
         out.value(uint(portal.parts.size()));
         for (const Polyhedron& part : portal.parts) out.array(part.triangles());
     }
@@ -113,7 +114,7 @@ Polyhedron readPart(Reader& in) {
     return part;
 }
 
-AreaMap readAreas(Reader& in) {
+AreaMap readAreas(Reader& in, uint version) {
     std::vector<std::string> names(in.count(sizeof(uint)));
     require(!names.empty() && names.size() <= kMaxAreas, "the number of areas is wrong");
     for (std::string& name : names) name = in.array<std::string>();
@@ -135,6 +136,8 @@ AreaMap readAreas(Reader& in) {
                 "a portal is out of range");
         portal = {std::move(name), AreaId(r.back), AreaId(r.front), r.open != 0, {},
                   r.axes,          r.centre,       r.halfSize,      r.throat};
+        if (const float opening = version >= 2 ? in.value<float>() : -1; opening >= 0)
+            portal.firstOpening = std::min(opening, 1.0f);
         for (uint left = in.count(sizeof(uint)); left > 0; --left) portal.parts.push_back(readPart(in));
         require(!portal.parts.empty(), "a portal has no shape");
     }
@@ -158,6 +161,21 @@ void checkLayout(const CellLayout& layout, size_t areaCount, size_t wordCount) {
         require(uint64_t{brick.firstCell} + cellCountOf(brick) <= layout.cellCount, "a brick's cells are missing");
 }
 
+void writeTerms(Writer& out, const DoorTerms& terms) {
+    out.array(terms.bricks);
+    out.array(terms.terms);
+    out.array(terms.values);
+}
+
+DoorTerms readTerms(Reader& in, const Bake& bake, size_t cellBytes) {
+    DoorTerms terms;
+    terms.bricks = in.array<std::vector<DoorTerms::Brick>>();
+    terms.terms = in.array<std::vector<DoorSet>>();
+    terms.values = in.array<std::vector<uint8_t>>();
+    require(terms.fits(*bake.layout, bake.areas->doors().size(), cellBytes), "the doors' terms do not fit the cells");
+    return terms;
+}
+
 void writeLayers(Writer& out, const Bake& bake) {
     for (const auto& layer : bake.layers) {
         out.value(uint{layer != nullptr});
@@ -165,6 +183,7 @@ void writeLayers(Writer& out, const Bake& bake) {
         out.value(layer->sourceHash);
         out.value(layer->toSun);
         out.array(layer->words);
+        writeTerms(out, layer->doorTerms);
     }
 }
 
@@ -176,6 +195,9 @@ void readLayers(Reader& in, Bake& bake) {
         layer.toSun = in.value<vec3>();
         layer.words = in.array<std::vector<uint>>();
         require(inRange(layer.toSun) && fitsLayout(layer.words, *bake.layout), "a colour layer does not fit the cells");
+        layer.doorTerms = readTerms(in, bake, kColorCellBytes);
+        for (const DoorTerms::Brick& brick : layer.doorTerms.bricks)
+            require(!colorsOfBrick(*bake.layout, layer, brick.index).empty(), "a dark brick has terms");
         stored = std::make_shared<ColorLayer>(std::move(layer));
     }
 }
@@ -218,6 +240,7 @@ std::string encodeBake(const Bake& bake) {
     body.array(bake.layout->bricks);
     body.value(bake.layout->cellCount);
     body.array(bake.cellWords);
+    bake.doorTerms ? writeTerms(body, *bake.doorTerms) : writeTerms(body, {});
     writeLayers(body, bake);
 
     std::string packed(ZSTD_compressBound(body.bytes.size()), '\0');
@@ -238,7 +261,7 @@ Bake decodeBake(std::string_view bytes) {
     require(std::isfinite(bake.origin.x + bake.origin.y + bake.origin.z), "its origin is not a position");
     bake.sceneHash = in.value<uint64_t>();
     bake.settings = in.array<std::string>();
-    bake.areas = std::make_shared<AreaMap>(readAreas(in));
+    bake.areas = std::make_shared<AreaMap>(readAreas(in, version));
 
     CellLayout layout;
     layout.grids = in.array<std::vector<LsaoGrid>>();
@@ -248,7 +271,10 @@ Bake decodeBake(std::string_view bytes) {
     checkLayout(layout, bake.areas->names().size(), bake.cellWords.size());
     for (const Portal& portal : bake.areas->portals()) layout.portals.push_back(blendingOf(portal));
     bake.layout = std::make_shared<CellLayout>(std::move(layout));
-    if (version >= 2) readLayers(in, bake);
+    if (version < 2) return bake;
+    if (DoorTerms terms = readTerms(in, bake, kAmbientCellBytes); !terms.empty())
+        bake.doorTerms = std::make_shared<DoorTerms>(std::move(terms));
+    readLayers(in, bake);
     return bake;
 }
 

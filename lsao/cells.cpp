@@ -4,6 +4,15 @@
 
 namespace lt {
 
+std::vector<uint> bricksAround(const LsaoGrid& grid, vec3 position) {
+    const ivec3 first{floor(clamp(position, -1e6f, 1e6f))};
+    std::vector<uint> bricks;
+    for (int corner = 0; corner < 8; ++corner)
+        if (const auto brick = brickAt(grid, (first + ivec3{corner & 1, corner >> 1 & 1, corner >> 2}) >> 2))
+            bricks.push_back(*brick);
+    return bricks;
+}
+
 LsaoPortal blendingOf(const Portal& portal) {
     // Wide enough to hide the step between two sets of cells in a wall of no thickness, and narrow enough that each
     // area is read only close to its own air.

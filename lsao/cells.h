@@ -36,6 +36,15 @@ inline size_t brickCountOf(const LsaoGrid& grid) {
     return size_t(grid.bricks.x) * grid.bricks.y * grid.bricks.z;
 }
 
+/// The index of the brick at a position in bricks, if the grid reaches there.
+inline std::optional<uint> brickAt(const LsaoGrid& grid, ivec3 at) {
+    if (any(lessThan(at, ivec3{0})) || any(greaterThanEqual(at, ivec3{grid.bricks}))) return {};
+    return grid.bricks.w + (at.z * grid.bricks.y + at.y) * grid.bricks.x + at.x;
+}
+
+/// Those of the eight cells round a position in cells. One may come several times.
+std::vector<uint> bricksAround(const LsaoGrid& grid, vec3 position);
+
 inline mat3 axesOf(const LsaoGrid& grid) {
     return {vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}};
 }

@@ -2,9 +2,13 @@
 
 #include <span>
 
-#include "lsao/cells.h"
+#include "lsao/door_terms.h"
 
 namespace lt {
+
+#define SHARED inline
+#include "lsao/color_codes.glsl"
+#undef SHARED
 
 /// Light in colour, over the cells of a bake. It is stored only in the bricks where it is not 0.
 struct ColorLayer {
@@ -12,6 +16,7 @@ struct ColorLayer {
     /// Of what lights it, besides the scene's surfaces. It is 0 for a stand-in that is still to be baked.
     uint64_t sourceHash = 0;
     vec3 toSun{0};  ///< for the sun's layer
+    DoorTerms doorTerms;
 
     bool isDark() const { return words[0] == 0; }
 };

@@ -47,7 +47,7 @@ struct LsaoPortal {
     float halfThroat;
     uint back;
     uint front;
-    uint unused;
+    float shut;  ///< from 0 to 1 as a door shuts, which ends the blending
 };
 
 #ifndef LSAO_INLINE  // C++ defines it as inline
@@ -167,7 +167,7 @@ float lsaoFrontShare(LsaoPortal portal, vec3 position, vec3 normal) LSAO_CONST {
     vec2 inset = max(portal.halfSize - abs(vec2(at)), vec2(0.0f)) + facing * facing;
     float beyond = abs(at.z) - portal.halfThroat;
     float kept = beyond > 0.0f ? min(min(inset.x, inset.y) / (2.0f * beyond), 1.0f) : 1.0f;
-    return mix(at.z > 0.0f ? 1.0f : 0.0f, share, kept);
+    return mix(at.z > 0.0f ? 1.0f : 0.0f, share, kept * (1.0f - portal.shut));
 }
 
 /// Ambient at a point of `area`, blended with the other area's if the point is in the doorway `portal`.

@@ -112,3 +112,6 @@ const uint kGBufferUnit = 9u;  ///< and the next two
 const uint kDepthUnit = 12u;
 const uint kContactUnit = 13u;
 const uint kLampShadowUnit = 14u;  ///< and the next
+
+/// Direct light passes a door in full from an opening of 1 over this. Beyond that, the shadow of its leaf does the rest.
+const float kLeafShadowGain = 8.0f;

@@ -11,6 +11,7 @@ namespace lt {
 struct Frame {
     Camera camera;
     std::shared_ptr<const Pose> pose;
+    std::vector<float> doors;  ///< how open each is; with none given, they stay as they were
     Look look;
     float step = 0;  ///< seconds since the last frame
     bool first = true;

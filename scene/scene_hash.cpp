@@ -92,7 +92,7 @@ uint64_t hashVolumes(const Scene& scene) {
         sum += hash.state;
     }
     for (const PortalTag& portal : scene.portals) {
-        Hasher hash{portal.open ? 1u : 2u};
+        Hasher hash{(portal.open ? 1u : 2u) + (portal.door ? 2u : 0u)};
         hash.volume(portal.volume);
         for (const std::string& name : portal.joins) hash.array(name);
         sum += hash.state;

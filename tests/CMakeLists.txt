@@ -6,7 +6,7 @@ include(Catch)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lighttight_tests ${sources})
-target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer Catch2::Catch2WithMain)
+target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer lighttight_library Catch2::Catch2WithMain)
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}"
                            LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}")
 expose_folder(lighttight_tests tests)

@@ -94,7 +94,8 @@ void followSelection(Selection& selection, bool settled) {
     selection.selected = refTo(scene, kind, *index);
     Draft& draft = selection.draft.emplace(Draft{volume.name, placementOf(volume), footprintCornersOf(volume)});
     if (kind == VolumeKind::Area) draft.cellSize = scene.areas[*index].cellSize.value_or(0);
-    if (kind == VolumeKind::Portal) draft.open = scene.portals[*index].open;
+    if (kind == VolumeKind::Portal)
+        std::tie(draft.open, draft.door) = std::tie(scene.portals[*index].open, scene.portals[*index].door);
     if (kind == VolumeKind::SceneBox) draft.priority = scene.sceneBoxes[*index].priority;
 }
 

@@ -10,6 +10,7 @@ struct Draft {
     Placement placement;
     std::vector<FootprintCorner> corners;
     bool open = true;
+    bool door = false;
     float cellSize = 0;  ///< 0 is bake.cellSize
     float priority = 0;
 };

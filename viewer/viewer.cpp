@@ -16,9 +16,11 @@ namespace {
 /// Scripts and tests can wait on it.
 std::string titleOf(const Ui& ui) {
     const Workbench& bench = ui.bench;
-    std::string state = bench.isBaking()                                                         ? "baking"
-                        : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() ? "working"
-                                                                                                 : "ready";
+    std::string state =
+        bench.isBaking() ? "baking"
+        : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() || ui.viewport.isSwingingDoors()
+            ? "working"
+            : "ready";
     if (bench.findings && state == "ready")
         state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
     return printable(fmt::format("{}{} ({}) - Lighttight", ui.picture.ready().scene().path.filename().string(),
@@ -60,6 +62,7 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     ui.bench.update(settled);
     followSelection(ui.selection, settled);
     ui.looks.update(settled);
+    ui.inspector.doors = ui.viewport.doors();
     ui.inspector.update(ui.layout.shows(Tab::Lists));
     const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
     ui.triage.update();

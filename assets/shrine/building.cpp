@@ -14,6 +14,7 @@ constexpr float kCryptFront = 12;
 
 const Box kStairwell{{6.2f, kCryptCeiling, 14}, {kHalfWidth, 0, 21}};
 const Box kGrate{{-1.5f, kCryptCeiling, 24.4f}, {1.5f, 0, 27.4f}};  // between two arches
+const Box kPassage{{-13.4f, kCryptFloor, 23.4f}, {-kHalfWidth, -1.6f, 26.6f}};
 const Box kSkylight{{-2.5f, kHeight, 30}, {2.5f, kHeight + kWall, 35}};
 
 Shape pillar(float radius, float height) {
@@ -79,12 +80,11 @@ void addHall(GltfWriter& out, const Stones& stones) {
 
 void addCrypt(GltfWriter& out, const Stones& stones) {
     const Box room{{-kHalfWidth, kCryptFloor, kCryptFront}, {kHalfWidth, kCryptCeiling, kLength}};
-    const Box slit{{-13.4f, -3.4f, 22.2f}, {-kHalfWidth, -1.2f, 23.8f}};
     out.part("podium",
              pierced({{-13.4f, kCryptFloor, -11.4f}, {13.4f, kCryptCeiling, 42.4f}},
-                     {room, {{-14, kCryptFloor, 22.2f}, {-kHalfWidth, 0, 23.8f}}})
-                 .add(Box{{slit.min.x, kCryptFloor, slit.min.z}, {slit.max.x, slit.min.y, slit.max.z}})
-                 .add(Box{{slit.min.x, slit.max.y, slit.min.z}, {slit.max.x, kCryptCeiling, slit.max.z}}),
+                     {room, {{-14, kCryptFloor, kPassage.min.z}, {-kHalfWidth, 0, kPassage.max.z}}})
+                 .add(Box{{kPassage.min.x, kPassage.max.y, kPassage.min.z},
+                          {kPassage.max.x, kCryptCeiling, kPassage.max.z}}),
              stones.ashlar);
     out.part("crypt floor", block({{-14.6f, kPodiumFoot - 4, -12.6f}, {14.6f, kCryptFloor, 43.6f}}), stones.paving);
 
@@ -94,7 +94,7 @@ void addCrypt(GltfWriter& out, const Stones& stones) {
         for (const float x : {-4.0f, 4.0f})
             masonry.add(Box{{x - 0.7f, kCryptFloor, z - 0.7f}, {x + 0.7f, kCryptCeiling, z + 0.7f}});
         masonry.add(spandrel(6.6f, 3.5f, z - 0.5f, z + 0.5f).scaled({1, 0.7f, 1}).moved({0, kCryptCeiling - 2.45f, 0}));
-        if (z > 16)
+        if (z > 16 && z != 28)
             tombs.add(block({{-1.2f, 0, -0.5f}, {1.2f, 0.9f, 0.5f}})
                           .add(Box{{-1.3f, 0.9f, -0.6f}, {1.3f, 1.1f, 0.6f}})
                           .moved({-6.8f, kCryptFloor, z - 3}));
@@ -122,20 +122,30 @@ void addCrypt(GltfWriter& out, const Stones& stones) {
     out.area("crypt", room, R"({"cellSize": 0.75})");
     out.portal("stairwell", kStairwell);
     out.portal("grate", kGrate);
-    out.portal("crypt window", slit);
+}
+
+/// A slab of stone in the outer mouth of the passage. It sinks into the floor as the tour passes, and later rises
+/// again.
+void addCryptDoor(GltfWriter& out, const Stones& stones) {
+    const Box slab{kPassage.min + vec3{0.3f, 0, 0}, {kPassage.min.x + 0.7f, kPassage.max.y, kPassage.max.z}};
+    const vec4 sunk{0, -0.02f - slab.size().y, 0, 0};
+    out.animate(out.part("crypt door slab", block(slab), stones.rock), "translation",
+                {0, 41, 44.5f, 54, 57, kLoopSeconds}, {vec4{0}, vec4{0}, sunk, sunk, vec4{0}, vec4{0}});
+    out.area("crypt", {{slab.max.x, kPassage.min.y, kPassage.min.z}, kPassage.max}, R"({"cellSize": 0.75})");
+    out.portal("crypt door", {slab.min - vec3{0.3f, 0, 0}, slab.max});
 }
 
 void addTorches(GltfWriter& out) {
-    constexpr float kCandelas = 22;
+    constexpr float kCandelas = 16;
     constexpr vec3 kFire{1, 0.46f, 0.16f};
     const int iron = out.material({"iron", vec3{0.12f}, 0.6f});
     // A flame is clear, so that the lamp inside it shines out.
     const int fire = out.material(
-        {.name = "flame", .color = vec3{0}, .alpha = 0.5f, .more = R"({"emissiveFactor": [0.03, 0.011, 0.002]})"});
+        {.name = "flame", .color = vec3{0}, .alpha = 0.5f, .more = R"({"emissiveFactor": [0.012, 0.0035, 0.0005]})"});
     const Shape sconce = lathe({{0.02f, -0.62f}, {0.03f, -0.3f}, {0.075f, -0.22f}, {0.07f, -0.19f}}, 8)
                              .add(Box{{0, -0.5f, -0.015f}, {0.42f, -0.46f, 0.015f}});
     const Shape flame = lathe({{0.04f, -0.19f}, {0.085f, -0.1f}, {0.06f, 0.02f}, {0.005f, 0.2f}}, 8);
-    for (const vec2 pier : {vec2{4, 28}, {-4, 16}, {4, 16}, {-4, 34}}) {
+    for (const vec2 pier : {vec2{4, 22}, {-4, 16}, {-4, 28}}) {
         const float side = glm::sign(pier.x);
         const vec3 at{pier.x - 1.12f * side, kCryptFloor + 2.1f, pier.y};
         out.part("sconce", sconce.turned(side > 0 ? 0 : kPi).moved(at), iron);
@@ -207,6 +217,7 @@ void addBridge(GltfWriter& out, const Stones& stones) {
 void addBuilding(GltfWriter& out, const Stones& stones) {
     addHall(out, stones);
     addCrypt(out, stones);
+    addCryptDoor(out, stones);
     addTorches(out);
     addTower(out, stones);
     addBridge(out, stones);

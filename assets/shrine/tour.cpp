@@ -45,10 +45,11 @@ std::vector<Shot> shots() {
              return swinging({33, 6, -90}, giantAt(t) * vec3{1, 0, 1} + vec3{4, -2, 3},
                              1 - smoothstep(34.2f, 34.5f, t));
          }},
+        // The crypt by its torches, and then its door sinks and lets the day in.
         {46,
          [](float t) {
-             return lookAt({-2.4f + 0.1f * (t - 38), -4.3f, 36.5f - 0.55f * (t - 38)},
-                           {2.5f - 0.8f * (t - 38), -3.9f, 20});
+             return lookAt({1.2f + 0.1f * (t - 38), -4.3f, 34.5f - 0.5f * (t - 38)},
+                           mix(vec3{-1, -4, 20}, vec3{-9, -4.2f, 23.5f}, smoothstep(38.0f, 43.0f, t)));
          }},
         {53, [](float t) { return lookAt(runnerAt(t) + vec3{-1.6f, 0.3f, -4.5f}, runnerAt(t) + vec3{1, 3.4f, 10}); }},
         {kLoopSeconds, [](float t) { return lookAt({2.6f - 0.12f * (t - 53), 1.6f, 31}, {-2.5f, 4.2f, 6}); }},

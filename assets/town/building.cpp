@@ -126,7 +126,7 @@ private:
         walls_.add(endWall(storey, 1));
         const Box door = holeIn(partition, 2, random_.between(-0.5f, 1.5f), 0.9f, {0, 2.1f});
         walls_.add(pierced(partition, {door}));
-        scene_.portal(name + " door", door);
+        scene_.portal(name + " door", door, doorwayKeys());
 
         for (const float sign : {1.0f, -1.0f}) {
             std::vector<Box> holes;
@@ -141,7 +141,7 @@ private:
                     portal.max.x -= random_.between(0.3f, 0.7f);
                     if (fault == Kind::MissingPortal) continue;
                 }
-                scene_.portal(names[room] + (sign > 0 ? " front" : " back"), portal);
+                scene_.portal(names[room] + (sign > 0 ? " front" : " back"), portal, isEntrance ? doorwayKeys() : "{}");
             }
             walls_.add(pierced(longWall(storey, sign), holes));
         }
@@ -158,6 +158,8 @@ private:
 
     GltfWriter& scene_;
     const Palette& palette_;
+    const char* doorwayKeys() const { return lot_.hasDoors ? R"({"door": true})" : "{}"; }
+
     const Lot& lot_;
     Random& random_;
     vec2 half_ = lot_.halfSize;

@@ -14,6 +14,7 @@ struct Lot {
     std::string name;
     vec2 halfSize;  ///< of the building
     std::optional<FindingKind> fault;
+    bool hasDoors;
 };
 
 /// Round the origin of the scene's present root, with its ground floor at y = 0. Gives the box that holds the fault.

@@ -77,8 +77,10 @@ Town build(const Plan& plan) {
     for (size_t i = 0; i < town.buildings; ++i) {
         Random random{plan.seed, uint(i) + 1};
         const vec2 centre = (vec2{i % columns, i / columns} + 0.5f) * kLot;
-        const Lot lot{
-            "house " + std::to_string(i + 1), {random.between(4.4f, 5.4f), random.between(3.2f, 4.2f)}, faults[i]};
+        const Lot lot{"house " + std::to_string(i + 1),
+                      {random.between(4.4f, 5.4f), random.between(3.2f, 4.2f)},
+                      faults[i],
+                      plan.hasDoors};
         const Transform placement{onGround(centre, 0.3f),
                                   glm::angleAxis(double(random.between(-0.4f, 0.4f)), dvec3{0, 1, 0})};
 

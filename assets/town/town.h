@@ -7,7 +7,8 @@ namespace lt::town {
 struct Plan {
     double fraction = 1;  ///< of the full town's 2,025 buildings
     uint seed = 1;
-    size_t faults = 0;  ///< at most one a building
+    size_t faults = 0;      ///< at most one a building
+    bool hasDoors = false;  ///< whether each doorway is a door
 };
 
 struct Town {

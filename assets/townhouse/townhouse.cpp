@@ -185,7 +185,7 @@ private:
     }
 
     void addAreas() {
-        room("cellar", kCellar, {0, 0}, {kWidth, kDepth}, 7.5f);
+        room("cellar", kCellar, {0, 0}, {kWidth, kDepth}, 6.8f);
         room("hall", kGround, {0, 0}, {kHallWidth, kDepth}, 3.6f);
         room("parlour", kGround, {kRoomsBegin, kPartition + kWall}, {kWidth, kDepth}, 3);
         room("kitchen", kGround, {kRoomsBegin, 0}, {kWidth, kPartition}, 4);

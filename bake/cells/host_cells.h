@@ -2,12 +2,9 @@
 
 #include "bake/cells/cell_plan.h"
 #include "base/parallel.h"
+#include "lsao/color_layer.h"
 
 namespace lt {
-
-#define SHARED inline
-#include "bake/cells/color_codes.glsl"
-#undef SHARED
 
 /// Six colours for each cell, in the order of its faces, as encodeColor() packs them.
 using CellColors = std::vector<uint>;

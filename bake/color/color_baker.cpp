@@ -11,6 +11,7 @@
 #include "bake/color/emitter_generator.h"
 #include "bake/color/face_pushes.h"
 #include "bake/color/lit_surfaces.h"
+#include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
 #include "bake/schedule.h"
 #include "geometry/union_find.h"
@@ -81,24 +82,37 @@ public:
     }
 
     /// `show` is given the layer's words so far, if it is set.
-    std::vector<uint> bake(const std::function<void(std::vector<uint>)>& show) {
-        const CellColors emitted = lightFromEmitters();
-        const int bounces = input_.settings.bounces;
-        if (bounces == 0) return pack(emitted.empty() ? CellColors(6 * input_.plan.sites.size()) : emitted);
+    ColorLayer bake(const std::function<void(std::vector<uint>)>& show) {
+        std::vector<AreaId> sourceAreas;
+        for (const PlacedLamp& lamp : sources_.lamps) sourceAreas.push_back(lamp.area);
+        for (const Emitter& emitter : sources_.emitters) sourceAreas.push_back(emitter.area);
+        const EmitterTree emitters{std::move(sources_.emitters)};
+        const CellColors emitted = lightFrom(emitters);
+        const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, within(0.25f, 0.3f));
+        ColorLayer layer{input_.settings.bounces == 0 ? pack(sumOf(CellColors(direct.colors.size()), emitted))
+                                                      : bounce(sumOf(direct.colors, emitted), emitted, show)};
+        if (layer.isDark() || bake_.areas->doors().empty()) return layer;
+        layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},
+                                        within(bounced_, 1));
+        return layer;
+    }
 
-        const CellColors sources = sumOf(lightSurfaces(input_, sources_.lamps, areas_, within(0.25f, 0.3f)), emitted);
+private:
+    std::vector<uint> bounce(const CellColors& sources, const CellColors& emitted,
+                             const std::function<void(std::vector<uint>)>& show) {
         GeneratorInput bouncing = input_;
         bouncing.sources = &sources;
         GeneratorChoice choice{bouncing, hooks_};
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
         const auto finish = [&] { return pack(sumOf(filtered(choice.generator()), emitted)); };
-        run(choice.generator(), budget(choice.isOnGpu()), bounces == kAuto ? kAuto : bounces - 1, within(0.3f, 1), [&] {
-            if (show) snapshots.afterPass([&] { show(finish()); });
-        });
+        const int bounces = input_.settings.bounces;
+        run(choice.generator(), budget(choice.isOnGpu()), bounces == kAuto ? kAuto : bounces - 1,
+            within(0.3f, bounced_), [&] {
+                if (show) snapshots.afterPass([&] { show(finish()); });
+            });
         return finish();
     }
 
-private:
     Progress within(float from, float to) const {
         return [=, this](std::string_view stage, float done) {
             return !hooks_.progress || hooks_.progress(stage, glm::mix(from, to, done));
@@ -133,8 +147,7 @@ private:
     }
 
     /// Empty if there are none.
-    CellColors lightFromEmitters() {
-        const EmitterTree tree{std::move(sources_.emitters)};
+    CellColors lightFrom(const EmitterTree& tree) {
         if (tree.empty()) return {};
         const std::unique_ptr<Generator> generator = makeEmitterGenerator(input_, tree);
         run(*generator, budget(false).dividedBy(kEmitterPart), 0, within(0, 0.25f), [] {});
@@ -156,6 +169,7 @@ private:
     const Bake& bake_;
     LayerSources sources_;
     const BakeHooks& hooks_;
+    float bounced_ = bake_.areas->doors().empty() ? 1 : 0.7f;  ///< of the progress bar
     std::vector<bool> areas_;
     std::vector<uint> cells_;
     std::vector<CellReport> reports_;  ///< by cell, its last
@@ -199,7 +213,8 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             };
         const vec3 toSun = isSun ? daylightOf(settings.render).toSun : vec3{0};
         std::function<void(std::vector<uint>)> show;
-        if (hooks.onSnapshot)
+        // A snapshot has no terms, so it would shine through doors that are shut.
+        if (hooks.onSnapshot && bake.areas->doors().empty())
             show = [&](std::vector<uint> words) {
                 Bake snapshot = bake;
                 snapshot.layers[index] = std::make_shared<ColorLayer>(ColorLayer{std::move(words), 0, toSun});
@@ -211,8 +226,9 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             facePushes = used.visAreas ? findFacePushes(level, tracer, *plan) : std::vector<uint>(plan->sites.size());
         }
         const GeneratorInput input{level, tracer, *plan, used, nullptr, &facePushes};
-        bake.layers[index] = std::make_shared<ColorLayer>(
-            ColorLayer{LayerBaker{input, bake, std::move(sources), own}.bake(show), hash, toSun});
+        ColorLayer layer = LayerBaker{input, bake, std::move(sources), own}.bake(show);
+        std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
+        bake.layers[index] = std::make_shared<ColorLayer>(std::move(layer));
         totals.layerSeconds.emplace_back(name, clock.seconds());
     }
     return totals;

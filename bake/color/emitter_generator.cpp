@@ -18,7 +18,7 @@ private:
     bool isAir(const CellSite& site, vec3 point, const Line& line) const {
         const Hit ahead = input().tracer.trace(point, line.direction, line.random);
         const Hit behind = input().tracer.trace(point, -line.direction, line.random);
-        return isLineInAir(site, point, line.direction, ahead, behind);
+        return TracedLine{point, line, ahead, behind}.isInAir(input(), site, true);
     }
 
     CellSums traceCell(uint index, const Pass& pass, const ColorCells& cells) const {
@@ -27,11 +27,12 @@ private:
         const size_t points = pass.lines.size() / kRaysAPoint;
         Random random{pass.lines[0].random + 1, index};
         const float shift = random.unit();
-        vec3 start = firstStart(index, pass);
+        CellPoints starts{index, pass.lines};
         CellSums sums{};
         for (size_t p = 0; p < points; ++p) {
-            const vec3 point = nextPoint(site, start);
-            if (!isInOwnArea(site, point) || !isAir(site, point, pass.lines[p])) continue;
+            const std::optional<vec3> start = starts.next(input(), site);
+            if (!start || !isAir(site, *start, pass.lines[p])) continue;
+            const vec3 point = *start;
             for (size_t ray = 0; ray < kRaysAPoint; ++ray) {
                 // Each point's rays are spread over the emitters, and the next point's lie between them.
                 const float spread = glm::fract(shift + float(ray * points + p) / float(pass.lines.size()));

@@ -26,11 +26,13 @@ struct Reflection {
     Place place;
     vec3 actual;
     vec3 ofUnitLight;
+    DoorSet doors;  ///< that its light has come through
 };
 
 class ReflectionSums {
 public:
-    explicit ReflectionSums(const CellLayout& layout) : cells_{layout, {}}, firstOf_(layout.cellCount, kLsaoNoCell) {}
+    ReflectionSums(const AreaMap& map, const CellLayout& layout)
+        : map_{map}, cells_{layout, {}}, firstOf_(layout.cellCount, kLsaoNoCell) {}
 
     void add(const Reflection& r) {
         if (r.place.portal == kNoPortal) return addTo(uint(r.place.area), r, 1);
@@ -40,16 +42,19 @@ public:
         addTo(doorway.back, r, 1 - front);
     }
 
-    CellColors light() const {
-        CellColors colors(6 * firstOf_.size());
+    SurfaceLight light() const {
+        const auto unitOf = [&](size_t cell, uint face) {
+            constexpr float kLeastSurface = 1e-5f;  // square metres; a photon may land where no point did
+            return sums_[firstOf_[cell]][face].ofUnitLight + kLeastSurface;
+        };
+        SurfaceLight light{CellColors(6 * firstOf_.size()), throughDoors_};
         parallelFor(firstOf_.size(), [&](size_t cell) {
-            for (uint face = 0; face < 6 && firstOf_[cell] != kLsaoNoCell; ++face) {
-                constexpr float kLeastSurface = 1e-5f;  // square metres; a photon may land where no point did
-                const Sum& sum = sums_[firstOf_[cell]][face];
-                colors[6 * cell + face] = encodeColor(sum.actual / (sum.ofUnitLight + kLeastSurface));
-            }
+            for (uint face = 0; face < 6 && firstOf_[cell] != kLsaoNoCell; ++face)
+                light.colors[6 * cell + face] = encodeColor(sums_[firstOf_[cell]][face].actual / unitOf(cell, face));
         });
-        return colors;
+        for (auto& [key, faces] : light.throughDoors)
+            for (uint face = 0; face < 6; ++face) faces[face] /= unitOf(key.first, face);
+        return light;
     }
 
 private:
@@ -63,6 +68,8 @@ private:
         const vec3 at = cells_.lsaoGridPosition(grid, r.point);
         const vec3 n = r.normal * axesOf(grid);
         const uvec3 faces = cells_.lsaoFacesOf(n);
+        DoorSet doors = r.doors;
+        if (const auto door = area == uint(r.place.area) ? std::nullopt : map_.doorOf(r.place.portal)) doors.add(*door);
         for (int corner = 0; corner < 8; ++corner) {
             const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
             const uint index = cells_.lsaoCellIndex(grid.bricks, cell);
@@ -77,11 +84,15 @@ private:
                 Sum& sum = sums_[firstOf_[index]][faces[axis]];
                 sum.actual += r.actual * weights[axis];
                 sum.ofUnitLight += r.ofUnitLight * weights[axis];
+                if (!doors.empty() && r.actual != vec3{0})
+                    throughDoors_[{index, doors}][faces[axis]] += r.actual * weights[axis];
             }
         }
     }
 
+    const AreaMap& map_;
     CellSampler cells_;
+    decltype(SurfaceLight::throughDoors) throughDoors_;
     std::vector<uint> firstOf_;  ///< by cell, its place in `sums_`; cells in open air have none
     std::deque<std::array<Sum, 6>> sums_;
 };
@@ -101,7 +112,8 @@ public:
             int(std::clamp<size_t>(kPhotonsACell * input_.plan.sites.size() / local_.size(), 4096, 65536));
         direct_.shootPhotons(local_[lamp], count, [&](const DirectLight::Photon& photon) {
             const Hit& hit = photon.hit;
-            reflections.push_back({hit.point, hit.normal, hit.place, photon.flux * albedoOf(hit.facet), vec3{0}});
+            reflections.push_back({hit.point, hit.normal, hit.place, photon.flux * albedoOf(hit.facet), vec3{0},
+                                   doorsTo(local_[lamp], hit.point, hit.place.area)});
         });
     }
 
@@ -121,16 +133,30 @@ public:
                 const vec3 point = triangle.at(spreadWeights(i, count));
                 const std::optional<Place> place = input_.level.placeAt(code, point);
                 if (!place) continue;
-                vec3 light{0};
-                for (const PlacedLamp& lamp : directional_)
-                    light += direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
-                reflections.push_back(
-                    {point, normal, *place, light * reflected / float(count), reflected / float(count)});
+                const vec3 share = reflected / float(count);
+                const size_t own = reflections.size();
+                reflections.push_back({point, normal, *place, vec3{0}, share});
+                for (const PlacedLamp& lamp : directional_) {
+                    const vec3 light =
+                        direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
+                    if (light == vec3{0}) continue;
+                    if (const DoorSet doors = doorsTo(lamp, point + normal * kLift, place->area); doors.empty())
+                        reflections[own].actual += light * share;
+                    else
+                        reflections.push_back({point, normal, *place, light * share, vec3{0}, doors});
+                }
             }
         }
     }
 
 private:
+    DoorSet doorsTo(const PlacedLamp& lamp, vec3 point, AreaId area) const {
+        if (input_.level.areas->doors().empty()) return {};
+        const float reach = lamp.isDirectional() ? kInfinity : distance(point, lamp.shape.position);
+        return input_.tracer.doorsOnRoute(point, vec3{lampAt(lamp.shape, point)}, reach, area, lamp.area)
+            .value_or(DoorSet{});
+    }
+
     vec3 albedoOf(size_t facet) const {
         return surfaceLight(SideCodes::facetColor(input_.level.facetColors[facet]), input_.settings.maxAlbedo, vec3{1});
     }
@@ -154,11 +180,11 @@ private:
 
 }  // namespace
 
-CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas,
-                         const Progress& progress) {
-    if (lamps.empty()) return CellColors(6 * input.plan.sites.size());
+SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps,
+                           const std::vector<bool>& areas, const Progress& progress) {
+    if (lamps.empty()) return {CellColors(6 * input.plan.sites.size())};
     const SurfaceLighter lighter{input, lamps, areas};
-    ReflectionSums sums{*input.plan.layout};
+    ReflectionSums sums{*input.level.areas, *input.plan.layout};
     // All cores trace, and one adds up, so that the order of the sums is always the same.
     const auto addAll = [&](size_t count, size_t step, const auto& reflect) {
         for (size_t first = 0; first < count; first += step) {

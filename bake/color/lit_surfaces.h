@@ -1,13 +1,20 @@
 #pragma once
 
+#include <map>
+
 #include "bake/generator.h"
-#include "level/lights/lamp.h"
 
 namespace lt {
 
-/// The direct light that the lamps give the surfaces, as those read it from their cells. A generator that takes these
-/// for its sources bakes the lamps' bounce. Only the `areas` that are marked can get any.
-CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas,
-                         const Progress& progress);
+/// The direct light that each cell must give the surfaces that read it.
+struct SurfaceLight {
+    CellColors colors;
+    /// By cell and by set of doors, the part of that which has come through those doors.
+    std::map<std::pair<uint, DoorSet>, std::array<vec3, 6>> throughDoors;
+};
+
+/// Of the lamps, in the marked areas.
+SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps,
+                           const std::vector<bool>& areas, const Progress& progress);
 
 }  // namespace lt

@@ -1,5 +1,5 @@
 // Packs the cells into their six bytes each, or with COLOR their six colours. A thread takes two cells.
-#include "bake/cells/color_codes.glsl"
+#include "lsao/color_codes.glsl"
 #include "bake/sweep/cells.glsl"
 
 layout(std430, binding = kOutputSlot) writeonly buffer Words { uint words[]; };

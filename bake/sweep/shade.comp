@@ -11,7 +11,7 @@ layout(std430, binding = kFacetColorSlot) readonly buffer FacetColors { uint fac
 #endif
 
 #include "bake/cells/bounce.glsl"
-#include "bake/cells/color_codes.glsl"
+#include "lsao/color_codes.glsl"
 #include "level/side_codes.glsl"
 
 uniform uint nodeCount;

@@ -90,9 +90,9 @@ int runBench(const BenchOptions& options) {
     const ScratchFile scratch;
     std::optional<std::vector<houses::Fault>> planted;
     if (const std::optional<double> fraction = options.town.fraction) {
-        const town::Town made =
-            town::build({*fraction, options.town.seed,
-                         options.town.faults.value_or(std::max<size_t>(std::lround(50 * *fraction), 6))});
+        const town::Town made = town::build(
+            {*fraction, options.town.seed,
+             options.town.faults.value_or(std::max<size_t>(std::lround(50 * *fraction), 6)), options.town.doors});
         made.scene.write(path = scratch.path);
         planted = made.faults;
         figures.add("buildings", double(made.buildings), "");

@@ -6,6 +6,7 @@
 #include "cli/inputs.h"
 #include "level/trace/reference.h"
 #include "lsao/bake_file.h"
+#include "lsao/door_state.h"
 
 namespace lt::cli {
 namespace {
@@ -26,6 +27,31 @@ std::vector<Hit> interiorPoints(const Level& level, const Tracer& tracer, size_t
         if (hit.kind == Hit::Kind::Front && hit.place.area == part.area) points.push_back(hit);
     }
     return points;
+}
+
+void benchDoors(const Bake& bake, Figures& figures) {
+    constexpr size_t kMaxMoved = 256;
+    const size_t doors = bake.areas->doors().size();
+    if (doors == 0) return;
+    size_t bytes = bake.doorTerms ? bake.doorTerms->bytes() : 0;
+    figures.add("doors", double(doors), "");
+    figures.add("doors/terms of the ambient", double(bytes) / 1e6, "MB");
+    for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) bytes += bake.layer(layer).doorTerms.bytes();
+    figures.add("doors/all terms", double(bytes) / 1e6, "MB");
+    DoorState state{bake};
+    std::vector<double> seconds;
+    for (size_t door = 0; door < doors; door += doors / kMaxMoved + 1) {
+        constexpr int kSteps = 8;
+        const Stopwatch clock;
+        for (int step = 1; step <= kSteps; ++step) {
+            state.set(door, float(step) / kSteps);
+            state.takeChanges();
+        }
+        seconds.push_back(clock.seconds() / kSteps);
+    }
+    std::ranges::sort(seconds);
+    figures.add("doors/a change, median door", 1e3 * seconds[seconds.size() / 2], "ms");
+    figures.add("doors/a change, worst door", 1e3 * seconds.back(), "ms");
 }
 
 }  // namespace
@@ -66,6 +92,7 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& se
     }
     figures.add("bake/with colour, to grey", withColor / result.seconds, "x");
     figures.add("bake/file", double(encodeBake(result.bake).size()) / 1e6, "MB");
+    benchDoors(result.bake, figures);
     timed.finished = std::move(result.bake);
     return timed;
 }

@@ -69,7 +69,9 @@ void Inspector::explain(const Pick& pick) {
     const Settings& settings = bench_.live.settings;
     const std::optional<AreaId> forced = level.forcedAreas[pick.instance];
     const Place place = forced ? Place{*forced} : level.areas->placeBefore(pick.point, pick.normal);
-    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render);
+    // After an edit, the picture may still have the earlier level's doors.
+    const std::vector<float> own = doors.size() == level.areas->doors().size() ? doors : level.areas->firstOpenings();
+    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render, own);
     fresh.node = level.scene->nodeName(level.scene->instances[pick.instance].node);
     const auto takeTraced = [](Explanation& to, const Explanation& from) {
         to.portalReference = from.portalReference;
@@ -79,14 +81,15 @@ void Inspector::explain(const Pick& pick) {
         std::tie(to.portalLight, to.physicalLight, to.physicalDirect, to.lamps) =
             std::tie(from.portalLight, from.physicalLight, from.physicalDirect, from.lamps);
     };
-    if (explanation && explained_.ready == lit.ready && explainedWith_ == std::pair{settings.bake, settings.render}) {
+    if (explanation && explained_.ready == lit.ready && explainedDoors_ == doors &&
+        explainedWith_ == std::pair{settings.bake, settings.render}) {
         takeTraced(fresh, *explanation);
     } else {
         list.reset();
         reading_.cancel();
         tracing_.start(
             [=, this, ready = lit.ready, chosen = settings](const Progress&, const Task::Post& post) mutable {
-                explainByTracing(fresh, ready->level(), ready->tracer(), chosen, kPaths);
+                explainByTracing(fresh, ready->level(), ready->tracer().withDoors(own), chosen, kPaths);
                 post([=, this] {
                     if (explanation) takeTraced(*explanation, fresh);
                 });
@@ -94,6 +97,7 @@ void Inspector::explain(const Pick& pick) {
     }
     explanation = fresh;
     explained_ = lit;
+    explainedDoors_ = doors;
     explainedWith_ = {settings.bake, settings.render};
     listed_.reset();
 }
@@ -117,7 +121,8 @@ void Inspector::update(bool wantsList) {
     if (pick_ && !lit.bake) choose({});
     followLevel();
     if (!pick_) return;
-    if (explained_.ready != lit.ready || explained_.bake != lit.bake || explainedWith_.second != settings.render)
+    if (explained_.ready != lit.ready || explained_.bake != lit.bake || explainedWith_.second != settings.render ||
+        explainedDoors_ != doors)
         explain(*pick_);
     if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
         const vec3 point = pick_->point + pick_->normal * kLift;

@@ -33,7 +33,8 @@ public:
     bool hasReferences() const { return explanation && explanation->portalReference.paths > 0; }
 
     std::optional<Explanation> explanation;
-    vec3 direction{1, 0, 0};  ///< of the list's line
+    std::vector<float> doors;  ///< how open each is
+    vec3 direction{1, 0, 0};   ///< of the list's line
     std::optional<ListReading> list;
 
 private:
@@ -45,6 +46,7 @@ private:
     std::optional<Pick> pick_;
     LitLevel explained_;
     std::pair<BakeSettings, RenderSettings> explainedWith_;
+    std::vector<float> explainedDoors_;
     std::optional<vec3> listed_;
     Task tracing_, reading_;
 };

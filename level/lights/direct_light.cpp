@@ -6,9 +6,10 @@
 
 namespace lt {
 
-bool DirectLight::isOpen(vec3 from, vec3 direction, float reach, AreaId start, AreaId end, uint random) const {
-    if (reach > 0 && tracer_.trace(from, direction, random, reach).kind != Hit::Kind::Sky) return false;
-    return !needsRoute_ || tracer_.hasRoute(from, direction, reach + kLampRadius, start, end);
+float DirectLight::passing(vec3 from, vec3 direction, float reach, AreaId start, AreaId end, uint random) const {
+    if (reach > 0 && tracer_.trace(from, direction, random, reach).kind != Hit::Kind::Sky) return 0;
+    if (needsRoute_ && !tracer_.hasRoute(from, direction, reach + kLampRadius, start, end)) return 0;
+    return tracer_.throughDoors(from, direction, reach + kLampRadius, start, end);
 }
 
 vec3 DirectLight::fromLamp(const PlacedLamp& lamp, vec3 point, vec3 normal, AreaId area, uint random) const {
@@ -17,7 +18,7 @@ vec3 DirectLight::fromLamp(const PlacedLamp& lamp, vec3 point, vec3 normal, Area
     if (factor <= 0) return vec3{0};
     const float reach =
         lamp.isDirectional() ? kInfinity : std::max(distance(point, lamp.shape.position) - kLampRadius, 0.0f);
-    return isOpen(point, vec3{arriving}, reach, area, lamp.area, random) ? lamp.color * factor : vec3{0};
+    return lamp.color * (factor * passing(point, vec3{arriving}, reach, area, lamp.area, random));
 }
 
 vec3 DirectLight::fromLamps(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area) const {

@@ -19,9 +19,10 @@ public:
     /// An estimate of the same for a point in the air, with one shadow ray for all the lamps.
     vec3 fromAnyLamp(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area, Random& random) const;
 
-    /// Whether the sample's light gets to the point.
+    /// Whether the sample's light gets to the point. A door that is ajar stops it by chance.
     bool arrives(const EmitterTree::Sample& sample, vec3 point, AreaId area, uint random) const {
-        return isOpen(point, sample.direction, sample.distance, area, sample.area, random);
+        return passing(point, sample.direction, sample.distance, area, sample.area, random) >
+               unitFloat(hashBits(random));
     }
 
     /// Where one of a lamp's rays lands, and the light that it brings there, times square metres.
@@ -33,7 +34,8 @@ public:
     void shootPhotons(const PlacedLamp& lamp, int count, const std::function<void(const Photon&)>& visit) const;
 
 private:
-    bool isOpen(vec3 from, vec3 direction, float reach, AreaId start, AreaId end, uint random) const;
+    /// The fraction of a ray's light that gets through.
+    float passing(vec3 from, vec3 direction, float reach, AreaId start, AreaId end, uint random) const;
 
     const Tracer& tracer_;
     bool needsRoute_;

@@ -5,7 +5,8 @@
 
 namespace lt {
 
-Lamplight::Lamplight(const Level& level, const Tracer& tracer, const Bake& bake, float intensity)
+Lamplight::Lamplight(const Level& level, const Tracer& tracer, const Bake& bake, float intensity,
+                     const std::vector<bool>& areas)
     : level_{level},
       tracer_{tracer},
       cells_{bake.sampler()},
@@ -16,7 +17,8 @@ Lamplight::Lamplight(const Level& level, const Tracer& tracer, const Bake& bake,
     for (PlacedLamp& lamp : lamps_) lamp.color *= intensity;
     rest_ = restPose(*level.scene);
     std::vector<std::vector<const Polyhedron*>> shapes(rooms_.size());
-    for (const AreaPart& part : level.areas->parts()) shapes[size_t(part.area)].push_back(&part.shape);
+    for (const AreaPart& part : level.areas->parts())
+        if (areas.empty() || areas[size_t(part.area)]) shapes[size_t(part.area)].push_back(&part.shape);
     // The viewer does this for each new picture of a bake, so a town's rooms get fewer.
     const size_t count = std::clamp<size_t>(8192 / rooms_.size(), 16, 192);
     parallelFor(rooms_.size() - 1, [&](size_t i) { rooms_[i + 1] = sample(shapes[i + 1], AreaId(i + 1), count); });

@@ -10,8 +10,10 @@ namespace lt {
 /// checks.
 class Lamplight {
 public:
-    /// The first three must outlive it. `intensity` is render.lampIntensity.
-    Lamplight(const Level& level, const Tracer& tracer, const Bake& bake, float intensity);
+    /// The first three must outlive it. `intensity` is render.lampIntensity. If `areas` are marked, the others have no
+    /// samples.
+    Lamplight(const Level& level, const Tracer& tracer, const Bake& bake, float intensity,
+              const std::vector<bool>& areas = {});
 
     /// Whether the level has none. Its rooms then have no samples.
     bool isDark() const { return isDark_; }

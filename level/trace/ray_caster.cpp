@@ -145,7 +145,7 @@ Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
     return hit;
 }
 
-RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) : embree_{std::make_unique<Embree>()} {
+RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) : embree_{std::make_shared<Embree>()} {
     Embree& e = *embree_;
     e.check();
     e.all = facets;
@@ -164,10 +164,6 @@ RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) :
     rtcCommitScene(e.scene);
     e.check();
 }
-
-RayCaster::~RayCaster() = default;
-RayCaster::RayCaster(RayCaster&&) noexcept = default;
-RayCaster& RayCaster::operator=(RayCaster&&) noexcept = default;
 
 void RayCaster::addPortalCrossings(vec3 from, vec3 direction, float reach,
                                    std::vector<PortalCrossing>& crossings) const {

@@ -53,9 +53,6 @@ class RayCaster {
 public:
     /// It borrows the facets, and the cuts that their sides refer to. Throws MachineError.
     explicit RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts = {});
-    ~RayCaster();
-    RayCaster(RayCaster&&) noexcept;
-    RayCaster& operator=(RayCaster&&) noexcept;
 
     /// `direction` is a unit vector; `random` decides where masked facets let the ray through.
     Hit trace(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
@@ -72,7 +69,7 @@ public:
 
 private:
     struct Embree;
-    std::unique_ptr<Embree> embree_;
+    std::shared_ptr<Embree> embree_;  ///< a copy costs nothing
 };
 
 }  // namespace lt

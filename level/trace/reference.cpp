@@ -17,29 +17,16 @@ double Estimate::standardError() const {
 }
 
 Reference::Reference(const Level& level, const Tracer& tracer, ReferenceKind kind, const BakeSettings& settings)
-    : tracer_{tracer}, kind_{kind}, settings_{settings}, openings_(level.areas->names().size()) {
-    constexpr size_t kMaxOpenings = 24;  // each costs every bounce a test
-    for (const Portal& portal : level.areas->portals()) {
-        for (const AreaId area : {portal.back, portal.front}) {
-            std::vector<Opening>& openings = openings_[size_t(area)];
-            if (area != AreaId::Exterior && portal.passesLight() && openings.size() < kMaxOpenings)
-                openings.push_back({portal.toWorld({0, 0, portal.middle()}), portal.axes, vec2{portal.halfSize}});
-        }
-    }
-}
+    : tracer_{tracer}, kind_{kind}, settings_{settings}, aims_{*level.areas} {}
 
-// A dark room's light comes through its portals, so some paths are aimed at them. The weight is that of the mixture
-// of both ways to pick a direction, which keeps the estimate unbiased whatever the portals really let through.
+// The weight is that of the mixture of both ways to pick a direction, which keeps the estimate unbiased whatever the
+// portals really let through.
 Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Random& random) const {
-    const std::vector<Opening>& openings = openings_[size_t(area)];
-    const float aimed = openings.empty() ? 0 : 0.25f;
+    const float aimed = aims_.has(area) ? 0.25f : 0;
     const vec2 u{random.unit(), random.unit()};
     vec3 direction;
     if (random.unit() < aimed) {
-        const Opening& opening = openings[random.bits() % openings.size()];
-        const vec3 offset = opening.centre + opening.axes * vec3{(2.0f * u - 1.0f) * opening.halfSize, 0} - point;
-        if (!(length(offset) > 1e-6f)) return {normal, 0};
-        direction = normalize(offset);
+        direction = aims_.pick(area, point, {u, random.unit()}).value_or(-normal);
     } else {
         const float angle = 2 * kPi * u.y;
         direction =
@@ -48,16 +35,7 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
     const float cosineDensity = dot(direction, normal) / kPi;
     if (cosineDensity <= 0) return {normal, 0};
 
-    float density = (1 - aimed) * cosineDensity;
-    for (const Opening& opening : openings) {
-        const vec3 from = (point - opening.centre) * opening.axes;
-        const vec3 along = direction * opening.axes;
-        const float t = -from.z / along.z;
-        if (t > 0 && all(lessThanEqual(abs(vec2{from + along * t}), opening.halfSize * 1.0001f)))
-            density += aimed / float(openings.size()) * t * t /
-                       (4 * opening.halfSize.x * opening.halfSize.y * std::abs(along.z));
-    }
-    return {direction, cosineDensity / density};
+    return {direction, cosineDensity / glm::mix(cosineDensity, aims_.density(area, point, direction), aimed)};
 }
 
 std::optional<Reference::Step> Reference::step(vec3 from, vec3 normal, AreaId area, Random& random) const {
@@ -68,8 +46,10 @@ std::optional<Reference::Step> Reference::step(vec3 from, vec3 normal, AreaId ar
     const bool passes = kind_ == ReferenceKind::Physical
                             ? !hit.isBack()
                             : givesLight(hit.end()) && tracer_.hasRoute(from, bounce.direction, area, hit);
-    if (!passes) return {};
-    return Step{hit, bounce.direction, bounce.weight};
+    const float weight =
+        passes ? bounce.weight * tracer_.throughDoors(from, bounce.direction, hit.distance, area, hit.place.area) : 0;
+    if (weight == 0) return {};
+    return Step{hit, bounce.direction, weight};
 }
 
 float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<PortalId>* portals) const {

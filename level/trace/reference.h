@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/settings.h"
+#include "level/trace/aims.h"
 #include "level/trace/tracer.h"
 
 namespace lt {
@@ -71,12 +72,6 @@ public:
     std::optional<Step> step(vec3 from, vec3 normal, AreaId area, Random& random) const;
 
 private:
-    /// A portal's opening, as a rectangle to aim paths at.
-    struct Opening {
-        vec3 centre;
-        mat3 axes;
-        vec2 halfSize;
-    };
     struct Bounce {
         vec3 direction;
         float weight;
@@ -88,7 +83,7 @@ private:
     const Tracer& tracer_;
     ReferenceKind kind_;
     BakeSettings settings_;
-    std::vector<std::vector<Opening>> openings_;  ///< by area
+    Aims aims_;
 };
 
 }  // namespace lt

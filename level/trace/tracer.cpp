@@ -23,14 +23,36 @@ std::vector<PortalId> Tracer::portalsAlong(vec3 from, vec3 direction, float reac
     return portals;
 }
 
-bool Tracer::hasRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
-    if (end == start) return true;
+bool Tracer::routeEndsIn(std::span<const PortalCrossing> crossings, AreaId start, AreaId end, PortalId shut) const {
     uint route = routeFrom(uint(start));
-    return std::ranges::any_of(crossingsOf(from, direction, reach), [&](const PortalCrossing& crossing) {
+    return std::ranges::any_of(crossings, [&](const PortalCrossing& crossing) {
         const Portal& portal = map_->portals()[crossing.portal];
-        if (portal.open) route = routeThrough(route, uint(portal.back) | uint(portal.front) << 16);
+        if (portal.open && crossing.portal != shut)
+            route = routeThrough(route, uint(portal.back) | uint(portal.front) << 16);
         return routeHolds(route, uint(end));
     });
+}
+
+bool Tracer::hasRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
+    return end == start || routeEndsIn(crossingsOf(from, direction, reach), start, end);
+}
+
+std::optional<DoorSet> Tracer::doorsOnRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
+    DoorSet needed;
+    if (end == start) return needed;
+    const std::vector<PortalCrossing>& crossings = crossingsOf(from, direction, reach);
+    if (!routeEndsIn(crossings, start, end)) return {};
+    for (const PortalCrossing& crossing : crossings)
+        if (const auto door = map_->doorOf(crossing.portal);
+            door && !routeEndsIn(crossings, start, end, crossing.portal))
+            needed.add(*door);
+    return needed;
+}
+
+Tracer Tracer::withDoors(std::vector<float> fractions) const {
+    Tracer copy = *this;
+    copy.doors_ = std::move(fractions);
+    return copy;
 }
 
 bool Tracer::isAir(vec3 point) const {

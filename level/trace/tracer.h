@@ -1,6 +1,7 @@
 #pragma once
 
 #include "level/trace/ray_caster.h"
+#include "lsao/door_terms.h"
 
 namespace lt {
 
@@ -17,6 +18,16 @@ public:
     }
     /// The same for a ray that goes as far as `reach`, to a point of area `end`.
     bool hasRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const;
+    /// The doors that such a route needs: those whose shutting would end it. Nothing if there is no route.
+    std::optional<DoorSet> doorsOnRoute(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const;
+
+    /// A copy whose doors are only so far open. They make no difference to a route.
+    Tracer withDoors(std::vector<float> fractions) const;
+    /// The fraction of a ray's light that the doors on its route let through. It is 1 if the ray has no route.
+    float throughDoors(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
+        return doors_.empty() ? 1 : doorsOnRoute(from, direction, reach, start, end).value_or(DoorSet{}).weight(doors_);
+    }
+
     /// The open portals that a ray starts in or crosses, nearest first. One may come twice.
     std::vector<PortalId> portalsAlong(vec3 from, vec3 direction, float reach) const;
     /// Whether a point is outside every solid, going by what a few rays from it hit.
@@ -26,8 +37,12 @@ private:
     /// Nearest first. The list lasts until this thread's next call.
     const std::vector<PortalCrossing>& crossingsOf(vec3 from, vec3 direction, float reach) const;
 
+    bool routeEndsIn(std::span<const PortalCrossing> crossings, AreaId start, AreaId end,
+                     PortalId shut = kNoPortal) const;
+
     const AreaMap* map_;
     RayCaster portalFaces_;
+    std::vector<float> doors_;  ///< empty if all are open
 };
 
 }  // namespace lt

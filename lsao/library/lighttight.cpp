@@ -8,11 +8,21 @@
 #include <sstream>
 
 #include "lsao/bake_file.h"
+#include "lsao/door_state.h"
 
 using namespace lt;
 
 struct LighttightBake {
-    Bake bake;
+    explicit LighttightBake(Bake read)
+        : stored{std::make_shared<Bake>(std::move(read))},
+          first{stored->areas->doors().empty()
+                    ? stored
+                    : std::make_shared<Bake>(withDoors(*stored, stored->areas->firstOpenings()))},
+          bake{*first} {}
+    LighttightBake(const LighttightBake& source, const DoorState& state) : stored{source.stored}, bake{state.bake()} {}
+
+    std::shared_ptr<const Bake> stored, first;
+    const Bake& bake;  ///< the one that is read
 
     /// What is not a number lies far outside the level.
     vec3 local(const double* position) const {
@@ -25,6 +35,17 @@ struct LighttightBake {
         return place.area < bake.areas->names().size() &&
                (place.portal == kNoPortal || place.portal < bake.layout->portals.size());
     }
+};
+
+struct LighttightDoors {
+    explicit LighttightDoors(const LighttightBake& source) : state{*source.stored}, bake{source, state} {
+        state.set(source.stored->areas->firstOpenings());
+        state.takeChanges();
+    }
+
+    DoorState state;
+    LighttightBake bake;
+    std::vector<LighttightChange> changes;
 };
 
 namespace {
@@ -114,4 +135,45 @@ const void* lighttightTable(const LighttightBake* bake, LighttightTable table, s
            : table == LIGHTTIGHT_LAMP_LAYER ? bytesOf(bake->bake.layer(kLsaoLampLayer).words)
            : table == LIGHTTIGHT_SUN_LAYER  ? bytesOf(bake->bake.layer(kLsaoSunLayer).words)
                                             : bytesOf(bake->bake.cellWords);
+}
+
+uint32_t lighttightDoorCount(const LighttightBake* bake) {
+    return uint32_t(bake->bake.areas->doors().size());
+}
+
+const char* lighttightDoorName(const LighttightBake* bake, uint32_t door) {
+    const AreaMap& map = *bake->bake.areas;
+    return door < map.doors().size() ? map.portals()[map.doors()[door]].name.c_str() : nullptr;
+}
+
+LighttightDoors* lighttightNewDoors(const LighttightBake* bake) {
+    try {
+        return new LighttightDoors{*bake};
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
+
+void lighttightFreeDoors(LighttightDoors* doors) {
+    delete doors;
+}
+
+void lighttightSetDoor(LighttightDoors* doors, uint32_t door, float fraction) {
+    if (door < doors->state.fractions().size()) doors->state.set(door, fraction);
+}
+
+float lighttightDoorFraction(const LighttightDoors* doors, uint32_t door) {
+    return door < doors->state.fractions().size() ? doors->state.fractions()[door] : 0;
+}
+
+const LighttightBake* lighttightDoorsBake(const LighttightDoors* doors) {
+    return &doors->bake;
+}
+
+const LighttightChange* lighttightTakeChanges(LighttightDoors* doors, size_t* count) {
+    doors->changes.clear();
+    for (const DoorState::Change& change : doors->state.takeChanges())
+        doors->changes.push_back({LighttightTable(LIGHTTIGHT_PORTALS + int(change.table)), change.offset, change.size});
+    *count = doors->changes.size();
+    return doors->changes.data();
 }

@@ -1,7 +1,7 @@
-/* Opens a Lighttight bake (.lsao), finds a point's area, and samples its ambient and its light. C99 and C++.
+/* Opens a Lighttight bake (.lsao), finds a point's area, samples its light, and opens and shuts its doors. C99 and C++.
  *
- * An open bake never changes, so any number of threads may read it. Positions are the scene's own, in metres with y
- * up. A normal may have any length. */
+ * An open bake never changes, so any number of threads may read it. Its doors are in their first state. Positions are
+ * the scene's own, in metres with y up. A normal may have any length. */
 #ifndef LIGHTTIGHT_H
 #define LIGHTTIGHT_H
 
@@ -64,6 +64,34 @@ void lighttightOrigin(const LighttightBake* bake, double origin[3]);
 /* The bytes to upload, which live as long as the bake. A bake with no portals has none of those. A colour layer
  * that the bake lacks is one word. */
 const void* lighttightTable(const LighttightBake* bake, LighttightTable table, size_t* size);
+
+/* Doors are numbered from 0, within one bake. */
+uint32_t lighttightDoorCount(const LighttightBake* bake);
+/* Its portal's name, as UTF-8 that lives as long as the bake, or NULL if there is no such door. */
+const char* lighttightDoorName(const LighttightBake* bake, uint32_t door);
+
+/* How open each door is, and the light that goes with that. One bake may have many. */
+typedef struct LighttightDoors LighttightDoors;
+
+/* In the first state, or NULL if there is no memory. The bake must outlive it. */
+LighttightDoors* lighttightNewDoors(const LighttightBake* bake);
+void lighttightFreeDoors(LighttightDoors* doors);
+/* From 0, which is shut, to 1. No other thread may use `doors` or its bake meanwhile. An unknown door is ignored. */
+void lighttightSetDoor(LighttightDoors* doors, uint32_t door, float fraction);
+/* It is 0 for an unknown door. */
+float lighttightDoorFraction(const LighttightDoors* doors, uint32_t door);
+/* The bake in this state, for all the functions above. It lives as long as `doors`; do not close it. */
+const LighttightBake* lighttightDoorsBake(const LighttightDoors* doors);
+
+/* Bytes of a table of lighttightDoorsBake() that must be uploaded again. Both numbers are multiples of 4. */
+typedef struct LighttightChange {
+    LighttightTable table;
+    size_t offset;
+    size_t size;
+} LighttightChange;
+
+/* All that has changed since the last call, or since lighttightNewDoors(). The array lasts until the next call. */
+const LighttightChange* lighttightTakeChanges(LighttightDoors* doors, size_t* count);
 
 /* NOLINTEND(modernize-use-using) */
 #pragma GCC visibility pop

@@ -25,11 +25,25 @@ std::optional<Box> narrowed(const Box& window, const Portal& portal, vec3 eye, c
 
 }  // namespace
 
-PortalCulling::PortalCulling(const AreaMap& map) : map_{map}, portalsOf_(map.names().size()) {
+PortalCulling::PortalCulling(const Level& level)
+    : map_{*level.areas}, portalsOf_(map_.names().size()), hasLeaf_(map_.portals().size()), isShut_(hasLeaf_.size()) {
+    const AreaMap& map = map_;
+    for (size_t door = 0; door < map.doors().size(); ++door)
+        hasLeaf_[map.doors()[door]] = level.leaves[door].isAnimated;
+    setDoors(map.firstOpenings());
     for (const Portal& portal : map.portals()) portalBounds_.push_back(portal.bounds());
     for (uint i = 0; i < map.portals().size(); ++i)
         for (const AreaId area : {map.portals()[i].back, map.portals()[i].front})
             if (map.portals()[i].joinsAreas()) portalsOf_[size_t(area)].push_back(i);
+}
+
+bool PortalCulling::setDoors(std::span<const float> fractions) {
+    bool changed = false;
+    for (size_t door = 0; door < fractions.size(); ++door) {
+        changed |= isShut_[map_.doors()[door]] != (fractions[door] == 0);
+        isShut_[map_.doors()[door]] = fractions[door] == 0;
+    }
+    return changed;
 }
 
 std::vector<AreaId> PortalCulling::follow(const Frustum& frustum, std::span<const AreaId> starts, const Box& within,
@@ -61,10 +75,11 @@ std::vector<AreaId> PortalCulling::follow(const Frustum& frustum, std::span<cons
     return open;
 }
 
-std::vector<PortalCulling::Entrance> PortalCulling::entrancesOf(const PlacedLamp& lamp, const Box& within) const {
+std::vector<PortalCulling::Entrance> PortalCulling::entrancesOf(const PlacedLamp& lamp, const Box& within,
+                                                                bool asIfDoorsWereOpen) const {
     std::set<Entrance> entrances;
     const auto mayPass = [&](Entrance entrance) {
-        const bool isOpen = map_.portals()[entrance.portal].open;
+        const bool isOpen = map_.portals()[entrance.portal].open && (asIfDoorsWereOpen || !isShut_[entrance.portal]);
         if (isOpen && entrance.area != lamp.area) entrances.insert(entrance);
         return isOpen;
     };
@@ -90,7 +105,9 @@ std::vector<bool> PortalCulling::visibleAreas(const Camera& camera, ivec2 size) 
 
     std::vector<bool> visible(portalsOf_.size());
     const Frustum frustum{eye, mat3_cast(camera.rotation), camera.halfExtent(size)};
-    for (const AreaId area : follow(frustum, starts, kEverywhere, [](Entrance) { return true; }))
+    for (const AreaId area : follow(frustum, starts, kEverywhere, [&](Entrance entrance) {
+             return !isShut_[entrance.portal] || !hasLeaf_[entrance.portal];
+         }))
         visible[size_t(area)] = true;
     map_.partTree().forEach(Box{eye, eye}.grown(kAlwaysDrawn),
                             [&](uint i) { visible[size_t(map_.parts()[i].area)] = true; });

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <functional>
-#include "level/lights/lamp.h"
-#include "lsao/area_map.h"
+#include "level/level.h"
 #include "render/camera.h"
 
 namespace lt {
@@ -13,10 +12,16 @@ public:
     /// Areas this close are always drawn, so that a crack or an opening with no portal shows what lies behind it.
     static constexpr float kAlwaysDrawn = 30;
 
-    /// The map must outlive it.
-    explicit PortalCulling(const AreaMap& map);
+    /// The level must outlive it.
+    explicit PortalCulling(const Level& level);
 
-    /// By area, for a camera with perspective. A closed portal is looked through, as it need have no leaf.
+    /// Says whether any door has shut, or has ceased to be shut.
+    bool setDoors(std::span<const float> fractions);
+    /// Whether a leaf that moves with the door casts its shadow.
+    bool hasLeaf(PortalId portal) const { return hasLeaf_[portal]; }
+
+    /// By area, for a camera with perspective. A closed portal is looked through, as it need have no leaf. A shut door
+    /// is not, if it has one.
     std::vector<bool> visibleAreas(const Camera& camera, ivec2 size) const;
 
     /// A portal through which light may enter an area.
@@ -26,7 +31,7 @@ public:
         auto operator<=>(const Entrance&) const = default;
     };
     /// For a lamp whose light stays within the box. Only open portals pass it.
-    std::vector<Entrance> entrancesOf(const PlacedLamp& lamp, const Box& within) const;
+    std::vector<Entrance> entrancesOf(const PlacedLamp& lamp, const Box& within, bool asIfDoorsWereOpen = false) const;
 
 private:
     struct Frustum {
@@ -41,6 +46,7 @@ private:
     const AreaMap& map_;
     std::vector<std::vector<uint>> portalsOf_;
     std::vector<Box> portalBounds_;
+    std::vector<bool> hasLeaf_, isShut_;  ///< by portal
 };
 
 }  // namespace lt

@@ -19,3 +19,6 @@ const float kShadowGuard = 3.0f;
 
 /// Less light than this is not drawn, which bounds how far a lamp reaches. No automatic exposure shows it.
 const float kFaintestLamplight = 2e-6f;
+
+/// In an entry of an area's list of lamps: the portal is a door with a leaf.
+const uint kLeafBit = 0x8000u;

@@ -54,23 +54,36 @@ std::vector<PlacedLamp> GpuLamps::choose(const Pose& pose, vec3 eye) const {
     return lamps;
 }
 
-GpuLamps::Slot GpuLamps::slotFor(const PlacedLamp& lamp) const {
-    if (lamp.isDirectional()) return {lamp, level_.bounds, portals_.entrancesOf(lamp, level_.bounds)};
+Box GpuLamps::rangeOf(const PlacedLamp& lamp) const {
+    if (lamp.isDirectional()) return level_.bounds;
     const float faded = std::sqrt(maxOf(lamp.color) * intensity_ / kFaintestLamplight);
-    const Box own{lamp.shape.position, lamp.shape.position};
-    const Box around = own.grown(lamp.shape.range > 0 ? std::min(lamp.shape.range, faded) : faded);
-    Slot slot{lamp, own, portals_.entrancesOf(lamp, around)};
+    return Box{lamp.shape.position, lamp.shape.position}.grown(lamp.shape.range > 0 ? std::min(lamp.shape.range, faded)
+                                                                                    : faded);
+}
+
+GpuLamps::Slot GpuLamps::slotFor(const PlacedLamp& lamp) const {
+    const Box range = rangeOf(lamp);
+    Slot slot{lamp, {lamp.shape.position, lamp.shape.position}, portals_.entrancesOf(lamp, range)};
     slot.reach.add(areaBounds_[size_t(lamp.area)]);
-    for (const auto& entrance : slot.entrances) slot.reach.add(areaBounds_[size_t(entrance.area)]);
-    slot.reach = {max(slot.reach.min, around.min), min(slot.reach.max, around.max)};
+    for (const auto& entrance : portals_.entrancesOf(lamp, range, true))
+        slot.reach.add(areaBounds_[size_t(entrance.area)]);
+    slot.reach = {max(slot.reach.min, range.min), min(slot.reach.max, range.max)};
     return slot;
+}
+
+void GpuLamps::findEntrancesAgain() {
+    if (slots_.empty()) return;
+    parallelFor(slots_.size(),
+                [&](size_t i) { slots_[i].entrances = portals_.entrancesOf(slots_[i].lamp, rangeOf(slots_[i].lamp)); });
+    writeLists();
 }
 
 void GpuLamps::writeLists() {
     std::vector<std::vector<uint>> lists(areaBounds_.size());
     for (uint i = 0; i < slots_.size(); ++i) {
         lists[size_t(slots_[i].lamp.area)].push_back(i | kLsaoNoPortal << 16);
-        for (const auto& [area, portal] : slots_[i].entrances) lists[size_t(area)].push_back(i | uint(portal) << 16);
+        for (const auto& [area, portal] : slots_[i].entrances)
+            lists[size_t(area)].push_back(i | (portals_.hasLeaf(portal) ? kLeafBit : 0) | uint(portal) << 16);
     }
     std::vector<uint> words{uint(lists.size() + 1)};
     for (const std::vector<uint>& list : lists) words.push_back(words.back() + uint(list.size()));

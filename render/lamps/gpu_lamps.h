@@ -23,6 +23,8 @@ public:
 
     /// The scene must be in the pose.
     void update(const Pose& pose, bool poseChanged, vec3 eye, const RenderSettings& settings);
+    /// After a door has shut or opened.
+    void findEntrancesAgain();
     /// Towards each directional lamp that is drawn. The first is sun number 1.
     const std::vector<vec3>& toSuns() const { return toSuns_; }
 
@@ -31,12 +33,14 @@ public:
 private:
     struct Slot {
         PlacedLamp lamp;
-        Box reach;  ///< of its light
+        Box reach;  ///< of its light, with all doors open
         std::vector<PortalCulling::Entrance> entrances;
         bool hasShadow = false;
     };
 
     std::vector<PlacedLamp> choose(const Pose& pose, vec3 eye) const;
+    /// Where it is brighter than the faintest that is drawn.
+    Box rangeOf(const PlacedLamp& lamp) const;
     Slot slotFor(const PlacedLamp& lamp) const;
     void writeLists();
     void drawShadows(vec3 eye, int shadowSize, bool poseChanged);

@@ -91,7 +91,7 @@ LampWalk walkLamps(uint area, float baked) {
 bool findNextLamp(inout LampWalk walk, vec3 point, vec3 faceNormal) {
     while (walk.next < walk.end) {
         uint entry = lampLists[walk.next++];
-        uint lamp = entry & 0xffffu;
+        uint lamp = entry & (kLeafBit - 1u);
         LampShape shape = lamps[lamp].shape;
         vec4 arriving = lampAt(shape, point);
         vec3 color = lamps[lamp].color * (arriving.w * frame.lampIntensity);
@@ -99,6 +99,9 @@ bool findNextLamp(inout LampWalk walk, vec3 point, vec3 faceNormal) {
         if (lamp == walk.lamp || brightest <= walk.faintest) continue;
         float reach = shape.isDirectional != 0u ? 1e30 : distance(shape.position, point);
         if (entry >> 16u != kLsaoNoPortal && !crossesPortal(entry >> 16u, point, arriving.xyz, reach)) continue;
+        // A door dims the light as it shuts. With a leaf, the leaf's shadow does all but the last of that.
+        if (entry >> 16u != kLsaoNoPortal)
+            color *= min((1.0 - lsaoPortals[entry >> 16u].shut) * ((entry & kLeafBit) != 0u ? kLeafShadowGain : 1.0), 1.0);
         walk.lamp = lamp;
         walk.toLamp = arriving.xyz;
         walk.color = color * min(brightest / walk.faintest - 1.0, 1.0);

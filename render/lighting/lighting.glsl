@@ -75,6 +75,14 @@ void addLamps(inout Lit lit, SurfacePoint s, vec3 v, vec3 point, uint area, uint
 }
 #endif
 
+/// A leaf is thinner than the bias of the sun's shadow, so a shut door darkens the far side of its doorway itself.
+float sunPastDoor(uint portal, vec3 point) {
+    if (portal == kLsaoNoPortal) return 1.0;
+    vec4 axis = lsaoPortals[portal].axisZ;
+    bool isBehind = dot(axis, vec4(point, 1.0)) * dot(axis.xyz, frame.toSun.xyz) < 0.0;
+    return isBehind ? min(kLeafShadowGain * (1.0 - lsaoPortals[portal].shut), 1.0) : 1.0;
+}
+
 Lit levelLight(SurfacePoint s, vec3 relative) {
     vec3 point = frame.eye.xyz + relative;
     uint code = codeAt(s.side, airBefore(relative));
@@ -112,7 +120,7 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     uint shadowArea = inOneRoom ? codeArea(code) : kAnyArea;
     if (nl > 0.0 && facing > 0.0 && frame.sunColor.r > 0.0) {
         vec3 sun = frame.sunColor.rgb * sunlight(0, point, s.faceNormal, shadowArea) * smoothstep(0.0, 0.08, facing);
-        addDirect(lit, s, v, frame.toSun.xyz, sun);
+        addDirect(lit, s, v, frame.toSun.xyz, sun * sunPastDoor(codePortal(code), point));
     }
 #ifdef LAMPS
     addLamps(lit, s, v, point, codeArea(code), shadowArea);

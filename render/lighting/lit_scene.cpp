@@ -33,7 +33,7 @@ void fitImage(gl::Texture& image, const char* label, GLenum format, ivec2 size) 
 void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton) {
     gl::requireLimit(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, kLampListsSlot + 1, "slots for storage buffers");
     level_ = &level;
-    culling_ = std::make_unique<PortalCulling>(*level.areas);
+    culling_ = std::make_unique<PortalCulling>(level);
     near_ = level.scene->bounds.empty() ? 0.05f : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f);
     scene_ = std::make_unique<GpuScene>(level, surfaces, skeleton, scene_.get());
     shadows_.setScene(*level.scene);
@@ -53,20 +53,11 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     CellLayout openSky{std::vector(level.areas->names().size(),
                                    LsaoGrid{.cellSize = 1, .coarser = -1, .belowHorizon = 0.4f, .outdoors = 1})};
     for (const Portal& portal : level.areas->portals()) openSky.portals.push_back(blendingOf(portal));
-    setBake({.layout = std::make_shared<CellLayout>(std::move(openSky))});
+    setBake({.areas = level.areas, .layout = std::make_shared<CellLayout>(std::move(openSky))});
 }
 
 void LitScene::setBake(const Bake& bake) {
-    if (std::exchange(layout_, bake.layout) != bake.layout) {
-        gpuLayout_.emplace(*layout_);
-        cellWords_ = {"the cells", bake.cellWords.size() * sizeof(uint)};
-    }
-    cellWords_.write(bake.cellWords);
-    for (size_t i = 0; i < layers_.size(); ++i) {
-        if (layers_[i] != bake.layers[i] || layerWords_[i].id() == 0)
-            layerWords_[i] = {"a colour layer", bake.layer(i).words};
-        layers_[i] = bake.layers[i];
-    }
+    bake_.set(bake);
     isLit_ = false;
 }
 
@@ -142,10 +133,9 @@ void LitScene::fillGBuffer(bool isLit) {
 }
 
 void LitScene::bindForLighting() const {
-    if (gpuLayout_) gpuLayout_->bind(cellWords_);
+    bake_.bind();
     scene_->bindCuts();
     shadows_.bind();
-    for (size_t i = 0; i < layerWords_.size(); ++i) layerWords_[i].bindStorage(kLayersSlot + i);
     words_.bind(kGBufferUnit);
     emissive_.bind(kGBufferUnit + 1);
     depth_.bind(kGBufferUnit + 2);
@@ -223,9 +213,9 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     std::ranges::copy(samplePositions_, constants_.samplePositions);
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
     if (frame.camera.halfHeight > 0) constants_.nearestDrawn = std::max(constants_.nearestDrawn, frame.camera.near);
-    const auto isLit = [&](uint layer) { return layers_[layer] && !layers_[layer]->isDark(); };
-    constants_.layers = (isLit(kLsaoLampLayer) ? 0 : 1) | (isLit(kLsaoSunLayer) && constants_.sunColor.r > 0 ? 2 : 1)
-                                                              << 2;
+    const uint firstLayer = bake_.isLit(kLsaoLampLayer) ? 0 : 1;
+    const uint endOfLayers = bake_.isLit(kLsaoSunLayer) && constants_.sunColor.r > 0 ? 2 : 1;
+    constants_.layers = firstLayer | endOfLayers << 2;
     constants_.shading = showsGeometry(view) ? kWorkLightShading + uint(view) - uint(View::WorkLight) : kLitShading;
     block_.write(&constants_, sizeof constants_);
     block_.bindUniform(kFrameBlock);
@@ -236,14 +226,17 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     shadowsMissPose_ |= posed;
     if ((hasNewPose && lamps_) || showsLight_ != showsLight(view)) isLit_ = false;
     showsLight_ = showsLight(view);
+    if (bake_.setDoors(frame.doors)) isLit_ = false;
+    const bool hasOtherShutDoors = culling_->setDoors(frame.doors);
+    if (hasOtherShutDoors && lamps_) lamps_->findEntrancesAgain();
     const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
                        constants_.nearestDrawn == 0 && !hidesSome_ && !showsGeometry(view);
     if (posed) scene_->setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
     const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
-                       posed || switched || before.clipFromRelative != constants_.clipFromRelative ||
-                       before.eye != constants_.eye || before.nearestDrawn != constants_.nearestDrawn ||
-                       before.shading != constants_.shading;
+                       posed || switched || hasOtherShutDoors ||
+                       before.clipFromRelative != constants_.clipFromRelative || before.eye != constants_.eye ||
+                       before.nearestDrawn != constants_.nearestDrawn || before.shading != constants_.shading;
     if (moved) {
         scene_->showOnly(culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{});
         fillGBuffer(!surfaces);

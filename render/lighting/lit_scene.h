@@ -1,9 +1,8 @@
 #pragma once
 
-#include "bake/cells/gpu_cells.h"
-#include "lsao/bake.h"
 #include "render/geometry/portal_culling.h"
 #include "render/lamps/gpu_lamps.h"
+#include "render/lighting/gpu_bake.h"
 #include "render/lighting/sun_shadows.h"
 #include "render/views.h"
 
@@ -21,6 +20,7 @@ public:
     void setLevel(const Level& level, const DrawList& surfaces, const Skeleton& skeleton);
 
     void setBake(const Bake& bake);
+    const GpuBake& bake() const { return bake_; }
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
 
     /// Fills the two layers and the depths or, for a view that shows surfaces, the images of those.
@@ -55,11 +55,7 @@ private:
     std::unique_ptr<GpuLamps> lamps_;  ///< if the level has any
     gl::Program gBufferProgram_;
     std::optional<gl::Program> meshColorsProgram_, blendedProgram_;
-    std::shared_ptr<const CellLayout> layout_;
-    std::optional<GpuLayout> gpuLayout_;
-    gl::Buffer cellWords_;
-    std::array<std::shared_ptr<const ColorLayer>, 2> layers_;
-    std::array<gl::Buffer, 2> layerWords_;
+    GpuBake bake_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
     std::array<gl::Texture, 2> contacts_;  ///< before and after the blur
     gl::Texture words_, emissive_, depth_;

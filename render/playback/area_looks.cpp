@@ -72,13 +72,14 @@ struct Brightness {
 // together. A room that lives on its lamps is exposed for those at any hour, and for its textures too: a game's are
 // often far darker than paint, as its lamps are tuned to them.
 std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, const Tracer& tracer, const Bake& bake,
-                                                         const RenderSettings& settings) {
+                                                         const RenderSettings& settings,
+                                                         const std::vector<bool>& wanted) {
     const Daylight day = daylightOf(settings);
     const float sky = luminance(day.skyColor);
-    const Lamplight lamplight{level, tracer, bake, settings.lampIntensity};
+    const Lamplight lamplight{level, tracer, bake, settings.lampIntensity, wanted};
     std::vector<std::optional<Brightness>> areas(bake.areas->names().size());
     parallelFor(areas.size(), [&](size_t area) {
-        const std::optional<Daylit> baked = daylightIn(bake, area, day.sunColor);
+        const std::optional<Daylit> baked = wanted[area] ? daylightIn(bake, area, day.sunColor) : std::nullopt;
         if (!baked) return;
         const vec2 lamps = lamplightIn(lamplight.samplesOf(AreaId(area)));
         const float all = sky * baked->ambient + baked->sunBounce + lamps.x;
@@ -93,10 +94,11 @@ std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, con
     return areas;
 }
 
-std::vector<std::vector<Triangle>> facesByArea(const AreaMap& map) {
+std::vector<std::vector<Triangle>> facesByArea(const AreaMap& map, const std::vector<bool>& wanted) {
     std::vector<std::vector<Triangle>> faces(map.names().size());
     for (const AreaPart& part : map.parts())
-        std::ranges::copy(part.shape.triangles(), std::back_inserter(faces[size_t(part.area)]));
+        if (wanted[size_t(part.area)])
+            std::ranges::copy(part.shape.triangles(), std::back_inserter(faces[size_t(part.area)]));
     return faces;
 }
 
@@ -122,12 +124,17 @@ PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
 }  // namespace
 
 std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const Bake& bake,
-                                 const RenderSettings& settings) {
+                                 const RenderSettings& settings, std::optional<AreaId> only) {
     constexpr float kAdaptation = 0.85f;  // of the stops by which an area is darker; the rest is left to be seen
     constexpr float kMaxStops = 8;
     constexpr float kMaxStopsForLamps = 12;  // either way, as exporters disagree by that much about their units
     const AreaMap& map = *bake.areas;
-    const std::vector<std::optional<Brightness>> areas = brightnessOfAreas(level, tracer, bake, settings);
+    std::vector<bool> wanted(map.names().size(), !only);
+    if (only) wanted[size_t(*only)] = true;
+    for (const Portal& portal : map.portals())
+        if (portal.back == only || portal.front == only)
+            wanted[size_t(portal.back)] = wanted[size_t(portal.front)] = true;
+    const std::vector<std::optional<Brightness>> areas = brightnessOfAreas(level, tracer, bake, settings, wanted);
 
     // What lies beyond each area's portals, weighed by their size.
     std::vector<vec2> beyond(areas.size());
@@ -137,7 +144,7 @@ std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const
                 beyond[size_t(own)] += vec2{areas[size_t(other)].value_or(Brightness{1}).value, 1} *
                                        (portal.halfSize.x * portal.halfSize.y);
 
-    const auto faces = facesByArea(map);
+    const auto faces = facesByArea(map, wanted);
     std::vector<Look> looks(areas.size());
     for (size_t area = 1; area < looks.size(); ++area) {
         const std::optional<Brightness> brightness = areas[area];
@@ -155,6 +162,20 @@ std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const
                        .transition = 0.6f};
     }
     return looks;
+}
+
+AreaLooks::AreaLooks(const Level& level, const Tracer& tracer, std::shared_ptr<const Bake> bake,
+                     const RenderSettings& settings)
+    : level_{level}, tracer_{tracer}, bake_{std::move(bake)}, settings_{settings} {}
+
+Look AreaLooks::of(AreaId area, const std::vector<float>& doors) {
+    if (area == AreaId::Exterior) return {};
+    if (!doors.empty() && !doors_) doors_.emplace(*bake_);
+    if (doors_ && doors_->set(doors)) known_.clear();
+    if (!known_.contains(area))
+        known_[area] = looksFromLight(level_, tracer_.withDoors(doors), doors_ ? doors_->bake() : *bake_, settings_,
+                                      area)[size_t(area)];
+    return known_[area];
 }
 
 std::vector<NewVolume> inferSceneBoxes(const Level& level, const Tracer& tracer, const Bake& bake,

@@ -1,16 +1,37 @@
 #pragma once
 
+#include <map>
 #include "base/settings.h"
 #include "level/trace/tracer.h"
-#include "lsao/bake.h"
+#include "lsao/door_state.h"
 #include "scene/tags/new_volume.h"
 
 namespace lt {
 
 /// For each area, a look that leaves it dim but readable, and lets what is seen through its portals blind.
-/// It counts the baked light and the lamps. Patches of sun are left to blaze.
+/// It counts the baked light and the lamps. Patches of sun are left to blaze. Given `only`, the other areas' looks
+/// are not worked out.
 std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const Bake& bake,
-                                 const RenderSettings& settings);
+                                 const RenderSettings& settings, std::optional<AreaId> only = {});
+
+/// Those looks as the doors move. Each is worked out when it is asked for.
+class AreaLooks {
+public:
+    /// The level and the tracer must outlive it.
+    AreaLooks(const Level& level, const Tracer& tracer, std::shared_ptr<const Bake> bake,
+              const RenderSettings& settings);
+
+    /// `doors` is how open each is.
+    Look of(AreaId area, const std::vector<float>& doors);
+
+private:
+    const Level& level_;
+    const Tracer& tracer_;
+    std::shared_ptr<const Bake> bake_;
+    RenderSettings settings_;
+    std::optional<DoorState> doors_;  ///< if there are any
+    std::map<AreaId, Look> known_;
+};
 
 /// A scene box with that look for each area that has none.
 std::vector<NewVolume> inferSceneBoxes(const Level& level, const Tracer& tracer, const Bake& bake,

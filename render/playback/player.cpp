@@ -35,7 +35,7 @@ bool jumps(const Scene& scene, double from, double to, const Change& change) {
 }  // namespace
 
 Player::Player(const Level& level, const Tracer& tracer)
-    : level_{level}, tracer_{tracer}, scene_{*level.scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
+    : doors{level}, level_{level}, tracer_{tracer}, scene_{*level.scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
     chooseCamera(cameraNames().front());
 }
 
@@ -103,7 +103,12 @@ void Player::moveThings(double before, const RenderSettings& settings) {
     const bool animated = !scene_.animations.empty() && !paused;
     f.previousCamera = f.camera;
     f.previousPose = f.pose;
-    if (animated || !f.pose) f.pose = std::make_shared<Pose>(poseAt(scene_, now));
+    if (animated || !f.pose || posedDoors_ != doors.chosen) {
+        Pose pose = poseAt(scene_, now);
+        f.doors = doors.drive(pose);
+        f.pose = std::make_shared<Pose>(std::move(pose));
+        posedDoors_ = doors.chosen;
+    }
     f.camera = sceneCamera_ ? cameraAt(*sceneCamera_, *f.pose)
                : follower_  ? follower_->advanceTo(now, settings.cameraGuard)
                             : freeCamera_;
@@ -141,7 +146,7 @@ Player::Spot Player::spotAt(vec3 point, int current, const RenderSettings& setti
 Look Player::lookOf(Spot spot) const {
     if (triedLook && triedLook->first == spot.box) return triedLook->second;
     if (spot.box != SceneBoxes::kNone) return scene_.sceneBoxes[spot.box].look;
-    return size_t(spot.area) < areaLooks.size() ? areaLooks[size_t(spot.area)] : Look{};
+    return areaLooks ? areaLooks->of(spot.area, frame_.doors) : Look{};
 }
 
 vec3 Player::pickerIn(const Pose& pose) const {

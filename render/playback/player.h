@@ -1,7 +1,9 @@
 #pragma once
 
+#include "level/doors.h"
 #include "render/frame.h"
 #include "render/geometry/bones.h"
+#include "render/playback/area_looks.h"
 #include "render/playback/follow_camera.h"
 #include "render/playback/looks.h"
 
@@ -43,7 +45,8 @@ public:
     bool paused = false;  ///< stops the animations, and not the blends
     /// A scene box, and a look that is being tried in place of its own.
     std::optional<std::pair<int, Look>> triedLook;
-    std::vector<Look> areaLooks;  ///< for render.areaLooks
+    std::shared_ptr<AreaLooks> areaLooks;  ///< for render.areaLooks
+    DoorDriver doors;
 
 private:
     /// What picks the look.
@@ -70,6 +73,7 @@ private:
     std::optional<FollowCamera> follower_;
     Camera freeCamera_;
     Frame frame_;
+    std::map<size_t, float> posedDoors_;  ///< the choices that the frame shows
     double clock_ = 0;
     double lag_ = 0;
     bool cut_ = true;

@@ -10,7 +10,8 @@ void drawView(Renderer& renderer, const Level& level, const Tracer& tracer, cons
               const Settings& settings, View view, ivec2 size, const Progress& progress) {
     renderer.draw(frame, settings.render, view, size);
     if (!needsReference(view)) return;
-    ReferenceImage traced{level, tracer, ReferenceKind::Portal, settings, view, renderer.readSurfaces()};
+    const Tracer posed = tracer.withDoors(frame.doors);
+    ReferenceImage traced{level, posed, ReferenceKind::Portal, settings, view, renderer.readSurfaces()};
     traced.addPaths(settings.reference.pixelPaths, progress);
     const FloatImage values = traced.values();
     renderer.showTraced(showsError(view) ? traced.error(values, settings.validate.minAmbient) : values, view);

@@ -13,7 +13,7 @@ constexpr std::array<std::string_view, 5> kRoleNames{"static", "dynamic", "chara
 Json plainValue(const TagValues& tag, const std::string& key) {
     if (key == "name" || key == "visArea") return tag.text(key).value_or("");
     if (key == "role") return kRoleNames[size_t(readRole(tag).value_or(Role::Static))];
-    if (key == "open" || key == "inferred") return tag.flag(key).value_or(false);
+    if (key == "open" || key == "door" || key == "inferred") return tag.flag(key).value_or(false);
     if (key == "joins") return tag.names(key);
     if (key == "mesh") return size_t(tag.number(key, 0, 1e9).value_or(0));
     if (key != "box" && key != "footprint" && key != "triangles" && key != kTintKey)
@@ -34,7 +34,7 @@ const std::vector<TagForm>& tagForms() {
         return TagForm{kind, kVolumeExtensions[size_t(kind)], kVolumePrefixes[size_t(kind)], std::move(keys)};
     };
     static const std::vector<TagForm> forms{formOf(VolumeKind::Area, {}, "cellSize"),
-                                            formOf(VolumeKind::Portal, {"joins"}, "open"),
+                                            formOf(VolumeKind::Portal, {"joins", "door"}, "open"),
                                             formOf(VolumeKind::SceneBox, lookKeyNames(), "priority")};
     return forms;
 }

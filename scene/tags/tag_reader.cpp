@@ -357,7 +357,8 @@ private:
         } else if (found.kind == VolumeKind::Portal) {
             const std::vector<std::string> joins = tag.names("joins");
             if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
-            scene_.portals.push_back({std::move(volume), joins, tag.flag("open").value_or(true)});
+            scene_.portals.push_back(
+                {std::move(volume), joins, tag.flag("open").value_or(true), tag.flag("door").value_or(false)});
         } else {
             scene_.sceneBoxes.push_back(
                 {std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)});

@@ -44,6 +44,7 @@ struct PortalTag {
     Volume volume;
     std::vector<std::string> joins;  ///< two names, or none
     bool open = true;
+    bool door = false;
 };
 
 /// How a scene box makes the picture look.

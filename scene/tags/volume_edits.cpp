@@ -26,6 +26,7 @@ Json keysOf(const Scene& scene, VolumeKind kind, size_t index) {
         const PortalTag& portal = scene.portals[index];
         if (!portal.joins.empty()) keys["joins"] = portal.joins;
         if (!portal.open) keys["open"] = false;
+        if (portal.door) keys["door"] = true;
     } else {
         keys["priority"] = rounded(scene.sceneBoxes[index].priority);
         keys.update(keysOf(scene.sceneBoxes[index].look));

@@ -24,6 +24,8 @@ struct LeakSearch {
     /// If there are any, holes are looked for only in these boxes.
     std::vector<Box> focus;
     const std::vector<Finding>& earlier;  ///< what the checks before this one have found
+    /// `bake` and `tracer` have the doors shut. This is the bake in which they still move.
+    const Bake* withTerms = nullptr;
 
     std::string nodeOfInstance(InstanceId instance) const {
         return level.scene->nodeName(level.scene->instances[instance].node);
@@ -69,6 +71,8 @@ std::vector<Finding> findHoles(const LeakSearch& search);
 /// After the holes, whose unclaimed reveals are not faults of their own.
 std::vector<Finding> findWrongAreas(const LeakSearch& search);
 std::vector<Finding> findThinWalls(const LeakSearch& search);
+/// Cracks round the leaves of shut doors.
+std::vector<Finding> findDoorGaps(const LeakSearch& search);
 /// Buried lamps, and those that would shine through a wall with no shadow. All are warnings.
 std::vector<Finding> findLampFaults(const LeakSearch& search);
 

@@ -6,6 +6,7 @@
 
 #include "bake/baker.h"
 #include "base/assert.h"
+#include "lsao/door_state.h"
 #include "scene/hints.h"
 #include "validation/leaks/checks.h"
 
@@ -115,16 +116,20 @@ std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, 
     return findings;
 }
 
-std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
-                               const Progress& progress) {
+std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, const Bake& openBake,
+                               const Settings& settings, const Progress& progress) {
+    const std::vector<float> shut(level.areas->doors().size());
+    const Tracer tracer = openTracer.withDoors(shut);
+    const Bake bake = withDoors(openBake, shut);
     Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
     asBaked.bake = settingsOf(bake);
     const Air air{level, tracer, &bake, progress};
     std::vector<Finding> findings;
     const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
-    const LeakSearch search{tracer, level, *level.areas, &bake, &lamplight, asBaked, air, progress, {}, findings};
+    const LeakSearch search{tracer, level,    *level.areas, &bake,    &lamplight, asBaked,
+                            air,    progress, {},           findings, &openBake};
     for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
-                             findWrongAreas, findThinWalls, findLampFaults})
+                             findWrongAreas, findThinWalls, findDoorGaps, findLampFaults})
         merge(findings, check(search));
     excuseInference(findings);
     rankAndName(findings, level.scene->origin);

@@ -11,8 +11,8 @@ namespace lt {
 std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateSettings& settings);
 
 /// Every leak of a level, ranked and with IDs. It needs no OpenGL. Throws Cancelled if `progress` says so.
-std::vector<Finding> findLeaks(const Level& level, const Tracer& tracer, const Bake& bake, const Settings& settings,
-                               const Progress& progress = {});
+std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, const Bake& openBake,
+                               const Settings& settings, const Progress& progress = {});
 
 /// The faults of a level's inferred volumes and portals, which takes no bake. Unless `focus` is empty, holes are looked
 /// for only in those boxes.

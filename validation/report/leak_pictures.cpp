@@ -1,5 +1,6 @@
 #include "validation/report/leak_pictures.h"
 
+#include "level/doors.h"
 #include "render/lighting/reference_image.h"
 #include "render/renderer.h"
 
@@ -51,12 +52,16 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
     Renderer renderer{level};
     renderer.setBake(bake);
     const auto pose = std::make_shared<Pose>(poseAt(*level.scene, 0));
+    DoorDriver driver{level};
+    for (size_t door = 0; door < level.leaves.size(); ++door) driver.chosen[door] = 0;
+    const std::vector<float> doors = driver.drive(*pose);
+    const Tracer shut = tracer.withDoors(doors);
     report.pictures.resize(count);
     for (size_t i = 0; i < count; ++i) {
         lt::report(progress, "drawing the findings", float(i) / float(count));
         const std::optional<Viewpoint>& viewpoint = report.viewpoints[i];
         if (!viewpoint) continue;
-        Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target), .pose = pose};
+        Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target), .pose = pose, .doors = doors};
         RenderSettings settings = report.settings.render;
         settings.shadowSize = std::min(settings.shadowSize, kShadowSize);
         renderer.draw(frame, settings, viewFor(report.findings[i]), kWorkLightSize);
@@ -65,7 +70,7 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
 
         renderer.draw(frame, settings, View::Ambient, kSize);
         const SurfaceImage surfaces = renderer.readSurfaces();
-        ReferenceImage traced{level, tracer, ReferenceKind::Physical, report.settings, View::Ambient, surfaces};
+        ReferenceImage traced{level, shut, ReferenceKind::Physical, report.settings, View::Ambient, surfaces};
         traced.addPaths(kPaths);
         const FloatImage ambient = traced.values();
 

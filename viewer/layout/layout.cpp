@@ -58,7 +58,7 @@ void drawTabs(Preferences& layout, bool isSecond) {
 void drawPanel(Ui& ui, Tab tab) {
     switch (tab) {
         case Tab::Light:
-            return drawLightPanel(ui.bench, ui.hour);
+            return drawLightPanel(ui.bench, ui.picture, ui.hour);
         case Tab::View:
             return drawViewPanel(ui.picture, ui.layout, ui.cells);
         case Tab::Inspect:

@@ -24,7 +24,8 @@ void drawCubes(const Workbench& bench, const Picture& picture, DebugDraw& draw, 
 /// Those whose centres are in the box, in air, and in sight.
 void addCells(const Workbench& bench, const Picture& picture, const DebugDraw& draw, AreaId area, const Box& box,
               std::vector<CellReading>& cells) {
-    const Bake& bake = *bench.shown.bake;
+    const Bake* const withDoors = picture.viewport.instance().renderer.bakeWithDoors();
+    const Bake& bake = withDoors && withDoors->areas == bench.shown.bake->areas ? *withDoors : *bench.shown.bake;
     const CellSampler sampler = bake.sampler();
     const LsaoGrid& grid = bake.layout->grids[size_t(area)];
     Box range;

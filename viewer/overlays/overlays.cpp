@@ -33,9 +33,25 @@ void drawFindings(Ui& ui, DebugDraw& draw) {
     if (const std::optional<Finding>& fault = ui.triage.fault()) drawFault(*fault, ui.triage.outline(), draw);
 }
 
+/// A label on each door in sight, which opens or shuts it.
+void drawDoorButtons(const Picture& picture, DebugDraw& draw) {
+    constexpr float kReach = 15;
+    const AreaMap& map = *picture.level().areas;
+    const vec3 eye = picture.viewport.camera().position;
+    for (size_t door = 0; door < picture.viewport.doors().size(); ++door) {
+        const Portal& portal = map.portals()[map.doors()[door]];
+        const vec3 middle = portal.toWorld({0, 0, portal.middle()});
+        if (distance(eye, middle) > kReach || draw.isHidden(middle)) continue;
+        const bool opens = picture.viewport.doors()[door] < 0.5f;
+        if (draw.button(middle, (opens ? "Open " : "Shut ") + portal.name, kPortalColor))
+            picture.viewport.setDoor(door, float(opens), true);
+    }
+}
+
 void drawOverlays(Ui& ui) {
     DebugDraw draw{ui.picture};
     drawCells(ui.cells, ui.bench, ui.picture, draw);
+    if (ui.layout.shows(Tab::Light) || ui.layout.shows(Tab::Inspect)) drawDoorButtons(ui.picture, draw);
     if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, draw);
     if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
         drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, draw);

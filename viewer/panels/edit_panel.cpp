@@ -185,8 +185,12 @@ void drawEditPanel(Selection& selection, LookTuner& looks) {
 
     Draft& draft = *selection.draft;
     if (ref.kind == VolumeKind::Portal &&
-        checkbox("Open to light", draft.open, "A closed portal passes no light in the bake."))
+        checkbox("Open to light", draft.open, "A closed portal passes no light. For a door, this is its first state."))
         setSelectedKeys(selection, (draft.open ? "open " : "close ") + draft.name, {{"open", draft.open}});
+    if (ref.kind == VolumeKind::Portal && selection.draft &&
+        checkbox("Door", draft.door,
+                 "It opens and shuts with no new bake. A portal that an animated leaf fills is one anyway."))
+        setSelectedKeys(selection, "change the door " + draft.name, {{"door", draft.door}});
     if (ref.kind == VolumeKind::Area) drawRoomValues(selection, draft, ref);
     if (!selection.others.empty() || !selection.draft) return;
     if (ref.kind == VolumeKind::SceneBox) {

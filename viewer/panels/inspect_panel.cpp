@@ -83,6 +83,16 @@ void drawLight(const Explanation& e, bool hasReferences) {
         if (part >= kMinShare * total) drawShare(part / total, name);
 }
 
+void drawDoorShares(const Explanation& e, const AreaMap& map) {
+    if (e.doors.empty() || e.doors[0].second < kMinShare) return;
+    heading("The doors that decide its baked light");
+    for (const auto& [door, share] : e.doors) {
+        if (share < kMinShare) break;
+        drawShare(share, map.portals()[map.doors()[door]].name);
+        tooltip("What shutting it takes from the light with it open, while the other doors stay as they are.");
+    }
+}
+
 void drawPortals(const Explanation& e, const AreaMap& map) {
     constexpr size_t kMaxShown = 6;
     heading("Its skylight came through");
@@ -138,6 +148,7 @@ void drawInspectPanel(const Inspector& inspector, const Level& level, const Vali
          map.name(e.place.area) + (e.place.portal == kNoPortal ? "" : ", in " + map.portals()[e.place.portal].name));
     fact("Position", fmt::format("{:.2f}, {:.2f}, {:.2f} m", at.x, at.y, at.z));
     drawLight(e, inspector.hasReferences());
+    drawDoorShares(e, map);
     drawValues(e, inspector.hasReferences(), settings.minAmbient);
     if (inspector.hasReferences()) drawPortals(e, map);
     drawCells(e, map);

@@ -17,7 +17,7 @@ void placeSun(RenderSettings& settings, float hour) {
 
 }  // namespace
 
-void drawLightPanel(Workbench& bench, float& hour) {
+void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
     Settings& settings = bench.live.settings;
     const ReadyLevel& ready = *bench.shown.ready;
     heading("How the light is baked");
@@ -48,6 +48,7 @@ void drawLightPanel(Workbench& bench, float& hour) {
     if (!ready.level().lamps.empty()) settingWidget(settings, "render.lampIntensity", "Lamps");
     settingWidget(settings, "render.exposure", "Exposure");
     settingWidget(settings, "render.areaLooks", "Expose by area");
+    drawDoorSliders(picture);
 
     std::vector<std::string> warnings = ready.level().warnings;
     warnings.insert(warnings.end(), ready.hints.begin(), ready.hints.end());

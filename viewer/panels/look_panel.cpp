@@ -38,10 +38,10 @@ void drawWithoutBox(Workbench& bench, const Picture& picture) {
     heading("The camera is in no scene box");
     if (area == AreaId::Exterior)
         return paragraph("Go into a room to give it a look of its own, or add a scene box in the Edit panel.", true);
-    const bool isByArea = bench.live.settings.render.areaLooks && size_t(area) < player.areaLooks.size();
-    const Look look = isByArea ? player.areaLooks[size_t(area)] : Look{};
+    const bool isByArea = bench.live.settings.render.areaLooks && player.areaLooks != nullptr;
+    const Look look = isByArea ? player.areaLooks->of(area, player.frame().doors) : Look{};
     paragraph(isByArea
-                  ? fmt::format("'{}' is exposed by its own ambient, at {:+.1f} stops.", map.name(area), look.exposure)
+                  ? fmt::format("'{}' is exposed by its own light, at {:+.1f} stops.", map.name(area), look.exposure)
                   : fmt::format("'{}' has the default look.", map.name(area)),
               true);
     if (button("Give this room a scene box", "In the shape of the room, and with the look that it has now.",

@@ -20,7 +20,7 @@ struct PlanView {
     vec2 pan{0};  ///< in metres
 };
 
-void drawLightPanel(Workbench& bench, float& hour);
+void drawLightPanel(Workbench& bench, const Picture& picture, float& hour);
 void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& overlay);
 void drawInspectPanel(const Inspector& inspector, const Level& level, const ValidateSettings& settings);
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair);
@@ -35,6 +35,8 @@ void drawCamerasPanel(LiveLevel& live, Viewport& viewport, std::string& newName)
 
 /// The sliders and the colour of a scene box's look, which two panels have.
 void drawLookValues(LookTuner& looks, const VolumeRef& box);
+/// The part of the Light panel that opens doors.
+void drawDoorSliders(const Picture& picture);
 /// The part of the Leaks panel that lets findings stay.
 void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& findings);
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "lsao/area_map.h"
+#include "scene/pose.h"
+
+namespace lt {
+
+/// The moving things that fill a portal in some pose.
+struct Leaves {
+    std::vector<size_t> instances;  ///< none if nothing fills it
+    bool isAnimated = false;
+    double shutTime = 0;  ///< of the animations, when they fill it best
+    double openTime = 0;  ///< when they leave it most open
+    float gaps = 0;       ///< the fraction of the opening that they leave even when shut
+    float glass = 0;      ///< the fraction that they fill with something clear
+    vec2 depth{0};        ///< the range of the portal's z that they take up when shut
+};
+
+/// The times at which leaves are looked for: the animations' keys, and some between them.
+std::vector<double> keyTimesOf(const Scene& scene);
+
+/// In the world. `opaqueOnly` leaves out what is clear or cut out.
+std::vector<Triangle> posedTriangles(const Scene& scene, std::span<const size_t> instances, const Pose& pose,
+                                     bool opaqueOnly = false);
+
+/// By portal. `fences` are the level's.
+std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> portals, const TriangleSet& fences);
+
+/// How open the leaves leave their portal in a pose, from 0 to 1. Shut, it is 0 but for their glass.
+float openingOf(const Leaves& leaves, const Portal& portal, const TriangleSet& fences, const Scene& scene,
+                const Pose& pose);
+
+}  // namespace lt

@@ -1,0 +1,39 @@
+#include "render/lighting/gpu_bake.h"
+
+#include <utility>
+
+#include "render/constants.h"
+
+namespace lt {
+
+void GpuBake::set(const Bake& bake) {
+    const bool hadDoors = doors_ != nullptr;
+    if (std::exchange(layout_, bake.layout) != bake.layout || hadDoors) {
+        gpuLayout_.emplace(*layout_);
+        cellWords_ = {"the cells", bake.cellWords.size() * sizeof(uint)};
+    }
+    cellWords_.write(bake.cellWords);
+    for (size_t i = 0; i < layers_.size(); ++i) {
+        if (layers_[i] != bake.layers[i] || layerWords_[i].id() == 0 || hadDoors)
+            layerWords_[i] = {"a colour layer", bake.layer(i).words};
+        layers_[i] = bake.layers[i];
+    }
+    doors_ = bake.areas->doors().empty() ? nullptr : std::make_unique<DoorState>(bake);
+    setDoors(bake.areas->firstOpenings());
+}
+
+bool GpuBake::setDoors(std::span<const float> fractions) {
+    if (!doors_ || !gpuLayout_ || !doors_->set(fractions)) return false;
+    const std::array<gl::Buffer*, 4> buffers{&gpuLayout_->portals, &cellWords_, &layerWords_[kLsaoLampLayer],
+                                             &layerWords_[kLsaoSunLayer]};
+    for (const auto& [table, offset, size] : doors_->takeChanges())
+        buffers.at(size_t(table))->write(doors_->bytesOf(table).data() + offset, size, offset);
+    return true;
+}
+
+void GpuBake::bind() const {
+    if (gpuLayout_) gpuLayout_->bind(cellWords_);
+    for (size_t i = 0; i < layerWords_.size(); ++i) layerWords_[i].bindStorage(kLayersSlot + i);
+}
+
+}  // namespace lt

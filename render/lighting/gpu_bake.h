@@ -1,0 +1,30 @@
+#pragma once
+
+#include "bake/cells/gpu_cells.h"
+#include "lsao/door_state.h"
+
+namespace lt {
+
+/// A bake on the GPU, for lsao.glsl, with its doors in some state.
+class GpuBake {
+public:
+    /// It uploads only what differs from the last one. Its doors are in their first state.
+    void set(const Bake& bake);
+    /// Says whether any has moved.
+    bool setDoors(std::span<const float> fractions);
+
+    bool isLit(uint layer) const { return layers_[layer] && !layers_[layer]->isDark(); }
+    /// With its doors as they are; null if it has none.
+    const Bake* withDoors() const { return doors_ ? &doors_->bake() : nullptr; }
+    void bind() const;
+
+private:
+    std::shared_ptr<const CellLayout> layout_;
+    std::optional<GpuLayout> gpuLayout_;
+    gl::Buffer cellWords_;
+    std::array<std::shared_ptr<const ColorLayer>, 2> layers_;
+    std::array<gl::Buffer, 2> layerWords_;
+    std::unique_ptr<DoorState> doors_;
+};
+
+}  // namespace lt
