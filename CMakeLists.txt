@@ -97,12 +97,23 @@ expose_folder(lt_assets assets)
 unite_by_directory(lt_assets)
 add_executable(make_assets assets/make_assets.cpp)
 target_link_libraries(make_assets PRIVATE lt_assets)
+set(demos shrine/shrine townhouse/townhouse leaky-house/leaky-house)
+list(TRANSFORM demos PREPEND ${CMAKE_BINARY_DIR}/assets/)
+list(TRANSFORM demos APPEND .glb OUTPUT_VARIABLE demo_scenes)
+list(TRANSFORM demos APPEND .lsao OUTPUT_VARIABLE demo_bakes)
 add_custom_command(
-    OUTPUT ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb
+    OUTPUT ${demo_scenes}
     COMMAND make_assets ${CMAKE_BINARY_DIR}/assets
     DEPENDS make_assets
     COMMENT "Making the demo scenes")
-add_custom_target(demos ALL DEPENDS ${CMAKE_BINARY_DIR}/assets/shrine/shrine.glb)
+# The viewer finds a bake beside its scene, so the demos open already lit.
+foreach(demo IN LISTS demos)
+    add_custom_command(
+        OUTPUT ${demo}.lsao
+        COMMAND lighttight bake ${demo}.glb -o ${demo}.lsao --quiet --set bake.generator=trace --set cache.enabled=false
+        DEPENDS ${demo}.glb)
+endforeach()
+add_custom_target(demos ALL DEPENDS ${demo_bakes})
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})

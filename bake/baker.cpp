@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bake/cells/denoise.h"
 #include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
 #include "bake/schedule.h"
@@ -55,18 +56,25 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const double prepared = clock.seconds();
 
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};
-    const auto afterPass = [&](std::span<const uint>, std::span<const CellReport>) {
+    LastReports last{plan.sites.size()};
+    // Without areas a cell's neighbours may be in the next room, and the filter would add to the leaks on show.
+    const auto filtered = [&](bool isEarly) {
+        return settings.visAreas ? denoiseAmbient(plan, generator.cellWords(), last, isEarly) : generator.cellWords();
+    };
+    const auto afterPass = [&](std::span<const uint> cells, std::span<const CellReport> reports) {
+        last.add(cells, reports);
         if (!hooks.onSnapshot) return;
         snapshots.afterPass([&] {
             Bake snapshot = result.bake;
-            snapshot.cellWords = generator.cellWords();
+            snapshot.cellWords =
+                filtered(std::ranges::all_of(reports, [](const CellReport& own) { return own.variance == 0; }));
             hooks.onSnapshot(std::move(snapshot));
         });
     };
     const ScheduleTotals totals =
-        runSchedule(generator, plan, cellsWorthLines(plan, kept), lineBudgetFor(plan, settings, choice.isOnGpu()),
+        runSchedule(generator, plan, cellsWorthLines(plan, kept), lineBudgetFor(plan, settings, choice.speed()),
                     settings.bounces, settings.seed, {hooks.progress, afterPass});
-    result.bake.cellWords = generator.cellWords();
+    result.bake.cellWords = filtered(false);
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
     const double refined = clock.seconds();
     if (DoorTerms terms = bakeDoorTerms({level, tracer, plan, settings}, {result.bake.cellWords}, hooks.progress);

@@ -2,6 +2,7 @@
 
 #include "bake/baker.h"
 #include "bake/generator.h"
+#include "bake/schedule.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/gl/context.h"
 
@@ -15,7 +16,9 @@ public:
 
     Generator& generator() { return *generator_; }
     GeneratorKind kind() const { return kind_; }
-    bool isOnGpu() const { return isOnGpu_; }
+    LineSpeed speed() const {
+        return isOnGpu_ ? LineSpeed::Gpu : kind_ == GeneratorKind::Trace ? LineSpeed::Aimed : LineSpeed::Cpu;
+    }
 
 private:
     std::optional<gl::HeadlessContext> context_;

@@ -30,6 +30,8 @@ constexpr double kCpuLineBudget = 3e7;
 /// second.
 constexpr uint kMinAutoLines = 2048;
 constexpr uint kMaxAutoLines = 65536;
+/// With aimed rays, this part of the budget and of the fewest lines gives the same error.
+constexpr uint kAimedPart = 4;
 
 class Schedule {
 public:
@@ -206,15 +208,16 @@ LineBudget LineBudget::dividedBy(uint part) const {
             floors};
 }
 
-LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, bool onGpu) {
+LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, LineSpeed speed) {
     constexpr double kUsualBounces = 24;  // so that bouncing costs about as much as refining may
-    const double total = onGpu ? kGpuLineBudget : kCpuLineBudget;
+    const uint part = speed == LineSpeed::Aimed ? kAimedPart : 1;
+    const double total = (speed == LineSpeed::Gpu ? kGpuLineBudget : kCpuLineBudget) / part;
     const uint bouncing =
         std::bit_floor(uint(std::clamp(total / kUsualBounces / double(plan.sites.size()), 32.0, 256.0)));
     const bool automatic = settings.lines == kAuto;
     return {bouncing,
             std::max(bouncing, 64u),
-            automatic ? kMinAutoLines : uint(settings.lines),
+            automatic ? kMinAutoLines / part : uint(settings.lines),
             automatic ? kMaxAutoLines : uint(settings.lines),
             total,
             settings.noise};

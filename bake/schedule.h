@@ -19,8 +19,11 @@ struct LineBudget {
     LineBudget dividedBy(uint part) const;
 };
 
-/// The ambient's. A GPU can afford more.
-LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, bool onGpu);
+/// A GPU can afford more lines. The trace generator needs fewer, as it also aims rays at the portals.
+enum class LineSpeed { Gpu, Cpu, Aimed };
+
+/// The ambient's.
+LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, LineSpeed speed);
 
 struct ScheduleTotals {
     int bounces = 0;

@@ -110,6 +110,14 @@ FileLock::~FileLock() {
     if (folder_ >= 0) close(folder_);
 }
 
+std::filesystem::path userFolder(const char* variable, const char* underHome) {
+    const auto valueOf = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::filesystem::path{value ? value : ""};
+    };
+    return (valueOf(variable).is_absolute() ? valueOf(variable) : valueOf("HOME") / underHome) / "lighttight";
+}
+
 std::filesystem::path assetPath(std::string_view name) {
     const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
     const std::filesystem::path built = folder / "assets";

@@ -44,7 +44,7 @@ std::vector<Setting> describe(Settings& s) {
         {"bake.colorLayers", &s.bake.colorLayers,
          "Also bake the lamps' bounce, emissive surfaces and the sun's bounce, in colour, where the level has them."},
         {"bake.lines", Integer{&s.bake.lines, 128, 1 << 20, true},
-         "The most lines through a cell once the bounces have converged; auto is 2,048 to 65,536, by the level's "
+         "The most lines through a cell once the bounces have converged; auto is 512 to 65,536, by the level's "
          "size."},
         {"bake.noise", Number{&s.bake.noise, 0, 0.5f},
          "Cells get no more lines once their relative standard error is under this."},
@@ -107,6 +107,10 @@ std::vector<Setting> describe(Settings& s) {
          "For capped-shutter: the frame rate below which the engine's blur grows no longer."},
         {"validate.rateTolerance", Number{&s.validate.rateTolerance, 0.01f, 10},
          "The fraction by which an effect may differ between frame rates, or from its setting."},
+        {"cache.enabled", &s.cache.enabled,
+         "Keep inferred volumes and bakes, and use them again while the level is unchanged."},
+        {"cache.size", Integer{&s.cache.size, 1, 1 << 20},
+         "Megabytes for the cache. The entries that were used longest ago go first."},
     };
 }
 

@@ -94,12 +94,18 @@ struct ValidateSettings {
     bool operator==(const ValidateSettings&) const = default;
 };
 
+struct CacheSettings {
+    bool enabled = true;
+    int size = 2048;
+};
+
 struct Settings {
     SceneSettings scene;
     BakeSettings bake;
     RenderSettings render;
     ReferenceSettings reference;
     ValidateSettings validate;
+    CacheSettings cache;
 };
 
 /// One setting's description, bound to its value. It drives the JSON key, `--set`, the range check, the help text,

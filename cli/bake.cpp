@@ -16,17 +16,11 @@ int runBake(const BakeOptions& options) {
         protectInputs(options.output, file, options);
         return openLevel(file, settings);
     }();
-    const Level& level = *opened.level;
-    const Tracer& tracer = opened.tracer;
-    BakeResult result = bakeWithProgress(level, tracer, settings.bake);
-    std::string layers;
-    for (const auto& [name, seconds] : bakeColorWithProgress(result.bake, level, tracer, settings).layerSeconds)
-        layers += fmt::format(", {:.2f} s for {}", seconds, name);
-    const std::string bytes = encodeBake(result.bake);
+    std::string summary;
+    const Bake bake = bakeFor(opened, settings, {}, LayerChoice::All, &summary);
+    const std::string bytes = encodeBake(bake);
     writeFileAtomically(options.output, bytes);
-    print(fmt::format("{}: {} cells, {} bounces, {:.2f} s with the {} generator{}, {} kB\n", printable(options.output),
-                      result.bake.layout->cellCount, result.bounces, result.seconds,
-                      result.generator == GeneratorKind::Sweep ? "sweep" : "trace", layers,
+    print(fmt::format("{}: {} cells, {}, {} kB\n", printable(options.output), bake.layout->cellCount, summary,
                       (bytes.size() + 999) / 1000));
     return kClean;
 }

@@ -40,17 +40,20 @@ OpenedLevel openToCheck(const SceneReport& report, const ValidateOptions& option
     SceneSettings settings = report.settings.scene;
     settings.textureMemory = std::min(settings.textureMemory, kTextureMemory);
     const SideFile side = readSideFile(report.scene);
-    Scene scene = tagScene(SceneFile{report.scene, settings}, side);
+    const SceneFile file{report.scene, settings};
+    Scene scene = tagScene(file, side);
     if (const auto cause = checksLeaks || scene.triangleCount() == 0
                                ? whyNothingToCheck(scene, report.settings.validate)
                                : std::nullopt)
         throw InputError{report.scene, "there is nothing to check: " + *cause};
-    return openLevel(std::move(scene), side, report.settings, options.bake);
+    return openLevel(std::move(scene), side, report.settings, {Cache{report.settings.cache}, file, side}, options.bake);
 }
 
-void checkLeaks(const Level& level, const Tracer& tracer, SceneReport& report, const ValidateOptions& options) {
+void checkLeaks(const OpenedLevel& opened, SceneReport& report, const ValidateOptions& options) {
+    const Level& level = *opened.level;
+    const Tracer& tracer = opened.tracer;
     const Progress progress = progressLine();
-    const Bake bake = bakeFor(level, tracer, report.settings, options.bake, LayerChoice::Lamps);
+    const Bake bake = bakeFor(opened, report.settings, options.bake, LayerChoice::Lamps);
     report.findings = findLeaks(level, tracer, bake, report.settings, progress);
     report.checks.emplace_back("leaks");
     applyAccepted(report, false);
@@ -83,7 +86,7 @@ void checkScene(SceneReport& report, const ValidateOptions& options) {
     report.landmarks = Landmarks{level};
     report.triangles = level.scene->triangleCount();
     report.size = level.scene->bounds.size();
-    if (wants("leaks")) checkLeaks(level, opened.tracer, report, options);
+    if (wants("leaks")) checkLeaks(opened, report, options);
     if (wants("timing")) {
         const gl::HeadlessContext context;
         checkTiming(level, opened.tracer, report, progressLine());

@@ -42,6 +42,7 @@ struct TownPlanOptions {
 
 struct ViewOptions : CommonOptions {
     std::string scene;
+    std::string bake;
     std::string size;
     CameraOptions camera;
     CaptureOptions footage;

@@ -16,7 +16,8 @@ int runInfer(const InferOptions& options) {
     SideFile side = readSideFile(options.scene);
 
     const Scene tagged = tagScene(file, side);
-    const OpenedLevel opened = lt::openLevel(tagged, side, InferScope::Everything, progressLine());
+    const OpenedLevel opened =
+        lt::openLevel(tagged, side, InferScope::Everything, progressLine(), {Cache{settings.cache}, file, side});
     const Level& level = *opened.level;
     const Tracer& tracer = opened.tracer;
     announce(level, {}, tagged.warnings.size());
@@ -31,7 +32,7 @@ int runInfer(const InferOptions& options) {
     settings.bake.visAreas = true;
     std::vector<NewVolume> boxes;
     if (!level.areas->parts().empty())
-        boxes = inferSceneBoxes(level, tracer, bakeFor(level, tracer, settings, {}, LayerChoice::All), settings.render);
+        boxes = inferSceneBoxes(level, tracer, bakeFor(opened, settings, {}, LayerChoice::All), settings.render);
     const Inference inference = opened.inference.value_or(Inference{});
     addVolumes(side, *level.scene, inference.volumes);
     addVolumes(side, *level.scene, boxes);

@@ -131,10 +131,12 @@ void announce(const Level& level, const std::optional<Inference>& inference, siz
     for (size_t i = told; i < level.warnings.size(); ++i) warn(fmt::format("{}: {}", scene, level.warnings[i]));
 }
 
-OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings, const std::filesystem::path& bake) {
+OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings, LevelCache cache,
+                      const std::filesystem::path& bake) {
     const size_t told = tagged.warnings.size();
     OpenedLevel opened = [&] {
-        if (bake.empty()) return lt::openLevel(tagged, side, scopeFor(settings.scene), progressLine());
+        if (bake.empty())
+            return lt::openLevel(tagged, side, scopeFor(settings.scene), progressLine(), std::move(cache));
         const Bake stored = readBake(bake);
         if (const auto stale = staleness(stored, bake, tagged)) throw InputError{*stale};
         orderVolumesAs(*stored.areas, tagged);
@@ -152,7 +154,7 @@ OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settin
 
 OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake) {
     const SideFile side = readSideFile(file.path());
-    return openLevel(tagScene(file, side), side, settings, bake);
+    return openLevel(tagScene(file, side), side, settings, {Cache{settings.cache}, file, side}, bake);
 }
 
 Bake readBake(const std::filesystem::path& file) {
@@ -174,27 +176,38 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
                        scene.path.string());
 }
 
-BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
-    return bakeLevel(level, tracer, settings, {.progress = progressLine(), .warn = warn});
-}
-
 ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
                                   LayerChoice layers) {
     return bakeColorLayers(bake, level, tracer, settings, {.progress = progressLine()}, layers);
 }
 
-Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored,
-             std::optional<LayerChoice> layers) {
-    Bake bake = stored.empty() ? bakeWithProgress(level, tracer, settings.bake).bake : readBake(stored);
-    if (!stored.empty() && !haveSameNumbers(*bake.areas, *level.areas))
+Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::filesystem::path& stored,
+             std::optional<LayerChoice> layers, std::string* summary) {
+    const Level& level = *opened.level;
+    std::optional<Bake> bake = stored.empty() ? opened.cache.findBake(level, settings.bake) : readBake(stored);
+    if (!stored.empty() && bake && !haveSameNumbers(*bake->areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
-    if (!layers) return bake;
-    for (const auto& [name, seconds] : bakeColorWithProgress(bake, level, tracer, settings, *layers).layerSeconds)
+    bool isNew = !bake;
+    std::string story = "from the cache";
+    if (!bake) {
+        BakeResult result = bakeLevel(level, opened.tracer, settings.bake, {.progress = progressLine(), .warn = warn});
+        story = fmt::format("{} bounces, {:.2f} s with the {} generator", result.bounces, result.seconds,
+                            result.generator == GeneratorKind::Sweep ? "sweep" : "trace");
+        bake = std::move(result.bake);
+    }
+    const ColorTotals colors =
+        layers ? bakeColorWithProgress(*bake, level, opened.tracer, settings, *layers) : ColorTotals{};
+    for (const auto& [name, seconds] : colors.layerSeconds) {
+        isNew = true;
+        story += fmt::format(", {:.2f} s for {}", seconds, name);
         if (!stored.empty())
             say(fmt::format(
                 "{}: it does not hold {} as that now is, which took {:.1f} s to bake; bake it again to keep that",
                 stored.string(), name, seconds));
-    return bake;
+    }
+    if (isNew && stored.empty()) opened.cache.keep(level, settings.bake, *bake);
+    if (summary) *summary = story;
+    return std::move(*bake);
 }
 
 }  // namespace lt::cli

@@ -42,7 +42,7 @@ Scene tagScene(const SceneFile& file, const SideFile& side);
 void announce(const Level& level, const std::optional<Inference>& inference, size_t told = 0);
 /// Resolves a tagged scene, infers the areas that it lacks, and prints its further warnings.
 /// With a `bake`, the level takes that file's areas and nothing is inferred. Throws InputError if it is stale.
-OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings,
+OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings, LevelCache cache,
                       const std::filesystem::path& bake = {});
 OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake = {});
 
@@ -51,16 +51,13 @@ Bake readBake(const std::filesystem::path& file);
 /// What to tell the user of a bake that was not made from the scene as it now is; nothing if it was.
 std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene);
 
-/// Shows its progress and warnings.
-BakeResult bakeWithProgress(const Level& level, const Tracer& tracer, const BakeSettings& settings);
-
-/// The same for the colour layers.
+/// Brings the colour layers up to date, and shows its progress.
 ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
                                   LayerChoice layers = LayerChoice::All);
 
-/// The `stored` bake, which must be this level's, or a fresh one if that is empty. The `layers` that it lacks, or has
-/// for other lamps or another sun, are baked.
-Bake bakeFor(const Level& level, const Tracer& tracer, const Settings& settings, const std::filesystem::path& stored,
-             std::optional<LayerChoice> layers);
+/// The `stored` bake, which must be this level's; or if that is empty, the cache's or a fresh one. The `layers` that it
+/// lacks, or has for other lamps or another sun, are baked. `summary` is told how long that took.
+Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::filesystem::path& stored,
+             std::optional<LayerChoice> layers, std::string* summary = nullptr);
 
 }  // namespace lt::cli

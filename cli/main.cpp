@@ -241,7 +241,7 @@ private:
                                       "  lighttight view\n  lighttight view house.glb --camera cellar --view ambient\n "
                                       " lighttight view --capture slow.mp4 --capture fast.mp4");
         CLI::Option* scene = addScene(command, o.scene);
-        addCaptures(command, o.footage)->excludes(scene);
+        addCaptures(command, o.footage)->excludes(scene)->excludes(addStoredBake(command, o.bake));
         command.add_option("--size", o.size, "The window's; by default, as it was left")->type_name("WxH");
         addCamera(command, o.camera);
     }

@@ -141,11 +141,10 @@ int runProbe(const ProbeOptions& options) {
     const std::vector<float> doors = driver.drive(pose);
     const Tracer tracer = opened.tracer.withDoors(doors);
     const ReferenceKind kind = options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical;
-    print(
-        formatJson(options.reference.empty() || !stored.empty()
-                       ? probeBake(withDoors(bakeFor(level, opened.tracer, settings, stored, LayerChoice::All), doors),
-                                   &level, &tracer, settings, points)
-                       : probeReference(level, tracer, kind, settings, points)));
+    print(formatJson(options.reference.empty() || !stored.empty()
+                         ? probeBake(withDoors(bakeFor(opened, settings, stored, LayerChoice::All), doors), &level,
+                                     &tracer, settings, points)
+                         : probeReference(level, tracer, kind, settings, points)));
     return kClean;
 }
 

@@ -74,8 +74,8 @@ int runRender(const RenderOptions& options) {
     const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
     if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
         const bool showsColor = !showsAmbient(view) || settings.render.areaLooks;
-        const auto bake = std::make_shared<Bake>(bakeFor(level, tracer, settings, options.bake,
-                                                         showsColor ? std::optional{LayerChoice::All} : std::nullopt));
+        const auto bake = std::make_shared<Bake>(
+            bakeFor(opened, settings, options.bake, showsColor ? std::optional{LayerChoice::All} : std::nullopt));
         renderer.setBake(*bake);
         player.areaLooks = std::make_shared<AreaLooks>(level, tracer, bake, settings.render);
     }

@@ -16,10 +16,19 @@ int runView(const ViewOptions& options) {
     }
     const std::filesystem::path scene =
         options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
+    const auto file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene);
+    const auto bake = options.bake.empty() ? nullptr : std::make_shared<const Bake>(readBake(options.bake));
+    if (const auto stale = bake ? staleness(*bake, options.bake, file->tagged(readSideFile(scene))) : std::nullopt)
+        throw InputError{*stale};
     viewer::show({.path = scene,
-                  .file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene),
-                  .settingsFor = [&](const std::filesystem::path& other,
-                                     const Settings& defaults) { return settingsFor(other, options, defaults); },
+                  .file = file,
+                  .bake = bake,
+                  .settingsFor =
+                      [&](const std::filesystem::path& other, const Settings& defaults) {
+                          Settings settings = settingsFor(other, options, defaults);
+                          if (bake && other == scene) settings.bake = settingsOf(*bake);
+                          return settings;
+                      },
                   .onOpened =
                       [&](const viewer::ReadyLevel& ready, Player& player) {
                           announce(ready.level(), ready.inference());

@@ -63,8 +63,9 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
         const SceneSettings ofScene = settingsFor_(path, {}).scene;
         const auto read = file ? file : std::make_shared<SceneFile>(path, ofScene);
 
-        const auto level = std::make_shared<ReadyLevel>(read, Recipe{ofScene, onDisk.nodes, onDisk.volumes},
-                                                        openLevel(*read, onDisk, scopeFor(ofScene), progress));
+        const auto level = std::make_shared<ReadyLevel>(
+            read, Recipe{ofScene, onDisk.nodes, onDisk.volumes},
+            openLevel(*read, onDisk, scopeFor(ofScene), progress, Cache{settingsFor_(path, {}).cache}));
         const Settings chosen = settingsFor_(path, {.render = {.areaLooks = level->scene().sceneBoxes.empty()}});
         post([=, this] {
             document_ = std::make_unique<Document>(onDisk, settings = chosen);
@@ -87,8 +88,8 @@ void LiveLevel::reload(bool rereads) {
         ready_ = inferred_;
         return;
     }
-    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side()](const Progress& progress,
-                                                                                            const Task::Post& post) {
+    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side(),
+                    cache = Cache{settings.cache}](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
         // An edit takes over all that was inferred, so only a new file can have new rooms.
@@ -99,7 +100,8 @@ void LiveLevel::reload(bool rereads) {
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted,
             same ? OpenedLevel{std::move(*same)}
-                 : openLevel(*tagged, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress));
+                 : openLevel(*tagged, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress,
+                             isEdit ? LevelCache{} : LevelCache{cache, *file, side}));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;

@@ -8,11 +8,16 @@
 
 namespace lt {
 
-OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress) {
-    return openLevel(file.tagged(side), side, scope, progress);
+namespace {
+
+OpenedLevel resolveWith(const Scene& tagged, const SideFile& side, const Inference& inference,
+                        const Progress& progress) {
+    auto whole = std::make_shared<Scene>(tagged);
+    addVolumes(*whole, inference.volumes, side.volumes.size());
+    return OpenedLevel{resolveLevel(std::move(whole), progress, hashVolumes(tagged))};
 }
 
-OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress) {
+OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress) {
     auto scene = std::make_shared<Scene>(tagged);
     if (tagged.areas.empty() && scope != InferScope::Nothing) {  // what names an area cannot hold until there are some
         for (PortalTag& portal : scene->portals) portal.joins.clear();
@@ -23,24 +28,39 @@ OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scop
     Inference inference = inferVolumes(*opened.level, opened.tracer, scope, progress);
     if (inference.volumes.empty() && !tagged.areas.empty()) return opened;
 
-    const auto resolveAgain = [&] {
-        auto whole = std::make_shared<Scene>(tagged);
-        addVolumes(*whole, inference.volumes, side.volumes.size());
-        opened = OpenedLevel{resolveLevel(std::move(whole), progress, hashVolumes(tagged))};
-    };
     // Inference checks its own work with the leak checks. After the first round it looks only where it has made
     // changes.
     constexpr int kRounds = 4;
     constexpr int kRoundsWithoutJoining = 1;
-    resolveAgain();
+    opened = resolveWith(tagged, side, inference, progress);
     std::vector<Box> changed;
     for (int round = 0; round < kRounds && !inference.volumes.empty(); ++round) {
         const std::vector<Finding> faults = findVolumeFaults(*opened.level, opened.tracer, changed, progress);
         changed = repairVolumes(inference, side.volumes.size(), *opened.level, faults, round >= kRoundsWithoutJoining);
         if (changed.empty()) break;
-        resolveAgain();
+        opened = resolveWith(tagged, side, inference, progress);
     }
     opened.inference = std::move(inference);
+    return opened;
+}
+
+}  // namespace
+
+OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress,
+                      const Cache& cache) {
+    return openLevel(file.tagged(side), side, scope, progress, {cache, file, side});
+}
+
+OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress,
+                      LevelCache cache) {
+    std::optional<Inference> known = scope == InferScope::Nothing ? std::nullopt : cache.findInference(tagged, scope);
+    const bool needsNone = known && known->volumes.empty() && !tagged.areas.empty();
+    OpenedLevel opened = known && !needsNone
+                             ? resolveWith(tagged, side, *known, progress)
+                             : inferAndResolve(tagged, side, needsNone ? InferScope::Nothing : scope, progress);
+    if (!known && scope != InferScope::Nothing) cache.keep(tagged, scope, opened.inference.value_or(Inference{}));
+    if (known && !needsNone) opened.inference = std::move(known);
+    opened.cache = std::move(cache);
     return opened;
 }
 

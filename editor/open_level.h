@@ -1,7 +1,6 @@
 #pragma once
 
-#include "infer/infer.h"
-#include "scene/load.h"
+#include "editor/cache/level_cache.h"
 
 namespace lt {
 
@@ -12,6 +11,7 @@ struct OpenedLevel {
     std::unique_ptr<const Level> level;  ///< it stays where it is when this moves, as the tracer needs
     Tracer tracer;
     std::optional<Inference> inference;  ///< if the scene had no areas, or anything was added to them
+    LevelCache cache;                    ///< where its bakes are kept
 };
 
 /// What opening a scene with these settings infers.
@@ -20,9 +20,11 @@ inline InferScope scopeFor(const SceneSettings& settings) {
 }
 
 /// Resolves a scene with a side file's tags, and infers what they leave out.
-OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress = {});
+OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope scope, const Progress& progress = {},
+                      const Cache& cache = {});
 /// The same for a scene that has the side file's tags already.
-OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress = {});
+OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress = {},
+                      LevelCache cache = {});
 
 /// One line for the user.
 std::string describe(const Inference& inference);

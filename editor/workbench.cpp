@@ -3,6 +3,7 @@
 #include "bake/color/color_baker.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
+#include "editor/cache/stored_bake.h"
 #include "level/lights/daylight.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
@@ -47,6 +48,7 @@ const Workbench::Finished* Workbench::finishedBake() const {
 
 void Workbench::rebake() {
     finished_.clear();
+    bakesAfresh_ = true;
     recheck();
     startBake();
 }
@@ -74,7 +76,8 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
     const auto earlier = finished_.contains(true) ? finished_[true].bake : nullptr;
     // Light that is on show gives way only to light that has bounced, or rooms would blink.
     const int firstSnapshot = shown.bake ? 3 : 1;
-    baking_.start([this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot](
+    baking_.start([this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot,
+                   stored = std::exchange(given, nullptr), isAfresh = std::exchange(bakesAfresh_, false)](
                       const Progress& progress, const Task::Post& post) mutable {
         const auto warn = [&](const std::string& warning) { post([this, warning] { message = warning; }); };
         const auto show = [&](Bake snapshot) {
@@ -97,9 +100,17 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
                 bakeSummary = result.summary;
             });
         };
+        if (auto found =
+                done || isAfresh ? std::nullopt : findStoredBake(level->opened, chosen.bake, stored.get(), warn)) {
+            done = {chosen.bake, std::make_shared<Bake>(std::move(found->bake)), found->summary};
+            finish();
+        }
+        const std::shared_ptr<const Bake> kept = done ? done->bake : nullptr;
+        bool isWhole = true;
         if (!done) {
             BakeResult result = bakeLevel(level->level(), level->tracer(), chosen.bake, hooks, earlier.get());
             const std::string summary = summaryOf(result);
+            isWhole = result.keptCells == 0;
             done = {chosen.bake, std::make_shared<Bake>(std::move(result.bake)), summary};
             finish();
         }
@@ -112,6 +123,7 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
             done->file = level->file;
             finish();
         }
+        if (done->bake != kept && isWhole) level->opened.cache.keep(level->level(), chosen.bake, *done->bake);
     });
 }
 

@@ -42,6 +42,8 @@ public:
     /// Of whatever runs; no stage if nothing does.
     std::pair<std::string, float> progress() const;
 
+    /// A bake that the user gave for the first level. It is shown if it fits, with its settings.
+    std::shared_ptr<const Bake> given;
     std::string message;
     LiveLevel live;
     /// After an edit it is the level before, until the new one has light.
@@ -77,6 +79,7 @@ private:
     BakeSettings bakedWith_;
     LayerInputs coloredWith_{0};
     ValidateSettings checkedWith_;
+    bool bakesAfresh_ = false;           ///< whatever is stored
     std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
     bool wantsCheck_ = false;
     std::string timedWith_;

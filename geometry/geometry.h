@@ -63,6 +63,8 @@ struct Box {
     bool contains(const Box& other) const { return contains(other.min) && contains(other.max); }
 };
 
+inline const Box kEverywhere{vec3{-kInfinity}, vec3{kInfinity}};
+
 struct Segment {
     vec3 from{0}, to{0};
 

@@ -24,10 +24,11 @@ struct Painted {
 
 class Painter {
 public:
-    Painter(const Level& level, const Surface& surface, bool mirrored, float finest)
+    Painter(const Level& level, const Surface& surface, bool mirrored, float finest, float finestMask)
         : scene_{*level.scene},
           surface_{surface},
           finest_{finest},
+          finestMask_{std::max(finest * kFinestMask / kFinestAlbedo, finestMask)},
           material_{&scene_.materials[level.primitiveOf(surface).material]},
           corners_{level.verticesOf(surface, mirrored)} {}
 
@@ -76,8 +77,7 @@ private:
         const float edge = t.edgeLength(t.longestEdge());
         if (edge <= finest_ || depth == kMaxSplits) {
             const Paint mean = meanOver(t);
-            if (depth == kMaxSplits || edge <= finest_ * kFinestMask / kFinestAlbedo || mean.coverage == 0 ||
-                mean.coverage == 1)
+            if (depth == kMaxSplits || edge <= finestMask_ || mean.coverage == 0 || mean.coverage == 1)
                 return {{t, mean}};
         }
         const auto halves = t.halves();
@@ -106,6 +106,7 @@ private:
     const Scene& scene_;
     const Surface& surface_;
     float finest_;
+    float finestMask_;
     const Material* material_;
     std::array<Vertex, 3> corners_;
 };
@@ -136,19 +137,28 @@ void makeFacets(Level& level) {
     const auto facesOnly = [](const Surface& surface, SideCode code) {
         return surface.sides == std::array{code, code};
     };
+    // So are the holes of a forest's leaves. Each facet still stops its true share of the light.
+    constexpr double kMaxMaskPieces = 100000;
+    const auto isOutdoors = [&](const Surface& surface) {
+        return facesOnly(surface, SideCode{}) || facesOnly(surface, kHiddenArea);
+    };
     double outdoors = 0;
-    for (const Surface& surface : level.surfaces)
+    std::array<double, 2> cutOut{};  // indoors and outdoors
+    for (const Surface& surface : level.surfaces) {
         outdoors += facesOnly(surface, SideCode{}) ? surface.triangle.area() : 0;
-    const float finestOutdoors = std::max(kFinestAlbedo, float(std::sqrt(6 * outdoors / kMaxOutdoorPieces)));
+        cutOut.at(isOutdoors(surface)) += surface.isCutOut ? surface.triangle.area() : 0;
+    }
+    const auto edgeFor = [](double area, double pieces) { return float(std::sqrt(6 * area / pieces)); };
+    const float finestOutdoors = std::max(kFinestAlbedo, edgeFor(outdoors, kMaxOutdoorPieces));
 
     std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
     parallelFor(blocks.size(), [&](size_t b) {
         for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
             const Surface& surface = level.surfaces[s];
             if (surface.stopsLight())
-                Painter{
-                    level, surface, mirrored[surface.instance],
-                    facesOnly(surface, SideCode{}) || facesOnly(surface, kHiddenArea) ? finestOutdoors : kFinestAlbedo}
+                Painter{level, surface, mirrored[surface.instance],
+                        isOutdoors(surface) ? finestOutdoors : kFinestAlbedo,
+                        edgeFor(cutOut.at(isOutdoors(surface)), kMaxMaskPieces)}
                     .paint(blocks[b]);
             blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
         }

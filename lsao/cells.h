@@ -20,6 +20,11 @@ constexpr size_t cellWordCount(size_t cells) {
     return (cells + 1) / 2 * 3;
 }
 
+/// As lsaoDecode() reads it.
+inline uint8_t encodeAmbient(float ambient) {
+    return uint8_t(std::lround(std::sqrt(std::sqrt(std::min(ambient, 1.0f))) * 255));
+}
+
 /// Where the cells are; their values are kept apart, as a bake in progress has several sets.
 struct CellLayout {
     std::vector<LsaoGrid> grids;

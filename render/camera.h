@@ -36,9 +36,6 @@ struct Camera {
 
 constexpr float kOrthographicDepth = 20000;
 
-/// For what can be culled by a box, and is not.
-inline const Box kEverywhere{vec3{-kInfinity}, vec3{kInfinity}};
-
 Camera lookAt(vec3 eye, vec3 target, float yFov = 1);
 
 /// Also beyond 0 and 1, where it carries the motion on.

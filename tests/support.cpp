@@ -13,6 +13,9 @@
 
 namespace lt::test {
 
+/// No test may find what an earlier run has left there.
+[[maybe_unused]] const int kCacheOff = setenv("LIGHTTIGHT_CACHE", "off", 1);
+
 std::filesystem::path scratch(const std::string& name) {
     struct Folder {
         std::filesystem::path path =

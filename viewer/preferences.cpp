@@ -8,12 +8,7 @@ namespace lt::viewer {
 namespace {
 
 std::filesystem::path preferencesFile() {
-    const auto variable = [](const char* name) {
-        const char* value = std::getenv(name);
-        return std::filesystem::path{value ? value : ""};
-    };
-    const std::filesystem::path config = variable("XDG_CONFIG_HOME");
-    return (config.is_absolute() ? config : variable("HOME") / ".config") / "lighttight/viewer.json";
+    return userFolder("XDG_CONFIG_HOME", ".config") / "viewer.json";
 }
 
 void forEachField(auto& p, const auto& visit) {

@@ -105,6 +105,7 @@ void show(Opening opening) {
     }
     Window window{opening.size.value_or(ivec2{layout.windowSize[0], layout.windowSize[1]})};
     Workbench bench{opening.settingsFor};
+    bench.given = std::move(opening.bake);
     bench.live.open(opening.path, std::exchange(opening.file, nullptr));
     if (!awaitLevel(window, bench)) return;
     if (!failure.empty()) bench.message = failure;

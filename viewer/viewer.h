@@ -9,6 +9,7 @@ namespace lt::viewer {
 struct Opening {
     std::filesystem::path path;
     std::shared_ptr<const SceneFile> file;
+    std::shared_ptr<const Bake> bake;  ///< if the user gave one
     LiveLevel::SettingsFor settingsFor;
     std::function<void(const ReadyLevel&, Player&)> onOpened;
     std::function<void(const std::string&)> warn;  ///< for what must outlast the window

@@ -2,7 +2,7 @@
 // (lsao/lsao.glsl). With COLOR, its cells are six colours each, and `sourceWords` has the same for the layer's sources.
 
 /// Picks one cell, with the weight that interpolation would give it. The mean over lines is the same, for an eighth of
-/// the work, and a surface always has its eight cells. Gives the cell and its grid.
+/// the work, and a surface has its eight cells, or on open ground the coarse ones. Gives the cell and its grid.
 uvec2 pickCell(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
     vec4 chances = (vec4(uvec4(random, random >> 8u, random >> 16u, random >> 24u) & 255u) + 0.5f) * (1.0f / 256.0f);
     if (portal != kLsaoNoPortal) {
@@ -10,7 +10,10 @@ uvec2 pickCell(uint area, uint portal, vec3 position, vec3 normal, uint random) 
         area = chances.w < lsaoFrontShare(doorway, position, normal) ? doorway.front : doorway.back;
     }
     LsaoGrid grid = lsaoGrids[area];
-    return uvec2(lsaoCellIndex(grid.bricks, ivec3(floor(lsaoGridPosition(grid, position) + vec3(chances)))), area);
+    uint cell = lsaoCellIndex(grid.bricks, ivec3(floor(lsaoGridPosition(grid, position) + vec3(chances))));
+    if (cell != kLsaoNoCell || grid.coarser < 0) return uvec2(cell, area);
+    LsaoGrid coarse = lsaoGrids[grid.coarser];
+    return uvec2(lsaoCellIndex(coarse.bricks, ivec3(floor(lsaoGridPosition(coarse, position) + vec3(chances)))), uint(grid.coarser));
 }
 
 vec3 inGrid(uint grid, vec3 direction) LSAO_CONST {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "bake/cells/cell_sites.h"
+#include "bake/cells/open_ground.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "level/grid_frame.h"
@@ -166,11 +167,15 @@ CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, flo
     return cells;
 }
 
-/// All over the level, for what moves through open air.
-CellSet coarseCells(const Level& level, float fineSize) {
-    constexpr float kMaxCoarseCells = 200000;
-    const vec3 size = level.bounds.size() + 8 * fineSize;
-    const GridFrame frame{.cellSize = std::max(4 * fineSize, std::cbrt(size.x * size.y * size.z / kMaxCoarseCells))};
+/// All over the level, for open ground and for what moves through open air. They cost a fraction of the fine cells.
+CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
+    const double most = std::clamp(fineCount / 4, 4000.0, 200000.0);
+    GridFrame frame{.cellSize = 4 * fineSize};
+    const auto count = [&] {
+        const dvec3 cells = level.bounds.size() / frame.cellSize + vec3{2, 3, 2};
+        return cells.x * cells.y * cells.z;
+    };
+    while (count() > most) frame.cellSize *= 1.25f;
     const Box box{frame.toCells(level.bounds.min), frame.toCells(level.bounds.max)};
     CellSet cells{frame, box, level};
     cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)),
@@ -217,6 +222,24 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
 
 }  // namespace
 
+bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& box) {
+    constexpr float kMaxBricksSearched = 512;
+    const CellSampler cells{layout, {}};
+    const vec3 first = max(floor(cells.lsaoGridPosition(grid, box.min) / float(kLsaoBrickSide)), 0.0f);
+    const vec3 last =
+        min(floor((cells.lsaoGridPosition(grid, box.max) + 1.0f) / float(kLsaoBrickSide)), vec3{grid.bricks} - 1.0f);
+    const vec3 size = max(last - first + 1.0f, 0.0f);
+    const float count = size.x * size.y * size.z;
+    if (count > kMaxBricksSearched) return true;
+    for (int i = 0; i < int(count); ++i) {
+        const ivec3 sides{size};
+        const auto brick =
+            brickAt(grid, ivec3{first} + ivec3{i % sides.x, i / sides.x % sides.y, i / (sides.x * sides.y)});
+        if (brick && cellCountOf(layout.bricks[*brick]) > 0) return true;
+    }
+    return false;
+}
+
 CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas) {
     CellPlan plan{std::move(layout)};
     plan.sites.resize(plan.layout->cellCount);
@@ -229,7 +252,7 @@ CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, co
 
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
     const AreaMap& map = *level.areas;
-    const auto patches = patchesByArea(level, settings.visAreas);
+    auto patches = patchesByArea(level, settings.visAreas);
     std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
     for (const AreaPart& part : map.parts()) shapes[size_t(part.area)].push_back(&part.shape);
     for (const Portal& portal : map.portals())
@@ -239,6 +262,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     const bool isAuto = settings.cellSize == kAuto;
     const float outdoorSize = isAuto ? kUsualCellSize : settings.cellSize;
     const float roomSize = isAuto ? cellSizeOfRooms(patches) : settings.cellSize;
+    patches[0] = withoutOpenGround(std::move(patches[0]), level, tracer, outdoorSize);
     std::vector<CellSet> sets(patches.size());
     parallelFor(sets.size(), [&](size_t area) {
         const float size = level.cellSizes[area].value_or(area == 0 ? outdoorSize : roomSize);
@@ -256,7 +280,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
 
     CellLayout layout;
     const auto coarse = uint(map.names().size());
-    const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize);
+    const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize, count);
     layout.grids.resize(coarse + 1);
     for (const auto& [size, area] : bySize) {
         if (area == 0) addGrid(coarseSet, coarse, layout);

@@ -20,6 +20,10 @@ struct CellPlan {
     std::vector<CellSite> sites;
 };
 
+/// Whether a point of the box may read a cell of the grid, which has the world's axes. For a large box it may err
+/// towards yes.
+bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& box);
+
 /// Throws InputError if the level would need too many cells.
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 

@@ -7,7 +7,7 @@
 
 #include <xxhash.h>
 
-#include "bake/color/denoise.h"
+#include "bake/cells/denoise.h"
 #include "bake/color/emitter_generator.h"
 #include "bake/color/face_pushes.h"
 #include "bake/color/lit_surfaces.h"
@@ -24,7 +24,7 @@ namespace {
 /// A layer gets this part of the ambient's lines, and the emitters this part again, as their lines cost more. The
 /// filter makes up for it, so that all the layers together take no longer than the ambient.
 constexpr uint kLayerPart = 4;
-constexpr uint kEmitterPart = 4;
+constexpr uint kEmitterPart = 3;
 
 /// Less light than this is not refined, and a brick with a tenth of it is stored as dark. A room's exposure stops well
 /// short of showing it.
@@ -106,8 +106,8 @@ private:
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
         const auto finish = [&] { return pack(sumOf(filtered(choice.generator()), emitted)); };
         const int bounces = input_.settings.bounces;
-        run(choice.generator(), budget(choice.isOnGpu()), bounces == kAuto ? kAuto : bounces - 1,
-            within(0.3f, bounced_), [&] {
+        run(choice.generator(), budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1, within(0.3f, bounced_),
+            [&] {
                 if (show) snapshots.afterPass([&] { show(finish()); });
             });
         return finish();
@@ -119,8 +119,8 @@ private:
         };
     }
 
-    LineBudget budget(bool onGpu) const {
-        LineBudget lines = lineBudgetFor(input_.plan, input_.settings, onGpu).dividedBy(kLayerPart);
+    LineBudget budget(LineSpeed speed) const {
+        LineBudget lines = lineBudgetFor(input_.plan, input_.settings, speed).dividedBy(kLayerPart);
         const CellSampler ambient = bake_.sampler();
         lines.floors.resize(bake_.layout->bricks.size(), kFaintLight);
         parallelFor(lines.floors.size(), [&](size_t b) {
@@ -134,23 +134,23 @@ private:
 
     void run(Generator& generator, const LineBudget& lines, int bounces, const Progress& progress,
              const std::function<void()>& afterPass) {
-        reports_.assign(input_.plan.sites.size(), {});
+        reports_ = LastReports{input_.plan.sites.size()};
         const auto keepReports = [&](std::span<const uint> cells, std::span<const CellReport> reports) {
-            parallelFor(reports.size(), [&](size_t i) { reports_[cells[i]] = reports[i]; });
+            reports_.add(cells, reports);
             afterPass();
         };
         runSchedule(generator, input_.plan, cells_, lines, bounces, input_.settings.seed, {progress, keepReports});
     }
 
     CellColors filtered(Generator& generator) const {
-        return denoise(input_.plan, *input_.facePushes, generator.cellWords(), reports_);
+        return denoiseColors(input_.plan, *input_.facePushes, generator.cellWords(), reports_);
     }
 
     /// Empty if there are none.
     CellColors lightFrom(const EmitterTree& tree) {
         if (tree.empty()) return {};
         const std::unique_ptr<Generator> generator = makeEmitterGenerator(input_, tree);
-        run(*generator, budget(false).dividedBy(kEmitterPart), 0, within(0, 0.25f), [] {});
+        run(*generator, budget(LineSpeed::Aimed).dividedBy(kEmitterPart), 0, within(0, 0.25f), [] {});
         return filtered(*generator);
     }
 
@@ -172,7 +172,7 @@ private:
     float bounced_ = bake_.areas->doors().empty() ? 1 : 0.7f;  ///< of the progress bar
     std::vector<bool> areas_;
     std::vector<uint> cells_;
-    std::vector<CellReport> reports_;  ///< by cell, its last
+    LastReports reports_{0};
 };
 
 LayerSources sourcesOf(uint layer, const Level& level, const RenderSettings& settings) {

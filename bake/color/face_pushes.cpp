@@ -60,7 +60,7 @@ std::vector<uint> findFacePushes(const Level& level, const Tracer& tracer, const
     std::vector<uint> pushes(plan.sites.size());
     parallelFor(pushes.size(), [&](size_t cell) {
         const CellSite& site = plan.sites[cell];
-        if (site.grid != site.area) return;  // no surface reads the coarse cells
+        if (site.grid != site.area) return;  // only open ground reads the coarse cells
         const ThinWallFinder finder{level, tracer, site};
         const mat3 axes = axesOf(plan.layout->grids[site.grid]);
         for (int face = 0; face < 6; ++face)

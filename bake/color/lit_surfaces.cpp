@@ -64,21 +64,31 @@ private:
     };
 
     void addTo(uint area, const Reflection& r, float share) {
+        DoorSet doors = r.doors;
+        if (const auto door = area == uint(r.place.area) ? std::nullopt : map_.doorOf(r.place.portal)) doors.add(*door);
         const LsaoGrid& grid = cells_.lsaoGrids[area];
+        const float missing = addTo(grid, r, doors, share);
+        if (missing > 0 && grid.coarser >= 0) addTo(cells_.lsaoGrids[grid.coarser], r, doors, missing);
+    }
+
+    /// Gives the share that falls on cells which do not exist.
+    float addTo(const LsaoGrid& grid, const Reflection& r, const DoorSet& doors, float share) {
+        float missing = 0;
         const vec3 at = cells_.lsaoGridPosition(grid, r.point);
         const vec3 n = r.normal * axesOf(grid);
         const uvec3 faces = cells_.lsaoFacesOf(n);
-        DoorSet doors = r.doors;
-        if (const auto door = area == uint(r.place.area) ? std::nullopt : map_.doorOf(r.place.portal)) doors.add(*door);
         for (int corner = 0; corner < 8; ++corner) {
             const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
             const uint index = cells_.lsaoCellIndex(grid.bricks, cell);
-            if (index == kLsaoNoCell) continue;
+            const vec3 near = 1.0f - abs(at - vec3{cell});
+            if (index == kLsaoNoCell) {
+                missing += share * near.x * near.y * near.z;
+                continue;
+            }
             if (firstOf_[index] == kLsaoNoCell) {
                 firstOf_[index] = uint(sums_.size());
                 sums_.emplace_back();
             }
-            const vec3 near = 1.0f - abs(at - vec3{cell});
             const vec3 weights = n * n * (share * near.x * near.y * near.z);
             for (int axis = 0; axis < 3; ++axis) {
                 Sum& sum = sums_[firstOf_[index]][faces[axis]];
@@ -88,6 +98,7 @@ private:
                     throughDoors_[{index, doors}][faces[axis]] += r.actual * weights[axis];
             }
         }
+        return missing;
     }
 
     const AreaMap& map_;
@@ -119,37 +130,47 @@ public:
 
     void addPoints(size_t index, std::vector<Reflection>& reflections) const {
         const Facet& facet = input_.level.facets[index];
-        const Triangle triangle = triangleOf(facet);
-        const int sides = SideCodes::facetKind(facet.bits) == kSheet ? 2 : 1;
-        const vec3 reflected = albedoOf(index) * (triangle.area() * float(SideCodes::facetCoverage(facet.bits)) / 255);
-        for (int side = 0; side < sides; ++side) {
-            const SideCode code = side == 0 ? facet.front : facet.back;
-            const float spacing = finestCellOf(code) / kPointsACell;
-            if (spacing == kInfinity) continue;
-            const vec3 normal = side == 0 ? triangle.normal() : -triangle.normal();
-            const int count = 1 + int(std::max(triangle.area() / (spacing * spacing),
-                                               triangle.edgeLength(triangle.longestEdge()) / (2 * spacing)));
-            for (int i = 0; i < count; ++i) {
-                const vec3 point = triangle.at(spreadWeights(i, count));
-                const std::optional<Place> place = input_.level.placeAt(code, point);
-                if (!place) continue;
-                const vec3 share = reflected / float(count);
-                const size_t own = reflections.size();
-                reflections.push_back({point, normal, *place, vec3{0}, share});
-                for (const PlacedLamp& lamp : directional_) {
-                    const vec3 light =
-                        direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
-                    if (light == vec3{0}) continue;
-                    if (const DoorSet doors = doorsTo(lamp, point + normal * kLift, place->area); doors.empty())
-                        reflections[own].actual += light * share;
-                    else
-                        reflections.push_back({point, normal, *place, light * share, vec3{0}, doors});
-                }
+        const vec3 albedo = albedoOf(index) * (float(SideCodes::facetCoverage(facet.bits)) / 255);
+        addPoints(triangleOf(facet), facet.front, albedo, reflections);
+        if (SideCodes::facetKind(facet.bits) == kSheet)
+            addPoints(triangleOf(facet).flipped(), facet.back, albedo, reflections);
+    }
+
+private:
+    void addPoints(const Triangle& side, SideCode code, vec3 albedo, std::vector<Reflection>& reflections) const {
+        constexpr float kCellsAPiece = 16;
+        float cellSize = finestCellOf(code);
+        if (cellSize == kInfinity) return;
+        const float edge = side.edgeLength(side.longestEdge());
+        const CellLayout& layout = *input_.plan.layout;
+        if (layout.grids[0].coarser >= 0 && !input_.level.areas->partTree().any(side.bounds()) &&
+            !mayHaveCellsIn(layout, layout.grids[0], side.bounds())) {
+            cellSize = layout.grids[layout.grids[0].coarser].cellSize;
+        } else if (edge > kCellsAPiece * cellSize) {
+            for (const Triangle& half : side.halves()) addPoints(half, code, albedo, reflections);
+            return;
+        }
+        const float spacing = cellSize / kPointsACell;
+        const int count = 1 + int(std::max(side.area() / (spacing * spacing), edge / (2 * spacing)));
+        const vec3 normal = side.normal();
+        const vec3 share = albedo * (side.area() / float(count));
+        for (int i = 0; i < count; ++i) {
+            const vec3 point = side.at(spreadWeights(i, count));
+            const std::optional<Place> place = input_.level.placeAt(code, point);
+            if (!place) continue;
+            const size_t own = reflections.size();
+            reflections.push_back({point, normal, *place, vec3{0}, share});
+            for (const PlacedLamp& lamp : directional_) {
+                const vec3 light = direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
+                if (light == vec3{0}) continue;
+                if (const DoorSet doors = doorsTo(lamp, point + normal * kLift, place->area); doors.empty())
+                    reflections[own].actual += light * share;
+                else
+                    reflections.push_back({point, normal, *place, light * share, vec3{0}, doors});
             }
         }
     }
 
-private:
     DoorSet doorsTo(const PlacedLamp& lamp, vec3 point, AreaId area) const {
         if (input_.level.areas->doors().empty()) return {};
         const float reach = lamp.isDirectional() ? kInfinity : distance(point, lamp.shape.position);

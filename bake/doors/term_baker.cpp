@@ -36,8 +36,7 @@ void scaleTo(float finished, std::span<float> terms) {
 }
 
 void appendTerm(std::span<const float> values, std::vector<uint8_t>& bytes) {
-    for (const float value : values)
-        bytes.push_back(uint8_t(std::lround(std::sqrt(std::sqrt(std::min(value, 1.0f))) * 255)));
+    for (const float value : values) bytes.push_back(encodeAmbient(value));
 }
 
 void appendTerm(std::span<const vec3> values, std::vector<uint8_t>& bytes) {

@@ -33,25 +33,37 @@ void splitFirst(std::deque<Tile>& queue) {
     queue.push_front(first);
 }
 
-std::vector<Facet> smallFacets(const std::vector<Facet>& facets, float maxEdge) {
+/// Far from the fine cells, a facet is seen only at a slant or by the coarse ones, so it may be larger.
+void splitForPixels(const Triangle& triangle, const FinePixels& fine, const auto& visit) {
+    constexpr float kMaxAngle = 0.25f;
+    const Box bounds = triangle.bounds();
+    const float away = length(max(max(bounds.min - fine.bounds.max, fine.bounds.min - bounds.max), 0.0f));
+    const float maxEdge = kMaxFacetPixels * std::clamp(kMaxAngle * away / kMaxFacetPixels, fine.size,
+                                                       std::max(fine.coarseSize, fine.size));
+    if (!(triangle.edgeLength(triangle.longestEdge()) > maxEdge)) return visit(triangle);
+    for (const Triangle& half : triangle.halves()) splitForPixels(half, fine, visit);
+}
+
+std::vector<Facet> smallFacets(const std::vector<Facet>& facets, const FinePixels& fine) {
     return parallelCollect<Facet>(facets.size(), 1024, [&](size_t i, std::vector<Facet>& small) {
         const Facet& facet = facets[i];
-        subdivide(triangleOf(facet), maxEdge,
-                  [&](const Triangle& t) { small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.bits}); });
+        splitForPixels(triangleOf(facet), fine, [&](const Triangle& t) {
+            small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.bits});
+        });
     });
 }
 
 /// In the order of smallFacets().
-std::vector<uint> colorsOfSmallFacets(const Level& level, float maxEdge) {
+std::vector<uint> colorsOfSmallFacets(const Level& level, const FinePixels& fine) {
     return parallelCollect<uint>(level.facets.size(), 1024, [&](size_t i, std::vector<uint>& colors) {
-        subdivide(triangleOf(level.facets[i]), maxEdge,
-                  [&](const Triangle&) { colors.push_back(level.facetColors[i]); });
+        splitForPixels(triangleOf(level.facets[i]), fine,
+                       [&](const Triangle&) { colors.push_back(level.facetColors[i]); });
     });
 }
 
 }  // namespace
 
-ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
+ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
                          SweepMemory& memory, const std::vector<uint>* sources)
     : settings_{settings},
       reach_{reach},
@@ -64,16 +76,16 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, float pixelSize, 
     maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
     maxNodes_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(ListNode);
 
-    const std::vector<Facet> surfaces = smallFacets(level.facets, kMaxFacetPixels * pixelSize);
+    const std::vector<Facet> surfaces = smallFacets(level.facets, pixels);
     const std::vector<Facet> portals =
-        settings.visAreas ? smallFacets(level.portalFaces, kMaxFacetPixels * pixelSize) : std::vector<Facet>{};
+        settings.visAreas ? smallFacets(level.portalFaces, pixels) : std::vector<Facet>{};
     surfaceCount_ = uint(surfaces.size());
     portalFaceCount_ = uint(portals.size());
     facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
     facets_.write(surfaces);
     facets_.write(portals.data(), portals.size() * sizeof(Facet), surfaces.size() * sizeof(Facet));
     if (!sources) return;
-    facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, kMaxFacetPixels * pixelSize)};
+    facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, pixels)};
     sources_ = {"a colour layer's sources", *sources};
 }
 

@@ -20,12 +20,19 @@ inline const char* sweepDefines(bool inColor) {
     return inColor ? "#define COLOR" : "";
 }
 
+/// The usual size of the pixels in a box, and their size outside it. Facets are cut to suit.
+struct FinePixels {
+    float size;
+    Box bounds = kEverywhere;
+    float coarseSize = 0;
+};
+
 /// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
 class ListBuilder {
 public:
     /// `reach` holds all that a list or a sample may touch; `pixelSize` is the usual size of a pixel.
     /// With `sources`, the lists are those of a colour layer.
-    ListBuilder(const Level& level, const Box& reach, float pixelSize, const BakeSettings& settings,
+    ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
                 SweepMemory& memory, const std::vector<uint>* sources = nullptr);
 
     /// One tile for each line, that covers the box.

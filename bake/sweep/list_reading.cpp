@@ -79,7 +79,11 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
                           vec3 direction) {
     const float pixelSize = bake.layout->grids[0].cellSize;
     SweepMemory memory;
-    ListBuilder lists{level, level.bounds.grown(1), pixelSize, settings, memory};
+    ListBuilder lists{level,
+                      level.bounds.grown(1),
+                      {pixelSize, Box{point, point}.grown(64 * pixelSize), maxOf(level.bounds.size()) / 256},
+                      settings,
+                      memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
     std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}}, {point, point}, pixelSize);
     queue[0].rect = {0, 0, 1, 1};

@@ -59,8 +59,8 @@ public:
           lit_{inColor_},
           sumBytes_{inColor_ ? sizeof(ColorCells::CellSums) : sizeof(AmbientCells::CellSums)},
           wordCount_{(inColor_ ? ColorCells::wordCount : AmbientCells::wordCount)(plan_.sites.size())},
-          lists_{input.level,  reachOf(input.level, plan_), usualPixelSize(*plan_.layout), input.settings, memory,
-                 input.sources},
+          pixels_{finePixelsOf(plan_)},
+          lists_{input.level, reachOf(input.level, plan_), pixels_, input.settings, memory, input.sources},
           layout_{*plan_.layout},
           sites_{"the cells' sites", plan_.sites},
           states_{"the cells' sums",
@@ -124,18 +124,35 @@ public:
     }
 
 private:
-    /// The exterior's, which most facets face; but no facet may span too many of the finest pixels.
-    static float usualPixelSize(const CellLayout& layout) {
-        return std::min(layout.grids[0].cellSize, 8 * std::ranges::min(layout.grids, {}, &LsaoGrid::cellSize).cellSize);
+    /// The exterior's, which most facets face; but no facet may span too many of the finest pixels. The coarse cells
+    /// get pixels of their own if they cover far more ground than the others.
+    static FinePixels finePixelsOf(const CellPlan& plan) {
+        const std::vector<LsaoGrid>& grids = plan.layout->grids;
+        const float size = std::min(grids[0].cellSize, 8 * std::ranges::min(grids, {}, &LsaoGrid::cellSize).cellSize);
+        const auto boundsOfCells = [&](bool areCoarse) {
+            return boundsOver(plan.sites.size(), [&](size_t i) {
+                const CellSite& site = plan.sites[i];
+                return isCoarse(site) == areCoarse ? Box{site.centre, site.centre} : Box{};
+            });
+        };
+        const Box fine = boundsOfCells(false);
+        if (!fine.empty() && length(boundsOfCells(true).size()) < 3 * length(fine.size()) + 100) return {size};
+        return {size, fine, grids.back().cellSize};
     }
+    static bool isCoarse(const CellSite& site) { return site.grid != site.area; }
 
-    /// Sizes within a factor of two share their lists. The coarse cells go with the exterior's fine ones.
+    /// Sizes within a factor of two share their lists. As a rule the coarse cells go with the exterior's fine ones.
     std::vector<Group> groupsOf(std::span<const uint> cells) const {
-        const auto sizeOf = [&](uint cell) { return plan_.layout->grids[plan_.sites[cell].area].cellSize; };
+        const auto isApart = [&](uint cell) { return pixels_.coarseSize > 0 && isCoarse(plan_.sites[cell]); };
+        const auto sizeOf = [&](uint cell) {
+            return isApart(cell) ? pixels_.coarseSize : plan_.layout->grids[plan_.sites[cell].area].cellSize;
+        };
         std::vector<Group> groups;
         for (auto first = cells.begin(); first != cells.end();) {
             const auto last =
-                std::partition_point(first, cells.end(), [&](uint cell) { return sizeOf(cell) < 2 * sizeOf(*first); });
+                std::find_if(first, cells.end(), [&, size = sizeOf(*first), apart = isApart(*first)](uint cell) {
+                    return isApart(cell) != apart || sizeOf(cell) >= 2 * size;
+                });
             const auto site = [&](size_t i) -> const CellSite& { return plan_.sites[first[ptrdiff_t(i)]]; };
             Group group{uint(first - cells.begin()), uint(last - first), sizeOf(*first)};
             group.bounds = boundsOver(
@@ -200,6 +217,7 @@ private:
     std::vector<uint> activeCells_;
     std::vector<Group> groups_;
     std::vector<CellReport> readReports_;
+    FinePixels pixels_;
     ListBuilder lists_;
     gl::Program gather_{"bake/sweep/gather.comp", sweepDefines(inColor_)};
     gl::Program accumulate_{"bake/sweep/accumulate.comp", sweepDefines(inColor_)};

@@ -85,7 +85,8 @@ int runBench(const BenchOptions& options) {
     const ivec2 size = pictureSize(options.size);
     std::filesystem::path path =
         options.scene.empty() ? assetPath("townhouse/townhouse.glb") : std::filesystem::path{options.scene};
-    const Settings settings = settingsFor(options.town.fraction ? "" : path, options);
+    Settings settings = settingsFor(options.town.fraction ? "" : path, options);
+    settings.cache.enabled = false;
     Figures figures;
     const ScratchFile scratch;
     std::optional<std::vector<houses::Fault>> planted;

@@ -32,6 +32,11 @@ struct Spot {
 /// An area, a cube of it, and a way of facing.
 using SpotKey = std::tuple<int, int, int, int, AreaId>;
 
+/// A tree's crown is dark inside, and its leaves are no wall.
+bool isFoliage(const Surface& surface, AreaId area) {
+    return surface.isCutOut && area == AreaId::Exterior;
+}
+
 void keepOne(std::map<SpotKey, Spot>& spots, const SpotKey& key, const Spot& spot) {
     Spot& kept = spots.try_emplace(key, spot).first->second;
     if (std::pair{seedAt(spot.point), spot.surface} < std::pair{seedAt(kept.point), kept.surface}) kept = spot;
@@ -47,7 +52,7 @@ void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>
             const vec3 normal = patch.normal();
             const vec3 lean = abs(normal);
             const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
-            if (patch.area() < kMinPatchArea || place.portal != kNoPortal) return;
+            if (patch.area() < kMinPatchArea || place.portal != kNoPortal || isFoliage(surface, place.area)) return;
             subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
                 const ivec3 cube{floor(piece.centre() / spacing + 0.137f)};
                 keepOne(spots, {cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area},
@@ -145,7 +150,7 @@ private:
         for (int i = 0; i < (brightest ? 96 : 14) && (brightest || most < 0); ++i) {
             const vec3 direction = i == 0 ? -spot_.normal : randomDirection(random_);
             const Hit wall = search_.tracer.trace(from_, direction, 0, reach_);
-            if (wall.kind == Hit::Kind::Sky) continue;
+            if (wall.kind == Hit::Kind::Sky || isFoliage(search_.surfaceHit(wall), spot_.place.area)) continue;
             const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
             if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) ||
                 !search_.tracer.isAir(beyond))

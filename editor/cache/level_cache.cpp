@@ -1,0 +1,111 @@
+#include "editor/cache/level_cache.h"
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "level/volume_order.h"
+#include "lsao/bake_file.h"
+#include "scene/scene_hash.h"
+
+namespace lt {
+namespace {
+
+// Only the build that wrote an entry reads it, so numbers are kept as they lie in memory.
+template <class Item>
+Json packed(std::span<const Item> items) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(items.data());
+    return Json::binary({bytes, bytes + items.size_bytes()});
+}
+
+template <class Item>
+std::vector<Item> unpacked(const Json& value) {
+    const std::vector<uint8_t>& bytes = value.get_binary();
+    std::vector<Item> items(bytes.size() / sizeof(Item));
+    std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(items.data()));
+    return items;
+}
+
+Json entryOf(const NewVolume& volume) {
+    const auto& [position, axes, shape] = volume.placed;
+    Json entry{{"kind", volume.kind},
+               {"name", volume.name},
+               {"joins", volume.joins},
+               {"frame", packed<vec3>(std::array{position, axes[0], axes[1], axes[2]})}};
+    if (const auto* box = std::get_if<BoxShape>(&shape)) entry["box"] = packed<vec3>({&box->size, 1});
+    if (const auto* prism = std::get_if<PrismShape>(&shape))
+        entry["prism"] = {packed<vec2>(prism->footprint), prism->height};
+    if (const auto* mesh = std::get_if<MeshShape>(&shape)) entry["mesh"] = packed<Triangle>(mesh->triangles);
+    return entry;
+}
+
+NewVolume volumeOf(const Json& entry) {
+    const std::vector<vec3> frame = unpacked<vec3>(entry["frame"]);
+    NewVolume volume{entry["kind"], entry["name"], {frame[0], {frame[1], frame[2], frame[3]}}, entry["joins"]};
+    if (entry.contains("box")) volume.placed.shape = BoxShape{unpacked<vec3>(entry["box"])[0]};
+    if (entry.contains("prism")) volume.placed.shape = PrismShape{unpacked<vec2>(entry["prism"][0]), entry["prism"][1]};
+    if (entry.contains("mesh")) volume.placed.shape = MeshShape{unpacked<Triangle>(entry["mesh"])};
+    return volume;
+}
+
+}  // namespace
+
+LevelCache::LevelCache(Cache cache, const SceneFile& file, const SideFile& side) : cache_{std::move(cache)} {
+    if (!cache_.isOn()) return;
+    Settings settings{.scene = file.settings()};
+    settings.scene.textureMemory = 1;  // it only sets the size of what is drawn
+    key_ = settingsToJson(settings, "scene.").dump() + side.nodes.dump() + side.volumes.dump();
+    for (const std::filesystem::path& path : file.files())
+        if (std::error_code missing; is_regular_file(path, missing)) key_ += digestOf(readFile(path));
+}
+
+// A file may have changed since it was loaded, so each key also has the hash of what was.
+std::string LevelCache::inferenceKey(const Scene& tagged, InferScope scope) const {
+    return fmt::format("inference {} {} {}", key_, hashScene(tagged), int(scope));
+}
+
+std::string LevelCache::bakeKey(const Level& level, const BakeSettings& settings) const {
+    return fmt::format("bake {} {} {}", key_, hashScene(*level.scene),
+                       settingsToJson({.bake = settings}, "bake.").dump());
+}
+
+std::optional<Inference> LevelCache::findInference(const Scene& tagged, InferScope scope) const {
+    const std::optional<std::string> bytes = cache_.isOn() ? cache_.read(inferenceKey(tagged, scope)) : std::nullopt;
+    if (!bytes) return {};
+    const Json entry = Json::from_cbor(*bytes);
+    Inference inference{{}, entry["areas"], entry["portals"]};
+    for (const Json& volume : entry["volumes"]) inference.volumes.push_back(volumeOf(volume));
+    return inference;
+}
+
+void LevelCache::keep(const Scene& tagged, InferScope scope, const Inference& inference) const {
+    if (!cache_.isOn()) return;
+    Json entry{{"areas", inference.areas}, {"portals", inference.portals}, {"volumes", Json::array()}};
+    for (const NewVolume& volume : inference.volumes) entry["volumes"].push_back(entryOf(volume));
+    std::string bytes;
+    Json::to_cbor(entry, bytes);
+    cache_.write(inferenceKey(tagged, scope), bytes);
+}
+
+std::optional<Bake> LevelCache::findBake(const Level& level, const BakeSettings& settings) const {
+    const std::optional<std::string> bytes = cache_.isOn() ? cache_.read(bakeKey(level, settings)) : std::nullopt;
+    if (!bytes) return {};
+    Bake bake = decodeBake(*bytes);
+    return adoptBake(bake, level) ? std::optional{std::move(bake)} : std::nullopt;
+}
+
+void LevelCache::keep(const Level& level, const BakeSettings& settings, const Bake& bake) const {
+    if (cache_.isOn()) cache_.write(bakeKey(level, settings), encodeBake(bake));
+}
+
+bool adoptBake(Bake& bake, const Level& level) {
+    const uint64_t surfaceHash = hashSurfaces(*level.scene);
+    if (bake.sceneHash != surfaceHash + level.savedVolumeHash || !haveSameNumbers(*bake.areas, *level.areas) ||
+        bake.areas->doors() != level.areas->doors())
+        return false;
+    bake.areas = level.areas;
+    bake.surfaceHash = surfaceHash;
+    bake.volumeHash = hashVolumes(*level.scene);
+    return true;
+}
+
+}  // namespace lt

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "editor/cache/cache.h"
+#include "infer/infer.h"
+#include "lsao/bake.h"
+#include "scene/load.h"
+
+namespace lt {
+
+/// The entries of the cache that belong to one scene with one set of tags.
+class LevelCache {
+public:
+    /// One that keeps nothing.
+    LevelCache() = default;
+    /// It reads the scene's files once more, for their digests.
+    LevelCache(Cache cache, const SceneFile& file, const SideFile& side);
+
+    std::optional<Inference> findInference(const Scene& tagged, InferScope scope) const;
+    void keep(const Scene& tagged, InferScope scope, const Inference& inference) const;
+
+    /// With the colour layers that it had when it was kept.
+    std::optional<Bake> findBake(const Level& level, const BakeSettings& settings) const;
+    void keep(const Level& level, const BakeSettings& settings, const Bake& bake) const;
+
+private:
+    std::string inferenceKey(const Scene& tagged, InferScope scope) const;
+    std::string bakeKey(const Level& level, const BakeSettings& settings) const;
+
+    Cache cache_;
+    std::string key_;
+};
+
+/// Makes a bake that was read from a file the level's own, as a fresh one is. Says whether its areas, portals and doors
+/// are the level's.
+bool adoptBake(Bake& bake, const Level& level);
+
+}  // namespace lt
