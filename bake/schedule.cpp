@@ -199,8 +199,8 @@ std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept) {
 
 LineBudget LineBudget::dividedBy(uint part) const {
     constexpr uint kFewest = 8;  // that a pass may have
-    return {std::max(bouncing / part, kFewest),
-            std::max(refining / part, kFewest),
+    return {std::max(std::bit_floor(bouncing / part), kFewest),
+            std::max(std::bit_floor(refining / part), kFewest),
             least / part,
             most / part,
             total / part,

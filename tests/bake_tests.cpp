@@ -30,7 +30,7 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const BakeSettings settings;
     const CellPlan plan = planCells(level, Tracer{level}, settings);
     SweepMemory memory;
-    ListBuilder lists{level, level.bounds.grown(1), 0.25f, settings, memory};
+    ListBuilder lists{level, level.bounds.grown(1), {0.25f}, settings, memory};
     std::deque<Tile> queue = lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f);
     const Tile tile = lists.build(queue, GpuLayout{*plan.layout},
                                   gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];

@@ -96,8 +96,10 @@ float EmitterTree::importance(const Node& node, vec3 point, std::optional<AreaId
     const float height = heights.x + heights.y + heights.z;
     if (height <= 0) return 0;
     const vec3 offset = point - node.bounds.centre();
-    const float squared = std::max(dot(offset, offset), dot(node.bounds.size(), node.bounds.size()) / 4) + 1e-6f;
-    return node.power * std::min(height / std::sqrt(squared), 1.0f) / squared;
+    const float near = dot(node.bounds.size(), node.bounds.size()) / 4 + 1e-6f;
+    // A point that is among the emitters may see one fill its sky, however low it is over it.
+    if (dot(offset, offset) < near) return node.power / near;
+    return node.power * std::min(height / length(offset), 1.0f) / dot(offset, offset);
 }
 
 std::optional<EmitterTree::Sample> EmitterTree::sample(vec3 point, AreaId area, vec3 chances) const {
