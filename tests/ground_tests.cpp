@@ -16,8 +16,7 @@ GltfWriter plain(float half) {
 }  // namespace
 
 TEST_CASE("ten kilometres of open ground cost little and still reflect the sky and the sun", "[slow]") {
-    const Settings settings{.bake = {.generator = eachGenerator(), .lines = 256},
-                            .render = {.sunAzimuth = -90, .sunElevation = 60}};
+    const Settings settings{.bake = {.generator = eachGenerator(), .lines = 256}, .render = {.sunElevation = 90}};
     const Bake bake = colorBakeOf(open(plain(5000)), settings);
     CHECK(bake.layout->cellCount < 20000);
     for (const float x : {20.0f, 35.0f, 300.0f, 4000.0f})
@@ -25,9 +24,8 @@ TEST_CASE("ten kilometres of open ground cost little and still reflect the sky a
     CHECK_THAT(bake.read({64, 0, 0}, kUp).ambient, within(1 - 0.69, 0.06));  // a square's form factor, from 3 m
 
     const vec3 wall = vec3{0, 2.5f, 0} - vec3{bake.origin};
-    // A wall sees ground in half its view. Its own shadow, 1.7 m wide, takes 18% of that.
-    CHECK_THAT(bake.sampler().layerLight(kLsaoSunLayer, {}, wall, kEast).g,
-               withinFraction(0.5 * 0.82 * 0.4 * std::sin(kPi / 3), 0.2));
+    // A wall sees ground in half its view.
+    CHECK_THAT(bake.sampler().layerLight(kLsaoSunLayer, {}, wall, kEast).g, withinFraction(0.5 * 0.4, 0.15));
 }
 
 }  // namespace lt::test

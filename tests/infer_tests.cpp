@@ -328,7 +328,7 @@ TEST_CASE("commands infer by default and say so and info does not") {
         fmt::format("probe {} --points {} --set bake.cellSize=2 --set bake.lines=128", scene, points.string());
     const Outcome sealed = run(probe);
     CHECK(has(sealed.err, "inferred 1 area and 0 portals"));
-    CHECK(Json::parse(sealed.out)[0] == Json{{"ambient", 0.0}, {"area", "room_1"}});
+    CHECK(Json::parse(sealed.out)[0] == Json{{"ambient", 0.0}, {"light", {0.0, 0.0, 0.0}}, {"area", "room_1"}});
     CHECK(Json::parse(run(probe + " --set scene.infer=false").out)[0]["ambient"] > 0.01);
     CHECK(Json::parse(run("info --json " + scene).out)["areas"].empty());
 

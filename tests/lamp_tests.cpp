@@ -105,7 +105,8 @@ TEST_CASE("a thing that moves reads the colour layers") {
     scene.area("room", kAir);
     scene.tag(scene.part("mat", block({{1, -0.1f, 1}, {3, 0.01f, 3}}), -1), "LT_object", R"({"role": "dynamic"})");
     Studio studio{scene};
-    const Settings settings{.bake = quick(GeneratorKind::Trace, 2), .render = studio.settings};
+    const Settings settings{.bake = {.generator = GeneratorKind::Trace, .cellSize = 2, .lines = 16384},
+                            .render = studio.settings};
     studio.renderer.setBake(bakeOf(studio.level, settings.bake));
     CHECK(drawnOnFloor(studio, 2, 2) == 0);  // the control
     studio.renderer.setBake(colorBakeOf(studio.level, settings));

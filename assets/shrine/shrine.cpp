@@ -28,7 +28,7 @@ void writeShrine(const std::filesystem::path& folder) {
         "hall", {{-10.5f, -0.5f, 0}, {10.5f, 15, 39}},
         R"({"exposure": 3.7, "farDistance": 42, "glare": 0.5, "bloom": 0.4, "tint": [1, 0.98, 0.86], "transition": 1})");
     out.sceneBox("crypt", {{-9.5f, -7, 11}, {9.5f, -0.5f, 39}},
-                 R"({"exposure": 8.2, "farDistance": 42, "bloom": 0.2, "transition": 1.5})");
+                 R"({"exposure": 7.2, "farDistance": 42, "bloom": 0.2, "transition": 1.5})");
     out.camera("hall", {1.2f, 1.7f, 27}, {-0.6f, 4.2f, 0});
     out.camera("crypt", {-2.2f, -4.3f, 35.5f}, {2.5f, -3.6f, 20});
     out.camera("canyon", {-62, 9, -84}, {0, 0, -28}, 0.9f);

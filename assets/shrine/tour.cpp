@@ -48,8 +48,8 @@ std::vector<Shot> shots() {
         // The crypt by its torches, and then its door sinks and lets the day in.
         {46,
          [](float t) {
-             return lookAt({1.2f + 0.1f * (t - 38), -4.3f, 34.5f - 0.5f * (t - 38)},
-                           mix(vec3{-1, -4, 20}, vec3{-9, -4.2f, 23.5f}, smoothstep(38.0f, 43.0f, t)));
+             return lookAt({2.2f, -4.2f, glm::mix(32.0f, 25.6f, smoothstep(37.0f, 44.0f, t))},
+                           mix(vec3{-1, -4, 20}, vec3{-9, -4, 24.8f}, smoothstep(38.0f, 42.0f, t)));
          }},
         {53, [](float t) { return lookAt(runnerAt(t) + vec3{-1.6f, 0.3f, -4.5f}, runnerAt(t) + vec3{1, 3.4f, 10}); }},
         {kLoopSeconds, [](float t) { return lookAt({2.6f - 0.12f * (t - 53), 1.6f, 31}, {-2.5f, 4.2f, 6}); }},

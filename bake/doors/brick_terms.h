@@ -48,15 +48,15 @@ public:
         std::vector<Kept> kept;
         for (const size_t term : order) {
             if (!isWanted(sets_[term], std::as_const(*this)[term])) continue;
-            Kept own = measure(term);
-            Kept* largest = nullptr;
-            CellSums beside{};
-            for (Kept& other : kept) {
+            const Kept own{term, totalOf(term)};
+            const Kept* largest = nullptr;
+            std::vector<float> beside(faces_);
+            for (const Kept& other : kept) {
                 if (!sets_[term].includes(sets_[other.term])) continue;
-                for (size_t cell = 0; cell < faces_ / 6; ++cell) beside[cell] += other.cells[cell];
+                for (size_t i = 0; i < faces_; ++i) beside[i] += sumOfChannels((*this)[other.term][i]);
                 if (!largest || other.total > largest->total) largest = &other;
             }
-            if (!largest || shareOf(own.cells, beside) >= negligible) {
+            if (!largest || shareOf(term, beside) >= negligible) {
                 kept.push_back(own);
                 continue;
             }
@@ -70,29 +70,34 @@ public:
     }
 
 private:
-    using CellSums = std::array<float, size_t{kLsaoBrickSide} * kLsaoBrickSide * kLsaoBrickSide>;
     struct Kept {
         size_t term;
-        CellSums cells{};
-        float total = 0;
+        float total;
     };
 
-    Kept measure(size_t term) const {
-        Kept kept{term};
-        for (size_t i = 0; i < faces_; ++i) kept.cells[i / 6] += sumOfChannels((*this)[term][i]);
-        kept.total = std::accumulate(kept.cells.begin(), kept.cells.end(), 0.0f);
-        return kept;
+    float totalOf(size_t term) const {
+        float total = 0;
+        for (const Value value : (*this)[term]) total += sumOfChannels(value);
+        return total;
     }
 
-    /// A mean over the cells, so that a dark corner counts as much as a bright one.
-    float shareOf(const CellSums& own, const CellSums& beside) const {
+    /// A mean over the faces, so that one which looks into a dark corner counts as much as a bright one.
+    float shareOf(size_t term, std::span<const float> beside) const {
         constexpr float kMaxShare = 4;
+        constexpr float kDarkestFace =
+            0.005f;  // of its cell's sum; a darker one may just have been missed by the lines
         float sum = 0;
         float lit = 0;
-        for (size_t cell = 0; cell < faces_ / 6; ++cell) {
-            if (own[cell] + beside[cell] == 0) continue;
-            sum += own[cell] < kMaxShare * beside[cell] ? own[cell] / beside[cell] : kMaxShare;
-            ++lit;
+        for (size_t first = 0; first < faces_; first += 6) {
+            const std::span<const float> faces = beside.subspan(first, 6);
+            const float floor = kDarkestFace * std::accumulate(faces.begin(), faces.end(), 0.0f);
+            for (size_t face = 0; face < 6; ++face) {
+                const float own = sumOfChannels((*this)[term][first + face]);
+                const float others = std::max(faces[face], floor);
+                if (own + others == 0) continue;
+                sum += own < kMaxShare * others ? own / others : kMaxShare;
+                ++lit;
+            }
         }
         return sum / std::max(lit, 1.0f);
     }
