@@ -70,7 +70,8 @@ add_folder(bake lt_infer)
 add_folder(render lt_bake)
 add_folder(validation lt_render pugixml ${CMAKE_DL_LIBS})
 target_include_directories(lt_validation SYSTEM PRIVATE ${ffmpeg_INCLUDE_DIRS})
-add_folder(editor lt_validation)
+add_folder(engines lt_render)
+add_folder(editor lt_validation lt_engines)
 add_folder(viewer lt_editor glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
 file(SHA256 ${PROJECT_SOURCE_DIR}/validation/report/triage.js script_sha256)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS validation/report/triage.js)
@@ -121,6 +122,9 @@ endforeach()
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
      render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache validation/*.js)
+file(GLOB add_ons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} integrations/*.glsl integrations/*/starter/*.*
+     integrations/godot/addons/lighttight/* integrations/three/lighttight/*)
+list(APPEND embedded ${add_ons})
 string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/embedded.cpp

@@ -97,6 +97,14 @@ struct InferOptions : CommonOptions {
 };
 int runInfer(const InferOptions& options);
 
+struct ExportOptions : CommonOptions {
+    std::string scene;
+    std::string engine;
+    std::string output;
+    std::string bake;
+};
+int runExport(const ExportOptions& options);
+
 struct AcceptOptions : CommonOptions {
     std::string scene;
     std::vector<std::string> findings;

@@ -42,6 +42,7 @@ public:
         addRender();
         addValidate();
         addInfer();
+        addExport();
         addAccept();
         addTown();
         addBench();
@@ -204,6 +205,19 @@ private:
         command.add_option("-o,--output", o.output, "A .glb or .gltf")->type_name("OUT")->required();
         command.add_flag("--named", o.named, "Write meshes named VIS_, PORTAL_ and SCENEBOX_, which Blender keeps");
         command.add_flag("--overwrite", o.overwrite, "Allow OUT to be the scene itself");
+    }
+
+    void addExport() {
+        const auto [command, o] =
+            add("export", runExport, "Write a level, its bake and our add-on as a Godot or three.js project",
+                "  lighttight export house.glb --engine godot -o game\n"
+                "  lighttight export house.glb --engine three -o site --bake house.lsao");
+        addScene(command, o.scene)->required();
+        command.add_option("--engine", o.engine, "Whose project it is")
+            ->check(CLI::IsMember({"godot", "three"}))
+            ->required();
+        command.add_option("-o,--output", o.output, "A new folder, or a project's")->type_name("DIR")->required();
+        addStoredBake(command, o.bake);
     }
 
     void addAccept() {

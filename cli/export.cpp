@@ -1,0 +1,27 @@
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "engines/engine_export.h"
+
+namespace lt::cli {
+
+int runExport(const ExportOptions& options) {
+    Settings settings = settingsFor(options.scene, options);
+    const ExportTarget target{options.engine == "godot" ? Engine::Godot : Engine::Three, options.output};
+    const SceneFile file{options.scene, settings.scene};
+    checkExportTarget(target, file);
+    const OpenedLevel opened = openLevel(file, settings, options.bake);
+    const Level& level = *opened.level;
+    // As in the viewer, since a room with no exposure of its own would be too dark to walk through.
+    settings = settingsFor(options.scene, options, {.render = {.areaLooks = level.scene->sceneBoxes.empty()}});
+    const Bake bake = bakeFor(level, opened.tracer, settings, options.bake, LayerChoice::All);
+    const ExportResult result =
+        exportForEngine(target, file, level, opened.tracer, bake, settings.render, progressLine());
+    for (const std::string& warning : result.warnings) warn(warning);
+    print(printable(result.opens.string()) + "\n");
+    say(target.engine == Engine::Godot ? "Open it in Godot 4.4 or later."
+                                       : "To see it, run 'npm start' in its folder.");
+    return kClean;
+}
+
+}  // namespace lt::cli

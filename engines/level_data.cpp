@@ -1,0 +1,108 @@
+#include "engines/level_data.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engines/light_textures.h"
+#include "level/lights/daylight.h"
+#include "render/camera.h"
+#include "render/playback/area_looks.h"
+#include "render/playback/looks.h"
+
+namespace lt {
+namespace {
+
+/// The lux, or the candela at a metre, that give a light of 1.
+constexpr double kLuxOfWhite = 683 * kPi;
+
+Json tripleOf(dvec3 v) {
+    return {v.x, v.y, v.z};
+}
+
+Json describeAreas(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings) {
+    const std::vector<std::string>& names = level.areas->names();
+    const std::vector<Look> looks =
+        settings.areaLooks ? looksFromLight(level, tracer, bake, settings) : std::vector<Look>(names.size());
+    Json areas = Json::array();
+    for (size_t i = 0; i < names.size(); ++i)
+        areas.push_back({{"name", names[i]}, {"exposure", looks[i].exposure}, {"transition", looks[i].transition}});
+    return areas;
+}
+
+Json describePortals(const AreaMap& map) {
+    Json portals = Json::array();
+    for (const Portal& portal : map.portals())
+        portals.push_back({{"name", portal.name}, {"areas", {int(portal.back), int(portal.front)}}, {"door", false}, {"open", float(portal.open)}});
+    return portals;
+}
+
+Json describeSceneBoxes(const Scene& scene, PlaneTrees& trees) {
+    const SceneBoxes shapes{scene.sceneBoxes};
+    Json boxes = Json::array();
+    for (const SceneBox& box : scene.sceneBoxes) {
+        const std::vector<Polyhedron>& parts = shapes.parts(int(boxes.size()));
+        float volume = 0;
+        for (const Polyhedron& part : parts) volume += part.volume();
+        boxes.push_back({{"name", box.volume.name},
+                         {"exposure", box.look.exposure},
+                         {"transition", box.look.transition},
+                         {"priority", box.priority},
+                         {"volume", volume},
+                         {"enterTree", addShapeTree(trees, parts, 0)},
+                         {"stayTree", addShapeTree(trees, parts, SceneBoxes::kMargin)}});
+    }
+    return boxes;
+}
+
+Json describeWeights(const std::vector<TermWeight>& weights) {
+    constexpr std::array kSources{"sky", "sun", "lamps"};
+    Json list = Json::array();
+    for (const TermWeight& weight : weights)
+        list.push_back({{"source", kSources[size_t(weight.source)]}, {"doors", weight.doors}});
+    return list;
+}
+
+Json describeDaylight(const Daylight& day) {
+    return {{"toSun", tripleOf(day.toSun)},
+            {"sunColor", tripleOf(day.sunColor)},
+            {"skyColor", tripleOf(day.skyColor)},
+            {"zenithColor", tripleOf(day.zenithColor)},
+            {"horizonColor", tripleOf(day.horizonColor)}};
+}
+
+/// The scene's first camera, or else a view of its rooms.
+Json describeViewpoint(const Level& level) {
+    const Scene& scene = *level.scene;
+    Box rooms;
+    for (const AreaPart& part : level.areas->parts()) rooms.add(part.shape.bounds());
+    const Camera camera = scene.cameras.empty() || scene.cameras[0].halfHeight > 0
+                              ? overviewOf(rooms.empty() ? level.bounds : rooms)
+                              : cameraAt(scene.cameras[0], restPose(scene));
+    return {{"eye", tripleOf(scene.origin + dvec3{camera.position})},
+            {"forward", tripleOf(camera.forward())},
+            {"yFov", camera.yFov}};
+}
+
+}  // namespace
+
+LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings) {
+    PlaneTrees trees;
+    const int placeTree = addPlaceTree(trees, level, tracer);
+    const Json sceneBoxes = describeSceneBoxes(*level.scene, trees);
+    LightTextures textures = makeLightTextures(bake, trees, placeTree, settings.normalPush);
+    const Json root{{"version", kLevelDataVersion},
+                    {"origin", tripleOf(bake.origin)},
+                    {"bounds",
+                     {{"min", tripleOf(bake.origin + dvec3{level.bounds.min})},
+                      {"max", tripleOf(bake.origin + dvec3{level.bounds.max})}}},
+                    {"viewpoint", describeViewpoint(level)},
+                    {"daylight", describeDaylight(daylightOf(settings))},
+                    {"lampScale", settings.lampIntensity / kLuxOfWhite},
+                    {"exposure", settings.exposure},
+                    {"areas", describeAreas(level, tracer, bake, settings)},
+                    {"portals", describePortals(*level.areas)},
+                    {"sceneBoxes", sceneBoxes},
+                    {"weights", describeWeights(textures.weights)}};
+    return {formatJson(root), std::move(textures.tables), std::move(textures.colors)};
+}
+
+}  // namespace lt

@@ -1,0 +1,105 @@
+// WebGL 2 has no storage buffers and Godot no integer textures, so the tables become floats and the colours bytes.
+// The ambient, the colour layers and the doors all take one form, a brick's list of terms, which the shader weights and
+// adds up. So neither a new sky nor a moving door changes a cell.
+#include "engines/light_textures.h"
+
+#include <fmt/core.h>
+
+#include "bake/cells/host_cells.h"
+#include "base/assert.h"
+#include "base/error.h"
+
+namespace lt {
+namespace {
+
+constexpr uint kTextureWidth = 4096;
+constexpr size_t kMaxColorRows = 16384;
+constexpr size_t kMaxTableRows = 4096;  ///< as a float counts exactly up to 2^24
+
+/// A DirectDraw Surface, which is a header of 32 words and then the texels. They are four floats or four bytes.
+template <class Texel>
+std::string encodeDds(std::vector<Texel> texels, size_t maxRows) {
+    const size_t rows = std::max<size_t>((texels.size() + kTextureWidth - 1) / kTextureWidth, 1);
+    if (rows > maxRows)
+        throw InputError{fmt::format("the bake needs a texture of {} rows, and the limit is {}; raise bake.cellSize, "
+                                     "or split the level",
+                                     rows, maxRows)};
+    texels.resize(rows * kTextureWidth, Texel{0});
+    constexpr uint kMagic = 0x20534444, kHasSizeAndPitch = 0x100f, kIsTexture = 0x1000;
+    constexpr std::array<uint, 8> kFloats{32, 0x4, 116};  // D3DFMT_A32B32G32R32F
+    constexpr std::array<uint, 8> kBytes{32, 0x41, 0, 32, 0xff, 0xff00, 0xff0000, 0xff000000};
+    std::array<uint, 32> header{kMagic, 124, kHasSizeAndPitch, uint(rows), kTextureWidth, kTextureWidth * sizeof(Texel)};
+    std::ranges::copy(sizeof(Texel) == 4 ? kBytes : kFloats, &header[19]);
+    header[27] = kIsTexture;
+    return std::string{reinterpret_cast<const char*>(header.data()), sizeof header}.append(
+        reinterpret_cast<const char*>(texels.data()), texels.size() * sizeof(Texel));
+}
+
+class TextureWriter {
+public:
+    explicit TextureWriter(const Bake& bake) : bake_{bake}, layout_{*bake.layout} {}
+
+    LightTextures write(const PlaneTrees& trees, int placeTree, float normalPush) {
+        constexpr size_t kHeader = 2, kNode = 2, kGrid = 5, kPortal = 5;  // in texels
+        const size_t firstGrid = kHeader + kNode * trees.nodes.size();
+        const size_t firstPortal = firstGrid + kGrid * layout_.grids.size();
+        const size_t firstBrick = firstPortal + kPortal * layout_.portals.size();
+        tables_ = {{firstGrid, firstPortal, bake_.areas->names().size(), layout_.portals.size()},
+                   {placeTree, normalPush, 0, 0}};
+        for (const PlaneTrees::Node& node : trees.nodes)
+            tables_.insert(tables_.end(), {node.plane, {node.above, node.below, 0, 0}});
+        for (const LsaoGrid& g : layout_.grids)
+            tables_.insert(tables_.end(), {g.axisX,
+                                           g.axisY,
+                                           g.axisZ,
+                                           {ivec3{g.bricks}, firstBrick + g.bricks.w},
+                                           {g.cellSize, g.coarser, g.belowHorizon, g.outdoors}});
+        for (const LsaoPortal& p : layout_.portals)
+            tables_.insert(tables_.end(),
+                           {p.axisX, p.axisY, p.axisZ, {p.halfSize, p.blend}, {p.halfThroat, p.back, p.front, 0}});
+        tables_.resize(firstBrick + layout_.bricks.size());
+        for (size_t brick = 0; brick < layout_.bricks.size(); ++brick) {
+            const size_t firstTerm = tables_.size();
+            addTermsOf(brick);
+            const uint64_t mask = uint64_t{layout_.bricks[brick].high} << 32 | layout_.bricks[brick].low;
+            const size_t terms = tables_.size() - firstTerm;
+            LT_ASSERT(terms < 256);
+            tables_[firstBrick + brick] = {mask & 0xffffff, mask >> 24 & 0xffffff, mask >> 48 | terms << 16, firstTerm};
+        }
+        std::vector<TermWeight> weights(weights_.size());
+        for (const auto& [weight, index] : weights_) weights[index] = weight;
+        return {encodeDds(std::move(tables_), kMaxTableRows), encodeDds(std::move(colors_), kMaxColorRows), weights};
+    }
+
+private:
+    void addTermsOf(size_t index) {
+        const LsaoBrick& brick = layout_.bricks[index];
+        const CellSampler cells = bake_.sampler();
+        std::vector<uint> greys;
+        for (uint i = 0; i < cellCountOf(brick); ++i)
+            for (const float face : cells.faces(brick.firstCell + i)) greys.push_back(encodeColor(vec3{face}));
+        addTerm({TermSource::Sky}, greys);
+        addTerm({TermSource::Sun}, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
+        addTerm({TermSource::Lamps}, colorsOfBrick(layout_, bake_.layer(kLsaoLampLayer), index));
+    }
+
+    void addTerm(const TermWeight& weight, std::span<const uint> colors) {
+        if (std::ranges::all_of(colors, [](uint color) { return color == 0; })) return;
+        tables_.emplace_back(weights_.try_emplace(weight, weights_.size()).first->second, colors_.size() / 6, 0, 0);
+        colors_.insert(colors_.end(), colors.begin(), colors.end());
+    }
+
+    const Bake& bake_;
+    const CellLayout& layout_;
+    std::vector<vec4> tables_;
+    std::vector<uint> colors_;
+    std::map<TermWeight, size_t> weights_;
+};
+
+}  // namespace
+
+LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush) {
+    return TextureWriter{bake}.write(trees, placeTree, normalPush);
+}
+
+}  // namespace lt

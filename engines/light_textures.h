@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engines/plane_tree.h"
+#include "lsao/bake.h"
+
+namespace lt {
+
+/// The light that a term holds.
+enum class TermSource { Sky, Sun, Lamps };
+
+/// What some terms are multiplied by at run time: their source's colour, times the open fractions of some doors.
+struct TermWeight {
+    TermSource source;
+    std::vector<PortalId> doors;
+
+    auto operator<=>(const TermWeight&) const = default;
+};
+
+/// A bake as integrations/lsao_textures.glsl reads it. docs/library.md gives the layout.
+struct LightTextures {
+    std::string tables;  ///< each the bytes of a .dds file
+    std::string colors;
+    std::vector<TermWeight> weights;
+};
+
+/// `placeTree` is a link into the trees, and `normalPush` is in cells. Throws InputError if a texture would be too large.
+LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush);
+
+}  // namespace lt

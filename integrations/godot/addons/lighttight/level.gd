@@ -1,0 +1,186 @@
+@tool
+class_name LighttightLevel
+extends Node3D
+## A level that "lighttight export --engine godot" has written, with its baked light.
+##
+## It loads the level as a child that is not saved with the scene, so each new export shows up by itself.
+
+const Bake := preload("bake.gd")
+const Exposure := preload("exposure.gd")
+const Materials := preload("materials.gd")
+
+## The meshes in this group, and those under a node in it, get the baked light when the game starts.
+const GROUP := &"lighttight"
+
+## The folder that holds level.json.
+@export_dir var folder := "":
+	set(value):
+		folder = value
+		if is_node_ready():
+			reload()
+## Its tonemap exposure follows the scene boxes while the game runs.
+@export var world_environment: WorldEnvironment
+## The character whose position picks the scene box. With none, the camera's does.
+@export var viewer: Node3D
+## Adds the sun that the level was baked for.
+@export var adds_sun := true:
+	set(value):
+		adds_sun = value
+		if sun:
+			sun.visible = value
+
+## These are null until the level has been loaded.
+var bake: Bake
+var exposure: Exposure
+var scene: Node3D
+var sun: DirectionalLight3D
+
+var _materials: Materials
+var _plain := StandardMaterial3D.new()
+
+
+func _ready() -> void:
+	reload()
+
+
+func _process(seconds: float) -> void:
+	if not bake:
+		return
+	bake.update(global_transform)
+	var picker := viewer if viewer else get_viewport().get_camera_3d()
+	if picker and world_environment and world_environment.environment and not Engine.is_editor_hint():
+		var point := bake.bake_from_world * picker.global_position
+		world_environment.environment.tonemap_exposure = exposure.advance(point, seconds)
+
+
+## Reads the folder again.
+func reload() -> void:
+	if scene:
+		scene.free()
+	scene = null
+	sun = null
+	bake = null
+	if folder.is_empty():
+		return
+	var fresh := Bake.new()
+	var problem := fresh.read(folder)
+	scene = null if problem else _load_scene(folder.path_join("level.glb"))
+	if not scene:
+		push_error("%s: %s; export the level again" % [folder, problem if problem else "its level.glb cannot be read"])
+		return
+	bake = fresh
+	bake.update(global_transform)
+	exposure = Exposure.new(bake)
+	_materials = Materials.new(bake.textures)
+	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
+		_adopt_mesh(mesh)
+	for lamp: Light3D in scene.find_children("*", "Light3D", true, false):
+		_adopt_lamp(lamp)
+	for camera: Camera3D in scene.find_children("*", "Camera3D", true, false):
+		camera.current = false
+	_add_sun()
+	add_child(scene)
+	if not Engine.is_editor_hint():
+		for node in get_tree().get_nodes_in_group(GROUP):
+			light(node)
+
+
+## Gives a node's meshes, and its children's, the baked light of wherever each of their pixels is.
+func light(node: Node) -> void:
+	if not bake:
+		return
+	if node is MeshInstance3D:
+		_light_mesh(node, Materials.MOVING)
+	elif node is GeometryInstance3D and node.material_override:
+		node.material_override = _materials.lit(node.material_override, Materials.MOVING)
+	for child in node.get_children():
+		light(child)
+
+
+## The names that set_door() takes.
+func get_doors() -> PackedStringArray:
+	var names := PackedStringArray()
+	for portal: Dictionary in bake.data.portals if bake else []:
+		if portal.door:
+			names.append(portal.name)
+	return names
+
+
+## Sets the light that a door lets through, from 0 for shut to 1. Its leaf is the game's to move.
+func set_door(door: String, open: float) -> void:
+	if door not in get_doors():
+		push_error("the level has no door '%s'; it has %s" % [door, get_doors()])
+		return
+	for i in bake.open.size():
+		if bake.data.portals[i].door and bake.data.portals[i].name == door:
+			bake.open[i] = clampf(open, 0.0, 1.0)
+
+
+## The name of the area that a point of the world is in.
+func area_at(point: Vector3) -> String:
+	return bake.area_at(bake.bake_from_world * point).name if bake else ""
+
+
+# A project that the editor has never opened has imported nothing.
+func _load_scene(path: String) -> Node3D:
+	var import := ConfigFile.new()
+	if import.load(path + ".import") == OK and FileAccess.file_exists(import.get_value("remap", "path", "")):
+		return load(path).instantiate()
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	state.handle_binary_image = GLTFState.HANDLE_BINARY_EMBED_AS_UNCOMPRESSED
+	return document.generate_scene(state) if document.append_from_file(path, state) == OK else null
+
+
+func _adopt_mesh(mesh: MeshInstance3D) -> void:
+	var carried: Dictionary = mesh.get_meta("extras", {}).get("lighttight", {})
+	if carried.get("sky", false):
+		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+		for surface in mesh.mesh.get_surface_count():
+			mesh.set_surface_override_material(surface, _as_sky(mesh.get_active_material(surface)))
+		return
+	mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED  # the back of a wall stops light too
+	_light_mesh(mesh, Vector2i(carried.places[0], carried.places[1]) if "places" in carried else Materials.MOVING)
+
+
+func _light_mesh(mesh: MeshInstance3D, places: Vector2i) -> void:
+	if mesh.material_override:
+		mesh.material_override = _materials.lit(mesh.material_override, places)
+		return
+	for surface in mesh.get_surface_override_material_count():
+		var own := mesh.get_active_material(surface)
+		mesh.set_surface_override_material(surface, _materials.lit(own if own else _plain, places))
+
+
+static func _as_sky(material: Material) -> Material:
+	var sky := material.duplicate()
+	if sky is BaseMaterial3D:
+		sky.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+		if sky.emission_enabled:
+			sky.albedo_texture = sky.emission_texture
+			sky.albedo_color = Color.WHITE if sky.emission_texture else sky.emission
+	return sky
+
+
+# Godot takes glTF's candela for its own unit, and lets light fall off with the distance and not with its square.
+func _adopt_lamp(lamp: Light3D) -> void:
+	lamp.light_energy *= bake.data.lampScale
+	lamp.shadow_enabled = true
+	if lamp is DirectionalLight3D:
+		return
+	var size := Bake.triple(bake.data.bounds.max).distance_to(Bake.triple(bake.data.bounds.min))
+	lamp.set_param(Light3D.PARAM_RANGE, minf(lamp.get_param(Light3D.PARAM_RANGE), 2.0 * size))
+	lamp.set_param(Light3D.PARAM_ATTENUATION, 2.0)
+
+
+func _add_sun() -> void:
+	var color: Vector3 = bake.colors.sun
+	var peak := maxf(color[color.max_axis_index()], 1e-6)
+	var to_sun := Bake.triple(bake.data.daylight.toSun)
+	sun = DirectionalLight3D.new()
+	sun.basis = Basis.looking_at(-to_sun, Vector3.UP if absf(to_sun.y) < 0.99 else Vector3.FORWARD)
+	sun.light_color = Color(color.x / peak, color.y / peak, color.z / peak).linear_to_srgb()
+	sun.light_energy = peak
+	sun.shadow_enabled = true
+	sun.visible = adds_sun
+	scene.add_child(sun)

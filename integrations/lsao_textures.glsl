@@ -1,0 +1,144 @@
+// Reads the light of an exported level from its textures, as lsao.glsl reads a bake from buffers. It is both
+// GLSL ES 3.00 and Godot's shading language. docs/library.md gives the layout of the textures.
+
+uniform highp sampler2D lsaoTables;
+uniform highp sampler2D lsaoColors;
+uniform highp sampler2D lsaoState;
+
+const int kLsaoHidden = -1;  // in place of a place's number: no light
+const int kLsaoMoving = -2;  // and this: find the place for each point
+
+vec4 lsaoTable(int index) {
+    return texelFetch(lsaoTables, ivec2(index & 4095, index >> 12), 0);
+}
+
+vec4 lsaoStateAt(int index) {
+    return texelFetch(lsaoState, ivec2(index & 255, index >> 8), 0);
+}
+
+// RGB9_E5, whose lowest byte is the texel's red.
+vec3 lsaoColor(int index) {
+    ivec4 bytes = ivec4(texelFetch(lsaoColors, ivec2(index & 4095, index >> 12), 0) * 255.0 + 0.5);
+    ivec3 mantissas = ivec3(bytes.x | ((bytes.y & 1) << 8), (bytes.y >> 1) | ((bytes.z & 3) << 7), (bytes.z >> 2) | ((bytes.w & 7) << 6));
+    return vec3(mantissas) * exp2(float((bytes.w >> 3) - 24));
+}
+
+// Applies the frame in three texels to a point (w = 1) or a direction (w = 0).
+vec3 lsaoInFrame(int first, vec4 v) {
+    return vec3(dot(lsaoTable(first), v), dot(lsaoTable(first + 1), v), dot(lsaoTable(first + 2), v));
+}
+
+vec3 lsaoFromWorld(vec4 v) {
+    return vec3(dot(lsaoStateAt(0), v), dot(lsaoStateAt(1), v), dot(lsaoStateAt(2), v));
+}
+
+// Of a number of 24 bits.
+int lsaoBitCount(int bits) {
+    int pairs = bits - ((bits >> 1) & 0x555555);
+    int fours = (pairs & 0x333333) + ((pairs >> 2) & 0x333333);
+    int eights = (fours + (fours >> 4)) & 0x0f0f0f;
+    return (eights + (eights >> 8) + (eights >> 16)) & 255;
+}
+
+int lsaoPlaceAt(vec3 position) {
+    int link = int(lsaoTable(1).x);
+    while (link >= 0) {
+        vec2 links = lsaoTable(3 + 2 * link).xy;
+        link = int(dot(lsaoTable(2 + 2 * link), vec4(position, 1.0)) > 0.0 ? links.x : links.y);
+    }
+    return -1 - link;
+}
+
+// rgb is the interpolated light, times a, which is the weight of those of the eight cells that exist.
+vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
+    ivec4 bricks = ivec4(lsaoTable(grid + 3));
+    vec3 at = clamp(lsaoInFrame(grid, vec4(position, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
+    vec3 n = lsaoInFrame(grid, vec4(normal, 0.0));
+    ivec3 faces = ivec3(n.x < 0.0 ? 1 : 0, n.y < 0.0 ? 3 : 2, n.z < 0.0 ? 5 : 4);
+    vec4 sum = vec4(0.0);
+    for (int corner = 0; corner < 8; corner++) {
+        ivec3 cell = ivec3(floor(at)) + ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
+        ivec3 home = ivec3(cell.x >> 2, cell.y >> 2, cell.z >> 2);
+        if (any(lessThan(cell, ivec3(0))) || any(greaterThanEqual(home, bricks.xyz))) {
+            continue;
+        }
+        ivec4 brick = ivec4(lsaoTable(bricks.w + (home.z * bricks.y + home.y) * bricks.x + home.x));
+        int bit = (cell.x & 3) | ((cell.y & 3) << 2) | ((cell.z & 3) << 4);
+        int word = bit < 24 ? brick.x : (bit < 48 ? brick.y : brick.z);
+        int own = 1 << (bit % 24);
+        if ((word & own) == 0) {
+            continue;
+        }
+        int before = lsaoBitCount(word & (own - 1)) + lsaoBitCount(bit < 24 ? 0 : brick.x) + lsaoBitCount(bit < 48 ? 0 : brick.y);
+        vec3 light = vec3(0.0);
+        for (int i = 0; i < (brick.z >> 16); i++) {
+            ivec2 term = ivec2(lsaoTable(brick.w + i).xy);
+            vec3 weight = lsaoStateAt(firstWeight + term.x).rgb;
+            int first = 6 * (term.y + before);
+            if (weight != vec3(0.0)) {
+                light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
+            }
+        }
+        vec3 nearness = 1.0 - abs(at - vec3(cell));
+        sum += vec4(light, 1.0) * (nearness.x * nearness.y * nearness.z);
+    }
+    return sum;
+}
+
+// The front area's share of a point in a doorway. `shut` runs from 0 to 1.
+float lsaoFrontShare(int portal, float shut, vec3 position, vec3 normal) {
+    vec3 at = lsaoInFrame(portal, vec4(position, 1.0));
+    vec4 sizes = lsaoTable(portal + 3);
+    float share = clamp(0.5 + 0.5 * at.z / (at.z < 0.0 ? -sizes.z : sizes.w), 0.0, 1.0);
+
+    // Where the portal sticks out of its wall, the floor beside it reads one area alone: fade to that at its sides.
+    vec2 facing = lsaoInFrame(portal, vec4(normal, 0.0)).xy;
+    vec2 inset = max(sizes.xy - abs(at.xy), vec2(0.0)) + facing * facing;
+    float beyond = abs(at.z) - lsaoTable(portal + 4).x;
+    float kept = beyond > 0.0 ? min(min(inset.x, inset.y) / (2.0 * beyond), 1.0) : 1.0;
+    return mix(at.z > 0.0 ? 1.0 : 0.0, share, kept * (1.0 - shut));
+}
+
+// All the baked light at a point of the world with a unit normal: what a white diffuse surface shows there, but for the
+// direct light of the sun and the lamps.
+vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
+    vec3 position = lsaoFromWorld(vec4(worldPosition, 1.0));
+    vec3 normal = normalize(lsaoFromWorld(vec4(worldNormal, 0.0)));
+    ivec4 header = ivec4(lsaoTable(0));
+    int area = place == kLsaoMoving ? lsaoPlaceAt(position + 0.002 * normal) : place;
+    int other = 0;
+    float otherShare = 0.0;
+    if (area >= header.z) {
+        int portal = (area - header.z) >> 1;
+        ivec2 joined = ivec2(lsaoTable(header.y + 5 * portal + 4).yz);
+        otherShare = lsaoFrontShare(header.y + 5 * portal, lsaoStateAt(4 + portal).x, position, normal);
+        area = joined.x;
+        other = joined.y;
+    }
+
+    // The loop visits the area's cells, the coarse ones that stand in for those missing, and then the other area's.
+    vec3 light = vec3(0.0);
+    float share = 1.0 - otherShare;
+    vec3 point = position;
+    bool isCoarse = false;
+    while (area >= 0) {
+        vec4 grid = lsaoTable(header.x + 5 * area + 4);
+        if (!isCoarse) {
+            point = position + normal * (lsaoTable(1).y * grid.x);
+        }
+        vec4 cells = lsaoSampleGrid(header.x + 5 * area, point, normal, 4 + header.w);
+        bool fades = isCoarse || grid.w != 0.0;
+        light += cells.rgb * (fades ? share : share / max(cells.a, 1e-20));
+        share *= fades && cells.a < 0.999 ? 1.0 - cells.a : 0.0;
+        isCoarse = !isCoarse && share > 0.0 && grid.y >= 0.0;
+        if (isCoarse) {
+            area = int(grid.y);
+        } else {
+            light += lsaoStateAt(3).rgb * (share * mix(grid.z, 1.0, 0.5 + 0.5 * normal.y));
+            area = otherShare > 0.0 ? other : kLsaoHidden;
+            share = otherShare;
+            otherShare = 0.0;
+        }
+    }
+    return light;
+}

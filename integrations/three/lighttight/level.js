@@ -1,0 +1,121 @@
+// A level that `lighttight export --engine three` has written, with its baked light, for three.js's WebGLRenderer.
+import { Group, MathUtils, Mesh, MeshBasicMaterial, MeshPhysicalMaterial, MeshStandardMaterial, Vector3 } from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+
+import { Bake, download } from './bake.js';
+import { Exposure } from './exposure.js';
+import { Lights } from './lights.js';
+import { inPlaces, lightMaterial } from './materials.js';
+
+/** @typedef {{area?: string, places?: [number, number], sky?: boolean}} Carried what a node's extras hold for us */
+
+/** @param {Mesh} mesh */
+const materialsOf = (mesh) => [mesh.material].flat();
+
+/** @param {import('three').Material} material */
+const isClear = (material) =>
+    (material.transparent && material.opacity < 0.9) || (material instanceof MeshPhysicalMaterial && material.transmission > 0);
+
+/** @param {import('three').Material} material */
+function asSky(material) {
+    if (!(material instanceof MeshStandardMaterial)) return material;
+    const { side, vertexColors } = material;
+    const glows = material.emissive.getHex() !== 0;
+    const color = glows ? material.emissive.clone().multiplyScalar(material.emissiveIntensity) : material.color;
+    return new MeshBasicMaterial({ color, map: glows ? material.emissiveMap : material.map, side, vertexColors });
+}
+
+export class LighttightLevel extends Group {
+    /** @param {string} folder the address of the folder that holds level.json */
+    static async load(folder) {
+        const [bake, gltf, shader] = await Promise.all([
+            Bake.load(folder),
+            new GLTFLoader().loadAsync(`${folder}/level.glb`),
+            download(new URL('./lsao_textures.glsl', import.meta.url)).then((response) => response.text()),
+        ]);
+        return new LighttightLevel(bake, gltf, shader);
+    }
+
+    #shader;
+
+    /**
+     * @param {Bake} bake
+     * @param {import('three/addons/loaders/GLTFLoader.js').GLTF} gltf
+     * @param {string} shader
+     */
+    constructor(bake, gltf, shader) {
+        super();
+        this.#shader = shader;
+        this.bake = bake;
+        this.cameras = gltf.cameras;
+        this.animations = gltf.animations;
+        this.add(gltf.scene);
+        gltf.scene.traverse((mesh) => {
+            if (!(mesh instanceof Mesh)) return;
+            // A node whose mesh has several materials becomes a group of meshes.
+            const carried = /** @type {Carried} */ (mesh.userData.lighttight ?? mesh.parent?.userData.lighttight ?? {});
+            if (carried.sky) mesh.material = asSky(mesh.material);
+            else this.#lightMesh(mesh, carried.places);
+        });
+        this.lights = new Lights(this, bake);
+        this.exposure = new Exposure(bake);
+        bake.update(this.matrixWorld);
+    }
+
+    /**
+     * Gives an object and its children the baked light of wherever each of their pixels is, and shadows.
+     * @param {import('three').Object3D} object
+     */
+    light(object) {
+        object.traverse((mesh) => mesh instanceof Mesh && this.#lightMesh(mesh));
+    }
+
+    /** The names that setDoor takes. */
+    get doors() {
+        return this.bake.data.portals.filter((portal) => portal.door).map((portal) => portal.name);
+    }
+
+    /**
+     * Sets the light that a door lets through. Its leaf is the game's to move.
+     * @param {string} name
+     * @param {number} open from 0, which is shut, to 1
+     */
+    setDoor(name, open) {
+        if (!this.doors.includes(name)) throw new Error(`the level has no door '${name}'; it has ${this.doors.join(', ') || 'none'}`);
+        this.bake.data.portals.forEach((portal, i) => {
+            if (portal.door && portal.name === name) this.bake.open[i] = MathUtils.clamp(open, 0, 1);
+        });
+    }
+
+    /**
+     * The name of the area that a point of the world is in.
+     * @param {Vector3} position
+     */
+    areaAt(position) {
+        return this.bake.areaAt(position.clone().applyMatrix4(this.bake.bakeFromWorld)).name;
+    }
+
+    /**
+     * Call it before each frame. It gives the factor for the renderer's toneMappingExposure.
+     * @param {import('three').Object3D} viewer the camera, or the character that it follows
+     * @param {number} seconds since the last frame
+     */
+    update(viewer, seconds) {
+        this.updateWorldMatrix(true, false);
+        this.bake.update(this.matrixWorld);
+        const eye = viewer.getWorldPosition(new Vector3());
+        this.lights.update(eye, this.matrixWorld);
+        return this.exposure.advance(eye.applyMatrix4(this.bake.bakeFromWorld), seconds);
+    }
+
+    /**
+     * @param {Mesh} mesh
+     * @param {[number, number]} [places]
+     */
+    #lightMesh(mesh, places) {
+        mesh.geometry = inPlaces(mesh.geometry, places);
+        mesh.castShadow = !materialsOf(mesh).every(isClear);
+        mesh.receiveShadow = true;
+        for (const material of materialsOf(mesh)) lightMaterial(material, this.#shader, this.bake.uniforms);
+    }
+}

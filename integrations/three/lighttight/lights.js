@@ -1,0 +1,94 @@
+// The direct light, which is three.js's own: the sun that the level was baked for, and its lamps, all with shadows.
+import { Box3, DirectionalLight, MathUtils, Matrix4, PointLight, Sphere, SpotLight, Vector3 } from 'three';
+
+const SUN_SHADOW_SIZE = 4096;
+const LAMP_SHADOW_SIZE = 512;
+
+export class Lights {
+    /** A lamp with no shadow shines through walls, and each shadow takes one of WebGL's 16 textures. */
+    maxLamps = 5;
+    /** How far from the camera the sun's shadows reach, in metres. */
+    shadowDistance = 80;
+
+    #bounds;
+    /** @type {{light: DirectionalLight, toLight: Vector3}[]} */
+    #suns = [];
+    /** @type {{light: PointLight | SpotLight, intensity: number}[]} */
+    lamps = [];
+
+    /**
+     * @param {import('three').Object3D} root the level
+     * @param {import('./bake.js').Bake} bake
+     */
+    constructor(root, bake) {
+        const { bounds, daylight, lampScale } = bake.data;
+        this.#bounds = new Box3(new Vector3(...bounds.min), new Vector3(...bounds.max));
+        root.updateMatrixWorld();
+        root.traverse((light) => {
+            // A light of intensity pi makes a white surface 1 bright.
+            if (light instanceof PointLight || light instanceof SpotLight) {
+                this.lamps.push({ light, intensity: light.intensity * lampScale * Math.PI });
+                light.castShadow = true;
+                light.shadow.mapSize.setScalar(LAMP_SHADOW_SIZE);
+                light.shadow.camera.near = 0.05;
+                light.shadow.normalBias = 0.04;
+            } else if (light instanceof DirectionalLight) {
+                light.intensity *= lampScale * Math.PI;
+                this.#suns.push({ light, toLight: light.getWorldDirection(new Vector3()) });
+            }
+        });
+        this.sun = new DirectionalLight(undefined, Math.PI);
+        this.sun.color = bake.colors.sun;
+        this.#suns.push({ light: this.sun, toLight: new Vector3(...daylight.toSun) });
+        for (const { light } of this.#suns) {
+            root.add(light, light.target);
+            light.castShadow = true;
+            light.shadow.mapSize.setScalar(SUN_SHADOW_SIZE);
+        }
+    }
+
+    /**
+     * @param {Vector3} eye in the world
+     * @param {Matrix4} worldFromLevel
+     */
+    update(eye, worldFromLevel) {
+        const inLevel = eye.clone().applyMatrix4(worldFromLevel.clone().invert());
+        for (const { light, toLight } of this.#suns) this.#aim(light, toLight, inLevel);
+
+        // Those that are brightest at the camera are on. Each fades out before the next takes its turn.
+        const at = new Vector3();
+        const ranked = this.lamps
+            .map((lamp) => ({ ...lamp, worth: lamp.intensity / (1 + lamp.light.getWorldPosition(at).distanceToSquared(eye)) }))
+            .sort((a, b) => b.worth - a.worth);
+        const cutoff = ranked[this.maxLamps]?.worth ?? 0;
+        ranked.forEach(({ light, intensity, worth }, rank) => {
+            light.visible = rank < this.maxLamps;
+            light.intensity = intensity * MathUtils.smoothstep(worth, cutoff, 1.3 * cutoff);
+        });
+    }
+
+    /**
+     * The shadow covers the level, or the part round the camera. It moves by whole texels, so that its edges hold still.
+     * @param {DirectionalLight} light
+     * @param {Vector3} toLight
+     * @param {Vector3} eye in the level's frame
+     */
+    #aim(light, toLight, eye) {
+        const whole = this.#bounds.getBoundingSphere(new Sphere());
+        const radius = Math.max(Math.min(whole.radius, this.shadowDistance), 1);
+        const texel = (2 * radius) / SUN_SHADOW_SIZE;
+        const axes = new Matrix4().lookAt(toLight, new Vector3(), light.shadow.camera.up);
+        const centre = (radius < whole.radius ? this.#bounds.clampPoint(eye, new Vector3()) : whole.center.clone())
+            .applyMatrix4(axes.clone().transpose())
+            .divideScalar(texel)
+            .round()
+            .multiplyScalar(texel)
+            .applyMatrix4(axes);
+        const depth = 2 * whole.radius + 10;
+        light.target.position.copy(centre);
+        light.position.copy(centre).addScaledVector(toLight, depth);
+        light.shadow.normalBias = 2 * texel;
+        Object.assign(light.shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius, far: 2 * depth });
+        light.shadow.camera.updateProjectionMatrix();
+    }
+}

@@ -1,0 +1,92 @@
+// Puts the baked light in place of three.js's ambient light, in the materials that meshes already have.
+import { BufferGeometry, DoubleSide, InstancedBufferAttribute } from 'three';
+
+/** The place of a mesh that moves, as lsao_textures.glsl has it. A geometry with no attribute reads 0, and so this. */
+const MOVING = -2;
+
+const VERTEX = `
+attribute vec2 lsaoPlaces;
+flat varying ivec2 vLsaoPlaces;
+void main() {
+    vLsaoPlaces = ivec2(lsaoPlaces) + ${MOVING};`;
+
+// A smooth surface also reads the bake along its reflection. The loop keeps one copy of the sampling code.
+const FRAGMENT = `
+{
+    #ifdef FLIP_SIDED
+        int place = vLsaoPlaces.y;
+    #else
+        int place = gl_FrontFacing ? vLsaoPlaces.x : vLsaoPlaces.y;
+    #endif
+    #ifdef STANDARD
+        float gloss = 1.0 - smoothstep(0.3, 0.8, material.roughness);
+    #else
+        float gloss = 0.0;
+    #endif
+    vec3 point = (geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix);
+    vec3 mirror = mix(geometryNormal, reflect(-geometryViewDir, geometryNormal), gloss);
+    vec3 baked;
+    for (int i = 0; i < (gloss > 0.0 ? 2 : 1); i++) {
+        baked = lsaoLight(place, point, (i == 0 ? geometryNormal : mirror) * mat3(viewMatrix));
+        if (i == 0) irradiance = PI * baked;
+    }
+    #ifdef RE_IndirectSpecular
+        radiance = baked;
+        clearcoatRadiance = baked;
+    #endif
+}`;
+
+/** @type {WeakMap<import('three').Material, object>} the uniforms of the level that lights each material */
+const litBy = new WeakMap();
+
+/**
+ * The material keeps its own settings and its own onBeforeCompile. One with no lighting is drawn as it was.
+ * @param {import('three').Material} material
+ * @param {string} shader the text of lsao_textures.glsl
+ * @param {import('./bake.js').Bake['uniforms']} uniforms
+ */
+export function lightMaterial(material, shader, uniforms) {
+    if (litBy.get(material) === uniforms) return;
+    const isPatched = litBy.has(material);
+    litBy.set(material, uniforms);
+    material.dispose(); // so that it is compiled again, with this level's textures
+    if (isPatched) return;
+
+    const ownHook = material.onBeforeCompile;
+    const ownKey = material.customProgramCacheKey();
+    material.customProgramCacheKey = () => `${ownKey} lighttight`;
+    material.onBeforeCompile = (program, renderer) => {
+        ownHook.call(material, program, renderer);
+        const indirectLight = '#include <lights_fragment_maps>';
+        if (!program.fragmentShader.includes(indirectLight)) return;
+        Object.assign(program.uniforms, litBy.get(material));
+        program.vertexShader = program.vertexShader.replace('void main() {', VERTEX);
+        program.fragmentShader = program.fragmentShader
+            .replace('void main() {', () => `${shader}\nflat varying ivec2 vLsaoPlaces;\nvoid main() {`)
+            .replace(indirectLight, FRAGMENT);
+    };
+    material.shadowSide ??= DoubleSide; // the back of a wall stops light too
+}
+
+/** @type {WeakMap<BufferGeometry, Map<string, BufferGeometry>>} */
+const placedCopies = new WeakMap();
+
+/**
+ * A geometry that shares this one's buffers, and tells the shader its places. So one material serves every room.
+ * @param {BufferGeometry} geometry
+ * @param {[number, number]} [places] of its front and its back; none if it moves
+ */
+export function inPlaces(geometry, places) {
+    if (!places && !geometry.hasAttribute('lsaoPlaces')) return geometry;
+    const values = (places ?? [MOVING, MOVING]).map((place) => place - MOVING);
+    const copies = placedCopies.get(geometry) ?? new Map();
+    placedCopies.set(geometry, copies);
+    if (!copies.has(values.join())) {
+        const { index, groups, morphAttributes, morphTargetsRelative, boundingBox, boundingSphere } = geometry;
+        const copy = Object.assign(new BufferGeometry(), { index, groups, morphAttributes, morphTargetsRelative, boundingBox, boundingSphere });
+        const lsaoPlaces = new InstancedBufferAttribute(new Float32Array(values), 2, false, 2 ** 24);
+        copy.attributes = { ...geometry.attributes, lsaoPlaces };
+        copies.set(values.join(), copy);
+    }
+    return /** @type {BufferGeometry} */ (copies.get(values.join()));
+}
