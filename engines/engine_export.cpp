@@ -72,7 +72,7 @@ ExportResult exportForEngine(const ExportTarget& target, const SceneFile& file, 
     const ProjectPlan plan = planFor(target.engine);
     const std::string folder = levelFolderOf(file);
     std::vector<ProjectFile> files;
-    files.push_back({folder + "/level.glb", encodeLevelGlb(file, level, progress)});
+    files.push_back({folder + "/level.glb", encodeLevelGlb(file, level, tracer, progress)});
     report(progress, "mapping the areas", 0);
     LevelData data = encodeLevelData(level, tracer, bake, settings);
     files.push_back({folder + "/tables.dds", std::move(data.tables)});

@@ -22,7 +22,7 @@ struct DrawnPart {
     size_t mesh = 0;                   ///< in the export
 };
 
-std::vector<DrawnPart> drawnPartsOf(const Level& level, InstanceId id, const Pose& rest) {
+std::vector<DrawnPart> drawnPartsOf(const Level& level, const Tracer& tracer, InstanceId id, const Pose& rest) {
     const Instance& instance = level.scene->instances[id];
     const std::vector<Primitive>& primitives = level.scene->meshes[instance.mesh].primitives;
     if (std::ranges::all_of(primitives, [](const Primitive& p) { return p.indices.empty(); })) return {};
@@ -32,7 +32,7 @@ std::vector<DrawnPart> drawnPartsOf(const Level& level, InstanceId id, const Pos
                          });
     if (instance.role != Role::Static || deforms) return {DrawnPart{}};
     std::vector<DrawnPart> parts;
-    for (auto& [places, patches] : splitByPlace(level, id, isMirrored(instance, rest)))
+    for (auto& [places, patches] : splitByPlace(level, tracer, id, isMirrored(instance, rest)))
         parts.push_back({places, std::move(patches)});
     return parts;
 }
@@ -62,10 +62,10 @@ public:
         for (size_t i = 0; i < scene_.instances.size(); ++i) instancesOf_[scene_.instances[i].node].push_back(i);
     }
 
-    std::string write(const Progress& progress) {
+    std::string write(const Tracer& tracer, const Progress& progress) {
         const Pose rest = restPose(scene_);
         parallelFor(parts_.size(), progress, "splitting surfaces",
-                    [&](size_t i) { parts_[i] = drawnPartsOf(level_, InstanceId(i), rest); });
+                    [&](size_t i) { parts_[i] = drawnPartsOf(level_, tracer, InstanceId(i), rest); });
         copyMaterials(source_, scene_, glb_);
         addMeshes();
         addNodes();
@@ -265,9 +265,9 @@ private:
 
 }  // namespace
 
-std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Progress& progress) {
+std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer, const Progress& progress) {
     try {
-        return LevelGlbWriter{file, level}.write(progress);
+        return LevelGlbWriter{file, level}.write(tracer, progress);
     } catch (const Json::exception& error) {
         throw InputError{file.path(), std::string{"it is not whole, valid glTF: "} + error.what()};
     }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "level/level.h"
+#include "level/trace/tracer.h"
 #include "scene/load.h"
 
 namespace lt {
 
 /// The level as a .glb for an engine: with no volumes and no compression, and with each static mesh in one place, which
 /// its node's extras hold. docs/library.md describes it. Throws InputError.
-std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Progress& progress = {});
+std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer, const Progress& progress = {});
 
 }  // namespace lt

@@ -79,17 +79,16 @@ struct ConvexRegion {
 
     /// Most lie just inside its faces, where a wall may have cut a thin slice off it.
     std::vector<vec3> samples() const {
-        constexpr float kInset = 0.02f;
         std::vector<vec3> centres(faces.size());
         std::ranges::transform(faces, centres.begin(), [](const PlanarFace& face) { return meanOf(face.corners); });
         const vec3 centre = meanOf(centres);
         std::vector<vec3> points{centre};
         for (size_t i = 0; i < faces.size(); ++i) {
             const float depth = dot(vec3{faces[i].plane}, centre) + faces[i].plane.w;
-            const float inward = kInset / std::max(depth, 3 * kInset);
+            const auto inset = [&](vec3 point, float by) { return mix(point, centre, by / std::max(depth, 3 * by)); };
             points.push_back(mix(centres[i], centre, 0.5f));
-            for (const vec3 corner : faces[i].corners)
-                points.push_back(mix(mix(centres[i], corner, 0.6f), centre, inward));
+            points.push_back(inset(centres[i], kLift));
+            for (const vec3 corner : faces[i].corners) points.push_back(inset(mix(centres[i], corner, 0.6f), 10 * kLift));
         }
         return points;
     }

@@ -3,6 +3,8 @@
 // which single pixels of sky would sparkle in a dark room, so each neighbour is given that corner too.
 #include "engines/surface_split.h"
 
+#include <set>
+
 #include "engines/place_numbers.h"
 #include "level/solids.h"
 
@@ -47,6 +49,13 @@ CutPolygon polygonOf(const Level& level, const Surface& surface, bool mirrored) 
     return whole;
 }
 
+std::vector<Triangle> fanOf(const CutPolygon& polygon) {
+    std::vector<Triangle> fan;
+    for (size_t i = 2; i < polygon.corners.size(); ++i)
+        fan.push_back({{polygon.corners[0].world, polygon.corners[i - 1].world, polygon.corners[i].world}});
+    return fan;
+}
+
 /// The parts above and below the plane, one of which may have no corners.
 std::array<CutPolygon, 2> cutAlong(const CutPolygon& polygon, vec4 plane) {
     const auto heightOf = [&](const CutCorner& corner) {
@@ -88,45 +97,43 @@ void followCuts(const Level& level, CutPolygon polygon, int side, SideCode code,
     parts.back().corners = std::move(polygon.corners);
 }
 
-/// Whether all of the air before one of the polygon's sides is inside closed solids, as under a crate on a floor.
-bool isBuried(const Level& level, const CutPolygon& polygon, int side) {
-    constexpr float kSpacing = 0.25f;
+/// In a solid, or just under a room's floor that has no underside.
+bool isCovered(const Level& level, const Tracer& tracer, vec3 point) {
+    constexpr float kFloorDepth = 0.16f;  // a kit's floor tiles are up to this thick
+    if (const Hit over = tracer.trace(point, {0, 1, 0}, 0, kFloorDepth); over.isBack()) {
+        const std::optional<Place> beyond = level.placeAt(level.surfaceOf(over.facet).sides[0], over.point);
+        if (!beyond || beyond->area != AreaId::Exterior) return true;
+    }
+    return level.solids->contains(point);
+}
+
+/// Whether all of one of the polygon's sides is covered, as is the foot of a chair that is sunk into a floor.
+bool isBuried(const Level& level, const Tracer& tracer, const CutPolygon& polygon, int side) {
+    constexpr float kSpacing = 0.5f;
+    constexpr float kInset = 0.03f;  // of the way from a corner to the middle
     const vec3 lift = polygon.surface->side(side).normal() * kLift;
-    std::vector<Triangle> open;
-    for (size_t i = 2; i < polygon.corners.size(); ++i)
-        open.push_back({{polygon.corners[0].world, polygon.corners[i - 1].world, polygon.corners[i].world}});
-    while (!open.empty()) {
+    for (std::vector<Triangle> open = fanOf(polygon); !open.empty();) {
         const Triangle piece = open.back();
         open.pop_back();
-        if (!level.solids->contains(piece.centre() + lift)) return false;
+        for (const vec3 point : {piece.centre(), piece[0], piece[1], piece[2]})
+            if (!isCovered(level, tracer, mix(point, piece.centre(), kInset) + lift)) return false;
         if (piece.edgeLength(piece.longestEdge()) > kSpacing)
             std::ranges::copy(piece.halves(), std::back_inserter(open));
     }
     return true;
 }
 
-/// The one place of all that can be seen of the polygons. What is not seen may share a room's light, but never the sky's.
-std::optional<int> onlyPlaceOf(const Level& level, const std::vector<CutPolygon>& polygons) {
-    if (polygons.empty()) return {};
-    const int first = polygons[0].places[0];
-    if (std::ranges::all_of(polygons, [&](const CutPolygon& p) { return p.places == SidePlaces{first, first}; }))
-        return first;
-    std::optional<int> seen;
-    for (const CutPolygon& polygon : polygons) {
-        for (int side = 0; side < polygon.surface->sideCount(); ++side) {
-            const int place = polygon.places[side];
-            if (place == kHiddenPlace || place == seen || isBuried(level, polygon, side)) continue;
-            if (seen || areaOfPlace(*level.areas, place) == AreaId::Exterior) return {};
-            seen = place;
-        }
-    }
-    return seen;
+/// The one place of all that can be seen of the polygons. What is hidden may share a room's light, but never the sky's.
+std::optional<int> onlyPlaceOf(const AreaMap& map, std::span<const CutPolygon> polygons) {
+    std::set<int> places;
+    for (const CutPolygon& polygon : polygons) places.insert(polygon.places.begin(), polygon.places.end());
+    if (places.size() == 2 && areaOfPlace(map, *places.rbegin()) != AreaId::Exterior) places.erase(kHiddenPlace);
+    return places.size() == 1 ? std::optional{*places.begin()} : std::nullopt;
 }
 
-void addParts(const Level& level, CutPolygon whole, std::vector<CutPolygon>& all) {
+void addParts(const Level& level, const CutPolygon& whole, std::vector<CutPolygon>& parts) {
     const Surface& surface = *whole.surface;
     std::vector<CutPolygon> fronts;
-    std::vector<CutPolygon> parts;
     followCuts(level, whole, 0, surface.sides[0], fronts);
     for (CutPolygon& front : fronts) {
         front.places[1] = front.places[0];
@@ -135,12 +142,58 @@ void addParts(const Level& level, CutPolygon whole, std::vector<CutPolygon>& all
         else
             parts.push_back(std::move(front));
     }
-    if (const std::optional<int> only = onlyPlaceOf(level, parts)) {
-        whole.places = {*only, *only};
-        all.push_back(std::move(whole));
-    } else {
-        std::ranges::move(parts, std::back_inserter(all));
+}
+
+/// A level leaves a buried face to whichever area it lies in. But the faces between two floor tiles do show, in single
+/// pixels along the seam, and must not bring the sky's light there.
+void hideBuried(const Level& level, const Tracer& tracer, std::vector<CutPolygon>& polygons) {
+    for (CutPolygon& polygon : polygons) {
+        for (int side = 0; side < polygon.surface->sideCount(); ++side)
+            if (polygon.places[side] != kHiddenPlace && isBuried(level, tracer, polygon, side))
+                polygon.places[side] = kHiddenPlace;
+        if (polygon.surface->sideCount() == 1) polygon.places[1] = polygon.places[0];
     }
+}
+
+/// Whether the point is at the floor or the ceiling of some room's volume.
+bool isAtFloorOrCeiling(const AreaMap& map, vec3 point) {
+    return map.partTree().any({point, point}, [&](uint part) {
+        const Polyhedron::Face face = map.parts()[part].shape.nearestFace(point);
+        return std::abs(face.height) < 2 * kGrowth && std::abs(face.normal.y) > kMinFloorRise;
+    });
+}
+
+/// Where a prop's feet stand in the grooves of a floor, a level may give slivers of them to the exterior. They are too
+/// little to split a mesh for.
+void hideSlivers(const AreaMap& map, std::vector<CutPolygon>& polygons) {
+    constexpr float kMaxFraction = 0.05f;  // of the mesh's surface indoors
+    constexpr int kExterior = int(AreaId::Exterior);
+    float indoors = 0;
+    float outdoors = 0;
+    for (const CutPolygon& polygon : polygons) {
+        const bool isOutdoors = std::ranges::count(polygon.places, kExterior) > 0;
+        if (!isOutdoors && polygon.places[0] == kHiddenPlace) continue;
+        for (const Triangle& triangle : fanOf(polygon)) {
+            if (isOutdoors && !isAtFloorOrCeiling(map, triangle.centre())) return;
+            (isOutdoors ? outdoors : indoors) += triangle.area();
+        }
+    }
+    if (outdoors > kMaxFraction * indoors) return;
+    for (CutPolygon& polygon : polygons) std::ranges::replace(polygon.places, kExterior, kHiddenPlace);
+}
+
+/// Puts each triangle together again whose parts have only one place.
+std::vector<CutPolygon> rejoined(const Level& level, const std::vector<CutPolygon>& polygons, bool mirrored) {
+    std::vector<CutPolygon> fewer;
+    for (auto first = polygons.begin(); first != polygons.end();) {
+        const auto end = std::ranges::upper_bound(polygons, first->surface, {}, &CutPolygon::surface);
+        if (const std::optional<int> only = onlyPlaceOf(*level.areas, {first, end}))
+            fewer.emplace_back(polygonOf(level, *first->surface, mirrored)).places = {*only, *only};
+        else
+            fewer.insert(fewer.end(), first, end);
+        first = end;
+    }
+    return fewer;
 }
 
 /// The corners that cutting has made. Of several in one spot, the first stands for all.
@@ -234,20 +287,25 @@ std::vector<MeshPatch> wholePatches(const Mesh& mesh) {
     return patches;
 }
 
-std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, InstanceId instance, bool mirrored) {
+std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance, bool mirrored) {
     const auto [first, end] = level.surfacesOf(instance);
     const std::span surfaces{level.surfaces.data() + first, end - first};
     std::vector<CutPolygon> polygons;
     for (const Surface& surface : surfaces)
         if (!surface.isDegenerate()) addParts(level, polygonOf(level, surface, mirrored), polygons);
+    if (!onlyPlaceOf(*level.areas, polygons)) {
+        hideBuried(level, tracer, polygons);
+        hideSlivers(*level.areas, polygons);
+    }
 
     std::map<SidePlaces, std::vector<MeshPatch>> patches;
-    if (const std::optional<int> only = onlyPlaceOf(level, polygons)) {
+    if (const std::optional<int> only = onlyPlaceOf(*level.areas, polygons)) {
         std::vector<MeshPatch>& all = patches[{*only, *only}];
         if (std::ranges::any_of(surfaces, &Surface::isTurned))
             for (const Surface& surface : surfaces) addFan(polygonOf(level, surface, mirrored), false, all);
         return patches;
     }
+    polygons = rejoined(level, polygons, mirrored);
     const NewCorners added{polygons};
     for (CutPolygon& polygon : polygons) {
         const bool hasCornersOnEdges = added.stitch(polygon.corners);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/level.h"
+#include "level/trace/tracer.h"
 
 namespace lt {
 
@@ -24,6 +24,6 @@ std::vector<MeshPatch> wholePatches(const Mesh& mesh);
 
 /// A static instance's surfaces, by their places. Where there is one entry and it has no patches, the whole mesh lies
 /// there as it is. Patches meet corner to corner, so no pinhole opens between them.
-std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, InstanceId instance, bool mirrored);
+std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance, bool mirrored);
 
 }  // namespace lt

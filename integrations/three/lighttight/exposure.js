@@ -1,4 +1,25 @@
 // Picks the scene box, or else the area, round a point, and blends to its exposure in seconds, whatever the frame rate.
+import { CustomToneMapping, ShaderChunk } from 'three';
+
+/**
+ * Gives the renderer the tone mapping of Lighttight's viewer, under which the exposures were chosen. It leaves all but
+ * the highlights as they are, where three.js's own curves darken a dim room further.
+ * @param {import('three').WebGLRenderer} renderer
+ */
+export function useToneMapping(renderer) {
+    ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(
+        'vec3 CustomToneMapping( vec3 color ) { return color; }',
+        `vec3 CustomToneMapping(vec3 color) {
+            color *= toneMappingExposure;
+            float peak = max(color.r, max(color.g, color.b));
+            if (peak <= 0.6) return color;
+            float mapped = 1.0 - 0.16 / (peak - 0.2);
+            float excess = peak - mapped;
+            return min(mix(color * (mapped / peak), vec3(mapped), excess / (excess + 1.6)) + 0.004 * excess, 1.0);
+        }`,
+    );
+    renderer.toneMapping = CustomToneMapping;
+}
 
 export class Exposure {
     #bake;

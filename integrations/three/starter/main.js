@@ -1,6 +1,7 @@
 // A start for your own page: it flies through the level. Once you change it, exports leave it alone.
 import * as THREE from 'three';
 
+import { useToneMapping } from './lighttight/exposure.js';
 import { LighttightLevel } from './lighttight/level.js';
 
 const level = await LighttightLevel.load('levels/NAME');
@@ -8,7 +9,7 @@ const { viewpoint, daylight } = level.bake.data;
 
 const renderer = new THREE.WebGLRenderer({ antialias: true });
 renderer.shadowMap.enabled = true;
-renderer.toneMapping = THREE.NeutralToneMapping;
+useToneMapping(renderer);
 document.body.append(renderer.domElement);
 
 const scene = new THREE.Scene().add(level);

@@ -1,0 +1,10 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+    { ignores: ['build*/', 'results/'] },
+    js.configs.recommended,
+    { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
+    { files: ['integrations/**', 'validation/**', 'tests/engines/three_shots.js'], languageOptions: { globals: globals.browser } },
+    { files: ['tests/engines/**'], languageOptions: { globals: globals.node } },
+];

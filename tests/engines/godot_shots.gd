@@ -1,0 +1,106 @@
+extends SceneTree
+## Takes the shots that shots.d.ts describes. Its arguments are the level's folder, the shots' file and the answer's.
+
+const Level := preload("res://addons/lighttight/level.gd")
+
+var level := Level.new()
+var view := SubViewport.new()
+var camera := Camera3D.new()
+var patch := MeshInstance3D.new()
+var ball := MeshInstance3D.new()
+
+
+func _initialize() -> void:
+	await process_frame
+	var arguments := OS.get_cmdline_user_args()
+	set_up(arguments[0])
+	var pictures := []
+	for shot: Dictionary in JSON.parse_string(FileAccess.get_file_as_string(arguments[1])):
+		pictures.append(await shoot(shot))
+	FileAccess.open(arguments[2], FileAccess.WRITE).store_string(JSON.stringify(pictures, "", true, true))
+	quit()
+
+
+func set_up(folder: String) -> void:
+	var white := StandardMaterial3D.new()
+	white.metallic_specular = 0.0
+	patch.mesh = QuadMesh.new()
+	patch.mesh.size = Vector2(0.01, 0.01)
+	ball.mesh = SphereMesh.new()
+	ball.mesh.radius = 0.3
+	ball.mesh.height = 0.6
+	for mesh in [patch, ball]:
+		mesh.mesh.material = white
+		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+		mesh.add_to_group("lighttight")
+
+	# The camera's own environment draws, so the pictures are from before the exposure that the level sets.
+	camera.environment = Environment.new()
+	camera.environment.background_mode = Environment.BG_COLOR
+	camera.environment.background_color = Color.WHITE
+	level.world_environment = WorldEnvironment.new()
+	level.world_environment.environment = Environment.new()
+	level.folder = folder
+	view.own_world_3d = true
+	view.use_hdr_2d = true
+	view.positional_shadow_atlas_size = 4096
+	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	for node in [camera, patch, ball, level.world_environment, level]:
+		view.add_child(node)
+	root.add_child(view)
+	level.set_process(false)
+
+
+func aim(node: Node3D, from: Vector3, direction: Vector3) -> void:
+	node.look_at_from_position(from, from + direction.normalized(), Vector3.UP if absf(direction.normalized().y) < 0.99 else Vector3.BACK)
+
+
+func shoot(shot: Dictionary) -> Dictionary:
+	var triple := Level.Bake.triple
+	aim(camera, triple.call(shot.eye), triple.call(shot.target) - triple.call(shot.eye))
+	if "span" in shot:
+		camera.set_orthogonal(shot.span, 0.001, 100)
+	else:
+		camera.set_perspective(90, 0.05, 500)
+	patch.visible = "patch" in shot
+	if patch.visible:
+		aim(patch, triple.call(shot.patch.position), -triple.call(shot.patch.normal))
+	ball.visible = "ball" in shot
+	if ball.visible:
+		ball.position = triple.call(shot.ball)
+	for light: Light3D in level.find_children("*", "Light3D", true, false):
+		light.visible = shot.get("direct", false)
+	for mesh: MeshInstance3D in level.find_children("*", "MeshInstance3D", true, false):
+		mesh.layers = 2
+	camera.cull_mask = 1 if shot.get("hidesLevel", false) and not shot.get("direct", false) else 3
+	for door: String in shot.get("doors", {}):
+		level.set_door(door, shot.doors[door])
+	if "seconds" not in shot:
+		level.exposure.cut()
+	level._process(shot.get("seconds", 0.0))
+
+	var size := maxi(shot.get("size", 1), 3)
+	view.size = Vector2i(size, size)
+	await process_frame
+	await RenderingServer.frame_post_draw
+	var image := view.get_texture().get_image()
+	var mean := Vector3.ZERO
+	var peak := 0.0
+	for y in size:
+		for x in size:
+			var pixel := read(image, x, y)
+			mean += pixel / (size * size)
+			peak = maxf(peak, pixel[pixel.max_axis_index()])
+	var centre := read(image, size >> 1, size >> 1)
+	return {
+		centre = [centre.x, centre.y, centre.z],
+		mean = [mean.x, mean.y, mean.z],
+		peak = peak,
+		exposure = log(level.world_environment.environment.tonemap_exposure) / log(2.0),
+		area = level.area_at(camera.position),
+	}
+
+
+func read(image: Image, x: int, y: int) -> Vector3:
+	var pixel := image.get_pixel(x, y)
+	return Vector3(pixel.r, pixel.g, pixel.b)

@@ -1,0 +1,47 @@
+// Runs the program, which LIGHTTIGHT names, in a folder that lasts as long as the tests.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, parse } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** @import { Point, Triple } from './shots.d.ts' */
+
+export const SOURCE = fileURLToPath(new URL('../..', import.meta.url));
+export const WORK = mkdtempSync(join(tmpdir(), 'lighttight-engines-'));
+process.on('exit', () => rmSync(WORK, { recursive: true }));
+
+/** @param {string[]} words */
+export function lighttight(...words) {
+    return execFileSync(process.env.LIGHTTIGHT ?? join(SOURCE, 'build/lighttight'), [...words, '--quiet'], { encoding: 'utf8', stdio: 'pipe' });
+}
+
+/**
+ * Bakes a scene and exports it. The bake is a rough one: the engines are held to it, and not to the truth.
+ * @param {string} scene
+ * @param {string} engine
+ * @param {string[]} settings
+ */
+export function exportLevel(scene, engine, ...settings) {
+    const flags = ['bake.generator=trace', 'bake.lines=128', 'bake.bounces=3', ...settings].flatMap((setting) => ['--set', setting]);
+    const project = mkdtempSync(join(WORK, 'project-'));
+    const bake = join(WORK, `${basename(project)}.lsao`);
+    lighttight('bake', scene, '-o', bake, ...flags);
+    lighttight('export', scene, '--bake', bake, '--engine', engine, '-o', project, ...flags);
+    return {
+        project,
+        level: `levels/${parse(scene).name}`,
+        /**
+         * @param {Point[]} points
+         * @param {{direct?: boolean, doors?: Record<string, number>}} [state]
+         * @returns {{light: Triple, area: string}[]}
+         */
+        probe(points, { direct = false, doors = {} } = {}) {
+            const file = join(WORK, 'points.json');
+            writeFileSync(file, JSON.stringify(points));
+            const opened = Object.entries(doors).flatMap(([name, open]) => ['--open', `${name}=${open}`]);
+            // With no scene, it leaves out the direct light.
+            return JSON.parse(lighttight('probe', ...(direct ? [scene] : []), '--bake', bake, '--points', file, ...opened, ...flags));
+        },
+    };
+}
