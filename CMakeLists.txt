@@ -136,6 +136,15 @@ add_custom_command(
     VERBATIM)
 target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/embedded.cpp)
 
+add_custom_command(
+    OUTPUT ${CMAKE_BINARY_DIR}/lsao.hlsl
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_BINARY_DIR}/lsao.hlsl -P ${PROJECT_SOURCE_DIR}/cmake/make_hlsl.cmake
+    DEPENDS lsao/lsao.glsl lsao/hlsl_prelude.hlsl cmake/make_hlsl.cmake
+    COMMENT "Making the shader include in HLSL"
+    VERBATIM)
+add_custom_target(hlsl DEPENDS ${CMAKE_BINARY_DIR}/lsao.hlsl)
+add_dependencies(lighttight_library hlsl)
+
 add_custom_target(program DEPENDS lighttight lighttight_library demos)
 include(cmake/install.cmake)
 

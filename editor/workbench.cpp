@@ -29,6 +29,7 @@ void Workbench::followLevel() {
         findings.reset();
         checking_.cancel();
         wantsCheck_ = false;
+        wantedExport_.reset();
         finished_.clear();
     }
     if (isOther || old->scene().origin != level_->scene().origin) shown = {level_};
@@ -139,6 +140,28 @@ void Workbench::startCheck() {
     });
 }
 
+void Workbench::exportFor(ExportTarget target) {
+    wantedExport_ = std::move(target);
+    if (!isBaking()) startBake();  // it may have been cancelled
+}
+
+void Workbench::startExport(ExportTarget target) {
+    wantedExport_.reset();
+    if (const Finished* done = finishedBake(); !done || done->layerInputs != coloredWith_) {
+        message = "Nothing was exported, as the bake is not finished.";
+        return;
+    }
+    exporting_.start([this, target = std::move(target), lit = shown, chosen = live.settings.render](
+                         const Progress& progress, const Task::Post& post) {
+        const ReadyLevel& ready = *lit.ready;
+        const ExportResult result =
+            exportForEngine(target, *ready.file, ready.level(), ready.tracer(), *lit.bake, chosen, progress);
+        std::string said = "Exported " + result.opens.string();
+        for (const std::string& warning : result.warnings) said += ". " + warning;
+        post([this, said] { message = said; });
+    });
+}
+
 void Workbench::watchTiming() {
     const RenderSettings& r = live.settings.render;
     const ValidateSettings& v = live.settings.validate;
@@ -159,7 +182,7 @@ void Workbench::watchTiming() {
 void Workbench::update(bool settled) {
     live.update(settled);
     if (!live.ready()) return;
-    for (Task* task : {&baking_, &checking_, &timing_})
+    for (Task* task : {&baking_, &checking_, &timing_, &exporting_})
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
@@ -176,6 +199,7 @@ void Workbench::update(bool settled) {
     }
     if (std::exchange(checkedWith_, live.settings.validate) != live.settings.validate) recheck();
     if (wantsCheck_ && !isBaking() && !live.isBehind()) startCheck();
+    if (wantedExport_ && !isBaking() && !live.isBehind()) startExport(*wantedExport_);
 }
 
 Stage Workbench::stage() const {
@@ -190,7 +214,7 @@ void Workbench::setStage(Stage stage) {
 }
 
 std::pair<std::string, float> Workbench::progress() const {
-    for (const Task* task : {&live.loading(), &live.exporting(), &baking_, &checking_})
+    for (const Task* task : {&live.loading(), &live.exporting(), &exporting_, &baking_, &checking_})
         if (task->isRunning()) return task->progress();
     return {};
 }

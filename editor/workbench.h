@@ -2,6 +2,7 @@
 
 #include "bake/baker.h"
 #include "editor/live_level.h"
+#include "engines/engine_export.h"
 #include "validation/report/report.h"
 
 namespace lt::viewer {
@@ -30,6 +31,8 @@ public:
     void checkLeaks();
     /// Measures the effects at two rates, whenever something that they depend on has changed since it last did.
     void watchTiming();
+    /// Exports the level with its edits, saved or not, once its bake is finished.
+    void exportFor(ExportTarget target);
     void cancelBake() { baking_.cancel(); }
     /// All of it, whatever has changed.
     void rebake();
@@ -37,7 +40,8 @@ public:
     bool isBaking() const { return baking_.isRunning(); }
     bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
     bool isBusy() const {
-        return !progress().first.empty() || isChecking() || live.isSaving() || (live.ready() && live.isBehind());
+        return !progress().first.empty() || isChecking() || wantedExport_ || live.isSaving() ||
+               (live.ready() && live.isBehind());
     }
     /// Of whatever runs; no stage if nothing does.
     std::pair<std::string, float> progress() const;
@@ -69,6 +73,7 @@ private:
     /// The ambient of `done` stays, if it is given; and so do its colour layers where they are up to date.
     void bakeInBackground(std::optional<Finished> done);
     void startCheck();
+    void startExport(ExportTarget target);
     void recheck();
     /// Of the newest level with the settings in force, or null.
     const Finished* finishedBake() const;
@@ -79,8 +84,9 @@ private:
     ValidateSettings checkedWith_;
     std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
     bool wantsCheck_ = false;
+    std::optional<ExportTarget> wantedExport_;
     std::string timedWith_;
-    Task baking_, checking_, timing_;
+    Task baking_, checking_, timing_, exporting_;
 };
 
 }  // namespace lt::viewer

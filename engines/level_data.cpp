@@ -31,7 +31,10 @@ Json describeAreas(const Level& level, const Tracer& tracer, const Bake& bake, c
 Json describePortals(const AreaMap& map) {
     Json portals = Json::array();
     for (const Portal& portal : map.portals())
-        portals.push_back({{"name", portal.name}, {"areas", {int(portal.back), int(portal.front)}}, {"door", false}, {"open", float(portal.open)}});
+        portals.push_back({{"name", portal.name},
+                           {"areas", {int(portal.back), int(portal.front)}},
+                           {"door", false},
+                           {"open", float(portal.open)}});
     return portals;
 }
 

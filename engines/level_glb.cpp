@@ -171,7 +171,8 @@ private:
 
     void addLampsAndCameras() {
         for (const SceneCamera& camera : scene_.cameras) {
-            const size_t index = glb_.add("cameras", source_.root.at("cameras").at(asSize(sourceOf(camera.node).at("camera"))));
+            const size_t index =
+                glb_.add("cameras", source_.root.at("cameras").at(asSize(sourceOf(camera.node).at("camera"))));
             copyOf(camera.node)["camera"] = index;
         }
         Json lights = Json::array();
@@ -189,8 +190,8 @@ private:
         if (const auto known = accessors_.find({accessor, use}); known != accessors_.end()) return known->second;
         const GltfFile::Numbers numbers = decoded_.read(accessor);
         if (numbers.values.empty()) decoded_.fail("has an accessor with no elements");
-        return accessors_[{accessor, use}] =
-                   glb_.addAccessor(std::vector<float>(numbers.values.begin(), numbers.values.end()), numbers.width, use);
+        return accessors_[{accessor, use}] = glb_.addAccessor(
+                   std::vector<float>(numbers.values.begin(), numbers.values.end()), numbers.width, use);
     }
 
     /// Also one that the scene does not play.
@@ -230,9 +231,10 @@ private:
         const Instance& instance = scene_.instances[index];
         const bool isMoved = instance.nodeFromMesh != dmat4{1};
         for (const DrawnPart& part : parts_[index]) {
-            const std::string area = !part.places                          ? ""
-                                     : part.places->front() == kHiddenPlace ? "hidden"
-                                     : level_.areas->name(areaOfPlace(*level_.areas, part.places->front()));
+            const std::string area = !part.places ? ""
+                                     : part.places->front() == kHiddenPlace
+                                         ? "hidden"
+                                         : level_.areas->name(areaOfPlace(*level_.areas, part.places->front()));
             Json drawing = keysOf(sourceOf(instance.node), {"weights"});
             drawing["mesh"] = part.mesh;
             if (instance.skin >= 0) drawing["skin"] = skinFor(instance.skin);
@@ -256,9 +258,9 @@ private:
     GltfContainer source_;
     GltfFile decoded_;
     GlbBuilder glb_;
-    std::vector<std::vector<DrawnPart>> parts_;      ///< by instance
-    std::vector<std::vector<size_t>> instancesOf_;   ///< by the scene's node
-    std::vector<int> copies_;                        ///< by the file's node, its index in the export, or -1
+    std::vector<std::vector<DrawnPart>> parts_;     ///< by instance
+    std::vector<std::vector<size_t>> instancesOf_;  ///< by the scene's node
+    std::vector<int> copies_;                       ///< by the file's node, its index in the export, or -1
     std::map<std::pair<int, GlbBuilder::Use>, size_t> accessors_;
     std::map<int, size_t> skins_;
 };

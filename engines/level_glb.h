@@ -7,6 +7,7 @@ namespace lt {
 
 /// The level as a .glb for an engine: with no volumes and no compression, and with each static mesh in one place, which
 /// its node's extras hold. docs/library.md describes it. Throws InputError.
-std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer, const Progress& progress = {});
+std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer,
+                           const Progress& progress = {});
 
 }  // namespace lt

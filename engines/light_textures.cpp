@@ -21,14 +21,16 @@ template <class Texel>
 std::string encodeDds(std::vector<Texel> texels, size_t maxRows) {
     const size_t rows = std::max<size_t>((texels.size() + kTextureWidth - 1) / kTextureWidth, 1);
     if (rows > maxRows)
-        throw InputError{fmt::format("the bake needs a texture of {} rows, and the limit is {}; raise bake.cellSize, "
-                                     "or split the level",
-                                     rows, maxRows)};
+        throw InputError{
+            fmt::format("the bake needs a texture of {} rows, and the limit is {}; raise bake.cellSize, "
+                        "or split the level",
+                        rows, maxRows)};
     texels.resize(rows * kTextureWidth, Texel{0});
     constexpr uint kMagic = 0x20534444, kHasSizeAndPitch = 0x100f, kIsTexture = 0x1000;
     constexpr std::array<uint, 8> kFloats{32, 0x4, 116};  // D3DFMT_A32B32G32R32F
     constexpr std::array<uint, 8> kBytes{32, 0x41, 0, 32, 0xff, 0xff00, 0xff0000, 0xff000000};
-    std::array<uint, 32> header{kMagic, 124, kHasSizeAndPitch, uint(rows), kTextureWidth, kTextureWidth * sizeof(Texel)};
+    std::array<uint, 32> header{kMagic,     124,           kHasSizeAndPitch,
+                                uint(rows), kTextureWidth, kTextureWidth * sizeof(Texel)};
     std::ranges::copy(sizeof(Texel) == 4 ? kBytes : kFloats, &header[19]);
     header[27] = kIsTexture;
     return std::string{reinterpret_cast<const char*>(header.data()), sizeof header}.append(

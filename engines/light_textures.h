@@ -23,7 +23,8 @@ struct LightTextures {
     std::vector<TermWeight> weights;
 };
 
-/// `placeTree` is a link into the trees, and `normalPush` is in cells. Throws InputError if a texture would be too large.
+/// `placeTree` is a link into the trees, and `normalPush` is in cells. Throws InputError if a texture would be too
+/// large.
 LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush);
 
 }  // namespace lt

@@ -6,8 +6,8 @@
 
 namespace lt {
 
-/// Writes the scene's materials under their own indices, as its file has them, and takes their images along. A map whose
-/// image the scene could not read is left out.
+/// Writes the scene's materials under their own indices, as its file has them, and takes their images along. A map
+/// whose image the scene could not read is left out.
 void copyMaterials(GltfContainer& source, const Scene& scene, GlbBuilder& glb);
 
 }  // namespace lt

@@ -88,7 +88,8 @@ struct ConvexRegion {
             const auto inset = [&](vec3 point, float by) { return mix(point, centre, by / std::max(depth, 3 * by)); };
             points.push_back(mix(centres[i], centre, 0.5f));
             points.push_back(inset(centres[i], kLift));
-            for (const vec3 corner : faces[i].corners) points.push_back(inset(mix(centres[i], corner, 0.6f), 10 * kLift));
+            for (const vec3 corner : faces[i].corners)
+                points.push_back(inset(mix(centres[i], corner, 0.6f), 10 * kLift));
         }
         return points;
     }
@@ -108,7 +109,8 @@ vec4 chooseBorder(const std::vector<PlanarFace>& borders) {
     }
     const auto workLeft = [&](vec4 plane) {
         glm::dvec2 counts{0};
-        for (const PlanarFace& face : borders) counts += glm::dvec2{reachesAbove(face, plane), reachesAbove(face, -plane)};
+        for (const PlanarFace& face : borders)
+            counts += glm::dvec2{reachesAbove(face, plane), reachesAbove(face, -plane)};
         return std::pow(counts.x, 1.3) + std::pow(counts.y, 1.3);  // as a tree grows faster than its faces
     };
     std::vector<double> costs(planes.size());
@@ -178,7 +180,8 @@ private:
         return vote;
     }
 
-    /// Of the largest fences in the region, the one that leaves the fewest samples outvoted, if any does better than none.
+    /// Of the largest fences in the region, the one that leaves the fewest samples outvoted, if any does better than
+    /// none.
     std::optional<vec4> chooseFence(const ConvexRegion& region, std::vector<Sample> samples) const {
         constexpr size_t kCandidates = 64;
         size_t fewest = voteOf(samples).against;
@@ -190,7 +193,8 @@ private:
         std::optional<vec4> best;
         for (const auto& [size, index] : std::span{bySize}.first(std::min(bySize.size(), kCandidates))) {
             const vec4 plane = faceOf(fences[index]).plane;
-            const auto below = std::ranges::partition(samples, [&](const Sample& s) { return isAbove(plane, s.point); });
+            const auto below =
+                std::ranges::partition(samples, [&](const Sample& s) { return isAbove(plane, s.point); });
             const size_t outvoted = voteOf({samples.begin(), below.begin()}).against + voteOf(below).against;
             if (outvoted >= fewest || !region.isCrossedBy(plane)) continue;
             fewest = outvoted;
@@ -270,7 +274,8 @@ int addPlaceTree(PlaneTrees& trees, const Level& level, const Tracer& tracer) {
 
 int addShapeTree(PlaneTrees& trees, const std::vector<Polyhedron>& parts, float margin) {
     TreeSubject subject{.numberAt = [&](vec3 point) {
-        return int(std::ranges::any_of(parts, [&](const Polyhedron& p) { return p.nearestFace(point).height <= margin; }));
+        return int(
+            std::ranges::any_of(parts, [&](const Polyhedron& p) { return p.nearestFace(point).height <= margin; }));
     }};
     for (const Polyhedron& part : parts) subject.addBorders(margin > 0 ? part.grown(margin) : part);
     return addTree(trees, subject);

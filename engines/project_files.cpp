@@ -46,7 +46,8 @@ std::vector<std::string> writeProject(const fs::path& folder, const std::vector<
     for (const ProjectFile& file : files) {
         const fs::path path = folder / file.path;
         std::error_code unreadable;
-        const std::optional<std::string> found = exists(path, unreadable) ? std::optional{readFile(path)} : std::nullopt;
+        const std::optional<std::string> found =
+            exists(path, unreadable) ? std::optional{readFile(path)} : std::nullopt;
         if (found && found != file.bytes && record.value(file.path, Json{}) != fingerprintOf(*found)) {
             if (file.owner == ProjectFile::Owner::User) continue;
             const fs::path copy = unusedNameBeside(path);

@@ -79,7 +79,8 @@ std::array<CutPolygon, 2> cutAlong(const CutPolygon& polygon, vec4 plane) {
     return halves;
 }
 
-/// Follows the cuts of one side, and adds the polygons that they leave. Those of one place are joined where they can be.
+/// Follows the cuts of one side, and adds the polygons that they leave. Those of one place are joined where they can
+/// be.
 void followCuts(const Level& level, CutPolygon polygon, int side, SideCode code, std::vector<CutPolygon>& parts) {
     if (code < kCutBit) {
         polygon.places[side] = code == kHiddenArea ? kHiddenPlace : placeNumber(*level.areas, SideCodes::decode(code));
@@ -258,7 +259,8 @@ private:
     float tolerance_ = 2e-5f;  ///< in metres: a few times the rounding of a position
 };
 
-/// With corners along its edges, a fan from one corner would have triangles with no area, so that one is from its middle.
+/// With corners along its edges, a fan from one corner would have triangles with no area, so that one is from its
+/// middle.
 void addFan(const CutPolygon& polygon, bool fromMiddle, std::vector<MeshPatch>& patches) {
     const std::vector<CutCorner>& corners = polygon.corners;
     CutCorner hub = corners[0];
@@ -287,7 +289,8 @@ std::vector<MeshPatch> wholePatches(const Mesh& mesh) {
     return patches;
 }
 
-std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance, bool mirrored) {
+std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance,
+                                                          bool mirrored) {
     const auto [first, end] = level.surfacesOf(instance);
     const std::span surfaces{level.surfaces.data() + first, end - first};
     std::vector<CutPolygon> polygons;

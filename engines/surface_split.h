@@ -24,6 +24,7 @@ std::vector<MeshPatch> wholePatches(const Mesh& mesh);
 
 /// A static instance's surfaces, by their places. Where there is one entry and it has no patches, the whole mesh lies
 /// there as it is. Patches meet corner to corner, so no pinhole opens between them.
-std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance, bool mirrored);
+std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance,
+                                                          bool mirrored);
 
 }  // namespace lt

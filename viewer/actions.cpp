@@ -41,8 +41,8 @@ void chooseNextCamera(Viewport& viewport) {
 void askForPath(Ui& ui, Dialog dialog) {
     const std::filesystem::path scene = absolute(ui.picture.ready().scene().path).lexically_normal();
     ui.dialogs.shown = dialog;
-    ui.dialogs.path =
-        (scene.parent_path() / (dialog == Dialog::Export ? scene.stem().string() + "-tagged.glb" : "")).string();
+    const std::string name = scene.stem().string() + (dialog == Dialog::Export ? "-tagged.glb" : "-project");
+    ui.dialogs.path = (scene.parent_path() / (dialog == Dialog::Open ? "" : name)).string();
 }
 
 /// Flies to the selected volume, node or finding, or to the inspected point, whichever a panel is about; else to the
@@ -81,6 +81,7 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"File", "Open...", "Ctrl+O", [&] { askForPath(ui, Dialog::Open); }},
         {"File", "Save", "Ctrl+S", [&] { live.save(); }},
         {"File", "Export...", "Ctrl+E", [&] { askForPath(ui, Dialog::Export); }},
+        {"File", "Export for an engine...", "Ctrl+G", [&] { askForPath(ui, Dialog::EngineExport); }},
         {"File", "Save the picture", "F12", [&] { saveScreenshot(ui); }},
         {"File", "Quit", "Ctrl+Q", [&] { quit(ui); }},
         {"Edit", "Undo " + undo, "Ctrl+Z", [&] { live.undo(); }, !undo.empty() || live.isBehind()},

@@ -52,7 +52,7 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     if (!window.droppedFiles.empty()) openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
     drawPanels(ui);
     const bool hadDialog = ui.dialogs.shown != Dialog::None;
-    drawDialog(ui.dialogs, ui.bench.live, window.pressedKeys);
+    drawDialog(ui.dialogs, ui.bench, window.pressedKeys);
     if (hadDialog) window.pressedKeys.clear();
     if (ui.showsHelp) drawHelp(ui);
 

@@ -65,6 +65,16 @@ bool drawFileChooser(Dialogs& dialogs) {
     return chosen;
 }
 
+/// Says whether an engine and a folder have been chosen.
+bool drawEngineChooser(Dialogs& dialogs) {
+    if (toggleButton("Godot", dialogs.engine == Engine::Godot)) dialogs.engine = Engine::Godot;
+    ImGui::SameLine();
+    if (toggleButton("three.js", dialogs.engine == Engine::Three)) dialogs.engine = Engine::Three;
+    textField("the project's folder", dialogs.path, "A new folder, or that of a project of yours.");
+    paragraph("It gets the level, its bake and our add-on. Your own files there stay as they are.", true);
+    return button("Export", {}, !dialogs.path.empty());
+}
+
 }  // namespace
 
 void unlessUnsaved(Dialogs& dialogs, const LiveLevel& live, std::function<void()> step) {
@@ -77,12 +87,14 @@ void openScene(Dialogs& dialogs, LiveLevel& live, const std::filesystem::path& p
     unlessUnsaved(dialogs, live, [&live, path] { live.open(path); });
 }
 
-void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& keys) {
+void drawDialog(Dialogs& dialogs, Workbench& bench, const std::vector<KeyPress>& keys) {
     if (dialogs.shown == Dialog::None) return;
+    LiveLevel& live = bench.live;
     const Dialog dialog = dialogs.shown;
-    const char* title = dialog == Dialog::Open     ? "Open a scene"
-                        : dialog == Dialog::Export ? "Export a tagged scene"
-                                                   : "Unsaved edits";
+    const char* title = dialog == Dialog::Open           ? "Open a scene"
+                        : dialog == Dialog::Export       ? "Export a tagged scene"
+                        : dialog == Dialog::EngineExport ? "Export for an engine"
+                                                         : "Unsaved edits";
     const auto pressed = [&](int key) { return std::ranges::count(keys, key, &KeyPress::key) > 0; };
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     if (!ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
@@ -99,7 +111,7 @@ void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& 
         ImGui::SameLine();
         goesOn = button("Discard", {});
     } else {
-        goesOn = drawFileChooser(dialogs);
+        goesOn = dialog == Dialog::EngineExport ? drawEngineChooser(dialogs) : drawFileChooser(dialogs);
     }
     ImGui::SameLine();
     if (button("Cancel", {}) || pressed(GLFW_KEY_ESCAPE) || closes || goesOn) {
@@ -109,6 +121,7 @@ void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& 
     ImGui::EndPopup();
     if (goesOn && dialog == Dialog::Open) openScene(dialogs, live, dialogs.path);
     if (goesOn && dialog == Dialog::Export) live.exportTo(dialogs.path, dialogs.exportsNamed);
+    if (goesOn && dialog == Dialog::EngineExport) bench.exportFor({dialogs.engine, dialogs.path});
     if (goesOn && dialog == Dialog::UnsavedEdits) dialogs.afterUnsavedEdits();
 }
 

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "editor/live_level.h"
+#include "editor/workbench.h"
 #include "viewer/window.h"
 
 namespace lt::viewer {
 
-enum class Dialog { None, Open, Export, UnsavedEdits };
+enum class Dialog { None, Open, Export, EngineExport, UnsavedEdits };
 struct Dialogs {
     Dialog shown = Dialog::None;
     std::string path;
     bool exportsNamed = true;
+    Engine engine = Engine::Godot;
     std::function<void()> afterUnsavedEdits;
 };
-void drawDialog(Dialogs& dialogs, LiveLevel& live, const std::vector<KeyPress>& keys);
+void drawDialog(Dialogs& dialogs, Workbench& bench, const std::vector<KeyPress>& keys);
 /// Each asks first if there are unsaved edits.
 void unlessUnsaved(Dialogs& dialogs, const LiveLevel& live, std::function<void()> step);
 void openScene(Dialogs& dialogs, LiveLevel& live, const std::filesystem::path& path);
