@@ -201,8 +201,8 @@ private:
             const int node = channel.target_node < 0 ? -1 : decoded_.item(copies_, channel.target_node, "node");
             if (node < 0 || (channel.target_path == "weights" && !drawsOwnMesh(channel.target_node))) continue;
             const tinygltf::AnimationSampler& sampler = decoded_.item(animation.samplers, channel.sampler, "sampler");
-            copy["channels"].push_back(
-                {{"sampler", copy["samplers"].size()}, {"target", {{"node", node}, {"path", channel.target_path}}}});
+            const size_t index = copy["samplers"].size();
+            copy["channels"].push_back({{"sampler", index}, {"target", {{"node", node}, {"path", channel.target_path}}}});
             copy["samplers"].push_back({{"input", copyAccessor(sampler.input, GlbBuilder::Use::Times)},
                                         {"output", copyAccessor(sampler.output, GlbBuilder::Use::Other)},
                                         {"interpolation", sampler.interpolation}});

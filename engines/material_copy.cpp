@@ -14,6 +14,10 @@ public:
         if (read.hasGlossinessMap) material["pbrMetallicRoughness"].erase("metallicRoughnessTexture");
         if (material.contains("extensions")) material["extensions"].erase(kSpecularGlossiness);
         adopt(material);
+        // Godot has no transmission, so the alpha that stands in for it goes along.
+        constexpr float kGlassAlpha = 0.15f;
+        const float alpha = read.baseColor.a * glm::mix(1.0f, kGlassAlpha, glm::clamp(read.transmission, 0.0f, 1.0f));
+        if (read.clear) material.merge_patch({{"extras", {{"lighttight", {{"clear", true}, {"alpha", alpha}}}}}});
         glb_.add("materials", std::move(material));
     }
 

@@ -120,11 +120,13 @@ vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
     vec3 light = vec3(0.0);
     float share = 1.0 - otherShare;
     vec3 point = position;
+    float openSky = 0.0;
     bool isCoarse = false;
     while (area >= 0) {
         vec4 grid = lsaoTable(header.x + 5 * area + 4);
         if (!isCoarse) {
             point = position + normal * (lsaoTable(1).y * grid.x);
+            openSky = mix(grid.z, 1.0, 0.5 + 0.5 * normal.y);
         }
         vec4 cells = lsaoSampleGrid(header.x + 5 * area, point, normal, 4 + header.w);
         bool fades = isCoarse || grid.w != 0.0;
@@ -134,7 +136,7 @@ vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
         if (isCoarse) {
             area = int(grid.y);
         } else {
-            light += lsaoStateAt(3).rgb * (share * mix(grid.z, 1.0, 0.5 + 0.5 * normal.y));
+            light += lsaoStateAt(3).rgb * (share * openSky);
             area = otherShare > 0.0 ? other : kLsaoHidden;
             share = otherShare;
             otherShare = 0.0;

@@ -105,6 +105,7 @@ TEST_CASE("an export keeps a scene's size, lamps, cameras, skins and animations"
 }
 
 TEST_CASE("the tree of planes gives points in air their places") {
+    constexpr int kPoints = 20000;
     for (const char* name :
          {"cases/three-rooms-short-volumes.gltf", "cases/three-rooms-turned-far.gltf", "cases/cottage.glb"}) {
         const Level level = open(fixture(name));
@@ -116,16 +117,22 @@ TEST_CASE("the tree of planes gives points in air their places") {
         for (const AreaPart& part : map.parts()) rooms.add(part.shape.bounds().grown(0.5f));
         Random random{1};
         std::set<int> found;
-        int wrong = 0;
-        for (int i = 0; i < 20000; ++i) {
+        int wrongAreas = 0;
+        int wrongBlends = 0;
+        for (int i = 0; i < kPoints; ++i) {
             const vec3 point = mix(rooms.min, rooms.max, vec3{random.unit(), random.unit(), random.unit()});
             if (!tracer.isAir(point)) continue;
-            found.insert(trees.numberAt(root, point));
-            wrong += int(trees.numberAt(root, point) != placeNumber(map, map.placeAt(point)));
+            const int number = trees.numberAt(root, point);
+            const Place truth = map.placeAt(point);
+            found.insert(number);
+            wrongAreas += int(areaOfPlace(map, number) != truth.area);
+            wrongBlends += int(number != placeNumber(map, truth));
         }
         INFO(name);
         CHECK(found.size() > map.names().size());  // every area, and doorways
-        CHECK(wrong <= 20);                        // the crannies: a thousandth of the air
+        CHECK(wrongAreas == 0);
+        // Where a portal sticks out of its wall, the doorway ends along the shadow of the opening, which is no fence.
+        CHECK(wrongBlends < kPoints / 500);
     }
 }
 

@@ -16,7 +16,7 @@ const BLACK = 1e-5;
 /** @type {(a: Triple, b: Triple, times: number) => Triple} */
 const step = (a, b, times) => [a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times];
 /** @type {(point: Point) => Shot} */
-const closeTo = ({ position, normal }) => ({ eye: step(position, normal, 0.005), target: position, span: 0.001 });
+const closeTo = ({ position, normal }) => ({ eye: step(position, normal, 0.005), target: position });
 /** @type {(point: Point) => Shot} */
 const patchAt = (point) => ({ ...closeTo(point), patch: point, hidesLevel: true });
 /** @type {(file: string) => Point[]} */
@@ -71,8 +71,10 @@ async function checkThreeRooms(engine, t) {
         { name: 'house', translation: [6, 1.4, 2], LT_scene_box: { box: [12, 3, 4], exposure: 4, transition: 0.5 } },
         { name: 'far room', translation: [10, 1.4, 2], LT_scene_box: { box: [4, 3, 4], exposure: 8, transition: 2 } },
     ];
-    writeFileSync(join(WORK, 'three-rooms.lighttight.json'), JSON.stringify({ version: 1, volumes }));
+    const nodes = { wall_z_0_0: { LT_object: { visArea: 'room_2_0' } } };
+    writeFileSync(join(WORK, 'three-rooms.lighttight.json'), JSON.stringify({ version: 1, nodes, volumes }));
     const exported = exportLevel(scene, engine.name, 'bake.cellSize=0.5');
+    await t.test('the project opens with no error', () => engine.open(exported.project));
 
     // The first four of each room's six lie on its floor, its ceiling and its walls. Then the floor through a doorway.
     const probes = pointsIn(join(SOURCE, 'tests/fixtures/cases/three-rooms.json'));
@@ -82,6 +84,8 @@ async function checkThreeRooms(engine, t) {
     /** @type {Point[]} */
     const outside = [[-0.2, 1, 0.5], [6, 3.1, 2], [6, 12, 2], [200, 5, 0]].map(([x, y, z]) => ({ position: [x, y, z], normal: [-0.6, 0.8, 0] }));
     const points = [...probes, ...threshold, ...outside];
+    /** @type {Point} */
+    const onForcedWall = { position: [2, 1.4, 0.1], normal: [0, 0, 1] };
     /** @type {(x: number, seconds?: number) => Shot} */
     const standAt = (x, seconds) => ({ eye: [x, 1.5, 2], target: [x, 1.5, 0], hidesLevel: true, seconds });
     /** @type {(fps: number) => Shot[]} */
@@ -89,6 +93,7 @@ async function checkThreeRooms(engine, t) {
     const seen = await shootAll(engine, exported, {
         patches: points.map(patchAt),
         surfaces: surfaces.map(closeTo),
+        forced: [closeTo(onForcedWall), patchAt(onForcedWall)],
         boxes: [standAt(-3), standAt(2), standAt(10), standAt(7.9, 10), standAt(7.7, 10), standAt(7.9, 10)],
         slowly: enterFarRoom(2),
         quickly: enterFarRoom(10),
@@ -104,13 +109,16 @@ async function checkThreeRooms(engine, t) {
         // Their grey of 0.5 also reflects about 4% of the light, as any non-metal does.
         assertMatches(t, seen.surfaces, exported.probe(surfaces), 0.52);
     });
+    await t.test('a static surface keeps the area that it carries, even one that it is not in', () => {
+        assert.equal(seen.forced[0].centre[1], 0);
+        assert(seen.forced[1].centre[1] > 0.001, 'the control: a moving patch there is lit');
+    });
     await t.test('the exposure follows the scene boxes, of which the smaller wins, and keeps one just past its edge', () => {
         assert.deepEqual(seen.boxes.map(({ exposure }) => Math.round(100 * exposure) / 100), [0, 4, 8, 8, 4, 4]);
     });
     await t.test('a blend takes the same time at any frame rate', () => {
         for (const frames of [seen.slowly, seen.quickly]) assert(Math.abs(frames[frames.length - 1].exposure - 6) < 0.001);
     });
-    await t.test('the project opens with no error', () => engine.open(exported.project));
 }
 
 /**

@@ -61,7 +61,7 @@ func shoot(shot: Dictionary) -> Dictionary:
 	if "span" in shot:
 		camera.set_orthogonal(shot.span, 0.001, 100)
 	else:
-		camera.set_perspective(90, 0.05, 500)
+		camera.set_perspective(90, 0.002, 100)
 	patch.visible = "patch" in shot
 	if patch.visible:
 		aim(patch, triple.call(shot.patch.position), -triple.call(shot.patch.normal))
@@ -79,7 +79,7 @@ func shoot(shot: Dictionary) -> Dictionary:
 		level.exposure.cut()
 	level._process(shot.get("seconds", 0.0))
 
-	var size := maxi(shot.get("size", 1), 3)
+	var size := maxi(shot.get("size", 1), 33)  # Forward+ leaves the lamps out of a picture that is smaller than a cluster
 	view.size = Vector2i(size, size)
 	await process_frame
 	await RenderingServer.frame_post_draw

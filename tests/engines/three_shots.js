@@ -21,10 +21,7 @@ export async function shoot(folder, shots) {
     const ball = new THREE.Mesh(new THREE.SphereGeometry(0.3), white);
     const scene = new THREE.Scene().add(level, patch, ball, new THREE.AmbientLight('white', 5));
     scene.background = new THREE.Color('white');
-    for (const mesh of [patch, ball]) {
-        level.light(mesh);
-        mesh.castShadow = false;
-    }
+    for (const mesh of [patch, ball]) level.light(mesh);
 
     // Nothing that casts a shadow moves, so the shadows are drawn once. Then layers choose what each shot has.
     const [MOVING, STATIC, DIRECT] = [0, 1, 2];
@@ -33,7 +30,7 @@ export async function shoot(folder, shots) {
 
     return shots.map((shot) => {
         const half = (shot.span ?? 0) / 2;
-        const camera = half ? new THREE.OrthographicCamera(-half, half, half, -half, 0.001, 100) : new THREE.PerspectiveCamera(90, 1, 0.05, 500);
+        const camera = half ? new THREE.OrthographicCamera(-half, half, half, -half, 0.001, 100) : new THREE.PerspectiveCamera(90, 1, 0.002, 100);
         camera.position.set(...shot.eye);
         camera.lookAt(...shot.target);
         patch.visible = shot.patch !== undefined;

@@ -1,5 +1,5 @@
 // A level that `lighttight export --engine three` has written, with its baked light, for three.js's WebGLRenderer.
-import { Group, MathUtils, Mesh, MeshBasicMaterial, MeshPhysicalMaterial, MeshStandardMaterial, Vector3 } from 'three';
+import { DoubleSide, Group, MathUtils, Mesh, MeshBasicMaterial, MeshStandardMaterial, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 import { Bake, download } from './bake.js';
@@ -8,13 +8,6 @@ import { Lights } from './lights.js';
 import { inPlaces, lightMaterial } from './materials.js';
 
 /** @typedef {{area?: string, places?: [number, number], sky?: boolean}} Carried what a node's extras hold for us */
-
-/** @param {Mesh} mesh */
-const materialsOf = (mesh) => [mesh.material].flat();
-
-/** @param {import('three').Material} material */
-const isClear = (material) =>
-    (material.transparent && material.opacity < 0.9) || (material instanceof MeshPhysicalMaterial && material.transmission > 0);
 
 /** @param {import('three').Material} material */
 function asSky(material) {
@@ -54,8 +47,13 @@ export class LighttightLevel extends Group {
             if (!(mesh instanceof Mesh)) return;
             // A node whose mesh has several materials becomes a group of meshes.
             const carried = /** @type {Carried} */ (mesh.userData.lighttight ?? mesh.parent?.userData.lighttight ?? {});
-            if (carried.sky) mesh.material = asSky(mesh.material);
-            else this.#lightMesh(mesh, carried.places);
+            if (carried.sky) {
+                mesh.material = asSky(mesh.material);
+                return;
+            }
+            this.#lightMesh(mesh, carried.places);
+            mesh.castShadow = !mesh.material.userData.lighttight?.clear;
+            mesh.material.shadowSide = DoubleSide; // the back of a wall stops light too
         });
         this.lights = new Lights(this, bake);
         this.exposure = new Exposure(bake);
@@ -63,7 +61,7 @@ export class LighttightLevel extends Group {
     }
 
     /**
-     * Gives an object and its children the baked light of wherever each of their pixels is, and shadows.
+     * Gives an object and its children the baked light of wherever each of their pixels is, and lets shadows fall on them.
      * @param {import('three').Object3D} object
      */
     light(object) {
@@ -114,8 +112,7 @@ export class LighttightLevel extends Group {
      */
     #lightMesh(mesh, places) {
         mesh.geometry = inPlaces(mesh.geometry, places);
-        mesh.castShadow = !materialsOf(mesh).every(isClear);
         mesh.receiveShadow = true;
-        for (const material of materialsOf(mesh)) lightMaterial(material, this.#shader, this.bake.uniforms);
+        for (const material of [mesh.material].flat()) lightMaterial(material, this.#shader, this.bake.uniforms);
     }
 }

@@ -1,5 +1,5 @@
 // Puts the baked light in place of three.js's ambient light, in the materials that meshes already have.
-import { BufferGeometry, DoubleSide, InstancedBufferAttribute } from 'three';
+import { BufferGeometry, InstancedBufferAttribute } from 'three';
 
 /** The place of a mesh that moves, as lsao_textures.glsl has it. A geometry with no attribute reads 0, and so this. */
 const MOVING = -2;
@@ -65,7 +65,6 @@ export function lightMaterial(material, shader, uniforms) {
             .replace('void main() {', () => `${shader}\nflat varying ivec2 vLsaoPlaces;\nvoid main() {`)
             .replace(indirectLight, FRAGMENT);
     };
-    material.shadowSide ??= DoubleSide; // the back of a wall stops light too
 }
 
 /** @type {WeakMap<BufferGeometry, Map<string, BufferGeometry>>} */

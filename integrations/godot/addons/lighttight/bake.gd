@@ -18,6 +18,7 @@ var textures: Dictionary
 
 var _tables: PackedFloat32Array
 var _state: Image
+var _sent := []
 
 
 static func triple(numbers: Array) -> Vector3:
@@ -50,8 +51,11 @@ func read(folder: String) -> String:
 	return ""
 
 
-## Sends the level's position, the colours and the doors to the shaders.
+## Sends the level's position, the colours and the doors to the shaders, if they have changed.
 func update(world_from_level: Transform3D) -> void:
+	if _sent == [world_from_level, colors, open]:
+		return
+	_sent = [world_from_level, colors.duplicate(), open.duplicate()]
 	bake_from_world = world_from_level.translated_local(triple(data.origin)).affine_inverse()
 	for row in 3:
 		_set_state(row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])

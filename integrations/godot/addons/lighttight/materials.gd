@@ -53,6 +53,11 @@ func lit(material: Material, places: Vector2i) -> Material:
 
 
 func _from_standard(source: BaseMaterial3D) -> ShaderMaterial:
+	var carried: Dictionary = source.get_meta("extras", {}).get("lighttight", {})
+	if carried.get("clear", false):  # plain blending casts no shadow
+		source = source.duplicate()
+		source.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+		source.albedo_color.a = carried.alpha
 	var result := ShaderMaterial.new()
 	result.shader = _shader_for(source)
 	result.resource_name = source.resource_name
