@@ -1,8 +1,10 @@
 #include "engines/level_data.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "engines/light_textures.h"
+#include "level/doors.h"
 #include "level/lights/daylight.h"
 #include "render/camera.h"
 #include "render/playback/area_looks.h"
@@ -18,6 +20,7 @@ Json tripleOf(dvec3 v) {
     return {v.x, v.y, v.z};
 }
 
+/// Each is exposed for its light with every door open, so that a door can only darken it.
 Json describeAreas(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings) {
     const std::vector<std::string>& names = level.areas->names();
     const std::vector<Look> looks =
@@ -28,13 +31,23 @@ Json describeAreas(const Level& level, const Tracer& tracer, const Bake& bake, c
     return areas;
 }
 
-Json describePortals(const AreaMap& map) {
+Json describePortals(const Level& level) {
+    const AreaMap& map = *level.areas;
+    const Scene& scene = *level.scene;
+    Pose rest = restPose(scene);  // as an engine shows the leaves until it plays an animation
+    const std::vector<float> openings = DoorDriver{level}.drive(rest);
     Json portals = Json::array();
-    for (const Portal& portal : map.portals())
+    for (const Portal& portal : map.portals()) {
+        const std::optional<uint16_t> door = map.doorOf(PortalId(portals.size()));
+        std::set<std::string> leaves;
+        for (const size_t leaf : door ? level.leaves[*door].instances : std::vector<size_t>{})
+            leaves.insert(scene.nodeName(scene.instances[leaf].node));
         portals.push_back({{"name", portal.name},
                            {"areas", {int(portal.back), int(portal.front)}},
-                           {"door", false},
-                           {"open", float(portal.open)}});
+                           {"door", door.has_value()},
+                           {"open", door ? openings[*door] : float(portal.open)},
+                           {"leaves", leaves}});
+    }
     return portals;
 }
 
@@ -102,7 +115,7 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                     {"lampScale", settings.lampIntensity / kLuxOfWhite},
                     {"exposure", settings.exposure},
                     {"areas", describeAreas(level, tracer, bake, settings)},
-                    {"portals", describePortals(*level.areas)},
+                    {"portals", describePortals(level)},
                     {"sceneBoxes", sceneBoxes},
                     {"weights", describeWeights(textures.weights)}};
     return {formatJson(root), std::move(textures.tables), std::move(textures.colors)};

@@ -202,7 +202,8 @@ private:
             if (node < 0 || (channel.target_path == "weights" && !drawsOwnMesh(channel.target_node))) continue;
             const tinygltf::AnimationSampler& sampler = decoded_.item(animation.samplers, channel.sampler, "sampler");
             const size_t index = copy["samplers"].size();
-            copy["channels"].push_back({{"sampler", index}, {"target", {{"node", node}, {"path", channel.target_path}}}});
+            copy["channels"].push_back(
+                {{"sampler", index}, {"target", {{"node", node}, {"path", channel.target_path}}}});
             copy["samplers"].push_back({{"input", copyAccessor(sampler.input, GlbBuilder::Use::Times)},
                                         {"output", copyAccessor(sampler.output, GlbBuilder::Use::Other)},
                                         {"interpolation", sampler.interpolation}});

@@ -5,8 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "bake/cells/host_cells.h"
-#include "base/assert.h"
+#include <cstring>
+#include <utility>
+
 #include "base/error.h"
 
 namespace lt {
@@ -65,7 +66,7 @@ public:
             addTermsOf(brick);
             const uint64_t mask = uint64_t{layout_.bricks[brick].high} << 32 | layout_.bricks[brick].low;
             const size_t terms = tables_.size() - firstTerm;
-            LT_ASSERT(terms < 256);
+            if (terms > 255) throw InputError{"a brick of the bake has over 255 terms; bake the level again"};
             tables_[firstBrick + brick] = {mask & 0xffffff, mask >> 24 & 0xffffff, mask >> 48 | terms << 16, firstTerm};
         }
         std::vector<TermWeight> weights(weights_.size());
@@ -74,15 +75,49 @@ public:
     }
 
 private:
+    /// A source's door terms, and how many of their bricks, terms and bytes have been read.
+    struct TermCursor {
+        const DoorTerms* all;
+        size_t brick = 0, term = 0, byte = 0;
+    };
+
+    /// Bricks must come in order. One that no door affects has a single term for each source.
     void addTermsOf(size_t index) {
         const LsaoBrick& brick = layout_.bricks[index];
+        const size_t cells = cellCountOf(brick);
+        const auto* ambient = reinterpret_cast<const uint8_t*>(bake_.cellWords.data());
+        if (!addDoorTerms(TermSource::Sky, index))
+            addTerm({TermSource::Sky},
+                    greysOf({ambient + kAmbientCellBytes * brick.firstCell, kAmbientCellBytes * cells}));
+        if (!addDoorTerms(TermSource::Sun, index))
+            addTerm({TermSource::Sun}, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
+        if (!addDoorTerms(TermSource::Lamps, index))
+            addTerm({TermSource::Lamps}, colorsOfBrick(layout_, bake_.layer(kLsaoLampLayer), index));
+    }
+
+    std::vector<uint> greysOf(std::span<const uint8_t> codes) const {
         const CellSampler cells = bake_.sampler();
-        std::vector<uint> greys;
-        for (uint i = 0; i < cellCountOf(brick); ++i)
-            for (const float face : cells.faces(brick.firstCell + i)) greys.push_back(encodeColor(vec3{face}));
-        addTerm({TermSource::Sky}, greys);
-        addTerm({TermSource::Sun}, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
-        addTerm({TermSource::Lamps}, colorsOfBrick(layout_, bake_.layer(kLsaoLampLayer), index));
+        std::vector<uint> greys(codes.size());
+        std::ranges::transform(codes, greys.begin(),
+                               [&](uint code) { return encodeColor(vec3{cells.lsaoDecode(code)}); });
+        return greys;
+    }
+
+    /// Says whether doors affect that source's light in the brick.
+    bool addDoorTerms(TermSource source, size_t brick) {
+        TermCursor& at = cursors_[size_t(source)];
+        if (!at.all || at.brick == at.all->bricks.size() || at.all->bricks[at.brick].index != brick) return false;
+        const size_t cells = cellCountOf(layout_.bricks[brick]);
+        const size_t bytes = cells * (source == TermSource::Sky ? kAmbientCellBytes : kColorCellBytes);
+        for (const size_t end = at.term + at.all->bricks[at.brick++].termCount; at.term < end; ++at.term) {
+            const auto values = std::span{at.all->values}.subspan(std::exchange(at.byte, at.byte + bytes), bytes);
+            std::vector<uint> colors = source == TermSource::Sky ? greysOf(values) : std::vector<uint>(6 * cells);
+            if (source != TermSource::Sky) std::memcpy(colors.data(), values.data(), bytes);
+            TermWeight weight{source};
+            for (const uint16_t door : at.all->terms[at.term]) weight.doors.push_back(bake_.areas->doors()[door]);
+            addTerm(weight, colors);
+        }
+        return true;
     }
 
     void addTerm(const TermWeight& weight, std::span<const uint> colors) {
@@ -93,6 +128,9 @@ private:
 
     const Bake& bake_;
     const CellLayout& layout_;
+    /// By TermSource.
+    std::array<TermCursor, 3> cursors_{
+        {{bake_.doorTerms.get()}, {&bake_.layer(kLsaoSunLayer).doorTerms}, {&bake_.layer(kLsaoLampLayer).doorTerms}}};
     std::vector<vec4> tables_;
     std::vector<uint> colors_;
     std::map<TermWeight, size_t> weights_;

@@ -60,7 +60,7 @@ async function shootAll(engine, { project, level }, lists) {
 }
 
 /**
- * Three rooms in a row along x, 4 m each, with a window at x = 0 and doorways at x = 4 and x = 8.
+ * Three rooms in a row along x, 4 m each, with a window at x = 0 and doors at x = 4 and x = 8. The second is shut at first.
  * @param {Engine} engine
  * @param {import('node:test').TestContext} t
  */
@@ -71,7 +71,11 @@ async function checkThreeRooms(engine, t) {
         { name: 'house', translation: [6, 1.4, 2], LT_scene_box: { box: [12, 3, 4], exposure: 4, transition: 0.5 } },
         { name: 'far room', translation: [10, 1.4, 2], LT_scene_box: { box: [4, 3, 4], exposure: 8, transition: 2 } },
     ];
-    const nodes = { wall_z_0_0: { LT_object: { visArea: 'room_2_0' } } };
+    const nodes = {
+        wall_z_0_0: { LT_object: { visArea: 'room_2_0' } },
+        gap_wall_x_1_0: { LT_portal: { door: true } },
+        gap_wall_x_2_0: { LT_portal: { door: true, open: false } },
+    };
     writeFileSync(join(WORK, 'three-rooms.lighttight.json'), JSON.stringify({ version: 1, nodes, volumes }));
     const exported = exportLevel(scene, engine.name, 'bake.cellSize=0.5');
     await t.test('the project opens with no error', () => engine.open(exported.project));
@@ -90,6 +94,12 @@ async function checkThreeRooms(engine, t) {
     const standAt = (x, seconds) => ({ eye: [x, 1.5, 2], target: [x, 1.5, 0], hidesLevel: true, seconds });
     /** @type {(fps: number) => Shot[]} */
     const enterFarRoom = (fps) => [standAt(6), ...Array.from({ length: fps }, () => standAt(9, 1 / fps))];
+    /** @type {(first: number, second: number) => Record<string, number>} */
+    const doorsAt = (first, second) => ({ gap_wall_x_1_0: first, gap_wall_x_2_0: second });
+    const states = { open: doorsAt(1, 1), ajar: doorsAt(0.3, 0.6), firstShut: doorsAt(0, 1) };
+    const inRooms = [...probes.slice(0, 18), ...threshold];
+    /** @type {(doors: Record<string, number>) => Shot[]} */
+    const patchesWith = (doors) => inRooms.map((point) => ({ ...patchAt(point), doors }));
     const seen = await shootAll(engine, exported, {
         patches: points.map(patchAt),
         surfaces: surfaces.map(closeTo),
@@ -97,6 +107,9 @@ async function checkThreeRooms(engine, t) {
         boxes: [standAt(-3), standAt(2), standAt(10), standAt(7.9, 10), standAt(7.7, 10), standAt(7.9, 10)],
         slowly: enterFarRoom(2),
         quickly: enterFarRoom(10),
+        open: patchesWith(states.open),
+        ajar: patchesWith(states.ajar),
+        firstShut: patchesWith(states.firstShut),
     });
 
     await t.test('moving patches show what probe says, in the rooms, a doorway and the open', (t) => {
@@ -112,6 +125,13 @@ async function checkThreeRooms(engine, t) {
     await t.test('a static surface keeps the area that it carries, even one that it is not in', () => {
         assert.equal(seen.forced[0].centre[1], 0);
         assert(seen.forced[1].centre[1] > 0.001, 'the control: a moving patch there is lit');
+    });
+    await t.test('doors can be set, and light that passes two of them goes when either shuts', (t) => {
+        for (const name of /** @type {const} */ (['open', 'ajar', 'firstShut']))
+            assertMatches(t, seen[name], exported.probe(inRooms, { doors: states[name] }));
+        const farFloor = 12;
+        assert.deepEqual([seen.patches[farFloor].centre[1], seen.firstShut[farFloor].centre[1]], [0, 0]);
+        assert(seen.open[farFloor].centre[1] > 10 * BLACK, 'the control: with both open it is lit');
     });
     await t.test('the exposure follows the scene boxes, of which the smaller wins, and keeps one just past its edge', () => {
         assert.deepEqual(seen.boxes.map(({ exposure }) => Math.round(100 * exposure) / 100), [0, 4, 8, 8, 4, 4]);

@@ -17,7 +17,7 @@ const STATE_WIDTH = 256;
  * @property {number} lampScale
  * @property {number} exposure
  * @property {Look[]} areas
- * @property {{name: string, areas: [number, number], door: boolean, open: number}[]} portals
+ * @property {{name: string, areas: [number, number], door: boolean, open: number, leaves: string[]}[]} portals
  * @property {SceneBox[]} sceneBoxes
  * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[]}[]} weights
  */

@@ -1,5 +1,5 @@
 // A level that `lighttight export --engine three` has written, with its baked light, for three.js's WebGLRenderer.
-import { DoubleSide, Group, MathUtils, Mesh, MeshBasicMaterial, MeshStandardMaterial, Vector3 } from 'three';
+import { DoubleSide, Group, Mesh, MeshBasicMaterial, MeshStandardMaterial, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 import { Bake, download } from './bake.js';
@@ -68,21 +68,20 @@ export class LighttightLevel extends Group {
         object.traverse((mesh) => mesh instanceof Mesh && this.#lightMesh(mesh));
     }
 
-    /** The names that setDoor takes. */
+    /** The names of the doors' portals. */
     get doors() {
         return this.bake.data.portals.filter((portal) => portal.door).map((portal) => portal.name);
     }
 
     /**
      * Sets the light that a door lets through. Its leaf is the game's to move.
-     * @param {string} name
+     * @param {string} name its portal's or its leaf's
      * @param {number} open from 0, which is shut, to 1
      */
     setDoor(name, open) {
-        if (!this.doors.includes(name)) throw new Error(`the level has no door '${name}'; it has ${this.doors.join(', ') || 'none'}`);
-        this.bake.data.portals.forEach((portal, i) => {
-            if (portal.door && portal.name === name) this.bake.open[i] = MathUtils.clamp(open, 0, 1);
-        });
+        const named = this.bake.data.portals.filter((portal) => portal.door && (portal.name === name || portal.leaves.includes(name)));
+        if (named.length === 0) throw new Error(`the level has no door '${name}'; it has ${this.doors.join(', ') || 'none'}`);
+        for (const portal of named) this.bake.open[this.bake.data.portals.indexOf(portal)] = open > 0 ? Math.min(open, 1) : 0;
     }
 
     /**

@@ -97,7 +97,7 @@ func light(node: Node) -> void:
 		light(child)
 
 
-## The names that set_door() takes.
+## The names of the doors' portals.
 func get_doors() -> PackedStringArray:
 	var names := PackedStringArray()
 	for portal: Dictionary in bake.data.portals if bake else []:
@@ -106,14 +106,17 @@ func get_doors() -> PackedStringArray:
 	return names
 
 
-## Sets the light that a door lets through, from 0 for shut to 1. Its leaf is the game's to move.
+## Sets the light that a door lets through, from 0 for shut to 1. It goes by its portal's name or its leaf's.
+## The leaf is the game's to move.
 func set_door(door: String, open: float) -> void:
-	if door not in get_doors():
+	var is_known := false
+	for i in bake.open.size() if bake else 0:
+		var portal: Dictionary = bake.data.portals[i]
+		if portal.door and (portal.name == door or door in portal.leaves):
+			bake.open[i] = minf(open, 1.0) if open > 0.0 else 0.0
+			is_known = true
+	if not is_known:
 		push_error("the level has no door '%s'; it has %s" % [door, get_doors()])
-		return
-	for i in bake.open.size():
-		if bake.data.portals[i].door and bake.data.portals[i].name == door:
-			bake.open[i] = clampf(open, 0.0, 1.0)
 
 
 ## The name of the area that a point of the world is in.
