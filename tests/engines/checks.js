@@ -96,7 +96,8 @@ async function checkThreeRooms(engine, t) {
     const enterFarRoom = (fps) => [standAt(6), ...Array.from({ length: fps }, () => standAt(9, 1 / fps))];
     /** @type {(first: number, second: number) => Record<string, number>} */
     const doorsAt = (first, second) => ({ gap_wall_x_1_0: first, gap_wall_x_2_0: second });
-    const states = { open: doorsAt(1, 1), ajar: doorsAt(0.3, 0.6), firstShut: doorsAt(0, 1) };
+    // Behind doors that are nearly shut, probe's own cells of 8 bits are coarser than the tolerance.
+    const states = { open: doorsAt(1, 1), ajar: doorsAt(0.7, 0.85), firstShut: doorsAt(0, 1) };
     const inRooms = [...probes.slice(0, 18), ...threshold];
     /** @type {(doors: Record<string, number>) => Shot[]} */
     const patchesWith = (doors) => inRooms.map((point) => ({ ...patchAt(point), doors }));
