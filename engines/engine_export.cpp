@@ -40,7 +40,7 @@ ProjectPlan planFor(Engine engine) {
 /// Godot would otherwise round and simplify each mesh by itself, which opens cracks between the parts of a surface.
 constexpr const char* kGodotImport =
     "[remap]\n\nimporter=\"scene\"\nimporter_version=1\n\n[params]\n\nmeshes/generate_lods=false\n"
-    "meshes/force_disable_compression=true\ngltf/embedded_image_handling=3\n";
+    "meshes/force_disable_compression=true\n";
 
 /// The level's folder in a project. Its name needs no quoting in a URL, a script or a scene file.
 std::string levelFolderOf(const SceneFile& file) {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "engines/place_numbers.h"
-#include "level/solids.h"
 
 namespace lt {
 namespace {
@@ -98,14 +97,18 @@ void followCuts(const Level& level, CutPolygon polygon, int side, SideCode code,
     parts.back().corners = std::move(polygon.corners);
 }
 
-/// In a solid, or just under a room's floor that has no underside.
+/// In a closed solid, or just under a room's floor that has no underside.
 bool isCovered(const Level& level, const Tracer& tracer, vec3 point) {
     constexpr float kFloorDepth = 0.16f;  // a kit's floor tiles are up to this thick
-    if (const Hit over = tracer.trace(point, {0, 1, 0}, 0, kFloorDepth); over.isBack()) {
-        const std::optional<Place> beyond = level.placeAt(level.surfaceOf(over.facet).sides[0], over.point);
-        if (!beyond || beyond->area != AreaId::Exterior) return true;
+    for (const float up : {1.0f, -1.0f}) {
+        const Hit hit = tracer.trace(point, {0, up, 0});
+        if (!hit.isBack()) continue;
+        const Surface& surface = level.surfaceOf(hit.facet);
+        if (surface.kind == kSolid && !surface.isOpen) return true;
+        const std::optional<Place> beyond = level.placeAt(surface.sides[0], hit.point);
+        if (up > 0 && hit.distance < kFloorDepth && (!beyond || beyond->area != AreaId::Exterior)) return true;
     }
-    return level.solids->contains(point);
+    return false;
 }
 
 /// Whether all of one of the polygon's sides is covered, as is the foot of a chair that is sunk into a floor.

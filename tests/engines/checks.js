@@ -96,8 +96,7 @@ async function checkThreeRooms(engine, t) {
     const enterFarRoom = (fps) => [standAt(6), ...Array.from({ length: fps }, () => standAt(9, 1 / fps))];
     /** @type {(first: number, second: number) => Record<string, number>} */
     const doorsAt = (first, second) => ({ gap_wall_x_1_0: first, gap_wall_x_2_0: second });
-    // Behind doors that are nearly shut, probe's own cells of 8 bits are coarser than the tolerance.
-    const states = { open: doorsAt(1, 1), ajar: doorsAt(0.7, 0.85), firstShut: doorsAt(0, 1) };
+    const states = { open: doorsAt(1, 1), ajar: doorsAt(0.3, 0.6), firstShut: doorsAt(0, 1) };
     const inRooms = [...probes.slice(0, 18), ...threshold];
     /** @type {(doors: Record<string, number>) => Shot[]} */
     const patchesWith = (doors) => inRooms.map((point) => ({ ...patchAt(point), doors }));
@@ -128,8 +127,19 @@ async function checkThreeRooms(engine, t) {
         assert(seen.forced[1].centre[1] > 0.001, 'the control: a moving patch there is lit');
     });
     await t.test('doors can be set, and light that passes two of them goes when either shuts', (t) => {
-        for (const name of /** @type {const} */ (['open', 'ajar', 'firstShut']))
+        for (const name of /** @type {const} */ (['open', 'firstShut']))
             assertMatches(t, seen[name], exported.probe(inRooms, { doors: states[name] }));
+        const inDoorway = seen.ajar.splice(-threshold.length);
+        assertMatches(t, inDoorway, exported.probe(threshold, { doors: states.ajar }));
+        // For doors ajar, probe rounds its cells to 8 bits again, by up to 6% in the far room. But away from a doorway
+        // light is linear in each door, so there the truth is a mix of the states in which each is open or shut.
+        const shares = [[0, 0, 0.7 * 0.4], [1, 0, 0.3 * 0.4], [0, 1, 0.7 * 0.6], [1, 1, 0.3 * 0.6]];
+        const mixed = seen.ajar.map(() => ({ light: /** @type {Triple} */ ([0, 0, 0]) }));
+        for (const [first, second, share] of shares) {
+            const truths = exported.probe(inRooms, { doors: doorsAt(first, second) });
+            mixed.forEach((sum, i) => (sum.light = step(sum.light, truths[i].light, share)));
+        }
+        assertMatches(t, seen.ajar, mixed);
         const farFloor = 12;
         assert.deepEqual([seen.patches[farFloor].centre[1], seen.firstShut[farFloor].centre[1]], [0, 0]);
         assert(seen.open[farFloor].centre[1] > 10 * BLACK, 'the control: with both open it is lit');
@@ -143,6 +153,22 @@ async function checkThreeRooms(engine, t) {
 }
 
 /**
+ * An engine blurs the edge of a shadow, and probe does not. These points have much the same light 5 cm away.
+ * @param {ReturnType<typeof exportLevel>} exported
+ * @param {Point[]} points
+ */
+function clearOfShadowEdges(exported, points) {
+    /** @type {Triple[]} */
+    const offsets = [[0, 0, 0], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+    const near = points.flatMap(({ position, normal }) => offsets.map((offset) => ({ position: step(position, offset, 0.05), normal })));
+    const reds = exported.probe(near, { direct: true }).map(({ light }) => light[0]);
+    return points.filter(() => {
+        const [own, ...others] = reds.splice(0, offsets.length);
+        return others.every((red) => Math.abs(red - own) <= 2 * TOLERANCE * own);
+    });
+}
+
+/**
  * The vault, from x 24 to 32 and z 12 to 20, is sealed. The yard is outside, and the entrance's doorway at x = 0, z = 4.
  * @param {Engine} engine
  * @param {import('node:test').TestContext} t
@@ -151,9 +177,9 @@ async function checkThreeRooms(engine, t) {
 async function checkKitLevel(engine, t, corpus) {
     const exported = exportLevel(join(corpus, 'scenes/kit-level.glb'), engine.name, 'bake.cellSize=1');
     // Points that a visitor sees, a hand's breadth before their surfaces.
-    const points = pointsIn(join(corpus, 'walks/kit-level.json'))
-        .filter((_, i) => i % 4 === 0)
-        .map(({ position, normal }) => ({ position: step(position, normal, 0.1), normal }));
+    const walked = pointsIn(join(corpus, 'walks/kit-level.json')).map(({ position, normal }) => ({ position: step(position, normal, 0.1), normal }));
+    const points = walked.filter((_, i) => i % 4 === 0);
+    const litPoints = clearOfShadowEdges(exported, [...points, ...walked.filter((_, i) => i % 4 === 2)]).slice(0, 50);
     /** @type {Point} */
     const overVault = { position: [28, 4.3, 16], normal: [0, 1, 0] };
     /** @type {(ball: Triple) => Shot} */
@@ -164,7 +190,7 @@ async function checkKitLevel(engine, t, corpus) {
         baked: points.map(patchAt),
         throughDoorway: walk([-1, 1.2, 4], [0.05, 0, 0], 61),
         intoVault: walk([33, 1.5, 16], [-0.05, 0, 0], 41),
-        lit: points.map((point) => ({ ...patchAt(point), direct: true })),
+        lit: litPoints.map((point) => ({ ...patchAt(point), direct: true })),
         overVault: [{ ...patchAt(overVault), direct: true }],
         roof: [{ eye: [28, 8, 16], target: [28, 4, 16], span: 4, size: 16, direct: true }],
         inVault: [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1], [0.01, 1, 0], [0.01, -1, 0]].map(([x, y, z]) => ({
@@ -187,9 +213,11 @@ async function checkKitLevel(engine, t, corpus) {
         assertMatches(t, seen.baked, exported.probe(points));
     });
     await t.test("and all of its light, with the engine's sun and lamps", (t) => {
-        const truths = exported.probe(points, { direct: true });
+        assert.equal(litPoints.length, 50);
+        t.diagnostic(`${points.filter((point) => !litPoints.includes(point)).length} points at shadows' edges gave way to others`);
+        const truths = exported.probe(litPoints, { direct: true });
         assertMatches(t, seen.lit, truths);
-        assert(worstError(seen.baked, truths) > 0.5, 'the control: the lamps matter');
+        assert(worstError(seen.lit, exported.probe(litPoints)) > 0.5, 'the control: the lamps matter');
     });
     await t.test('a ball darkens with no pop, through a doorway and from the yard into the vault', (t) => {
         // It is seen 40 cm wide and moves 5 cm a step, so even a wall's edge changes only an eighth of it, and a pixel.

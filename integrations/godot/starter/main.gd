@@ -25,7 +25,9 @@ func _ready() -> void:
 	for portal: Dictionary in data.portals:
 		if portal.door:
 			var door := CheckButton.new()
-			door.text = portal.name
+			door.text = portal.leaves[0] if portal.leaves else portal.name
+			door.size_flags_horizontal = Control.SIZE_SHRINK_BEGIN
+			door.add_theme_constant_override("outline_size", 6)
 			door.button_pressed = portal.open > 0.5
 			door.toggled.connect(func(is_open: bool) -> void: level.set_door(portal.name, float(is_open)))
 			$Panel.add_child(door)

@@ -44,6 +44,7 @@ export class Lights {
             root.add(light, light.target);
             light.castShadow = true;
             light.shadow.mapSize.setScalar(SUN_SHADOW_SIZE);
+            light.shadow.radius = 0.4; // a wider filter shows its grain in a patch of sun indoors
         }
     }
 

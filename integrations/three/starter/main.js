@@ -66,12 +66,12 @@ renderer.domElement.addEventListener('pointermove', (event) => {
 });
 
 const message = /** @type {HTMLElement} */ (document.getElementById('message'));
-for (const { name, door, open } of level.bake.data.portals) {
+for (const { name, door, open, leaves } of level.bake.data.portals) {
     if (!door) continue;
     const slider = Object.assign(document.createElement('input'), { type: 'range', max: 1, step: 0.01, value: open });
     slider.addEventListener('input', () => level.setDoor(name, slider.valueAsNumber));
     const label = document.createElement('label');
-    label.append(name, slider);
+    label.append(leaves[0] ?? name, slider);
     message.parentElement?.append(label);
 }
 

@@ -132,7 +132,14 @@ func _load_scene(path: String) -> Node3D:
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()
 	state.handle_binary_image = GLTFState.HANDLE_BINARY_EMBED_AS_UNCOMPRESSED
-	return document.generate_scene(state) if document.append_from_file(path, state) == OK else null
+	if document.append_from_file(path, state) != OK:
+		return null
+	for texture in state.get_images():
+		if texture is ImageTexture:
+			var image := texture.get_image()
+			if image and image.generate_mipmaps() == OK:
+				texture.set_image(image)
+	return document.generate_scene(state)
 
 
 func _adopt_mesh(mesh: MeshInstance3D) -> void:
