@@ -32,8 +32,8 @@ ProjectPlan planFor(Engine engine) {
     return {"integrations/godot/",
             "addons/lighttight/lsao_textures.gdshaderinc",
             {"addons/lighttight/level.gd", "addons/lighttight/bake.gd", "addons/lighttight/exposure.gd",
-             "addons/lighttight/materials.gd", "addons/lighttight/lighttight.gdshaderinc",
-             "addons/lighttight/standard.gdshaderinc"},
+             "addons/lighttight/lights.gd", "addons/lighttight/materials.gd",
+             "addons/lighttight/lighttight.gdshaderinc", "addons/lighttight/standard.gdshaderinc"},
             {"project.godot", "main.tscn", "main.gd"}};
 }
 

@@ -7,6 +7,7 @@ extends Node3D
 
 const Bake := preload("bake.gd")
 const Exposure := preload("exposure.gd")
+const Lights := preload("lights.gd")
 const Materials := preload("materials.gd")
 
 ## The meshes in this group, and those under a node in it, get the baked light when the game starts.
@@ -26,14 +27,16 @@ const GROUP := &"lighttight"
 @export var adds_sun := true:
 	set(value):
 		adds_sun = value
-		if sun:
-			sun.visible = value
+		if lights:
+			lights.sun.visible = value
+## How many of the level's lamps shine at once. One that finds no room in the shadow atlas shines through walls.
+@export_range(0, 128) var max_lamps := 24
 
 ## These are null until the level has been loaded.
 var bake: Bake
 var exposure: Exposure
 var scene: Node3D
-var sun: DirectionalLight3D
+var lights: Lights
 
 var _materials: Materials
 var _plain := StandardMaterial3D.new()
@@ -48,7 +51,10 @@ func _process(seconds: float) -> void:
 		return
 	bake.update(global_transform)
 	var picker := viewer if viewer else get_viewport().get_camera_3d()
-	if picker and world_environment and world_environment.environment and not Engine.is_editor_hint():
+	if not picker or Engine.is_editor_hint():
+		return
+	lights.update(picker.global_position, max_lamps)
+	if world_environment and world_environment.environment:
 		var point := bake.bake_from_world * picker.global_position
 		world_environment.environment.tonemap_exposure = exposure.advance(point, seconds)
 
@@ -58,7 +64,7 @@ func reload() -> void:
 	if scene:
 		scene.free()
 	scene = null
-	sun = null
+	lights = null
 	bake = null
 	if folder.is_empty():
 		return
@@ -74,11 +80,10 @@ func reload() -> void:
 	_materials = Materials.new(bake.textures)
 	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
 		_adopt_mesh(mesh)
-	for lamp: Light3D in scene.find_children("*", "Light3D", true, false):
-		_adopt_lamp(lamp)
 	for camera: Camera3D in scene.find_children("*", "Camera3D", true, false):
 		camera.current = false
-	_add_sun()
+	lights = Lights.new(scene, bake)
+	lights.sun.visible = adds_sun
 	add_child(scene)
 	if not Engine.is_editor_hint():
 		for node in get_tree().get_nodes_in_group(GROUP):
@@ -170,27 +175,3 @@ static func _as_sky(material: Material) -> Material:
 			sky.albedo_texture = sky.emission_texture
 			sky.albedo_color = Color.WHITE if sky.emission_texture else sky.emission
 	return sky
-
-
-# Godot takes glTF's candela for its own unit, and lets light fall off with the distance and not with its square.
-func _adopt_lamp(lamp: Light3D) -> void:
-	lamp.light_energy *= bake.data.lampScale
-	lamp.shadow_enabled = true
-	if lamp is DirectionalLight3D:
-		return
-	var size := Bake.triple(bake.data.bounds.max).distance_to(Bake.triple(bake.data.bounds.min))
-	lamp.set_param(Light3D.PARAM_RANGE, minf(lamp.get_param(Light3D.PARAM_RANGE), 2.0 * size))
-	lamp.set_param(Light3D.PARAM_ATTENUATION, 2.0)
-
-
-func _add_sun() -> void:
-	var color: Vector3 = bake.colors.sun
-	var peak := maxf(color[color.max_axis_index()], 1e-6)
-	var to_sun := Bake.triple(bake.data.daylight.toSun)
-	sun = DirectionalLight3D.new()
-	sun.basis = Basis.looking_at(-to_sun, Vector3.UP if absf(to_sun.y) < 0.99 else Vector3.FORWARD)
-	sun.light_color = Color(color.x / peak, color.y / peak, color.z / peak).linear_to_srgb()
-	sun.light_energy = peak
-	sun.shadow_enabled = true
-	sun.visible = adds_sun
-	scene.add_child(sun)
