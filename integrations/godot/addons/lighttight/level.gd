@@ -129,11 +129,13 @@ func area_at(point: Vector3) -> String:
 	return bake.area_at(bake.bake_from_world * point).name if bake else ""
 
 
-# A project that the editor has never opened has imported nothing.
+# Only the editor imports, and it may not have run since the export. A packed game has no .glb.
 func _load_scene(path: String) -> Node3D:
 	var import := ConfigFile.new()
-	if import.load(path + ".import") == OK and FileAccess.file_exists(import.get_value("remap", "path", "")):
-		return load(path).instantiate()
+	var imported: String = import.get_value("remap", "path", "") if import.load(path + ".import") == OK else ""
+	if FileAccess.file_exists(imported):
+		if not FileAccess.file_exists(path) or FileAccess.get_modified_time(imported) >= FileAccess.get_modified_time(path):
+			return load(path).instantiate()
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()
 	state.handle_binary_image = GLTFState.HANDLE_BINARY_EMBED_AS_UNCOMPRESSED
