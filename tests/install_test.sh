@@ -34,4 +34,10 @@ paste <(cut -d ' ' -f 1,2 probe.txt) <(cut -d ' ' -f 1-4 example.txt) |
     awk 'function off(a, b) { return (a - b) ^ 2 > (0.001 * a + 1e-7) ^ 2 }
          off($1, $3) || off($1, $4) || off($2, $5) || off($2, $6) { print; bad = 1 } END { exit bad }' ||
     fail "the library or the shader differs from probe"
+
+for engine in godot three; do
+    "$program" export prefix/share/lighttight/assets/townhouse/townhouse.glb --bake house.lsao --engine $engine -o $engine --quiet
+done
+diff -r godot/addons prefix/share/lighttight/godot/addons || fail "the installed Godot add-on is not the exported one"
+diff -r three/lighttight prefix/share/lighttight/three/lighttight || fail "the installed three.js module is not the exported one"
 echo "passed"
