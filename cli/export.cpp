@@ -14,7 +14,7 @@ int runExport(const ExportOptions& options) {
     const Level& level = *opened.level;
     // As in the viewer, since a room with no exposure of its own would be too dark to walk through.
     settings = settingsFor(options.scene, options, {.render = {.areaLooks = level.scene->sceneBoxes.empty()}});
-    const Bake bake = bakeFor(level, opened.tracer, settings, options.bake, LayerChoice::All);
+    const Bake bake = bakeFor(opened, settings, options.bake, LayerChoice::All);
     const ExportResult result =
         exportForEngine(target, file, level, opened.tracer, bake, settings.render, progressLine());
     for (const std::string& warning : result.warnings) warn(warning);
