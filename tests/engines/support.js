@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url';
 
 /** @import { Point, Triple } from './shots.d.ts' */
 
+process.env.LIGHTTIGHT_CACHE = 'off';
+
 export const SOURCE = fileURLToPath(new URL('../..', import.meta.url));
 export const WORK = mkdtempSync(join(tmpdir(), 'lighttight-engines-'));
 process.on('exit', () => rmSync(WORK, { recursive: true }));
