@@ -70,7 +70,8 @@ add_folder(bake lt_infer)
 add_folder(render lt_bake)
 add_folder(validation lt_render pugixml ${CMAKE_DL_LIBS})
 target_include_directories(lt_validation SYSTEM PRIVATE ${ffmpeg_INCLUDE_DIRS})
-add_folder(editor lt_validation)
+add_folder(engines lt_render)
+add_folder(editor lt_validation lt_engines)
 add_folder(viewer lt_editor glfw PkgConfig::imgui ${CMAKE_DL_LIBS})
 file(SHA256 ${PROJECT_SOURCE_DIR}/validation/report/triage.js script_sha256)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS validation/report/triage.js)
@@ -132,6 +133,9 @@ endforeach()
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
      render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache validation/*.js)
+file(GLOB add_ons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} integrations/*.glsl integrations/*/starter/*.*
+     integrations/godot/addons/lighttight/* integrations/three/lighttight/*)
+list(APPEND embedded ${add_ons})
 string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/embedded.cpp
@@ -142,6 +146,15 @@ add_custom_command(
     COMMENT "Embedding the shaders and templates"
     VERBATIM)
 target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/embedded.cpp)
+
+add_custom_command(
+    OUTPUT ${CMAKE_BINARY_DIR}/lsao.hlsl
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_BINARY_DIR}/lsao.hlsl -P ${PROJECT_SOURCE_DIR}/cmake/make_hlsl.cmake
+    DEPENDS lsao/lsao.glsl lsao/hlsl_prelude.hlsl cmake/make_hlsl.cmake
+    COMMENT "Making the shader include in HLSL"
+    VERBATIM)
+add_custom_target(hlsl DEPENDS ${CMAKE_BINARY_DIR}/lsao.hlsl)
+add_dependencies(lighttight_library hlsl)
 
 add_custom_target(program DEPENDS lighttight lighttight_library demos)
 include(cmake/install.cmake)

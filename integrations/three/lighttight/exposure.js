@@ -1,0 +1,71 @@
+// Picks the scene box, or else the area, round a point, and blends to its exposure in seconds, whatever the frame rate.
+import { CustomToneMapping, ShaderChunk } from 'three';
+
+/**
+ * Gives the renderer the tone mapping of Lighttight's viewer, under which the exposures were chosen. It leaves all but
+ * the highlights as they are, where three.js's own curves darken a dim room further.
+ * @param {import('three').WebGLRenderer} renderer
+ */
+export function useToneMapping(renderer) {
+    ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(
+        'vec3 CustomToneMapping( vec3 color ) { return color; }',
+        `vec3 CustomToneMapping(vec3 color) {
+            color *= toneMappingExposure;
+            float peak = max(color.r, max(color.g, color.b));
+            if (peak <= 0.6) return color;
+            float mapped = 1.0 - 0.16 / (peak - 0.2);
+            float excess = peak - mapped;
+            return min(mix(color * (mapped / peak), vec3(mapped), excess / (excess + 1.6)) + 0.004 * excess, 1.0);
+        }`,
+    );
+    renderer.toneMapping = CustomToneMapping;
+}
+
+export class Exposure {
+    #bake;
+    /** @type {import('./bake.js').Look | undefined} */
+    #look;
+    #from = 0;
+    #elapsed = Infinity;
+    #stops = 0;
+
+    /** @param {import('./bake.js').Bake} bake */
+    constructor(bake) {
+        this.#bake = bake;
+    }
+
+    /** The next step takes its look at once, as after a change of camera. */
+    cut() {
+        this.#look = undefined;
+    }
+
+    /**
+     * Gives what the picture is to be multiplied by.
+     * @param {import('three').Vector3} point of the bake
+     * @param {number} seconds since the last step
+     */
+    advance(point, seconds) {
+        const look = this.#boxAt(point) ?? this.#bake.areaAt(point);
+        if (look !== this.#look) {
+            this.#elapsed = this.#look ? 0 : Infinity;
+            this.#from = this.#stops;
+            this.#look = look;
+        }
+        this.#elapsed += seconds;
+        const progress = this.#elapsed < look.transition ? this.#elapsed / look.transition : 1;
+        this.#stops = this.#from + (look.exposure - this.#from) * progress;
+        return 2 ** (this.#stops + this.#bake.data.exposure);
+    }
+
+    /**
+     * The present box is a little larger, and wins a tie, so that a walk along its edge does not flicker.
+     * @param {import('three').Vector3} point
+     */
+    #boxAt(point) {
+        const size = (/** @type {import('./bake.js').SceneBox} */ box) => box.volume * (box === this.#look ? 0.999 : 1);
+        return this.#bake.data.sceneBoxes
+            .filter((box) => this.#bake.follow(box === this.#look ? box.stayTree : box.enterTree, point) === 1)
+            .sort((a, b) => b.priority - a.priority || size(a) - size(b))
+            .at(0);
+    }
+}
