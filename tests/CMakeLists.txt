@@ -28,6 +28,8 @@ foreach(demo shrine townhouse leaky-house)
     add_test(NAME "the window edits every volume of the ${demo}"
              COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/edit_test.sh ${CMAKE_BINARY_DIR} ${demo})
 endforeach()
+add_test(NAME "the window opens a stored bake and swings a door"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/door_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the window scrubs two captures"
          COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/captures_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the Blender add-on checks and fixes the modular house"

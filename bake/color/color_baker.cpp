@@ -84,6 +84,7 @@ public:
     /// `show` is given the layer's words so far, if it is set.
     ColorLayer bake(const std::function<void(std::vector<uint>)>& show) {
         std::vector<AreaId> sourceAreas;
+        sourceAreas.reserve(sources_.lamps.size() + sources_.emitters.size());
         for (const PlacedLamp& lamp : sources_.lamps) sourceAreas.push_back(lamp.area);
         for (const Emitter& emitter : sources_.emitters) sourceAreas.push_back(emitter.area);
         const EmitterTree emitters{std::move(sources_.emitters)};

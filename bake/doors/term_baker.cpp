@@ -103,7 +103,10 @@ private:
             if (sumOfChannels(tracer_.finished(layout_.bricks[brick].firstCell + i / 6, i % 6)) > 0) return true;
         return false;
     }
-    bool dependsOnDoors(uint brick) const { return tracer_.shown[brick] && tracer_.shown[brick]->dependsOnDoors(); }
+    bool dependsOnDoors(uint brick) const {
+        const std::optional<Terms>& terms = tracer_.shown[brick];
+        return terms && terms->dependsOnDoors();
+    }
     AreaId areaOf(uint brick) const { return AreaId(input_.plan.sites[layout_.bricks[brick].firstCell].area); }
 
     void showNewBricks() {

@@ -72,8 +72,10 @@ void Cache::trim() const {
     }
     std::ranges::sort(entries, std::greater{});
     size_t total = 0;
-    for (const auto& [time, size, path] : entries)
-        if (std::error_code gone; (total += size) > maxBytes_) remove(path, gone);
+    for (const auto& [time, size, path] : entries) {
+        total += size;
+        if (std::error_code gone; total > maxBytes_) remove(path, gone);
+    }
 }
 
 }  // namespace lt
