@@ -23,7 +23,7 @@ void sumAmbient(std::span<const WeightedTerm> terms, std::span<uint8_t> cells) {
         }
     }
     for (size_t i = 0; i < cells.size(); ++i)
-        cells[i] = uint8_t(std::min(int(std::sqrt(std::sqrt(sums[i])) + 0.5f), 255));
+        cells[i] = uint8_t(std::min(std::sqrt(std::sqrt(sums[i])) + 0.5f, 255.0f));
 }
 
 void sumColors(std::span<const WeightedTerm> terms, std::span<uint8_t> cells) {

@@ -53,8 +53,8 @@ struct Plan {
     }
 
     std::vector<float> fractionsOf(uint state) const {
-        std::vector<float> fractions;
-        for (size_t i = 0; i < doors.size(); ++i) fractions.push_back(float(state >> i & 1));
+        std::vector<float> fractions(doors.size());
+        for (size_t i = 0; i < doors.size(); ++i) fractions[i] = float(state >> i & 1);
         return fractions;
     }
 

@@ -12,7 +12,8 @@ cp "$build/assets/$2/$2.lighttight.json" "$work/demo.lighttight.json" 2>/dev/nul
 # With no bounces, a bake of a closed portal's room is quick, and differs from the last only by that portal's light.
 open() {
     start demo.glb --size 720x720 --set bake.lines=128 --set bake.bounces=0 --set render.antiAliasing=false \
-        --set render.shadowSize=256 --set render.areaLooks=false "$@"
+        --set bake.colorLayers=false --set render.contactShadows=false --set render.shadowSize=256 \
+        --set render.areaLooks=false "$@"
     key space
     click "tab Edit"
 }
