@@ -16,7 +16,7 @@ GltfWriter plain(float half) {
 }  // namespace
 
 TEST_CASE("ten kilometres of open ground cost little and still reflect the sky and the sun", "[slow]") {
-    const Settings settings{.bake = {.generator = eachGenerator(), .lines = 256}, .render = {.sunElevation = 90}};
+    const Settings settings{.bake = {.generator = eachGenerator(), .lines = 512}, .render = {.sunElevation = 90}};
     const Bake bake = colorBakeOf(open(plain(5000)), settings);
     CHECK(bake.layout->cellCount < 20000);
     for (const float x : {20.0f, 35.0f, 300.0f, 4000.0f})

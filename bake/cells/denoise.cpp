@@ -62,6 +62,9 @@ void blurCells(const CellPlan& plan, const LastReports& reports, float left, flo
             weights += weight;
             for (int face = 0; face < 6; ++face) sums[face] += weight * faceOf(other.cell, face);
         }
+        // Light that no exposure shows is not worth spreading.
+        constexpr float kInvisible = 1e-5f;
+        if (std::ranges::all_of(sums, [&](Value sum) { return maxOf(vec3{sum}) < kInvisible * weights; })) return;
         const float blend = left * variance / (left * variance + kBlurError * kBlurError);
         for (int face = 0; face < 6; ++face) {
             if (face == 2 && site.ground != kNoGround)

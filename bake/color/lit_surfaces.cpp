@@ -157,7 +157,8 @@ private:
         for (int i = 0; i < count; ++i) {
             const vec3 point = side.at(spreadWeights(i, count));
             const std::optional<Place> place = input_.level.placeAt(code, point);
-            if (!place) continue;
+            // A floor reflects nothing where it runs on under a wall, and must not take a share of the light beside it.
+            if (!place || input_.tracer.trace(point + normal * kLift, normal).kind == Hit::Kind::SolidBack) continue;
             const size_t own = reflections.size();
             reflections.push_back({point, normal, *place, vec3{0}, share});
             for (const PlacedLamp& lamp : directional_) {

@@ -79,7 +79,9 @@ public:
             feedBack();
             const bool grew = affected_.grow([&](uint brick) { return dependsOnDoors(brick); });
             showNewBricks();
-            if (convergence.add(areaSums()) && !grew && asked == kAuto) break;
+            // Noise alone takes in some brick of a large level in every pass, so growth holds the end off only so long.
+            constexpr int kMaxGrowingPasses = 16;
+            if (convergence.add(areaSums()) && (!grew || bounce >= kMaxGrowingPasses) && asked == kAuto) break;
         }
 
         if (most > 0) leaveUnaffected();
