@@ -170,7 +170,8 @@ def test_the_fields_read_and_write_the_keys(work):
     crate.lighttight_role = "ignore"
     lighttight.export.export_level(bpy.context, work / "house.glb")
     level = info(work / "house.glb")
-    assert [entry["name"] for entry in level["portals"] if not entry["open"]] == ["window_1"]
+    # The front door's leaf is shut.
+    assert {entry["name"] for entry in level["portals"] if not entry["open"]} == {"window_1", "doorway_2"}
     assert level["triangles"] == triangles - len(crate.data.polygons)
     for obj in (portal, box, area, crate):
         bpy.context.view_layer.objects.active = obj
