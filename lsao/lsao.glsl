@@ -124,6 +124,12 @@ float lsaoCellAmbient(uint cell, vec3 n) LSAO_CONST {
     return dot(faces, n * n);
 }
 
+/// The weight of one of the eight cells round a point that lies `past` the first of them.
+float lsaoCornerWeight(ivec3 offset, vec3 past) LSAO_CONST {
+    return (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
+           (offset.z == 0 ? 1.0f - past.z : past.z);
+}
+
 /// x is the interpolated ambient, times y, which is the weight of those of the eight cells that exist.
 vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
     vec3 at = lsaoGridPosition(grid, position);
@@ -136,8 +142,7 @@ vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
         ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
         uint cell = lsaoCellIndex(grid.bricks, first + offset);
         if (cell == kLsaoNoCell) continue;
-        float weight = (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
-                       (offset.z == 0 ? 1.0f - past.z : past.z);
+        float weight = lsaoCornerWeight(offset, past);
         sum += vec2(lsaoCellAmbient(cell, n), 1.0f) * weight;
     }
     return sum;
@@ -210,8 +215,7 @@ vec4 lsaoSampleLayer(uint layer, LsaoGrid grid, vec3 position, vec3 normal) LSAO
         ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
         uint cell = lsaoCellIndex(grid.bricks, first + offset);
         if (cell == kLsaoNoCell) continue;
-        float weight = (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
-                       (offset.z == 0 ? 1.0f - past.z : past.z);
+        float weight = lsaoCornerWeight(offset, past);
         sum.w += weight;
         ivec3 brick = (first + offset) >> 2;
         uint skipped = lsaoLayerWord(layer, uint(1 + grid.bricks.w + (brick.z * grid.bricks.y + brick.y) * grid.bricks.x + brick.x));
