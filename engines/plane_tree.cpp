@@ -31,7 +31,7 @@ PlanarFace faceOf(const Triangle& t) {
 }
 
 bool isAbove(vec4 plane, vec3 point, float margin = 0) {
-    return dot(vec3{plane}, point) + plane.w > margin;
+    return heightAbove(plane, point) > margin;
 }
 
 bool reachesAbove(const PlanarFace& face, vec4 plane) {
@@ -65,7 +65,7 @@ struct ConvexRegion {
     ConvexRegion above(vec4 plane) const {
         const Box box = bounds();
         const mat3 axes = frameAround(vec3{plane}) * length(box.size());
-        const vec3 middle = box.centre() - vec3{plane} * (dot(vec3{plane}, box.centre()) + plane.w);
+        const vec3 middle = box.centre() - vec3{plane} * heightAbove(plane, box.centre());
         Polygon cap{middle + axes[0], middle + axes[1], middle - axes[0], middle - axes[1]};
         ConvexRegion part;
         for (const PlanarFace& face : faces) {
@@ -84,7 +84,7 @@ struct ConvexRegion {
         const vec3 centre = meanOf(centres);
         std::vector<vec3> points{centre};
         for (size_t i = 0; i < faces.size(); ++i) {
-            const float depth = dot(vec3{faces[i].plane}, centre) + faces[i].plane.w;
+            const float depth = heightAbove(faces[i].plane, centre);
             const auto inset = [&](vec3 point, float by) { return mix(point, centre, by / std::max(depth, 3 * by)); };
             points.push_back(mix(centres[i], centre, 0.5f));
             points.push_back(inset(centres[i], kLift));

@@ -58,7 +58,7 @@ std::vector<Triangle> fanOf(const CutPolygon& polygon) {
 /// The parts above and below the plane, one of which may have no corners.
 std::array<CutPolygon, 2> cutAlong(const CutPolygon& polygon, vec4 plane) {
     const auto heightOf = [&](const CutCorner& corner) {
-        const float height = dot(vec3{plane}, corner.world) + plane.w;
+        const float height = heightAbove(plane, corner.world);
         return std::abs(height) > kThinnestPatch ? height : 0;
     };
     const CutPolygon none{polygon.surface, {}, polygon.places};

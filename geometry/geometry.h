@@ -65,6 +65,11 @@ struct Box {
 
 inline const Box kEverywhere{vec3{-kInfinity}, vec3{kInfinity}};
 
+/// The plane is a unit normal, and in w the height of the origin above it.
+inline float heightAbove(vec4 plane, vec3 point) {
+    return dot(vec3{plane}, point) + plane.w;
+}
+
 struct Segment {
     vec3 from{0}, to{0};
 

@@ -10,10 +10,6 @@ constexpr float kSameDirection = 0.99999f;
 constexpr float kFlatness = 0.0005f;      // metres by which a convex shape's corners may stray from its planes
 constexpr size_t kMaxConvexPlanes = 512;  // bounds the cost of finding out
 
-float heightAbove(vec4 plane, vec3 point) {
-    return dot(vec3{plane}, point) + plane.w;
-}
-
 void addDirection(std::vector<vec3>& directions, vec3 direction) {
     if (std::ranges::none_of(directions, [&](vec3 known) { return dot(known, direction) > kSameDirection; }))
         directions.push_back(direction);

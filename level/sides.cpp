@@ -19,10 +19,6 @@ constexpr float kTooSmallToCut = 0.02f;
 /// volume.
 constexpr float kMaxSliver = 1;
 
-float heightAbove(vec4 plane, vec3 point) {
-    return dot(vec3{plane}, point) + plane.w;
-}
-
 /// Where a triangle meets the side.
 struct Cutter {
     vec4 plane;
