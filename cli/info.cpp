@@ -19,12 +19,18 @@ Json describeLevel(const Scene& scene, const AreaMap& map) {
         const auto [first, second] = std::minmax(map.name(portal.back), map.name(portal.front));
         info["portals"].push_back({{"name", portal.name},
                                    {"joins", Json::array({first, second})},
-                                   {"open", portal.open && portal.firstOpening != 0.0f},
+                                   {"open", portal.isOpenAtFirst()},
                                    {"door", portal.firstOpening.has_value()}});
     }
     for (const SceneBox& box : scene.sceneBoxes) info["sceneBoxes"].push_back({{"name", box.volume.name}});
     for (const SceneCamera& camera : scene.cameras) info["cameras"].push_back({{"name", camera.name}});
     return info;
+}
+
+const char* stateOf(const Json& portal) {
+    const bool isOpen = portal["open"];
+    if (portal["door"] == true) return isOpen ? " (an open door)" : " (a shut door)";
+    return isOpen ? "" : " (closed)";
 }
 
 std::string asText(const Json& info, vec3 size) {
@@ -37,10 +43,7 @@ std::string asText(const Json& info, vec3 size) {
             std::string line = item["name"];
             if (item.contains("joins"))
                 line += fmt::format(": {} and {}{}", item["joins"][0].get<std::string>(),
-                                    item["joins"][1].get<std::string>(),
-                                    item["door"] == true ? (item["open"] == true ? " (an open door)" : " (a shut door)")
-                                    : item["open"] == true ? ""
-                                                           : " (closed)");
+                                    item["joins"][1].get<std::string>(), stateOf(item));
             text += "  " + printable(line) + "\n";
         }
     }

@@ -51,7 +51,7 @@ std::vector<size_t> doorsNamed(const AreaMap& map, const Level* level, const std
         const auto isLeafsName = [&](size_t leaf) {
             return level->scene->nodeName(level->scene->instances[leaf].node) == name;
         };
-        if (names.emplace_back(map.portals()[map.doors()[door]].name) == name ||
+        if (names.emplace_back(map.portalOf(door).name) == name ||
             (level && std::ranges::any_of(level->leaves[door].instances, isLeafsName)))
             doors.push_back(door);
     }
@@ -68,7 +68,7 @@ DoorDriver::DoorDriver(const Level& level) : level_{level} {}
 
 float DoorDriver::measure(size_t door, const Pose& pose) const {
     const AreaMap& map = *level_.areas;
-    return openingOf(level_.leaves[door], map.portals()[map.doors()[door]], map.fences(), *level_.scene, pose);
+    return openingOf(level_.leaves[door], map.portalOf(door), map.fences(), *level_.scene, pose);
 }
 
 std::vector<int> DoorDriver::nodesOf(size_t door) const {

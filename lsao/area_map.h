@@ -46,6 +46,7 @@ struct Portal {
 
     bool joinsAreas() const { return back != front; }
     bool passesLight() const { return open && joinsAreas(); }
+    bool isOpenAtFirst() const { return open && firstOpening != 0.0f; }
     bool contains(vec3 point) const;
     Box bounds() const;
     vec3 toLocal(vec3 point) const { return (point - centre) * axes; }
@@ -90,6 +91,7 @@ public:
     /// The portals that are doors, in rising order. A door's number is its index here.
     const std::vector<PortalId>& doors() const { return doors_; }
     std::optional<uint16_t> doorOf(PortalId portal) const;
+    const Portal& portalOf(size_t door) const { return portals_[doors_[door]]; }
     /// By door.
     std::vector<float> firstOpenings() const;
     const TriangleSet& fences() const { return fences_; }

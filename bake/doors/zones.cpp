@@ -12,7 +12,7 @@ Zones::Zones(const AreaMap& map, std::span<const AreaId> sources)
     for (uint area = 0; area < map.names().size(); ++area) zones_.push_back(joined.rootOf(area));
     for (const AreaId area : sources) hasSource_[zones_[size_t(area)]] = true;
     for (size_t door = 0; door < map.doors().size(); ++door) {
-        const Portal& portal = map.portals()[map.doors()[door]];
+        const Portal& portal = map.portalOf(door);
         for (const AreaId area : {portal.back, portal.front}) anyDoors_[zones_[size_t(area)]].doors[0] = uint16_t(door);
     }
 }
@@ -22,7 +22,7 @@ bool Zones::lets(AreaId area, const DoorSet& doors) const {
     for (size_t next = 0; next < reached.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
         if (hasSource_[reached[next]]) return true;
         for (const uint16_t door : doors) {
-            const Portal& portal = map_.portals()[map_.doors()[door]];
+            const Portal& portal = map_.portalOf(door);
             const uint back = zones_[size_t(portal.back)];
             const uint front = zones_[size_t(portal.front)];
             const uint beyond = back == reached[next] ? front : back;

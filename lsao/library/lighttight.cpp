@@ -143,7 +143,7 @@ uint32_t lighttightDoorCount(const LighttightBake* bake) {
 
 const char* lighttightDoorName(const LighttightBake* bake, uint32_t door) {
     const AreaMap& map = *bake->bake.areas;
-    return door < map.doors().size() ? map.portals()[map.doors()[door]].name.c_str() : nullptr;
+    return door < map.doors().size() ? map.portalOf(door).name.c_str() : nullptr;
 }
 
 LighttightDoors* lighttightNewDoors(const LighttightBake* bake) {

@@ -15,7 +15,7 @@ class ShutDoorway {
 public:
     ShutDoorway(const LeakSearch& search, size_t door)
         : tracer_{search.tracer},
-          portal_{search.map.portals()[search.map.doors()[door]]},
+          portal_{search.map.portalOf(door)},
           facets_{facetsOf(search.level, door)},
           leaves_{facets_} {}
 
@@ -109,7 +109,7 @@ float meanLightOf(const LeakSearch& search, const Bake& bake, AreaId room) {
 std::optional<Finding> checkDoor(const LeakSearch& search, DoorState& doors, size_t door, float share) {
     constexpr float kMinStops = 0.25f;  // a gap that is worth less is no finding: every door has some
     const ValidateSettings& limits = search.settings.validate;
-    const Portal& portal = search.map.portals()[search.map.doors()[door]];
+    const Portal& portal = search.map.portalOf(door);
     Finding finding{.kind = FindingKind::Crack};
     doors.set(door, 1);
     for (const auto& [room, beyond] : {std::pair{portal.back, portal.front}, {portal.front, portal.back}}) {

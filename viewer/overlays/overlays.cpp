@@ -39,7 +39,7 @@ void drawDoorButtons(const Picture& picture, DebugDraw& draw) {
     const AreaMap& map = *picture.level().areas;
     const vec3 eye = picture.viewport.camera().position;
     for (size_t door = 0; door < picture.viewport.doors().size(); ++door) {
-        const Portal& portal = map.portals()[map.doors()[door]];
+        const Portal& portal = map.portalOf(door);
         const vec3 middle = portal.toWorld({0, 0, portal.middle()});
         if (distance(eye, middle) > kReach || draw.isHidden(middle)) continue;
         const bool opens = picture.viewport.doors()[door] < 0.5f;

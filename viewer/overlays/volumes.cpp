@@ -97,9 +97,7 @@ void drawPortals(Selection& selection, Preferences& layout, const RoomsInView& r
         if (!isChosen && !isInSight) continue;
         const ImU32 color = isSelected ? kChosenColor : portalColor(portal);
         for (const Polyhedron& part : portal.parts) draw.outline(part, color);
-        if (isInSight &&
-            draw.button(portal.centre, portal.name + (portal.open && portal.firstOpening != 0.0f ? "" : " (closed)"),
-                        color))
+        if (isInSight && draw.button(portal.centre, portal.name + (portal.isOpenAtFirst() ? "" : " (closed)"), color))
             edit(selection, layout, VolumeKind::Portal, i);
     }
 }

@@ -12,15 +12,14 @@ void drawDoorSliders(const Picture& picture) {
     const AreaMap& map = *picture.level().areas;
     std::vector<size_t> doors(viewport.doors().size());
     if (doors.empty()) return;
-    const auto portalOf = [&](size_t door) -> const Portal& { return map.portals()[map.doors()[door]]; };
     std::iota(doors.begin(), doors.end(), 0);
     std::ranges::sort(doors, {},
-                      [&](size_t door) { return distance(portalOf(door).centre, viewport.camera().position); });
+                      [&](size_t door) { return distance(map.portalOf(door).centre, viewport.camera().position); });
     heading(doors.size() > kMaxSliders ? "The nearest doors" : "Doors");
     doors.resize(std::min(doors.size(), kMaxSliders));
     std::ranges::sort(doors);
     for (const size_t door : doors) {
-        const Portal& portal = portalOf(door);
+        const Portal& portal = map.portalOf(door);
         const std::string label = asLabel(portal.name);
         float percent = 100 * viewport.doors()[door];
         ImGui::PushID(int(door));

@@ -88,7 +88,7 @@ void drawDoorShares(const Explanation& e, const AreaMap& map) {
     heading("The doors that decide its baked light");
     for (const auto& [door, share] : e.doors) {
         if (share < kMinShare) break;
-        drawShare(share, map.portals()[map.doors()[door]].name);
+        drawShare(share, map.portalOf(door).name);
         tooltip("What shutting it takes from the light with it open, while the other doors stay as they are.");
     }
 }
