@@ -13,9 +13,6 @@
 namespace lt {
 namespace {
 
-/// The lux, or the candela at a metre, that give a light of 1.
-constexpr double kLuxOfWhite = 683 * kPi;
-
 Json tripleOf(dvec3 v) {
     return {v.x, v.y, v.z};
 }
@@ -112,7 +109,7 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                       {"max", tripleOf(bake.origin + dvec3{level.bounds.max})}}},
                     {"viewpoint", describeViewpoint(level)},
                     {"daylight", describeDaylight(daylightOf(settings))},
-                    {"lampScale", settings.lampIntensity / kLuxOfWhite},
+                    {"lampScale", settings.lampIntensity / double{kLuxOfWhite}},
                     {"exposure", settings.exposure},
                     {"areas", describeAreas(level, tracer, bake, settings)},
                     {"portals", describePortals(level)},

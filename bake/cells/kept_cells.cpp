@@ -167,7 +167,6 @@ std::vector<AmbientCells::CellState> KeptCells::states(const CellLayout& layout)
 }
 
 KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
-    constexpr size_t kCellBytes = 6;
     const std::vector<uint> twins = findTwins(map, plan, earlier);
     Reach reach{map, earlier};
     // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
@@ -186,8 +185,9 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
             reach.changeAt(site.centre, site.size) > kNegligible * std::ranges::max(cells.faces(twins[i])))
             return;
         kept.isKept[i] = 1;
-        std::memcpy(reinterpret_cast<char*>(kept.cellWords.data()) + kCellBytes * i,
-                    reinterpret_cast<const char*>(earlier.cellWords.data()) + kCellBytes * twins[i], kCellBytes);
+        std::memcpy(reinterpret_cast<char*>(kept.cellWords.data()) + kAmbientCellBytes * i,
+                    reinterpret_cast<const char*>(earlier.cellWords.data()) + kAmbientCellBytes * twins[i],
+                    kAmbientCellBytes);
     });
     return kept;
 }

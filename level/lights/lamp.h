@@ -8,6 +8,9 @@ namespace lt {
 #include "level/lights/lamp.glsl"
 #undef SHARED
 
+/// The lux, or the candela at a metre, that give a light of 1. Blender exports a sun of strength 1 as 683 lux.
+constexpr float kLuxOfWhite = 683 * kPi;
+
 /// A lamp in the world.
 struct PlacedLamp {
     LampShape shape;

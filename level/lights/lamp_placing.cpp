@@ -9,9 +9,6 @@
 namespace lt {
 namespace {
 
-/// The lux that make a white surface 1 / pi bright, as Blender exports a sun of strength 1.
-constexpr float kLuxAUnit = 683;
-
 /// How far a lamp looks for the surfaces that tell its area.
 constexpr float kLookAround = 3;
 
@@ -27,7 +24,7 @@ PlacedLamp lampInPose(const Level& level, int index, const Pose& pose) {
     const float slope = 1 / std::max(std::cos(lamp.cone.x) - std::cos(lamp.cone.y), 0.001f);
     return {{position, isDirectional ? 0 : lamp.range, direction, isDirectional,
              lamp.kind == Lamp::Kind::Spot ? vec2{slope, -std::cos(lamp.cone.y) * slope} : vec2{0, 1}},
-            lamp.intensity / (kPi * kLuxAUnit),
+            lamp.intensity / kLuxOfWhite,
             isDirectional ? AreaId::Exterior : level.areas->placeAt(position).area,
             index};
 }
