@@ -15,6 +15,13 @@ inline void report(const Progress& progress, std::string_view stage, float fract
     if (progress && !progress(stage, fraction)) throw Cancelled{};
 }
 
+/// For a step that takes up part of the whole. `whole` must outlive it.
+inline Progress partOf(const Progress& whole, float from, float to) {
+    return [&whole, from, to](std::string_view stage, float done) {
+        return !whole || whole(stage, from * (1 - done) + to * done);
+    };
+}
+
 class Stopwatch {
 public:
     double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

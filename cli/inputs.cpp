@@ -185,7 +185,7 @@ Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::fil
              std::optional<LayerChoice> layers, std::string* summary) {
     const Level& level = *opened.level;
     std::optional<Bake> bake = stored.empty() ? opened.cache.findBake(level, settings.bake) : readBake(stored);
-    if (!stored.empty() && bake && !haveSameNumbers(*bake->areas, *level.areas))
+    if (!stored.empty() && !haveSameNumbers(*bake->areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
     bool isNew = !bake;
     std::string story = "from the cache";

@@ -89,12 +89,12 @@ public:
         for (const Emitter& emitter : sources_.emitters) sourceAreas.push_back(emitter.area);
         const EmitterTree emitters{std::move(sources_.emitters)};
         const CellColors emitted = lightFrom(emitters);
-        const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, within(0.25f, 0.3f));
+        const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, partOf(hooks_.progress, 0.25f, 0.3f));
         ColorLayer layer{input_.settings.bounces == 0 ? pack(sumOf(CellColors(direct.colors.size()), emitted))
                                                       : bounce(sumOf(direct.colors, emitted), emitted, show)};
         if (layer.isDark() || bake_.areas->doors().empty()) return layer;
         layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},
-                                        within(bounced_, 1));
+                                        partOf(hooks_.progress, bounced_, 1));
         return layer;
     }
 
@@ -107,17 +107,11 @@ private:
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
         const auto finish = [&] { return pack(sumOf(filtered(choice.generator()), emitted)); };
         const int bounces = input_.settings.bounces;
-        run(choice.generator(), budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1, within(0.3f, bounced_),
-            [&] {
+        run(choice.generator(), budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1,
+            partOf(hooks_.progress, 0.3f, bounced_), [&] {
                 if (show) snapshots.afterPass([&] { show(finish()); });
             });
         return finish();
-    }
-
-    Progress within(float from, float to) const {
-        return [=, this](std::string_view stage, float done) {
-            return !hooks_.progress || hooks_.progress(stage, glm::mix(from, to, done));
-        };
     }
 
     LineBudget budget(LineSpeed speed) const {
@@ -151,7 +145,7 @@ private:
     CellColors lightFrom(const EmitterTree& tree) {
         if (tree.empty()) return {};
         const std::unique_ptr<Generator> generator = makeEmitterGenerator(input_, tree);
-        run(*generator, budget(LineSpeed::Aimed).dividedBy(kEmitterPart), 0, within(0, 0.25f), [] {});
+        run(*generator, budget(LineSpeed::Aimed).dividedBy(kEmitterPart), 0, partOf(hooks_.progress, 0, 0.25f), [] {});
         return filtered(*generator);
     }
 

@@ -138,9 +138,7 @@ private:
     }
 
     void runPass(const std::vector<Line>& lines, bool isAfresh, vec2 span) {
-        const Progress part = [&](std::string_view stage, float done) {
-            return !progress_ || progress_(stage, glm::mix(span.x, span.y, done));
-        };
+        const Progress part = partOf(progress_, span.x, span.y);
         parallelFor(bricks_.size(), part, "splitting the light by doors", [&](size_t i) {
             const LsaoBrick& brick = layout_.bricks[bricks_[i]];
             TermSums<Value>& sums = sums_[bricks_[i]];
@@ -155,14 +153,14 @@ private:
         });
     }
 
-    /// Adds a cell's sums to another's faces, each times its factor.
-    void addCell(uint cell, const std::array<float, 6>& factors, size_t offset, Terms& to) const {
+    /// Adds a cell's sums to another's faces, times a factor.
+    void addCell(uint cell, float factor, size_t offset, Terms& to) const {
         const uint brick = tracer_.brickOf(cell);
         const Terms& from = sums_[brick].light;
         const size_t first = size_t{6} * (cell - layout_.bricks[brick].firstCell);
         for (size_t term = 0; term < from.size(); ++term) {
             const std::span<Value> faces = to.through(from.doorsOf(term)).subspan(offset);
-            for (size_t face = 0; face < 6; ++face) faces[face] += from[term][first + face] * factors[face];
+            for (size_t face = 0; face < 6; ++face) faces[face] += from[term][first + face] * factor;
         }
     }
 
@@ -186,9 +184,7 @@ private:
             const auto add = [&](uint other, float factor) {
                 const std::span<const float> own = weightsOf(other);
                 if (own.empty() || own[0] == 0) return;
-                std::array<float, 6> factors{};
-                factors.fill(factor);
-                addCell(other, factors, size_t{6} * i, mean);
+                addCell(other, factor, size_t{6} * i, mean);
                 for (size_t face = 0; face < 6; ++face) weights[face] += own[face] * factor;
             };
             add(cell, 1);
