@@ -84,8 +84,8 @@ private:
     /// A mean over the faces, so that one which looks into a dark corner counts as much as a bright one.
     float shareOf(size_t term, std::span<const float> beside) const {
         constexpr float kMaxShare = 4;
-        constexpr float kDarkestFace =
-            0.005f;  // of its cell's sum; a darker one may just have been missed by the lines
+        // This is of its cell's sum. A darker face may just have been missed by the lines.
+        constexpr float kDarkestFace = 0.005f;
         float sum = 0;
         float lit = 0;
         for (size_t first = 0; first < faces_; first += 6) {

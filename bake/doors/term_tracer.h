@@ -116,8 +116,8 @@ private:
         const uvec2 picked =
             cells_.pickCell(uint(hit.place.area), hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
         if (picked.x == kLsaoNoCell) return;
-        if (input_.plan.sites[picked.x].area !=
-            uint(hit.place.area))  // a surface in a doorway also reads the other side's cells
+        // A surface in a doorway also reads the other side's cells.
+        if (input_.plan.sites[picked.x].area != uint(hit.place.area))
             if (const auto door = input_.level.areas->doorOf(hit.place.portal)) doors->add(*door);
         const vec3 n = cells_.inGrid(picked.y, hit.normal);
         const uvec3 read = cells_.lsaoFacesOf(n);

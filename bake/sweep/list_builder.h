@@ -30,8 +30,7 @@ struct FinePixels {
 /// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
 class ListBuilder {
 public:
-    /// `reach` holds all that a list or a sample may touch; `pixelSize` is the usual size of a pixel.
-    /// With `sources`, the lists are those of a colour layer.
+    /// `reach` holds all that a list or a sample may touch. With `sources`, the lists are those of a colour layer.
     ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
                 SweepMemory& memory, const std::vector<uint>* sources = nullptr);
 
