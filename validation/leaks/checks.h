@@ -55,6 +55,11 @@ struct LeakSearch {
         return air.room(room).ambient + (lamplight ? lamplight->meanIn(room) / kDaySky : 0);
     }
 
+    /// The least added light that a player would notice where there is `light`.
+    float noticeableOver(float light) const {
+        return std::max(settings.validate.minAmbient, light * (std::exp2(settings.validate.crackStops) - 1));
+    }
+
     /// How many stops apart two ambients are, where all under validate.minAmbient is equally dark.
     float stopsBetween(float a, float b) const {
         return std::abs(

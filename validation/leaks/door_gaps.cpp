@@ -108,7 +108,6 @@ float meanLightOf(const LeakSearch& search, const Bake& bake, AreaId room) {
 
 std::optional<Finding> checkDoor(const LeakSearch& search, DoorState& doors, size_t door, float share) {
     constexpr float kMinStops = 0.25f;  // a gap that is worth less is no finding: every door has some
-    const ValidateSettings& limits = search.settings.validate;
     const Portal& portal = search.map.portalOf(door);
     Finding finding{.kind = FindingKind::Crack};
     doors.set(door, 1);
@@ -119,7 +118,7 @@ std::optional<Finding> checkDoor(const LeakSearch& search, DoorState& doors, siz
         if (const float stops = search.stopsBetween(now + added, now); added > 0 && stops > finding.stops) {
             finding.stops = stops;
             finding.between = {room, beyond};
-            finding.isError = added >= std::max(limits.minAmbient, now * (std::exp2(limits.crackStops) - 1));
+            finding.isError = added >= search.noticeableOver(now);
         }
     }
     doors.set(door, 0);
@@ -138,8 +137,7 @@ std::optional<Finding> checkDoor(const LeakSearch& search, DoorState& doors, siz
         finding.nodes.push_back(search.nodeOfInstance(InstanceId(leaf)));
     finding.message = fmt::format(
         "The shut door '{}' leaves a gap{} between '{}' and '{}'. In another engine it would brighten the room by "
-        "{:.1f} "
-        "stops. This bake is immune. Make the leaf fit its opening, or add a door stop.",
+        "{:.1f} stops. This bake is immune. Make the leaf fit its opening, or add a door stop.",
         finding.nodes[0], width > 0 ? " of " + formatLength(width) : "", finding.area,
         search.map.name(finding.between[1]), finding.stops);
     return finding;

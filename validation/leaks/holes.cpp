@@ -183,8 +183,7 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
     bool opensOutside = false;
     bool letsSunIn = false;
     for (const Hole* part : parts) {
-        brightens |= part->addedLight >=
-                     std::max(limits.minAmbient, search.lightIn(part->room) * (std::exp2(limits.crackStops) - 1));
+        brightens |= part->addedLight >= search.noticeableOver(search.lightIn(part->room));
         opensOutside |=
             part->beyond == AreaId::Exterior && !part->isIndirect && part->width >= limits.minGap * kMeasuringSlack;
         letsSunIn |= part->letsSunIn;

@@ -76,7 +76,7 @@ Spill spillInto(const LeakSearch& search, const PlacedLamp& lamp, AreaId room) {
         const vec4 arriving = lampAt(lamp.shape, point);
         const float added = luminance(lamp.color) * arriving.w * dot(hit.normal, vec3{arriving}) / kDaySky;
         // It must show against the room as a whole, to which the eye adapts, and not only in a dark corner.
-        if (added < std::max(limits.minAmbient, typical * (std::exp2(limits.crackStops) - 1))) continue;
+        if (added < search.noticeableOver(typical)) continue;
         const float now = std::max(typical, cells.ambient(hit.place, hit.point, hit.normal) + lamplight / kDaySky);
         const float stops = search.stopsBetween(now + added, now);
         const float away = distance(point, lamp.shape.position);
