@@ -24,7 +24,7 @@ void BoxTree::build(const std::vector<Box>& boxes, std::span<uint> items, size_t
     nodes_[index] = {bounds, uint(index + 2 * items.size() - 1), items[0]};
     if (items.size() == 1) return;
     const vec3 extent = centres.size();
-    const int axis = extent.x == maxOf(extent) ? 0 : extent.y == maxOf(extent) ? 1 : 2;
+    const int axis = largestAxis(extent);
     const size_t half = items.size() / 2;
     std::ranges::nth_element(items, items.begin() + ptrdiff_t(half), {},
                              [&](uint item) { return boxes[item].min[axis] + boxes[item].max[axis]; });

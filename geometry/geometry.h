@@ -37,6 +37,15 @@ inline float maxOf(vec3 v) {
     return std::max(v.x, std::max(v.y, v.z));
 }
 
+/// Of two that are equal, the first.
+inline int smallestAxis(vec3 v) {
+    return v.x == minOf(v) ? 0 : v.y == minOf(v) ? 1 : 2;
+}
+
+inline int largestAxis(vec3 v) {
+    return smallestAxis(-v);
+}
+
 /// Axis-aligned; empty until something is added.
 struct Box {
     vec3 min{kInfinity};

@@ -78,7 +78,7 @@ public:
         for (const Crossing& crossing : gap) opening.box.add(crossing.point * opening.axes);
         const vec3 size = opening.box.size();
         if (maxOf(size) > bent && (size.z > bent || holdsThirdOwner(opening))) {
-            const vec3 along = opening.axes[size.x == maxOf(size) ? 0 : size.y == maxOf(size) ? 1 : 2];
+            const vec3 along = opening.axes[largestAxis(size)];
             const float middle = dot(opening.axes * opening.box.centre(), along);
             const auto beyond =
                 std::ranges::stable_partition(gap, [&](const Crossing& c) { return dot(c.point, along) < middle; });
@@ -135,7 +135,7 @@ private:
     mat3 axesAround(vec3 normal, float near = 0.9995f) const {
         const mat3& site = voxels_.frame.axes;
         const vec3 lean = abs(normal * site);
-        const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+        const int axis = largestAxis(lean);
         const vec3 z = lean[axis] > near ? site[axis] : normal;
         const vec3 x = std::abs(dot(z, site[1])) > 0.999f ? normalize(cross(z, site[2])) : normalize(cross(site[1], z));
         return {x, cross(z, x), z};

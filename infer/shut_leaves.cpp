@@ -19,7 +19,7 @@ std::optional<LeafSlab> slabOf(std::span<const Triangle> triangles) {
     if (triangles.empty()) return {};
     const mat3 frame = dominantFrame(triangles);
     const vec3 size = boundsIn(frame, triangles).size();
-    const int z = size.x == minOf(size) ? 0 : size.y == minOf(size) ? 1 : 2;
+    const int z = smallestAxis(size);
     const mat3 axes{frame[(z + 1) % 3], frame[(z + 2) % 3], frame[z]};
     const Box box = boundsIn(axes, triangles);
     const float narrower = std::min(box.size().x, box.size().y);

@@ -73,7 +73,7 @@ Shape block(const Box& box) {
 
 std::vector<Box> piercedBoxes(const Box& slab, const std::vector<Box>& holes) {
     const vec3 size = slab.size();
-    const int through = size.x == minOf(size) ? 0 : size.y == minOf(size) ? 1 : 2;
+    const int through = smallestAxis(size);
     const int along = through == 0 ? 2 : 0;
     const int up = 3 - through - along;
     std::vector<Box> own;

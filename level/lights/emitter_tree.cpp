@@ -76,7 +76,7 @@ uint EmitterTree::build(std::span<uint> emitters) {
 
     // Cutting space in the middle keeps the pieces of one fitting together. Pieces in one spot are cut by their number.
     const vec3 size = centres.size();
-    const int axis = size.x == maxOf(size) ? 0 : size.y == maxOf(size) ? 1 : 2;
+    const int axis = largestAxis(size);
     const auto isLow = [&](uint i) { return emitters_[i].triangle.centre()[axis] < centres.centre()[axis]; };
     size_t low = size_t(std::stable_partition(emitters.begin(), emitters.end(), isLow) - emitters.begin());
     if (low == 0 || low == emitters.size()) low = emitters.size() / 2;

@@ -25,7 +25,7 @@ Bone fitCapsule(int node, const std::vector<vec3>& points) {
     Box box;
     for (const vec3 point : points) box.add(point);
     const vec3 size = box.size();
-    const int axis = size.x == maxOf(size) ? 0 : size.y == maxOf(size) ? 1 : 2;
+    const int axis = largestAxis(size);
     Bone bone{node, {box.centre(), box.centre()}};
     bone.ends[0][axis] = box.min[axis];
     bone.ends[1][axis] = box.max[axis];

@@ -111,7 +111,7 @@ Finding::Fix coverFor(const LeakSearch& search, const Hole& hole, const std::vec
                 Box{part->crossings[i].point * old.axes, part->crossings[i].point * old.axes}.grown(1.5f * kGrowth));
     box = box.grown(kMargin);
     const vec3 lean = abs(hole.direction * old.axes);
-    const int through = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+    const int through = largestAxis(lean);
     if (hole.portal) {
         const Box own{old.centre * old.axes - old.size / 2.0f, old.centre * old.axes + old.size / 2.0f};
         box.add(own);

@@ -51,7 +51,7 @@ void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>
             const float spacing = std::clamp(search.bake->layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
             const vec3 normal = patch.normal();
             const vec3 lean = abs(normal);
-            const int axis = lean.x == maxOf(lean) ? 0 : lean.y == maxOf(lean) ? 1 : 2;
+            const int axis = largestAxis(lean);
             if (patch.area() < kMinPatchArea || place.portal != kNoPortal || isFoliage(surface, place.area)) return;
             subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
                 const ivec3 cube{floor(piece.centre() / spacing + 0.137f)};
