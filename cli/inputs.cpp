@@ -184,8 +184,10 @@ ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& 
 Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::filesystem::path& stored,
              std::optional<LayerChoice> layers, std::string* summary) {
     const Level& level = *opened.level;
-    std::optional<Bake> bake = stored.empty() ? opened.cache.findBake(level, settings.bake) : readBake(stored);
-    if (!stored.empty() && !haveSameNumbers(*bake->areas, *level.areas))
+    std::optional<Bake> bake;
+    if (stored.empty())
+        bake = opened.cache.findBake(level, settings.bake);
+    else if (!haveSameNumbers(*bake.emplace(readBake(stored)).areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
     bool isNew = !bake;
     std::string story = "from the cache";
