@@ -26,6 +26,11 @@ add_library(lt_options INTERFACE)
 target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
                        $<$<BOOL:${LIGHTTIGHT_WERROR}>:-Werror>)
 
+# Sampling a cell rounds down and counts bits, which older instructions cannot. They are part of x86-64-v2.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(lt_options INTERFACE -msse4.1 -mpopcnt)
+endif()
+
 # Lets a target, and all that links it, include a folder's headers. The source root is on no include path, so a folder
 # that includes one which it does not link fails to compile.
 function(expose_folder target folder)
@@ -55,6 +60,14 @@ function(add_folder folder)
     target_link_libraries(lt_${folder} PUBLIC lt_options ${ARGN})
     expose_folder(lt_${folder} ${folder})
     unite_by_directory(lt_${folder})
+endfunction()
+
+# Of an inline function that several units have, the linker keeps the first. So a program takes the optimised libraries
+# before its own objects, or the busiest loops would call code that was compiled with -Og or -O0.
+set(optimised_libraries lt_level lt_bake lt_infer lt_lsao lt_geometry lt_scene lt_validation lt_render lt_base)
+function(link_optimised_first target)
+    list(TRANSFORM optimised_libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+    target_link_options(${target} PRIVATE LINKER:--whole-archive ${archives} LINKER:--no-whole-archive)
 endfunction()
 
 set(base_libraries fmt::fmt nlohmann_json::nlohmann_json TBB::tbb PkgConfig::stb PkgConfig::webp PkgConfig::openexr)
@@ -119,11 +132,17 @@ add_custom_target(demos ALL DEPENDS ${demo_bakes})
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
 target_link_libraries(lighttight PRIVATE lt_viewer lt_assets CLI11::CLI11)
+link_optimised_first(lighttight)
 expose_folder(lighttight cli)
 unite_by_directory(lighttight)
 # CLI11 is large and runs once: optimising it would only slow the build.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
+
+# In a unit as large as a whole directory, the compiler otherwise stops inlining, even the sum of two vectors.
+foreach(target IN LISTS optimised_libraries)
+    target_compile_definitions(${target} PRIVATE $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
+endforeach()
 
 # These only call the code that does the heavy work, so optimising them further would just slow the build.
 foreach(target lt_assets lt_editor lt_viewer lighttight)

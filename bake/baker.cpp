@@ -2,11 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include <future>
 #include "bake/cells/denoise.h"
 #include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
 #include "bake/schedule.h"
 #include "base/assert.h"
+#include "base/memory.h"
 #include "scene/scene_hash.h"
 
 namespace lt {
@@ -23,17 +25,22 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                      const Bake* earlier) {
     const Stopwatch clock;
     report(hooks.progress, "placing cells", 0);
-    const CellPlan plan = planCells(level, tracer, settings);
+    releaseFreedMemory();
+    auto planning = std::async(std::launch::async, [&] { return planCells(level, tracer, settings); });
+    auto hashing = std::async(std::launch::async, [&] { return hashSurfaces(*level.scene); });
+    std::optional<CellPlan> placedCells;  // it must outlive the generator
+    GeneratorChoice choice{settings.generator, hooks};
+    choice.prepareForAmbient();
+    const CellPlan& plan = placedCells.emplace(planning.get());
     const double placed = clock.seconds();
 
-    GeneratorChoice choice{{level, tracer, plan, settings}, hooks};
-    Generator& generator = choice.generator();
+    Generator& generator = choice.make({level, tracer, plan, settings});
     Settings used{.bake = settings};
     used.bake.generator = choice.kind();
 
     Json recorded = settingsToJson(used, "bake.");
     if (level.hasUnsavedVolumes) recorded[kInferredKey] = true;
-    const uint64_t surfaceHash = hashSurfaces(*level.scene);
+    const uint64_t surfaceHash = hashing.get();
     BakeResult result{.bake = {.origin = level.scene->origin,
                                .areas = level.areas,
                                .layout = plan.layout,

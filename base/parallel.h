@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include <array>
 #include "base/progress.h"
 
 namespace lt {
@@ -18,6 +19,12 @@ void parallelFor(size_t count, const auto& body) {
     parallelRanges(count, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) body(i);
     });
+}
+
+/// Does a few different jobs at once.
+void inParallel(const auto&... jobs) {
+    const std::array all{std::function<void()>{std::cref(jobs)}...};
+    parallelFor(all.size(), [&](size_t i) { all[i](); });
 }
 
 /// parallelFor in a hundred steps, between which the calling thread reports.

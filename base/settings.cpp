@@ -68,6 +68,7 @@ std::vector<Setting> describe(Settings& s) {
         {"render.contactShadows", &s.render.contactShadows,
          "Darken the baked light in creases and under objects, at a smaller scale than cells can."},
         {"render.portalCulling", &s.render.portalCulling, "Skip the rooms over 30 m away that no portal shows."},
+        {"render.occlusionCulling", &s.render.occlusionCulling, "In a large level, skip what nearer surfaces hide."},
         {"render.antiAliasing", &s.render.antiAliasing, "Four samples a pixel at edges."},
         {"render.shadowSize", Integer{&s.render.shadowSize, 256, 8192},
          "Texels along each of the sun's four cascades. The lamps' shadow maps grow and shrink with it."},

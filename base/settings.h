@@ -61,6 +61,7 @@ struct RenderSettings {
     float lampIntensity = 1.0f;
     bool contactShadows = true;
     bool portalCulling = true;
+    bool occlusionCulling = true;
     bool antiAliasing = true;
     int shadowSize = 2048;
     bool areaLooks = false;

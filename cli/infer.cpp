@@ -9,12 +9,7 @@
 
 namespace lt::cli {
 
-int runInfer(const InferOptions& options) {
-    Settings settings = settingsFor(options.scene, options);
-    const SceneFile file{options.scene, settings.scene};
-    checkExportPath(file, options.output, options.overwrite);
-    SideFile side = readSideFile(options.scene);
-
+std::string inferInto(SideFile& side, const SceneFile& file, Settings settings) {
     const Scene tagged = tagScene(file, side);
     const OpenedLevel opened =
         lt::openLevel(tagged, side, InferScope::Everything, progressLine(), {Cache{settings.cache}, file, side});
@@ -36,12 +31,19 @@ int runInfer(const InferOptions& options) {
     const Inference inference = opened.inference.value_or(Inference{});
     addVolumes(side, *level.scene, inference.volumes);
     addVolumes(side, *level.scene, boxes);
+    return fmt::format("{}, with {} scene box{}", describe(inference), boxes.size(), boxes.size() == 1 ? "" : "es");
+}
 
+int runInfer(const InferOptions& options) {
+    const Settings settings = settingsFor(options.scene, options);
+    const SceneFile file{options.scene, settings.scene};
+    checkExportPath(file, options.output, options.overwrite);
+    SideFile side = readSideFile(options.scene);
+    const std::string summary = inferInto(side, file, settings);
     for (const std::string& warning :
          exportScene(file, side, options.output, options.named ? TagStyle::Names : TagStyle::Extensions))
         warn(warning);
-    print(fmt::format("{}: {}, with {} scene box{}\n", printable(options.output), describe(inference), boxes.size(),
-                      boxes.size() == 1 ? "" : "es"));
+    print(fmt::format("{}: {}\n", printable(options.output), summary));
     return kClean;
 }
 

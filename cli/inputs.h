@@ -46,6 +46,9 @@ OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settin
                       const std::filesystem::path& bake = {});
 OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake = {});
 
+/// Adds the areas, portals and scene boxes that the scene lacks to its side file, and says how many.
+std::string inferInto(SideFile& side, const SceneFile& file, Settings settings);
+
 Bake readBake(const std::filesystem::path& file);
 
 /// What to tell the user of a bake that was not made from the scene as it now is; nothing if it was.

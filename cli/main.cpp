@@ -285,7 +285,7 @@ private:
                 "lighttight bench clinic.glb --parts generators --set bake.cellSize=0.25");
         CLI::Option* scene = addScene(command, o.scene);
         addTownFlags(command, o.town, "--town", "Time this fraction of the generated town")->excludes(scene);
-        command.add_option("--parts", o.parts, "Any of generators, bake, error, leaks, frame and edit")
+        command.add_option("--parts", o.parts, "Any of generators, bake, error, leaks, frame, edit, start and infer")
             ->capture_default_str();
         command.add_option("--size", o.size, "The frame's size")->type_name("WxH")->capture_default_str();
         command.add_flag("--json", o.json, "Print JSON");

@@ -1,6 +1,7 @@
 #include "editor/live_level.h"
 #include <fmt/core.h>
 #include "base/error.h"
+#include "level/resolve_cache.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
 #include "scene/scene_hash.h"
@@ -56,6 +57,7 @@ bool LiveLevel::attempt(const std::function<void()>& work) {
 void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile>& file) {
     undoesOnFailure_ = false;
     isOpening_ = true;
+    resolved_.reset();
     loading_.start([this, path, file](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const SideFile onDisk = readSideFile(path);
@@ -88,7 +90,8 @@ void LiveLevel::reload(bool rereads) {
         ready_ = inferred_;
         return;
     }
-    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side(),
+    if (!resolved_ || rereads) resolved_ = std::make_shared<ResolveCache>();
+    loading_.start([this, rereads, old = ready_, resolved = resolved_, wanted = tried_, side = document_->side(),
                     cache = Cache{settings.cache}](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
@@ -96,12 +99,12 @@ void LiveLevel::reload(bool rereads) {
         const bool isEdit =
             !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
         const auto tagged = std::make_shared<const Scene>(file->tagged(side));
-        std::optional<Level> same = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
+        std::optional<Level> edited = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
+        if (isEdit && !edited) edited = resolveLevel(tagged, progress, {}, resolved.get());
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted,
-            same ? OpenedLevel{std::move(*same)}
-                 : openLevel(*tagged, side, isEdit ? InferScope::Nothing : scopeFor(wanted.settings), progress,
-                             isEdit ? LevelCache{} : LevelCache{cache, *file, side}));
+            edited ? OpenedLevel{std::move(*edited)}
+                   : openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side}));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;

@@ -121,6 +121,7 @@ private:
     std::string failure_;                           ///< the message that a good reload takes back
     Stamps stamps_;
     Stopwatch sinceFileLook_;
+    std::shared_ptr<ResolveCache> resolved_;  ///< of the last edit; only `loading_` uses it
     Task loading_, exporting_;
 };
 

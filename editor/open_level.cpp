@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "editor/volume_repair.h"
+#include "level/resolve_cache.h"
 #include "scene/scene_hash.h"
 #include "validation/leaks/leaks.h"
 
@@ -10,11 +11,11 @@ namespace lt {
 
 namespace {
 
-OpenedLevel resolveWith(const Scene& tagged, const SideFile& side, const Inference& inference,
-                        const Progress& progress) {
+OpenedLevel resolveWith(const Scene& tagged, const SideFile& side, const Inference& inference, const Progress& progress,
+                        ResolveCache* cache = nullptr) {
     auto whole = std::make_shared<Scene>(tagged);
     addVolumes(*whole, inference.volumes, side.volumes.size());
-    return OpenedLevel{resolveLevel(std::move(whole), progress, hashVolumes(tagged))};
+    return OpenedLevel{resolveLevel(std::move(whole), progress, hashVolumes(tagged), cache)};
 }
 
 OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress) {
@@ -32,13 +33,14 @@ OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScop
     // changes.
     constexpr int kRounds = 4;
     constexpr int kRoundsWithoutJoining = 1;
-    opened = resolveWith(tagged, side, inference, progress);
+    ResolveCache cache;
+    opened = resolveWith(tagged, side, inference, progress, &cache);
     std::vector<Box> changed;
     for (int round = 0; round < kRounds && !inference.volumes.empty(); ++round) {
         const std::vector<Finding> faults = findVolumeFaults(*opened.level, opened.tracer, changed, progress);
         changed = repairVolumes(inference, side.volumes.size(), *opened.level, faults, round >= kRoundsWithoutJoining);
         if (changed.empty()) break;
-        opened = resolveWith(tagged, side, inference, progress);
+        opened = resolveWith(tagged, side, inference, progress, &cache);
     }
     opened.inference = std::move(inference);
     return opened;

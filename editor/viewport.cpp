@@ -4,7 +4,7 @@
 
 namespace lt::viewer {
 
-Viewport::Viewport(const Workbench& bench) : bench_{bench}, movingReduction_{gl::isSoftwareRenderer() ? 3 : 1} {
+Viewport::Viewport(const Workbench& bench) : bench_{bench}, resolution_{gl::isSoftwareRenderer()} {
     followLevel();
 }
 
@@ -140,8 +140,6 @@ void Viewport::compareInstances() {
 }
 
 bool Viewport::update(double seconds, ivec2 size) {
-    constexpr double kSlowest = 1.0 / 20;
-    constexpr int kMaxReduction = 4;
     followLevel();
 
     // A simulated rate shows every frame, so on a slow machine time itself slows down.
@@ -154,27 +152,23 @@ bool Viewport::update(double seconds, ivec2 size) {
 
     const bool hurried = instance().isMoving() || bench_.isBaking() || secondInstance() != nullptr ||
                          instance().player.blendProgress() < 1;
-    reduction_ = hurried ? movingReduction_ : 1;
+    scale_ = hurried ? resolution_.scale() : 1;
     const Stopwatch cost;
     bool changed = false;
     for (auto& each : instances_) {
         ViewState its = each.get() == pinnedInstance() ? pinned_.value_or(ViewState{}) : state();
         RenderSettings& settings = its.settings.render;
-        settings.antiAliasing &= reduction_ == 1;
+        settings.antiAliasing &= scale_ == 1;
         if (gl::isSoftwareRenderer()) settings.shadowSize = std::min(settings.shadowSize, 1024);
         each->player.triedLook.reset();
         if (const auto tried = each.get() == pinnedInstance() ? std::nullopt : triedLook)
             if (const std::optional<size_t> box = findVolume(each->ready->scene(), tried->first))
                 each->player.triedLook = {int(*box), tried->second};
-        changed |= each->advanceTo(clock_, its, cutHeight, max(size / reduction_, 1));
+        changed |= each->advanceTo(clock_, its, cutHeight, max(ivec2{vec2{size} * scale_}, 1));
     }
     if (changed && hurried) {
         glFinish();
-        const double ratio = double(movingReduction_) / std::max(movingReduction_ - 1, 1);
-        if (cost.seconds() > 2 * kSlowest && seconds > 2 * kSlowest)
-            movingReduction_ = std::min(movingReduction_ + 1, kMaxReduction);
-        else if (cost.seconds() * ratio * ratio < 0.7 * kSlowest)
-            movingReduction_ = std::max(movingReduction_ - 1, 1);
+        resolution_.add(cost.seconds());
     }
     if (changed && secondInstance()) compareInstances();
 

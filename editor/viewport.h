@@ -1,5 +1,6 @@
 #pragma once
 
+#include "editor/dynamic_resolution.h"
 #include "editor/tools/camera_moves.h"
 #include "editor/view_instance.h"
 
@@ -50,8 +51,8 @@ public:
     ViewInstance* pinnedInstance() { return pinned_ ? instances_.back().get() : nullptr; }
     const std::optional<ViewState>& pinned() const { return pinned_; }
 
-    /// By how much the picture is smaller than the window, to keep a slow renderer moving.
-    int reduction() const { return reduction_; }
+    /// Of each side of the last picture, to the size that was asked for. It is under 1 only while the picture moves.
+    float scale() const { return scale_; }
 
     View view = View::Final;
     ReferenceKind referenceKind = ReferenceKind::Portal;
@@ -74,8 +75,8 @@ private:
     std::vector<std::unique_ptr<ViewInstance>> instances_;
     std::optional<ViewState> pinned_;
     double clock_ = 0;
-    int reduction_ = 1;
-    int movingReduction_ = 1;
+    DynamicResolution resolution_;
+    float scale_ = 1;
 
     struct ChosenDoor {
         float fraction;

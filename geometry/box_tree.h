@@ -1,28 +1,22 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "geometry/geometry.h"
 
 namespace lt {
 
-/// Finds which of many boxes overlap a given one.
+/// Finds which of many boxes overlap a given one. It is a bounding volume hierarchy that tests four boxes at once.
 class BoxTree {
 public:
     BoxTree() = default;
+    /// Empty boxes are never found.
     explicit BoxTree(const std::vector<Box>& boxes);
 
     /// Calls `test(index)` for overlapping boxes until it returns true, and says whether it did.
     bool any(const Box& query, const auto& test) const {
-        for (size_t i = 0; i < nodes_.size();) {
-            const Node& node = nodes_[i];
-            if (!node.bounds.overlaps(query)) {
-                i = node.after;
-                continue;
-            }
-            if (node.after == ++i && test(node.item)) return true;
-        }
-        return false;
+        return search([&](const Node& node) { return node.overlaps(query); }, test);
     }
 
     bool any(const Box& query) const {
@@ -36,21 +30,75 @@ public:
         });
     }
 
+    /// Visits the boxes that the segment meets or nearly meets. For a long one, those are far fewer than overlap its
+    /// bounds.
+    void forEachAlong(const Segment& segment, const auto& visit) const {
+        constexpr float kSlack = 0.01f;  // more than the rounding, 10 km from the origin
+        const Box bounds{min(segment.from, segment.to), max(segment.from, segment.to)};
+        const vec3 inverse = clamp(1.0f / (segment.to - segment.from), -1e20f, 1e20f);
+        const auto isMet = [&](const Node& node) {
+            Floats enter = Floats{} + 0.0f;
+            Floats leave = Floats{} + 1.0f;
+            for (int axis = 0; axis < 3; ++axis) {
+                const Floats low = (node.min[axis] - kSlack - segment.from[axis]) * inverse[axis];
+                const Floats high = (node.max[axis] + kSlack - segment.from[axis]) * inverse[axis];
+                const Floats near = low < high ? low : high;
+                const Floats far = low < high ? high : low;
+                enter = near > enter ? near : enter;
+                leave = far < leave ? far : leave;
+            }
+            return node.overlaps(bounds) & (enter <= leave);
+        };
+        search(isMet, [&](uint item) {
+            visit(item);
+            return false;
+        });
+    }
+
 private:
-    /// In depth-first order. A leaf is a node whose `after` is the very next.
+    class Builder;
+    using Floats [[gnu::vector_size(16)]] = float;
+    using Flags [[gnu::vector_size(16)]] = int;
+
+    static constexpr uint kItemBit = 1u << 31;
+    static constexpr size_t kMaxDepth = 40;
+
+    /// The boxes of up to four children. Those of missing ones are NaN, which overlaps nothing.
     struct Node {
-        Box bounds;
-        uint after;
-        uint item;
+        Floats min[3];
+        Floats max[3];
+        std::array<uint, 4> children;  ///< a node, or with kItemBit an item
+
+        Flags overlaps(const Box& box) const {
+            return (min[0] <= box.max.x) & (min[1] <= box.max.y) & (min[2] <= box.max.z) & (max[0] >= box.min.x) &
+                   (max[1] >= box.min.y) & (max[2] >= box.min.z);
+        }
     };
 
-    /// Fills the 2n - 1 nodes from `index` on.
-    void build(const std::vector<Box>& boxes, std::span<uint> items, size_t index);
+    bool search(const auto& isReached, const auto& test) const {
+        if (nodes_.empty()) return false;
+        std::array<uint, 3 * kMaxDepth + 4> stack;
+        stack[0] = 0;
+        for (size_t size = 1; size > 0;) {
+            const uint next = stack[--size];
+            if (next >= kItemBit) {
+                if (test(next - kItemBit)) return true;
+                continue;
+            }
+            const Node& node = nodes_[next];
+            const Flags reached = isReached(node);
+            for (int i = 3; i >= 0; --i) {  // with no branch to mispredict
+                stack[size] = node.children[i];
+                size += size_t(reached[i] & 1);
+            }
+        }
+        return false;
+    }
 
-    std::vector<Node> nodes_;
+    std::vector<Node> nodes_;  ///< the root first
 };
 
-/// Triangles that can be asked what a short segment crosses.
+/// Triangles that can be asked what a segment crosses. A copy costs nothing.
 class TriangleSet {
 public:
     struct Hit {
@@ -58,17 +106,23 @@ public:
         uint triangle;
     };
 
-    TriangleSet() = default;
+    TriangleSet() : TriangleSet{std::vector<Triangle>{}} {}
     explicit TriangleSet(std::vector<Triangle> triangles);
 
-    const std::vector<Triangle>& triangles() const { return triangles_; }
-    const BoxTree& tree() const { return tree_; }
+    const std::vector<Triangle>& triangles() const { return shared_->triangles; }
+    const BoxTree& tree() const { return shared_->tree; }
+    /// Of two that are equally near, the later triangle.
     std::optional<Hit> firstHit(vec3 from, vec3 to) const;
+    /// Fastest for a short segment.
     bool blocks(vec3 from, vec3 to) const;
 
 private:
-    std::vector<Triangle> triangles_;
-    BoxTree tree_;
+    struct Shared {
+        std::vector<Triangle> triangles;
+        BoxTree tree;
+    };
+
+    std::shared_ptr<const Shared> shared_;
 };
 
 }  // namespace lt

@@ -6,6 +6,9 @@
 #include <map>
 #include <set>
 
+#include <thread>
+#include "base/parallel.h"
+#include "geometry/groups.h"
 #include "infer/hull_shapes.h"
 #include "infer/openings.h"
 #include "infer/untagged_air.h"
@@ -88,6 +91,54 @@ private:
     std::map<std::string, int> numbers_;
 };
 
+struct Search {
+    Obstacles obstacles;
+    std::vector<Site> sites;
+};
+
+Search searchIn(const Level& level, const Tracer& tracer, const std::vector<Box>& regions) {
+    Search search{{level, tracer, regions}};
+    search.sites = findSites(search.obstacles);
+    return search;
+}
+
+/// The sites that hold any of the points. The search widens until each has all that stands near it.
+Search searchAround(const Level& level, const Tracer& tracer, const std::vector<vec3>& points) {
+    constexpr float kSurroundings = 20;  // metres; what is further off hides little of a site's sky
+    const std::vector<std::vector<uint>> groups = groupPoints(points, kSurroundings / 4);
+    for (float reach = 2 * kSurroundings;; reach *= 3) {
+        std::vector<Box> regions;
+        regions.reserve(groups.size());
+        for (const std::vector<uint>& group : groups) regions.push_back(boundsOf(pick(points, group)).grown(reach));
+        Search search = searchIn(level, tracer, regions);
+        std::erase_if(search.sites, [&](const Site& site) { return !holdsAny(site, points); });
+        const auto isWhole = [&](const Site& site) {
+            return std::ranges::any_of(regions, [near = boundsOf(site).grown(kSurroundings)](const Box& region) {
+                return region.contains(near);
+            });
+        };
+        if (std::ranges::all_of(search.sites, isWhole)) return search;
+    }
+}
+
+struct FittedSite {
+    Rooms rooms;
+    std::vector<Opening> openings;
+    std::vector<std::vector<Hull>> hulls;
+};
+
+FittedSite fit(const Site& site, Voxels voxels, const Obstacles& obstacles, const AreaMap& tags,
+               const std::function<void(double)>& tell) {
+    const Space space{std::move(voxels), obstacles};
+    tell(0.35);
+    FittedSite fitted{findRooms(site, space, obstacles, tags)};
+    tell(0.75);
+    fitted.openings = findOpenings(obstacles, space, tags, fitted.rooms);
+    tell(0.85);
+    fitted.hulls = fitHulls(obstacles, space, fitted.rooms);
+    return fitted;
+}
+
 }  // namespace
 
 Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scope, const Progress& progress) {
@@ -98,27 +149,31 @@ Inference inferVolumes(const Level& level, const Tracer& tracer, InferScope scop
     const bool searchesAll = scope == InferScope::Everything || level.areas->parts().empty();
     const std::vector<vec3> untagged = searchesAll ? std::vector<vec3>{} : findUntaggedAir(level, tracer);
     if (!searchesAll && untagged.empty()) return {};
-    const Obstacles obstacles{level, tracer};
-    std::vector<Site> sites = findSites(obstacles);
-    if (!searchesAll) std::erase_if(sites, [&](const Site& site) { return !holdsAny(site, untagged); });
-    double work = 0;
-    for (const Site& site : sites) work += double(site.size());
+    const Search search = searchesAll ? searchIn(level, tracer, {kEverywhere}) : searchAround(level, tracer, untagged);
+    const std::vector<Site>& sites = search.sites;
 
-    Writer writer{level, obstacles, scope};
-    double done = 0;
-    for (const Site& site : sites) {
-        const auto tell = [&](double fraction) {
-            report(progress, kStage, float((done + fraction * double(site.size())) / work));
+    // A flood runs on one core, so small sites go side by side, as many as take the memory of one large one.
+    constexpr size_t kVoxelsAtOnce = 30'000'000;
+    Writer writer{level, search.obstacles, scope};
+    for (size_t first = 0; first < sites.size();) {
+        std::vector<Voxels> voxels;
+        for (size_t count = 0; first + voxels.size() < sites.size() && count < kVoxelsAtOnce;)
+            count += voxels.emplace_back(voxelsFor(sites[first + voxels.size()], search.obstacles)).count();
+        const auto tell = [&, caller = std::this_thread::get_id()](double fraction) {
+            if (std::this_thread::get_id() == caller)
+                report(progress, kStage,
+                       float((double(first) + fraction * double(voxels.size())) / double(sites.size())));
         };
         tell(0.1);
-        const Space space{voxelsFor(site, obstacles), obstacles};
-        tell(0.35);
-        Rooms rooms = findRooms(site, space, obstacles, *level.areas);
-        tell(0.75);
-        std::vector<Opening> openings = findOpenings(obstacles, space, *level.areas, rooms);
-        tell(0.85);
-        writer.addSite(rooms, fitHulls(obstacles, space, rooms), std::move(openings), space.voxels.frame.axes);
-        done += double(site.size());
+        std::vector<FittedSite> fitted(voxels.size());
+        parallelFor(fitted.size(), [&](size_t i) {
+            fitted[i] = fit(sites[first + i], voxels[i], search.obstacles, *level.areas, [&](double fraction) {
+                if (i == 0) tell(fraction);
+            });
+        });
+        for (size_t i = 0; i < fitted.size(); ++i)
+            writer.addSite(fitted[i].rooms, fitted[i].hulls, std::move(fitted[i].openings), voxels[i].frame.axes);
+        first += fitted.size();
     }
     return std::move(writer.result);
 }

@@ -73,7 +73,7 @@ std::vector<bool> findFoliage(const Level& level) {
 
 }  // namespace
 
-std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& tracer) {
+std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& tracer, const BoxTree& regions) {
     constexpr uint kMinOpaqueCoverage = 231;  // of 255; a facet with over a tenth cut out is a window's glazing
     const Contents contents{level};
     std::vector<uint8_t> isHollow(level.surfaces.size());
@@ -85,10 +85,14 @@ std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& trace
     const std::vector<uint8_t> isProp = findProps(level, tracer);
 
     const auto add = [&](const Triangle& t, uint kind, Traits traits) {
+        if (!regions.any(t.bounds())) return;
         facets_.push_back(makeFacet(t, traits.isGlass ? kSheet : kind));
         traits_.push_back(traits);
     };
-    for (size_t f = 0; f < level.facets.size(); ++f) {
+    const auto addIfNear = [&](size_t f, std::vector<uint>& near) {
+        if (regions.any(triangleOf(level.facets[f]).bounds())) near.push_back(uint(f));
+    };
+    for (const uint f : parallelCollect<uint>(level.facets.size(), 8192, addIfNear)) {
         const Facet& facet = level.facets[f];
         const Surface& surface = level.surfaces[level.facetSurfaces[f]];
         if (surface.isCutOut && isFoliage[surface.instance]) continue;
@@ -102,7 +106,8 @@ std::span<const Facet> Obstacles::gather(const Level& level, const Tracer& trace
     return facets_;
 }
 
-Obstacles::Obstacles(const Level& level, const Tracer& tracer) : caster_{gather(level, tracer)} {
+Obstacles::Obstacles(const Level& level, const Tracer& tracer, const std::vector<Box>& regions)
+    : caster_{gather(level, tracer, BoxTree{regions})} {
     std::vector<Box> boxes;
     boxes.reserve(facets().size());
     for (const Facet& facet : facets()) boxes.push_back(triangleOf(facet).bounds());

@@ -8,7 +8,8 @@ namespace lt::infer {
 /// has things in it is hollow.
 class Obstacles {
 public:
-    Obstacles(const Level& level, const Tracer& tracer);
+    /// Those that overlap any of the `regions`.
+    Obstacles(const Level& level, const Tracer& tracer, const std::vector<Box>& regions);
 
     const std::vector<Facet>& facets() const { return facets_; }
     const BoxTree& tree() const { return tree_; }
@@ -35,7 +36,7 @@ private:
         bool isLeaf = false;
     };
     /// Fills the facets and their traits, and gives the facets.
-    std::span<const Facet> gather(const Level& level, const Tracer& tracer);
+    std::span<const Facet> gather(const Level& level, const Tracer& tracer, const BoxTree& regions);
 
     std::vector<Facet> facets_;
     std::vector<Traits> traits_;  ///< by facet

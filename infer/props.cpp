@@ -100,7 +100,7 @@ private:
         };
         for (int i = 0; i < kRays; ++i) {  // one can walk round it
             const vec3 step = around(i + 1) - around(i);
-            if (tracer_.trace(around(i), normalize(step), 0, length(step)).kind != Hit::Kind::Sky) return false;
+            if (tracer_.isBlocked(around(i), normalize(step), length(step))) return false;
         }
         return tracer_.isAir(around(0));
     }

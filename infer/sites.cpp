@@ -62,12 +62,6 @@ bool hasWalls(const Site& site, const Obstacles& obstacles) {
     });
 }
 
-Box boundsOf(const Site& site) {
-    Box box;
-    for (const Shelter& shelter : site) box.add(Box{shelter.ceiling - vec3{0, shelter.height, 0}, shelter.ceiling});
-    return box;
-}
-
 /// Of the frames along its walls, the one nearest to the world's.
 mat3 axesOf(const Site& site, const Obstacles& obstacles) {
     const Box near = boundsOf(site).grown(0.5f);
@@ -135,6 +129,12 @@ std::vector<Site> findSites(const Obstacles& obstacles) {
         if (hasWalls(site, obstacles)) sites.push_back(std::move(site));
     }
     return sites;
+}
+
+Box boundsOf(const Site& site) {
+    Box box;
+    for (const Shelter& shelter : site) box.add(Box{shelter.ceiling - vec3{0, shelter.height, 0}, shelter.ceiling});
+    return box;
 }
 
 bool holdsAny(const Site& site, const std::vector<vec3>& points) {

@@ -19,6 +19,7 @@ using Site = std::vector<Shelter>;
 /// Those that have walls as well as a roof, in an order that does not depend on the file's.
 std::vector<Site> findSites(const Obstacles& obstacles);
 
+Box boundsOf(const Site& site);
 bool holdsAny(const Site& site, const std::vector<vec3>& points);
 
 /// Round the site's air, turned with its walls, and 10 cm apart unless that would take too many.

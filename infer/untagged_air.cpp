@@ -7,19 +7,22 @@ namespace lt::infer {
 namespace {
 
 /// Whether nearly all that the point sees is under a roof, as in a room and not under a porch or in a street.
-bool isIndoors(const Tracer& tracer, vec3 point) {
-    constexpr int kRays = 24;
-    constexpr int kMaxOpenRays = 4;
+bool isIndoors(const Tracer& tracer, vec3 point, int rays, int maxOpenRays) {
     Random random{seedAt(point)};
     int open = 0;
-    for (int i = 0; i < kRays && open <= kMaxOpenRays; ++i) {
+    for (int i = 0; i < rays && open <= maxOpenRays; ++i) {
         const vec3 direction = randomDirection(random);
         const Hit hit = tracer.trace(point, direction);
         if (hit.kind == Hit::Kind::SolidBack) return false;
-        open += int(hit.kind == Hit::Kind::Sky ||
-                    tracer.trace(point + direction * (0.95f * hit.distance), {0, 1, 0}).kind == Hit::Kind::Sky);
+        open +=
+            int(hit.kind == Hit::Kind::Sky || !tracer.isBlocked(point + direction * (0.95f * hit.distance), {0, 1, 0}));
     }
-    return open <= kMaxOpenRays;
+    return open <= maxOpenRays;
+}
+
+/// A few rays sort out nearly all points. Of the thousands under a town's eaves some pass by chance, so more follow.
+bool isIndoors(const Tracer& tracer, vec3 point) {
+    return isIndoors(tracer, point, 24, 4) && isIndoors(tracer, point, 200, 60);
 }
 
 }  // namespace

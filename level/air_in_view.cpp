@@ -9,6 +9,9 @@ namespace lt {
 namespace {
 
 constexpr int kWalks = 14;
+/// A point is given up once this many walks are lost, if the points beside it are hidden. So it is if a room has it: a
+/// nook that so few walks leave is dark whichever room lights it, but the exterior would make it shine.
+constexpr int kMaxLostWalks = 4;
 constexpr int kMaxSteps = 7;
 
 /// A shorter step may run along a groove or inside a wall, where a volume's claim says little.
@@ -18,48 +21,47 @@ constexpr float kMinOpenStep = 0.5f;
 /// in the smallest rooms. A space that leads nowhere is hidden, unless it has that and headroom.
 constexpr float kMinRoomStep = 0.8f;
 
-/// The surfaces that stop light, and the portals' faces as sheets. Only those have a place, which names the portal.
-std::vector<Facet> barriersOf(const Level& level) {
-    std::vector<Facet> barriers;
-    barriers.reserve(level.surfaces.size());
-    for (const Surface& surface : level.surfaces) {
-        // One can look into an open solid, so only a closed one buries what is inside it.
-        const uint kind = !surface.isOpen ? surface.kind : surface.doubleSided ? kSheet : kOneSided;
-        if (surface.stopsLight() && !surface.isCutOut) barriers.push_back(makeFacet(surface.triangle, kind));
-    }
-    const std::vector<Portal>& portals = level.areas->portals();
-    for (uint p = 0; p < portals.size(); ++p)
-        for (const Polyhedron& part : portals[p].parts)
-            for (const Triangle& t : part.triangles())
-                if (portals[p].joinsAreas())
-                    barriers.push_back(makeFacet(
-                        t, kSheet,
-                        {SideCodes::encode({.portal = PortalId(p)}), SideCodes::encode({.portal = PortalId(p)})}));
-    return barriers;
-}
-
 }  // namespace
 
-AirInView::AirInView(const Level& level) : map_{*level.areas}, barriers_{barriersOf(level)}, caster_{barriers_} {}
+/// The first air along a ray, whose first surface is `free` away.
+std::optional<AreaId> AirInView::areaReached(vec3 point, vec3 direction, float free) {
+    constexpr float kMaxPortalDistance = 100;
+    constexpr std::array kStops{0.3f, 0.8f, 1.8f};
+    const auto portalWithin = [&](float reach) {
+        asked.add({min(point, point + direction * reach), max(point, point + direction * reach)});
+        auto crossed = map_.firstPortalOn({point, point + direction * reach}, true);
+        if (crossed) crossed->second *= reach;
+        return crossed;
+    };
+    const float near = std::min(free, kStops.back() + kMinOpenStep - kStops[0]);
+    auto crossed = portalWithin(near);
+    for (const float along : kStops) {
+        if (along + kMinOpenStep - kStops[0] > (crossed ? crossed->second : free)) break;
+        if (const std::optional<AreaId> area = map_.areaInside(point + direction * along)) return area;
+    }
+    if (!crossed && near < free) crossed = portalWithin(std::min(free, kMaxPortalDistance));
+    if (crossed) {
+        const Portal& portal = map_.portals()[crossed->first];
+        return portal.toLocal(point + direction * crossed->second).z > portal.middle() ? portal.front : portal.back;
+    }
+    return free == kInfinity ? std::optional{AreaId::Exterior} : std::nullopt;
+}
 
-AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
+AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) {
     Walk walk;
     while (walk.steps < kMaxSteps) {
         const vec3 direction = randomDirection(normal, random);
         const Hit hit = caster_.trace(point, direction);
-        walk.isBuried = ++walk.steps == 1 && hit.kind == Hit::Kind::SolidBack;
-        walk.backs += int(hit.isBack());
-        if (hit.isBack()) break;
-        for (const float along : {0.3f, 0.8f, 1.8f}) {
-            if (along + kMinOpenStep - 0.3f > hit.distance) break;
-            const AreaMap::Claim claim = map_.claimAt(point + direction * along);
-            if (claim.hold == AreaMap::Hold::Inside) return {claim.place.area, false, walk.steps};
+        ++walk.steps;
+        if (hit.isBack()) {
+            asked.add(hit.point);
+            if (!map_.firstPortalOn({point, hit.point}, true)) {
+                walk.isBuried = walk.steps == 1 && hit.kind == Hit::Kind::SolidBack;
+                ++walk.backs;
+                break;
+            }
         }
-        if (hit.kind == Hit::Kind::Sky) return {AreaId::Exterior, false, walk.steps};
-        if (hit.place.portal != kNoPortal) {
-            const Portal& portal = map_.portals()[hit.place.portal];
-            return {portal.toLocal(hit.point).z > portal.middle() ? portal.front : portal.back, false, walk.steps};
-        }
+        if (const auto area = areaReached(point, direction, hit.distance)) return {area, false, walk.steps};
         walk.length += hit.distance;
         normal = hit.normal;
         point = hit.point + normal * std::min(0.0005f, hit.distance / 2);
@@ -67,18 +69,41 @@ AirInView::Walk AirInView::walk(vec3 point, vec3 normal, Random& random) const {
     return walk;
 }
 
-bool AirInView::hasHeadroom(vec3 point, vec3 normal) const {
-    point += normal * std::min(0.3f, caster_.trace(point, normal).distance / 2);
-    return caster_.trace(point, {0, 1, 0}).distance + caster_.trace(point, {0, -1, 0}).distance >= kMinHeadroom;
+/// To a surface or a portal.
+float AirInView::distanceTo(vec3 point, vec3 direction, float most) {
+    const float free = std::min(caster_.trace(point, direction, 0, most).distance, most);
+    asked.add(point + direction * free);
+    const auto portal = map_.firstPortalOn({point, point + direction * free}, true);
+    return portal ? free * portal->second : free;
 }
 
-AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn) const {
+bool AirInView::hasHeadroom(vec3 point, vec3 normal) {
+    point += normal * (distanceTo(point, normal, 0.6f) / 2);
+    return distanceTo(point, {0, 1, 0}, kMinHeadroom) + distanceTo(point, {0, -1, 0}, kMinHeadroom) >= kMinHeadroom;
+}
+
+bool AirInView::isBuried(vec3 point, vec3 normal) const {
+    Random random{seedAt(point)};
+    int backs = 0;
+    for (int i = 0; backs < 2 && i - backs < 2; ++i) {
+        const Hit hit = caster_.trace(point, normalize(normal + randomDirection(normal, random)));
+        if (hit.kind != Hit::Kind::SolidBack && hit.distance > kMinOpenStep) return false;
+        backs += int(hit.kind == Hit::Kind::SolidBack);
+    }
+    return backs == 2;
+}
+
+AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn, bool isAmongHidden) {
     Random random{seedAt(point)};
     std::map<AreaId, int> votes;
     int total = 0;
     int buried = 0;
     Walk lost;  // summed over those that reached nothing
-    for (int i = 0; i < kWalks; ++i) {
+    const auto isGivenUp = [&](int walks) {
+        return walks - total >= kMaxLostWalks &&
+               (drawn != AreaId::Exterior ? total == votes[drawn] : isAmongHidden && total == 0);
+    };
+    for (int i = 0; i < kWalks && !isGivenUp(i); ++i) {
         const Walk one = walk(point, normal, random);
         if (buried += int(one.isBuried); buried >= 2 && total == 0) return {Verdict::Kind::Buried};
         if (!one.reached) {
@@ -92,7 +117,7 @@ AirInView::Verdict AirInView::at(vec3 point, vec3 normal, AreaId drawn) const {
         ++votes[*one.reached];
         ++total;
     }
-    if (total == 0 && (lost.length < kMinRoomStep * float(lost.steps) ||
+    if (total == 0 && (isAmongHidden || lost.length < kMinRoomStep * float(lost.steps) ||
                        float(lost.backs) > kMaxBackFraction * float(lost.steps) || !hasHeadroom(point, normal)))
         return {Verdict::Kind::Hidden};
     // The reveal of an opening sees both sides alike, and is left to the volumes.

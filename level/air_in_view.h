@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "level/trace/ray_caster.h"
+#include "level/barriers.h"
 
 namespace lt {
 
@@ -22,12 +22,17 @@ public:
         AreaId area = AreaId::Exterior;
     };
 
-    /// The level has its surfaces and areas, and must outlive this.
-    explicit AirInView(const Level& level);
+    /// Both must outlive this.
+    AirInView(const AreaMap& map, const Barriers& barriers) : map_{map}, caster_{barriers.caster()} {}
 
     /// `point` is just in front of the surface, and the volumes give it the area `drawn`. That stands unless the votes
-    /// are clearly for another.
-    Verdict at(vec3 point, vec3 normal, AreaId drawn) const;
+    /// are clearly for another. A point beside others that have all been hidden is given up sooner.
+    Verdict at(vec3 point, vec3 normal, AreaId drawn, bool isAmongHidden);
+    /// A quick test, which misses some such points.
+    bool isBuried(vec3 point, vec3 normal) const;
+
+    /// Round all the points at which the walks have asked the volumes and portals.
+    Box asked;
 
 private:
     struct Walk {
@@ -38,12 +43,13 @@ private:
         float length = 0;
     };
 
-    Walk walk(vec3 point, vec3 normal, Random& random) const;
-    bool hasHeadroom(vec3 point, vec3 normal) const;
+    std::optional<AreaId> areaReached(vec3 point, vec3 direction, float free);
+    Walk walk(vec3 point, vec3 normal, Random& random);
+    bool hasHeadroom(vec3 point, vec3 normal);
+    float distanceTo(vec3 point, vec3 direction, float most);
 
     const AreaMap& map_;
-    std::vector<Facet> barriers_;
-    RayCaster caster_;
+    const RayCaster& caster_;
 };
 
 }  // namespace lt

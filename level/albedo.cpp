@@ -29,15 +29,31 @@ public:
           surface_{surface},
           finest_{finest},
           finestMask_{std::max(finest * kFinestMask / kFinestAlbedo, finestMask)},
-          material_{&scene_.materials[level.primitiveOf(surface).material]},
+          primitive_{&level.primitiveOf(surface)},
+          material_{&scene_.materials[primitive_->material]},
           corners_{level.verticesOf(surface, mirrored)} {}
 
-    void paint(Painted& painted) const {
+    /// `known` is the surface's entry of a cache, if there is one.
+    void paint(Painted& painted, std::unique_ptr<PaintCache::Entry>* known) const {
         if (material_->baseColorMap.texture < 0 && !material_->isPartlyClear &&
             corners_[0].color == corners_[1].color && corners_[1].color == corners_[2].color)
             return emit(surface_.triangle, paintAt(vec3{1, 0, 0}), painted);
-        const std::vector<Region> regions = split(surface_.triangle, 0);
-        for (const Region& region : regions) emit(region.triangle, region.paint, painted);
+        if (!known) return paintRegions(painted);
+
+        const vec2 finest{finest_, finestMask_};
+        std::unique_ptr<PaintCache::Entry>& entry = *known;
+        if (!entry || entry->primitive != primitive_ || entry->firstIndex != surface_.firstIndex ||
+            entry->triangle.corners != surface_.triangle.corners || entry->finest != finest) {
+            Painted own;
+            paintRegions(own);
+            entry = std::make_unique<PaintCache::Entry>(
+                PaintCache::Entry{primitive_, surface_.firstIndex, surface_.triangle, finest, std::move(own.facets),
+                                  std::move(own.colors)});
+        }
+        for (const Facet& facet : entry->facets)
+            painted.facets.push_back(makeFacet(triangleOf(facet), surface_.kind, surface_.sides, facet.bits & 0xffffu,
+                                               SideCodes::facetCoverage(facet.bits)));
+        painted.colors.insert(painted.colors.end(), entry->colors.begin(), entry->colors.end());
     }
 
 private:
@@ -45,6 +61,10 @@ private:
         Triangle triangle;
         Paint paint;
     };
+
+    void paintRegions(Painted& painted) const {
+        for (const Region& region : split(surface_.triangle, 0)) emit(region.triangle, region.paint, painted);
+    }
 
     Paint paintAt(vec3 weights) const {
         const Vertex vertex = interpolate(corners_, weights);
@@ -59,11 +79,16 @@ private:
     /// The mean over evenly spread points; the albedo is that of the points that are not cut out.
     Paint meanOver(const Triangle& t) const {
         constexpr int kPoints = 24;
+        static const std::array spread = [] {
+            std::array<vec3, kPoints> points{};
+            for (int i = 0; i < kPoints; ++i) points[i] = spreadWeights(i, kPoints);
+            return points;
+        }();
         const mat3 weights{surface_.triangle.weightsAt(t[0]), surface_.triangle.weightsAt(t[1]),
                            surface_.triangle.weightsAt(t[2])};
         Paint sum;
-        for (int i = 0; i < kPoints; ++i) {
-            const Paint point = paintAt(weights * spreadWeights(i, kPoints));
+        for (const vec3 within : spread) {
+            const Paint point = paintAt(weights * within);
             sum.albedo += point.albedo * point.coverage;
             sum.coverage += point.coverage;
             sum.color += point.color * point.coverage;
@@ -107,13 +132,14 @@ private:
     const Surface& surface_;
     float finest_;
     float finestMask_;
+    const Primitive* primitive_;
     const Material* material_;
     std::array<Vertex, 3> corners_;
 };
 
 }  // namespace
 
-void makeFacets(Level& level) {
+void makeFacets(Level& level, PaintCache* cache) {
     const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
     struct Block : Painted {
         std::vector<SurfaceId> surfaces;
@@ -148,9 +174,14 @@ void makeFacets(Level& level) {
         outdoors += facesOnly(surface, SideCode{}) ? surface.triangle.area() : 0;
         cutOut.at(isOutdoors(surface)) += surface.isCutOut ? surface.triangle.area() : 0;
     }
-    const auto edgeFor = [](double area, double pieces) { return float(std::sqrt(6 * area / pieces)); };
+    // In steps, so that an edit which moves a few square metres indoors changes no other facet.
+    const auto edgeFor = [](double area, double pieces) {
+        return float(std::exp2(std::round(2 * std::log2(6 * area / pieces)) / 4));
+    };
     const float finestOutdoors = std::max(kFinestAlbedo, edgeFor(outdoors, kMaxOutdoorPieces));
 
+    if (cache && !cache->meshes.isCopyOf(scene.meshes)) *cache = {scene.meshes};
+    if (cache) cache->entries.resize(level.surfaces.size());
     std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
     parallelFor(blocks.size(), [&](size_t b) {
         for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
@@ -159,15 +190,18 @@ void makeFacets(Level& level) {
                 Painter{level, surface, mirrored[surface.instance],
                         isOutdoors(surface) ? finestOutdoors : kFinestAlbedo,
                         edgeFor(cutOut.at(isOutdoors(surface)), kMaxMaskPieces)}
-                    .paint(blocks[b]);
+                    .paint(blocks[b], cache ? &cache->entries[s] : nullptr);
             blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
         }
     });
-    for (const Block& block : blocks) {
-        level.facets.insert(level.facets.end(), block.facets.begin(), block.facets.end());
-        level.facetColors.insert(level.facetColors.end(), block.colors.begin(), block.colors.end());
-        level.facetSurfaces.insert(level.facetSurfaces.end(), block.surfaces.begin(), block.surfaces.end());
-    }
+    const auto joinAll = [&](auto member) {
+        std::vector<std::remove_reference_t<decltype(blocks[0].*member)>> lists;
+        lists.reserve(blocks.size());
+        for (Block& block : blocks) lists.push_back(std::move(block.*member));
+        return joined(std::move(lists));
+    };
+    inParallel([&] { level.facets = joinAll(&Block::facets); }, [&] { level.facetColors = joinAll(&Block::colors); },
+               [&] { level.facetSurfaces = joinAll(&Block::surfaces); });
 }
 
 }  // namespace lt

@@ -32,21 +32,17 @@ TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPa
         boxes.push_back(boundsOf(portal.volume.triangles).grown(kMaxPortalGrowth + kGrowth));
     const BoxTree tree{boxes};
 
-    std::vector<uint8_t> isFence(surfaces.size());
-    parallelFor(surfaces.size(), [&](size_t i) {
+    return TriangleSet{parallelCollect<Triangle>(surfaces.size(), 1024, [&](size_t i, std::vector<Triangle>& fences) {
         const Triangle& t = surfaces[i].triangle;
-        isFence[i] = surfaces[i].stopsLight() && tree.any(t.bounds(), [&](uint box) {
+        const auto isNear = [&](uint box) {
             if (box >= parts.size()) return true;
             const Polyhedron& shape = parts[box].shape;
             const auto isDeep = [&](vec3 corner) { return shape.nearestFace(corner).height < -kBand; };
             return std::abs(shape.nearestFace(t.centre()).height) < kBand + t.edgeLength(t.longestEdge()) &&
                    !(shape.isConvex() && std::ranges::all_of(t.corners, isDeep));
-        });
-    });
-    std::vector<Triangle> fences;
-    for (size_t i = 0; i < isFence.size(); ++i)
-        if (isFence[i]) fences.push_back(surfaces[i].triangle);
-    return TriangleSet{std::move(fences)};
+        };
+        if (surfaces[i].stopsLight() && tree.any(t.bounds(), isNear)) fences.push_back(t);
+    })};
 }
 
 /// Whether some air on `a`'s boundary leads into both parts without passing a surface or a portal.

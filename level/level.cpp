@@ -1,8 +1,10 @@
 #include "level/level.h"
 
+#include "base/memory.h"
 #include "level/albedo.h"
 #include "level/areas.h"
 #include "level/lights/lamp_placing.h"
+#include "level/resolve_cache.h"
 #include "level/sides.h"
 #include "level/solids.h"
 #include "level/surfaces.h"
@@ -76,16 +78,19 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
 }
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
-                   std::optional<uint64_t> savedVolumeHash) {
+                   std::optional<uint64_t> savedVolumeHash, ResolveCache* cache) {
     report(progress, "finding areas", 0);
     Level level = withAreas(std::move(scene));
     level.savedVolumeHash = savedVolumeHash.value_or(level.savedVolumeHash);
     level.hasUnsavedVolumes = savedVolumeHash.has_value();
     report(progress, "finding areas", 0.4f);
-    classifySides(level);
+    releaseFreedMemory();
+    classifySides(level, cache ? &cache->sides : nullptr);
     report(progress, "finding areas", 0.9f);
-    makeFacets(level);
+    releaseFreedMemory();
+    makeFacets(level, cache ? &cache->paint : nullptr);
     level.lamps = placeLamps(level);
+    releaseFreedMemory();
     return level;
 }
 

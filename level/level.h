@@ -56,6 +56,7 @@ struct Surface {
 };
 
 class Solids;
+struct ResolveCache;
 
 /// A scene with its tags resolved: which areas there are, what the portals join, and whose each side of a surface is.
 /// resolveLevel() makes it whole, and it does not change after that.
@@ -118,9 +119,10 @@ struct LevelSummary {
 /// Much faster than resolving the level. Both throw InputError for a name that no area has.
 LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 
-/// `savedVolumeHash` is given if some of the scene's volumes were inferred on opening it.
+/// `savedVolumeHash` is given if some of the scene's volumes were inferred on opening it. With a `cache`, the same
+/// level with a few other volumes resolves much faster.
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {},
-                   std::optional<uint64_t> savedVolumeHash = {});
+                   std::optional<uint64_t> savedVolumeHash = {}, ResolveCache* cache = nullptr);
 
 /// The level with another tagging of its file, if that differs only in its scene boxes. This takes next to no time.
 std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene);

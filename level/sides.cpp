@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <climits>
 #include <map>
-#include <mutex>
 
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "level/air_in_view.h"
+#include "level/side_cache.h"
 
 namespace lt {
 namespace {
@@ -24,6 +24,7 @@ struct Cutter {
     vec4 plane;
     std::array<vec3, 2> ends;
     bool isFence;
+    uint index;  ///< of its triangle
 
     /// Keeps what is above the plane, and says whether there is any.
     bool clip(vec4 by) {
@@ -37,53 +38,34 @@ struct Cutter {
 
 /// The faces at which a point's place can change, fences aside.
 TriangleSet findBorders(const AreaMap& map) {
-    std::vector<Triangle> borders;
-    const auto add = [&](const Polyhedron& shape) {
-        std::ranges::copy(shape.triangles(), std::back_inserter(borders));
-    };
-    for (const AreaPart& part : map.parts()) {
-        add(part.shape);
-        add(part.shape.grown(kGrowth + 2 * kLift));
-    }
-    for (const Portal& portal : map.portals()) {
+    const size_t parts = map.parts().size();
+    const auto addBorders = [&](size_t i, std::vector<Triangle>& borders) {
+        const auto add = [&](const Polyhedron& shape) {
+            std::ranges::copy(shape.triangles(), std::back_inserter(borders));
+        };
+        if (i < parts) {
+            add(map.parts()[i].shape);
+            add(map.parts()[i].shape.grown(kGrowth + 2 * kLift));
+            return;
+        }
+        const Portal& portal = map.portals()[i - parts];
         std::ranges::for_each(portal.parts, add);
         const auto at = [&](float x, float y) {
             return portal.toWorld({vec2{x, y} * (vec2{portal.halfSize} + 2 * kLift), portal.middle()});
         };
         borders.push_back({{at(-1, -1), at(1, -1), at(1, 1)}});
         borders.push_back({{at(-1, -1), at(1, 1), at(-1, 1)}});
-    }
-    return TriangleSet{std::move(borders)};
+    };
+    return TriangleSet{parallelCollect<Triangle>(parts + map.portals().size(), 16, addBorders)};
 }
 
 /// What all the threads that cut sides share.
-class Surroundings {
-public:
-    explicit Surroundings(const Level& resolved)
-        : level{resolved}, map{*resolved.areas}, borders{findBorders(map)}, airInView{resolved} {}
-
-    bool isNearVolume(const Box& box) const { return map.partTree().any(box.grown(kMaxSliver)); }
-
-    /// All that stops light near a volume. Many levels never need it.
-    const TriangleSet& nearSurfaces() const {
-        std::call_once(gathered_, [&] {
-            std::vector<Triangle> near;
-            for (const Surface& surface : level.surfaces)
-                if (surface.stopsLight() && !surface.isCutOut && isNearVolume(surface.triangle.bounds()))
-                    near.push_back(surface.triangle);
-            nearSurfaces_ = TriangleSet{std::move(near)};
-        });
-        return nearSurfaces_;
-    }
+struct Surroundings {
+    bool isNearVolume(const Box& box) const { return level.areas->partTree().any(box.grown(kMaxSliver)); }
 
     const Level& level;
-    const AreaMap& map;
-    const TriangleSet borders;
-    const AirInView airInView;
-
-private:
-    mutable std::once_flag gathered_;
-    mutable TriangleSet nearSurfaces_;
+    const TriangleSet& borders;
+    const Barriers& barriers;
 };
 
 vec3 centreOf(const Polygon& polygon) {
@@ -97,7 +79,8 @@ vec3 centreOf(const Polygon& polygon) {
 /// cuts it along every surface that crosses it.
 class SideCutter {
 public:
-    explicit SideCutter(const Surroundings& around) : around_{around}, map_{around.map} {}
+    explicit SideCutter(const Surroundings& around)
+        : around_{around}, map_{*around.level.areas}, airInView_{map_, around.barriers} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
     SideCode classify(const Triangle& side, bool isSurface) {
@@ -105,6 +88,8 @@ public:
         isSurface_ = isSurface;
         const Polygon lifted{side[0] + normal_ * kLift, side[1] + normal_ * kLift, side[2] + normal_ * kLift};
         const Box bounds = boundsOf(lifted);
+        bounds_ = bounds;
+        airInView_.asked = {};
         if (!around_.isNearVolume(bounds) && !map_.portalTree().any(bounds)) return SideCodes::encode({});
 
         std::vector<Cutter> cutters;
@@ -115,26 +100,52 @@ public:
         return partition(lifted, std::move(cutters), {});
     }
 
+    /// Round all the volumes, portals and fences that the last side's code may depend on.
+    Box asked() const {
+        constexpr float kAroundPoint = 6 * kGrowth;  // the area map looks this far for the way in or out of a volume
+        Box box = bounds_.grown(kMaxSliver + 2 * kGrowth);
+        if (!airInView_.asked.empty()) box.add(airInView_.asked.grown(kAroundPoint));
+        return box;
+    }
+
     std::vector<Cut> cuts;
 
 private:
     void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
-        std::vector<vec4> edges;
+        addCutters(set.tree(), [&](uint i) { return set.triangles()[i]; }, polygon, isFence, cutters);
+    }
+
+    std::vector<Cutter> surfacesAcross(const Polygon& polygon) const {
+        const Barriers& barriers = around_.barriers;
+        std::vector<Cutter> cutters;
+        addCutters(barriers.tree(), [&](uint i) { return triangleOf(barriers.facets()[i]); }, polygon, true, cutters);
+        return cutters;
+    }
+
+    /// In the order of the triangles, which a change elsewhere leaves as it is.
+    void addCutters(const BoxTree& tree, const auto& triangleAt, const Polygon& polygon, bool isFence,
+                    std::vector<Cutter>& cutters) const {
+        const size_t first = cutters.size();
+        thread_local std::vector<vec4> edges;
+        edges.clear();
         for (size_t i = 0; i < polygon.size(); ++i) {
             const vec3 across = cross(normal_, polygon[(i + 1) % polygon.size()] - polygon[i]);
             if (length(across) > 1e-6f) edges.emplace_back(normalize(across), -dot(normalize(across), polygon[i]));
         }
         const vec4 own{normal_, -dot(normal_, polygon[0])};
-        set.tree().forEach(boundsOf(polygon), [&](uint index) {
-            const Triangle& t = set.triangles()[index];
+        tree.forEach(boundsOf(polygon), [&](uint index) {
+            const Triangle t = triangleAt(index);
             const vec3 heights{heightAbove(own, t[0]), heightAbove(own, t[1]), heightAbove(own, t[2])};
-            if (minOf(heights) > 0 || maxOf(heights) <= 0 || std::abs(dot(t.normal(), normal_)) > 0.9999f) return;
-            Cutter cutter{{t.normal(), -dot(t.normal(), t[0])}, {}, isFence};
+            if (minOf(heights) > 0 || maxOf(heights) <= 0) return;
+            const vec3 normal = t.normal();
+            if (std::abs(dot(normal, normal_)) > 0.9999f) return;
+            Cutter cutter{{normal, -dot(normal, t[0])}, {}, isFence, index};
             for (int i = 0, found = 0; i < 3; ++i)
                 if (const int next = (i + 1) % 3; (heights[i] > 0) != (heights[next] > 0))
                     cutter.ends[found++] = mix(t[i], t[next], heights[i] / (heights[i] - heights[next]));
             if (std::ranges::all_of(edges, [&](vec4 edge) { return cutter.clip(edge); })) cutters.push_back(cutter);
         });
+        std::ranges::sort(std::span{cutters}.subspan(first), {}, &Cutter::index);
     }
 
     /// Borders go first, so that the many cuts round furniture fall together again; then the most even split of a few.
@@ -167,6 +178,7 @@ private:
 
             const auto codeAbove = [&](vec4 half) {
                 std::vector<Cutter> own;
+                own.reserve(cutters.size());
                 for (Cutter cutter : cutters)
                     if (cutter.clip(half)) own.push_back(cutter);
                 return partition(clipPolygon(polygon, half), std::move(own), drawn);
@@ -181,14 +193,23 @@ private:
 
     SideCode codeOf(const Polygon& polygon) {
         // Inside a volume that a person drew, and in a doorway, the tags are taken at their word.
-        const Place place = placeOf(polygon);
-        const bool isInDoubt = place.area == AreaId::Exterior || around_.level.inferredAreas[size_t(place.area)];
-        if (!isSurface_ || !isInDoubt || map_.portalAt(centreOf(polygon)) != kNoPortal) return SideCodes::encode(place);
+        const vec3 centre = centreOf(polygon);
+        const auto isInDoubt = [&](Place place) {
+            return isSurface_ && (place.area == AreaId::Exterior || around_.level.inferredAreas[size_t(place.area)]) &&
+                   map_.portalAt(centre) == kNoPortal;
+        };
+        const AreaMap::Claim middle = map_.claimAt(centre);
+        const bool isInside = middle.hold == AreaMap::Hold::Inside;
+        if (isInside && !isInDoubt(middle.place)) return SideCodes::encode(middle.place);
+        // Where solids touch, as most of a building's do, nobody sees either face.
+        if (isSurface_ && airInView_.isBuried(centre, normal_) && surfacesAcross(polygon).empty())
+            return SideCodes::encode(middle.place);
 
+        const Place place = isInside ? middle.place : placeOf(polygon, middle);
+        if (!isInDoubt(place)) return SideCodes::encode(place);
         const Tally tally = tallyOf(polygon, place.area);
         if (tally.size() <= 1 && !tally.contains(kHiddenArea)) return winnerOf(tally, place.area);
-        std::vector<Cutter> cutters;
-        addCutters(around_.nearSurfaces(), polygon, true, cutters);
+        std::vector<Cutter> cutters = surfacesAcross(polygon);
         return cutters.empty() ? winnerOf(tally, place.area) : partition(polygon, std::move(cutters), place.area);
     }
 
@@ -203,15 +224,20 @@ private:
         return tally.empty() ? SideCodes::encode({drawn}) : std::ranges::max_element(tally, {}, rank)->first;
     }
 
-    Tally tallyOf(const Polygon& polygon, AreaId drawn) const {
+    Tally tallyOf(const Polygon& polygon, AreaId drawn) {
         constexpr float kSpacing = 1.5f;
         constexpr float kSmall = 0.3f;
         constexpr float kInset = 0.01f;
         Tally tally;
+        int hidden = 0;
+        int inAir = 0;
         const auto count = [&](vec3 point) {
             using enum AirInView::Verdict::Kind;
-            const auto verdict = around_.isNearVolume({point, point}) ? around_.airInView.at(point, normal_, drawn)
-                                                                      : AirInView::Verdict{.area = drawn};
+            const auto verdict = around_.isNearVolume({point, point})
+                                     ? airInView_.at(point, normal_, drawn, hidden > 0 && inAir == 0)
+                                     : AirInView::Verdict{.area = drawn};
+            hidden += int(verdict.kind == Hidden);
+            inAir += int(verdict.kind == Area);
             if (verdict.kind == Area) ++tally[SideCodes::encode({verdict.area})];
             if (verdict.kind == Hidden && drawn == AreaId::Exterior) ++tally[kHiddenArea];
         };
@@ -219,6 +245,8 @@ private:
         count(centre);
         const float size = maxOf(boundsOf(polygon).size());
         if (size < kTooSmallToCut || (size < kSmall && tally.contains(SideCodes::encode({drawn})))) return tally;
+        const bool isBuried = hidden + inAir == 0;
+        if (isBuried && surfacesAcross(polygon).empty()) return tally;
 
         // A sliver that a volume has missed lies along one of the polygon's edges.
         for (size_t i = 0; i < polygon.size(); ++i) {
@@ -246,65 +274,76 @@ private:
 
     /// Nothing crosses the polygon, so all its air is one place's. Single points can still be hidden from their volume
     /// by furniture, or see it through a crack; so several vote, and the hidden ones abstain.
-    Place placeOf(const Polygon& polygon) const {
+    Place placeOf(const Polygon& polygon, const AreaMap::Claim& middle) const {
         const vec3 centre = centreOf(polygon);
-        const AreaMap::Claim middle = map_.claimAt(centre);
-        if (middle.hold == AreaMap::Hold::Inside) return middle.place;
-
-        Place reached;
+        std::optional<Place> reached;
         int lead = 0;
         int votes = 0;
         const auto count = [&](const AreaMap::Claim& claim) {
             const bool holds = claim.hold >= AreaMap::Hold::Reached;
-            if (holds) reached = claim.place;
+            if (holds && !reached) reached = claim.place;
             if (!holds && claim.hold != AreaMap::Hold::None) return;
             lead += holds ? 1 : -1;
             ++votes;
         };
-        for (const vec3 corner : polygon) count(map_.claimAt(mix(centre, corner, 0.7f)));
         count(middle);
-        return votes == 0 || lead == 0 ? middle.place : lead > 0 ? reached : Place{};
+        for (size_t i = 0; i < polygon.size() && size_t(std::abs(lead)) <= polygon.size() - i; ++i)
+            count(map_.claimAt(mix(centre, polygon[i], 0.7f)));
+        return votes == 0 || lead == 0 ? middle.place : lead > 0 ? reached.value_or(Place{}) : Place{};
     }
 
     const Surroundings& around_;
     const AreaMap& map_;
+    AirInView airInView_;
+    Box bounds_;
     vec3 normal_{0};
     bool isSurface_ = true;  ///< and not the face of a portal
 };
 
-struct Job {
-    Triangle side;
-    SideCode* code;
-    bool isSurface = true;
-};
-
-/// In blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
-void runJobs(const std::vector<Job>& jobs, Level& level) {
-    constexpr size_t kBlock = 64;
-    if (jobs.empty()) return;
-    const Surroundings around{level};
-    std::vector<std::vector<Cut>> blocks((jobs.size() + kBlock - 1) / kBlock);
-    const auto jobsOf = [&](size_t b) {
-        return std::span{jobs}.subspan(b * kBlock, std::min(kBlock, jobs.size() - b * kBlock));
-    };
+/// Calls `classify(cutter, i)` for each item, and adds the cuts to the level. `codesOf(i)` are the item's codes. The
+/// items go in blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
+void cutAll(const Surroundings& around, size_t count, const auto& classify, const auto& codesOf, Level& level) {
+    constexpr size_t kBlock = 32;
+    std::vector<std::vector<Cut>> blocks((count + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t b) {
         SideCutter cutter{around};
-        for (const Job& job : jobsOf(b)) *job.code = cutter.classify(job.side, job.isSurface);
-        blocks[b] = std::move(cutter.cuts);
+        for (size_t i = b * kBlock; i < std::min((b + 1) * kBlock, count); ++i) classify(cutter, i);
+        blocks[b] = {cutter.cuts.begin(), cutter.cuts.end()};
     });
-    for (size_t b = 0; b < blocks.size(); ++b) {
-        const auto moved = [first = uint(level.cuts.size())](SideCode code) {
-            return code >= kCutBit ? SideCode(code + first) : code;
-        };
-        for (const Job& job : jobsOf(b)) *job.code = moved(*job.code);
-        for (const Cut& cut : blocks[b]) level.cuts.push_back({cut.plane, moved(cut.above), moved(cut.below)});
-    }
+    std::vector<size_t> starts{level.cuts.size()};
+    for (const std::vector<Cut>& block : blocks) starts.push_back(starts.back() + block.size());
+    level.cuts.resize(starts.back());
+    parallelFor(blocks.size(), [&](size_t b) {
+        const auto moved = [&](SideCode code) { return code >= kCutBit ? SideCode(code + starts[b]) : code; };
+        for (size_t i = b * kBlock; i < std::min((b + 1) * kBlock, count); ++i)
+            for (SideCode& code : codesOf(i)) code = moved(code);
+        size_t next = starts[b];
+        for (const Cut& cut : std::exchange(blocks[b], {}))
+            level.cuts[next++] = {cut.plane, moved(cut.above), moved(cut.below)};
+    });
+}
+
+void cutSurfaces(const Surroundings& around, SideCache* cache, Level& level) {
+    const auto classify = [&](SideCutter& cutter, size_t s) {
+        Surface& surface = level.surfaces[s];
+        if (level.forcedAreas[surface.instance]) return;
+        for (int side = 0; side < surface.sideCount(); ++side) {
+            const Triangle triangle = surface.side(side);
+            const std::optional<SideCode> known = cache ? cache->find(s, side, triangle, cutter.cuts) : std::nullopt;
+            surface.sides[side] = known ? *known : cutter.classify(triangle, true);
+            if (cache && !known) cache->note(s, side, triangle, cutter.asked());
+        }
+        if (surface.sideCount() == 1) surface.sides[1] = surface.sides[0];
+    };
+    cutAll(
+        around, level.surfaces.size(), classify, [&](size_t s) { return std::span{level.surfaces[s].sides}; }, level);
 }
 
 }  // namespace
 
 Polygon clipPolygon(const Polygon& polygon, vec4 plane) {
     Polygon kept;
+    kept.reserve(polygon.size() + 1);
     for (size_t i = 0; i < polygon.size(); ++i) {
         const vec3 from = polygon[i];
         const vec3 to = polygon[(i + 1) % polygon.size()];
@@ -315,28 +354,30 @@ Polygon clipPolygon(const Polygon& polygon, vec4 plane) {
     return kept;
 }
 
-void classifySides(Level& level) {
+void classifySides(Level& level, SideCache* cache) {
     const std::vector<Portal>& portals = level.areas->portals();
     for (uint p = 0; p < portals.size(); ++p)
         for (const Polyhedron& part : portals[p].parts)
             for (const Triangle& t : part.triangles())
                 if (portals[p].passesLight()) level.portalFaces.push_back(makeFacet(t, kPortalFace, {}, p));
+    parallelFor(level.surfaces.size(), [&](size_t s) {
+        if (const std::optional<AreaId> forced = level.forcedAreas[level.surfaces[s].instance])
+            level.surfaces[s].sides.fill(SideCodes::encode({*forced}));
+    });
+    if (level.areas->parts().empty()) return;
 
-    std::vector<Job> jobs;
-    jobs.reserve(level.portalFaces.size() + level.surfaces.size());
-    for (Facet& face : level.portalFaces) jobs.push_back({triangleOf(face), &face.front, false});
-    for (Surface& surface : level.surfaces) {
-        if (const std::optional<AreaId> forced = level.forcedAreas[surface.instance]) {
-            surface.sides.fill(SideCodes::encode({*forced}));
-            continue;
-        }
-        if (level.areas->parts().empty()) continue;
-        for (int side = 0; side < surface.sideCount(); ++side)
-            jobs.push_back({surface.side(side), &surface.sides[side]});
-    }
-    runJobs(jobs, level);
-    for (Surface& surface : level.surfaces)
-        if (surface.sideCount() == 1) surface.sides[1] = surface.sides[0];
+    TriangleSet borders;
+    std::optional<Barriers> own;
+    inParallel([&] { borders = findBorders(*level.areas); },
+               [&] { cache ? cache->compareWith(level) : static_cast<void>(own.emplace(Barriers::facetsOf(level))); });
+    const Surroundings around{level, borders, own ? *own : cache->barriers()};
+    std::vector<Facet>& faces = level.portalFaces;
+    cutAll(
+        around, faces.size(),
+        [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i]), false); },
+        [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
+    cutSurfaces(around, cache, level);
+    if (cache) cache->keep(level);
 }
 
 }  // namespace lt

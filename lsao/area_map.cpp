@@ -70,12 +70,31 @@ PortalId AreaMap::portalAt(vec3 point) const {
     portalTree_.forEach({point, point}, [&](uint i) {
         const Portal& portal = portals_[i];
         const float offMiddle = std::abs(portal.toLocal(point).z - portal.middle());
-        if (offMiddle < least && portal.joinsAreas() && portal.contains(point)) {
+        if (std::pair{offMiddle, i} < std::pair{least, uint(found)} && portal.joinsAreas() && portal.contains(point)) {
             least = offMiddle;
             found = PortalId(i);
         }
     });
     return found;
+}
+
+std::optional<AreaId> AreaMap::areaInside(vec3 point) const {
+    const auto holds = [&](uint i) { return parts_[i].shape.contains(point); };
+    if (!partTree_.any({point, point}, holds) && !portalTree_.any({point, point})) return {};
+    const Claim claim = claimAt(point);
+    return claim.hold == Hold::Inside ? std::optional{claim.place.area} : std::nullopt;
+}
+
+std::optional<std::pair<PortalId, float>> AreaMap::firstPortalOn(const Segment& segment, bool mustJoinAreas) const {
+    std::pair first{kInfinity, uint{0}};
+    portalTree_.forEachAlong(segment, [&](uint index) {
+        if (mustJoinAreas && !portals_[index].joinsAreas()) return;
+        for (const Polyhedron& part : portals_[index].parts)
+            for (const Triangle& face : part.triangles())
+                if (const float t = face.intersect(segment.from, segment.to - segment.from).value_or(-1); t >= 0)
+                    first = std::min(first, {t, index});
+    });
+    return first.first <= 1 ? std::optional{std::pair{PortalId(first.second), first.first}} : std::nullopt;
 }
 
 bool AreaMap::isClear(vec3 from, vec3 to) const {
@@ -146,7 +165,7 @@ AreaMap::Claim AreaMap::claimAt(vec3 point) const {
         if (!owner) return true;
         if (part.area != owner->area && encloses(*owner, part)) return true;
         if (part.area != owner->area && encloses(part, *owner)) return false;
-        return hold != ownerHold ? hold > ownerHold : height < ownerHeight;
+        return hold != ownerHold ? hold > ownerHold : std::pair{height, &part} < std::pair{ownerHeight, owner};
     };
     partTree_.forEach({point, point}, [&](uint i) {
         const float height = parts_[i].shape.nearestFace(point).height;

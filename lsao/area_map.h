@@ -107,6 +107,12 @@ public:
     /// A portal that holds the point and joins two areas, or kNoPortal.
     PortalId portalAt(vec3 point) const;
 
+    /// The area of a claim whose hold is Inside. Where there is none, this is faster than claimAt().
+    std::optional<AreaId> areaInside(vec3 point) const;
+
+    /// The first portal whose boundary the segment crosses, and at what fraction of its length.
+    std::optional<std::pair<PortalId, float>> firstPortalOn(const Segment& segment, bool mustJoinAreas) const;
+
     /// Whether the segment crosses neither a fence nor a portal's boundary.
     bool isClear(vec3 from, vec3 to) const;
 

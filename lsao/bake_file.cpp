@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <thread>
 
 namespace lt {
 namespace {
@@ -244,7 +245,13 @@ std::string encodeBake(const Bake& bake) {
     writeLayers(body, bake);
 
     std::string packed(ZSTD_compressBound(body.bytes.size()), '\0');
-    const size_t size = ZSTD_compress(packed.data(), packed.size(), body.bytes.data(), body.bytes.size(), 6);
+    const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> packer{ZSTD_createCCtx(), ZSTD_freeCCtx};
+    if (!packer) throw std::bad_alloc{};
+    ZSTD_CCtx_setParameter(packer.get(), ZSTD_c_compressionLevel, 6);
+    // The bytes are the same for any number of workers but 0.
+    ZSTD_CCtx_setParameter(packer.get(), ZSTD_c_nbWorkers, int(std::max(std::thread::hardware_concurrency(), 1u)));
+    const size_t size =
+        ZSTD_compress2(packer.get(), packed.data(), packed.size(), body.bytes.data(), body.bytes.size());
     if (ZSTD_isError(size)) throw std::bad_alloc{};
     packed.resize(size);
 

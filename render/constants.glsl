@@ -95,6 +95,10 @@ const uint kAnyArea = 0xffffu;
 /// In the alpha of the composite, where other pixels have their inverse depth. Filtering cannot hide it.
 const float kCharacterAlpha = -30000.0f;
 
+/// Occlusion culling keeps one depth for each tile of this many pixels a side, and gives each box a group of threads.
+const int kDepthTileSide = 8;
+const uint kThreadsABox = 64u;
+
 const uint kFrameBlock = 0u;
 const uint kShadowBlock = 1u;
 const uint kMaterialBlock = 2u;

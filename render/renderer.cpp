@@ -36,10 +36,13 @@ void Renderer::takeValues(const gl::Texture& source, Mode mode, float exposure) 
 }
 
 void Renderer::show(Mode mode, float exposure) {
-    const gl::PassScope scope{"frame/tone curve"};
-    show_.program().set("mode", uint(mode));
-    show_.program().set("exposure", exposure);
-    show_.run(picture_, {&values_, mode == Mode::Error ? &lit_.normalAndBaked : &values_});
+    {
+        const gl::PassScope scope{"frame/tone curve"};
+        show_.program().set("mode", uint(mode));
+        show_.program().set("exposure", exposure);
+        show_.run(picture_, {&values_, mode == Mode::Error ? &lit_.normalAndBaked : &values_});
+    }
+    glFlush();  // so that the GPU draws this frame while the host culls the next
 }
 
 void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {

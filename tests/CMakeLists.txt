@@ -10,6 +10,7 @@ target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer lighttight_li
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}"
                            LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}"
                            LIGHTTIGHT_HLSL="${CMAKE_BINARY_DIR}/lsao.hlsl")
+link_optimised_first(lighttight_tests)
 expose_folder(lighttight_tests tests)
 target_compile_options(lighttight_tests PRIVATE -O0)
 # This one films its shots pixel by pixel.

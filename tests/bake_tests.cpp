@@ -31,9 +31,10 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const CellPlan plan = planCells(level, Tracer{level}, settings);
     SweepMemory memory;
     ListBuilder lists{level, level.bounds.grown(1), {0.25f}, settings, memory};
-    std::deque<Tile> queue = lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f);
-    const Tile tile = lists.build(queue, GpuLayout{*plan.layout},
-                                  gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false)[0];
+    Tile tile{};
+    lists.build(lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f), GpuLayout{*plan.layout},
+                gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false,
+                [&](const std::vector<Tile>& batch) { tile = batch[0]; });
     const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{level.scene->origin}, 1};
     const std::vector<ListNode> list =
         lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
@@ -80,6 +81,12 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[sl
     const float whole = skyOverStack(2000, 512);
     CHECK(whole > 0.7f);                    // open sky, but for the cells that reach down into the stack
     CHECK(skyOverStack(2000, 1) == whole);  // with so little memory that lists overflow
+    // A GPU learns of an overflow only some batches later.
+    setenv("LIGHTTIGHT_GPU_PATHS", "1", 1);
+    const std::array unchecked{skyOverStack(300, 512), skyOverStack(300, 1)};
+    unsetenv("LIGHTTIGHT_GPU_PATHS");
+    CHECK(unchecked[0] == unchecked[1]);
+    CHECK(std::abs(unchecked[0] - skyOverStack(300, 512)) < 0.02f);  // its lanes add in another order
     // llvmpipe ends a shader's loops after 65,535 rounds, and these lists have up to 80,000 nodes.
     if (gl::isSoftwareRenderer())
         CHECK_THROWS_WITH(skyOverStack(40'000, 512),

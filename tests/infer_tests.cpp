@@ -219,6 +219,20 @@ TEST_CASE("an untagged room beside a tagged one is inferred and a drawn portal i
     CHECK(errors == std::multiset{FindingKind::BadPortal, FindingKind::Crack});
 }
 
+TEST_CASE("a tagged level is searched as far as its untagged building reaches", "[slow]") {
+    // Only the tunnel's first 4 m are high enough to start a search, and it runs on for longer than the first one goes.
+    const Box high{{9, 0, 0}, {13, 2.4f, 2}};
+    const Box low{{13.2f, 0, 0}, {80, 1.2f, 2}};
+    GltfWriter scene;
+    scene.part("hall", shell(kLowRoom, 0.2f), -1);
+    scene.area("hall", kLowRoom);
+    const Box mouth{{13, 0, 0}, {13.2f, 1.2f, 2}};
+    scene.part("tunnel", shell(high, 0.2f, {mouth}).add(shell(low, 0.2f, {mouth})), -1);
+    const Level level = openInferring(scene);
+    CHECK(areaAt(level, {11, 1, 1}) == "room_1");
+    CHECK(areaAt(level, {79, 0.6, 1}) == "room_1");
+}
+
 TEST_CASE("the kit level has its six rooms and no error", "[slow]") {
     const auto path = corpus("scenes/kit-level.glb");
     if (!path) return;

@@ -10,6 +10,7 @@
 #include "bake/cells/cell_sites.h"
 #include "bake/cells/open_ground.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "level/grid_frame.h"
 
@@ -269,6 +270,8 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
                                : interiorCells(level, patches[area], shapes[area], size);
     });
+    patches = {};
+    releaseFreedMemory();
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
     for (const CellSet& set : sets) {

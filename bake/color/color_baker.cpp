@@ -103,11 +103,12 @@ private:
                              const std::function<void(std::vector<uint>)>& show) {
         GeneratorInput bouncing = input_;
         bouncing.sources = &sources;
-        GeneratorChoice choice{bouncing, hooks_};
+        GeneratorChoice choice{bouncing.settings.generator, hooks_};
+        Generator& generator = choice.make(bouncing);
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
-        const auto finish = [&] { return pack(sumOf(filtered(choice.generator()), emitted)); };
+        const auto finish = [&] { return pack(sumOf(filtered(generator), emitted)); };
         const int bounces = input_.settings.bounces;
-        run(choice.generator(), budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1,
+        run(generator, budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1,
             partOf(hooks_.progress, 0.3f, bounced_), [&] {
                 if (show) snapshots.afterPass([&] { show(finish()); });
             });

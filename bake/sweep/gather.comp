@@ -33,6 +33,7 @@ uniform uint slotCount;
 uniform uint slotsALane;  // with few cells, each gets several threads, its lanes, which share out the directions
 uniform uint firstTile;
 uniform uint lastTile;
+uniform uint maxNodes;
 uniform float belowHorizon;
 
 const uint kNothing = 0xffffffffu;
@@ -197,7 +198,7 @@ vec3 lightFrom(End end, End opposite, uint area, uint head, float rise) {
 }
 
 void main() {
-    if (threadIndex() >= slotCount) return;
+    if (threadIndex() >= slotCount || nodes[kCountNode].x >= maxNodes) return;  // lists that overflowed are made again
     uint slot = firstSlot + threadIndex();
     uint lane = gl_GlobalInvocationID.z;
     CellSite site = sites[activeCells[slot]];

@@ -1,6 +1,8 @@
 #include "bake/sweep/list_builder.h"
 
+#include <numeric>
 #include "base/error.h"
+#include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
 
@@ -8,6 +10,7 @@ namespace lt {
 namespace {
 
 constexpr size_t kMaxTiles = 512;
+constexpr size_t kMaxUnchecked = 16;  ///< batches
 constexpr uint kTilesAThread = 4;
 constexpr float kMaxFacetPixels = 6;  ///< pixels
 
@@ -21,6 +24,10 @@ static_assert(kMaxTiles <= 1u << (32 - kPixelBits));
 
 size_t pixelsOf(const Tile& tile) {
     return size_t(tile.rect.z) * tile.rect.w;
+}
+
+size_t pixelsOf(const std::vector<Tile>& batch) {
+    return batch.back().firstHead + pixelsOf(batch.back());
 }
 
 void splitFirst(std::deque<Tile>& queue) {
@@ -44,16 +51,42 @@ void splitForPixels(const Triangle& triangle, const FinePixels& fine, const auto
     for (const Triangle& half : triangle.halves()) splitForPixels(half, fine, visit);
 }
 
-std::vector<Facet> smallFacets(const std::vector<Facet>& facets, const FinePixels& fine) {
-    return parallelCollect<Facet>(facets.size(), 1024, [&](size_t i, std::vector<Facet>& small) {
-        const Facet& facet = facets[i];
-        splitForPixels(triangleOf(facet), fine, [&](const Triangle& t) {
-            small.push_back({t[0], facet.front, t[1], facet.back, t[2], facet.bits});
-        });
+constexpr size_t kFacetsABlock = 1024;
+
+/// Where each block of facets starts once they are split, and where the last one ends.
+std::vector<size_t> smallFacetStarts(const std::vector<Facet>& facets, const FinePixels& fine) {
+    std::vector<size_t> starts((facets.size() + kFacetsABlock - 1) / kFacetsABlock + 1);
+    parallelFor(starts.size() - 1, [&](size_t block) {
+        size_t count = 0;
+        for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, facets.size()); ++i)
+            splitForPixels(triangleOf(facets[i]), fine, [&](const Triangle&) { ++count; });
+        starts[block + 1] = count;
     });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
 }
 
-/// In the order of smallFacets().
+/// A few megabytes at a time, so that the host never holds them all.
+void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts,
+                      gl::Buffer& buffer, size_t offset) {
+    constexpr size_t kAtOnce = 400'000;
+    std::vector<Facet> small;
+    for (size_t first = 0, last = 0; last + 1 < starts.size(); first = last) {
+        while (last + 1 < starts.size() && starts[last] - starts[first] < kAtOnce) ++last;
+        small.resize(starts[last] - starts[first]);
+        parallelFor(last - first, [&](size_t index) {
+            const size_t block = first + index;
+            size_t next = starts[block] - starts[first];
+            for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, facets.size()); ++i)
+                splitForPixels(triangleOf(facets[i]), fine, [&, &facet = facets[i]](const Triangle& t) {
+                    small[next++] = {t[0], facet.front, t[1], facet.back, t[2], facet.bits};
+                });
+        });
+        buffer.write(small.data(), small.size() * sizeof(Facet), (offset + starts[first]) * sizeof(Facet));
+    }
+}
+
+/// In the order of writeSmallFacets().
 std::vector<uint> colorsOfSmallFacets(const Level& level, const FinePixels& fine) {
     return parallelCollect<uint>(level.facets.size(), 1024, [&](size_t i, std::vector<uint>& colors) {
         splitForPixels(triangleOf(level.facets[i]), fine,
@@ -70,20 +103,21 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
       shade_{"bake/sweep/shade.comp", sweepDefines(sources != nullptr)},
       cuts_{"the cuts", level.cuts},
       tiles_{"the tiles", kMaxTiles * sizeof(Tile)},
+      counts_{"the counts of nodes", kMaxUnchecked * sizeof(uint)},
       heads_{memory.heads},
       nodes_{memory.nodes} {
     const size_t budget = size_t(settings.memoryBudget) << 20;
-    maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint) - kFirstHead;
+    maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint);
     maxNodes_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(ListNode);
 
-    const std::vector<Facet> surfaces = smallFacets(level.facets, pixels);
-    const std::vector<Facet> portals =
-        settings.visAreas ? smallFacets(level.portalFaces, pixels) : std::vector<Facet>{};
-    surfaceCount_ = uint(surfaces.size());
-    portalFaceCount_ = uint(portals.size());
-    facets_ = {"the level's triangles", (surfaces.size() + portals.size()) * sizeof(Facet)};
-    facets_.write(surfaces);
-    facets_.write(portals.data(), portals.size() * sizeof(Facet), surfaces.size() * sizeof(Facet));
+    const std::vector<size_t> surfaces = smallFacetStarts(level.facets, pixels);
+    const std::vector<size_t> portals =
+        settings.visAreas ? smallFacetStarts(level.portalFaces, pixels) : std::vector<size_t>{0};
+    surfaceCount_ = uint(surfaces.back());
+    portalFaceCount_ = uint(portals.back());
+    facets_ = {"the level's triangles", (surfaces.back() + portals.back()) * sizeof(Facet)};
+    writeSmallFacets(level.facets, pixels, surfaces, facets_, 0);
+    writeSmallFacets(level.portalFaces, pixels, portals, facets_, surfaces.back());
     if (!sources) return;
     facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, pixels)};
     sources_ = {"a colour layer's sources", *sources};
@@ -123,65 +157,93 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
     do {
         batch.push_back(queue.front());
         queue.pop_front();
-        batch.back().firstHead = uint(kFirstHead + pixels);
+        batch.back().firstHead = uint(pixels);
         pixels += pixelsOf(batch.back());
     } while (!queue.empty() && batch.size() < maxTiles && pixelsOf(queue.front()) <= 1u << kPixelBits &&
              double(pixels + pixelsOf(queue.front())) <= wanted);
     return batch;
 }
 
-uint ListBuilder::rasterise(const std::vector<Tile>& batch) {
-    const size_t words = batch.back().firstHead + pixelsOf(batch.back());
+void ListBuilder::rasterise(const std::vector<Tile>& batch) {
+    const size_t words = pixelsOf(batch);
     if (heads_.bytes() < words * sizeof(uint))
-        heads_ = {"the list heads", std::min(2 * words, kFirstHead + maxHeads_) * sizeof(uint)};
+        heads_ = {"the list heads", std::min(2 * words, maxHeads_) * sizeof(uint)};
     const size_t expected = std::min(size_t(1.25 * nodesAPixel_ * double(words)) + 1024, maxNodes_);
     if (nodes_.bytes() < expected * sizeof(ListNode)) {
         nodes_ = {};  // or both would be held at once
         nodes_ = {"the lists", std::min(expected + expected / 2, maxNodes_) * sizeof(ListNode)};
     }
-    {
-        const gl::PassScope scope{"sweep/raster"};
-        tiles_.write(batch);
-        heads_.fill(0, words);
-        bind();
-        facets_.bindStorage(kFacetSlot);
-        raster_.set("tileCount", uint(batch.size()));
-        raster_.set("tilesAThread", kTilesAThread);
-        raster_.set("maxNodes", uint(nodes_.bytes() / sizeof(ListNode)));
-        // Portals go in last, so that they lie together at the head of each list.
-        for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
-            raster_.set("firstFacet", first);
-            raster_.set("facetCount", count);
-            raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
-        }
+    const gl::PassScope scope{"sweep/raster"};
+    tiles_.write(batch);
+    heads_.fill(0, words);
+    nodes_.fill(0, 1);
+    bind();
+    facets_.bindStorage(kFacetSlot);
+    raster_.set("tileCount", uint(batch.size()));
+    raster_.set("tilesAThread", kTilesAThread);
+    raster_.set("maxNodes", maxNodes());
+    counts_.bindStorage(kCountSlot);
+    raster_.set("batchesBefore", uint(unchecked_.size()));
+    raster_.set("maxNodesBefore", unchecked_.empty() ? 0 : unchecked_.back().maxNodes);
+    // Portals go in last, so that they lie together at the head of each list.
+    for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
+        raster_.set("firstFacet", first);
+        raster_.set("facetCount", count);
+        raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
     }
-    const uint nodes = heads_.read<uint>(1)[kNodeCount];
-    nodesAPixel_ = std::max({double(nodes) / double(words - kFirstHead), 0.9 * nodesAPixel_, 0.25});
-    return nodes;
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glCopyNamedBufferSubData(nodes_.id(), counts_.id(), 0, GLintptr(unchecked_.size() * sizeof(uint)), sizeof(uint));
+    unchecked_.push_back({batch, maxNodes()});
 }
 
-std::vector<Tile> ListBuilder::build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords,
-                                     bool lit) {
-    for (;;) {
-        std::vector<Tile> batch = takeBatch(queue);
-        const uint nodes = rasterise(batch);
-        if (nodes < nodes_.bytes() / sizeof(ListNode)) {
-            const gl::PassScope scope{"sweep/shade"};
-            layout.bind(cellWords);
-            cuts_.bindStorage(kCutSlot);
-            if (sources_.id() != 0) {
-                sources_.bindStorage(kSourceSlot);
-                facetColors_.bindStorage(kFacetColorSlot);
-            }
-            shade_.set("nodeCount", nodes);
-            shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
-            shade_.set("visAreas", settings_.visAreas);
-            shade_.dispatchThreads(nodes);
-            return batch;
+std::optional<uint> ListBuilder::check(std::deque<Tile>& queue) {
+    const std::vector<uint> counts = counts_.read<uint>(unchecked_.size());
+    const std::vector<Batch> batches = std::exchange(unchecked_, {});
+    isDensityKnown_ = true;
+    std::vector<Tile> again;
+    for (size_t i = 0; i < batches.size(); ++i) {
+        const std::vector<Tile>& tiles = batches[i].tiles;
+        const size_t pixels = pixelsOf(tiles);
+        if (again.empty()) {
+            nodesAPixel_ = std::max({double(counts[i]) / double(pixels), 0.9 * nodesAPixel_, 0.25});
+            if (counts[i] < batches[i].maxNodes) continue;
+            if (counts[i] >= maxNodes_ && pixels == 1)
+                throw MachineError{
+                    "one line meets more surfaces than the sweep's lists can hold; raise bake.memoryBudget"};
         }
-        if (nodes >= maxNodes_ && batch.size() == 1 && pixelsOf(batch[0]) == 1)
-            throw MachineError{"one line meets more surfaces than the sweep's lists can hold; raise bake.memoryBudget"};
-        queue.insert(queue.begin(), batch.begin(), batch.end());  // it overflowed: again, now that we know its density
+        again.insert(again.end(), tiles.begin(), tiles.end());
+    }
+    queue.insert(queue.begin(), again.begin(), again.end());
+    return again.empty() ? std::optional{counts.back()} : std::nullopt;
+}
+
+void ListBuilder::shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit) {
+    const gl::PassScope scope{"sweep/shade"};
+    layout.bind(cellWords);
+    cuts_.bindStorage(kCutSlot);
+    if (sources_.id() != 0) {
+        sources_.bindStorage(kSourceSlot);
+        facetColors_.bindStorage(kFacetColorSlot);
+    }
+    shade_.set("maxNodes", maxNodes());
+    shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
+    shade_.set("visAreas", settings_.visAreas);
+    shade_.dispatchThreads(nodes);
+}
+
+void ListBuilder::build(std::deque<Tile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
+                        const std::function<void(const std::vector<Tile>&)>& use) {
+    unchecked_.clear();
+    while (!queue.empty()) {
+        const std::vector<Tile> batch = takeBatch(queue);
+        rasterise(batch);
+        // Waiting costs a software renderer nothing.
+        const bool waits = !isDensityKnown_ || !gl::takesGpuPaths();
+        if (const std::optional<uint> nodes = waits ? check(queue) : uint(nodesAPixel_ * double(pixelsOf(batch))) + 1) {
+            shade(*nodes, layout, cellWords, lit);
+            use(batch);
+        }
+        if (unchecked_.size() == kMaxUnchecked || (queue.empty() && !unchecked_.empty())) check(queue);
     }
 }
 
@@ -194,7 +256,7 @@ void ListBuilder::bind() const {
 std::vector<ListNode> ListBuilder::readList(const Tile& tile, ivec2 pixel) const {
     const ivec2 within = pixel - ivec2{tile.rect};
     const std::vector<uint> heads = heads_.read<uint>(tile.firstHead + pixelsOf(tile));
-    const std::vector<ListNode> nodes = nodes_.read<ListNode>(heads[kNodeCount] + 1);
+    const std::vector<ListNode> nodes = nodes_.read<ListNode>(nodes_.read<ListNode>(1)[kCountNode].first + 1);
     std::vector<ListNode> list;
     for (uint link = heads[tile.firstHead + within.y * tile.rect.z + within.x]; link != 0; link = nodes[link].next)
         list.push_back(nodes[link]);

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <functional>
 #include "bake/cells/gpu_cells.h"
 #include "bake/lines.h"
 #include "bake/sweep/sweep_memory.h"
@@ -37,12 +38,17 @@ public:
     /// One tile for each line, that covers the box.
     std::deque<Tile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
 
-    /// Builds the lists of as many tiles from the front of the queue as fit, and takes those off it. A tile that does
-    /// not fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
-    std::vector<Tile> build(std::deque<Tile>& queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
+    /// Builds the lists of the tiles, as many at a time as fit, and calls `use` with each batch. A tile that does not
+    /// fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
+    ///
+    /// On a GPU it does not wait to learn whether a batch has overflowed. So the shaders that `use` runs must do
+    /// nothing if the count of nodes has reached maxNodes(); those tiles come again later.
+    void build(std::deque<Tile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
+               const std::function<void(const std::vector<Tile>&)>& use);
 
     /// Binds the last batch's tiles, heads and nodes.
     void bind() const;
+    uint maxNodes() const { return uint(nodes_.bytes() / sizeof(ListNode)); }
     size_t bytes() const { return heads_.bytes() + nodes_.bytes(); }
 
     /// The last batch's list for one pixel, from its head.
@@ -50,7 +56,16 @@ public:
 
 private:
     std::vector<Tile> takeBatch(std::deque<Tile>& queue);
-    uint rasterise(const std::vector<Tile>& batch);
+    void rasterise(const std::vector<Tile>& batch);
+    void shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
+    /// Learns the lists' density from the unchecked batches, and puts those that overflowed back. Gives the last one's
+    /// nodes, if it fitted.
+    std::optional<uint> check(std::deque<Tile>& queue);
+
+    struct Batch {
+        std::vector<Tile> tiles;
+        uint maxNodes;
+    };
 
     BakeSettings settings_;
     Box reach_;
@@ -59,12 +74,15 @@ private:
     size_t maxHeads_;
     size_t maxNodes_;
     double nodesAPixel_ = 4;  ///< as last seen
+    bool isDensityKnown_ = false;
+    std::vector<Batch> unchecked_;
     gl::Program raster_{"bake/sweep/raster.comp"};
     gl::Program shade_;
     gl::Buffer facets_;
     gl::Buffer facetColors_, sources_;  ///< for a colour layer
     gl::Buffer cuts_;
     gl::Buffer tiles_;
+    gl::Buffer counts_;  ///< of the unchecked batches' nodes
     gl::Buffer& heads_;
     gl::Buffer& nodes_;
 };

@@ -87,7 +87,9 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
     std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}}, {point, point}, pixelSize);
     queue[0].rect = {0, 0, 1, 1};
-    const Tile tile = lists.build(queue, GpuLayout{*bake.layout}, {"the cells", bake.cellWords}, true)[0];
+    Tile tile{};
+    lists.build(queue, GpuLayout{*bake.layout}, {"the cells", bake.cellWords}, true,
+                [&](const std::vector<Tile>& batch) { tile = batch[0]; });
 
     ListReading reading{point, direction};
     std::vector<Item>& items = reading.items;

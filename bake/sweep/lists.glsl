@@ -22,9 +22,8 @@ struct ListNode {
     uint facet;  ///< for a colour layer, shading puts the surface's light here, in place of the entry's brightness
 };
 
-/// The list heads' buffer starts with a counter.
-const uint kNodeCount = 0u;
-const uint kFirstHead = 1u;
+/// No list has this node. Its `first` counts the others, and goes past the buffer's end if they did not fit.
+const uint kCountNode = 0u;
 
 /// Until it is shaded, a node's `first` is its tile and, in these low bits, its pixel there.
 const uint kPixelBits = 22u;
@@ -48,6 +47,7 @@ const uint kHeadSlot = 6u;
 const uint kFacetSlot = 7u;
 const uint kSiteSlot = 7u;
 const uint kCutSlot = 6u;
+const uint kCountSlot = 1u;
 const uint kActiveSlot = 1u;
 const uint kSumSlot = 2u;
 const uint kFaultSlot = 3u;

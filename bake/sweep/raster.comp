@@ -5,15 +5,18 @@
 #include "level/side_codes.glsl"
 
 layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
+layout(std430, binding = kCountSlot) readonly buffer Counts { uint counts[]; };  // of the batches that the host has not checked
 
 uniform uint firstFacet;
 uniform uint facetCount;
 uniform uint tileCount;
 uniform uint tilesAThread;
 uniform uint maxNodes;
+uniform uint batchesBefore;
+uniform uint maxNodesBefore;  // of the last of those
 
 void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool facesBack) {
-    uint node = atomicAdd(heads[kNodeCount], 1u) + 1u;
+    uint node = atomicAdd(nodes[kCountNode].first, 1u) + 1u;
     if (node >= maxNodes) return;  // the count tells the host, which redoes the batch smaller
     uint entry = uint(clamp(depth, 1.0, float(kMaxDepth - 1u))) << kDepthShift | (facesBack ? kFacesBack : 0u);
     nodes[node] = ListNode(tileIndex << kPixelBits | pixel, entry, atomicExchange(heads[head + pixel], node), facet);
@@ -61,6 +64,11 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
 
 void main() {
     if (threadIndex() >= facetCount) return;
+    // After an overflow the next batches fail too, so that a cell adds up its lines in one order whatever the memory.
+    if (batchesBefore > 0u && counts[batchesBefore - 1u] >= maxNodesBefore) {
+        nodes[kCountNode].first = maxNodes;
+        return;
+    }
     uint index = firstFacet + threadIndex();
     Facet facet = facets[index];
     uint firstTile = gl_GlobalInvocationID.z * tilesAThread;

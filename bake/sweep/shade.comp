@@ -14,7 +14,7 @@ layout(std430, binding = kFacetColorSlot) readonly buffer FacetColors { uint fac
 #include "lsao/color_codes.glsl"
 #include "level/side_codes.glsl"
 
-uniform uint nodeCount;
+uniform uint maxNodes;
 uniform float maxAlbedo;  // 0 before the first bounce
 uniform bool visAreas;
 
@@ -26,9 +26,7 @@ uint encodeBrightness(float brightness, float random) {
     return uint(low) + (brightness > mix(values.x, values.y, random) ? 1u : 0u);
 }
 
-void main() {
-    uint index = threadIndex() + 1u;
-    if (index > nodeCount) return;
+void shade(uint index) {
     ListNode node = nodes[index];
     Tile tile = tiles[node.first >> kPixelBits];
     Facet facet = facets[node.facet];
@@ -63,4 +61,11 @@ void main() {
     float brightness = surfaceBrightness(facetAlbedo(facet.bits), maxAlbedo, ambient);
     nodes[index].second = node.second | encodeBrightness(brightness, unitFloat(random));
 #endif
+}
+
+// The host may have only guessed how many nodes there are.
+void main() {
+    uint count = nodes[kCountNode].first;
+    uint threads = gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_WorkGroupSize.x;
+    for (uint index = threadIndex() + 1u; index <= count && count < maxNodes; index += threads) shade(index);
 }

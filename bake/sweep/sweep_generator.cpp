@@ -1,11 +1,13 @@
 #include <bit>
 
+#include <fmt/core.h>
 #include <mutex>
 #include "bake/generator.h"
 #include "bake/sweep/list_builder.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
+#include "base/gl/readback.h"
 #include "base/parallel.h"
 
 namespace lt {
@@ -85,22 +87,20 @@ public:
         }
         sums_.fill(0, lanes * slots * sumBytes_ / sizeof(uint));
         for (const Group& group : groups_) {
-            std::deque<Tile> queue = lists_.tilesFor(pass.lines, group.bounds, group.pixelSize);
-            while (!queue.empty()) {
+            const auto use = [&](const std::vector<Tile>& batch) {
+                gather(group, batch.size(), slots, lanes);
                 tick((float(group.firstSlot) +
-                      float(group.slotCount) * float(queue.front().line) / float(pass.lines.size())) /
+                      float(group.slotCount) * float(batch[0].line) / float(pass.lines.size())) /
                      float(slots));
-                gather(group, lists_.build(queue, layout_, words_[0], lit_).size(), slots, lanes);
-            }
+            };
+            lists_.build(lists_.tilesFor(pass.lines, group.bounds, group.pixelSize), layout_, words_[0], lit_, use);
         }
         accumulate(pass, lanes);
         if (faults_.read<uint>(1)[0] != 0)
             throw MachineError{
                 "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
         gl::checkErrors("sweeping");
-        readReports_.resize(slots);
-        reports_.read(readReports_.data(), slots * sizeof(CellReport));
-        return readReports_;
+        return readback_.read<CellReport>(reports_, slots);
     }
 
     void takeOver(const KeptCells& kept) override {
@@ -149,9 +149,10 @@ private:
         };
         std::vector<Group> groups;
         for (auto first = cells.begin(); first != cells.end();) {
-            const auto last =
-                std::find_if(first, cells.end(), [&, size = sizeOf(*first), apart = isApart(*first)](uint cell) {
-                    return isApart(cell) != apart || sizeOf(cell) >= 2 * size;
+            auto last = first;  // it steps over a grid's cells at a time
+            while (last != cells.end() && isApart(*last) == isApart(*first) && sizeOf(*last) < 2 * sizeOf(*first))
+                last = std::partition_point(last, cells.end(), [&, grid = plan_.sites[*last].grid](uint cell) {
+                    return plan_.sites[cell].grid == grid;
                 });
             const auto site = [&](size_t i) -> const CellSite& { return plan_.sites[first[ptrdiff_t(i)]]; };
             Group group{uint(first - cells.begin()), uint(last - first), sizeOf(*first)};
@@ -173,6 +174,7 @@ private:
         sites_.bindStorage(kSiteSlot);
         gather_.set("firstSlot", group.firstSlot);
         gather_.set("slotCount", group.slotCount);
+        gather_.set("maxNodes", lists_.maxNodes());
         gather_.set("slotsALane", uint(slots));
         if (!inColor_) gather_.set("belowHorizon", belowHorizon_);
         const size_t step = software_ ? kTilesASoftwareThread : std::max<size_t>(kWalksADispatch / group.slotCount, 1);
@@ -216,7 +218,6 @@ private:
     size_t wordCount_;
     std::vector<uint> activeCells_;
     std::vector<Group> groups_;
-    std::vector<CellReport> readReports_;
     FinePixels pixels_;
     ListBuilder lists_;
     gl::Program gather_{"bake/sweep/gather.comp", sweepDefines(inColor_)};
@@ -225,10 +226,16 @@ private:
     GpuLayout layout_;
     gl::Buffer sites_, states_, active_, reports_, faults_, facePushes_;
     gl::Buffer& sums_;
+    gl::Readback readback_{"a pass's reports on the host", plan_.sites.size() * sizeof(CellReport)};
     std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness
 };
 
 }  // namespace
+
+void compileSweep() {
+    for (const char* shader : {"raster", "shade", "gather", "accumulate", "encode"})
+        gl::Program{fmt::format("bake/sweep/{}.comp", shader).c_str()};
+}
 
 std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, SweepMemory& memory) {
     if (input.sources)

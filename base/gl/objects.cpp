@@ -58,6 +58,13 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
     glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
     adopt(GL_BUFFER, name, label, bytes_);
     checkErrors("making a buffer");
+    // NVIDIA's driver puts a buffer where it is first used, and would fill this one in the host's memory and then move
+    // it.
+    constexpr size_t kLargeBytes = size_t{4} << 20;
+    if (bytes_ >= kLargeBytes) {
+        glCopyNamedBufferSubData(Buffer{"a buffer's first word", sizeof(GLuint)}.id(), name, 0, 0, sizeof(GLuint));
+        isFilling_ = true;
+    }
     data ? write(data, bytes) : fill(0);
 }
 

@@ -36,6 +36,12 @@ Json Figures::asJson() const {
     return list;
 }
 
+double peakHostBytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return 1024.0 * double(usage.ru_maxrss);
+}
+
 namespace {
 
 auto timed(Figures& figures, const char* name, const auto& work) {
@@ -79,8 +85,8 @@ void benchLeaks(const Level& level, const Tracer& tracer, const Bake& bake, cons
 }  // namespace
 
 int runBench(const BenchOptions& options) {
-    const std::vector<std::string> parts =
-        choicesIn("--parts", options.parts, {"generators", "bake", "error", "leaks", "frame", "edit"});
+    const std::vector<std::string> parts = choicesIn(
+        "--parts", options.parts, {"generators", "bake", "error", "leaks", "frame", "edit", "start", "infer"});
     const auto wants = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
     const ivec2 size = pictureSize(options.size);
     std::filesystem::path path =
@@ -100,27 +106,33 @@ int runBench(const BenchOptions& options) {
     }
 
     const gl::HeadlessContext context;
-    const SideFile side = readSideFile(path);
-    const SceneFile file = timed(figures, "load", [&] { return SceneFile{path, settings.scene}; });
-    const OpenedLevel opened =
-        timed(figures, "find areas", [&] { return lt::openLevel(file, side, scopeFor(settings.scene)); });
-    const Level& level = *opened.level;
-    const Tracer& tracer = opened.tracer;
-    figures.add("triangles", double(level.scene->triangleCount()), "");
-    figures.add("areas", double(level.areas->names().size() - 1), "");
-    figures.add("portals", double(level.areas->portals().size()), "");
-
-    if (wants("bake") || wants("error") || wants("leaks") || wants("frame")) {
-        const TimedBake baked = benchBake(level, tracer, settings, figures);
-        if (wants("error")) benchError(level, tracer, baked, settings.bake, figures);
-        if (wants("leaks")) benchLeaks(level, tracer, baked.finished, settings, planted, figures);
-        if (wants("frame")) benchFrames(level, tracer, baked.finished, settings, size, figures);
+    if (wants("start")) benchStart(path, settings, size, figures);
+    if (wants("infer")) {
+        SideFile side = readSideFile(path);
+        timed(figures, "infer", [&] { return inferInto(side, SceneFile{path, settings.scene}, settings); });
     }
-    if (wants("generators")) benchGenerators(level, tracer, settings.bake, figures);
+    const bool wantsBake = wants("bake") || wants("error") || wants("leaks") || wants("frame");
+    if (wantsBake || wants("generators")) {
+        const Stopwatch clock;
+        const SideFile side = readSideFile(path);
+        const SceneFile file = timed(figures, "load", [&] { return SceneFile{path, settings.scene}; });
+        const OpenedLevel opened =
+            timed(figures, "find areas", [&] { return lt::openLevel(file, side, scopeFor(settings.scene)); });
+        const Level& level = *opened.level;
+        const Tracer& tracer = opened.tracer;
+        figures.add("triangles", double(level.scene->triangleCount()), "");
+        figures.add("areas", double(level.areas->names().size() - 1), "");
+        figures.add("portals", double(level.areas->portals().size()), "");
+        if (wantsBake) {
+            const TimedBake baked = benchBake(level, tracer, settings, clock.seconds(), figures);
+            if (wants("error")) benchError(level, tracer, baked, settings.bake, figures);
+            if (wants("leaks")) benchLeaks(level, tracer, baked.finished, settings, planted, figures);
+            if (wants("frame")) benchFrames(level, tracer, baked.finished, settings, size, figures);
+        }
+        if (wants("generators")) benchGenerators(level, tracer, settings.bake, figures);
+    }
     if (wants("edit")) benchEdit(path, settings, size, figures);
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    figures.add("peak host memory", double(usage.ru_maxrss) / 1e3, "MB");
+    figures.add("peak host memory", peakHostBytes() / 1e6, "MB");
 
     if (options.json)
         print(formatJson({{"scene", options.town.fraction ? "town" : path.string()},

@@ -56,7 +56,8 @@ void benchDoors(const Bake& bake, Figures& figures) {
 
 }  // namespace
 
-TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& settings, Figures& figures) {
+TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& settings, double openingSeconds,
+                    Figures& figures) {
     TimedBake timed;
     const gl::PassTimer timer;
     gl::takePeakBytes();
@@ -64,9 +65,12 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& se
     const auto takeFirst = [&](Bake snapshot) {
         if (timed.firstLight.layout) return;
         figures.add("bake/first light", clock.seconds(), "s");
+        figures.add("from the file/to first light", openingSeconds + clock.seconds(), "s");
         timed.firstLight = std::move(snapshot);
     };
     BakeResult result = bakeLevel(level, tracer, settings.bake, {progressLine(), takeFirst, warn, 3});
+    figures.add("from the file/to a grey bake", openingSeconds + result.seconds, "s");
+    figures.add("bake/peak host memory so far", peakHostBytes() / 1e6, "MB");
     figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
                 result.seconds, "s");
     for (const auto& [name, seconds] : result.stageSeconds) figures.add(std::string{"bake/"} + name, seconds, "s");

@@ -7,7 +7,7 @@
 namespace lt {
 
 float DirectLight::passing(vec3 from, vec3 direction, float reach, AreaId start, AreaId end, uint random) const {
-    if (reach > 0 && tracer_.trace(from, direction, random, reach).kind != Hit::Kind::Sky) return 0;
+    if (reach > 0 && tracer_.isBlocked(from, direction, reach, random)) return 0;
     if (needsRoute_ && !tracer_.hasRoute(from, direction, reach + kLampRadius, start, end)) return 0;
     return tracer_.throughDoors(from, direction, reach + kLampRadius, start, end);
 }

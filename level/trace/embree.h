@@ -19,6 +19,17 @@ inline void intersect(RTCScene scene, RTCRayHit& query) {
 #endif
 }
 
+/// A ray that meets anything gets a `tfar` of minus infinity.
+inline void occlude(RTCScene scene, RTCRay& ray) {
+#if RTC_VERSION_MAJOR >= 4
+    rtcOccluded1(scene, &ray);
+#else
+    RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    rtcOccluded1(scene, &context, &ray);
+#endif
+}
+
 /// Rays that start close together and run the same way. `valid` is -1 for those that count.
 inline void intersect(RTCScene scene, const int* valid, RTCRayHit16& query) {
 #if RTC_VERSION_MAJOR >= 4

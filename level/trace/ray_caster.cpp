@@ -12,9 +12,10 @@ namespace lt {
 /// Facets of one Embree geometry.
 struct FacetList {
     const Facet* all;
-    std::vector<uint> chosen;
+    const uvec3* corners;  ///< Embree's indices, into the facets read as an array of vertices
 
-    const Facet& operator[](uint primitive) const { return all[chosen[primitive]]; }
+    uint indexOf(uint primitive) const { return corners[primitive].x / 3; }
+    const Facet& operator[](uint primitive) const { return all[indexOf(primitive)]; }
 };
 
 namespace {
@@ -69,7 +70,7 @@ struct RayCaster::Embree {
     RTCScene scene = nullptr;
     std::span<const Facet> all;
     SideCodes codes{};
-    std::array<FacetList, 3> facets;  ///< by geometry: plain ones, those that need the filter, and portals' faces
+    std::array<FacetList, 3> facets{};  ///< by geometry: plain ones, those that need the filter, and portals' faces
 
     Embree() = default;
     Embree(const Embree&) = delete;
@@ -86,24 +87,29 @@ struct RayCaster::Embree {
             throw MachineError{"Embree could not hold the level: out of memory, or an unsupported CPU"};
     }
 
-    void attach(uint id, RTCFilterFunctionN filter) {
-        FacetList& list = facets[id];
-        if (list.chosen.empty()) return;
+    /// The geometry that a facet goes into.
+    static uint geometryOf(const Facet& facet) {
+        const uint kind = SideCodes::facetKind(facet.bits);
+        return kind == kPortalFace ? 2 : uint(kind == kOneSided || SideCodes::facetCoverage(facet.bits) < 255);
+    }
+
+    void attach(uint id, size_t count, RTCFilterFunctionN filter) {
+        static_assert(offsetof(Facet, b) == sizeof(vec4) && offsetof(Facet, c) == 2 * sizeof(vec4));
+        if (count == 0) return;
         RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-        const size_t count = list.chosen.size();
-        auto* corners = static_cast<Triangle*>(
-            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3), 3 * count));
-        auto* indices = static_cast<uvec3*>(
+        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, all.data(), 0, sizeof(vec4),
+                                   3 * all.size());
+        auto* corners = static_cast<uvec3*>(
             rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(uvec3), count));
         rtcAttachGeometryByID(scene, geometry, id);
         rtcReleaseGeometry(geometry);
         check();
-        for (uint i = 0; i < count; ++i) {
-            corners[i] = triangleOf(list[i]);
-            indices[i] = uvec3{0, 1, 2} + 3 * i;
-        }
-        rtcSetGeometryUserData(geometry, &list);
+        facets[id] = {all.data(), corners};
+        for (uint i = 0; i < all.size(); ++i)
+            if (geometryOf(all[i]) == id) *corners++ = uvec3{0, 1, 2} + 3 * i;
+        rtcSetGeometryUserData(geometry, &facets[id]);
         rtcSetGeometryIntersectFilterFunction(geometry, filter);
+        rtcSetGeometryOccludedFilterFunction(geometry, filter);
         rtcCommitGeometry(geometry);
     }
 };
@@ -112,7 +118,7 @@ Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
     const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
     const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
-    const auto facetOf = [&](const RTCHit& found) { return facets[found.geomID].chosen[found.primID]; };
+    const auto facetOf = [&](const RTCHit& found) { return facets[found.geomID].indexOf(found.primID); };
     const auto kindOf = [&](const RTCHit& found) { return SideCodes::facetKind(all[facetOf(found)].bits); };
 
     // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
@@ -150,16 +156,12 @@ RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) :
     e.check();
     e.all = facets;
     e.codes = {cuts.data()};
-    for (FacetList& list : e.facets) list.all = facets.data();
-    for (uint i = 0; i < facets.size(); ++i) {
-        const uint kind = SideCodes::facetKind(facets[i].bits);
-        const bool needsFilter = kind == kOneSided || SideCodes::facetCoverage(facets[i].bits) < 255;
-        e.facets[kind == kPortalFace ? 2 : int(needsFilter)].chosen.push_back(i);
-    }
+    std::array<size_t, 3> counts{};
+    for (const Facet& facet : facets) ++counts[Embree::geometryOf(facet)];
     e.scene = rtcNewScene(e.device);
-    e.attach(0, nullptr);
-    e.attach(1, filterSurface);
-    e.attach(2, collectCrossing);
+    e.attach(0, counts[0], nullptr);
+    e.attach(1, counts[1], filterSurface);
+    e.attach(2, counts[2], collectCrossing);
     rtcSetSceneFlags(e.scene, RTC_SCENE_FLAG_ROBUST);  // no ray may slip between two triangles of a wall
     rtcCommitScene(e.scene);
     e.check();
@@ -174,6 +176,12 @@ void RayCaster::addPortalCrossings(vec3 from, vec3 direction, float reach,
 
 Hit RayCaster::trace(vec3 from, vec3 direction, uint random, float reach) const {
     return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1));
+}
+
+bool RayCaster::isBlocked(vec3 from, vec3 direction, float reach, uint random) const {
+    RTCRay ray{from.x, from.y, from.z, 0, direction.x, direction.y, direction.z, 0, reach, ~0u, random << 1, 0};
+    occlude(embree_->scene, ray);
+    return ray.tfar == -kInfinity;
 }
 
 void RayCaster::trace(const RayPacket& from, vec3 direction, uint random, std::span<Hit, RayPacket::kSize> hits) const {

@@ -31,8 +31,7 @@ void main() {
     surface.normal = surface.faceNormal;
 #endif
 #ifdef HOLES
-    // What stops light and is still a little transparent is drawn blended, but for the views that show facts about it.
-    if (base.a < (isLit ? material.blending.z : material.emissive.w) || isClearPart()) discard;
+    if (isHole(base.a, isLit)) discard;
 #endif
     words = packSurface(surface);
     emissive = surface.emissive;

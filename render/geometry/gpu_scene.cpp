@@ -151,6 +151,16 @@ bool GpuScene::castsMovingShadow(const mat4& clipFromWorld, const Box& within) c
     });
 }
 
+std::vector<uint> GpuScene::batchesInView(const mat4& clipFromWorld, const std::vector<bool>& areas) const {
+    const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
+    return parallelCollect<uint>(fixed_.batches.size(), 8192, [&](size_t i, std::vector<uint>& batches) {
+        const Batch& batch = fixed_.batches[i];
+        if ((areas.empty() || batch.area == AreaId::Exterior || areas[size_t(batch.area)]) &&
+            isWithin(batch.bounds, sides))
+            batches.push_back(uint(i));
+    });
+}
+
 size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box& within) const {
     const bool shadow = pass == Pass::FixedShadow || pass == Pass::MovingShadow;
     const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
@@ -161,17 +171,16 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box&
         if (shadow && (pass == Pass::FixedShadow) != (geometry == &fixed_)) continue;
         if (pass == Pass::Backs && geometry != &fixed_) continue;
         std::vector<const Batch*> batches;
-        for (const Batch& batch : geometry->batches) {
+        const bool isCulled = !shadow && geometry == &fixed_;
+        for (size_t i = 0; i < (isCulled ? shown_.size() : geometry->batches.size()); ++i) {
+            const Batch& batch = geometry->batches[isCulled ? shown_[i] : i];
             const Material& material = level_.scene->materials[batch.material];
             const bool wanted = shadow ? !material.clear && !batch.isSky
                                 : pass == Pass::Backs
                                     ? drawsOpaque(material) && !batch.showsBacks && !material.mayHaveHoles()
                                 : pass == Pass::Blended ? drawsBlended(material)
                                                         : drawsOpaque(material);
-            const bool isSeen =
-                shadow || visibleAreas_.empty() || batch.area == AreaId::Exterior || visibleAreas_[size_t(batch.area)];
-            if (!wanted || !isSeen || batch.count == 0 || !batch.bounds.overlaps(within) ||
-                !isWithin(batch.bounds, sides))
+            if (!wanted || batch.count == 0 || !batch.bounds.overlaps(within) || !isWithin(batch.bounds, sides))
                 continue;
             batches.push_back(&batch);
             triangles += batch.count;

@@ -26,8 +26,12 @@ public:
     /// Leaves out the marked instances, but for their shadows. `surfaces` is the list that it was made from. Set the
     /// pose again.
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
-    /// Leaves out the other areas, but for their shadows. An empty list leaves out none.
-    void showOnly(std::vector<bool> areas) { visibleAreas_ = std::move(areas); }
+    /// The batches that stand still and lie within the four sides of `clipFromWorld`, in rising order. Unless `areas`
+    /// is empty, those that can be seen only from other areas are left out.
+    std::vector<uint> batchesInView(const mat4& clipFromWorld, const std::vector<bool>& areas) const;
+    const std::vector<Batch>& fixedBatches() const { return fixed_.batches; }
+    /// Leaves out the other batches that stand still, but for their shadows.
+    void showOnly(std::vector<uint> batches) { shown_ = std::move(batches); }
     /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
     /// to near for `eye`.
     /// Gives the number of triangles.
@@ -53,7 +57,7 @@ private:
     Geometry fixed_, moving_;
     std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
     bool hasBlendedParts_ = false;
-    std::vector<bool> visibleAreas_;
+    std::vector<uint> shown_;
     std::vector<bool> hiddenInstances_;
 };
 

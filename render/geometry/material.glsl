@@ -40,6 +40,11 @@ bool isClearPart() {
     return material.minTransmission < 1.0 && readTransmission() > material.minTransmission;
 }
 
+/// What stops light and is still a little transparent is drawn blended, but for the views that are not lit.
+bool isHole(float alpha, bool isLit) {
+    return alpha < (isLit ? material.blending.z : material.emissive.w) || isClearPart();
+}
+
 uint readSide() {
     return gl_FrontFacing ? sidesAndBone.x : sidesAndBone.y;
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include "base/parallel.h"
 
 namespace lt {
 namespace {
@@ -57,20 +58,29 @@ std::vector<AreaId> PortalCulling::follow(const Frustum& frustum, std::span<cons
         known.add(window);
         open.push_back(area);
     };
+    std::vector<std::pair<Entrance, Box>> seen;
     for (const AreaId area : starts) enter(area, {-half, half});
 
     for (size_t next = 0; next < open.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
         const AreaId area = open[next];
         const Box window = windows[area];
-        for (const uint index : portalsOf_[size_t(area)]) {
-            if (!portalBounds_[index].overlaps(within)) continue;
+        const auto addIfSeen = [&](size_t i, std::vector<std::pair<Entrance, Box>>& list) {
+            const uint index = portalsOf_[size_t(area)][i];
+            if (!portalBounds_[index].overlaps(within)) return;
             const Portal& portal = map_.portals()[index];
             const bool fromBack = portal.back == area;
-            if (portal.toLocal(frustum.eye).z * (fromBack ? 1.0f : -1.0f) > portal.halfSize.z + kGrowth) continue;
-            const AreaId beyond = fromBack ? portal.front : portal.back;
-            const auto through = narrowed(window, portal, frustum.eye, frustum.axes);
-            if (through && mayPass({beyond, PortalId(index)})) enter(beyond, *through);
-        }
+            if (portal.toLocal(frustum.eye).z * (fromBack ? 1.0f : -1.0f) > portal.halfSize.z + kGrowth) return;
+            if (const auto through = narrowed(window, portal, frustum.eye, frustum.axes))
+                list.push_back({{fromBack ? portal.front : portal.back, PortalId(index)}, *through});
+        };
+        // The exterior of a town has every window.
+        constexpr size_t kBlock = 1024;
+        const size_t portals = portalsOf_[size_t(area)].size();
+        seen.clear();
+        if (portals > kBlock) seen = parallelCollect<std::pair<Entrance, Box>>(portals, kBlock, addIfSeen);
+        for (size_t i = 0; portals <= kBlock && i < portals; ++i) addIfSeen(i, seen);
+        for (const auto& [entrance, through] : seen)
+            if (mayPass(entrance)) enter(entrance.area, through);
     }
     return open;
 }

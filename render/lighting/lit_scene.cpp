@@ -42,6 +42,7 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     pose_ = nullptr;
     gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
                        hasHoles(*level.scene) ? "#define HOLES" : ""};
+    wasVisible_.assign(surfaces.batches.size(), false);
     meshColorsProgram_.reset();
     blendedProgram_.reset();
     hidesSome_ = false;
@@ -101,13 +102,52 @@ void LitScene::drawBacks() const {
     glCullFace(GL_BACK);
 }
 
-void LitScene::fillGBuffer(bool isLit) {
-    const gl::PassScope scope{"frame/geometry"};
+// What showed in the last frame is drawn first, and the rest is tested against that (Haar and Aaltonen, 2015). So the
+// picture never depends on the frame before; only its cost does.
+void LitScene::drawDepths(std::vector<uint> batches, bool cullsOccluded, bool isLit) {
+    const gl::PassScope scope{"frame/depth"};
+    const bool holes = hasHoles(*level_->scene);
+    const gl::Program program{{"render/geometry/mesh.vert", "render/geometry/depth.frag"},
+                              holes ? "#define HOLES" : ""};
+    if (holes) program.set("isLit", isLit);
+    const auto draw = [&](std::vector<uint> some) {
+        program.use();
+        scene_->showOnly(std::move(some));
+        glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+        scene_->draw(GpuScene::Pass::Depth, clipFromWorld());
+        glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    };
+    if (!cullsOccluded) return draw(std::move(batches));
+
+    std::vector<uint> known, fresh, visible;
+    std::vector<Box> boxes;
+    for (const uint batch : batches) {
+        if (wasVisible_[batch]) known.push_back(batch);
+        boxes.push_back(scene_->fixedBatches()[batch].bounds);
+    }
+    draw(std::move(known));
+    const std::vector<uint> shows = occlusion_.findVisible(boxes, depth_, samples_);
+    for (size_t i = 0; i < batches.size(); ++i) {
+        if (shows[i] != 0) visible.push_back(batches[i]);
+        if (shows[i] != 0 && !wasVisible_[batches[i]]) fresh.push_back(batches[i]);
+        wasVisible_[batches[i]] = shows[i] != 0;
+    }
+    if (gl::takesGpuPaths()) draw(std::move(fresh));
+    scene_->showOnly(std::move(visible));
+}
+
+void LitScene::fillGBuffer(std::vector<uint> batches, bool mayCullOccluded, bool isLit) {
+    // With fewer triangles, drawing them all costs less than waiting for the GPU's answer.
+    constexpr size_t kMinTrianglesToCull = 100'000;
+    size_t triangles = 0;
+    for (const uint batch : batches) triangles += scene_->fixedBatches()[batch].count;
+    const bool cullsOccluded = mayCullOccluded && triangles >= kMinTrianglesToCull;
+
     const float farthest = 0;
     gBuffer_.bind();
     glClearBufferfv(GL_DEPTH, 0, &farthest);
     glEnable(GL_DEPTH_TEST);
-    glDepthFunc(GL_GREATER);
+    glDepthFunc(GL_GEQUAL);
     if (constants_.nearestDrawn > 0) glEnable(GL_CLIP_DISTANCE0);
     if (constants_.cutHeight < kNoCut) glEnable(GL_CLIP_DISTANCE1);
     const bool hasMeshColors = constants_.shading >= kWireframeShading;
@@ -116,15 +156,21 @@ void LitScene::fillGBuffer(bool isLit) {
             std::array{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
             hasHoles(*level_->scene) ? "#define MESH_COLORS\n#define HOLES" : "#define MESH_COLORS");
     const gl::Program& program = hasMeshColors && meshColorsProgram_ ? *meshColorsProgram_ : gBufferProgram_;
+    // A GPU is bound by writing the wide G-buffer, so depths go first. llvmpipe is bound by the triangles, and two of
+    // its programs do not give a sample quite the same depth: there the depths serve only to cull.
+    if (gl::takesGpuPaths() || cullsOccluded)
+        drawDepths(std::move(batches), cullsOccluded, isLit && !hasMeshColors);
+    else
+        scene_->showOnly(std::move(batches));
+    if (gl::takesGpuPaths())
+        glDepthMask(GL_FALSE);
+    else if (cullsOccluded)
+        glClearBufferfv(GL_DEPTH, 0, &farthest);
+    const gl::PassScope scope{"frame/geometry"};
     program.use();
     if (!hasMeshColors) program.set("isLit", isLit);
-    if (gl::takesGpuPaths()) {  // a GPU is bound by writing the wide G-buffer, and llvmpipe by the triangles
-        glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
-        scene_->draw(GpuScene::Pass::Depth, clipFromWorld());
-        glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
-        glDepthFunc(GL_GEQUAL);
-    }
     drawnTriangles = scene_->draw(GpuScene::Pass::Opaque, clipFromWorld());
+    glDepthMask(GL_TRUE);
     if (isIndoors() || constants_.shading == kBackFaceShading) drawBacks();
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
@@ -177,15 +223,11 @@ void LitScene::lightLayers() {
     fitImage(distant, "the distant view", GL_RGBA16F, size);
     fitImage(near, "the near scene", GL_RGBA16F, size);
     fitImage(depthAndBone, "depths and bones", GL_RG32F, size);
-    {
-        const gl::PassScope scope{"frame/1 distant"};
-        distant.bindImage(0, GL_WRITE_ONLY);
-        lightingProgram("render/lighting/layer.comp", "").dispatchPixels(size.x, size.y);
-    }
-    const gl::PassScope scope{"frame/2 near"};
-    near.bindImage(0, GL_WRITE_ONLY);
-    depthAndBone.bindImage(1, GL_WRITE_ONLY);
-    lightingProgram("render/lighting/layer.comp", "#define NEAR").dispatchPixels(size.x, size.y);
+    const gl::PassScope scope{"frame/1 distant, 2 near"};
+    distant.bindImage(0, GL_WRITE_ONLY);
+    near.bindImage(1, GL_WRITE_ONLY);
+    depthAndBone.bindImage(2, GL_WRITE_ONLY);
+    lightingProgram("render/lighting/layers.comp", "").dispatchPixels(size.x, size.y);
 }
 
 void LitScene::describeSurfaces(bool withLight) {
@@ -231,15 +273,16 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     if (hasOtherShutDoors && lamps_) lamps_->findEntrancesAgain();
     const bool culls = settings.portalCulling && frame.camera.halfHeight == 0 && constants_.cutHeight == kNoCut &&
                        constants_.nearestDrawn == 0 && !hidesSome_ && !showsGeometry(view);
+    const std::array cullings{culls, settings.occlusionCulling};
     if (posed) scene_->setPose(*frame.pose);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
-    const bool moved = std::exchange(culls_, culls) != culls || before.cutHeight != constants_.cutHeight || resized ||
-                       posed || switched || hasOtherShutDoors ||
+    const bool moved = std::exchange(culls_, cullings) != cullings || before.cutHeight != constants_.cutHeight ||
+                       resized || posed || switched || hasOtherShutDoors ||
                        before.clipFromRelative != constants_.clipFromRelative || before.eye != constants_.eye ||
                        before.nearestDrawn != constants_.nearestDrawn || before.shading != constants_.shading;
     if (moved) {
-        scene_->showOnly(culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{});
-        fillGBuffer(!surfaces);
+        const std::vector<bool> areas = culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{};
+        fillGBuffer(scene_->batchesInView(clipFromWorld(), areas), settings.occlusionCulling, !surfaces);
     }
     if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/geometry/occlusion_culling.h"
 #include "render/geometry/portal_culling.h"
 #include "render/lamps/gpu_lamps.h"
 #include "render/lighting/gpu_bake.h"
@@ -37,7 +38,9 @@ private:
     void resize(ivec2 size, int samples);
     bool isIndoors() const;
     void drawBacks() const;
-    void fillGBuffer(bool isLit);
+    /// Fills the depth buffer with the batches, and shows only those of them that it does not hide.
+    void drawDepths(std::vector<uint> batches, bool cullsOccluded, bool isLit);
+    void fillGBuffer(std::vector<uint> batches, bool mayCullOccluded, bool isLit);
     void drawShadows(const Frame& frame, const RenderSettings& settings);
     void findContacts();
     /// With the level's `defines` added, and with all that it reads bound.
@@ -53,6 +56,8 @@ private:
     std::unique_ptr<GpuScene> scene_;
     SunShadows shadows_;
     std::unique_ptr<GpuLamps> lamps_;  ///< if the level has any
+    OcclusionCulling occlusion_;
+    std::vector<bool> wasVisible_;  ///< by batch, when occlusion culling last saw it
     gl::Program gBufferProgram_;
     std::optional<gl::Program> meshColorsProgram_, blendedProgram_;
     GpuBake bake_;
@@ -69,7 +74,7 @@ private:
     bool showsSurfaces_ = false;
     bool showsLight_ = false;
     bool shadowsMissPose_ = false;
-    bool culls_ = false;
+    std::array<bool, 2> culls_{};  ///< by portals and by occlusion
     bool hidesSome_ = false;
     int shadowSize_ = 0;
     bool isLit_ = false;

@@ -8,7 +8,7 @@ layout(location = 0) out uint area;
 
 void main() {
 #ifdef HOLES
-    if (readBaseColor().a < material.emissive.w || isClearPart()) discard;
+    if (isHole(readBaseColor().a, false)) discard;
 #endif
 #ifndef DEPTH_ONLY
     uint code = codeAt(readSide(), position);

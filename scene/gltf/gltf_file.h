@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include <atomic>
 #include "base/json.h"
 #include "scene/gltf/gltf_compression.h"
 #include "scene/scene.h"
@@ -52,7 +53,7 @@ private:
     std::unique_ptr<SceneImage> findImage(GltfContainer& container, const Json& entry);
 
     std::vector<std::shared_ptr<const std::string>> buffers_;
-    mutable size_t valuesRead_ = 0;
+    mutable std::atomic<size_t> valuesRead_ = 0;
 };
 
 /// Fills the scene's materials, textures and images. The last material is for primitives that have none.

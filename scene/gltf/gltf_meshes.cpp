@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include <atomic>
 #include "base/error.h"
+#include "base/parallel.h"
 #include "scene/gltf/gltf_file.h"
 
 namespace lt {
@@ -124,7 +126,10 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source,
     const auto read = [&](const std::string& name, const auto& store, vec4 padding = vec4{0}) {
         readAttribute(file, source.attributes, name, count, padding, store);
     };
-    read("POSITION", [&](size_t, vec4 v) { p.vertices.push_back({.position = v}); });
+    read("POSITION", [&](size_t i, vec4 v) {
+        if (i == 0) p.vertices.reserve(count);  // now that the file is known to hold so many
+        p.vertices.push_back({.position = v});
+    });
     read("NORMAL", [&](size_t i, vec4 v) { p.vertices[i].normal = v; });
     for (size_t set = 0; set < 2; ++set)
         read(fmt::format("TEXCOORD_{}", material.uvSets[set]), [&](size_t i, vec4 v) { p.vertices[i].uv[set] = v; });
@@ -150,20 +155,19 @@ Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source,
 
 void readMeshes(const GltfFile& file, Scene& scene) {
     checkSize(file);
-    int skipped = 0;
-    std::vector<Mesh> meshes;
-    for (const tinygltf::Mesh& source : file.model.meshes) {
-        Mesh& mesh = meshes.emplace_back();
-        for (const tinygltf::Primitive& primitive : source.primitives) {
+    std::atomic<int> skipped = 0;
+    std::vector<Mesh> meshes(file.model.meshes.size());
+    parallelFor(meshes.size(), [&](size_t i) {
+        for (const tinygltf::Primitive& primitive : file.model.meshes[i].primitives) {
             if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
                 ++skipped;
             else if (primitive.attributes.contains("POSITION"))
-                mesh.primitives.push_back(readPrimitive(file, primitive, scene.materials));
+                meshes[i].primitives.push_back(readPrimitive(file, primitive, scene.materials));
         }
-    }
+    });
     scene.meshes = SharedList{std::move(meshes)};
     if (skipped > 0)
-        scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped));
+        scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped.load()));
 }
 
 }  // namespace lt

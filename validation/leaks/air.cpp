@@ -77,13 +77,16 @@ struct Body {
 Body traceAround(const Air& air, const Tracer& tracer, const Bake* bake, AreaId area, vec3 point) {
     Body body{.points = {point}, .rays = kRaysAPoint};
     Random random{seedAt(point)};
+    float ambient = 0;
     for (int i = 0; i < kRaysAPoint && body.inSolids < 2; ++i) {
         const vec3 direction = randomDirection(random);
         const Hit hit = tracer.trace(point, direction, random.bits());
         if (hit.kind == Hit::Kind::SolidBack) {
             ++body.inSolids;
         } else if (hit.kind == Hit::Kind::Front && hit.place.area == area) {
-            body.seen += vec3{hit.albedo, bake ? bake->sampler().ambient(hit.place, hit.point, hit.normal) : 0, 1};
+            // Only a room's mean is wanted, so one point's rays share a sample of the bake.
+            if (bake && body.seen.z == 0) ambient = bake->sampler().ambient(hit.place, hit.point, hit.normal);
+            body.seen += vec3{hit.albedo, ambient, 1};
         } else if (!air.firstPortal(point, direction, hit.distance)) {
             ++(hit.hasPlace() ? body.leaving : body.backs);
             body.skies += float(hit.kind == Hit::Kind::Sky);
@@ -192,7 +195,7 @@ std::optional<vec3> Air::eyeNear(vec3 point) const {
     if (floor.kind == Hit::Kind::Sky || floor.kind == Hit::Kind::SolidBack || floor.normal.y < kMinFloorRise) return {};
     const vec3 eye = floor.point + vec3{0, kEyeHeight, 0};
     const auto isFree = [&](vec3 from, vec3 direction, float reach) {
-        return tracer_.trace(from, direction, 0, reach).kind == Hit::Kind::Sky;
+        return !tracer_.isBlocked(from, direction, reach);
     };
     bool fits = isFree(floor.point + vec3{0, kLift, 0}, {0, 1, 0}, kEyeHeight + kAboveEyes);
     for (int i = 0; i < 16 && fits; ++i) {  // round the head and the hips

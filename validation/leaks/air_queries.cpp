@@ -20,8 +20,7 @@ bool Air::isInView(vec3 point, vec3 normal) const {
         const float free = std::min(tracer_.trace(point, direction).distance, kMaxDistance);
         const std::optional<vec3> eye = eyeNear(point + direction * (free * random.between(0.3f, 0.9f)));
         eyes += int(eye && dot(*eye - point, normal) > 0 && tracer_.trace(*eye, {0, -1, 0}).hasPlace() &&
-                    tracer_.trace(point, normalize(*eye - point), 0, distance(*eye, point)).kind == Hit::Kind::Sky &&
-                    isRoomy(*eye));
+                    !tracer_.isBlocked(point, normalize(*eye - point), distance(*eye, point)) && isRoomy(*eye));
     }
     return eyes >= kMinEyes;
 }
@@ -60,23 +59,10 @@ std::optional<std::pair<PortalId, float>> Air::firstPortal(vec3 from, vec3 direc
     map_.portalTree().forEach({from, from}, [&](uint index) {
         if (map_.portals()[index].contains(from)) first = {PortalId(index), 0.0f};
     });
-    // In short stretches, so that a long ray does not test every portal in the box round it.
-    constexpr float kStretch = 6;
-
-    for (int i = 0; !first && float(i) * kStretch < reach; ++i) {
-        const vec3 start = from + direction * (float(i) * kStretch);
-        if (i > 0 && !level_.bounds.contains(start)) break;
-        const vec3 step = direction * std::min(kStretch, reach - float(i) * kStretch);
-        map_.portalTree().forEach({min(start, start + step), max(start, start + step)}, [&](uint index) {
-            for (const Polyhedron& part : map_.portals()[index].parts) {
-                for (const Triangle& face : part.triangles()) {
-                    const float t = face.intersect(start, step).value_or(-1);
-                    const float along = float(i) * kStretch + t * length(step);
-                    if (t >= 0 && t <= 1 && (!first || along < first->second)) first = {PortalId(index), along};
-                }
-            }
-        });
-    }
+    if (first || !(reach > 0)) return first;
+    reach = std::min(reach, distance(from, level_.bounds.centre()) + length(level_.bounds.size()));
+    first = map_.firstPortalOn({from, from + direction * reach}, false);
+    if (first) first->second *= reach;
     return first;
 }
 
@@ -84,7 +70,7 @@ bool Air::isClear(vec3 from, vec3 to) const {
     const float reach = distance(from, to);
     if (reach < 1e-6f) return true;
     const vec3 direction = (to - from) / reach;
-    return tracer_.trace(from, direction, 0, reach).kind == Hit::Kind::Sky && !firstPortal(from, direction, reach);
+    return !tracer_.isBlocked(from, direction, reach) && !firstPortal(from, direction, reach);
 }
 
 std::optional<vec3> Air::ownAirNear(AreaId area, vec3 point) const {
@@ -93,9 +79,11 @@ std::optional<vec3> Air::ownAirNear(AreaId area, vec3 point) const {
     std::vector<std::pair<float, uint>> near;
     own.tree.forEach(Box{point, point}.grown(1.5f * own.spacing + 0.3f),
                      [&](uint i) { near.emplace_back(distance(point, own.points[i]), i); });
-    std::ranges::sort(near);
-    for (size_t i = 0; i < std::min(near.size(), kMaxTried); ++i)
+    for (size_t i = 0; i < std::min(near.size(), kMaxTried); ++i) {
+        if (i == 0) std::ranges::iter_swap(near.begin(), std::ranges::min_element(near));  // as a rule it is enough
+        if (i == 1) std::ranges::sort(near);
         if (isClear(point, own.points[near[i].second])) return own.points[near[i].second];
+    }
     return {};
 }
 

@@ -21,8 +21,7 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
         const auto end = [&](float sign) {
             return portal.toWorld({at * vec2{portal.halfSize}, sign * (portal.halfSize.z + kLift)});
         };
-        const bool isClear =
-            search.tracer.trace(end(-1), portal.axes[2], 0, distance(end(-1), end(1))).kind == Hit::Kind::Sky;
+        const bool isClear = !search.tracer.isBlocked(end(-1), portal.axes[2], distance(end(-1), end(1)));
         if (!portal.contains((end(-1) + end(1)) / 2.0f) ||
             (!isClear && std::max(std::abs(at.x), std::abs(at.y)) > 0.5f))
             continue;

@@ -35,7 +35,7 @@ public:
         const std::array areas{search_.map.placeAt(ends[0]).area, search_.map.placeAt(ends[1]).area};
         if (areas[0] == areas[1] || search_.air.firstPortal(ends[0], direction, distance(ends[0], ends[1]))) return;
         // The point itself may lie in a surface, which both rays from it then miss.
-        if (search_.tracer.trace(ends[0], direction, 0, distance(ends[0], ends[1])).kind != Hit::Kind::Sky) return;
+        if (search_.tracer.isBlocked(ends[0], direction, distance(ends[0], ends[1]))) return;
         for (int own = 0; own < 2; ++own) {
             if (areas[own] == AreaId::Exterior || !isOwnAir(areas[own], ends[own])) continue;
             std::array range{ends[own], ends[1 - own]};
@@ -65,7 +65,7 @@ public:
             const vec3 inside = point - out * std::min(kReach, ends[own].distance - kGraze);
             const float free = ends[1 - own].distance;
             if (area == AreaId::Exterior || free < kReach || search_.map.placeAt(point + out * kReach).area != area ||
-                search_.tracer.trace(inside, out, 0, distance(inside, point) + kGraze).kind != Hit::Kind::Sky ||
+                search_.tracer.isBlocked(inside, out, distance(inside, point) + kGraze) ||
                 search_.air.firstPortal(inside, out, kReach + free) || !isOwnAir(area, inside))
                 continue;
             // A line between two crates may go on to a hole somewhere else.
@@ -89,11 +89,10 @@ public:
                 if (!isInFocus(search_, {point, point})) continue;
                 // Most edges lie within a flat or hollow surface, where this line stops at once.
                 const vec3 beside = point + out * kGraze + normal * (2 * kGraze);
-                if (search_.tracer.trace(beside, -normal, 0, 4 * kGraze).kind != Hit::Kind::Sky) continue;
+                if (search_.tracer.isBlocked(beside, -normal, 4 * kGraze)) continue;
                 // The face of a solid is a slit's side only if another faces it closely.
                 if (!isSolid) testFar(point + out * kGraze, -normal, along);
-                if (search_.tracer.trace(point + normal * kGraze - out * (4 * kGraze), normal, 0, kMinOpeningWidth)
-                        .kind != Hit::Kind::Sky)
+                if (search_.tracer.isBlocked(point + normal * kGraze - out * (4 * kGraze), normal, kMinOpeningWidth))
                     testFar(point + normal * kGraze, -out, along);
                 if (!isNearBorder(point)) continue;
                 test(point + out * kGraze, -normal, along);

@@ -82,8 +82,7 @@ private:
     bool passes(const RayCaster& things, vec3 point, vec3 direction) const {
         const float depth = std::max(portal_.throat.y - portal_.throat.x, portal_.halfSize.z) + kGrowth / 2;
         const float reach = std::min(depth / dot(direction, portal_.axes[2]), 2 * depth + kNearCause);
-        return things.trace(point, direction, 0, reach).kind == Hit::Kind::Sky &&
-               things.trace(point, -direction, 0, reach).kind == Hit::Kind::Sky;
+        return !things.isBlocked(point, direction, reach) && !things.isBlocked(point, -direction, reach);
     }
 
     const Tracer& tracer_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <mutex>
 #include <utility>
 
+#include <tbb/parallel_sort.h>
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "level/solids.h"
@@ -18,31 +18,42 @@ namespace {
 /// How far from a surface the cells that it reads may have their air.
 constexpr float kReachInCells = 1.5f;
 
-struct Spot {
+/// A point of a surface that stands for those round it.
+struct WallSample {
     vec3 point;
     vec3 normal;
     Place place;
     SurfaceId surface{};
+    ivec3 cube{0};
+};
+
+struct Spot : WallSample {
     float baked = 0;
     float brightestAir = 0;
     vec3 hiddenAir{0};  ///< air that shares the spot's cells, behind a wall
     Hit wall;
 };
 
-/// An area, a cube of it, and a way of facing.
-using SpotKey = std::tuple<int, int, int, int, AreaId>;
-
 /// A tree's crown is dark inside, and its leaves are no wall.
 bool isFoliage(const Surface& surface, AreaId area) {
     return surface.isCutOut && area == AreaId::Exterior;
 }
 
-void keepOne(std::map<SpotKey, Spot>& spots, const SpotKey& key, const Spot& spot) {
-    Spot& kept = spots.try_emplace(key, spot).first->second;
-    if (std::pair{seedAt(spot.point), spot.surface} < std::pair{seedAt(kept.point), kept.surface}) kept = spot;
+/// Keeps one for each cube of an area and way of facing, whatever their order.
+void thinOut(std::vector<WallSample>& samples) {
+    const auto keyOf = [](const WallSample& sample) {
+        const int axis = largestAxis(abs(sample.normal));
+        return std::tuple{sample.cube.x, sample.cube.y, sample.cube.z, 2 * axis + int(sample.normal[axis] < 0),
+                          sample.place.area};
+    };
+    tbb::parallel_sort(samples, [&](const WallSample& a, const WallSample& b) {
+        if (a.cube != b.cube) return std::tie(a.cube.x, a.cube.y, a.cube.z) < std::tie(b.cube.x, b.cube.y, b.cube.z);
+        return std::tuple{keyOf(a), seedAt(a.point), a.surface} < std::tuple{keyOf(b), seedAt(b.point), b.surface};
+    });
+    samples.erase(std::ranges::unique(samples, {}, keyOf).begin(), samples.end());
 }
 
-void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>& spots) {
+void addWallSamples(const LeakSearch& search, SurfaceId index, std::vector<WallSample>& samples) {
     constexpr float kMinPatchArea = 0.005f;  // a smaller patch is a bevel or a sliver
     const Surface& surface = search.level.surfaces[index];
     if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
@@ -50,13 +61,9 @@ void addSpots(const LeakSearch& search, SurfaceId index, std::map<SpotKey, Spot>
         search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
             const float spacing = std::clamp(search.bake->layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
             const vec3 normal = patch.normal();
-            const vec3 lean = abs(normal);
-            const int axis = largestAxis(lean);
             if (patch.area() < kMinPatchArea || place.portal != kNoPortal || isFoliage(surface, place.area)) return;
             subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
-                const ivec3 cube{floor(piece.centre() / spacing + 0.137f)};
-                keepOne(spots, {cube.x, cube.y, cube.z, 2 * axis + int(normal[axis] < 0), place.area},
-                        {piece.centre(), normal, place, index});
+                samples.push_back({piece.centre(), normal, place, index, floor(piece.centre() / spacing + 0.137f)});
             });
         });
     }
@@ -70,37 +77,21 @@ bool isNearError(const LeakSearch& search, const Spot& spot) {
            });
 }
 
-/// About one for each cell and way of facing, where there is light.
-std::vector<Spot> spreadSpots(const LeakSearch& search) {
+/// About one for each cell and way of facing.
+std::vector<WallSample> spreadWallSamples(const LeakSearch& search) {
     constexpr size_t kBlock = 8192;
     const size_t surfaces = search.level.surfaces.size();
-    std::map<int, std::vector<std::map<SpotKey, Spot>>> slices;  // by the key's x, so that each merges on its own
-    std::mutex mutex;
-    parallelFor((surfaces + kBlock - 1) / kBlock, search.progress, "sampling walls", [&](size_t block) {
-        std::map<SpotKey, Spot> spots;
+    std::vector<std::vector<WallSample>> blocks((surfaces + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), search.progress, "sampling walls", [&](size_t block) {
+        std::vector<WallSample> own;
         for (size_t s = block * kBlock; s < std::min((block + 1) * kBlock, surfaces); ++s)
-            addSpots(search, SurfaceId(s), spots);
-        std::map<int, std::map<SpotKey, Spot>> own;
-        while (!spots.empty()) {
-            auto& slice = own[std::get<0>(spots.begin()->first)];
-            slice.insert(slice.end(), spots.extract(spots.begin()));
-        }
-        const std::scoped_lock lock{mutex};
-        for (auto& [x, slice] : own) slices[x].push_back(std::move(slice));
+            addWallSamples(search, SurfaceId(s), own);
+        thinOut(own);
+        blocks[block] = {own.begin(), own.end()};
     });
-    std::vector<std::vector<std::map<SpotKey, Spot>>*> inOrder;
-    inOrder.reserve(slices.size());
-    for (auto& [x, parts] : slices) inOrder.push_back(&parts);
-    const CellSampler cells = search.bake->sampler();
-    return parallelCollect<Spot>(inOrder.size(), 1, [&](size_t i, std::vector<Spot>& list) {
-        std::map<SpotKey, Spot> spots;
-        for (const auto& part : std::exchange(*inOrder[i], {}))
-            for (const auto& [key, spot] : part) keepOne(spots, key, spot);
-        for (auto& [key, spot] : spots) {
-            spot.baked = cells.ambient(spot.place, spot.point, spot.normal, search.settings.render.normalPush);
-            if (spot.baked > search.settings.validate.minAmbient && !isNearError(search, spot)) list.push_back(spot);
-        }
-    });
+    std::vector<WallSample> samples = joined(std::move(blocks));
+    thinOut(samples);
+    return samples;
 }
 
 class WallTest {
@@ -210,6 +201,23 @@ private:
     float limit_;
 };
 
+std::vector<Spot> findSuspects(const LeakSearch& search, const Reference& reference) {
+    const std::vector<WallSample> samples = spreadWallSamples(search);
+    const CellSampler cells = search.bake->sampler();
+    constexpr size_t kBlock = 64;
+    std::vector<std::vector<Spot>> blocks((samples.size() + kBlock - 1) / kBlock);
+    parallelFor(blocks.size(), search.progress, "checking walls", [&](size_t block) {
+        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, samples.size()); ++i) {
+            Spot spot{samples[i]};
+            spot.baked = cells.ambient(spot.place, spot.point, spot.normal, search.settings.render.normalPush);
+            if (spot.baked > search.settings.validate.minAmbient && !isNearError(search, spot) &&
+                WallTest{search, reference, spot}.isSuspect())
+                blocks[block].push_back(spot);
+        }
+    });
+    return joined(std::move(blocks));
+}
+
 Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds) {
     const BakeSettings& bake = search.settings.bake;
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
@@ -247,13 +255,7 @@ std::vector<Finding> findThinWalls(const LeakSearch& search) {
     const Reference reference{search.level, search.tracer,
                               search.settings.bake.visAreas ? ReferenceKind::Portal : ReferenceKind::Physical,
                               search.settings.bake};
-    std::vector<Spot> spots = spreadSpots(search);
-    std::vector<uint8_t> isSuspect(spots.size());
-    parallelFor(spots.size(), search.progress, "checking walls",
-                [&](size_t i) { isSuspect[i] = WallTest{search, reference, spots[i]}.isSuspect(); });
-    std::vector<Spot> suspects;
-    for (size_t i = 0; i < spots.size(); ++i)
-        if (isSuspect[i]) suspects.push_back(spots[i]);
+    const std::vector<Spot> suspects = findSuspects(search, reference);
 
     // A room is one finding; where there are no rooms, spots that see each other are. The worst few stand for the rest.
     std::map<std::pair<AreaId, size_t>, std::vector<Spot>> faults;
