@@ -77,6 +77,7 @@ private:
     double clock_ = 0;
     DynamicResolution resolution_;
     float scale_ = 1;
+    bool hasDrawn_ = false;
 
     struct ChosenDoor {
         float fraction;

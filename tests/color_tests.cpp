@@ -195,4 +195,23 @@ TEST_CASE("the lamplit house has the light that Cycles gives it", "[slow]") {
     CHECK(stops[stops.size() * 9 / 10] < 1);
 }
 
+TEST_CASE("a long sliver whose halves round to lines changes no light") {
+    const auto bounceUnderRoof = [](bool withSlivers) {
+        Shape shape = block({{-20, -1, -2}, {20, 0, 2}}).add(Box{{-20, 2, -2}, {20, 2.2f, 2}});
+        for (int i = 0; withSlivers && i < 8; ++i) {
+            const float z = 1 + 0.1f * float(i);
+            shape.add(Triangle{{vec3{-20, 1, z}, vec3{20, 1, z}, vec3{float(i), 1, std::nextafter(z, 2.0f)}}});
+        }
+        GltfWriter scene;
+        scene.part("arcade", shape, -1);
+        const Level level = open(scene);
+        const Settings settings{.bake = {.generator = GeneratorKind::Trace, .cellSize = 1, .bounces = 1, .lines = 256}};
+        const vec3 point = vec3{0, 2, 0} - vec3{level.scene->origin};
+        return luminance(readLight(colorBakeOf(level, settings), settings.render, {}, point, -kUp).sunBounce);
+    };
+    const float plain = bounceUnderRoof(false);
+    CHECK(plain > 0);
+    CHECK(std::abs(bounceUnderRoof(true) / plain - 1) < 0.2f);
+}
+
 }  // namespace lt::test

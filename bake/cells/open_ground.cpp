@@ -77,7 +77,7 @@ std::optional<float> heightOf(const Triangle& patch, const Tracer& tracer) {
 
 void addBusyParts(const Triangle& patch, const BusyPlan& plan, std::vector<Triangle>& parts) {
     const float busy = plan.fractionIn(patch.bounds());
-    if (busy == 0) return;
+    if (busy == 0 || !(patch.area() > 0)) return;
     if (busy == 1 || patch.edgeLength(patch.longestEdge()) < 2 * plan.side()) return parts.push_back(patch);
     for (const Triangle& half : patch.halves()) addBusyParts(half, plan, parts);
 }

@@ -140,7 +140,7 @@ private:
     void addPoints(const Triangle& side, SideCode code, vec3 albedo, std::vector<Reflection>& reflections) const {
         constexpr float kCellsAPiece = 16;
         float cellSize = finestCellOf(code);
-        if (cellSize == kInfinity) return;
+        if (cellSize == kInfinity || !(side.area() > 0)) return;  // half a sliver may round to a line
         const float edge = side.edgeLength(side.longestEdge());
         const CellLayout& layout = *input_.plan.layout;
         if (layout.grids[0].coarser >= 0 && !input_.level.areas->partTree().any(side.bounds()) &&

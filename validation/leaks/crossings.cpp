@@ -137,7 +137,7 @@ std::vector<Crossing> findCrossings(const LeakSearch& search) {
     for (const AreaPart& part : search.map.parts())
         for (const Triangle& face : part.shape.triangles())
             subdivide(face, 16 * kFaceSpacing, [&](const Triangle& piece) {
-                if (isInFocus(search, piece.bounds())) faces.push_back(piece);
+                if (piece.area() > 0 && isInFocus(search, piece.bounds())) faces.push_back(piece);
             });
     // With no bake, inference is after openings. Those are wide, so most edges need not be tried.
     const float minEdge = search.bake ? 0 : kMinOpeningWidth;
