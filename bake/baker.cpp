@@ -26,8 +26,8 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const Stopwatch clock;
     report(hooks.progress, "placing cells", 0);
     releaseFreedMemory();
-    auto planning = std::async(std::launch::async, [&] { return planCells(level, tracer, settings); });
-    auto hashing = std::async(std::launch::async, [&] { return hashSurfaces(*level.scene); });
+    auto planning = std::async([&] { return planCells(level, tracer, settings); });
+    auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
     std::optional<CellPlan> placedCells;  // it must outlive the generator
     GeneratorChoice choice{settings.generator, hooks};
     choice.prepareForAmbient();

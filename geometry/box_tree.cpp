@@ -119,7 +119,7 @@ public:
         std::array<std::future<std::vector<Node>>, 4> apart;
         for (size_t i = 1; i < 4; ++i)
             if (children[i].items.size() > kWorthAThread)
-                apart[i] = std::async(std::launch::async, [&, i] {
+                apart[i] = std::async([&, i] {
                     std::vector<Node> own;
                     build(children[i], depth + 1, own);
                     return own;
