@@ -13,6 +13,10 @@ namespace lt::gl {
 
 namespace {
 
+/// NVIDIA's driver keeps a copy in the host's memory of a buffer that the host may write, or that the GPU has not yet
+/// used when it is filled. So a buffer of this size is written only by copies from a smaller one.
+constexpr size_t kLargeBytes = size_t{16} << 20;
+
 std::atomic<size_t> heldBytes = 0;
 std::atomic<size_t> peakBytes = 0;
 
@@ -55,15 +59,12 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
     bytes_ = std::max<size_t>((bytes + 15) / 16 * 16, 256);  // OpenGL has no empty buffers
     GLuint name = 0;
     glCreateBuffers(1, &name);
-    glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, GL_DYNAMIC_STORAGE_BIT);
+    glNamedBufferStorage(name, GLsizeiptr(bytes_), nullptr, bytes_ < kLargeBytes ? GL_DYNAMIC_STORAGE_BIT : 0);
     adopt(GL_BUFFER, name, label, bytes_);
     checkErrors("making a buffer");
-    // NVIDIA's driver puts a buffer where it is first used, and would fill this one in the host's memory and then move
-    // it.
-    constexpr size_t kLargeBytes = size_t{4} << 20;
     if (bytes_ >= kLargeBytes) {
-        glCopyNamedBufferSubData(Buffer{"a buffer's first word", sizeof(GLuint)}.id(), name, 0, 0, sizeof(GLuint));
-        isFilling_ = true;
+        const GLuint zero = 0;
+        write(&zero, sizeof zero);  // its first use
     }
     data ? write(data, bytes) : fill(0);
 }
@@ -71,7 +72,14 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
 void Buffer::write(const void* data, size_t bytes, size_t offset) {
     LT_ASSERT(offset + bytes <= bytes_);
     if (std::exchange(isFilling_, false)) glFinish();  // NVIDIA's driver lets a large write overtake a fill
-    glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
+    if (bytes_ < kLargeBytes) return glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
+    Buffer staging{"an upload", std::min(bytes, kLargeBytes / 2)};
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    for (size_t done = 0; done < bytes; done += staging.bytes()) {
+        const size_t part = std::min(bytes - done, staging.bytes());
+        staging.write(static_cast<const char*>(data) + done, part);
+        glCopyNamedBufferSubData(staging.id(), id(), 0, GLintptr(offset + done), GLsizeiptr(part));
+    }
 }
 
 void Buffer::fill(GLuint word, size_t words) {
