@@ -16,7 +16,7 @@ std::vector<Facet> Barriers::facetsOf(const Level& level) {
 
 Barriers::Barriers(std::vector<Facet> facets) : facets_{std::move(facets)} {
     releaseFreedMemory();
-    inParallel([&] { caster_.emplace(facets_); },
+    inParallel([&] { caster_ = std::make_unique<RayCaster>(facets_); },
                [&] {
                    std::vector<Box> boxes(facets_.size());
                    parallelFor(boxes.size(), [&](size_t i) { boxes[i] = triangleOf(facets_[i]).bounds(); });

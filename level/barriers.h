@@ -19,7 +19,7 @@ public:
 
 private:
     std::vector<Facet> facets_;
-    std::optional<RayCaster> caster_;
+    std::unique_ptr<const RayCaster> caster_;
     BoxTree tree_;
 };
 

@@ -16,7 +16,7 @@ public:
         bench.live.open(scene);
         runUntil([&] { return bench.shown.ready != nullptr; });
         if (!bench.shown.ready) throw InputError{bench.message};
-        viewport.emplace(bench);
+        viewport = std::make_unique<viewer::Viewport>(bench);
     }
 
     void drawFrame(double seconds) {
@@ -36,7 +36,7 @@ public:
     }
 
     viewer::Workbench bench;
-    std::optional<viewer::Viewport> viewport;
+    std::unique_ptr<viewer::Viewport> viewport;
 
 private:
     ivec2 size_;
