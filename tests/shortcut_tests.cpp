@@ -122,7 +122,7 @@ TEST_CASE("bench times a level from its file and in the viewer", "[slow]") {
     CHECK(figures.at("from the file/to first light") > figures.at("bake/first light"));
     CHECK(figures.at("from the file/to a grey bake") > figures.at("from the file/to first light"));
     CHECK(figures.at("start/to a finished picture") >= figures.at("start/to a first picture"));
-    CHECK(figures.at("moving/the picture's width") >= 96 / 4);
+    CHECK(figures.at("moving/the picture's width") >= 24);  // a quarter
     CHECK(figures.at("infer") > 0);
 }
 
