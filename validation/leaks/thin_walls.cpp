@@ -135,7 +135,8 @@ private:
                direction * std::min(length, 0.95f * search_.tracer.trace(point, direction, 0, 2 * length).distance);
     }
 
-    /// With `brightest`, it goes on to find the wall that the most light is behind.
+    /// With `brightest`, it goes on to find the wall that the most light is behind. If the air there is dark too,
+    /// nothing came through it, and the spot is only a noisy bake's.
     bool sharesCellsThroughWall(bool brightest = false) {
         double most = -1;
         for (int i = 0; i < (brightest ? 96 : 14) && (brightest || most < 0); ++i) {
@@ -157,7 +158,7 @@ private:
             spot_.wall = search_.tracer.trace(beyond, -direction);
             if (spot_.wall.kind == Hit::Kind::Sky) spot_.wall = wall;
         }
-        return most >= 0;
+        return brightest ? most > limit_ : most >= 0;
     }
 
     /// Nobody sees the inside of a cupboard, a wall or a crawl space.
