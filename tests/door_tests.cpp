@@ -145,7 +145,10 @@ TEST_CASE("a door that is ajar gives light between shut and open and says what t
     for (int step = 0; step <= 20; ++step) {
         const float fraction = float(step) / 20;
         state.set(std::array{fraction, fraction, 1.0f});
-        CHECK_THAT(ambient(), withinFraction(whole * fraction * fraction, 0.12));  // doors in a row multiply
+        // Doors in a row multiply. A cell rounds the fourth root to 8 bits, which in the dimmest light is over 12%.
+        const float expected = whole * fraction * fraction;
+        const float code = std::max(255 * std::pow(expected, 0.25f), 1.0f);
+        CHECK_THAT(ambient(), withinFraction(expected, std::max(0.12f, std::pow(1 + 0.5f / code, 4.0f) - 1)));
         size_t bytes = 0;
         for (const DoorState::Change& change : state.takeChanges()) {
             if (change.table != DoorTable::Cells) continue;
