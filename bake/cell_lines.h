@@ -19,12 +19,14 @@ public:
         inCube_ = {random.unit(), random.unit(), random.unit()};
     }
 
-    /// Nothing if the point is in another area.
+    /// Nothing if the point is in another area, or in another part of the cell.
     std::optional<vec3> next(const GeneratorInput& input, const CellSite& site) {
         inCube_ = fract(inCube_ + vec3{0.8191725f, 0.6710436f, 0.5497005f});
         const vec3 point = site.centre + axesOf(input.plan.layout->grids[site.grid]) * (inCube_ - 0.5f) * site.size;
-        if ((site.ownAir & kOneArea) || input.level.areas->placeAt(point).area == AreaId(site.area)) return point;
-        return {};
+        if (!SiteSampler{*input.plan.layout, {}}.isOwnPart(site, inCube_ - 0.5f)) return {};
+        if (site.ownAir & kOneArea) return point;
+        const Place place = input.level.areas->placeAt(point);
+        return place.area == AreaId(site.area) && !place.isHidden ? std::optional{point} : std::nullopt;
     }
 
 private:

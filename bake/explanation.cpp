@@ -7,14 +7,12 @@ namespace {
 /// The cells round the point, whose weights add up to 1 where all eight exist.
 std::vector<CellReading> cellsAround(const CellSampler& cells, const LsaoGrid& grid, AreaId area, vec3 point,
                                      vec3 normal) {
-    const vec3 at = cells.lsaoGridPosition(grid, point);
+    const auto corners = cells.lsaoCornersAt(grid, point, normal);
     std::vector<CellReading> found;
     for (int corner = 0; corner < 8; ++corner) {
-        const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
-        const vec3 weights = 1.0f - abs(at - vec3{cell});
-        if (const uint index = cells.lsaoCellIndex(grid.bricks, cell); index != kLsaoNoCell)
-            found.push_back({area, cellCentre(grid, cell), axesOf(grid), grid.cellSize, cells.faces(index),
-                             weights.x * weights.y * weights.z, cells.lsaoCellAmbient(index, normal * axesOf(grid))});
+        if (const uint index = cells.lsaoCornerCell(grid.bricks, corners, corner).x; index != kLsaoNoCell)
+            found.push_back({area, cellCentre(grid, corners.first + cells.lsaoCornerOffset(corner)), axesOf(grid), grid.cellSize, cells.faces(index),
+                             cells.lsaoCornerWeight(corners, corner), cells.lsaoCellAmbient(index, normal * axesOf(grid))});
     }
     return found;
 }
@@ -60,6 +58,7 @@ Explanation explainCells(const Bake& bake, vec3 point, vec3 normal, Place place,
     Explanation out{
         .point = point, .normal = normal, .place = place, .baked = bake.sampler().ambient(place, point, normal, push)};
     out.light = readLight(bake, settings, place, point, normal);
+    if (place.isHidden) return out;
     if (place.portal == kNoPortal) {
         addArea(out, bake, place.area, 1, push);
     } else {

@@ -56,8 +56,6 @@ struct GeneratorInput {
     /// With these it bakes a colour layer, and not the ambient: the sky is black, and each surface also reflects the
     /// light that its cells have here.
     const CellColors* sources = nullptr;
-    /// For a colour layer, what findFacePushes() gives.
-    const std::vector<uint>* facePushes = nullptr;
 };
 
 /// Embree on all cores.

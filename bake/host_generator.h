@@ -60,7 +60,6 @@ private:
         Cells cells{{*input_.plan.layout, words}, input_.plan.sites.data(), states_.data()};
         if constexpr (Cells::kChannels == 3) {
             cells.sourceWords = input_.sources ? input_.sources->data() : nullptr;
-            cells.facePushes = input_.facePushes->data();
         }
         return cells;
     }

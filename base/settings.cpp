@@ -44,6 +44,8 @@ std::vector<Setting> describe(Settings& s) {
          "What a ray sees that leaves the scene going down. Lower it for a level with no ground."},
         {"bake.visAreas", &s.bake.visAreas,
          "Give each area its own cells, with light crossing only at portals. false is one leaky set of cells."},
+        {"bake.splitAtWalls", &s.bake.splitAtWalls,
+         "Store a cell once for each side of a wall in it. false gives the article's one set of cells for each area."},
         {"bake.colorLayers", &s.bake.colorLayers,
          "Also bake the lamps' bounce, emissive surfaces and the sun's bounce, in colour, where the level has them."},
         {"bake.lines", Integer{&s.bake.lines, 128, 1 << 20, true},

@@ -41,6 +41,7 @@ struct BakeSettings {
     float maxAlbedo = 0.9f;
     float belowHorizon = 1.0f;
     bool visAreas = true;
+    bool splitAtWalls = true;
     bool colorLayers = true;
     int lines = kAuto;
     float noise = 0.04f;

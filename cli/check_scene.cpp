@@ -8,7 +8,7 @@
 #include "base/gl/context.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "editor/cache/cached_pictures.h"
+#include "editor/cached_pictures.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
 #include "validation/report/leak_pictures.h"

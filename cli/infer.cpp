@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "render/playback/area_looks.h"
 #include "scene/gltf/export.h"
 
@@ -21,7 +21,7 @@ std::string inferInto(SideFile& side, const SceneFile& file, Settings settings) 
     constexpr float kMaxFaces = 25000;
     constexpr int kMaxAreaCells = 4000;
     float surface = 0;
-    for (const Facet& facet : level.facets) surface += triangleOf(facet).area();
+    for (const Facet& facet : level.geometry->facets) surface += triangleOf(facet).area();
     settings.bake.cellSize =
         std::clamp(std::sqrt(surface / kMaxFaces), settings.bake.cellSize == kAuto ? 1 : settings.bake.cellSize, 8.0f);
     if (settings.bake.maxAreaCells == 0) settings.bake.maxAreaCells = kMaxAreaCells;

@@ -5,13 +5,13 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "bake/freshness.h"
+#include "pipeline/stored_bake.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "editor/open_level.h"
-#include "level/volume_order.h"
+#include "pipeline/open_level.h"
+#include "pipeline/volume_order.h"
 #include "lsao/bake_file.h"
 
 namespace lt::cli {
@@ -137,16 +137,7 @@ OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settin
     OpenedLevel opened = [&] {
         if (bake.empty())
             return lt::openLevel(tagged, side, scopeFor(settings.scene), progressLine(), std::move(cache));
-        const Bake stored = readBake(bake);
-        if (const auto stale = staleness(stored, bake, tagged)) throw InputError{*stale};
-        orderVolumesAs(*stored.areas, tagged);
-        const auto scene = std::make_shared<Scene>(std::move(tagged));
-        if (hasInferredVolumes(stored, *scene)) return OpenedLevel{resolveLevel(scene, stored.areas)};
-        Level level = resolveLevel(scene, progressLine());
-        if (level.areas->doors() == stored.areas->doors()) return OpenedLevel{std::move(level)};
-        warn(fmt::format("{}: its doors are not those that the scene has now; bake it again to have them move",
-                         bake.string()));
-        return OpenedLevel{resolveLevel(scene, stored.areas)};
+        return openWithBake(std::move(tagged), bake, progressLine(), warn);
     }();
     announce(*opened.level, opened.inference, told);
     return opened;
@@ -155,25 +146,6 @@ OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settin
 OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std::filesystem::path& bake) {
     const SideFile side = readSideFile(file.path());
     return openLevel(tagScene(file, side), side, settings, {Cache{settings.cache}, file, side}, bake);
-}
-
-Bake readBake(const std::filesystem::path& file) {
-    try {
-        return decodeBake(readFile(file));
-    } catch (const BakeFileError& error) {
-        throw InputError{file, error.what()};
-    }
-}
-
-std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene) {
-    const Freshness freshness = freshnessOf(bake, scene);
-    if (freshness == Freshness::WallsMatch)
-        warn(
-            fmt::format("{}: version 0.1.0 baked it with inferred areas, so only its walls could be checked against {}",
-                        file.string(), scene.path.string()));
-    if (freshness != Freshness::Stale) return {};
-    return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again", file.string(),
-                       scene.path.string());
 }
 
 ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,

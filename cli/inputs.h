@@ -3,7 +3,7 @@
 #include "bake/baker.h"
 #include "bake/color/color_baker.h"
 #include "cli/commands.h"
-#include "editor/open_level.h"
+#include "pipeline/stored_bake.h"
 #include "render/playback/player.h"
 #include "render/views.h"
 #include "validation/captures/captures.h"
@@ -48,11 +48,6 @@ OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std
 
 /// Adds the areas, portals and scene boxes that the scene lacks to its side file, and says how many.
 std::string inferInto(SideFile& side, const SceneFile& file, Settings settings);
-
-Bake readBake(const std::filesystem::path& file);
-
-/// What to tell the user of a bake that was not made from the scene as it now is; nothing if it was.
-std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene);
 
 /// Brings the colour layers up to date, and shows its progress.
 ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bake/freshness.h"
+#include "pipeline/stored_bake.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -105,9 +105,9 @@ bool matchesScene(const Bake& bake, const std::filesystem::path& stored, const s
         return false;
     }
     const Scene loaded = loadScene(scene, settings.scene);
-    if (freshnessOf(bake, loaded) != Freshness::Stale) return true;
-    warn(staleness(bake, stored, loaded).value_or(""));
-    return false;
+    const std::optional<std::string> stale = staleness(bake, stored, loaded, [](const std::string&) {});
+    if (stale) warn(*stale);
+    return !stale;
 }
 
 }  // namespace

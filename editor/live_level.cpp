@@ -1,7 +1,6 @@
 #include "editor/live_level.h"
 #include <fmt/core.h>
 #include "base/error.h"
-#include "level/resolve_cache.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
 #include "scene/scene_hash.h"
@@ -57,7 +56,6 @@ bool LiveLevel::attempt(const std::function<void()>& work) {
 void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile>& file) {
     undoesOnFailure_ = false;
     isOpening_ = true;
-    resolved_.reset();
     loading_.start([this, path, file](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const SideFile onDisk = readSideFile(path);
@@ -90,8 +88,7 @@ void LiveLevel::reload(bool rereads) {
         ready_ = inferred_;
         return;
     }
-    if (!resolved_ || rereads) resolved_ = std::make_shared<ResolveCache>();
-    loading_.start([this, rereads, old = ready_, resolved = resolved_, wanted = tried_, side = document_->side(),
+    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side(),
                     cache = Cache{settings.cache}](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
@@ -100,11 +97,11 @@ void LiveLevel::reload(bool rereads) {
             !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
         const auto tagged = std::make_shared<const Scene>(file->tagged(side));
         std::optional<Level> edited = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
-        if (isEdit && !edited) edited = resolveLevel(tagged, progress, {}, resolved.get());
+        if (isEdit && !edited) edited = resolveLevel(tagged, progress, {old->level().geometry});
         const auto level = std::make_shared<ReadyLevel>(
             file, wanted,
             edited ? OpenedLevel{std::move(*edited)}
-                   : openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side}));
+                   : openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side}, old->level().geometry));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;
@@ -145,9 +142,9 @@ void LiveLevel::startInference(const Edit& edit) {
     LevelEditor editor{ready_->level(), side};
     edit.change(editor);
     isOpening_ = false;
-    loading_.start([this, side, label = edit.label, file = ready_->file, before = recipe()](
+    loading_.start([this, side, label = edit.label, file = ready_->file, geometry = ready_->level().geometry, before = recipe()](
                        const Progress& progress, const Task::Post& post) mutable {
-        const OpenedLevel opened = openLevel(*file, side, InferScope::Everything, progress);
+        const OpenedLevel opened = openLevel(file->tagged(side), side, InferScope::Everything, progress, {}, geometry);
         const Inference inference = opened.inference.value_or(Inference{});
         addVolumes(side, *opened.level->scene, inference.volumes);
         post([this, side, label, before, said = "Lighttight " + describe(inference) + "."] {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 #include "editor/document.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "editor/task.h"
 #include "editor/tools/level_editor.h"
 #include "level/trace/tracer.h"
@@ -121,7 +121,6 @@ private:
     std::string failure_;                           ///< the message that a good reload takes back
     Stamps stamps_;
     Stopwatch sinceFileLook_;
-    std::shared_ptr<ResolveCache> resolved_;  ///< of the last edit; only `loading_` uses it
     Task loading_, exporting_;
 };
 

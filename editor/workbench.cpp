@@ -3,7 +3,7 @@
 #include "bake/color/color_baker.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
-#include "editor/cache/stored_bake.h"
+#include "pipeline/stored_bake.h"
 #include "level/lights/daylight.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
@@ -39,7 +39,7 @@ void Workbench::followLevel() {
 }
 
 const Workbench::Finished* Workbench::finishedBake() const {
-    const auto done = finished_.find(bakedWith_.visAreas);
+    const auto done = finished_.find(stageOfBake(bakedWith_));
     if (done == finished_.end() || done->second.settings != bakedWith_) return nullptr;
     const Bake& bake = *done->second.bake;
     return bake.surfaceHash + bake.volumeHash == level_->sceneHash && bake.origin == level_->scene().origin
@@ -74,7 +74,7 @@ void Workbench::startBake() {
 }
 
 void Workbench::bakeInBackground(std::optional<Finished> done) {
-    const auto earlier = finished_.contains(true) ? finished_[true].bake : nullptr;
+    const auto earlier = finished_.contains(stageOfBake(live.settings.bake)) ? finished_[stageOfBake(live.settings.bake)].bake : nullptr;
     // Light that is on show gives way only to light that has bounced, or rooms would blink.
     const int firstSnapshot = shown.bake ? 3 : 1;
     baking_.start([this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot,
@@ -96,7 +96,7 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
         }
         const auto finish = [&] {
             post([this, level, result = *done] {
-                finished_[result.settings.visAreas] = result;
+                finished_[stageOfBake(result.settings)] = result;
                 shown = {level, result.bake};
                 bakeSummary = result.summary;
             });
@@ -215,13 +215,14 @@ void Workbench::update(bool settled) {
 }
 
 Stage Workbench::stage() const {
-    return live.settings.bake.visAreas           ? Stage::VisAreas
+    return live.settings.bake.visAreas ? stageOfBake(live.settings.bake)
            : live.settings.render.normalPush > 0 ? Stage::NormalPush
                                                  : Stage::PlainCells;
 }
 
 void Workbench::setStage(Stage stage) {
-    live.settings.bake.visAreas = stage == Stage::VisAreas;
+    live.settings.bake.visAreas = stage >= Stage::VisAreas;
+    live.settings.bake.splitAtWalls = stage != Stage::VisAreas;
     live.settings.render.normalPush = stage == Stage::NormalPush ? 1 : 0;
 }
 

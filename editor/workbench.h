@@ -8,7 +8,12 @@
 namespace lt::viewer {
 
 /// Three ways to light a level, from the leakiest to LSAO.
-enum class Stage { PlainCells, NormalPush, VisAreas };
+enum class Stage { PlainCells, NormalPush, VisAreas, SplitAtWalls };
+
+/// The normal push reads the plain cells' bake.
+inline Stage stageOfBake(const BakeSettings& settings) {
+    return !settings.visAreas ? Stage::PlainCells : settings.splitAtWalls ? Stage::SplitAtWalls : Stage::VisAreas;
+}
 
 /// A level with its own light, if it has any yet.
 struct LitLevel {
@@ -85,7 +90,7 @@ private:
     LayerInputs coloredWith_{0};
     ValidateSettings checkedWith_;
     bool bakesAfresh_ = false;           ///< whatever is stored
-    std::map<bool, Finished> finished_;  ///< by visAreas, so that the stages switch at once
+    std::map<Stage, Finished> finished_;  ///< by stageOfBake(), so that the stages switch at once
     bool wantsCheck_ = false;
     std::optional<ExportTarget> wantedExport_;
     std::string timedWith_;

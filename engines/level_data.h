@@ -7,7 +7,7 @@
 namespace lt {
 
 /// Of level.json and the textures beside it. The add-ons refuse any other.
-constexpr int kLevelDataVersion = 1;
+constexpr int kLevelDataVersion = 2;
 
 /// The bytes of an export's files of light.
 struct LevelData {

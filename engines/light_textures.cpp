@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <glm/packing.hpp>
 #include <utility>
 
 #include "base/error.h"
@@ -47,8 +48,9 @@ public:
         const size_t firstGrid = kHeader + kNode * trees.nodes.size();
         const size_t firstPortal = firstGrid + kGrid * layout_.grids.size();
         const size_t firstBrick = firstPortal + kPortal * layout_.portals.size();
+        const size_t firstSplit = firstBrick + layout_.bricks.size();
         tables_ = {{firstGrid, firstPortal, bake_.areas->names().size(), layout_.portals.size()},
-                   {placeTree, normalPush, 0, 0}};
+                   {placeTree, normalPush, layout_.splits.empty() ? 0 : layout_.bricks.size(), 0}};
         for (const PlaneTrees::Node& node : trees.nodes)
             tables_.insert(tables_.end(), {node.plane, {node.above, node.below, 0, 0}});
         for (const LsaoGrid& g : layout_.grids)
@@ -60,7 +62,8 @@ public:
         for (const LsaoPortal& p : layout_.portals)
             tables_.insert(tables_.end(),
                            {p.axisX, p.axisY, p.axisZ, {p.halfSize, p.blend}, {p.halfThroat, p.back, p.front, 0}});
-        tables_.resize(firstBrick + layout_.bricks.size());
+        tables_.resize(firstSplit);
+        if (!layout_.splits.empty()) addSplits(firstBrick);
         for (size_t brick = 0; brick < layout_.bricks.size(); ++brick) {
             const size_t firstTerm = tables_.size();
             addTermsOf(brick);
@@ -80,6 +83,28 @@ private:
         const DoorTerms* all;
         size_t brick = 0, term = 0, byte = 0;
     };
+
+    /// A texel for each brick, and then the entries, of two texels each.
+    void addSplits(size_t firstBrick) {
+        const size_t firstSplit = tables_.size();
+        const size_t firstEntry = firstSplit + layout_.bricks.size();
+        tables_.resize(firstEntry + 2 * layout_.splits.size());
+        const auto linkOf = [](uint link) { return link >= kLsaoLeafBit ? -1 - int(link - kLsaoLeafBit) : int(link); };
+        for (size_t i = 0; i < layout_.splits.size(); ++i) {
+            const LsaoBrick& node = layout_.splits[i];
+            tables_[firstEntry + 2 * i] = {glm::unpackSnorm2x16(node.low), glm::unpackSnorm2x16(node.high)};
+            tables_[firstEntry + 2 * i + 1] = {linkOf(node.firstCell), linkOf(node.split), 0, 0};
+        }
+        for (size_t b = 0; b < layout_.bricks.size(); ++b) {
+            if (layout_.bricks[b].split == 0) continue;
+            const size_t entry = layout_.bricks[b].split - layout_.bricks.size();
+            const LsaoBrick& head = layout_.splits[entry];
+            const uint64_t mask = uint64_t{head.high} << 32 | head.low;
+            tables_[firstSplit + b] = {mask & 0xffffff, mask >> 24 & 0xffffff, mask >> 48, firstEntry + 2 * entry};
+            tables_[firstEntry + 2 * entry] = {firstBrick + head.firstCell, head.split, 0, 0};
+            tables_[firstEntry + 2 * entry + 1] = vec4{0};
+        }
+    }
 
     /// Bricks must come in order. One that no door affects has a single term for each source.
     void addTermsOf(size_t index) {

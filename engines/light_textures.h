@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/plane_tree.h"
+#include "engines/place_tree.h"
 #include "lsao/bake.h"
 
 namespace lt {

@@ -44,7 +44,7 @@ CutPolygon polygonOf(const Level& level, const Surface& surface, bool mirrored) 
     const Triangle asInFile = mirrored != surface.isTurned ? surface.triangle.flipped() : surface.triangle;
     CutPolygon whole{&surface};
     for (int i = 0; i < 3; ++i)
-        whole.corners.push_back({asInFile[i], cornerOf(level.primitiveOf(surface), surface.firstIndex, i)});
+        whole.corners.push_back({asInFile[i], cornerOf(level.geometry->primitiveOf(surface), surface.firstIndex, i)});
     return whole;
 }
 
@@ -103,9 +103,9 @@ bool isCovered(const Level& level, const Tracer& tracer, vec3 point) {
     for (const float up : {1.0f, -1.0f}) {
         const Hit hit = tracer.trace(point, {0, up, 0});
         if (!hit.isBack()) continue;
-        const Surface& surface = level.surfaceOf(hit.facet);
+        const Surface& surface = level.geometry->surfaceOf(hit.facet);
         if (surface.kind == kSolid && !surface.isOpen) return true;
-        const std::optional<Place> beyond = level.placeAt(surface.sides[0], hit.point);
+        const std::optional<Place> beyond = level.placeAt(level.sidesOf(surface)[0], hit.point);
         if (up > 0 && hit.distance < kFloorDepth && (!beyond || beyond->area != AreaId::Exterior)) return true;
     }
     return false;
@@ -138,11 +138,11 @@ std::optional<int> onlyPlaceOf(const AreaMap& map, std::span<const CutPolygon> p
 void addParts(const Level& level, const CutPolygon& whole, std::vector<CutPolygon>& parts) {
     const Surface& surface = *whole.surface;
     std::vector<CutPolygon> fronts;
-    followCuts(level, whole, 0, surface.sides[0], fronts);
+    followCuts(level, whole, 0, level.sidesOf(surface)[0], fronts);
     for (CutPolygon& front : fronts) {
         front.places[1] = front.places[0];
         if (surface.sideCount() == 2)
-            followCuts(level, std::move(front), 1, surface.sides[1], parts);
+            followCuts(level, std::move(front), 1, level.sidesOf(surface)[1], parts);
         else
             parts.push_back(std::move(front));
     }
@@ -294,8 +294,8 @@ std::vector<MeshPatch> wholePatches(const Mesh& mesh) {
 
 std::map<SidePlaces, std::vector<MeshPatch>> splitByPlace(const Level& level, const Tracer& tracer, InstanceId instance,
                                                           bool mirrored) {
-    const auto [first, end] = level.surfacesOf(instance);
-    const std::span surfaces{level.surfaces.data() + first, end - first};
+    const auto [first, end] = level.geometry->surfacesOf(instance);
+    const std::span surfaces{level.geometry->surfaces.data() + first, end - first};
     std::vector<CutPolygon> polygons;
     for (const Surface& surface : surfaces)
         if (!surface.isDegenerate()) addParts(level, polygonOf(level, surface, mirrored), polygons);

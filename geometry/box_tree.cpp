@@ -187,4 +187,16 @@ bool TriangleSet::blocks(vec3 from, vec3 to) const {
     });
 }
 
+std::optional<vec3> TriangleSet::nearest(vec3 point, float reach) const {
+    float square = reach * reach;
+    std::optional<vec3> found;
+    tree().forEachNear(point, square, [&](uint index) {
+        const vec3 offset = triangles()[index].offsetFrom(point);
+        if (!(dot(offset, offset) < square)) return;
+        square = dot(offset, offset);
+        found = point + offset;
+    });
+    return found;
+}
+
 }  // namespace lt

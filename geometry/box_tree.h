@@ -55,6 +55,42 @@ public:
         });
     }
 
+    /// Calls `visit(index)` for the boxes that lie nearer to the point than the root of `square`, the nearer ones first.
+    /// It may lower `square`.
+    void forEachNear(vec3 point, const float& square, const auto& visit) const {
+        if (nodes_.empty()) return;
+        struct Entry {
+            float square;
+            uint child;
+        };
+        std::array<Entry, 3 * kMaxDepth + 4> stack;
+        stack[0] = {0, 0};
+        for (size_t size = 1; size > 0;) {
+            const Entry next = stack[--size];
+            if (next.square >= square) continue;
+            if (next.child >= kItemBit) {
+                visit(next.child - kItemBit);
+                continue;
+            }
+            const Node& node = nodes_[next.child];
+            Floats squares{};
+            for (int axis = 0; axis < 3; ++axis) {
+                const Floats low = node.min[axis] - point[axis];
+                const Floats high = point[axis] - node.max[axis];
+                const Floats outside = low > high ? low : high;
+                const Floats away = outside < 0 ? Floats{} : outside;
+                squares += away * away;
+            }
+            const size_t first = size;
+            for (int i = 0; i < 4; ++i) {
+                if (!(squares[i] < square)) continue;
+                size_t place = size++;
+                for (; place > first && stack[place - 1].square < squares[i]; --place) stack[place] = stack[place - 1];
+                stack[place] = {squares[i], node.children[i]};
+            }
+        }
+    }
+
 private:
     class Builder;
     using Floats [[gnu::vector_size(16)]] = float;
@@ -115,6 +151,8 @@ public:
     std::optional<Hit> firstHit(vec3 from, vec3 to) const;
     /// Fastest for a short segment.
     bool blocks(vec3 from, vec3 to) const;
+    /// The nearest point of any triangle, if one is within `reach`.
+    std::optional<vec3> nearest(vec3 point, float reach) const;
 
 private:
     struct Shared {

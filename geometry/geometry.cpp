@@ -27,16 +27,19 @@ vec3 Triangle::weightsAt(vec3 point) const {
     return {1 - second - third, second, third};
 }
 
-vec3 Triangle::closestPoint(vec3 point) const {
-    const vec3 weights = weightsAt(point);
-    if (minOf(weights) >= 0) return at(weights);
-    vec3 closest = corners[0];
+vec3 Triangle::offsetFrom(vec3 point) const {
+    const dvec3 normal = cross(dvec3{corners[1]} - dvec3{corners[0]}, dvec3{corners[2]} - dvec3{corners[0]});
+    dvec3 nearest{kInfinity};
+    bool isOverFace = true;
     for (int i = 0; i < 3; ++i) {
-        const vec3 edge = corners[(i + 1) % 3] - corners[i];
-        const vec3 onEdge = corners[i] + edge * glm::clamp(dot(point - corners[i], edge) / dot(edge, edge), 0.0f, 1.0f);
-        if (distance(onEdge, point) < distance(closest, point)) closest = onEdge;
+        const dvec3 start = dvec3{corners[i]} - dvec3{point};
+        const dvec3 edge = dvec3{corners[i == 2 ? 0 : i + 1]} - dvec3{corners[i]};
+        if (dot(cross(start, edge), normal) > 0) continue;
+        isOverFace = false;
+        const dvec3 onEdge = start + edge * std::clamp(-dot(start, edge) / (dot(edge, edge) + 1e-30), 0.0, 1.0);
+        if (dot(onEdge, onEdge) < dot(nearest, nearest)) nearest = onEdge;
     }
-    return closest;
+    return isOverFace ? normal * (dot(normal, dvec3{corners[0]} - dvec3{point}) / dot(normal, normal)) : nearest;
 }
 
 std::optional<float> Triangle::intersect(vec3 from, vec3 step) const {

@@ -113,7 +113,9 @@ struct Triangle {
     /// The halves on either side of the longest edge's midpoint.
     std::array<Triangle, 2> halves() const;
     vec3 weightsAt(vec3 point) const;
-    vec3 closestPoint(vec3 point) const;
+    /// From the point to the nearest one of the triangle.
+    vec3 offsetFrom(vec3 point) const;
+    vec3 closestPoint(vec3 point) const { return point + offsetFrom(point); }
     /// The t at which `from + t * step` meets it from either side. A hit on an edge counts.
     std::optional<float> intersect(vec3 from, vec3 step) const;
 };

@@ -49,27 +49,71 @@ int lsaoPlaceAt(vec3 position) {
     return -1 - link;
 }
 
-// rgb is the interpolated light, times a, which is the weight of those of the eight cells that exist.
+// The texel of a cell's brick, or -1.
+int lsaoBrickAt(ivec4 bricks, ivec3 cell) {
+    ivec3 home = ivec3(cell.x >> 2, cell.y >> 2, cell.z >> 2);
+    if (any(lessThan(cell, ivec3(0))) || any(greaterThanEqual(home, bricks.xyz))) {
+        return -1;
+    }
+    return bricks.w + (home.z * bricks.y + home.y) * bricks.x + home.x;
+}
+
+// How many of a mask's bits come before a cell's, or -1 if that is not set.
+int lsaoRank(ivec4 mask, ivec3 cell) {
+    int bit = (cell.x & 3) | ((cell.y & 3) << 2) | ((cell.z & 3) << 4);
+    int word = bit < 24 ? mask.x : (bit < 48 ? mask.y : mask.z);
+    int own = 1 << (bit % 24);
+    if ((word & own) == 0) {
+        return -1;
+    }
+    return lsaoBitCount(word & (own - 1)) + lsaoBitCount(bit < 24 ? 0 : mask.x) + lsaoBitCount(bit < 48 ? 0 : mask.y);
+}
+
+// Where a brick's cells stop at walls: the mask of those that have a tree, and the texel of its entries, or 0.
+ivec4 lsaoSplitOf(int brick) {
+    int toSplits = int(lsaoTable(1).z);
+    return toSplits == 0 || brick < 0 ? ivec4(0) : ivec4(lsaoTable(brick + toSplits));
+}
+
+// The parts that a point reads of the eight cells round it, in 3 bits each. 7 is none.
+int lsaoPartsAt(ivec4 bricks, vec3 at) {
+    ivec4 split = lsaoSplitOf(lsaoBrickAt(bricks, ivec3(floor(at))));
+    int rank = lsaoRank(split, ivec3(floor(at)));
+    int link = rank < 0 ? -1 : rank + 1;
+    while (link >= 0) {
+        vec2 links = lsaoTable(split.w + 2 * link + 1).xy;
+        link = int(dot(lsaoTable(split.w + 2 * link), vec4(fract(at), 1.0)) > 0.0 ? links.x : links.y);
+    }
+    return -1 - link;
+}
+
+// rgb is the interpolated light, times a, which is the weight of those of the eight cells that exist. Cells whose air the
+// point does not reach are left out of both.
 vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
     ivec4 bricks = ivec4(lsaoTable(grid + 3));
-    vec3 at = clamp(lsaoInFrame(grid, vec4(position, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
+    vec3 at = clamp(lsaoInFrame(grid, vec4(position + 0.002 * normal, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
     vec3 n = lsaoInFrame(grid, vec4(normal, 0.0));
     ivec3 faces = ivec3(n.x < 0.0 ? 1 : 0, n.y < 0.0 ? 3 : 2, n.z < 0.0 ? 5 : 4);
+    int parts = lsaoPartsAt(bricks, at);
     vec4 sum = vec4(0.0);
+    float reached = 1e-20;
     for (int corner = 0; corner < 8; corner++) {
+        int part = (parts >> (3 * corner)) & 7;
+        if (part == 7) {
+            continue;
+        }
         ivec3 cell = ivec3(floor(at)) + ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
-        ivec3 home = ivec3(cell.x >> 2, cell.y >> 2, cell.z >> 2);
-        if (any(lessThan(cell, ivec3(0))) || any(greaterThanEqual(home, bricks.xyz))) {
+        vec3 nearness = max(1.0 - abs(at - vec3(cell)), vec3(1e-4));
+        reached += nearness.x * nearness.y * nearness.z;
+        int texel = lsaoBrickAt(bricks, cell);
+        if (part > 0) {
+            texel = int(lsaoTable(lsaoSplitOf(texel).w).x) + part - 1;
+        }
+        ivec4 brick = texel < 0 ? ivec4(0) : ivec4(lsaoTable(texel));
+        int before = lsaoRank(brick, cell);
+        if (before < 0) {
             continue;
         }
-        ivec4 brick = ivec4(lsaoTable(bricks.w + (home.z * bricks.y + home.y) * bricks.x + home.x));
-        int bit = (cell.x & 3) | ((cell.y & 3) << 2) | ((cell.z & 3) << 4);
-        int word = bit < 24 ? brick.x : (bit < 48 ? brick.y : brick.z);
-        int own = 1 << (bit % 24);
-        if ((word & own) == 0) {
-            continue;
-        }
-        int before = lsaoBitCount(word & (own - 1)) + lsaoBitCount(bit < 24 ? 0 : brick.x) + lsaoBitCount(bit < 48 ? 0 : brick.y);
         vec3 light = vec3(0.0);
         for (int i = 0; i < (brick.z >> 16); i++) {
             ivec2 term = ivec2(lsaoTable(brick.w + i).xy);
@@ -79,10 +123,9 @@ vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
                 light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
             }
         }
-        vec3 nearness = 1.0 - abs(at - vec3(cell));
         sum += vec4(light, 1.0) * (nearness.x * nearness.y * nearness.z);
     }
-    return sum;
+    return sum / reached;
 }
 
 // The front area's share of a point in a doorway. `shut` runs from 0 to 1.

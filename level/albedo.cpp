@@ -9,6 +9,34 @@ namespace {
 constexpr float kFinestAlbedo = 0.5f;  ///< metres; no cell could show finer
 constexpr float kFinestMask = 0.06f;
 constexpr int kMaxSplits = 10;
+/// A landscape is painted more coarsely, so that its size does not set the time to load.
+constexpr double kMaxOutdoorPieces = 60000;
+/// So are the holes of a forest's leaves. Each facet still stops its true share of the light.
+constexpr double kMaxMaskPieces = 100000;
+
+float edgeFor(double area, double pieces) {
+    return float(std::exp2(std::round(2 * std::log2(6 * area / pieces)) / 4));
+}
+
+/// By surface, whether it sees the sky. None does in a level that is small enough to be painted finely all over.
+std::vector<uint8_t> findOutdoors(const std::vector<Surface>& surfaces) {
+    std::vector<uint8_t> isOutdoors(surfaces.size());
+    double area = 0;
+    for (const Surface& surface : surfaces) area += surface.triangle.area();
+    if (!(edgeFor(area, kMaxOutdoorPieces) > kFinestAlbedo)) return isOutdoors;
+    constexpr float kMinShelter = 0.1f;  // square metres; smaller triangles hide little of the sky
+    const auto facets = parallelCollect<Facet>(surfaces.size(), 8192, [&](size_t s, std::vector<Facet>& list) {
+        if (const Surface& surface = surfaces[s]; surface.stopsLight() && !surface.isCutOut && surface.triangle.area() > kMinShelter)
+            list.push_back(makeFacet(surface.triangle, kSheet));
+    });
+    const RayCaster caster{facets};
+    parallelFor(surfaces.size(), [&](size_t s) {
+        if (surfaces[s].isDegenerate()) return;
+        const vec3 normal = surfaces[s].triangle.normal();
+        isOutdoors[s] = !caster.isBlocked(surfaces[s].triangle.centre() + normal * kGrowth, normalize(normal + vec3{0, 0.9f, 0}));
+    });
+    return isOutdoors;
+}
 
 struct Paint {
     float albedo = 0;
@@ -16,7 +44,7 @@ struct Paint {
     vec3 color{0};  ///< whose luminance the albedo is
 };
 
-/// Facets, each with its word of Level::facetColors.
+/// Facets, each with its word of Geometry::facetColors.
 struct Painted {
     std::vector<Facet> facets;
     std::vector<uint> colors;
@@ -24,37 +52,21 @@ struct Painted {
 
 class Painter {
 public:
-    Painter(const Level& level, const Surface& surface, bool mirrored, float finest, float finestMask)
-        : scene_{*level.scene},
+    Painter(const Geometry& geometry, const Surface& surface, bool mirrored, float finest, float finestMask)
+        : scene_{*geometry.scene},
           surface_{surface},
           finest_{finest},
           finestMask_{std::max(finest * kFinestMask / kFinestAlbedo, finestMask)},
-          primitive_{&level.primitiveOf(surface)},
+          primitive_{&geometry.primitiveOf(surface)},
           material_{&scene_.materials[primitive_->material]},
-          corners_{level.verticesOf(surface, mirrored)} {}
+          corners_{geometry.verticesOf(surface, mirrored)} {}
 
-    /// `known` is the surface's entry of a cache, if there is one.
-    void paint(Painted& painted, std::unique_ptr<PaintCache::Entry>* known) const {
+    void paint(Painted& painted) const {
         if (material_->baseColorMap.texture < 0 && !material_->isPartlyClear &&
             corners_[0].color == corners_[1].color && corners_[1].color == corners_[2].color)
             return emit(surface_.triangle, paintOf(scene_.baseColorAt(*material_, corners_[0]), vec3{1, 0, 0}),
                         painted);
-        if (!known) return paintRegions(painted);
-
-        const vec2 finest{finest_, finestMask_};
-        std::unique_ptr<PaintCache::Entry>& entry = *known;
-        if (!entry || entry->primitive != primitive_ || entry->firstIndex != surface_.firstIndex ||
-            entry->triangle.corners != surface_.triangle.corners || entry->finest != finest) {
-            Painted own;
-            paintRegions(own);
-            entry = std::make_unique<PaintCache::Entry>(
-                PaintCache::Entry{primitive_, surface_.firstIndex, surface_.triangle, finest, std::move(own.facets),
-                                  std::move(own.colors)});
-        }
-        for (const Facet& facet : entry->facets)
-            painted.facets.push_back(makeFacet(triangleOf(facet), surface_.kind, surface_.sides, facet.bits & 0xffffu,
-                                               SideCodes::facetCoverage(facet.bits)));
-        painted.colors.insert(painted.colors.end(), entry->colors.begin(), entry->colors.end());
+        for (const Region& region : split(surface_.triangle, 0)) emit(region.triangle, region.paint, painted);
     }
 
 private:
@@ -62,10 +74,6 @@ private:
         Triangle triangle;
         Paint paint;
     };
-
-    void paintRegions(Painted& painted) const {
-        for (const Region& region : split(surface_.triangle, 0)) emit(region.triangle, region.paint, painted);
-    }
 
     Paint paintOf(vec4 color, vec3 weights) const {
         const bool isClear = material_->isPartlyClear && surface_.isCutOut &&
@@ -127,7 +135,7 @@ private:
         const auto albedo = uint(std::lround(paint.albedo * 65535));
         const auto coverage = uint(std::lround(paint.coverage * 255));
         if (coverage == 0 || !(t.area() > 0)) return;
-        painted.facets.push_back(makeFacet(t, surface_.kind, surface_.sides, albedo, coverage));
+        painted.facets.push_back(makeFacet(t, surface_.kind, {}, albedo, coverage));
         const uvec3 roots{round(sqrt(clamp(paint.color, 0.0f, 1.0f)) * 1023.0f)};
         painted.colors.push_back(roots.x | roots.y << 10 | roots.z << 20);
     }
@@ -143,12 +151,12 @@ private:
 
 }  // namespace
 
-void makeFacets(Level& level, PaintCache* cache) {
-    const size_t blockSize = level.surfaces.size() / 4096 + 1;  // one large textured surface is much work
+void makeFacets(Geometry& geometry) {
+    const size_t blockSize = geometry.surfaces.size() / 4096 + 1;  // one large textured surface is much work
     struct Block : Painted {
         std::vector<SurfaceId> surfaces;
     };
-    const Scene& scene = *level.scene;
+    const Scene& scene = *geometry.scene;
     const Pose rest = restPose(scene);
     std::vector<bool> mirrored;
     mirrored.reserve(scene.instances.size());
@@ -160,41 +168,27 @@ void makeFacets(Level& level, PaintCache* cache) {
         if (const TextureUse& map = scene.materials[i].baseColorMap; used[i] && map.texture >= 0)
             scene.imageOf(map).digest();
     });
-    std::ranges::copy(scene.imageWarnings(), std::back_inserter(level.warnings));
+    geometry.warnings = scene.imageWarnings();
 
-    // A landscape is painted more coarsely, so that its size does not set the time to load.
-    constexpr double kMaxOutdoorPieces = 60000;
-    const auto facesOnly = [](const Surface& surface, SideCode code) {
-        return surface.sides == std::array{code, code};
-    };
-    // So are the holes of a forest's leaves. Each facet still stops its true share of the light.
-    constexpr double kMaxMaskPieces = 100000;
-    const auto isOutdoors = [&](const Surface& surface) {
-        return facesOnly(surface, SideCode{}) || facesOnly(surface, kHiddenArea);
-    };
+    const std::vector<uint8_t> isOutdoors = findOutdoors(geometry.surfaces);
     double outdoors = 0;
     std::array<double, 2> cutOut{};  // indoors and outdoors
-    for (const Surface& surface : level.surfaces) {
-        outdoors += facesOnly(surface, SideCode{}) ? surface.triangle.area() : 0;
-        cutOut.at(isOutdoors(surface)) += surface.isCutOut ? surface.triangle.area() : 0;
+    for (size_t s = 0; s < geometry.surfaces.size(); ++s) {
+        const Surface& surface = geometry.surfaces[s];
+        outdoors += isOutdoors[s] ? surface.triangle.area() : 0;
+        cutOut.at(isOutdoors[s]) += surface.isCutOut ? surface.triangle.area() : 0;
     }
-    // In steps, so that an edit which moves a few square metres indoors changes no other facet.
-    const auto edgeFor = [](double area, double pieces) {
-        return float(std::exp2(std::round(2 * std::log2(6 * area / pieces)) / 4));
-    };
     const float finestOutdoors = std::max(kFinestAlbedo, edgeFor(outdoors, kMaxOutdoorPieces));
 
-    if (cache && !cache->meshes.isCopyOf(scene.meshes)) *cache = {scene.meshes};
-    if (cache) cache->entries.resize(level.surfaces.size());
-    std::vector<Block> blocks((level.surfaces.size() + blockSize - 1) / blockSize);
+    std::vector<Block> blocks((geometry.surfaces.size() + blockSize - 1) / blockSize);
     parallelFor(blocks.size(), [&](size_t b) {
-        for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, level.surfaces.size()); ++s) {
-            const Surface& surface = level.surfaces[s];
+        for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, geometry.surfaces.size()); ++s) {
+            const Surface& surface = geometry.surfaces[s];
             if (surface.stopsLight())
-                Painter{level, surface, mirrored[surface.instance],
-                        isOutdoors(surface) ? finestOutdoors : kFinestAlbedo,
-                        edgeFor(cutOut.at(isOutdoors(surface)), kMaxMaskPieces)}
-                    .paint(blocks[b], cache ? &cache->entries[s] : nullptr);
+                Painter{geometry, surface, mirrored[surface.instance],
+                        isOutdoors[s] ? finestOutdoors : kFinestAlbedo,
+                        edgeFor(cutOut.at(isOutdoors[s]), kMaxMaskPieces)}
+                    .paint(blocks[b]);
             blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
         }
     });
@@ -204,8 +198,8 @@ void makeFacets(Level& level, PaintCache* cache) {
         for (Block& block : blocks) lists.push_back(std::move(block.*member));
         return joined(std::move(lists));
     };
-    inParallel([&] { level.facets = joinAll(&Block::facets); }, [&] { level.facetColors = joinAll(&Block::colors); },
-               [&] { level.facetSurfaces = joinAll(&Block::surfaces); });
+    inParallel([&] { geometry.facets = joinAll(&Block::facets); }, [&] { geometry.facetColors = joinAll(&Block::colors); },
+               [&] { geometry.facetSurfaces = joinAll(&Block::surfaces); });
 }
 
 }  // namespace lt

@@ -27,7 +27,7 @@ TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPa
     constexpr float kBand = 2.5f * kGrowth;
     std::vector<Box> boxes;
     boxes.reserve(parts.size());
-    for (const AreaPart& part : parts) boxes.push_back(part.shape.bounds().grown(kBand));
+    for (const AreaPart& part : parts) boxes.push_back(part.isHandle ? Box{} : part.shape.bounds().grown(kBand));
     for (const PortalTag& portal : portals)
         boxes.push_back(boundsOf(portal.volume.triangles).grown(kMaxPortalGrowth + kGrowth));
     const BoxTree tree{boxes};
@@ -192,10 +192,10 @@ void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& l
     std::tie(portal.back, portal.front) = backness(a) >= backness(b) ? std::pair{a, b} : std::pair{b, a};
 }
 
-void forceAreas(Level& level, const AreaNames& areas) {
+void forceAreas(Level& level, std::span<const Surface> surfaces, const AreaNames& areas) {
     const Scene& scene = *level.scene;
     std::vector<Box> bounds(scene.instances.size());
-    for (const Surface& surface : level.surfaces) bounds[surface.instance].add(surface.triangle.bounds());
+    for (const Surface& surface : surfaces) bounds[surface.instance].add(surface.triangle.bounds());
     const Pose rest = restPose(scene);
     level.forcedAreas.resize(scene.instances.size());
     for (size_t i = 0; i < scene.instances.size(); ++i) {
@@ -263,16 +263,16 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
            holds(map.fences(), findFences(surfaces, map.parts(), {}));
 }
 
-void findAreas(Level& level, const std::vector<VolumeParts>& volumes) {
+void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids, const std::vector<VolumeParts>& volumes) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
     std::vector<std::string> volumeNames{kExterior};
     std::vector<AreaPart> parts;
     for (size_t v = 0; v < volumes.size(); ++v) {
         volumeNames.push_back(withoutCopySuffix(scene.areas[v].volume.name));
-        for (const Polyhedron& part : volumes[v].parts) parts.push_back({AreaId(v + 1), part});
+        for (const Polyhedron& part : volumes[v].parts) parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
     }
-    const AreaMap bare{volumeNames, parts, {}, findFences(level.surfaces, parts, scene.portals)};
+    const AreaMap bare{volumeNames, parts, {}, findFences(surfaces, parts, scene.portals)};
 
     std::vector<Portal> portals(scene.portals.size());
     parallelFor(portals.size(), [&](size_t i) { portals[i] = shapePortal(scene.portals[i], bare); });
@@ -283,11 +283,11 @@ void findAreas(Level& level, const std::vector<VolumeParts>& volumes) {
                                          scene.portals[i].volume.node)};
 
     const AreaMap ungrouped{volumeNames, parts, portals, bare.fences()};
-    const AreaNames areas{ungrouped, groupVolumes(ungrouped, *level.solids, scene), scene};
+    const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
     level.leaves = makeDoors(scene, portals, bare.fences());
-    forceAreas(level, areas);
+    forceAreas(level, surfaces, areas);
 
     level.cellSizes.resize(areas.names.size());
     level.inferredAreas.assign(areas.names.size(), true);

@@ -1,57 +1,41 @@
 #include "level/level.h"
 
-#include "base/memory.h"
-#include "level/albedo.h"
+#include "geometry/polygon.h"
 #include "level/areas.h"
-#include "level/lights/lamp_placing.h"
-#include "level/packed_sides.h"
-#include "level/resolve_cache.h"
-#include "level/sides.h"
-#include "level/solids.h"
 #include "level/surfaces.h"
 #include "scene/scene_hash.h"
 
 namespace lt {
 namespace {
 
-Level withSurfaces(std::shared_ptr<const Scene> scene) {
-    Level level{.scene = std::move(scene)};
-    level.warnings = level.scene->warnings;
-    level.savedVolumeHash = hashVolumes(*level.scene);
-    level.surfaces = placeSurfaces(*level.scene);
-    return level;
+Box boundsOfLevel(std::span<const Surface> surfaces, const AreaMap& areas) {
+    Box bounds;
+    for (const Surface& surface : surfaces) bounds.add(surface.triangle.bounds());
+    for (const Portal& portal : areas.portals()) bounds.add(portal.bounds());
+    if (bounds.empty()) bounds.add(vec3{0});
+    return bounds;
 }
 
-void measure(Level& level) {
-    for (const Surface& surface : level.surfaces) level.bounds.add(surface.triangle.bounds());
-    for (const Portal& portal : level.areas->portals()) level.bounds.add(portal.bounds());
-    if (level.bounds.empty()) level.bounds.add(vec3{0});
+/// Those of the scene's `volumes` that are no handles.
+std::vector<VolumeParts> drawnOf(const Scene& scene, const std::vector<VolumeParts>& volumes) {
+    std::vector<VolumeParts> drawn;
+    for (size_t i = 0; i < volumes.size(); ++i)
+        if (!scene.areas[i].volume.inferred) drawn.push_back(volumes[i]);
+    return drawn;
 }
 
-Level withAreas(std::shared_ptr<const Scene> scene) {
-    Level level = withSurfaces(std::move(scene));
-    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
-    findSolids(level, volumes);
-    findAreas(level, volumes);
-    measure(level);
-    return level;
-}
-
-Level resolveBy(const std::function<void(Level&)>& findSides, std::shared_ptr<const Scene> scene,
-                std::optional<uint64_t> savedVolumeHash, PaintCache* paint, const Progress& progress) {
-    report(progress, "finding areas", 0);
-    Level level = withAreas(std::move(scene));
-    level.savedVolumeHash = savedVolumeHash.value_or(level.savedVolumeHash);
-    level.hasUnsavedVolumes = savedVolumeHash.has_value();
-    report(progress, "finding areas", 0.4f);
-    releaseFreedMemory();
-    findSides(level);
-    report(progress, "finding areas", 0.9f);
-    releaseFreedMemory();
-    makeFacets(level, paint);
-    level.lamps = placeLamps(level);
-    releaseFreedMemory();
-    return level;
+/// An inferred portal's tag names its areas, and the air says which lies at which end.
+void orientByAir(Portal& portal, const PlaneTree& air) {
+    constexpr int kAcross = 5;
+    int reversed = 0;
+    for (int i = 0; i < kAcross * kAcross; ++i) {
+        const vec2 at = (vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f;
+        for (const int end : {-1, 1}) {
+            const int area = air.at(portal.toWorld(vec3{at, end} * portal.halfSize));
+            reversed += end * (int(area == int(portal.back)) - int(area == int(portal.front)));
+        }
+    }
+    if (reversed > 0) std::swap(portal.back, portal.front);
 }
 
 }  // namespace
@@ -59,9 +43,10 @@ Level resolveBy(const std::function<void(Level&)>& findSides, std::shared_ptr<co
 void Level::forEachPatch(const Surface& surface, int side,
                          const std::function<void(const Triangle&, Place)>& visit) const {
     const Triangle whole = surface.side(side);
-    if (surface.sides[side] == kHiddenArea) return;
-    if (surface.sides[side] < kCutBit) return visit(whole, SideCodes::decode(surface.sides[side]));
-    std::vector<std::pair<SideCode, Polygon>> open{{surface.sides[side], {whole[0], whole[1], whole[2]}}};
+    const SideCode root = sidesOf(surface)[side];
+    if (root == kHiddenArea) return;
+    if (root < kCutBit) return visit(whole, SideCodes::decode(root));
+    std::vector<std::pair<SideCode, Polygon>> open{{root, {whole[0], whole[1], whole[2]}}};
     while (!open.empty()) {
         const auto [code, polygon] = std::move(open.back());
         open.pop_back();
@@ -77,36 +62,46 @@ void Level::forEachPatch(const Surface& surface, int side,
     }
 }
 
-std::array<Vertex, 3> Level::verticesOf(const Surface& surface, bool mirrored) const {
-    const Primitive& primitive = primitiveOf(surface);
-    std::array<Vertex, 3> vertices;
-    for (int i = 0; i < 3; ++i) vertices[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
-    if (mirrored != surface.isTurned) std::swap(vertices[1], vertices[2]);
-    return vertices;
-}
-
-std::pair<size_t, size_t> Level::surfacesOf(InstanceId instance) const {
-    const auto own = std::ranges::equal_range(surfaces, instance, {}, &Surface::instance);
-    return {own.begin() - surfaces.begin(), own.end() - surfaces.begin()};
-}
-
 LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
-    Level level = withAreas(std::move(scene));
-    return {std::move(level.areas), level.bounds, std::move(level.warnings)};
+    Level level{.scene = std::move(scene)};
+    level.warnings = level.scene->warnings;
+    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
+    std::vector<Surface> surfaces = placeSurfaces(*level.scene);
+    const auto solids = findSolids(*level.scene, surfaces, drawnOf(*level.scene, volumes));
+    findAreas(level, surfaces, *solids, volumes);
+    return {level.areas, boundsOfLevel(surfaces, *level.areas), std::move(level.warnings)};
 }
 
-Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
-                   std::optional<uint64_t> savedVolumeHash, ResolveCache* cache) {
-    return resolveBy([&](Level& level) { classifySides(level, cache ? &cache->sides : nullptr); }, std::move(scene),
-                     savedVolumeHash, cache ? &cache->paint : nullptr, progress);
+Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier,
+                     std::shared_ptr<const AreaMap> stored) {
+    Level level{.scene = std::move(scene), .geometry = std::move(earlier)};
+    level.warnings = level.scene->warnings;
+    level.savedVolumeHash = hashVolumes(*level.scene);
+    const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
+    const std::vector<VolumeParts> drawn = drawnOf(*level.scene, volumes);
+    if (!level.geometry || !level.geometry->fits(*level.scene, drawn))
+        level.geometry = std::make_shared<Geometry>(level.scene, drawn);
+    if (stored)
+        adoptAreas(level, std::move(stored));
+    else
+        findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes);
+    std::ranges::copy(level.geometry->warnings, std::back_inserter(level.warnings));
+    level.bounds = boundsOfLevel(level.geometry->surfaces, *level.areas);
+    return level;
 }
 
-Level resolveAgain(std::shared_ptr<const Scene> scene, std::optional<uint64_t> savedVolumeHash, std::string packedSides,
-                   const Progress& progress) {
-    const auto findSides = [&](Level& level) {
-        if (!unpackSides(level, std::exchange(packedSides, {}))) classifySides(level);
-    };
-    return resolveBy(findSides, std::move(scene), savedVolumeHash, nullptr, progress);
+void setAir(Level& level, PlaneTree air) {
+    std::vector<Portal> portals = level.areas->portals();
+    for (Portal& portal : portals)
+        if (portal.isInferred) orientByAir(portal, air);
+    // Nobody asks whose a solid is, and without their faces the tree is far smaller.
+    PlaneTree small;
+    small.root = PlaneTreeWriter{small}.copy(
+        air, [](int number) { return number == kSolidAir ? PlaneTreeWriter::kAny : PlaneTree::leaf(number); });
+    if (small.root == PlaneTreeWriter::kAny) small.root = PlaneTree::leaf(0);
+    level.areas = std::make_shared<AreaMap>(level.areas->names(), level.areas->parts(), std::move(portals),
+                                            level.areas->fences(), std::move(small));
+    level.air = std::make_shared<PlaneTree>(std::move(air));
 }
 
 std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene) {
@@ -132,19 +127,6 @@ std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<con
     Level same = level;
     same.scene = std::move(scene);
     return same;
-}
-
-Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas) {
-    Level level = withSurfaces(std::move(scene));
-    std::vector<VolumeParts> volumes(areas->names().size());
-    for (const AreaPart& part : areas->parts()) volumes[size_t(part.area)].parts.push_back(part.shape);
-    findSolids(level, volumes);
-    adoptAreas(level, std::move(areas));
-    measure(level);
-    classifySides(level);
-    makeFacets(level);
-    level.lamps = placeLamps(level);
-    return level;
 }
 
 }  // namespace lt

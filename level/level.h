@@ -5,74 +5,27 @@
 #include <memory>
 
 #include "base/progress.h"
-#include "level/ids.h"
+#include "level/geometry.h"
 #include "level/leaves.h"
 #include "level/lights/lamp.h"
 #include "lsao/cells.h"
-#include "scene/scene.h"
 
 namespace lt {
 
-#include "level/facets.glsl"
-
-static_assert(sizeof(Cut) == 32 && sizeof(Facet) == 48);  // std430 strides
-
-/// A person needs this much height to be somewhere. Lower space that no room opens into is hidden.
-constexpr float kMinHeadroom = 1.5f;
-
-/// The y of the normal of the steepest floor that a person stands on: a slope of 45 degrees.
-constexpr float kMinFloorRise = 0.7f;
-
-/// The C++ build of side_codes.glsl.
-struct SideCodes {
-    const Cut* cuts;
-
-#define SHARED static
-#include "level/side_codes.glsl"
-#undef SHARED
-
-    static SideCode encode(Place place) { return SideCode(uint(place.area) | ((place.portal + 1u) & 0xffffu) << 16); }
-    static Place decode(SideCode code) { return {AreaId(codeArea(code)), PortalId(codePortal(code))}; }
-};
-
-/// One triangle of a static instance, in the world.
-struct Surface {
-    Triangle triangle;
-    uint kind = kOneSided;
-    bool doubleSided = false;  ///< as it is drawn; a solid's back is still no air
-    bool isCutOut = false;     ///< its material's alpha may cut holes in it
-    bool isOpen = false;       ///< of a solid that lacks some faces, so that its back may show
-    bool isTurned = false;     ///< of a solid that the file has inside out; `triangle` has been put right
-    InstanceId instance{};
-    uint primitive = 0;
-    uint firstIndex = 0;
-    std::array<SideCode, 2> sides{};  ///< its front and its back
-
-    bool isDegenerate() const { return !(triangle.area() > 1e-12f); }
-    bool stopsLight() const { return kind != kClear && !isDegenerate(); }
-    int sideCount() const { return isDegenerate() ? 0 : doubleSided && (kind != kSolid || isOpen) ? 2 : 1; }
-    /// Wound so that the side is its front.
-    Triangle side(int index) const { return index == 0 ? triangle : triangle.flipped(); }
-};
-
-class Solids;
-struct ResolveCache;
-
-/// A scene with its tags resolved: which areas there are, what the portals join, and whose each side of a surface is.
-/// resolveLevel() makes it whole, and it does not change after that.
+/// A geometry with its zoning: which areas there are, what the portals join, and whose the air and each side of a surface
+/// are. resolveLevel() makes it whole, and it does not change after that. An edit gives a new one.
 struct Level {
     std::shared_ptr<const Scene> scene;
+    std::shared_ptr<const Geometry> geometry;
     std::shared_ptr<const AreaMap> areas;
-    std::shared_ptr<const Solids> solids;
+    /// The area of the air at each point, whatever the volumes and portals claim; or kHiddenAir, or kSolidAir.
+    std::shared_ptr<const PlaneTree> air;
     std::vector<std::optional<float>> cellSizes;     ///< by area
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<AreaId> volumeAreas;                 ///< by the scene's area volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
-    std::vector<Surface> surfaces;                   ///< in the order of instances, primitives and indices
+    std::vector<Sides> sides;  ///< by surface
     std::vector<Cut> cuts;
-    std::vector<Facet> facets;
-    std::vector<SurfaceId> facetSurfaces;  ///< the surface that each facet is part of
-    std::vector<uint> facetColors;         ///< each facet's albedo in colour, for facetColor()
     std::vector<Facet> portalFaces;
     std::vector<PlacedLamp> lamps;  ///< at rest
     std::vector<Leaves> leaves;     ///< by door
@@ -88,19 +41,19 @@ struct Level {
         return code == kHiddenArea ? std::nullopt : std::optional{SideCodes::decode(code)};
     }
 
-    /// The first of an instance's surfaces, and the one after its last.
-    std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
-    const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
-    const Primitive& primitiveOf(const Surface& surface) const {
-        return scene->meshes[scene->instances[surface.instance].mesh].primitives[surface.primitive];
+    /// `surface` is one of the geometry's.
+    const Sides& sidesOf(const Surface& surface) const { return sides[&surface - geometry->surfaces.data()]; }
+    /// With its sides.
+    Facet facetAt(size_t index) const {
+        Facet facet = geometry->facets[index];
+        const Sides& own = sides[geometry->facetSurfaces[index]];
+        facet.front = own[0];
+        facet.back = own[1];
+        return facet;
     }
-    /// The mesh's vertices, in the order of the surface's corners. `mirrored` is its instance's, at rest.
-    std::array<Vertex, 3> verticesOf(const Surface& surface, bool mirrored) const;
 
     /// Whether inference made the portal, and no person has changed it since.
-    bool isInferredPortal(PortalId portal) const {
-        return portal >= scene->portals.size() || scene->portals[portal].volume.inferred;
-    }
+    bool isInferredPortal(PortalId portal) const { return areas->portals()[portal].isInferred; }
     /// For messages.
     const std::string& portalNode(PortalId portal) const {
         return portal < scene->portals.size() ? scene->portals[portal].volume.node : areas->portals()[portal].name;
@@ -116,32 +69,18 @@ struct LevelSummary {
     Box bounds;
     std::vector<std::string> warnings;
 };
-/// Much faster than resolving the level. Both throw InputError for a name that no area has.
+/// Much faster than resolving the level. Throws InputError for a name that no area has.
 LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 
-/// `savedVolumeHash` is given if some of the scene's volumes were inferred on opening it. With a `cache`, the same
-/// level with a few other volumes resolves much faster.
-Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress = {},
-                   std::optional<uint64_t> savedVolumeHash = {}, ResolveCache* cache = nullptr);
+/// The first step of resolving: a level with its geometry, areas and portals. It shares the `earlier` geometry if that
+/// fits. With `stored`, it takes that bake's areas and portals, which may hold inferred ones besides the scene's own.
+Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier = {},
+                     std::shared_ptr<const AreaMap> stored = {});
 
-/// The same for a scene that has been resolved before, with what packSides() gave then.
-Level resolveAgain(std::shared_ptr<const Scene> scene, std::optional<uint64_t> savedVolumeHash, std::string packedSides,
-                   const Progress& progress);
+/// The second step. It also gives the areas their own copy of the tree.
+void setAir(Level& level, PlaneTree air);
 
 /// The level with another tagging of its file, if that differs only in its scene boxes. This takes next to no time.
 std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene);
-
-/// With the areas and portals of a stored bake, which may hold inferred ones besides the scene's own.
-Level resolveLevel(std::shared_ptr<const Scene> scene, std::shared_ptr<const AreaMap> areas);
-
-/// `value` is its albedo in 16 bits, or the index of its portal.
-inline Facet makeFacet(const Triangle& t, uint kind, std::array<SideCode, 2> sides = {}, uint value = 0,
-                       uint coverage = 255) {
-    return {t[0], sides[0], t[1], sides[1], t[2], kind << 24 | coverage << 16 | value};
-}
-
-inline Triangle triangleOf(const Facet& facet) {
-    return {{facet.a, facet.b, facet.c}};
-}
 
 }  // namespace lt

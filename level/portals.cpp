@@ -107,6 +107,15 @@ Passage orient(Portal& portal, std::span<const Triangle> triangles, const AreaMa
     return best;
 }
 
+/// Inference gives its boxes the way through as their z.
+Passage takeAxes(Portal& portal, const Volume& volume, const AreaMap& map) {
+    const vec3 z = normalize(vec3{volume.worldFromShape[2]});
+    const vec3 x = normalize(cross(vec3{volume.worldFromShape[1]}, z));
+    portal.axes = {x, cross(z, x), z};
+    fitBox(portal, volume.triangles);
+    return findPassage(portal, map, false);
+}
+
 std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle> triangles, const Passage& passage) {
     const vec3 z = portal.axes[2];
     const auto growth = [&](const End& end) {
@@ -182,7 +191,8 @@ vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
 
 Portal shapePortal(const PortalTag& tag, const AreaMap& volumes) {
     Portal portal{.name = tag.volume.name, .open = tag.open};
-    const Passage passage = orient(portal, tag.volume.triangles, volumes);
+    portal.isInferred = tag.volume.inferred && tag.volume.isBox;
+    const Passage passage = portal.isInferred ? takeAxes(portal, tag.volume, volumes) : orient(portal, tag.volume.triangles, volumes);
     portal.back = passage.back.area;
     portal.front = passage.front.area;
 

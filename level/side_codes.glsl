@@ -12,7 +12,7 @@ SHARED float facetAlbedo(uint bits) {
     return float(bits & 0xffffu) * (1.0f / 65535.0f);
 }
 
-/// From a word of Level::facetColors, which has the square root of each channel in 10 bits.
+/// From a word of Geometry::facetColors, which has the square root of each channel in 10 bits.
 SHARED vec3 facetColor(uint word) {
     vec3 roots = vec3(float(word & 1023u), float(word >> 10u & 1023u), float(word >> 20u)) * (1.0f / 1023.0f);
     return roots * roots;

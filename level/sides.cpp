@@ -6,8 +6,7 @@
 
 #include "base/parallel.h"
 #include "geometry/groups.h"
-#include "level/air_in_view.h"
-#include "level/side_cache.h"
+#include "geometry/polygon.h"
 
 namespace lt {
 namespace {
@@ -15,9 +14,8 @@ namespace {
 constexpr float kOnPlane = 0.0002f;
 constexpr float kTooSmallToCut = 0.02f;
 
-/// Further than this from every volume a side is the exterior's, whatever it sees: inference gives air that deep a
-/// volume.
-constexpr float kMaxSliver = 1;
+/// In place of a code: the polygon is in a solid, where its place makes no difference.
+constexpr SideCode kBuried{kSolidAir};
 
 /// Where a triangle meets the side.
 struct Cutter {
@@ -44,6 +42,7 @@ TriangleSet findBorders(const AreaMap& map) {
             std::ranges::copy(shape.triangles(), std::back_inserter(borders));
         };
         if (i < parts) {
+            if (map.parts()[i].isHandle) return;
             add(map.parts()[i].shape);
             add(map.parts()[i].shape.grown(kGrowth + 2 * kLift));
             return;
@@ -59,72 +58,30 @@ TriangleSet findBorders(const AreaMap& map) {
     return TriangleSet{parallelCollect<Triangle>(parts + map.portals().size(), 16, addBorders)};
 }
 
-/// What all the threads that cut sides share.
-struct Surroundings {
-    bool isNearVolume(const Box& box) const { return level.areas->partTree().any(box.grown(kMaxSliver)); }
-
-    const Level& level;
-    const TriangleSet& borders;
-    const Barriers& barriers;
-};
-
-vec3 centreOf(const Polygon& polygon) {
-    vec3 centre{0};
-    for (const vec3 corner : polygon) centre += corner / float(polygon.size());
-    return centre;
-}
-
-/// Cuts a side in two rounds. The first cuts it where volumes, portals and the walls near them cross it, and asks the
-/// volumes about each polygon. Where a polygon then turns out to see different air from different points, the second
-/// cuts it along every surface that crosses it.
+/// Cuts a side where drawn volumes, portals and the walls near them cross it, and asks those about each polygon. One that
+/// no volume claims is then cut by the map of the air.
 class SideCutter {
 public:
-    explicit SideCutter(const Surroundings& around)
-        : around_{around}, map_{*around.level.areas}, airInView_{map_, around.barriers} {}
+    SideCutter(const Level& level, const TriangleSet& borders) : map_{*level.areas}, air_{*level.air}, borders_{borders} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
-    SideCode classify(const Triangle& side, bool isSurface) {
+    SideCode classify(const Triangle& side) {
         normal_ = side.normal();
-        isSurface_ = isSurface;
+        known_.clear();
         const Polygon lifted{side[0] + normal_ * kLift, side[1] + normal_ * kLift, side[2] + normal_ * kLift};
-        const Box bounds = boundsOf(lifted);
-        bounds_ = bounds;
-        airInView_.asked = {};
-        if (!around_.isNearVolume(bounds) && !map_.portalTree().any(bounds)) return SideCodes::encode({});
-
         std::vector<Cutter> cutters;
         if (side.edgeLength(side.longestEdge()) > kTooSmallToCut) {
-            addCutters(around_.borders, lifted, false, cutters);
+            addCutters(borders_, lifted, false, cutters);
             addCutters(map_.fences(), lifted, true, cutters);
         }
-        return partition(lifted, std::move(cutters), {});
-    }
-
-    /// Round all the volumes, portals and fences that the last side's code may depend on.
-    Box asked() const {
-        constexpr float kAroundPoint = 6 * kGrowth;  // the area map looks this far for the way in or out of a volume
-        Box box = bounds_.grown(kMaxSliver + 2 * kGrowth);
-        if (!airInView_.asked.empty()) box.add(airInView_.asked.grown(kAroundPoint));
-        return box;
+        const SideCode code = partition(lifted, std::move(cutters));
+        return code == kBuried ? kHiddenArea : code;
     }
 
     std::vector<Cut> cuts;
 
 private:
     void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
-        addCutters(set.tree(), [&](uint i) { return set.triangles()[i]; }, polygon, isFence, cutters);
-    }
-
-    std::vector<Cutter> surfacesAcross(const Polygon& polygon) const {
-        const Barriers& barriers = around_.barriers;
-        std::vector<Cutter> cutters;
-        addCutters(barriers.tree(), [&](uint i) { return triangleOf(barriers.facets()[i]); }, polygon, true, cutters);
-        return cutters;
-    }
-
-    /// In the order of the triangles, which a change elsewhere leaves as it is.
-    void addCutters(const BoxTree& tree, const auto& triangleAt, const Polygon& polygon, bool isFence,
-                    std::vector<Cutter>& cutters) const {
         const size_t first = cutters.size();
         thread_local std::vector<vec4> edges;
         edges.clear();
@@ -133,8 +90,8 @@ private:
             if (length(across) > 1e-6f) edges.emplace_back(normalize(across), -dot(normalize(across), polygon[i]));
         }
         const vec4 own{normal_, -dot(normal_, polygon[0])};
-        tree.forEach(boundsOf(polygon), [&](uint index) {
-            const Triangle t = triangleAt(index);
+        set.tree().forEach(boundsOf(polygon), [&](uint index) {
+            const Triangle& t = set.triangles()[index];
             const vec3 heights{heightAbove(own, t[0]), heightAbove(own, t[1]), heightAbove(own, t[2])};
             if (minOf(heights) > 0 || maxOf(heights) <= 0) return;
             const vec3 normal = t.normal();
@@ -165,148 +122,108 @@ private:
         return best;
     }
 
-    /// In the second round, `drawn` is the area that the volumes have given the polygon.
-    SideCode partition(const Polygon& polygon, std::vector<Cutter> cutters, std::optional<AreaId> drawn) {
+    static bool reaches(const Polygon& polygon, vec4 plane) {
+        return std::ranges::any_of(polygon, [&](vec3 corner) { return heightAbove(plane, corner) > kOnPlane; });
+    }
+
+    SideCode fork(vec4 plane, SideCode above, SideCode below) {
+        if (above == below || above == kBuried) return below;
+        if (below == kBuried) return above;
+        const auto [entry, isNew] = known_.try_emplace({above, below, plane.x, plane.y, plane.z, plane.w}, SideCode(kCutBit + cuts.size()));
+        if (isNew) cuts.push_back({plane, above, below});
+        return entry->second;
+    }
+
+    SideCode partition(const Polygon& polygon, std::vector<Cutter> cutters) {
         while (!cutters.empty()) {
             const auto chosen = cutters.begin() + ptrdiff_t(choose(cutters));
             const vec4 plane = chosen->plane;
+            const bool isFence = chosen->isFence;
             cutters.erase(chosen);
-            const auto reaches = [&](vec4 half) {
-                return std::ranges::any_of(polygon, [&](vec3 corner) { return heightAbove(half, corner) > kOnPlane; });
-            };
-            if (!reaches(plane) || !reaches(-plane)) continue;
+            if (!reaches(polygon, plane) || !reaches(polygon, -plane)) continue;
+            if (isFence && !map_.isNearDrawn(boundsOf(polygon)) && map_.portalAt(centreOf(polygon)) == kNoPortal) break;
 
             const auto codeAbove = [&](vec4 half) {
                 std::vector<Cutter> own;
                 own.reserve(cutters.size());
                 for (Cutter cutter : cutters)
                     if (cutter.clip(half)) own.push_back(cutter);
-                return partition(clipPolygon(polygon, half), std::move(own), drawn);
+                return partition(clipPolygon(polygon, half), std::move(own));
             };
-            const Cut cut{plane, codeAbove(plane), codeAbove(-plane)};
-            if (cut.above == cut.below) return cut.above;
-            cuts.push_back(cut);
-            return SideCode(kCutBit + cuts.size() - 1);
+            const SideCode above = codeAbove(plane);
+            return fork(plane, above, codeAbove(-plane));
         }
-        return drawn ? winnerOf(tallyOf(polygon, *drawn), *drawn) : codeOf(polygon);
+        const AreaMap::Claim claim = claimOf(polygon);
+        if (claim.hold >= AreaMap::Hold::Reached && !claim.inferredPortal) return SideCodes::encode(claim.place);
+        return cutByAir(air_.root, polygon, claim, false);
     }
 
-    SideCode codeOf(const Polygon& polygon) {
-        // Inside a volume that a person drew, and in a doorway, the tags are taken at their word.
-        const vec3 centre = centreOf(polygon);
-        const auto isInDoubt = [&](Place place) {
-            return isSurface_ && (place.area == AreaId::Exterior || around_.level.inferredAreas[size_t(place.area)]) &&
-                   map_.portalAt(centre) == kNoPortal;
-        };
-        const AreaMap::Claim middle = map_.claimAt(centre);
-        const bool isInside = middle.hold == AreaMap::Hold::Inside;
-        if (isInside && !isInDoubt(middle.place)) return SideCodes::encode(middle.place);
-        // Where solids touch, as most of a building's do, nobody sees either face.
-        if (isSurface_ && airInView_.isBuried(centre, normal_) && surfacesAcross(polygon).empty())
-            return SideCodes::encode(middle.place);
-
-        const Place place = isInside ? middle.place : placeOf(polygon, middle);
-        if (!isInDoubt(place)) return SideCodes::encode(place);
-        const Tally tally = tallyOf(polygon, place.area);
-        if (tally.size() <= 1 && !tally.contains(kHiddenArea)) return winnerOf(tally, place.area);
-        std::vector<Cutter> cutters = surfacesAcross(polygon);
-        return cutters.empty() ? winnerOf(tally, place.area) : partition(polygon, std::move(cutters), place.area);
+    /// With `hidesBuried`, what lies in a solid keeps a code of its own.
+    SideCode cutByAir(int link, const Polygon& polygon, const AreaMap::Claim& claim, bool hidesBuried) {
+        while (link >= 0) {
+            const PlaneTree::Node& node = air_.nodes[link];
+            const bool isAbove = reaches(polygon, node.plane);
+            if (isAbove && reaches(polygon, -node.plane)) return cutAt(node, polygon, claim, hidesBuried);
+            link = isAbove || heightAbove(node.plane, centreOf(polygon)) > 0 ? node.above : node.below;
+        }
+        const int number = -1 - link;
+        if (number >= kSolidAir) return hidesBuried ? kHiddenArea : kBuried;
+        return SideCodes::encode(map_.placeOf(claim, number));
     }
 
-    /// How many points of a polygon see each area, by its code.
-    using Tally = std::map<SideCode, int>;
-
-    /// Any air that is in view wins over none.
-    static SideCode winnerOf(const Tally& tally, AreaId drawn) {
-        const auto rank = [&](const auto& entry) {
-            return std::tuple{entry.first != kHiddenArea, entry.second, entry.first == uint(drawn)};
-        };
-        return tally.empty() ? SideCodes::encode({drawn}) : std::ranges::max_element(tally, {}, rank)->first;
-    }
-
-    Tally tallyOf(const Polygon& polygon, AreaId drawn) {
-        constexpr float kSpacing = 1.5f;
-        constexpr float kSmall = 0.3f;
-        constexpr float kInset = 0.01f;
-        Tally tally;
-        int hidden = 0;
-        int inAir = 0;
-        const auto count = [&](vec3 point) {
-            using enum AirInView::Verdict::Kind;
-            const auto verdict = around_.isNearVolume({point, point})
-                                     ? airInView_.at(point, normal_, drawn, hidden > 0 && inAir == 0)
-                                     : AirInView::Verdict{.area = drawn};
-            hidden += int(verdict.kind == Hidden);
-            inAir += int(verdict.kind == Area);
-            if (verdict.kind == Area) ++tally[SideCodes::encode({verdict.area})];
-            if (verdict.kind == Hidden && drawn == AreaId::Exterior) ++tally[kHiddenArea];
-        };
-        const vec3 centre = centreOf(polygon);
-        count(centre);
-        const float size = maxOf(boundsOf(polygon).size());
-        if (size < kTooSmallToCut || (size < kSmall && tally.contains(SideCodes::encode({drawn})))) return tally;
-        const bool isBuried = hidden + inAir == 0;
-        if (isBuried && surfacesAcross(polygon).empty()) return tally;
-
-        // A sliver that a volume has missed lies along one of the polygon's edges.
-        for (size_t i = 0; i < polygon.size(); ++i) {
-            const vec3 from = polygon[i];
-            const vec3 to = polygon[(i + 1) % polygon.size()];
-            if (!around_.isNearVolume({min(from, to), max(from, to)})) continue;
-            const int points = int(distance(from, to) / kSpacing) + 1;
-            for (int k = 0; k < points; ++k) {
-                const vec3 point = mix(from, to, (float(k) + 0.5f) / float(points));
-                count(mix(point, centre, std::min(kInset / (distance(point, centre) + 1e-9f), 0.5f)));
-            }
+    SideCode cutAt(const PlaneTree::Node& node, const Polygon& polygon, const AreaMap::Claim& claim, bool hidesBuried) {
+        constexpr float kMaxWallPiece = 4;
+        constexpr float kShallow = 0.98f;
+        const std::array halves{clipPolygon(polygon, node.plane), clipPolygon(polygon, -node.plane)};
+        const std::array links{node.above, node.below};
+        std::array<SideCode, 2> codes{};
+        for (size_t i = 0; i < 2; ++i) codes[i] = cutByAir(links[i], halves[i], claim, hidesBuried);
+        // A pinhole at the foot of a wall shows the floor under it, which must not have the light of the street.
+        for (size_t i = 0; i < 2 && !hidesBuried; ++i)
+            if (codes[i] == SideCode{} && codes[1 - i] != SideCode{} && codes[1 - i] != kBuried &&
+                maxOf(boundsOf(halves[i]).size()) < kMaxWallPiece)
+                codes[i] = cutByAir(links[i], halves[i], claim, true);
+        // A cut is read on the side, and not just before it. Where the two nearly lie in one plane, that is far off.
+        vec4 plane = node.plane;
+        if (const float lean = dot(vec3{plane}, normal_); std::abs(lean) > kShallow) {
+            plane -= planeThrough(polygon[0], normal_) * lean;
+            plane /= std::max(length(vec3{plane}), 1e-20f);
         }
-        for (size_t i = 2; i < polygon.size() && size > kSpacing; ++i) {
-            for (std::vector<Triangle> open{{{polygon[0], polygon[i - 1], polygon[i]}}}; !open.empty();) {
-                const Triangle piece = open.back();
-                open.pop_back();
-                if (piece.area() > kSpacing * kSpacing && around_.isNearVolume(piece.bounds()))
-                    std::ranges::copy(piece.halves(), std::back_inserter(open));
-                else
-                    count(piece.centre());
-            }
-        }
-        return tally;
+        return fork(plane, codes[0], codes[1]);
     }
 
     /// Nothing crosses the polygon, so all its air is one place's. Single points can still be hidden from their volume
     /// by furniture, or see it through a crack; so several vote, and the hidden ones abstain.
-    Place placeOf(const Polygon& polygon, const AreaMap::Claim& middle) const {
+    AreaMap::Claim claimOf(const Polygon& polygon) const {
         const vec3 centre = centreOf(polygon);
-        std::optional<Place> reached;
-        int lead = 0;
-        int votes = 0;
+        const AreaMap::Claim middle = map_.claimAt(centre);
+        if (middle.hold == AreaMap::Hold::Inside || !map_.isNearDrawn({centre, centre})) return middle;
+        AreaMap::Claim reached;
+        int margin = 0;
         const auto count = [&](const AreaMap::Claim& claim) {
-            const bool holds = claim.hold >= AreaMap::Hold::Reached;
-            if (holds && !reached) reached = claim.place;
-            if (!holds && claim.hold != AreaMap::Hold::None) return;
-            lead += holds ? 1 : -1;
-            ++votes;
+            if (claim.hold >= AreaMap::Hold::Reached && reached.hold == AreaMap::Hold::None) reached = claim;
+            margin += claim.hold >= AreaMap::Hold::Reached ? 1 : claim.hold == AreaMap::Hold::None ? -1 : 0;
         };
         count(middle);
-        for (size_t i = 0; i < polygon.size() && size_t(std::abs(lead)) <= polygon.size() - i; ++i)
+        for (size_t i = 0; i < polygon.size() && size_t(std::abs(margin)) <= polygon.size() - i; ++i)
             count(map_.claimAt(mix(centre, polygon[i], 0.7f)));
-        return votes == 0 || lead == 0 ? middle.place : lead > 0 ? reached.value_or(Place{}) : Place{};
+        return margin == 0 ? middle : margin > 0 ? reached : AreaMap::Claim{};
     }
 
-    const Surroundings& around_;
     const AreaMap& map_;
-    AirInView airInView_;
-    Box bounds_;
+    const PlaneTree& air_;
+    const TriangleSet& borders_;
     vec3 normal_{0};
-    bool isSurface_ = true;  ///< and not the face of a portal
+    std::map<std::tuple<SideCode, SideCode, float, float, float, float>, SideCode> known_;  ///< the side's cuts
 };
 
 /// Calls `classify(cutter, i)` for each item, and adds the cuts to the level. `codesOf(i)` are the item's codes. The
 /// items go in blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
-void cutAll(const Surroundings& around, size_t count, const auto& classify, const auto& codesOf, Level& level) {
+void cutAll(const TriangleSet& borders, size_t count, const auto& classify, const auto& codesOf, Level& level) {
     constexpr size_t kBlock = 32;
     std::vector<std::vector<Cut>> blocks((count + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t b) {
-        SideCutter cutter{around};
+        SideCutter cutter{level, borders};
         for (size_t i = b * kBlock; i < std::min((b + 1) * kBlock, count); ++i) classify(cutter, i);
         blocks[b] = {cutter.cuts.begin(), cutter.cuts.end()};
     });
@@ -323,61 +240,30 @@ void cutAll(const Surroundings& around, size_t count, const auto& classify, cons
     });
 }
 
-void cutSurfaces(const Surroundings& around, SideCache* cache, Level& level) {
-    const auto classify = [&](SideCutter& cutter, size_t s) {
-        Surface& surface = level.surfaces[s];
-        if (level.forcedAreas[surface.instance]) return;
-        for (int side = 0; side < surface.sideCount(); ++side) {
-            const Triangle triangle = surface.side(side);
-            const std::optional<SideCode> known = cache ? cache->find(s, side, triangle, cutter.cuts) : std::nullopt;
-            surface.sides[side] = known ? *known : cutter.classify(triangle, true);
-            if (cache && !known) cache->note(s, side, triangle, cutter.asked());
-        }
-        if (surface.sideCount() == 1) surface.sides[1] = surface.sides[0];
-    };
-    cutAll(
-        around, level.surfaces.size(), classify, [&](size_t s) { return std::span{level.surfaces[s].sides}; }, level);
-}
-
 }  // namespace
 
-Polygon clipPolygon(const Polygon& polygon, vec4 plane) {
-    Polygon kept;
-    kept.reserve(polygon.size() + 1);
-    for (size_t i = 0; i < polygon.size(); ++i) {
-        const vec3 from = polygon[i];
-        const vec3 to = polygon[(i + 1) % polygon.size()];
-        const vec2 heights{heightAbove(plane, from), heightAbove(plane, to)};
-        if (heights.x >= 0) kept.push_back(from);
-        if (heights.x * heights.y < 0) kept.push_back(mix(from, to, heights.x / (heights.x - heights.y)));
-    }
-    return kept;
-}
-
-void classifySides(Level& level, SideCache* cache) {
+void classifySides(Level& level) {
     const std::vector<Portal>& portals = level.areas->portals();
     for (uint p = 0; p < portals.size(); ++p)
         for (const Polyhedron& part : portals[p].parts)
             for (const Triangle& t : part.triangles())
                 if (portals[p].passesLight()) level.portalFaces.push_back(makeFacet(t, kPortalFace, {}, p));
-    parallelFor(level.surfaces.size(), [&](size_t s) {
-        if (const std::optional<AreaId> forced = level.forcedAreas[level.surfaces[s].instance])
-            level.surfaces[s].sides.fill(SideCodes::encode({*forced}));
-    });
-    if (level.areas->parts().empty()) return;
-
-    TriangleSet borders;
-    std::optional<Barriers> own;
-    inParallel([&] { borders = findBorders(*level.areas); },
-               [&] { cache ? cache->compareWith(level) : static_cast<void>(own.emplace(Barriers::facetsOf(level))); });
-    const Surroundings around{level, borders, own ? *own : cache->barriers()};
+    const TriangleSet borders = findBorders(*level.areas);
     std::vector<Facet>& faces = level.portalFaces;
     cutAll(
-        around, faces.size(),
-        [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i]), false); },
+        borders, faces.size(), [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i])); },
         [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
-    cutSurfaces(around, cache, level);
-    if (cache) cache->keep(level);
+
+    const std::vector<Surface>& surfaces = level.geometry->surfaces;
+    level.sides.resize(surfaces.size());
+    const auto classify = [&](SideCutter& cutter, size_t s) {
+        const std::optional<AreaId> forced = level.forcedAreas[surfaces[s].instance];
+        Sides& sides = level.sides[s];
+        for (int side = 0; side < surfaces[s].sideCount(); ++side)
+            sides[side] = forced ? SideCodes::encode({*forced}) : cutter.classify(surfaces[s].side(side));
+        if (surfaces[s].sideCount() == 1) sides[1] = sides[0];
+    };
+    cutAll(borders, surfaces.size(), classify, [&](size_t s) { return std::span{level.sides[s]}; }, level);
 }
 
 }  // namespace lt

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "geometry/groups.h"
 #include "level/trace/sampling.h"
+#include "scene/pose.h"
 
 namespace lt {
 namespace {
@@ -22,6 +23,38 @@ constexpr float kMaxOpenDepth = 0.8f;
 /// An open piece that faces inward could also be the lining of a niche or a window, so more is asked of it.
 constexpr float kMinInwardEnclosure = 0.85f;
 constexpr float kMaxInwardDepth = 0.55f;
+
+/// Whether a closed piece is too thin or too low for a person to be in.
+bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
+    double area = 0;
+    for (const Triangle& t : piece) area += t.area();
+    return 2 * std::abs(signedVolume) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
+}
+
+/// The middle of each instance and the place of each camera: what shows that a closed piece is lived in.
+class Contents {
+public:
+    Contents(const Scene& scene, std::span<const Surface> surfaces) : boxes_(scene.instances.size()) {
+        for (const Surface& surface : surfaces) boxes_[surface.instance].add(surface.triangle.bounds());
+        const Pose rest = restPose(scene);
+        for (size_t i = 0; i < boxes_.size(); ++i)
+            if (boxes_[i].empty()) boxes_[i].add(vec3{rest.worldFromNode[scene.instances[i].node][3]});
+        for (const SceneCamera& camera : scene.cameras) boxes_.emplace_back().add(vec3{rest.worldFromNode[camera.node][3]});
+        tree_ = BoxTree{boxes_};
+    }
+
+    bool areIn(const std::vector<Triangle>& piece, uint instance) const {
+        const Box bounds = boundsOf(piece).grown(0.01f);
+        return tree_.any(bounds, [&](uint i) {
+            return i != instance && bounds.contains(boxes_[i]) && !boxes_[i].grown(0.3f).contains(bounds) &&
+                   windingNumber(piece, boxes_[i].centre()) > 0;
+        });
+    }
+
+private:
+    std::vector<Box> boxes_;
+    BoxTree tree_;
+};
 
 /// The largest part of each area volume.
 class Rooms {
@@ -90,13 +123,11 @@ bool hasThinInside(const std::vector<Triangle>& piece, float side) {
 }
 
 /// Whether a piece whose faces agree is a solid, and if so whether it is inside out.
-std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall,
-                          const Rooms& rooms) {
+std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall) {
     constexpr size_t kMinOpenTriangles = 4;  // fewer enclose nothing
     const bool isInsideOut = piece.signedVolume < 0;
     const bool isSolid =
-        piece.closed ? ((!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.signedVolume)) &&
-                           !rooms.mostOfOneIsIn(triangles, piece.signedVolume)
+        piece.closed ? (!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.signedVolume)
                      : triangles.size() >= kMinOpenTriangles && hasThinInside(triangles, isInsideOut ? -1.0f : 1.0f);
     return isSolid ? std::optional{isInsideOut} : std::nullopt;
 }
@@ -131,12 +162,14 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
     }
 }
 
-/// Marks the solids among one instance's surfaces, and returns its closed pieces.
-std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, const Rooms& rooms) {
+/// Marks the solids among one instance's surfaces, which are numbered from `firstSurface`, and returns its closed pieces.
+std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t firstSurface, const Rooms& rooms, const Contents& contents) {
     std::vector<Surface*> candidates;
     std::vector<Triangle> triangles;
-    for (Surface& surface : surfaces)
+    for (Surface& surface : surfaces) {
+        surface.piece = SurfaceId(firstSurface + size_t(&surface - surfaces.data()));
         if (surface.stopsLight() && !surface.isCutOut) triangles.push_back(candidates.emplace_back(&surface)->triangle);
+    }
 
     std::vector<Solids::ClosedPiece> closed;
     for (Piece& piece : findPieces(triangles)) {
@@ -156,7 +189,12 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, const R
             for (size_t i = 0; i < own.size() && piece.signedVolume < 0; ++i) flip(i);
             piece.signedVolume = std::abs(piece.signedVolume);
         }
-        const std::optional<bool> isInsideOut = judge(own, piece, isMixed, rooms);
+        const Surface& first = *candidates[members[0]];
+        for (const uint member : members) candidates[member]->piece = first.piece;
+        const bool holdsArea = piece.closed && rooms.mostOfOneIsIn(own, piece.signedVolume);
+        const bool isLivedIn = piece.closed && first.doubleSided && !isTooSmallForRoom(own, piece.signedVolume) &&
+                               contents.areIn(own, first.instance);
+        const std::optional<bool> isInsideOut = holdsArea || isLivedIn ? std::nullopt : judge(own, piece, isMixed);
         const bool isSolid = isInsideOut.has_value();
         for (size_t i = 0; isSolid && i < own.size(); ++i) {
             if (*isInsideOut) flip(i);
@@ -166,7 +204,7 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, const R
             surface.isOpen = !piece.closed;
             surface.isTurned = flips[i];
         }
-        if (piece.closed) closed.push_back({std::move(own), std::abs(piece.signedVolume), isSolid});
+        if (piece.closed) closed.push_back({std::move(own), std::abs(piece.signedVolume), isSolid, !isSolid && piece.signedVolume < 0, holdsArea});
     }
     turnShutInFaces(candidates);
     return closed;
@@ -177,11 +215,11 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, const R
 Solids::Solids(std::vector<ClosedPiece> pieces) : pieces_{std::move(pieces)} {
     std::vector<Box> boxes;
     boxes.reserve(pieces_.size());
-    for (const ClosedPiece& piece : pieces_) boxes.push_back(boundsOf(piece.triangles));
+    for (const ClosedPiece& piece : pieces_) sizes_.push_back(length(boxes.emplace_back(boundsOf(piece.triangles)).size()));
     tree_ = BoxTree{boxes};
 }
 
-bool Solids::contains(vec3 point) const {
+bool Solids::contains(vec3 point, float maxSize) const {
     const auto isHollowedOut = [&](const ClosedPiece& solid) {
         return tree_.any({point, point}, [&](uint i) {
             const ClosedPiece& other = pieces_[i];
@@ -190,24 +228,27 @@ bool Solids::contains(vec3 point) const {
     };
     return tree_.any({point, point}, [&](uint i) {
         const ClosedPiece& piece = pieces_[i];
-        return piece.isSolid && windingNumber(piece.triangles, point) > 0 && !isHollowedOut(piece);
+        return piece.isSolid && sizes_[i] <= maxSize && windingNumber(piece.triangles, point) > 0 && !isHollowedOut(piece);
     });
 }
 
-bool isTooSmallForRoom(std::span<const Triangle> piece, double signedVolume) {
-    double area = 0;
-    for (const Triangle& t : piece) area += t.area();
-    return 2 * std::abs(signedVolume) < kMaxSolidThickness * area || boundsOf(piece).size().y < kMinRoomHeight;
-}
-
-void findSolids(Level& level, const std::vector<VolumeParts>& volumes) {
+bool Solids::areSameWith(const std::vector<VolumeParts>& volumes) const {
     const Rooms rooms{volumes};
-    std::vector<std::vector<Solids::ClosedPiece>> byInstance(level.scene->instances.size());
-    parallelFor(byInstance.size(), [&](size_t i) {
-        const auto [first, last] = level.surfacesOf(InstanceId(i));
-        byInstance[i] = markSolids(std::span{level.surfaces}.subspan(first, last - first), rooms);
+    return std::ranges::all_of(pieces_, [&](const ClosedPiece& piece) {
+        return piece.holdsArea == rooms.mostOfOneIsIn(piece.triangles, piece.isInward ? -piece.volume : piece.volume);
     });
-    level.solids = std::make_shared<Solids>(joined(std::move(byInstance)));
+}
+
+std::unique_ptr<const Solids> findSolids(const Scene& scene, std::span<Surface> surfaces,
+                                         const std::vector<VolumeParts>& volumes) {
+    const Rooms rooms{volumes};
+    const Contents contents{scene, surfaces};
+    std::vector<std::span<Surface>> instances;
+    for (size_t first = 0; first < surfaces.size(); first += instances.back().size())
+        instances.emplace_back(std::ranges::equal_range(surfaces, surfaces[first].instance, {}, &Surface::instance));
+    std::vector<std::vector<Solids::ClosedPiece>> closed(instances.size());
+    parallelFor(closed.size(), [&](size_t i) { closed[i] = markSolids(instances[i], instances[i].data() - surfaces.data(), rooms, contents); });
+    return std::make_unique<Solids>(joined(std::move(closed)));
 }
 
 }  // namespace lt

@@ -63,4 +63,23 @@ std::vector<Surface> placeSurfaces(const Scene& scene) {
     return surfaces;
 }
 
+void findCutOuts(const Scene& scene, std::span<Surface> surfaces) {
+    constexpr float kSpacing = 0.03f;
+    constexpr vec2 kPoints{32, 20000};
+    parallelFor(surfaces.size(), [&](size_t s) {
+        Surface& surface = surfaces[s];
+        if (!surface.isCutOut) return;
+        const Primitive& primitive = scene.meshes[scene.instances[surface.instance].mesh].primitives[surface.primitive];
+        const Material& material = scene.materials[primitive.material];
+        if (material.isPartlyClear) return;
+        std::array<Vertex, 3> corners;
+        for (int i = 0; i < 3; ++i) corners[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
+        const auto points = int(std::clamp(surface.triangle.area() / (kSpacing * kSpacing), kPoints.x, kPoints.y));
+        for (int i = 0; i < points; ++i)
+            if (scene.baseColorAt(material, interpolate(corners, spreadWeights(i, points))).a < material.blockingAlpha())
+                return;
+        surface.isCutOut = false;
+    });
+}
+
 }  // namespace lt

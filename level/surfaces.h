@@ -1,10 +1,14 @@
 #pragma once
 
-#include "level/level.h"
+#include "level/surface.h"
+#include "scene/scene.h"
 
 namespace lt {
 
 /// The triangles of the scene's static instances, at rest. None is yet known to be a solid's.
 std::vector<Surface> placeSurfaces(const Scene& scene);
+
+/// Clears `isCutOut` where the texels cut nothing out, so that such a surface is a wall in any alpha mode.
+void findCutOuts(const Scene& scene, std::span<Surface> surfaces);
 
 }  // namespace lt

@@ -7,6 +7,7 @@
 //   1. A portal that holds the point gives it to one of its two areas.
 //   2. Otherwise each volume near the point gets a hold on it, by what the point can reach.
 //   3. An inner volume wins over one round it. Then the stronger hold wins, and then the volume that it is deeper in.
+//   4. A point that no volume reaches is the area's whose air it is in.
 //
 // docs/lsao-format.md specifies the same steps, for other programs that read a bake.
 #include "lsao/area_map.h"
@@ -32,8 +33,8 @@ Box Portal::bounds() const {
 }
 
 AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-                 TriangleSet fences)
-    : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
+                 TriangleSet fences, PlaneTree air)
+    : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)}, air_{std::move(air)} {
     std::vector<Box> boxes;
     boxes.reserve(parts_.size());
     for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
@@ -78,11 +79,15 @@ PortalId AreaMap::portalAt(vec3 point) const {
     return found;
 }
 
-std::optional<AreaId> AreaMap::areaInside(vec3 point) const {
-    const auto holds = [&](uint i) { return parts_[i].shape.contains(point); };
-    if (!partTree_.any({point, point}, holds) && !portalTree_.any({point, point})) return {};
-    const Claim claim = claimAt(point);
-    return claim.hold == Hold::Inside ? std::optional{claim.place.area} : std::nullopt;
+Place AreaMap::placeOf(const Claim& claim, int number) const {
+    const Place mapped = number >= kSolidAir ? Place{.isHidden = true} : Place{AreaId(number)};
+    if (claim.inferredPortal) {
+        const Portal& portal = portals_[*claim.inferredPortal];
+        const bool isTheirs = !mapped.isHidden && (mapped.area == portal.back || mapped.area == portal.front);
+        return isTheirs && claim.hold == Hold::Inside ? claim.place : mapped;
+    }
+    // A bake from before the tree knows no better than its weakest claim.
+    return claim.hold >= Hold::Reached || (claim.hold != Hold::None && air_.nodes.empty()) ? claim.place : mapped;
 }
 
 std::optional<std::pair<PortalId, float>> AreaMap::firstPortalOn(const Segment& segment, bool mustJoinAreas) const {
@@ -103,7 +108,7 @@ bool AreaMap::isClear(vec3 from, vec3 to) const {
 
 // In a portal the volumes say little: a door leaf may hang anywhere. So ask which of its two ends the point can see,
 // both straight along the portal and towards the end's centre. The gap under a door passes only the first test.
-Place AreaMap::placeInPortal(PortalId index, vec3 point) const {
+AreaMap::Claim AreaMap::claimInPortal(PortalId index, vec3 point) const {
     const Portal& portal = portals_[index];
     const vec3 local = portal.toLocal(point);
     const auto openness = [&](float end) {
@@ -115,7 +120,9 @@ Place AreaMap::placeInPortal(PortalId index, vec3 point) const {
     const bool inFront =
         toFront == toBack || std::min(toFront, toBack) > 0 ? local.z > portal.middle() : toFront > toBack;
     const bool blends = portal.open && toFront == 2 && toBack == 2;
-    return {inFront ? portal.front : portal.back, blends ? index : kNoPortal};
+    const Place place{inFront ? portal.front : portal.back, blends ? index : kNoPortal};
+    if (!portal.isInferred) return {place, Hold::Inside};
+    return {place, toFront + toBack > 0 ? Hold::Inside : Hold::None, index};
 }
 
 // `height` is how far the point lies outside the part's nearest face, and is negative inside.
@@ -156,7 +163,7 @@ bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
 
 AreaMap::Claim AreaMap::claimAt(vec3 point) const {
     if (const PortalId portal = portalAt(point); portal != kNoPortal)
-        return {placeInPortal(portal, point), Hold::Inside};
+        return claimInPortal(portal, point);
 
     const AreaPart* owner = nullptr;
     Hold ownerHold = Hold::None;
@@ -168,6 +175,7 @@ AreaMap::Claim AreaMap::claimAt(vec3 point) const {
         return hold != ownerHold ? hold > ownerHold : std::pair{height, &part} < std::pair{ownerHeight, owner};
     };
     partTree_.forEach({point, point}, [&](uint i) {
+        if (parts_[i].isHandle) return;
         const float height = parts_[i].shape.nearestFace(point).height;
         const Hold hold = holdOf(parts_[i], point, height);
         if (hold == Hold::None || !beatsOwner(parts_[i], hold, height)) return;

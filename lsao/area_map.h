@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "geometry/box_tree.h"
+#include "geometry/plane_tree.h"
 #include "geometry/polyhedron.h"
 
 namespace lt {
@@ -17,6 +18,10 @@ constexpr PortalId kNoPortal{0xffff};
 constexpr size_t kMaxAreas = 0xfff0;
 constexpr size_t kMaxPortals = 0x7ff0;
 
+/// In a tree of the air, in place of an area.
+constexpr int kSolidAir = 0xfffd;
+constexpr int kHiddenAir = 0xfffe;
+
 /// How far a volume reaches past its faces for air of its own, and how far back it yields air beyond a wall.
 constexpr float kGrowth = 0.1f;
 
@@ -27,6 +32,8 @@ constexpr float kLift = 0.002f;
 struct AreaPart {
     AreaId area;
     Polyhedron shape;
+    /// Inference made it. It only names a room, whose air is the area's wherever the shape ends.
+    bool isHandle = false;
 };
 
 struct Portal {
@@ -43,6 +50,8 @@ struct Portal {
     vec2 throat{0};
     /// If it is a door, how open it is at first, from 0 to 1.
     std::optional<float> firstOpening;
+    /// Inference made it. It leaves alone any third area's air that it holds.
+    bool isInferred = false;
 
     bool joinsAreas() const { return back != front; }
     bool passesLight() const { return open && joinsAreas(); }
@@ -58,12 +67,13 @@ struct Portal {
 struct Place {
     AreaId area = AreaId::Exterior;
     PortalId portal = kNoPortal;  ///< set in a doorway, where the two areas' cells are blended
+    bool isHidden = false;        ///< it is in hidden space, which is dark; `area` is then the exterior
 
     bool operator==(const Place&) const = default;
 };
 
-/// Which area each point of space belongs to. It needs no scene: its fences are the level's triangles that stand near
-/// a volume's faces or in a portal, and they are all that can stop a volume from growing.
+/// Which area each point of space belongs to. It needs no scene. Portals and drawn volumes have the first say, and a tree
+/// of the air has the rest. Its fences are the level's triangles that stand near a drawn volume's faces or in a portal.
 class AreaMap {
 public:
     /// The strength of an area's hold on a point, weakest first.
@@ -77,11 +87,12 @@ public:
     struct Claim {
         Place place;
         Hold hold = Hold::None;
+        std::optional<PortalId> inferredPortal;  ///< if that is what claims the point
     };
 
     AreaMap() = default;
     AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-            TriangleSet fences);
+            TriangleSet fences, PlaneTree air = {});
 
     /// By AreaId, so "exterior" comes first.
     const std::vector<std::string>& names() const { return names_; }
@@ -95,20 +106,28 @@ public:
     /// By door.
     std::vector<float> firstOpenings() const;
     const TriangleSet& fences() const { return fences_; }
+    /// It gives the area of the air at a point, or kHiddenAir. In a solid it may give any.
+    const PlaneTree& air() const { return air_; }
     /// Over the parts' bounds, grown by all that a part can reach.
     const BoxTree& partTree() const { return partTree_; }
     const BoxTree& portalTree() const { return portalTree_; }
 
+    /// Whether a drawn volume could claim a point of the box.
+    bool isNearDrawn(const Box& box) const {
+        return partTree_.any(box, [&](uint part) { return !parts_[part].isHandle; });
+    }
+    /// What the portals and the drawn volumes say.
     Claim claimAt(vec3 point) const;
-    Place placeAt(vec3 point) const { return claimAt(point).place; }
+    /// The place of a point with that claim, to which a tree of the air gives `number`.
+    Place placeOf(const Claim& claim, int number) const;
+    Place placeAt(vec3 point) const { return placeOf(claimAt(point), air_.at(point)); }
     /// The place of a surface: that of the air in front of it.
     Place placeBefore(vec3 point, vec3 normal) const { return placeAt(point + normal * kLift); }
 
     /// A portal that holds the point and joins two areas, or kNoPortal.
     PortalId portalAt(vec3 point) const;
 
-    /// The area of a claim whose hold is Inside. Where there is none, this is faster than claimAt().
-    std::optional<AreaId> areaInside(vec3 point) const;
+    bool encloses(const AreaPart& outer, const AreaPart& inner) const;
 
     /// The first portal whose boundary the segment crosses, and at what fraction of its length.
     std::optional<std::pair<PortalId, float>> firstPortalOn(const Segment& segment, bool mustJoinAreas) const;
@@ -117,15 +136,15 @@ public:
     bool isClear(vec3 from, vec3 to) const;
 
 private:
-    Place placeInPortal(PortalId index, vec3 point) const;
+    Claim claimInPortal(PortalId index, vec3 point) const;
     Hold holdOf(const AreaPart& part, vec3 point, float height) const;
-    bool encloses(const AreaPart& outer, const AreaPart& inner) const;
 
     std::vector<std::string> names_{"exterior"};
     std::vector<AreaPart> parts_;
     std::vector<Portal> portals_;
     std::vector<PortalId> doors_;
     TriangleSet fences_;
+    PlaneTree air_;
     TriangleSet portalBoundaries_;
     BoxTree partTree_;
     BoxTree portalTree_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <thread>
 
 namespace lt {
@@ -96,6 +97,7 @@ void writeAreas(Writer& out, const AreaMap& areas) {
     for (const AreaPart& part : areas.parts()) {
         out.value(uint(part.area));
         out.array(part.shape.triangles());
+        out.value(uint{part.isHandle});
     }
     out.value(uint(areas.portals().size()));
     for (const Portal& portal : areas.portals()) {
@@ -103,16 +105,34 @@ void writeAreas(Writer& out, const AreaMap& areas) {
         out.value(PortalRecord{uint16_t(portal.back), uint16_t(portal.front), portal.open, portal.axes, portal.centre,
                                portal.halfSize, portal.throat});
         out.value(portal.firstOpening.value_or(-1.0f));
+        out.value(uint{portal.isInferred});
         out.value(uint(portal.parts.size()));
         for (const Polyhedron& part : portal.parts) out.array(part.triangles());
     }
     out.array(areas.fences().triangles());
+    out.array(areas.air().nodes);
+    out.value(areas.air().root);
 }
 
 Polyhedron readPart(Reader& in) {
     Polyhedron part{readTriangles(in)};
     require(!part.triangles().empty(), "a shape is empty");
     return part;
+}
+
+PlaneTree readAir(Reader& in, size_t areaCount) {
+    PlaneTree air;
+    air.nodes = in.array<std::vector<PlaneTree::Node>>();
+    air.root = in.value<int>();
+    // A node links only to earlier ones, so every walk ends.
+    const auto check = [&](int link, size_t before) {
+        require(link >= 0 ? size_t(link) < before : size_t(-1 - link) < areaCount || -1 - link == kHiddenAir,
+                "the tree of the air is broken");
+    };
+    for (size_t i = 0; i < air.nodes.size(); ++i)
+        for (const int link : {air.nodes[i].above, air.nodes[i].below}) check(link, i);
+    check(air.root, air.nodes.size());
+    return air;
 }
 
 AreaMap readAreas(Reader& in, uint version) {
@@ -124,7 +144,7 @@ AreaMap readAreas(Reader& in, uint version) {
     for (uint left = in.count(sizeof(uint)); left > 0; --left) {
         const uint area = in.value<uint>();
         require(area < names.size(), "a shape has no area");
-        parts.push_back({AreaId(area), readPart(in)});
+        parts.push_back({AreaId(area), readPart(in), version >= 3 && in.value<uint>() != 0});
     }
 
     std::vector<Portal> portals(in.count(sizeof(PortalRecord)));
@@ -139,10 +159,31 @@ AreaMap readAreas(Reader& in, uint version) {
                   r.axes,          r.centre,       r.halfSize,      r.throat};
         if (const float opening = version >= 2 ? in.value<float>() : -1; opening >= 0)
             portal.firstOpening = std::min(opening, 1.0f);
+        portal.isInferred = version >= 3 && in.value<uint>() != 0;
         for (uint left = in.count(sizeof(uint)); left > 0; --left) portal.parts.push_back(readPart(in));
         require(!portal.parts.empty(), "a portal has no shape");
     }
-    return {std::move(names), std::move(parts), std::move(portals), TriangleSet{readTriangles(in)}};
+    TriangleSet fences{readTriangles(in)};
+    PlaneTree air = version >= 3 ? readAir(in, names.size()) : PlaneTree{};
+    return {std::move(names), std::move(parts), std::move(portals), std::move(fences), std::move(air)};
+}
+
+/// Each brick's entries run up to the next one's, and a node links only to later ones among them.
+void checkSplits(const CellLayout& layout) {
+    constexpr const char* kBroken = "the cells' parts are broken";
+    size_t end = layout.splits.size();
+    for (const LsaoBrick& brick : std::views::reverse(layout.bricks)) {
+        if (brick.split == 0) continue;
+        const size_t first = brick.split - layout.bricks.size();
+        require(brick.split >= layout.bricks.size() && first < end, kBroken);
+        const LsaoBrick& head = layout.splits[first];
+        require(head.split < kLsaoMaxParts && uint64_t{head.firstCell} + head.split <= layout.bricks.size() &&
+                    first + cellCountOf(head) < end, kBroken);
+        for (size_t node = first + 1; node < end; ++node)
+            for (const uint link : {layout.splits[node].firstCell, layout.splits[node].split})
+                require(link >= kLsaoLeafBit ? link - kLsaoLeafBit < 1u << 24 : first + link > node && first + link < end, kBroken);
+        end = first;
+    }
 }
 
 /// After this, sampling cannot read outside the tables.
@@ -160,6 +201,7 @@ void checkLayout(const CellLayout& layout, size_t areaCount, size_t wordCount) {
     }
     for (const LsaoBrick& brick : layout.bricks)
         require(uint64_t{brick.firstCell} + cellCountOf(brick) <= layout.cellCount, "a brick's cells are missing");
+    checkSplits(layout);
 }
 
 void writeTerms(Writer& out, const DoorTerms& terms) {
@@ -239,6 +281,7 @@ std::string encodeBake(const Bake& bake) {
     writeAreas(body, *bake.areas);
     body.array(bake.layout->grids);
     body.array(bake.layout->bricks);
+    body.array(bake.layout->splits);
     body.value(bake.layout->cellCount);
     body.array(bake.cellWords);
     bake.doorTerms ? writeTerms(body, *bake.doorTerms) : writeTerms(body, {});
@@ -272,7 +315,12 @@ Bake decodeBake(std::string_view bytes) {
 
     CellLayout layout;
     layout.grids = in.array<std::vector<LsaoGrid>>();
-    layout.bricks = in.array<std::vector<LsaoBrick>>();
+    if (version >= 3) {
+        layout.bricks = in.array<std::vector<LsaoBrick>>();
+        layout.splits = in.array<std::vector<LsaoBrick>>();
+    } else {
+        for (const uvec3 brick : in.array<std::vector<uvec3>>()) layout.bricks.push_back({brick.x, brick.y, brick.z, 0});
+    }
     layout.cellCount = in.value<uint>();
     bake.cellWords = in.array<std::vector<uint>>();
     checkLayout(layout, bake.areas->names().size(), bake.cellWords.size());

@@ -7,7 +7,7 @@
 
 namespace lt {
 
-constexpr uint kBakeFileVersion = 2;
+constexpr uint kBakeFileVersion = 3;
 
 /// The bytes are not a whole .lsao file of a version that we know.
 class BakeFileError : public std::runtime_error {

@@ -12,7 +12,7 @@ namespace lt {
 #include "lsao/lsao.glsl"
 #undef LSAO_TABLES_ONLY
 
-static_assert(sizeof(LsaoGrid) == 80 && sizeof(LsaoBrick) == 12 && sizeof(LsaoPortal) == 80);  // std430 strides
+static_assert(sizeof(LsaoGrid) == 80 && sizeof(LsaoBrick) == 16 && sizeof(LsaoPortal) == 80);  // std430 strides
 static_assert(kLsaoNoPortal == kNoPortal);
 
 /// The words that hold `cells` cells of 6 bytes, rounded up to a whole pair of cells.
@@ -28,7 +28,9 @@ inline uint8_t encodeAmbient(float ambient) {
 /// Where the cells are; their values are kept apart, as a bake in progress has several sets.
 struct CellLayout {
     std::vector<LsaoGrid> grids;
+    /// Each grid's are followed by those that hold its cells' further parts.
     std::vector<LsaoBrick> bricks;
+    std::vector<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
     std::vector<LsaoPortal> portals;
     uint cellCount = 0;
 };
@@ -47,8 +49,14 @@ inline std::optional<uint> brickAt(const LsaoGrid& grid, ivec3 at) {
     return grid.bricks.w + (at.z * grid.bricks.y + at.y) * grid.bricks.x + at.x;
 }
 
-/// Those of the eight cells round a position in cells. One may come several times.
-std::vector<uint> bricksAround(const LsaoGrid& grid, vec3 position);
+/// The table that a shader reads: the bricks, and then the splits.
+std::vector<LsaoBrick> brickTableOf(const CellLayout& layout);
+
+/// The brick, and those that hold its cells' further parts.
+std::vector<uint> withCopies(const CellLayout& layout, uint brick);
+
+/// Those of the eight cells round a position in cells, with all their parts. One may come several times.
+std::vector<uint> bricksAround(const CellLayout& layout, const LsaoGrid& grid, vec3 position);
 
 inline mat3 axesOf(const LsaoGrid& grid) {
     return {vec3{grid.axisX}, vec3{grid.axisY}, vec3{grid.axisZ}};
@@ -68,16 +76,28 @@ struct CellSampler {
     CellSampler(const CellLayout& layout, const std::vector<uint>& cellWords)
         : lsaoGrids{layout.grids.data()},
           lsaoBricks{layout.bricks.data()},
+          lsaoSplits{layout.splits.data()},
+          lsaoBrickCount{layout.bricks.size()},
           lsaoPortals{layout.portals.data()},
           lsaoCellWords{cellWords.data()} {}
 
     float ambient(Place place, vec3 position, vec3 normal, float push = 0) const {
-        return lsaoAmbient(uint(place.area), place.portal, position, normal, push);
+        return place.isHidden ? 0 : lsaoAmbient(uint(place.area), place.portal, position, normal, push);
     }
 
     /// `layer` is kLsaoLampLayer or kLsaoSunLayer.
     vec3 layerLight(uint layer, Place place, vec3 position, vec3 normal, float push = 0) const {
-        return lsaoLayerLight(layer, uint(place.area), place.portal, position, normal, push);
+        return place.isHidden ? vec3{0} : lsaoLayerLight(layer, uint(place.area), place.portal, position, normal, push);
+    }
+
+    /// The index of one part of a cell, or kLsaoNoCell.
+    uint findPart(const LsaoGrid& grid, ivec3 cell, uint part) const { return lsaoFindCell(grid.bricks, cell, part).x; }
+
+    /// Whether a tree tells the points after a cell their parts.
+    bool hasTree(const LsaoGrid& grid, ivec3 first) const {
+        const uint brick = lsaoBrickIndex(grid.bricks, first);
+        return brick != kLsaoNoCell && lsaoBricks[brick].split != 0 &&
+               lsaoRank(lsaoSplits[lsaoBricks[brick].split - lsaoBrickCount], first) != kLsaoNoCell;
     }
 
     /// +X, -X, +Y, -Y, +Z and -Z of the cell's grid.
@@ -90,6 +110,8 @@ struct CellSampler {
 
     const LsaoGrid* lsaoGrids;
     const LsaoBrick* lsaoBricks;
+    const LsaoBrick* lsaoSplits;
+    size_t lsaoBrickCount;
     const LsaoPortal* lsaoPortals;
     const uint* lsaoCellWords;
     const uint* lsaoLampWords = &kDarkLayer;
@@ -109,6 +131,7 @@ struct CellSampler {
 
 #define LSAO_CONST const
 #define LSAO_LAYERS
+#define LSAO_SPLIT(index) lsaoSplits[(index) - lsaoBrickCount]
 #include "lsao/lsao.glsl"
 };
 

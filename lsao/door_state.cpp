@@ -170,7 +170,7 @@ std::vector<DoorState::Change> DoorState::takeChanges() {
 
 std::vector<size_t> DoorState::doorsAffecting(AreaId area, vec3 point) const {
     const LsaoGrid& grid = layout_->grids[size_t(area)];
-    const std::vector<uint> bricks = bricksAround(grid, bake_.sampler().lsaoGridPosition(grid, point));
+    const std::vector<uint> bricks = bricksAround(*bake_.layout, grid, bake_.sampler().lsaoGridPosition(grid, point));
     std::set<size_t> doors;
     for (const Target& target : targets_)
         for (const DoorSet& set :

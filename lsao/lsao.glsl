@@ -11,7 +11,16 @@
 
 const uint kLsaoNoPortal = 0xffffu;
 const uint kLsaoNoCell = 0xffffffffu;
+const uint kLsaoHidden = 0xfffeu;  ///< in place of a portal: the point is in hidden space, which is dark
 const int kLsaoBrickSide = 4;
+
+/// A cell with air on several sides of a wall is stored once for each of those parts. A part's number takes 3 bits.
+const uint kLsaoMaxParts = 7u;
+const uint kLsaoNoPart = 7u;  ///< the point reaches none of the cell's air
+const uint kLsaoLeafBit = 0x80000000u;
+const float kLsaoPlaneRange = 4.0f;
+/// How far before a surface its cells are read, in metres, so that it is clear which side of it is meant.
+const float kLsaoLift = 0.002f;
 
 /// The colour layers. The first holds the lamps' bounce, and all the light of emissive surfaces. The second holds the
 /// bounce of a white sun of brightness 1.
@@ -31,10 +40,15 @@ struct LsaoGrid {
 };
 
 /// 4 x 4 x 4 cells, of which only those whose bit is set are stored, one after the other.
+///
+/// After the bricks, their table has entries of the same size for those where cells stop at walls. Such a brick's first
+/// has a bit for each cell that has a tree, the brick that holds the second parts, and the number of such further bricks.
+/// The trees' roots follow. A node is a plane in four numbers of 16 bits, and the links above and below it.
 struct LsaoBrick {
     uint low;
     uint high;
     uint firstCell;
+    uint split;  ///< the index of its first such entry, or 0
 };
 
 /// What blending across a doorway needs of a portal.
@@ -70,9 +84,11 @@ LSAO_INLINE vec3 lsaoDecodeColor(uint word) {
 #endif
 
 layout(std430, binding = LSAO_FIRST_SLOT) readonly buffer LsaoGrids { LsaoGrid lsaoGrids[]; };
+#ifndef LSAO_CELLS_ONLY  // with it, the includer defines LSAO_BRICK, and can only find cells
 layout(std430, binding = LSAO_FIRST_SLOT + 1) readonly buffer LsaoBricks { LsaoBrick lsaoBricks[]; };
 layout(std430, binding = LSAO_FIRST_SLOT + 2) readonly buffer LsaoPortals { LsaoPortal lsaoPortals[]; };
 layout(std430, binding = LSAO_FIRST_SLOT + 3) readonly buffer LsaoCells { uint lsaoCellWords[]; };
+#endif
 
 #ifdef LSAO_LAYER_SLOT
 #define LSAO_LAYERS
@@ -86,6 +102,10 @@ layout(std430, binding = LSAO_LAYER_SLOT + 1) readonly buffer LsaoSunLayer { uin
 #ifndef LSAO_BRICK
 #define LSAO_BRICK(index) lsaoBricks[index]
 #define LSAO_CELL_WORD(index) lsaoCellWords[index]
+#endif
+#define LSAO_BRICK_OF(words) LsaoBrick((words).x, (words).y, (words).z, (words).w)
+#ifndef LSAO_SPLIT
+#define LSAO_SPLIT(index) LSAO_BRICK(index)
 #endif
 
 float lsaoDecode(uint code) LSAO_CONST {
@@ -103,16 +123,96 @@ vec3 lsaoGridPosition(LsaoGrid grid, vec3 position) LSAO_CONST {
     return (lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, position) + offset) / grid.cellSize;
 }
 
-uint lsaoCellIndex(ivec4 bricks, ivec3 cell) LSAO_CONST {
+/// The index of a cell's brick, or kLsaoNoCell.
+uint lsaoBrickIndex(ivec4 bricks, ivec3 cell) LSAO_CONST {
     uvec3 at = uvec3(cell) >> 2u;  // a negative cell wraps round to far outside
     if (at.x >= uint(bricks.x) || at.y >= uint(bricks.y) || at.z >= uint(bricks.z)) return kLsaoNoCell;
-    LsaoBrick brick = LSAO_BRICK(uint(bricks.w) + (at.z * uint(bricks.y) + at.y) * uint(bricks.x) + at.x);
+    return uint(bricks.w) + (at.z * uint(bricks.y) + at.y) * uint(bricks.x) + at.x;
+}
+
+/// How many of a brick's bits come before a cell's, or kLsaoNoCell if that is not set.
+uint lsaoRank(LsaoBrick brick, ivec3 cell) LSAO_CONST {
     uint bit = 1u << uint((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 1) << 4);
     bool upper = (cell.z & 2) != 0;
     uint word = upper ? brick.high : brick.low;
     if ((word & bit) == 0u) return kLsaoNoCell;
-    return brick.firstCell + uint(bitCount(word & (bit - 1u)) + (upper ? bitCount(brick.low) : 0));
+    return uint(bitCount(word & (bit - 1u)) + (upper ? bitCount(brick.low) : 0));
 }
+
+/// x is the index of one part of a cell, or kLsaoNoCell. y is that of the brick that holds it.
+uvec2 lsaoFindCell(ivec4 bricks, ivec3 cell, uint part) LSAO_CONST {
+    uint index = lsaoBrickIndex(bricks, cell);
+    if (index == kLsaoNoCell) return uvec2(kLsaoNoCell);
+    LsaoBrick brick = LSAO_BRICK(index);
+    if (part != 0u) {
+        if (brick.split == 0u) return uvec2(kLsaoNoCell);
+        LsaoBrick copies = LSAO_SPLIT(brick.split);
+        if (part > copies.split) return uvec2(kLsaoNoCell);
+        index = copies.firstCell + part - 1u;
+        brick = LSAO_BRICK(index);
+    }
+    uint rank = lsaoRank(brick, cell);
+    return uvec2(rank == kLsaoNoCell ? kLsaoNoCell : brick.firstCell + rank, index);
+}
+
+/// The parts that a point reads of the eight cells round it, in 3 bits each. It lies `past` the `first` of them.
+uint lsaoPartsAt(ivec4 bricks, ivec3 first, vec3 past) LSAO_CONST {
+    uint index = lsaoBrickIndex(bricks, first);
+    uint split = index == kLsaoNoCell ? 0u : LSAO_BRICK(index).split;
+    uint rank = split == 0u ? kLsaoNoCell : lsaoRank(LSAO_SPLIT(split), first);
+    uint link = rank == kLsaoNoCell ? kLsaoLeafBit : rank + 1u;
+    while (link < kLsaoLeafBit) {
+        LsaoBrick node = LSAO_SPLIT(split + link);
+        vec3 normal = vec3(float(int(node.low << 16u) >> 16), float(int(node.low) >> 16), float(int(node.high << 16u) >> 16));
+        link = dot(normal, past) + float(int(node.high) >> 16) > 0.0f ? node.firstCell : node.split;
+    }
+    return link - kLsaoLeafBit;
+}
+
+/// The eight cells round a point.
+struct LsaoCorners {
+    ivec3 first;
+    vec3 past;   ///< how far the point lies past the first, in cells
+    uint parts;  ///< from lsaoPartsAt()
+    float scale;  ///< it shares out the weight of the cells that the point does not reach
+};
+
+ivec3 lsaoCornerOffset(int corner) LSAO_CONST {
+    return ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
+}
+
+uint lsaoCornerPart(LsaoCorners corners, int corner) LSAO_CONST {
+    return corners.parts >> uint(3 * corner) & 7u;
+}
+
+/// The weights of those that the point reaches add up to 1.
+float lsaoCornerWeight(LsaoCorners corners, int corner) LSAO_CONST {
+    vec3 past = corners.past;
+    float weight = ((corner & 1) == 0 ? 1.0f - past.x : past.x) * ((corner & 2) == 0 ? 1.0f - past.y : past.y) *
+                   (corner < 4 ? 1.0f - past.z : past.z);
+    return lsaoCornerPart(corners, corner) == kLsaoNoPart ? 0.0f : weight * corners.scale;
+}
+
+/// For a point of a surface with a unit normal.
+LsaoCorners lsaoCornersAt(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
+    vec3 at = clamp(lsaoGridPosition(grid, position + normal * kLsaoLift), vec3(-1e6f), vec3(1e6f));
+    LsaoCorners corners;
+    corners.first = ivec3(floor(at));
+    corners.parts = lsaoPartsAt(grid.bricks, corners.first, at - floor(at));
+    corners.past = clamp(at - floor(at), vec3(1e-4f), vec3(0.9999f));
+    corners.scale = 1.0f;
+    float reached = corners.parts == 0u ? 1.0f : 1e-20f;
+    for (int corner = 0; corner < (corners.parts == 0u ? 0 : 8); ++corner) reached += lsaoCornerWeight(corners, corner);
+    corners.scale = 1.0f / reached;
+    return corners;
+}
+
+/// As lsaoFindCell() gives it.
+uvec2 lsaoCornerCell(ivec4 bricks, LsaoCorners corners, int corner) LSAO_CONST {
+    return lsaoFindCell(bricks, corners.first + lsaoCornerOffset(corner), lsaoCornerPart(corners, corner));
+}
+
+#ifndef LSAO_CELLS_ONLY
 
 /// The codes for +X, -X, +Y, -Y in the bytes of x, and for +Z, -Z in the low bytes of y.
 uvec2 lsaoCellCodes(uint cell) LSAO_CONST {
@@ -130,26 +230,14 @@ float lsaoCellAmbient(uint cell, vec3 n) LSAO_CONST {
     return dot(faces, n * n);
 }
 
-/// The weight of one of the eight cells round a point that lies `past` the first of them.
-float lsaoCornerWeight(ivec3 offset, vec3 past) LSAO_CONST {
-    return (offset.x == 0 ? 1.0f - past.x : past.x) * (offset.y == 0 ? 1.0f - past.y : past.y) *
-           (offset.z == 0 ? 1.0f - past.z : past.z);
-}
-
 /// x is the interpolated ambient, times y, which is the weight of those of the eight cells that exist.
 vec2 lsaoSampleGrid(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
-    vec3 at = lsaoGridPosition(grid, position);
-    vec3 base = floor(at);
+    LsaoCorners corners = lsaoCornersAt(grid, position, normal);
     vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
-    vec3 past = at - base;
-    ivec3 first = ivec3(clamp(base, vec3(-1e6f), vec3(1e6f)));
     vec2 sum = vec2(0.0f);
     for (int corner = 0; corner < 8; ++corner) {
-        ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
-        uint cell = lsaoCellIndex(grid.bricks, first + offset);
-        if (cell == kLsaoNoCell) continue;
-        float weight = lsaoCornerWeight(offset, past);
-        sum += vec2(lsaoCellAmbient(cell, n), 1.0f) * weight;
+        uint cell = lsaoCornerCell(grid.bricks, corners, corner).x;
+        if (cell != kLsaoNoCell) sum += vec2(lsaoCellAmbient(cell, n), 1.0f) * lsaoCornerWeight(corners, corner);
     }
     return sum;
 }
@@ -183,6 +271,7 @@ float lsaoFrontShare(LsaoPortal portal, vec3 position, vec3 normal) LSAO_CONST {
 
 /// Ambient at a point of `area`, blended with the other area's if the point is in the doorway `portal`.
 float lsaoAmbient(uint area, uint portal, vec3 position, vec3 normal, float push) LSAO_CONST {
+    if (portal == kLsaoHidden) return 0.0f;
     float own = lsaoAreaAmbient(area, position, normal, push);
     if (portal == kLsaoNoPortal) return own;
     LsaoPortal doorway = lsaoPortals[portal];
@@ -210,23 +299,18 @@ uint lsaoLayerWord(uint layer, uint index) LSAO_CONST {
 /// xyz is a layer's interpolated light, times w, which is the weight of those of the eight cells that exist.
 vec4 lsaoSampleLayer(uint layer, LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST {
     uint firstColor = 1u + lsaoLayerWord(layer, 0u);
-    vec3 at = lsaoGridPosition(grid, position);
-    vec3 base = floor(at);
+    LsaoCorners corners = lsaoCornersAt(grid, position, normal);
     vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
     uvec3 faces = lsaoFacesOf(n);
-    vec3 past = at - base;
-    ivec3 first = ivec3(clamp(base, vec3(-1e6f), vec3(1e6f)));
     vec4 sum = vec4(0.0f);
     for (int corner = 0; corner < 8; ++corner) {
-        ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
-        uint cell = lsaoCellIndex(grid.bricks, first + offset);
-        if (cell == kLsaoNoCell) continue;
-        float weight = lsaoCornerWeight(offset, past);
+        uvec2 cell = lsaoCornerCell(grid.bricks, corners, corner);
+        if (cell.x == kLsaoNoCell) continue;
+        float weight = lsaoCornerWeight(corners, corner);
         sum.w += weight;
-        ivec3 brick = (first + offset) >> 2;
-        uint skipped = lsaoLayerWord(layer, uint(1 + grid.bricks.w + (brick.z * grid.bricks.y + brick.y) * grid.bricks.x + brick.x));
+        uint skipped = lsaoLayerWord(layer, 1u + cell.y);
         if (skipped == kLsaoNoCell) continue;
-        uint colors = firstColor + 6u * (cell - skipped);
+        uint colors = firstColor + 6u * (cell.x - skipped);
         vec3 light = lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.x)) * (n.x * n.x) +
                      lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.y)) * (n.y * n.y) +
                      lsaoDecodeColor(lsaoLayerWord(layer, colors + faces.z)) * (n.z * n.z);
@@ -238,7 +322,7 @@ vec4 lsaoSampleLayer(uint layer, LsaoGrid grid, vec3 position, vec3 normal) LSAO
 /// One layer's light at a point of `area`, blended as lsaoAmbient() blends. Beyond all cells it is 0.
 vec3 lsaoLayerLight(uint layer, uint area, uint portal, vec3 position, vec3 normal, float push) LSAO_CONST {
     vec3 light = vec3(0.0f);
-    if (lsaoLayerWord(layer, 0u) == 0u) return light;
+    if (lsaoLayerWord(layer, 0u) == 0u || portal == kLsaoHidden) return light;
     uint other = area;
     float otherShare = 0.0f;
     if (portal != kLsaoNoPortal) {
@@ -278,6 +362,8 @@ vec3 lsaoLight(uint area, uint portal, vec3 position, vec3 normal, float push, v
            lsaoLayerLight(kLsaoLampLayer, area, portal, position, normal, push) +
            sunColor * lsaoLayerLight(kLsaoSunLayer, area, portal, position, normal, push);
 }
+
+#endif
 
 #endif
 

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
-#include "editor/cache/stored_bake.h"
-#include "level/packed_sides.h"
+#include "pipeline/stored_bake.h"
+#include "pipeline/packed_zoning.h"
 #include "lsao/bake_file.h"
 #include "tests/support.h"
 
@@ -64,17 +64,17 @@ TEST_CASE("packed sides serve only the same surfaces in the same order") {
     };
     const Level level = hut(true);
     REQUIRE(!level.cuts.empty());
-    const std::string packed = packSides(level);
+    const std::string packed = packZoning(level);
     Level bare = level;
-    for (Surface& surface : bare.surfaces) surface.sides = {};
+    bare.sides.clear();
     bare.cuts.clear();
     bare.portalFaces.clear();
-    CHECK(unpackSides(bare, packed));
-    CHECK(packSides(bare) == packed);
+    CHECK(unpackZoning(bare, packed));
+    CHECK(packZoning(bare) == packed);
 
     Level reordered = hut(false);
-    CHECK(!unpackSides(reordered, packed));
-    CHECK(packSides(resolveAgain(reordered.scene, {}, packed, {})) == packSides(reordered));
+    CHECK(!unpackZoning(reordered, packed));
+    CHECK(packZoning(resolveLevel(reordered.scene, {}, {.zoning = packed})) == packZoning(reordered));
 }
 
 TEST_CASE("a report has the same pictures whatever the cache holds", "[slow]") {

@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "engines/level_glb.h"
 #include "engines/place_numbers.h"
-#include "engines/plane_tree.h"
+#include "engines/place_tree.h"
 #include "engines/surface_split.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/pose.h"

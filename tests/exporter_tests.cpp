@@ -51,9 +51,9 @@ GltfWriter roofed(const std::string& material, const Image& map) {
 float openFraction(const GltfWriter& scene) {
     const Level level = open(scene);
     float blocked = 0;
-    for (const Facet& facet : level.facets)
+    for (const Facet& facet : level.geometry->facets)
         if (level.scene->nodeName(
-                level.scene->instances[level.surfaceOf(FacetId(&facet - level.facets.data())).instance].node) == "roof")
+                level.scene->instances[level.geometry->surfaceOf(FacetId(&facet - level.geometry->facets.data())).instance].node) == "roof")
             blocked += triangleOf(facet).area() * float(facet.bits >> 16 & 255) / 255;
     return 1 - blocked / (4.2f * 4.2f);
 }

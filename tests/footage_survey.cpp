@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "render/playback/player.h"
 #include "render/renderer.h"
 #include "scene/tags/tag_shapes.h"

@@ -5,7 +5,7 @@
 #include "assets/houses/furniture.h"
 #include "assets/houses/house.h"
 #include "base/files.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/load.h"
 #include "scene/scene_hash.h"

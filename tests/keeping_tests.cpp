@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "level/volume_order.h"
+#include "pipeline/volume_order.h"
 #include "scene/gltf/export.h"
 #include "scene/gltf/gltf_container.h"
 #include "tests/session.h"

@@ -147,7 +147,7 @@ TEST_CASE("a volume may be drawn short of its walls or inside them") {
         scene.area("room", kAir.grown(margin));
         const Level level = open(scene);
         double inside = 0;
-        for (const Surface& surface : level.surfaces) {
+        for (const Surface& surface : level.geometry->surfaces) {
             level.forEachPatch(surface, 0, [&](const Triangle& patch, Place place) {
                 const vec3 before = patch.centre() + patch.normal() * 0.001f + vec3{level.scene->origin};
                 if (!kAir.grown(0.05f).contains(before)) CHECK(place.area == AreaId::Exterior);

@@ -4,7 +4,6 @@
 #include "assets/town/town.h"
 #include "base/files.h"
 #include "editor/dynamic_resolution.h"
-#include "level/resolve_cache.h"
 #include "scene/load.h"
 #include "tests/studio.h"
 
@@ -15,13 +14,13 @@ namespace {
 std::vector<float> sidesOf(const Level& level) {
     std::vector<float> numbers;
     const auto add = [&](SideCode code) { numbers.insert(numbers.end(), {float(code >> 16), float(code & 0xffff)}); };
-    for (const Surface& surface : level.surfaces) std::ranges::for_each(surface.sides, add);
+    for (const Sides& sides : level.sides) std::ranges::for_each(sides, add);
     for (const Cut& cut : level.cuts) {
         numbers.insert(numbers.end(), {cut.plane.x, cut.plane.y, cut.plane.z, cut.plane.w});
         add(cut.above);
         add(cut.below);
     }
-    for (const Facet& facet : level.facets) {
+    for (const Facet& facet : level.geometry->facets) {
         numbers.insert(numbers.end(), {facet.a.x, facet.b.y, facet.c.z});
         for (const SideCode code : {facet.front, facet.back, SideCode(facet.bits)}) add(code);
     }
@@ -42,7 +41,7 @@ float settledScale(double fixed, double full) {
 
 }  // namespace
 
-TEST_CASE("sides that are kept over an edit are those of a fresh start", "[slow]") {
+TEST_CASE("an edit keeps the geometry and gives the sides of a fresh start", "[slow]") {
     Scene scene = loadScene(assetPath("townhouse/townhouse.glb"), {});
     const bool isInferred = GENERATE(false, true);
     for (AreaTag& area : scene.areas) area.volume.inferred = isInferred;
@@ -58,14 +57,15 @@ TEST_CASE("sides that are kept over an edit are those of a fresh start", "[slow]
         [&] { scene.areas[3].volume.name = "a room that now comes first"; },
         [&] { scene.areas.erase(scene.areas.begin() + 1); },
     };
-    ResolveCache cache;
-    std::vector<float> before = sidesOf(resolveLevel(std::make_shared<Scene>(scene), {}, {}, &cache));
+    const Level first = resolveLevel(std::make_shared<Scene>(scene));
+    std::vector<float> before = sidesOf(first);
     for (size_t i = 0; i < edits.size(); ++i) {
         CAPTURE(i);
         edits[i]();
         const auto edited = std::make_shared<Scene>(scene);
         const std::vector<float> fresh = sidesOf(resolveLevel(edited));
-        const bool isSame = sidesOf(resolveLevel(edited, {}, {}, &cache)) == fresh;
+        const Level kept = resolveLevel(edited, {}, {first.geometry});
+        const bool isSame = kept.geometry == first.geometry && sidesOf(kept) == fresh;
         const bool matters = std::exchange(before, fresh) != fresh;  // the control: keeping all would be wrong
         CHECK(isSame);
         CHECK(matters);

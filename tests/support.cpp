@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/gl/context.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "validation/leaks/leaks.h"
 
 namespace lt::test {

@@ -2,6 +2,7 @@
 
 #include "assets/kit/gltf_writer.h"
 #include "bake/baker.h"
+#include "pipeline/resolve_level.h"
 #include "tests/catch.h"
 #include "validation/finding.h"
 

@@ -60,8 +60,6 @@ struct Finding {
     std::string message;
     /// The fraction of a player's view that it spoils, from the worst place to stand.
     float onScreen = 0;
-    /// Inferred volumes cause it, and none that a person drew.
-    bool blamesInference = false;
     /// The areas that a fault of a volume or portal lies between.
     std::vector<AreaId> between;
 

@@ -99,6 +99,7 @@ std::vector<Action> actionsOf(Ui& ui) {
         stage("Plain cells", "1", Stage::PlainCells),
         stage("Normal push", "2", Stage::NormalPush),
         stage("Areas and portals", "3", Stage::VisAreas),
+        stage("Cells stop at walls", "4", Stage::SplitAtWalls),
         {"Light", "Check for leaks", "L",
          [&] {
              ui.bench.checkLeaks();

@@ -1,6 +1,17 @@
 // The light that a ray takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so far
 // (lsao/lsao.glsl). With COLOR, its cells are six colours each, and `sourceWords` has the same for the layer's sources.
 
+uint pickCorner(LsaoGrid grid, vec3 position, vec3 normal, float chance) LSAO_CONST {
+    LsaoCorners corners = lsaoCornersAt(grid, position, normal);
+    int picked = 0;
+    for (int corner = 0; corner < 8 && chance > 0.0f; ++corner) {
+        float weight = lsaoCornerWeight(corners, corner);
+        picked = weight > 0.0f ? corner : picked;
+        chance -= weight;
+    }
+    return lsaoCornerCell(grid.bricks, corners, picked).x;
+}
+
 /// Picks one cell, with the weight that interpolation would give it. The mean over lines is the same, for an eighth of
 /// the work, and a surface has its eight cells, or on open ground the coarse ones. Gives the cell and its grid.
 uvec2 pickCell(uint area, uint portal, vec3 position, vec3 normal, uint random) LSAO_CONST {
@@ -10,10 +21,9 @@ uvec2 pickCell(uint area, uint portal, vec3 position, vec3 normal, uint random) 
         area = chances.w < lsaoFrontShare(doorway, position, normal) ? doorway.front : doorway.back;
     }
     LsaoGrid grid = lsaoGrids[area];
-    uint cell = lsaoCellIndex(grid.bricks, ivec3(floor(lsaoGridPosition(grid, position) + vec3(chances))));
+    uint cell = pickCorner(grid, position, normal, chances.x + (chances.y - 0.5f) * (1.0f / 256.0f));
     if (cell != kLsaoNoCell || grid.coarser < 0) return uvec2(cell, area);
-    LsaoGrid coarse = lsaoGrids[grid.coarser];
-    return uvec2(lsaoCellIndex(coarse.bricks, ivec3(floor(lsaoGridPosition(coarse, position) + vec3(chances)))), uint(grid.coarser));
+    return uvec2(pickCorner(lsaoGrids[grid.coarser], position, normal, chances.z), uint(grid.coarser));
 }
 
 vec3 inGrid(uint grid, vec3 direction) LSAO_CONST {

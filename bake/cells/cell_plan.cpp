@@ -6,7 +6,9 @@
 #include <atomic>
 #include <bit>
 #include <map>
+#include <utility>
 
+#include "bake/cells/cell_parts.h"
 #include "bake/cells/cell_sites.h"
 #include "bake/cells/open_ground.h"
 #include "base/error.h"
@@ -86,7 +88,7 @@ private:
 /// For each area, the patches that read its cells.
 std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
     constexpr size_t kBlock = 8192;
-    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.surfaces.size() + kBlock - 1) / kBlock);
+    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.geometry->surfaces.size() + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t block) {
         const std::function<void(const Triangle&, Place)> add = [&](const Triangle& patch, Place place) {
             blocks[block][visAreas ? place.area : AreaId::Exterior].push_back(patch);
@@ -94,9 +96,9 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
             const Portal& portal = level.areas->portals()[place.portal];
             blocks[block][place.area == portal.front ? portal.back : portal.front].push_back(patch);
         };
-        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, level.surfaces.size()); ++i)
-            for (int side = 0; side < level.surfaces[i].sideCount(); ++side)
-                level.forEachPatch(level.surfaces[i], side, add);
+        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, level.geometry->surfaces.size()); ++i)
+            for (int side = 0; side < level.geometry->surfaces[i].sideCount(); ++side)
+                level.forEachPatch(level.geometry->surfaces[i], side, add);
     });
     std::vector<std::vector<std::vector<Triangle>>> lists(visAreas ? level.areas->names().size() : 1);
     for (auto& block : blocks)
@@ -133,8 +135,8 @@ Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
     return box;
 }
 
-/// Near its surfaces, and throughout its volumes and portals.
-CellSet interiorCells(const Level& level, std::span<const Triangle> patches,
+/// Near its surfaces, and throughout its air, its volumes and its portals.
+CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches,
                       const std::vector<const Polyhedron*>& shapes, float cellSize) {
     const GridFrame frame = fitGrid(patches, cellSize, false);
     Box box = boundsInCells(frame, patches);
@@ -142,6 +144,19 @@ CellSet interiorCells(const Level& level, std::span<const Triangle> patches,
     if (const dvec3 size{box.size()}; size.x * size.y * size.z > 4 * kMaxCells) refuse(level, cellSize);
     CellSet cells{frame, box, level};
     for (const Triangle& patch : patches) cells.markAround(patch, 0);
+    const vec3 reach = (abs(frame.axes[0]) + abs(frame.axes[1]) + abs(frame.axes[2])) * cellSize;
+    const auto isByAir = [&](ivec3 first, int side) {
+        const vec3 centre = cells.frame.toWorld(vec3{first} + float(side - 1) / 2);
+        const vec3 half = reach * (float(side + 1) / 2);
+        return level.air->any({centre - half, centre + half}, [&](int number) { return number == int(area); });
+    };
+    parallelFor(cells.masks.size(), [&](size_t b) {
+        const ivec3 first = ivec3{b % cells.bricks.x, b / cells.bricks.x % cells.bricks.y, b / cells.bricks.x / cells.bricks.y} * kLsaoBrickSide;
+        if (!isByAir(first, kLsaoBrickSide)) return;
+        cells.forEachIn(first, first + (kLsaoBrickSide - 1), [&](ivec3 cell) {
+            if (!cells.has(cell) && isByAir(cell, 1)) cells.mark(cell);
+        });
+    });
     for (const Polyhedron* shape : shapes) {
         const Box own = boundsInCells(cells.frame, shape->triangles());
         cells.forEachIn(floor(own.min), floor(own.max) + 1.0f, [&](ivec3 cell) {
@@ -195,20 +210,36 @@ CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
     return cells;
 }
 
-void addGrid(const CellSet& cells, uint grid, CellLayout& layout) {
+void addGrid(const CellSet& cells, std::span<const BrickParts> split, uint grid, CellLayout& layout) {
     const GridFrame& frame = cells.frame;
     const auto axis = [&](int i) { return vec4{frame.axes[i], -frame.offset[i]}; };
-    layout.grids[grid] = {axis(0), axis(1), axis(2), ivec4{cells.bricks, layout.bricks.size()}, frame.cellSize, -1};
-    for (const uint64_t mask : cells.masks) {
-        layout.bricks.push_back({uint(mask), uint(mask >> 32), layout.cellCount});
+    const size_t firstBrick = layout.bricks.size();
+    layout.grids[grid] = {axis(0), axis(1), axis(2), ivec4{cells.bricks, firstBrick}, frame.cellSize, -1};
+    const auto addBrick = [&](uint64_t mask) {
+        layout.bricks.push_back({uint(mask), uint(mask >> 32), layout.cellCount, 0});
         layout.cellCount += std::popcount(mask);
+    };
+    std::ranges::for_each(cells.masks, addBrick);
+    for (const BrickParts& parts : split) {
+        layout.bricks[firstBrick + parts.brick].split = uint(layout.splits.size() + 1);  // until all bricks are counted
+        addSplitEntries(parts, uint(layout.bricks.size()), layout.splits);
+        std::ranges::for_each(parts.copies, addBrick);
     }
+}
+
+GridFrame frameOf(const LsaoGrid& grid) {
+    return {axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
+}
+
+uint64_t maskOf(const LsaoBrick& brick) {
+    return uint64_t{brick.high} << 32 | brick.low;
 }
 
 /// Describes the cells of one of the layout's grids.
 void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, CellPlan& plan) {
     const LsaoGrid& grid = plan.layout->grids[index];
-    const GridFrame frame{axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
+    const GridFrame frame = frameOf(grid);
+    const CellSampler cells{*plan.layout, {}};
     const ivec3 bricks{grid.bricks};
     parallelFor(size_t(bricks.x) * bricks.z, [&](size_t column) {
         std::optional<Ground> ground;
@@ -216,7 +247,7 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
             const ivec3 corner = at * kLsaoBrickSide;
             const LsaoBrick& brick =
                 plan.layout->bricks[grid.bricks.w + (size_t(at.z) * bricks.y + at.y) * bricks.x + at.x];
-            const uint64_t mask = uint64_t{brick.high} << 32 | brick.low;
+            const uint64_t mask = maskOf(brick);
             if (area == 0 && mask != 0 && !ground) ground.emplace(level, tracer, frame, corner);
             uint next = brick.firstCell;
             for (uint64_t left = mask; left != 0; left &= left - 1) {
@@ -224,11 +255,26 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
                 const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
                 CellSite& site = plan.sites[next++];
                 site = {frame.toWorld(cell), index, area, ~0u, kNoGround, frame.cellSize};
-                if (visAreas) site.ownAir = findOwnAir(*level.areas, site, frame.axes);
+                if (visAreas) site.ownAir = findOwnAir(level, site, frame.axes);
                 if (ground) site.ground = ground->heightIn(cell, site);
+                for (uint part = 1; cells.findPart(grid, cell, part) != kLsaoNoCell; ++part)
+                    plan.sites[cells.findPart(grid, cell, part)] = site;
             }
         }
     });
+}
+
+/// `lattices` are by area, where cells stop at walls.
+CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas,
+                       const std::vector<std::optional<Lattice>>& lattices) {
+    CellPlan plan{std::move(layout)};
+    plan.sites.resize(plan.layout->cellCount);
+    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0) addSites(coarse, 0, level, tracer, visAreas, plan);
+    parallelFor(lattices.size(), [&](size_t area) {
+        addSites(uint(area), uint(area), level, tracer, visAreas, plan);
+        if (const std::optional<Lattice>& lattice = lattices[area]) findNeighbours(*lattice, plan.layout->grids[area], plan);
+    });
+    return plan;
 }
 
 }  // namespace
@@ -251,14 +297,15 @@ bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& b
     return false;
 }
 
-CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas) {
-    CellPlan plan{std::move(layout)};
-    plan.sites.resize(plan.layout->cellCount);
-    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0)
-        addSites(coarse, 0, level, tracer, visAreas, plan);
-    parallelFor(visAreas ? level.areas->names().size() : 1,
-                [&](size_t area) { addSites(uint(area), uint(area), level, tracer, visAreas, plan); });
-    return plan;
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, const BakeSettings& settings) {
+    std::vector<std::optional<Lattice>> lattices(settings.visAreas ? level.areas->names().size() : 1);
+    parallelFor(settings.visAreas && settings.splitAtWalls ? lattices.size() : 0, [&](size_t area) {
+        const LsaoGrid& grid = layout->grids[area];
+        std::vector<uint64_t> masks(brickCountOf(grid));
+        std::ranges::transform(std::span{layout->bricks}.subspan(grid.bricks.w, masks.size()), masks.begin(), maskOf);
+        lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks, std::move(masks));
+    });
+    return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices);
 }
 
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
@@ -280,7 +327,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
         if (settings.maxAreaCells > 0)
             size = std::max(size, cellSizeForCount(settings.maxAreaCells, patches[area], shapes[area]));
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
-                               : interiorCells(level, patches[area], shapes[area], size);
+                               : interiorCells(level, AreaId(area), patches[area], shapes[area], size);
     });
     patches = {};
     releaseFreedMemory();
@@ -293,21 +340,29 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     if (count > kMaxCells) refuse(level, outdoorSize);
     std::ranges::sort(bySize);
 
+    std::vector<std::optional<Lattice>> lattices(sets.size());
+    std::vector<std::vector<BrickParts>> splits(sets.size());
+    parallelFor(settings.visAreas && settings.splitAtWalls ? sets.size() : 0, [&](size_t area) {
+        const CellSet& set = sets[area];
+        splits[area] = splitAtWalls(lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks));
+    });
+
     CellLayout layout;
     const auto coarse = uint(map.names().size());
     const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize, count);
     layout.grids.resize(coarse + 1);
     for (const auto& [size, area] : bySize) {
-        if (area == 0) addGrid(coarseSet, coarse, layout);
-        addGrid(sets[area], area, layout);
+        if (area == 0) addGrid(coarseSet, {}, coarse, layout);
+        addGrid(sets[area], std::exchange(splits[area], {}), area, layout);
     }
+    for (LsaoBrick& brick : layout.bricks) brick.split += brick.split == 0 ? 0 : uint(layout.bricks.size() - 1);
     layout.grids[0].coarser = int(coarse);
     layout.grids[0].outdoors = 1;
     layout.grids[0].belowHorizon = settings.belowHorizon;
     if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
     for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
 
-    return planOf(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas);
+    return describeCells(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas, lattices);
 }
 
 }  // namespace lt

@@ -7,7 +7,14 @@ namespace lt {
 
 #include "bake/cells/cell_state.glsl"
 
-static_assert(sizeof(CellSite) == 32 && sizeof(CellReport) == 16);
+static_assert(sizeof(CellSite) == 48 && sizeof(CellReport) == 16);
+
+/// The C++ build of site_parts.glsl.
+struct SiteSampler : CellSampler {
+    using CellSampler::CellSampler;
+
+#include "bake/cells/site_parts.glsl"
+};
 
 /// A cell that lies wholly in another area is only there to be interpolated, and is filled from its neighbours.
 inline bool mayHaveOwnAir(const CellSite& site) {
@@ -28,6 +35,6 @@ bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& b
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
 /// For the cells of a bake of the level, which may be a stored one.
-CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas);
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
 }  // namespace lt

@@ -5,14 +5,15 @@
 namespace lt {
 namespace {
 
-constexpr uint kAllParts = (1u << 27) - 1;
+constexpr uint kAllThirds = (1u << 27) - 1;
 constexpr float kDoubt = 1.1f * kGrowth;  ///< further than this from a volume's faces, no surface has a say
 
-/// The volumes and portals that reach into one cell. Its parts are too coarse for surfaces to matter, so these
-/// alone place them.
-class Surroundings {
+/// The drawn volumes, the portals and the air in one cell. Its thirds are too coarse for fences to matter.
+class CellClaims {
 public:
-    void gather(const AreaMap& map, const CellSite& site, const mat3& axes) {
+    void gather(const Level& level, const CellSite& site, const mat3& axes) {
+        const AreaMap& map = *level.areas;
+        air_ = level.air.get();
         area_ = AreaId(site.area);
         const vec3 reach = (abs(axes[0]) + abs(axes[1]) + abs(axes[2])) * (site.size / 2);
         const Box around{site.centre - reach, site.centre + reach};
@@ -22,19 +23,28 @@ public:
         crossed_ = false;
         map.portalTree().forEach(around, [&](uint i) { portals_.push_back(&map.portals()[i]); });
         map.partTree().forEach(around, [&](uint i) {
+            if (map.parts()[i].isHandle) return;
             const float height = map.parts()[i].shape.nearestFace(site.centre).height;
             if (height < radius + kDoubt) parts_.push_back(&map.parts()[i]);
             crossed_ |= std::abs(height) < radius + kDoubt;
         });
+        // A solid is anyone's, as no sample counts in it.
+        hasOwn_ = parts_.empty() && air_->any(around, [&](int number) { return number == int(area_); });
+        crossed_ |= hasOwn_ && air_->any(around, [&](int number) { return number != int(area_) && number != kSolidAir; });
     }
 
     bool hasBorder() const { return crossed_ || !portals_.empty(); }
 
+    /// For a cell with no border.
+    bool isAllOwn(vec3 centre) const { return parts_.empty() ? hasOwn_ : isOwn(centre); }
+
     bool isOwn(vec3 point) const {
+        const int number = air_->at(point);
         for (const Portal* portal : portals_)
-            if (portal->joinsAreas() && portal->contains(point))
+            if (portal->joinsAreas() && portal->contains(point) &&
+                (!portal->isInferred || number == int(portal->back) || number == int(portal->front)))
                 return (portal->toLocal(point).z > portal->middle() ? portal->front : portal->back) == area_;
-        AreaId owner = AreaId::Exterior;
+        AreaId owner = number == kSolidAir && hasOwn_ ? area_ : AreaId(number);
         std::pair best{kDoubt, 0.0f};  // the smallest volume that holds it, or else the nearest
         for (const AreaPart* part : parts_) {
             const std::pair claim{std::max(part->shape.nearestFace(point).height, 0.0f), part->shape.volume()};
@@ -47,19 +57,21 @@ private:
     AreaId area_ = AreaId::Exterior;
     std::vector<const Portal*> portals_;
     std::vector<const AreaPart*> parts_;
+    const PlaneTree* air_ = nullptr;
+    bool hasOwn_ = false;
     bool crossed_ = false;
 };
 
 }  // namespace
 
-uint findOwnAir(const AreaMap& map, const CellSite& site, const mat3& axes) {
-    thread_local Surroundings surroundings;
-    surroundings.gather(map, site, axes);
-    if (!surroundings.hasBorder()) return surroundings.isOwn(site.centre) ? kOneArea | kAllParts : kOneArea;
+uint findOwnAir(const Level& level, const CellSite& site, const mat3& axes) {
+    thread_local CellClaims claims;
+    claims.gather(level, site, axes);
+    if (!claims.hasBorder()) return claims.isAllOwn(site.centre) ? kOneArea | kAllThirds : kOneArea;
     uint mask = 0;
     for (int i = 0; i < 27; ++i) {
-        const ivec3 part{i % 3, i / 3 % 3, i / 9};
-        if (surroundings.isOwn(site.centre + axes * vec3{part - 1} * (site.size / 3))) mask |= 1u << i;
+        const ivec3 third{i % 3, i / 3 % 3, i / 9};
+        if (claims.isOwn(site.centre + axes * vec3{third - 1} * (site.size / 3))) mask |= 1u << i;
     }
     return mask;
 }

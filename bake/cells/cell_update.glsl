@@ -1,6 +1,6 @@
 // Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`
-// and `states`, and the bake so far (lsao/lsao.glsl). With COLOR, that has six colours for each cell, and `facePushes`
-// is what findFacePushes() gives.
+// and `states`, and the bake so far (lsao/lsao.glsl), and site_parts.glsl. With COLOR, the bake has six colours for each
+// cell.
 //
 // A cell's values are numbered by face and then by channel.
 
@@ -49,17 +49,6 @@ vec3 storedFace(uint cell, int face) LSAO_CONST {
     return lsaoDecodeColor(lsaoCellWords[6u * cell + uint(face)]);
 }
 
-/// The cell from which a face takes its light: its own, but at a thin wall.
-uint pushedCell(uint cell, int face) LSAO_CONST {
-    int steps = int(facePushes[cell] >> uint(2 * face) & 3u);
-    if (steps == 0) return cell;
-    LsaoGrid grid = lsaoGrids[sites[cell].grid];
-    ivec3 ahead = ivec3(floor(lsaoGridPosition(grid, sites[cell].centre) + 0.5f));
-    ahead[face / 2] += face % 2 == 0 ? steps : -steps;
-    uint other = lsaoCellIndex(grid.bricks, ahead);
-    return other == kLsaoNoCell ? cell : other;
-}
-
 bool isLit(vec3 value) LSAO_CONST {
     return value != vec3(0.0f);
 }
@@ -93,7 +82,7 @@ struct CellFaces {
     FaceValue values[6];
 };
 
-/// A face with next to no air is filled from the neighbours of its own grid: from those with air, or failing that from
+/// A face with next to no air is filled from the neighbours that its air reaches: from those with air, or failing that from
 /// what the others were filled with before.
 CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
     const float kEnoughAir = 1.0f;  // about four lines
@@ -107,8 +96,7 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
     }
     if (!whole) {
         CellSite site = sites[cell];
-        LsaoGrid grid = lsaoGrids[site.grid];
-        ivec3 at = ivec3(floor(lsaoGridPosition(grid, site.centre) + 0.5f));
+        ivec3 at = cellOfSite(site);
         FaceValue filled[6];
         float filledWeight[6];
         for (int face = 0; face < 6; ++face) {
@@ -117,7 +105,7 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
         }
         for (int i = 0; i < 27; ++i) {
             ivec3 offset = ivec3(i % 3, i / 3 % 3, i / 9) - 1;
-            uint other = i == 13 ? kLsaoNoCell : lsaoCellIndex(grid.bricks, at + offset);
+            uint other = i == 13 ? kLsaoNoCell : neighbourOf(site, at, i);
             if (other == kLsaoNoCell) continue;
             int steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
             float nearness = steps == 1 ? 0.2f : steps == 2 ? 0.01f : 0.002f;
@@ -140,12 +128,6 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
         }
     }
     for (int face = 0; face < 6; ++face) light.values[face] /= max(weight[face], 1e-20f);
-#ifdef COLOR
-    for (int face = 0; facePushes[cell] >> uint(2 * face) != 0u; ++face) {
-        uint other = pushedCell(cell, face);
-        if (other != cell && states[other].total.weight[face] >= kEnoughAir) light.values[face] = measuredFace(other, face, pass);
-    }
-#endif
     return light;
 }
 

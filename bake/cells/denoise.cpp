@@ -21,7 +21,7 @@ struct Neighbour {
 void blurCells(const CellPlan& plan, const LastReports& reports, float left, float quiet, const auto& varianceOf,
                const auto& faceOf, const auto& setFace) {
     using Value = decltype(faceOf(0u, 0));
-    const CellSampler cells{*plan.layout, {}};
+    const SiteSampler cells{*plan.layout, {}};
     std::vector<float> stops(plan.sites.size());
     parallelFor(stops.size(), [&](size_t cell) {
         Value sum{1e-20f};
@@ -33,8 +33,7 @@ void blurCells(const CellPlan& plan, const LastReports& reports, float left, flo
         const auto cell = uint(index);
         const CellSite& site = plan.sites[cell];
         if (reports[cell].totalAir > 0 && reports[cell].mean > 0 && varianceOf(cell) < quiet) return;
-        const LsaoGrid& grid = plan.layout->grids[site.grid];
-        const ivec3 at{round(cells.lsaoGridPosition(grid, site.centre))};
+        const ivec3 at = cells.cellOfSite(site);
         std::array<Neighbour, 27> around;
         size_t count = 0;
         float variance = 0;
@@ -42,7 +41,7 @@ void blurCells(const CellPlan& plan, const LastReports& reports, float left, flo
         for (int i = 0; i < 27; ++i) {
             constexpr std::array kWeights{1.0f, 0.62f, 0.38f, 0.23f};  // by the squared distance
             const ivec3 offset = ivec3{i % 3, i / 3 % 3, i / 9} - 1;
-            const uint other = cells.lsaoCellIndex(grid.bricks, at + offset);
+            const uint other = cells.neighbourOf(site, at, i);
             if (other == kLsaoNoCell || reports[other].totalAir == 0) continue;
             const float weight = kWeights[offset.x * offset.x + offset.y * offset.y + offset.z * offset.z];
             around[count++] = {other, weight};
@@ -76,22 +75,15 @@ void blurCells(const CellPlan& plan, const LastReports& reports, float left, flo
 
 }  // namespace
 
-CellColors denoiseColors(const CellPlan& plan, std::span<const uint> facePushes, CellColors colors,
+CellColors denoiseColors(const CellPlan& plan, CellColors colors,
                          const LastReports& reports) {
-    const ColorCells cells{{*plan.layout, {}}, plan.sites.data(), nullptr, nullptr, facePushes.data()};
     for (const float left : kVarianceLeft) {
         CellColors smooth = colors;
         blurCells(
             plan, reports, left, kBlurError * kBlurError / 16, [&](uint cell) { return reports[cell].variance; },
             [&](uint cell, int face) { return lsaoDecodeColor(colors[size_t{6} * cell + face]); },
             [&](uint cell, int face, vec3 color) { smooth[size_t{6} * cell + face] = encodeColor(color); });
-        // A pushed face has neighbours on the far side of its wall.
-        parallelFor(plan.sites.size(), [&](size_t cell) {
-            for (int face = 0; face < 6; ++face) {
-                const uint ahead = cells.pushedCell(uint(cell), face);
-                colors[6 * cell + face] = smooth[6 * (reports[ahead].totalAir > 0 ? ahead : cell) + face];
-            }
-        });
+        colors = std::move(smooth);
     }
     return colors;
 }

@@ -9,7 +9,7 @@ namespace lt {
 struct GpuLayout {
     explicit GpuLayout(const CellLayout& layout)
         : grids{"the grids", layout.grids},
-          bricks{"the bricks", layout.bricks},
+          bricks{"the bricks", brickTableOf(layout)},
           portals{"the portals", layout.portals} {}
 
     void bind(const gl::Buffer& cellWords) const {

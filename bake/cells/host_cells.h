@@ -10,7 +10,7 @@ namespace lt {
 using CellColors = std::vector<uint>;
 
 /// The C++ build of the shaders that update cells, for the ambient. It only points at its arrays.
-struct AmbientCells : CellSampler {
+struct AmbientCells : SiteSampler {
     static constexpr int kChannels = 1;
     static size_t wordCount(size_t cells) { return cellWordCount(cells); }
     static float sqrt(float value) { return std::sqrt(value); }
@@ -38,7 +38,7 @@ struct AmbientCells : CellSampler {
 };
 
 /// The same for a colour layer.
-struct ColorCells : CellSampler {
+struct ColorCells : SiteSampler {
     static constexpr int kChannels = 3;
     static size_t wordCount(size_t cells) { return 6 * cells; }
 
@@ -47,7 +47,6 @@ struct ColorCells : CellSampler {
     const CellSite* sites;
     CellState* states;
     const uint* sourceWords = nullptr;
-    const uint* facePushes = nullptr;
 
 #define COLOR
 #include "bake/cells/bounce.glsl"

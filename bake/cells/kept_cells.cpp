@@ -137,7 +137,7 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
     for (const std::string& name : map.names()) grids.push_back(byName[name]);
     grids.push_back(&earlier.layout->grids.back());
 
-    const CellSampler cells = earlier.sampler();
+    const SiteSampler cells{*earlier.layout, earlier.cellWords};
     std::vector<uint> twins(plan.sites.size(), kLsaoNoCell);
     parallelFor(twins.size(), [&](size_t i) {
         const CellSite& site = plan.sites[i];
@@ -147,7 +147,7 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
             distance(vec3{old->axisX}, vec3{own.axisX}) + distance(vec3{old->axisY}, vec3{own.axisY}) > 0.001f)
             return;
         const vec3 at = cells.lsaoGridPosition(*old, site.centre);
-        if (distance(at, round(at)) < 0.01f) twins[i] = cells.lsaoCellIndex(old->bricks, ivec3{round(at)});
+        if (distance(at, round(at)) < 0.01f) twins[i] = cells.findPart(*old, ivec3{round(at)}, cells.partOfNeighbour(site, 13));
     });
     return twins;
 }

@@ -9,7 +9,6 @@
 
 #include "bake/cells/denoise.h"
 #include "bake/color/emitter_generator.h"
-#include "bake/color/face_pushes.h"
 #include "bake/color/lit_surfaces.h"
 #include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
@@ -139,7 +138,7 @@ private:
     }
 
     CellColors filtered(Generator& generator) const {
-        return denoiseColors(input_.plan, *input_.facePushes, generator.cellWords(), reports_);
+        return denoiseColors(input_.plan, generator.cellWords(), reports_);
     }
 
     /// Empty if there are none.
@@ -188,7 +187,6 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
     std::optional<CellPlan> plan;
-    std::vector<uint> facePushes;
     ColorTotals totals;
     for (const uint index : {kLsaoLampLayer, kLsaoSunLayer}) {
         const bool isSun = index == kLsaoSunLayer;
@@ -218,10 +216,9 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             };
         report(own.progress, name, 0);
         if (!plan) {
-            plan = planOf(bake.layout, level, tracer, used.visAreas);
-            facePushes = used.visAreas ? findFacePushes(level, tracer, *plan) : std::vector<uint>(plan->sites.size());
+            plan = planOf(bake.layout, level, tracer, used);
         }
-        const GeneratorInput input{level, tracer, *plan, used, nullptr, &facePushes};
+        const GeneratorInput input{level, tracer, *plan, used};
         ColorLayer layer = LayerBaker{input, bake, std::move(sources), own}.bake(show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
         bake.layers[index] = std::make_shared<ColorLayer>(std::move(layer));

@@ -74,22 +74,21 @@ private:
     /// Gives the share that falls on cells which do not exist.
     float addTo(const LsaoGrid& grid, const Reflection& r, const DoorSet& doors, float share) {
         float missing = 0;
-        const vec3 at = cells_.lsaoGridPosition(grid, r.point);
+        const auto corners = cells_.lsaoCornersAt(grid, r.point, r.normal);
         const vec3 n = r.normal * axesOf(grid);
         const uvec3 faces = cells_.lsaoFacesOf(n);
         for (int corner = 0; corner < 8; ++corner) {
-            const ivec3 cell = ivec3{floor(at)} + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
-            const uint index = cells_.lsaoCellIndex(grid.bricks, cell);
-            const vec3 near = 1.0f - abs(at - vec3{cell});
+            const uint index = cells_.lsaoCornerCell(grid.bricks, corners, corner).x;
+            const float weight = share * cells_.lsaoCornerWeight(corners, corner);
             if (index == kLsaoNoCell) {
-                missing += share * near.x * near.y * near.z;
+                missing += weight;
                 continue;
             }
             if (firstOf_[index] == kLsaoNoCell) {
                 firstOf_[index] = uint(sums_.size());
                 sums_.emplace_back();
             }
-            const vec3 weights = n * n * (share * near.x * near.y * near.z);
+            const vec3 weights = n * n * weight;
             for (int axis = 0; axis < 3; ++axis) {
                 Sum& sum = sums_[firstOf_[index]][faces[axis]];
                 sum.actual += r.actual * weights[axis];
@@ -129,7 +128,7 @@ public:
     }
 
     void addPoints(size_t index, std::vector<Reflection>& reflections) const {
-        const Facet& facet = input_.level.facets[index];
+        const Facet facet = input_.level.facetAt(index);
         const vec3 albedo = albedoOf(index) * (float(SideCodes::facetCoverage(facet.bits)) / 255);
         addPoints(triangleOf(facet), facet.front, albedo, reflections);
         if (SideCodes::facetKind(facet.bits) == kSheet)
@@ -180,7 +179,7 @@ private:
     }
 
     vec3 albedoOf(size_t facet) const {
-        return surfaceLight(SideCodes::facetColor(input_.level.facetColors[facet]), input_.settings.maxAlbedo, vec3{1});
+        return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[facet]), input_.settings.maxAlbedo, vec3{1});
     }
 
     /// Among the side's areas that may get light; infinite if none may.
@@ -217,7 +216,7 @@ SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLa
         }
     };
     addAll(lighter.lampCount(), 32, [&](size_t i, auto& list) { lighter.addPhotons(i, list); });
-    addAll(input.level.facets.size(), 8192, [&](size_t i, auto& list) { lighter.addPoints(i, list); });
+    addAll(input.level.geometry->facets.size(), 8192, [&](size_t i, auto& list) { lighter.addPoints(i, list); });
     return sums.light();
 }
 

@@ -20,8 +20,10 @@ AffectedBricks::AffectedBricks(const AreaMap& map, const CellPlan& plan, const Z
 
 void AffectedBricks::add(uint brick) {
     if (hasBrick_[brick]) return;
-    hasBrick_[brick] = true;
-    if (isLit_(brick)) bricks_.push_back(brick);
+    for (const uint own : withCopies(*plan_.layout, brick)) {
+        if (!hasBrick_[own] && isLit_(own)) bricks_.push_back(own);
+        hasBrick_[own] = true;
+    }
 }
 
 void AffectedBricks::addGrid(uint grid) {
@@ -33,7 +35,7 @@ void AffectedBricks::addGrid(uint grid) {
 
 std::vector<uint> AffectedBricks::bricksAt(AreaId area, vec3 point) const {
     const LsaoGrid& grid = plan_.layout->grids[size_t(area)];
-    return bricksAround(grid, CellSampler{*plan_.layout, {}}.lsaoGridPosition(grid, point));
+    return bricksAround(*plan_.layout, grid, CellSampler{*plan_.layout, {}}.lsaoGridPosition(grid, point));
 }
 
 void AffectedBricks::addAt(AreaId area, vec3 point) {
@@ -49,10 +51,9 @@ bool AffectedBricks::grow(const Test& dependsOnDoors) {
     const size_t before = bricks_.size();
     const LsaoGrid& outdoors = plan_.layout->grids[0];
     for (size_t i = 0; i < before; ++i) {
-        const int own = int(bricks_[i]) - outdoors.bricks.w;
-        if (own < 0 || own >= int(brickCountOf(outdoors)) || !dependsOnDoors(bricks_[i])) continue;
-        const ivec3 at{own % outdoors.bricks.x, own / outdoors.bricks.x % outdoors.bricks.y,
-                       own / (outdoors.bricks.x * outdoors.bricks.y)};
+        const CellSite& site = plan_.sites[plan_.layout->bricks[bricks_[i]].firstCell];
+        if (site.grid != 0 || !dependsOnDoors(bricks_[i])) continue;
+        const ivec3 at = SiteSampler{*plan_.layout, {}}.cellOfSite(site) >> 2;
         for (int side = 0; side < 6; ++side) {
             ivec3 next = at;
             next[side / 2] += side % 2 == 0 ? 1 : -1;

@@ -174,7 +174,7 @@ private:
     /// with next to no air lives on them alone.
     Terms meanOf(uint brick, float borrowed) const {
         constexpr float kFilling = 0.002f;
-        const CellSampler sampler{layout_, {}};
+        const SiteSampler sampler{layout_, {}};
         const uint cells = cellCountOf(layout_.bricks[brick]);
         Terms mean{cells};
         for (uint i = 0; i < cells; ++i) {
@@ -189,12 +189,11 @@ private:
             };
             add(cell, 1);
             const float share = std::ranges::min(weights) < kEnoughWeight ? std::max(borrowed, kFilling) : borrowed;
-            const LsaoGrid& grid = layout_.grids[site.grid];
-            const ivec3 at{round(sampler.lsaoGridPosition(grid, site.centre))};
+            const ivec3 at = sampler.cellOfSite(site);
             for (int k = 0; k < 27 && share > 0; ++k) {
                 const ivec3 offset = ivec3{k % 3, k / 3 % 3, k / 9} - 1;
                 const int steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
-                if (const uint other = sampler.lsaoCellIndex(grid.bricks, at + offset);
+                if (const uint other = sampler.neighbourOf(site, at, k);
                     steps > 0 && other != kLsaoNoCell)
                     add(other, share * (steps == 1 ? 1 : steps == 2 ? 0.05f : 0.01f));
             }

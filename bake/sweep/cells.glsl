@@ -6,8 +6,6 @@
 
 layout(std430, binding = kStateSlot) buffer States { CellState states[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
-#ifdef COLOR
-layout(std430, binding = kFacePushSlot) readonly buffer FacePushes { uint facePushes[]; };
-#endif
 
+#include "bake/cells/site_parts.glsl"
 #include "bake/cells/cell_update.glsl"

@@ -7,7 +7,7 @@
 // A thread takes one cell. For each direction it:
 //   1. picks a sample point in the cell, and the list whose line runs through it;
 //   2. walks that list for the nearest surface and portal face on either side of the sample;
-//   3. drops the sample unless it is in air, and that air is the cell's own area's;
+//   3. drops the sample unless it is in air, and that air is the cell's own area's and its own part's;
 //   4. takes the brightness of each end, or 0 if no route through portals leads there;
 //   5. adds the two ends to the cell's six faces.
 // What counts as air, as light and as a route is the light rule, which the tracers share.
@@ -16,10 +16,9 @@
 #include "level/facets.glsl"
 #include "level/trace/light_rule.glsl"
 #include "bake/sweep/lists.glsl"
-#define LSAO_TABLES_ONLY
-#include "lsao/lsao.glsl"
 
-layout(std430, binding = 0) readonly buffer Grids { LsaoGrid grids[]; };
+// OpenGL promises no more than eight storage blocks, which these and the grids are, so the bricks come as a texture.
+layout(binding = kBrickUnit) uniform usamplerBuffer brickTexture;
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
 layout(std430, binding = kSumSlot) buffer Sums { CellSums sums[]; };
 layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };
@@ -27,6 +26,11 @@ layout(std430, binding = kNodeSlot) readonly buffer ListNodes { uvec4 nodes[]; }
 layout(std430, binding = kHeadSlot) readonly buffer Heads { uint heads[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
+
+#define LSAO_BRICK(index) LSAO_BRICK_OF(texelFetch(brickTexture, int(index)))
+#define LSAO_CELLS_ONLY
+#include "lsao/lsao.glsl"
+#include "bake/cells/site_parts.glsl"
 
 uniform uint firstSlot;   // a slot is a cell's place in activeCells
 uniform uint slotCount;
@@ -150,11 +154,15 @@ uint nearestArea(End end) {
 /// decides. If neither is, as on a line from window to window, the map is trusted only far from any border.
 bool isOwnAir(CellSite site, mat3 toGrid, Sample point, End ahead, End behind) {
     if (!isInAir(kindOf(ahead), cellsAway(ahead, point), kindOf(behind), cellsAway(behind, point), site.area)) return false;
+    // Depths are rounded, so a sample that nearly touches a sheet may be on its other side.
+    const float kTouching = 0.003;
+    if (site.isSplit != 0u && min(cellsAway(ahead, point), cellsAway(behind, point)) < kTouching) return false;
+    if (!isOwnPart(site, toGrid * point.offset / site.size)) return false;
     int votes = int(nearestArea(ahead) == site.area) + int(nearestArea(behind) == site.area);
     if (votes == 2) return true;
-    ivec3 part = clamp(ivec3(floor(toGrid * point.offset * (3.0 / site.size) + 1.5)), 0, 2);
+    ivec3 third = clamp(ivec3(floor(toGrid * point.offset * (3.0 / site.size) + 1.5)), 0, 2);
     bool trustsMap = votes == 1 || (site.ownAir & kOneArea) != 0u;
-    return trustsMap && (site.ownAir >> (part.x + 3 * part.y + 9 * part.z) & 1u) != 0u;
+    return trustsMap && (site.ownAir >> (third.x + 3 * third.y + 9 * third.z) & 1u) != 0u;
 }
 
 bool leavesPortal(End end) {
@@ -202,7 +210,7 @@ void main() {
     uint slot = firstSlot + threadIndex();
     uint lane = gl_GlobalInvocationID.z;
     CellSite site = sites[activeCells[slot]];
-    mat3 toGrid = transpose(mat3(grids[site.grid].axisX.xyz, grids[site.grid].axisY.xyz, grids[site.grid].axisZ.xyz));
+    mat3 toGrid = transpose(mat3(lsaoGrids[site.grid].axisX.xyz, lsaoGrids[site.grid].axisY.xyz, lsaoGrids[site.grid].axisZ.xyz));
     CellSums sum = sums[lane * slotsALane + slot];
 
     uint t = firstTile;

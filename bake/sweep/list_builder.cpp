@@ -1,5 +1,6 @@
 #include "bake/sweep/list_builder.h"
 
+#include <numbers>
 #include <numeric>
 #include "base/error.h"
 #include "base/gl/context.h"
@@ -67,7 +68,7 @@ std::vector<size_t> smallFacetStarts(const std::vector<Facet>& facets, const Fin
 }
 
 /// A few megabytes at a time, so that the host never holds them all.
-void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts,
+void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts, const auto& facetAt,
                       gl::Buffer& buffer, size_t offset) {
     constexpr size_t kAtOnce = 400'000;
     std::vector<Facet> small;
@@ -78,7 +79,7 @@ void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, 
             const size_t block = first + index;
             size_t next = starts[block] - starts[first];
             for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, facets.size()); ++i)
-                splitForPixels(triangleOf(facets[i]), fine, [&, &facet = facets[i]](const Triangle& t) {
+                splitForPixels(triangleOf(facets[i]), fine, [&, facet = facetAt(i)](const Triangle& t) {
                     small[next++] = {t[0], facet.front, t[1], facet.back, t[2], facet.bits};
                 });
         });
@@ -88,9 +89,9 @@ void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, 
 
 /// In the order of writeSmallFacets().
 std::vector<uint> colorsOfSmallFacets(const Level& level, const FinePixels& fine) {
-    return parallelCollect<uint>(level.facets.size(), 1024, [&](size_t i, std::vector<uint>& colors) {
-        splitForPixels(triangleOf(level.facets[i]), fine,
-                       [&](const Triangle&) { colors.push_back(level.facetColors[i]); });
+    return parallelCollect<uint>(level.geometry->facets.size(), 1024, [&](size_t i, std::vector<uint>& colors) {
+        splitForPixels(triangleOf(level.geometry->facets[i]), fine,
+                       [&](const Triangle&) { colors.push_back(level.geometry->facetColors[i]); });
     });
 }
 
@@ -110,32 +111,36 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
     maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint);
     maxNodes_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(ListNode);
 
-    const std::vector<size_t> surfaces = smallFacetStarts(level.facets, pixels);
+    const std::vector<size_t> surfaces = smallFacetStarts(level.geometry->facets, pixels);
     const std::vector<size_t> portals =
         settings.visAreas ? smallFacetStarts(level.portalFaces, pixels) : std::vector<size_t>{0};
     surfaceCount_ = uint(surfaces.back());
     portalFaceCount_ = uint(portals.back());
     facets_ = {"the level's triangles", (surfaces.back() + portals.back()) * sizeof(Facet)};
-    writeSmallFacets(level.facets, pixels, surfaces, facets_, 0);
-    writeSmallFacets(level.portalFaces, pixels, portals, facets_, surfaces.back());
+    writeSmallFacets(level.geometry->facets, pixels, surfaces, [&](size_t i) { return level.facetAt(i); }, facets_, 0);
+    writeSmallFacets(level.portalFaces, pixels, portals, [&](size_t i) { return level.portalFaces[i]; }, facets_, surfaces.back());
     if (!sources) return;
     facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, pixels)};
     sources_ = {"a colour layer's sources", *sources};
 }
 
 std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
-    const float radius = length(reach_.size()) / 2;
-    const float depthScale = float(kMaxDepth) / (2 * radius);
+    const float radius = length(box.size()) / 2 + 2 * pixelSize;
+    const float depthScale = kEvenDepths / radius;
+    const float furthest = distance(box.centre(), reach_.centre()) + length(reach_.size()) / 2;
+    const float falloff = std::max(1.01f * std::log2(furthest / radius), 1 / std::numbers::ln2_v<float>);
+    const float rounding = 4e-7f * maxOf(max(abs(box.min), abs(box.max)));
     std::deque<Tile> tiles;
     for (const Line& line : lines) {
         const mat3 frame = frameAround(line.direction);
         Tile tile{.toX = {frame[0] / pixelSize, line.shift.x},
                   .toY = {frame[1] / pixelSize, line.shift.y},
-                  .toDepth = vec4{line.direction, radius - dot(line.direction, reach_.centre())} * depthScale,
+                  .toDepth = vec4{line.direction, 2 * radius - dot(line.direction, box.centre())} * depthScale,
                   .jitter = {line.jitter, pixelSize},
+                  .falloff = vec4{falloff},
                   .line = uint(tiles.size()),
                   .random = line.random,
-                  .tieBreak = std::max(5e-5f, 4 / depthScale)};
+                  .tieBreak = std::max({5e-5f, 2 / depthScale, rounding})};
         Box pixels;
         for (int i = 0; i < 8; ++i)
             pixels.add(vec3{dot(tile.toX, {box.corner(i), 1}), dot(tile.toY, {box.corner(i), 1}), 0});

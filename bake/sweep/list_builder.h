@@ -12,9 +12,14 @@
 
 namespace lt {
 
-#include "bake/sweep/lists.glsl"
+using std::exp2;
+using std::log2;
 
-static_assert(sizeof(ListNode) == 16 && sizeof(Tile) == 96);  // std430 strides
+#define SHARED inline
+#include "bake/sweep/lists.glsl"
+#undef SHARED
+
+static_assert(sizeof(ListNode) == 16 && sizeof(Tile) == 112);  // std430 strides
 
 /// For the sweep's shaders.
 inline const char* sweepDefines(bool inColor) {

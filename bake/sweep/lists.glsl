@@ -32,14 +32,36 @@ const uint kPixelBits = 22u;
 struct Tile {
     vec4 toX;      ///< dot(xyz, point) + w is in pixels; lines run through whole numbers
     vec4 toY;
-    vec4 toDepth;  ///< likewise, in steps of an entry's depth
+    vec4 toDepth;  ///< likewise, in steps of an entry's depth where the cells are
     vec4 jitter;   ///< xyz as in Line; w is the size of a pixel
+    vec4 falloff;  ///< x is how fast the steps grow beyond the cells
     ivec4 rect;    ///< x, y, width, height
     uint firstHead;
     uint line;  ///< within the pass
     uint random;
     float tieBreak;  ///< metres, as tieBias uses them
 };
+
+#ifndef SHARED
+#define SHARED
+#endif
+
+/// The middle half of the depths lies evenly over the cells, and beyond them the steps grow with the distance. So a thin
+/// wall among the cells keeps its two faces apart, however large the level is.
+const float kMiddleDepth = 8388608.0f;
+const float kEvenDepths = 4194304.0f;
+
+SHARED float packDepth(Tile tile, float depth) {
+    float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
+    if (away <= 1.0f) return depth;
+    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * (1.0f + log2(away) / tile.falloff.x);
+}
+
+SHARED float unpackDepth(Tile tile, float depth) {
+    float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
+    if (away <= 1.0f) return depth;
+    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * exp2((away - 1.0f) * tile.falloff.x);
+}
 
 const uint kTileSlot = 4u;
 const uint kNodeSlot = 5u;
@@ -54,5 +76,5 @@ const uint kFaultSlot = 3u;
 const uint kStateSlot = 5u;
 const uint kOutputSlot = 6u;
 const uint kSourceSlot = 8u;
-const uint kFacePushSlot = 8u;
 const uint kFacetColorSlot = 9u;
+const uint kBrickUnit = 0u;

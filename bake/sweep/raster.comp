@@ -53,7 +53,7 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
         if (isMasked && !facetStops(facet.bits, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
 
         vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
-        float depth = dot(tile.toDepth.xyz, point) + tile.toDepth.w;
+        float depth = packDepth(tile, dot(tile.toDepth.xyz, point) + tile.toDepth.w);
         bool facesBack = area < 0.0;  // x, y and depth are right-handed
         float bias = tieBias(tile, kind, normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4), facesBack);
         uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);

@@ -37,7 +37,7 @@ void shade(uint index) {
     vec3 normal = normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4);
     bool facesBack = (node.second & kFacesBack) != 0u;
     bool isBack = kind == kSheet && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
-    float depth = float(node.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack);
+    float depth = unpackDepth(tile, float(node.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack));
     vec3 point = (tile.toX.xyz * (float(at.x) - tile.toX.w) + tile.toY.xyz * (float(at.y) - tile.toY.w)) *
                      (tile.jitter.w * tile.jitter.w) +
                  tile.toDepth.xyz * ((depth - tile.toDepth.w) / dot(tile.toDepth.xyz, tile.toDepth.xyz));

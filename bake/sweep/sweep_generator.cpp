@@ -74,7 +74,6 @@ public:
         const size_t bytes = std::max(plan_.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sumBytes_;
         if (sums_.bytes() < bytes) sums_ = {"a pass's sums", bytes};
         for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
-        if (inColor_) facePushes_ = {"the faces' pushes", *input.facePushes};
     }
 
     std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) override {
@@ -168,6 +167,7 @@ private:
         const gl::PassScope scope{"sweep/gather"};
         lists_.bind();
         layout_.grids.bindStorage(0);
+        bricks_.bind(kBrickUnit, layout_.bricks, GL_RGBA32UI);
         active_.bindStorage(kActiveSlot);
         sums_.bindStorage(kSumSlot);
         faults_.bindStorage(kFaultSlot);
@@ -202,7 +202,6 @@ private:
         layout_.bind(before);
         states_.bindStorage(kStateSlot);
         sites_.bindStorage(kSiteSlot);
-        if (inColor_) facePushes_.bindStorage(kFacePushSlot);
         after.bindStorage(kOutputSlot);
         encode_.set("cellCount", uint(plan_.sites.size()));
         encode_.set("pass", pass);
@@ -224,7 +223,8 @@ private:
     gl::Program accumulate_{"bake/sweep/accumulate.comp", sweepDefines(inColor_)};
     gl::Program encode_{"bake/sweep/encode.comp", sweepDefines(inColor_)};
     GpuLayout layout_;
-    gl::Buffer sites_, states_, active_, reports_, faults_, facePushes_;
+    gl::Buffer sites_, states_, active_, reports_, faults_;
+    gl::BufferTexture bricks_{"the bricks"};
     gl::Buffer& sums_;
     gl::Readback readback_{"a pass's reports on the host", plan_.sites.size() * sizeof(CellReport)};
     std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness

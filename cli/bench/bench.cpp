@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "editor/open_level.h"
+#include "pipeline/open_level.h"
 #include "lsao/bake_file.h"
 #include "scene/load.h"
 #include "validation/leaks/leaks.h"

@@ -45,8 +45,8 @@ std::optional<Pick> pickSurface(const Level& level, const Tracer& tracer, Camera
     for (int surfaces = 0; surfaces < maxPassed && passed < reach; ++surfaces) {
         const Hit hit = tracer.trace(ray.from + ray.direction * passed, ray.direction, 0, reach - passed);
         passed += hit.distance + kLift;
-        if (hit.kind != Hit::Kind::Front || cutaway.hides(level.surfaceOf(hit.facet).instance)) continue;
-        pick = {hit.point, hit.normal, int(level.surfaceOf(hit.facet).instance)};
+        if (hit.kind != Hit::Kind::Front || cutaway.hides(level.geometry->surfaceOf(hit.facet).instance)) continue;
+        pick = {hit.point, hit.normal, int(level.geometry->surfaceOf(hit.facet).instance)};
         reach = passed;
     }
     if (pose) pickMoving(*level.scene, *pose, ray, cutaway, reach, pick);

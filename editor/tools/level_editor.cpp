@@ -123,8 +123,8 @@ void LevelEditor::retarget(const std::vector<AreaId>& changed, const NameAt& nam
         const Instance& instance = scene.instances[i];
         const std::optional<AreaId> forced = level_.forcedAreas[i];
         if (!forced || !isChanged(*forced)) continue;
-        const auto [first, last] = level_.surfacesOf(InstanceId(i));
-        const std::string name = nameAt(*forced, first < last ? level_.surfaces[first].triangle.centre() : vec3{0});
+        const auto [first, last] = level_.geometry->surfacesOf(InstanceId(i));
+        const std::string name = nameAt(*forced, first < last ? level_.geometry->surfaces[first].triangle.centre() : vec3{0});
         for (int node = instance.node; node >= 0; node = scene.nodes[node].parent)
             if (node == instance.node || scene.nodes[node].visArea == instance.forcedArea) force(node, name);
     }

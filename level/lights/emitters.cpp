@@ -29,11 +29,11 @@ std::vector<Emitter> findEmitters(const Level& level) {
     const Scene& scene = *level.scene;
     if (!hasEmissiveSurfaces(scene)) return {};
     const auto materialOf = [&](const Surface& s) -> const Material& {
-        return scene.materials[level.primitiveOf(s).material];
+        return scene.materials[level.geometry->primitiveOf(s).material];
     };
     std::vector<const Surface*> surfaces;
     double area = 0;
-    for (const Surface& surface : level.surfaces) {
+    for (const Surface& surface : level.geometry->surfaces) {
         if (!emits(materialOf(surface))) continue;
         surfaces.push_back(&surface);
         area += surface.triangle.area();
@@ -44,7 +44,7 @@ std::vector<Emitter> findEmitters(const Level& level) {
     return parallelCollect<Emitter>(surfaces.size(), 16, [&](size_t i, std::vector<Emitter>& emitters) {
         const Surface& surface = *surfaces[i];
         const Material& material = materialOf(surface);
-        const auto vertices = level.verticesOf(surface, isMirrored(scene.instances[surface.instance], rest));
+        const auto vertices = level.geometry->verticesOf(surface, isMirrored(scene.instances[surface.instance], rest));
         const bool varies = material.emissiveMap.texture >= 0 || material.mayHaveHoles();
         const auto meanOver = [&](const Triangle& piece) {
             const int points = varies ? 48 : 1;

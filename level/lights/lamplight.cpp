@@ -54,11 +54,11 @@ float Lamplight::arriving(const Hit& hit, int shadowRays, Random& random) const 
 float Lamplight::leaving(const Hit& hit, Random& random) const {
     if (isDark_) return 0;
     const Scene& scene = *level_.scene;
-    const Surface& surface = level_.surfaceOf(hit.facet);
-    const Material& material = scene.materials[level_.primitiveOf(surface).material];
+    const Surface& surface = level_.geometry->surfaceOf(hit.facet);
+    const Material& material = scene.materials[level_.geometry->primitiveOf(surface).material];
     const float reflected = hit.albedo * arriving(hit, 1, random);
     if (material.emissive == vec3{0}) return reflected;
-    const auto vertices = level_.verticesOf(surface, isMirrored(scene.instances[surface.instance], rest_));
+    const auto vertices = level_.geometry->verticesOf(surface, isMirrored(scene.instances[surface.instance], rest_));
     return reflected +
            luminance(scene.emissionAt(material, interpolate(vertices, surface.triangle.weightsAt(hit.point))));
 }

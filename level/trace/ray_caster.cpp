@@ -69,7 +69,6 @@ struct RayCaster::Embree {
         device != nullptr && rtcGetDeviceProperty(device, RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
     RTCScene scene = nullptr;
     std::span<const Facet> all;
-    SideCodes codes{};
     std::array<FacetList, 3> facets{};  ///< by geometry: plain ones, those that need the filter, and portals' faces
 
     Embree() = default;
@@ -80,7 +79,7 @@ struct RayCaster::Embree {
         if (device) rtcReleaseDevice(device);
     }
 
-    Hit hitOf(RTCRayHit query) const;
+    Hit hitOf(RTCRayHit query, const Zoning& zoning) const;
 
     void check() const {
         if (!device || rtcGetDeviceError(device) != RTC_ERROR_NONE)
@@ -114,7 +113,7 @@ struct RayCaster::Embree {
     }
 };
 
-Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
+Hit RayCaster::Embree::hitOf(RTCRayHit query, const Zoning& zoning) const {
     const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
     const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
@@ -143,7 +142,8 @@ Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
         hit.kind = kind == kSolid ? Hit::Kind::SolidBack : Hit::Kind::OpenBack;
         return hit;
     }
-    if (const SideCode code = codes.codeAt(front ? facet.front : facet.back, hit.point); code == kHiddenArea)
+    const SideCode side = zoning.facetSurfaces ? zoning.sides[zoning.facetSurfaces[index]][front ? 0 : 1] : SideCode{};
+    if (const SideCode code = SideCodes{zoning.cuts}.codeAt(side, hit.point); code == kHiddenArea)
         hit.kind = Hit::Kind::Hidden;
     else
         hit.place = SideCodes::decode(code);
@@ -151,11 +151,10 @@ Hit RayCaster::Embree::hitOf(RTCRayHit query) const {
     return hit;
 }
 
-RayCaster::RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts) : embree_{std::make_shared<Embree>()} {
+RayCaster::RayCaster(std::span<const Facet> facets) : embree_{std::make_shared<Embree>()} {
     Embree& e = *embree_;
     e.check();
     e.all = facets;
-    e.codes = {cuts.data()};
     std::array<size_t, 3> counts{};
     for (const Facet& facet : facets) ++counts[Embree::geometryOf(facet)];
     e.scene = rtcNewScene(e.device);
@@ -175,7 +174,7 @@ void RayCaster::addPortalCrossings(vec3 from, vec3 direction, float reach,
 }
 
 Hit RayCaster::trace(vec3 from, vec3 direction, uint random, float reach) const {
-    return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1));
+    return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1), zoning_);
 }
 
 bool RayCaster::isBlocked(vec3 from, vec3 direction, float reach, uint random) const {
@@ -210,7 +209,7 @@ void RayCaster::trace(const RayPacket& from, vec3 direction, uint random, std::s
     for (uint i = 0; i < RayPacket::kSize; ++i)
         if (from.used[i])
             hits[i] =
-                embree_->hitOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), RayPacket::kSize, i));
+                embree_->hitOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), RayPacket::kSize, i), zoning_);
 }
 
 }  // namespace lt

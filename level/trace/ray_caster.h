@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "level/level.h"
+#include "level/surface.h"
 #include "level/trace/light_rule.h"
 
 namespace lt {
@@ -51,8 +51,17 @@ struct RayPacket {
 /// Casts rays at facets, with Embree. It is safe to use from many threads.
 class RayCaster {
 public:
-    /// It borrows the facets, and the cuts that their sides refer to. Throws MachineError.
-    explicit RayCaster(std::span<const Facet> facets, std::span<const Cut> cuts = {});
+    /// Whose air the facets face.
+    struct Zoning {
+        const SurfaceId* facetSurfaces = nullptr;  ///< null if all face the exterior
+        const Sides* sides = nullptr;
+        const Cut* cuts = nullptr;
+    };
+
+    /// It borrows the facets. Throws MachineError.
+    explicit RayCaster(std::span<const Facet> facets);
+    /// It shares the other's facets and their hierarchy, and borrows the zoning's tables.
+    RayCaster(const RayCaster& other, Zoning zoning) : embree_{other.embree_}, zoning_{zoning} {}
 
     /// `direction` is a unit vector; `random` decides where masked facets let the ray through.
     Hit trace(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
@@ -72,6 +81,7 @@ public:
 private:
     struct Embree;
     std::shared_ptr<Embree> embree_;  ///< a copy costs nothing
+    Zoning zoning_;
 };
 
 }  // namespace lt

@@ -5,7 +5,7 @@
 namespace lt {
 
 Tracer::Tracer(const Level& level)
-    : RayCaster{level.facets, level.cuts}, map_{level.areas.get()}, portalFaces_{level.portalFaces} {}
+    : RayCaster{*level.geometry->caster, {level.geometry->facetSurfaces.data(), level.sides.data(), level.cuts.data()}}, map_{level.areas.get()}, air_{level.air.get()}, solids_{level.geometry->solids.get()}, portalFaces_{level.portalFaces} {}
 
 const std::vector<RayCaster::PortalCrossing>& Tracer::crossingsOf(vec3 from, vec3 direction, float reach) const {
     thread_local std::vector<PortalCrossing> crossings;
@@ -56,14 +56,7 @@ Tracer Tracer::withDoors(std::vector<float> fractions) const {
 }
 
 bool Tracer::isAir(vec3 point) const {
-    static const mat3 kSkew = frameAround(normalize(vec3{0.41f, 0.53f, 0.74f}));
-    int openBacks = 0;
-    for (int i = 0; i < 6; ++i) {
-        const Hit::Kind kind = trace(point, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).kind;
-        if (kind == Hit::Kind::SolidBack) return false;
-        openBacks += int(kind == Hit::Kind::OpenBack || kind == Hit::Kind::Hidden);
-    }
-    return openBacks < 3;
+    return air_->at(point) < kSolidAir && !solids_->contains(point, kMaxDetailSize);
 }
 
 }  // namespace lt

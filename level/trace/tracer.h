@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/trace/ray_caster.h"
+#include "level/level.h"
 #include "lsao/door_terms.h"
 
 namespace lt {
@@ -30,7 +30,7 @@ public:
 
     /// The open portals that a ray starts in or crosses, nearest first. One may come twice.
     std::vector<PortalId> portalsAlong(vec3 from, vec3 direction, float reach) const;
-    /// Whether a point is outside every solid, going by what a few rays from it hit.
+    /// Whether the map of the air has the point in neither a solid nor hidden space, and no detail is there.
     bool isAir(vec3 point) const;
 
 private:
@@ -41,6 +41,8 @@ private:
                      PortalId shut = kNoPortal) const;
 
     const AreaMap* map_;
+    const PlaneTree* air_;
+    const Solids* solids_;
     RayCaster portalFaces_;
     std::vector<float> doors_;  ///< empty if all are open
 };

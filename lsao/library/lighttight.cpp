@@ -18,10 +18,12 @@ struct LighttightBake {
           first{stored->areas->doors().empty()
                     ? stored
                     : std::make_shared<Bake>(withDoors(*stored, stored->areas->firstOpenings()))},
+          bricks{std::make_shared<std::vector<LsaoBrick>>(brickTableOf(*stored->layout))},
           bake{*first} {}
-    LighttightBake(const LighttightBake& source, const DoorState& state) : stored{source.stored}, bake{state.bake()} {}
+    LighttightBake(const LighttightBake& source, const DoorState& state) : stored{source.stored}, bricks{source.bricks}, bake{state.bake()} {}
 
     std::shared_ptr<const Bake> stored, first;
+    std::shared_ptr<const std::vector<LsaoBrick>> bricks;
     const Bake& bake;  ///< the one that is read
 
     /// What is not a number lies far outside the level.
@@ -94,7 +96,7 @@ const char* lighttightAreaName(const LighttightBake* bake, uint32_t area) {
 
 LighttightPlace lighttightPlace(const LighttightBake* bake, const double position[3], const float normal[3]) {
     const Place place = bake->bake.areas->placeBefore(bake->local(position), unit(normal));
-    return {uint32_t(place.area), place.portal};
+    return {uint32_t(place.area), place.isHidden ? kLsaoHidden : uint32_t{place.portal}};
 }
 
 float lighttightAmbient(const LighttightBake* bake, LighttightPlace place, const double position[3],
@@ -130,7 +132,7 @@ const void* lighttightTable(const LighttightBake* bake, LighttightTable table, s
     };
     const CellLayout& layout = *bake->bake.layout;
     return table == LIGHTTIGHT_GRIDS        ? bytesOf(layout.grids)
-           : table == LIGHTTIGHT_BRICKS     ? bytesOf(layout.bricks)
+           : table == LIGHTTIGHT_BRICKS     ? bytesOf(*bake->bricks)
            : table == LIGHTTIGHT_PORTALS    ? bytesOf(layout.portals)
            : table == LIGHTTIGHT_LAMP_LAYER ? bytesOf(bake->bake.layer(kLsaoLampLayer).words)
            : table == LIGHTTIGHT_SUN_LAYER  ? bytesOf(bake->bake.layer(kLsaoSunLayer).words)

@@ -21,7 +21,7 @@ enum { LIGHTTIGHT_EXTERIOR = 0, LIGHTTIGHT_NO_PORTAL = 0xffff };
 /* Whose cells a point reads. The numbers hold only within one bake; across bakes, areas go by name. */
 typedef struct LighttightPlace {
     uint32_t area;
-    uint32_t portal; /* set in a doorway, where two areas are blended */
+    uint32_t portal; /* set in a doorway, where two areas are blended; 0xfffe in hidden space, which is dark */
 } LighttightPlace;
 
 /* In the order of lsao.glsl's storage buffers. */

@@ -28,12 +28,12 @@ BatchKey keyOf(const Level& level, const Surface& surface, int material) {
     constexpr float kBlendedBlock = 1;  // or sorted together
     const ivec3 block{
         floor(surface.triangle.centre() / (needsSorting(level.scene->materials[material]) ? kBlendedBlock : kBlock))};
-    const AreaId front = soleArea(level, surface.sides[0]);
+    const AreaId front = soleArea(level, level.sidesOf(surface)[0]);
     // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
     const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
     return {material,
             surface.sideCount() == 2,
-            isTrusted && soleArea(level, surface.sides[1]) == front ? front : AreaId::Exterior,
+            isTrusted && soleArea(level, level.sidesOf(surface)[1]) == front ? front : AreaId::Exterior,
             block.x,
             block.z,
             block.y};
@@ -75,31 +75,31 @@ DrawList listSurfaces(const Level& level) {
     const Scene& scene = *level.scene;
     std::vector<std::pair<uint, uint>> starts;  // of each primitive's surfaces and vertices
     uint vertices = 0;
-    for (uint s = 0; s < level.surfaces.size(); ++s)
-        if (level.surfaces[s].firstIndex == 0)
+    for (uint s = 0; s < level.geometry->surfaces.size(); ++s)
+        if (level.geometry->surfaces[s].firstIndex == 0)
             starts.emplace_back(
-                s, std::exchange(vertices, vertices + level.primitiveOf(level.surfaces[s]).vertices.size()));
+                s, std::exchange(vertices, vertices + level.geometry->primitiveOf(level.geometry->surfaces[s]).vertices.size()));
 
     DrawList list{std::vector<vec3>(vertices), std::vector<DrawnVertex>(vertices)};
-    std::vector<DrawnTriangle> triangles(level.surfaces.size());
+    std::vector<DrawnTriangle> triangles(level.geometry->surfaces.size());
     std::vector<std::pair<BatchKey, uint>> order(triangles.size());
     const Pose rest = restPose(scene);
     parallelFor(starts.size(), [&](size_t p) {
         const auto [firstSurface, firstVertex] = starts[p];
-        const Instance& instance = scene.instances[level.surfaces[firstSurface].instance];
-        const Primitive& primitive = level.primitiveOf(level.surfaces[firstSurface]);
+        const Instance& instance = scene.instances[level.geometry->surfaces[firstSurface].instance];
+        const Primitive& primitive = level.geometry->primitiveOf(level.geometry->surfaces[firstSurface]);
         list.setVertices(firstVertex, scene, instance, primitive, rest);
         const bool mirrored = isMirrored(instance, rest);
         for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
-            const Surface& surface = level.surfaces[s];
+            const Surface& surface = level.geometry->surfaces[s];
             triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored != surface.isTurned);
             triangles[s].bone = surface.isTurned ? kTurnedBit : 0;
-            triangles[s].front = surface.sides[0];
-            triangles[s].back = surface.sideCount() == 2 ? surface.sides[1] : kHiddenArea;
+            triangles[s].front = level.sidesOf(surface)[0];
+            triangles[s].back = surface.sideCount() == 2 ? level.sidesOf(surface)[1] : kHiddenArea;
             order[s] = {keyOf(level, surface, primitive.material), s};
         }
     });
-    std::erase_if(order, [&](const auto& entry) { return level.surfaces[entry.second].isDegenerate(); });
+    std::erase_if(order, [&](const auto& entry) { return level.geometry->surfaces[entry.second].isDegenerate(); });
     tbb::parallel_sort(order);
 
     list.triangles.reserve(order.size());
@@ -108,9 +108,9 @@ DrawList listSurfaces(const Level& level) {
         if (i == 0 || key != order[i - 1].first)
             list.batches.push_back({get<0>(key), get<1>(key), i, 0, {}, get<2>(key)});
         ++list.batches.back().count;
-        list.batches.back().bounds.add(level.surfaces[s].triangle.bounds());
+        list.batches.back().bounds.add(level.geometry->surfaces[s].triangle.bounds());
         list.triangles.push_back(triangles[s]);
-        list.instances.push_back(level.surfaces[s].instance);
+        list.instances.push_back(level.geometry->surfaces[s].instance);
     }
     return list;
 }

@@ -7,6 +7,8 @@
 #include "base/parallel.h"
 #include "level/lights/lamp_placing.h"
 
+#include "level/portals.h"
+
 namespace lt {
 namespace {
 
@@ -29,10 +31,12 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
       program_{{"render/geometry/mesh.vert", "render/lighting/shadow.frag"},
                hasHoles(*level.scene) ? "#define SHADOW\n#define DEPTH_ONLY\n#define HOLES"
                                       : "#define SHADOW\n#define DEPTH_ONLY"} {
-    // A room's surfaces may lie outside its volumes, in a recess that only its air can see.
-    constexpr float kRecess = 2;
-    for (const AreaPart& part : level.areas->parts())
-        areaBounds_[size_t(part.area)].add(part.shape.bounds().grown(kRecess));
+    // What moves may be anywhere in a room's air, and that may reach past its volumes.
+    for (const AreaPart& part : level.areas->parts()) areaBounds_[size_t(part.area)].add(part.shape.bounds());
+    for (const Surface& surface : level.lamps.empty() ? std::span<const Surface>{} : level.geometry->surfaces)
+        for (int side = 0; side < surface.sideCount(); ++side)
+            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) { areaBounds_[size_t(place.area)].add(patch.bounds()); });
+    for (Box& bounds : areaBounds_) bounds = bounds.grown(kMaxPortalGrowth);
     areaBounds_[0] = kEverywhere;
 }
 

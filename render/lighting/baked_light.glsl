@@ -8,7 +8,7 @@ layout(binding = kBakeUnit) uniform usamplerBuffer brickTexture;
 layout(binding = kBakeUnit + 1u) uniform usamplerBuffer cellTexture;
 layout(binding = kBakeUnit + 2u) uniform usamplerBuffer lampLayerTexture;
 layout(binding = kBakeUnit + 3u) uniform usamplerBuffer sunLayerTexture;
-#define LSAO_BRICK(index) LsaoBrick(texelFetch(brickTexture, int(index)).x, texelFetch(brickTexture, int(index)).y, texelFetch(brickTexture, int(index)).z)
+#define LSAO_BRICK(index) LSAO_BRICK_OF(texelFetch(brickTexture, int(index)))
 #define LSAO_CELL_WORD(index) texelFetch(cellTexture, int(index)).x
 #define LAMP_WORD(index) texelFetch(lampLayerTexture, int(index)).x
 #define SUN_WORD(index) texelFetch(sunLayerTexture, int(index)).x
@@ -29,10 +29,8 @@ float ambientOfCodes(uvec2 codes, vec3 n) {
 }
 
 /// The interpolated light, times `found`, which is the weight of those of the eight cells that exist.
-BakedLight sampleBakedGrid(LsaoGrid grid, vec3 position, vec3 normal, vec3 mirror, int normals, out float found) {
-    vec3 at = lsaoGridPosition(grid, position);
-    vec3 past = at - floor(at);
-    ivec3 first = ivec3(clamp(floor(at), vec3(-1e6), vec3(1e6)));
+BakedLight sampleBakedGrid(LsaoGrid grid, vec3 position, vec3 face, vec3 normal, vec3 mirror, int normals, out float found) {
+    LsaoCorners corners = lsaoCornersAt(grid, position, face);
     vec3 n = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, normal);
     vec3 m = lsaoTurn(grid.axisX, grid.axisY, grid.axisZ, mirror);
     uint firstLayer = frame.layers & 3u;
@@ -40,17 +38,16 @@ BakedLight sampleBakedGrid(LsaoGrid grid, vec3 position, vec3 normal, vec3 mirro
     BakedLight sum = BakedLight(0.0);
     found = 0.0;
     for (int corner = 0; corner < 8; ++corner) {
-        ivec3 offset = ivec3(corner & 1, corner >> 1 & 1, corner >> 2);
-        uint cell = lsaoCellIndex(grid.bricks, first + offset);
+        uvec2 stored = lsaoCornerCell(grid.bricks, corners, corner);
+        uint cell = stored.x;
         if (cell == kLsaoNoCell) continue;
-        float weight = lsaoCornerWeight(offset, past);
+        float weight = lsaoCornerWeight(corners, corner);
         found += weight;
         uvec2 codes = lsaoCellCodes(cell);
         sum[0].w += ambientOfCodes(codes, n) * weight;
         sum[1].w += ambientOfCodes(codes, m) * weight;
 
-        ivec3 brick = (first + offset) >> 2;
-        uint entry = uint(1 + grid.bricks.w + (brick.z * grid.bricks.y + brick.y) * grid.bricks.x + brick.x);
+        uint entry = 1u + stored.y;
         uvec2 skipped = uvec2(firstLayer == 0u ? LAMP_WORD(entry) : kLsaoNoCell, frame.layers >> 2u == 2u ? SUN_WORD(entry) : kLsaoNoCell);
         for (int i = 0; i < (skipped == uvec2(kLsaoNoCell) ? 0 : normals); ++i) {
             vec3 way = i == 0 ? n : m;
@@ -72,8 +69,9 @@ BakedLight sampleBakedGrid(LsaoGrid grid, vec3 position, vec3 normal, vec3 mirro
     return sum;
 }
 
-/// The reflection is read where the surface's own normal is. Without `isGlossy` it is that normal.
-BakedLight bakedLight(uint area, uint portal, vec3 position, vec3 normal, vec3 mirror, bool isGlossy) {
+/// The reflection is read where the surface's own normal is. Without `isGlossy` it is that normal. `face` is the
+/// triangle's normal, which tells its side of a wall however a map bends the other.
+BakedLight bakedLight(uint area, uint portal, vec3 position, vec3 face, vec3 normal, vec3 mirror, bool isGlossy) {
     uint other = area;
     float otherShare = 0.0;
     if (portal != kLsaoNoPortal) {
@@ -93,7 +91,7 @@ BakedLight bakedLight(uint area, uint portal, vec3 position, vec3 normal, vec3 m
         if (!isCoarse) point = position + normal * (frame.ambientColor.w * grid.cellSize);
         if (!isCoarse) belowHorizon = grid.belowHorizon;
         float found;
-        BakedLight cells = sampleBakedGrid(grid, point, normal, mirror, isGlossy ? 2 : 1, found);
+        BakedLight cells = sampleBakedGrid(grid, point, face, normal, mirror, isGlossy ? 2 : 1, found);
         bool fades = isCoarse || (grid.outdoors != 0u && found <= 0.999);
         light += cells * (fades ? share : share / max(found, 1e-20));
         share *= fades ? max(1.0 - found, 0.0) : 0.0;

@@ -86,7 +86,7 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     // A smooth surface also reads the cells along its reflection.
     float gloss = 1.0 - smoothstep(0.3, 0.8, s.roughness);
     vec3 mirror = normalize(mix(s.normal, reflect(-v, s.normal), gloss));
-    BakedLight baked = bakedLight(codeArea(code), codePortal(code), point, s.normal, mirror, gloss > 0.0);
+    BakedLight baked = bakedLight(codeArea(code), codePortal(code), airBefore(relative), s.faceNormal, s.normal, mirror, gloss > 0.0);
     vec2 ambient = vec2(baked[0].w, baked[1].w);
     vec3 layers = baked[0].rgb;
     vec3 mirroredLayers = baked[1].rgb;

@@ -29,7 +29,7 @@ void main() {
         if (code == kSkyArea) first.w = -1.0;
         if (code == kSkyArea) second.w = 1.0;
 #else
-        second = vec4(s.normal, ambientAt(code, frame.eye.xyz + relative, s.normal));
+        second = vec4(s.normal, ambientAt(code, airBefore(relative), s.normal));
 #endif
     }
     imageStore(pointAndArea, pixel, first);

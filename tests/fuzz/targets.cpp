@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "level/level.h"
+#include "pipeline/resolve_level.h"
 #include "lsao/bake_file.h"
 #include "scene/gltf/gltf_compression.h"
 #include "scene/gltf/meshopt.h"
@@ -56,8 +56,8 @@ bool openScene(const fs::path& path) try {
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives)
             posedVertices(scene, instance, primitive, pose, &tangents);
     require(std::isfinite(length(level.bounds.size())), "the bounds are finite");
-    for (const Facet& facet : level.facets)
-        require(size_t(level.placeAt(facet.front, facet.a).value_or(Place{}).area) < level.areas->names().size(),
+    for (size_t i = 0; i < level.geometry->facets.size(); ++i)
+        require(size_t(level.placeAt(level.facetAt(i).front, level.facetAt(i).a).value_or(Place{}).area) < level.areas->names().size(),
                 "a side has an area");
     return true;
 } catch (const InputError&) {

@@ -28,7 +28,7 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
         if (!search.tracer.isAir(end(-1)) && !search.tracer.isAir(end(1))) continue;
         clear += int(isClear);
         for (const float sign : {-1.0f, 1.0f}) {
-            const auto straight = search.air.arrival(end(sign), portal.axes[2] * sign);
+            const auto straight = search.survey.arrival(end(sign), portal.axes[2] * sign);
             if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < kMaxToRoom))
                 ++(isClear ? throughClear : throughLeaf)[straight->area];
         }
@@ -72,6 +72,7 @@ std::string faultOf(const LeakSearch& search, PortalId index, std::vector<std::s
                    ? "meets no area, so it passes no light. Move it into an opening, or draw the room's volume up to it"
                    : fmt::format("lies wholly in '{}', so it passes no light. Move it into an opening",
                                  search.map.name(portal.back));
+    if (portal.isInferred) return {};  // it claims only its own areas' air, so it may overlap anything
     if (const auto twin = doubled(search.map, index))
         return fmt::format("doubles '{}' in the same opening. Remove one",
                            nodes.emplace_back(search.level.portalNode(*twin)));
@@ -119,7 +120,6 @@ std::vector<Finding> findBadPortals(const LeakSearch& search) {
         finding.between = {portal.back, portal.front};
         for (const AreaId area : met[index])
             if (area != portal.back && area != portal.front) finding.between.push_back(area);
-        finding.blamesInference = search.level.isInferredPortal(index);
         if (portal.joinsAreas() && doubled(search.map, index) && index < search.level.scene->portals.size())
             finding.fix = {refTo(*search.level.scene, VolumeKind::Portal, index)};
     }

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <map>
+
+#include "base/parallel.h"
 #include "geometry/groups.h"
 #include "scene/pieces.h"
 #include "validation/leaks/checks.h"
@@ -36,20 +39,58 @@ std::vector<Finding> findOpenMeshes(const LeakSearch& search) {
     return findings;
 }
 
+/// Inside the volume and along its faces, where a thin slice of stray air would lie.
+std::vector<vec3> spreadThrough(const Polyhedron& shape, float spacing) {
+    // Just past the depth to which a volume may take air that is not its own.
+    constexpr float kSampleDepth = kGrowth + 0.012f;
+    std::vector<vec3> points;
+    const Box& box = shape.bounds();
+    const ivec3 count = max(ivec3{box.size() / spacing + 0.3f}, 1);
+    for (int i = 0; i < count.x * count.y * count.z; ++i) {
+        const ivec3 cell{i % count.x, i / count.x % count.y, i / count.x / count.y};
+        Random random{uint(i)};
+        points.push_back(box.min + box.size() *
+                                       (vec3{cell} + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) /
+                                       vec3{count});
+    }
+    for (const Triangle& face : shape.triangles())
+        subdivide(face, 2 * spacing,
+                  [&](const Triangle& piece) { points.push_back(piece.centre() - face.normal() * kSampleDepth); });
+    std::erase_if(points, [&](vec3 point) { return !(shape.nearestFace(point).height < -kGrowth - 0.005f); });
+    return points;
+}
+
 struct Taken {
     vec3 point;
     AreaId owner;
-    std::vector<vec3> trail;
 };
+
+/// Adds the points well inside a drawn part at which the air is another area's, with a wall between.
+void addTaken(const LeakSearch& search, const AreaPart& part, std::vector<Taken>& taken) {
+    constexpr float kNearby = 3;
+    const Survey::Room& room = search.survey.room(part.area);
+    for (const vec3 point : spreadThrough(part.shape, room.spacing)) {
+        const AreaId owner = search.survey.openAirAt(point).value_or(part.area);
+        if (owner == part.area || search.survey.firstPortal(point, {0, 1, 0}, 0)) continue;
+        const auto isInnerVolume = [&](uint i) {
+            const AreaPart& other = search.map.parts()[i];
+            return other.area != part.area && search.map.encloses(part, other) && other.shape.nearestFace(point).height < kGrowth;
+        };
+        const auto isInSight = [&](vec3 own) { return distance(own, point) < kNearby && search.survey.isClear(own, point); };
+        if (!search.map.partTree().any({point, point}, isInnerVolume) && search.tracer.isAir(point) &&
+            !search.survey.isBehindShell(point) && std::ranges::none_of(room.points, isInSight))
+            taken.push_back({point, owner});
+    }
+}
 
 Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<Taken>& taken) {
     const std::vector<vec3> points = pointsOf(taken);
     const Taken& central = taken[mostCentral(points)];
-    const Air::Room& room = search.air.room(area);
+    const Survey::Room& room = search.survey.room(area);
     const vec3 home = std::ranges::min(room.points, {}, [&](vec3 point) { return distance(point, central.point); });
     const Hit wall =
         search.tracer.trace(central.point, normalize(home - central.point), 0, distance(home, central.point));
-    const float theirs = central.owner == AreaId::Exterior ? 0.5f : search.air.room(central.owner).ambient;
+    const float theirs = central.owner == AreaId::Exterior ? 0.5f : search.survey.room(central.owner).ambient;
 
     Finding finding{.kind = FindingKind::BadVolume,
                     .isError = true,
@@ -57,14 +98,13 @@ Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<T
                     .position = central.point,
                     .bounds = boundsOf(points),
                     .stops = search.stopsBetween(theirs, room.ambient),
-                    .trail = central.trail};
+                    .trail = {home, central.point}};
     for (const AreaTag& tag : search.level.scene->areas)
         if (finding.area.starts_with(withoutCopySuffix(tag.volume.name)) &&
             boundsOf(tag.volume.triangles).contains(central.point))
             finding.nodes.push_back(tag.volume.node);
     finding.onScreen = onScreenForStops(finding.stops) / 4;  // it shows along one wall
     finding.between = {area, central.owner};
-    finding.blamesInference = search.areInferred({area});
     float depth = kGrowth;
     std::string past;
     if (wall.kind != Hit::Kind::Sky) {
@@ -87,23 +127,15 @@ Finding describeTaken(const LeakSearch& search, AreaId area, const std::vector<T
 
 std::vector<Finding> findBadVolumes(const LeakSearch& search) {
     std::vector<Finding> findings = findOpenMeshes(search);
-    for (size_t index = 1; index < search.map.names().size(); ++index) {
-        const auto area = AreaId(index);
-        const Air::Room& room = search.air.room(area);
-        std::vector<Taken> taken;
-        for (const Air::Stray& stray : room.strays) {
-            for (const vec3 point : stray.points) {
-                if (!search.air.isRoomy(point)) continue;  // hidden space is anyone's
-                Random random{seedAt(point)};
-                for (int i = 0; i < 8; ++i) {
-                    const auto arrived = search.air.arrival(point, randomDirection(random), area);
-                    if (!arrived || search.air.ownAirNear(area, point) || search.air.isBehindShell(arrived->point))
-                        continue;
-                    taken.push_back({point, arrived->area, {point, arrived->point}});
-                    break;
-                }
-            }
-        }
+    std::vector<std::vector<Taken>> byPart(search.map.parts().size());
+    parallelFor(byPart.size(), search.progress, "checking volumes", [&](size_t i) {
+        if (!search.map.parts()[i].isHandle) addTaken(search, search.map.parts()[i], byPart[i]);
+    });
+    std::map<AreaId, std::vector<Taken>> byArea;
+    for (size_t i = 0; i < byPart.size(); ++i)
+        std::ranges::copy(byPart[i], std::back_inserter(byArea[search.map.parts()[i].area]));
+    for (const auto& [area, taken] : byArea) {
+        const Survey::Room& room = search.survey.room(area);
         // One volume that is too large is one fault, on however many sides it sticks out.
         if (taken.empty() || room.points.empty()) continue;
         const auto groups = groupPoints(pointsOf(taken), 4 * room.spacing);

@@ -4,7 +4,7 @@
 #include "level/lights/daylight.h"
 #include "level/lights/lamplight.h"
 #include "validation/finding.h"
-#include "validation/leaks/air.h"
+#include "validation/leaks/survey.h"
 
 namespace lt {
 
@@ -16,29 +16,21 @@ struct LeakSearch {
     const Tracer& tracer;
     const Level& level;
     const AreaMap& map;
-    const Bake* bake;            ///< none while inference checks its volumes, for which no light is needed
-    const Lamplight* lamplight;  ///< likewise
+    const Bake& bake;
+    const Lamplight& lamplight;
     const Settings& settings;
-    const Air& air;
+    const Survey& survey;
     const Progress& progress;
-    /// If there are any, holes are looked for only in these boxes.
-    std::vector<Box> focus;
     const std::vector<Finding>& earlier;  ///< what the checks before this one have found
     /// `bake` and `tracer` have the doors shut. This is the bake in which they still move.
-    const Bake* withTerms = nullptr;
+    const Bake& withTerms;
 
     std::string nodeOfInstance(InstanceId instance) const {
         return level.scene->nodeName(level.scene->instances[instance].node);
     }
-    std::string nodeOfSurface(SurfaceId surface) const { return nodeOfInstance(level.surfaces[surface].instance); }
-    const Surface& surfaceHit(const Hit& hit) const { return level.surfaceOf(hit.facet); }
-    std::string nodeHit(const Hit& hit) const { return nodeOfSurface(level.facetSurfaces[hit.facet]); }
-
-    /// Whether the areas are inferred ones or the exterior.
-    bool areInferred(const std::vector<AreaId>& areas) const {
-        return std::ranges::all_of(areas,
-                                   [&](AreaId a) { return a == AreaId::Exterior || level.inferredAreas[size_t(a)]; });
-    }
+    std::string nodeOfSurface(SurfaceId surface) const { return nodeOfInstance(level.geometry->surfaces[surface].instance); }
+    const Surface& surfaceHit(const Hit& hit) const { return level.geometry->surfaceOf(hit.facet); }
+    std::string nodeHit(const Hit& hit) const { return nodeOfSurface(level.geometry->facetSurfaces[hit.facet]); }
 
     /// The same for copies of a mesh, also where an exporter has written each copy out.
     std::string shapeOfInstance(InstanceId instance) const;
@@ -52,7 +44,7 @@ struct LeakSearch {
 
     /// The mean of a room's skylight by day and its lamplight, on the scale of the ambient.
     float lightIn(AreaId room) const {
-        return air.room(room).ambient + (lamplight ? lamplight->meanIn(room) / kDaySky : 0);
+        return survey.room(room).ambient + lamplight.meanIn(room) / kDaySky;
     }
 
     /// The least added light that a player would notice where there is `light`.
@@ -73,7 +65,7 @@ std::vector<Finding> findFlippedFaces(const LeakSearch& search);
 std::vector<Finding> findBadPortals(const LeakSearch& search);
 /// Missing portals, cracks, and portals that cover only part of their opening.
 std::vector<Finding> findHoles(const LeakSearch& search);
-/// After the holes, whose unclaimed reveals are not faults of their own.
+/// Surfaces whose node forces another area on them than the one that they face.
 std::vector<Finding> findWrongAreas(const LeakSearch& search);
 std::vector<Finding> findThinWalls(const LeakSearch& search);
 /// Cracks round the leaves of shut doors.

@@ -94,7 +94,7 @@ private:
 /// The mean over a room's air, on the scale of the ambient.
 float meanLightOf(const LeakSearch& search, const Bake& bake, AreaId room) {
     const CellSampler cells = bake.sampler();
-    const std::vector<vec3>& points = search.air.room(room).points;
+    const std::vector<vec3>& points = search.survey.room(room).points;
     Random random{1};
     float sum = 0;
     for (const vec3 point : points) {
@@ -112,7 +112,7 @@ std::optional<Finding> checkDoor(const LeakSearch& search, DoorState& doors, siz
     doors.set(door, 1);
     for (const auto& [room, beyond] : {std::pair{portal.back, portal.front}, {portal.front, portal.back}}) {
         if (room == AreaId::Exterior) continue;
-        const float added = share * (meanLightOf(search, doors.bake(), room) - meanLightOf(search, *search.bake, room));
+        const float added = share * (meanLightOf(search, doors.bake(), room) - meanLightOf(search, search.bake, room));
         const float now = search.lightIn(room);
         if (const float stops = search.stopsBetween(now + added, now); added > 0 && stops > finding.stops) {
             finding.stops = stops;
@@ -151,7 +151,7 @@ std::vector<Finding> findDoorGaps(const LeakSearch& search) {
         if (!leaves[door].instances.empty()) shares[door] = ShutDoorway{search, door}.shareThroughGaps();
     });
     if (std::ranges::count(shares, 0.0f) == std::ssize(shares)) return {};
-    DoorState doors{*search.withTerms};
+    DoorState doors{search.withTerms};
     doors.set(std::vector<float>(shares.size()));
     std::vector<std::optional<Finding>> findings;
     for (size_t door = 0; door < shares.size(); ++door)

@@ -11,7 +11,7 @@
 namespace lt {
 namespace {
 
-constexpr float kMinErrorArea = 0.1f;  ///< square metres, as the contract has it
+constexpr float kMinErrorArea = 0.1f;  ///< square metres
 /// Less than this is a glimpse into a joint between two pieces, which reads as a shadow.
 constexpr float kMinWarningArea = 0.03f;
 /// A larger instance is a whole level in one mesh, and may have several faults.
@@ -23,27 +23,31 @@ struct BackHit {
     AreaId room;
 };
 
-/// Whether an engine, which culls backs and knows nothing of turned pieces, would draw nothing where the ray ends.
-bool showsHole(const LeakSearch& search, vec3 eye, vec3 direction, const Hit& hit) {
+/// Whether an engine, which culls backs and knows nothing of turned pieces, would draw nothing where the ray ends. One
+/// of the `fronts` may lie in the same place, and cover it.
+bool showsHole(const LeakSearch& search, const TriangleSet& fronts, vec3 eye, vec3 direction, const Hit& hit) {
     if (hit.kind == Hit::Kind::Sky) return false;
     const Surface& surface = search.surfaceHit(hit);
     if (surface.doubleSided || surface.isCutOut || hit.isBack() == surface.isTurned) return false;
     if (hit.kind == Hit::Kind::SolidBack && !surface.isOpen) return false;  // a tie where two solids touch
-    // A proper front in the same plane covers it.
-    const Hit next = search.tracer.trace(hit.point + direction * 1e-4f, direction, 0, kLift);
-    if (next.kind == Hit::Kind::Front && !search.surfaceHit(next).isTurned) return false;
-    return !search.air.firstPortal(eye, direction, hit.distance - kGrowth);
+    constexpr float kSameFacing = 0.99f;
+    const auto covers = [&](uint index) {
+        const Triangle& front = fronts.triangles()[index];
+        return dot(front.normal(), hit.normal) > kSameFacing && length(front.offsetFrom(hit.point)) < kLift;
+    };
+    if (fronts.tree().any(Box{hit.point, hit.point}.grown(kLift), covers)) return false;
+    return !search.survey.firstPortal(eye, direction, hit.distance - kGrowth);
 }
 
-std::map<InstanceId, std::vector<BackHit>> backsByInstance(const LeakSearch& search) {
+std::map<InstanceId, std::vector<BackHit>> backsByInstance(const LeakSearch& search, const TriangleSet& fronts) {
     constexpr int kRays = 192;
     std::vector<std::vector<std::pair<InstanceId, BackHit>>> byRoom(search.map.names().size());
     parallelFor(byRoom.size(), search.progress, "checking faces", [&](size_t area) {
-        for (const vec3 eye : search.air.room(AreaId(area)).eyes) {
+        for (const vec3 eye : search.survey.room(AreaId(area)).eyes) {
             Random random{seedAt(eye)};
             for (int i = 0; i < kRays; ++i) {
                 const vec3 direction = randomDirection(random);
-                if (const Hit hit = search.tracer.trace(eye, direction); showsHole(search, eye, direction, hit))
+                if (const Hit hit = search.tracer.trace(eye, direction); showsHole(search, fronts, eye, direction, hit))
                     byRoom[area].push_back({search.surfaceHit(hit).instance, {hit.point, eye, AreaId(area)}});
             }
         }
@@ -64,7 +68,7 @@ struct View {
 };
 
 /// Sends a cone of rays at the box. Each that ends on the fault stands for its part of the cone.
-View measure(const LeakSearch& search, InstanceId instance, const Box& box, const BackHit& from) {
+View measure(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance, const Box& box, const BackHit& from) {
     constexpr int kRays = 1500;
     constexpr float kMinCosine = 0.3f;  // a face seen edge on counts for little more than it shows
     const vec3 offset = box.centre() - from.eye;
@@ -78,7 +82,7 @@ View measure(const LeakSearch& search, InstanceId instance, const Box& box, cons
         const float angle = 2.3999632f * float(i);
         const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
         const Hit hit = search.tracer.trace(from.eye, direction);
-        if (!showsHole(search, from.eye, direction, hit) || search.surfaceHit(hit).instance != instance ||
+        if (!showsHole(search, fronts, from.eye, direction, hit) || search.surfaceHit(hit).instance != instance ||
             !box.contains(hit.point))
             continue;
         const float area = each * hit.distance * hit.distance / std::max(-dot(direction, hit.normal), kMinCosine);
@@ -90,19 +94,19 @@ View measure(const LeakSearch& search, InstanceId instance, const Box& box, cons
     return view;
 }
 
-std::optional<Finding> describe(const LeakSearch& search, InstanceId instance, std::vector<BackHit> backs,
+std::optional<Finding> describe(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance, std::vector<BackHit> backs,
                                 bool isWhole) {
     constexpr size_t kEyesTried = 3;
     const Box bounds = boundsOf(pointsOf(backs));
     std::ranges::stable_sort(backs, {}, [](const BackHit& g) { return distance(g.eye, g.point); });
     View view;
     for (size_t i = 0; i < std::min(kEyesTried, backs.size()); ++i) {
-        View other = measure(search, instance, bounds.grown(0.35f), backs[i * backs.size() / (2 * kEyesTried)]);
+        View other = measure(search, fronts, instance, bounds.grown(0.35f), backs[i * backs.size() / (2 * kEyesTried)]);
         if (other.area > view.area) view = std::move(other);
     }
     if (view.area < kMinWarningArea) return {};
 
-    const Air::Room& room = search.air.room(view.from.room);
+    const Survey::Room& room = search.survey.room(view.from.room);
     const float lost =
         room.albedo * std::min((view.area - view.turnedArea) / room.surface, 1.0f);  // a back reflects nothing
     const vec3 position = view.points[mostCentral(view.points)];
@@ -146,16 +150,20 @@ std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
         std::vector<BackHit> backs;
         bool isWhole;
     };
+    const std::vector<Surface>& surfaces = search.level.geometry->surfaces;
+    const TriangleSet fronts{parallelCollect<Triangle>(surfaces.size(), 8192, [&](size_t s, std::vector<Triangle>& list) {
+        if (surfaces[s].stopsLight()) list.push_back(surfaces[s].isTurned ? surfaces[s].triangle.flipped() : surfaces[s].triangle);
+    })};
     std::vector<Suspect> suspects;
-    for (auto& [instance, backs] : backsByInstance(search)) {
+    for (auto& [instance, backs] : backsByInstance(search, fronts)) {
         const std::string node = search.nodeOfInstance(instance);
         if (std::ranges::any_of(search.earlier, [&](const Finding& f) {
                 return f.kind == FindingKind::Intrusion && f.nodes[0] == node;
             }))
             continue;
         Box extent;
-        for (auto [s, last] = search.level.surfacesOf(instance); s < last; ++s)
-            extent.add(search.level.surfaces[s].triangle.bounds());
+        for (auto [s, last] = search.level.geometry->surfacesOf(instance); s < last; ++s)
+            extent.add(search.level.geometry->surfaces[s].triangle.bounds());
         if (maxOf(extent.size()) < kMaxPieceSize)
             suspects.push_back({instance, std::move(backs), true});
         else
@@ -164,7 +172,7 @@ std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
     }
     std::vector<std::optional<Finding>> findings(suspects.size());
     parallelFor(suspects.size(), [&](size_t i) {
-        findings[i] = describe(search, suspects[i].instance, std::move(suspects[i].backs), suspects[i].isWhole);
+        findings[i] = describe(search, fronts, suspects[i].instance, std::move(suspects[i].backs), suspects[i].isWhole);
     });
     return presentOf(std::move(findings));
 }

@@ -6,17 +6,19 @@
 #include "level/portals.h"
 #include "scene/pieces.h"
 #include "scene/pose.h"
-#include "validation/leaks/hole_shape.h"
+#include "validation/leaks/hole.h"
 
 namespace lt {
 namespace {
 
-constexpr float kMeasuringSlack = 0.995f;  ///< a hole of exactly a threshold's width counts
-constexpr float kMaxUncovered = 0.05f;     ///< of an opening, as the contract has it
+constexpr float kMaxUncovered = 0.05f;     ///< of an opening
+constexpr float kMinUncovered = 0.02f;  ///< less is its corners, or a groove in its sill
 constexpr float kOneFault = 0.5f;          ///< holes this close together are one
-constexpr float kMaxSlitDepth = 4;         ///< the thickest wall whose slit is joined from both mouths
-/// A smaller change of light is not worth a number in a message.
-constexpr float kMinNotedStops = 0.05f;
+constexpr float kMaxBeam = 2;  ///< the widest thing that may hide a stretch of one joint
+
+bool opensOutside(const LeakSearch& search, const Hole& hole) {
+    return hole.beyond == AreaId::Exterior && !hole.isIndirect && hole.width >= search.settings.validate.minGap * kMeasuringSlack;
+}
 
 FindingKind kindOf(const Hole& hole) {
     return hole.isIndirect                  ? FindingKind::Crack
@@ -25,139 +27,149 @@ FindingKind kindOf(const Hole& hole) {
                                             : FindingKind::Crack;
 }
 
+bool isError(const LeakSearch& search, const Hole& crack) {
+    return crack.addedLight >= search.noticeableOver(search.lightIn(crack.room)) || opensOutside(search, crack);
+}
+
 /// Whether two cracks are stretches of one joint between two pieces, as on either side of a beam that crosses it.
 bool areOneJoint(const Hole& a, const Hole& b) {
     constexpr float kParallel = 0.95f;
-    const vec3 offset = b.position - a.position;
-    return std::abs(dot(a.across, b.across)) > kParallel && std::abs(dot(offset, a.across)) < a.width + b.width &&
-           std::abs(dot(offset, a.direction)) < kOneFault && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
-}
-
-/// The same opening seen from its two rooms, the parts round one portal, or one slit that runs past several rooms.
-bool areOneFault(const Hole& a, const Hole& b) {
-    if (a.portal && a.portal == b.portal) return true;
-    const bool samePair = std::minmax(a.room, a.beyond) == std::minmax(b.room, b.beyond);
-    // A deep slit is found at both of its mouths.
-    const auto looksAt = [](const Hole& from, const Hole& to) {
-        const float along = std::clamp(dot(to.position - from.position, from.direction), 0.0f, kMaxSlitDepth);
-        return Box{from.bounds.min + from.direction * along, from.bounds.max + from.direction * along}
-            .grown(kGrowth)
-            .overlaps(to.bounds);
+    const auto endsOf = [](const Hole& hole) {
+        const auto furthestFrom = [&](vec3 from) {
+            vec3 end = from;
+            for (const Meeting& meeting : hole.meetings)
+                for (const Meeting::Sample& sample : meeting.samples)
+                    if (distance(sample.point, from) > distance(end, from)) end = sample.point;
+            return end;
+        };
+        const vec3 first = furthestFrom(hole.position);
+        return Segment{first, furthestFrom(first)};
     };
-    if (samePair && kindOf(a) == FindingKind::Crack && kindOf(b) == FindingKind::Crack &&
-        (looksAt(a, b) || looksAt(b, a) || areOneJoint(a, b)))
-        return true;
-    if (!a.bounds.grown(kOneFault).overlaps(b.bounds) ||
-        (!samePair && (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack)))
+    if (a.room != b.room || a.beyond != b.beyond || std::ranges::find_first_of(a.rim, b.rim) == a.rim.end()) return false;
+    const Segment first = endsOf(a);
+    const Segment second = endsOf(b);
+    const vec3 along = (first.to - first.from) / std::max(first.length(), 1e-6f);
+    return std::abs(dot(along, second.to - second.from)) > kParallel * second.length() &&
+           length(cross(along, second.at(0.5f) - first.at(0.5f))) < kGrowth + a.width + b.width;
+}
+
+/// The parts round one portal, or one slit that runs past several rooms or beams.
+bool areOneFault(const LeakSearch& search, const Hole& a, const Hole& b) {
+    if (a.portal && a.portal == b.portal) return true;
+    if (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack || isError(search, a) != isError(search, b))
         return false;
-    return std::ranges::any_of(a.crossings, [&](const Crossing& first) {
-        return b.bounds.grown(kOneFault).contains(first.point) &&
-               std::ranges::any_of(b.crossings, [&](const Crossing& second) {
-                   return distance(first.point, second.point) < kOneFault;
+    const auto isNearB = [&, near = b.bounds.grown(kOneFault)](const Meeting::Sample& sample) {
+        return near.contains(sample.point) && std::ranges::any_of(b.meetings, [&](const Meeting& other) {
+                   return other.bounds.grown(kOneFault).contains(sample.point) &&
+                          std::ranges::any_of(other.samples, [&](const Meeting::Sample& second) {
+                              return distance(sample.point, second.point) < kOneFault;
+                          });
                });
-    });
+    };
+    return std::ranges::any_of(a.meetings, [&](const Meeting& own) { return std::ranges::any_of(own.samples, isNearB); }) ||
+           areOneJoint(a, b);
 }
 
-/// By which the hole would brighten its room.
-float stopsOf(const LeakSearch& search, const Hole& hole) {
-    const float now = search.lightIn(hole.room);
-    return search.stopsBetween(now + hole.addedLight, now);
-}
-
-std::vector<Hole> measureHoles(const LeakSearch& search) {
-    constexpr float kOneHole = 0.35f;  // a little over the spacing of the lines that find them
-    std::vector<Crossing> crossings = findCrossings(search);
-    std::erase_if(crossings, [&](const Crossing& c) {
-        return search.isExplained(c.point, kOneHole, {FindingKind::BadVolume, FindingKind::Intrusion});
-    });
-    const auto groups = groupPoints(pointsOf(crossings), kOneHole,
-                                    [&](uint a, uint b) { return crossings[a].area == crossings[b].area; });
-    std::vector<std::optional<Hole>> measured(groups.size());
-    report(search.progress, "measuring holes", 0);
-    parallelFor(groups.size(), [&](size_t i) { measured[i] = measureHole(search, pick(crossings, groups[i])); });
-    std::vector<Hole> holes;
-    for (std::optional<Hole>& hole : measured)
-        // What leads through hidden space counts only by its light.
-        if (hole && (!hole->isIndirect || stopsOf(search, *hole) >= kMinNotedStops)) holes.push_back(std::move(*hole));
-    return holes;
+/// Of all that a hole's meetings leave uncovered, along the axes.
+Box extentOf(const LeakSearch& search, const Hole& hole, const mat3& axes) {
+    const AirCells& air = search.survey.map.air;
+    Box box;
+    for (const Meeting& meeting : hole.meetings)
+        for (const vec3 corner : air.polygonOf(air.links[meeting.link])) box.add(corner * axes);
+    return box;
 }
 
 /// The portal that would cover the opening: the one beside it, grown; or a new one, through the wall.
-Finding::Fix coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts,
-                      bool isInferred) {
+Finding::Fix coverFor(const LeakSearch& search, const Hole& hole, const std::vector<const Hole*>& parts) {
     constexpr float kMargin = 0.02f;
     Finding::Fix fix;
-    Placement old{.size = vec3{0}};
+    Placement old{.axes = hole.axes, .size = vec3{0}};
     if (hole.portal) {
         fix.portal = refTo(*search.level.scene, VolumeKind::Portal, *hole.portal);
         old = placementOf(search.level.scene->portals[*hole.portal].volume);
-    } else {
-        const mat3 walls =
-            dominantFrame(std::ranges::find(search.map.parts(), hole.room, &AreaPart::area)->shape.triangles());
-        const vec3 wall =
-            std::ranges::min({walls[0], walls[2]}, {}, [&](vec3 axis) { return std::abs(dot(axis, hole.direction)); });
-        const vec3 x = normalize(std::abs(hole.direction.y) < 0.9f ? cross(vec3{0, 1, 0}, hole.direction)
-                                                                   : wall - hole.direction * dot(wall, hole.direction));
-        old.axes = {x, cross(hole.direction, x), hole.direction};
     }
     Box box;
-    for (const Hole* part : parts)
-        for (const vec3 point : part->outline) box.add(point * old.axes);
-    box.add(hole.position * old.axes);
-    // Inferred rooms may meet in a ragged border, and their portal must hold all of it.
-    for (const Hole* part : parts)
-        for (size_t i = 0; isInferred && i < part->crossings.size(); ++i)
-            box.add(
-                Box{part->crossings[i].point * old.axes, part->crossings[i].point * old.axes}.grown(1.5f * kGrowth));
+    for (const Hole* part : parts) box.add(extentOf(search, *part, old.axes));
     box = box.grown(kMargin);
-    const vec3 lean = abs(hole.direction * old.axes);
-    const int through = largestAxis(lean);
     if (hole.portal) {
+        const int through = largestAxis(abs(search.map.portals()[*hole.portal].axes[2] * old.axes));
         const Box own{old.centre * old.axes - old.size / 2.0f, old.centre * old.axes + old.size / 2.0f};
         box.add(own);
-        if (!isInferred) std::tie(box.min[through], box.max[through]) = std::pair{own.min[through], own.max[through]};
-    } else if (!isInferred) {
-        box.min[through] = box.max[through] = box.centre()[through];  // a flat portal grows to its areas by itself
+        box.min[through] = own.min[through];
+        box.max[through] = own.max[through];
+    } else {
+        box.min.z = box.max.z = box.centre().z;  // a flat portal grows to its areas by itself
     }
     fix.placement = {old.axes, old.axes * box.centre(), box.size()};
     return fix;
 }
 
-/// A line along each stretch of a crack. Both mouths of one slit get one.
-std::vector<Segment> linesAlong(const std::vector<const Hole*>& parts) {
-    constexpr float kSameLine = 0.35f;  // a little over the spacing of the lines that find a hole
-    std::vector<Segment> spans;
-    for (const Hole* part : parts) {
-        // A line may slide on past the end of the gap, round the outside of a corner.
-        const Box found = part->bounds.grown(kSameLine);
-        for (const Segment& span : part->spans) {
-            const vec3 unit = (span.to - span.from) / std::max(span.length(), 1e-6f);
-            const float middle = dot(found.centre() - span.from, unit);
-            const float half = dot(found.size(), abs(unit)) / 2;
-            spans.push_back({span.from + unit * std::clamp(middle - half, 0.0f, span.length()),
-                             span.from + unit * std::clamp(middle + half, 0.0f, span.length())});
-        }
-    }
-    std::ranges::stable_sort(spans, std::greater{}, &Segment::length);
+/// A line along each stretch of a crack.
+std::vector<Segment> linesAlong(const LeakSearch& search, const std::vector<const Hole*>& parts) {
+    constexpr float kInLine = 0.03f;
+    const AirCells& air = search.survey.map.air;
     std::vector<Segment> lines;
-    for (const Segment& span : spans) {
-        const auto isCovered = [&](float fraction) {
-            return std::ranges::any_of(lines, [&, at = span.at(fraction)](const Segment& line) {
-                return distance(at, line.closestPoint(at)) < std::min(kSameLine, span.length() / 2);
-            });
-        };
-        if (!isCovered(0) || !isCovered(0.5f) || !isCovered(1)) lines.push_back(span);
+    for (const Hole* part : parts) {
+        std::vector<Segment> spans;
+        for (const Meeting& meeting : part->meetings) {
+            // The polygon's length in the wall's plane, through the middle of the gap.
+            const std::span<const vec3> polygon = air.polygonOf(air.links[meeting.link]);
+            const auto inWall = [&](vec3 v) { return v - meeting.direction * dot(v, meeting.direction); };
+            vec3 along{0};
+            for (size_t i = 0; i < polygon.size(); ++i)
+                if (const vec3 edge = inWall(polygon[(i + 1) % polygon.size()] - polygon[i]); length(edge) > length(along))
+                    along = edge;
+            if (length(along) < 1e-4f) continue;
+            along = normalize(along);
+            vec2 range{kInfinity, -kInfinity};
+            for (const vec3 corner : polygon)
+                range = {std::min(range.x, dot(corner - meeting.throat, along)), std::max(range.y, dot(corner - meeting.throat, along))};
+            spans.push_back({meeting.throat + along * range.x, meeting.throat + along * range.y});
+        }
+        std::ranges::stable_sort(spans, std::greater{}, &Segment::length);
+        for (const Segment& span : spans) {
+            const auto isContinued = [&](const Segment& line) {
+                const vec3 along = (line.to - line.from) / line.length();
+                const auto offLine = [&](vec3 point) {
+                    const vec3 off = cross(along, point - line.from);
+                    return std::abs(dot(off, part->axes[2]));
+                };
+                return std::max(offLine(span.from), offLine(span.to)) < kInLine + part->width &&
+                       std::min(distance(span.from, line.closestPoint(span.from)), distance(span.to, line.closestPoint(span.to))) < 2 * kOneFault;
+            };
+            const auto line = std::ranges::find_if(lines, isContinued);
+            if (line == lines.end()) {
+                lines.push_back(span);
+                continue;
+            }
+            const vec3 along = (line->to - line->from) / line->length();
+            const auto [low, high] = std::minmax({0.0f, line->length(), dot(span.from - line->from, along), dot(span.to - line->from, along)});
+            *line = {line->from + along * low, line->from + along * high};
+        }
     }
     return lines;
 }
 
 /// The rectangle round an opening.
-std::vector<Segment> linesRound(const Hole& hole) {
-    const mat3 axes{hole.across, cross(hole.direction, hole.across), hole.direction};
-    Box box{hole.position * axes, hole.position * axes};
-    for (const vec3 point : hole.outline) box.add(vec3{vec2{point * axes}, box.min.z});
-    const auto at = [&](int corner) { return axes * box.corner(corner); };
+std::vector<Segment> linesRound(const LeakSearch& search, const Hole& hole) {
+    Box box = extentOf(search, hole, hole.axes);
+    box.min.z = dot(hole.position, hole.axes[2]);
+    const auto at = [&](int corner) { return hole.axes * box.corner(corner); };
     return {{at(0), at(1)}, {at(1), at(3)}, {at(3), at(2)}, {at(2), at(0)}};
+}
+
+/// What a portal covers of its opening, in square metres.
+float openAreaOf(const LeakSearch& search, const Portal& portal) {
+    constexpr float kMinOpenPortal = 0.25f;  // a portal that is less open has a door leaf in it, which is part of the opening
+    constexpr int kAcross = 48;
+    int open = 0;
+    for (int i = 0; i < kAcross * kAcross; ++i) {
+        const vec2 at = ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
+        const Hit hit = search.tracer.trace(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
+        open += int(hit.distance > 2 * portal.halfSize.z && hit.kind != Hit::Kind::SolidBack);
+    }
+    const float fraction = float(open) / (kAcross * kAcross);
+    return 4 * portal.halfSize.x * portal.halfSize.y * (fraction > kMinOpenPortal ? fraction : 1);
 }
 
 /// A crack is a copy of another if it lies at the same place of the same mesh. Warnings are joined more freely: by the
@@ -178,22 +190,14 @@ std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
 }
 
 void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& parts, const Hole& hole, Finding& finding) {
-    const ValidateSettings& limits = search.settings.validate;
-    bool brightens = false;
-    bool opensOutside = false;
-    bool letsSunIn = false;
-    for (const Hole* part : parts) {
-        brightens |= part->addedLight >= search.noticeableOver(search.lightIn(part->room));
-        opensOutside |=
-            part->beyond == AreaId::Exterior && !part->isIndirect && part->width >= limits.minGap * kMeasuringSlack;
-        letsSunIn |= part->letsSunIn;
-    }
-    finding.isError = opensOutside || brightens;
+    const bool showsDay = std::ranges::any_of(parts, [&](const Hole* part) { return opensOutside(search, *part); });
+    const bool letsSunIn = std::ranges::any_of(parts, &Hole::letsSunIn);
+    finding.isError = isError(search, hole);
     finding.family = familyOf(search, hole, finding.isError);
     if (!finding.isError)
         finding.mass = "{} gaps between areas are too small to matter, as those round a closed door are.";
 
-    std::string effect = letsSunIn ? "The sun gets in through it" : opensOutside ? "Daylight shows in it" : "";
+    std::string effect = letsSunIn ? "The sun gets in through it" : showsDay ? "Daylight shows in it" : "";
     if (finding.stops >= kMinNotedStops)
         effect += fmt::format("{} another engine it would brighten the room by {:.1f} stops",
                               effect.empty() ? "In" : ", and in", finding.stops);
@@ -209,7 +213,7 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
                       : fmt::format(" {} '{}'", named.size() == 1 ? "in" : "between", fmt::join(named, "' and '")));
 }
 
-Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts) {
+std::optional<Finding> describe(const LeakSearch& search, const std::vector<const Hole*>& parts) {
     LT_ASSERT(!parts.empty());
     const FindingKind kind = kindOf(*std::ranges::min(parts, {}, [](const Hole* hole) { return kindOf(*hole); }));
     const Hole& hole = *std::ranges::max(parts, {}, [&](const Hole* h) {
@@ -228,28 +232,26 @@ Finding describe(const LeakSearch& search, const std::vector<const Hole*>& parts
         finding.bounds.add(part->bounds);
         finding.stops = std::max(finding.stops, stopsOf(search, *part));
         for (const InstanceId instance : part->rim) rim.push_back(search.nodeOfInstance(instance));
-        if (part->room == hole.room) area += part->area;
+        area += part->area;
     }
     finding.nodes = commonestNames(rim);
     finding.onScreen = std::max(onScreenForStops(finding.stops), hole.isIndirect ? 0 : onScreenForArea(area));
-    finding.gap = hole.width < kMinOpeningWidth ? linesAlong(parts) : linesRound(hole);
+    finding.gap = kind == FindingKind::Crack ? linesAlong(search, parts) : linesRound(search, hole);
     if (kind == FindingKind::Crack) {
         explainCrack(search, parts, hole, finding);
         return finding;
     }
 
-    finding.blamesInference = kind == FindingKind::BadPortal
-                                  ? search.level.isInferredPortal(hole.portal.value_or(kNoPortal))
-                                  : search.areInferred(finding.between);
     // A stored bake may have portals that the scene does not, and those cannot be edited.
     if (!hole.portal || *hole.portal < search.level.scene->portals.size())
-        finding.fix = coverFor(search, hole, parts, finding.blamesInference);
+        finding.fix = coverFor(search, hole, parts);
     const std::string between = fmt::format("'{}' and '{}'", finding.area, search.map.name(hole.beyond));
     const std::string effect = finding.stops >= kMinNotedStops
                                    ? fmt::format("the room bakes {:.1f} stops too dark", finding.stops)
                                    : "no baked light passes there";
     if (kind == FindingKind::BadPortal) {
-        const float uncovered = area / (area + hole.portalArea);
+        const float uncovered = area / (area + openAreaOf(search, search.map.portals()[hole.portal.value_or(kNoPortal)]));
+        if (uncovered < kMinUncovered) return {};
         const std::string& portal = search.level.portalNode(hole.portal.value_or(kNoPortal));
         finding.isError = uncovered > kMaxUncovered;
         finding.nodes.insert(finding.nodes.begin(), portal);
@@ -278,22 +280,22 @@ std::vector<Finding> findHoles(const LeakSearch& search) {
     for (size_t i = 0; i < holes.size(); ++i) boxes[i].add(holes[i].bounds);
     const BoxTree tree{boxes};
 
-    std::vector<Finding> findings;
+    std::vector<std::optional<Finding>> findings;
     std::vector<bool> taken(holes.size());
     for (uint first = 0; first < holes.size(); ++first) {
         if (taken[first]) continue;
         taken[first] = true;
         std::vector<const Hole*> parts{&holes[first]};
         for (size_t next = 0; next < parts.size(); ++next) {
-            tree.forEach(boxes[parts[next] - holes.data()].grown(kMaxSlitDepth), [&](uint other) {
-                if (taken[other] || !areOneFault(*parts[next], holes[other])) return;
+            tree.forEach(boxes[parts[next] - holes.data()].grown(kMaxBeam), [&](uint other) {
+                if (taken[other] || !areOneFault(search, *parts[next], holes[other])) return;
                 taken[other] = true;
                 parts.push_back(&holes[other]);
             });
         }
         findings.push_back(describe(search, parts));
     }
-    return findings;
+    return presentOf(std::move(findings));
 }
 
 }  // namespace lt

@@ -67,8 +67,8 @@ struct Spill {
 
 Spill spillInto(const LeakSearch& search, const PlacedLamp& lamp, AreaId room) {
     const ValidateSettings& limits = search.settings.validate;
-    const CellSampler cells = search.bake->sampler();
-    const std::vector<Lamplight::Sample>& samples = search.lamplight->samplesOf(room);
+    const CellSampler cells = search.bake.sampler();
+    const std::vector<Lamplight::Sample>& samples = search.lamplight.samplesOf(room);
     const float typical = search.lightIn(room);
     Spill spill{room};
     for (const auto& [hit, lamplight] : samples) {
@@ -131,7 +131,7 @@ std::optional<Finding> checkThroughWalls(const LeakSearch& search, const PlacedL
 }  // namespace
 
 std::vector<Finding> findLampFaults(const LeakSearch& search) {
-    const std::vector<PlacedLamp>& lamps = search.lamplight->lamps();
+    const std::vector<PlacedLamp>& lamps = search.lamplight.lamps();
     std::vector<std::optional<Finding>> findings(lamps.size());
     parallelFor(lamps.size(), search.progress, "checking lamps", [&](size_t i) {
         if (lamps[i].isDirectional() || lamps[i].moves) return;

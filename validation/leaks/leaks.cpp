@@ -13,20 +13,9 @@
 namespace lt {
 namespace {
 
-/// Inference fixes the faults of its volumes, but saved ones may be from a version that did not. They are not the
-/// level's.
-void excuseInference(std::vector<Finding>& findings) {
-    for (Finding& finding : findings) {
-        if (!finding.blamesInference) continue;
-        finding.isError = false;
-        finding.message += " The volumes here are inferred, so this is no error of the level.";
-    }
-}
-
 /// Adds one check's findings to those of the checks before it, so that a fault that two checks see is one finding.
 void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
     constexpr float kMaxStray = 0.6f;      // from a portal to the opening that it was meant for
-    constexpr float kMaxWallDepth = 0.3f;  // from a wall's face to the middle of a portal in it
     std::vector<Finding> added;
     for (Finding& finding : fresh) {
         // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it
@@ -41,11 +30,6 @@ void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
             cause->bounds.add(finding.bounds);
             continue;
         }
-        // A volume that stops short of a wall also leaves that wall's portals meeting nothing.
-        if (finding.kind == FindingKind::WrongArea && finding.isError && !finding.between.empty())
-            std::erase_if(findings, [&](const Finding& f) {
-                return f.kind == FindingKind::BadPortal && finding.bounds.grown(kMaxWallDepth).contains(f.position);
-            });
         LT_ASSERT(isLeak(finding.kind) && !finding.message.empty() && std::isfinite(finding.stops));
         added.push_back(std::move(finding));
     }
@@ -74,9 +58,9 @@ std::vector<std::string> commonestNames(const std::vector<std::string>& names) {
 }
 
 std::string LeakSearch::shapeOfInstance(InstanceId instance) const {
-    const auto [first, last] = level.surfacesOf(instance);
+    const auto [first, last] = level.geometry->surfacesOf(instance);
     double area = 0;
-    for (size_t s = first; s < last; ++s) area += level.surfaces[s].triangle.area();
+    for (size_t s = first; s < last; ++s) area += level.geometry->surfaces[s].triangle.area();
     return fmt::format("{} triangles, {:.3g} square metres", last - first, area);
 }
 
@@ -104,18 +88,6 @@ std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateS
     return hint ? std::optional{*hint + ". If its size is right, add --set validate.units=false"} : std::nullopt;
 }
 
-std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, std::vector<Box> focus,
-                                      const Progress& progress) {
-    const Settings settings;
-    const Air air{level, tracer, nullptr, progress};
-    std::vector<Finding> findings;
-    const LeakSearch search{tracer,   level, *level.areas, nullptr,          nullptr,
-                            settings, air,   progress,     std::move(focus), findings};
-    for (const auto check : {findBadVolumes, findBadPortals, findHoles}) merge(findings, check(search));
-    std::erase_if(findings, [](const Finding& finding) { return !finding.blamesInference; });
-    return findings;
-}
-
 std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, const Bake& openBake,
                                const Settings& settings, const Progress& progress) {
     const std::vector<float> shut(level.areas->doors().size());
@@ -123,15 +95,13 @@ std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, con
     const Bake bake = withDoors(openBake, shut);
     Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
     asBaked.bake = settingsOf(bake);
-    const Air air{level, tracer, &bake, progress};
+    const Survey survey{level, tracer, bake, progress};
     std::vector<Finding> findings;
     const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
-    const LeakSearch search{tracer, level,    *level.areas, &bake,    &lamplight, asBaked,
-                            air,    progress, {},           findings, &openBake};
+    const LeakSearch search{tracer, level, *level.areas, bake, lamplight, asBaked, survey, progress, findings, openBake};
     for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
                              findWrongAreas, findThinWalls, findDoorGaps, findLampFaults})
         merge(findings, check(search));
-    excuseInference(findings);
     rankAndName(findings, level.scene->origin);
     return findings;
 }

@@ -14,9 +14,4 @@ std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateS
 std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, const Bake& openBake,
                                const Settings& settings, const Progress& progress = {});
 
-/// The faults of a level's inferred volumes and portals, which takes no bake. Unless `focus` is empty, holes are looked
-/// for only in those boxes.
-std::vector<Finding> findVolumeFaults(const Level& level, const Tracer& tracer, std::vector<Box> focus,
-                                      const Progress& progress = {});
-
 }  // namespace lt

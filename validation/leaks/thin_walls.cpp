@@ -55,11 +55,11 @@ void thinOut(std::vector<WallSample>& samples) {
 
 void addWallSamples(const LeakSearch& search, SurfaceId index, std::vector<WallSample>& samples) {
     constexpr float kMinPatchArea = 0.005f;  // a smaller patch is a bevel or a sliver
-    const Surface& surface = search.level.surfaces[index];
+    const Surface& surface = search.level.geometry->surfaces[index];
     if (!surface.stopsLight() || search.level.forcedAreas[surface.instance]) return;
     for (int side = 0; side < surface.sideCount(); ++side) {
         search.level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-            const float spacing = std::clamp(search.bake->layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
+            const float spacing = std::clamp(search.bake.layout->grids[size_t(place.area)].cellSize, 0.7f, 1.5f);
             const vec3 normal = patch.normal();
             if (patch.area() < kMinPatchArea || place.portal != kNoPortal || isFoliage(surface, place.area)) return;
             subdivide(patch, 1.4f * spacing, [&](const Triangle& piece) {
@@ -71,7 +71,7 @@ void addWallSamples(const LeakSearch& search, SurfaceId index, std::vector<WallS
 
 /// Whether an error that was found before explains any light there.
 bool isNearError(const LeakSearch& search, const Spot& spot) {
-    const float reach = 2 * kReachInCells * search.bake->layout->grids[size_t(spot.place.area)].cellSize;
+    const float reach = 2 * kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize;
     return search.settings.bake.visAreas && std::ranges::any_of(search.earlier, [&](const Finding& f) {
                return f.isError && f.kind != FindingKind::Crack && f.bounds.grown(reach).contains(spot.point);
            });
@@ -80,7 +80,7 @@ bool isNearError(const LeakSearch& search, const Spot& spot) {
 /// About one for each cell and way of facing.
 std::vector<WallSample> spreadWallSamples(const LeakSearch& search) {
     constexpr size_t kBlock = 8192;
-    const size_t surfaces = search.level.surfaces.size();
+    const size_t surfaces = search.level.geometry->surfaces.size();
     std::vector<std::vector<WallSample>> blocks((surfaces + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), search.progress, "sampling walls", [&](size_t block) {
         std::vector<WallSample> own;
@@ -102,7 +102,7 @@ public:
           spot_{spot},
           random_{seedAt(spot.point)},
           from_{spot.point + spot.normal * kLift},
-          reach_{kReachInCells * search.bake->layout->grids[size_t(spot.place.area)].cellSize},
+          reach_{kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize},
           limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops),
                           spot.baked - search.settings.validate.minAmbient)} {}
 
@@ -113,7 +113,7 @@ public:
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() {
         return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) &&
-               !search_.level.solids->contains(from_) && search_.air.isInView(from_, spot_.normal);
+               search_.tracer.isAir(from_) && search_.survey.isInView(from_, spot_.normal);
     }
 
     bool leaks() {
@@ -165,9 +165,7 @@ private:
     bool isInOpenAir() {
         constexpr float kMinOpenDistance = 0.7f;  // deeper than a cupboard
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
-        if (!search_.air.isRoomy(before)) return false;
-        for (int i = 0; i < 32; ++i)  // in an open solid, other surfaces may hide most of its back
-            if (search_.tracer.trace(before, randomDirection(random_)).kind == Hit::Kind::SolidBack) return false;
+        if (!search_.survey.openAirAt(before)) return false;
         constexpr int kRays = 12;
         int open = 0;
         for (int i = 0; i < kRays; ++i) {
@@ -175,8 +173,7 @@ private:
             if (hit.kind == Hit::Kind::SolidBack) return false;
             open += int(hit.distance > kMinOpenDistance && hit.hasPlace());
         }
-        return 2 * open >= kRays &&
-               (spot_.place.area == AreaId::Exterior || search_.air.ownAirNear(spot_.place.area, from_));
+        return 2 * open >= kRays;
     }
 
     /// Whether the reference's ambient there, facing as the spot does, is under the limit by more than its noise.
@@ -204,7 +201,7 @@ private:
 
 std::vector<Spot> findSuspects(const LeakSearch& search, const Reference& reference) {
     const std::vector<WallSample> samples = spreadWallSamples(search);
-    const CellSampler cells = search.bake->sampler();
+    const CellSampler cells = search.bake.sampler();
     constexpr size_t kBlock = 64;
     std::vector<std::vector<Spot>> blocks((samples.size() + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), search.progress, "checking walls", [&](size_t block) {
@@ -224,9 +221,9 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
     const std::string surface = search.nodeOfSurface(worst.surface);
     const std::string wall = search.nodeHit(worst.wall);
-    const char* fix = !bake.visAreas                         ? "Turn bake.visAreas on"
-                      : worst.place.area == AreaId::Exterior ? "Give the room an area of its own"
-                                                             : "Split the area at that wall, or lower its cellSize";
+    const char* fix = !bake.visAreas       ? "Turn bake.visAreas on"
+                      : !bake.splitAtWalls ? "Turn bake.splitAtWalls on, or give each side of the wall an area of its own"
+                                           : "Lower the area's cellSize";
     const vec3 before =
         worst.point +
         worst.normal *
@@ -241,13 +238,9 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
             .trail = {before, worst.point, worst.hiddenAir},
             .message = fmt::format("Cells of {} carry light through '{}': '{}' bakes to {:.2g}, and the "
                                    "brightest air that it reaches has {:.2g}. {}.",
-                                   formatLength(search.bake->layout->grids[size_t(worst.place.area)].cellSize), wall,
+                                   formatLength(search.bake.layout->grids[size_t(worst.place.area)].cellSize), wall,
                                    surface, worst.baked, worst.brightestAir, fix),
-            .onScreen = onScreenForArea(std::max(length(bounds.size()), 1.0f)),
-            .blamesInference =
-                bake.visAreas && search.map.names().size() > 1 &&
-                (worst.place.area == AreaId::Exterior ? std::ranges::count(search.level.inferredAreas, false) == 1
-                                                      : search.areInferred({worst.place.area}))};
+            .onScreen = onScreenForArea(std::max(length(bounds.size()), 1.0f))};
 }
 
 }  // namespace
@@ -262,7 +255,7 @@ std::vector<Finding> findThinWalls(const LeakSearch& search) {
     std::map<std::pair<AreaId, size_t>, std::vector<Spot>> faults;
     const auto groups = groupPoints(pointsOf(suspects), 3, [&](uint a, uint b) {
         return suspects[a].place.area == suspects[b].place.area &&
-               search.air.isClear(suspects[a].point + suspects[a].normal * 0.05f,
+               search.survey.isClear(suspects[a].point + suspects[a].normal * 0.05f,
                                   suspects[b].point + suspects[b].normal * 0.05f);
     });
     for (size_t g = 0; g < groups.size(); ++g)

@@ -3,7 +3,7 @@
 #include "render/camera.h"
 #include "scene/pieces.h"
 #include "scene/sections.h"
-#include "validation/leaks/air.h"
+#include "level/trace/sampling.h"
 
 namespace lt {
 namespace {
@@ -87,9 +87,9 @@ std::vector<Segment> outlineOf(const Level& level, InstanceId instance, const Bo
     constexpr size_t kMaxEdges = 120;
     constexpr size_t kMaxSearched = 20000;  // that are worth searching for creases
     constexpr float kMaxPieceSize = 12;     // a larger node is a part of the level, and no piece of a kit
-    const auto [first, last] = level.surfacesOf(instance);
+    const auto [first, last] = level.geometry->surfacesOf(instance);
     std::vector<Triangle> triangles;
-    for (size_t s = first; s < last; ++s) triangles.push_back(level.surfaces[s].triangle);
+    for (size_t s = first; s < last; ++s) triangles.push_back(level.geometry->surfaces[s].triangle);
     if (triangles.size() < kMaxSearched)
         if (std::vector<Segment> creases = creasesOf(triangles); creases.size() <= kMaxEdges) return creases;
     if (const Box all = boundsOf(triangles); maxOf(all.size()) < kMaxPieceSize || near.contains(all)) {
@@ -115,9 +115,9 @@ std::vector<Segment> outlineOfNodes(const Level& level, const Finding& finding) 
     std::vector<Segment> edges;
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         if (std::ranges::count(finding.nodes, scene.nodeName(scene.instances[i].node)) == 0) continue;
-        const auto [first, last] = level.surfacesOf(InstanceId(i));
+        const auto [first, last] = level.geometry->surfacesOf(InstanceId(i));
         const auto touches = [&](const Surface& s) { return s.triangle.bounds().overlaps(fault.grown(kReach)); };
-        if (std::ranges::any_of(std::span{level.surfaces}.subspan(first, last - first), touches))
+        if (std::ranges::any_of(std::span{level.geometry->surfaces}.subspan(first, last - first), touches))
             std::ranges::copy(outlineOf(level, InstanceId(i), fault.grown(kSurroundings)), std::back_inserter(edges));
     }
     for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal}) {

@@ -72,7 +72,7 @@ void addWalls(Storey& storey, const Level& level) {
     constexpr size_t kMaxWalls = 20000;
     constexpr float kMinLength = 0.03f;
     const vec4 plane{0, 1, 0, -storey.floor - kCutAboveFloor};
-    for (const Surface& surface : level.surfaces) {
+    for (const Surface& surface : level.geometry->surfaces) {
         const std::optional<Segment> cut = surface.stopsLight() ? sectionOf(surface.triangle, plane) : std::nullopt;
         if (!cut || cut->length() < kMinLength) continue;
         const std::array ends{fromAbove(cut->from), fromAbove(cut->to)};

@@ -1,4 +1,4 @@
-#include "validation/leaks/air.h"
+#include "level/trace/sampling.h"
 #include "validation/timing/replay.h"
 
 namespace lt {

@@ -21,12 +21,13 @@ void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
     Settings& settings = bench.live.settings;
     const ReadyLevel& ready = *bench.shown.ready;
     heading("How the light is baked");
-    constexpr std::array<std::array<const char*, 2>, 3> kStages{{
+    constexpr std::array<std::array<const char*, 2>, 4> kStages{{
         {"1  Plain cells", "One set of cells for everything. A cell that spans a wall lights both its sides."},
         {"2  Normal push", "The same cells, read one cell in front of each surface. It hides some of the leaks."},
         {"3  Areas and portals", "Each area has its own cells, and light changes area only in a portal."},
+        {"4  Cells stop at walls", "Within an area too, a cell that spans a wall is stored once for each side."},
     }};
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < int(kStages.size()); ++i) {
         if (ImGui::RadioButton(kStages[i][0], bench.stage() == Stage(i))) bench.setStage(Stage(i));
         noteWidget(kStages[i][0]);
         tooltip(kStages[i][1]);
@@ -56,7 +57,7 @@ void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
         warnings.insert(warnings.begin(),
                         "Lighttight " + describe(*inference) + ". Edit one, or export, to keep them.");
     else if (ready.level().areas->parts().empty())
-        warnings.insert(warnings.begin(), "This scene has no areas, so its cells leak through thin walls.");
+        warnings.insert(warnings.begin(), "This scene has no areas, so it has no rooms to check.");
     if (warnings.empty()) return;
     heading("About this file");
     for (const std::string& warning : warnings) paragraph(warning);

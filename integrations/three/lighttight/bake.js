@@ -1,7 +1,7 @@
 // The files of light that `lighttight export` writes, and the one small texture that changes at run time.
 import { Color, DataTexture, FloatType, Matrix4, RGBAFormat, UnsignedByteType } from 'three';
 
-const VERSION = 1;
+const VERSION = 2;
 const STATE_WIDTH = 256;
 
 /**
@@ -48,8 +48,8 @@ export class Bake {
     /** @param {string} folder */
     static async load(folder) {
         const data = /** @type {LevelData} */ (await (await download(`${folder}/level.json`)).json());
-        if (data.version !== VERSION)
-            throw new Error(`${folder}: its data has version ${data.version}, and this module reads ${VERSION}; export the level again`);
+        if (!(data.version >= 1 && data.version <= VERSION))
+            throw new Error(`${folder}: its data has version ${data.version}, and this module reads up to ${VERSION}; export the level again`);
         const textures = [loadDds(`${folder}/tables.dds`, Float32Array), loadDds(`${folder}/colors.dds`, Uint8Array)];
         const [tables, colors] = await Promise.all(textures);
         return new Bake(data, tables, colors);

@@ -2,7 +2,7 @@
 extends RefCounted
 ## The files of light that "lighttight export" writes, and the one small texture that changes at run time.
 
-const VERSION := 1
+const VERSION := 2
 const STATE_WIDTH := 256
 const DDS_HEADER := 128
 
@@ -30,8 +30,8 @@ func read(folder: String) -> String:
 	var parsed: Variant = JSON.parse_string(FileAccess.get_file_as_string(folder.path_join("level.json")))
 	if not parsed is Dictionary:
 		return "it has no level.json that can be read"
-	if parsed.get("version") != VERSION:
-		return "its data has version %d, and this add-on reads %d" % [parsed.get("version", 0), VERSION]
+	if int(parsed.get("version", 0)) not in range(1, VERSION + 1):
+		return "its data has version %d, and this add-on reads up to %d" % [parsed.get("version", 0), VERSION]
 	var tables := _read_dds(folder.path_join("tables.dds"), Image.FORMAT_RGBAF, 16)
 	var cells := _read_dds(folder.path_join("colors.dds"), Image.FORMAT_RGBA8, 4)
 	if not tables or not cells:

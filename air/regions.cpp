@@ -1,0 +1,317 @@
+// Finds the rooms in the wide air, by a watershed on its leeway (after Haumont, Debeir and Sillion, 2003).
+//
+// The watershed gives every bulge of the air a basin of its own, so one room has many. Two basins are one room unless
+// the air really narrows between them, as it does in a doorway.
+//   1. Each cell on a slope of the leeway drains uphill. What drains to the edge of the map is the outside.
+//   2. Fragments are joined: basins that are hardly wider than the neck to their neighbour.
+//   3. Basins that lie wide open to a larger one are joined to it: an alcove to its room, a porch to the outside.
+//   4. Each border is moved to where its area is least, which is in its doorway.
+#include "air/regions.h"
+
+#include <map>
+#include <queue>
+#include <utility>
+
+#include "base/parallel.h"
+#include "geometry/union_find.h"
+#include "level/solids.h"
+#include "level/trace/sampling.h"
+
+namespace lt {
+namespace {
+
+struct Basin {
+    float clearance = 0;  ///< the greatest in it
+    float peak = 0;       ///< of the leeway
+    double volume = 0;
+    double fronts = 0;
+    double backs = 0;
+    dvec3 backNormal{0};
+    /// Volumes, times the fraction of all directions in which they see the sky, and times whether it is straight above.
+    double sky = 0;
+    double underSky = 0;
+
+    void add(const Basin& other) {
+        clearance = std::max(clearance, other.clearance);
+        peak = std::max(peak, other.peak);
+        volume += other.volume;
+        fronts += other.fronts;
+        backs += other.backs;
+        backNormal += other.backNormal;
+        sky += other.sky;
+        underSky += other.underSky;
+    }
+};
+
+/// Where two basins meet.
+struct Neck {
+    float leeway = 0;  ///< at its widest; 0 if no wide air passes it
+    double area = 0;
+
+    void add(const Neck& other) { *this = {std::max(leeway, other.leeway), area + other.area}; }
+};
+
+Neck neckOf(const AirLink& link) {
+    return {link.clearance >= kWideClearance ? link.leeway : 0, link.area};
+}
+
+using Necks = std::map<std::pair<uint, uint>, Neck>;
+
+/// Basins, joined into regions. The first is the outside.
+class BasinJoiner {
+public:
+    BasinJoiner(std::vector<Basin> basins, const Necks& necks) : basins_{std::move(basins)}, sets_{basins_.size()} {
+        joinFragments(necks);
+        joinWideOpen(necks);
+    }
+
+    uint of(uint basin) { return sets_.rootOf(basin); }
+    double volumeOf(uint region) const { return basins_[region].volume; }
+    Region::Kind kindOf(uint region) const {
+        using enum Region::Kind;
+        return region == kOutsideRegion ? Outside : isVoid(region) ? Void : isRoom(region) ? Room : Pocket;
+    }
+
+private:
+    /// Whether it is air that a person could be in, if only crawling, which a cupboard's or a wall's is not.
+    bool isRoom(uint region) const {
+        constexpr float kMinRadius = 0.33f;  // of the largest ball in it: a pair of shoulders
+        constexpr double kMinVolume = 1.5;   // cubic metres: a small closet
+        return !isVoid(region) && basins_[region].clearance > kMinRadius && basins_[region].volume >= kMinVolume;
+    }
+
+    /// What a space sees tells what it is. From inside something, much of the view is backs that face several ways. A
+    /// room sees none, or those of one flipped wall or ceiling.
+    bool isVoid(uint region) const {
+        constexpr double kMinFlatness = 0.9;  // the length of the backs' mean normal, which is 1 if they are one plane
+        const Basin& b = basins_[region];
+        const bool seesBacksAround =
+            b.backs > kMaxBackFraction * (b.backs + b.fronts) && length(b.backNormal) < kMinFlatness * b.backs;
+        return region != kOutsideRegion && (b.backs > b.fronts || seesBacksAround);
+    }
+
+    void join(uint kept, uint other) {
+        sets_.join(kept, other);
+        basins_[kept].add(basins_[other]);
+    }
+
+    /// From the widest neck down: a basin that is hardly wider than its neck is only a ripple of its neighbour.
+    void joinFragments(const Necks& necks) {
+        constexpr float kNoNarrowing = 0.9f;  // measuring at the middles of cells makes necks this wide
+        constexpr float kNook = 0.3f;         // the radius of a space that nobody fits into
+        std::vector<std::pair<std::pair<uint, uint>, Neck>> sorted{necks.begin(), necks.end()};
+        std::ranges::stable_sort(sorted, std::greater{}, [](const auto& entry) { return entry.second.leeway; });
+        for (const auto& [pair, neck] : sorted) {
+            uint wide = of(pair.first);
+            uint narrow = of(pair.second);
+            if (wide == narrow || neck.leeway < kWideClearance) continue;
+            if (narrow == kOutsideRegion || (wide != kOutsideRegion && basins_[narrow].peak > basins_[wide].peak))
+                std::swap(wide, narrow);
+            // The open air at a tunnel's mouth is as wide as the tunnel, and must not take it.
+            const bool isRipple = wide != kOutsideRegion && neck.leeway >= kNoNarrowing * basins_[narrow].peak;
+            if (basins_[narrow].peak < kNook || isRipple) join(wide, narrow);
+        }
+    }
+
+    /// Above 1 if the region is rather a part of its neighbour than a room beside it.
+    double opennessOf(uint region, uint neighbour, const Neck& neck) const {
+        if (region == kOutsideRegion || neck.leeway < kWideClearance) return 0;
+        const Basin& own = basins_[region];
+        const double faces = neck.area / std::pow(own.volume + 1e-9, 2.0 / 3);  // of a cube with its volume
+        if (neighbour != kOutsideRegion && basins_[neighbour].volume < own.volume) return 0;
+        // Air that is more opening than wall is no place of its own, and its few walls say little of it.
+        const double open = neck.area / (neck.area + own.fronts + own.backs);
+        if (open > 0.5) return 100 + open;
+        // Void joins only void or the outside. Air that is too small for a room joins anything. Both go first.
+        if (isVoid(region)) return neighbour == kOutsideRegion || isVoid(neighbour) ? 2 + faces : 0;
+        if (isVoid(neighbour)) return 0;
+        if (!isRoom(region)) return 2 + faces;
+        // A doorway takes up a small part of a face. Where the air hardly narrows, less of an opening is enough.
+        constexpr float kSlightNarrowing = 0.55f;
+        constexpr double kMinFacesIfSlight = 0.6;
+        if (neighbour != kOutsideRegion)
+            return neck.leeway >= kSlightNarrowing * own.peak ? faces / kMinFacesIfSlight : faces;
+        // A roofed space with walls on three sides is open for at most this much of its boundary, and a porch for more.
+        constexpr double kMaxOpenOfRoom = 0.25;
+        constexpr double kCourtyard = 0.3;        // of its air has the sky straight above
+        constexpr double kMinSkyOutdoors = 0.06;  // a street between tall houses has twice this much
+        const bool isDim = own.sky < kMinSkyOutdoors * own.volume;
+        return std::max(open / kMaxOpenOfRoom, isDim ? 0 : own.underSky / own.volume / kCourtyard);
+    }
+
+    /// The most open first, so that a room is whole before its doors are judged.
+    void joinWideOpen(const Necks& necks) {
+        std::map<uint, std::map<uint, Neck>> borders;
+        const auto add = [&](uint a, uint b, const Neck& more) {
+            borders[a][b].add(more);
+            borders[b][a].add(more);
+        };
+        for (const auto& [pair, neck] : necks)
+            if (of(pair.first) != of(pair.second)) add(of(pair.first), of(pair.second), neck);
+
+        // A join changes the borders round it, so an offer is checked again when its turn comes.
+        std::priority_queue<std::tuple<double, uint, uint>> queue;
+        const auto offer = [&](uint a, uint b) {
+            for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
+                if (const double openness = opennessOf(region, neighbour, borders[a][b]); openness > 1)
+                    queue.emplace(openness, region, neighbour);
+        };
+        for (const auto& [a, neighbours] : borders)
+            for (const auto& [b, neck] : neighbours)
+                if (a < b) offer(a, b);
+        while (!queue.empty()) {
+            const auto [openness, region, neighbour] = queue.top();
+            queue.pop();
+            if (of(region) != region || of(neighbour) != neighbour) continue;
+            if (opennessOf(region, neighbour, borders[region][neighbour]) != openness) {
+                offer(region, neighbour);
+                continue;
+            }
+            join(neighbour, region);
+            for (const auto& [third, neck] : std::exchange(borders[region], {})) {
+                borders[third].erase(region);
+                if (third == neighbour) continue;
+                add(neighbour, third, neck);
+                offer(neighbour, third);
+            }
+            if (neighbour != kOutsideRegion)
+                for (const auto& [third, neck] : borders[neighbour]) offer(neighbour, third);
+        }
+    }
+
+    std::vector<Basin> basins_;
+    UnionFind sets_;
+};
+
+/// The greatest clearance and leeway that are known in each cell.
+std::vector<vec2> peaksOf(const AirCells& air) {
+    std::vector<vec2> peaks(air.cells.size());
+    parallelFor(peaks.size(), [&](size_t cell) {
+        peaks[cell] = {air.cells[cell].clearance, air.cells[cell].leeway};
+        for (const uint link : air.linksOf(cell)) peaks[cell] = max(peaks[cell], {air.links[link].clearance, air.links[link].leeway});
+    });
+    return peaks;
+}
+
+/// The neighbour to which a wide cell drains; itself if it is on a ridge.
+uint uphillOf(const AirCells& air, uint cell) {
+    constexpr float kNoDip = 0.9f;
+    const AirCell& own = air.cells[cell];
+    uint best = cell;
+    float steepest = 0.4f;  // the leeway rises by at most 1, and by 0.58 out of a corner
+    for (const uint index : air.linksOf(cell)) {
+        const AirLink& link = air.links[index];
+        if (link.clearance < kWideClearance || link.leeway < kNoDip * own.leeway) continue;
+        const AirCell& other = air.cells[link.other(cell)];
+        const float slope = (other.leeway - own.leeway) / (distance(own.centre, other.centre) + 1e-6f);
+        if (slope <= steepest) continue;
+        steepest = slope;
+        best = link.other(cell);
+    }
+    return best;
+}
+
+/// Step 1. Gives each wide cell its basin, and the number of basins.
+uint findBasins(const AirCells& air, const std::vector<vec2>& peaks, std::vector<uint>& ofCell) {
+    std::vector<uint> uphill(air.cells.size());
+    parallelFor(uphill.size(), [&](size_t cell) {
+        uphill[cell] = air.cells[cell].isAtEdge ? uint(cell) : uphillOf(air, uint(cell));
+    });
+    ofCell.assign(air.cells.size(), kNoRegion);
+    uint count = 1;
+    for (uint cell = 0; cell < uphill.size(); ++cell)
+        if (uphill[cell] == cell && peaks[cell].x >= kWideClearance)
+            ofCell[cell] = air.cells[cell].isAtEdge ? kOutsideRegion : count++;
+    parallelFor(uphill.size(), [&](size_t cell) {
+        uint top = uphill[cell];
+        if (top == cell) return;
+        while (uphill[top] != top) top = uphill[top];
+        ofCell[cell] = ofCell[top];
+    });
+    return count;
+}
+
+std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, const std::vector<vec2>& peaks,
+                                 const std::vector<uint>& ofCell, uint count) {
+    constexpr float kMinTracedVolume = 0.002f;
+    constexpr int kRays = 6;
+    std::vector<vec2> skies(air.cells.size(), vec2{0});
+    std::vector<uint> counted = ofCell;
+    parallelFor(skies.size(), [&](size_t index) {
+        const AirCell& cell = air.cells[index];
+        // A wall may have only a thin cell before it, which counts for the wide one beside that.
+        float largest = 0;
+        for (const uint i : ofCell[index] == kNoRegion ? air.linksOf(index) : std::span<const uint>{}) {
+            const AirLink& link = air.links[i];
+            if (link.isGlass() || link.area <= largest || ofCell[link.other(uint(index))] == kNoRegion) continue;
+            largest = link.area;
+            counted[index] = ofCell[link.other(uint(index))];
+        }
+        if (counted[index] == kNoRegion || counted[index] == kOutsideRegion || cell.volume < kMinTracedVolume) return;
+        Random random{seedAt(cell.centre)};
+        for (int i = 0; i < kRays; ++i)
+            skies[index].x += float(!walls.caster().isBlocked(cell.centre, randomDirection(random))) / kRays;
+        skies[index].y = float(!walls.caster().isBlocked(cell.centre, {0, 1, 0}));
+    });
+    std::vector<Basin> basins(count);
+    for (size_t i = 0; i < counted.size(); ++i)
+        if (const AirCell& c = air.cells[i]; counted[i] != kNoRegion)
+            basins[counted[i]].add(
+                {peaks[i].x, peaks[i].y, c.volume, c.fronts, c.backs, c.backNormal, skies[i].x * c.volume, skies[i].y * c.volume});
+    return basins;
+}
+
+/// Step 4. A cell goes over to the room with which it shares the most area.
+void shrinkBorders(const AirCells& air, Regions& found) {
+    std::vector<uint>& ofCell = found.ofCell;
+    const auto mayMove = [&](uint cell) { return ofCell[cell] != kNoRegion && found.regions[ofCell[cell]].isOpenAir(); };
+    std::vector<uint> open;
+    for (const AirLink& link : air.links)
+        if (link.clearance >= kWideClearance && ofCell[link.cells[0]] != ofCell[link.cells[1]])
+            open.insert(open.end(), link.cells.begin(), link.cells.end());
+    for (size_t next = 0; next < open.size(); ++next) {
+        const uint cell = open[next];
+        if (!mayMove(cell) || air.cells[cell].isAtEdge || found.regions[ofCell[cell]].widestCell == cell) continue;
+        std::map<uint, Neck> shared{{ofCell[cell], {}}};
+        for (const uint i : air.linksOf(cell))
+            if (const AirLink& link = air.links[i]; !link.isGlass() && mayMove(link.other(cell)))
+                shared[ofCell[link.other(cell)]].add(neckOf(link));
+        const auto most = std::ranges::max_element(shared, {}, [](const auto& entry) {
+            return entry.second.leeway >= kWideClearance ? entry.second.area : 0;
+        });
+        if (most->second.leeway < kWideClearance || most->second.area < 1.01 * shared[ofCell[cell]].area) continue;
+        ofCell[cell] = most->first;
+        for (const uint link : air.linksOf(cell)) open.push_back(air.links[link].other(cell));
+    }
+}
+
+}  // namespace
+
+Regions::Regions(const AirCells& air, const Walls& walls) {
+    const std::vector<vec2> peaks = peaksOf(air);
+    const uint count = findBasins(air, peaks, ofCell);
+    Necks necks;
+    for (const AirLink& link : air.links)
+        if (const auto [a, b] = std::minmax(ofCell[link.cells[0]], ofCell[link.cells[1]]);
+            a != b && b != kNoRegion && !link.isGlass())
+            necks[{a, b}].add(neckOf(link));
+    BasinJoiner joiner{measureBasins(air, walls, peaks, ofCell, count), necks};
+
+    std::vector<uint> numbers(count, kNoRegion);
+    for (uint basin = 0; basin < count; ++basin) {
+        if (joiner.of(basin) != basin) continue;
+        numbers[basin] = uint(regions.size());
+        regions.push_back({joiner.kindOf(basin), float(joiner.volumeOf(basin))});
+    }
+    std::vector<float> widest(regions.size(), -1);
+    for (uint cell = 0; cell < ofCell.size(); ++cell) {
+        if (ofCell[cell] == kNoRegion) continue;
+        const uint region = ofCell[cell] = numbers[joiner.of(ofCell[cell])];
+        if (air.cells[cell].clearance <= widest[region]) continue;
+        widest[region] = air.cells[cell].clearance;
+        regions[region].widestCell = cell;
+    }
+    shrinkBorders(air, *this);
+}
+
+}  // namespace lt

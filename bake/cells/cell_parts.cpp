@@ -1,0 +1,250 @@
+// Makes cells stop at walls. The article gives each room its own cells, and this carries that on below the room.
+//
+//   1. A cell whose air falls into parts that do not meet in it is stored once for each.
+//   2. From its parts, the air round the cell is flooded as far as the cell is read. Each point there reads the part that
+//      comes to it first. One that none comes to soon does not read the cell at all.
+//   3. Between each eight cells where that makes a difference, a small tree of planes tells a point its eight parts.
+//
+// The generators give each sample to the part that the same tree names, so a part holds no air but its own.
+#include "bake/cells/cell_parts.h"
+
+#include <glm/packing.hpp>
+
+#include "bake/cells/part_tree.h"
+#include "base/parallel.h"
+
+namespace lt {
+namespace {
+
+/// The air that reads each of a cell's parts, in the block round its centre. It is empty if all reads its only one.
+using Readers = std::vector<PointSet>;
+
+ivec3 offsetOfCorner(int corner) {
+    return {corner & 1, corner >> 1 & 1, corner >> 2};
+}
+
+/// The bodies of the area's air within `bounds`, the largest first.
+std::vector<PointSet> bodiesIn(const Lattice::Block& block, const PointSet& bounds) {
+    constexpr int kMinPoints = 3;  // fewer would get too few samples, and the cells round them do better
+    std::vector<PointSet> bodies;
+    for (PointSet left = block.own & bounds; !left.empty(); left = left - bodies.back())
+        bodies.push_back(block.flooded(left.first(), bounds));
+    std::ranges::stable_sort(bodies, std::greater{}, &PointSet::count);
+    while (bodies.size() > kLsaoMaxParts || (bodies.size() > 1 && bodies.back().count() < kMinPoints)) bodies.pop_back();
+    return bodies;
+}
+
+/// Steps 1 and 2.
+Readers readersOf(const Lattice& lattice, ivec3 cell) {
+    constexpr int kMaxSteps = 10;  // from a cell to the far corner of where it is read takes up to 15
+    static const PointSet kCell = PointSet::cube(2, 5);
+    const Lattice::Block block = lattice.blockAt(cell * Lattice::kPoints - 2);
+    Readers readers = bodiesIn(block, kCell);
+    // A cell with no air takes its light from the cells round it, once for each side.
+    if (readers.empty()) readers = bodiesIn(block, block.air);
+    PointSet reached;
+    for (const PointSet& part : readers) reached = reached | part;
+    for (int step = 0; step < kMaxSteps + 5 * int(readers.size() == 1); ++step) {
+        const PointSet before = reached;
+        for (PointSet& part : readers) {
+            part = part | (block.grown(part) - reached);
+            reached = reached | part;
+        }
+        if (reached == before) break;
+    }
+    if (readers.size() <= 1 && (block.own - reached).empty()) readers.clear();
+    return readers;
+}
+
+/// Step 3, for the space between a cell and the seven after it.
+class PartSampler {
+public:
+    PartSampler(const Lattice& lattice, const std::vector<Readers>& readers, ivec3 first)
+        : lattice_{lattice}, first_{first}, block_{lattice.blockAt(first * Lattice::kPoints)} {
+        static const PointSet kBetween = PointSet::cube(2, 5);
+        static const PointSet kWithRim = PointSet::cube(1, 6);
+        for (int corner = 0; corner < 8; ++corner) {
+            const uint index = lattice.indexOf(first + offsetOfCorner(corner));
+            if (index != kLsaoNoCell) addCorner(corner, readers[index]);
+        }
+        // A wall may cut off a sliver that has no point. The air just beyond stands for that, unless it only goes on from
+        // the points within.
+        const PointSet within = block_.air & kBetween;
+        points_ = within | ((block_.air & kWithRim) - block_.flooded(within, kWithRim));
+        PointSet unread;
+        points_.forEach([&](ivec3 p) {
+            if (partsAt(p) == unreached_ || !block_.own.has(p)) unread.words[p.z] |= uint64_t{1} << (p.x + 8 * p.y);
+        });
+        points_ = points_ - unread;
+    }
+
+    /// Empty if every point reads all the first parts.
+    std::vector<PlaneTree::Node> tree() const {
+        constexpr float kOffWall = 0.0004f;
+        std::vector<PartSample> samples;
+        points_.forEach([&](ivec3 p) { samples.push_back({Lattice::positionOf(p), partsAt(p)}); });
+        if (std::ranges::all_of(samples, [](const PartSample& sample) { return sample.parts == 0; })) return {};
+        if (std::ranges::count(samples, samples[0].parts, &PartSample::parts) == std::ssize(samples))
+            return growPartTree({samples[0]}, {}, 0);
+
+        // What a point sees of the walls round it reads as it does.
+        const GridFrame& frame = lattice_.frame;
+        std::vector<std::pair<int, vec3>> facings;
+        points_.forEach([&](ivec3 p) {
+            for (int side = 0; side < 6; ++side) {
+                const int axis = side / 2;
+                ivec3 lower = p;
+                lower[axis] -= side % 2;
+                if (block_.open[axis].has(lower)) continue;
+                const Hit wall = lattice_.wallAfter(first_ * Lattice::kPoints + p, axis, side % 2 == 0 ? 1 : -1);
+                if (wall.kind == Hit::Kind::Sky) continue;
+                samples.push_back({frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_}, partsAt(p)});
+                const vec3 normal = wall.normal * frame.axes;
+                const auto known = std::ranges::find_if(
+                    facings, [&](const auto& facing) { return length(cross(facing.second, normal)) < 2e-4f; });
+                ++(known != facings.end() ? *known : facings.emplace_back(0, normal)).first;
+            }
+        });
+        constexpr size_t kMaxNormals = 8;
+        std::ranges::stable_sort(facings, std::greater{}, &std::pair<int, vec3>::first);
+        std::vector<vec3> normals;
+        for (size_t i = 0; i < std::min(facings.size(), kMaxNormals); ++i) normals.push_back(facings[i].second);
+        normals.insert(normals.end(), {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}});
+        return growPartTree(std::move(samples), normals, kOffWall / frame.cellSize);
+    }
+
+private:
+    void addCorner(int corner, const Readers& readers) {
+        static const PointSet kAll = PointSet::cube(0, 7);
+        const ivec3 shift = offsetOfCorner(corner) * Lattice::kPoints - 2;
+        unreached_ |= kLsaoNoPart << 3 * corner;
+        PointSet left = block_.air;
+        for (uint part = 0; part < std::max<size_t>(readers.size(), 1); ++part) {
+            const PointSet own = (readers.empty() ? kAll : readers[part]).moved(shift) & left;
+            left = left - own;
+            if (part != 0) own.forEach([&](ivec3 p) { partsAt(p) |= part << 3 * corner; });
+        }
+        left.forEach([&](ivec3 p) { partsAt(p) |= kLsaoNoPart << 3 * corner; });
+    }
+
+    uint& partsAt(ivec3 p) { return parts_[p.x + 8 * p.y + 64 * p.z]; }
+    uint partsAt(ivec3 p) const { return parts_[p.x + 8 * p.y + 64 * p.z]; }
+
+    const Lattice& lattice_;
+    ivec3 first_;
+    Lattice::Block block_;
+    std::array<uint, 512> parts_{};
+    uint unreached_ = 0;  ///< the parts of a point that reads no cell
+    PointSet points_;
+};
+
+uint64_t bitOfCell(ivec3 cell) {
+    return uint64_t{1} << ((cell.x & 3) | (cell.y & 3) << 2 | (cell.z & 3) << 4);
+}
+
+}  // namespace
+
+std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
+    std::vector<Readers> readers(lattice.cellCount());
+    parallelFor(lattice.masks.size(), [&](size_t brick) {
+        lattice.forEachCell(brick, lattice.masks[brick], [&](ivec3 cell) { readers[lattice.indexOf(cell)] = readersOf(lattice, cell); });
+    });
+    return parallelCollect<BrickParts>(lattice.masks.size(), 16, [&](size_t brick, std::vector<BrickParts>& list) {
+        const auto anyOfEight = [&](ivec3 first, int step, const auto& test) {
+            for (int corner = 0; corner < 8; ++corner)
+                if (test(first + offsetOfCorner(corner) * step)) return true;
+            return false;
+        };
+        const auto hasCells = [&](ivec3 corner) {
+            const ivec3 at = corner / kLsaoBrickSide;
+            return all(lessThan(at, lattice.bricks)) &&
+                   lattice.masks[(size_t(at.z) * lattice.bricks.y + at.y) * lattice.bricks.x + at.x] != 0;
+        };
+        if (!anyOfEight(lattice.cornerOf(brick), kLsaoBrickSide, hasCells)) return;
+        const auto partsOf = [&](ivec3 cell) {
+            const uint index = lattice.indexOf(cell);
+            return index == kLsaoNoCell ? 0 : readers[index].size();
+        };
+        BrickParts parts{uint(brick)};
+        lattice.forEachCell(brick, ~uint64_t{0}, [&](ivec3 cell) {
+            for (size_t part = 1; part < partsOf(cell); ++part) {
+                parts.copies.resize(std::max(parts.copies.size(), part));
+                parts.copies[part - 1] |= bitOfCell(cell);
+            }
+            if (!anyOfEight(cell, 1, [&](ivec3 corner) { return partsOf(corner) > 0; })) return;
+            std::vector<PlaneTree::Node> tree = PartSampler{lattice, readers, cell}.tree();
+            if (tree.empty()) return;
+            parts.withTrees |= bitOfCell(cell);
+            parts.trees.push_back(std::move(tree));
+        });
+        if (parts.withTrees != 0 || !parts.copies.empty()) list.push_back(std::move(parts));
+    });
+}
+
+void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits) {
+    splits.push_back({uint(parts.withTrees), uint(parts.withTrees >> 32), firstCopy, uint(parts.copies.size())});
+    const size_t firstRoot = splits.size();
+    splits.resize(firstRoot + parts.trees.size());
+    for (size_t t = 0; t < parts.trees.size(); ++t) {
+        const std::vector<PlaneTree::Node>& tree = parts.trees[t];
+        const auto before = uint(splits.size() - firstRoot);
+        const auto linkOf = [&](int link) { return link < 0 ? kLsaoLeafBit | uint(-1 - link) : before + uint(link); };
+        for (size_t n = 0; n < tree.size(); ++n) {
+            const vec4 plane = tree[n].plane / kLsaoPlaneRange;
+            (n == 0 ? splits[firstRoot + t] : splits.emplace_back()) = {
+                packSnorm2x16(vec2{plane.x, plane.y}), packSnorm2x16(vec2{plane.z, plane.w}), linkOf(tree[n].above), linkOf(tree[n].below)};
+        }
+    }
+}
+
+void findNeighbours(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan) {
+    const CellSampler cells{*plan.layout, {}};
+    // By each cell that is the first of eight, the parts that the air between them reads, with how many points do.
+    using Tally = std::vector<std::pair<uint, int>>;
+    const auto tallyOf = [&](ivec3 first) {
+        static const PointSet kBetween = PointSet::cube(2, 5);
+        Tally tally;
+        const PointSet points = lattice.blockAt(first * Lattice::kPoints).own & kBetween;
+        if (!cells.hasTree(grid, first)) return points.empty() ? tally : Tally{{0, points.count()}};
+        points.forEach([&](ivec3 p) {
+            const uint parts = cells.lsaoPartsAt(grid.bricks, first, Lattice::positionOf(p));
+            const auto known = std::ranges::find(tally, parts, &std::pair<uint, int>::first);
+            ++(known != tally.end() ? *known : tally.emplace_back(parts, 0)).second;
+        });
+        return tally;
+    };
+    parallelFor(lattice.masks.size(), [&](size_t brick) {
+        if (lattice.masks[brick] == 0) return;
+        constexpr size_t kSide = kLsaoBrickSide + 1;
+        std::array<std::optional<Tally>, kSide * kSide * kSide> tallies;
+        lattice.forEachCell(brick, lattice.masks[brick], [&](ivec3 cell) {
+            for (uint part = 0; part < kLsaoMaxParts; ++part) {
+                const uint index = cells.findPart(grid, cell, part);
+                if (index == kLsaoNoCell) break;
+                std::array<std::array<int, kLsaoNoPart + 1>, 27> votes{};
+                CellSite& site = plan.sites[index];
+                for (int own = 0; own < 8; ++own) {
+                    const ivec3 first = cell - offsetOfCorner(own);
+                    const ivec3 at = first - lattice.cornerOf(brick) + 1;
+                    std::optional<Tally>& tally = tallies[at.x + kSide * (at.y + kSide * at.z)];
+                    if (!tally) tally = tallyOf(first);
+                    site.isSplit |= uint{cells.hasTree(grid, first)};
+                    for (const auto& [parts, count] : *tally) {
+                        for (int corner = 0; corner < 8 && (parts >> 3 * own & 7) == part; ++corner) {
+                            const ivec3 offset = offsetOfCorner(corner) - offsetOfCorner(own) + 1;
+                            votes[offset.x + 3 * offset.y + 9 * offset.z][parts >> 3 * corner & 7] += count;
+                        }
+                    }
+                }
+                site.neighbours = uvec3{0};
+                for (int i = 0; i < 27; ++i) {
+                    const auto most = std::ranges::max_element(votes[i]);
+                    const uint theirs = i == 13 ? part : *most == 0 ? kLsaoNoPart : uint(most - votes[i].begin());
+                    site.neighbours[i / 9] |= theirs << 3 * (i % 9);
+                }
+            }
+        });
+    });
+}
+
+}  // namespace lt

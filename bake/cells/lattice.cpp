@@ -1,0 +1,168 @@
+#include "bake/cells/lattice.h"
+
+#include <utility>
+
+#include "base/parallel.h"
+
+namespace lt {
+namespace {
+
+uint64_t bitOfPoint(ivec3 point) {
+    return uint64_t{1} << ((point.x & 3) | (point.y & 3) << 2 | (point.z & 3) << 4);
+}
+
+/// A cell's bits, at the start of a block.
+PointSet spreadOut(uint64_t bits) {
+    PointSet set;
+    for (size_t z = 0; z < 4; ++z) {
+        const uint64_t layer = bits >> 16 * z & 0xffff;
+        const uint64_t pairs = (layer | layer << 8) & 0x00ff00ff;
+        set.words[z] = (pairs | pairs << 4) & 0x0f0f0f0f;
+    }
+    return set;
+}
+
+}  // namespace
+
+Lattice::Lattice(const Level& level, const Tracer& tracer, AreaId area, const GridFrame& placed, ivec3 size,
+                 std::vector<uint64_t> cellMasks)
+    : frame{placed}, bricks{size}, masks{std::move(cellMasks)}, level_{level}, tracer_{tracer} {
+    uint count = 0;
+    firstCells_.reserve(masks.size());
+    for (const uint64_t mask : masks) firstCells_.push_back(std::exchange(count, count + std::popcount(mask)));
+    cells_.resize(count);
+    parallelFor(masks.size(), [&](size_t brick) {
+        // Each row of cells is traced in one go.
+        forEachCell(brick, masks[brick], [&](ivec3 cell) {
+            for (int axis = 0; axis < 3; ++axis) {
+                const auto isStored = [&](int steps) {
+                    ivec3 other = cell;
+                    other[axis] += steps;
+                    return other[axis] >> 2 == cell[axis] >> 2 && (masks[brick] & bitOfPoint(other)) != 0;
+                };
+                if (isStored(-1)) continue;
+                int length = 1;
+                while (isStored(length)) ++length;
+                for (int row = 0; row < kPoints * kPoints; ++row) {
+                    ivec3 first = cell * kPoints;
+                    first[(axis + 1) % 3] += row % kPoints;
+                    first[(axis + 2) % 3] += row / kPoints;
+                    traceRow(first, axis, length * kPoints);
+                }
+            }
+        });
+        forEachCell(brick, masks[brick], [&](ivec3 cell) { findOwnAir(cell, area); });
+    });
+}
+
+uint Lattice::indexOf(ivec3 cell) const {
+    const uvec3 at = uvec3{cell} >> 2u;
+    if (any(greaterThanEqual(at, uvec3{bricks}))) return kLsaoNoCell;
+    const size_t brick = (size_t{at.z} * bricks.y + at.y) * bricks.x + at.x;
+    const uint64_t bit = bitOfPoint(cell);
+    return masks[brick] & bit ? firstCells_[brick] + std::popcount(masks[brick] & (bit - 1)) : kLsaoNoCell;
+}
+
+Hit Lattice::wallAfter(ivec3 point, int axis, int steps) const {
+    constexpr float kMaxLeafArea = 0.05f;
+    constexpr int kMaxLeaves = 32;
+    const vec3 from = frame.toWorld(positionOf(point));
+    const vec3 direction = frame.axes[axis] * (steps > 0 ? 1.0f : -1.0f);
+    const float reach = float(std::abs(steps)) * frame.cellSize / kPoints;
+    float passed = 0;
+    for (int leaves = 0; leaves < kMaxLeaves && passed < reach; ++leaves) {
+        Hit hit = tracer_.trace(from + direction * passed, direction, 0, reach - passed);
+        hit.distance += passed;
+        if (hit.kind == Hit::Kind::Sky || !level_.geometry->surfaceOf(hit.facet).isCutOut ||
+            triangleOf(level_.geometry->facets[hit.facet]).area() > kMaxLeafArea)
+            return hit;
+        passed = hit.distance + kLift;
+    }
+    return {};
+}
+
+void Lattice::traceRow(ivec3 first, int axis, int count) {
+    const auto pointAt = [&](int steps) {
+        ivec3 point = first;
+        point[axis] += steps;
+        return point;
+    };
+    for (int start = 0; start < count;) {
+        const Hit wall = wallAfter(pointAt(start), axis, count - start);
+        if (wall.kind == Hit::Kind::Sky) return;
+        const int last = std::min(start + int(wall.distance * kPoints / frame.cellSize), count - 1);
+        cells_[indexOf(pointAt(last) >> 2)].open[axis] &= ~bitOfPoint(pointAt(last));
+        // The map of the air leaves out detail. Only a closed one is sure to show its back to no air.
+        if (wall.kind == Hit::Kind::SolidBack && !level_.geometry->surfaceOf(wall.facet).isOpen)
+            for (int i = start; i <= last; ++i) cells_[indexOf(pointAt(i) >> 2)].air &= ~bitOfPoint(pointAt(i));
+        start = last + 1;
+    }
+}
+
+void Lattice::findOwnAir(ivec3 cell, AreaId area) {
+    Cell& own = cells_[indexOf(cell)];
+    const Block block{spreadOut(own.air), {}, {spreadOut(own.open[0]), spreadOut(own.open[1]), spreadOut(own.open[2])}};
+    const vec3 centre = frame.toWorld(cell);
+    const bool isByPortal = level_.areas->portalTree().any(Box{centre, centre}.grown(frame.cellSize));
+    own.air = 0;
+    for (PointSet left = block.air; !left.empty();) {
+        const PointSet body = block.flooded(left.first(), left);
+        left = left - body;
+        // Away from portals, a body of air has one owner, and a few of its points answer for it.
+        const int stride = isByPortal ? 1 : body.count() / 3 + 1;
+        uint64_t bits = 0;
+        int seen = 0;
+        bool isAir = false;
+        bool isOwn = false;
+        body.forEach([&](ivec3 point) {
+            bits |= bitOfPoint(point);
+            if (isOwn || seen++ % stride != 0) return;
+            const vec3 position = frame.toWorld(positionOf(cell * kPoints + point));
+            const int number = level_.air->at(position);
+            if (number == kSolidAir) return;
+            const Place place = level_.areas->placeOf(level_.areas->claimAt(position), number);
+            isAir |= !place.isHidden;
+            isOwn = !place.isHidden && place.area == area;
+        });
+        own.air |= isAir ? bits : 0;
+        own.own |= isOwn ? bits : 0;
+    }
+}
+
+Lattice::Block Lattice::blockAt(ivec3 firstPoint) const {
+    Block block;
+    const ivec3 low = firstPoint >> 2;
+    const ivec3 high = (firstPoint + 7) >> 2;
+    for (int z = low.z; z <= high.z; ++z) {
+        for (int y = low.y; y <= high.y; ++y) {
+            for (int x = low.x; x <= high.x; ++x) {
+                const uint index = indexOf({x, y, z});
+                if (index == kLsaoNoCell || cells_[index].air == 0) continue;
+                const auto add = [&](PointSet& set, uint64_t bits) {
+                    set = set | spreadOut(bits).moved(ivec3{x, y, z} * kPoints - firstPoint);
+                };
+                add(block.air, cells_[index].air);
+                add(block.own, cells_[index].own);
+                for (int axis = 0; axis < 3; ++axis) add(block.open[axis], cells_[index].open[axis]);
+            }
+        }
+    }
+    return block;
+}
+
+PointSet Lattice::Block::grown(const PointSet& set) const {
+    PointSet more = set;
+    for (int axis = 0; axis < 3; ++axis) {
+        ivec3 step{0};
+        step[axis] = 1;
+        more = more | (set & open[axis]).moved(step) | (set.moved(-step) & open[axis]);
+    }
+    return more & air;
+}
+
+PointSet Lattice::Block::flooded(PointSet set, const PointSet& bounds) const {
+    for (PointSet before; set != before;) set = grown(before = set) & bounds;
+    return set;
+}
+
+}  // namespace lt

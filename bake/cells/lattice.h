@@ -1,0 +1,73 @@
+#pragma once
+
+#include "bake/cells/point_set.h"
+#include "level/grid_frame.h"
+#include "level/trace/tracer.h"
+
+namespace lt {
+
+/// Points in each of a grid's cells, and which of them see each other. It tells how the air hangs together there.
+class Lattice {
+public:
+    /// Along a cell. The point (0, 0, 0) is the first of cell (0, 0, 0).
+    static constexpr int kPoints = 4;
+
+    /// `masks` are the bricks' cells.
+    Lattice(const Level& level, const Tracer& tracer, AreaId area, const GridFrame& placed, ivec3 size,
+            std::vector<uint64_t> cellMasks);
+
+    /// 8 x 8 x 8 of the points.
+    struct Block {
+        PointSet air;
+        PointSet own;                  ///< air that hangs together with the area's in its cell
+        std::array<PointSet, 3> open;  ///< those that see the next along each axis
+
+        /// With the points that those see.
+        PointSet grown(const PointSet& set) const;
+        /// With all that those reach within `bounds`.
+        PointSet flooded(PointSet set, const PointSet& bounds) const;
+    };
+    Block blockAt(ivec3 firstPoint) const;
+
+    /// In cells. It is a little off the round numbers at which people build.
+    static vec3 positionOf(ivec3 point) { return (vec3{point} - 1.5f) / float(kPoints) + vec3{0.0031f, 0.0047f, 0.0039f}; }
+
+    /// The cell's number among the grid's, or kLsaoNoCell.
+    uint indexOf(ivec3 cell) const;
+    size_t cellCount() const { return cells_.size(); }
+    ivec3 cornerOf(size_t brick) const {
+        return ivec3{brick % bricks.x, brick / bricks.x % bricks.y, brick / bricks.x / bricks.y} * kLsaoBrickSide;
+    }
+    /// Calls `visit(cell)` for the set bits of a mask of that brick.
+    void forEachCell(size_t brick, uint64_t mask, const auto& visit) const {
+        for (; mask != 0; mask &= mask - 1) {
+            const int bit = std::countr_zero(mask);
+            visit(cornerOf(brick) + ivec3{bit & 3, bit >> 2 & 3, bit >> 4});
+        }
+    }
+
+    /// The first wall along an axis, within `steps` of a point. Leaves and wires are none.
+    Hit wallAfter(ivec3 point, int axis, int steps) const;
+
+    GridFrame frame;
+    ivec3 bricks;
+    std::vector<uint64_t> masks;
+
+private:
+    /// A bit for each point, as a brick has one for each cell.
+    struct Cell {
+        uint64_t air = ~uint64_t{0};
+        uint64_t own = 0;
+        std::array<uint64_t, 3> open{~uint64_t{0}, ~uint64_t{0}, ~uint64_t{0}};
+    };
+
+    void traceRow(ivec3 first, int axis, int count);
+    void findOwnAir(ivec3 cell, AreaId area);
+
+    const Level& level_;
+    const Tracer& tracer_;
+    std::vector<uint> firstCells_;  ///< by brick
+    std::vector<Cell> cells_;
+};
+
+}  // namespace lt

@@ -1,0 +1,41 @@
+#include "geometry/plane_tree.h"
+
+#include <string_view>
+
+namespace lt {
+
+bool PlaneTree::any(int link, const Box& box, const std::function<bool(int)>& test) const {
+    if (link < 0) return test(-1 - link);
+    const Node& node = nodes[link];
+    const float height = heightAbove(node.plane, box.centre());
+    const float reach = dot(abs(vec3{node.plane}), box.size()) / 2;
+    return (height + reach > 0 && any(node.above, box, test)) || (height - reach <= 0 && any(node.below, box, test));
+}
+
+size_t PlaneTreeWriter::Hash::operator()(const PlaneTrees::Node& node) const {
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&node), sizeof node});
+}
+
+int PlaneTreeWriter::fork(vec4 plane, int above, int below) {
+    if (above == kAny || above == below) return below;
+    if (below == kAny) return above;
+    const PlaneTrees::Node node{plane + 0.0f, above, below};  // the sum has no -0, whose bytes differ
+    const auto [entry, isNew] = known_.try_emplace(node, int(trees_.nodes.size()));
+    if (isNew) trees_.nodes.push_back(node);
+    return entry->second;
+}
+
+int PlaneTreeWriter::copy(const PlaneTree& tree, const std::function<int(int)>& replace) {
+    constexpr int kUnseen = kAny + 1;
+    std::vector<int> copies(tree.nodes.size(), kUnseen);
+    const auto visit = [&](const auto& self, int link) -> int {
+        if (link < 0) return replace(-1 - link);
+        if (copies[link] != kUnseen) return copies[link];
+        const PlaneTrees::Node& node = tree.nodes[link];
+        const int above = self(self, node.above);
+        return copies[link] = fork(node.plane, above, self(self, node.below));
+    };
+    return visit(visit, tree.root);
+}
+
+}  // namespace lt

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "geometry/geometry.h"
+
+namespace lt {
+
+/// Binary space partitions, which give a point a number in a few steps that a shader or a script can take. They may
+/// share nodes. A link is the index of a node, or else -1 less the number of a leaf.
+struct PlaneTrees {
+    struct Node {
+        vec4 plane;
+        int above;
+        int below;
+
+        bool operator==(const Node&) const = default;
+    };
+    std::vector<Node> nodes;
+
+    static constexpr int leaf(int number) { return -1 - number; }
+
+    int numberAt(int link, vec3 point) const {
+        while (link >= 0) link = heightAbove(nodes[link].plane, point) > 0 ? nodes[link].above : nodes[link].below;
+        return -1 - link;
+    }
+};
+
+/// One such partition.
+struct PlaneTree : PlaneTrees {
+    int root = leaf(0);
+
+    int at(vec3 point) const { return numberAt(root, point); }
+    /// Calls `test(number)` for the leaves that the box may reach until it returns true, and says whether it did.
+    bool any(const Box& box, const std::function<bool(int)>& test) const { return any(root, box, test); }
+
+private:
+    bool any(int link, const Box& box, const std::function<bool(int)>& test) const;
+};
+
+/// Adds nodes from the leaves up, so a node only links to earlier ones. It leaves out those that tell nothing.
+class PlaneTreeWriter {
+public:
+    /// In place of a link: any number will do here.
+    static constexpr int kAny = std::numeric_limits<int>::min();
+
+    explicit PlaneTreeWriter(PlaneTrees& trees) : trees_{trees} {}
+
+    int fork(vec4 plane, int above, int below);
+    /// Copies a tree, with `replace(number)` as the link for each of its leaves.
+    int copy(const PlaneTree& tree, const std::function<int(int)>& replace);
+
+private:
+    struct Hash {
+        size_t operator()(const PlaneTrees::Node& node) const;
+    };
+
+    PlaneTrees& trees_;
+    std::unordered_map<PlaneTrees::Node, int, Hash> known_;
+};
+
+}  // namespace lt

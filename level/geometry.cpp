@@ -1,0 +1,37 @@
+#include "level/geometry.h"
+
+#include "base/memory.h"
+#include "level/albedo.h"
+#include "level/surfaces.h"
+
+namespace lt {
+
+Geometry::Geometry(std::shared_ptr<const Scene> source, const std::vector<VolumeParts>& volumes)
+    : scene{std::move(source)}, surfaces{placeSurfaces(*scene)} {
+    findCutOuts(*scene, surfaces);
+    solids = findSolids(*scene, surfaces, volumes);
+    makeFacets(*this);
+    releaseFreedMemory();
+    caster = std::make_unique<RayCaster>(facets);
+}
+
+bool Geometry::fits(const Scene& other, const std::vector<VolumeParts>& volumes) const {
+    const auto isSame = [](const Instance& a, const Instance& b) { return a.node == b.node && a.role == b.role; };
+    return scene->meshes.isCopyOf(other.meshes) && scene->origin == other.origin &&
+           std::ranges::equal(scene->instances, other.instances, isSame) && solids->areSameWith(volumes);
+}
+
+std::array<Vertex, 3> Geometry::verticesOf(const Surface& surface, bool mirrored) const {
+    const Primitive& primitive = primitiveOf(surface);
+    std::array<Vertex, 3> vertices;
+    for (int i = 0; i < 3; ++i) vertices[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
+    if (mirrored != surface.isTurned) std::swap(vertices[1], vertices[2]);
+    return vertices;
+}
+
+std::pair<size_t, size_t> Geometry::surfacesOf(InstanceId instance) const {
+    const auto own = std::ranges::equal_range(surfaces, instance, {}, &Surface::instance);
+    return {own.begin() - surfaces.begin(), own.end() - surfaces.begin()};
+}
+
+}  // namespace lt

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <mutex>
+
+#include "level/solids.h"
+#include "level/trace/ray_caster.h"
+#include "scene/scene.h"
+
+namespace lt {
+
+struct AirMap;
+
+/// All that a level has whatever its areas and portals are. It is made once for a file, and edits share it.
+struct Geometry {
+    /// `volumes` are those that people drew, as a closed piece round one of them is a room and no solid.
+    Geometry(std::shared_ptr<const Scene> source, const std::vector<VolumeParts>& volumes);
+
+    /// Whether another tagging of the file has the same geometry.
+    bool fits(const Scene& other, const std::vector<VolumeParts>& volumes) const;
+
+    /// The first of an instance's surfaces, and the one after its last.
+    std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
+    const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
+    const Primitive& primitiveOf(const Surface& surface) const {
+        return scene->meshes[scene->instances[surface.instance].mesh].primitives[surface.primitive];
+    }
+    /// The mesh's vertices, in the order of the surface's corners. `mirrored` is its instance's, at rest.
+    std::array<Vertex, 3> verticesOf(const Surface& surface, bool mirrored) const;
+
+    std::shared_ptr<const Scene> scene;  ///< its volumes may be out of date
+    std::vector<Surface> surfaces;       ///< in the order of instances, primitives and indices
+    std::unique_ptr<const Solids> solids;
+    std::vector<Facet> facets;             ///< without their sides, which are a Level's
+    std::vector<SurfaceId> facetSurfaces;  ///< the surface that each facet is part of
+    std::vector<uint> facetColors;         ///< each facet's albedo in colour, for facetColor()
+    std::unique_ptr<const RayCaster> caster;  ///< to it, every front is the exterior's
+    std::vector<std::string> warnings;
+
+    /// For airMapOf() alone. A level from the cache may never need it.
+    mutable std::shared_ptr<const AirMap> air;
+    mutable std::mutex airMutex;
+};
+
+}  // namespace lt

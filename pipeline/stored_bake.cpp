@@ -1,0 +1,107 @@
+#include "pipeline/stored_bake.h"
+
+#include <fmt/core.h>
+
+#include "bake/baker.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "level/areas.h"
+#include "lsao/bake_file.h"
+#include "pipeline/volume_order.h"
+#include "scene/scene_hash.h"
+
+namespace lt {
+namespace {
+
+bool saysItInferred(const Bake& bake) {
+    return bake.settings.find(kInferredKey) != std::string::npos;
+}
+
+/// Whether the bake has volumes besides the scene's own.
+bool hasInferredVolumes(const Bake& bake, const Scene& scene) {
+    return saysItInferred(bake) || (scene.areas.empty() && !bake.areas->parts().empty());
+}
+
+/// Version 0.1.0 hashed the volumes that it inferred, which no later version can make again. The surfaces that such a
+/// bake holds can be checked; its materials, and props far from the walls, cannot.
+bool hasScenesWalls(const Bake& bake, const Scene& scene) {
+    const auto isInferredName = [](const std::string& name) { return name == "exterior" || name.starts_with("room_"); };
+    return !saysItInferred(bake) && hasInferredVolumes(bake, scene) && bake.origin == scene.origin &&
+           std::ranges::all_of(bake.areas->names(), isInferredName) && fitsSurfaces(*bake.areas, scene);
+}
+
+bool isMadeFrom(const Bake& bake, uint64_t surfaceHash, uint64_t savedVolumeHash) {
+    return bake.sceneHash == surfaceHash + savedVolumeHash;
+}
+
+}  // namespace
+
+Bake readBake(const std::filesystem::path& file) {
+    try {
+        return decodeBake(readFile(file));
+    } catch (const BakeFileError& error) {
+        throw InputError{file, error.what()};
+    }
+}
+
+std::optional<std::string> staleness(const Bake& bake, const std::filesystem::path& file, const Scene& scene,
+                                     const Warn& warn) {
+    if (isMadeFrom(bake, hashSurfaces(scene), hashVolumes(scene))) return {};
+    if (!hasScenesWalls(bake, scene))
+        return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again", file.string(),
+                           scene.path.string());
+    warn(fmt::format("{}: version 0.1.0 baked it with inferred areas, so only its walls could be checked against {}",
+                     file.string(), scene.path.string()));
+    return {};
+}
+
+OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const Progress& progress, const Warn& warn) {
+    const Bake stored = readBake(file);
+    if (const auto stale = staleness(stored, file, tagged, warn)) throw InputError{*stale};
+    orderVolumesAs(*stored.areas, tagged);
+    const auto scene = std::make_shared<Scene>(std::move(tagged));
+    if (hasInferredVolumes(stored, *scene)) return OpenedLevel{resolveLevel(scene, progress, {.areas = stored.areas})};
+    Level level = resolveLevel(scene, progress);
+    if (level.areas->doors() == stored.areas->doors()) return OpenedLevel{std::move(level)};
+    warn(fmt::format("{}: its doors are not those that the scene has now; bake it again to have them move", file.string()));
+    return OpenedLevel{resolveLevel(scene, progress, {level.geometry, stored.areas})};
+}
+
+bool adoptBake(Bake& bake, const Level& level) {
+    const uint64_t surfaceHash = hashSurfaces(*level.scene);
+    if (!isMadeFrom(bake, surfaceHash, level.savedVolumeHash) || !haveSameNumbers(*bake.areas, *level.areas) ||
+        bake.areas->doors() != level.areas->doors())
+        return false;
+    bake.areas = level.areas;
+    bake.surfaceHash = surfaceHash;
+    bake.volumeHash = hashVolumes(*level.scene);
+    return true;
+}
+
+std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSettings& settings, const Bake* given,
+                                         const Warn& warn) {
+    const auto from = [&](Bake bake, const std::string& where) -> std::optional<StoredBake> {
+        BakeSettings own = settingsOf(bake);
+        if (settings.generator == GeneratorKind::Auto) own.generator = GeneratorKind::Auto;
+        if (own != settings || !adoptBake(bake, *opened.level)) return {};
+        std::string summary = fmt::format("{} cells, from {}", bake.layout->cellCount, where);
+        return StoredBake{std::move(bake), std::move(summary)};
+    };
+    if (given) {
+        if (auto found = from(*given, "the file that was given")) return found;
+        warn("The bake that was given has other areas or settings than the level, so it is baked again.");
+    }
+    const std::filesystem::path beside = std::filesystem::path{opened.level->scene->path}.replace_extension(".lsao");
+    try {
+        if (std::error_code missing; exists(beside, missing))
+            if (auto found = from(decodeBake(readFile(beside)), beside.filename().string())) return found;
+    } catch (const std::runtime_error& error) {
+        warn(fmt::format("{} was not used: {}", beside.filename().string(), error.what()));
+    }
+    std::optional<Bake> cached = opened.cache.findBake(*opened.level, settings);
+    if (!cached) return {};
+    std::string summary = fmt::format("{} cells, from the cache", cached->layout->cellCount);
+    return StoredBake{std::move(*cached), std::move(summary)};
+}
+
+}  // namespace lt
