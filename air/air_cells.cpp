@@ -5,7 +5,8 @@
 //   2. Each block is cut along its splitters' planes, the largest first.
 //   3. The section that each plane makes is pushed down both halves of the tree, which gives the polygon that each two
 //      cells share. What no wall covers of it is a link.
-//   4. Rounding could leave a sliver of a cell that reaches through a wall. So a link stays only if rays from both cells'
+//   4. Rounding could leave a sliver of a cell that reaches through a wall. So a link stays only if rays from both
+//   cells'
 //      centres get to it.
 #include "air/air_cells.h"
 
@@ -80,7 +81,8 @@ void addLink(const Walls& walls, std::span<const AirCell> cells, std::array<uint
     float leeway = 0;
     if (!isGlass) {
         const vec2 away{distance(point, lower.centre), distance(point, upper.centre)};
-        leeway = distanceTo(walls.structure, point, std::min({lower.leeway + away.x, upper.leeway + away.y, kMaxClearance}));
+        leeway =
+            distanceTo(walls.structure, point, std::min({lower.leeway + away.x, upper.leeway + away.y, kMaxClearance}));
         clearance = distanceTo(walls.props, point, leeway);
         const auto isCutOff = [&](const AirCell& cell, float length) {
             return length > 0.9f * (clearance + cell.clearance) &&
@@ -123,10 +125,11 @@ public:
             const float at = side % 2 == 0 ? block.box.min[axis] : block.box.max[axis];
             const bool isEdge = at == blocks_.bounds.min[axis] || at == blocks_.bounds.max[axis];
             const dvec3 inward{bounds_[side]};
-            pushDown(batch_.trees, root, blocks_.sectionOf(block.box, axis, at), inward, [&](uint cell, const Face& face) {
-                addBoundary(cell, face.area(), face.centre(), -inward);
-                batch_.cells[cell].isAtEdge |= isEdge;
-            });
+            pushDown(batch_.trees, root, blocks_.sectionOf(block.box, axis, at), inward,
+                     [&](uint cell, const Face& face) {
+                         addBoundary(cell, face.area(), face.centre(), -inward);
+                         batch_.cells[cell].isAtEdge |= isEdge;
+                     });
         }
         for (size_t i = 0; i < sums_.size(); ++i) finish(batch_.cells[firstCell_ + i], sums_[i]);
         for (const Opening& opening : openings_)
@@ -164,7 +167,8 @@ private:
             return PlaneTree::leaf(int(batch_.cells.size()) - 1);
         }
         const size_t end = fragments_.size();
-        const uint chosen = std::ranges::max_element(std::span{fragments_}.subspan(first), {}, &Fragment::weight)->splitter;
+        const uint chosen =
+            std::ranges::max_element(std::span{fragments_}.subspan(first), {}, &Fragment::weight)->splitter;
         const vec4 plane = splitters_[chosen].plane;
         const auto node = int(batch_.trees.nodes.size());
         batch_.trees.nodes.push_back({plane, 0, 0});
@@ -181,7 +185,8 @@ private:
                     splitter == chosen ? Face::Side::On : fragments_[i].face.split(own, kCoplanar, above, below);
                 if (side == Face::Side::Both) addFragment(above, splitter);
                 if (side == Face::Side::Above) fragments_.push_back(Fragment{fragments_[i]});
-                if (side == Face::Side::On && half == 0 && splitters_[splitter].kind != kFin) inPlane.push_back(splitter);
+                if (side == Face::Side::On && half == 0 && splitters_[splitter].kind != kFin)
+                    inPlane.push_back(splitter);
             }
             bounds_.push_back(own);
             halves[half] = grow(end);
@@ -327,7 +332,8 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     std::vector<Batch> batches((blocks.blocks.size() + kBatch - 1) / kBatch);
     parallelFor(batches.size(), partOf(progress, 0.1f, 0.6f), kStage, [&](size_t b) {
         BlockCutter cutter{walls, splitters, blocks, batches[b]};
-        for (size_t i = b * kBatch; i < std::min((b + 1) * kBatch, blocks.blocks.size()); ++i) cutter.cut(blocks.blocks[i]);
+        for (size_t i = b * kBatch; i < std::min((b + 1) * kBatch, blocks.blocks.size()); ++i)
+            cutter.cut(blocks.blocks[i]);
     });
 
     // The blocks' trees are hung into the k-d tree, whose nodes keep their numbers.
@@ -356,9 +362,10 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     parallelFor(batches.size(), partOf(progress, 0.6f, 1), kStage, [&](size_t b) {
         for (size_t node = b; node < blocks.divisions.size(); node += batches.size()) {
             const auto& [box, axis, at] = blocks.divisions[node];
-            forEachPair(tree, int(node), blocks.sectionOf(box, axis, at), [&](uint lower, uint upper, const Face& face) {
-                addLink(walls, cells, {lower, upper}, face, false, batches[b]);
-            });
+            forEachPair(tree, int(node), blocks.sectionOf(box, axis, at),
+                        [&](uint lower, uint upper, const Face& face) {
+                            addLink(walls, cells, {lower, upper}, face, false, batches[b]);
+                        });
         }
     });
     for (Batch& batch : batches) addLinks(*this, std::move(batch), 0);

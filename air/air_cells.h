@@ -45,7 +45,9 @@ struct AirCells {
     AirCells(const Walls& walls, const Progress& progress);
 
     uint cellAt(vec3 point) const { return uint(tree.at(point)); }
-    std::span<const vec3> polygonOf(const AirLink& link) const { return {&corners[link.firstCorner], link.cornerCount}; }
+    std::span<const vec3> polygonOf(const AirLink& link) const {
+        return {&corners[link.firstCorner], link.cornerCount};
+    }
     std::span<const uint> linksOf(size_t cell) const {
         return {cellLinks.data() + firstLinks[cell], firstLinks[cell + 1] - firstLinks[cell]};
     }

@@ -174,7 +174,8 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
             }
             tree.nodes.push_back({planeAt(division->axis, division->at), 0, 0});
             divisions.push_back(*division);
-            for (int half = 0; half < 2; ++half) next.push_back({std::move(halves[2 * i + half].block), 2 * link + half});
+            for (int half = 0; half < 2; ++half)
+                next.push_back({std::move(halves[2 * i + half].block), 2 * link + half});
         }
         generation = std::move(next);
     }

@@ -51,7 +51,8 @@ public:
     /// About its least width.
     double width() const {
         double square = 1e-300;
-        for (const dvec3& corner : corners()) square = std::max(square, dot(corner - corners_[0], corner - corners_[0]));
+        for (const dvec3& corner : corners())
+            square = std::max(square, dot(corner - corners_[0], corner - corners_[0]));
         return area() / std::sqrt(square);
     }
 

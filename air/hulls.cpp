@@ -1,5 +1,5 @@
-// Each hull starts as the box round a room, and has a seed: the widest air that no earlier hull holds. The nearest air of
-// another owner is then cut off it, again and again, by the wall between the two or along the room's axes.
+// Each hull starts as the box round a room, and has a seed: the widest air that no earlier hull holds. The nearest air
+// of another owner is then cut off it, again and again, by the wall between the two or along the room's axes.
 #include "air/hulls.h"
 
 #include "base/parallel.h"
@@ -16,7 +16,8 @@ mat3 axesOf(const AirMap& map, const std::vector<uint>& cells) {
     for (const uint cell : std::span{cells}.first(std::min<size_t>(cells.size(), 200))) {
         static const mat3 kSkew = frameAround(normalize(vec3{0.41f, 0.53f, 0.74f}));
         for (int i = 0; i < 6; ++i)
-            normals.push_back(map.walls.caster().trace(map.air.cells[cell].centre, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).normal);
+            normals.push_back(
+                map.walls.caster().trace(map.air.cells[cell].centre, kSkew[i / 2] * (i % 2 ? -1.0f : 1.0f)).normal);
     }
     const mat3 found = dominantFrame(normals, 2);
     const auto nearestTo = [&](int axis, vec3 except) {
@@ -39,7 +40,12 @@ class HullFitter {
 public:
     /// `cells` are the room's open ones, the widest first. `openCells` finds those of all owners by their centres.
     HullFitter(const AirMap& map, const Owners& owners, const BoxTree& openCells, std::vector<uint> cells)
-        : map_{map}, air_{map.air}, owners_{owners}, owner_{owners.ofCell[cells[0]]}, cells_{std::move(cells)}, axes_{axesOf(map, cells_)} {
+        : map_{map},
+          air_{map.air},
+          owners_{owners},
+          owner_{owners.ofCell[cells[0]]},
+          cells_{std::move(cells)},
+          axes_{axesOf(map, cells_)} {
         Box box;
         for (const uint cell : cells_) addExtent(box, cell, nullptr);
         Box world;
@@ -102,7 +108,8 @@ private:
         std::vector<vec4> cuts;
         vec2 range{0, distance(seed, other)};  // in which the room's air begins
         while (cuts.size() < kMaxWalls) {
-            const Hit wall = map_.walls.caster().trace(axes_ * (other + direction * range.x), axes_ * direction, 0, range.y - range.x);
+            const Hit wall = map_.walls.caster().trace(axes_ * (other + direction * range.x), axes_ * direction, 0,
+                                                       range.y - range.x);
             if (wall.kind == Hit::Kind::Sky) break;
             if (wall.distance > 2 * kLift && isOwn(range.x + wall.distance - kLift)) {
                 range.y = range.x + wall.distance - kLift;
@@ -116,8 +123,11 @@ private:
             range[isOwn(middle) ? 1 : 0] = middle;
         }
         for (int axis = 0; axis < 3; ++axis)
-            cuts.push_back(planeThrough(other + direction * std::max(range.y, kLift), mat3{1}[axis] * (direction[axis] > 0 ? -1.0f : 1.0f)));
-        std::erase_if(cuts, [&](vec4 cut) { return heightAbove(cut, other) <= 1e-3f || heightAbove(cut, seed) > -kWideClearance / 2; });
+            cuts.push_back(planeThrough(other + direction * std::max(range.y, kLift),
+                                        mat3{1}[axis] * (direction[axis] > 0 ? -1.0f : 1.0f)));
+        std::erase_if(cuts, [&](vec4 cut) {
+            return heightAbove(cut, other) <= 1e-3f || heightAbove(cut, seed) > -kWideClearance / 2;
+        });
         cuts.push_back(planeThrough(mix(other, seed, 0.01f), -direction));
         return cuts;
     }
@@ -136,7 +146,8 @@ private:
                 double lost = maxOf(abs(vec3{plane})) > kAlongAxis ? 0 : 0.05;
                 for (const uint cell : judges) {
                     const float reach = air_.cells[cell].clearance;
-                    lost += air_.cells[cell].volume * std::clamp(0.5f + heightAbove(plane, centreOf(cell)) / (2 * reach), 0.0f, 1.0f);
+                    lost += air_.cells[cell].volume *
+                            std::clamp(0.5f + heightAbove(plane, centreOf(cell)) / (2 * reach), 0.0f, 1.0f);
                 }
                 return lost;
             });

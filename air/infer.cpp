@@ -70,7 +70,8 @@ Inference inferVolumes(const Level& level, InferScope scope, const Progress& pro
 
     report(progress, kStage, 0.6f);
     std::vector<Opening> openings = findOpenings(map, findMeetings(map, owners, areas, *level.geometry->solids));
-    std::erase_if(openings, [&](const Opening& o) { return o.between[1] < firstNew && scope != InferScope::Everything; });
+    std::erase_if(openings,
+                  [&](const Opening& o) { return o.between[1] < firstNew && scope != InferScope::Everything; });
     std::ranges::stable_sort(openings, {}, [&](const Opening& o) {
         const vec3 at = o.axes * o.box.centre();
         return placeInOrder({at, at});

@@ -77,7 +77,8 @@ private:
             if (length(next.away) <= 1.001f * clearance) break;
             best = next;
         }
-        const bool isByDetail = map_.walls.detail.tree().any(Box{best.point, best.point}.grown(1.01f * length(best.away)));
+        const bool isByDetail =
+            map_.walls.detail.tree().any(Box{best.point, best.point}.grown(1.01f * length(best.away)));
         return {best.point, isByDetail && solids_.contains(best.point, kMaxDetailSize) ? 0 : length(best.away)};
     }
 
@@ -113,7 +114,8 @@ public:
             return {};
         for (size_t i = 2; i < polygon.size(); ++i) {
             const Triangle whole{{polygon[0], polygon[i - 1], polygon[i]}};
-            const float spacing = std::max(middle ? kSpacingByPortal : kSpacing, whole.edgeLength(whole.longestEdge()) / 48);
+            const float spacing =
+                std::max(middle ? kSpacingByPortal : kSpacing, whole.edgeLength(whole.longestEdge()) / 48);
             subdivide(whole, spacing, [&](const Triangle& piece) {
                 if (const std::optional<PortalId> cover = coverOf(meeting, piece.centre(), crossed)) {
                     meeting.portal = cover;
@@ -130,7 +132,8 @@ public:
     uint follow(uint cell, std::vector<uint>& links, bool& isThroughHidden) const {
         while (owners_.spaces[cell] != Owners::Space::Open) {
             const Region* region = map_.regionOf(cell);
-            isThroughHidden |= owners_.spaces[cell] == Owners::Space::Hidden || (region && region->kind == Region::Kind::Void);
+            isThroughHidden |=
+                owners_.spaces[cell] == Owners::Space::Hidden || (region && region->kind == Region::Kind::Void);
             cell = air_.links[links.emplace_back(owners_.ways[cell])].other(cell);
         }
         return cell;
@@ -153,8 +156,8 @@ public:
     }
 
 private:
-    /// Two owners meet where the air is narrowest, and their portal may stand a little before or behind that. So a point
-    /// is covered if it lies in line with one. `crossed` is the portal at which the flood has stopped.
+    /// Two owners meet where the air is narrowest, and their portal may stand a little before or behind that. So a
+    /// point is covered if it lies in line with one. `crossed` is the portal at which the flood has stopped.
     std::optional<PortalId> coverOf(const Meeting& meeting, vec3 point, std::optional<PortalId> crossed) const {
         constexpr float kReach = kMaxPortalGrowth;
         std::optional<PortalId> found;

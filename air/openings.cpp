@@ -81,8 +81,7 @@ private:
                 int walls = 0;
                 for (int face = 0; face < 4; ++face) {
                     const float reach = std::abs((face % 2 == 0 ? most.max : most.min)[face / 2] - at[face / 2]);
-                    const float clearance =
-                        map_.walls.freePath(opening.axes * at, opening.axes * stepOf(face), reach);
+                    const float clearance = map_.walls.freePath(opening.axes * at, opening.axes * stepOf(face), reach);
                     walls += int(clearance < reach);
                     section.add(at + stepOf(face) * clearance);
                 }
@@ -149,7 +148,9 @@ mat3 axesThrough(const AirCells& air, const std::vector<Meeting>& meetings, std:
     if (length(level) > 0.01f) return {normalize(level), cross(z, normalize(level)), z};
 
     // In a floor, it takes the edge that gives the smallest box.
-    const auto axesAlong = [&](vec3 edge) { return mat3{normalize(cross(edge, z)), cross(z, normalize(cross(edge, z))), z}; };
+    const auto axesAlong = [&](vec3 edge) {
+        return mat3{normalize(cross(edge, z)), cross(z, normalize(cross(edge, z))), z};
+    };
     mat3 best = axesAlong({0, 0, 1});
     float least = kInfinity;
     for (size_t g = 0; g < group.size(); g += group.size() / 16 + 1) {

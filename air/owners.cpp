@@ -1,9 +1,11 @@
 // Gives all air an owner.
 //
-//   1. A volume names the wide air that is well inside it, as far as that hangs together with the room that it was drawn
+//   1. A volume names the wide air that is well inside it, as far as that hangs together with the room that it was
+//   drawn
 //      for. So it does not take the street where it sticks out of a wall.
 //   2. The rest of the outside is the exterior's, and each room that no volume holds is its own.
-//   3. From there the owners flood all other air, each cell by the way of least resistance. So two owners meet where the
+//   3. From there the owners flood all other air, each cell by the way of least resistance. So two owners meet where
+//   the
 //      air between them is narrowest, or else in a portal. What no flood reaches is hidden.
 #include "air/owners.h"
 
@@ -34,9 +36,9 @@ CellClaim claimOf(const AreaMap& areas, vec3 point) {
         if (height > (part.isHandle ? 0 : -kGrowth)) return;
         if (claim.part != kNoPart) {
             const AreaPart& rival = areas.parts()[claim.part];
-            if (part.isHandle != rival.isHandle ? part.isHandle
-                                                : areas.encloses(part, rival) ||
-                                                      (!areas.encloses(rival, part) && -height <= depth))
+            if (part.isHandle != rival.isHandle
+                    ? part.isHandle
+                    : areas.encloses(part, rival) || (!areas.encloses(rival, part) && -height <= depth))
                 return;
         }
         claim.part = i;
@@ -105,7 +107,8 @@ public:
                 const uint next = air_.links[link].other(cell);
                 const uint part = claims_[next].part;
                 if (part != kNoPart && owners_.ofCell[next] == kNobody && !isInPortal_[link] &&
-                    air_.links[link].clearance >= kWideClearance && regions_.regions[regions_.ofCell[next]].isOpenAir() &&
+                    air_.links[link].clearance >= kWideClearance &&
+                    regions_.regions[regions_.ofCell[next]].isOpenAir() &&
                     Owner(areas_.parts()[part].area) == owners_.ofCell[cell])
                     take(next);
             }
@@ -131,8 +134,8 @@ public:
         for (uint r = 0; r < tallies.size(); ++r) {
             const Region& region = regions_.regions[r];
             Tally& tally = tallies[r];
-            const bool isHeld = 2 * tally.volume > region.volume ||
-                                (!tally.isShared && owners_.ofCell[region.widestCell] != kNobody);
+            const bool isHeld =
+                2 * tally.volume > region.volume || (!tally.isShared && owners_.ofCell[region.widestCell] != kNobody);
             const size_t number = areas_.names().size() + owners_.newRooms.size();
             if (region.kind == Region::Kind::Room && !isHeld && findsRooms && number < kMaxAreas) {
                 tally.heir = Owner(number);
@@ -185,7 +188,7 @@ public:
 
 private:
     float resistanceOf(uint from, uint index) const {
-        constexpr float kThroughGlass = 1e9f;    // more than any gap's
+        constexpr float kThroughGlass = 1e9f;   // more than any gap's
         constexpr float kThroughPortal = 2000;  // more than any wide air's, and less than a crack's
         // A gap's sides are seen from both its ends, and must not glow in the room.
         constexpr float kExteriorInGaps = 8;
@@ -207,7 +210,8 @@ private:
         owners_.ofCell[cell] = owners_.ofCell[from];
         if (owners_.spaces[cell] == Open) return;
         isGlimpsed[cell] = isGlimpsed[from] || (!way.isGlass() && way.clearance < kMinPeephole);
-        const bool isHidden = owners_.spaces[from] == Hidden || (isGlimpsed[cell] && regions_.ofCell[cell] != kNoRegion);
+        const bool isHidden =
+            owners_.spaces[from] == Hidden || (isGlimpsed[cell] && regions_.ofCell[cell] != kNoRegion);
         owners_.spaces[cell] = isHidden ? Hidden : Narrow;
     }
 

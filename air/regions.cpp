@@ -188,7 +188,8 @@ std::vector<vec2> peaksOf(const AirCells& air) {
     std::vector<vec2> peaks(air.cells.size());
     parallelFor(peaks.size(), [&](size_t cell) {
         peaks[cell] = {air.cells[cell].clearance, air.cells[cell].leeway};
-        for (const uint link : air.linksOf(cell)) peaks[cell] = max(peaks[cell], {air.links[link].clearance, air.links[link].leeway});
+        for (const uint link : air.linksOf(cell))
+            peaks[cell] = max(peaks[cell], {air.links[link].clearance, air.links[link].leeway});
     });
     return peaks;
 }
@@ -214,9 +215,8 @@ uint uphillOf(const AirCells& air, uint cell) {
 /// Step 1. Gives each wide cell its basin, and the number of basins.
 uint findBasins(const AirCells& air, const std::vector<vec2>& peaks, std::vector<uint>& ofCell) {
     std::vector<uint> uphill(air.cells.size());
-    parallelFor(uphill.size(), [&](size_t cell) {
-        uphill[cell] = air.cells[cell].isAtEdge ? uint(cell) : uphillOf(air, uint(cell));
-    });
+    parallelFor(uphill.size(),
+                [&](size_t cell) { uphill[cell] = air.cells[cell].isAtEdge ? uint(cell) : uphillOf(air, uint(cell)); });
     ofCell.assign(air.cells.size(), kNoRegion);
     uint count = 1;
     for (uint cell = 0; cell < uphill.size(); ++cell)
@@ -256,15 +256,17 @@ std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, const 
     std::vector<Basin> basins(count);
     for (size_t i = 0; i < counted.size(); ++i)
         if (const AirCell& c = air.cells[i]; counted[i] != kNoRegion)
-            basins[counted[i]].add(
-                {peaks[i].x, peaks[i].y, c.volume, c.fronts, c.backs, c.backNormal, skies[i].x * c.volume, skies[i].y * c.volume});
+            basins[counted[i]].add({peaks[i].x, peaks[i].y, c.volume, c.fronts, c.backs, c.backNormal,
+                                    skies[i].x * c.volume, skies[i].y * c.volume});
     return basins;
 }
 
 /// Step 4. A cell goes over to the room with which it shares the most area.
 void shrinkBorders(const AirCells& air, Regions& found) {
     std::vector<uint>& ofCell = found.ofCell;
-    const auto mayMove = [&](uint cell) { return ofCell[cell] != kNoRegion && found.regions[ofCell[cell]].isOpenAir(); };
+    const auto mayMove = [&](uint cell) {
+        return ofCell[cell] != kNoRegion && found.regions[ofCell[cell]].isOpenAir();
+    };
     std::vector<uint> open;
     for (const AirLink& link : air.links)
         if (link.clearance >= kWideClearance && ofCell[link.cells[0]] != ofCell[link.cells[1]])

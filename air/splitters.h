@@ -16,8 +16,8 @@ struct Splitter {
     std::span<const vec3> polygon() const { return {corners.data(), kind == kFin ? 4u : 3u}; }
 };
 
-/// The walls, and then fins that reach from their rims across whatever gap lies there. So the air is always cut where it
-/// is narrowest, and no convex piece of it runs right through a slit.
+/// The walls, and then fins that reach from their rims across whatever gap lies there. So the air is always cut where
+/// it is narrowest, and no convex piece of it runs right through a slit.
 std::vector<Splitter> findSplitters(const Walls& walls);
 
 }  // namespace lt

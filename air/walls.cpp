@@ -52,8 +52,9 @@ Walls::Walls(const Geometry& geometry) {
     }
     firstLeaf_ = sets[0].size();
     for (const Triangle& pane : panesOfShutLeaves(geometry)) add(pane, kClear, Standing::Wall);
-    inParallel([&] { caster_ = std::make_unique<RayCaster>(facets_); }, [&] { structure = TriangleSet{std::move(sets[0])}; },
-               [&] { props = TriangleSet{std::move(sets[1])}; }, [&] { detail = TriangleSet{std::move(sets[2])}; });
+    inParallel([&] { caster_ = std::make_unique<RayCaster>(facets_); },
+               [&] { structure = TriangleSet{std::move(sets[0])}; }, [&] { props = TriangleSet{std::move(sets[1])}; },
+               [&] { detail = TriangleSet{std::move(sets[2])}; });
 }
 
 }  // namespace lt

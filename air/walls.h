@@ -4,8 +4,8 @@
 
 namespace lt {
 
-/// What divides a level's air: all that stops light but foliage and detail, and glass too. A door that moves stands here
-/// as a pane of glass, where it is shut.
+/// What divides a level's air: all that stops light but foliage and detail, and glass too. A door that moves stands
+/// here as a pane of glass, where it is shut.
 class Walls {
 public:
     explicit Walls(const Geometry& geometry);

@@ -112,7 +112,8 @@ private:
         if constexpr (Cells::kChannels == 1)
             return Brightness{surfaceBrightness(hit.albedo, maxAlbedo, light.x)};
         else
-            return surfaceLight(SideCodes::facetColor(input().level.geometry->facetColors[hit.facet]), maxAlbedo, light);
+            return surfaceLight(SideCodes::facetColor(input().level.geometry->facetColors[hit.facet]), maxAlbedo,
+                                light);
     }
 
     void forFacesOf(uint cell, const CellRay& ray, const auto& visit) const {

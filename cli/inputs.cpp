@@ -5,14 +5,14 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "pipeline/stored_bake.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "pipeline/open_level.h"
-#include "pipeline/volume_order.h"
 #include "lsao/bake_file.h"
+#include "pipeline/open_level.h"
+#include "pipeline/stored_bake.h"
+#include "pipeline/volume_order.h"
 
 namespace lt::cli {
 namespace {

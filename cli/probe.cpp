@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "pipeline/stored_bake.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "level/lights/light_reference.h"
 #include "level/trace/reference.h"
+#include "pipeline/stored_bake.h"
 #include "scene/load.h"
 
 namespace lt::cli {

@@ -18,7 +18,8 @@ int runView(const ViewOptions& options) {
         options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
     const auto file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene);
     const auto bake = options.bake.empty() ? nullptr : std::make_shared<const Bake>(readBake(options.bake));
-    if (const auto stale = bake ? staleness(*bake, options.bake, file->tagged(readSideFile(scene)), warn) : std::nullopt)
+    if (const auto stale =
+            bake ? staleness(*bake, options.bake, file->tagged(readSideFile(scene)), warn) : std::nullopt)
         throw InputError{*stale};
     viewer::show({.path = scene,
                   .file = file,

@@ -98,10 +98,11 @@ void LiveLevel::reload(bool rereads) {
         const auto tagged = std::make_shared<const Scene>(file->tagged(side));
         std::optional<Level> edited = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
         if (isEdit && !edited) edited = resolveLevel(tagged, progress, {old->level().geometry});
-        const auto level = std::make_shared<ReadyLevel>(
-            file, wanted,
-            edited ? OpenedLevel{std::move(*edited)}
-                   : openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side}, old->level().geometry));
+        const auto level =
+            std::make_shared<ReadyLevel>(file, wanted,
+                                         edited ? OpenedLevel{std::move(*edited)}
+                                                : openLevel(*tagged, side, scopeFor(wanted.settings), progress,
+                                                            {cache, *file, side}, old->level().geometry));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;
@@ -142,8 +143,8 @@ void LiveLevel::startInference(const Edit& edit) {
     LevelEditor editor{ready_->level(), side};
     edit.change(editor);
     isOpening_ = false;
-    loading_.start([this, side, label = edit.label, file = ready_->file, geometry = ready_->level().geometry, before = recipe()](
-                       const Progress& progress, const Task::Post& post) mutable {
+    loading_.start([this, side, label = edit.label, file = ready_->file, geometry = ready_->level().geometry,
+                    before = recipe()](const Progress& progress, const Task::Post& post) mutable {
         const OpenedLevel opened = openLevel(file->tagged(side), side, InferScope::Everything, progress, {}, geometry);
         const Inference inference = opened.inference.value_or(Inference{});
         addVolumes(side, *opened.level->scene, inference.volumes);

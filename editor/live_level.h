@@ -3,10 +3,10 @@
 #include <deque>
 #include <map>
 #include "editor/document.h"
-#include "pipeline/open_level.h"
 #include "editor/task.h"
 #include "editor/tools/level_editor.h"
 #include "level/trace/tracer.h"
+#include "pipeline/open_level.h"
 #include "render/geometry/draw_list.h"
 #include "validation/known/landmarks.h"
 

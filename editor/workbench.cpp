@@ -3,8 +3,8 @@
 #include "bake/color/color_baker.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
-#include "pipeline/stored_bake.h"
 #include "level/lights/daylight.h"
+#include "pipeline/stored_bake.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
 #include "validation/timing/timing.h"
@@ -74,7 +74,8 @@ void Workbench::startBake() {
 }
 
 void Workbench::bakeInBackground(std::optional<Finished> done) {
-    const auto earlier = finished_.contains(stageOfBake(live.settings.bake)) ? finished_[stageOfBake(live.settings.bake)].bake : nullptr;
+    const auto earlier =
+        finished_.contains(stageOfBake(live.settings.bake)) ? finished_[stageOfBake(live.settings.bake)].bake : nullptr;
     // Light that is on show gives way only to light that has bounced, or rooms would blink.
     const int firstSnapshot = shown.bake ? 3 : 1;
     baking_.start([this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot,
@@ -215,7 +216,7 @@ void Workbench::update(bool settled) {
 }
 
 Stage Workbench::stage() const {
-    return live.settings.bake.visAreas ? stageOfBake(live.settings.bake)
+    return live.settings.bake.visAreas           ? stageOfBake(live.settings.bake)
            : live.settings.render.normalPush > 0 ? Stage::NormalPush
                                                  : Stage::PlainCells;
 }

@@ -89,7 +89,7 @@ private:
     BakeSettings bakedWith_;
     LayerInputs coloredWith_{0};
     ValidateSettings checkedWith_;
-    bool bakesAfresh_ = false;           ///< whatever is stored
+    bool bakesAfresh_ = false;            ///< whatever is stored
     std::map<Stage, Finished> finished_;  ///< by stageOfBake(), so that the stages switch at once
     bool wantsCheck_ = false;
     std::optional<ExportTarget> wantedExport_;

@@ -227,7 +227,8 @@ private:
 
 int linkTo(PlaneTrees& trees, const Branch& branch, int unclaimed) {
     if (branch.halves.empty()) return branch.number == kUnclaimed ? unclaimed : PlaneTrees::leaf(branch.number - 1);
-    const PlaneTrees::Node node{branch.plane, linkTo(trees, branch.halves[0], unclaimed), linkTo(trees, branch.halves[1], unclaimed)};
+    const PlaneTrees::Node node{branch.plane, linkTo(trees, branch.halves[0], unclaimed),
+                                linkTo(trees, branch.halves[1], unclaimed)};
     trees.nodes.push_back(node);
     return int(trees.nodes.size()) - 1;
 }
@@ -256,7 +257,8 @@ int addPlaceTree(PlaneTrees& trees, const Level& level, const Tracer& tracer) {
     const AreaMap& map = *level.areas;
     const auto claimedAt = [&](vec3 point) {
         const AreaMap::Claim claim = map.claimAt(point);
-        const bool isClaimed = claim.hold >= AreaMap::Hold::Reached && map.placeOf(claim, map.air().at(point)) == claim.place;
+        const bool isClaimed =
+            claim.hold >= AreaMap::Hold::Reached && map.placeOf(claim, map.air().at(point)) == claim.place;
         return isClaimed ? placeNumber(map, claim.place) + 1 : kUnclaimed;
     };
     TreeSubject subject{{}, claimedAt, &map.fences(), &tracer};
@@ -282,8 +284,8 @@ int addPlaceTree(PlaneTrees& trees, const Level& level, const Tracer& tracer) {
 
 int addShapeTree(PlaneTrees& trees, const std::vector<Polyhedron>& parts, float margin) {
     TreeSubject subject{.numberAt = [&](vec3 point) {
-        return 1 + int(
-            std::ranges::any_of(parts, [&](const Polyhedron& p) { return p.nearestFace(point).height <= margin; }));
+        return 1 + int(std::ranges::any_of(parts,
+                                           [&](const Polyhedron& p) { return p.nearestFace(point).height <= margin; }));
     }};
     for (const Polyhedron& part : parts) subject.addBorders(margin > 0 ? part.grown(margin) : part);
     return addTree(trees, subject, PlaneTree::leaf(0));

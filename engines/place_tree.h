@@ -4,8 +4,8 @@
 
 namespace lt {
 
-/// Adds the tree of a point's placeNumber(), and gives the link to its root. It follows AreaMap::placeAt in air, but for
-/// some crannies in portals and within 10 cm of a drawn volume's faces.
+/// Adds the tree of a point's placeNumber(), and gives the link to its root. It follows AreaMap::placeAt in air, but
+/// for some crannies in portals and within 10 cm of a drawn volume's faces.
 int addPlaceTree(PlaneTrees& trees, const Level& level, const Tracer& tracer);
 
 /// The same for a tree that gives 1 within `margin` of the parts, and 0 elsewhere.

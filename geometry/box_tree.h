@@ -55,8 +55,8 @@ public:
         });
     }
 
-    /// Calls `visit(index)` for the boxes that lie nearer to the point than the root of `square`, the nearer ones first.
-    /// It may lower `square`.
+    /// Calls `visit(index)` for the boxes that lie nearer to the point than the root of `square`, the nearer ones
+    /// first. It may lower `square`.
     void forEachNear(vec3 point, const float& square, const auto& visit) const {
         if (nodes_.empty()) return;
         struct Entry {

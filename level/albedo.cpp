@@ -26,14 +26,16 @@ std::vector<uint8_t> findOutdoors(const std::vector<Surface>& surfaces) {
     if (!(edgeFor(area, kMaxOutdoorPieces) > kFinestAlbedo)) return isOutdoors;
     constexpr float kMinShelter = 0.1f;  // square metres; smaller triangles hide little of the sky
     const auto facets = parallelCollect<Facet>(surfaces.size(), 8192, [&](size_t s, std::vector<Facet>& list) {
-        if (const Surface& surface = surfaces[s]; surface.stopsLight() && !surface.isCutOut && surface.triangle.area() > kMinShelter)
+        if (const Surface& surface = surfaces[s];
+            surface.stopsLight() && !surface.isCutOut && surface.triangle.area() > kMinShelter)
             list.push_back(makeFacet(surface.triangle, kSheet));
     });
     const RayCaster caster{facets};
     parallelFor(surfaces.size(), [&](size_t s) {
         if (surfaces[s].isDegenerate()) return;
         const vec3 normal = surfaces[s].triangle.normal();
-        isOutdoors[s] = !caster.isBlocked(surfaces[s].triangle.centre() + normal * kGrowth, normalize(normal + vec3{0, 0.9f, 0}));
+        isOutdoors[s] =
+            !caster.isBlocked(surfaces[s].triangle.centre() + normal * kGrowth, normalize(normal + vec3{0, 0.9f, 0}));
     });
     return isOutdoors;
 }
@@ -185,8 +187,7 @@ void makeFacets(Geometry& geometry) {
         for (size_t s = b * blockSize; s < std::min((b + 1) * blockSize, geometry.surfaces.size()); ++s) {
             const Surface& surface = geometry.surfaces[s];
             if (surface.stopsLight())
-                Painter{geometry, surface, mirrored[surface.instance],
-                        isOutdoors[s] ? finestOutdoors : kFinestAlbedo,
+                Painter{geometry, surface, mirrored[surface.instance], isOutdoors[s] ? finestOutdoors : kFinestAlbedo,
                         edgeFor(cutOut.at(isOutdoors[s]), kMaxMaskPieces)}
                     .paint(blocks[b]);
             blocks[b].surfaces.resize(blocks[b].facets.size(), SurfaceId(s));
@@ -198,7 +199,8 @@ void makeFacets(Geometry& geometry) {
         for (Block& block : blocks) lists.push_back(std::move(block.*member));
         return joined(std::move(lists));
     };
-    inParallel([&] { geometry.facets = joinAll(&Block::facets); }, [&] { geometry.facetColors = joinAll(&Block::colors); },
+    inParallel([&] { geometry.facets = joinAll(&Block::facets); },
+               [&] { geometry.facetColors = joinAll(&Block::colors); },
                [&] { geometry.facetSurfaces = joinAll(&Block::surfaces); });
 }
 

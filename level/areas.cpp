@@ -263,14 +263,16 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
            holds(map.fences(), findFences(surfaces, map.parts(), {}));
 }
 
-void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids, const std::vector<VolumeParts>& volumes) {
+void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
+               const std::vector<VolumeParts>& volumes) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
     std::vector<std::string> volumeNames{kExterior};
     std::vector<AreaPart> parts;
     for (size_t v = 0; v < volumes.size(); ++v) {
         volumeNames.push_back(withoutCopySuffix(scene.areas[v].volume.name));
-        for (const Polyhedron& part : volumes[v].parts) parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
+        for (const Polyhedron& part : volumes[v].parts)
+            parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
     }
     const AreaMap bare{volumeNames, parts, {}, findFences(surfaces, parts, scene.portals)};
 

@@ -16,6 +16,7 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene);
 
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
 /// areas.
-void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids, const std::vector<VolumeParts>& volumes);
+void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
+               const std::vector<VolumeParts>& volumes);
 
 }  // namespace lt

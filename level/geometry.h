@@ -30,9 +30,9 @@ struct Geometry {
     std::shared_ptr<const Scene> scene;  ///< its volumes may be out of date
     std::vector<Surface> surfaces;       ///< in the order of instances, primitives and indices
     std::unique_ptr<const Solids> solids;
-    std::vector<Facet> facets;             ///< without their sides, which are a Level's
-    std::vector<SurfaceId> facetSurfaces;  ///< the surface that each facet is part of
-    std::vector<uint> facetColors;         ///< each facet's albedo in colour, for facetColor()
+    std::vector<Facet> facets;                ///< without their sides, which are a Level's
+    std::vector<SurfaceId> facetSurfaces;     ///< the surface that each facet is part of
+    std::vector<uint> facetColors;            ///< each facet's albedo in colour, for facetColor()
     std::unique_ptr<const RayCaster> caster;  ///< to it, every front is the exterior's
     std::vector<std::string> warnings;
 

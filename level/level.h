@@ -12,8 +12,8 @@
 
 namespace lt {
 
-/// A geometry with its zoning: which areas there are, what the portals join, and whose the air and each side of a surface
-/// are. resolveLevel() makes it whole, and it does not change after that. An edit gives a new one.
+/// A geometry with its zoning: which areas there are, what the portals join, and whose the air and each side of a
+/// surface are. resolveLevel() makes it whole, and it does not change after that. An edit gives a new one.
 struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const Geometry> geometry;
@@ -24,7 +24,7 @@ struct Level {
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<AreaId> volumeAreas;                 ///< by the scene's area volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
-    std::vector<Sides> sides;  ///< by surface
+    std::vector<Sides> sides;                        ///< by surface
     std::vector<Cut> cuts;
     std::vector<Facet> portalFaces;
     std::vector<PlacedLamp> lamps;  ///< at rest

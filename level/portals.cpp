@@ -192,7 +192,8 @@ vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
 Portal shapePortal(const PortalTag& tag, const AreaMap& volumes) {
     Portal portal{.name = tag.volume.name, .open = tag.open};
     portal.isInferred = tag.volume.inferred && tag.volume.isBox;
-    const Passage passage = portal.isInferred ? takeAxes(portal, tag.volume, volumes) : orient(portal, tag.volume.triangles, volumes);
+    const Passage passage =
+        portal.isInferred ? takeAxes(portal, tag.volume, volumes) : orient(portal, tag.volume.triangles, volumes);
     portal.back = passage.back.area;
     portal.front = passage.front.area;
 

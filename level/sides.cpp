@@ -58,11 +58,12 @@ TriangleSet findBorders(const AreaMap& map) {
     return TriangleSet{parallelCollect<Triangle>(parts + map.portals().size(), 16, addBorders)};
 }
 
-/// Cuts a side where drawn volumes, portals and the walls near them cross it, and asks those about each polygon. One that
-/// no volume claims is then cut by the map of the air.
+/// Cuts a side where drawn volumes, portals and the walls near them cross it, and asks those about each polygon. One
+/// that no volume claims is then cut by the map of the air.
 class SideCutter {
 public:
-    SideCutter(const Level& level, const TriangleSet& borders) : map_{*level.areas}, air_{*level.air}, borders_{borders} {}
+    SideCutter(const Level& level, const TriangleSet& borders)
+        : map_{*level.areas}, air_{*level.air}, borders_{borders} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
     SideCode classify(const Triangle& side) {
@@ -129,7 +130,8 @@ private:
     SideCode fork(vec4 plane, SideCode above, SideCode below) {
         if (above == below || above == kBuried) return below;
         if (below == kBuried) return above;
-        const auto [entry, isNew] = known_.try_emplace({above, below, plane.x, plane.y, plane.z, plane.w}, SideCode(kCutBit + cuts.size()));
+        const auto [entry, isNew] =
+            known_.try_emplace({above, below, plane.x, plane.y, plane.z, plane.w}, SideCode(kCutBit + cuts.size()));
         if (isNew) cuts.push_back({plane, above, below});
         return entry->second;
     }
@@ -251,7 +253,8 @@ void classifySides(Level& level) {
     const TriangleSet borders = findBorders(*level.areas);
     std::vector<Facet>& faces = level.portalFaces;
     cutAll(
-        borders, faces.size(), [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i])); },
+        borders, faces.size(),
+        [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i])); },
         [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
 
     const std::vector<Surface>& surfaces = level.geometry->surfaces;

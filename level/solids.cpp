@@ -39,7 +39,8 @@ public:
         const Pose rest = restPose(scene);
         for (size_t i = 0; i < boxes_.size(); ++i)
             if (boxes_[i].empty()) boxes_[i].add(vec3{rest.worldFromNode[scene.instances[i].node][3]});
-        for (const SceneCamera& camera : scene.cameras) boxes_.emplace_back().add(vec3{rest.worldFromNode[camera.node][3]});
+        for (const SceneCamera& camera : scene.cameras)
+            boxes_.emplace_back().add(vec3{rest.worldFromNode[camera.node][3]});
         tree_ = BoxTree{boxes_};
     }
 
@@ -162,8 +163,10 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
     }
 }
 
-/// Marks the solids among one instance's surfaces, which are numbered from `firstSurface`, and returns its closed pieces.
-std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t firstSurface, const Rooms& rooms, const Contents& contents) {
+/// Marks the solids among one instance's surfaces, which are numbered from `firstSurface`, and returns its closed
+/// pieces.
+std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t firstSurface, const Rooms& rooms,
+                                            const Contents& contents) {
     std::vector<Surface*> candidates;
     std::vector<Triangle> triangles;
     for (Surface& surface : surfaces) {
@@ -204,7 +207,9 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t 
             surface.isOpen = !piece.closed;
             surface.isTurned = flips[i];
         }
-        if (piece.closed) closed.push_back({std::move(own), std::abs(piece.signedVolume), isSolid, !isSolid && piece.signedVolume < 0, holdsArea});
+        if (piece.closed)
+            closed.push_back(
+                {std::move(own), std::abs(piece.signedVolume), isSolid, !isSolid && piece.signedVolume < 0, holdsArea});
     }
     turnShutInFaces(candidates);
     return closed;
@@ -215,7 +220,8 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t 
 Solids::Solids(std::vector<ClosedPiece> pieces) : pieces_{std::move(pieces)} {
     std::vector<Box> boxes;
     boxes.reserve(pieces_.size());
-    for (const ClosedPiece& piece : pieces_) sizes_.push_back(length(boxes.emplace_back(boundsOf(piece.triangles)).size()));
+    for (const ClosedPiece& piece : pieces_)
+        sizes_.push_back(length(boxes.emplace_back(boundsOf(piece.triangles)).size()));
     tree_ = BoxTree{boxes};
 }
 
@@ -228,7 +234,8 @@ bool Solids::contains(vec3 point, float maxSize) const {
     };
     return tree_.any({point, point}, [&](uint i) {
         const ClosedPiece& piece = pieces_[i];
-        return piece.isSolid && sizes_[i] <= maxSize && windingNumber(piece.triangles, point) > 0 && !isHollowedOut(piece);
+        return piece.isSolid && sizes_[i] <= maxSize && windingNumber(piece.triangles, point) > 0 &&
+               !isHollowedOut(piece);
     });
 }
 
@@ -247,7 +254,9 @@ std::unique_ptr<const Solids> findSolids(const Scene& scene, std::span<Surface> 
     for (size_t first = 0; first < surfaces.size(); first += instances.back().size())
         instances.emplace_back(std::ranges::equal_range(surfaces, surfaces[first].instance, {}, &Surface::instance));
     std::vector<std::vector<Solids::ClosedPiece>> closed(instances.size());
-    parallelFor(closed.size(), [&](size_t i) { closed[i] = markSolids(instances[i], instances[i].data() - surfaces.data(), rooms, contents); });
+    parallelFor(closed.size(), [&](size_t i) {
+        closed[i] = markSolids(instances[i], instances[i].data() - surfaces.data(), rooms, contents);
+    });
     return std::make_unique<Solids>(joined(std::move(closed)));
 }
 

@@ -38,8 +38,8 @@ private:
 };
 
 /// Decides what is solid, for all that reads the level: it sets the kind of each surface, and turns the pieces that are
-/// inside out. A closed piece is a room if it lies round one of the drawn `volumes`, or is double-sided and has things in
-/// it.
+/// inside out. A closed piece is a room if it lies round one of the drawn `volumes`, or is double-sided and has things
+/// in it.
 std::unique_ptr<const Solids> findSolids(const Scene& scene, std::span<Surface> surfaces,
                                          const std::vector<VolumeParts>& volumes);
 

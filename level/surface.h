@@ -50,8 +50,7 @@ struct Surface {
 using Sides = std::array<SideCode, 2>;
 
 /// `value` is its albedo in 16 bits, or the index of its portal.
-inline Facet makeFacet(const Triangle& t, uint kind, Sides sides = {}, uint value = 0,
-                       uint coverage = 255) {
+inline Facet makeFacet(const Triangle& t, uint kind, Sides sides = {}, uint value = 0, uint coverage = 255) {
     return {t[0], sides[0], t[1], sides[1], t[2], kind << 24 | coverage << 16 | value};
 }
 

@@ -76,7 +76,8 @@ void findCutOuts(const Scene& scene, std::span<Surface> surfaces) {
         for (int i = 0; i < 3; ++i) corners[i] = primitive.vertices[primitive.indices[surface.firstIndex + i]];
         const auto points = int(std::clamp(surface.triangle.area() / (kSpacing * kSpacing), kPoints.x, kPoints.y));
         for (int i = 0; i < points; ++i)
-            if (scene.baseColorAt(material, interpolate(corners, spreadWeights(i, points))).a < material.blockingAlpha())
+            if (scene.baseColorAt(material, interpolate(corners, spreadWeights(i, points))).a <
+                material.blockingAlpha())
                 return;
         surface.isCutOut = false;
     });

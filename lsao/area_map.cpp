@@ -34,7 +34,11 @@ Box Portal::bounds() const {
 
 AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
                  TriangleSet fences, PlaneTree air)
-    : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)}, air_{std::move(air)} {
+    : names_{std::move(areaNames)},
+      parts_{std::move(parts)},
+      portals_{std::move(portals)},
+      fences_{std::move(fences)},
+      air_{std::move(air)} {
     std::vector<Box> boxes;
     boxes.reserve(parts_.size());
     for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
@@ -162,8 +166,7 @@ bool AreaMap::encloses(const AreaPart& outer, const AreaPart& inner) const {
 }
 
 AreaMap::Claim AreaMap::claimAt(vec3 point) const {
-    if (const PortalId portal = portalAt(point); portal != kNoPortal)
-        return claimInPortal(portal, point);
+    if (const PortalId portal = portalAt(point); portal != kNoPortal) return claimInPortal(portal, point);
 
     const AreaPart* owner = nullptr;
     Hold ownerHold = Hold::None;

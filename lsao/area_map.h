@@ -72,8 +72,9 @@ struct Place {
     bool operator==(const Place&) const = default;
 };
 
-/// Which area each point of space belongs to. It needs no scene. Portals and drawn volumes have the first say, and a tree
-/// of the air has the rest. Its fences are the level's triangles that stand near a drawn volume's faces or in a portal.
+/// Which area each point of space belongs to. It needs no scene. Portals and drawn volumes have the first say, and a
+/// tree of the air has the rest. Its fences are the level's triangles that stand near a drawn volume's faces or in a
+/// portal.
 class AreaMap {
 public:
     /// The strength of an area's hold on a point, weakest first.

@@ -178,10 +178,13 @@ void checkSplits(const CellLayout& layout) {
         require(brick.split >= layout.bricks.size() && first < end, kBroken);
         const LsaoBrick& head = layout.splits[first];
         require(head.split < kLsaoMaxParts && uint64_t{head.firstCell} + head.split <= layout.bricks.size() &&
-                    first + cellCountOf(head) < end, kBroken);
+                    first + cellCountOf(head) < end,
+                kBroken);
         for (size_t node = first + 1; node < end; ++node)
             for (const uint link : {layout.splits[node].firstCell, layout.splits[node].split})
-                require(link >= kLsaoLeafBit ? link - kLsaoLeafBit < 1u << 24 : first + link > node && first + link < end, kBroken);
+                require(
+                    link >= kLsaoLeafBit ? link - kLsaoLeafBit < 1u << 24 : first + link > node && first + link < end,
+                    kBroken);
         end = first;
     }
 }
@@ -319,7 +322,8 @@ Bake decodeBake(std::string_view bytes) {
         layout.bricks = in.array<std::vector<LsaoBrick>>();
         layout.splits = in.array<std::vector<LsaoBrick>>();
     } else {
-        for (const uvec3 brick : in.array<std::vector<uvec3>>()) layout.bricks.push_back({brick.x, brick.y, brick.z, 0});
+        for (const uvec3 brick : in.array<std::vector<uvec3>>())
+            layout.bricks.push_back({brick.x, brick.y, brick.z, 0});
     }
     layout.cellCount = in.value<uint>();
     bake.cellWords = in.array<std::vector<uint>>();

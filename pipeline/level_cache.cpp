@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "lsao/bake_file.h"
 #include "pipeline/packed.h"
 #include "pipeline/packed_zoning.h"
 #include "pipeline/stored_bake.h"
-#include "lsao/bake_file.h"
 #include "scene/scene_hash.h"
 
 namespace lt {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipeline/cache.h"
 #include "air/infer.h"
 #include "lsao/bake.h"
+#include "pipeline/cache.h"
 #include "scene/load.h"
 
 namespace lt {

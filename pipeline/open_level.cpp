@@ -44,7 +44,8 @@ OpenedLevel openLevel(const SceneFile& file, const SideFile& side, InferScope sc
 OpenedLevel openLevel(const Scene& tagged, const SideFile& side, InferScope scope, const Progress& progress,
                       LevelCache cache, std::shared_ptr<const Geometry> geometry) {
     std::optional<LevelCache::Opened> known = cache.findOpened(tagged, scope);
-    OpenedLevel opened = known ? resolveWith(tagged, side, scope, std::move(known->inference), {std::move(geometry), {}, std::move(known->packedZoning)}, progress)
+    OpenedLevel opened = known ? resolveWith(tagged, side, scope, std::move(known->inference),
+                                             {std::move(geometry), {}, std::move(known->packedZoning)}, progress)
                                : inferAndResolve(tagged, side, scope, progress, std::move(geometry));
     if (!known) cache.keep(tagged, scope, opened.inference.value_or(Inference{}), *opened.level);
     opened.cache = std::move(cache);

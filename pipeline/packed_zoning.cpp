@@ -14,7 +14,8 @@ struct PackedHeader {
     int64_t root;
 
     size_t bytes() const {
-        return sizeof *this + surfaces * sizeof(Sides) + cuts * sizeof(Cut) + portalFaces * sizeof(Facet) + nodes * sizeof(PlaneTree::Node);
+        return sizeof *this + surfaces * sizeof(Sides) + cuts * sizeof(Cut) + portalFaces * sizeof(Facet) +
+               nodes * sizeof(PlaneTree::Node);
     }
 };
 
@@ -27,8 +28,12 @@ uint64_t hashInOrder(const std::vector<Surface>& surfaces) {
 }  // namespace
 
 std::string packZoning(const Level& level) {
-    const PackedHeader header{hashInOrder(level.geometry->surfaces), level.geometry->surfaces.size(), level.cuts.size(),
-                              level.portalFaces.size(), level.air->nodes.size(), level.air->root};
+    const PackedHeader header{hashInOrder(level.geometry->surfaces),
+                              level.geometry->surfaces.size(),
+                              level.cuts.size(),
+                              level.portalFaces.size(),
+                              level.air->nodes.size(),
+                              level.air->root};
     std::string packed;
     packed.reserve(header.bytes());
     const auto append = [&](const void* data, size_t bytes) { packed.append(static_cast<const char*>(data), bytes); };

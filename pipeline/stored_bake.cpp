@@ -48,8 +48,8 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
                                      const Warn& warn) {
     if (isMadeFrom(bake, hashSurfaces(scene), hashVolumes(scene))) return {};
     if (!hasScenesWalls(bake, scene))
-        return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again", file.string(),
-                           scene.path.string());
+        return fmt::format("{}: the bake is stale: it was not made from {} as that now is; bake it again",
+                           file.string(), scene.path.string());
     warn(fmt::format("{}: version 0.1.0 baked it with inferred areas, so only its walls could be checked against {}",
                      file.string(), scene.path.string()));
     return {};
@@ -63,7 +63,8 @@ OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const 
     if (hasInferredVolumes(stored, *scene)) return OpenedLevel{resolveLevel(scene, progress, {.areas = stored.areas})};
     Level level = resolveLevel(scene, progress);
     if (level.areas->doors() == stored.areas->doors()) return OpenedLevel{std::move(level)};
-    warn(fmt::format("{}: its doors are not those that the scene has now; bake it again to have them move", file.string()));
+    warn(fmt::format("{}: its doors are not those that the scene has now; bake it again to have them move",
+                     file.string()));
     return OpenedLevel{resolveLevel(scene, progress, {level.geometry, stored.areas})};
 }
 

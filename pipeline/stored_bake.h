@@ -17,8 +17,8 @@ std::optional<std::string> staleness(const Bake& bake, const std::filesystem::pa
 /// Opens a scene with a stored bake's areas, and infers nothing. Throws InputError if that is stale.
 OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const Progress& progress, const Warn& warn);
 
-/// Makes a bake that was read from a file the level's own, as a fresh one is. Says whether it is not stale, and its areas,
-/// portals and doors are the level's.
+/// Makes a bake that was read from a file the level's own, as a fresh one is. Says whether it is not stale, and its
+/// areas, portals and doors are the level's.
 bool adoptBake(Bake& bake, const Level& level);
 
 struct StoredBake {

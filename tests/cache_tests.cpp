@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
-#include "pipeline/stored_bake.h"
-#include "pipeline/packed_zoning.h"
 #include "lsao/bake_file.h"
+#include "pipeline/packed_zoning.h"
+#include "pipeline/stored_bake.h"
 #include "tests/support.h"
 
 namespace lt::test {

@@ -53,7 +53,9 @@ float openFraction(const GltfWriter& scene) {
     float blocked = 0;
     for (const Facet& facet : level.geometry->facets)
         if (level.scene->nodeName(
-                level.scene->instances[level.geometry->surfaceOf(FacetId(&facet - level.geometry->facets.data())).instance].node) == "roof")
+                level.scene
+                    ->instances[level.geometry->surfaceOf(FacetId(&facet - level.geometry->facets.data())).instance]
+                    .node) == "roof")
             blocked += triangleOf(facet).area() * float(facet.bits >> 16 & 255) / 255;
     return 1 - blocked / (4.2f * 4.2f);
 }

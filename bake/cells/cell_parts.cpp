@@ -1,7 +1,8 @@
 // Makes cells stop at walls. The article gives each room its own cells, and this carries that on below the room.
 //
 //   1. A cell whose air falls into parts that do not meet in it is stored once for each.
-//   2. From its parts, the air round the cell is flooded as far as the cell is read. Each point there reads the part that
+//   2. From its parts, the air round the cell is flooded as far as the cell is read. Each point there reads the part
+//   that
 //      comes to it first. One that none comes to soon does not read the cell at all.
 //   3. Between each eight cells where that makes a difference, a small tree of planes tells a point its eight parts.
 //
@@ -30,7 +31,8 @@ std::vector<PointSet> bodiesIn(const Lattice::Block& block, const PointSet& boun
     for (PointSet left = block.own & bounds; !left.empty(); left = left - bodies.back())
         bodies.push_back(block.flooded(left.first(), bounds));
     std::ranges::stable_sort(bodies, std::greater{}, &PointSet::count);
-    while (bodies.size() > kLsaoMaxParts || (bodies.size() > 1 && bodies.back().count() < kMinPoints)) bodies.pop_back();
+    while (bodies.size() > kLsaoMaxParts || (bodies.size() > 1 && bodies.back().count() < kMinPoints))
+        bodies.pop_back();
     return bodies;
 }
 
@@ -67,8 +69,8 @@ public:
             const uint index = lattice.indexOf(first + offsetOfCorner(corner));
             if (index != kLsaoNoCell) addCorner(corner, readers[index]);
         }
-        // A wall may cut off a sliver that has no point. The air just beyond stands for that, unless it only goes on from
-        // the points within.
+        // A wall may cut off a sliver that has no point. The air just beyond stands for that, unless it only goes on
+        // from the points within.
         const PointSet within = block_.air & kBetween;
         points_ = within | ((block_.air & kWithRim) - block_.flooded(within, kWithRim));
         PointSet unread;
@@ -147,7 +149,8 @@ uint64_t bitOfCell(ivec3 cell) {
 std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
     std::vector<Readers> readers(lattice.cellCount());
     parallelFor(lattice.masks.size(), [&](size_t brick) {
-        lattice.forEachCell(brick, lattice.masks[brick], [&](ivec3 cell) { readers[lattice.indexOf(cell)] = readersOf(lattice, cell); });
+        lattice.forEachCell(brick, lattice.masks[brick],
+                            [&](ivec3 cell) { readers[lattice.indexOf(cell)] = readersOf(lattice, cell); });
     });
     return parallelCollect<BrickParts>(lattice.masks.size(), 16, [&](size_t brick, std::vector<BrickParts>& list) {
         const auto anyOfEight = [&](ivec3 first, int step, const auto& test) {
@@ -191,8 +194,9 @@ void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBr
         const auto linkOf = [&](int link) { return link < 0 ? kLsaoLeafBit | uint(-1 - link) : before + uint(link); };
         for (size_t n = 0; n < tree.size(); ++n) {
             const vec4 plane = tree[n].plane / kLsaoPlaneRange;
-            (n == 0 ? splits[firstRoot + t] : splits.emplace_back()) = {
-                packSnorm2x16(vec2{plane.x, plane.y}), packSnorm2x16(vec2{plane.z, plane.w}), linkOf(tree[n].above), linkOf(tree[n].below)};
+            (n == 0 ? splits[firstRoot + t] : splits.emplace_back()) = {packSnorm2x16(vec2{plane.x, plane.y}),
+                                                                        packSnorm2x16(vec2{plane.z, plane.w}),
+                                                                        linkOf(tree[n].above), linkOf(tree[n].below)};
         }
     }
 }

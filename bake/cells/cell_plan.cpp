@@ -88,7 +88,8 @@ private:
 /// For each area, the patches that read its cells.
 std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
     constexpr size_t kBlock = 8192;
-    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.geometry->surfaces.size() + kBlock - 1) / kBlock);
+    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.geometry->surfaces.size() + kBlock - 1) /
+                                                                kBlock);
     parallelFor(blocks.size(), [&](size_t block) {
         const std::function<void(const Triangle&, Place)> add = [&](const Triangle& patch, Place place) {
             blocks[block][visAreas ? place.area : AreaId::Exterior].push_back(patch);
@@ -151,7 +152,9 @@ CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle>
         return level.air->any({centre - half, centre + half}, [&](int number) { return number == int(area); });
     };
     parallelFor(cells.masks.size(), [&](size_t b) {
-        const ivec3 first = ivec3{b % cells.bricks.x, b / cells.bricks.x % cells.bricks.y, b / cells.bricks.x / cells.bricks.y} * kLsaoBrickSide;
+        const ivec3 first =
+            ivec3{b % cells.bricks.x, b / cells.bricks.x % cells.bricks.y, b / cells.bricks.x / cells.bricks.y} *
+            kLsaoBrickSide;
         if (!isByAir(first, kLsaoBrickSide)) return;
         cells.forEachIn(first, first + (kLsaoBrickSide - 1), [&](ivec3 cell) {
             if (!cells.has(cell) && isByAir(cell, 1)) cells.mark(cell);
@@ -265,14 +268,16 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
 }
 
 /// `lattices` are by area, where cells stop at walls.
-CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, bool visAreas,
-                       const std::vector<std::optional<Lattice>>& lattices) {
+CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
+                       bool visAreas, const std::vector<std::optional<Lattice>>& lattices) {
     CellPlan plan{std::move(layout)};
     plan.sites.resize(plan.layout->cellCount);
-    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0) addSites(coarse, 0, level, tracer, visAreas, plan);
+    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0)
+        addSites(coarse, 0, level, tracer, visAreas, plan);
     parallelFor(lattices.size(), [&](size_t area) {
         addSites(uint(area), uint(area), level, tracer, visAreas, plan);
-        if (const std::optional<Lattice>& lattice = lattices[area]) findNeighbours(*lattice, plan.layout->grids[area], plan);
+        if (const std::optional<Lattice>& lattice = lattices[area])
+            findNeighbours(*lattice, plan.layout->grids[area], plan);
     });
     return plan;
 }
@@ -297,7 +302,8 @@ bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& b
     return false;
 }
 
-CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, const BakeSettings& settings) {
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
+                const BakeSettings& settings) {
     std::vector<std::optional<Lattice>> lattices(settings.visAreas ? level.areas->names().size() : 1);
     parallelFor(settings.visAreas && settings.splitAtWalls ? lattices.size() : 0, [&](size_t area) {
         const LsaoGrid& grid = layout->grids[area];
@@ -344,7 +350,8 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     std::vector<std::vector<BrickParts>> splits(sets.size());
     parallelFor(settings.visAreas && settings.splitAtWalls ? sets.size() : 0, [&](size_t area) {
         const CellSet& set = sets[area];
-        splits[area] = splitAtWalls(lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks));
+        splits[area] =
+            splitAtWalls(lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks));
     });
 
     CellLayout layout;

@@ -35,6 +35,7 @@ bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& b
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
 
 /// For the cells of a bake of the level, which may be a stored one.
-CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer, const BakeSettings& settings);
+CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
+                const BakeSettings& settings);
 
 }  // namespace lt

@@ -30,7 +30,8 @@ public:
         });
         // A solid is anyone's, as no sample counts in it.
         hasOwn_ = parts_.empty() && air_->any(around, [&](int number) { return number == int(area_); });
-        crossed_ |= hasOwn_ && air_->any(around, [&](int number) { return number != int(area_) && number != kSolidAir; });
+        crossed_ |=
+            hasOwn_ && air_->any(around, [&](int number) { return number != int(area_) && number != kSolidAir; });
     }
 
     bool hasBorder() const { return crossed_ || !portals_.empty(); }

@@ -75,8 +75,7 @@ void blurCells(const CellPlan& plan, const LastReports& reports, float left, flo
 
 }  // namespace
 
-CellColors denoiseColors(const CellPlan& plan, CellColors colors,
-                         const LastReports& reports) {
+CellColors denoiseColors(const CellPlan& plan, CellColors colors, const LastReports& reports) {
     for (const float left : kVarianceLeft) {
         CellColors smooth = colors;
         blurCells(

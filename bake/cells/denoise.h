@@ -19,8 +19,7 @@ private:
 };
 
 /// Blends each noisy cell with its neighbours of the same grid, so never with another area's.
-CellColors denoiseColors(const CellPlan& plan, CellColors colors,
-                         const LastReports& reports);
+CellColors denoiseColors(const CellPlan& plan, CellColors colors, const LastReports& reports);
 
 /// The same for the ambient's cell words. In a bake that has only begun, the noise is not known yet: with `isEarly`,
 /// all the rooms' cells count as noisy.

@@ -147,7 +147,8 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
             distance(vec3{old->axisX}, vec3{own.axisX}) + distance(vec3{old->axisY}, vec3{own.axisY}) > 0.001f)
             return;
         const vec3 at = cells.lsaoGridPosition(*old, site.centre);
-        if (distance(at, round(at)) < 0.01f) twins[i] = cells.findPart(*old, ivec3{round(at)}, cells.partOfNeighbour(site, 13));
+        if (distance(at, round(at)) < 0.01f)
+            twins[i] = cells.findPart(*old, ivec3{round(at)}, cells.partOfNeighbour(site, 13));
     });
     return twins;
 }

@@ -30,7 +30,9 @@ public:
     Block blockAt(ivec3 firstPoint) const;
 
     /// In cells. It is a little off the round numbers at which people build.
-    static vec3 positionOf(ivec3 point) { return (vec3{point} - 1.5f) / float(kPoints) + vec3{0.0031f, 0.0047f, 0.0039f}; }
+    static vec3 positionOf(ivec3 point) {
+        return (vec3{point} - 1.5f) / float(kPoints) + vec3{0.0031f, 0.0047f, 0.0039f};
+    }
 
     /// The cell's number among the grid's, or kLsaoNoCell.
     uint indexOf(ivec3 cell) const;

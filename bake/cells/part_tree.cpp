@@ -24,7 +24,8 @@ public:
         const std::optional<vec4> plane =
             *most == std::ssize(samples) || depth == kMaxDepth ? std::nullopt : bestPlane(samples, counts);
         if (!plane) return PlaneTree::leaf(int(words_[most - counts.begin()]));
-        const auto below = std::ranges::partition(samples, [&](const PartSample& s) { return heightAbove(*plane, s.point) > 0; });
+        const auto below =
+            std::ranges::partition(samples, [&](const PartSample& s) { return heightAbove(*plane, s.point) > 0; });
         const size_t node = nodes.size();
         nodes.emplace_back();
         const int above = grow({samples.begin(), below.begin()}, depth + 1);
@@ -72,7 +73,8 @@ private:
 
 }  // namespace
 
-std::vector<PlaneTree::Node> growPartTree(std::vector<PartSample> samples, std::span<const vec3> normals, float minGap) {
+std::vector<PlaneTree::Node> growPartTree(std::vector<PartSample> samples, std::span<const vec3> normals,
+                                          float minGap) {
     PartTreeGrower grower{samples, normals, minGap};
     if (const int root = grower.grow(samples, 0); root < 0) return {{vec4{0}, root, root}};
     return std::move(grower.nodes);

@@ -179,7 +179,8 @@ private:
     }
 
     vec3 albedoOf(size_t facet) const {
-        return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[facet]), input_.settings.maxAlbedo, vec3{1});
+        return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[facet]), input_.settings.maxAlbedo,
+                            vec3{1});
     }
 
     /// Among the side's areas that may get light; infinite if none may.

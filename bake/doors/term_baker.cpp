@@ -193,8 +193,7 @@ private:
             for (int k = 0; k < 27 && share > 0; ++k) {
                 const ivec3 offset = ivec3{k % 3, k / 3 % 3, k / 9} - 1;
                 const int steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
-                if (const uint other = sampler.neighbourOf(site, at, k);
-                    steps > 0 && other != kLsaoNoCell)
+                if (const uint other = sampler.neighbourOf(site, at, k); steps > 0 && other != kLsaoNoCell)
                     add(other, share * (steps == 1 ? 1 : steps == 2 ? 0.05f : 0.01f));
             }
             for (size_t term = 0; term < mean.size(); ++term)

@@ -137,8 +137,8 @@ private:
 
     Value albedoAt(const Hit& hit) const {
         if constexpr (kInColor)
-            return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[hit.facet]), input_.settings.maxAlbedo,
-                                vec3{1});
+            return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[hit.facet]),
+                                input_.settings.maxAlbedo, vec3{1});
         else
             return surfaceBrightness(hit.albedo, input_.settings.maxAlbedo, 1);
     }

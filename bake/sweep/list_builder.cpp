@@ -68,8 +68,8 @@ std::vector<size_t> smallFacetStarts(const std::vector<Facet>& facets, const Fin
 }
 
 /// A few megabytes at a time, so that the host never holds them all.
-void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts, const auto& facetAt,
-                      gl::Buffer& buffer, size_t offset) {
+void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts,
+                      const auto& facetAt, gl::Buffer& buffer, size_t offset) {
     constexpr size_t kAtOnce = 400'000;
     std::vector<Facet> small;
     for (size_t first = 0, last = 0; last + 1 < starts.size(); first = last) {
@@ -118,7 +118,8 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
     portalFaceCount_ = uint(portals.back());
     facets_ = {"the level's triangles", (surfaces.back() + portals.back()) * sizeof(Facet)};
     writeSmallFacets(level.geometry->facets, pixels, surfaces, [&](size_t i) { return level.facetAt(i); }, facets_, 0);
-    writeSmallFacets(level.portalFaces, pixels, portals, [&](size_t i) { return level.portalFaces[i]; }, facets_, surfaces.back());
+    writeSmallFacets(
+        level.portalFaces, pixels, portals, [&](size_t i) { return level.portalFaces[i]; }, facets_, surfaces.back());
     if (!sources) return;
     facetColors_ = {"the triangles' colours", colorsOfSmallFacets(level, pixels)};
     sources_ = {"a colour layer's sources", *sources};

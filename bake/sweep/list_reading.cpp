@@ -19,7 +19,8 @@ Item decode(const ListNode& node, size_t position, const Tile& tile, vec3 point)
             .position = position,
             .isPortal = isPortal,
             .isHidden = isHidden,
-            .along = (unpackDepth(tile, float(entry >> kDepthShift)) - dot(tile.toDepth, vec4{point, 1})) / length(vec3{tile.toDepth}),
+            .along = (unpackDepth(tile, float(entry >> kDepthShift)) - dot(tile.toDepth, vec4{point, 1})) /
+                     length(vec3{tile.toDepth}),
             .facesBack = (entry & kFacesBack) != 0,
             .area = AreaId(isPortal   ? node.second & 0xffffu
                            : isHidden ? 0
@@ -85,7 +86,8 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
                       settings,
                       memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
-    std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}}, Box{point, point}.grown(64 * pixelSize), pixelSize);
+    std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}},
+                                            Box{point, point}.grown(64 * pixelSize), pixelSize);
     queue[0].rect = {0, 0, 1, 1};
     Tile tile{};
     lists.build(queue, GpuLayout{*bake.layout}, {"the cells", bake.cellWords}, true,

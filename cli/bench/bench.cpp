@@ -14,8 +14,8 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "pipeline/open_level.h"
 #include "lsao/bake_file.h"
+#include "pipeline/open_level.h"
 #include "scene/load.h"
 #include "validation/leaks/leaks.h"
 

@@ -124,7 +124,8 @@ void LevelEditor::retarget(const std::vector<AreaId>& changed, const NameAt& nam
         const std::optional<AreaId> forced = level_.forcedAreas[i];
         if (!forced || !isChanged(*forced)) continue;
         const auto [first, last] = level_.geometry->surfacesOf(InstanceId(i));
-        const std::string name = nameAt(*forced, first < last ? level_.geometry->surfaces[first].triangle.centre() : vec3{0});
+        const std::string name =
+            nameAt(*forced, first < last ? level_.geometry->surfaces[first].triangle.centre() : vec3{0});
         for (int node = instance.node; node >= 0; node = scene.nodes[node].parent)
             if (node == instance.node || scene.nodes[node].visArea == instance.forcedArea) force(node, name);
     }

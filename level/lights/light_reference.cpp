@@ -45,7 +45,8 @@ LightEstimate LightReference::tracePath(vec3 point, vec3 normal, AreaId area, Ra
                 day_.skyColor * (carried * reflected.w * skyBrightness(next->direction.y, settings_.belowHorizon));
             break;
         }
-        reflected = {surfaceLight(SideCodes::facetColor(level_.geometry->facetColors[hit.facet]), settings_.maxAlbedo, reflected),
+        reflected = {surfaceLight(SideCodes::facetColor(level_.geometry->facetColors[hit.facet]), settings_.maxAlbedo,
+                                  reflected),
                      surfaceBrightness(hit.albedo, settings_.maxAlbedo, reflected.w)};
         const float survival = std::min(std::max(maxOf(reflected), reflected.w) / kRoulette, 1.0f);
         if (bounces == maxBouncesOf(settings_) || random.unit() >= survival) break;

@@ -208,8 +208,8 @@ void RayCaster::trace(const RayPacket& from, vec3 direction, uint random, std::s
     intersect(embree_->scene, valid.data(), query);
     for (uint i = 0; i < RayPacket::kSize; ++i)
         if (from.used[i])
-            hits[i] =
-                embree_->hitOf(rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), RayPacket::kSize, i), zoning_);
+            hits[i] = embree_->hitOf(
+                rtcGetRayHitFromRayHitN(reinterpret_cast<RTCRayHitN*>(&query), RayPacket::kSize, i), zoning_);
 }
 
 }  // namespace lt

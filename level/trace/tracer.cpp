@@ -5,7 +5,11 @@
 namespace lt {
 
 Tracer::Tracer(const Level& level)
-    : RayCaster{*level.geometry->caster, {level.geometry->facetSurfaces.data(), level.sides.data(), level.cuts.data()}}, map_{level.areas.get()}, air_{level.air.get()}, solids_{level.geometry->solids.get()}, portalFaces_{level.portalFaces} {}
+    : RayCaster{*level.geometry->caster, {level.geometry->facetSurfaces.data(), level.sides.data(), level.cuts.data()}},
+      map_{level.areas.get()},
+      air_{level.air.get()},
+      solids_{level.geometry->solids.get()},
+      portalFaces_{level.portalFaces} {}
 
 const std::vector<RayCaster::PortalCrossing>& Tracer::crossingsOf(vec3 from, vec3 direction, float reach) const {
     thread_local std::vector<PortalCrossing> crossings;

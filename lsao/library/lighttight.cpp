@@ -20,7 +20,8 @@ struct LighttightBake {
                     : std::make_shared<Bake>(withDoors(*stored, stored->areas->firstOpenings()))},
           bricks{std::make_shared<std::vector<LsaoBrick>>(brickTableOf(*stored->layout))},
           bake{*first} {}
-    LighttightBake(const LighttightBake& source, const DoorState& state) : stored{source.stored}, bricks{source.bricks}, bake{state.bake()} {}
+    LighttightBake(const LighttightBake& source, const DoorState& state)
+        : stored{source.stored}, bricks{source.bricks}, bake{state.bake()} {}
 
     std::shared_ptr<const Bake> stored, first;
     std::shared_ptr<const std::vector<LsaoBrick>> bricks;

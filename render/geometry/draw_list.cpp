@@ -78,7 +78,8 @@ DrawList listSurfaces(const Level& level) {
     for (uint s = 0; s < level.geometry->surfaces.size(); ++s)
         if (level.geometry->surfaces[s].firstIndex == 0)
             starts.emplace_back(
-                s, std::exchange(vertices, vertices + level.geometry->primitiveOf(level.geometry->surfaces[s]).vertices.size()));
+                s, std::exchange(vertices,
+                                 vertices + level.geometry->primitiveOf(level.geometry->surfaces[s]).vertices.size()));
 
     DrawList list{std::vector<vec3>(vertices), std::vector<DrawnVertex>(vertices)};
     std::vector<DrawnTriangle> triangles(level.geometry->surfaces.size());

@@ -35,7 +35,9 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
     for (const AreaPart& part : level.areas->parts()) areaBounds_[size_t(part.area)].add(part.shape.bounds());
     for (const Surface& surface : level.lamps.empty() ? std::span<const Surface>{} : level.geometry->surfaces)
         for (int side = 0; side < surface.sideCount(); ++side)
-            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) { areaBounds_[size_t(place.area)].add(patch.bounds()); });
+            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
+                areaBounds_[size_t(place.area)].add(patch.bounds());
+            });
     for (Box& bounds : areaBounds_) bounds = bounds.grown(kMaxPortalGrowth);
     areaBounds_[0] = kEverywhere;
 }

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "pipeline/resolve_level.h"
 #include "lsao/bake_file.h"
+#include "pipeline/resolve_level.h"
 #include "scene/gltf/gltf_compression.h"
 #include "scene/gltf/meshopt.h"
 #include "scene/hints.h"
@@ -57,7 +57,8 @@ bool openScene(const fs::path& path) try {
             posedVertices(scene, instance, primitive, pose, &tangents);
     require(std::isfinite(length(level.bounds.size())), "the bounds are finite");
     for (size_t i = 0; i < level.geometry->facets.size(); ++i)
-        require(size_t(level.placeAt(level.facetAt(i).front, level.facetAt(i).a).value_or(Place{}).area) < level.areas->names().size(),
+        require(size_t(level.placeAt(level.facetAt(i).front, level.facetAt(i).a).value_or(Place{}).area) <
+                    level.areas->names().size(),
                 "a side has an area");
     return true;
 } catch (const InputError&) {

@@ -74,9 +74,12 @@ void addTaken(const LeakSearch& search, const AreaPart& part, std::vector<Taken>
         if (owner == part.area || search.survey.firstPortal(point, {0, 1, 0}, 0)) continue;
         const auto isInnerVolume = [&](uint i) {
             const AreaPart& other = search.map.parts()[i];
-            return other.area != part.area && search.map.encloses(part, other) && other.shape.nearestFace(point).height < kGrowth;
+            return other.area != part.area && search.map.encloses(part, other) &&
+                   other.shape.nearestFace(point).height < kGrowth;
         };
-        const auto isInSight = [&](vec3 own) { return distance(own, point) < kNearby && search.survey.isClear(own, point); };
+        const auto isInSight = [&](vec3 own) {
+            return distance(own, point) < kNearby && search.survey.isClear(own, point);
+        };
         if (!search.map.partTree().any({point, point}, isInnerVolume) && search.tracer.isAir(point) &&
             !search.survey.isBehindShell(point) && std::ranges::none_of(room.points, isInSight))
             taken.push_back({point, owner});

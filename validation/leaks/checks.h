@@ -28,7 +28,9 @@ struct LeakSearch {
     std::string nodeOfInstance(InstanceId instance) const {
         return level.scene->nodeName(level.scene->instances[instance].node);
     }
-    std::string nodeOfSurface(SurfaceId surface) const { return nodeOfInstance(level.geometry->surfaces[surface].instance); }
+    std::string nodeOfSurface(SurfaceId surface) const {
+        return nodeOfInstance(level.geometry->surfaces[surface].instance);
+    }
     const Surface& surfaceHit(const Hit& hit) const { return level.geometry->surfaceOf(hit.facet); }
     std::string nodeHit(const Hit& hit) const { return nodeOfSurface(level.geometry->facetSurfaces[hit.facet]); }
 
@@ -43,9 +45,7 @@ struct LeakSearch {
     }
 
     /// The mean of a room's skylight by day and its lamplight, on the scale of the ambient.
-    float lightIn(AreaId room) const {
-        return survey.room(room).ambient + lamplight.meanIn(room) / kDaySky;
-    }
+    float lightIn(AreaId room) const { return survey.room(room).ambient + lamplight.meanIn(room) / kDaySky; }
 
     /// The least added light that a player would notice where there is `light`.
     float noticeableOver(float light) const {

@@ -68,7 +68,8 @@ struct View {
 };
 
 /// Sends a cone of rays at the box. Each that ends on the fault stands for its part of the cone.
-View measure(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance, const Box& box, const BackHit& from) {
+View measure(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance, const Box& box,
+             const BackHit& from) {
     constexpr int kRays = 1500;
     constexpr float kMinCosine = 0.3f;  // a face seen edge on counts for little more than it shows
     const vec3 offset = box.centre() - from.eye;
@@ -94,8 +95,8 @@ View measure(const LeakSearch& search, const TriangleSet& fronts, InstanceId ins
     return view;
 }
 
-std::optional<Finding> describe(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance, std::vector<BackHit> backs,
-                                bool isWhole) {
+std::optional<Finding> describe(const LeakSearch& search, const TriangleSet& fronts, InstanceId instance,
+                                std::vector<BackHit> backs, bool isWhole) {
     constexpr size_t kEyesTried = 3;
     const Box bounds = boundsOf(pointsOf(backs));
     std::ranges::stable_sort(backs, {}, [](const BackHit& g) { return distance(g.eye, g.point); });
@@ -151,9 +152,11 @@ std::vector<Finding> findFlippedFaces(const LeakSearch& search) {
         bool isWhole;
     };
     const std::vector<Surface>& surfaces = search.level.geometry->surfaces;
-    const TriangleSet fronts{parallelCollect<Triangle>(surfaces.size(), 8192, [&](size_t s, std::vector<Triangle>& list) {
-        if (surfaces[s].stopsLight()) list.push_back(surfaces[s].isTurned ? surfaces[s].triangle.flipped() : surfaces[s].triangle);
-    })};
+    const TriangleSet fronts{
+        parallelCollect<Triangle>(surfaces.size(), 8192, [&](size_t s, std::vector<Triangle>& list) {
+            if (surfaces[s].stopsLight())
+                list.push_back(surfaces[s].isTurned ? surfaces[s].triangle.flipped() : surfaces[s].triangle);
+        })};
     std::vector<Suspect> suspects;
     for (auto& [instance, backs] : backsByInstance(search, fronts)) {
         const std::string node = search.nodeOfInstance(instance);

@@ -35,7 +35,8 @@ std::optional<PortalId> portalBeside(const LeakSearch& search, const Meeting& me
         const vec3 through = portal.axes[2];
         bool isFree = length(aside) < kLift || !walls.isBlocked(point, normalize(aside), length(aside));
         for (int i = 1; i < kSteps && isFree && !meeting.isGlass; ++i)
-            isFree = !walls.isBlocked(point + aside * (float(i) / kSteps) - through * kHalfLine, through, 2 * kHalfLine);
+            isFree =
+                !walls.isBlocked(point + aside * (float(i) / kSteps) - through * kHalfLine, through, 2 * kHalfLine);
         if (isFree) found = PortalId(index);
     });
     return found;
@@ -49,7 +50,7 @@ bool seesOut(const LeakSearch& search, const Meeting& meeting) {
     const float depth = distance(outer, inner);
     Random random{1};
     for (int i = 0; i < kRays; ++i) {
-        const vec3 out = i == 0 ? -meeting.direction
+        const vec3 out = i == 0                    ? -meeting.direction
                          : i == 1 && depth > kLift ? (outer - inner) / depth
                                                    : randomDirection(-meeting.direction, random);
         const Hit end = search.tracer.trace(inner, out);
@@ -60,8 +61,8 @@ bool seesOut(const LeakSearch& search, const Meeting& meeting) {
     return false;
 }
 
-/// A gap may turn corners within its wall, as behind a cornice. One that runs on further, or that ends behind a shell, has
-/// entered hidden space, unless one can see through it.
+/// A gap may turn corners within its wall, as behind a cornice. One that runs on further, or that ends behind a shell,
+/// has entered hidden space, unless one can see through it.
 bool isDirect(const LeakSearch& search, const Meeting& meeting) {
     constexpr float kMaxBentDepth = 1.2f;
     if (meeting.isThroughHidden) return false;
@@ -168,11 +169,13 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
     for (const Grade grade : {Grade::Opening, Grade::Glass, Grade::ToExterior, Grade::Direct, Grade::Indirect}) {
         std::vector<uint> chosen;
         for (uint i = 0; i < meetings.size(); ++i)
-            if (grades[i] == grade || (grade == Grade::Opening && grades[i] == Grade::BesidePortal)) chosen.push_back(i);
+            if (grades[i] == grade || (grade == Grade::Opening && grades[i] == Grade::BesidePortal))
+                chosen.push_back(i);
         for (std::vector<uint>& group : groupMeetings(meetings, chosen, kOneHole)) {
             const auto isFringe = [&](uint i) {
                 return tree.any(meetings[i].bounds.grown(kGrowth), [&](uint j) {
-                    return grades[j] != Grade::BesidePortal && grades[j] < grade && meetings[j].between == meetings[i].between;
+                    return grades[j] != Grade::BesidePortal && grades[j] < grade &&
+                           meetings[j].between == meetings[i].between;
                 });
             };
             if (2 * std::ranges::count_if(group, isFringe) > std::ssize(group)) continue;

@@ -15,7 +15,7 @@ struct Hole {
     std::vector<vec3> trail;  ///< from the room
     vec3 position{0};         ///< where it is narrowest
     Box bounds;
-    mat3 axes{1};  ///< z leads out of the room
+    mat3 axes{1};     ///< z leads out of the room
     float width = 0;  ///< of the largest ball that passes
     float length = 0;
     float area = 0;

@@ -28,7 +28,8 @@ public:
 
     /// A point of the hole, and the normal there.
     std::pair<vec3, vec3> startAt(float fraction) const {
-        return starts_[std::min<size_t>(std::ranges::lower_bound(sums_, fraction * area) - sums_.begin(), sums_.size() - 1)];
+        return starts_[std::min<size_t>(std::ranges::lower_bound(sums_, fraction * area) - sums_.begin(),
+                                        sums_.size() - 1)];
     }
 
     Exit follow(vec3 from, vec3 direction, AreaId goal, AreaId other) {
@@ -69,7 +70,8 @@ public:
                 const float light = luminance(direct.fromLamp(lamp, point, normal * sign, room, random.bits()));
                 if (light == 0) continue;
                 const Hit in = search_.tracer.trace(point, -vec3{lampAt(lamp.shape, point)});
-                if (in.kind == Hit::Kind::Front && search_.survey.openAirAt(mix(point, in.point, 0.8f)) == room) sum += light;
+                if (in.kind == Hit::Kind::Front && search_.survey.openAirAt(mix(point, in.point, 0.8f)) == room)
+                    sum += light;
             }
         }
         return sum / (kPoints * kDaySky);
@@ -125,7 +127,8 @@ void measureLight(const LeakSearch& search, Hole& hole) {
         }
         // More paths go only to a hole that may come near to mattering.
         constexpr float kFarFromHarm = 0.005f;
-        const bool isWideToOutside = areas[0] == AreaId::Exterior && hole.meetings[0].width > search.settings.validate.minGap / 2;
+        const bool isWideToOutside =
+            areas[0] == AreaId::Exterior && hole.meetings[0].width > search.settings.validate.minGap / 2;
         if (worst < kFarFromHarm && !isWideToOutside) break;
     }
 }

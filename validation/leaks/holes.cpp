@@ -11,13 +11,14 @@
 namespace lt {
 namespace {
 
-constexpr float kMaxUncovered = 0.05f;     ///< of an opening
+constexpr float kMaxUncovered = 0.05f;  ///< of an opening
 constexpr float kMinUncovered = 0.02f;  ///< less is its corners, or a groove in its sill
-constexpr float kOneFault = 0.5f;          ///< holes this close together are one
-constexpr float kMaxBeam = 2;  ///< the widest thing that may hide a stretch of one joint
+constexpr float kOneFault = 0.5f;       ///< holes this close together are one
+constexpr float kMaxBeam = 2;           ///< the widest thing that may hide a stretch of one joint
 
 bool opensOutside(const LeakSearch& search, const Hole& hole) {
-    return hole.beyond == AreaId::Exterior && !hole.isIndirect && hole.width >= search.settings.validate.minGap * kMeasuringSlack;
+    return hole.beyond == AreaId::Exterior && !hole.isIndirect &&
+           hole.width >= search.settings.validate.minGap * kMeasuringSlack;
 }
 
 FindingKind kindOf(const Hole& hole) {
@@ -45,7 +46,8 @@ bool areOneJoint(const Hole& a, const Hole& b) {
         const vec3 first = furthestFrom(hole.position);
         return Segment{first, furthestFrom(first)};
     };
-    if (a.room != b.room || a.beyond != b.beyond || std::ranges::find_first_of(a.rim, b.rim) == a.rim.end()) return false;
+    if (a.room != b.room || a.beyond != b.beyond || std::ranges::find_first_of(a.rim, b.rim) == a.rim.end())
+        return false;
     const Segment first = endsOf(a);
     const Segment second = endsOf(b);
     const vec3 along = (first.to - first.from) / std::max(first.length(), 1e-6f);
@@ -66,7 +68,8 @@ bool areOneFault(const LeakSearch& search, const Hole& a, const Hole& b) {
                           });
                });
     };
-    return std::ranges::any_of(a.meetings, [&](const Meeting& own) { return std::ranges::any_of(own.samples, isNearB); }) ||
+    return std::ranges::any_of(a.meetings,
+                               [&](const Meeting& own) { return std::ranges::any_of(own.samples, isNearB); }) ||
            areOneJoint(a, b);
 }
 
@@ -117,13 +120,15 @@ std::vector<Segment> linesAlong(const LeakSearch& search, const std::vector<cons
             const auto inWall = [&](vec3 v) { return v - meeting.direction * dot(v, meeting.direction); };
             vec3 along{0};
             for (size_t i = 0; i < polygon.size(); ++i)
-                if (const vec3 edge = inWall(polygon[(i + 1) % polygon.size()] - polygon[i]); length(edge) > length(along))
+                if (const vec3 edge = inWall(polygon[(i + 1) % polygon.size()] - polygon[i]);
+                    length(edge) > length(along))
                     along = edge;
             if (length(along) < 1e-4f) continue;
             along = normalize(along);
             vec2 range{kInfinity, -kInfinity};
             for (const vec3 corner : polygon)
-                range = {std::min(range.x, dot(corner - meeting.throat, along)), std::max(range.y, dot(corner - meeting.throat, along))};
+                range = {std::min(range.x, dot(corner - meeting.throat, along)),
+                         std::max(range.y, dot(corner - meeting.throat, along))};
             spans.push_back({meeting.throat + along * range.x, meeting.throat + along * range.y});
         }
         std::ranges::stable_sort(spans, std::greater{}, &Segment::length);
@@ -135,7 +140,8 @@ std::vector<Segment> linesAlong(const LeakSearch& search, const std::vector<cons
                     return std::abs(dot(off, part->axes[2]));
                 };
                 return std::max(offLine(span.from), offLine(span.to)) < kInLine + part->width &&
-                       std::min(distance(span.from, line.closestPoint(span.from)), distance(span.to, line.closestPoint(span.to))) < 2 * kOneFault;
+                       std::min(distance(span.from, line.closestPoint(span.from)),
+                                distance(span.to, line.closestPoint(span.to))) < 2 * kOneFault;
             };
             const auto line = std::ranges::find_if(lines, isContinued);
             if (line == lines.end()) {
@@ -143,7 +149,8 @@ std::vector<Segment> linesAlong(const LeakSearch& search, const std::vector<cons
                 continue;
             }
             const vec3 along = (line->to - line->from) / line->length();
-            const auto [low, high] = std::minmax({0.0f, line->length(), dot(span.from - line->from, along), dot(span.to - line->from, along)});
+            const auto [low, high] = std::minmax(
+                {0.0f, line->length(), dot(span.from - line->from, along), dot(span.to - line->from, along)});
             *line = {line->from + along * low, line->from + along * high};
         }
     }
@@ -160,11 +167,13 @@ std::vector<Segment> linesRound(const LeakSearch& search, const Hole& hole) {
 
 /// What a portal covers of its opening, in square metres.
 float openAreaOf(const LeakSearch& search, const Portal& portal) {
-    constexpr float kMinOpenPortal = 0.25f;  // a portal that is less open has a door leaf in it, which is part of the opening
+    constexpr float kMinOpenPortal =
+        0.25f;  // a portal that is less open has a door leaf in it, which is part of the opening
     constexpr int kAcross = 48;
     int open = 0;
     for (int i = 0; i < kAcross * kAcross; ++i) {
-        const vec2 at = ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
+        const vec2 at =
+            ((vec2{i % kAcross, i / kAcross} + 0.5f) / float(kAcross) * 2.0f - 1.0f) * vec2{portal.halfSize};
         const Hit hit = search.tracer.trace(portal.toWorld({at, -portal.halfSize.z}), portal.axes[2]);
         open += int(hit.distance > 2 * portal.halfSize.z && hit.kind != Hit::Kind::SolidBack);
     }
@@ -243,14 +252,14 @@ std::optional<Finding> describe(const LeakSearch& search, const std::vector<cons
     }
 
     // A stored bake may have portals that the scene does not, and those cannot be edited.
-    if (!hole.portal || *hole.portal < search.level.scene->portals.size())
-        finding.fix = coverFor(search, hole, parts);
+    if (!hole.portal || *hole.portal < search.level.scene->portals.size()) finding.fix = coverFor(search, hole, parts);
     const std::string between = fmt::format("'{}' and '{}'", finding.area, search.map.name(hole.beyond));
     const std::string effect = finding.stops >= kMinNotedStops
                                    ? fmt::format("the room bakes {:.1f} stops too dark", finding.stops)
                                    : "no baked light passes there";
     if (kind == FindingKind::BadPortal) {
-        const float uncovered = area / (area + openAreaOf(search, search.map.portals()[hole.portal.value_or(kNoPortal)]));
+        const float uncovered =
+            area / (area + openAreaOf(search, search.map.portals()[hole.portal.value_or(kNoPortal)]));
         if (uncovered < kMinUncovered) return {};
         const std::string& portal = search.level.portalNode(hole.portal.value_or(kNoPortal));
         finding.isError = uncovered > kMaxUncovered;

@@ -32,7 +32,8 @@ std::vector<uint8_t> findOutdoorGround(const Level& level) {
         }
     });
     std::vector<uint8_t> isGround(surfaces.size());
-    for (size_t s = 0; s < surfaces.size(); ++s) isGround[s] = areas[s].y > std::max(kMinArea, kMinOutdoorFraction * areas[s].x);
+    for (size_t s = 0; s < surfaces.size(); ++s)
+        isGround[s] = areas[s].y > std::max(kMinArea, kMinOutdoorFraction * areas[s].x);
     return isGround;
 }
 

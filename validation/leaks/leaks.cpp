@@ -15,7 +15,7 @@ namespace {
 
 /// Adds one check's findings to those of the checks before it, so that a fault that two checks see is one finding.
 void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
-    constexpr float kMaxStray = 0.6f;      // from a portal to the opening that it was meant for
+    constexpr float kMaxStray = 0.6f;  // from a portal to the opening that it was meant for
     std::vector<Finding> added;
     for (Finding& finding : fresh) {
         // A portal that has strayed from its opening, or joins the wrong areas, is the cause of the hole that it
@@ -98,7 +98,8 @@ std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, con
     const Survey survey{level, tracer, bake, progress};
     std::vector<Finding> findings;
     const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
-    const LeakSearch search{tracer, level, *level.areas, bake, lamplight, asBaked, survey, progress, findings, openBake};
+    const LeakSearch search{tracer,  level,  *level.areas, bake,     lamplight,
+                            asBaked, survey, progress,     findings, openBake};
     for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
                              findWrongAreas, findThinWalls, findDoorGaps, findLampFaults})
         merge(findings, check(search));

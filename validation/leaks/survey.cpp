@@ -43,14 +43,16 @@ void Survey::survey(AreaId area, const Box& bounds, float volume, const Bake& ba
     if (bounds.empty()) return;
     Room& room = rooms_[size_t(area)];
     const vec3 size = bounds.size();
-    room.spacing = std::max(std::clamp(std::cbrt(volume / kUsualPoints), kSpacings.x, std::max(kSpacings.y, std::cbrt(volume / kMaxPoints))),
+    room.spacing = std::max(std::clamp(std::cbrt(volume / kUsualPoints), kSpacings.x,
+                                       std::max(kSpacings.y, std::cbrt(volume / kMaxPoints))),
                             std::cbrt(size.x * size.y * size.z / kMaxTried));
     const ivec3 count = max(ivec3{size / room.spacing + 0.3f}, 1);
     vec3 seen{0};  // sums of albedo and ambient, and their count
     for (int i = 0; i < count.x * count.y * count.z; ++i) {
         const vec3 cube{i % count.x, i / count.x % count.y, i / count.x / count.y};
         Random random{uint(i)};
-        const vec3 point = bounds.min + size * (cube + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) / vec3{count};
+        const vec3 point =
+            bounds.min + size * (cube + 0.25f + 0.5f * vec3{random.unit(), random.unit(), random.unit()}) / vec3{count};
         if (openAirAt(point) != area || areas_.placeAt(point).area != area || !tracer_.isAir(point)) continue;
         room.points.push_back(point);
         for (int ray = 0; ray < kRaysAPoint; ++ray)
@@ -95,7 +97,8 @@ bool Survey::isInView(vec3 point, vec3 normal) const {
         const float free = std::min(tracer_.trace(point, direction).distance, kMaxDistance);
         const std::optional<vec3> eye = eyeNear(point + direction * (free * random.between(0.3f, 0.9f)));
         eyes += int(eye && dot(*eye - point, normal) > 0 && tracer_.trace(*eye, {0, -1, 0}).hasPlace() &&
-                    !tracer_.isBlocked(point, normalize(*eye - point), distance(*eye, point)) && openAirAt(*eye) && !isBehindShell(*eye));
+                    !tracer_.isBlocked(point, normalize(*eye - point), distance(*eye, point)) && openAirAt(*eye) &&
+                    !isBehindShell(*eye));
     }
     return eyes >= kMinEyes;
 }

@@ -35,7 +35,8 @@ public:
         AreaId area;
         vec3 point;
     };
-    /// The first open air of a room along a ray, or else the sky. Nothing if the ray ends on a surface or a portal first.
+    /// The first open air of a room along a ray, or else the sky. Nothing if the ray ends on a surface or a portal
+    /// first.
     std::optional<Arrival> arrival(vec3 from, vec3 direction) const;
 
     /// Whether the point sees more backs than fronts. Such air is open to the outside, but a player is never in it.

@@ -112,8 +112,8 @@ public:
 
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() {
-        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) &&
-               search_.tracer.isAir(from_) && search_.survey.isInView(from_, spot_.normal);
+        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) && search_.tracer.isAir(from_) &&
+               search_.survey.isInView(from_, spot_.normal);
     }
 
     bool leaks() {
@@ -221,9 +221,10 @@ Finding describe(const LeakSearch& search, const Spot& worst, const Box& bounds)
     const float stops = search.stopsBetween(worst.baked, worst.brightestAir);
     const std::string surface = search.nodeOfSurface(worst.surface);
     const std::string wall = search.nodeHit(worst.wall);
-    const char* fix = !bake.visAreas       ? "Turn bake.visAreas on"
-                      : !bake.splitAtWalls ? "Turn bake.splitAtWalls on, or give each side of the wall an area of its own"
-                                           : "Lower the area's cellSize";
+    const char* fix = !bake.visAreas ? "Turn bake.visAreas on"
+                      : !bake.splitAtWalls
+                          ? "Turn bake.splitAtWalls on, or give each side of the wall an area of its own"
+                          : "Lower the area's cellSize";
     const vec3 before =
         worst.point +
         worst.normal *
@@ -256,7 +257,7 @@ std::vector<Finding> findThinWalls(const LeakSearch& search) {
     const auto groups = groupPoints(pointsOf(suspects), 3, [&](uint a, uint b) {
         return suspects[a].place.area == suspects[b].place.area &&
                search.survey.isClear(suspects[a].point + suspects[a].normal * 0.05f,
-                                  suspects[b].point + suspects[b].normal * 0.05f);
+                                     suspects[b].point + suspects[b].normal * 0.05f);
     });
     for (size_t g = 0; g < groups.size(); ++g)
         for (const uint i : groups[g])

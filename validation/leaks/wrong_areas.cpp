@@ -95,9 +95,8 @@ std::vector<Finding> findWrongAreas(const LeakSearch& search) {
     constexpr float kOneFault = 1.2f;
     report(search.progress, "checking sides", 0);
     const std::vector<Surface>& surfaces = search.level.geometry->surfaces;
-    const auto patches = parallelCollect<Patch>(surfaces.size(), 16, [&](size_t s, std::vector<Patch>& list) {
-        addWronglyLit(search, SurfaceId(s), list);
-    });
+    const auto patches = parallelCollect<Patch>(
+        surfaces.size(), 16, [&](size_t s, std::vector<Patch>& list) { addWronglyLit(search, SurfaceId(s), list); });
     const auto areOneNodes = [&](uint a, uint b) {
         return surfaces[patches[a].surface].instance == surfaces[patches[b].surface].instance;
     };

@@ -1,9 +1,9 @@
 #include "validation/report/fault_view.h"
 
+#include "level/trace/sampling.h"
 #include "render/camera.h"
 #include "scene/pieces.h"
 #include "scene/sections.h"
-#include "level/trace/sampling.h"
 
 namespace lt {
 namespace {

@@ -36,7 +36,8 @@ void addCells(const Workbench& bench, const Picture& picture, const DebugDraw& d
         for (cell.y = first.y; cell.y <= last.y; ++cell.y) {
             for (cell.x = first.x; cell.x <= last.x; ++cell.x) {
                 const vec3 centre = cellCentre(grid, cell);
-                const uint part = sampler.lsaoPartsAt(grid.bricks, cell, vec3{0}) & kLsaoNoPart;  // the one at its centre
+                const uint part =
+                    sampler.lsaoPartsAt(grid.bricks, cell, vec3{0}) & kLsaoNoPart;  // the one at its centre
                 const uint index = sampler.findPart(grid, cell, part);
                 if (index == kLsaoNoCell || !box.contains(centre) || centre.y > picture.viewport.cutHeight ||
                     draw.depthOf(centre) < 0)
