@@ -6,8 +6,7 @@
 //   3. The section that each plane makes is pushed down both halves of the tree, which gives the polygon that each two
 //      cells share. What no wall covers of it is a link.
 //   4. Rounding could leave a sliver of a cell that reaches through a wall. So a link stays only if rays from both
-//   cells'
-//      centres get to it.
+//      cells' centres get to it.
 #include "air/air_cells.h"
 
 #include <numeric>
@@ -247,6 +246,7 @@ private:
 
         std::array<double, 2> fronts{};
         std::array<double, 2> solidBacks{};
+        std::array<double, 2> reverses{};
         double covered = 0;
         open_.assign(1, face);
         for (const uint index : inPlane) {
@@ -256,6 +256,7 @@ private:
             const size_t front = dot(dvec3{wall.plane}, up) > 0 ? 1 : 0;
             fronts[front] += overlap;
             if (wall.kind == kSheet || wall.kind == kClear) fronts[1 - front] += overlap;
+            if (wall.kind == kSheet) reverses[1 - front] += overlap;
             if (wall.kind == kSolid) solidBacks[1 - front] += overlap;
             left_.clear();
             for (const Face& piece : open_) {
@@ -272,6 +273,7 @@ private:
             const double backs = std::max(covered - fronts[side], 0.0);
             cell.fronts += float(covered - backs);
             cell.backs += float(backs);
+            cell.reverses += float(std::clamp(2 * reverses[side] - fronts[side], 0.0, covered - backs));
             cell.backNormal += vec3{up * (side == 0 ? -backs : backs)};
             sums_[pair[side] - firstCell_].solidBacks += std::min(backs, solidBacks[side]);
         }

@@ -148,6 +148,8 @@ public:
         std::ranges::reverse(links);
         links.push_back(meeting.link);
         const uint end = follow(link.other(first), links, meeting.isThroughHidden);
+        // Two floods that have both come through glass meet within a pane, or between two.
+        meeting.isGlass = std::ranges::any_of(links, [&](uint i) { return air_.links[i].isGlass(); });
         meeting.way = {air_.cells[start].centre, air_.cells[end].centre};
         const AirLink& mouth = air_.links[links.back()];
         meeting.direction = normalize(areaNormalOf(air_.polygonOf(mouth))) * (mouth.cells[1] == end ? 1.0f : -1.0f);

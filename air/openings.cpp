@@ -50,16 +50,25 @@ public:
 private:
     const AirLink& linkOf(uint meeting) const { return map_.air.links[meetings_[meeting].link]; }
 
-    /// No ball reaches into an opening's corners, and those are no cracks.
+    /// No ball reaches into an opening's corners, or beside a curtain that hangs in it, and those gaps are no cracks.
     void addCorners(Opening& opening) const {
-        const Box near = opening.box.grown(kMinOpeningWidth);
-        Box world;
-        for (int corner = 0; corner < 8; ++corner) world.add(opening.axes * near.corner(corner));
-        tree_.forEach(world, [&](uint i) {
-            if (meetings_[i].between != opening.between) return;
-            for (const Meeting::Sample& sample : meetings_[i].samples)
-                if (near.contains(sample.point * opening.axes)) opening.box.add(sample.point * opening.axes);
-        });
+        constexpr float kMinBeside = 0.025f;  // a narrower gap that runs on from an opening is a crack
+        const Box hole = opening.box;
+        for (Box near; near.size() != opening.box.grown(kMinOpeningWidth).size();) {
+            near = opening.box.grown(kMinOpeningWidth);
+            Box world;
+            for (int corner = 0; corner < 8; ++corner) world.add(opening.axes * near.corner(corner));
+            tree_.forEach(world, [&](uint i) {
+                const Meeting& meeting = meetings_[i];
+                if (meeting.between != opening.between) return;
+                const bool runsOn = meeting.width >= kMinBeside && !meeting.isOpening() && !meeting.isThroughHidden;
+                Box reach = runsOn ? near : hole.grown(kMinOpeningWidth);
+                reach.min.z = std::max(reach.min.z, hole.min.z - kMaxPortalGrowth);
+                reach.max.z = std::min(reach.max.z, hole.max.z + kMaxPortalGrowth);
+                for (const Meeting::Sample& sample : meeting.samples)
+                    if (reach.contains(sample.point * opening.axes)) opening.box.add(sample.point * opening.axes);
+            });
+        }
     }
 
     /// Over its frame, and through the whole thickness of its wall.

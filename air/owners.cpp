@@ -1,12 +1,10 @@
 // Gives all air an owner.
 //
 //   1. A volume names the wide air that is well inside it, as far as that hangs together with the room that it was
-//   drawn
-//      for. So it does not take the street where it sticks out of a wall.
+//      drawn for. So it does not take the street where it sticks out of a wall.
 //   2. The rest of the outside is the exterior's, and each room that no volume holds is its own.
 //   3. From there the owners flood all other air, each cell by the way of least resistance. So two owners meet where
-//   the
-//      air between them is narrowest, or else in a portal. What no flood reaches is hidden.
+//      the air between them is narrowest, or else in a portal. What no flood reaches is hidden.
 #include "air/owners.h"
 
 #include <map>

@@ -20,6 +20,9 @@
 namespace lt {
 namespace {
 
+/// No rays start in a smaller cell.
+constexpr float kMinTracedVolume = 0.002f;
+
 struct Basin {
     float clearance = 0;  ///< the greatest in it
     float peak = 0;       ///< of the leeway
@@ -27,6 +30,7 @@ struct Basin {
     double fronts = 0;
     double backs = 0;
     dvec3 backNormal{0};
+    double reverses = 0;
     /// Volumes, times the fraction of all directions in which they see the sky, and times whether it is straight above.
     double sky = 0;
     double underSky = 0;
@@ -38,6 +42,7 @@ struct Basin {
         fronts += other.fronts;
         backs += other.backs;
         backNormal += other.backNormal;
+        reverses += other.reverses;
         sky += other.sky;
         underSky += other.underSky;
     }
@@ -69,7 +74,16 @@ public:
     double volumeOf(uint region) const { return basins_[region].volume; }
     Region::Kind kindOf(uint region) const {
         using enum Region::Kind;
-        return region == kOutsideRegion ? Outside : isVoid(region) ? Void : isRoom(region) ? Room : Pocket;
+        if (region == kOutsideRegion) return Outside;
+        return isRoom(region) ? Room : isVoid(region) || isReversed(region) ? Void : Pocket;
+    }
+
+    /// Whether most of its walls would turn their backs to it if they were single-sided. A cube that is used as a room
+    /// does so, and so do the skins of a cavity.
+    bool isReversed(uint region) const {
+        constexpr double kMost = 0.7;
+        const Basin& b = basins_[region];
+        return region != kOutsideRegion && b.backs + b.reverses > kMost * (b.backs + b.fronts);
     }
 
 private:
@@ -125,7 +139,7 @@ private:
         // Void joins only void or the outside. Air that is too small for a room joins anything. Both go first.
         if (isVoid(region)) return neighbour == kOutsideRegion || isVoid(neighbour) ? 2 + faces : 0;
         if (isVoid(neighbour)) return 0;
-        if (!isRoom(region)) return 2 + faces;
+        if (!isRoom(region)) return !isReversed(region) || isReversed(neighbour) ? 2 + faces : 0;
         // A doorway takes up a small part of a face. Where the air hardly narrows, less of an opening is enough.
         constexpr float kSlightNarrowing = 0.55f;
         constexpr double kMinFacesIfSlight = 0.6;
@@ -233,7 +247,6 @@ uint findBasins(const AirCells& air, const std::vector<vec2>& peaks, std::vector
 
 std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, const std::vector<vec2>& peaks,
                                  const std::vector<uint>& ofCell, uint count) {
-    constexpr float kMinTracedVolume = 0.002f;
     constexpr int kRays = 6;
     std::vector<vec2> skies(air.cells.size(), vec2{0});
     std::vector<uint> counted = ofCell;
@@ -256,9 +269,43 @@ std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, const 
     std::vector<Basin> basins(count);
     for (size_t i = 0; i < counted.size(); ++i)
         if (const AirCell& c = air.cells[i]; counted[i] != kNoRegion)
-            basins[counted[i]].add({peaks[i].x, peaks[i].y, c.volume, c.fronts, c.backs, c.backNormal,
+            basins[counted[i]].add({peaks[i].x, peaks[i].y, c.volume, c.fronts, c.backs, c.backNormal, c.reverses,
                                     skies[i].x * c.volume, skies[i].y * c.volume});
     return basins;
+}
+
+/// Of the `reversed` rooms, those are cavities that have next to no floor and lie against a room that is not reversed.
+void findCavities(const AirCells& air, const Walls& walls, const std::vector<bool>& reversed, Regions& found) {
+    constexpr int kRays = 8;
+    constexpr float kLevel = 0.95f;
+    constexpr double kMaxFloor = 0.08;   // of its view; a cube's floor is twice as much
+    constexpr double kMinLining = 0.15;  // a wall's cavity has its room on one of two sides
+    const auto isRoom = [&](uint region, bool isReversed) {
+        return region != kNoRegion && found.regions[region].kind == Region::Kind::Room && reversed[region] == isReversed;
+    };
+    std::vector<glm::dvec2> views(found.regions.size(), glm::dvec2{0});  // volumes, times the fraction of floor and of lining
+    for (const auto& [region, view] :
+         parallelCollect<std::pair<uint, glm::dvec2>>(air.cells.size(), 4096, [&](size_t index, auto& list) {
+             const AirCell& cell = air.cells[index];
+             if (!isRoom(found.ofCell[index], true) || cell.volume < kMinTracedVolume) return;
+             Random random{seedAt(cell.centre)};
+             glm::dvec2 seen{0};
+             for (int i = 0; i < kRays; ++i) {
+                 const vec3 direction = randomDirection(random);
+                 const Hit hit = walls.caster().trace(cell.centre, direction);
+                 if (hit.kind == Hit::Kind::Sky) continue;
+                 const vec3 past = cell.centre + direction * (hit.distance + kMinGapWidth);
+                 const vec3 beyond = past + direction * (walls.freePath(past, direction, 1) / 2);
+                 seen.x += double(hit.normal.y > kLevel);
+                 seen.y += double(isRoom(found.ofCell[air.cellAt(beyond)], false));
+             }
+             list.emplace_back(found.ofCell[index], seen * double{cell.volume / kRays});
+         }))
+        views[region] += view;
+    for (size_t r = 0; r < views.size(); ++r)
+        if (Region& region = found.regions[r];
+            views[r].x < kMaxFloor * region.volume && views[r].y > kMinLining * region.volume)
+            region.kind = Region::Kind::Void;
 }
 
 /// Step 4. A cell goes over to the room with which it shares the most area.
@@ -300,9 +347,11 @@ Regions::Regions(const AirCells& air, const Walls& walls) {
     BasinJoiner joiner{measureBasins(air, walls, peaks, ofCell, count), necks};
 
     std::vector<uint> numbers(count, kNoRegion);
+    std::vector<bool> reversed;
     for (uint basin = 0; basin < count; ++basin) {
         if (joiner.of(basin) != basin) continue;
         numbers[basin] = uint(regions.size());
+        reversed.push_back(joiner.isReversed(basin));
         regions.push_back({joiner.kindOf(basin), float(joiner.volumeOf(basin))});
     }
     std::vector<float> widest(regions.size(), -1);
@@ -313,6 +362,7 @@ Regions::Regions(const AirCells& air, const Walls& walls) {
         widest[region] = air.cells[cell].clearance;
         regions[region].widestCell = cell;
     }
+    findCavities(air, walls, reversed, *this);
     shrinkBorders(air, *this);
 }
 

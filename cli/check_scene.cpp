@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "air/air_cells.h"
 #include "base/error.h"
 #include "base/gl/context.h"
 #include "cli/console.h"
@@ -59,6 +60,7 @@ void checkLeaks(const OpenedLevel& opened, SceneReport& report, const ValidateOp
     if (options.bake.empty()) bake.layers[kLsaoSunLayer] = nullptr;
     report.findings = findLeaks(level, tracer, bake, report.settings, progress);
     report.checks.emplace_back("leaks");
+    report.searched = Searched{level.areas->names().size() - 1, kMinGapWidth};
     applyAccepted(report, false);
     for (const Finding& finding : report.findings) report.viewpoints.emplace_back(viewpointOf(level, tracer, finding));
     if (options.report.empty()) return;

@@ -2,14 +2,11 @@
 //
 //   1. A cell whose air falls into parts that do not meet in it is stored once for each.
 //   2. From its parts, the air round the cell is flooded as far as the cell is read. Each point there reads the part
-//   that
-//      comes to it first. One that none comes to soon does not read the cell at all.
+//      that comes to it first. One that none comes to soon does not read the cell at all.
 //   3. Between each eight cells where that makes a difference, a small tree of planes tells a point its eight parts.
 //
 // The generators give each sample to the part that the same tree names, so a part holds no air but its own.
 #include "bake/cells/cell_parts.h"
-
-#include <glm/packing.hpp>
 
 #include "bake/cells/part_tree.h"
 #include "base/parallel.h"
@@ -193,10 +190,11 @@ void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBr
         const auto before = uint(splits.size() - firstRoot);
         const auto linkOf = [&](int link) { return link < 0 ? kLsaoLeafBit | uint(-1 - link) : before + uint(link); };
         for (size_t n = 0; n < tree.size(); ++n) {
-            const vec4 plane = tree[n].plane / kLsaoPlaneRange;
-            (n == 0 ? splits[firstRoot + t] : splits.emplace_back()) = {packSnorm2x16(vec2{plane.x, plane.y}),
-                                                                        packSnorm2x16(vec2{plane.z, plane.w}),
-                                                                        linkOf(tree[n].above), linkOf(tree[n].below)};
+            const uvec4 plane{ivec4{round(clamp(tree[n].plane / kLsaoPlaneRange, -1.0f, 1.0f) * 32767.0f)} & 0xffff};
+            const LsaoBrick node{plane.x | plane.y << 16, plane.z | plane.w << 16, linkOf(tree[n].above),
+                                 linkOf(tree[n].below)};
+            if (n == 0) splits[firstRoot + t] = node;
+            if (n > 0) splits.push_back(node);
         }
     }
 }

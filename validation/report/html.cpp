@@ -199,6 +199,7 @@ PageData sceneData(const SceneReport& scene) {
     PageData data = fieldsOf({{"scene", scene.scene},
                               {"argument", sceneArguments(scene)},
                               {"hasFindings", scene.findings.empty() ? "" : "yes"},
+                              {"searched", scene.searched ? scene.searched->text() : ""},
                               {"failure", scene.failure.value_or("")},
                               {"cleanIn", isClean ? fmt::format("{}", fmt::join(scene.checks, ", ")) : ""}});
     PageList findings;

@@ -90,6 +90,10 @@ std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
                        place(viewpoint.target));
 }
 
+std::string Searched::text() const {
+    return fmt::format("{} {} searched for gaps down to {:.1f} mm", rooms, rooms == 1 ? "room" : "rooms", 1000 * minWidth);
+}
+
 Json reportJson(const Report& report) {
     Json root{{"version", kReportVersion}};
     for (const char* list : {"findings", "timing", "mended", "scenes"}) root[list] = Json::array();
@@ -111,6 +115,8 @@ Json reportJson(const Report& report) {
             root["timing"].push_back(row);
         }
         if (scene.failure) entry["failure"] = scene.failure.value_or("");
+        if (const auto& searched = scene.searched)
+            entry["searched"] = {{"rooms", searched->rooms}, {"minWidth", rounded(searched->minWidth)}};
         if (scene.triangles > 0) entry.update({{"triangles", scene.triangles}, {"size", pointJson(scene.size)}});
         for (const CaptureFacts& c : scene.captures) {
             Json& facts = entry["captures"].emplace_back(Json{{"capture", c.argument},

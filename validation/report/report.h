@@ -52,12 +52,22 @@ struct CaptureDifference {
     Image slowPicture, fastPicture, difference;  ///< at that time
 };
 
+/// What the search for holes has covered.
+struct Searched {
+    size_t rooms = 0;
+    float minWidth = 0;  ///< no gap that is this wide is missed
+
+    /// As a phrase.
+    std::string text() const;
+};
+
 /// The result for one scene, or for one set of captures.
 struct SceneReport {
     std::string scene;
     dvec3 origin{0};
     std::optional<std::string> failure;  ///< why it could not be checked
     std::vector<std::string> checks;
+    std::optional<Searched> searched;
     Settings settings;
     double seconds = 0;
     std::vector<Finding> findings;
