@@ -65,7 +65,7 @@ TEST_CASE("a level that fits no storage buffer is drawn the same in pages") {
     };
     const std::vector<float> whole = picture();
     const auto limit = limited<GL_MAX_SHADER_STORAGE_BLOCK_SIZE, 100000>();
-    REQUIRE(open(scene).surfaces.size() * sizeof(DrawnTriangle) > 2 * gl::maxStorageBytes());
+    REQUIRE(open(scene).geometry->surfaces.size() * sizeof(DrawnTriangle) > 2 * gl::maxStorageBytes());
     CHECK((picture() == whole && std::ranges::count(whole, 0.0f) < 0.7 * double(whole.size())));
 }
 

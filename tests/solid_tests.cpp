@@ -11,7 +11,7 @@ using houses::openAt;
 std::vector<Surface> surfacesOf(const Shape& shape, bool doubleSided = false) {
     GltfWriter scene;
     scene.part("piece", shape, scene.material({.doubleSided = doubleSided}));
-    return open(scene).surfaces;
+    return open(scene).geometry->surfaces;
 }
 
 bool isSolid(const Shape& shape, bool doubleSided = false) {

@@ -7,8 +7,10 @@ layout(binding = kShadowAreaUnit) uniform usampler2DArray shadowAreas;
 layout(binding = kMovingShadowUnit) uniform sampler2DArray movingShadowDepths;
 
 /// Filters 4 x 4 texels. Any bias lets the sun under a wall's joint, and any filter reaches round a wall; so a texel
-/// lights a room's surface only if what the sun strikes there is in that room too.
-float sunInCascade(int sun, int cascade, vec3 point, vec3 faceNormal, uint area) {
+/// lights a room's surface only if what the sun strikes there is in that room too. x is the light, and y is 1 where
+/// what shades the point touches its surface.
+vec2 filterSun(int sun, int cascade, vec3 point, vec3 faceNormal, uint area) {
+    const vec2 kTouching = vec2(4.0, 8.0);  // texels
     float texel = suns[sun].texelSizes[cascade];
     mat4 mapFromWorld = suns[sun].mapFromWorld[cascade];
     vec3 at = (mapFromWorld * vec4(point + faceNormal * (0.8 * texel), 1.0)).xyz;
@@ -19,6 +21,7 @@ float sunInCascade(int sun, int cascade, vec3 point, vec3 faceNormal, uint area)
     vec2 centre = at.xy * side - 0.5;
     vec2 first = floor(centre) - 1.0;
     float lit = 0.0;
+    vec4 gaps = vec4(1e9);
     for (int block = 0; block < 4; ++block) {
         vec2 corner = first + 2.0 * vec2(block & 1, block >> 1);
         vec3 where = vec3((corner + 1.0) / side, float(sun * kCascades + cascade));
@@ -28,13 +31,25 @@ float sunInCascade(int sun, int cascade, vec3 point, vec3 faceNormal, uint area)
         if (suns[sun].depthRange.z != 0.0) depths = min(depths, textureGather(movingShadowDepths, where));
         vec4 own = (at.z + x * slope.x + y * slope.y - 0.3 * texel - suns[sun].depthRange.x) / suns[sun].depthRange.y;
         vec4 open = step(min(own, 1.0), depths);
+        gaps = min(gaps, mix(own - depths, gaps, equal(open, vec4(1.0))));
         if (area != kAnyArea) {
             uvec4 struck = textureGather(shadowAreas, where);
             open *= max(vec4(equal(struck, uvec4(area))), vec4(equal(struck, uvec4(kAnyArea))));
         }
         lit += dot(open, clamp(2.0 - abs(x), 0.0, 1.0) * clamp(2.0 - abs(y), 0.0, 1.0));
     }
-    return lit / 9.0;
+    float gap = min(min(gaps.x, gaps.y), min(gaps.z, gaps.w)) * suns[sun].depthRange.y / texel;
+    return vec2(lit / 9.0, 1.0 - smoothstep(kTouching.x, kTouching.y, gap));
+}
+
+/// In a corner, the light may be from the wall's far side. The air towards the eye is surely on the near side, so there
+/// the point gets no more light than that does.
+float sunInCascade(int sun, int cascade, vec3 point, vec3 faceNormal, uint area) {
+    const float kClearOfFilter = 5.0;  // texels
+    vec2 own = filterSun(sun, cascade, point, faceNormal, area);
+    if (own.x == 0.0 || own.y == 0.0) return own.x;
+    vec3 air = point + towardsEye(point - frame.eye.xyz) * (kClearOfFilter * suns[sun].texelSizes[cascade]);
+    return mix(own.x, min(own.x, filterSun(sun, cascade, air, faceNormal, area).x), own.y);
 }
 
 /// `area` is kAnyArea outdoors, in a doorway and on what moves.
