@@ -7,7 +7,7 @@ namespace lt {
 /// The map of a level's air. It follows from the geometry alone, and all that asks about air looks it up here.
 struct AirMap {
     AirMap(const Geometry& geometry, const Progress& progress)
-        : walls{geometry}, air{walls, progress}, regions{air, walls} {}
+        : walls{geometry}, air{walls, progress}, regions{air, walls, *geometry.solids} {}
 
     /// Null for narrow air and solids.
     const Region* regionOf(size_t cell) const {

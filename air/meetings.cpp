@@ -151,9 +151,6 @@ public:
         // Two floods that have both come through glass meet within a pane, or between two.
         meeting.isGlass = std::ranges::any_of(links, [&](uint i) { return air_.links[i].isGlass(); });
         meeting.way = {air_.cells[start].centre, air_.cells[end].centre};
-        const AirLink& mouth = air_.links[links.back()];
-        meeting.direction = normalize(areaNormalOf(air_.polygonOf(mouth))) * (mouth.cells[1] == end ? 1.0f : -1.0f);
-        if (!std::isfinite(meeting.direction.x)) meeting.direction = meeting.normal;
         return links;
     }
 
@@ -219,6 +216,12 @@ std::vector<Meeting> findMeetings(const AirMap& map, const Owners& owners, const
             meeting.width = 2 * own.clearance;
             meeting.throat = own.point;
         }
+        const auto last = meeting.way.end() - 2;
+        const bool isNearFirst = distance(meeting.throat, meeting.way[1]) < distance(meeting.throat, *last);
+        const vec3 normal = areaNormalOf(map.air.polygonOf(map.air.links[isNearFirst ? ways[i].front() : ways[i].back()]));
+        const vec3 onward = isNearFirst ? meeting.way[1] - meeting.way[0] : last[1] - last[0];
+        meeting.direction = normalize(normal) * (dot(normal, onward) < 0 ? -1.0f : 1.0f);
+        if (!std::isfinite(meeting.direction.x)) meeting.direction = meeting.normal;
     });
     std::erase_if(meetings, [](const Meeting& meeting) { return meeting.width < kMinGapWidth; });
     return meetings;

@@ -25,7 +25,7 @@ struct Meeting {
     std::vector<vec3> way;
     float width = 0;    ///< of the largest ball that passes that way
     vec3 throat{0};     ///< where that is
-    vec3 direction{0};  ///< square to the wall in which its mouth lies, towards the second owner
+    vec3 direction{0};  ///< square to the wall in which its nearer mouth lies, towards the second owner
     bool isThroughHidden = false;
 
     bool isOpening() const { return !isThroughHidden && width >= kMinOpeningWidth; }

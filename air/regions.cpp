@@ -121,9 +121,11 @@ private:
             if (wide == narrow || neck.leeway < kWideClearance) continue;
             if (narrow == kOutsideRegion || (wide != kOutsideRegion && basins_[narrow].peak > basins_[wide].peak))
                 std::swap(wide, narrow);
-            // The open air at a tunnel's mouth is as wide as the tunnel, and must not take it.
-            const bool isRipple = wide != kOutsideRegion && neck.leeway >= kNoNarrowing * basins_[narrow].peak;
-            if (basins_[narrow].peak < kNook || isRipple) join(wide, narrow);
+            // The open air at a tunnel's mouth is as wide as the tunnel, and must not take it. Nor may a crawl space
+            // make a room of the air before it.
+            if (wide == kOutsideRegion) continue;
+            const float peak = basins_[narrow].peak;
+            if (peak < kNook ? basins_[wide].peak < kNook : neck.leeway >= kNoNarrowing * peak) join(wide, narrow);
         }
     }
 
@@ -336,7 +338,7 @@ void shrinkBorders(const AirCells& air, Regions& found) {
 
 }  // namespace
 
-Regions::Regions(const AirCells& air, const Walls& walls) {
+Regions::Regions(const AirCells& air, const Walls& walls, const Solids& solids) {
     const std::vector<vec2> peaks = peaksOf(air);
     const uint count = findBasins(air, peaks, ofCell);
     Necks necks;
@@ -362,6 +364,11 @@ Regions::Regions(const AirCells& air, const Walls& walls) {
         widest[region] = air.cells[cell].clearance;
         regions[region].widestCell = cell;
     }
+    // Where a ground runs on through a plinth, the air over it sees few backs.
+    parallelFor(regions.size(), [&](size_t r) {
+        if (regions[r].kind == Region::Kind::Room && solids.contains(air.cells[regions[r].widestCell].centre))
+            regions[r].kind = Region::Kind::Void;
+    });
     findCavities(air, walls, reversed, *this);
     shrinkBorders(air, *this);
 }

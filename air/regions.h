@@ -29,7 +29,7 @@ struct Region {
 };
 
 struct Regions {
-    Regions(const AirCells& air, const Walls& walls);
+    Regions(const AirCells& air, const Walls& walls, const Solids& solids);
 
     std::vector<Region> regions;
     std::vector<uint> ofCell;  ///< kNoRegion for narrow air and solids

@@ -93,6 +93,7 @@ vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
     ivec4 bricks = ivec4(lsaoTable(grid + 3));
     vec3 at = clamp(lsaoInFrame(grid, vec4(position + 0.002 * normal, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
     vec3 n = lsaoInFrame(grid, vec4(normal, 0.0));
+    vec3 onSurface = clamp(at - n * (0.002 / lsaoTable(grid + 4).x), floor(at), floor(at) + 1.0);
     ivec3 faces = ivec3(n.x < 0.0 ? 1 : 0, n.y < 0.0 ? 3 : 2, n.z < 0.0 ? 5 : 4);
     int parts = lsaoPartsAt(bricks, at);
     vec4 sum = vec4(0.0);
@@ -103,7 +104,7 @@ vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
             continue;
         }
         ivec3 cell = ivec3(floor(at)) + ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
-        vec3 nearness = max(1.0 - abs(at - vec3(cell)), vec3(1e-4));
+        vec3 nearness = max(1.0 - abs(onSurface - vec3(cell)), vec3(1e-6));
         reached += nearness.x * nearness.y * nearness.z;
         int texel = lsaoBrickAt(bricks, cell);
         if (part > 0) {

@@ -14,6 +14,8 @@ namespace {
 
 /// Leaves fill an opening if they leave less than this of it.
 constexpr float kMaxGaps = 0.25f;
+/// Of an opening. A leaf that covers only this much more is no more shut: it has moved over a point in a joint.
+constexpr float kChink = 0.01f;
 /// A leaf may hang this far outside its portal, on the wall's face.
 constexpr float kLeafSlack = 0.2f;
 
@@ -85,7 +87,8 @@ Leaves measureLeaves(const Scene& scene, const Aperture& aperture, const Visitor
     for (size_t k = 0; k < poses.size() && leaves.gaps > 0; ++k) {
         if (visitors[k].empty()) continue;
         const float open = aperture.openPast(TriangleSet{posedTriangles(scene, visitors[k], poses[k])}, kLeafSlack);
-        if (open < leaves.gaps) std::tie(leaves.gaps, leaves.instances, shut) = std::tie(open, visitors[k], k);
+        if (open < leaves.gaps - (leaves.instances.empty() ? 0 : kChink))
+            std::tie(leaves.gaps, leaves.instances, shut) = std::tie(open, visitors[k], k);
     }
     if (leaves.instances.empty()) return {};
     const auto openIn = [&](size_t k, bool opaqueOnly) {

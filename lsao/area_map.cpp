@@ -126,7 +126,7 @@ AreaMap::Claim AreaMap::claimInPortal(PortalId index, vec3 point) const {
     const bool blends = portal.open && toFront == 2 && toBack == 2;
     const Place place{inFront ? portal.front : portal.back, blends ? index : kNoPortal};
     if (!portal.isInferred) return {place, Hold::Inside};
-    return {place, toFront + toBack > 0 ? Hold::Inside : Hold::None, index};
+    return {place, blends ? Hold::Inside : Hold::None, index};
 }
 
 // `height` is how far the point lies outside the part's nearest face, and is negative inside.

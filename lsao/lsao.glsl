@@ -199,7 +199,7 @@ LsaoCorners lsaoCornersAt(LsaoGrid grid, vec3 position, vec3 normal) LSAO_CONST 
     LsaoCorners corners;
     corners.first = ivec3(floor(at));
     corners.parts = lsaoPartsAt(grid.bricks, corners.first, at - floor(at));
-    corners.past = clamp(at - floor(at), vec3(1e-4f), vec3(0.9999f));
+    corners.past = clamp(lsaoGridPosition(grid, position) - floor(at), vec3(1e-6f), vec3(0.999999f));
     corners.scale = 1.0f;
     float reached = corners.parts == 0u ? 1.0f : 1e-20f;
     for (int corner = 0; corner < (corners.parts == 0u ? 0 : 8); ++corner) reached += lsaoCornerWeight(corners, corner);

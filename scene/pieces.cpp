@@ -82,6 +82,18 @@ std::vector<Piece> findPieces(std::span<const Triangle> triangles) {
     return pieces;
 }
 
+size_t countRims(std::span<const Triangle> triangles) {
+    std::map<std::pair<WeldKey, WeldKey>, int> uses;
+    for (const Triangle& t : triangles)
+        for (int i = 0; i < 3; ++i) ++uses[std::minmax({weldKey(t[i]), weldKey(t[(i + 1) % 3])})];
+    std::erase_if(uses, [](const auto& edge) { return edge.second > 1; });
+    std::map<WeldKey, size_t> ends;
+    const auto numberOf = [&](const WeldKey& end) { return ends.try_emplace(end, ends.size()).first->second; };
+    UnionFind sets{2 * uses.size()};
+    for (const auto& [edge, count] : uses) sets.join(numberOf(edge.first), numberOf(edge.second));
+    return size_t(std::ranges::count_if(ends, [&](const auto& end) { return sets.rootOf(end.second) == end.second; }));
+}
+
 std::vector<bool> findDisagreeing(std::span<const Triangle> triangles) {
     struct Use {
         uint triangle;

@@ -20,6 +20,9 @@ std::vector<Piece> findPieces(std::span<const Triangle> triangles);
 /// of neighbours stays. Edges that more than two triangles share join nothing.
 std::vector<bool> findDisagreeing(std::span<const Triangle> triangles);
 
+/// The number of separate runs of open edges: 0 for a closed piece, 1 for a cup and 2 for a tube.
+size_t countRims(std::span<const Triangle> triangles);
+
 struct VolumeParts {
     std::vector<Polyhedron> parts;
     bool hasHoles = false;  ///< then the box round each open piece stands in for it

@@ -200,7 +200,7 @@ TEST_CASE("a bake's file reads as the bake did and refuses any damage") {
     for (int i = -10; i < 40; ++i) {
         const dvec3 point{0.1 * i, 1.5, 1.5};
         CHECK(back.read(point, kUp).ambient == bake.read(point, kUp).ambient);
-        CHECK(back.areas->name(back.read(point, kUp).area) == (i < -1 || i > 31 ? "exterior"
+        CHECK(back.areas->name(back.read(point, kUp).area) == (i < -2 || i > 32 ? "exterior"
                                                                : i >= 0 && i <= 30
                                                                    ? "room"
                                                                    : bake.areas->name(bake.read(point, kUp).area)));

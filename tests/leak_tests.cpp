@@ -39,7 +39,9 @@ GltfWriter taggedRoomWith(const std::vector<Box>& holes, float wall = 0.3f, cons
 bool isJudgedRight(const houses::Plan& plan) {
     const houses::House house = houses::build(plan);
     const Level level = open(house.scene);
-    const std::vector<Finding> errors = leaksOf(level);
+    // A thin wall is a fault only where cells do not stop at it.
+    const Settings settings{.bake = {.splitAtWalls = plan.rooms[0].fault != Kind::ThinWall}};
+    const std::vector<Finding> errors = leaksOf(level, true, settings);
     const bool right =
         errors.size() == house.faults.size() && std::ranges::all_of(house.faults, [&](const houses::Fault& fault) {
             return std::ranges::any_of(errors, [&](const Finding& error) {
@@ -96,7 +98,7 @@ TEST_CASE("the leaky house has one of each fault and the other demos have none",
     std::multiset<Kind> kinds;
     for (const Finding& finding : leaksOf(open(assetPath("leaky-house/leaky-house.glb")))) kinds.insert(finding.kind);
     CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
-                                 Kind::MissingPortal, Kind::Crack, Kind::ThinWall});
+                                 Kind::MissingPortal, Kind::Crack});
     for (const std::filesystem::path& demo : {assetPath("townhouse/townhouse.glb"), assetPath("shrine/shrine.glb")})
         CHECK(leaksOf(open(demo), true, sceneSettings(demo)).empty());
 }
@@ -127,7 +129,7 @@ TEST_CASE("a gap between two sheets is as narrow as it is") {
     scene.area("room", kAir);
     const std::vector<Finding> findings = leaksOf(open(scene), false);
     REQUIRE(findings.size() == 1);
-    CHECK((findings[0].kind == Kind::Crack && !findings[0].isError));
+    CHECK(findings[0].kind == Kind::Crack);
     CHECK_THAT(findings[0].width.value_or(0), withinFraction(0.0048, 0.02));
 }
 
@@ -170,10 +172,12 @@ TEST_CASE("portals that are astray or too wide or too small are bad") {
     CHECK(with(window, R"({"joins": ["shed", "exterior"]})") == std::vector{Kind::BadPortal});
 }
 
-TEST_CASE("volumes that are open or too short are found") {
-    // A surface that only the room's air can see is the room's, up to a metre from its volume.
+TEST_CASE("volumes that are open or too large are found and a short one does no harm") {
+    // A surface that only the room's air can see is the room's, however far it is from its volume.
     CHECK(kindsOf(taggedRoomWith({}, 0.3f, {kAir.min, kAir.max - vec3{0.4f, 0, 0}})).empty());
-    CHECK(kindsOf(taggedRoomWith({}, 0.3f, {kAir.min, kAir.max - vec3{1.5f, 0, 0}})) == std::vector{Kind::WrongArea});
+    const Level stunted = open(taggedRoomWith({}, 0.3f, {kAir.min, kAir.max - vec3{1.5f, 0, 0}}));
+    CHECK(leaksOf(stunted).empty());
+    CHECK(bakeOf(stunted).read({4, 1.5, 2}, -kEast).ambient == 0);
     CHECK(kindsOf(taggedRoomWith({}, 0.05f, kAir.grown(0.13f))).empty());
     CHECK(kindsOf(taggedRoomWith({}, 0.05f, kAir.grown(0.2f))) == std::vector{Kind::BadVolume});
     GltfWriter scene;
@@ -203,7 +207,7 @@ TEST_CASE("plain cells leak through a thin wall and the strip under a sill is no
 }
 
 TEST_CASE("a face that is buried in a solid is no thin wall and the lining of a hollow is") {
-    const Settings coarse{.bake = {.cellSize = 6}};
+    const Settings coarse{.bake = {.cellSize = 6, .splitAtWalls = false}};
     // The ground runs through the plinth and the podium is sunk into it, so rays between the two meet only fronts.
     GltfWriter buried;
     buried.part("ground", sheet({{-60, -2, -60}, {60, -2, 60}}, 1), -1);

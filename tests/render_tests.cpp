@@ -72,7 +72,9 @@ TEST_CASE("the views show the bake and its reference and their difference") {
     Bake bake = bakeOf(studio.level);
     bake.cellWords.resize(1 << 20);  // drivers upload large buffers another way
     studio.renderer.setBake(bake);
-    const float baked = bake.read({4, 1.5, 2}, -kEast).ambient;
+    // The renderer reads the cells 2 mm and a quarter of a pixel before a surface.
+    const double pixel = 2 * 2 * std::tan(0.5) / 33;
+    const float baked = bake.read({4 - 0.002 - pixel / 4, 1.5, 2}, -kEast).ambient;
     CHECK_THAT(shown(View::Ambient), withinFraction(baked, 0.001));
     CHECK_THAT(shown(View::Reference), withinFraction(baked, 0.25));
     CHECK_THAT(shown(View::AmbientError), within(0, 0.35));

@@ -26,7 +26,7 @@ expect() {
     got=$(evaluate "[...document.querySelectorAll('$1')].filter(e => e.checkVisibility()).map(e => $2).join(',')")
     [[ $got == "$3" ]] || fail "$1 gives '$got' and not '$3'"
 }
-validate() { "$build/lighttight" validate "$scene" --check leaks --quiet --set bake.lines=128 "$@"; }
+validate() { "$build/lighttight" validate "$scene" --check leaks --quiet --set bake.lines=128 --set bake.splitAtWalls=false "$@"; }
 
 # The names would break out of the page and of the shell, if either took them for code.
 scene="$work/it's a house.glb"

@@ -8,11 +8,17 @@
 // The generators give each sample to the part that the same tree names, so a part holds no air but its own.
 #include "bake/cells/cell_parts.h"
 
+#include <map>
+
 #include "bake/cells/part_tree.h"
 #include "base/parallel.h"
+#include "geometry/polygon.h"
 
 namespace lt {
 namespace {
+
+/// A wall's two sides are sampled this far before it.
+constexpr float kOffWall = 0.0004f;
 
 /// The air that reads each of a cell's parts, in the block round its centre. It is empty if all reads its only one.
 using Readers = std::vector<PointSet>;
@@ -79,7 +85,6 @@ public:
 
     /// Empty if every point reads all the first parts.
     std::vector<PlaneTree::Node> tree() const {
-        constexpr float kOffWall = 0.0004f;
         std::vector<PartSample> samples;
         points_.forEach([&](ivec3 p) { samples.push_back({Lattice::positionOf(p), partsAt(p)}); });
         if (std::ranges::all_of(samples, [](const PartSample& sample) { return sample.parts == 0; })) return {};
@@ -89,6 +94,7 @@ public:
         // What a point sees of the walls round it reads as it does.
         const GridFrame& frame = lattice_.frame;
         std::vector<std::pair<int, vec3>> facings;
+        std::map<std::pair<FacetId, bool>, std::vector<ivec3>> seers;  // by facet, and whether they see its front
         points_.forEach([&](ivec3 p) {
             for (int side = 0; side < 6; ++side) {
                 const int axis = side / 2;
@@ -98,13 +104,19 @@ public:
                 const Hit wall = lattice_.wallAfter(first_ * Lattice::kPoints + p, axis, side % 2 == 0 ? 1 : -1);
                 if (wall.kind == Hit::Kind::Sky) continue;
                 samples.push_back({frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_}, partsAt(p)});
+                seers[{wall.facet, dot(lattice_.triangleAt(wall.facet).normal(), wall.normal) > 0}].push_back(p);
                 const vec3 normal = wall.normal * frame.axes;
                 const auto known = std::ranges::find_if(
                     facings, [&](const auto& facing) { return length(cross(facing.second, normal)) < 2e-4f; });
                 ++(known != facings.end() ? *known : facings.emplace_back(0, normal)).first;
             }
         });
-        constexpr size_t kMaxNormals = 8;
+        // Where walls bend, a plane between those samples could still cut off a facet's corner.
+        for (const auto& [side, points] : seers) {
+            const Triangle facet = lattice_.triangleAt(side.first);
+            if (facings.size() > 1) addCornersOf(side.second ? facet : facet.flipped(), points, samples);
+        }
+        constexpr size_t kMaxNormals = 16;
         std::ranges::stable_sort(facings, std::greater{}, &std::pair<int, vec3>::first);
         std::vector<vec3> normals;
         for (size_t i = 0; i < std::min(facings.size(), kMaxNormals); ++i) normals.push_back(facings[i].second);
@@ -113,6 +125,24 @@ public:
     }
 
 private:
+    /// Each corner of what lies between the eight cells reads as the nearest of the points that see the facet.
+    void addCornersOf(const Triangle& facet, const std::vector<ivec3>& points, std::vector<PartSample>& samples) const {
+        constexpr float kInset = 0.01f;
+        const GridFrame& frame = lattice_.frame;
+        if (facet.edgeLength(facet.longestEdge()) < frame.cellSize / Lattice::kPoints) return;
+        Polygon polygon;
+        for (const vec3 corner : facet.corners) polygon.push_back(frame.toCells(corner) - vec3{first_});
+        for (int axis = 0; axis < 3; ++axis)
+            polygon = clipPolygon(clipPolygon(polygon, {mat3{1}[axis], 0.01f}), {-mat3{1}[axis], 1.01f});
+        const vec3 lift = facet.normal() * frame.axes * (kOffWall / frame.cellSize);
+        for (const vec3 corner : polygon) {
+            const vec3 at = mix(corner, centreOf(polygon), kInset) + lift;
+            const ivec3 nearest = std::ranges::min(points, {}, [&](ivec3 p) { return distance(Lattice::positionOf(p), at); });
+            if (lattice_.isClear(vec3{first_} + Lattice::positionOf(nearest), vec3{first_} + at))
+                samples.push_back({at, partsAt(nearest)});
+        }
+    }
+
     void addCorner(int corner, const Readers& readers) {
         static const PointSet kAll = PointSet::cube(0, 7);
         const ivec3 shift = offsetOfCorner(corner) * Lattice::kPoints - 2;

@@ -50,6 +50,12 @@ public:
 
     /// The first wall along an axis, within `steps` of a point. Leaves and wires are none.
     Hit wallAfter(ivec3 point, int axis, int steps) const;
+    Triangle triangleAt(FacetId facet) const { return triangleOf(level_.geometry->facets[facet]); }
+    /// Between two positions, in cells.
+    bool isClear(vec3 from, vec3 to) const {
+        const vec3 way = frame.toWorld(to) - frame.toWorld(from);
+        return length(way) < 1e-6f || !tracer_.isBlocked(frame.toWorld(from), normalize(way), length(way));
+    }
 
     GridFrame frame;
     ivec3 bricks;

@@ -17,7 +17,7 @@ public:
     }
 
     int grow(std::span<PartSample> samples, int depth) {
-        constexpr int kMaxDepth = 12;
+        constexpr int kMaxDepth = 20;
         std::vector<int> counts(words_.size());
         for (const PartSample& sample : samples) ++counts[sample.parts];
         const auto most = std::ranges::max_element(counts);

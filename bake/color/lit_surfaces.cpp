@@ -44,8 +44,8 @@ public:
 
     SurfaceLight light() const {
         const auto unitOf = [&](size_t cell, uint face) {
-            constexpr float kLeastSurface = 1e-5f;  // square metres; a photon may land where no point did
-            return sums_[firstOf_[cell]][face].ofUnitLight + kLeastSurface;
+            constexpr float kLeastSurface = 2e-4f;  // square metres; a photon may land where no point did
+            return max(sums_[firstOf_[cell]][face].ofUnitLight, kLeastSurface);
         };
         SurfaceLight light{CellColors(6 * firstOf_.size()), throughDoors_};
         parallelFor(firstOf_.size(), [&](size_t cell) {

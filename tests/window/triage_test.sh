@@ -16,7 +16,7 @@ await "a still picture" settled dark
 (($(brightness dark) > 20)) || fail "the cellar is black"
 key 1
 await "plain cells to leak into the cellar" brighter dark
-key 3
+key 4
 await "the first bake to come back" eval '! differs dark'
 xdotool keydown w sleep 1 keyup w
 await "W to move the camera" differs dark
@@ -35,7 +35,7 @@ stop
 scene=$work/house.glb
 side=$work/house.lighttight.json
 cp "$build/assets/leaky-house/leaky-house.glb" "$scene"
-start "$scene" "${quickly[@]}"
+start "$scene" "${quickly[@]}" --set bake.splitAtWalls=false # so that the pantry leaks too
 key l
 await "the leak check" titled '\(errors: 7\)'
 click "finding missing-portal in bedroom" && idle
@@ -97,7 +97,7 @@ click "Show all"
 await "it to come back" eval '! differs whole'
 
 agrees() {
-    says '4 errors.*2 accepted' validate "$scene" --check leaks --set bake.lines=128 &&
+    says '4 errors.*2 accepted' validate "$scene" --check leaks --set bake.lines=128 --set bake.splitAtWalls=false &&
         ! grep -q missing-portal "$work/said" &&
         says 'scene boxes: 1' info "$scene" && grep -Eq 'portal 1: (guest room and exterior|exterior and guest room)' "$work/said"
 }

@@ -1,5 +1,4 @@
-// Turns the map's meetings into holes. Meetings are sorted by what they would be alone, and only like ones are grouped,
-// so that no chain of hairline joints makes one hole of two slits.
+// Turns the map's meetings into holes. Meetings are sorted by what they would be alone, and only like ones are grouped.
 #include "validation/leaks/hole.h"
 
 #include <numeric>
@@ -15,16 +14,18 @@ namespace {
 constexpr float kOneHole = 0.3f;
 
 /// The most harmful first.
-enum class Grade : uint8_t { BesidePortal, Opening, Glass, ToExterior, Direct, Indirect };
+enum class Grade : uint8_t { BesidePortal, Opening, Glass, Direct, Indirect };
 
 /// The portal whose opening the meeting is the rest of: it can be slid into line with that.
 std::optional<PortalId> portalBeside(const LeakSearch& search, const Meeting& meeting) {
-    const vec3 point = meeting.samples[meeting.samples.size() / 2].point;
     std::optional<PortalId> found = meeting.isOpening() ? meeting.portal : std::nullopt;
-    search.map.portalTree().forEach(Box{point, point}.grown(kMaxPortalGrowth), [&](uint index) {
+    search.map.portalTree().forEach(meeting.bounds.grown(kMaxPortalGrowth), [&](uint index) {
         constexpr int kSteps = 8;
         constexpr float kHalfLine = 0.02f;
         const Portal& portal = search.map.portals()[index];
+        const vec3 point = std::ranges::min(meeting.samples, {}, [&](const Meeting::Sample& sample) {
+            return length(max(abs(vec2{portal.toLocal(sample.point)}) - vec2{portal.halfSize}, 0.0f));
+        }).point;
         const vec3 local = portal.toLocal(point);
         const vec3 aside = portal.axes * vec3{vec2{clamp(local, -portal.halfSize, portal.halfSize) - local}, 0};
         if (found || Owner(std::min(portal.back, portal.front)) != meeting.between[0] ||
@@ -42,20 +43,17 @@ std::optional<PortalId> portalBeside(const LeakSearch& search, const Meeting& me
     return found;
 }
 
-/// Whether a straight line from the second owner's open air passes the meeting, and gets to the sky or a front.
-bool seesOut(const LeakSearch& search, const Meeting& meeting) {
+/// Whether a straight line from a point of the meeting's way passes its outer mouth, and gets to the sky or a front.
+bool seesOut(const LeakSearch& search, const Meeting& meeting, vec3 from) {
     constexpr int kRays = 64;
     const vec3 outer = meeting.way[1];
-    const vec3 inner = meeting.way[meeting.way.size() - 2];
-    const float depth = distance(outer, inner);
+    const vec3 ahead = normalize((distance(outer, from) > kLift ? outer : meeting.way[0]) - from);
     Random random{1};
     for (int i = 0; i < kRays; ++i) {
-        const vec3 out = i == 0                    ? -meeting.direction
-                         : i == 1 && depth > kLift ? (outer - inner) / depth
-                                                   : randomDirection(-meeting.direction, random);
-        const Hit end = search.tracer.trace(inner, out);
+        const vec3 out = i == 0 ? -meeting.direction : i == 1 ? ahead : randomDirection(ahead, random);
+        const Hit end = search.tracer.trace(from, out);
         if (end.kind == Hit::Kind::Sky || (end.kind == Hit::Kind::Front && end.place.area == AreaId::Exterior &&
-                                           end.distance > std::abs(dot(outer - inner, out)) + kNearCause))
+                                           end.distance > std::abs(dot(outer - from, out)) + kNearCause))
             return true;
     }
     return false;
@@ -66,19 +64,23 @@ bool seesOut(const LeakSearch& search, const Meeting& meeting) {
 bool isDirect(const LeakSearch& search, const Meeting& meeting) {
     constexpr float kMaxBentDepth = 1.2f;
     if (meeting.isThroughHidden) return false;
-    const bool isShort = distance(meeting.way[1], meeting.way[meeting.way.size() - 2]) < kMaxBentDepth;
-    if (meeting.between[0] != Owner(AreaId::Exterior)) return isShort || meeting.isOpening();
-    return (isShort && !search.survey.isBehindShell(meeting.way[0])) || meeting.isOpening() || seesOut(search, meeting);
+    if (meeting.isOpening()) return true;
+    // What stands before a wall makes no hidden space.
+    const auto last = meeting.way.end() - 2;
+    const vec3 inner = *std::find_if(std::find(meeting.way.begin() + 1, last, meeting.throat), last, [&](vec3 point) {
+        return search.survey.map.walls.props.nearest(point, kMinOpeningWidth).has_value();
+    });
+    const bool isShort = distance(meeting.way[1], inner) < kMaxBentDepth;
+    if (meeting.between[0] != Owner(AreaId::Exterior)) return isShort;
+    return isShort ? !search.survey.isBehindShell(meeting.way[0]) || seesOut(search, meeting, meeting.throat)
+                   : seesOut(search, meeting, inner);
 }
 
 Grade gradeOf(const LeakSearch& search, Meeting& meeting) {
     if ((meeting.portal = portalBeside(search, meeting))) return Grade::BesidePortal;
     if (meeting.isGlass && !meeting.isThroughHidden) return Grade::Glass;
     if (!isDirect(search, meeting)) return Grade::Indirect;
-    if (meeting.isOpening()) return Grade::Opening;
-    const bool opensOutside = meeting.between[0] == Owner(AreaId::Exterior) &&
-                              meeting.width >= search.settings.validate.minGap * kMeasuringSlack;
-    return opensOutside ? Grade::ToExterior : Grade::Direct;
+    return meeting.isOpening() ? Grade::Opening : Grade::Direct;
 }
 
 void findRim(const LeakSearch& search, Hole& hole) {
@@ -166,11 +168,10 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
     for (const Meeting& meeting : meetings) boxes.push_back(meeting.bounds);
     const BoxTree tree{boxes};
     std::vector<std::pair<Grade, std::vector<uint>>> groups;
-    for (const Grade grade : {Grade::Opening, Grade::Glass, Grade::ToExterior, Grade::Direct, Grade::Indirect}) {
+    for (const Grade grade : {Grade::Opening, Grade::Glass, Grade::Direct, Grade::Indirect}) {
         std::vector<uint> chosen;
         for (uint i = 0; i < meetings.size(); ++i)
-            if (grades[i] == grade || (grade == Grade::Opening && grades[i] == Grade::BesidePortal))
-                chosen.push_back(i);
+            if (std::max(grades[i], Grade::Opening) == grade) chosen.push_back(i);
         for (std::vector<uint>& group : groupMeetings(meetings, chosen, kOneHole)) {
             const auto isFringe = [&](uint i) {
                 return tree.any(meetings[i].bounds.grown(kGrowth), [&](uint j) {

@@ -165,7 +165,8 @@ private:
     bool isInOpenAir() {
         constexpr float kMinOpenDistance = 0.7f;  // deeper than a cupboard
         const vec3 before = stepFrom(from_, spot_.normal, 0.2f);
-        if (!search_.survey.openAirAt(before)) return false;
+        const std::optional<AreaId> owner = search_.survey.openAirAt(before);
+        if (!owner || (search_.settings.bake.visAreas && owner != spot_.place.area)) return false;
         constexpr int kRays = 12;
         int open = 0;
         for (int i = 0; i < kRays; ++i) {
