@@ -21,7 +21,7 @@ struct AirCell {
     float fronts = 0;
     float backs = 0;
     vec3 backNormal{0};
-    float reverses = 0;  ///< the part of `fronts` that is the far side of double-sided walls, by their winding
+    float reverses = 0;     ///< the part of `fronts` that is the far side of double-sided walls, by their winding
     bool isSolid = false;   ///< then it has no links
     bool isAtEdge = false;  ///< of the map, which is in the open
 };

@@ -218,7 +218,8 @@ std::vector<Meeting> findMeetings(const AirMap& map, const Owners& owners, const
         }
         const auto last = meeting.way.end() - 2;
         const bool isNearFirst = distance(meeting.throat, meeting.way[1]) < distance(meeting.throat, *last);
-        const vec3 normal = areaNormalOf(map.air.polygonOf(map.air.links[isNearFirst ? ways[i].front() : ways[i].back()]));
+        const vec3 normal =
+            areaNormalOf(map.air.polygonOf(map.air.links[isNearFirst ? ways[i].front() : ways[i].back()]));
         const vec3 onward = isNearFirst ? meeting.way[1] - meeting.way[0] : last[1] - last[0];
         meeting.direction = normalize(normal) * (dot(normal, onward) < 0 ? -1.0f : 1.0f);
         if (!std::isfinite(meeting.direction.x)) meeting.direction = meeting.normal;

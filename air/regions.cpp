@@ -283,9 +283,11 @@ void findCavities(const AirCells& air, const Walls& walls, const std::vector<boo
     constexpr double kMaxFloor = 0.08;   // of its view; a cube's floor is twice as much
     constexpr double kMinLining = 0.15;  // a wall's cavity has its room on one of two sides
     const auto isRoom = [&](uint region, bool isReversed) {
-        return region != kNoRegion && found.regions[region].kind == Region::Kind::Room && reversed[region] == isReversed;
+        return region != kNoRegion && found.regions[region].kind == Region::Kind::Room &&
+               reversed[region] == isReversed;
     };
-    std::vector<glm::dvec2> views(found.regions.size(), glm::dvec2{0});  // volumes, times the fraction of floor and of lining
+    std::vector<glm::dvec2> views(found.regions.size(),
+                                  glm::dvec2{0});  // volumes, times the fraction of floor and of lining
     for (const auto& [region, view] :
          parallelCollect<std::pair<uint, glm::dvec2>>(air.cells.size(), 4096, [&](size_t index, auto& list) {
              const AirCell& cell = air.cells[index];

@@ -124,7 +124,8 @@ bool hasThinInside(const std::vector<Triangle>& piece, float side) {
 }
 
 /// Whether a piece whose faces agree is a solid, and if so whether it is inside out.
-std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall, bool isDoubleSided) {
+std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall,
+                          bool isDoubleSided) {
     constexpr size_t kMinOpenTriangles = 4;  // fewer enclose nothing
     const bool isInsideOut = piece.signedVolume < 0;
     const bool isSolid =
@@ -199,7 +200,8 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t 
         const bool holdsArea = piece.closed && rooms.mostOfOneIsIn(own, piece.signedVolume);
         const bool isLivedIn = piece.closed && first.doubleSided && !isTooSmallForRoom(own, piece.signedVolume) &&
                                contents.areIn(own, first.instance);
-        const std::optional<bool> isInsideOut = holdsArea || isLivedIn ? std::nullopt : judge(own, piece, isMixed, first.doubleSided);
+        const std::optional<bool> isInsideOut =
+            holdsArea || isLivedIn ? std::nullopt : judge(own, piece, isMixed, first.doubleSided);
         const bool isSolid = isInsideOut.has_value();
         for (size_t i = 0; isSolid && i < own.size(); ++i) {
             if (*isInsideOut) flip(i);

@@ -14,13 +14,17 @@ std::vector<Box> slitOfShape(uint shape, vec2 at, float width) {
         return Box{{at + low, depth.x}, {at + low + size, depth.y}};
     };
     switch (shape) {
-        case 0: return {bar({0, 0}, {width, 0.06f})};
-        case 1: return {bar({0, 0}, {0.9f, width})};
-        case 2: return {bar({0, 0}, {0.6f, width}), bar({0, width}, {width, 0.6f})};  // an L
-        case 3:  // a cross
+        case 0:
+            return {bar({0, 0}, {width, 0.06f})};
+        case 1:
+            return {bar({0, 0}, {0.9f, width})};
+        case 2:
+            return {bar({0, 0}, {0.6f, width}), bar({0, width}, {width, 0.6f})};  // an L
+        case 3:                                                                   // a cross
             return {bar({0, 0.3f}, {0.6f, width}), bar({0.3f, 0}, {width, 0.3f}),
                     bar({0.3f, 0.3f + width}, {width, 0.3f})};
-        default: return {};
+        default:
+            return {};
     }
 }
 
@@ -34,13 +38,15 @@ std::vector<Finding> errorsOfHouse(const std::vector<Box>& slit, uint seed, dmat
                                {{-kWall, 3, -kWall}, {4 + kWall, 3 + kWall, 4 + kWall}},
                                {{-8, -0.5f, -8}, {12, 0, 12}}});
     std::vector<Shape> meshes(1 + random.bits() % boxes.size());
-    for (size_t i = 0; i < boxes.size(); ++i) meshes[i < meshes.size() ? i : random.bits() % meshes.size()].add(boxes[i]);
+    for (size_t i = 0; i < boxes.size(); ++i)
+        meshes[i < meshes.size() ? i : random.bits() % meshes.size()].add(boxes[i]);
     GltfWriter scene;
     const Transform placement{{random.between(-900, 900), random.between(-50, 50), random.between(-900, 900)},
                               angleAxis(random.between(0, 2 * kPi), kUp)};
     scene.setRoot(placement);
     for (const Shape& mesh : meshes) scene.part("piece", mesh, -1);
-    scene.part("cupboard", block({{0.4f, 0, 0.05f}, {3.6f, 2.4f, 0.5f}}), -1);  // it hides the slit
+    for (const Box& bar : slit)
+        scene.part("cover", block({{vec2{bar.min} - 0.3f, 0.05f}, {vec2{bar.max} + 0.3f, 0.08f}}), -1);
     const Level level = openInferring(scene);
     houseFromWorld = inverse(placement.matrix()) * glm::translate(dmat4{1}, level.scene->origin);
     CHECK(roomsOf(level) == 1);
@@ -84,7 +90,8 @@ TEST_CASE("a house has the same errors however it is turned and moved and groupe
 TEST_CASE("the lining of a slit is no solid") {
     const Box slit{{2, 1, -kWall}, {2.01f, 1.5f, 0}};
     for (const bool doubleSided : {false, true}) {
-        GltfWriter scene = onGround(shell(kAir, kWall, {{slit.min - vec3{1e-4f, 1e-4f, 0}, slit.max + vec3{1e-4f, 1e-4f, 0}}}));
+        GltfWriter scene =
+            onGround(shell(kAir, kWall, {{slit.min - vec3{1e-4f, 1e-4f, 0}, slit.max + vec3{1e-4f, 1e-4f, 0}}}));
         Shape lining;
         for (const Triangle& face : boxTriangles(slit))
             if (std::abs(face.normal().z) < 0.5f) lining.add(face.flipped());
@@ -109,7 +116,8 @@ TEST_CASE("cells stop at a wall within one area in every layer", "[slow]") {
             const float z = 0.05f + 0.1f * float(i);
             const vec3 point = vec3{3.91f + z * std::tan(0.1f), 0, z} - vec3{level.scene->origin};
             const Place place = level.areas->placeBefore(point, kUp);
-            most = max(most, {bake.sampler().ambient(place, point, kUp), maxOf(readLight(bake, settings.render, place, point, kUp).lampLayer)});
+            most = max(most, {bake.sampler().ambient(place, point, kUp),
+                              maxOf(readLight(bake, settings.render, place, point, kUp).lampLayer)});
         }
         return most;
     };

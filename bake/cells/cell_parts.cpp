@@ -19,6 +19,8 @@ namespace {
 
 /// A wall's two sides are sampled this far before it.
 constexpr float kOffWall = 0.0004f;
+/// In cells. Walls are sampled this far beyond the space that a tree is for.
+constexpr float kMargin = 0.01f;
 
 /// The air that reads each of a cell's parts, in the block round its centre. It is empty if all reads its only one.
 using Readers = std::vector<PointSet>;
@@ -57,7 +59,7 @@ Readers readersOf(const Lattice& lattice, ivec3 cell) {
         }
         if (reached == before) break;
     }
-    if (readers.size() <= 1 && (block.own - reached).empty()) readers.clear();
+    if (readers.size() <= 1 && (block.reading - reached).empty()) readers.clear();
     return readers;
 }
 
@@ -78,7 +80,7 @@ public:
         points_ = within | ((block_.air & kWithRim) - block_.flooded(within, kWithRim));
         PointSet unread;
         points_.forEach([&](ivec3 p) {
-            if (partsAt(p) == unreached_ || !block_.own.has(p)) unread.words[p.z] |= uint64_t{1} << (p.x + 8 * p.y);
+            if (partsAt(p) == unreached_ || !block_.reading.has(p)) unread.words[p.z] |= uint64_t{1} << (p.x + 8 * p.y);
         });
         points_ = points_ - unread;
     }
@@ -95,26 +97,34 @@ public:
         const GridFrame& frame = lattice_.frame;
         std::vector<std::pair<int, vec3>> facings;
         std::map<std::pair<FacetId, bool>, std::vector<ivec3>> seers;  // by facet, and whether they see its front
+        const auto look = [&](ivec3 p, vec3 steps) {
+            const Hit wall = lattice_.wallAlong(first_ * Lattice::kPoints + p, steps);
+            if (wall.kind == Hit::Kind::Sky) return;
+            const vec3 at = frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_};
+            if (maxOf(abs(at - 0.5f)) < 0.5f + kMargin) samples.push_back({at, partsAt(p)});
+            seers[{wall.facet, dot(lattice_.triangleAt(wall.facet).normal(), wall.normal) > 0}].push_back(p);
+            const vec3 normal = wall.normal * frame.axes;
+            const auto known = std::ranges::find_if(
+                facings, [&](const auto& facing) { return length(cross(facing.second, normal)) < 2e-4f; });
+            ++(known != facings.end() ? *known : facings.emplace_back(0, normal)).first;
+        };
         points_.forEach([&](ivec3 p) {
             for (int side = 0; side < 6; ++side) {
                 const int axis = side / 2;
                 ivec3 lower = p;
                 lower[axis] -= side % 2;
                 if (block_.open[axis].has(lower)) continue;
-                const Hit wall = lattice_.wallAfter(first_ * Lattice::kPoints + p, axis, side % 2 == 0 ? 1 : -1);
-                if (wall.kind == Hit::Kind::Sky) continue;
-                samples.push_back({frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_}, partsAt(p)});
-                seers[{wall.facet, dot(lattice_.triangleAt(wall.facet).normal(), wall.normal) > 0}].push_back(p);
-                const vec3 normal = wall.normal * frame.axes;
-                const auto known = std::ranges::find_if(
-                    facings, [&](const auto& facing) { return length(cross(facing.second, normal)) < 2e-4f; });
-                ++(known != facings.end() ? *known : facings.emplace_back(0, normal)).first;
+                const vec3 step = mat3{1}[axis] * (side % 2 == 0 ? 1.0f : -1.0f);
+                look(p, step);
+                // Aslant, for the sides of kerbs and grooves that lie between the points.
+                const vec3 aside = mat3{1}[(axis + 1 + (p.x + p.y + p.z) % 2) % 3];
+                for (const float sign : {-1.0f, 1.0f}) look(p, 0.8f * step + sign * aside);
             }
         });
-        // Where walls bend, a plane between those samples could still cut off a facet's corner.
+        // A plane between those samples could still cut off a facet's corner.
         for (const auto& [side, points] : seers) {
             const Triangle facet = lattice_.triangleAt(side.first);
-            if (facings.size() > 1) addCornersOf(side.second ? facet : facet.flipped(), points, samples);
+            addCornersOf(side.second ? facet : facet.flipped(), points, samples);
         }
         constexpr size_t kMaxNormals = 16;
         std::ranges::stable_sort(facings, std::greater{}, &std::pair<int, vec3>::first);
@@ -133,11 +143,12 @@ private:
         Polygon polygon;
         for (const vec3 corner : facet.corners) polygon.push_back(frame.toCells(corner) - vec3{first_});
         for (int axis = 0; axis < 3; ++axis)
-            polygon = clipPolygon(clipPolygon(polygon, {mat3{1}[axis], 0.01f}), {-mat3{1}[axis], 1.01f});
+            polygon = clipPolygon(clipPolygon(polygon, {mat3{1}[axis], kMargin}), {-mat3{1}[axis], 1 + kMargin});
         const vec3 lift = facet.normal() * frame.axes * (kOffWall / frame.cellSize);
         for (const vec3 corner : polygon) {
             const vec3 at = mix(corner, centreOf(polygon), kInset) + lift;
-            const ivec3 nearest = std::ranges::min(points, {}, [&](ivec3 p) { return distance(Lattice::positionOf(p), at); });
+            const ivec3 nearest =
+                std::ranges::min(points, {}, [&](ivec3 p) { return distance(Lattice::positionOf(p), at); });
             if (lattice_.isClear(vec3{first_} + Lattice::positionOf(nearest), vec3{first_} + at))
                 samples.push_back({at, partsAt(nearest)});
         }

@@ -63,12 +63,12 @@ uint Lattice::indexOf(ivec3 cell) const {
     return masks[brick] & bit ? firstCells_[brick] + std::popcount(masks[brick] & (bit - 1)) : kLsaoNoCell;
 }
 
-Hit Lattice::wallAfter(ivec3 point, int axis, int steps) const {
+Hit Lattice::wallAlong(ivec3 point, vec3 steps) const {
     constexpr float kMaxLeafArea = 0.05f;
     constexpr int kMaxLeaves = 32;
     const vec3 from = frame.toWorld(positionOf(point));
-    const vec3 direction = frame.axes[axis] * (steps > 0 ? 1.0f : -1.0f);
-    const float reach = float(std::abs(steps)) * frame.cellSize / kPoints;
+    const vec3 direction = frame.axes * normalize(steps);
+    const float reach = length(steps) * frame.cellSize / kPoints;
     float passed = 0;
     for (int leaves = 0; leaves < kMaxLeaves && passed < reach; ++leaves) {
         Hit hit = tracer_.trace(from + direction * passed, direction, 0, reach - passed);
@@ -88,7 +88,7 @@ void Lattice::traceRow(ivec3 first, int axis, int count) {
         return point;
     };
     for (int start = 0; start < count;) {
-        const Hit wall = wallAfter(pointAt(start), axis, count - start);
+        const Hit wall = wallAlong(pointAt(start), mat3{1}[axis] * float(count - start));
         if (wall.kind == Hit::Kind::Sky) return;
         const int last = std::min(start + int(wall.distance * kPoints / frame.cellSize), count - 1);
         cells_[indexOf(pointAt(last) >> 2)].open[axis] &= ~bitOfPoint(pointAt(last));
@@ -101,7 +101,8 @@ void Lattice::traceRow(ivec3 first, int axis, int count) {
 
 void Lattice::findOwnAir(ivec3 cell, AreaId area) {
     Cell& own = cells_[indexOf(cell)];
-    const Block block{spreadOut(own.air), {}, {spreadOut(own.open[0]), spreadOut(own.open[1]), spreadOut(own.open[2])}};
+    const Block block{
+        spreadOut(own.air), {}, {}, {spreadOut(own.open[0]), spreadOut(own.open[1]), spreadOut(own.open[2])}};
     const vec3 centre = frame.toWorld(cell);
     const bool isByPortal = level_.areas->portalTree().any(Box{centre, centre}.grown(frame.cellSize));
     own.air = 0;
@@ -114,6 +115,7 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
         int seen = 0;
         bool isAir = false;
         bool isOwn = false;
+        bool isInPortal = false;
         body.forEach([&](ivec3 point) {
             bits |= bitOfPoint(point);
             if (isOwn || seen++ % stride != 0) return;
@@ -123,9 +125,13 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
             const Place place = level_.areas->placeOf(level_.areas->claimAt(position), number);
             isAir |= !place.isHidden;
             isOwn = !place.isHidden && place.area == area;
+            const PortalId portal = isByPortal && !place.isHidden ? level_.areas->portalAt(position) : kNoPortal;
+            isInPortal |= portal != kNoPortal && (level_.areas->portals()[portal].back == area ||
+                                                  level_.areas->portals()[portal].front == area);
         });
         own.air |= isAir ? bits : 0;
         own.own |= isOwn ? bits : 0;
+        own.reading |= isOwn || isInPortal ? bits : 0;
     }
 }
 
@@ -143,6 +149,7 @@ Lattice::Block Lattice::blockAt(ivec3 firstPoint) const {
                 };
                 add(block.air, cells_[index].air);
                 add(block.own, cells_[index].own);
+                add(block.reading, cells_[index].reading);
                 for (int axis = 0; axis < 3; ++axis) add(block.open[axis], cells_[index].open[axis]);
             }
         }

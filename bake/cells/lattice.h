@@ -19,7 +19,8 @@ public:
     /// 8 x 8 x 8 of the points.
     struct Block {
         PointSet air;
-        PointSet own;                  ///< air that hangs together with the area's in its cell
+        PointSet own;      ///< air that hangs together with the area's in its cell
+        PointSet reading;  ///< that and the rest of the air in the area's portals, which reads its cells too
         std::array<PointSet, 3> open;  ///< those that see the next along each axis
 
         /// With the points that those see.
@@ -48,8 +49,8 @@ public:
         }
     }
 
-    /// The first wall along an axis, within `steps` of a point. Leaves and wires are none.
-    Hit wallAfter(ivec3 point, int axis, int steps) const;
+    /// The first wall on the way of these `steps` from a point. Leaves and wires are none.
+    Hit wallAlong(ivec3 point, vec3 steps) const;
     Triangle triangleAt(FacetId facet) const { return triangleOf(level_.geometry->facets[facet]); }
     /// Between two positions, in cells.
     bool isClear(vec3 from, vec3 to) const {
@@ -66,6 +67,7 @@ private:
     struct Cell {
         uint64_t air = ~uint64_t{0};
         uint64_t own = 0;
+        uint64_t reading = 0;
         std::array<uint64_t, 3> open{~uint64_t{0}, ~uint64_t{0}, ~uint64_t{0}};
     };
 

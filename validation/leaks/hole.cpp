@@ -23,9 +23,11 @@ std::optional<PortalId> portalBeside(const LeakSearch& search, const Meeting& me
         constexpr int kSteps = 8;
         constexpr float kHalfLine = 0.02f;
         const Portal& portal = search.map.portals()[index];
-        const vec3 point = std::ranges::min(meeting.samples, {}, [&](const Meeting::Sample& sample) {
-            return length(max(abs(vec2{portal.toLocal(sample.point)}) - vec2{portal.halfSize}, 0.0f));
-        }).point;
+        if (portal.isInferred) return;  // it covers all of its opening, and what runs on from that is a crack
+        const vec3 point =
+            std::ranges::min(meeting.samples, {}, [&](const Meeting::Sample& sample) {
+                return length(max(abs(vec2{portal.toLocal(sample.point)}) - vec2{portal.halfSize}, 0.0f));
+            }).point;
         const vec3 local = portal.toLocal(point);
         const vec3 aside = portal.axes * vec3{vec2{clamp(local, -portal.halfSize, portal.halfSize) - local}, 0};
         if (found || Owner(std::min(portal.back, portal.front)) != meeting.between[0] ||
@@ -65,11 +67,7 @@ bool isDirect(const LeakSearch& search, const Meeting& meeting) {
     constexpr float kMaxBentDepth = 1.2f;
     if (meeting.isThroughHidden) return false;
     if (meeting.isOpening()) return true;
-    // What stands before a wall makes no hidden space.
-    const auto last = meeting.way.end() - 2;
-    const vec3 inner = *std::find_if(std::find(meeting.way.begin() + 1, last, meeting.throat), last, [&](vec3 point) {
-        return search.survey.map.walls.props.nearest(point, kMinOpeningWidth).has_value();
-    });
+    const vec3 inner = meeting.way[meeting.way.size() - 2];
     const bool isShort = distance(meeting.way[1], inner) < kMaxBentDepth;
     if (meeting.between[0] != Owner(AreaId::Exterior)) return isShort;
     return isShort ? !search.survey.isBehindShell(meeting.way[0]) || seesOut(search, meeting, meeting.throat)

@@ -56,10 +56,9 @@ bool areOneJoint(const Hole& a, const Hole& b) {
 }
 
 /// The parts round one portal, or one slit that runs past several rooms or beams.
-bool areOneFault(const LeakSearch& search, const Hole& a, const Hole& b) {
+bool areOneFault(const Hole& a, const Hole& b) {
     if (a.portal && a.portal == b.portal) return true;
-    if (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack || isError(search, a) != isError(search, b))
-        return false;
+    if (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack) return false;
     const auto isNearB = [&, near = b.bounds.grown(kOneFault)](const Meeting::Sample& sample) {
         return near.contains(sample.point) && std::ranges::any_of(b.meetings, [&](const Meeting& other) {
                    return other.bounds.grown(kOneFault).contains(sample.point) &&
@@ -281,7 +280,9 @@ std::optional<Finding> describe(const LeakSearch& search, const std::vector<cons
 }  // namespace
 
 std::vector<Finding> findHoles(const LeakSearch& search) {
-    const std::vector<Hole> holes = measureHoles(search);
+    std::vector<Hole> holes = measureHoles(search);
+    const auto isMinor = [&](const Hole& hole) { return kindOf(hole) == FindingKind::Crack && !isError(search, hole); };
+    std::ranges::stable_partition(holes, std::not_fn(isMinor));
     std::vector<Box> boxes;
     boxes.reserve(holes.size());
     for (const Hole& hole : holes)
@@ -297,9 +298,10 @@ std::vector<Finding> findHoles(const LeakSearch& search) {
         std::vector<const Hole*> parts{&holes[first]};
         for (size_t next = 0; next < parts.size(); ++next) {
             tree.forEach(boxes[parts[next] - holes.data()].grown(kMaxBeam), [&](uint other) {
-                if (taken[other] || !areOneFault(search, *parts[next], holes[other])) return;
+                if (taken[other] || !areOneFault(*parts[next], holes[other])) return;
                 taken[other] = true;
-                parts.push_back(&holes[other]);
+                // A hairline beside a worse crack is its fringe, and joins it to no other.
+                if (isMinor(holes[other]) == isMinor(holes[first])) parts.push_back(&holes[other]);
             });
         }
         findings.push_back(describe(search, parts));

@@ -91,7 +91,8 @@ std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
 }
 
 std::string Searched::text() const {
-    return fmt::format("{} {} searched for gaps down to {:.1f} mm", rooms, rooms == 1 ? "room" : "rooms", 1000 * minWidth);
+    return fmt::format("{} {} searched for gaps down to {:.1f} mm", rooms, rooms == 1 ? "room" : "rooms",
+                       1000 * minWidth);
 }
 
 Json reportJson(const Report& report) {
