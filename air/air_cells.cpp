@@ -311,7 +311,7 @@ private:
 
 /// Takes over a batch's links. Its cells are numbered from `firstCell`.
 void addLinks(AirCells& air, Batch batch, uint firstCell) {
-    constexpr size_t kMaxCorners = size_t{1} << 27;
+    constexpr size_t kMaxCorners = size_t{1} << 32;
     if (air.corners.size() + batch.corners.size() >= kMaxCorners)
         throw MachineError{"the level has too many walls for the map of its air; split it"};
     for (AirLink link : batch.links) {

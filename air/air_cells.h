@@ -33,8 +33,8 @@ struct AirLink {
     float clearance;            ///< from there to the nearest wall; 0 if the polygon is glass
     float leeway;               ///< the same, but that props do not count
     float area;
-    uint firstCorner : 27;
-    uint cornerCount : 5;
+    uint firstCorner;
+    uint cornerCount;
 
     bool isGlass() const { return clearance == 0; }
     uint other(uint cell) const { return cells[0] + cells[1] - cell; }

@@ -59,7 +59,8 @@ public:
           areas_{areas},
           owners_{owners},
           claims_(air_.cells.size()),
-          isInPortal_(air_.links.size()) {
+          isInPortal_(air_.links.size()),
+          isPastPortal_(air_.cells.size()) {
         parallelFor(claims_.size(), [&](size_t cell) {
             if (regions_.ofCell[cell] != kNoRegion) claims_[cell] = claimOf(areas, air_.cells[cell].centre);
         });
@@ -186,16 +187,19 @@ public:
 
 private:
     float resistanceOf(uint from, uint index) const {
-        constexpr float kThroughGlass = 1e9f;   // more than any gap's
+        constexpr float kThroughGlass = 1e10f;  // more than any gap's
         constexpr float kThroughPortal = 2000;  // more than any wide air's, and less than a crack's
         // A gap's sides are seen from both its ends, and must not glow in the room.
         constexpr float kExteriorInGaps = 8;
+        // A sliver of air beside a portal belongs to the open air that it lies in.
+        constexpr float kPastPortal = 100;
         const AirLink& link = air_.links[index];
         if (link.isGlass()) return kThroughGlass;
         const uint way = owners_.ways[from];
         const float length = way == kNoLink ? 0 : distance(air_.links[way].point, link.point);
         const bool isExteriorInGap = link.clearance < kWideClearance && owners_.ofCell[from] == Owner(AreaId::Exterior);
-        return (length + link.clearance) / (link.clearance * link.clearance) * (isExteriorInGap ? kExteriorInGaps : 1) +
+        return (length + link.clearance) / (link.clearance * link.clearance) * (isExteriorInGap ? kExteriorInGaps : 1) *
+                   (isPastPortal_[from] && link.clearance < kWideClearance ? kPastPortal : 1) +
                (isInPortal_[index] ? kThroughPortal : 0);
     }
 
@@ -206,6 +210,7 @@ private:
         const AirLink& way = air_.links[owners_.ways[cell]];
         const uint from = way.other(cell);
         owners_.ofCell[cell] = owners_.ofCell[from];
+        isPastPortal_[cell] = isPastPortal_[from] || isInPortal_[owners_.ways[cell]];
         if (owners_.spaces[cell] == Open) return;
         isGlimpsed[cell] = isGlimpsed[from] || (!way.isGlass() && way.clearance < kMinPeephole);
         const bool isHidden =
@@ -218,7 +223,8 @@ private:
     const AreaMap& areas_;
     Owners& owners_;
     std::vector<CellClaim> claims_;
-    std::vector<uint8_t> isInPortal_;  ///< by link
+    std::vector<uint8_t> isInPortal_;    ///< by link
+    std::vector<uint8_t> isPastPortal_;  ///< by cell: its way passes one
 };
 
 }  // namespace

@@ -230,4 +230,12 @@ TEST_CASE("a bake of format version 1 opens") {
     CHECK(bake.areas->portals().size() == 2);
 }
 
+// The same case. The value is what the release that wrote it read there.
+TEST_CASE("a bake of format version 2 opens") {
+    const Bake bake = decodeBake(readFile(fixture("version-2.lsao")));
+    CHECK(bake.areas->name(bake.read({2, 0, 2}, kUp).area) == "room_0_0");
+    CHECK_THAT(bake.read({2, 0, 2}, kUp).ambient, within(0.0724895, 1e-6));
+    CHECK(bake.layers[kLsaoSunLayer] != nullptr);
+}
+
 }  // namespace lt::test

@@ -75,7 +75,8 @@ bool isDirect(const LeakSearch& search, const Meeting& meeting) {
 }
 
 Grade gradeOf(const LeakSearch& search, Meeting& meeting) {
-    if ((meeting.portal = portalBeside(search, meeting))) return Grade::BesidePortal;
+    meeting.portal = portalBeside(search, meeting);
+    if (meeting.portal) return Grade::BesidePortal;
     if (meeting.isGlass && !meeting.isThroughHidden) return Grade::Glass;
     if (!isDirect(search, meeting)) return Grade::Indirect;
     return meeting.isOpening() ? Grade::Opening : Grade::Direct;

@@ -130,7 +130,7 @@ std::string reportSummary(const Report& report) {
                             counted(standing("warning"), "warning"));
         for (const char* word : {"known", "accepted"})
             if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
-        if (scene.searched) text += "; " + scene.searched->text();
+        if (const std::optional<Searched>& searched = scene.searched) text += "; " + searched->text();
         text += scene.failure ? "; not all was checked\n" : "\n";
         if (scene.findings.size() > 1) text += countsByKind(scene.findings);
         const std::string timing = timingTable(scene, std::max<size_t>(kTimingRows / scenes, 2));
