@@ -20,12 +20,15 @@ constexpr float kMinBlock = 0.03f;
 /// that are this many blocks long, such as a landscape's, they may be larger.
 constexpr float kMaxBlock = 2;
 constexpr float kBlocksATriangle = 8;
+/// Of a normal. A cliff is ground too, unless it is sheer.
+constexpr float kMinGroundRise = 0.05f;
 
 /// A splitter along the blocks' axes.
 struct Placed {
     std::array<vec3, 4> corners;
     vec3 normal;
     Box bounds;
+    bool mayEnclose;  ///< ground alone makes no room
 };
 
 /// By separating axes. It may err towards yes.
@@ -51,7 +54,7 @@ bool reaches(const Placed& splitter, const Box& half, int axis, float at, float 
 bool isTooLarge(const Blocks::Block& block, const std::vector<Placed>& placed) {
     const float size = maxOf(block.box.size());
     return size > kMaxBlock && std::ranges::any_of(block.splitters, [&](uint i) {
-               return kBlocksATriangle * size > maxOf(placed[i].bounds.size());
+               return placed[i].mayEnclose && kBlocksATriangle * size > maxOf(placed[i].bounds.size());
            });
 }
 
@@ -127,6 +130,7 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
         const std::array<vec3, 4>& c = splitters[i].corners;
         const vec3 normal{splitters[i].plane};
         const bool isReversed = splitters[i].kind == kFin && dot(cross(c[1] - c[0], c[2] - c[0]), normal) < 0;
+        placed[i].mayEnclose = splitters[i].kind != kFin && normal.y < kMinGroundRise;
         placed[i].normal = (isReversed ? -normal : normal) * axes;
     });
     for (const Placed& splitter : placed) bounds.add(splitter.bounds);

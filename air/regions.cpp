@@ -123,9 +123,9 @@ private:
                 std::swap(wide, narrow);
             // The open air at a tunnel's mouth is as wide as the tunnel, and must not take it. Nor may a crawl space
             // make a room of the air before it.
-            if (wide == kOutsideRegion) continue;
-            const float peak = basins_[narrow].peak;
-            if (peak < kNook ? basins_[wide].peak < kNook : neck.leeway >= kNoNarrowing * peak) join(wide, narrow);
+            const bool isNook = basins_[narrow].peak < kNook;
+            const bool isRipple = wide != kOutsideRegion && neck.leeway >= kNoNarrowing * basins_[narrow].peak;
+            if (isNook ? wide == kOutsideRegion || basins_[wide].peak < kNook : isRipple) join(wide, narrow);
         }
     }
 
@@ -175,6 +175,8 @@ private:
         for (const auto& [a, neighbours] : borders)
             for (const auto& [b, neck] : neighbours)
                 if (a < b) offer(a, b);
+        constexpr double kGrown = 1.02;
+        std::vector<double> judgedAt(basins_.size());  // by region, its volume then
         while (!queue.empty()) {
             const auto [openness, region, neighbour] = queue.top();
             queue.pop();
@@ -190,8 +192,10 @@ private:
                 add(neighbour, third, neck);
                 offer(neighbour, third);
             }
-            if (neighbour != kOutsideRegion)
-                for (const auto& [third, neck] : borders[neighbour]) offer(neighbour, third);
+            // Its other borders are judged again once it has grown enough to change them.
+            if (neighbour == kOutsideRegion || basins_[neighbour].volume < kGrown * judgedAt[neighbour]) continue;
+            judgedAt[neighbour] = basins_[neighbour].volume;
+            for (const auto& [third, neck] : borders[neighbour]) offer(neighbour, third);
         }
     }
 
