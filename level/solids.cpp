@@ -124,15 +124,14 @@ bool hasThinInside(const std::vector<Triangle>& piece, float side) {
 }
 
 /// Whether a piece whose faces agree is a solid, and if so whether it is inside out.
-std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall,
-                          bool isDoubleSided) {
+std::optional<bool> judge(const std::vector<Triangle>& triangles, const Piece& piece, bool mustBeSmall) {
     constexpr size_t kMinOpenTriangles = 4;  // fewer enclose nothing
     const bool isInsideOut = piece.signedVolume < 0;
     const bool isSolid =
         piece.closed ? (!isInsideOut && !mustBeSmall) || isTooSmallForRoom(triangles, piece.signedVolume)
                      : triangles.size() >= kMinOpenTriangles && hasThinInside(triangles, isInsideOut ? -1.0f : 1.0f);
-    // A tube that can be seen from inside is the lining of a hole.
-    if (!isSolid || (!piece.closed && (isInsideOut || isDoubleSided) && countRims(triangles) > 1)) return {};
+    // A tube that faces inward is the lining of a hole.
+    if (!isSolid || (!piece.closed && isInsideOut && countRims(triangles) > 1)) return {};
     return isInsideOut;
 }
 
@@ -200,8 +199,7 @@ std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t 
         const bool holdsArea = piece.closed && rooms.mostOfOneIsIn(own, piece.signedVolume);
         const bool isLivedIn = piece.closed && first.doubleSided && !isTooSmallForRoom(own, piece.signedVolume) &&
                                contents.areIn(own, first.instance);
-        const std::optional<bool> isInsideOut =
-            holdsArea || isLivedIn ? std::nullopt : judge(own, piece, isMixed, first.doubleSided);
+        const std::optional<bool> isInsideOut = holdsArea || isLivedIn ? std::nullopt : judge(own, piece, isMixed);
         const bool isSolid = isInsideOut.has_value();
         for (size_t i = 0; isSolid && i < own.size(); ++i) {
             if (*isInsideOut) flip(i);

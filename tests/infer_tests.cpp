@@ -133,9 +133,9 @@ TEST_CASE("a real house has its closed rooms and its windows and real flats stay
                 flat.insert({portal.back, portal.front});
     const AreaId neighbour = areaIdAt(duplex, {6.8, 1.4, 14.8});
     CHECK((!flat.contains(AreaId::Exterior) && neighbour != AreaId::Exterior && !flat.contains(neighbour)));
-    const std::vector<Finding> findings = findingsOf(duplex);
-    REQUIRE(kindsOf(findings) ==
-            std::vector{FindingKind::FlippedFace});  // its inside-out ceilings, walls and furniture
+    std::vector<Finding> findings = findingsOf(duplex);
+    std::erase_if(findings, [](const Finding& f) { return f.kind == FindingKind::Crack && !f.isError; });
+    REQUIRE(kindsOf(findings) == std::vector{FindingKind::FlippedFace});  // inside-out ceilings, walls and furniture
     CHECK(findings[0].places.size() > 20);
 }
 

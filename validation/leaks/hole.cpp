@@ -174,11 +174,11 @@ std::vector<Hole> measureHoles(const LeakSearch& search) {
         for (std::vector<uint>& group : groupMeetings(meetings, chosen, kOneHole)) {
             const auto isFringe = [&](uint i) {
                 return tree.any(meetings[i].bounds.grown(kGrowth), [&](uint j) {
-                    return grades[j] != Grade::BesidePortal && grades[j] < grade &&
+                    return (grades[j] != Grade::BesidePortal || meetings[j].isOpening()) && grades[j] < grade &&
                            meetings[j].between == meetings[i].between;
                 });
             };
-            if (2 * std::ranges::count_if(group, isFringe) > std::ssize(group)) continue;
+            if (grade != Grade::Opening && 2 * std::ranges::count_if(group, isFringe) > std::ssize(group)) continue;
             groups.emplace_back(std::ranges::min(pick(grades, group)), std::move(group));
         }
     }

@@ -46,8 +46,6 @@ bool areOneJoint(const Hole& a, const Hole& b) {
         const vec3 first = furthestFrom(hole.position);
         return Segment{first, furthestFrom(first)};
     };
-    if (a.room != b.room || a.beyond != b.beyond || std::ranges::find_first_of(a.rim, b.rim) == a.rim.end())
-        return false;
     const Segment first = endsOf(a);
     const Segment second = endsOf(b);
     const vec3 along = (first.to - first.from) / std::max(first.length(), 1e-6f);
@@ -59,17 +57,21 @@ bool areOneJoint(const Hole& a, const Hole& b) {
 bool areOneFault(const Hole& a, const Hole& b) {
     if (a.portal && a.portal == b.portal) return true;
     if (kindOf(a) != FindingKind::Crack || kindOf(b) != FindingKind::Crack) return false;
-    const auto isNearB = [&, near = b.bounds.grown(kOneFault)](const Meeting::Sample& sample) {
+    // A long crack may close up for a short way.
+    const bool isAlike =
+        a.room == b.room && a.beyond == b.beyond && std::ranges::find_first_of(a.rim, b.rim) != a.rim.end();
+    const float reach = isAlike ? std::clamp(std::min(a.length, b.length) / 2, kOneFault, kMaxBeam) : kOneFault;
+    const auto isNearB = [&, near = b.bounds.grown(reach)](const Meeting::Sample& sample) {
         return near.contains(sample.point) && std::ranges::any_of(b.meetings, [&](const Meeting& other) {
-                   return other.bounds.grown(kOneFault).contains(sample.point) &&
+                   return other.bounds.grown(reach).contains(sample.point) &&
                           std::ranges::any_of(other.samples, [&](const Meeting::Sample& second) {
-                              return distance(sample.point, second.point) < kOneFault;
+                              return distance(sample.point, second.point) < reach;
                           });
                });
     };
     return std::ranges::any_of(a.meetings,
                                [&](const Meeting& own) { return std::ranges::any_of(own.samples, isNearB); }) ||
-           areOneJoint(a, b);
+           (isAlike && areOneJoint(a, b));
 }
 
 /// Of all that a hole's meetings leave uncovered, along the axes.
