@@ -19,7 +19,7 @@ namespace {
 
 /// A wall's two sides are sampled this far before it.
 constexpr float kOffWall = 0.0004f;
-/// In cells. Walls are sampled this far beyond the space that a tree is for.
+/// In cells. Corners are sampled this far beyond the space that a tree is for.
 constexpr float kMargin = 0.01f;
 
 /// The air that reads each of a cell's parts, in the block round its centre. It is empty if all reads its only one.
@@ -100,8 +100,7 @@ public:
         const auto look = [&](ivec3 p, vec3 steps) {
             const Hit wall = lattice_.wallAlong(first_ * Lattice::kPoints + p, steps);
             if (wall.kind == Hit::Kind::Sky) return;
-            const vec3 at = frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_};
-            if (maxOf(abs(at - 0.5f)) < 0.5f + kMargin) samples.push_back({at, partsAt(p)});
+            samples.push_back({frame.toCells(wall.point + wall.normal * kOffWall) - vec3{first_}, partsAt(p)});
             seers[{wall.facet, dot(lattice_.triangleAt(wall.facet).normal(), wall.normal) > 0}].push_back(p);
             const vec3 normal = wall.normal * frame.axes;
             const auto known = std::ranges::find_if(
