@@ -68,7 +68,7 @@ click ".room[data-area=bedroom]"
 
 write "[name=search]" "FRONT WALL"
 click "[name=group] [value=area]"
-expect .group "e.nextElementSibling.dataset.kind" wrong-area,missing-portal,flipped-face,bad-volume,bad-portal,crack
+expect .group "e.nextElementSibling.dataset.kind" wrong-area,missing-portal,flipped-face,bad-portal,crack,bad-volume
 write "[name=reason]" "it's meant"
 click "[name=tick]"
 PATH=$build:$PATH bash -c "$(evaluate "document.querySelector('.by-id code').textContent")" >/dev/null

@@ -248,6 +248,12 @@ std::optional<Finding> describe(const LeakSearch& search, const std::vector<cons
     finding.onScreen = std::max(onScreenForStops(finding.stops), hole.isIndirect ? 0 : onScreenForArea(area));
     finding.gap = kind == FindingKind::Crack ? linesAlong(search, parts) : linesRound(search, hole);
     if (kind == FindingKind::Crack) {
+        // The map's cells cut a crack anywhere, so its place is the middle of its stretch.
+        const auto away = [&](const Segment& line) {
+            return distance(line.closestPoint(hole.position), hole.position);
+        };
+        const auto line = std::ranges::min_element(finding.gap, {}, away);
+        if (line != finding.gap.end() && away(*line) < hole.width + kLift) finding.position = line->at(0.5f);
         explainCrack(search, parts, hole, finding);
         return finding;
     }
