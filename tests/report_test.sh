@@ -78,7 +78,7 @@ call POST /refresh '{}' >/dev/null
 write "[name=reason]" "a slit"
 click ".kinds [data-kind=crack]"
 expect .finding e.dataset.area "$hostile"
-click "[name=area] option:last-child"
+click "[name=area] option:nth-last-child(2)"
 PATH=$build:$PATH bash -c "$(evaluate "document.querySelector('.by-rule code').textContent")" >/dev/null
 jq -e --arg name "$hostile" '.acceptRules == [{kind: "crack", area: $name, reason: "a slit"}]' \
     "${scene%.glb}.lighttight.json" >/dev/null || fail "the page's rule is not the filter's"

@@ -12,6 +12,7 @@ namespace {
 
 /// Meetings this near to each other are one hole.
 constexpr float kOneHole = 0.3f;
+constexpr float kAboutAsWide = 0.9f;
 
 /// The most harmful first.
 enum class Grade : uint8_t { BesidePortal, Opening, Glass, Direct, Indirect };
@@ -85,8 +86,11 @@ Grade gradeOf(const LeakSearch& search, Meeting& meeting) {
 void findRim(const LeakSearch& search, Hole& hole) {
     constexpr size_t kMaxPlaces = 12;
     const Walls& walls = search.survey.map.walls;
-    for (size_t i = 0; i < hole.meetings.size(); i += hole.meetings.size() / kMaxPlaces + 1) {
-        const vec3 throat = hole.meetings[i].throat;
+    std::vector<vec3> throats;  // not those at its ends, where it is narrower
+    for (const Meeting& meeting : hole.meetings)
+        if (meeting.width >= kAboutAsWide * hole.width) throats.push_back(meeting.throat);
+    for (size_t i = 0; i < throats.size(); i += throats.size() / kMaxPlaces + 1) {
+        const vec3 throat = throats[i];
         const std::optional<vec3> wall = walls.nearest(throat, kMaxClearance);
         if (!wall || distance(*wall, throat) < 1e-5f) continue;
         // The nearest point may be a sheet's edge, which a ray hits only from a little before it.
@@ -109,7 +113,6 @@ Hole measure(const LeakSearch& search, std::vector<Meeting> meetings, Grade grad
     const bool leadsOut = Owner(hole.room) == hole.meetings[0].between[0];
 
     // Of the meetings that are about as wide as any, the one nearest to the middle stands for it.
-    constexpr float kAboutAsWide = 0.9f;
     std::vector<uint> all(hole.meetings.size());
     std::iota(all.begin(), all.end(), 0);
     for (const Meeting& meeting : hole.meetings) {
