@@ -86,9 +86,10 @@ Grade gradeOf(const LeakSearch& search, Meeting& meeting) {
 void findRim(const LeakSearch& search, Hole& hole) {
     constexpr size_t kMaxPlaces = 12;
     const Walls& walls = search.survey.map.walls;
-    std::vector<vec3> throats;  // not those at its ends, where it is narrower
+    std::vector<vec3> throats;  // not those at a crack's ends, where it is narrower
     for (const Meeting& meeting : hole.meetings)
-        if (meeting.width >= kAboutAsWide * hole.width) throats.push_back(meeting.throat);
+        if (hole.width >= kMinOpeningWidth || meeting.width >= kAboutAsWide * hole.width)
+            throats.push_back(meeting.throat);
     for (size_t i = 0; i < throats.size(); i += throats.size() / kMaxPlaces + 1) {
         const vec3 throat = throats[i];
         const std::optional<vec3> wall = walls.nearest(throat, kMaxClearance);
