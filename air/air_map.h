@@ -1,6 +1,6 @@
 #pragma once
 
-#include "air/regions.h"
+#include "air/rooms/regions.h"
 
 namespace lt {
 

@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "geometry/polygon.h"
-#include "level/portals.h"
+#include "level/zoning/portals.h"
 
 namespace lt {
 namespace {

@@ -1,7 +1,7 @@
 #include "air/walls.h"
 
 #include "air/props.h"
-#include "air/shut_leaves.h"
+#include "air/rooms/shut_leaves.h"
 #include "base/parallel.h"
 
 namespace lt {

@@ -18,7 +18,7 @@ public:
     bool add(std::vector<double> means) {
         history_.push_back(std::move(means));
         constexpr size_t kSpan = 3;
-        constexpr double kMaxRise = 0.01;  // of the mean, for each bounce, as the contract has it
+        constexpr double kMaxRise = 0.01;  // of the mean, for each bounce
         if (history_.size() <= kSpan) return false;
         bool all = true;
         for (size_t area = 0; area < converged_.size(); ++area) {

@@ -61,10 +61,15 @@ struct RenderSettings {
     float sunAzimuth = kAutoSun;
     float sunElevation = kAutoSun;
     float sunIntensity = kAutoSun;
+    std::string sunColor;
+    std::string sky;
+    float skyRotation = 0.0f;
+    std::string skyColor;
     float skyIntensity = 1.0f;
     float clouds = 0.0f;
     float haze = 0.0f;
     float lampIntensity = 1.0f;
+    bool reflections = true;
     bool contactShadows = true;
     bool portalCulling = true;
     bool occlusionCulling = true;

@@ -2,7 +2,7 @@
 
 #include "bake/baker.h"
 #include "bake/color/color_baker.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "pipeline/stored_bake.h"
 #include "render/playback/player.h"
 #include "render/views.h"

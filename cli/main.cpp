@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "base/error.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "render/views.h"
 

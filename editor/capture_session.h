@@ -2,7 +2,7 @@
 
 #include "editor/task.h"
 #include "validation/captures/captures.h"
-#include "validation/captures/frame_reader.h"
+#include "validation/footage/frame_reader.h"
 
 namespace lt::viewer {
 

@@ -24,7 +24,10 @@ std::vector<std::string> mergeEntries(Json& own, const Json& base, const Json& t
     for (const auto& [key, unused] : keys.items()) {
         const Json before = base.value(key, Json{});
         if (!isSame(own.value(key, Json{}), before) || isSame(theirs.value(key, Json{}), before)) continue;
-        theirs.contains(key) ? void(own[key] = theirs[key]) : void(own.erase(key));
+        if (theirs.contains(key))
+            own[key] = theirs[key];
+        else
+            own.erase(key);
         taken.push_back(key);
     }
     return taken;

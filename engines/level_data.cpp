@@ -4,8 +4,8 @@
 #include <set>
 
 #include "engines/light_textures.h"
-#include "level/doors.h"
 #include "level/lights/light.h"
+#include "level/zoning/doors.h"
 #include "render/camera.h"
 #include "render/playback/area_looks.h"
 #include "render/playback/looks.h"

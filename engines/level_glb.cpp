@@ -206,7 +206,8 @@ private:
             if (const glm::dquat r = node.transform.rotation; copy.contains("rotation"))
                 copy["rotation"] = {r.x, r.y, r.z, r.w};
             copies_[node.indexInFile] = int(glb_.add("nodes", std::move(copy)));
-            (node.parent < 0 ? roots : copyOf(node.parent)["children"]).push_back(copies_[node.indexInFile]);
+            Json& siblings = node.parent < 0 ? roots : copyOf(node.parent)["children"];
+            siblings.push_back(copies_[node.indexInFile]);
         }
         if (const double s = scene_.scale; s != 1 && !roots.empty())
             roots = Json::array({glb_.add("nodes", {{"name", "metres"}, {"scale", {s, s, s}}, {"children", roots}})});

@@ -89,7 +89,8 @@ Json MeshCopier::writePrimitive(GlbBuilder& glb, std::span<const MeshPatch> patc
                                                 column.name == "POSITION"            ? Positions
                                                 : column.name.starts_with("JOINTS_") ? Joints
                                                                                      : Attribute);
-        (column.target < 0 ? primitive["attributes"] : primitive["targets"][column.target])[column.name] = accessor;
+        Json& attributes = column.target < 0 ? primitive["attributes"] : primitive["targets"][column.target];
+        attributes[column.name] = accessor;
     }
     return primitive;
 }

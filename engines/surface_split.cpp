@@ -179,7 +179,10 @@ void hideSlivers(const AreaMap& map, std::vector<CutPolygon>& polygons) {
         if (!isOutdoors && polygon.places[0] == kHiddenPlace) continue;
         for (const Triangle& triangle : fanOf(polygon)) {
             if (isOutdoors && !isAtFloorOrCeiling(map, triangle.centre())) return;
-            (isOutdoors ? outdoors : indoors) += triangle.area();
+            if (isOutdoors)
+                outdoors += triangle.area();
+            else
+                indoors += triangle.area();
         }
     }
     if (outdoors > kMaxFraction * indoors) return;

@@ -1,8 +1,8 @@
 #include "level/level.h"
 
 #include "geometry/polygon.h"
-#include "level/areas.h"
 #include "level/surfaces.h"
+#include "level/zoning/areas.h"
 #include "scene/scene_hash.h"
 
 namespace lt {

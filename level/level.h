@@ -6,9 +6,9 @@
 
 #include "base/progress.h"
 #include "level/geometry.h"
-#include "level/leaves.h"
 #include "level/lights/daylight.h"
 #include "level/lights/fittings.h"
+#include "level/zoning/leaves.h"
 #include "lsao/cells.h"
 
 namespace lt {

@@ -17,7 +17,7 @@ struct SideCodes {
     const Cut* cuts;
 
 #define SHARED static
-#include "level/side_codes.glsl"
+#include "level/zoning/side_codes.glsl"
 #undef SHARED
 
     static SideCode encode(Place place) {

@@ -258,7 +258,10 @@ void writeBody(Writer& body, const Bake& bake) {
     body.array(bake.layout->splits);
     body.value(bake.layout->cellCount);
     body.array(bake.cellWords);
-    bake.doorTerms ? writeTerms(body, *bake.doorTerms) : writeTerms(body, {});
+    if (bake.doorTerms)
+        writeTerms(body, *bake.doorTerms);
+    else
+        writeTerms(body, {});
     writeLayers(body, bake);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "air/infer.h"
+#include "air/rooms/infer.h"
 #include "lsao/bake.h"
 #include "pipeline/cache.h"
 #include "scene/load.h"

@@ -3,8 +3,8 @@
 #include "air/owners.h"
 #include "base/memory.h"
 #include "level/lights/lamp_placing.h"
-#include "level/moving_rooms.h"
-#include "level/sides.h"
+#include "level/zoning/moving_rooms.h"
+#include "level/zoning/sides.h"
 #include "pipeline/infer_level.h"
 #include "pipeline/packed_zoning.h"
 

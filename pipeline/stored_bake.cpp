@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "air/shut_leaves.h"
+#include "air/rooms/shut_leaves.h"
 #include "bake/baker.h"
 #include "base/error.h"
 #include "base/files.h"
-#include "level/areas.h"
+#include "level/zoning/areas.h"
 #include "lsao/bake_file.h"
 #include "pipeline/volume_order.h"
 #include "scene/scene_hash.h"

@@ -11,7 +11,8 @@ namespace lt {
 struct Frame {
     Camera camera;
     std::shared_ptr<const Pose> pose;
-    std::vector<float> doors;  ///< how open each is; with none given, they stay as they were
+    std::vector<float> doors;        ///< how open each is; with none given, they stay as they were
+    std::vector<float> lampFactors;  ///< by lamp group; with none given, they stay as they were
     Look look;
     float step = 0;  ///< seconds since the last frame
     bool first = true;

@@ -57,6 +57,7 @@ struct Material {
     bool isSeeThrough = false;        ///< all of it is a pane, which filters light and reflects none
     bool isPartlySeeThrough = false;  ///< its maps say where it is
     bool isClear = false;             ///< what is see-through of it passes all light
+    int lampGroup = 0;                ///< of what it emits, in Scene::lampGroups
     std::optional<float> albedo;      ///< the bake's, in place of the base colour's luminance
 
     std::array<const TextureUse*, 6> maps() const {

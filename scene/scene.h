@@ -121,6 +121,8 @@ struct Lamp {
     float range = 0;    ///< 0 is endless
     vec2 cone{0};       ///< a spot's inner and outer angles
     bool castsShadow = true;
+    float radius = 0;  ///< in metres; it softens the shadow
+    int group = 0;     ///< in Scene::lampGroups
 };
 
 enum class Interpolation { Linear, Step, CubicSpline };
@@ -157,6 +159,7 @@ struct Scene {
     size_t textureBytes = 0;                         ///< scene.textureMemory
     std::vector<SceneCamera> cameras;
     std::vector<Lamp> lamps;
+    std::vector<std::string> lampGroups{"lamps"};
     std::optional<Lamp> sun;            ///< the brightest directional lamp, which is not among the others
     bool hasKnownLampUnits = false;     ///< its exporter's have been converted
     std::vector<Animation> animations;  ///< those that play

@@ -85,7 +85,10 @@ std::optional<Segment> sectionOf(const Triangle& triangle, vec4 plane) {
         const bool startsUnder = heightOver(plane, a) < 0;
         if (startsUnder == (heightOver(plane, b) < 0)) continue;
         Segment& found = segment ? *segment : segment.emplace();
-        (startsUnder ? found.to : found.from) = crossingOf(a, b, plane);
+        if (startsUnder)
+            found.to = crossingOf(a, b, plane);
+        else
+            found.from = crossingOf(a, b, plane);
     }
     return segment;
 }

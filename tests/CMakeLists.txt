@@ -4,18 +4,14 @@ find_program(JSONSCHEMA jsonschema REQUIRED)
 find_program(GLSLANG glslangValidator REQUIRED)
 include(Catch)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/fuzz/[^/]*$")
 add_executable(lighttight_tests ${sources})
 target_link_libraries(lighttight_tests PRIVATE lt_assets lt_viewer lighttight_library Catch2::Catch2WithMain)
 target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT_SOURCE_DIR}"
                            LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}"
                            LIGHTTIGHT_HLSL="${CMAKE_BINARY_DIR}/lsao.hlsl")
-link_optimised_first(lighttight_tests)
-expose_folder(lighttight_tests tests)
-target_compile_options(lighttight_tests PRIVATE -O0)
-# This one films its shots pixel by pixel.
-set_source_files_properties(capture_tests.cpp PROPERTIES COMPILE_OPTIONS -O1)
-set_target_properties(lighttight_tests PROPERTIES UNITY_BUILD ${LIGHTTIGHT_UNITY} UNITY_BUILD_BATCH_SIZE 4)
+target_precompile_headers(lighttight_tests PRIVATE <cmake/precompiled.h> <tests/support/catch.h>)
 add_dependencies(lighttight_tests lighttight demos hlsl)
 # A test that takes over about three seconds has the tag [slow]. The others have the label quick.
 catch_discover_tests(lighttight_tests TEST_SPEC "~[slow]~[.]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" LABELS quick)

@@ -6,13 +6,13 @@
 
 namespace lt {
 
-std::vector<Finding::Place> Finding::allPlaces() const {
+std::vector<Finding::Occurrence> Finding::allPlaces() const {
     if (!places.empty()) return places;
     return {{id, area, nodes.empty() ? "" : nodes[0], position, bounds.empty() ? Box{position, position} : bounds,
              isError, trail, gap, width, stops, factor}};
 }
 
-Finding Finding::at(const Place& place) const {
+Finding Finding::at(const Occurrence& place) const {
     Finding there = *this;
     there.places.clear();
     std::tie(there.area, there.position, there.bounds, there.trail, there.gap) =
@@ -30,7 +30,7 @@ bool accepts(const AcceptRule& rule, const Finding& finding) {
         return fits(finding.area, rule.area) &&
                (rule.node.empty() ||
                 std::ranges::any_of(finding.nodes, [&](const std::string& node) { return fits(node, rule.node); }));
-    return std::ranges::all_of(finding.places, [&](const Finding::Place& place) {
+    return std::ranges::all_of(finding.places, [&](const Finding::Occurrence& place) {
         return place.isError != finding.isError || (fits(place.area, rule.area) && fits(place.node, rule.node));
     });
 }

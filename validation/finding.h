@@ -70,13 +70,13 @@ struct Finding {
     /// The areas that a fault of a volume or portal lies between.
     std::vector<AreaId> between;
 
-    /// Findings of one kind and family are the same fault in copies of a mesh.
-    std::string family;
+    /// Findings of one kind and key are the same fault in copies of a mesh.
+    std::string meshKey;
     /// What it has in common with others of its kind, if that may be so many that they are better told as one. With
     /// "{}" for their number, it is the message of that one.
-    std::string mass;
+    std::string sharedCause;
     /// One place of a fault that has several.
-    struct Place {
+    struct Occurrence {
         std::string id, area, node;
         vec3 position;
         Box bounds;
@@ -87,7 +87,7 @@ struct Finding {
         float stops = 0, factor = 0;
     };
     /// All its places, worst first, if it has more than one.
-    std::vector<Place> places;
+    std::vector<Occurrence> places;
 
     /// What would fix it, if that is obvious: a new portal, a new placement for one, or that one's removal.
     struct Fix {
@@ -105,9 +105,9 @@ struct Finding {
     std::string fullMessage() const { return growth.empty() ? message : growth + " " + message; }
 
     /// `places`, or else its only one.
-    std::vector<Place> allPlaces() const;
+    std::vector<Occurrence> allPlaces() const;
     /// As if the fault were only there.
-    Finding at(const Place& place) const;
+    Finding at(const Occurrence& place) const;
     bool failsRun() const { return isError && !accepted && !inBaseline; }
 };
 
@@ -127,7 +127,7 @@ void checkKind(const AcceptRule& rule);
 /// Whether the text has the form of a finding's ID, and if so of which kind.
 std::optional<FindingKind> kindOfId(std::string_view id);
 /// Takes out of `ids` those that the place may have had under an earlier check or earlier inference, and gives one.
-std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Place& place,
+std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Occurrence& place,
                                          dvec3 origin);
 
 /// Such as "Add this portal".

@@ -45,10 +45,12 @@ void rank(std::vector<Finding>& findings) {
 /// The findings are ranked, so the worst of those that are joined stands for them.
 std::vector<Finding> joinCopies(std::vector<Finding> findings, std::set<std::string>& ids) {
     constexpr size_t kMaxNodes = 6;
-    std::map<std::string, size_t> masses;
-    for (const Finding& finding : findings) ++masses[finding.mass];
-    const auto isMass = [&](const Finding& f) { return !f.mass.empty() && masses[f.mass] > kMaxAlike; };
-    const auto keyOf = [&](const Finding& f) { return std::pair{f.kind, isMass(f) ? f.mass : f.family}; };
+    std::map<std::string, size_t> causeCounts;
+    for (const Finding& finding : findings) ++causeCounts[finding.sharedCause];
+    const auto isCommon = [&](const Finding& f) {
+        return !f.sharedCause.empty() && causeCounts[f.sharedCause] > kMaxAlike;
+    };
+    const auto keyOf = [&](const Finding& f) { return std::pair{f.kind, isCommon(f) ? f.sharedCause : f.meshKey}; };
 
     std::vector<Finding> joined;
     std::map<std::pair<FindingKind, std::string>, size_t> firsts;
@@ -68,8 +70,8 @@ std::vector<Finding> joinCopies(std::vector<Finding> findings, std::set<std::str
         if (finding.places.empty()) continue;
         const size_t count = finding.places.size();
         finding.id = freshId(finding.kind, "", keyOf(finding).second, ids);
-        finding.message = isMass(finding)
-                              ? fmt::format(fmt::runtime(finding.mass), count) + " The worst: " + finding.message
+        finding.message = isCommon(finding)
+                              ? fmt::format(fmt::runtime(finding.sharedCause), count) + " The worst: " + finding.message
                               : fmt::format("{} The same fault is in {} places.", finding.message, count);
     }
     return joined;
@@ -77,7 +79,7 @@ std::vector<Finding> joinCopies(std::vector<Finding> findings, std::set<std::str
 
 /// An ID holds a fault's area and metre cube. Better inference numbers the rooms otherwise, and a better check puts a
 /// fault a little aside; so an ID also fits the cubes round a place, under any number of an inferred room.
-bool couldBeIdOf(const std::set<uint32_t>& hashes, const Finding::Place& place, dvec3 origin,
+bool couldBeIdOf(const std::set<uint32_t>& hashes, const Finding::Occurrence& place, dvec3 origin,
                  std::set<uint32_t>& used) {
     constexpr int kMaxRoomNumber = 600;
     constexpr float kSlack = 0.3f;
@@ -127,7 +129,7 @@ std::optional<FindingKind> kindOfId(std::string_view id) {
                                            : std::optional{FindingKind(kind - kFindingKindNames.begin())};
 }
 
-std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Place& place,
+std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind kind, const Finding::Occurrence& place,
                                          dvec3 origin) {
     const std::string prefix = fmt::format("{}-", nameOf(kind));
     std::set<uint32_t> hashes;

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include "base/files.h"
 #include "base/text.h"
-#include "viewer/panels/widgets.h"
 #include "viewer/selection.h"
 #include "viewer/ui.h"
+#include "viewer/widgets/widgets.h"
 
 namespace lt::viewer {
 namespace {

@@ -7,34 +7,34 @@
 namespace lt::viewer {
 
 Look LookTuner::lookOf(const VolumeRef& box) const {
-    if (trial_ && trial_->box == box) return trial_->look;
+    if (preview_ && preview_->box == box) return preview_->look;
     const Scene& scene = bench_.live.ready()->scene();
     const std::optional<size_t> index = findVolume(scene, box);
     return index ? scene.sceneBoxes[*index].look : Look{};
 }
 
 void LookTuner::change(const VolumeRef& box, const Look& look) {
-    if (trial_ && trial_->box != box) commit();
-    trial_ = {box, look, trial_ && trial_->box == box ? trial_->committed : lookOf(box)};
+    if (preview_ && preview_->box != box) commit();
+    preview_ = {box, look, preview_ && preview_->box == box ? preview_->committed : lookOf(box)};
     if (showsGeometry(viewport_.view)) viewport_.view = View::Final;
 }
 
 void LookTuner::commit() {
-    if (!trial_) return;
-    const Json before = keysOf(std::exchange(trial_->committed, trial_->look));
-    Json keys = keysOf(trial_->look);
+    if (!preview_) return;
+    const Json before = keysOf(std::exchange(preview_->committed, preview_->look));
+    Json keys = keysOf(preview_->look);
     for (const auto& [key, value] : before.items())
         if (keys[key] == value) keys.erase(key);
     if (keys.empty()) return;
-    bench_.live.edit("change " + (keys.size() == 1 ? keys.begin().key() : "the look") + " of " + trial_->box.name,
-                     [box = trial_->box, keys](VolumeEditor& editor) { editor.setKeys(box, keys); });
+    bench_.live.edit("change " + (keys.size() == 1 ? keys.begin().key() : "the look") + " of " + preview_->box.name,
+                     [box = preview_->box, keys](VolumeEditor& editor) { editor.setKeys(box, keys); });
 }
 
 void LookTuner::update(bool settled) {
     if (settled) commit();
-    if (settled && !bench_.live.isBehind() && viewport_.instance().ready == bench_.live.ready()) trial_.reset();
+    if (settled && !bench_.live.isBehind() && viewport_.instance().ready == bench_.live.ready()) preview_.reset();
     if (!viewport_.isPlayingMove()) playing_.reset();
-    viewport_.triedLook = trial_ ? std::optional{std::pair{trial_->box, trial_->look}} : std::nullopt;
+    viewport_.triedLook = preview_ ? std::optional{std::pair{preview_->box, preview_->look}} : std::nullopt;
 }
 
 std::optional<VolumeRef> LookTuner::boxInView() const {

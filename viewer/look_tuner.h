@@ -23,7 +23,7 @@ public:
     void paste(const VolumeRef& box);
 
 private:
-    struct Trial {
+    struct Preview {
         VolumeRef box;
         Look look;
         Look committed;  ///< what the edits so far will make it
@@ -34,7 +34,7 @@ private:
 
     Workbench& bench_;
     Viewport& viewport_;
-    std::optional<Trial> trial_;
+    std::optional<Preview> preview_;
     std::optional<VolumeRef> playing_;
 };
 

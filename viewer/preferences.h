@@ -37,7 +37,10 @@ struct Preferences {
     /// If the other side has that tab, the two change places.
     void choose(Tab which, bool isSecond) {
         if ((isSecond ? tab : secondTab) == which) std::swap(tab, secondTab);
-        (isSecond ? secondTab : tab) = which;
+        if (isSecond)
+            secondTab = which;
+        else
+            tab = which;
         showsSecondPanel |= isSecond;
     }
     void remember(const std::filesystem::path& scene);

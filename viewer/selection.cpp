@@ -20,7 +20,8 @@ Placement roomAround(const Tracer& tracer, vec3 point, const mat3& axes) {
     for (int axis = 0; axis < 3; ++axis) {
         for (const float side : {-1.0f, 1.0f}) {
             const Hit hit = tracer.trace(point, axes[axis] * side, 0, kMaxDistance);
-            (side < 0 ? box.min : box.max)[axis] = side * (hit.kind == Hit::Kind::Sky ? kUnbounded : hit.distance);
+            vec3& corner = side < 0 ? box.min : box.max;
+            corner[axis] = side * (hit.kind == Hit::Kind::Sky ? kUnbounded : hit.distance);
         }
     }
     return {axes, point + axes * box.centre(), box.size()};

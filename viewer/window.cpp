@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/gl/context.h"
 #include "base/progress.h"
-#include "viewer/widget_map.h"
+#include "viewer/widgets/widget_map.h"
 
 namespace lt::viewer {
 namespace {
@@ -145,7 +145,10 @@ void Window::beginFrame(double patience) {
     constexpr int kFramesAnEvent = 3;
     const Stopwatch waited;
     const bool waits = patience > 0 && promptFrames_ == 0;
-    waits ? glfwWaitEventsTimeout(patience) : glfwPollEvents();
+    if (waits)
+        glfwWaitEventsTimeout(patience);
+    else
+        glfwPollEvents();
     promptFrames_ = waits && waited.seconds() < patience ? kFramesAnEvent : std::max(promptFrames_ - 1, 0);
     wasAskedToClose = glfwWindowShouldClose(window_) != 0;
     glfwSetWindowShouldClose(window_, GLFW_FALSE);

@@ -217,7 +217,10 @@ private:
         if (own.fault == Kind::BadVolume) {
             const float beyond = random_.between(0.2f, 0.7f);
             Box taken = front;
-            (row == 0 ? taken.min.z : taken.max.z) += row == 0 ? -beyond : beyond;
+            if (row == 0)
+                taken.min.z -= beyond;
+            else
+                taken.max.z += beyond;
             if (own.faultIsIndoors)
                 taken = {air.min - vec3{plan_.wall + beyond, 0, 0}, {air.min.x, air.max.y, air.max.z}};
             volume.add(taken);

@@ -93,7 +93,8 @@ int GltfWriter::node(const std::string& name, const Transform& t, int parent) {
                                  {"rotation", numbers(dvec4{t.rotation.x, t.rotation.y, t.rotation.z, t.rotation.w})},
                                  {"scale", numbers(t.scale)}});
     if (parent < 0) parent = rootNode_;
-    (parent < 0 ? root()["scenes"][0]["nodes"] : root()["nodes"][parent]["children"]).push_back(index);
+    Json& siblings = parent < 0 ? root()["scenes"][0]["nodes"] : root()["nodes"][parent]["children"];
+    siblings.push_back(index);
     return index;
 }
 

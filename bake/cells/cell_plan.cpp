@@ -8,14 +8,14 @@
 #include <map>
 #include <utility>
 
-#include "bake/cells/cell_parts.h"
 #include "bake/cells/cell_sites.h"
-#include "bake/cells/ledges.h"
 #include "bake/cells/open_ground.h"
+#include "bake/parts/cell_parts.h"
+#include "bake/parts/ledges.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "level/grid_frame.h"
+#include "level/zoning/grid_frame.h"
 
 namespace lt {
 namespace {

@@ -13,7 +13,7 @@ static_assert(sizeof(CellSite) == 48 && sizeof(CellReport) == 16);
 struct SiteSampler : CellSampler {
     using CellSampler::CellSampler;
 
-#include "bake/cells/site_parts.glsl"
+#include "bake/parts/site_parts.glsl"
 };
 
 /// A cell that lies wholly in another area is only there to be interpolated, and is filled from its neighbours.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bake/cells/cell_plan.h"
-#include "level/grid_frame.h"
+#include "level/zoning/grid_frame.h"
 
 namespace lt {
 

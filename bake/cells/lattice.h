@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bake/cells/point_set.h"
-#include "level/grid_frame.h"
+#include "bake/parts/point_set.h"
 #include "level/trace/tracer.h"
+#include "level/zoning/grid_frame.h"
 
 namespace lt {
 

@@ -44,8 +44,8 @@ public:
 
     SurfaceLight light() const {
         const auto unitOf = [&](size_t cell, uint face) {
-            constexpr float kLeastSurface = 2e-4f;  // square metres; a photon may land where no point did
-            return max(sums_[firstOf_[cell]][face].ofUnitLight, kLeastSurface);
+            constexpr float kMinSurface = 2e-4f;  // square metres; a photon may land where no point did
+            return max(sums_[firstOf_[cell]][face].ofUnitLight, kMinSurface);
         };
         SurfaceLight light{CellColors(6 * firstOf_.size()), throughDoors_};
         parallelFor(firstOf_.size(), [&](size_t cell) {
@@ -111,7 +111,12 @@ class SurfaceLighter {
 public:
     SurfaceLighter(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas)
         : input_{input}, areas_{areas}, direct_{input.tracer, input.settings.visAreas} {
-        for (const PlacedLamp& lamp : lamps) (lamp.isDirectional() ? directional_ : local_).push_back(lamp);
+        for (const PlacedLamp& lamp : lamps) {
+            if (lamp.isDirectional())
+                directional_.push_back(lamp);
+            else
+                local_.push_back(lamp);
+        }
     }
 
     size_t lampCount() const { return local_.size(); }

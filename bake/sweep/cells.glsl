@@ -7,5 +7,5 @@
 layout(std430, binding = kStateSlot) buffer States { CellState states[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
 
-#include "bake/cells/site_parts.glsl"
+#include "bake/parts/site_parts.glsl"
 #include "bake/cells/cell_update.glsl"

@@ -30,7 +30,7 @@ layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
 #define LSAO_BRICK(index) LSAO_BRICK_OF(texelFetch(brickTexture, int(index)))
 #define LSAO_CELLS_ONLY
 #include "lsao/lsao.glsl"
-#include "bake/cells/site_parts.glsl"
+#include "bake/parts/site_parts.glsl"
 
 uniform uint firstSlot;   // a slot is a cell's place in activeCells
 uniform uint slotCount;

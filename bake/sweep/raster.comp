@@ -2,7 +2,7 @@
 // takes a whole one. Brightness and markers are left to shade.comp, whose threads all have work.
 #include "bake/sweep/tiles.glsl"
 #define WITHOUT_CUTS
-#include "level/side_codes.glsl"
+#include "level/zoning/side_codes.glsl"
 
 layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
 layout(std430, binding = kCountSlot) readonly buffer Counts { uint counts[]; };  // of the batches that the host has not checked

@@ -12,7 +12,7 @@ layout(std430, binding = kFacetColorSlot) readonly buffer FacetColors { uint fac
 
 #include "bake/cells/bounce.glsl"
 #include "lsao/color_codes.glsl"
-#include "level/side_codes.glsl"
+#include "level/zoning/side_codes.glsl"
 
 uniform uint maxNodes;
 uniform float maxAlbedo;  // 0 before the first bounce

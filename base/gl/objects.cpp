@@ -66,7 +66,10 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
         const GLuint zero = 0;
         write(&zero, sizeof zero);  // its first use
     }
-    data ? write(data, bytes) : fill(0);
+    if (data)
+        write(data, bytes);
+    else
+        fill(0);
 }
 
 void Buffer::write(const void* data, size_t bytes, size_t offset) {

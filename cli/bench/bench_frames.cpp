@@ -42,7 +42,10 @@ void benchFrames(const Level& level, const Tracer& tracer, const Bake& bake, con
         double total = 0;
         for (const auto& [name, seconds] : timer.totals()) {
             const auto known = std::ranges::find(passes, name, &std::pair<std::string, double>::first);
-            (known == passes.end() ? passes.emplace_back(name, 0) : *known).second += seconds;
+            if (known == passes.end())
+                passes.emplace_back(name, seconds);
+            else
+                known->second += seconds;
             total += seconds;
         }
         slowest = std::max(slowest, total / framesARun);

@@ -75,7 +75,10 @@ float showsLook(const Tracer& tracer, const Camera& camera, float farDistance) {
         const Camera::Ray ray = camera.rayThrough(vec2{i % kRays.x, i / kRays.x} + 0.5f, kRays);
         const float away = tracer.trace(ray.from, ray.direction).distance;
         const float centred = 2 - 4 * std::abs((float(i % kRays.x) + 0.5f) / float(kRays.x) - 0.5f);  // 1 on average
-        away > farDistance ? distant += centred : depth += std::min(away / kRoomy, 1.0f);
+        if (away > farDistance)
+            distant += centred;
+        else
+            depth += std::min(away / kRoomy, 1.0f);
     }
     const auto rays = float(kRays.x * kRays.y);
     return (distant > 0 ? 0.5f : 0) + 0.5f * std::min(distant / rays / kEnoughDistant, 1.0f) -

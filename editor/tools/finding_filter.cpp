@@ -8,10 +8,10 @@ namespace lt::viewer {
 bool FindingFilter::passes(const Finding& finding) const {
     const std::string wanted = lowerCase(search);
     const auto holds = [&](const std::string& text) { return lowerCase(text).find(wanted) != std::string::npos; };
-    const auto holdsPlace = [&](const Finding::Place& place) { return holds(place.node) || holds(place.area); };
+    const auto holdsPlace = [&](const Finding::Occurrence& place) { return holds(place.node) || holds(place.area); };
     return kind.value_or(finding.kind) == finding.kind && (standing.empty() || standing == standingOf(finding)) &&
            (area.empty() || finding.area == area ||
-            std::ranges::count(finding.places, area, &Finding::Place::area) > 0) &&
+            std::ranges::count(finding.places, area, &Finding::Occurrence::area) > 0) &&
            (holds(finding.id) || holds(finding.message) || holds(finding.area) ||
             std::ranges::any_of(finding.nodes, holds) || std::ranges::any_of(finding.places, holdsPlace));
 }

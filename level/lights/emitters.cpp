@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "level/lights/emission_map.h"
-#include "level/moving_rooms.h"
+#include "level/zoning/moving_rooms.h"
 #include "scene/pieces.h"
 
 namespace lt {

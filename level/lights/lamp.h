@@ -16,6 +16,8 @@ struct PlacedLamp {
     int index = -1;      ///< in Scene::lamps; the sun has none
     bool moves = false;  ///< by an animation
     bool castsShadow = true;
+    float radius = 0;
+    int group = 0;     ///< in Scene::lampGroups
     uint fitting = 0;  ///< its number in Level::fittings, or 0 if it is bare
     int carrier = -1;  ///< the index of the moving room that it is in, if any
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "level/lights/direct_light.h"
-#include "level/moving_rooms.h"
 #include "level/trace/sampling.h"
+#include "level/zoning/moving_rooms.h"
 
 namespace lt {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "level/lights/daylight.h"
 #include "level/lights/direct_light.h"
-#include "level/moving_rooms.h"
+#include "level/zoning/moving_rooms.h"
 #include "lsao/bake.h"
 
 namespace lt {

@@ -144,7 +144,10 @@ void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Bat
         materials_->bind(first.material);
         const GLboolean emits = level_.scene->materials[first.material].emissive != vec3{0};
         if (pass == Pass::Opaque) glColorMaski(1, emits, emits, emits, emits);
-        (bothSides || first.showsBacks ? glDisable : glEnable)(GL_CULL_FACE);
+        if (bothSides || first.showsBacks)
+            glDisable(GL_CULL_FACE);
+        else
+            glEnable(GL_CULL_FACE);
         geometry.triangles.draw(ranges);
     }
     glDisable(GL_CULL_FACE);

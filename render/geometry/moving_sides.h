@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/moving_rooms.h"
+#include "level/zoning/moving_rooms.h"
 
 namespace lt {
 

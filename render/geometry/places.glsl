@@ -7,4 +7,4 @@ layout(std430, binding = kCutsSlot) readonly buffer Cuts { Cut cuts[]; };
 #ifndef LSAO_CONST
 #define LSAO_CONST
 #endif
-#include "level/side_codes.glsl"
+#include "level/zoning/side_codes.glsl"

@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "level/lights/lamp_placing.h"
 
-#include "level/portals.h"
+#include "level/zoning/portals.h"
 
 namespace lt {
 namespace {
@@ -28,11 +28,11 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
       scene_{scene},
       portals_{portals},
       areaBounds_(level.areas->names().size()),
-      program_{{"render/geometry/mesh.vert", "render/lighting/shadow.frag"},
+      program_{{"render/geometry/mesh.vert", "render/shadows/shadow.frag"},
                hasHoles(*level.scene) ? "#define SHADOW\n#define DEPTH_ONLY\n#define HOLES"
                                       : "#define SHADOW\n#define DEPTH_ONLY"} {
     if (!level.geometry->panes.empty())
-        paneProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/pane.frag"},
+        paneProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/shadows/pane.frag"},
                              "#define SHADOW\n#define LAMP");
     // What moves may be anywhere in a room's air, and that may reach past its volumes.
     for (const AreaPart& part : level.areas->parts()) areaBounds_[size_t(part.area)].add(part.shape.bounds());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "level/moving_rooms.h"
-#include "render/geometry/portal_culling.h"
+#include "level/zoning/moving_rooms.h"
+#include "render/culling/portal_culling.h"
 #include "render/lamps/drawn_lamp.h"
 #include "render/lamps/shadow_atlas.h"
 

@@ -1,7 +1,7 @@
 // Finds the lamps that may light a point, and how much of each gets there.
 #include "level/lights/lamp.glsl"
 #include "render/lamps/drawn_lamp.glsl"
-#include "render/lighting/sun_shadows.glsl"
+#include "render/shadows/sun_shadows.glsl"
 
 // These are buffer textures, as the bake's tables take nearly all of the eight storage blocks that OpenGL promises.
 layout(binding = kLampsUnit) uniform usamplerBuffer lampTexture;

@@ -1,7 +1,7 @@
 #include "render/lamps/shadow_atlas.h"
 
 #include "render/lamps/drawn_lamp.h"
-#include "render/lighting/filter_pass.h"
+#include "render/shadows/filter_pass.h"
 
 namespace lt {
 
@@ -28,7 +28,10 @@ uint ShadowAtlas::draw(const GpuScene& scene, GpuScene::Pass pass, const gl::Pro
     const float farthest = 0;
     uint drawn = 0;
     const bool isFilter = pass == GpuScene::Pass::Panes;
-    (isFilter ? filterTarget_ : target_).bind();
+    if (isFilter)
+        filterTarget_.bind();
+    else
+        target_.bind();
     glEnable(GL_SCISSOR_TEST);
     for (int face = 0; face < 6; ++face) {
         // As lamps.glsl reads it: x and y are the two axes that follow the face's own.

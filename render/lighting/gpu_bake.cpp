@@ -35,8 +35,10 @@ bool GpuBake::setDoors(std::span<const float> fractions) {
 bool GpuBake::setRides(const std::vector<Ride>& rides) {
     if (!riding_) return false;
     const std::vector<RidingCells::Patch> patches = riding_->ride(rides, doors_ ? doors_->bake() : riding_->joined());
-    for (const auto& [table, offset, bytes] : patches)
-        (table ? bufferOf(*gpuLayout_, *table) : gpuLayout_->grids).write(bytes.data(), bytes.size(), offset);
+    for (const auto& [table, offset, bytes] : patches) {
+        auto& buffer = table ? bufferOf(*gpuLayout_, *table) : gpuLayout_->grids;
+        buffer.write(bytes.data(), bytes.size(), offset);
+    }
     return !patches.empty();
 }
 

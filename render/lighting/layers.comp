@@ -1,6 +1,6 @@
 // Steps 1 and 2: lights each sample, and adds it to the distant view or the near scene.
 #include "render/lighting/pinholes.glsl"
-#include "render/lighting/contact_shadows.glsl"
+#include "render/shadows/contact_shadows.glsl"
 
 layout(binding = 0) writeonly uniform image2D distant;  // in both, alpha is the layer's fraction of the pixel
 layout(binding = 1) writeonly uniform image2D near;

@@ -3,7 +3,7 @@
 #include "render/lighting/baked_light.glsl"
 #include "render/geometry/places.glsl"
 #include "render/lighting/sky.glsl"
-#include "render/lighting/sun_shadows.glsl"
+#include "render/shadows/sun_shadows.glsl"
 #include "render/geometry/surface.glsl"
 #ifdef LAMPS
 #include "render/lamps/lamps.glsl"

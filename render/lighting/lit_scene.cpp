@@ -212,7 +212,7 @@ void LitScene::findContacts() {
     for (size_t step = 0; step < contacts_.size(); ++step) {
         fitImage(contacts_[step], "the contact shadows", GL_RG32F, size);
         contacts_[step].bindImage(0, GL_WRITE_ONLY);
-        gl::Program{"render/lighting/contact_shadows.comp",
+        gl::Program{"render/shadows/contact_shadows.comp",
                     fmt::format("#define SAMPLES {}\n{}", samples_, step > 0 ? "#define BLUR" : "")}
             .dispatchPixels(size.x, size.y);
         contacts_[step].bind(kContactUnit);
@@ -296,7 +296,10 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     shadowSize_ = settings.shadowSize;
     if (!surfaces || showsLight_) drawShadows(frame, settings);
     bindForLighting();
-    surfaces ? describeSurfaces(showsLight_) : lightLayers();
+    if (surfaces)
+        describeSurfaces(showsLight_);
+    else
+        lightLayers();
 }
 
 void LitScene::drawBlended(const gl::Framebuffer& target, float glare) const {

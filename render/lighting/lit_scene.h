@@ -1,10 +1,10 @@
 #pragma once
 
-#include "render/geometry/occlusion_culling.h"
-#include "render/geometry/portal_culling.h"
+#include "render/culling/occlusion_culling.h"
+#include "render/culling/portal_culling.h"
 #include "render/lamps/gpu_lamps.h"
 #include "render/lighting/gpu_bake.h"
-#include "render/lighting/sun_shadows.h"
+#include "render/shadows/sun_shadows.h"
 #include "render/views.h"
 
 namespace lt {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "level/moving_rooms.h"
+#include "level/zoning/moving_rooms.h"
 
 namespace lt {
 namespace {
@@ -26,9 +26,13 @@ bool jumps(const Scene& scene, double from, double to, const Change& change) {
     while (to - from > kInstant) {
         const double middle = (from + to) / 2;
         Pose between = poseAt(scene, middle);
-        const bool early = change(first, between) > change(between, last);
-        (early ? last : first) = std::move(between);
-        (early ? to : from) = middle;
+        if (change(first, between) > change(between, last)) {
+            last = std::move(between);
+            to = middle;
+        } else {
+            first = std::move(between);
+            from = middle;
+        }
     }
     return change(first, last) > kFastestMotion * kInstant;
 }
@@ -170,7 +174,10 @@ void Player::blendLook(double before, const RenderSettings& settings) {
         for (int i = 0; i < 10 && settings.timing == Timing::Seconds && !cut_ && (follower_ || sceneCamera_); ++i) {
             const float middle = (crossing.x + crossing.y) / 2;
             const vec3 picker = pickerIn(poseAt(scene_, glm::mix(before, animationTime(), double(middle))));
-            (spotAt(picker, spot_.box, settings) == spot_ ? crossing.x : crossing.y) = middle;
+            if (spotAt(picker, spot_.box, settings) == spot_)
+                crossing.x = middle;
+            else
+                crossing.y = middle;
         }
         blend_.advance(lookOf(spot_), seconds * crossing.x);
         blend_.restart(blend_.towards(lookOf(spot_)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "level/doors.h"
+#include "level/zoning/doors.h"
 #include "render/frame.h"
 #include "render/geometry/bones.h"
 #include "render/playback/area_looks.h"

@@ -77,7 +77,8 @@ public:
             const bool isNamed = style == TagStyle::Names && shape != kShapeKeys.end();
             if (isNamed || tag.contains("triangles")) {
                 removeShape(tag);
-                (isNamed ? node : tag)["mesh"] = addMesh(name, trianglesOf(readShape(values, *shape)));
+                Json& holder = isNamed ? node : tag;
+                holder["mesh"] = addMesh(name, trianglesOf(readShape(values, *shape)));
             }
             if (isNamed) {
                 node["name"] = kVolumePrefixes[kind] + tag.value("name", name);

@@ -133,7 +133,10 @@ void addAcceptRule(SideFile& side, const AcceptRule& rule) {
         const AcceptRule old = ruleFrom(other);
         return old.kind == rule.kind && old.node == rule.node && old.area == rule.area;
     });
-    (same == side.acceptRules.end() ? side.acceptRules.emplace_back() : *same) = std::move(item);
+    if (same == side.acceptRules.end())
+        side.acceptRules.push_back(std::move(item));
+    else
+        *same = std::move(item);
 }
 
 std::optional<Bookmark> bookmarkOf(const SideFile& side, const std::string& name) {

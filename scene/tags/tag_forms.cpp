@@ -73,7 +73,10 @@ Json plainTag(const std::string& extension, Json tag, TagValues values) {
             std::ranges::count(kShapeKeys, key) > 0
                 ? key != *shape
                 : key == "height" && shape != kShapeKeys.end() && *shape != std::string_view{"footprint"};
-        isUnusedShape ? void(tag.erase(key)) : void(tag[key] = plainValue(values, key));
+        if (isUnusedShape)
+            tag.erase(key);
+        else
+            tag[key] = plainValue(values, key);
     }
     for (const char* key : {"extensions", "extras"})
         if (tag.contains(key) && !tag[key].is_object()) tag.erase(key);

@@ -22,7 +22,10 @@ void TagValues::add(const Json& object, const std::vector<std::string>& known, b
             values_.erase(key);
         } else {
             values_[key] = value;
-            oursAlone ? void(fromExtras_.erase(key)) : void(fromExtras_.insert(key));
+            if (oursAlone)
+                fromExtras_.erase(key);
+            else
+                fromExtras_.insert(key);
         }
     }
 }

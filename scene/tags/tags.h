@@ -54,6 +54,8 @@ struct Look {
     float glare = 0;         ///< stops
     float bloom = 0;
     vec3 tint{1};
+    float veil = 0;
+    float haze = 0;        ///< optical depths a kilometre
     float afterglow = 0;   ///< a half-life, in seconds
     float transition = 1;  ///< seconds
 };

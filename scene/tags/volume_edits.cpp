@@ -223,7 +223,10 @@ void VolumeEditor::remove(const VolumeRef& ref) {
     if (!removed_.insert(&volume).second) return;
     if (volume.sideIndex >= 0) return side_.volumes.erase(sideIndexOf(volume));
     detachCopies(ref.kind, volume);
-    detached_.contains(&volume) ? void(side_.volumes.erase(entryOfDetached(volume))) : untag(ref.kind, volume);
+    if (detached_.contains(&volume))
+        side_.volumes.erase(entryOfDetached(volume));
+    else
+        untag(ref.kind, volume);
 }
 
 void VolumeEditor::untag(VolumeKind kind, const Volume& volume) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/captures/footage.h"
+#include "validation/footage/footage.h"
 
 namespace lt {
 

@@ -53,8 +53,8 @@ void addPower(const std::array<float, kLineLength>& line, Spectrum& power, float
         std::complex<float> sum = 0;
         for (int i = 0; i < kLineLength; ++i)
             sum += kWaves[i * bin % kLineLength] * (line[i] * (1 - kWaves[i].real()));  // Hann's window
-        (bin <= kBins ? power[bin - 1] : finest) +=
-            std::norm(sum) / (bin <= kBins ? 1 : kLineLength / 2.0f - 1 - kBins);
+        auto& band = bin <= kBins ? power[bin - 1] : finest;
+        band += std::norm(sum) / (bin <= kBins ? 1 : kLineLength / 2.0f - 1 - kBins);
     }
 }
 

@@ -252,7 +252,7 @@ std::vector<Finding> findNewOpenings(const LevelComparison& comparison, const st
     std::vector<Box> explained;
     for (const Finding& finding : findings)
         if (finding.kind == FindingKind::MissingPortal || finding.kind == FindingKind::BadPortal)
-            for (const Finding::Place& place : finding.allPlaces())
+            for (const Finding::Occurrence& place : finding.allPlaces())
                 if (place.isError) explained.push_back(place.bounds.grown(kTouching));
     std::vector<Finding> added;
     for (const auto& [root, parts] : groups) {

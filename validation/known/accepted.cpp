@@ -33,7 +33,8 @@ struct Records {
 void accept(SideFile& side, const Finding& finding, const std::string& reason, const Landmarks& landmarks) {
     side.accepted[finding.id] = reason;
     Json& places = side.acceptedFaults[finding.id] = Json::array();
-    for (const Finding::Place& place : finding.allPlaces()) places.push_back(placeJson(finding.kind, place, landmarks));
+    for (const Finding::Occurrence& place : finding.allPlaces())
+        places.push_back(placeJson(finding.kind, place, landmarks));
 }
 
 bool accept(SideFile& side, const std::string& id, const std::string& reason, const Json& findings) {
@@ -78,7 +79,7 @@ std::vector<std::string> markAccepted(std::vector<Finding>& findings, const Side
         finding.accepted.reset();
         finding.growth.clear();
         bool isWhole = true;  // each of its places that is as bad as the finding is accepted
-        const Finding::Place* stranger = nullptr;
+        const Finding::Occurrence* stranger = nullptr;
         for (; followed != places.end() && followed->finding == &finding; ++followed) {
             const std::optional<std::string> entry = entryFor(*followed);
             const auto growth =

@@ -29,7 +29,7 @@ Json pointJson(dvec3 point) {
     return {rounded(point.x), rounded(point.y), rounded(point.z)};
 }
 
-Json placeJson(FindingKind kind, const Finding::Place& place, const Landmarks& landmarks) {
+Json placeJson(FindingKind kind, const Finding::Occurrence& place, const Landmarks& landmarks) {
     const auto inFile = [&](vec3 point) { return dvec3{point} + landmarks.origin; };
     Json entry{{"id", place.id},
                {"severity", place.isError ? "error" : "warning"},
@@ -67,7 +67,7 @@ dvec3 KnownFault::shiftIn(const Landmarks& landmarks) const {
     return anchor ? landmarks.find(anchorNode, *anchor).value_or(*anchor) - *anchor : dvec3{0};
 }
 
-std::string describe(const Finding::Place& place, dvec3 origin) {
+std::string describe(const Finding::Occurrence& place, dvec3 origin) {
     const dvec3 at = dvec3{place.position} + origin;
     return fmt::format("'{}' at {:.2f}, {:.2f}, {:.2f}", place.node, at.x, at.y, at.z);
 }
@@ -76,7 +76,7 @@ std::vector<FollowedPlace> followFaults(std::vector<Finding>& findings, std::spa
                                         const Landmarks& landmarks) {
     std::vector<FollowedPlace> places;
     for (Finding& finding : findings)
-        for (Finding::Place& place : finding.allPlaces()) places.push_back({&finding, std::move(place)});
+        for (Finding::Occurrence& place : finding.allPlaces()) places.push_back({&finding, std::move(place)});
 
     // Each known fault is looked for where it was, and where its node would have taken it.
     std::vector<std::array<vec3, 2>> expected;
@@ -109,7 +109,7 @@ std::vector<FollowedPlace> followFaults(std::vector<Finding>& findings, std::spa
     return places;
 }
 
-std::optional<std::string> growthOf(FindingKind kind, const Finding::Place& place, const KnownFault& known) {
+std::optional<std::string> growthOf(FindingKind kind, const Finding::Occurrence& place, const KnownFault& known) {
     const auto hasGrown = [](float now, float then, float slack) {
         return now > std::max(kMuchWorse * then, then + slack);
     };

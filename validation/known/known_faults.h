@@ -9,7 +9,7 @@ namespace lt {
 Json pointJson(dvec3 point);
 
 /// One place of a finding, with all that is needed to know it again. Reports and side files hold these.
-Json placeJson(FindingKind kind, const Finding::Place& place, const Landmarks& landmarks);
+Json placeJson(FindingKind kind, const Finding::Occurrence& place, const Landmarks& landmarks);
 
 /// A place as an earlier run saw it.
 struct KnownFault {
@@ -32,7 +32,7 @@ struct KnownFault {
 
 struct FollowedPlace {
     Finding* finding;
-    Finding::Place place;
+    Finding::Occurrence place;
     const KnownFault* twin = nullptr;
 };
 /// Pairs each place of the findings with the known fault that it is, if any, and marks those as found.
@@ -40,9 +40,9 @@ std::vector<FollowedPlace> followFaults(std::vector<Finding>& findings, std::spa
                                         const Landmarks& landmarks);
 
 /// Such as "'wall' at 1.00, 2.00, 0.50".
-std::string describe(const Finding::Place& place, dvec3 origin);
+std::string describe(const Finding::Occurrence& place, dvec3 origin);
 
 /// If it is much worse than it was, such as "from 2 cm to 14 cm wide".
-std::optional<std::string> growthOf(FindingKind kind, const Finding::Place& place, const KnownFault& known);
+std::optional<std::string> growthOf(FindingKind kind, const Finding::Occurrence& place, const KnownFault& known);
 
 }  // namespace lt

@@ -29,8 +29,12 @@ std::vector<AreaId> areasMet(const LeakSearch& search, const Portal& portal) {
         clear += int(isClear);
         for (const float sign : {-1.0f, 1.0f}) {
             const auto straight = search.survey.arrival(end(sign), portal.axes[2] * sign);
-            if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < kMaxToRoom))
-                ++(isClear ? throughClear : throughLeaf)[straight->area];
+            if (straight && (straight->area == AreaId::Exterior || distance(straight->point, end(sign)) < kMaxToRoom)) {
+                if (isClear)
+                    ++throughClear[straight->area];
+                else
+                    ++throughLeaf[straight->area];
+            }
         }
     }
     std::vector<AreaId> met;

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "air/openings.h"
+#include "air/rooms/openings.h"
 #include "base/parallel.h"
 #include "geometry/groups.h"
 

@@ -3,7 +3,7 @@
 #include "base/assert.h"
 #include "base/parallel.h"
 #include "geometry/groups.h"
-#include "level/portals.h"
+#include "level/zoning/portals.h"
 #include "scene/pieces.h"
 #include "scene/pose.h"
 #include "validation/advice.h"
@@ -193,7 +193,7 @@ float openAreaOf(const LeakSearch& search, const Portal& portal) {
 
 /// A crack is a copy of another if it lies at the same place of the same mesh. Warnings are joined more freely: by the
 /// shape of what they are in, as the gaps round a row of doors are.
-std::string familyOf(const LeakSearch& search, const Hole& hole, bool isError) {
+std::string meshKeyOf(const LeakSearch& search, const Hole& hole, bool isError) {
     if (hole.rim.empty()) return {};
     const InstanceId index = std::ranges::max(hole.rim, {}, [&](InstanceId i) {
         return std::pair{std::ranges::count(hole.rim, i), search.nodeOfInstance(i)};
@@ -213,9 +213,9 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
     const bool isOutward = std::ranges::count(parts, AreaId::Exterior, &Hole::beyond) > 0;
     const std::optional<DaylightView> view = isOutward ? daylightThrough(search.tracer, finding) : std::nullopt;
     finding.isError = isError(search, hole);
-    finding.family = familyOf(search, hole, finding.isError);
+    finding.meshKey = meshKeyOf(search, hole, finding.isError);
     if (!finding.isError)
-        finding.mass = "{} gaps between areas are too small to matter, as those round a closed door are.";
+        finding.sharedCause = "{} gaps between areas are too small to matter, as those round a closed door are.";
 
     std::string effect = view && view->toSun ? "The sun gets in through it"
                          : view              ? "Daylight shows in it"

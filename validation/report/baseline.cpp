@@ -112,7 +112,7 @@ std::vector<LightCause> causesOfLight(const SceneReport& scene, std::span<const 
     for (const Finding& finding : scene.findings) {
         if (finding.inBaseline || !finding.isError) continue;
         LightCause& cause = causes.emplace_back(LightCause{finding.kind, finding.between});
-        for (const Finding::Place& place : finding.allPlaces())
+        for (const Finding::Occurrence& place : finding.allPlaces())
             if (const auto named = std::ranges::find(names, place.area);
                 named != names.end() && !isChange(finding.kind))
                 cause.areas.push_back(AreaId(named - names.begin()));

@@ -35,7 +35,12 @@ struct Verdict {
     explicit Verdict(std::span<const SceneReport> scenes) {
         for (const SceneReport& scene : scenes) {
             isWhole = isWhole && !scene.failure;
-            for (const Finding& finding : scene.findings) ++(finding.failsRun() ? errors : others);
+            for (const Finding& finding : scene.findings) {
+                if (finding.failsRun())
+                    ++errors;
+                else
+                    ++others;
+            }
         }
     }
 
@@ -103,7 +108,7 @@ PageData storeyData(const SceneReport& scene, size_t index) {
     const float size = std::max(high.x - low.x, 1.3f * (high.y - low.y)) / 45;
     PageList marks;
     for (const Finding& finding : scene.findings) {
-        for (const Finding::Place& place : finding.allPlaces()) {
+        for (const Finding::Occurrence& place : finding.allPlaces()) {
             if (!isLeak(finding.kind) || storeyOf(scene.plan, place.area, place.position.y) != index) continue;
             const vec2 at{place.position.x, place.position.z};
             low = min(low, at - size);
@@ -151,7 +156,7 @@ PageData findingData(const SceneReport& scene, size_t index, const std::string& 
                               {"placeCount", f.places.empty() ? "" : std::to_string(f.places.size())},
                               {"view", viewCommand(scene, index)}});
     PageList places;
-    for (const Finding::Place& place : f.places)
+    for (const Finding::Occurrence& place : f.places)
         places.push_back(fieldsOf({{"node", place.node}, {"area", place.area}, {"at", where(place.position)}}));
     data.set("places", places);
     if (index < scene.pictures.size() && scene.pictures[index].workLight.width > 0)

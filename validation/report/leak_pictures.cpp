@@ -1,6 +1,6 @@
 #include "validation/report/leak_pictures.h"
 
-#include "level/doors.h"
+#include "level/zoning/doors.h"
 #include "render/lighting/reference_image.h"
 #include "render/renderer.h"
 
@@ -15,8 +15,10 @@ void addProjected(Segment segment, const Camera& camera, LeakPictures::Lines& li
     const auto depthOf = [&](vec3 point) { return dot(point - camera.position, camera.forward()); };
     const vec2 depths{depthOf(segment.from), depthOf(segment.to)};
     if (std::max(depths.x, depths.y) <= kNearest) return;
-    if (std::min(depths.x, depths.y) < kNearest)
-        (depths.x < kNearest ? segment.from : segment.to) = segment.at((kNearest - depths.x) / (depths.y - depths.x));
+    if (std::min(depths.x, depths.y) < kNearest) {
+        vec3& nearEnd = depths.x < kNearest ? segment.from : segment.to;
+        nearEnd = segment.at((kNearest - depths.x) / (depths.y - depths.x));
+    }
     lines.push_back({camera.project(segment.from, kWorkLightSize), camera.project(segment.to, kWorkLightSize)});
 }
 

@@ -35,7 +35,7 @@ Json findingJson(const SceneReport& scene, size_t index) {
     const Json worst = placeJson(f.kind, f.allPlaces()[0], scene.landmarks);
     for (const char* key : {"stops", "width", "length", "factor", "anchor"})
         if (worst.contains(key)) entry[key] = worst[key];
-    for (const Finding::Place& place : f.places) {
+    for (const Finding::Occurrence& place : f.places) {
         Json& own = entry["places"].emplace_back(placeJson(f.kind, place, scene.landmarks));
         addGap(own, place.gap);
         for (const vec3 point : place.trail) own["trail"].push_back(inFile(point));

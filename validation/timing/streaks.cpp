@@ -103,7 +103,7 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 direction, float no
     std::vector<bool> taken(frame.values.size());
     glm::dvec2 sum{0};
     glm::dvec2 squares{0};
-    double mass = 0;
+    double total = 0;
     double cubes = 0;
     std::vector<glm::dvec2> across;  // places and weights
     for (std::vector<ivec2> open{seed}; !open.empty();) {
@@ -115,20 +115,21 @@ std::optional<float> lengthByMoments(const Luma& frame, vec2 direction, float no
         taken[size_t(pixel.y) * frame.size.x + pixel.x] = true;
         const glm::dvec2 at{dot(vec2{pixel - seed}, direction),
                             dot(vec2{pixel - seed}, vec2{-direction.y, direction.x})};
-        mass += weight;
+        total += weight;
         sum += at * weight;
         squares += at * at * weight;
         cubes += at.x * at.x * at.x * weight;
         across.emplace_back(at.y, weight);
         open.insert(open.end(), {pixel + ivec2{1, 0}, pixel - ivec2{1, 0}, pixel + ivec2{0, 1}, pixel - ivec2{0, 1}});
     }
-    const glm::dvec2 variance = squares / mass - sum * sum / (mass * mass);
-    const double mean = sum.x / mass;
-    const double skew = (cubes / mass - 3 * mean * variance.x - mean * mean * mean) / std::pow(variance.x, 1.5);
+    const glm::dvec2 variance = squares / total - sum * sum / (total * total);
+    const double mean = sum.x / total;
+    const double skew = (cubes / total - 3 * mean * variance.x - mean * mean * mean) / std::pow(variance.x, 1.5);
     if (!(variance.x > 0.9 * variance.y) || std::abs(skew) > 0.3) return {};  // a lopsided one is a glow's tail
     double fourths = 0;
-    for (const glm::dvec2 pixel : across) fourths += std::pow(pixel.x - sum.y / mass, 4) * pixel.y;
-    if (fourths / mass < 1.9 * variance.y * variance.y) return {};  // a box has 1.8, a disc 2; a box need not be square
+    for (const glm::dvec2 pixel : across) fourths += std::pow(pixel.x - sum.y / total, 4) * pixel.y;
+    if (fourths / total < 1.9 * variance.y * variance.y)
+        return {};  // a box has 1.8, a disc 2; a box need not be square
     return float(std::sqrt(12 * std::max(variance.x - variance.y, 0.0)));
 }
 

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "editor/capture_session.h"
 #include "render/lighting/lit_scene.h"
-#include "viewer/panels/widgets.h"
+#include "viewer/widgets/widgets.h"
 
 namespace lt::viewer {
 namespace {

@@ -109,9 +109,12 @@ void drawSidePanel(Ui& ui, bool isSecond, vec2 corner, vec2 size) {
     ImGui::GetWindowDrawList()->AddLine(im(grip + vec2{edge / 2, size.y / 2 - em}),
                                         im(grip + vec2{edge / 2, size.y / 2 + em}), isLive ? kChosenColor : kQuietColor,
                                         em / 8);
-    if (ImGui::IsItemActive())
-        (isSecond ? ui.layout.secondPanelWidth : ui.layout.panelWidth) =
-            ((isSecond ? corner.x + size.x - pointer().x : pointer().x) + edge / 2) / em;
+    if (ImGui::IsItemActive()) {
+        if (isSecond)
+            ui.layout.secondPanelWidth = (corner.x + size.x - pointer().x + edge / 2) / em;
+        else
+            ui.layout.panelWidth = (pointer().x + edge / 2) / em;
+    }
     ImGui::PopClipRect();
     ImGui::End();
 }

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "render/post/colors.h"
-#include "viewer/panels/widgets.h"
 #include "viewer/picture.h"
+#include "viewer/widgets/widgets.h"
 
 namespace lt::viewer {
 namespace {

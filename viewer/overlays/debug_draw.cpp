@@ -1,7 +1,7 @@
 #include "viewer/overlays/debug_draw.h"
 #include "base/text.h"
 #include "scene/sections.h"
-#include "viewer/widget_map.h"
+#include "viewer/widgets/widget_map.h"
 
 namespace lt::viewer {
 namespace {
@@ -41,8 +41,10 @@ float DebugDraw::metresAPixel(vec3 point) const {
 void DebugDraw::line(vec3 from, vec3 to, ImU32 color, float thickness, bool fades) {
     const vec2 depths{depthOf(from), depthOf(to)};
     if (std::max(depths.x, depths.y) <= kNearest) return;
-    if (std::min(depths.x, depths.y) < kNearest)
-        (depths.x < kNearest ? from : to) = mix(from, to, (kNearest - depths.x) / (depths.y - depths.x));
+    if (std::min(depths.x, depths.y) < kNearest) {
+        vec3& nearEnd = depths.x < kNearest ? from : to;
+        nearEnd = mix(from, to, (kNearest - depths.x) / (depths.y - depths.x));
+    }
     const int pieces = fades ? std::clamp(int(distance(onScreen(from), onScreen(to)) / (40 * unit_)), 1, 8) : 1;
     for (int i = 0; i < pieces; ++i) {
         const vec3 a = mix(from, to, float(i) / float(pieces));

@@ -2,9 +2,9 @@
 
 #include "editor/tools/room_outlines.h"
 #include "viewer/overlays/debug_draw.h"
-#include "viewer/panels/widgets.h"
 #include "viewer/preferences.h"
 #include "viewer/selection.h"
+#include "viewer/widgets/widgets.h"
 
 namespace lt::viewer {
 

@@ -39,7 +39,7 @@ void drawFilter(FindingFilter& filter, const std::vector<Finding>& findings) {
         ++kinds[finding.kind];
         ++standings[standingOf(finding)];
         std::set<std::string> own{finding.area};
-        for (const Finding::Place& place : finding.places) own.insert(place.area);
+        for (const Finding::Occurrence& place : finding.places) own.insert(place.area);
         for (const std::string& area : own) ++areas[area];
     }
     for (const auto& [kind, count] : kinds) {
@@ -67,8 +67,12 @@ void drawFindingRow(Triage& triage, const Finding& finding, bool scrollsToSelect
     ImGui::PushID(finding.id.c_str());
     ImGui::TableNextRow();
     ImGui::TableNextColumn();
-    if (bool isTicked = triage.ticked.contains(finding.id); ImGui::Checkbox("##tick", &isTicked))
-        isTicked ? void(triage.ticked.insert(finding.id)) : void(triage.ticked.erase(finding.id));
+    if (bool isTicked = triage.ticked.contains(finding.id); ImGui::Checkbox("##tick", &isTicked)) {
+        if (isTicked)
+            triage.ticked.insert(finding.id);
+        else
+            triage.ticked.erase(finding.id);
+    }
     noteWidget("tick " + finding.id);
     tooltip("Tick several, to accept them together.");
     ImGui::SameLine();
@@ -131,7 +135,7 @@ void drawPlaces(Triage& triage, const Finding& finding) {
     if (finding.places.empty()) return;
     std::vector<std::string> names;
     names.reserve(finding.places.size());
-    for (const Finding::Place& place : finding.places)
+    for (const Finding::Occurrence& place : finding.places)
         names.push_back(fmt::format("{}: {}, in {}", names.size() + 1, place.node, place.area));
     const std::string label = fmt::format("of {} places", names.size());
     if (const int picked = pickName(label.c_str(), names[std::min(triage.place(), names.size() - 1)], names,

@@ -14,8 +14,12 @@ void drawNodeRow(Outliner& outliner, const Scene& scene, const Outliner::Row& ro
     ImGui::SameLine(0, ImGui::GetFontSize() * (0.2f + 0.8f * float(row.depth)));
     if (row.hasChildren) {
         const bool isOpen = outliner.expanded.contains(row.node);
-        if (ImGui::ArrowButton("open", isOpen ? ImGuiDir_Down : ImGuiDir_Right))
-            isOpen ? void(outliner.expanded.erase(row.node)) : void(outliner.expanded.insert(row.node));
+        if (ImGui::ArrowButton("open", isOpen ? ImGuiDir_Down : ImGuiDir_Right)) {
+            if (isOpen)
+                outliner.expanded.erase(row.node);
+            else
+                outliner.expanded.insert(row.node);
+        }
         ImGui::SameLine();
     }
     ImGui::PushStyleColor(ImGuiCol_Text, ImGui::GetColorU32(isShown ? ImGuiCol_Text : ImGuiCol_TextDisabled));

@@ -3,10 +3,10 @@
 #include "viewer/look_tuner.h"
 #include "viewer/outliner.h"
 #include "viewer/overlays/overlays.h"
-#include "viewer/panels/widgets.h"
 #include "viewer/preferences.h"
 #include "viewer/selection.h"
 #include "viewer/triage.h"
+#include "viewer/widgets/widgets.h"
 
 namespace lt::viewer {
 

@@ -52,7 +52,7 @@ std::vector<PlanMark> marksOf(const PlanView& plan, const Triage& triage) {
     std::vector<PlanMark> marks;
     for (const Finding* finding : triage.shown()) {
         size_t index = 0;
-        for (const Finding::Place& place : finding->allPlaces())
+        for (const Finding::Occurrence& place : finding->allPlaces())
             marks.push_back({finding,
                              index++,
                              storeyOf(plan.storeys, place.area, place.position.y),

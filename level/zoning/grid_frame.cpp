@@ -1,0 +1,47 @@
+#include "level/zoning/grid_frame.h"
+
+#include <algorithm>
+
+#include "scene/pieces.h"
+
+namespace lt {
+namespace {
+
+/// How far from a wall, in cells, lies the air that the wall reads, when the first cell centre in front of it is `gap`
+/// cells away. The cell behind that one helps only if it has more than a sliver of air.
+float readingDistance(float gap) {
+    const float front = (std::max(gap - 0.5f, 0.0f) + gap + 0.5f) / 2;
+    return gap < 0.65f ? front : glm::mix(front, (gap - 0.5f) / 2, gap);
+}
+
+}  // namespace
+
+GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsAxes) {
+    GridFrame frame{.cellSize = cellSize};
+    if (!keepsAxes) {
+        std::vector<vec3> normals;
+        normals.reserve(patches.size());
+        for (const Triangle& patch : patches) normals.push_back(patch.doubleAreaNormal());
+        frame.axes = dominantFrame(normals, 2);
+    }
+
+    constexpr size_t kEnoughPatches = 200'000;
+    constexpr int kShifts = 16;
+    std::array<std::array<float, kShifts>, 3> costs{};
+    for (size_t i = 0; i < patches.size(); i += patches.size() / kEnoughPatches + 1) {
+        const vec3 facing = patches[i].doubleAreaNormal() * frame.axes;
+        const vec3 at = frame.toCells(patches[i].centre());
+        for (int axis = 0; axis < 3; ++axis) {
+            if (std::abs(facing[axis]) < 0.99f * length(facing)) continue;
+            for (int shift = 0; shift < kShifts; ++shift) {
+                const float gap = glm::fract((float(shift) / kShifts - at[axis]) * glm::sign(facing[axis]));
+                costs[axis][shift] += std::abs(facing[axis]) * readingDistance(gap);
+            }
+        }
+    }
+    for (int axis = 0; axis < 3; ++axis)
+        frame.offset[axis] = float(std::ranges::min_element(costs[axis]) - costs[axis].begin()) / kShifts * cellSize;
+    return frame;
+}
+
+}  // namespace lt

@@ -1,0 +1,109 @@
+// What glass and blinds let through, in both generators, the references and the picture.
+#include "tests/support/lit_studio.h"
+
+namespace lt::test {
+namespace {
+
+const Box kSkylight{{1, 3, 1}, {3, 3.2f, 3}};
+constexpr vec3 kRed{0.9f, 0.2f, 0.05f};
+constexpr vec3 kUnder{2, 0.01f, 2};
+constexpr const char* kTransmits = R"({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}})";
+
+/// A black room under a skylight, so that all its light has passed that just once.
+GltfWriter underSkylight(const std::optional<kit::MaterialSpec>& glass,
+                         const Shape& pane = sheet({{1, 3.1f, 1}, {3, 3.1f, 3}}, 1)) {
+    GltfWriter scene;
+    scene.part("walls", shell(kAir, 0.2f, {kSkylight}), scene.material({.color = vec3{0}}));
+    scene.part("rug", block({{0, 0, 0}, {4, kUnder.y, 4}}), -1);
+    scene.area("room", kAir);
+    scene.portal("skylight", kSkylight);
+    if (glass) scene.part("pane", pane, scene.material(*glass));
+    return scene;
+}
+
+Settings atNoon(GeneratorKind generator = GeneratorKind::Trace) {
+    return {.bake = quick(generator, 1), .render = {.sunElevation = 90, .sunIntensity = 1}};
+}
+
+void checkFiltered(vec3 light, vec3 open, vec3 filter, double tolerance) {
+    REQUIRE(minOf(open) > 0);
+    for (int c = 0; c < 3; ++c) CHECK_THAT(light[c] / open[c], withinFraction(filter[c], tolerance));
+}
+
+}  // namespace
+
+TEST_CASE("red glass makes a red patch and a red bounce and dims the ambient by its luminance", "[slow]") {
+    Settings settings = atNoon(eachGenerator());
+    settings.bake.cellSize = 0.5f;  // the patch of sun is measured at 2.5 points along a cell
+    settings.bake.lines = 2048;
+    settings.bake.noise = 0;
+    const LitStudio bare{open(underSkylight({})), settings};
+    LitStudio red{open(underSkylight({{.color = kRed, .more = kTransmits}})), settings};
+    checkFiltered(red.probed(kUnder).light.sunDirect, bare.probed(kUnder).light.sunDirect, kRed, 0.02);
+    checkFiltered(red.drawn(kUnder), red.probed(kUnder).light.total(), vec3{1}, 0.03);
+    for (const auto reference : {std::optional<ReferenceKind>{}, {ReferenceKind::Portal}, {ReferenceKind::Physical}}) {
+        CHECK_THAT(red.probed(kUnder, kUp, reference).ambient / bare.probed(kUnder, kUp, reference).ambient,
+                   withinFraction(luminance(kRed), 0.08));
+        const auto onWall = [&](const LitStudio& studio) {
+            return studio.probed({0, 1, 2}, kEast, reference).light.sunBounce;
+        };
+        checkFiltered(onWall(red), onWall(bare), kRed, 0.1);
+    }
+}
+
+TEST_CASE("a pane filters the bounce that passes it within one room", "[slow]") {
+    const auto behindScreen = [generator = eachGenerator()](bool hasScreen) {
+        GltfWriter scene;
+        const Box air{{0, 0, 0}, {8, 3, 4}};
+        scene.part("walls", shell(air, 0.2f), scene.material({.color = vec3{0}}));
+        scene.part("board", sheet({{0.1f, 0, 0}, {0.1f, 3, 4}}, 0), -1);
+        scene.area("room", air);
+        scene.lamp("bulb", {{1, 1.5f, 2}}, 10 * kUnitLamp);
+        if (hasScreen)
+            scene.part("screen", sheet({{3, 0, 0}, {3, 3, 4}}, 0), scene.material({.color = kRed, .more = kTransmits}));
+        LitStudio studio{open(scene), inTheDark(generator)};
+        const Light light = studio.probed({8, 1.5f, 2}, -kEast).light;
+        checkFiltered(studio.drawn({8, 1.5f, 2}, -kEast), light.total(), vec3{1}, 0.03);
+        return light;
+    };
+    const Light open = behindScreen(false);
+    const Light filtered = behindScreen(true);
+    checkFiltered(filtered.lampsDirect, open.lampsDirect, kRed, 0.02);
+    checkFiltered(filtered.lampLayer, open.lampLayer, kRed, 0.15);
+}
+
+TEST_CASE("a ray is filtered once for each front that it meets", "[slow]") {
+    const auto at = [](float y, float sign) { return sheet({{1, y, 1}, {3, y, 3}}, 1, sign); };
+    const Shape slab = block({{1, 3.09f, 1}, {3, 3.11f, 3}});
+    struct Case {
+        Shape pane;
+        bool doubleSided;
+        float alpha;
+        float passed;
+    };
+    for (const Case& c : {Case{at(3.1f, 1), false, 0.5f, 0.5f},
+                          {at(3.1f, -1), false, 0.5f, 0.5f},
+                          {at(3.1f, 1), true, 0.95f, 0.05f},
+                          {slab, false, 0.5f, 0.5f},
+                          {slab, true, 0.5f, 0.5f},
+                          {at(3.1f, 1).add(at(3.1f, -1)), false, 0.5f, 0.5f},
+                          {at(3.1f, 1).add(at(3.1f, 1)), true, 0.5f, 0.5f},
+                          {at(3.15f, 1).add(at(3.05f, -1)), true, 0.5f, 0.25f}}) {
+        LitStudio studio{open(underSkylight({{.alpha = c.alpha, .doubleSided = c.doubleSided}}, c.pane)), atNoon()};
+        const Light light = studio.probed(kUnder).light;
+        CHECK_THAT(light.sunDirect.g, withinFraction(0.99 * c.passed, 0.02));
+        CHECK_THAT(studio.drawn(kUnder).g, withinFraction(light.total().g, 0.03));
+    }
+}
+
+TEST_CASE("glass that is clear by its extras or by the setting passes all") {
+    const auto sunThrough = [](const char* more, bool clearGlass) {
+        const GltfWriter scene = underSkylight({{.alpha = 0.5f, .more = more}});
+        return LitStudio{open(save(scene), {.clearGlass = clearGlass}), atNoon()}.probed(kUnder).light.sunDirect.g;
+    };
+    CHECK_THAT(sunThrough("", true), withinFraction(0.99, 0.01));
+    CHECK_THAT(sunThrough(R"({"extras": {"clear": true}})", false), withinFraction(0.99, 0.01));
+    CHECK_THAT(sunThrough("", false), withinFraction(0.495, 0.01));  // the control
+}
+
+}  // namespace lt::test
