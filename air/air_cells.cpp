@@ -7,7 +7,6 @@
 
 #include "air/block_cutter.h"
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 
 namespace lt {
@@ -55,7 +54,6 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     std::exchange(blocks.blocks, {});
     tree = std::move(blocks.tree);
     takeCells(batches, blocks.divisions.size());
-    releaseFreedMemory();
 
     // The first divisions are the largest, so each batch takes some of those and some of the last.
     const size_t inBlocks = batches.size();
@@ -67,7 +65,6 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
         dropSpareMemory(batches[inBlocks + b]);
     });
     takeLinks(batches);
-    releaseFreedMemory();
     listLinksByCell();
 }
 

@@ -7,6 +7,7 @@
 #include "bake/doors/guessed_terms.h"
 #include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
+#include "bake/parts/ledges.h"
 #include "bake/schedule.h"
 #include "base/assert.h"
 #include "base/memory.h"
@@ -16,7 +17,8 @@ namespace lt {
 
 BakeSettings settingsOf(const Bake& bake) {
     Json recorded = parseJson(bake.settings, "the bake's settings");
-    if (recorded.is_object()) recorded.erase(kInferredKey);
+    if (recorded.is_object())
+        for (const char* key : {kInferredKey, kLedgesKey}) recorded.erase(key);
     Settings settings;
     applySettings(settings, recorded, "the bake's settings");
     return settings.bake;
@@ -26,7 +28,6 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                      const Bake* earlier) try {
     const Stopwatch clock;
     report(hooks.progress, "placing cells", 0);
-    releaseFreedMemory();
     auto planning = std::async([&] { return planCells(level, tracer, settings); });
     auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
     std::optional<CellPlan> placedCells;  // it must outlive the generator
@@ -41,6 +42,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
 
     Json recorded = settingsToJson(used, "bake.");
     if (level.hasUnsavedVolumes) recorded[kInferredKey] = true;
+    if (settings.visAreas && settings.splitAtWalls) recorded[kLedgesKey] = hashLedges(*plan.layout, tracer);
     const uint64_t surfaceHash = hashing.get();
     BakeResult result{.bake = {.origin = level.scene->origin,
                                .areas = level.areas,

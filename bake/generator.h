@@ -3,6 +3,7 @@
 #include "bake/cells/cell_plan.h"
 #include "bake/cells/kept_cells.h"
 #include "bake/lines.h"
+#include "level/lights/sky_image.h"
 
 namespace lt {
 
@@ -53,9 +54,10 @@ struct GeneratorInput {
     const Tracer& tracer;
     const CellPlan& plan;
     const BakeSettings& settings;
-    /// With these it bakes a colour layer, and not the ambient: the sky is black, and each surface also reflects the
+    /// With these it bakes a colour layer, and not the ambient: the sky is `sky`, and each surface also reflects the
     /// light that its cells have here.
     const CellColors* sources = nullptr;
+    const SkyRadiance* sky = nullptr;  ///< null for a black one
 };
 
 /// Embree on all cores.

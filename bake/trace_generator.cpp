@@ -94,17 +94,25 @@ private:
         };
         const auto addRay = [&](size_t c, const CellRay& ray) {
             const bool isSky = ray.hit.kind == Hit::Kind::Sky;
-            const bool isBlack = Cells::kChannels == 1 ? !isSky && !this->hasFedBack() && !pass.isRough : isSky;
+            const bool isBlack =
+                Cells::kChannels == 1 ? !isSky && !this->hasFedBack() && !pass.isRough : isSky && !input().sky;
             const auto area = AreaId(input().plan.sites[indices[c]].area);
             if (isBlack || (settings.visAreas && !input().tracer.hasRoute(ray.from, ray.direction, area, ray.hit)))
                 return;
             if (isSky)
-                add(sums[c], indices[c], ray, Brightness{skyBrightness(ray.direction.y, settings.belowHorizon)});
+                add(sums[c], indices[c], ray, skyAlong(ray.direction));
             else
                 addBounce(c, ray);
         };
         rays_ += traceCellLines(input(), indices, pass.lines, Cells::kChannels > 1,
                                 settings.visAreas ? &aims_ : nullptr, addWeights, addRay);
+    }
+
+    Brightness skyAlong(vec3 direction) const {
+        if constexpr (Cells::kChannels == 1)
+            return Brightness{skyBrightness(direction.y, input().settings.belowHorizon)};
+        else
+            return input().sky->along(direction);
     }
 
     Brightness reflected(const Hit& hit, Brightness light) const {

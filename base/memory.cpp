@@ -1,16 +1,8 @@
 #include "base/memory.h"
 
-#include <malloc.h>
-
 #include "base/error.h"
 
 namespace lt {
-
-void releaseFreedMemory() {
-    // Less is not worth the time that it takes to get it back.
-    constexpr size_t kMinBytes = size_t{200} << 20;
-    if (mallinfo2().fordblks > kMinBytes) malloc_trim(0);
-}
 
 void throwOutOfMemory(MemoryUse use) {
     if (use == MemoryUse::Textures) throw MachineError{"out of memory for the textures; lower scene.textureMemory"};

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "base/color_text.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -68,6 +69,16 @@ std::vector<Setting> describe(Settings& s) {
          "Degrees of the sun above the horizon; auto is as the scene's own sun, or else 38."},
         {"render.sunIntensity", Number{&s.render.sunIntensity, 0, 100, true, kAutoSun},
          "The brightness that the sun gives a white surface facing it; auto is as the scene's own sun, or else 1.5."},
+        {"render.sunColor", &s.render.sunColor, "The sun's colour, in place of its own. render.sunIntensity scales it.",
+         Setting::Form::Color},
+        {"render.sky", &s.render.sky,
+         "An equirectangular .hdr or .exr picture, whose middle is towards +X. It is drawn as the sky and lights the "
+         "level, and a sun in it becomes the sun.",
+         Setting::Form::Path},
+        {"render.skyRotation", Number{&s.render.skyRotation, -360, 360},
+         "Degrees by which render.sky is turned, from -Z towards +X."},
+        {"render.skyColor", &s.render.skyColor,
+         "An even colour for the sky, in place of the painted one. render.sky wins over it.", Setting::Form::Color},
         {"render.skyIntensity", Number{&s.render.skyIntensity, 0, 100}, "Scales the sky and the ambient light."},
         {"render.clouds", Number{&s.render.clouds, 0, 1}, "How much of the sky has clouds. They cast no shadows."},
         {"render.haze", Number{&s.render.haze, 0, 50}, "How thick the open air is, in optical depths a kilometre."},
@@ -151,10 +162,12 @@ std::string asText(const Json& value) {
     return fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), ", "));
 }
 
-void setByKey(Settings& settings, const std::string& key, const Json& value) {
+void setByKey(Settings& settings, const std::string& key, const Json& value, const std::filesystem::path& folder) {
     std::vector<std::string> keys;
     for (const Setting& setting : describe(settings)) {
-        if (setting.key == key) return setting.set(value);
+        const bool isPath = setting.form == Setting::Form::Path && value.is_string() && value != "";
+        if (setting.key == key)
+            return setting.set(isPath ? Json(absolute(folder / asText(value)).lexically_normal().string()) : value);
         keys.push_back(setting.key);
     }
     const std::string guess = didYouMean(key, keys);
@@ -162,12 +175,13 @@ void setByKey(Settings& settings, const std::string& key, const Json& value) {
                                  guess.empty() ? "; 'lighttight settings' lists them all" : guess)};
 }
 
-void applyGroup(Settings& settings, const Json& values, const std::string& prefix) {
+void applyGroup(Settings& settings, const Json& values, const std::string& prefix,
+                const std::filesystem::path& folder) {
     for (const auto& [key, value] : values.items()) {
         if (value.is_object() && prefix.empty() && key.find('.') == std::string::npos)
-            applyGroup(settings, value, key + ".");
+            applyGroup(settings, value, key + ".", folder);
         else if (key != "$schema")
-            setByKey(settings, prefix + key, value);
+            setByKey(settings, prefix + key, value, folder);
     }
 }
 
@@ -225,6 +239,7 @@ void Setting::set(const Json& value) const {
     };
     const auto string = [&](std::string* target) {
         if (!value.is_string() && !value.is_array()) return false;
+        if (form == Form::Color && !text.empty() && !parseColor(text)) return false;
         *target = text;
         return true;
     };
@@ -243,7 +258,11 @@ std::string Setting::range() const {
             },
             [](const Choice& c) { return fmt::format("one of {}", fmt::join(c.names, ", ")); },
             [](bool*) { return std::string{"true or false"}; },
-            [](std::string*) { return std::string{"text"}; },
+            [&](std::string*) {
+                return std::string{form == Form::Color  ? "three linear numbers, or #rrggbb"
+                                   : form == Form::Path ? "a file's path"
+                                                        : "text"};
+            },
         },
         binding);
 }
@@ -251,7 +270,7 @@ std::string Setting::range() const {
 void applySettings(Settings& settings, const Json& values, const std::filesystem::path& file) {
     if (!values.is_object()) throw InputError{file, R"(settings must be an object, such as {"bake.cellSize": 0.5})"};
     try {
-        applyGroup(settings, values, "");
+        applyGroup(settings, values, "", file.parent_path());
     } catch (const InputError& error) {
         throw InputError{file, error.what()};
     }
@@ -261,7 +280,7 @@ void applyAssignment(Settings& settings, std::string_view assignment) {
     const size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
         throw InputError{fmt::format("--set {} has no value; write --set key=value", assignment)};
-    setByKey(settings, std::string{assignment.substr(0, equals)}, assignment.substr(equals + 1));
+    setByKey(settings, std::string{assignment.substr(0, equals)}, assignment.substr(equals + 1), {});
 }
 
 Json settingsToJson(Settings settings, std::string_view prefix) {

@@ -145,6 +145,8 @@ struct Setting {
     std::string key;
     std::variant<Number, Integer, Choice, bool*, std::string*> binding;
     std::string help;
+    /// What a string holds. A path is kept absolute.
+    enum class Form { Text, Color, Path } form = Form::Text;
 
     Json get() const;
     /// Takes the value as JSON or as the text that a person types. Throws InputError.
@@ -155,7 +157,8 @@ struct Setting {
 
 std::vector<Setting> describe(Settings& settings);
 
-/// Applies an object whose keys are dotted ("bake.cellSize") or nested. Errors name `file`.
+/// Applies an object whose keys are dotted ("bake.cellSize") or nested. Errors name `file`, and paths start from its
+/// folder.
 void applySettings(Settings& settings, const Json& values, const std::filesystem::path& file);
 
 /// Applies one "key=value".

@@ -155,6 +155,7 @@ void announce(const Level& level, const std::optional<Inference>& inference, siz
 
 OpenedLevel openLevel(Scene tagged, const SideFile& side, const Settings& settings, LevelCache cache,
                       const std::filesystem::path& bake) {
+    if (!settings.render.sky.empty()) loadSkyImage(settings.render.sky);  // to refuse a bad one
     const size_t told = tagged.warnings.size();
     if (const auto hint = lampUnitHint(tagged, settings.render.lampIntensity))
         warn(tagged.path.string() + ": " + *hint);

@@ -1,8 +1,10 @@
 #include "editor/workbench.h"
 #include <fmt/core.h>
 #include "bake/color/color_baker.h"
+#include "bake/parts/ledges.h"
 #include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "level/lights/direct_light.h"
 #include "level/lights/lamp_placing.h"
 #include "pipeline/stored_bake.h"
@@ -58,7 +60,21 @@ void Workbench::rebake() {
 Workbench::LayerInputs Workbench::layerInputs() const {
     const RenderSettings& settings = live.settings.render;
     const Daylight day = daylightOf(settings, level_->level().sun);
-    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity, sourceTime_};
+    return {day.sunLayerHash(), settings.lampIntensity, sourceTime_};
+}
+
+bool Workbench::takeAsSky(const std::filesystem::path& file) {
+    if (const std::string extension = lowerCase(file.extension().string()); extension != ".hdr" && extension != ".exr")
+        return false;
+    try {
+        loadSkyImage(absolute(file));
+        RenderSettings& settings = live.settings.render;
+        settings.sky = absolute(file).string();
+        settings.sunAzimuth = settings.sunElevation = settings.sunIntensity = kAutoSun;  // the picture has its own sun
+    } catch (const InputError& error) {
+        message = error.what();
+    }
+    return true;
 }
 
 void Workbench::followTime(double time, bool isPaused) {
@@ -85,7 +101,7 @@ void Workbench::startBake() {
 }
 
 void Workbench::bakeInBackground(std::optional<Finished> done) {
-    const auto earlier =
+    auto earlier =
         finished_.contains(stageOfBake(live.settings.bake)) ? finished_[stageOfBake(live.settings.bake)].bake : nullptr;
     // Light that is on show gives way only to light that has bounced, or rooms would blink.
     const int firstSnapshot = shown.bake ? 3 : 1;
@@ -114,6 +130,15 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
                     bakeSummary = result.summary;
                 });
             };
+            try {
+                if (!chosen.render.sky.empty()) loadSkyImage(chosen.render.sky);
+            } catch (const InputError& error) {
+                warn(error.what());
+            }
+            if (done && !fitsLedges(*done->bake, level->tracer())) {
+                done.reset();
+                earlier = nullptr;
+            }
             if (auto found =
                     done || isAfresh ? std::nullopt : findStoredBake(level->opened, chosen.bake, stored.get(), warn)) {
                 done = {chosen.bake, std::make_shared<Bake>(std::move(found->bake)), found->summary};

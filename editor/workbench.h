@@ -45,6 +45,8 @@ public:
     void cancelBake() { baking_.cancel(); }
     /// All of it, whatever has changed.
     void rebake();
+    /// Says whether the file is of a kind that a sky image is. If it is, it becomes the sky, or `message` says why not.
+    bool takeAsSky(const std::filesystem::path& file);
 
     bool isBaking() const { return baking_.isRunning(); }
     bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
@@ -68,7 +70,7 @@ public:
 private:
     /// What the colour layers depend on, of the settings of the picture.
     struct LayerInputs {
-        vec3 toSun{0};
+        uint64_t daylightHash = 0;
         float lampIntensity = 0;
         double time = 0;
 

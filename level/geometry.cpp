@@ -1,6 +1,5 @@
 #include "level/geometry.h"
 
-#include "base/memory.h"
 #include "level/albedo.h"
 #include "level/duplicates.h"
 #include "level/panes.h"
@@ -18,7 +17,6 @@ Geometry::Geometry(std::shared_ptr<const Scene> source, const std::vector<Volume
     hasShadowlessSurfaces = std::ranges::any_of(scene->instances, [](const Instance& instance) {
         return instance.role == Role::Static && !instance.castsShadow;
     });
-    releaseFreedMemory();
     caster = std::make_unique<RayCaster>(facets);
 }
 

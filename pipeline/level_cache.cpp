@@ -66,7 +66,8 @@ std::string LevelCache::bakeKey(const Level& level, const BakeSettings& settings
 std::string LevelCache::resultKey(const Level& level, const Settings& settings, std::string_view name) const {
     Settings used = settings;
     used.bake = withGeneratorChosen(settings.bake);
-    return fmt::format("result {} {} {} {}", key_, hashScene(*level.scene), settingsToJson(used).dump(), name);
+    return fmt::format("result {} {} {} {} {}", key_, hashScene(*level.scene), settingsToJson(used).dump(),
+                       daylightOf(settings.render, level.sun).sunLayerHash(), name);
 }
 
 // The entry is the sides, and then the inference. A line of text before them has the sides' size.

@@ -46,7 +46,6 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
     }
     level.movingRooms = resolveMovingRooms(level);
     placeLamps(level);
-    releaseFreedMemory();
     return level;
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);

@@ -4,6 +4,7 @@
 
 #include "air/rooms/shut_leaves.h"
 #include "bake/baker.h"
+#include "bake/parts/ledges.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "level/zoning/areas.h"
@@ -112,7 +113,7 @@ OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const 
 bool adoptBake(Bake& bake, const Level& level) {
     const uint64_t surfaceHash = hashSurfaces(*level.scene);
     if (!isMadeFrom(bake, surfaceHash, level.savedVolumeHash) || !haveSameNumbers(*bake.areas, *level.areas) ||
-        bake.areas->doors() != level.areas->doors())
+        bake.areas->doors() != level.areas->doors() || !fitsLedges(bake, Tracer{level}))
         return false;
     bake.areas = level.areas;
     bake.surfaceHash = surfaceHash;

@@ -15,6 +15,8 @@ FrameConstants frameConstants(const Frame& frame, const RenderSettings& settings
             .toSun = {day.toSun, 0},
             .sunColor = {day.sunColor, day.hasSun()},
             .ambientColor = {day.skyColor, settings.normalPush},
+            .sunLayerColor = {day.sunColor, 0},
+            .skyImage = {day.skyImage ? day.skyIntensity : 0, day.skyRotation, 0, 0},
             .zenithColor = {day.zenithColor, settings.clouds},
             .horizonColor = {day.horizonColor, settings.haze / 1000},
             .farDistance = frame.look.farDistance,

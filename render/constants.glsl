@@ -10,7 +10,9 @@ struct FrameConstants {
     vec4 samplePositions[4];
     vec4 toSun;
     vec4 sunColor;      ///< w is 1 if it shines
-    vec4 ambientColor;  ///< w is the normal push
+    vec4 ambientColor;  ///< what the ambient is multiplied by; w is the normal push
+    vec4 sunLayerColor;  ///< the same for the sun's layer; w is 1 if that holds a sky image's light
+    vec4 skyImage;       ///< x scales it, and is 0 if there is none; y is its rotation
     vec4 zenithColor;   ///< w is the cloud cover
     vec4 horizonColor;  ///< w is the haze, in optical depths a metre
     float farDistance;
@@ -118,6 +120,7 @@ const uint kDepthUnit = 12u;
 const uint kContactUnit = 13u;
 const uint kLampShadowUnit = 14u;  ///< and the next
 const uint kFiltersUnit = 22u;  ///< what panes let through of the sun, and in the next, of the lamps
+const uint kSkyUnit = 31u;
 const uint kBakeUnit = 16u;   ///< with BUFFER_TEXTURES: the bricks, the cells and the two layers
 const uint kLampsUnit = 20u;  ///< the lamps and their lists
 

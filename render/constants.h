@@ -7,7 +7,7 @@ namespace lt {
 
 #include "render/constants.glsl"
 
-static_assert(sizeof(FrameConstants) == 320 && sizeof(ShadowConstants) == 288 &&
+static_assert(sizeof(FrameConstants) == 352 && sizeof(ShadowConstants) == 288 &&
               sizeof(MaterialConstants) == 272);                          // std140
 static_assert(sizeof(DrawnVertex) == 32 && sizeof(DrawnTriangle) == 24);  // std430
 

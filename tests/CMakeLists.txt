@@ -12,6 +12,7 @@ target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT
                            LIGHTTIGHT_JSONSCHEMA="${JSONSCHEMA}" LIGHTTIGHT_GLSLANG="${GLSLANG}"
                            LIGHTTIGHT_HLSL="${CMAKE_BINARY_DIR}/lsao.hlsl")
 target_precompile_headers(lighttight_tests PRIVATE <cmake/precompiled.h> <tests/support/catch.h>)
+unite_by_directory(lighttight_tests)
 add_dependencies(lighttight_tests lighttight demos hlsl)
 # A test that takes over about three seconds has the tag [slow]. The others have the label quick.
 catch_discover_tests(lighttight_tests TEST_SPEC "~[slow]~[.]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" LABELS quick)

@@ -210,7 +210,7 @@ void drawHelp(Ui& ui) {
         {"Right + wheel", "set the flying speed"},
         {"Ctrl + handle", "move in steps of 10 cm"},
         {"Ctrl + slider", "type a value"},
-        {"Drop a file", "open it"},
+        {"Drop a file", "open it, or make an .hdr or .exr the sky"},
     }};
     const float em = ImGui::GetFontSize();
     const auto row = [](std::string_view keys, std::string_view meaning) {

@@ -51,7 +51,8 @@ void keepPreferences(Ui& ui, const Window& window) {
 /// Says whether the picture is changing.
 bool runFrame(Ui& ui, Window& window, double seconds) {
     if (window.wasAskedToClose) quit(ui);
-    if (!window.droppedFiles.empty()) openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
+    if (!window.droppedFiles.empty() && !ui.bench.takeAsSky(window.droppedFiles.front()))
+        openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
     drawPanels(ui);
     const bool hadDialog = ui.dialogs.shown != Dialog::None;
     drawDialog(ui.dialogs, ui.bench, window.pressedKeys);

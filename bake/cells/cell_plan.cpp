@@ -13,7 +13,6 @@
 #include "bake/parts/cell_parts.h"
 #include "bake/parts/ledges.h"
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "level/zoning/grid_frame.h"
 
@@ -336,7 +335,6 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
                                : interiorCells(level, AreaId(area), patches[area], shapes[area], size);
     });
     patches = {};
-    releaseFreedMemory();
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
     for (const CellSet& set : sets) {

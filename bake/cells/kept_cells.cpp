@@ -204,7 +204,8 @@ std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& 
         CellColors colors(6 * twins.size());
         for (size_t cell = 0; cell < twins.size(); ++cell)
             if (twins[cell] != kLsaoNoCell) std::copy_n(&old[size_t{6} * twins[cell]], 6, &colors[6 * cell]);
-        layers[i] = std::make_shared<ColorLayer>(ColorLayer{packLayer(*plan.layout, colors)});
+        layers[i] =
+            std::make_shared<ColorLayer>(ColorLayer{packLayer(*plan.layout, colors), 0, earlier.layer(i).toSun});
     }
     return layers;
 }

@@ -22,14 +22,14 @@ PointSet spreadOut(uint64_t bits) {
 }  // namespace
 
 Lattice::Lattice(const Level& level, const Tracer& tracer, AreaId area, const GridFrame& placed, ivec3 size,
-                 std::vector<uint64_t> cellMasks, std::vector<Facet> screens)
+                 std::vector<uint64_t> cellMasks, Screens screens)
     : frame{placed},
       bricks{size},
       masks{std::move(cellMasks)},
       level_{level},
       tracer_{tracer},
       screens_{std::move(screens)} {
-    if (!screens_.empty()) screenCaster_.emplace(screens_);
+    if (!screens_.facets.empty()) screenCaster_.emplace(screens_.facets);
     uint count = 0;
     firstCells_.reserve(masks.size());
     for (const uint64_t mask : masks) firstCells_.push_back(std::exchange(count, count + std::popcount(mask)));
@@ -74,8 +74,11 @@ Hit Lattice::wallAlong(ivec3 point, vec3 steps) const {
     // From inside a solid, its back must be seen.
     if (!screenCaster_ || wall.kind == Hit::Kind::SolidBack) return wall;
     Hit screen = screenCaster_->trace(from, direction, 0, std::min(wall.distance, reach));
+    if (screen.kind == Hit::Kind::Sky) return wall;
+    const vec3 through = screens_.throughLedge[screen.facet];
+    if (tracer_.isBlocked(screen.point, normalize(through), length(through))) return wall;
     screen.facet = FacetId(screen.facet + level_.geometry->facets.size());
-    return screen.kind == Hit::Kind::Sky ? wall : screen;
+    return screen;
 }
 
 Hit Lattice::surfaceAlong(vec3 from, vec3 direction, float reach) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bake/parts/ledges.h"
 #include "bake/parts/point_set.h"
 #include "level/trace/tracer.h"
 #include "level/zoning/grid_frame.h"
@@ -14,7 +15,7 @@ public:
 
     /// `masks` are the bricks' cells. The `screens` count as walls too.
     Lattice(const Level& level, const Tracer& tracer, AreaId area, const GridFrame& placed, ivec3 size,
-            std::vector<uint64_t> cellMasks, std::vector<Facet> screens = {});
+            std::vector<uint64_t> cellMasks, Screens screens = {});
 
     /// 8 x 8 x 8 of the points.
     struct Block {
@@ -54,7 +55,7 @@ public:
     /// The screens are numbered after the level's facets.
     Triangle triangleAt(FacetId facet) const {
         const std::vector<Facet>& own = level_.geometry->facets;
-        return triangleOf(facet < own.size() ? own[facet] : screens_[facet - own.size()]);
+        return triangleOf(facet < own.size() ? own[facet] : screens_.facets[facet - own.size()]);
     }
     /// Between two positions, in cells.
     bool isClear(vec3 from, vec3 to) const {
@@ -81,7 +82,7 @@ private:
 
     const Level& level_;
     const Tracer& tracer_;
-    std::vector<Facet> screens_;
+    Screens screens_;
     std::optional<RayCaster> screenCaster_;  ///< if there are any
     std::vector<uint> firstCells_;           ///< by brick
     std::vector<Cell> cells_;

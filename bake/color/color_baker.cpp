@@ -3,6 +3,7 @@
 //   2. The direct light of the lamps, or of the sun, is found on the surfaces.
 //   3. A generator bounces both, as it bounces the sky's light.
 //   4. The layer is 1 and 3, with their noise filtered. The light of 2 is left out, as it is drawn with shadows.
+// A sky image's light goes into the sun's layer in step 3, where the lines that leave the scene see it.
 #include "bake/color/color_baker.h"
 
 #include <xxhash.h>
@@ -24,7 +25,8 @@ namespace lt {
 namespace {
 
 /// A layer gets this part of the ambient's lines, and the emitters this part again, as their lines cost more. The
-/// filter makes up for it, so that all the layers together take no longer than the ambient.
+/// filter makes up for it, so that all the layers together take no longer than the ambient. A layer with a sky image
+/// stands in for the ambient, and gets all its lines.
 constexpr uint kLayerPart = 4;
 constexpr uint kEmitterPart = 3;
 
@@ -37,10 +39,12 @@ struct LayerSources {
     std::vector<Emitter> emitters;
     /// Times a cell's ambient, the light that is always there with this layer's.
     float skyBeside = 0;
+    std::optional<Daylight> skyImageOf;  ///< if the layer is to hold a sky image's light
 
-    bool empty() const { return lamps.empty() && emitters.empty(); }
+    bool empty() const { return lamps.empty() && emitters.empty() && !skyImageOf; }
     std::vector<AreaId> areas() const {
         std::set<AreaId> all;
+        if (skyImageOf) all.insert(AreaId::Exterior);
         for (const PlacedLamp& lamp : lamps) all.insert(lamp.area);
         for (const Emitter& emitter : emitters) all.insert(emitter.area);
         return {all.begin(), all.end()};
@@ -53,7 +57,10 @@ uint64_t hashOf(const LayerSources& sources, const Geometry& geometry) {
     const auto add = [&](const auto& shape, vec3 color) {
         sum += XXH64(&shape, sizeof shape, XXH64(&color, sizeof color, 0));
     };
-    for (const PlacedLamp& lamp : sources.lamps) add(lamp.shape, lamp.castsShadow ? lamp.color : -lamp.color);
+    if (sources.skyImageOf)
+        sum += sources.skyImageOf->sunLayerHash();
+    else
+        for (const PlacedLamp& lamp : sources.lamps) add(lamp.shape, lamp.castsShadow ? lamp.color : -lamp.color);
     for (const Emitter& emitter : sources.emitters) add(emitter.triangle, emitter.radiance);
     for (const Surface& surface : geometry.hasShadowlessSurfaces ? geometry.surfaces : std::span<const Surface>{})
         if (!geometry.scene->instances[surface.instance].castsShadow) add(surface.triangle, vec3{0});
@@ -99,8 +106,13 @@ public:
         const EmitterTree emitters{std::move(sources_.emitters)};
         const CellColors emitted = lightFrom(emitters);
         const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, partOf(hooks_.progress, 0.25f, 0.3f));
-        ColorLayer layer{input_.settings.bounces == 0 ? pack(sumOf(CellColors(direct.colors.size()), emitted))
-                                                      : bounce(sumOf(direct.colors, emitted), emitted, show)};
+        ColorLayer layer;
+        if (input_.settings.bounces != 0)
+            layer.words = bounce(sumOf(direct.colors, emitted), emitted, show);
+        else if (input_.sky)
+            layer.words = bounce(CellColors(direct.colors.size()), emitted, show);
+        else
+            layer.words = pack(sumOf(CellColors(direct.colors.size()), emitted));
         if (layer.isDark() || bake_.areas->doors().empty()) return layer;
         layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},
                                         partOf(hooks_.progress, bounced_, 1));
@@ -118,7 +130,7 @@ private:
         const auto finish = [&] { return pack(sumOf(filtered(generator), emitted)); };
         const int bounces = input_.settings.bounces;
         reports_ = LastReports{input_.plan.sites.size()};
-        run(generator, cells_, budget(choice.speed()), bounces == kAuto ? kAuto : bounces - 1,
+        run(generator, cells_, budget(choice.speed()), bounces == kAuto || input_.sky ? bounces : bounces - 1,
             partOf(hooks_.progress, 0.3f, bounced_), [&] {
                 if (show) snapshots.afterPass([&] { show(finish()); });
             });
@@ -126,7 +138,7 @@ private:
     }
 
     LineBudget budget(LineSpeed speed) const {
-        LineBudget lines = lineBudgetFor(input_.plan, input_.settings, speed).dividedBy(kLayerPart);
+        LineBudget lines = lineBudgetFor(input_.plan, input_.settings, speed).dividedBy(input_.sky ? 1 : kLayerPart);
         const CellSampler ambient = bake_.sampler();
         lines.floors.resize(bake_.layout->bricks.size(), kFaintLight);
         parallelFor(lines.floors.size(), [&](size_t b) {
@@ -208,7 +220,10 @@ LayerSources sourcesOf(uint layer, const Level& level, const Pose& pose, const R
     if (layer == kLsaoLampLayer)
         return {bakedLamps(level, pose, settings.lampIntensity), findEmitters(level, pose), kSkyBesideLamps};
     const Daylight day = daylightOf(settings, sunIn(*level.scene, pose));
-    return day.hasSun() ? LayerSources{{day.unitSun()}, {}, kSkyBesideSun} : LayerSources{};
+    LayerSources sources{.skyBeside = day.skyImage ? 0 : kSkyBesideSun};
+    if (day.hasSun()) sources.lamps = {day.layerSun()};
+    if (day.skyImage) sources.skyImageOf = day;
+    return sources;
 }
 
 void bakeLampsOfMovingRooms(Bake& bake, const Level& level, const Settings& settings, const Progress& progress,
@@ -249,14 +264,14 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
         const uint64_t hash = hashOf(sources, *level.geometry);
         if (sources.empty() || bake.layer(index).sourceHash == hash) continue;
 
-        const char* name = isSun ? "the sun's bounce" : "the lamps' light";
+        const char* name = sources.skyImageOf ? "the sky's light" : isSun ? "the sun's bounce" : "the lamps' light";
         BakeHooks own = hooks;
         own.warn = nullptr;  // the ambient's bake has said which generator it is
         if (hooks.progress)
             own.progress = [&](std::string_view, float done) {
                 return hooks.progress(std::string{"baking "} + name, done);
             };
-        const vec3 toSun = isSun ? -sources.lamps[0].shape.direction : vec3{0};
+        const vec3 toSun = isSun && !sources.skyImageOf ? -sources.lamps[0].shape.direction : vec3{0};
         report(own.progress, name, 0);
         if (!plan) plan = planOf(bake.layout, level, tracer, used);
         std::function<void(std::vector<uint>)> show;
@@ -269,7 +284,12 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
                 snapshot.layers[index] = std::make_shared<ColorLayer>(std::move(layer));
                 hooks.onSnapshot(std::move(snapshot));
             };
-        const GeneratorInput input{level, tracer, *plan, used};
+        // All cells share a pass's few directions, so a finer sky would only add noise.
+        constexpr int kSkyWidth = 64;
+        std::optional<SkyRadiance> sky;
+        if (const std::optional<Daylight>& day = sources.skyImageOf)
+            sky.emplace(*day->skyImage, day->skyRotation, used.belowHorizon, kSkyWidth);
+        const GeneratorInput input{level, tracer, *plan, used, nullptr, sky ? &*sky : nullptr};
         ColorLayer layer = LayerBaker{input, bake, std::move(sources), own}.bake(show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
         bake.layers[index] = std::make_shared<ColorLayer>(std::move(layer));

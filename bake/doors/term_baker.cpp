@@ -70,7 +70,7 @@ public:
         tracer_.reflects = asked != 0;
         Convergence convergence{layout_.grids.size()};
         // The direct light on the surfaces is a colour layer's first bounce.
-        const int most = asked == kAuto ? kMaxBounces : asked - int(kInColor);
+        const int most = asked == kAuto ? kMaxBounces : asked - int(kInColor && !input_.sky);
         showNewBricks();
         for (int bounce = 0; bounce < most; ++bounce) {
             const auto done = [](int bounces) { return kBouncingPart * (1 - std::pow(0.85f, float(bounces))); };

@@ -101,7 +101,7 @@ private:
     void gather(const CellSite& site, const CellRay& ray, size_t offset, BrickTerms<Value>& sums) const {
         const Hit& hit = ray.hit;
         const bool isSky = hit.kind == Hit::Kind::Sky;
-        if (isSky ? kInColor : !reflects) return;
+        if (isSky ? kInColor && !input_.sky : !reflects) return;
         std::optional<DoorSet> doors =
             input_.tracer.doorsOnRoute(ray.from, ray.direction, hit.distance, AreaId(site.area), hit.place.area);
         if (!doors) return;
@@ -113,7 +113,7 @@ private:
             const std::span<Value> own = sums.through(before).subspan(offset);
             for (const auto& [face, weight] : faces) own[face] += ray.filtered(light) * weight;
         };
-        if (isSky) return add({}, Value{skyBrightness(ray.direction.y, input_.settings.belowHorizon)});
+        if (isSky) return add({}, skyAlong(ray.direction));
 
         const uvec2 picked =
             cells_.pickCell(uint(hit.place.area), hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
@@ -135,6 +135,13 @@ private:
         const size_t first = size_t{6} * (picked.x - cells_.lsaoBricks[brick].firstCell);
         for (size_t term = 0; term < terms->size(); ++term)
             add(terms->doorsOf(term), reflected([&](uint face) { return (*terms)[term][first + face]; }));
+    }
+
+    Value skyAlong(vec3 direction) const {
+        if constexpr (kInColor)
+            return input_.sky->along(direction);
+        else
+            return skyBrightness(direction.y, input_.settings.belowHorizon);
     }
 
     Value albedoAt(const Hit& hit) const {

@@ -1,9 +1,14 @@
 // A lamp on a shelf makes the air over the shelf a hundred times as bright as that under it. A cell that held both
-// would light the wall below. The two meet round the shelf's edge, so they are told apart by carrying its plane on from
-// there. Where that plane meets a wall, the ledge's own shadow begins too.
+// would light the wall below. The two meet round the shelf's edge, so they are told apart by carrying the plane of its
+// rim on from there. Where that plane meets a wall, the ledge's own shadow begins too.
 #include "bake/parts/ledges.h"
 
+#include <xxhash.h>
+
+#include <nlohmann/json.hpp>
 #include <set>
+
+#include "base/json.h"
 
 namespace lt {
 namespace {
@@ -34,6 +39,37 @@ std::optional<vec3> farSideOf(const Tracer& tracer, AreaId area, vec3 source, ve
     return {};
 }
 
+/// How far a ledge's edge reaches back from its far side towards the source, if it ends soon that way.
+std::optional<float> heightOfEdge(const Tracer& tracer, vec3 farSide, vec3 away, vec3 outward) {
+    constexpr float kStep = 0.02f;
+    constexpr int kMaxSteps = 30;
+    constexpr float kClearance = 0.005f;
+    vec3 point = farSide + away * kClearance;
+    int steps = 0;
+    for (; steps < kMaxSteps && tracer.isBlocked(point, -away, 2 * kClearance); ++steps) {
+        if (tracer.isBlocked(point, outward, kStep)) return {};  // the wall that it hangs on
+        point += outward * kStep;
+    }
+    if (steps == 0 || steps == kMaxSteps) return {};
+    float height = 0;
+    for (const float step : {kStep, 0.001f})
+        while (height < kMaxThickness &&
+               tracer.isBlocked(point - away * (kClearance + height + step), -outward, 2 * kStep))
+            height += step;
+    return height < kMaxThickness ? std::optional{height} : std::nullopt;
+}
+
+/// The least over its edges near that point, as something that stands on a shelf may be flush with one place of them.
+float heightOfRim(const Tracer& tracer, vec3 farSide, vec3 away, const mat3& axes) {
+    constexpr float kAside = 0.25f;
+    float least = kInfinity;
+    for (const vec3 outward : {axes[0], -axes[0], axes[1], -axes[1]})
+        for (const float aside : {-kAside, 0.0f, kAside})
+            least = std::min(
+                least, heightOfEdge(tracer, farSide + cross(away, outward) * aside, away, outward).value_or(kInfinity));
+    return least == kInfinity ? 0 : least;
+}
+
 }  // namespace
 
 std::vector<std::vector<vec3>> findSourcePoints(const Level& level) {
@@ -57,43 +93,64 @@ std::vector<std::vector<vec3>> findSourcePoints(const Level& level) {
     return points;
 }
 
-std::vector<Facet> extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame,
-                                std::span<const vec3> sources) {
+Screens extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame, std::span<const vec3> sources) {
     constexpr float kStepsAMetre = 1000;
     const float side = frame.cellSize;
-    // Each is a direction along the grid, a height along that, and a tile's place across it.
-    using Tile = std::array<int, 4>;
-    const auto axesOf = [&](int way) {
-        return mat3{frame.axes[(way / 2 + 1) % 3], frame.axes[(way / 2 + 2) % 3],
-                    frame.axes[way / 2] * (way % 2 == 0 ? 1.0f : -1.0f)};
+    const mat3 axes{frame.axes[2], frame.axes[0], frame.axes[1]};  // z is the grid's axis that points up
+    struct Tile {
+        int farSide, rim;  ///< heights, in steps
+        int x, y;
+        int away;  ///< the sign of the way from the source
+
+        auto operator<=>(const Tile&) const = default;
     };
     std::set<Tile> feet;
     for (const vec3 source : sources) {
-        for (const int way : {2, 3}) {  // up and down
-            const std::optional<vec3> foot =
-                farSideOf(tracer, area, source, axesOf(way)[2], kNearLedge * frame.cellSize);
+        for (const int away : {-1, 1}) {
+            const vec3 direction = axes[2] * float(away);
+            const std::optional<vec3> foot = farSideOf(tracer, area, source, direction, kNearLedge * side);
             if (!foot) continue;
-            const vec3 at = *foot * axesOf(way);
-            feet.insert({way, int(std::lround(at.z * kStepsAMetre)), int(std::lround(at.x / side)),
-                         int(std::lround(at.y / side))});
+            const vec3 at = *foot * axes;
+            const float rim = at.z - float(away) * std::max(heightOfRim(tracer, *foot, direction, axes), kLift);
+            const ivec4 steps{round(vec4{vec2{at.z, rim} * kStepsAMetre, vec2{at} / side})};
+            feet.insert({steps[0], steps[1], steps[2], steps[3], away});
         }
     }
     std::set<Tile> tiles;
-    for (const auto& [way, height, x, y] : feet)
+    for (const auto& [farSide, rim, x, y, away] : feet)
         for (int i = -kRadius; i <= kRadius; ++i)
             for (int j = -kRadius; j <= kRadius; ++j)
-                if (i * i + j * j <= kRadius * (kRadius + 1)) tiles.insert({way, height, x + i, y + j});
+                if (i * i + j * j <= kRadius * (kRadius + 1)) tiles.insert({farSide, rim, x + i, y + j, away});
 
-    std::vector<Facet> facets;
+    Screens screens;
     for (const Tile& tile : tiles) {
         const auto corner = [&](int x, int y) {
-            return axesOf(tile[0]) *
-                   vec3{(vec2{tile[2] + x, tile[3] + y} - 0.5f) * side, float(tile[1]) / kStepsAMetre - kLift};
+            return axes * vec3{(vec2{tile.x + x, tile.y + y} - 0.5f) * side, float(tile.rim) / kStepsAMetre};
         };
-        facets.push_back(makeFacet({{corner(0, 0), corner(1, 0), corner(1, 1)}}, kSheet));
-        facets.push_back(makeFacet({{corner(0, 0), corner(1, 1), corner(0, 1)}}, kSheet));
+        screens.facets.push_back(makeFacet({{corner(0, 0), corner(1, 0), corner(1, 1)}}, kSheet));
+        screens.facets.push_back(makeFacet({{corner(0, 0), corner(1, 1), corner(0, 1)}}, kSheet));
+        screens.throughLedge.resize(screens.facets.size(),
+                                    axes[2] * (float(tile.farSide - tile.rim + 2 * tile.away) / kStepsAMetre));
     }
-    return facets;
+    return screens;
+}
+
+uint64_t hashLedges(const CellLayout& layout, const Tracer& tracer) {
+    const std::vector<std::vector<vec3>> sources = findSourcePoints(tracer.level());
+    uint64_t sum = 0;
+    for (size_t area = 0; area < sources.size(); ++area) {
+        const GridFrame frame{axesOf(layout.grids[area]), {}, layout.grids[area].cellSize};
+        for (const Facet& facet : extendLedges(tracer, AreaId(area), frame, sources[area]).facets) {
+            const ivec3 centimetres{round(triangleOf(facet).centre() * 100.0f)};
+            sum += XXH64(&centimetres, sizeof centimetres, 0);
+        }
+    }
+    return sum;
+}
+
+bool fitsLedges(const Bake& bake, const Tracer& tracer) {
+    const Json recorded = parseJson(bake.settings, "the bake's settings");
+    return !recorded.contains(kLedgesKey) || recorded[kLedgesKey] == hashLedges(*bake.layout, tracer);
 }
 
 }  // namespace lt

@@ -15,6 +15,7 @@
 #include "bake/sweep/channels.glsl"
 #include "level/facets.glsl"
 #include "level/trace/light_rule.glsl"
+#include "level/lights/sky_image.glsl"
 #include "bake/sweep/lists.glsl"
 
 // OpenGL promises no more than eight storage blocks, which these and the grids are, so the bricks come as a texture.
@@ -39,6 +40,7 @@ uniform uint firstTile;
 uniform uint lastTile;
 uniform uint maxNodes;
 uniform float belowHorizon;
+layout(binding = kSkyRadianceUnit) uniform sampler2D skyRadiance;  // for a colour layer
 
 const uint kNothing = 0xffffffffu;
 const uint kNoArea = 0x10000u;
@@ -213,13 +215,14 @@ vec3 throughPanes(End end, uint head) {
     return exp2(vec3(steps) / kStepsAStop);
 }
 
-/// Step 4. `rise` is the y of the direction towards the end.
-vec3 lightFrom(End end, End opposite, uint area, uint head, float rise) {
+/// Step 4. `direction` is towards the end.
+vec3 lightFrom(End end, End opposite, uint area, uint head, vec3 direction) {
     if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head)) return vec3(0.0);
 #ifdef COLOR
-    return lsaoDecodeColor(end.color);  // the sky's is black
+    if (isSky(end)) return texelFetch(skyRadiance, ivec2(skyCoordinates(direction, 0.0) * vec2(textureSize(skyRadiance, 0))), 0).rgb;
+    return lsaoDecodeColor(end.color);
 #else
-    if (isSky(end)) return vec3(skyBrightness(rise, belowHorizon));
+    if (isSky(end)) return vec3(skyBrightness(direction.y, belowHorizon));
     float root = float((end.surface.x ^ end.inverted) & kBrightnessMask) / float(kWhite);
     return vec3(root * root * root * root);
 #endif
@@ -243,8 +246,8 @@ void main() {
         End behind;
         finished = findEnds(point, ahead, behind) && finished;
         if (!isOwnAir(site, toGrid, point, ahead, behind)) continue;
-        vec3 lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction.y) * throughPanes(ahead, point.head);
-        vec3 lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction.y) * throughPanes(behind, point.head);
+        vec3 lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction) * throughPanes(ahead, point.head);
+        vec3 lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction) * throughPanes(behind, point.head);
 
         // Step 5. Each face sees one of the two ends. One that gives 0 still adds its weight, and so darkens the cell.
         vec3 inGrid = toGrid * point.direction;

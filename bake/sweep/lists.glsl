@@ -81,3 +81,4 @@ const uint kOutputSlot = 6u;
 const uint kSourceSlot = 8u;
 const uint kFacetColorSlot = 9u;
 const uint kBrickUnit = 0u;
+const uint kSkyRadianceUnit = 1u;

@@ -73,6 +73,9 @@ public:
           sums_{memory.sums} {
         const size_t bytes = std::max(plan_.sites.size(), software_ ? 0 : 2 * kThreadsToFillGpu) * sumBytes_;
         if (sums_.bytes() < bytes) sums_ = {"a pass's sums", bytes};
+        const FloatImage sky = input.sky ? input.sky->texels() : FloatImage{1, 1};
+        sky_ = {"the sky's radiance", GL_RGBA32F, {sky.width, sky.height}};
+        sky_.write(GL_FLOAT, sky.channels.data());
         for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
     }
 
@@ -168,6 +171,7 @@ private:
         lists_.bind();
         layout_.grids.bindStorage(0);
         bricks_.bind(kBrickUnit, layout_.bricks, GL_RGBA32UI);
+        sky_.bind(kSkyRadianceUnit);
         active_.bindStorage(kActiveSlot);
         sums_.bindStorage(kSumSlot);
         faults_.bindStorage(kFaultSlot);
@@ -225,6 +229,7 @@ private:
     GpuLayout layout_;
     gl::Buffer sites_, states_, active_, reports_, faults_;
     gl::BufferTexture bricks_{"the bricks"};
+    gl::Texture sky_;
     gl::Buffer& sums_;
     gl::Readback readback_{"a pass's reports on the host", plan_.sites.size() * sizeof(CellReport)};
     std::array<gl::Buffer, 3> words_;  ///< the first gives surfaces their brightness

@@ -4,8 +4,9 @@ namespace lt {
 
 Light readLight(const Bake& bake, const Daylight& day, float push, Place place, vec3 point, vec3 normal) {
     const CellSampler cells = bake.sampler();
-    return {.sky = day.skyColor * cells.ambient(place, point, normal, push),
-            .sunBounce = day.sunColor * cells.layerLight(kLsaoSunLayer, place, point, normal, push),
+    const Daylight::Factors factors = day.factorsFor(bake.layer(kLsaoSunLayer));
+    return {.sky = factors.ambient * cells.ambient(place, point, normal, push),
+            .sunBounce = factors.sunLayer * cells.layerLight(kLsaoSunLayer, place, point, normal, push),
             .lampLayer = cells.layerLight(kLsaoLampLayer, place, point, normal, push)};
 }
 

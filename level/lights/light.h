@@ -10,7 +10,8 @@ namespace lt {
 /// The light at a point, by where it was made. Each part is the linear RGB that it gives a white diffuse surface.
 struct Light {
     vec3 sky{0};  ///< its colour times the ambient
-    vec3 sunDirect{0}, sunBounce{0};
+    vec3 sunDirect{0};
+    vec3 sunBounce{0};  ///< from a bake, it has a sky image's light too
     vec3 lampsDirect{0};
     vec3 lampLayer{0};  ///< the lamps' bounce, and all the light of emissive surfaces
 

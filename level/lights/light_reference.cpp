@@ -19,10 +19,13 @@ LightReference::LightReference(const Level& level, const Tracer& tracer, Referen
       pose_{poseAt(*level.scene, time)},
       day_{daylightOf(settings.render, sunIn(*level.scene, pose_))},
       lamps_{bakedLamps(level, pose_, settings.render.lampIntensity)},
-      emitters_{findEmitters(level, pose_)} {}
+      emitters_{findEmitters(level, pose_)} {
+    constexpr int kSkyWidth = 512;
+    if (day_.skyImage) sky_.emplace(*day_.skyImage, day_.skyRotation, settings_.belowHorizon, kSkyWidth);
+}
 
 // Each point of a path sends a shadow ray to an emitter, a lamp and the sun. A path that happens to hit an emitter
-// therefore takes nothing from it. The sky's light is grey, as the light rule has it.
+// therefore takes nothing from it. The sky's light bounces in grey, as the light rule has it, unless it is an image's.
 LightEstimate LightReference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random) const {
     LightEstimate path;
     float carried = 1;
@@ -45,8 +48,11 @@ LightEstimate LightReference::tracePath(vec3 point, vec3 normal, AreaId area, Ra
         carried *= next->weight;
         reflected *= next->filter;
         if (hit.kind == Hit::Kind::Sky) {
-            path.sky =
-                day_.skyColor * (carried * reflected.w * skyBrightness(next->direction.y, settings_.belowHorizon));
+            if (sky_)
+                path.sky = sky_->along(next->direction) * vec3{reflected} * (carried * day_.skyIntensity);
+            else
+                path.sky =
+                    day_.skyColor * (carried * reflected.w * skyBrightness(next->direction.y, settings_.belowHorizon));
             break;
         }
         reflected = {surfaceLight(SideCodes::facetColor(level_.geometry->facetColors[hit.facet]), settings_.maxAlbedo,

@@ -42,6 +42,7 @@ private:
     DirectLight direct_;
     Pose pose_;
     Daylight day_;
+    std::optional<SkyRadiance> sky_;  ///< of a sky image
     std::vector<PlacedLamp> lamps_;
     EmitterTree emitters_;
 };

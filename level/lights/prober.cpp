@@ -50,7 +50,7 @@ ProbeReading Prober::readIndirect(const Part& part, vec3 point, vec3 normal, uin
         reading.standardError = ambient.standardError();
         reading.light =
             part.inColor->estimateInParallel(point, normal, place.area, paths / kPathsForOneInColor, stream).mean();
-        reading.light.sky = day_.skyColor * reading.ambient;
+        if (!day_.skyImage) reading.light.sky = day_.skyColor * reading.ambient;
     }
     return reading;
 }

@@ -66,7 +66,7 @@ BakedLight sampleBakedGrid(LsaoGrid grid, vec3 position, vec3 face, vec3 normal,
             }
             if (skipped.y != kLsaoNoCell) {
                 uvec3 words = faces - 6u * skipped.y;
-                light += mat3(lsaoDecodeColor(SUN_WORD(words.x)), lsaoDecodeColor(SUN_WORD(words.y)), lsaoDecodeColor(SUN_WORD(words.z))) * (way * way) * frame.sunColor.rgb;
+                light += mat3(lsaoDecodeColor(SUN_WORD(words.x)), lsaoDecodeColor(SUN_WORD(words.y)), lsaoDecodeColor(SUN_WORD(words.z))) * (way * way) * frame.sunLayerColor.rgb;
             }
             sum[0].rgb += light * (i == 0 ? weight : 0.0);
             sum[1].rgb += light * (i == 1 ? weight : 0.0);
@@ -110,6 +110,7 @@ BakedLight bakedLight(uint area, uint portal, vec3 position, vec3 face, vec3 nor
         } else {
             light[0].w += share * mix(belowHorizon, 1.0, 0.5 + 0.5 * normal.y);  // the open sky
             light[1].w += share * mix(belowHorizon, 1.0, 0.5 + 0.5 * mirror.y);
+            light[0].rgb += share * frame.sunLayerColor.w * mix(frame.horizonColor.rgb, frame.zenithColor.rgb, 0.5 + 0.5 * normal.y);
             index = otherShare > 0.0 ? int(other) : -1;
             share = otherShare;
             otherShare = 0.0;

@@ -10,6 +10,7 @@ namespace lt {
 void GpuBake::set(const Level& level, const Bake& baked) {
     riding_ = level.movingRooms.empty() ? nullptr : std::make_unique<RidingCells>(level, baked);
     const Bake& bake = riding_ ? riding_->joined() : baked;
+    sunLayer_ = baked.layers[kLsaoSunLayer] ? baked.layers[kLsaoSunLayer] : std::make_shared<ColorLayer>();
     const bool hadDoors = doors_ != nullptr;
     if (std::exchange(layout_, bake.layout) != bake.layout || hadDoors) {
         gpuLayout_ = std::make_unique<GpuLayout>(*layout_);

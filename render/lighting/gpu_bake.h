@@ -16,6 +16,8 @@ public:
     bool setRides(const std::vector<Ride>& rides);
 
     bool isLit(uint layer) const { return layers_[layer] && !layers_[layer]->isDark(); }
+    /// As it was baked.
+    const ColorLayer& sunLayer() const { return *sunLayer_; }
     /// With its doors as they are; null if it has none.
     const Bake* withDoors() const { return doors_ ? &doors_->bake() : nullptr; }
     void bind() const;
@@ -27,6 +29,7 @@ private:
     std::unique_ptr<GpuLayout> gpuLayout_;
     gl::Buffer cellWords_;
     std::array<std::shared_ptr<const ColorLayer>, 2> layers_;
+    std::shared_ptr<const ColorLayer> sunLayer_ = std::make_shared<ColorLayer>();
     std::array<gl::Buffer, 2> layerWords_;
     std::array<gl::BufferTexture, 4> textures_{gl::BufferTexture{"the bricks"}, gl::BufferTexture{"the cells"},
                                                gl::BufferTexture{"the lamps' layer"},

@@ -96,7 +96,7 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     if (frame.eye.y > frame.cutHeight && !outdoors) ambient = pow(ambient, vec2(0.3));
     lit.fresnel = f0 + (max(vec3(1.0 - s.roughness), f0) - f0) * pow(1.0 - nv, 5.0);
     lit.diffuse = albedo * (1.0 - lit.fresnel) * (frame.ambientColor.rgb * ambient.x + layers) * s.occlusion;
-    lit.specular = s.emissive + lit.fresnel * (mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * ambient.y + mirroredLayers) * s.occlusion;
+    lit.specular = s.emissive + lit.fresnel * (mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * ambient.y + mirroredLayers * (outdoors ? 1.0 - gloss * frame.sunLayerColor.w : 1.0)) * s.occlusion;
 
     float nl = dot(s.normal, frame.toSun.xyz);
     float facing = dot(s.faceNormal, frame.toSun.xyz);

@@ -181,6 +181,7 @@ void LitScene::fillGBuffer(std::vector<uint> batches, bool mayCullOccluded, bool
 
 void LitScene::bindForLighting() const {
     bake_.bind();
+    sky_.bind();
     scene_->bindCuts();
     shadows_.bind();
     words_.bind(kGBufferUnit);
@@ -259,7 +260,11 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     constants_.nearestDrawn = view == View::Distant ? frame.look.farDistance : 0;
     if (frame.camera.halfHeight > 0) constants_.nearestDrawn = std::max(constants_.nearestDrawn, frame.camera.near);
     const uint firstLayer = bake_.isLit(kLsaoLampLayer) ? 0 : 1;
-    const uint endOfLayers = bake_.isLit(kLsaoSunLayer) && constants_.sunColor.w > 0 ? 2 : 1;
+    const Daylight::Factors factors = day.factorsFor(bake_.sunLayer());
+    constants_.ambientColor = {factors.ambient, settings.normalPush};
+    constants_.sunLayerColor = {factors.sunLayer, Daylight::holdsSkyImage(bake_.sunLayer())};
+    if (sky_.set(day.skyImage)) isLit_ = false;
+    const uint endOfLayers = bake_.isLit(kLsaoSunLayer) && factors.sunLayer != vec3{0} ? 2 : 1;
     constants_.layers = firstLayer | endOfLayers << 2;
     constants_.shading = showsGeometry(view) ? kWorkLightShading + uint(view) - uint(View::WorkLight) : kLitShading;
     block_.write(&constants_, sizeof constants_);

@@ -4,6 +4,7 @@
 #include "render/culling/portal_culling.h"
 #include "render/lamps/gpu_lamps.h"
 #include "render/lighting/gpu_bake.h"
+#include "render/lighting/gpu_sky.h"
 #include "render/shadows/sun_shadows.h"
 #include "render/views.h"
 
@@ -64,6 +65,7 @@ private:
     gl::Program gBufferProgram_;
     std::optional<gl::Program> meshColorsProgram_, blendedProgram_;
     GpuBake bake_;
+    GpuSky sky_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
     std::array<gl::Texture, 2> contacts_;  ///< before and after the blur
     gl::Texture words_, emissive_, depth_;

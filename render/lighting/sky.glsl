@@ -1,8 +1,18 @@
 #include "base/random.glsl"
+#include "level/lights/sky_image.glsl"
 #include "render/frame.glsl"
+
+layout(binding = kSkyUnit) uniform sampler2D skyPicture;
+
+/// Blurred to about that many texels round the horizon.
+vec3 skyImageAlong(vec3 direction, float texels) {
+    float level = log2(float(textureSize(skyPicture, 0).x) / texels);
+    return textureLod(skyPicture, skyCoordinates(direction, frame.skyImage.y), level).rgb * frame.skyImage.x;
+}
 
 /// With no sun's disc and no clouds: also the colour of the haze.
 vec3 clearSky(vec3 direction) {
+    if (frame.skyImage.x > 0.0) return skyImageAlong(normalize(direction), 32.0);
     float low = exp2(-5.0 * max(direction.y, 0.0));
     vec3 color = mix(frame.zenithColor.rgb, frame.horizonColor.rgb, low) * mix(1.0, 0.75, smoothstep(0.0, 0.4, -direction.y));
     float towardsSun = max(dot(direction, frame.toSun.xyz), 0.0);
@@ -19,7 +29,9 @@ float valueNoise(vec2 at) {
 }
 
 vec3 sky(vec3 direction) {
-    vec3 color = clearSky(direction) + frame.sunColor.rgb * 8.0 * smoothstep(0.99985, 0.99993, dot(direction, frame.toSun.xyz));
+    vec3 disc = frame.sunColor.rgb * 8.0 * smoothstep(0.99985, 0.99993, dot(direction, frame.toSun.xyz));
+    if (frame.skyImage.x > 0.0) return skyImageAlong(direction, 3.14159 * frame.size.y / frame.up.w) + disc;
+    vec3 color = clearSky(direction) + disc;
     float cover = frame.zenithColor.w;
     if (cover == 0.0 || direction.y <= 0.0) return color;
 

@@ -76,13 +76,14 @@ std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, con
                                                          const std::vector<bool>& wanted) {
     const Daylight day = daylightOf(settings, level.sun);
     const float sky = luminance(day.skyColor);
+    const Daylight::Factors factors = day.factorsFor(bake.layer(kLsaoSunLayer));
     const Lamplight lamplight{level, tracer, bake, settings.lampIntensity, wanted};
     std::vector<std::optional<Brightness>> areas(bake.areas->names().size());
     parallelFor(areas.size(), [&](size_t area) {
-        const std::optional<Daylit> baked = wanted[area] ? daylightIn(bake, area, day.sunColor) : std::nullopt;
+        const std::optional<Daylit> baked = wanted[area] ? daylightIn(bake, area, factors.sunLayer) : std::nullopt;
         if (!baked) return;
         const vec2 lamps = lamplightIn(lamplight.samplesOf(AreaId(area)));
-        const float all = sky * baked->ambient + baked->sunBounce + lamps.x;
+        const float all = luminance(factors.ambient) * baked->ambient + baked->sunBounce + lamps.x;
         if (!(all > 0)) {
             areas[area] = {baked->ambient};
             return;

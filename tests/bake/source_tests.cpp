@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "level/lights/emitters.h"
+#include "pipeline/stored_bake.h"
 #include "scene/lamp_units.h"
 #include "scene/load.h"
 #include "tests/support/lit_studio.h"
@@ -247,6 +248,36 @@ TEST_CASE("the wall under a lit shelf is in its shade", "[slow]") {
         settings.bake.splitAtWalls = false;  // the control
         CHECK(LitStudio{open(scene), settings}.probed(kUnderShelf, kEast).light.total().g > 2 * truth);
     }
+}
+
+TEST_CASE("the face of a cove's lip does not take the light of the trough behind it", "[slow]") {
+    constexpr vec3 kLip{0.2f, 2.75f, 2};
+    GltfWriter scene = sealedRoom();
+    scene.part("ledge", block({{0, 2.7f, 0}, {0.18f, 2.72f, 4}}), -1);
+    scene.part("lip", block({{0.18f, 2.7f, 0}, {0.2f, 2.8f, 4}}), -1);
+    scene.part("strip", block({{0.08f, 2.72f, 0.2f}, {0.1f, 2.73f, 3.8f}}),
+               scene.material({.more = R"({"emissiveFactor": [1, 1, 1], "extensions":
+                           {"KHR_materials_emissive_strength": {"emissiveStrength": 100}}})"}));
+    Settings settings = inTheDark();
+    settings.bake.cellSize = 0.5f;
+    const LitStudio studio{open(scene), settings};
+    const float truth = studio.probed(kLip, kEast, ReferenceKind::Physical).light.total().g;
+    CHECK(std::abs(std::log2(studio.probed(kLip, kEast).light.total().g / truth)) < 1);
+    settings.bake.splitAtWalls = false;  // the control
+    CHECK(LitStudio{open(scene), settings}.probed(kLip, kEast).light.total().g > 4 * truth);
+}
+
+TEST_CASE("a bake is not used again once a lamp is on another shelf") {
+    const auto withLampAt = [](vec3 position) {
+        GltfWriter scene = sealedRoom();
+        scene.part("low shelf", block({{0, 1, 1}, {0.25f, 1.03f, 3}}), -1);
+        scene.part("high shelf", block({{3.75f, 2, 1}, {4, 2.03f, 3}}), -1);
+        scene.lamp("lamp", {position}, kUnitLamp);
+        return open(scene);
+    };
+    Bake bake = bakeOf(withLampAt({0.12f, 1.1f, 2}), quick(GeneratorKind::Trace, 1));
+    CHECK(!adoptBake(bake, withLampAt({3.88f, 2.1f, 2})));
+    CHECK(adoptBake(bake, withLampAt({0.14f, 1.12f, 2.02f})));  // the control
 }
 
 }  // namespace lt::test

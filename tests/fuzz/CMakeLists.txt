@@ -7,6 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/(export|volume_edits|prober|lamplight|light|
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 
 add_library(lt_sanitized STATIC ${sources})
+unite_by_directory(lt_sanitized)
 target_precompile_headers(lt_sanitized PRIVATE <cmake/precompiled.h>)
 target_link_libraries(lt_sanitized PUBLIC lt_options glad glm::glm embree ${base_libraries} ${lsao_libraries} ${scene_libraries})
 target_compile_definitions(lt_sanitized PUBLIC _GLIBCXX_ASSERTIONS PRIVATE LIGHTTIGHT_DATA_FROM_BIN="")

@@ -119,6 +119,14 @@ TEST_CASE("a crack comes with its width and a clear trail and is judged by minGa
     CHECK(leaksOf(level, true, {.validate = {.minGap = 0.002f}}).size() == 1);
 }
 
+TEST_CASE("a crack of a millimetre is found") {
+    const std::vector<Finding> findings = leaksOf(open(taggedRoomWith({{{1, 1, -0.3f}, {1.001f, 1.4f, 0}}})), false);
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].kind == Kind::Crack);
+    CHECK_THAT(findings[0].width.value_or(0), withinFraction(0.001, 0.25));
+    CHECK(leaksOf(open(taggedRoomWith({})), false).empty());  // the control
+}
+
 TEST_CASE("a gap between two sheets is as narrow as it is") {
     GltfWriter scene;
     Shape planes;

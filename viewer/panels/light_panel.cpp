@@ -28,6 +28,16 @@ void drawSunSliders(Settings& settings, const std::optional<Sun>& own) {
     }
 }
 
+void drawSkyWidgets(Settings& settings) {
+    settingWidget(settings, "render.skyIntensity", "Sky");
+    if (settings.render.sky.empty()) {
+        settingWidget(settings, "render.skyColor", "Sky colour");
+        return paragraph("Drop an .hdr or .exr picture on the window to make it the sky.", true);
+    }
+    settingWidget(settings, "render.skyRotation", "Turn the sky");
+    if (button("Remove the sky image", settings.render.sky)) settings.render.sky.clear();
+}
+
 }  // namespace
 
 void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
@@ -47,8 +57,11 @@ void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
     }
     settingWidget(settings, "bake.cellSize", "Cell size");
     settingWidget(settings, "bake.colorLayers", "Colour layers");
-    bench.isBaking() ? (button("Stop the bake", "The light stays as far as it has got.") ? bench.cancelBake() : void())
-                     : (button("Bake again", "All of it, whatever has changed.") ? bench.rebake() : void());
+    if (bench.isBaking()) {
+        if (button("Stop the bake", "The light stays as far as it has got.")) bench.cancelBake();
+    } else if (button("Bake again", "All of it, whatever has changed.")) {
+        bench.rebake();
+    }
     paragraph(bench.bakeSummary, true);
 
     heading("Sun, sky and lamps");
@@ -56,7 +69,8 @@ void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
     explainField("Time of day",
                  "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
     drawSunSliders(settings, ready.level().sun);
-    settingWidget(settings, "render.skyIntensity", "Sky");
+    settingWidget(settings, "render.sunColor", "Sun colour");
+    drawSkyWidgets(settings);
     if (!ready.level().lamps.empty() || ready.level().sun) settingWidget(settings, "render.lampIntensity", "Lamps");
     settingWidget(settings, "render.exposure", "Exposure");
     settingWidget(settings, "render.areaLooks", "Expose by area");

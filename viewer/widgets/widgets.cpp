@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/color_text.h"
 #include "base/text.h"
 
 namespace lt::viewer {
@@ -42,11 +43,28 @@ void edit(const char* label, std::string* text) {
     ImGui::InputTextWithHint(label, "", text);
 }
 
+void editColor(const char* label, std::string& text) {
+    bool isChosen = !text.empty();
+    if (ImGui::Checkbox("##own", &isChosen)) text = isChosen ? "1, 1, 1" : "";
+    noteWidget(fmt::format("own {}", label));
+    ImGui::SameLine();
+    std::array color = parseColor(text).value_or(std::array{1.0f, 1.0f, 1.0f});
+    // The picker shows sRGB.
+    constexpr float kGamma = 2.2f;
+    for (float& channel : color) channel = std::pow(channel, 1 / kGamma);
+    if (!ImGui::ColorEdit3(label, color.data(), ImGuiColorEditFlags_NoInputs)) return;
+    for (float& channel : color) channel = std::pow(channel, kGamma);
+    text = fmt::format("{:.3g}, {:.3g}, {:.3g}", color[0], color[1], color[2]);
+}
+
 }  // namespace
 
 void settingWidget(const Setting& setting, const char* label) {
     ImGui::PushID(setting.key.c_str());
-    std::visit([&](const auto& binding) { edit(label, binding); }, setting.binding);
+    if (setting.form == Setting::Form::Color)
+        editColor(label, *std::get<std::string*>(setting.binding));
+    else
+        std::visit([&](const auto& binding) { edit(label, binding); }, setting.binding);
     const std::string help = fmt::format("{}\n{}: {}", setting.help, setting.key, setting.range());
     if (std::holds_alternative<bool*>(setting.binding)) {
         noteWidget(label);
