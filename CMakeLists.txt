@@ -119,7 +119,8 @@ add_custom_target(demos ALL DEPENDS ${demo_bakes})
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(lighttight ${cli_sources})
-target_link_libraries(lighttight PRIVATE lt_viewer lt_assets CLI11::CLI11)
+# A large level fills and frees gigabytes on all threads, which glibc's allocator would be slow to give back.
+target_link_libraries(lighttight PRIVATE PkgConfig::jemalloc lt_viewer lt_assets CLI11::CLI11)
 unite_by_directory(lighttight)
 target_precompile_headers(lighttight REUSE_FROM lt_precompiled)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")

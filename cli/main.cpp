@@ -43,6 +43,7 @@ public:
         addValidate();
         addInfer();
         addExport();
+        addPlug();
         addAccept();
         addTown();
         addBench();
@@ -229,6 +230,17 @@ private:
             ->required();
         command.add_option("-o,--output", o.output, "A new folder, or a project's")->type_name("DIR")->required();
         addStoredBake(command, o.bake);
+    }
+
+    void addPlug() {
+        const auto [command, o] =
+            add("plug", runPlug, "Write a scene with a small mesh in each crack, and check that they are closed",
+                "  lighttight plug house.glb -o tight.glb\n  lighttight plug house.glb -o plugs.glb --only-plugs");
+        addScene(command, o.scene)->required();
+        command.add_option("-o,--output", o.output, "A .glb or .gltf")->type_name("OUT")->required();
+        CLI::Option* alone = command.add_flag("--only-plugs", o.onlyPlugs,
+                                              "Write the plugs alone, to add to the level in its own editor");
+        command.add_flag("--overwrite", o.overwrite, "Allow OUT to be the scene itself")->excludes(alone);
     }
 
     void addAccept() {

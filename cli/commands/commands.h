@@ -110,6 +110,14 @@ struct ExportOptions : CommonOptions {
 };
 int runExport(const ExportOptions& options);
 
+struct PlugOptions : CommonOptions {
+    std::string scene;
+    std::string output;
+    bool onlyPlugs = false;
+    bool overwrite = false;
+};
+int runPlug(const PlugOptions& options);
+
 struct AcceptOptions : CommonOptions {
     std::string scene;
     std::vector<std::string> findings;

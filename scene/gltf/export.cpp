@@ -91,7 +91,8 @@ public:
         }
     }
 
-    std::string encode() {
+    std::string encode(const std::function<void(Json&)>& amend) {
+        if (amend) amend(root_);
         if (dataBuffer_) {
             Json& buffer = root_["buffers"][*dataBuffer_];
             buffer["byteLength"] = data_.size();
@@ -348,7 +349,8 @@ void checkExportPath(const SceneFile& source, const fs::path& output, bool mayOv
     readSideFile(output);  // so that a damaged one stops the export before it begins
 }
 
-std::vector<std::string> exportScene(const SceneFile& source, SideFile side, const fs::path& output, TagStyle style) {
+std::vector<std::string> exportScene(const SceneFile& source, SideFile side, const fs::path& output, TagStyle style,
+                                     const std::function<void(Json&)>& amend) {
     if (style == TagStyle::Names) moveVolumesToSide(source.tagged(side), side);
     const Scene scene = source.tagged(side);  // and so the tags are known to be good
     std::map<size_t, std::string> singledOut;
@@ -357,7 +359,7 @@ std::vector<std::string> exportScene(const SceneFile& source, SideFile side, con
     Exporter exporter{readContainer(source.path(), source.settings().outsideFiles), output};
     exporter.retag(side.nodes, singledOut, style);
     for (const Json& entry : side.volumes) exporter.addVolume(entry, side.nodes, style);
-    writeFileAtomically(output, exporter.encode());
+    writeFileAtomically(output, exporter.encode(amend));
     return carrySideFile(std::move(side), output);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "scene/load.h"
 
 namespace lt {
@@ -10,9 +12,10 @@ enum class TagStyle {
 };
 
 /// Writes `source` as a .glb or .gltf that has the side file's tags in it, and all else as it was. The side file's
-/// other parts are added to the output's own. Gives warnings, and throws InputError.
+/// other parts are added to the output's own. `amend` may add to the file's JSON. Gives warnings, and throws
+/// InputError.
 std::vector<std::string> exportScene(const SceneFile& source, SideFile side, const std::filesystem::path& output,
-                                     TagStyle style);
+                                     TagStyle style, const std::function<void(Json&)>& amend = {});
 
 /// Throws InputError unless exportScene could write to the path, and it is none of the source's files.
 void checkExportPath(const SceneFile& source, const std::filesystem::path& output, bool mayOverwrite);

@@ -1,0 +1,90 @@
+// The plugs that close cracks.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "tests/support/support.h"
+#include "validation/plugs/min_cut.h"
+
+namespace lt::test {
+namespace {
+
+const Box kNorthSlit{{1, 1, -0.3f}, {1.02f, 1.5f, 0}};
+const Box kRoofSlit{{2, 3, 1}, {2.01f, 3.3f, 3}};
+const Box kSouthWindow{{1, 1, 4}, {2, 2, 4.3f}};
+constexpr vec3 kBrick{0.6f, 0.2f, 0.1f};
+
+/// Far from the origin.
+const vec3 kSite{500, 20, -300};
+
+std::filesystem::path roomWithSlits(std::vector<Box> slits, const std::string& name) {
+    slits.push_back(kSouthWindow);
+    GltfWriter scene;
+    scene.setRoot({kSite});
+    scene.part("walls", shell(kAir, 0.3f, slits), scene.material({.color = kBrick}));
+    scene.area("room", kAir);
+    scene.portal("window", kSouthWindow);
+    return save(scene, name);
+}
+
+Outcome plug(const std::filesystem::path& scene, const std::filesystem::path& output, const char* flags = "") {
+    return run(fmt::format("plug '{}' -o '{}' --set bake.lines=128 --set bake.cellSize=2 {}", scene.string(),
+                           output.string(), flags));
+}
+
+/// How far a ray from the room gets along an opening's middle, from 10 cm before it.
+float freePathThrough(const Level& level, const Box& hole, vec3 outward) {
+    const vec3 from = hole.centre() - outward * 0.25f + vec3{dvec3{kSite} - level.scene->origin};
+    return Tracer{level}.trace(from, outward).distance;
+}
+
+}  // namespace
+
+TEST_CASE("a minimum cut takes the narrowest edges") {
+    const std::vector<GraphEdge> edges{{0, 2, 5}, {2, 3, 1}, {4, 2, 2}, {3, 1, 4}, {4, 1, 1}, {3, 4, 0.5}};
+    CHECK(findMinCut(5, edges, 0, 1) == std::vector<size_t>{1, 4, 5});  // 2.5, where all others have 3 or more
+}
+
+TEST_CASE("plugs close cracks flush with the wall and in its colour and leave the window open", "[slow]") {
+    const std::filesystem::path cracked = roomWithSlits({kNorthSlit, kRoofSlit}, "cracked.glb");
+    const std::filesystem::path tight = scratch("tight.glb");
+    const Outcome outcome = plug(cracked, tight);
+    CHECK((outcome.status == 0 && has(outcome.out, "2 plugs")));
+    const Level level = open(tight);
+    CHECK(findingsOf(level).empty());
+    CHECK_THAT(freePathThrough(level, kNorthSlit, {0, 0, -1}), within(0.1, 0.002));
+    CHECK_THAT(freePathThrough(level, kNorthSlit, {0, 0, 1}), within(0.1, 0.002));  // from outside
+    CHECK_THAT(freePathThrough(level, kRoofSlit, kUp), within(0.1, 0.002));
+    CHECK(freePathThrough(level, kSouthWindow, {0, 0, 1}) == kInfinity);
+    CHECK(freePathThrough(open(cracked), kNorthSlit, {0, 0, -1}) == kInfinity);  // the control
+
+    const std::filesystem::path plugs = scratch("plugs.gltf");
+    REQUIRE(plug(cracked, plugs, "--only-plugs").status == 0);
+    const Level alone = open(plugs);
+    float area = 0;
+    for (const Surface& surface : alone.geometry->surfaces) {
+        area += surface.triangle.area();
+        CHECK(alone.scene->nodeName(alone.scene->instances[surface.instance].node).starts_with("PLUG_crack-"));
+        CHECK(distance(vec3{alone.scene->materials[alone.geometry->primitiveOf(surface).material].baseColor}, kBrick) <
+              0.01f);
+    }
+    CHECK_THAT(area, withinFraction(2 * (0.02 * 0.5 + 0.01 * 2), 0.15));  // both mouths of each, and the overlap
+}
+
+TEST_CASE("a clean level and an accepted crack get no plug", "[slow]") {
+    CHECK(has(plug(roomWithSlits({}, "clean.glb"), scratch("same.glb")).out, "0 plugs"));
+    const std::filesystem::path cracked = roomWithSlits({kNorthSlit, kRoofSlit}, "arrow-slit.glb");
+    const std::vector<Finding> findings = findingsOf(open(cracked));
+    const auto slit = std::ranges::find_if(findings, [](const Finding& f) { return f.width > 0.015f; });
+    REQUIRE(slit != findings.end());
+    writeFileAtomically(cracked.parent_path() / "arrow-slit.lighttight.json", Json{{"accepted", {{slit->id, "for archers"}}}}.dump());
+    const std::filesystem::path output = scratch("archers.glb");
+    const Outcome outcome = plug(cracked, output);
+    CHECK((outcome.status == 0 && has(outcome.out, "1 plug\n")));
+    const Level level = open(output);
+    CHECK(freePathThrough(level, kNorthSlit, {0, 0, -1}) == kInfinity);
+    CHECK(freePathThrough(level, kRoofSlit, kUp) < 0.2f);
+}
+
+}  // namespace lt::test
