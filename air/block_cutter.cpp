@@ -14,6 +14,9 @@ namespace {
 
 /// A splitter that is this near to a plane lies in it.
 constexpr double kCoplanar = kMinGapWidth / 3;
+/// The cosine from which it is also turned as that plane is. A sliver of a wall that only touches the plane covers none
+/// of it.
+constexpr float kParallel = 0.99f;
 constexpr double kRounding = 1e-6;
 /// Of a cell's boundary. Less of a solid's back may show to the air, by rounding.
 constexpr double kMinSolidFraction = 0.02;
@@ -168,7 +171,8 @@ private:
                     splitter == chosen ? Face::Side::On : fragments_[i].face.split(own, kCoplanar, above, below);
                 if (side == Face::Side::Both) addFragment(above, splitter);
                 if (side == Face::Side::Above) fragments_.push_back(Fragment{fragments_[i]});
-                if (side == Face::Side::On && half == 0 && splitters_[splitter].kind != kFin)
+                if (side == Face::Side::On && half == 0 && splitters_[splitter].kind != kFin &&
+                    std::abs(dot(vec3{plane}, vec3{splitters_[splitter].plane})) > kParallel)
                     inPlane.push_back(splitter);
             }
             bounds_.push_back(own);

@@ -72,13 +72,27 @@ TEST_CASE("plugs close cracks flush with the wall and in its colour and leave th
     CHECK_THAT(area, withinFraction(2 * (0.02 * 0.5 + 0.01 * 2), 0.15));  // both mouths of each, and the overlap
 }
 
+TEST_CASE("the crack along the modular house's ridge is found whole and plugged", "[slow]") {
+    // A block of the map ends in it, where a sliver of the roof's end once passed for a wall across the gap.
+    const std::filesystem::path house = fixture("../blender/modular-house.glb");
+    const Level level = openInferring(house);
+    const std::vector<Finding> findings = findingsOf(level);
+    const auto ridge =
+        std::ranges::find_if(findings, [&](const Finding& f) { return f.position.y + level.scene->origin.y > 7; });
+    REQUIRE(ridge != findings.end());
+    CHECK(ridge->bounds.size().x > 1.7f);  // the roof panel is 2 m long, and walls cover its ends
+    const Outcome outcome = plug(house, scratch("house.glb"), "--set bake.colorLayers=false");
+    CHECK((outcome.status == 0 && has(outcome.out, "2 plugs")));
+}
+
 TEST_CASE("a clean level and an accepted crack get no plug", "[slow]") {
     CHECK(has(plug(roomWithSlits({}, "clean.glb"), scratch("same.glb")).out, "0 plugs"));
     const std::filesystem::path cracked = roomWithSlits({kNorthSlit, kRoofSlit}, "arrow-slit.glb");
     const std::vector<Finding> findings = findingsOf(open(cracked));
     const auto slit = std::ranges::find_if(findings, [](const Finding& f) { return f.width > 0.015f; });
     REQUIRE(slit != findings.end());
-    writeFileAtomically(cracked.parent_path() / "arrow-slit.lighttight.json", Json{{"accepted", {{slit->id, "for archers"}}}}.dump());
+    writeFileAtomically(cracked.parent_path() / "arrow-slit.lighttight.json",
+                        Json{{"accepted", {{slit->id, "for archers"}}}}.dump());
     const std::filesystem::path output = scratch("archers.glb");
     const Outcome outcome = plug(cracked, output);
     CHECK((outcome.status == 0 && has(outcome.out, "1 plug\n")));
