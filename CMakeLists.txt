@@ -111,7 +111,7 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
      render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache validation/*.css)
 file(GLOB add_ons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} integrations/*.glsl integrations/*/starter/*.*
-     integrations/godot/addons/lighttight/* integrations/three/lighttight/*)
+     integrations/godot/addons/lighttight/*.* integrations/godot/addons/lighttight/*/*.* integrations/three/lighttight/*)
 list(APPEND embedded ${add_ons})
 string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(

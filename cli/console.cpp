@@ -4,14 +4,17 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace lt::cli {
 namespace {
 
 bool quiet = false;
+bool speaksJson = false;
 bool progressShows = false;
 
 void clearProgress() {
@@ -19,9 +22,17 @@ void clearProgress() {
     progressShows = false;
 }
 
-void writeLine(std::string_view line) {
+void writeJson(const Json& object) {
+    std::fputs((object.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n").c_str(), stderr);
+}
+
+/// `key` is for JSON, and `prefix` for text.
+void writeLine(const char* key, const std::string& prefix, std::string_view line) {
     clearProgress();
-    std::fputs((printable(line) + "\n").c_str(), stderr);
+    if (speaksJson)
+        writeJson({{key, line}});
+    else
+        std::fputs((prefix + printable(line) + "\n").c_str(), stderr);
 }
 
 }  // namespace
@@ -33,26 +44,34 @@ void print(std::string_view text) {
 }
 
 void say(std::string_view line) {
-    if (!quiet) writeLine(line);
+    if (!quiet) writeLine("message", "", line);
 }
 
 void warn(const std::string& line) {
-    writeLine("warning: " + line);
+    writeLine("warning", "warning: ", line);
 }
 
 void printError(const std::string& line) {
-    writeLine("error: " + line);
+    writeLine("error", "error: ", line);
 }
 
 void beQuiet() {
     quiet = true;
 }
 
+void speakJson() {
+    speaksJson = true;
+}
+
 Progress progressLine() {
     const bool terminal = isatty(STDERR_FILENO) != 0;
     return [terminal, sinceShown = Stopwatch{}](std::string_view stage, float fraction) mutable {
-        if (quiet || sinceShown.seconds() < (terminal ? 0.1 : 5)) return true;
+        if (quiet || sinceShown.seconds() < (terminal || speaksJson ? 0.1 : 5)) return true;
         sinceShown = {};
+        if (speaksJson) {
+            writeJson({{"stage", stage}, {"fraction", fraction}});
+            return true;
+        }
         clearProgress();
         std::fputs(fmt::format("{} {:.0f}%{}", stage, 100 * fraction, terminal ? "" : "\n").c_str(), stderr);
         progressShows = terminal;

@@ -17,6 +17,9 @@ void printError(const std::string& line);
 /// Silences `say` and the progress line, and leaves the warnings.
 void beQuiet();
 
+/// From now on, each line of standard error is a JSON object, for another program to read.
+void speakJson();
+
 /// A line that rewrites itself on a terminal, and one every few seconds in a log.
 Progress progressLine();
 

@@ -76,6 +76,7 @@ private:
         CLI::App& command = *app_.add_subcommand(name, summary);
         command.footer("Examples:\n" + examples)->callback([this, work, options] {
             if (options->quiet) beQuiet();
+            if (options->progress == "json") speakJson();
             run_ = [work, options] { return work(*options); };
         });
         command.add_option("--set", o.assignments, "Change a setting; 'lighttight settings' lists them")
@@ -85,6 +86,8 @@ private:
             ->type_name("FILE")
             ->allow_extra_args(false);
         command.add_flag("-q,--quiet", o.quiet, "Show no progress");
+        command.add_option("--progress", o.progress, "The form of standard error: json is one object a line")
+            ->check(CLI::IsMember({"text", "json"}));
         return {command, o};
     }
 
@@ -228,6 +231,10 @@ private:
             ->check(CLI::IsMember({"godot", "three"}))
             ->required();
         command.add_option("-o,--output", o.output, "A new folder, or a project's")->type_name("DIR")->required();
+        command.add_option("--name", o.name, "The level's folder there; by default the scene's name")
+            ->type_name("NAME");
+        command.add_flag("--in-place", o.inPlace,
+                         "Write only the light and the add-on, for a game that has the meshes");
         addStoredBake(command, o.bake);
     }
 

@@ -4,11 +4,13 @@
 #include <set>
 
 #include "engines/light_textures.h"
+#include "engines/source_nodes.h"
 #include "level/lights/light.h"
 #include "level/zoning/doors.h"
 #include "render/camera.h"
 #include "render/playback/area_looks.h"
 #include "render/playback/looks.h"
+#include "scene/tags/look.h"
 
 namespace lt {
 namespace {
@@ -23,8 +25,10 @@ Json describeAreas(const Level& level, const Tracer& tracer, const Bake& bake, c
     const std::vector<Look> looks =
         settings.areaLooks ? looksFromLight(level, tracer, bake, settings) : std::vector<Look>(names.size());
     Json areas = Json::array();
-    for (size_t i = 0; i < names.size(); ++i)
-        areas.push_back({{"name", names[i]}, {"exposure", looks[i].exposure}, {"transition", looks[i].transition}});
+    for (size_t i = 0; i < names.size(); ++i) {
+        areas.push_back({{"name", names[i]}});
+        areas.back().update(keysOf(looks[i]));
+    }
     return areas;
 }
 
@@ -43,7 +47,8 @@ Json describePortals(const Level& level) {
                            {"areas", {int(portal.back), int(portal.front)}},
                            {"door", door.has_value()},
                            {"open", door ? openings[*door] : float(portal.open)},
-                           {"leaves", leaves}});
+                           {"leaves", leaves},
+                           {"swings", door ? describeSwings(level, *door) : Json::array()}});
     }
     return portals;
 }
@@ -56,12 +61,11 @@ Json describeSceneBoxes(const Scene& scene, PlaneTrees& trees) {
         float volume = 0;
         for (const Polyhedron& part : parts) volume += part.volume();
         boxes.push_back({{"name", box.volume.name},
-                         {"exposure", box.look.exposure},
-                         {"transition", box.look.transition},
                          {"priority", box.priority},
                          {"volume", volume},
                          {"enterTree", addShapeTree(trees, parts, 0)},
                          {"stayTree", addShapeTree(trees, parts, SceneBoxes::kMargin)}});
+        boxes.back().update(keysOf(box.look));
     }
     return boxes;
 }
@@ -134,6 +138,7 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                     {"bounds",
                      {{"min", tripleOf(bake.origin + dvec3{level.bounds.min})},
                       {"max", tripleOf(bake.origin + dvec3{level.bounds.max})}}},
+                    {"source", describeSource(level)},
                     {"viewpoint", describeViewpoint(level)},
                     {"daylight", describeDaylight(daylightOf(settings, level.sun))},
                     {"lampScale", settings.lampIntensity / double{kLuxOfWhite}},

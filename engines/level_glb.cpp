@@ -15,6 +15,13 @@ namespace {
 
 constexpr const char* kLampExtension = "KHR_lights_punctual";
 
+/// Whether the name has one of Godot's import hints, such as "Crate-rigid.001".
+bool hasHint(const std::string& name, std::initializer_list<std::string> hints) {
+    return std::ranges::any_of(hints, [&](const std::string& hint) {
+        return matchesPattern(name, "*[-_]" + hint) || matchesPattern(name, "*$" + hint + "*");
+    });
+}
+
 /// What one node of the export draws of an instance.
 struct DrawnPart {
     std::optional<SidePlaces> places;  ///< none if the shader is to find them
@@ -29,6 +36,8 @@ std::vector<DrawnPart> drawnPartsOf(const Level& level, const Tracer& tracer, co
     const Instance& instance = level.scene->instances[id];
     const std::vector<Primitive>& primitives = level.scene->meshes[instance.mesh].primitives;
     if (std::ranges::all_of(primitives, [](const Primitive& p) { return p.indices.empty(); })) return {};
+    // In Godot it moves, and each part would be a body of its own.
+    if (hasHint(level.scene->nodes[instance.node].name, {"rigid", "vehicle", "wheel"})) return {DrawnPart{}};
     if (const std::optional<AreaId> forced = level.forcedAreas[id]) return {{SidePlaces{int(*forced), int(*forced)}}};
     const bool deforms = instance.skin >= 0 || std::ranges::any_of(primitives, [](const Primitive& p) {
                              return !p.targets.empty() || !p.skins.empty();
@@ -101,7 +110,7 @@ public:
         for (size_t i = 0; i < scene_.instances.size(); ++i) instancesOf_[scene_.instances[i].node].push_back(i);
     }
 
-    std::string write(const Tracer& tracer, const Progress& progress) {
+    std::string write(const Tracer& tracer, Colliders colliders, const Progress& progress) {
         const Pose rest = restPose(scene_);
         std::vector<Tracer> roomTracers;
         roomTracers.reserve(level_.movingRooms.size());
@@ -113,11 +122,13 @@ public:
         copyMaterials(source_, scene_, glb_);
         addMeshes();
         addNodes();
+        if (colliders == Colliders::Kept) addColliders();
         addLampsAndCameras();
         for (const tinygltf::Animation& animation : decoded_.model.animations) addAnimation(animation);
         for (size_t i = 0; i < scene_.nodes.size(); ++i)
             for (const size_t instance : instancesOf_[i]) addInstance(instance, instancesOf_[i].size() == 1);
         for (size_t r = 0; r < level_.movingRooms.size(); ++r) carriedBy(level_.movingRooms[r].node)["carries"] = r;
+        markLeaves();
         if (const Json& asset = source_.root.at("asset"); asset.contains("copyright"))
             glb_.root["asset"]["copyright"] = asset["copyright"];
         return glb_.encode();
@@ -225,6 +236,30 @@ private:
         return extras["lighttight"];
     }
 
+    void addColliders() {
+        for (size_t i = 0; i < scene_.nodes.size(); ++i) {
+            const Node& node = scene_.nodes[i];
+            if (node.indexInFile < 0 || copies_[node.indexInFile] < 0 || node.isHidden || !instancesOf_[i].empty() ||
+                !hasHint(node.name, {"colonly", "convcolonly", "occonly", "navmesh"}))
+                continue;
+            const int index = decoded_.model.nodes[node.indexInFile].mesh;
+            const std::vector<MeshPatch> patches =
+                index < 0 ? std::vector<MeshPatch>{} : wholePatches(scene_.meshes[index]);
+            if (patches.empty()) continue;
+            const Json primitives = MeshCopier{decoded_, index, scene_.meshes[index]}.write(glb_, patches);
+            const size_t mesh = glb_.add("meshes", {{"primitives", primitives}});
+            copyOf(int(i))["mesh"] = mesh;
+            carriedBy(int(i))["undrawn"] = true;
+        }
+    }
+
+    /// An add-on finds them by their index in the scene's file, as level.json gives it.
+    void markLeaves() {
+        for (const Leaves& leaves : level_.leaves)
+            for (const size_t leaf : leaves.instances)
+                carriedBy(scene_.instances[leaf].node)["leaf"] = scene_.nodes[scene_.instances[leaf].node].indexInFile;
+    }
+
     void addLampsAndCameras() {
         for (const SceneCamera& camera : scene_.cameras) {
             const size_t index =
@@ -304,6 +339,7 @@ private:
             Json& carried = drawing["extras"]["lighttight"] = Json::object();
             if (part.places) carried = {{"area", area}, {"places", *part.places}};
             if (instance.role == Role::Sky) carried = {{"sky", true}};
+            if (part.places && instance.role != Role::Static) carried["moves"] = true;
             if (part.room >= 0) carried["room"] = part.room;
             if (!part.castsShadow) carried["castsShadow"] = false;
             // Godot keeps only one of a node's mesh and its lamp, and they would share their extras.
@@ -334,9 +370,10 @@ private:
 
 }  // namespace
 
-std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer, const Progress& progress) {
+std::string encodeLevelGlb(const SceneFile& file, const Level& level, const Tracer& tracer, Colliders colliders,
+                           const Progress& progress) {
     try {
-        return LevelGlbWriter{file, level}.write(tracer, progress);
+        return LevelGlbWriter{file, level}.write(tracer, colliders, progress);
     } catch (const Json::exception& error) {
         throw InputError{file.path(), std::string{"it is not whole, valid glTF: "} + error.what()};
     }

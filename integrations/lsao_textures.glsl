@@ -8,6 +8,26 @@ uniform highp sampler2D lsaoState;
 const int kLsaoHidden = -1;  // in place of a place's number: no light
 const int kLsaoMoving = -2;  // and this: find the place for each point
 
+#ifdef LSAO_FLOATS_AS_BYTES
+// For an engine that may round a float texture to halves: each float is a texel of four bytes, in rows of the same width.
+float lsaoFloatOf(vec4 texel) {
+    uvec4 bytes = uvec4(texel * 255.0 + 0.5);
+    return uintBitsToFloat(bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | (bytes.w << 24u));
+}
+
+vec4 lsaoFourFloats(highp sampler2D floats, ivec2 at) {
+    return vec4(lsaoFloatOf(texelFetch(floats, at, 0)), lsaoFloatOf(texelFetch(floats, at + ivec2(1, 0), 0)),
+                lsaoFloatOf(texelFetch(floats, at + ivec2(2, 0), 0)), lsaoFloatOf(texelFetch(floats, at + ivec2(3, 0), 0)));
+}
+
+vec4 lsaoTable(int index) {
+    return lsaoFourFloats(lsaoTables, ivec2((index & 1023) << 2, index >> 10));
+}
+
+vec4 lsaoStateAt(int index) {
+    return lsaoFourFloats(lsaoState, ivec2((index & 63) << 2, index >> 6));
+}
+#else
 vec4 lsaoTable(int index) {
     return texelFetch(lsaoTables, ivec2(index & 4095, index >> 12), 0);
 }
@@ -15,6 +35,7 @@ vec4 lsaoTable(int index) {
 vec4 lsaoStateAt(int index) {
     return texelFetch(lsaoState, ivec2(index & 255, index >> 8), 0);
 }
+#endif
 
 // RGB9_E5, whose lowest byte is the texel's red.
 vec3 lsaoColor(int index) {

@@ -15,6 +15,7 @@ struct CommonOptions {
     std::vector<std::string> assignments;
     std::vector<std::string> settingsFiles;
     bool quiet = false;
+    std::string progress = "text";
 };
 
 struct CameraOptions {
@@ -107,6 +108,8 @@ struct ExportOptions : CommonOptions {
     std::string engine;
     std::string output;
     std::string bake;
+    std::string name;
+    bool inPlace = false;
 };
 int runExport(const ExportOptions& options);
 

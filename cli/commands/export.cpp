@@ -7,7 +7,8 @@ namespace lt::cli {
 
 int runExport(const ExportOptions& options) {
     Settings settings = settingsFor(options.scene, options);
-    const ExportTarget target{options.engine == "godot" ? Engine::Godot : Engine::Three, options.output};
+    const ExportTarget target{options.engine == "godot" ? Engine::Godot : Engine::Three, options.output, options.name,
+                              options.inPlace};
     const SceneFile file{options.scene, settings.scene};
     checkExportTarget(target, file);
     const OpenedLevel opened = openLevel(file, settings, options.bake);
@@ -19,8 +20,12 @@ int runExport(const ExportOptions& options) {
         exportForEngine(target, file, level, opened.tracer, bake, settings.render, progressLine());
     for (const std::string& warning : result.warnings) warn(warning);
     print(printable(result.opens.string()) + "\n");
-    say(target.engine == Engine::Godot ? "Open it in Godot 4.4 or later."
-                                       : "To see it, run 'npm start' in its folder.");
+    if (target.inPlace) return kClean;
+    if (target.engine == Engine::Godot)
+        say(result.hasStarter ? "Open it in Godot 4.6." : "Give that folder to a LighttightLevel node.");
+    else
+        say(result.hasStarter ? "To see it, run 'npm start' in its folder."
+                              : "Give that folder to LighttightLevel.load.");
     return kClean;
 }
 
