@@ -12,12 +12,10 @@ install(DIRECTORY integrations/c/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/example)
 install(FILES README.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 include(integrations/blender/package.cmake)
+include(integrations/godot/package.cmake)
 set(add_on_dir ${CMAKE_INSTALL_DATADIR}/lighttight)
-install(DIRECTORY integrations/godot/addons DESTINATION ${add_on_dir}/godot)
-install(FILES integrations/lsao_textures.glsl DESTINATION ${add_on_dir}/godot/addons/lighttight
-        RENAME lsao_textures.gdshaderinc)
 install(DIRECTORY integrations/three/lighttight DESTINATION ${add_on_dir}/three)
-install(FILES integrations/lsao_textures.glsl DESTINATION ${add_on_dir}/three/lighttight)
+install(FILES integrations/lsao_textures.glsl integrations/look_steps.glsl DESTINATION ${add_on_dir}/three/lighttight)
 
 install(EXPORT lighttight NAMESPACE lighttight:: FILE lighttight-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/lighttight-config.cmake.in lighttight-config.cmake

@@ -12,7 +12,15 @@ var data: Dictionary
 var colors: Dictionary
 ## By portal, from 0 for a shut door to 1.
 var open: PackedFloat32Array
+## By a lamp group's name, what its light is multiplied by.
+var groups := {}
 var bake_from_world: Transform3D
+## The nits that a material emits to show a light of 1. The Compatibility renderer has no nits, and gets the exposure here.
+var gain := 1.0:
+	set(value):
+		if value != gain:
+			_sent = []
+		gain = value
 ## By the names of their uniforms in lsao_textures.gdshaderinc.
 var textures: Dictionary
 
@@ -27,47 +35,55 @@ static func triple(numbers: Array) -> Vector3:
 
 ## Gives what is wrong with the folder, or else an empty string.
 func read(folder: String) -> String:
-	var parsed: Variant = JSON.parse_string(FileAccess.get_file_as_string(folder.path_join("level.json")))
+	var bytes_of := func(name: String) -> PackedByteArray: return FileAccess.get_file_as_bytes(folder.path_join(name))
+	return parse(bytes_of.call("level.json"), bytes_of.call("tables.dds"), bytes_of.call("colors.dds"))
+
+
+## The same for the contents of its files.
+func parse(level_json: PackedByteArray, tables_dds: PackedByteArray, colors_dds: PackedByteArray) -> String:
+	var parsed: Variant = JSON.parse_string(level_json.get_string_from_utf8())
 	if not parsed is Dictionary:
 		return "it has no level.json that can be read"
 	if int(parsed.get("version", 0)) not in range(1, VERSION + 1):
 		return "its data has version %d, and this add-on reads up to %d" % [parsed.get("version", 0), VERSION]
-	var tables := _read_dds(folder.path_join("tables.dds"), Image.FORMAT_RGBAF, 16)
-	var cells := _read_dds(folder.path_join("colors.dds"), Image.FORMAT_RGBA8, 4)
+	var tables := _read_dds(tables_dds, Image.FORMAT_RGBAF, 16)
+	var cells := _read_dds(colors_dds, Image.FORMAT_RGBA8, 4)
 	if not tables or not cells:
 		return "tables.dds or colors.dds is missing or cut off"
 
 	data = parsed
 	colors = {sky = triple(data.daylight.skyColor), sun = triple(data.daylight.sunColor), lamps = Vector3.ONE}
 	open = data.portals.map(func(portal: Dictionary) -> float: return portal.open)
+	for group: Dictionary in data.get("lampGroups", []):
+		groups[group.name] = group.factor
 	_tables = tables.get_data().to_float32_array()
 	var rows := ceili(float(4 + open.size() + data.weights.size()) / STATE_WIDTH)
 	_state = Image.create_empty(STATE_WIDTH, rows, false, Image.FORMAT_RGBAF)
 	textures = {
-		lsaoTables = ImageTexture.create_from_image(tables),
+		lsaoTables = ImageTexture.create_from_image(_for_shaders(tables)),
 		lsaoColors = ImageTexture.create_from_image(cells),
-		lsaoState = ImageTexture.create_from_image(_state),
+		lsaoState = ImageTexture.create_from_image(_for_shaders(_state)),
 	}
 	return ""
 
 
 ## Sends the level's position, the colours and the doors to the shaders, if they have changed.
 func update(world_from_level: Transform3D) -> void:
-	if _sent == [world_from_level, colors, open]:
+	if _sent == [world_from_level, colors, open, groups]:
 		return
-	_sent = [world_from_level, colors.duplicate(), open.duplicate()]
+	_sent = [world_from_level, colors.duplicate(), open.duplicate(), groups.duplicate()]
 	bake_from_world = world_from_level.translated_local(triple(data.origin)).affine_inverse()
 	for row in 3:
 		_set_state(row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
-	_set_state(3, colors.sky)
+	_set_state(3, colors.sky, gain)
 	for i in open.size():
 		_set_state(4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, 0, 0))
 	for i: int in data.weights.size():
-		var weight: Vector3 = colors[data.weights[i].source]
+		var weight: Vector3 = colors[data.weights[i].source] * groups.get(data.weights[i].get("group"), 1.0)
 		for door: int in data.weights[i].doors:
 			weight *= open[door]
 		_set_state(4 + open.size() + i, weight)
-	textures.lsaoState.update(_state)
+	textures.lsaoState.update(_for_shaders(_state))
 
 
 ## The number that a tree of planes gives a point of the bake.
@@ -91,8 +107,14 @@ func _set_state(index: int, value: Vector3, fourth := 0.0) -> void:
 	_state.set_pixel(index % STATE_WIDTH, index / STATE_WIDTH, Color(value.x, value.y, value.z, fourth))
 
 
-static func _read_dds(path: String, format: Image.Format, texel_bytes: int) -> Image:
-	var bytes := FileAccess.get_file_as_bytes(path)
+# The Compatibility renderer rounds a float texture to halves on a device that cannot filter it.
+static func _for_shaders(floats: Image) -> Image:
+	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
+		return floats
+	return Image.create_from_data(floats.get_width(), 4 * floats.get_height(), false, Image.FORMAT_RGBA8, floats.get_data())
+
+
+static func _read_dds(bytes: PackedByteArray, format: Image.Format, texel_bytes: int) -> Image:
 	if bytes.size() <= DDS_HEADER or bytes.size() != DDS_HEADER + bytes.decode_u32(16) * bytes.decode_u32(12) * texel_bytes:
 		return null
 	return Image.create_from_data(bytes.decode_u32(16), bytes.decode_u32(12), false, format, bytes.slice(DDS_HEADER))

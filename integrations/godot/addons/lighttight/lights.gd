@@ -3,10 +3,21 @@ extends RefCounted
 ## The direct light, which is Godot's own: the sun that the level was baked for, and its lamps, all with shadows.
 
 const Bake := preload("bake.gd")
+const Units := preload("units.gd")
+
+## Godot squares the window that ends a lamp's range. Over this much more range, the square is nearest to glTF's window.
+const RANGE_STRETCH := 1.13
+## A projector's picture is spread over a plane, so it cannot cover a cone that is much wider.
+const MAX_PROJECTED_DEGREES := 75.0
 
 var sun := DirectionalLight3D.new()
-## Each has a "light" and its full "energy".
+## Each has a "light", its "full" energy, and its "energy" as its group now is.
 var lamps: Array[Dictionary] = []
+
+## By directional lamp and by emissive material, its "group" and its "full" energy.
+var _others := {}
+var _all: Array[Node]
+var _white := 0.0
 
 
 func _init(scene: Node3D, bake: Bake) -> void:
@@ -15,10 +26,22 @@ func _init(scene: Node3D, bake: Bake) -> void:
 	for light: Light3D in scene.find_children("*", "Light3D", true, false):
 		light.light_energy *= bake.data.lampScale
 		light.shadow_enabled = light.get_meta("extras", {}).get("lighttight", {}).get("castsShadow", true)
-		if not light is DirectionalLight3D:
-			light.set_param(Light3D.PARAM_RANGE, minf(light.get_param(Light3D.PARAM_RANGE), 2.0 * size))
+		if light is SpotLight3D:
+			_shape_cone(light)
+		if light is DirectionalLight3D:
+			_others[light] = {group = _carried_by(light).get("group"), full = light.light_energy}
+		else:
+			light.light_size = _carried_by(light).get("radius", 0.0)
+			light.set_param(Light3D.PARAM_RANGE, minf(RANGE_STRETCH * light.get_param(Light3D.PARAM_RANGE), 2.0 * size))
 			light.set_param(Light3D.PARAM_ATTENUATION, 2.0)
-			lamps.append({light = light, energy = light.light_energy})
+			lamps.append({light = light, full = light.light_energy, group = _carried_by(light).get("group")})
+	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
+		for surface in mesh.get_surface_override_material_count():
+			var lit := mesh.get_active_material(surface) as BaseMaterial3D
+			if lit and lit.emission_enabled:
+				var group: Variant = null if _carried_by(mesh).get("sky", false) else _carried_by(lit).get("group")
+				_others[lit] = {group = group, full = lit.emission_energy_multiplier}
+	dim(bake.groups)
 
 	var color: Vector3 = bake.colors.sun
 	var peak := maxf(color[color.max_axis_index()], 1e-6)
@@ -28,10 +51,40 @@ func _init(scene: Node3D, bake: Bake) -> void:
 	sun.light_energy = peak
 	sun.shadow_enabled = true
 	scene.add_child(sun)
+	_all = scene.find_children("*", "Light3D", true, false)
+	for light: Light3D in _all if Units.are_physical() else []:  # where the default temperature is not quite white
+		light.light_color = (light.light_color.srgb_to_linear() / light.get_correlated_color().srgb_to_linear()).linear_to_srgb()
+
+
+## Under physical light units, this makes an energy of 1 give that many nits.
+func set_white(nits: float) -> void:
+	if nits == _white or not Units.are_physical():
+		return
+	_white = nits
+	for light: Light3D in _all:
+		light.set_param(Light3D.PARAM_INTENSITY, nits * Units.intensity_of_one_nit(light))
+	for source: Object in _others:
+		if source is BaseMaterial3D:
+			source.emission_intensity = nits
+
+
+## Gives the lamps and the emissive materials their groups' factors.
+func dim(groups: Dictionary) -> void:
+	for lamp in lamps:
+		lamp.energy = lamp.full * groups.get(lamp.group, 1.0)
+		lamp.light.light_energy = lamp.energy
+	for source: Object in _others:
+		var energy: float = _others[source].full * groups.get(_others[source].group, 1.0)
+		if source is Light3D:
+			source.light_energy = energy
+		else:
+			source.emission_energy_multiplier = energy
 
 
 ## Of too many lamps, those that are brightest at the eye are on. Each fades out before the next takes its turn.
 func update(eye: Vector3, max_lamps: int) -> void:
+	if RenderingServer.get_current_rendering_method() == "mobile":
+		max_lamps = mini(max_lamps, 8)  # it would give each mesh another 8, and so draw seams between them
 	if lamps.size() <= max_lamps:
 		return
 	for lamp in lamps:
@@ -41,3 +94,46 @@ func update(eye: Vector3, max_lamps: int) -> void:
 	for rank in lamps.size():
 		lamps[rank].light.visible = rank < max_lamps
 		lamps[rank].light.light_energy = lamps[rank].energy * smoothstep(cutoff, 1.3 * cutoff, lamps[rank].worth)
+
+
+# glTF's cone fades as the square of a ramp in the cosine, and Godot's as 1 - rim^k, where rim runs from 0 on the axis to 1.
+static func _shape_cone(spot: SpotLight3D) -> void:
+	var outer := deg_to_rad(spot.spot_angle)
+	# Godot's importer has turned the ratio of the two angles into this.
+	var inner := outer * clampf(1.0 - 0.2 / (spot.spot_angle_attenuation + 0.1), 0.0, 0.999)
+	var can_project := spot.shadow_enabled and RenderingServer.get_current_rendering_method() != "gl_compatibility"
+	if can_project and spot.spot_angle <= MAX_PROJECTED_DEGREES:
+		spot.light_projector = _picture_of_cone(inner, outer)
+		spot.spot_angle_attenuation = 0.001
+		return
+	# The two curves then meet where they pass 0.8 and 0.15.
+	var bright := 1.0 - lerpf(cos(outer), cos(inner), sqrt(0.8))
+	var dim := 1.0 - lerpf(cos(outer), cos(inner), sqrt(0.15))
+	var power := log(0.85 / 0.2) / log(dim / bright)
+	spot.spot_angle = rad_to_deg(acos(1.0 - dim / pow(0.85, 1.0 / power)))
+	spot.spot_angle_attenuation = 1.0 / power
+
+
+static func _picture_of_cone(inner: float, outer: float) -> Texture2D:
+	const STEPS := 64
+	var offsets := PackedFloat32Array()
+	var colors := PackedColorArray()
+	for step in STEPS + 1:
+		var angle := lerpf(inner, outer, float(step) / STEPS)
+		var ramp := inverse_lerp(cos(outer), cos(inner), cos(angle))
+		offsets.append(tan(angle) / tan(outer))
+		colors.append((Color.WHITE * ramp * ramp).linear_to_srgb() + Color.BLACK)
+	var picture := GradientTexture2D.new()
+	picture.gradient = Gradient.new()
+	picture.gradient.offsets = offsets
+	picture.gradient.colors = colors
+	picture.width = 256
+	picture.height = 256
+	picture.fill = GradientTexture2D.FILL_RADIAL
+	picture.fill_from = Vector2(0.5, 0.5)
+	picture.fill_to = Vector2(1.0, 0.5)
+	return ImageTexture.create_from_image(picture.get_image())
+
+
+static func _carried_by(owner: Object) -> Dictionary:
+	return owner.get_meta("extras", {}).get("lighttight", {})

@@ -3,7 +3,7 @@ extends RefCounted
 ## A room that moves, such as a lift's cabin. It has a bake of its own, which rides with its node.
 
 const Bake := preload("bake.gd")
-const Materials := preload("materials.gd")
+const Materials := preload("shading/materials.gd")
 
 var name: String
 var bake: Bake
@@ -28,12 +28,18 @@ func _init(data: Dictionary, own: Bake, carrier: Node3D) -> void:
 
 ## Follows the node. The room's sky is the light outside it, at the nearest point of its way.
 func update(outer: Bake) -> void:
+	bake.gain = outer.gain
 	var here := outer.bake_from_world * node.global_position
 	var nearest: Dictionary = _way[0]
 	for point: Dictionary in _way:
 		if here.distance_squared_to(Bake.triple(point.at)) < here.distance_squared_to(Bake.triple(nearest.at)):
 			nearest = point
-	bake.colors.sky = outer.colors.sky * nearest.sky + outer.colors.sun * Bake.triple(nearest.sun) + outer.colors.lamps * Bake.triple(nearest.lamps)
+	var lamplight := Vector3.ZERO
+	var groups: Dictionary = nearest.get("groups", {lamps = nearest.lamps})
+	for group: String in groups:
+		lamplight += Bake.triple(groups[group]) * outer.groups.get(group, 1.0)
+	bake.groups = outer.groups
+	bake.colors.sky = outer.colors.sky * nearest.sky + outer.colors.sun * Bake.triple(nearest.sun) + outer.colors.lamps * lamplight
 	bake.colors.lamps = outer.colors.lamps
 	bake.update(node.global_transform * _node_from_level)
 

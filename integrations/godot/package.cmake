@@ -1,0 +1,24 @@
+# The add-on as a .zip file that Godot's asset library imports. Its folder is laid out as an export writes it.
+set(godot_add_on ${CMAKE_BINARY_DIR}/godot/addons/lighttight)
+set(godot_zip ${CMAKE_BINARY_DIR}/lighttight-godot.zip)
+set(shared_shaders ${PROJECT_SOURCE_DIR}/integrations/lsao_textures.glsl ${PROJECT_SOURCE_DIR}/integrations/look_steps.glsl)
+file(GLOB_RECURSE godot_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/addons/*)
+set(copy_shaders)
+foreach(shader IN LISTS shared_shaders)
+    cmake_path(GET shader STEM name)
+    list(APPEND copy_shaders COMMAND ${CMAKE_COMMAND} -E copy ${shader} ${godot_add_on}/${name}.gdshaderinc)
+    install(FILES ${shader} DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight/godot/addons/lighttight RENAME ${name}.gdshaderinc)
+endforeach()
+add_custom_command(
+    OUTPUT ${godot_zip}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${godot_add_on}
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_LIST_DIR}/addons/lighttight ${godot_add_on}
+    ${copy_shaders}
+    COMMAND ${CMAKE_COMMAND} -E chdir ${CMAKE_BINARY_DIR} ${CMAKE_COMMAND} -E tar cf ${godot_zip} --format=zip godot
+    DEPENDS ${godot_files} ${shared_shaders}
+    COMMENT "Packing the Godot add-on"
+    VERBATIM)
+add_custom_target(godot_addon ALL DEPENDS ${godot_zip})
+add_dependencies(program godot_addon)
+install(FILES ${godot_zip} DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight)
+install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/addons DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight/godot)
