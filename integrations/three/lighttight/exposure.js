@@ -1,5 +1,5 @@
-// Picks the scene box, or else the area, round a point, and blends to its exposure in seconds, whatever the frame rate.
-import { CustomToneMapping, ShaderChunk } from 'three';
+// Picks the scene box, or else the area, round a point, and blends to its look in seconds, whatever the frame rate.
+import { CustomToneMapping, MathUtils, ShaderChunk } from 'three';
 
 /**
  * Gives the renderer the tone mapping of Lighttight's viewer, under which the exposures were chosen. It leaves all but
@@ -21,13 +21,20 @@ export function useToneMapping(renderer) {
     renderer.toneMapping = CustomToneMapping;
 }
 
+/** @type {import('./bake.js').LookValues} */
+const DEFAULTS = { exposure: 0, glare: 0, farDistance: 30, bloom: 0, afterglow: 0, tint: [1, 1, 1] };
+
 export class Exposure {
+    /** As the last step left it. */
+    blended = DEFAULTS;
+    /** Whether that step followed a cut. */
+    wasCut = true;
+
     #bake;
     /** @type {import('./bake.js').Look | undefined} */
     #look;
-    #from = 0;
+    #from = DEFAULTS;
     #elapsed = Infinity;
-    #stops = 0;
 
     /** @param {import('./bake.js').Bake} bake */
     constructor(bake) {
@@ -47,15 +54,20 @@ export class Exposure {
      */
     advance(point, seconds, riding) {
         const look = this.#boxAt(point) ?? riding ?? this.#bake.areaAt(point);
+        this.wasCut = !this.#look;
         if (look !== this.#look) {
             this.#elapsed = this.#look ? 0 : Infinity;
-            this.#from = this.#stops;
+            this.#from = this.blended;
             this.#look = look;
         }
         this.#elapsed += seconds;
         const progress = this.#elapsed < look.transition ? this.#elapsed / look.transition : 1;
-        this.#stops = this.#from + (look.exposure - this.#from) * progress;
-        return 2 ** (this.#stops + this.#bake.data.exposure);
+        const [from, to] = [this.#from, { ...DEFAULTS, ...look }];
+        this.blended = { ...DEFAULTS, tint: [...DEFAULTS.tint] };
+        for (const key of /** @type {const} */ (['exposure', 'glare', 'farDistance', 'bloom', 'afterglow']))
+            this.blended[key] = MathUtils.lerp(from[key], to[key], progress);
+        for (const i of [0, 1, 2]) this.blended.tint[i] = MathUtils.lerp(from.tint[i], to.tint[i], progress);
+        return 2 ** (this.blended.exposure + this.#bake.data.exposure);
     }
 
     /**

@@ -4,11 +4,14 @@ import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 import { Bake, download } from './bake.js';
 import { Exposure } from './exposure.js';
+import { Glow } from './glow.js';
+import { Leaves } from './leaves.js';
 import { Lights } from './lights.js';
-import { inPlaces, lightMaterial } from './materials.js';
+import { inPlaces, lightMaterial, texturesOf } from './materials.js';
 import { MovingRoom } from './moving_room.js';
+import { tagSource } from './source.js';
 
-/** @typedef {{area?: string, places?: [number, number], sky?: boolean, castsShadow?: boolean, room?: number}} Carried what a node's extras hold for us */
+/** @typedef {{area?: string, places?: [number, number], sky?: boolean, undrawn?: boolean, castsShadow?: boolean, room?: number}} Carried what a node's extras hold for us */
 
 /** @param {import('three').Material} material */
 function asSky(material) {
@@ -20,18 +23,28 @@ function asSky(material) {
 }
 
 export class LighttightLevel extends Group {
-    /** @param {string} folder the address of the folder that holds level.json */
-    static async load(folder) {
-        const [bake, gltf, shader] = await Promise.all([
+    /**
+     * @param {string} folder the address of the folder that holds level.json
+     * @param {import('three/addons/loaders/GLTFLoader.js').GLTF} [own] the scene that was baked, as your page has loaded
+     *     it and before it animates. It is lit where it is, and the level becomes its child
+     */
+    static async load(folder, own) {
+        const text = async (/** @type {string} */ name) => (await download(new URL(name, import.meta.url))).text();
+        const [bake, gltf, shader, lookShader] = await Promise.all([
             Bake.load(folder),
-            new GLTFLoader().loadAsync(`${folder}/level.glb`),
-            download(new URL('./lsao_textures.glsl', import.meta.url)).then((response) => response.text()),
+            own ?? new GLTFLoader().loadAsync(`${folder}/level.glb`),
+            text('./lsao_textures.glsl'),
+            text('./look_steps.glsl'),
         ]);
         const rooms = await Promise.all((bake.data.movingRooms ?? []).map((_, i) => Bake.load(`${folder}/room${i}`)));
-        return new LighttightLevel(bake, gltf, shader, rooms);
+        return new LighttightLevel(bake, gltf, shader, rooms, { lookShader, inPlace: own !== undefined });
     }
 
     #shader;
+    #glow;
+    #leaves;
+    #materialTextures = 0;
+    #factor = 1;
 
     /**
      * @param {Bake} bake
@@ -39,25 +52,37 @@ export class LighttightLevel extends Group {
      * @param {string} shader
      * @param {Bake[]} rooms those of the rooms that move
      */
-    constructor(bake, gltf, shader, rooms = []) {
+    constructor(bake, gltf, shader, rooms = [], { lookShader = '', inPlace = false } = {}) {
         super();
         this.#shader = shader;
+        this.#glow = new Glow(lookShader);
         this.bake = bake;
         this.cameras = gltf.cameras;
         this.animations = gltf.animations;
-        this.add(gltf.scene);
-        this.updateMatrixWorld();
+        if (inPlace) {
+            tagSource(gltf, bake.data);
+            this.scale.setScalar(1 / (bake.data.source?.scale ?? 1));
+            gltf.scene.add(this);
+        } else {
+            this.add(gltf.scene);
+        }
+        gltf.scene.updateWorldMatrix(true, true);
+        this.#leaves = new Leaves(this, gltf.scene);
         /** @type {MovingRoom[]} */
         this.movingRooms = [];
         gltf.scene.traverse((node) => {
             const index = node.userData.lighttight?.carries;
             const data = bake.data.movingRooms?.[index];
-            if (data) this.movingRooms[index] = new MovingRoom(data, rooms[index], node);
+            if (data) this.movingRooms[index] = new MovingRoom(data, rooms[index], node, this.matrixWorld);
         });
         gltf.scene.traverse((mesh) => {
             if (!(mesh instanceof Mesh)) return;
             // A node whose mesh has several materials becomes a group of meshes.
             const carried = /** @type {Carried} */ (mesh.userData.lighttight ?? mesh.parent?.userData.lighttight ?? {});
+            if (carried.undrawn) {
+                mesh.layers.disableAll(); // as hiding it would hide its children too
+                return;
+            }
             if (carried.sky) {
                 mesh.material = asSky(mesh.material);
                 return;
@@ -68,7 +93,7 @@ export class LighttightLevel extends Group {
             mesh.castShadow = carried.castsShadow !== false && !mesh.material.userData.lighttight?.clear;
             mesh.material.shadowSide = DoubleSide; // the back of a wall stops light too
         });
-        this.lights = new Lights(this, bake);
+        this.lights = new Lights(this, bake, gltf.scene);
         this.exposure = new Exposure(bake);
         this.#updateBakes();
     }
@@ -100,6 +125,33 @@ export class LighttightLevel extends Group {
         for (const { bake, i } of named) bake.open[i] = open > 0 ? Math.min(open, 1) : 0;
     }
 
+    /** The names of the groups of lamps and emissive materials. */
+    get lampGroups() {
+        return [...this.bake.groups.keys()];
+    }
+
+    /**
+     * Multiplies all of a group's light: direct, emitted and bounced.
+     * @param {string} name
+     * @param {number} factor 0 is off, and 1 is as it was baked
+     */
+    setLampGroup(name, factor) {
+        if (!this.bake.groups.has(name)) throw new Error(`the level has no lamp group '${name}'; it has ${this.lampGroups.join(', ') || 'none'}`);
+        this.bake.groups.set(name, factor > 0 ? factor : 0);
+    }
+
+    /**
+     * The same, and it also puts the leaves where the scene's animation has them for that much light.
+     * @param {string} name its portal's or its leaf's
+     * @param {number} open from 0, which is shut, to 1
+     */
+    moveDoor(name, open) {
+        this.setDoor(name, open);
+        this.bake.data.portals.forEach(({ name: own, leaves, swings = [] }, i) => {
+            if (own === name || leaves.includes(name)) this.#leaves.pose(swings, this.bake.open[i]);
+        });
+    }
+
     /**
      * The name of the area that a point of the world is in.
      * @param {Vector3} position
@@ -117,9 +169,22 @@ export class LighttightLevel extends Group {
         this.updateWorldMatrix(true, false);
         this.#updateBakes();
         const eye = viewer.getWorldPosition(new Vector3());
+        this.lights.materialTextures = this.#materialTextures;
         this.lights.update(eye, this.matrixWorld);
         const riding = this.movingRooms.map((room) => room.areaAt(eye)).find(Boolean);
-        return this.exposure.advance(eye.applyMatrix4(this.bake.bakeFromWorld), seconds, riding);
+        this.#factor = this.exposure.advance(eye.applyMatrix4(this.bake.bakeFromWorld), seconds, riding);
+        this.#glow.advance(this.exposure.wasCut ? Infinity : seconds);
+        return this.#factor;
+    }
+
+    /**
+     * Draws as renderer.render does, and adds the look's glare, bloom and afterglow.
+     * @param {import('three').WebGLRenderer} renderer
+     * @param {import('three').Scene} scene
+     * @param {import('three').Camera} camera
+     */
+    render(renderer, scene, camera) {
+        this.#glow.render(renderer, scene, camera, this.exposure.blended, this.#factor);
     }
 
     get #bakes() {
@@ -139,6 +204,9 @@ export class LighttightLevel extends Group {
     #lightMesh(mesh, places, room) {
         mesh.geometry = inPlaces(mesh.geometry, places);
         mesh.receiveShadow = true;
-        for (const material of [mesh.material].flat()) lightMaterial(material, this.#shader, (room ?? this).bake.uniforms);
+        for (const material of [mesh.material].flat()) {
+            lightMaterial(material, this.#shader, (room ?? this).bake.uniforms);
+            this.#materialTextures = Math.max(this.#materialTextures, texturesOf(material));
+        }
     }
 }

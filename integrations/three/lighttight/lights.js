@@ -1,12 +1,16 @@
 // The direct light, which is three.js's own: the sun that the level was baked for, and its lamps, all with shadows.
-import { Box3, DirectionalLight, MathUtils, Matrix4, PointLight, Sphere, SpotLight, Vector3 } from 'three';
+import { Box3, DirectionalLight, MathUtils, Matrix4, Mesh, PointLight, Sphere, SpotLight, Vector3 } from 'three';
 
 const SUN_SHADOW_SIZE = 4096;
 const LAMP_SHADOW_SIZE = 512;
+/** What WebGL promises a fragment shader. */
+const MAX_TEXTURES = 16;
 
 export class Lights {
-    /** A lamp with no shadow shines through walls, and each shadow takes one of WebGL's 16 textures. */
+    /** A lamp with no shadow shines through walls, and each shadow takes a texture, so fewer shine if too few are left. */
     maxLamps = 5;
+    /** The most textures that a lit material reads, but for the shadows. */
+    materialTextures = 0;
     /** How far from the camera the sun's shadows reach, in metres. */
     shadowDistance = 80;
 
@@ -15,16 +19,23 @@ export class Lights {
     #suns = [];
     /** @type {{light: PointLight | SpotLight, intensity: number}[]} */
     lamps = [];
+    #groups;
+    /** @type {Map<import('three').MeshStandardMaterial, number>} each emissive material's full intensity */
+    #glowing = new Map();
+    /** @type {Map<DirectionalLight, number>} likewise for the directional lamps besides the sun */
+    #directional = new Map();
 
     /**
      * @param {import('three').Object3D} root the level
      * @param {import('./bake.js').Bake} bake
+     * @param {import('three').Object3D} model what holds the lamps
      */
-    constructor(root, bake) {
+    constructor(root, bake, model = root) {
         const { bounds, daylight, lampScale } = bake.data;
         this.#bounds = new Box3(new Vector3(...bounds.min), new Vector3(...bounds.max));
-        root.updateMatrixWorld();
-        root.traverse((light) => {
+        this.#groups = bake.groups;
+        model.updateMatrixWorld();
+        model.traverseVisible((light) => {
             // A light of intensity pi makes a white surface 1 bright.
             if (light instanceof PointLight || light instanceof SpotLight) {
                 this.lamps.push({ light, intensity: light.intensity * lampScale * Math.PI });
@@ -34,7 +45,10 @@ export class Lights {
                 light.shadow.normalBias = 0.04;
             } else if (light instanceof DirectionalLight) {
                 light.intensity *= lampScale * Math.PI;
-                this.#suns.push({ light, toLight: light.getWorldDirection(new Vector3()) });
+                this.#directional.set(light, light.intensity);
+                this.#suns.push({ light, toLight: light.getWorldDirection(new Vector3()).transformDirection(root.matrixWorld.clone().invert()) });
+            } else if (light instanceof Mesh && light.material.emissive && light.material.userData.lighttight?.group) {
+                this.#glowing.set(light.material, light.material.emissiveIntensity);
             }
         });
         this.sun = new DirectionalLight(undefined, Math.PI);
@@ -55,17 +69,26 @@ export class Lights {
     update(eye, worldFromLevel) {
         const inLevel = eye.clone().applyMatrix4(worldFromLevel.clone().invert());
         for (const { light, toLight } of this.#suns) this.#aim(light, toLight, inLevel);
+        for (const [light, full] of this.#directional) light.intensity = full * this.#factorOf(light);
+        for (const [material, full] of this.#glowing) material.emissiveIntensity = full * this.#factorOf(material);
 
         // Those that are brightest at the camera are on. Each fades out before the next takes its turn.
         const at = new Vector3();
         const ranked = this.lamps
+            .map(({ light, intensity }) => ({ light, intensity: intensity * this.#factorOf(light) }))
             .map((lamp) => ({ ...lamp, worth: lamp.intensity / (1 + lamp.light.getWorldPosition(at).distanceToSquared(eye)) }))
             .sort((a, b) => b.worth - a.worth);
-        const cutoff = ranked[this.maxLamps]?.worth ?? 0;
+        const count = MathUtils.clamp(MAX_TEXTURES - this.materialTextures - this.#suns.length, 0, this.maxLamps);
+        const cutoff = ranked[count]?.worth ?? 0;
         ranked.forEach(({ light, intensity, worth }, rank) => {
-            light.visible = rank < this.maxLamps;
+            light.visible = rank < count;
             light.intensity = intensity * MathUtils.smoothstep(worth, cutoff, 1.3 * cutoff);
         });
+    }
+
+    /** @param {import('three').Light | import('three').Material} source */
+    #factorOf(source) {
+        return this.#groups.get(source.userData.lighttight?.group) ?? 1;
     }
 
     /**

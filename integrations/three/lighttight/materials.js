@@ -1,5 +1,5 @@
 // Puts the baked light in place of three.js's ambient light, in the materials that meshes already have.
-import { BufferGeometry, InstancedBufferAttribute } from 'three';
+import { BufferGeometry, InstancedBufferAttribute, ShaderChunk } from 'three';
 
 /** The place of a mesh that moves, as lsao_textures.glsl has it. A geometry with no attribute reads 0, and so this. */
 const MOVING = -2;
@@ -23,7 +23,9 @@ const FRAGMENT = `
     #else
         float gloss = 0.0;
     #endif
-    vec3 point = (geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix);
+    // With MSAA a pixel's middle may lie beyond its triangle, in the next wall. A pixel's width nearer the eye is in air.
+    float pixel = min(max(length(dFdx(geometryPosition)), length(dFdy(geometryPosition))), 0.1);
+    vec3 point = (geometryPosition + geometryViewDir * (place == kLsaoMoving ? pixel : 0.0) - viewMatrix[3].xyz) * mat3(viewMatrix);
     vec3 mirror = mix(geometryNormal, reflect(-geometryViewDir, geometryNormal), gloss);
     vec3 baked;
     for (int i = 0; i < (gloss > 0.0 ? 2 : 1); i++) {
@@ -35,6 +37,23 @@ const FRAGMENT = `
         clearcoatRadiance = baked;
     #endif
 }`;
+
+// three.js squares the window that ends a lamp's range, and smooths a spot's ramp, where glTF squares the ramp alone.
+const LIGHTS = ShaderChunk.lights_pars_begin
+    .replace('pow2( saturate( 1.0 - pow4(', '( saturate( 1.0 - pow4(')
+    .replace('smoothstep( coneCosine, penumbraCosine, angleCosine )', 'pow2( saturate( ( angleCosine - coneCosine ) / max( penumbraCosine - coneCosine, 0.001 ) ) )');
+
+/** All that three.js and the bake need besides a material's own maps: the table of its BRDF, and our three. */
+const FIXED_TEXTURES = 4;
+
+/**
+ * How many textures its fragment shader reads, but for the shadows.
+ * @param {import('three').Material} material
+ */
+export function texturesOf(material) {
+    const maps = Object.entries(material).filter(([key, value]) => value?.isTexture && key !== 'displacementMap' && key !== 'envMap');
+    return FIXED_TEXTURES + maps.length + Number('transmission' in material && material.transmission !== 0);
+}
 
 /** @type {WeakMap<import('three').Material, object>} the uniforms of the level that lights each material */
 const litBy = new WeakMap();
@@ -63,6 +82,7 @@ export function lightMaterial(material, shader, uniforms) {
         program.vertexShader = program.vertexShader.replace('void main() {', VERTEX);
         program.fragmentShader = program.fragmentShader
             .replace('void main() {', () => `${shader}\nflat varying ivec2 vLsaoPlaces;\nvoid main() {`)
+            .replace('#include <lights_pars_begin>', LIGHTS)
             .replace(indirectLight, FRAGMENT);
     };
 }

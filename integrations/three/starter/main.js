@@ -69,7 +69,7 @@ const message = /** @type {HTMLElement} */ (document.getElementById('message'));
 for (const { name, door, open, leaves } of level.bake.data.portals) {
     if (!door) continue;
     const slider = Object.assign(document.createElement('input'), { type: 'range', max: 1, step: 0.01, value: open });
-    slider.addEventListener('input', () => level.setDoor(name, slider.valueAsNumber));
+    slider.addEventListener('input', () => level.moveDoor(name, slider.valueAsNumber));
     const label = document.createElement('label');
     label.append(leaves[0] ?? name, slider);
     message.parentElement?.append(label);
@@ -85,6 +85,6 @@ renderer.setAnimationLoop((now) => {
     camera.position.addScaledVector(move, Math.min(seconds, 0.2) * (held.has('ShiftLeft') ? 15 : 4));
 
     renderer.toneMappingExposure = level.update(camera, seconds);
-    renderer.render(scene, camera);
+    level.render(renderer, scene, camera);
     message.textContent = `${level.areaAt(camera.position)}. Drag to look, W A S D Q E to fly, B to carry a ball.`;
 });
