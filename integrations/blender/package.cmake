@@ -1,5 +1,5 @@
 # The add-on as the one .zip file that every version of Blender installs.
-file(GLOB addon_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR}
+file(GLOB_RECURSE addon_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR}
      ${CMAKE_CURRENT_LIST_DIR}/lighttight/*.py ${CMAKE_CURRENT_LIST_DIR}/lighttight/*.toml)
 list(TRANSFORM addon_files PREPEND ${CMAKE_CURRENT_LIST_DIR}/ OUTPUT_VARIABLE addon_paths)
 set(addon_zip ${CMAKE_BINARY_DIR}/lighttight-blender.zip)

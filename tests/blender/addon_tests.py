@@ -103,6 +103,7 @@ def test_cancel_ends_the_program_and_keeps_the_findings(_work):
     before = findings()
     ops.check()
     child = state.task.process._child
+    child.send_signal(signal.SIGSTOP)  # or it might end while a slow machine draws the window
     yield
     ops.cancel()
     assert child.returncode == -signal.SIGKILL

@@ -1,6 +1,7 @@
 """Lighttight in Blender. The program does the work; the add-on exports the level, runs it, and shows the result."""
 
-from . import key_panel, keys, operators, overlay, panels, preferences, results, tasks
+from . import keys, preferences, results, tasks
+from .ui import key_panel, operators, overlay, panels
 
 # Blender 3 reads this, and 4.2 and later read blender_manifest.toml.
 bl_info = {

@@ -4,13 +4,14 @@ import json
 import math
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
 
 from . import glb, results, volumes
 from .errors import LighttightError
+from .export import metres_per_unit
 from .preferences import find_program, level_path, temporary_folder
 from .report import Finding, read_findings
 from .tasks import Steps
@@ -25,11 +26,11 @@ class Level:
     path: Path
     scene: str
     metres_per_unit: float
+    losses: list[str] = field(default_factory=list)  # what the export cannot hold
 
     @classmethod
     def of(cls, scene: bpy.types.Scene) -> "Level":
-        units = scene.unit_settings
-        return cls(find_program(), level_path(scene), scene.name, 1 if units.system == "NONE" else units.scale_length)
+        return cls(find_program(), level_path(scene), scene.name, metres_per_unit(scene))
 
     def command(self, name: str, *arguments: str) -> list[str]:
         # The exporter ignores Blender's unit scale. At 1, a scale in the side file is left to count.
@@ -43,7 +44,7 @@ def check(level: Level) -> Steps:
         findings = read_findings(Path(folder) / "report.json")
         report = Path(shutil.move(Path(folder) / "report.json", temporary_folder() / "report.json"))
     warnings = [warning.removeprefix(f"{level.path}: ") for warning in process.warnings()]
-    results.publish(results.Results(level.scene, level.path, report, findings, warnings))
+    results.publish(results.Results(level.scene, level.path, report, findings, level.losses + warnings))
     return ""
 
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 import bpy
 
-from . import results, tasks
-from .errors import LighttightError
-from .preferences import find_program, level_path, preferences
-from .report import Finding
-from .text import counted, paragraph
+from .. import results, tasks
+from ..errors import LighttightError
+from ..preferences import find_program, level_path, preferences
+from ..report import Finding
+from ..text import counted, paragraph
 
 _ICONS = {"error": "CANCEL", "warning": "ERROR", "accepted": "CHECKMARK"}
 

@@ -2,9 +2,9 @@
 
 import bpy
 
-from .keys import KEYS
+from ..keys import KEYS
+from ..volumes import kind_of
 from .panels import Sidebar
-from .volumes import kind_of
 
 
 class LIGHTTIGHT_PT_keys(Sidebar, bpy.types.Panel):

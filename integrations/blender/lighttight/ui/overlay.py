@@ -8,8 +8,8 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from . import results
-from .report import Segment
+from .. import results
+from ..report import Segment
 
 Color = tuple[float, float, float, float]
 

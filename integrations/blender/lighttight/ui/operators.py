@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import commands, results, tasks
-from .commands import Level
-from .errors import LighttightError
-from .export import export_level, is_foreign
-from .preferences import level_path, temporary_folder
+from .. import commands, results, tasks
+from ..commands import Level
+from ..errors import LighttightError
+from ..export import export_level, is_foreign
+from ..preferences import level_path, temporary_folder
 
 
 class _Reporting:
@@ -59,7 +59,7 @@ class _Exporting(_Reporting):
             raise LighttightError(
                 f"{level.path} is not this add-on's export of this scene. Choose another in Settings."
             )
-        export_level(context, level.path)
+        level.losses = export_level(context, level.path)
         return level
 
 

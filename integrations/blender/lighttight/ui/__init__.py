@@ -1,0 +1,1 @@
+"""The buttons, the panels and the marks in the viewport."""
