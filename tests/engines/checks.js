@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
+import { writeCubes } from './cubes.js';
 import { exportLevel, SOURCE, WORK } from './support.js';
 
 /** @import { Engine, Picture, Point, Shot, Triple } from './shots.d.ts' */
@@ -14,32 +15,32 @@ const TOLERANCE = 0.05;
 const BLACK = 1e-5;
 
 /** @type {(a: Triple, b: Triple, times: number) => Triple} */
-const step = (a, b, times) => [a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times];
+export const step = (a, b, times) => [a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times];
 /** @type {(point: Point) => Shot} */
-const closeTo = ({ position, normal }) => ({ eye: step(position, normal, 0.005), target: position });
+export const closeTo = ({ position, normal }) => ({ eye: step(position, normal, 0.005), target: position });
 /** @type {(point: Point) => Shot} */
-const patchAt = (point) => ({ ...closeTo(point), patch: point, hidesLevel: true });
+export const patchAt = (point) => ({ ...closeTo(point), patch: point, hidesLevel: true });
 /** @type {(file: string) => Point[]} */
 const pointsIn = (file) => JSON.parse(readFileSync(file, 'utf8')).probes.map((/** @type {Point} */ p) => ({ position: p.position, normal: p.normal }));
 
 /**
  * The greatest relative difference in any channel.
- * @param {Picture[]} pictures
+ * @param {{centre: Triple}[]} pictures
  * @param {{light: Triple}[]} truths
  * @param {number} albedo
  */
-function worstError(pictures, truths, albedo = 1) {
+export function worstError(pictures, truths, albedo = 1) {
     assert(pictures.length > 0 && pictures.length === truths.length);
     return Math.max(...truths.flatMap(({ light }, i) => light.map((truth, c) => Math.abs(pictures[i].centre[c] / albedo - truth) / Math.max(truth, BLACK))));
 }
 
 /**
  * @param {import('node:test').TestContext} t
- * @param {Picture[]} pictures
+ * @param {{centre: Triple}[]} pictures
  * @param {{light: Triple}[]} truths
  * @param {number} albedo
  */
-function assertMatches(t, pictures, truths, albedo = 1) {
+export function assertMatches(t, pictures, truths, albedo = 1) {
     t.diagnostic(`at worst ${(100 * worstError(pictures, truths, albedo)).toFixed(1)}% off, at ${truths.length} points`);
     truths.forEach((truth, i) =>
         assert(worstError([pictures[i]], [truth], albedo) < TOLERANCE, `point ${i} shows ${pictures[i].centre}, and not ${albedo} of ${truth.light}`),
@@ -53,7 +54,7 @@ function assertMatches(t, pictures, truths, albedo = 1) {
  * @param {{project: string, level: string}} exported
  * @param {Record<Name, Shot[]>} lists
  */
-async function shootAll(engine, { project, level }, lists) {
+export async function shootAll(engine, { project, level }, lists) {
     const pictures = await engine.shoot(project, level, /** @type {Shot[][]} */ (Object.values(lists)).flat());
     const named = Object.entries(lists).map(([name, shots]) => [name, pictures.splice(0, /** @type {Shot[]} */ (shots).length)]);
     return /** @type {Record<Name, Picture[]>} */ (Object.fromEntries(named));
@@ -237,10 +238,6 @@ async function checkKitLevel(engine, t, corpus) {
  * @param {boolean} isSealed
  */
 function writeCabin(name, isSealed) {
-    const corners = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((i) => [(i & 1) - 0.5, ((i >> 1) & 1) - 0.5, (i >> 2) - 0.5]);
-    const faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    const positions = faces.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]).flatMap((i) => corners.slice(3 * i, 3 * i + 3));
-    const data = Buffer.from(new Float32Array([...positions, 0, 1, 0, 0, 0, 20, 0, 0]).buffer);
     const slabs = [0, 1, 2].flatMap((axis) =>
         [-1.05, 1.05].map((side) => ({
             mesh: 0,
@@ -249,24 +246,8 @@ function writeCabin(name, isSealed) {
             scale: [0, 1, 2].map((i) => (i === axis ? 0.1 : i === 0 && axis === 1 && side > 0 && !isSealed ? 1 : 2.2)),
         })),
     );
-    const gltf = {
-        asset: { version: '2.0' },
-        scenes: [{ nodes: [slabs.length, slabs.length + 1] }],
-        nodes: [...slabs, { name: 'cabin', children: slabs.map((_, i) => i) }, { mesh: 0, translation: [10, -2, 0], scale: [30, 1, 10] }],
-        meshes: [{ primitives: [{ attributes: { POSITION: 0 }, material: 0 }] }],
-        materials: [{ pbrMetallicRoughness: { baseColorFactor: [0.5, 0.5, 0.5, 1], metallicFactor: 0 } }],
-        animations: [{ channels: [{ sampler: 0, target: { node: slabs.length, path: 'translation' } }], samplers: [{ input: 1, output: 2 }] }],
-        accessors: [
-            { bufferView: 0, componentType: 5126, type: 'VEC3', count: 36, min: [-0.5, -0.5, -0.5], max: [0.5, 0.5, 0.5] },
-            { bufferView: 1, componentType: 5126, type: 'SCALAR', count: 2, min: [0], max: [1] },
-            { bufferView: 1, byteOffset: 8, componentType: 5126, type: 'VEC3', count: 2 },
-        ],
-        bufferViews: [{ buffer: 0, byteLength: 432 }, { buffer: 0, byteOffset: 432, byteLength: 32 }],
-        buffers: [{ byteLength: data.length, uri: `data:application/octet-stream;base64,${data.toString('base64')}` }],
-    };
-    const file = join(WORK, `${name}.gltf`);
-    writeFileSync(file, JSON.stringify(gltf));
-    return file;
+    const nodes = [...slabs, { name: 'cabin', children: slabs.map((_, i) => i) }, { mesh: 0, translation: [10, -2, 0], scale: [30, 1, 10] }];
+    return writeCubes(name, { nodes }, { node: slabs.length, from: [0, 0, 0], to: [20, 0, 0] });
 }
 
 /**

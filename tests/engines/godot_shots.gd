@@ -8,6 +8,7 @@ var view := SubViewport.new()
 var camera := Camera3D.new()
 var patch := MeshInstance3D.new()
 var ball := MeshInstance3D.new()
+var viewer := Node3D.new()
 
 
 func _initialize() -> void:
@@ -24,6 +25,7 @@ func _initialize() -> void:
 func set_up(folder: String) -> void:
 	var white := StandardMaterial3D.new()
 	white.metallic_specular = 0.0
+	white.diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT
 	patch.mesh = QuadMesh.new()
 	patch.mesh.size = Vector2(0.01, 0.01)
 	ball.mesh = SphereMesh.new()
@@ -41,11 +43,12 @@ func set_up(folder: String) -> void:
 	level.world_environment = WorldEnvironment.new()
 	level.world_environment.environment = Environment.new()
 	level.folder = folder
+	level.viewer = viewer
 	view.own_world_3d = true
 	view.use_hdr_2d = true
 	view.positional_shadow_atlas_size = 4096
 	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
-	for node in [camera, patch, ball, level.world_environment, level]:
+	for node in [camera, viewer, patch, ball, level.world_environment, level]:
 		view.add_child(node)
 	root.add_child(view)
 	level.set_process(false)
@@ -79,7 +82,10 @@ func shoot(shot: Dictionary) -> Dictionary:
 		level.moving_rooms[0].node.position = triple.call(shot.room)
 	if "seconds" not in shot:
 		level.exposure.cut()
+	viewer.position = triple.call(shot.get("viewer", shot.eye))
 	level._process(shot.get("seconds", 0.0))
+	if not shot.get("glows", false):
+		level.world_environment.compositor = null
 
 	var size := maxi(shot.get("size", 1), 33)  # Forward+ leaves the lamps out of a picture that is smaller than a cluster
 	view.size = Vector2i(size, size)
@@ -88,13 +94,15 @@ func shoot(shot: Dictionary) -> Dictionary:
 	var image := view.get_texture().get_image()
 	var mean := Vector3.ZERO
 	var peak := 0.0
-	for y in size:
+	for y in 0 if "viewer" in shot else size:
 		for x in size:
 			var pixel := read(image, x, y)
 			mean += pixel / (size * size)
 			peak = maxf(peak, pixel[pixel.max_axis_index()])
 	var centre := read(image, size >> 1, size >> 1)
+	image.convert(Image.FORMAT_RGBAF)
 	return {
+		pixels = Marshalls.raw_to_base64(image.get_data()) if shot.get("glows", false) else "",
 		centre = [centre.x, centre.y, centre.z],
 		mean = [mean.x, mean.y, mean.z],
 		peak = peak,
@@ -105,4 +113,6 @@ func shoot(shot: Dictionary) -> Dictionary:
 
 func read(image: Image, x: int, y: int) -> Vector3:
 	var pixel := image.get_pixel(x, y)
+	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		pixel = pixel.srgb_to_linear()
 	return Vector3(pixel.r, pixel.g, pixel.b)

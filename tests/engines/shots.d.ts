@@ -28,6 +28,10 @@ export interface Shot {
     room?: Triple;
     /** The time since the shot before, for the exposure. With none, the shot is a cut. */
     seconds?: number;
+    /** The picture has the look's glare and bloom, and comes with its pixels. */
+    glows?: boolean;
+    /** Where the look is picked, if not at the eye. */
+    viewer?: Triple;
 }
 
 /** In linear RGB, before the exposure. The background is 1. */
@@ -40,6 +44,8 @@ export interface Picture {
     exposure: number;
     /** Of the eye. */
     area: string;
+    /** Floats, four to a pixel, in Base64. */
+    pixels?: string;
 }
 
 export interface Engine {

@@ -1,6 +1,6 @@
 // Runs the program, which LIGHTTIGHT names, in a folder that lasts as long as the tests.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -38,6 +38,11 @@ export function exportLevel(scene, engine, ...settings) {
     return {
         project,
         level: `levels/${parse(scene).name}`,
+        /** @returns {string[]} */
+        doors: () =>
+            JSON.parse(readFileSync(join(project, 'levels', parse(scene).name, 'level.json'), 'utf8')).portals.flatMap(
+                (/** @type {{name: string, door: boolean}} */ { name, door }) => (door ? [name] : []),
+            ),
         /**
          * @param {Point[]} points
          * @param {{direct?: boolean, doors?: Record<string, number>}} [state]

@@ -26,6 +26,7 @@ export async function shoot(folder, shots) {
     // Nothing that casts a shadow moves, so the shadows are drawn once. Then layers choose what each shot has.
     const [MOVING, STATIC, DIRECT] = [0, 1, 2];
     level.traverse((node) => node.layers.set(node instanceof THREE.Light ? DIRECT : STATIC));
+    const viewer = new THREE.Object3D();
     let hasShadows = false;
 
     return shots.map((shot) => {
@@ -40,7 +41,8 @@ export async function shoot(folder, shots) {
         for (const [name, open] of Object.entries(shot.doors ?? {})) level.setDoor(name, open);
         if (shot.room) level.movingRooms[0].node.position.set(...shot.room);
         if (shot.seconds === undefined) level.exposure.cut();
-        const exposure = Math.log2(level.update(camera, shot.seconds ?? 0));
+        viewer.position.set(...(shot.viewer ?? shot.eye));
+        const exposure = Math.log2(level.update(viewer, shot.seconds ?? 0));
 
         const size = shot.size ?? 1;
         const target = new THREE.WebGLRenderTarget(size, size, { type: THREE.FloatType });
@@ -53,7 +55,8 @@ export async function shoot(folder, shots) {
         camera.layers.set(MOVING);
         if (!shot.hidesLevel) camera.layers.enable(STATIC);
         if (shot.direct) camera.layers.enable(DIRECT);
-        renderer.render(scene, camera);
+        if (shot.glows) level.render(renderer, scene, camera);
+        else renderer.render(scene, camera);
         const pixels = new Float32Array(4 * size * size);
         renderer.readRenderTargetPixels(target, 0, 0, size, size, pixels);
         target.dispose();
@@ -64,6 +67,7 @@ export async function shoot(folder, shots) {
             mean: /** @type {Triple} */ (channels.map((values) => values.reduce((a, b) => a + b) / values.length)),
             peak: Math.max(...channels.map((values) => values.reduce((a, b) => Math.max(a, b)))),
             exposure,
+            pixels: shot.glows ? btoa(Array.from(new Uint8Array(pixels.buffer), (byte) => String.fromCharCode(byte)).join('')) : '',
             area: level.areaAt(camera.position),
         };
     });
