@@ -31,7 +31,7 @@ const POINTS = [
 function writeProject() {
     cpSync(join(exportLevel(join(SOURCE, 'tests/fixtures/cases/sealed.gltf'), 'godot', 'bake.cellSize=4').project, 'addons'), join(GAME, 'addons'), { recursive: true });
     for (const folder of ['addons/builder', 'game.lighttight']) mkdirSync(join(GAME, folder));
-    copyFileSync(join(SOURCE, 'tests/engines/godot_game.gd'), join(GAME, 'addons/builder/plugin.gd'));
+    copyFileSync(join(SOURCE, 'tests/engines/godot/game.gd'), join(GAME, 'addons/builder/plugin.gd'));
     const files = {
         'addons/builder/plugin.cfg': '[plugin]\nname="builder"\ndescription=""\nauthor=""\nversion="1"\nscript="plugin.gd"\n',
         'project.godot': `config_version=5\n[application]\nconfig/name="game"\n[editor_plugins]
@@ -85,7 +85,7 @@ test('from its pack', async (t) => {
     let inForward = 0;
     for (const renderer of ['forward_plus', 'mobile', 'gl_compatibility']) {
         const points = renderer === 'forward_plus' ? POINTS : [];
-        const seen = await ask(WORK, 'godot_play.gd', points, [...flags, '--rendering-method', renderer]);
+        const seen = await ask(WORK, 'godot/play.gd', points, [...flags, '--rendering-method', renderer]);
         await t.test(`${renderer}: the sealed vault is black, with a crate and a skinned character in it`, () => {
             assert.equal(seen.vault, 0);
             assert(seen.vault_unlit > 0.05, "the control: with our node gone, Godot's own ambient light is back");

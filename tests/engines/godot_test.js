@@ -43,7 +43,7 @@ test('a copy keeps its collisions and is merged, whether Godot has imported it o
     const { project, level } = exportLevel(writeCubes('bodies', { nodes: [...wallsRound([0, 0, 0], [4, 3, 4]), ...props, ...bodies] }), 'godot', 'bake.cellSize=2');
     for (const isImported of [false, true]) {
         if (isImported) await godot(project, '--headless', '--import');
-        const [apart, merged] = await ask(project, 'godot_bodies.gd', null, ['--headless', '--fixed-fps', '60'], [`res://${level}`]);
+        const [apart, merged] = await ask(project, 'godot/bodies.gd', null, ['--headless', '--fixed-fps', '60'], [`res://${level}`]);
         assert.deepEqual([merged.fixed, merged.heights.length], [1, 1]);
         assert(Math.abs(merged.heights[0] - 0.5) < 0.05, `the crate has come to ${merged.heights}`);
         assert(merged.surfaces <= 4 && apart.surfaces > 12, `${merged.surfaces} draws, from ${apart.surfaces}`);

@@ -15,16 +15,18 @@ const FRAGMENT := """#version 450
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 result;
 layout(set = 0, binding = 0) uniform sampler2D source;
-layout(set = 0, binding = 1) uniform sampler2D second;
+layout(set = 0, binding = 1) uniform %s second;
 layout(push_constant) uniform Values { vec4 values; };
 %s
 void main() {
 	ivec2 pixel = ivec2(gl_FragCoord.xy);
 	%s
 }"""
+const COMPOSE := "result = lookCompose(texelFetch(source, pixel, 0).rgb, texelFetch(second, pixel, 0).r <= values.x, values.y);"
 ## By step, what it does with its four values.
 const MAINS := {
-	compose = "result = lookCompose(texelFetch(source, pixel, 0).rgb, texelFetch(second, pixel, 0).r <= values.x, values.y);",
+	compose = COMPOSE,
+	compose_msaa = COMPOSE,
 	reduce = """result = lookReduce(source, uv, values.x, values.y);
 		if (values.z > 0.0) result.rgb = mix(result.rgb, texelFetch(second, pixel, 0).rgb * values.w, values.z);""",
 	combine = "result = vec4(texelFetch(source, pixel, 0).rgb + lookEnlarge(second, uv) * values.rgb, 1.0);",
@@ -74,6 +76,8 @@ func _render_callback(_type: int, render_data: RenderData) -> void:
 	var unexposed := 1.0 if _is_exposed else _exposure
 	var rescale := _exposure / _exposure_of_history if _is_exposed else 1.0
 	var bloom: Vector3 = _look.tint * _look.bloom
+	# The Mobile renderer does not resolve the depth, whatever an effect asks for.
+	var has_samples := buffers.get_msaa_3d() != RenderingServer.VIEWPORT_MSAA_DISABLED and RenderingServer.get_current_rendering_method() == "mobile"
 	_seconds = 0.0
 	_exposure_of_history = _exposure
 	_turn = 1 - _turn
@@ -86,7 +90,8 @@ func _render_callback(_type: int, render_data: RenderData) -> void:
 		var before: RID = image.call("history %d" % (1 - _turn), Vector2i.ONE * SIDE)
 		var far := render_data.get_render_scene_data().get_view_projection(view) * Vector4(0, 0, -maxf(_look.farDistance, 0.001), 1)
 		var picture := buffers.get_color_layer(view)
-		_draw("compose", composite, picture, buffers.get_depth_layer(view), [maxf(far.z / far.w, 0.0), pow(2.0, _look.glare), 0, 0])
+		var depth := buffers.get_depth_layer(view, has_samples)
+		_draw("compose_msaa" if has_samples else "compose", composite, picture, depth, [maxf(far.z / far.w, 0.0), pow(2.0, _look.glare), 0, 0])
 		_draw("reduce", large, composite, before, [4 * SIDE, unexposed, 0, 0])
 		_draw("reduce", small, large, before, [2 * SIDE, unexposed, 0, 0])
 		_draw("reduce", history, small, before, [SIDE, unexposed, kept, rescale])
@@ -128,7 +133,7 @@ func _pipeline(device: RenderingDevice, step: String, format: int) -> RID:
 	if not _shaders.has(step):
 		var source := RDShaderSource.new()
 		source.source_vertex = VERTEX
-		source.source_fragment = FRAGMENT % [STEPS.code, MAINS[step]]
+		source.source_fragment = FRAGMENT % ["sampler2DMS" if step == "compose_msaa" else "sampler2D", STEPS.code, MAINS[step]]
 		_shaders[step] = device.shader_create_from_spirv(device.shader_compile_spirv_from_source(source))
 	if not _pipelines.has([step, format]):
 		var blend := RDPipelineColorBlendState.new()

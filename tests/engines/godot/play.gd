@@ -15,6 +15,7 @@ func _initialize() -> void:
 	view.own_world_3d = true
 	view.use_hdr_2d = is_forward  # which would hide how few bits the others have
 	view.size = Vector2i.ONE * SIDE
+	view.msaa_3d = Viewport.MSAA_4X if RenderingServer.get_current_rendering_method() == "mobile" else Viewport.MSAA_DISABLED
 	view.positional_shadow_atlas_size = 4096
 	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	view.add_child(game)
