@@ -77,11 +77,12 @@ Explanation explainCells(const Bake& bake, vec3 point, vec3 normal, Place place,
 }  // namespace
 
 Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings,
-                        const std::optional<Sun>& sun, std::span<const float> doors) {
+                        const std::optional<Sun>& sun, std::span<const float> doors, const LampFactors& lamps) {
     const Daylight day = daylightOf(settings, sun);
-    if (bake.areas->doors().empty()) return explainCells(bake, point, normal, place, day, settings.normalPush);
+    if (bake.areas->doors().empty() && lamps.empty()) return explainCells(bake, point, normal, place, day, settings.normalPush);
     DoorState state{bake};
     state.set(doors);
+    state.setLamps(lamps);
     Explanation out = explainCells(state.bake(), point, normal, place, day, settings.normalPush);
     for (const size_t door : state.doorsAffecting(place.area, point)) {
         const auto lightWith = [&](float fraction) {

@@ -13,6 +13,7 @@
 #include "pipeline/open_level.h"
 #include "pipeline/stored_bake.h"
 #include "pipeline/volume_order.h"
+#include "scene/lamp_groups.h"
 #include "scene/lamp_units.h"
 
 namespace lt::cli {
@@ -122,6 +123,33 @@ std::map<size_t, float> chosenDoors(const std::vector<std::string>& assignments,
         for (const size_t door : doorsNamed(map, level, text.substr(0, equals))) chosen[door] = fraction;
     }
     return chosen;
+}
+
+LampFactors chosenLamps(const std::vector<std::string>& assignments, const std::vector<std::string>& groups) {
+    LampFactors chosen;
+    for (const std::string& text : assignments) {
+        const size_t equals = text.rfind('=');
+        const char* last = text.data() + text.size();
+        float factor = -1;
+        if (equals == std::string::npos || std::from_chars(text.data() + equals + 1, last, factor).ptr != last ||
+            !(factor >= 0 && factor <= kMaxLampFactor))
+            throw InputError{fmt::format("--lamp is '{}'; give a group's name and a factor from 0 to {}, such as torches=0.5", text, kMaxLampFactor)};
+        const std::string name = text.substr(0, equals);
+        if (std::ranges::count(groups, name) == 0)
+            throw InputError{fmt::format("--lamp: there is no lamp group '{}'; the level has {}", name,
+                                         groups.empty() ? "no lamps" : fmt::format("{}", fmt::join(groups, ", ")))};
+        chosen[name] = factor;
+    }
+    return chosen;
+}
+
+std::vector<float> lampFactorsFor(const std::vector<std::string>& assignments, const Scene& scene) {
+    std::vector<std::string> groups;
+    for (const int group : usedLampGroups(scene)) groups.push_back(scene.lampGroups[group]);
+    std::vector<float> factors = scene.lampFactors;
+    for (const auto& [name, factor] : chosenLamps(assignments, groups))
+        factors[std::ranges::find(scene.lampGroups, name) - scene.lampGroups.begin()] = factor;
+    return factors;
 }
 
 void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options) {

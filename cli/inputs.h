@@ -32,6 +32,11 @@ void aimCamera(Player& player, const Scene& scene, const CameraOptions& options)
 std::map<size_t, float> chosenDoors(const std::vector<std::string>& assignments, const AreaMap& map,
                                     const Level* level);
 
+/// Reads --lamp, whose names must be among the `groups`.
+LampFactors chosenLamps(const std::vector<std::string>& assignments, const std::vector<std::string>& groups);
+/// The same by the scene's groups, over how they are at first.
+std::vector<float> lampFactorsFor(const std::vector<std::string>& assignments, const Scene& scene);
+
 /// Throws InputError if the output would replace one of the scene's files, its side file or a settings file.
 void protectInputs(const std::filesystem::path& output, const SceneFile& file, const CommonOptions& options);
 

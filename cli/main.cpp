@@ -116,6 +116,12 @@ private:
             ->allow_extra_args(false);
     }
 
+    static void addLamp(CLI::App& command, std::vector<std::string>& groups) {
+        command.add_option("--lamp", groups, "Multiply a lamp group's light; 0 is off, and it may be given again")
+            ->type_name("GROUP=FACTOR")
+            ->allow_extra_args(false);
+    }
+
     void addProbe() {
         const auto [command, o] = add("probe", runProbe, "Print the ambient, the light and the area at given points",
                                       "  echo '[{\"position\": [2, 0, 2], \"normal\": [0, 1, 0]}]' > points.json\n"
@@ -133,6 +139,7 @@ private:
             ->type_name("T")
             ->check(CLI::Range(0.0, 1e6));
         addOpen(command, o.open);
+        addLamp(command, o.lamps);
     }
 
     void addCamera(CLI::App& command, CameraOptions& o) {
@@ -170,6 +177,7 @@ private:
         addCamera(command, o.camera);
         command.add_option("--time", o.time, "Play from 0 to this second first")->type_name("T");
         addOpen(command, o.open);
+        addLamp(command, o.lamps);
         command.add_option("--fps", o.fps, "Write frames at this rate")->type_name("N");
         command.add_option("--seconds", o.seconds, "And for this long")->type_name("S");
         addStoredBake(command, o.bake);

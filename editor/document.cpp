@@ -22,8 +22,12 @@ std::vector<std::string> mergeEntries(Json& own, const Json& base, const Json& t
     keys.update(theirs);
     std::vector<std::string> taken;
     for (const auto& [key, unused] : keys.items()) {
-        const Json before = base.value(key, Json{});
-        if (!isSame(own.value(key, Json{}), before) || isSame(theirs.value(key, Json{}), before)) continue;
+        // An entry of null removes something, and so is not the same as none.
+        const auto isAsBefore = [&, &name = key](const Json& entries) {
+            return entries.contains(name) == base.contains(name) &&
+                   isSame(entries.value(name, Json{}), base.value(name, Json{}));
+        };
+        if (!isAsBefore(own) || isAsBefore(theirs)) continue;
         if (theirs.contains(key))
             own[key] = theirs[key];
         else
@@ -111,6 +115,8 @@ void Document::rebase(SideFile onDisk) {
         mergeEntries(step.side.accepted, base.accepted, onDisk.accepted);
         mergeEntries(step.side.acceptedFaults, base.acceptedFaults, onDisk.acceptedFaults);
         mergeEntries(step.side.bookmarks, base.bookmarks, onDisk.bookmarks);
+        mergeEntries(step.side.lamps, base.lamps, onDisk.lamps);
+        mergeEntries(step.side.lampGroups, base.lampGroups, onDisk.lampGroups);
         mergeList(step.side.volumes, base.volumes, onDisk.volumes);
         mergeList(step.side.acceptRules, base.acceptRules, onDisk.acceptRules);
         step.side.path = onDisk.path;

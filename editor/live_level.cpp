@@ -1,6 +1,7 @@
 #include "editor/live_level.h"
 #include <fmt/core.h>
 #include "base/error.h"
+#include "level/lights/lamp_placing.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
 #include "scene/scene_hash.h"
@@ -21,6 +22,22 @@ void addInferred(SideFile& side, const ReadyLevel& level) {
     if (const auto& inference = level.inference()) addVolumes(side, level.scene(), inference->volumes);
 }
 
+Recipe recipeOf(const SceneSettings& settings, const SideFile& side) {
+    return {settings, side.nodes, side.volumes, side.lamps, side.lampGroups};
+}
+
+/// The level by a recipe that differs from its own in no more than the lamps. Its zoning stays, so this is quick.
+std::optional<OpenedLevel> relit(const ReadyLevel& old, const Recipe& wanted, const Scene& tagged) {
+    if (wanted.nodes != old.recipe.nodes || wanted.volumes != old.recipe.volumes ||
+        tagged.warnings != old.scene().warnings || !old.level().movingRooms.empty())
+        return {};
+    auto scene = std::make_shared<Scene>(tagged);
+    if (const auto& inference = old.inference()) addVolumes(*scene, inference->volumes, wanted.volumes.size());
+    OpenedLevel opened{withOtherLamps(old.level(), std::move(scene))};
+    opened.inference = old.inference();
+    return opened;
+}
+
 }  // namespace
 
 ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved)
@@ -33,7 +50,7 @@ ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, O
       landmarks{level()} {}
 
 Recipe LiveLevel::recipe() const {
-    return {document_->settings().scene, document_->side().nodes, document_->side().volumes};
+    return recipeOf(document_->settings().scene, document_->side());
 }
 
 LiveLevel::State LiveLevel::state() const {
@@ -64,7 +81,7 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
         const auto read = file ? file : std::make_shared<SceneFile>(path, ofScene);
 
         const auto level = std::make_shared<ReadyLevel>(
-            read, Recipe{ofScene, onDisk.nodes, onDisk.volumes},
+            read, recipeOf(ofScene, onDisk),
             openLevel(*read, onDisk, scopeFor(ofScene), progress, Cache{settingsFor_(path, {}).cache}));
         const Settings chosen = settingsFor_(path, {.render = {.areaLooks = level->scene().sceneBoxes.empty()}});
         post([=, this] {
@@ -74,6 +91,7 @@ void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile
             stamps_ = stamps;
             edits_.clear();
             onSaved_.reset();
+            saveCount_ = 0;
             message_ = "";
             if (const auto& inference = level->inference()) message_ = "Lighttight " + describe(*inference) + ".";
         });
@@ -96,13 +114,16 @@ void LiveLevel::reload(bool rereads) {
         const bool isEdit =
             !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
         const auto tagged = std::make_shared<const Scene>(file->tagged(side));
-        std::optional<Level> edited = isEdit ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
-        if (isEdit && !edited) edited = resolveLevel(tagged, progress, {old->level().geometry});
-        const auto level =
-            std::make_shared<ReadyLevel>(file, wanted,
-                                         edited ? OpenedLevel{std::move(*edited)}
-                                                : openLevel(*tagged, side, scopeFor(wanted.settings), progress,
-                                                            {cache, *file, side}, old->level().geometry));
+        std::optional<OpenedLevel> opened = rereads ? std::nullopt : relit(*old, wanted, *tagged);
+        if (!opened && isEdit) {
+            std::optional<Level> edited =
+                wanted.lamps == old->recipe.lamps ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
+            opened.emplace(edited ? std::move(*edited) : resolveLevel(tagged, progress, {old->level().geometry}));
+        } else if (!opened) {
+            opened.emplace(openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side},
+                                     old->level().geometry));
+        }
+        const auto level = std::make_shared<ReadyLevel>(file, wanted, std::move(*opened));
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;
@@ -130,6 +151,10 @@ void LiveLevel::takeSettings() {
 
 void LiveLevel::edit(std::string label, std::function<void(LevelEditor&)> change) {
     edits_.push_back({std::move(label), std::move(change)});
+}
+
+void LiveLevel::editLamps(std::string label, std::function<void(const Scene&, SideFile&)> change) {
+    edits_.push_back({.label = std::move(label), .changeLamps = std::move(change)});
 }
 
 void LiveLevel::inferAgain(std::vector<VolumeRef> areas) {
@@ -167,6 +192,7 @@ void LiveLevel::applyEdit() {
         if (state() == State::Broken) throw InputError{"the level cannot be edited until it loads: " + failure_};
         if (next.infers) return startInference(next);
         document_->edit(next.label, [&](SideFile& side) {
+            if (next.changeLamps) return next.changeLamps(ready_->scene(), side);
             addInferred(side, *ready_);
             LevelEditor editor{ready_->level(), side};
             next.change(editor);
@@ -239,6 +265,7 @@ void LiveLevel::write() {
         document_->rebase(readSideFile(ready_->scene().path));
         settings = document_->settings();
         document_->save(pinnedSettings());
+        ++saveCount_;
         message_ = "Saved " + document_->side().path.string();
     });
     if (isSaved && onSaved) onSaved();

@@ -15,7 +15,7 @@ namespace lt::viewer {
 /// All that a level is made from, besides its file.
 struct Recipe {
     SceneSettings settings;
-    Json nodes, volumes;
+    Json nodes, volumes, lamps, lampGroups;
 
     bool operator==(const Recipe&) const = default;
 };
@@ -55,6 +55,8 @@ public:
 
     /// One step of undo. It waits for the edits before it.
     void edit(std::string label, std::function<void(LevelEditor&)> change);
+    /// The same for a change to lamps or their groups, which leaves inferred volumes as they are.
+    void editLamps(std::string label, std::function<void(const Scene&, SideFile&)> change);
     /// Infers the areas afresh, with their portals, and adds whatever else the tags leave out.
     void inferAgain(std::vector<VolumeRef> areas);
     /// One step of undo for a change that the level does not depend on: accepted findings and bookmarks.
@@ -83,6 +85,8 @@ public:
     /// Whether the level has yet to catch up with an edit.
     bool isBehind() const { return !edits_.empty() || state() == State::Loading || state() == State::Behind; }
     bool isSaving() const { return onSaved_.has_value(); }
+    /// How many times the open level has been saved.
+    int saveCount() const { return saveCount_; }
     const Task& loading() const { return loading_; }
     const Task& exporting() const { return exporting_; }
 
@@ -95,6 +99,7 @@ private:
         std::string label;
         std::function<void(LevelEditor&)> change;
         bool infers = false;  ///< what the change leaves without tags
+        std::function<void(const Scene&, SideFile&)> changeLamps;  ///< in place of `change`
     };
 
     Recipe recipe() const;
@@ -119,6 +124,7 @@ private:
     Recipe tried_;                                  ///< the last that a load was started for
     bool undoesOnFailure_ = false;                  ///< that load is for the user's own last step
     std::string failure_;                           ///< the message that a good reload takes back
+    int saveCount_ = 0;
     Stamps stamps_;
     Stopwatch sinceFileLook_;
     Task loading_, exporting_;

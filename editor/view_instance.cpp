@@ -45,10 +45,12 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
     const Frame before = player.frame();
     Frame frame = player.advanceTo((clock_ = clock) - start_, settings);
     frame.cutHeight = cutHeight;
+    frame.triedLamp = triedLamp;
+    if (std::exchange(shownLamp_, triedLamp) != triedLamp || frame.lampFactors != before.lampFactors) shown_ = {};
     const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
     const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
     const decltype(shown_) now{settings,  state.view, state.reference,
-                               cutHeight, size,       std::bit_cast<std::array<float, 9>>(frame.look)};
+                               cutHeight, size,       std::bit_cast<std::array<float, sizeof(Look) / sizeof(float)>>(frame.look)};
     const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
     const bool fading =
@@ -69,7 +71,7 @@ void ViewInstance::traceReference(const ViewState& state) {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors)](
+    reference_.start([this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors).withLamps(player.lampFactors)](
                          const Progress& progress, const Task::Post& post) {
         const Settings& settings = state.settings;
         ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};

@@ -38,6 +38,7 @@ public:
     Player player;
     Renderer renderer;
     std::optional<FrameRate> rate;
+    std::shared_ptr<const PlacedLamp> triedLamp;  ///< as in Frame
 
 private:
     void takeUp(const ViewInstance& other);
@@ -46,12 +47,13 @@ private:
 
     std::shared_ptr<const Bake> bake_;
     std::optional<vec4> looksFor_;  ///< the settings that the areas' looks depend on
+    std::shared_ptr<const PlacedLamp> shownLamp_;
     HiddenInstances hidden_;
     double start_;  ///< the clock when the player's was 0
     double clock_;
     double sinceMotion_ = 1;
     float sinceChange_ = 0;  ///< in the seconds that the blends count
-    std::tuple<RenderSettings, View, ReferenceKind, float, ivec2, std::array<float, 9>> shown_;
+    std::tuple<RenderSettings, View, ReferenceKind, float, ivec2, std::array<float, sizeof(Look) / sizeof(float)>> shown_;
     bool isTracing_ = false;
     int pathsTraced_ = 0;
     Task reference_;

@@ -1,6 +1,8 @@
 #include "editor/viewport.h"
 
+#include "base/error.h"
 #include "base/gl/context.h"
+#include "editor/tools/inspector.h"
 
 namespace lt::viewer {
 
@@ -20,12 +22,14 @@ void Viewport::followLevel() {
         pinned_.reset();
         releaseDoors();
         move_.clear();
+        endWalk();
         cutHeight = kInfinity;
         return;
     }
     if (const dvec3 shift = instance().ready->scene().origin - level->scene().origin; shift != dvec3{0}) {
         setPinned(false);
         move_.clear();
+        endWalk();
         cutHeight += float(shift.y);
     }
     for (auto& each : instances_)
@@ -34,16 +38,19 @@ void Viewport::followLevel() {
 
 void Viewport::chooseCamera(const std::string& name) {
     move_.clear();
+    endWalk();
     for (auto& each : instances_) each->player.chooseCamera(name);
 }
 
 void Viewport::moveCamera(const Camera& camera, bool cut) {
     move_.clear();
+    endWalk();
     for (auto& each : instances_) each->player.moveCamera(camera, cut);
 }
 
 void Viewport::flyTo(const Camera& there) {
     constexpr float kFlightSeconds = 0.7f;
+    endWalk();
     Camera here = camera();
     here.halfHeight = 0;
     move_ = {{0, here}, {kFlightSeconds, there}};
@@ -71,6 +78,61 @@ void Viewport::advanceMove(double seconds) {
     if (!now) move_.clear();
 }
 
+void Viewport::startWalk() {
+    constexpr float kNearFloor = 4;
+    const ViewInstance& shown = instance();
+    const Level& level = shown.ready->level();
+    const Tracer& tracer = shown.ready->tracer();
+    Camera start = shown.player.steeredCamera();
+    const Place place = level.areas->placeAt(start.position);
+    const float height = heightOverFloor(tracer, start.position);
+    const bool isInPlace = tracer.isAir(start.position) && start.position.y < cutHeight &&
+                           height < (place.area == AreaId::Exterior ? kNearFloor : kInfinity);
+    if (!isInPlace) {
+        const std::optional<Pick> seen = pickSurface(level, tracer, {start.position, start.forward()}, cutaway());
+        const vec3 focus = seen ? seen->point : start.position;
+        const auto away = [&](const AreaTag& area) {
+            const Box room = boundsOf(area.volume.triangles);
+            return distance(focus, clamp(focus, room.min, room.max));
+        };
+        const std::vector<AreaTag>& rooms = level.scene->areas;
+        const auto room = std::ranges::min_element(rooms, {}, away);
+        const bool seesGround = seen && seen->normal.y > 0.7f && (room == rooms.end() || away(*room) > kNearFloor);
+        if (seesGround)
+            start.position = focus + vec3{0, Walker::kEyeHeight, 0};
+        else if (room != rooms.end())
+            start = cameraFor(level, tracer, shown.player.sceneBoxes(),
+                              refTo(*level.scene, VolumeKind::Area, size_t(room - rooms.begin())));
+        if (heightOverFloor(tracer, start.position) == kInfinity)
+            throw InputError{"there is no floor to walk on here; look at one first"};
+        const vec3 ahead = cross(vec3{0, 1, 0}, start.right());
+        start = lookAt(start.position, start.position + ahead);
+    }
+    moveCamera({start.position, start.rotation, start.halfHeight > 0 ? Camera{}.yFov : start.yFov}, !isInPlace);
+    cutHeight = kInfinity;
+    walker_.emplace(tracer, start.position);
+}
+
+void Viewport::walk(vec3 velocity, glm::quat rotation, float seconds) {
+    constexpr float kReach = 2;      // metres from which a door is opened
+    constexpr float kAtLeaf = 0.5f;  // and at which one waits for it
+    constexpr float kPassable = 0.6f;
+    if (!walker_) return;
+    const ReadyLevel& ready = *instance().ready;
+    const AreaMap& map = *ready.level().areas;
+    const vec3 heading = velocity == vec3{0} ? velocity : normalize(velocity);
+    for (size_t door = 0; door < doors().size() && heading != vec3{0}; ++door) {
+        const float away = distanceToDoor(map.portalOf(door), walker_->eye(), heading).value_or(kInfinity);
+        if (away > kReach + length(velocity) * seconds) continue;
+        setDoor(door, 1, true);
+        if (away < kAtLeaf + length(velocity) * seconds && doors()[door] < kPassable)
+            velocity = heading * (std::max(away - kAtLeaf, 0.0f) / std::max(seconds, 1e-4f));
+    }
+    walker_->advance(ready.tracer(), velocity, seconds);
+    const Camera camera{walker_->eye(), rotation, instance().player.steeredCamera().yFov};
+    for (auto& each : instances_) each->player.moveCamera(camera);
+}
+
 void Viewport::turnFollower(vec2 turn) {
     for (auto& each : instances_)
         if (FollowCamera* follower = each->player.follower()) follower->orbit(turn);
@@ -85,7 +147,10 @@ void Viewport::seek(double time) {
 }
 
 void Viewport::setDoor(size_t door, float fraction, bool swings) {
-    if (door < doors().size()) doors_[door] = {swings ? doors()[door] : fraction, fraction};
+    if (door >= doors().size()) return;
+    // A door that is on its way goes on from where it has got to, which a leaf's light need not show yet.
+    ChosenDoor& chosen = doors_.try_emplace(door, ChosenDoor{doors()[door], fraction}).first->second;
+    chosen = {swings ? chosen.fraction : fraction, fraction};
 }
 
 bool Viewport::isSwingingDoors() const {
@@ -113,10 +178,14 @@ void Viewport::compareWith(std::optional<FrameRate> rate) {
 }
 
 void Viewport::setPinned(bool pinned) {
-    if (pinned || pinned_) instances_.resize(1);
+    if (pinned) return pin(state());
+    if (pinned_) instances_.resize(1);
     pinned_.reset();
-    if (!pinned) return;
-    pinned_ = state();
+}
+
+void Viewport::pin(ViewState pinned) {
+    instances_.resize(1);
+    pinned_ = std::move(pinned);
     instances_.push_back(std::make_unique<ViewInstance>(pinned_->lit.ready, clock_, &instance()));
 }
 
@@ -139,6 +208,15 @@ void Viewport::compareInstances() {
     if (history_.size() > kRemembered) history_.pop_front();
 }
 
+void Viewport::tryLamps(ViewInstance& shown) const {
+    const Scene& scene = shown.ready->scene();
+    shown.triedLamp = triedLamp.first == shown.ready ? triedLamp.second : nullptr;
+    shown.player.lampFactors = scene.lampFactors;
+    for (size_t group = 0; group < scene.lampGroups.size(); ++group)
+        if (const auto tried = triedFactors.find(scene.lampGroups[group]); tried != triedFactors.end())
+            shown.player.lampFactors[group] = tried->second;
+}
+
 bool Viewport::update(double seconds, ivec2 size) {
     followLevel();
 
@@ -152,7 +230,7 @@ bool Viewport::update(double seconds, ivec2 size) {
 
     // The first picture is hurried too: it shows sooner, and a scene that plays never needs the slow one.
     const bool hurried = !std::exchange(hasDrawn_, true) || instance().isMoving() || bench_.isBaking() ||
-                         secondInstance() != nullptr || instance().player.blendProgress() < 1;
+                         secondInstance() != nullptr || triedLamp.second || !triedFactors.empty() || instance().player.blendProgress() < 1;
     scale_ = hurried ? resolution_.scale() : 1;
     const Stopwatch cost;
     bool changed = false;
@@ -165,6 +243,7 @@ bool Viewport::update(double seconds, ivec2 size) {
         if (const auto tried = each.get() == pinnedInstance() ? std::nullopt : triedLook)
             if (const std::optional<size_t> box = findVolume(each->ready->scene(), tried->first))
                 each->player.triedLook = {int(*box), tried->second};
+        if (each.get() != pinnedInstance()) tryLamps(*each);
         changed |= each->advanceTo(clock_, its, cutHeight, max(ivec2{vec2{size} * scale_}, 1));
     }
     if (changed && hurried) {

@@ -2,6 +2,7 @@
 
 #include "editor/dynamic_resolution.h"
 #include "editor/tools/camera_moves.h"
+#include "editor/tools/walker.h"
 #include "editor/view_instance.h"
 
 namespace lt::viewer {
@@ -30,6 +31,14 @@ public:
     void setPaused(bool paused);
     void seek(double time);
 
+    /// Puts the camera on its feet: where it is if that is near a floor, and else in the room that it looks at. Any other
+    /// use of the camera ends the walk. Throws InputError if there is nowhere to stand.
+    void startWalk();
+    void endWalk() { walker_.reset(); }
+    bool isWalking() const { return walker_.has_value(); }
+    /// Goes on for a moment, and opens the doors on the way. `velocity` is level, in metres a second.
+    void walk(vec3 velocity, glm::quat rotation, float seconds);
+
     /// Sets how open a door is, whatever its animation does. With `swings`, it takes a moment to get there.
     void setDoor(size_t door, float fraction, bool swings = false);
     /// Gives the doors back to their animations and their first state.
@@ -48,6 +57,8 @@ public:
 
     /// Keeps the level, the light, the settings and the view as they now are, in a second instance for the wipe.
     void setPinned(bool pinned);
+    /// The same with another state.
+    void pin(ViewState pinned);
     ViewInstance* pinnedInstance() { return pinned_ ? instances_.back().get() : nullptr; }
     const std::optional<ViewState>& pinned() const { return pinned_; }
 
@@ -59,13 +70,17 @@ public:
     float cutHeight = kInfinity;
     /// A scene box, and a look that is being tried in place of its own. The wipe's side A keeps the old one.
     std::optional<std::pair<VolumeRef, Look>> triedLook;
+    /// Likewise for a lamp of that level, and for some lamp groups.
+    std::pair<std::shared_ptr<const ReadyLevel>, std::shared_ptr<const PlacedLamp>> triedLamp;
+    LampFactors triedFactors;
     Visibility visibility;
     Cutaway cutaway() const { return {cutHeight, visibility.instances()}; }
-
-private:
     ViewState state() const {
         return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()};
     }
+
+private:
+    void tryLamps(ViewInstance& shown) const;
     void followLevel();
     void advanceMove(double seconds);
     void swingDoors(double seconds);
@@ -85,6 +100,7 @@ private:
     };
     std::map<size_t, ChosenDoor> doors_;
 
+    std::optional<Walker> walker_;
     CameraMove move_;
     float sinceMoveStart_ = 0;
     gl::Texture difference_;

@@ -33,10 +33,57 @@ void Workbench::followLevel() {
         wantsCheck_ = false;
         wantedExport_.reset();
         finished_.clear();
+        keptSave_ = 0;
     }
+    if (!isOther && old->sceneHash != level_->sceneHash) followNames(*old);
     if (isOther || old->scene().origin != level_->scene().origin) shown = {level_};
-    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file) recheck();
+    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file || old->recipe.lamps != level_->recipe.lamps) recheck();
     startBake();
+}
+
+void Workbench::followNames(const ReadyLevel& old) {
+    for (auto& [stage, done] : finished_) {
+        if (done.bake->surfaceHash + done.bake->volumeHash != old.sceneHash) continue;
+        if (std::optional<Bake> renamed = withOtherNames(*done.bake, old.level(), level_->level()))
+            done.bake = std::make_shared<Bake>(std::move(*renamed));
+    }
+}
+
+// It opens the level as the next run will, which puts its zoning into the cache too.
+void Workbench::keepSavedBake() {
+    const Finished* done = finishedBake();
+    if (!done || done->layerInputs != coloredWith_ || live.saveCount() == 0 || live.hasUnsavedEdits()) return;
+    const bool isNewSave = std::exchange(keptSave_, live.saveCount()) != live.saveCount();
+    if (!isNewSave && (keptBake_.lock() == done->bake || sourceTime_ != 0)) return;
+    keptBake_ = done->bake;
+    const Cache cache{live.settings.cache};
+    if (!cache.isOn()) return;
+    keeping_.start([level = level_, bake = done->bake, cache](const Progress& progress, const Task::Post&) {
+        const SideFile side = readSideFile(level->scene().path);
+        const OpenedLevel opened = openLevel(level->file->tagged(side), side, scopeFor(level->recipe.settings), progress,
+                                             {cache, *level->file, side}, level->level().geometry);
+        if (const std::optional<Bake> own = withOtherNames(*bake, level->level(), *opened.level))
+            opened.cache.keepAsSaved(*opened.level, *own);
+    });
+}
+
+std::shared_ptr<const Bake> Workbench::plainBake() {
+    if (plain_.ready == level_) return plain_.bake;
+    if (isBaking()) return nullptr;
+    plain_ = {level_};
+    Settings chosen = live.settings;
+    chosen.bake.visAreas = false;
+    chosen.bake.generator = GeneratorKind::Trace;
+    chosen.bake.lines = 128;
+    bakingPlain_.start([this, level = level_, chosen](const Progress& progress, const Task::Post& post) {
+        std::optional<Bake> bake = level->opened.cache.findBake(level->level(), chosen.bake);
+        const bool isNew = !bake;
+        if (isNew) bake = bakeLevel(level->level(), level->tracer(), chosen.bake, {progress}).bake;
+        bakeColorLayers(*bake, level->level(), level->tracer(), chosen, {progress}, LayerChoice::Lamps);
+        if (isNew) level->opened.cache.keep(level->level(), *bake);
+        post([this, light = std::make_shared<Bake>(std::move(*bake))] { plain_.bake = light; });
+    });
+    return nullptr;
 }
 
 const Workbench::Finished* Workbench::finishedBake() const {
@@ -58,7 +105,7 @@ void Workbench::rebake() {
 Workbench::LayerInputs Workbench::layerInputs() const {
     const RenderSettings& settings = live.settings.render;
     const Daylight day = daylightOf(settings, level_->level().sun);
-    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity, sourceTime_};
+    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity, sourceTime_, level_->recipe.lamps, level_->recipe.nodes};
 }
 
 void Workbench::followTime(double time, bool isPaused) {
@@ -117,6 +164,7 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
             if (auto found =
                     done || isAfresh ? std::nullopt : findStoredBake(level->opened, chosen.bake, stored.get(), warn)) {
                 done = {chosen.bake, std::make_shared<Bake>(std::move(found->bake)), found->summary};
+                done->isWhole = found->isWhole;
                 finish();
             }
             const std::shared_ptr<const Bake> kept = done ? done->bake : nullptr;
@@ -208,7 +256,7 @@ void Workbench::watchTiming() {
 void Workbench::update(bool settled) {
     live.update(settled);
     if (!live.ready()) return;
-    for (Task* task : {&baking_, &checking_, &timing_, &exporting_})
+    for (Task* task : {&baking_, &checking_, &timing_, &exporting_, &keeping_, &bakingPlain_})
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
@@ -226,6 +274,7 @@ void Workbench::update(bool settled) {
     if (std::exchange(checkedWith_, live.settings.validate) != live.settings.validate) recheck();
     if (wantsCheck_ && !isBaking() && !live.isBehind()) startCheck();
     if (wantedExport_ && !isBaking() && !live.isBehind()) startExport(*wantedExport_);
+    if (!isBaking() && !live.isBehind()) keepSavedBake();
 }
 
 Stage Workbench::stage() const {

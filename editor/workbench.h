@@ -46,10 +46,16 @@ public:
     /// All of it, whatever has changed.
     void rebake();
 
+    /// A rough bake of the level with one set of cells, to show what its areas are worth. It is null until it is done,
+    /// and the first call starts it.
+    std::shared_ptr<const Bake> plainBake();
+
+    /// Whether the bake of a level that has been saved is on its way into the cache.
+    bool isKeeping() const { return keeping_.isRunning(); }
     bool isBaking() const { return baking_.isRunning(); }
     bool isChecking() const { return checking_.isRunning() || wantsCheck_; }
     bool isBusy() const {
-        return !progress().first.empty() || isChecking() || wantedExport_ || live.isSaving() ||
+        return !progress().first.empty() || isChecking() || isKeeping() || wantedExport_ || live.isSaving() ||
                (live.ready() && live.isBehind());
     }
     /// Of whatever runs; no stage if nothing does.
@@ -71,6 +77,7 @@ private:
         vec3 toSun{0};
         float lampIntensity = 0;
         double time = 0;
+        Json lamps, nodes;  ///< of the side file
 
         bool operator==(const LayerInputs&) const = default;
     };
@@ -87,6 +94,8 @@ private:
     };
 
     void followLevel();
+    void followNames(const ReadyLevel& old);
+    void keepSavedBake();
     void startBake();
     /// The ambient of `done` stays, if it is given; and so do its colour layers where they are up to date.
     void bakeInBackground(std::optional<Finished> done);
@@ -106,7 +115,10 @@ private:
     bool wantsCheck_ = false;
     std::optional<ExportTarget> wantedExport_;
     std::string timedWith_;
-    Task baking_, checking_, timing_, exporting_;
+    int keptSave_ = 0;                    ///< the last whose bake went into the cache,
+    std::weak_ptr<const Bake> keptBake_;  ///< and that bake
+    LitLevel plain_;
+    Task baking_, checking_, timing_, exporting_, keeping_, bakingPlain_;
 };
 
 }  // namespace lt::viewer

@@ -9,6 +9,7 @@
 #include "render/camera.h"
 #include "render/playback/area_looks.h"
 #include "render/playback/looks.h"
+#include "scene/lamp_groups.h"
 
 namespace lt {
 namespace {
@@ -69,9 +70,32 @@ Json describeSceneBoxes(const Scene& scene, PlaneTrees& trees) {
 Json describeWeights(const std::vector<TermWeight>& weights) {
     constexpr std::array kSources{"sky", "sun", "lamps"};
     Json list = Json::array();
-    for (const TermWeight& weight : weights)
+    for (const TermWeight& weight : weights) {
         list.push_back({{"source", kSources[size_t(weight.source)]}, {"doors", weight.doors}});
+        if (weight.source == TermSource::Lamps) list.back()["group"] = weight.group;
+    }
     return list;
+}
+
+Json describeLampGroups(const Scene& scene) {
+    Json groups = Json::array();
+    for (const int group : usedLampGroups(scene))
+        groups.push_back({{"name", scene.lampGroups[group]}, {"factor", scene.lampFactors[group]}});
+    return groups;
+}
+
+/// By group, its part of the lamplight that falls on a moving room's openings.
+Json groupsRound(const Ride& ride, const Scene& scene, DoorState& state) {
+    Json parts = Json::object();
+    const std::vector<int> groups = usedLampGroups(scene);
+    for (const int group : groups) {
+        std::vector<float> alone(scene.lampGroups.size());
+        alone[group] = 1;
+        state.setLamps(namedFactors(scene, alone));
+        parts[scene.lampGroups[group]] = tripleOf(lightRound(ride, state.bake()).layers[kLsaoLampLayer]);
+    }
+    state.setLamps({});
+    return parts;
 }
 
 Json describeDaylight(const Daylight& day) {
@@ -103,7 +127,8 @@ Json describeMovingRooms(const Level& level, const Bake& bake) {
             rooms[r]["way"].push_back({{"at", tripleOf(known[r].emplace_back(at))},
                                        {"sky", light.ambient},
                                        {"sun", tripleOf(light.layers[kLsaoSunLayer])},
-                                       {"lamps", tripleOf(light.layers[kLsaoLampLayer])}});
+                                       {"lamps", tripleOf(light.layers[kLsaoLampLayer])},
+                                       {"groups", groupsRound(rides[r], *level.scene, doors)}});
         }
     }
     return rooms;
@@ -137,6 +162,7 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                     {"viewpoint", describeViewpoint(level)},
                     {"daylight", describeDaylight(daylightOf(settings, level.sun))},
                     {"lampScale", settings.lampIntensity / double{kLuxOfWhite}},
+                    {"lampGroups", describeLampGroups(*level.scene)},
                     {"exposure", settings.exposure},
                     {"areas", describeAreas(level, tracer, bake, settings)},
                     {"portals", describePortals(level)},

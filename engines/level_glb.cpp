@@ -8,6 +8,7 @@
 #include "engines/mesh_copy.h"
 #include "engines/place_numbers.h"
 #include "scene/gltf/gltf_file.h"
+#include "scene/gltf/lamp_json.h"
 #include "scene/pose.h"
 
 namespace lt {
@@ -199,7 +200,7 @@ private:
         const std::vector<bool> kept = findKeptNodes();
         Json roots = Json::array();
         for (size_t i = 0; i < kept.size(); ++i) {
-            if (!kept[i]) continue;
+            if (!kept[i] || scene_.nodes[i].indexInFile < 0) continue;
             const Node& node = scene_.nodes[i];
             Json copy = keysOf(sourceOf(int(i)), {"matrix", "translation", "rotation", "scale", "extras"});
             if (!node.name.empty()) copy["name"] = node.name.substr(volumePrefixOf(node.name));
@@ -209,13 +210,22 @@ private:
             Json& siblings = node.parent < 0 ? roots : copyOf(node.parent)["children"];
             siblings.push_back(copies_[node.indexInFile]);
         }
+        for (const Lamp& lamp : scene_.lamps) {
+            const Node& node = scene_.nodes[lamp.node];
+            if (node.indexInFile >= 0) continue;
+            const size_t copy = sideNodes_[lamp.node] = glb_.add("nodes", nodeOf(node));
+            (node.parent < 0 ? roots : copyOf(node.parent)["children"]).push_back(copy);
+        }
         if (const double s = scene_.scale; s != 1 && !roots.empty())
             roots = Json::array({glb_.add("nodes", {{"name", "metres"}, {"scale", {s, s, s}}, {"children", roots}})});
         glb_.root["scene"] = glb_.add("scenes", roots.empty() ? Json::object() : Json{{"nodes", roots}});
     }
 
     const Json& sourceOf(int node) const { return source_.root.at("nodes").at(scene_.nodes[node].indexInFile); }
-    Json& copyOf(int node) { return glb_.root["nodes"][copies_[scene_.nodes[node].indexInFile]]; }
+    Json& copyOf(int node) {
+        const int own = scene_.nodes[node].indexInFile;
+        return glb_.root["nodes"][own < 0 ? sideNodes_.at(node) : size_t(copies_[own])];
+    }
 
     /// What the node's extras hold for the add-ons.
     Json& carriedBy(int node) {
@@ -233,14 +243,10 @@ private:
         }
         Json lights = Json::array();
         for (const Lamp& lamp : scene_.lamps) {
-            const size_t index = asSize(sourceOf(lamp.node).at("extensions").at(kLampExtension).at("light"));
             copyOf(lamp.node)["extensions"][kLampExtension]["light"] = lights.size();
-            lights.push_back(source_.root.at("extensions").at(kLampExtension).at("lights").at(index));
-            lights.back().erase("range");
-            if (lamp.range > 0) lights.back()["range"] = lamp.range;
-            if (const std::vector<double>& color = decoded_.model.lights.at(index).color; scene_.hasKnownLampUnits)
-                lights.back()["intensity"] =
-                    maxOf(lamp.intensity) / std::max(color.empty() ? 1 : std::ranges::max(color), 1e-9);
+            lights.push_back(lightOf(lamp, 1, 1));
+            carriedBy(lamp.node)["group"] = scene_.lampGroups[lamp.group];
+            if (lamp.radius > 0) carriedBy(lamp.node)["radius"] = lamp.radius;
             if (!lamp.castsShadow) carriedBy(lamp.node)["castsShadow"] = false;
         }
         if (!lights.empty()) glb_.root["extensions"][kLampExtension]["lights"] = lights;
@@ -330,6 +336,7 @@ private:
     std::vector<int> copies_;                       ///< by the file's node, its index in the export, or -1
     std::map<std::pair<int, GlbBuilder::Use>, size_t> accessors_;
     std::map<int, size_t> skins_;
+    std::map<int, size_t> sideNodes_;  ///< from those that the side file's lamps have added to their copies
 };
 
 }  // namespace

@@ -41,7 +41,9 @@ std::string encodeDds(std::vector<Texel> texels, size_t maxRows) {
 
 class TextureWriter {
 public:
-    explicit TextureWriter(const Bake& bake) : bake_{bake}, layout_{*bake.layout} {}
+    explicit TextureWriter(const Bake& bake) : bake_{bake}, layout_{*bake.layout} {
+        for (const auto& group : groupsOf(bake.layers[kLsaoLampLayer])) groups_.push_back({group.get(), {&group->doorTerms}});
+    }
 
     LightTextures write(const PlaneTrees& trees, int placeTree, float normalPush) {
         constexpr size_t kHeader = 2, kNode = 2, kGrid = 5, kPortal = 5;  // in texels
@@ -111,13 +113,14 @@ private:
         const LsaoBrick& brick = layout_.bricks[index];
         const size_t cells = cellCountOf(brick);
         const auto* ambient = reinterpret_cast<const uint8_t*>(bake_.cellWords.data());
-        if (!addDoorTerms(TermSource::Sky, index))
+        if (!addDoorTerms({TermSource::Sky}, cursors_[0], index))
             addTerm({TermSource::Sky},
                     greysOf({ambient + kAmbientCellBytes * brick.firstCell, kAmbientCellBytes * cells}));
-        if (!addDoorTerms(TermSource::Sun, index))
+        if (!addDoorTerms({TermSource::Sun}, cursors_[1], index))
             addTerm({TermSource::Sun}, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
-        if (!addDoorTerms(TermSource::Lamps, index))
-            addTerm({TermSource::Lamps}, colorsOfBrick(layout_, bake_.layer(kLsaoLampLayer), index));
+        for (auto& [layer, cursor] : groups_)
+            if (const TermWeight weight{TermSource::Lamps, {}, layer->group}; !addDoorTerms(weight, cursor, index))
+                addTerm(weight, colorsOfBrick(layout_, *layer, index));
     }
 
     std::vector<uint> greysOf(std::span<const uint8_t> codes) const {
@@ -129,8 +132,8 @@ private:
     }
 
     /// Says whether doors affect that source's light in the brick.
-    bool addDoorTerms(TermSource source, size_t brick) {
-        TermCursor& at = cursors_[size_t(source)];
+    bool addDoorTerms(const TermWeight& whole, TermCursor& at, size_t brick) {
+        const TermSource source = whole.source;
         if (!at.all || at.brick == at.all->bricks.size() || at.all->bricks[at.brick].index != brick) return false;
         const size_t cells = cellCountOf(layout_.bricks[brick]);
         const size_t bytes = cells * (source == TermSource::Sky ? kAmbientCellBytes : kColorCellBytes);
@@ -138,7 +141,7 @@ private:
             const auto values = std::span{at.all->values}.subspan(std::exchange(at.byte, at.byte + bytes), bytes);
             std::vector<uint> colors = source == TermSource::Sky ? greysOf(values) : std::vector<uint>(6 * cells);
             if (source != TermSource::Sky) std::memcpy(colors.data(), values.data(), bytes);
-            TermWeight weight{source};
+            TermWeight weight = whole;
             for (const uint16_t door : at.all->terms[at.term]) weight.doors.push_back(bake_.areas->doors()[door]);
             addTerm(weight, colors);
         }
@@ -153,9 +156,9 @@ private:
 
     const Bake& bake_;
     const CellLayout& layout_;
-    /// By TermSource.
-    std::array<TermCursor, 3> cursors_{
-        {{bake_.doorTerms.get()}, {&bake_.layer(kLsaoSunLayer).doorTerms}, {&bake_.layer(kLsaoLampLayer).doorTerms}}};
+    /// The sky's and the sun's.
+    std::array<TermCursor, 2> cursors_{{{bake_.doorTerms.get()}, {&bake_.layer(kLsaoSunLayer).doorTerms}}};
+    std::vector<std::pair<const ColorLayer*, TermCursor>> groups_;
     std::vector<vec4> tables_;
     std::vector<uint> colors_;
     std::map<TermWeight, size_t> weights_;

@@ -21,6 +21,8 @@ public:
         const float alpha = read.baseColor.a * glm::mix(1.0f, kGlassAlpha, glm::clamp(read.transmission, 0.0f, 1.0f));
         if (read.isSeeThrough)
             material.merge_patch({{"extras", {{"lighttight", {{"clear", true}, {"alpha", alpha}}}}}});
+        if (read.emissive != vec3{0})
+            material.merge_patch({{"extras", {{"lighttight", {{"group", scene_.lampGroups[read.lampGroup]}}}}}});
         glb_.add("materials", std::move(material));
     }
 

@@ -118,10 +118,13 @@ std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<con
     const auto isSameInstance = [](const Instance& a, const Instance& b) {
         return a.node == b.node && a.role == b.role && a.forcedArea == b.forcedArea && a.castsShadow == b.castsShadow;
     };
+    const auto isSameLamp = [](const Lamp& a, const Lamp& b) {
+        return a.node == b.node && a.castsShadow == b.castsShadow && a.radius == b.radius && a.group == b.group;
+    };
     const Scene& old = *level.scene;
     if (level.hasUnsavedVolumes || !old.meshes.isCopyOf(scene->meshes) || old.origin != scene->origin ||
         old.warnings != scene->warnings ||
-        !std::ranges::equal(old.lamps, scene->lamps, {}, &Lamp::castsShadow, &Lamp::castsShadow) ||
+        !std::ranges::equal(old.lamps, scene->lamps, isSameLamp) ||
         !std::ranges::equal(old.areas, scene->areas, isSameArea) ||
         !std::ranges::equal(old.portals, scene->portals, isSamePortal) ||
         !std::ranges::equal(old.instances, scene->instances, isSameInstance))

@@ -222,30 +222,45 @@ DoorTerms readTerms(Reader& in, const Bake& bake, size_t cellBytes) {
     return terms;
 }
 
-void writeLayers(Writer& out, const Bake& bake) {
-    for (const auto& layer : bake.layers) {
-        out.value(uint{layer != nullptr});
-        if (!layer) continue;
-        out.value(layer->sourceHash);
-        out.value(layer->toSun);
-        out.array(layer->words);
-        writeTerms(out, layer->doorTerms);
-    }
+void writeLayer(Writer& out, const ColorLayer& layer) {
+    out.value(layer.sourceHash);
+    out.value(layer.toSun);
+    out.array(layer.words);
+    writeTerms(out, layer.doorTerms);
 }
 
-void readLayers(Reader& in, Bake& bake) {
-    for (auto& stored : bake.layers) {
-        if (in.value<uint>() == 0) continue;
-        ColorLayer layer;
-        layer.sourceHash = in.value<uint64_t>();
-        layer.toSun = in.value<vec3>();
-        layer.words = in.array<std::vector<uint>>();
-        require(inRange(layer.toSun) && fitsLayout(layer.words, *bake.layout), "a colour layer does not fit the cells");
-        layer.doorTerms = readTerms(in, bake, kColorCellBytes);
-        for (const DoorTerms::Brick& brick : layer.doorTerms.bricks)
-            require(!colorsOfBrick(*bake.layout, layer, brick.index).empty(), "a dark brick has terms");
-        stored = std::make_shared<ColorLayer>(std::move(layer));
+std::shared_ptr<ColorLayer> readLayer(Reader& in, const Bake& bake) {
+    auto layer = std::make_shared<ColorLayer>();
+    layer->sourceHash = in.value<uint64_t>();
+    layer->toSun = in.value<vec3>();
+    layer->words = in.array<std::vector<uint>>();
+    require(inRange(layer->toSun) && fitsLayout(layer->words, *bake.layout), "a colour layer does not fit the cells");
+    layer->doorTerms = readTerms(in, bake, kColorCellBytes);
+    for (const DoorTerms::Brick& brick : layer->doorTerms.bricks)
+        require(!colorsOfBrick(*bake.layout, *layer, brick.index).empty(), "a dark brick has terms");
+    return layer;
+}
+
+void writeLayers(Writer& out, const Bake& bake) {
+    const auto groups = groupsOf(bake.layers[kLsaoLampLayer]);
+    out.value(uint(groups.size()));
+    for (const auto& group : groups) {
+        writeLayer(out, *group);
+        out.array(group->group);
     }
+    out.value(uint{bake.layers[kLsaoSunLayer] != nullptr});
+    if (bake.layers[kLsaoSunLayer]) writeLayer(out, *bake.layers[kLsaoSunLayer]);
+}
+
+void readLayers(Reader& in, Bake& bake, uint version) {
+    std::vector<std::shared_ptr<const ColorLayer>> groups;
+    for (uint left = in.count(sizeof(uint64_t)); left > 0; --left) {
+        const std::shared_ptr<ColorLayer> group = readLayer(in, bake);
+        if (version >= 4) group->group = in.array<std::string>();
+        groups.push_back(group);
+    }
+    bake.layers[kLsaoLampLayer] = joinGroups(*bake.layout, std::move(groups));
+    if (in.value<uint>() != 0) bake.layers[kLsaoSunLayer] = readLayer(in, bake);
 }
 
 void writeBody(Writer& body, const Bake& bake) {
@@ -290,7 +305,7 @@ Bake readBody(Reader& in, uint version) {
     if (version < 2) return bake;
     if (DoorTerms terms = readTerms(in, bake, kAmbientCellBytes); !terms.empty())
         bake.doorTerms = std::make_shared<DoorTerms>(std::move(terms));
-    readLayers(in, bake);
+    readLayers(in, bake, version);
     return bake;
 }
 

@@ -20,9 +20,9 @@ std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colo
 }
 
 std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick) {
-    if (layer.isDark() || layer.words[1 + brick] == kLsaoNoCell) return {};
+    if (brick >= layer.words[0] || layer.words[1 + brick] == kLsaoNoCell) return {};
     const size_t firstCell = layout.bricks[brick].firstCell - layer.words[1 + brick];
-    return std::span{layer.words}.subspan(1 + layout.bricks.size() + 6 * firstCell,
+    return std::span{layer.words}.subspan(size_t{1} + layer.words[0] + 6 * firstCell,
                                           size_t{6} * cellCountOf(layout.bricks[brick]));
 }
 
@@ -31,6 +31,28 @@ std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer)
     for (size_t b = 0; b < layout.bricks.size(); ++b)
         std::ranges::copy(colorsOfBrick(layout, layer, b), colors.data() + size_t{6} * layout.bricks[b].firstCell);
     return colors;
+}
+
+std::vector<std::shared_ptr<const ColorLayer>> groupsOf(const std::shared_ptr<const ColorLayer>& lamps) {
+    if (!lamps) return {};
+    return lamps->groups.empty() ? std::vector{lamps} : lamps->groups;
+}
+
+std::shared_ptr<const ColorLayer> joinGroups(const CellLayout& layout,
+                                             std::vector<std::shared_ptr<const ColorLayer>> groups) {
+    if (groups.size() < 2) return groups.empty() ? nullptr : groups[0];
+    std::vector<uint> colors(size_t{6} * layout.cellCount);
+    std::vector<vec3> sums;
+    for (size_t b = 0; b < layout.bricks.size(); ++b) {
+        sums.clear();
+        for (const auto& group : groups) {
+            const std::span<const uint> own = colorsOfBrick(layout, *group, b);
+            sums.resize(std::max(sums.size(), own.size()), vec3{0});
+            for (size_t i = 0; i < own.size(); ++i) sums[i] += lsaoDecodeColor(own[i]);
+        }
+        std::ranges::transform(sums, colors.data() + size_t{6} * layout.bricks[b].firstCell, encodeColor);
+    }
+    return std::make_shared<ColorLayer>(ColorLayer{.words = packLayer(layout, colors), .groups = std::move(groups)});
 }
 
 bool fitsLayout(std::span<const uint> words, const CellLayout& layout) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
+#include <string>
 
 #include "lsao/door_terms.h"
 
@@ -10,6 +13,12 @@ namespace lt {
 #include "lsao/color_codes.glsl"
 #undef SHARED
 
+/// The group of the lamps and emissive materials that name none.
+constexpr const char* kDefaultLampGroup = "lamps";
+
+/// By a lamp group's name, what its light is multiplied by. A group that is left out has 1.
+using LampFactors = std::map<std::string, float>;
+
 /// Light in colour, over the cells of a bake. It is stored only in the bricks where it is not 0.
 struct ColorLayer {
     std::vector<uint> words{kDarkLayer};  ///< as lsao.glsl reads them
@@ -17,6 +26,9 @@ struct ColorLayer {
     uint64_t sourceHash = 0;
     vec3 toSun{0};  ///< for the sun's layer
     DoorTerms doorTerms;
+    std::string group = kDefaultLampGroup;  ///< for a lamps' layer that holds only one
+    /// For one that holds several: the layer of each. The words are then their sum, and only they have terms.
+    std::vector<std::shared_ptr<const ColorLayer>> groups;
 
     bool isDark() const { return words[0] == 0; }
 };
@@ -28,6 +40,12 @@ std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer)
 
 /// The colours of one brick's cells; none if it is dark.
 std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick);
+
+/// The layer of each group in a lamps' layer, which may be null.
+std::vector<std::shared_ptr<const ColorLayer>> groupsOf(const std::shared_ptr<const ColorLayer>& lamps);
+/// The other way round.
+std::shared_ptr<const ColorLayer> joinGroups(const CellLayout& layout,
+                                             std::vector<std::shared_ptr<const ColorLayer>> groups);
 
 /// Whether the words are a layer over the layout, so that sampling cannot read outside them.
 bool fitsLayout(std::span<const uint> words, const CellLayout& layout);

@@ -53,31 +53,65 @@ DoorState::DoorState(const Bake& bake)
       bake_{bake},
       layout_{std::make_shared<CellLayout>(*bake.layout)},
       fractions_(bake.areas->doors().size(), 1),
+      groups_{groupsOf(bake.layers[kLsaoLampLayer])},
+      factors_(groups_.size(), 1),
+      targetsOfGroup_(groups_.size()),
       targetsOf_(fractions_.size()),
       hasMoved_(layout_->portals.size()) {
     bake_.layout = layout_;
     bake_.doorTerms = nullptr;
-    if (bake.doorTerms) addTargets(*bake.doorTerms, DoorTable::Cells);
     for (size_t i = 0; i < layers_.size(); ++i) {
         const ColorLayer& layer = bake.layer(i);
-        if (layer.doorTerms.empty()) continue;
+        if (i == kLsaoLampLayer ? layer.isDark() : layer.doorTerms.empty()) continue;
         bake_.layers[i] = layers_[i] =
             std::make_shared<ColorLayer>(ColorLayer{layer.words, layer.sourceHash, layer.toSun});
-        addTargets(layer.doorTerms, i == kLsaoLampLayer ? DoorTable::LampLayer : DoorTable::SunLayer);
+    }
+    BrickTerms ambient, sun;
+    if (bake.doorTerms) collectTerms(*bake.doorTerms, kAmbientCellBytes, kNoGroup, ambient);
+    addTargets(std::move(ambient), DoorTable::Cells);
+    if (layers_[kLsaoLampLayer]) addLampTargets();
+    collectTerms(bake.layer(kLsaoSunLayer).doorTerms, kColorCellBytes, kNoGroup, sun);
+    addTargets(std::move(sun), DoorTable::SunLayer);
+}
+
+void DoorState::collectTerms(const DoorTerms& terms, size_t cellBytes, size_t group, BrickTerms& bricks) const {
+    const DoorSet* doors = terms.terms.data();
+    const uint8_t* values = terms.values.data();
+    for (const DoorTerms::Brick& own : terms.bricks) {
+        for (uint term = 0; term < own.termCount; ++term) {
+            bricks[own.index].push_back({*doors++, group, values});
+            values += cellBytes * cellCountOf(layout_->bricks[own.index]);
+        }
     }
 }
 
-void DoorState::addTargets(const DoorTerms& terms, DoorTable table) {
+// Where no door affects a group's light, all of that is one term.
+void DoorState::addLampTargets() {
+    BrickTerms bricks;
+    for (size_t group = 0; group < groups_.size(); ++group) {
+        const ColorLayer& layer = *groups_[group];
+        collectTerms(layer.doorTerms, kColorCellBytes, group, bricks);
+        for (uint brick = 0; brick < layout_->bricks.size(); ++brick) {
+            const std::span<const uint> colors = colorsOfBrick(*layout_, layer, brick);
+            if (colors.empty()) continue;
+            std::vector<Term>& terms = bricks[brick];
+            if (terms.empty() || terms.back().group != group)
+                terms.push_back({{}, group, reinterpret_cast<const uint8_t*>(colors.data())});
+        }
+    }
+    addTargets(std::move(bricks), DoorTable::LampLayer);
+}
+
+void DoorState::addTargets(BrickTerms bricks, DoorTable table) {
     ColorLayer* layer = table == DoorTable::Cells
                             ? nullptr
                             : layers_[table == DoorTable::SunLayer ? kLsaoSunLayer : kLsaoLampLayer].get();
-    const DoorSet* sets = terms.terms.data();
-    const uint8_t* values = terms.values.data();
-    for (const DoorTerms::Brick& own : terms.bricks) {
-        const LsaoBrick& brick = layout_->bricks[own.index];
+    for (auto& [brickIndex, terms] : bricks) {
+        const LsaoBrick& brick = layout_->bricks[brickIndex];
         std::span<uint8_t> cells;
         if (layer) {
-            const std::span<const uint> colors = colorsOfBrick(*layout_, *layer, own.index);
+            const std::span<const uint> colors = colorsOfBrick(*layout_, *layer, brickIndex);
+            if (colors.empty()) continue;
             cells = writableBytes(layer->words)
                         .subspan(sizeof(uint) * size_t(colors.data() - layer->words.data()), colors.size_bytes());
         } else {
@@ -85,13 +119,28 @@ void DoorState::addTargets(const DoorTerms& terms, DoorTable table) {
                         .subspan(kAmbientCellBytes * brick.firstCell, kAmbientCellBytes * cellCountOf(brick));
         }
         const auto index = uint(targets_.size());
-        targets_.push_back({own.index, table, {sets, own.termCount}, values, cells});
-        for (const DoorSet& set : targets_.back().terms)
-            for (const uint16_t door : set)
-                if (targetsOf_[door].empty() || targetsOf_[door].back() != index) targetsOf_[door].push_back(index);
-        sets += own.termCount;
-        values += cells.size() * own.termCount;
+        const auto listIn = [&](std::vector<uint>& targets) {
+            if (targets.empty() || targets.back() != index) targets.push_back(index);
+        };
+        for (const Term& term : terms) {
+            for (const uint16_t door : term.doors) listIn(targetsOf_[door]);
+            if (term.group != kNoGroup) listIn(targetsOfGroup_[term.group]);
+        }
+        targets_.push_back({brickIndex, table, std::move(terms), cells});
     }
+}
+
+void DoorState::markStale(std::span<const uint> targets) {
+    for (const uint target : targets)
+        if (!std::exchange(targets_[target].isStale, true)) stale_.push_back(target);
+}
+
+bool DoorState::markGroup(size_t group, float factor) {
+    constexpr float kMaxFactor = 1e6f;  // a colour is cut off long before
+    factor = factor > 0 ? std::min(factor, kMaxFactor) : 0;
+    if (std::exchange(factors_[group], factor) == factor) return false;
+    markStale(targetsOfGroup_[group]);
+    return true;
 }
 
 bool DoorState::mark(size_t door, float fraction) {
@@ -100,8 +149,7 @@ bool DoorState::mark(size_t door, float fraction) {
     const PortalId portal = bake_.areas->doors()[door];
     layout_->portals[portal].shut = 1 - fraction;
     hasMoved_[portal] = true;
-    for (const uint target : targetsOf_[door])
-        if (!std::exchange(targets_[target].isStale, true)) stale_.push_back(target);
+    markStale(targetsOf_[door]);
     return true;
 }
 
@@ -110,9 +158,10 @@ void DoorState::sumStaleTargets() {
     for (const uint index : stale_) {
         Target& target = targets_[index];
         terms.clear();
-        for (size_t t = 0; t < target.terms.size(); ++t)
-            if (const float weight = target.terms[t].weight(fractions_); weight > 0)
-                terms.push_back({weight, target.values + t * target.cells.size()});
+        for (const Term& term : target.terms) {
+            const float weight = term.doors.weight(fractions_) * (term.group == kNoGroup ? 1 : factors_[term.group]);
+            if (weight > 0) terms.push_back({weight, term.values});
+        }
         (target.table == DoorTable::Cells ? sumAmbient : sumColors)(terms, target.cells);
         target.isStale = false;
         if (!std::exchange(target.hasChanged, true)) changed_.push_back(index);
@@ -129,6 +178,21 @@ bool DoorState::set(std::span<const float> fractions) {
     bool changed = false;
     for (size_t door = 0; door < std::min(fractions.size(), fractions_.size()); ++door)
         changed |= mark(door, fractions[door]);
+    sumStaleTargets();
+    return changed;
+}
+
+void DoorState::setLampGroup(size_t group, float factor) {
+    markGroup(group, factor);
+    sumStaleTargets();
+}
+
+bool DoorState::setLamps(const LampFactors& factors) {
+    bool changed = false;
+    for (size_t group = 0; group < groups_.size(); ++group) {
+        const auto given = factors.find(groups_[group]->group);
+        changed |= markGroup(group, given == factors.end() ? 1 : given->second);
+    }
     sumStaleTargets();
     return changed;
 }
@@ -173,16 +237,16 @@ std::vector<size_t> DoorState::doorsAffecting(AreaId area, vec3 point) const {
     const std::vector<uint> bricks = bricksAround(*bake_.layout, grid, bake_.sampler().lsaoGridPosition(grid, point));
     std::set<size_t> doors;
     for (const Target& target : targets_)
-        for (const DoorSet& set :
-             std::ranges::count(bricks, target.brick) > 0 ? target.terms : std::span<const DoorSet>{})
-            doors.insert(set.begin(), set.end());
+        if (std::ranges::count(bricks, target.brick) > 0)
+            for (const Term& term : target.terms) doors.insert(term.doors.begin(), term.doors.end());
     return {doors.begin(), doors.end()};
 }
 
-Bake withDoors(const Bake& bake, std::span<const float> fractions) {
-    if (bake.areas->doors().empty()) return bake;
+Bake withDoors(const Bake& bake, std::span<const float> fractions, const LampFactors& lamps) {
+    if (bake.areas->doors().empty() && lamps.empty()) return bake;
     DoorState state{bake};
     state.set(fractions);
+    state.setLamps(lamps);
     return state.bake();
 }
 

@@ -42,6 +42,11 @@ BakeSettings withGeneratorChosen(BakeSettings settings) {
     return settings;
 }
 
+BakeSettings withAnyGenerator(BakeSettings settings) {
+    settings.generator = GeneratorKind::Auto;
+    return settings;
+}
+
 }  // namespace
 
 LevelCache::LevelCache(Cache cache, const SceneFile& file, const SideFile& side) : cache_{std::move(cache)} {
@@ -49,6 +54,7 @@ LevelCache::LevelCache(Cache cache, const SceneFile& file, const SideFile& side)
     Settings settings{.scene = file.settings()};
     settings.scene.textureMemory = 1;  // it only sets the size of what is drawn
     key_ = settingsToJson(settings, "scene.").dump() + side.nodes.dump() + side.volumes.dump();
+    lampsKey_ = side.lamps.dump();
     for (const std::filesystem::path& path : file.files())
         if (std::error_code missing; is_regular_file(path, missing)) key_ += digestOf(readFile(path));
 }
@@ -59,14 +65,14 @@ std::string LevelCache::openedKey(const Scene& tagged, InferScope scope) const {
 }
 
 std::string LevelCache::bakeKey(const Level& level, const BakeSettings& settings) const {
-    return fmt::format("bake {} {} {}", key_, hashScene(*level.scene),
+    return fmt::format("bake {} {} {}", key_ + lampsKey_, hashScene(*level.scene),
                        settingsToJson({.bake = settings}, "bake.").dump());
 }
 
 std::string LevelCache::resultKey(const Level& level, const Settings& settings, std::string_view name) const {
     Settings used = settings;
     used.bake = withGeneratorChosen(settings.bake);
-    return fmt::format("result {} {} {} {}", key_, hashScene(*level.scene), settingsToJson(used).dump(), name);
+    return fmt::format("result {} {} {} {} {}", key_ + lampsKey_, Json(level.scene->lampFactors).dump(), hashScene(*level.scene), settingsToJson(used).dump(), name);
 }
 
 // The entry is the sides, and then the inference. A line of text before them has the sides' size.
@@ -92,18 +98,33 @@ void LevelCache::keep(const Scene& tagged, InferScope scope, const Inference& in
     cache_.write(openedKey(tagged, scope), bytes);
 }
 
-std::optional<Bake> LevelCache::findBake(const Level& level, const BakeSettings& settings) const {
-    const std::optional<std::string> bytes =
-        cache_.isOn() ? cache_.read(bakeKey(level, withGeneratorChosen(settings))) : std::nullopt;
+std::optional<Bake> LevelCache::readBake(const std::string& key, const Level& level) const {
+    const std::optional<std::string> bytes = cache_.read(key);
     if (!bytes) return {};
     Bake bake = decodeBake(*bytes);
     return adoptBake(bake, level) ? std::optional{std::move(bake)} : std::nullopt;
 }
 
-void LevelCache::keep(const Level& level, const Bake& bake) const try {
-    if (cache_.isOn()) cache_.write(bakeKey(level, settingsOf(bake)), encodeBake(bake));
+void LevelCache::writeBake(const std::string& key, const Bake& bake) const try {
+    cache_.write(key, encodeBake(bake));
 } catch (const BakeFileError&) {
     return;  // it is too large to be read again
+}
+
+std::optional<Bake> LevelCache::findBake(const Level& level, const BakeSettings& settings) const {
+    return cache_.isOn() ? readBake(bakeKey(level, withGeneratorChosen(settings)), level) : std::nullopt;
+}
+
+void LevelCache::keep(const Level& level, const Bake& bake) const {
+    if (cache_.isOn()) writeBake(bakeKey(level, settingsOf(bake)), bake);
+}
+
+std::optional<Bake> LevelCache::findSavedBake(const Level& level, const BakeSettings& settings) const {
+    return cache_.isOn() ? readBake("saved " + bakeKey(level, withAnyGenerator(settings)), level) : std::nullopt;
+}
+
+void LevelCache::keepAsSaved(const Level& level, const Bake& bake) const {
+    if (cache_.isOn()) writeBake("saved " + bakeKey(level, withAnyGenerator(settingsOf(bake))), bake);
 }
 
 std::optional<Json> LevelCache::findResult(const Level& level, const Settings& settings, std::string_view name) const {

@@ -28,6 +28,10 @@ public:
     /// Under the settings and the generator that made it. It must be a whole bake, with no cells from another level's.
     void keep(const Level& level, const Bake& bake) const;
 
+    /// The bake that the viewer had when the level was saved. It may hold cells from before an edit, so it serves only the viewer.
+    std::optional<Bake> findSavedBake(const Level& level, const BakeSettings& settings) const;
+    void keepAsSaved(const Level& level, const Bake& bake) const;
+
     bool isOn() const { return cache_.isOn(); }
     /// For whatever else follows from the level, its fresh bake and the settings. `name` holds all else that it depends
     /// on.
@@ -37,10 +41,13 @@ public:
 private:
     std::string openedKey(const Scene& tagged, InferScope scope) const;
     std::string bakeKey(const Level& level, const BakeSettings& settings) const;
+    std::optional<Bake> readBake(const std::string& key, const Level& level) const;
+    void writeBake(const std::string& key, const Bake& bake) const;
     std::string resultKey(const Level& level, const Settings& settings, std::string_view name) const;
 
     Cache cache_;
     std::string key_;
+    std::string lampsKey_;  ///< what takes long in opening does not depend on them
 };
 
 }  // namespace lt

@@ -120,6 +120,38 @@ bool adoptBake(Bake& bake, const Level& level) {
     return true;
 }
 
+std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Level& to) {
+    constexpr float kRounding = 0.002f;  // of the numbers in a side file, where inferred volumes go with the first edit
+    const auto isSameShape = [](const Polyhedron& a, const Polyhedron& b) {
+        return std::ranges::equal(a.triangles(), b.triangles(), [](const Triangle& own, const Triangle& other) {
+            return std::ranges::equal(own.corners, other.corners, [](vec3 p, vec3 q) { return distance(p, q) < kRounding; });
+        });
+    };
+    const auto isSamePart = [&](const AreaPart& a, const AreaPart& b) {
+        return a.area == b.area && a.isHandle == b.isHandle && isSameShape(a.shape, b.shape);
+    };
+    const auto isSamePortal = [&](const Portal& a, const Portal& b) {
+        return a.back == b.back && a.front == b.front && a.open == b.open && a.isInferred == b.isInferred &&
+               a.firstOpening == b.firstOpening && std::ranges::equal(a.parts, b.parts, isSameShape);
+    };
+    if (from.geometry != to.geometry || from.cellSizes != to.cellSizes || from.forcedAreas != to.forcedAreas ||
+        !std::ranges::equal(from.areas->parts(), to.areas->parts(), isSamePart) ||
+        !std::ranges::equal(from.areas->portals(), to.areas->portals(), isSamePortal))
+        return {};
+    Bake renamed = bake;
+    renamed.areas = to.areas;
+    const auto forcedArea = &Instance::forcedArea;
+    if (!std::ranges::equal(from.scene->instances, to.scene->instances, {}, forcedArea, forcedArea))
+        renamed.surfaceHash = hashSurfaces(*to.scene);
+    renamed.volumeHash = hashVolumes(*to.scene);
+    renamed.sceneHash = renamed.surfaceHash + to.savedVolumeHash;
+    Json settings = parseJson(bake.settings, "the bake's settings");
+    settings.erase(kInferredKey);
+    if (to.hasUnsavedVolumes) settings[kInferredKey] = true;
+    renamed.settings = settings.dump();
+    return renamed;
+}
+
 std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSettings& settings, const Bake* given,
                                          const Warn& warn) {
     const auto from = [&](Bake bake, const std::string& where) -> std::optional<StoredBake> {
@@ -132,6 +164,12 @@ std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSe
     if (given) {
         if (auto found = from(*given, "the file that was given")) return found;
         warn("The bake that was given has other areas or settings than the level, so it is baked again.");
+    }
+    if (std::optional<Bake> saved = opened.cache.findSavedBake(*opened.level, settings)) {
+        if (auto found = from(std::move(*saved), "when the level was saved")) {
+            found->isWhole = false;
+            return found;
+        }
     }
     const std::filesystem::path beside = std::filesystem::path{opened.level->scene->path}.replace_extension(".lsao");
     try {

@@ -21,12 +21,16 @@ OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const 
 /// areas, portals and doors are the level's.
 bool adoptBake(Bake& bake, const Level& level);
 
+/// The bake of one level as that of another, if the two differ in no more than the names of their areas and portals.
+std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Level& to);
+
 struct StoredBake {
     Bake bake;
     std::string summary;  ///< for the user: where it is from
+    bool isWhole = true;  ///< it is known to hold no cells from before an edit
 };
 
-/// A finished bake of the level with those settings, whichever generator made it: the `given` one, or the one in
+/// A finished bake of the level with those settings, whichever generator made it: the `given` one, the one that the level was saved with, the one in
 /// SCENE.lsao beside the scene, or the cache's. It warns if one was given that does not fit.
 std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSettings& settings, const Bake* given,
                                          const Warn& warn);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/settings.h"
+#include "level/lights/lamp.h"
 #include "render/camera.h"
 
 namespace lt {
@@ -13,6 +14,8 @@ struct Frame {
     std::shared_ptr<const Pose> pose;
     std::vector<float> doors;        ///< how open each is; with none given, they stay as they were
     std::vector<float> lampFactors;  ///< by lamp group; with none given, they stay as they were
+    /// It is drawn in place of the level's lamp of its index, while that is being edited.
+    std::shared_ptr<const PlacedLamp> triedLamp;
     Look look;
     float step = 0;  ///< seconds since the last frame
     bool first = true;

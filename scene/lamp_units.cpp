@@ -22,12 +22,13 @@ void convertLampUnits(const std::string& generator, Scene& scene) {
     constexpr float kMaxUnityIntensity = 40;
     const auto names = [&](const char* exporter) { return generator.find(exporter) != std::string::npos; };
     const auto convert = [&](const char* exporter, float factor, const char* more = "") {
+        scene.lampUnit = factor;
+        if (scene.lamps.empty()) return;
         for (Lamp& lamp : scene.lamps) lamp.intensity *= factor;
         scene.hasKnownLampUnits = true;
         scene.warnings.push_back(fmt::format(
             "{} writes lamps in its engine's units, so they were converted: times {:.0f}{}", exporter, factor, more));
     };
-    if (scene.lamps.empty()) return;
     if (generator.starts_with("Godot"))
         convert("Godot", kLuxOfWhite);
     else if (names("UnityGLTF"))

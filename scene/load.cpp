@@ -5,9 +5,24 @@
 #include "base/memory.h"
 #include "scene/gltf/gltf_file.h"
 #include "scene/lamp_units.h"
+#include "scene/tags/side_lamps.h"
 #include "scene/tags/tag_reader.h"
 
 namespace lt {
+namespace {
+
+/// Extras belong to every tool, so what is no caption of ours is passed over.
+std::vector<Caption> captionsIn(const Json& extras) {
+    std::vector<Caption> captions;
+    if (!extras.contains("captions")) return captions;
+    for (const Json& item : extras["captions"])
+        if (item.is_object() && item.value("from", Json{}).is_number() && item.value("to", Json{}).is_number() &&
+            item.value("text", Json{}).is_string())
+            captions.push_back({item["from"], item["to"], item["text"], item.value("wipe", Json{}) == true});
+    return captions;
+}
+
+}  // namespace
 
 SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& settings) try
     : settings_{settings},
@@ -42,6 +57,7 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
         placements += sources.back().placements.size();
         if (placements > kMaxInstances) file.fail(fmt::format("has over {} nodes and instances", kMaxInstances));
     }
+    for (SceneCamera& camera : scene.cameras) camera.captions = captionsIn(sources[camera.node].extras);
     sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);
@@ -50,6 +66,7 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
 Scene SceneFile::tagged(const SideFile& side) const try {
     Scene scene = untagged_;
     applyTags(scene, *sources_, side, settings_);
+    applySideLamps(scene, side);
     return scene;
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);

@@ -100,6 +100,14 @@ struct Instance {
     bool castsShadow = true;        ///< from the sun and the lamps
 };
 
+/// What the viewer says while a scene's camera plays.
+struct Caption {
+    float from = 0;  ///< in seconds of the animations
+    float to = 0;
+    std::string text;
+    bool wipes = false;  ///< from plain cells to the level's own bake
+};
+
 struct SceneCamera {
     std::string name;
     int node = 0;
@@ -107,6 +115,7 @@ struct SceneCamera {
     float halfHeight = 0;  ///< above 0 if it is orthographic
     std::string lensName;  ///< glTF's camera has a name besides its node's
     float near = 0;
+    std::vector<Caption> captions;
 };
 
 /// The lux, or the candela at a metre, that give a light of 1. Blender exports a sun of strength 1 as 683 lux.
@@ -123,6 +132,10 @@ struct Lamp {
     bool castsShadow = true;
     float radius = 0;  ///< in metres; it softens the shadow
     int group = 0;     ///< in Scene::lampGroups
+    std::string name;  ///< by which the side file knows it; no other lamp has it
+    /// What the side file has done to it.
+    enum class Edit { None, Changed, Added };
+    Edit edit = Edit::None;
 };
 
 enum class Interpolation { Linear, Step, CubicSpline };
@@ -160,6 +173,8 @@ struct Scene {
     std::vector<SceneCamera> cameras;
     std::vector<Lamp> lamps;
     std::vector<std::string> lampGroups{"lamps"};
+    std::vector<float> lampFactors{1};  ///< by group, how bright it is at first
+    float lampUnit = 1;                 ///< the candela or lux that one of its exporter's units stands for
     std::optional<Lamp> sun;            ///< the brightest directional lamp, which is not among the others
     bool hasKnownLampUnits = false;     ///< its exporter's have been converted
     std::vector<Animation> animations;  ///< those that play

@@ -21,12 +21,12 @@ catch_discover_tests(lighttight_tests TEST_SPEC "[slow]" PROPERTIES SKIP_REGULAR
 set(in_window ${XVFB_RUN} -a -s "-screen 0 1280x720x24 -noreset" bash)
 add_test(NAME "the window answers to keys and the mouse and triages a leaky house"
          COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/triage_test.sh ${CMAKE_BINARY_DIR})
-foreach(demo shrine townhouse leaky-house)
-    add_test(NAME "the window edits every volume of the ${demo}"
-             COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/edit_test.sh ${CMAKE_BINARY_DIR} ${demo})
-endforeach()
-add_test(NAME "the window opens a stored bake and swings a door"
-         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/door_test.sh ${CMAKE_BINARY_DIR})
+add_test(NAME "the window opens a stored bake and swings a door and edits volumes"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/edit_test.sh ${CMAKE_BINARY_DIR})
+add_test(NAME "the window lights a level for the night and walks through it and reopens it"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/lamps_test.sh ${CMAKE_BINARY_DIR})
+add_test(NAME "the window opens on a tour with captions and a wipe"
+         COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/tour_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the window scrubs two captures"
          COMMAND ${in_window} ${CMAKE_CURRENT_SOURCE_DIR}/window/captures_test.sh ${CMAKE_BINARY_DIR})
 add_test(NAME "the Blender add-on checks and fixes the modular house"

@@ -2,6 +2,7 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <fmt/core.h>
+#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "viewer/selection.h"
@@ -45,10 +46,33 @@ void askForPath(Ui& ui, Dialog dialog) {
     ui.dialogs.path = (scene.parent_path() / (dialog == Dialog::Open ? "" : name)).string();
 }
 
-/// Flies to the selected volume, node or finding, or to the inspected point, whichever a panel is about; else to the
+/// Whether the selected lamp has its handles, and no volume has.
+bool isAboutLamp(const Ui& ui) {
+    const bool showsLamp = ui.layout.shows(Tab::Lamps) || ui.layout.shows(Tab::Outliner) || ui.layout.shows(Tab::Leaks);
+    return showsLamp && ui.lamps.values() && !(ui.layout.shows(Tab::Edit) && ui.selection.draft);
+}
+
+void deleteSelection(Ui& ui) {
+    if (isAboutLamp(ui))
+        ui.lamps.remove();
+    else
+        deleteSelected(ui.selection);
+}
+
+void toggleWalk(Ui& ui) try {
+    if (ui.viewport.isWalking())
+        ui.viewport.endWalk();
+    else
+        ui.viewport.startWalk();
+} catch (const InputError& error) {
+    ui.bench.message = error.what();
+}
+
+/// Flies to the selected volume, lamp, node or finding, or to the inspected point, whichever a panel is about; else to the
 /// level.
 void frameSelection(Ui& ui) {
     if (ui.layout.shows(Tab::Edit) && ui.selection.draft) return frameSelected(ui.selection);
+    if (isAboutLamp(ui) && !ui.triage.selected()) return frameLamp(ui.lamps, ui.picture);
     if (const Box& box = ui.outliner.bounds; ui.layout.shows(Tab::Outliner) && !box.empty())
         return ui.viewport.frame(box.centre(), length(box.size()) / 2);
     if (const Finding* finding = ui.triage.selected()) return ui.triage.goTo(*finding, ui.triage.place());
@@ -86,11 +110,12 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"File", "Quit", "Ctrl+Q", [&] { quit(ui); }},
         {"Edit", "Undo " + undo, "Ctrl+Z", [&] { live.undo(); }, !undo.empty() || live.isBehind()},
         {"Edit", "Redo " + redo, "Ctrl+Y", [&] { live.redo(); }, !redo.empty()},
-        {"Edit", "Delete the selection", "Delete", [&] { deleteSelected(ui.selection); },
-         ui.layout.shows(Tab::Edit) && ui.selection.draft},
+        {"Edit", "Delete the selection", "Delete", [&] { deleteSelection(ui); },
+         (ui.layout.shows(Tab::Edit) && ui.selection.draft) || isAboutLamp(ui)},
         {"Edit", "Select nothing", "Escape",
          [&] {
              select(ui.selection, {});
+             ui.lamps.select({});
              ui.inspector.choose({});
              ui.triage.leave();
              selectNodes(ui.outliner, {});
@@ -113,6 +138,7 @@ std::vector<Action> actionsOf(Ui& ui) {
         {"View", "Next view", "V",
          [&] { viewport.view = viewport.view >= View::BackFaces ? View::Final : View(int(viewport.view) + 1); }},
         {"View", "Next camera", "C", [&] { chooseNextCamera(viewport); }},
+        {"View", "Walk", "R", [&] { toggleWalk(ui); }, true, viewport.isWalking()},
         {"View", "Frame the selection", "F", [&] { frameSelection(ui); }},
         {"View", "Hide the nodes", "H", [&] { viewport.visibility.setHidden(ui.outliner.selected, true); }, hasNodes},
         {"View", "Isolate the nodes", "I", [&] { viewport.visibility.isolate(ui.outliner.selected); }, hasNodes},
@@ -206,7 +232,7 @@ void drawHelp(Ui& ui) {
         {"Middle drag", "pan"},
         {"Wheel", "go nearer or farther"},
         {"Right button", "hold to look"},
-        {"W A S D, Q E", "fly; Shift is faster"},
+        {"W A S D, Q E", "fly or walk; Shift is faster"},
         {"Right + wheel", "set the flying speed"},
         {"Ctrl + handle", "move in steps of 10 cm"},
         {"Ctrl + slider", "type a value"},

@@ -29,12 +29,13 @@ void chooseSurface(Ui& ui, const std::optional<Pick>& pick) {
     const Level& level = ui.picture.level();
     const bool adds = ImGui::GetIO().KeyCtrl;
     ui.inspector.choose(pick);
+    ui.lamps.select({});
     if (ui.layout.shows(Tab::Outliner))
         selectNode(ui.outliner, pick ? std::optional{level.scene->instances[pick->instance].node} : std::nullopt, adds);
     else if (ui.layout.shows(Tab::Edit))
         selectRoom(ui.selection, pick ? level.areas->placeBefore(pick->point, pick->normal).area : AreaId::Exterior,
                    adds);
-    else if (!ui.layout.shows(Tab::Lists))
+    else if (!ui.layout.shows(Tab::Lists) && !ui.layout.shows(Tab::Lamps))
         ui.layout.goTo(Tab::Inspect);
 }
 
@@ -47,7 +48,7 @@ void orbitAndInspect(Ui& ui) {
         ui.picture.drag = {.kind = DragState::Kind::Picture, .anchor = pointUnderPointer(ui)};
         return;
     }
-    if (isFree && io.MouseWheel != 0 && !ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
+    if (isFree && io.MouseWheel != 0 && !ui.viewport.isWalking() && !ImGui::IsMouseDown(ImGuiMouseButton_Right)) {
         const float step = 0.15f * std::max(distance(now.position, pointUnderPointer(ui)), 1.5f);
         ui.viewport.moveCamera(
             {now.position + ui.picture.rayAt(pointer()).direction * (step * std::clamp(io.MouseWheel, -4.0f, 4.0f)),
@@ -60,7 +61,7 @@ void orbitAndInspect(Ui& ui) {
         const ImVec2 pressed = io.MouseClickedPos[ImGuiMouseButton_Left];
         chooseSurface(ui, ui.picture.pickAt({pressed.x, pressed.y}));
     }
-    if (ui.picture.drag.kind != DragState::Kind::Orbit || drag == vec2{0}) return;
+    if (ui.picture.drag.kind != DragState::Kind::Orbit || drag == vec2{0} || ui.viewport.isWalking()) return;
     const vec3 arm = now.position - ui.picture.drag.anchor;
     Camera next = turned(now, ImGui::IsMouseDown(ImGuiMouseButton_Middle) ? vec2{0} : drag * (2 * kRadiansAPixel));
     next.position = ui.picture.drag.anchor + next.rotation * (inverse(now.rotation) * arm);
@@ -68,6 +69,20 @@ void orbitAndInspect(Ui& ui) {
         next.position += (now.up() * drag.y - now.right() * drag.x) *
                          (-dot(arm, now.forward()) * 2 * std::tan(now.yFov / 2) / ui.picture.size.y);
     ui.viewport.moveCamera(next);
+}
+
+/// On foot, a drag with any button turns the head.
+void walk(Ui& ui, vec3 push, vec2 turn, bool runs, float seconds) {
+    constexpr float kWalkingSpeed = 1.8f;
+    constexpr float kRunningSpeed = 5;
+    const ImVec2 drag = ImGui::GetIO().MouseDelta;
+    if (ui.picture.drag.kind == DragState::Kind::Orbit) turn += vec2{drag.x, drag.y} * kRadiansAPixel;
+    const Camera now = ui.viewport.instance().player.steeredCamera();
+    const Camera next = turn == vec2{0} ? now : turned(now, turn);
+    const vec3 ahead = cross(vec3{0, 1, 0}, next.right());
+    const vec3 way = cross(ahead, vec3{0, 1, 0}) * push.x + ahead * push.z;
+    const vec3 velocity = way == vec3{0} ? way : normalize(way) * (runs ? kRunningSpeed : kWalkingSpeed);
+    ui.viewport.walk(velocity, next.rotation, std::min(seconds, 0.25f));
 }
 
 }  // namespace
@@ -91,6 +106,7 @@ void applyControls(Ui& ui, Window& window, float seconds) {
         ui.picture.drag = {};
 
     const vec2 turn = window.pointerMotion * kRadiansAPixel;
+    if (ui.viewport.isWalking()) return walk(ui, push, turn, window.isHeld(GLFW_KEY_LEFT_SHIFT), seconds);
     if (ui.viewport.instance().player.follower() && !takesOver && push == vec3{0})
         return ui.viewport.turnFollower({-turn.x, turn.y});
     if (!takesOver && push == vec3{0} && turn == vec2{0}) return;

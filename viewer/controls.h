@@ -4,7 +4,7 @@
 
 namespace lt::viewer {
 
-/// The keys, the fly and orbit cameras, and a click on a surface. Overlays have had the pointer first.
+/// The keys, the fly, orbit and walk cameras, and a click on a surface. Overlays have had the pointer first.
 void applyControls(Ui& ui, Window& window, float seconds);
 
 }  // namespace lt::viewer

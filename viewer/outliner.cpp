@@ -31,6 +31,8 @@ std::vector<Outliner::Row> rowsOf(const Outliner& outliner) {
         for (auto child = own.rbegin(); child != own.rend(); ++child)
             open.push_back({*child, row.depth + 1, children.contains(*child)});
     }
+    for (int lamp = 0; lamp < int(scene.lamps.size()); ++lamp)
+        if (lowerCase(scene.lamps[lamp].name).find(wanted) != std::string::npos) rows.push_back({-1, 0, false, lamp});
     return rows;
 }
 

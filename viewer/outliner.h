@@ -12,6 +12,7 @@ struct Outliner {
         int node;
         int depth;
         bool hasChildren;
+        int lamp = -1;  ///< in Scene::lamps, for a row that is no node's
     };
 
     Viewport& viewport;
@@ -25,7 +26,7 @@ struct Outliner {
     std::shared_ptr<const SceneFile> file;
 };
 
-/// The nodes that hold something to draw, as far as the tree is expanded; or those that the search finds.
+/// The nodes that hold something to draw, as far as the tree is expanded; or those that the search finds. The lamps follow.
 std::vector<Outliner::Row> rowsOf(const Outliner& outliner);
 /// If it `adds`, the others stay selected, and one that was selected is no longer.
 void selectNode(Outliner& outliner, std::optional<int> node, bool adds);

@@ -8,7 +8,7 @@ namespace lt::viewer {
 
 /// What the left button has taken hold of.
 struct DragState {
-    enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face, Corner };
+    enum class Kind { None, Picture, Orbit, Overlay, Wipe, Arrow, Face, Corner, LampArrow, LampAim };
     Kind kind = Kind::None;
     int axis = 0;    ///< or the corner's index
     float side = 1;  ///< or how far along its way a plane was taken

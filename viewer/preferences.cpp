@@ -13,6 +13,9 @@ std::filesystem::path preferencesFile() {
 
 void forEachField(auto& p, const auto& visit) {
     visit("recentFiles", p.recentFiles);
+    visit("views", p.views);
+    visit("showsAllTabs", p.showsAllTabs);
+    visit("showsLamps", p.showsLamps);
     visit("windowSize", p.windowSize);
     visit("panelWidth", p.panelWidth);
     visit("tab", p.tab);
@@ -32,10 +35,11 @@ void forEachField(auto& p, const auto& visit) {
 
 void Preferences::remember(const std::filesystem::path& scene) {
     constexpr size_t kMaxFiles = 10;
-    const std::string path = absolute(scene).lexically_normal().string();
+    const std::string path = keyOf(scene);
     std::erase(recentFiles, path);
     recentFiles.insert(recentFiles.begin(), path);
     recentFiles.resize(std::min(recentFiles.size(), kMaxFiles));
+    std::erase_if(views, [&](const auto& view) { return std::ranges::count(recentFiles, view.first) == 0; });
 }
 
 Preferences readPreferences() {

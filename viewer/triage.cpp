@@ -85,10 +85,12 @@ void Triage::accept(const std::vector<const Finding*>& findings) {
                 lt::accept(side, *finding, rule.reason, bench_.shown.ready->landmarks);
         });
     ticked.clear();
+    rule.reason.clear();
 }
 
 void Triage::acceptByRule() {
     bench_.live.annotate("accept " + describe(rule), [&](SideFile& side) { addAcceptRule(side, rule); });
+    rule.reason.clear();
 }
 
 void Triage::takeBack(const Finding& finding) {

@@ -2,6 +2,7 @@
 
 #include "viewer/layout/dialogs.h"
 #include "viewer/layout/timeline.h"
+#include "viewer/layout/tour.h"
 #include "viewer/overlays/overlays.h"
 #include "viewer/panels/panels.h"
 
@@ -17,18 +18,22 @@ struct Ui {
     Inspector inspector{bench};
     Selection selection{bench, picture};
     LookTuner looks{bench, viewport};
+    LampTuner lamps{bench, viewport};
     Triage triage{bench, viewport};
     Outliner outliner{viewport};
     RoomOutlines rooms;
     PlanView plan;
     Timeline timeline;
+    Tour tour{bench, picture};
     std::string bookmarkName;  ///< being typed
     CellOverlay cells;
     Dialogs dialogs;
     std::optional<size_t> hoveredPair;  ///< of the sweep's list
-    float hour = 10.5f;
+    std::string lampGroupName;  ///< being typed
+    std::string lampsFinding;   ///< the ID and place of the last finding that selected its lamp
 
     bool showsHelp = false;
+    bool showsInvitation = false;
     bool quits = false;
     float flySpeed = 3;
     bool holdsChord = false;

@@ -48,6 +48,34 @@ void keepPreferences(Ui& ui, const Window& window) {
     }
 }
 
+void noteView(Ui& ui) {
+    const Player& player = ui.viewport.instance().player;
+    const Scene& scene = ui.picture.ready().scene();
+    const std::string key = Preferences::keyOf(scene.path);
+    const auto [eye, target, yFov] = bookmarkOf(player.steeredCamera(), scene.origin);
+    ui.layout.views[key] = {eye.x, eye.y, eye.z, target.x, target.y, target.z, yFov};
+    if (!player.cameraName().empty()) ui.layout.views.erase(key);
+}
+
+void restoreView(const Preferences& layout, Viewport& viewport) {
+    const Scene& scene = viewport.instance().ready->scene();
+    const auto known = layout.views.find(Preferences::keyOf(scene.path));
+    if (known == layout.views.end()) return;
+    const std::array<double, 7>& v = known->second;
+    const Bookmark view{{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, float(v[6])};
+    // The level may have been moved since.
+    const float reach = 10 * length(viewport.instance().ready->level().bounds.size()) + 100;
+    if (distance(view.eye, scene.origin) < reach && view.eye != view.target && view.yFov > 0 && view.yFov < kPi)
+        viewport.moveCamera(cameraAt(view, scene.origin), true);
+}
+
+void selectLampOfFinding(Ui& ui) {
+    const std::optional<Finding>& fault = ui.triage.fault();
+    const std::string now = fault ? fmt::format("{} {}", fault->id, ui.triage.place()) : "";
+    if (std::exchange(ui.lampsFinding, now) == now || !fault) return;
+    ui.lamps.select(ui.lamps.lampOf(*fault).value_or(""));
+}
+
 /// Says whether the picture is changing.
 bool runFrame(Ui& ui, Window& window, double seconds) {
     if (window.wasAskedToClose) quit(ui);
@@ -64,12 +92,17 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     ui.bench.update(settled);
     followSelection(ui.selection, settled);
     ui.looks.update(settled);
+    ui.lamps.update(settled);
+    ui.tour.update();
     ui.inspector.doors = ui.viewport.doors();
+    ui.inspector.lampFactors = ui.viewport.instance().player.lampFactors;
     ui.inspector.update(ui.layout.shows(Tab::Lists));
     const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
     ui.triage.update();
+    selectLampOfFinding(ui);
     followFile(ui.outliner);
     drawPictures(ui);
+    ui.tour.drawCaption();
     applyControls(ui, window, float(seconds));
     return changed || ui.viewport.instance().isMoving() || ui.viewport.isPlayingMove();
 }
@@ -79,18 +112,24 @@ void runFrames(Ui& ui, Window& window) {
     std::filesystem::path remembered;
     Stopwatch clock;
     Stopwatch sinceChange;
-    while (!ui.quits) {
+    int saves = 0;
+    while (!ui.quits || ui.bench.isKeeping()) {
         // A software renderer would take its frames from the cores that bake.
         const bool awaitsResults = (ui.bench.isBusy() || ui.inspector.isBusy()) && !gl::isSoftwareRenderer();
         window.beginFrame(sinceChange.seconds() > 0.3 && !awaitsResults ? 0.1 : 0);
         if (runFrame(ui, window, std::exchange(clock, {}).seconds())) sinceChange = {};
         if (const std::string now = titleOf(ui); std::exchange(title, now) != now) window.setTitle(title);
         window.endFrame();
-        if (const std::filesystem::path& path = ui.picture.ready().scene().path;
-            std::exchange(remembered, path) != path) {
-            ui.layout.remember(path);
-            keepPreferences(ui, window);
+        const std::filesystem::path& path = ui.picture.ready().scene().path;
+        const bool isOther = remembered != path;
+        if (isOther && !remembered.empty()) {
+            ui.showsInvitation = false;
+            restoreView(ui.layout, ui.viewport);
         }
+        if (isOther) ui.layout.remember(remembered = path);
+        noteView(ui);
+        if (std::exchange(saves, ui.bench.live.saveCount()) != ui.bench.live.saveCount() || isOther)
+            keepPreferences(ui, window);
     }
     keepPreferences(ui, window);
 }
@@ -114,8 +153,10 @@ void show(Opening opening) {
 
     Viewport viewport{bench};
     viewport.view = opening.view;
+    if (!opening.isDefault) restoreView(layout, viewport);
     opening.onOpened(*bench.shown.ready, viewport.instance().player);
     Ui ui{bench, viewport, layout};
+    ui.showsInvitation = opening.isDefault;
     try {
         runFrames(ui, window);
     } catch (const std::exception&) {

@@ -13,6 +13,7 @@ struct Opening {
     LiveLevel::SettingsFor settingsFor;
     std::function<void(const ReadyLevel&, Player&)> onOpened;
     std::function<void(const std::string&)> warn;  ///< for what must outlast the window
+    bool isDefault = false;                        ///< the user has named no scene
     View view = View::Final;
     std::optional<ivec2> size;  ///< by default, as it was left
 };

@@ -119,6 +119,7 @@ void Window::followScale() {
     style.FrameRounding = style.GrabRounding = style.PopupRounding = style.TabRounding = 4;
     style.WindowPadding = {10, 8};
     style.ItemSpacing = {8, 6};
+    style.GrabMinSize = 5;
     style.ScaleAllSizes(scale);
     const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImVec4 color) {
         for (const ImGuiCol part : parts) style.Colors[part] = color;
@@ -133,8 +134,11 @@ void Window::followScale() {
     paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TabActive},
           {0.42f, 0.33f, 0.15f, 1});
     paint({ImGuiCol_Header}, {0.3f, 0.245f, 0.13f, 1});
-    paint({ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive, ImGuiCol_PlotLines}, {0.95f, 0.74f, 0.3f, 1});
-    paint({ImGuiCol_SliderGrab, ImGuiCol_PlotHistogram}, {0.6f, 0.46f, 0.19f, 1});
+    paint({ImGuiCol_CheckMark, ImGuiCol_PlotLines}, {0.95f, 0.74f, 0.3f, 1});
+    paint({ImGuiCol_PlotHistogram}, {0.6f, 0.46f, 0.19f, 1});
+    // A knob passes behind its slider's digits, so it is thin, and dark enough for white to stand out against it.
+    paint({ImGuiCol_SliderGrab}, {0.46f, 0.35f, 0.13f, 1});
+    paint({ImGuiCol_SliderGrabActive}, {0.16f, 0.12f, 0.04f, 1});
     paint({ImGuiCol_TextDisabled}, {0.6f, 0.62f, 0.68f, 1});
 }
 

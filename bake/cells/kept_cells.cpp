@@ -200,11 +200,16 @@ std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& 
     for (size_t i = 0; i < layers.size(); ++i) {
         if (earlier.layer(i).isDark()) continue;
         if (twins.empty()) twins = findTwins(map, plan, earlier);
-        const CellColors old = unpackLayer(*earlier.layout, earlier.layer(i));
-        CellColors colors(6 * twins.size());
-        for (size_t cell = 0; cell < twins.size(); ++cell)
-            if (twins[cell] != kLsaoNoCell) std::copy_n(&old[size_t{6} * twins[cell]], 6, &colors[6 * cell]);
-        layers[i] = std::make_shared<ColorLayer>(ColorLayer{packLayer(*plan.layout, colors)});
+        auto groups = groupsOf(earlier.layers[i]);  // the sun's layer is its own one group
+        for (auto& group : groups) {
+            const CellColors old = unpackLayer(*earlier.layout, *group);
+            CellColors colors(6 * twins.size());
+            for (size_t cell = 0; cell < twins.size(); ++cell)
+                if (twins[cell] != kLsaoNoCell) std::copy_n(&old[size_t{6} * twins[cell]], 6, &colors[6 * cell]);
+            group = std::make_shared<ColorLayer>(
+                ColorLayer{.words = packLayer(*plan.layout, colors), .group = group->group});
+        }
+        layers[i] = joinGroups(*plan.layout, std::move(groups));
     }
     return layers;
 }

@@ -11,6 +11,7 @@
 
 #include "bake/cells/denoise.h"
 #include "bake/color/emitter_generator.h"
+#include "bake/color/layer_slots.h"
 #include "bake/color/lit_surfaces.h"
 #include "bake/doors/guessed_terms.h"
 #include "bake/doors/term_baker.h"
@@ -39,6 +40,12 @@ struct LayerSources {
     float skyBeside = 0;
 
     bool empty() const { return lamps.empty() && emitters.empty(); }
+    LayerSources ofGroup(int group) const {
+        LayerSources some = *this;
+        std::erase_if(some.lamps, [&](const PlacedLamp& lamp) { return lamp.group != group; });
+        std::erase_if(some.emitters, [&](const Emitter& emitter) { return emitter.group != group; });
+        return some;
+    }
     std::vector<AreaId> areas() const {
         std::set<AreaId> all;
         for (const PlacedLamp& lamp : lamps) all.insert(lamp.area);
@@ -238,16 +245,19 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
     ColorTotals totals;
     bakeLampsOfMovingRooms(bake, level, settings, hooks.progress, totals);
     const Pose pose = poseAt(*level.scene, time);
-    for (const uint index : {kLsaoLampLayer, kLsaoSunLayer}) {
+    dropLostGroups(bake, *level.scene);
+    const bool hasColor = used.colorLayers && settings.bake.colorLayers;
+    const LayerSources lamps = hasColor ? sourcesOf(kLsaoLampLayer, level, pose, settings.render) : LayerSources{};
+    for (const LayerSlot& slot : layerSlotsOf(*level.scene)) {
+        const uint index = slot.layer;
         const bool isSun = index == kLsaoSunLayer;
         if (isSun && choice == LayerChoice::Lamps) break;
         const Stopwatch clock;
-        LayerSources sources = used.colorLayers && settings.bake.colorLayers
-                                   ? sourcesOf(index, level, pose, settings.render)
-                                   : LayerSources{};
-        if (sources.empty()) bake.layers[index] = nullptr;
+        LayerSources sources =
+            hasColor && isSun ? sourcesOf(index, level, pose, settings.render) : lamps.ofGroup(slot.group);
+        if (sources.empty()) slot.clear(bake);
         const uint64_t hash = hashOf(sources, *level.geometry);
-        if (sources.empty() || bake.layer(index).sourceHash == hash) continue;
+        if (sources.empty() || slot.sourceHashIn(bake) == hash) continue;
 
         const char* name = isSun ? "the sun's bounce" : "the lamps' light";
         BakeHooks own = hooks;
@@ -266,14 +276,16 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
                 if (used.visAreas && !bake.areas->doors().empty())
                     layer.doorTerms = guessDoorTerms(bake, *plan, layer, areas);
                 Bake snapshot = bake;
-                snapshot.layers[index] = std::make_shared<ColorLayer>(std::move(layer));
+                slot.put(snapshot, std::move(layer));
                 hooks.onSnapshot(std::move(snapshot));
             };
         const GeneratorInput input{level, tracer, *plan, used};
         ColorLayer layer = LayerBaker{input, bake, std::move(sources), own}.bake(show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
-        bake.layers[index] = std::make_shared<ColorLayer>(std::move(layer));
-        totals.layerSeconds.emplace_back(name, clock.seconds());
+        slot.put(bake, std::move(layer));
+        if (totals.layerSeconds.empty() || std::string_view{totals.layerSeconds.back().first} != name)
+            totals.layerSeconds.emplace_back(name, 0);
+        totals.layerSeconds.back().second += clock.seconds();
     }
     return totals;
 }

@@ -36,7 +36,8 @@ void benchDoors(const Bake& bake, Figures& figures) {
     size_t bytes = bake.doorTerms ? bake.doorTerms->bytes() : 0;
     figures.add("doors", double(doors), "");
     figures.add("doors/terms of the ambient", double(bytes) / 1e6, "MB");
-    for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) bytes += bake.layer(layer).doorTerms.bytes();
+    for (const auto& layer : bake.layers)
+        for (const auto& group : groupsOf(layer)) bytes += group->doorTerms.bytes();
     figures.add("doors/all terms", double(bytes) / 1e6, "MB");
     DoorState state{bake};
     std::vector<double> seconds;

@@ -68,6 +68,7 @@ struct ProbeOptions : CommonOptions {
     std::string reference;
     double time = 0;
     std::vector<std::string> open;
+    std::vector<std::string> lamps;
 };
 int runProbe(const ProbeOptions& options);
 
@@ -79,6 +80,7 @@ struct RenderOptions : CommonOptions {
     CameraOptions camera;
     double time = 0;
     std::vector<std::string> open;
+    std::vector<std::string> lamps;
     std::optional<double> fps;
     std::optional<double> seconds;
 };

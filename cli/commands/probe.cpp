@@ -104,13 +104,16 @@ int runProbe(const ProbeOptions& options) {
             if (options.time > 0) throw InputError{stored, "--time needs the scene whose animations move the doors"};
             std::vector<float> doors = bake.areas->firstOpenings();
             for (const auto& [door, fraction] : chosenDoors(options.open, *bake.areas, nullptr)) doors[door] = fraction;
-            print(formatJson(probeBakeAlone(withDoors(bake, doors), settings.render, points)));
+            std::vector<std::string> groups;
+            for (const auto& layer : groupsOf(bake.layers[kLsaoLampLayer])) groups.push_back(layer->group);
+            const LampFactors lamps = chosenLamps(options.lamps, groups);
+            print(formatJson(probeBakeAlone(withDoors(bake, doors, lamps), settings.render, points)));
             return kClean;
         }
     }
     const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings, stored);
     const Level& level = *opened.level;
-    Prober prober{level, opened.tracer, settings, options.time, chosenDoors(options.open, *level.areas, &level)};
+    Prober prober{level, opened.tracer, settings, options.time, chosenDoors(options.open, *level.areas, &level), lampFactorsFor(options.lamps, *level.scene)};
     const bool isTraced = !options.reference.empty() && stored.empty();
     if (isTraced)
         prober.use(options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical);

@@ -65,6 +65,7 @@ int runRender(const RenderOptions& options) {
     Player player{level, tracer};
     aimCamera(player, *level.scene, options.camera);
     player.doors.chosen = chosenDoors(options.open, *level.areas, &level);
+    player.lampFactors = lampFactorsFor(options.lamps, *level.scene);
 
     const gl::HeadlessContext context;
     if (const auto hint = textureHint(*level.scene)) warn(options.scene + ": " + *hint);

@@ -36,6 +36,7 @@ int runView(const ViewOptions& options) {
                           aimCamera(player, ready.scene(), options.camera);
                       },
                   .warn = warn,
+                  .isDefault = options.scene.empty(),
                   .view = viewNamed(options.camera.view),
                   .size = size});
     return kClean;

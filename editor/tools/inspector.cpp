@@ -1,5 +1,7 @@
 #include "editor/tools/inspector.h"
 
+#include "scene/lamp_groups.h"
+
 namespace lt::viewer {
 namespace {
 
@@ -72,7 +74,7 @@ void Inspector::explain(const Pick& pick) {
     // After an edit, the picture may still have the earlier level's doors.
     const std::vector<float> own = doors.size() == level.areas->doors().size() ? doors : level.areas->firstOpenings();
     Explanation fresh =
-        explainBake(*lit.bake, pick.point, pick.normal, place, settings.render, lit.ready->level().sun, own);
+        explainBake(*lit.bake, pick.point, pick.normal, place, settings.render, lit.ready->level().sun, own, namedFactors(*level.scene, lampFactors));
     fresh.node = level.scene->nodeName(level.scene->instances[pick.instance].node);
     const auto takeTraced = [](Explanation& to, const Explanation& from) {
         to.portalReference = from.portalReference;
@@ -82,15 +84,15 @@ void Inspector::explain(const Pick& pick) {
         std::tie(to.portalLight, to.physicalLight, to.physicalDirect, to.lamps) =
             std::tie(from.portalLight, from.physicalLight, from.physicalDirect, from.lamps);
     };
-    if (explanation && explained_.ready == lit.ready && explainedDoors_ == doors &&
+    if (explanation && explained_.ready == lit.ready && explainedDoors_ == doors && explainedFactors_ == lampFactors &&
         explainedWith_ == std::pair{settings.bake, settings.render}) {
         takeTraced(fresh, *explanation);
     } else {
         list.reset();
         reading_.cancel();
         tracing_.start(
-            [=, this, ready = lit.ready, chosen = settings](const Progress&, const Task::Post& post) mutable {
-                explainByTracing(fresh, ready->level(), ready->tracer().withDoors(own), chosen, kPaths);
+            [=, this, ready = lit.ready, chosen = settings, factors = lampFactors](const Progress&, const Task::Post& post) mutable {
+                explainByTracing(fresh, ready->level(), ready->tracer().withDoors(own).withLamps(factors), chosen, kPaths);
                 post([=, this] {
                     if (explanation) takeTraced(*explanation, fresh);
                 });
@@ -99,6 +101,7 @@ void Inspector::explain(const Pick& pick) {
     explanation = fresh;
     explained_ = lit;
     explainedDoors_ = doors;
+    explainedFactors_ = lampFactors;
     explainedWith_ = {settings.bake, settings.render};
     listed_.reset();
 }
@@ -123,7 +126,7 @@ void Inspector::update(bool wantsList) {
     followLevel();
     if (!pick_) return;
     if (explained_.ready != lit.ready || explained_.bake != lit.bake || explainedWith_.second != settings.render ||
-        explainedDoors_ != doors)
+        explainedDoors_ != doors || explainedFactors_ != lampFactors)
         explain(*pick_);
     if (wantsList && pick_ && listed_ != direction && !reading_.isRunning()) {
         const vec3 point = pick_->point + pick_->normal * kLift;

@@ -34,6 +34,7 @@ public:
 
     std::optional<Explanation> explanation;
     std::vector<float> doors;  ///< how open each is
+    std::vector<float> lampFactors;  ///< by lamp group
     vec3 direction{1, 0, 0};   ///< of the list's line
     std::optional<ListReading> list;
 
@@ -46,7 +47,7 @@ private:
     std::optional<Pick> pick_;
     LitLevel explained_;
     std::pair<BakeSettings, RenderSettings> explainedWith_;
-    std::vector<float> explainedDoors_;
+    std::vector<float> explainedDoors_, explainedFactors_;
     std::optional<vec3> listed_;
     Task tracing_, reading_;
 };

@@ -196,6 +196,36 @@ VolumeRef LevelEditor::merge(const std::vector<VolumeRef>& areas) {
     return reshape(refToArea(kept), plainestShape(parts, placementOf(level_.scene->areas[kept].volume).axes));
 }
 
+void LevelEditor::splitPortals(AreaId area, vec4 plane, const std::vector<std::string>& names) {
+    constexpr float kAlongWall = 0.95f;  // the cosine from which the plane runs along a portal, and not across it
+    for (size_t i = 0; i < level_.scene->portals.size(); ++i) {
+        const Portal& portal = level_.areas->portals()[i];
+        if (!portal.joinsAreas() || (portal.back != area && portal.front != area) ||
+            std::abs(dot(portal.axes[2], vec3{plane})) > kAlongWall)
+            continue;
+        std::array<std::vector<Polyhedron>, 2> halves;
+        const vec4 clear = clearOfCorners(plane, portal.parts);
+        for (const Polyhedron& part : portal.parts) {
+            std::ranges::move(partsUnder(part, clear), std::back_inserter(halves[0]));
+            std::ranges::move(partsUnder(part, -clear), std::back_inserter(halves[1]));
+        }
+        if (halves[0].empty() || halves[1].empty()) continue;
+        const VolumeRef ref = refTo(*level_.scene, VolumeKind::Portal, i);
+        const PortalTag& tag = level_.scene->portals[i];
+        const mat3 axes = placementOf(tag.volume).axes;
+        const std::string beyond = drawnName(portal.back == area ? portal.front : portal.back);
+        remove(ref);
+        for (size_t half = 0; half < halves.size(); ++half) {
+            Json keys{{"joins", Json::array({names[half], beyond})}};
+            if (!tag.open) keys["open"] = false;
+            if (tag.door) keys["door"] = true;
+            // The halves of a door keep one name, and so still open together.
+            const bool keepsName = half == 0 || portal.firstOpening;
+            add(VolumeKind::Portal, keepsName ? ref.name : freshName(ref.name), plainestShape(halves[half], axes), keys);
+        }
+    }
+}
+
 VolumeRef LevelEditor::split(const VolumeRef& ref, vec4 plane) {
     const AreaId area = existingArea(ref);
     const std::vector<Polyhedron> parts = partsOf(level_, area);
@@ -214,6 +244,7 @@ VolumeRef LevelEditor::split(const VolumeRef& ref, vec4 plane) {
     const mat3 axes = placementOf(tag.volume).axes;
     const std::vector names{drawnName(area), freshName(drawnName(area))};
     retarget({area}, [&](AreaId, vec3 near) { return names[size_t(dot(plane, vec4{near, 1}) > 0)]; });
+    splitPortals(area, plane, names);
     for (const size_t volume : std::span{volumes}.subspan(1)) remove(refToArea(volume));
     add(VolumeKind::Area, names[1], plainestShape(above, axes),
         tag.cellSize ? Json{{"cellSize", rounded(*tag.cellSize)}} : Json::object());

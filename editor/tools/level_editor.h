@@ -33,7 +33,7 @@ public:
 
     /// Makes one area of them and of the portals between them. It has the name of the first.
     VolumeRef merge(const std::vector<VolumeRef>& areas);
-    /// What lies above the plane becomes a new area, and a portal covers the cut. Gives the area under it.
+    /// What lies above the plane becomes a new area, a portal covers the cut, and each portal that the plane runs across becomes two. Gives the area under it.
     VolumeRef split(const VolumeRef& area, vec4 plane);
     /// The corner keeps its height.
     VolumeRef moveCorner(const VolumeRef& ref, const FootprintCorner& corner, vec3 to);
@@ -53,6 +53,9 @@ private:
     std::string drawnName(AreaId area) const;
     /// Brings the portals' `joins` and the nodes' `visArea` into line with the new names of the `changed` areas.
     void retarget(const std::vector<AreaId>& changed, const NameAt& nameAt);
+    /// Cuts each portal of the area that the plane runs across. Its halves join the areas of those `names`, the one
+    /// under the plane first.
+    void splitPortals(AreaId area, vec4 plane, const std::vector<std::string>& names);
 
     const Level& level_;
     bool hasEmptiedRoom_ = false;

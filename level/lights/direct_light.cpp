@@ -51,20 +51,34 @@ vec3 DirectLight::passing(const EmitterTree::Sample& sample, vec3 point, AreaId 
         (needsRoute_ && !tracer_.hasRoute(point, sample.direction, reach, area, sample.area)))
         return vec3{0};
     return vec3{tracer_.throughPanes(point, sample.direction, sample.distance)} *
-           tracer_.throughDoors(point, sample.direction, reach, area, sample.area);
+           (tracer_.throughDoors(point, sample.direction, reach, area, sample.area) * tracer_.lampFactor(sample.group));
+}
+
+// The part of the disc that lies in or beyond a wall shines from the middle, so a radius takes no light away.
+vec3 DirectLight::shadowTarget(const PlacedLamp& lamp, vec3 point, uint random) const {
+    Random chances{random};
+    const float out = std::min(lamp.radius, distance(point, lamp.shape.position)) * std::sqrt(chances.unit());
+    const float angle = 2 * kPi * chances.unit();
+    const vec3 direction = frameAround(normalize(lamp.shape.position - point)) * vec3{std::cos(angle), std::sin(angle), 0};
+    const bool isClear = traceFrom(lamp, direction, random, out + 2 * kLampRadius).kind == Hit::Kind::Sky;
+    return lamp.shape.position + direction * (isClear ? out : 0);
 }
 
 vec3 DirectLight::fromLamp(const PlacedLamp& lamp, vec3 point, vec3 normal, AreaId area, uint random) const {
     const vec4 arriving = lampAt(lamp.shape, point);
     const vec3 direction{arriving};
-    const float factor = arriving.w * dot(normal, direction);
+    const float factor = arriving.w * dot(normal, direction) * (lamp.index < 0 ? 1 : tracer_.lampFactor(lamp.group));
     if (factor <= 0) return vec3{0};
     const float away = lamp.isDirectional() ? kInfinity : distance(point, lamp.shape.position);
     const float reach = lamp.castsShadow ? away - kLampRadius : 0;
+    const bool isSoft = reach > 0 && lamp.radius > 0 && !lamp.isDirectional();
+    const vec3 toTarget = isSoft ? shadowTarget(lamp, point, random) - point : direction;
+    const vec3 shadowRay = isSoft ? normalize(toTarget) : direction;
+    const float shadowReach = isSoft ? length(toTarget) - kLampRadius : reach;
     bool passedWall = false;
-    if (reach > 0 && tracer_.isBlocked(point, direction, reach, random)) {
+    if (reach > 0 && tracer_.isBlocked(point, shadowRay, shadowReach, random)) {
         const bool mayPass = lamp.fitting != 0 || tracer_.level().geometry->hasShadowlessSurfaces;
-        if (!mayPass || firstShade(lamp, point, direction, reach, random, passedWall).kind != Hit::Kind::Sky)
+        if (!mayPass || firstShade(lamp, point, shadowRay, shadowReach, random, passedWall).kind != Hit::Kind::Sky)
             return vec3{0};
     }
     // A roof that casts no shadow is there to let the sun in.
@@ -76,11 +90,15 @@ vec3 DirectLight::fromLamp(const PlacedLamp& lamp, vec3 point, vec3 normal, Area
 
 vec3 DirectLight::fromLamps(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area) const {
     constexpr int kTries = 8;  // a masked surface stops a ray by chance
+    constexpr int kSoftTries = 512;  // which tell a penumbra's light to 2%
     Random random{seedAt(point)};
     vec3 sum{0};
-    for (const PlacedLamp& lamp : lamps)
-        for (int i = 0; i < kTries; ++i) sum += fromLamp(lamp, point + normal * kLift, normal, area, random.bits());
-    return sum / float(kTries);
+    for (const PlacedLamp& lamp : lamps) {
+        const int tries = lamp.radius > 0 ? kSoftTries : kTries;
+        for (int i = 0; i < tries; ++i)
+            sum += fromLamp(lamp, point + normal * kLift, normal, area, random.bits()) / float(tries);
+    }
+    return sum;
 }
 
 vec3 DirectLight::fromAnyLamp(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area,

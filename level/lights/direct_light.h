@@ -39,6 +39,8 @@ private:
     /// The first thing along a ray that casts the lamp's shadow. `passedWall` is set if the ray passes one that does
     /// not.
     Hit firstShade(const PlacedLamp& lamp, vec3 from, vec3 direction, float reach, uint random, bool& passedWall) const;
+    /// Where a shadow ray to the lamp ends: with a radius, anywhere on the disc of it that faces the point.
+    vec3 shadowTarget(const PlacedLamp& lamp, vec3 point, uint random) const;
     vec3 throughPanes(const PlacedLamp& lamp, vec3 from, vec3 direction, float reach) const;
 
     const Tracer& tracer_;

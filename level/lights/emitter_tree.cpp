@@ -140,7 +140,7 @@ std::optional<EmitterTree::Sample> EmitterTree::sample(vec3 point, AreaId area, 
     if (!(approach > 0 && towards.solidAngle > 0)) return {};
     // The ray stops just over the emitter, at any slant.
     return Sample{towards.unit, (height - kLift / 4) / approach, emitter.area,
-                  emitter.radiance * float(towards.solidAngle / (kPi * chance))};
+                  emitter.radiance * float(towards.solidAngle / (kPi * chance)), emitter.group};
 }
 
 }  // namespace lt

@@ -20,6 +20,7 @@ public:
         AreaId area;
         /// Over the chance of the sample. Times the cosine, and with no shadows, its mean is the light at the point.
         vec3 light;
+        int group;  ///< its emitter's
     };
     /// For three numbers from 0 to 1. If the first is evenly spread over several calls, so are the emitters.
     /// Nothing counts as a sample of no light.

@@ -92,7 +92,7 @@ public:
                 if (!(piece.area() > 0) || isCovered(index, piece.centre())) return;
                 const vec3 radiance = meanOver(glow, piece, varies);
                 if (const std::optional<AreaId> area = areaOf(piece); area && maxOf(radiance) > 0)
-                    emitters.push_back({piece, radiance, *area});
+                    emitters.push_back({piece, radiance, *area, glow.material->lampGroup});
             });
         };
         if (glow.surface) {

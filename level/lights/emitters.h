@@ -9,6 +9,7 @@ struct Emitter {
     Triangle triangle;
     vec3 radiance;  ///< the mean over it
     AreaId area;
+    int group = 0;  ///< in Scene::lampGroups
 };
 
 /// Of the static surfaces, but for their hidden parts, and of what moves, where the pose has it. What shines into a

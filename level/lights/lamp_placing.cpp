@@ -9,24 +9,29 @@
 namespace lt {
 namespace {
 
-/// It is black if its node lies nowhere.
-PlacedLamp lampInPose(const Level& level, int index, const Pose& pose) {
-    const Lamp& lamp = level.scene->lamps[index];
-    const vec3 position{pose.worldFromNode[lamp.node][3]};
+/// It is black if it lies nowhere.
+PlacedLamp lampPlacedAt(const Level& level, int index, const Lamp& lamp, vec3 position, vec3 direction) {
     if (!std::isfinite(length(position))) return {.shape = {.direction = {0, -1, 0}}, .color = vec3{0}, .index = index};
     const bool isDirectional = lamp.kind == Lamp::Kind::Directional;
     const float slope = 1 / std::max(std::cos(lamp.cone.x) - std::cos(lamp.cone.y), 0.001f);
     PlacedLamp placed{
-        .shape = {position, isDirectional ? 0 : lamp.range, forwardOf(*level.scene, pose, lamp.node), isDirectional,
+        .shape = {position, isDirectional ? 0 : lamp.range, direction, isDirectional,
                   lamp.kind == Lamp::Kind::Spot ? vec2{slope, -std::cos(lamp.cone.y) * slope} : vec2{0, 1}},
         .color = lamp.intensity / kLuxOfWhite,
         .area = isDirectional ? AreaId::Exterior : level.areas->placeAt(position).area,
         .index = index,
         .castsShadow = lamp.castsShadow,
+        .radius = isDirectional ? 0 : lamp.radius,
+        .group = lamp.group,
         .fitting = level.fittings.ofLamp(index)};
     for (size_t i = 0; i < level.movingRooms.size(); ++i)
         if (level.movingRooms[i].holdsLamp(lamp.node)) placed.carrier = int(i);
     return placed;
+}
+
+PlacedLamp lampInPose(const Level& level, int index, const Pose& pose) {
+    const Lamp& lamp = level.scene->lamps[index];
+    return lampPlacedAt(level, index, lamp, pose.worldFromNode[lamp.node][3], forwardOf(*level.scene, pose, lamp.node));
 }
 
 /// The inside of a fitting is no air, so its lamp belongs to the area that most of its rays come out in.
@@ -63,6 +68,23 @@ void placeLamps(Level& level) {
         if (lamp.fitting != 0) lamp.area = areaRoundFitting(level, tracer ? *tracer : tracer.emplace(level), lamp);
         if (maxOf(lamp.moves ? scene.lamps[i].intensity : lamp.color) > 0) level.lamps.push_back(lamp);
     }
+}
+
+Level withOtherLamps(Level level, std::shared_ptr<const Scene> scene) {
+    level.scene = std::move(scene);
+    level.lamps.clear();
+    level.fittings = {};
+    placeLamps(level);
+    return level;
+}
+
+PlacedLamp triedLamp(const Level& level, int index, const Lamp& lamp, vec3 position, vec3 direction) {
+    constexpr float kInFitting = 0.25f;
+    PlacedLamp tried = lampPlacedAt(level, index, lamp, position, direction);
+    const auto own = std::ranges::find(level.lamps, index, &PlacedLamp::index);
+    if (own != level.lamps.end() && own->fitting != 0 && distance(own->shape.position, position) < kInFitting)
+        tried.area = own->area;
+    return tried;
 }
 
 bool hasMovingLights(const Level& level) {

@@ -1,12 +1,15 @@
 #include "level/lights/prober.h"
 
 #include "level/lights/lamp_placing.h"
+#include "scene/lamp_groups.h"
 
 namespace lt {
 
 Prober::Prober(const Level& level, const Tracer& tracer, const Settings& settings, double time,
-               const std::map<size_t, float>& chosenDoors)
+               const std::map<size_t, float>& chosenDoors, std::vector<float> lampFactors)
     : settings_{settings}, time_{time} {
+    if (lampFactors.empty()) lampFactors = level.scene->lampFactors;
+    lampFactors_ = namedFactors(*level.scene, lampFactors);
     DoorDriver driver{level};
     driver.chosen = chosenDoors;
     Pose pose = poseAt(*level.scene, time);
@@ -14,14 +17,14 @@ Prober::Prober(const Level& level, const Tracer& tracer, const Settings& setting
     day_ = daylightOf(settings.render, sunIn(*level.scene, pose));
     lamps_ = posedLamps(level, pose);
     rides_ = RideDriver{level}.drive(pose);
-    parts_.push_back({level, tracer.withDoors(doors), doors});
+    parts_.push_back({level, tracer.withDoors(doors).withLamps(lampFactors), doors});
     for (const Ride& ride : rides_)
-        parts_.push_back({*ride.room->level, Tracer{*ride.room->level}.withDoors(ride.doors), ride.doors});
+        parts_.push_back({*ride.room->level, Tracer{*ride.room->level}.withDoors(ride.doors).withLamps(lampFactors), ride.doors});
 }
 
 void Prober::use(const Bake& bake) {
     for (size_t i = 0; i < parts_.size(); ++i)
-        parts_[i].bake = withDoors(i == 0 ? bake : *bake.movingRooms.at(i - 1).bake, parts_[i].doors);
+        parts_[i].bake = withDoors(i == 0 ? bake : *bake.movingRooms.at(i - 1).bake, parts_[i].doors, lampFactors_);
 }
 
 void Prober::use(ReferenceKind kind) {
@@ -69,6 +72,7 @@ vec3 Prober::directFrom(const PlacedLamp& lamp, vec3 point, vec3 normal) const {
         atRest.shape.position = ride.toRest(lamp.shape.position);
         atRest.shape.direction = ride.turnToRest(lamp.shape.direction);
         atRest.color = vec3{1};
+        atRest.index = -1;  // so that no group dims it a second time
         atRest.fitting = 0;
         atRest.area = lamp.isDirectional() ? AreaId::Exterior : part.level.areas->placeAt(atRest.shape.position).area;
         for (const PlacedLamp& own : part.level.lamps)

@@ -19,9 +19,9 @@ struct ProbeReading {
 /// Positions are relative to its origin. The level and the settings must outlive it.
 class Prober {
 public:
-    /// `chosenDoors` are as DoorDriver takes them.
+    /// `chosenDoors` are as DoorDriver takes them. With no `lampFactors`, the groups are as they are at first.
     Prober(const Level& level, const Tracer& tracer, const Settings& settings, double time,
-           const std::map<size_t, float>& chosenDoors);
+           const std::map<size_t, float>& chosenDoors, std::vector<float> lampFactors = {});
 
     /// One of these two comes before read(). The bake must be up to date for that time.
     void use(const Bake& bake);
@@ -49,6 +49,7 @@ private:
     double time_;
     Daylight day_;
     std::vector<PlacedLamp> lamps_;
+    LampFactors lampFactors_;
     std::vector<Ride> rides_;
     std::deque<Part> parts_;  ///< the level, and then each ride's
     bool needsRoute_ = true;

@@ -71,6 +71,12 @@ std::optional<DoorSet> Tracer::doorsOnRoute(vec3 from, vec3 direction, float rea
     return needed;
 }
 
+Tracer Tracer::withLamps(std::vector<float> factors) const {
+    Tracer copy = *this;
+    copy.lampFactors_ = std::move(factors);
+    return copy;
+}
+
 Tracer Tracer::withDoors(std::vector<float> fractions) const {
     Tracer copy = *this;
     copy.doors_ = std::move(fractions);

@@ -28,6 +28,10 @@ public:
         return doors_.empty() ? 1 : doorsOnRoute(from, direction, reach, start, end).value_or(DoorSet{}).weight(doors_);
     }
 
+    /// A copy whose lamp groups are so bright, by Scene::lampGroups. Direct light and the references follow that.
+    Tracer withLamps(std::vector<float> factors) const;
+    float lampFactor(int group) const { return size_t(group) < lampFactors_.size() ? lampFactors_[group] : 1; }
+
     /// What the panes along a ray let through: in colour, and in w for the ambient. `skips` may leave some out.
     vec4 throughPanes(vec3 from, vec3 direction, float reach,
                       const std::function<bool(const Surface&)>& skips = {}) const {
@@ -59,6 +63,7 @@ private:
     const Solids* solids_;
     RayCaster portalFaces_;
     std::vector<float> doors_;  ///< empty if all are open
+    std::vector<float> lampFactors_;
 };
 
 }  // namespace lt

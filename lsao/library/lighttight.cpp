@@ -154,6 +154,17 @@ const char* lighttightDoorName(const LighttightBake* bake, uint32_t door) {
     return door < map.doors().size() ? map.portalOf(door).name.c_str() : nullptr;
 }
 
+uint32_t lighttightLampGroupCount(const LighttightBake* bake) {
+    const auto& lamps = bake->stored->layers[kLsaoLampLayer];
+    return lamps ? std::max(uint32_t(lamps->groups.size()), 1u) : 0;
+}
+
+const char* lighttightLampGroupName(const LighttightBake* bake, uint32_t group) {
+    if (group >= lighttightLampGroupCount(bake)) return nullptr;
+    const ColorLayer& lamps = bake->stored->layer(kLsaoLampLayer);
+    return (lamps.groups.empty() ? lamps : *lamps.groups[group]).group.c_str();
+}
+
 LighttightDoors* lighttightNewDoors(const LighttightBake* bake) {
     try {
         return new LighttightDoors{*bake};
@@ -172,6 +183,14 @@ void lighttightSetDoor(LighttightDoors* doors, uint32_t door, float fraction) {
 
 float lighttightDoorFraction(const LighttightDoors* doors, uint32_t door) {
     return door < doors->state.fractions().size() ? doors->state.fractions()[door] : 0;
+}
+
+void lighttightSetLampGroup(LighttightDoors* doors, uint32_t group, float factor) {
+    if (group < doors->state.lampFactors().size()) doors->state.setLampGroup(group, factor);
+}
+
+float lighttightLampGroupFactor(const LighttightDoors* doors, uint32_t group) {
+    return group < doors->state.lampFactors().size() ? doors->state.lampFactors()[group] : 0;
 }
 
 const LighttightBake* lighttightDoorsBake(const LighttightDoors* doors) {

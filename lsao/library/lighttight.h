@@ -1,4 +1,4 @@
-/* Opens a Lighttight bake (.lsao), finds a point's area, samples its light, and opens and shuts its doors. C99 and C++.
+/* Opens a Lighttight bake (.lsao), finds a point's area, samples its light, moves its doors and dims its lamps. C99 and C++.
  *
  * An open bake never changes, so any number of threads may read it. Its doors are in their first state. Positions are
  * the scene's own, in metres with y up. A normal may have any length. */
@@ -70,7 +70,12 @@ uint32_t lighttightDoorCount(const LighttightBake* bake);
 /* Its portal's name, as UTF-8 that lives as long as the bake, or NULL if there is no such door. */
 const char* lighttightDoorName(const LighttightBake* bake, uint32_t door);
 
-/* How open each door is, and the light that goes with that. One bake may have many. */
+/* Groups of lamps and emissive materials are numbered from 0, within one bake. */
+uint32_t lighttightLampGroupCount(const LighttightBake* bake);
+/* UTF-8 that lives as long as the bake, or NULL if there is no such group. */
+const char* lighttightLampGroupName(const LighttightBake* bake, uint32_t group);
+
+/* How open each door is, how bright each lamp group, and the light that goes with that. One bake may have many. */
 typedef struct LighttightDoors LighttightDoors;
 
 /* In the first state, or NULL if there is no memory. The bake must outlive it. */
@@ -80,6 +85,11 @@ void lighttightFreeDoors(LighttightDoors* doors);
 void lighttightSetDoor(LighttightDoors* doors, uint32_t door, float fraction);
 /* It is 0 for an unknown door. */
 float lighttightDoorFraction(const LighttightDoors* doors, uint32_t door);
+/* Multiplies a group's baked light: 0 is off, and 1, which it has at first, is as it was baked. Its direct light is the
+ * engine's to dim. No other thread may use `doors` or its bake meanwhile. An unknown group is ignored. */
+void lighttightSetLampGroup(LighttightDoors* doors, uint32_t group, float factor);
+/* It is 0 for an unknown group. */
+float lighttightLampGroupFactor(const LighttightDoors* doors, uint32_t group);
 /* The bake in this state, for all the functions above. It lives as long as `doors`; do not close it. */
 const LighttightBake* lighttightDoorsBake(const LighttightDoors* doors);
 

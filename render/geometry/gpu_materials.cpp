@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "render/constants.h"
+#include "scene/lamp_groups.h"
 
 namespace lt {
 namespace {
@@ -110,6 +111,15 @@ void GpuMaterials::uploadTextures(const Scene& scene) try {
     }
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Textures);
+}
+
+void GpuMaterials::dimEmission(const Scene& scene, std::span<const float> factors) {
+    const std::vector<float> own = emissionFactors(scene, factors);
+    for (size_t i = 0; i < own.size(); ++i) {
+        if (scene.materials[i].emissive == vec3{0}) continue;
+        const vec3 emissive = scene.materials[i].emissive * own[i];
+        constants_.write(&emissive, sizeof emissive, i * sizeof(AlignedMaterial) + offsetof(MaterialConstants, emissive));
+    }
 }
 
 void GpuMaterials::bind(int material) const {

@@ -23,6 +23,8 @@ public:
 
     /// Whether it has the textures that another tagging of the same file needs.
     bool serves(const Scene& scene) const { return scene.usedMaterials() == used_; }
+    /// By lamp group.
+    void dimEmission(const Scene& scene, std::span<const float> factors);
     void bind(int material) const;
 
 private:

@@ -39,6 +39,8 @@ public:
     /// Whether Pass::MovingShadow would draw anything.
     bool castsMovingShadow(const mat4& clipFromWorld, const Box& within) const;
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
+    /// By lamp group.
+    void dimEmission(std::span<const float> factors) { materials_->dimEmission(*level_.scene, factors); }
 
 private:
     struct Geometry {
@@ -50,7 +52,7 @@ private:
     void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
 
     const Level& level_;
-    std::shared_ptr<const GpuMaterials> materials_;
+    std::shared_ptr<GpuMaterials> materials_;
     gl::VertexArray noAttributes_{"no attributes"};
     gl::Buffer cuts_;
     Geometry fixed_, moving_;

@@ -12,7 +12,7 @@ struct DrawnLamp {
     uint movingShadow;  ///< its first tile in the atlas of what moves
     uint movingFaces;   ///< a bit for each of those six tiles that holds anything
     uint fixedFaces;    ///< likewise; none if it casts no shadow
-    uint unused;
+    float radius;
 };
 
 /// Each face of a lamp's cube is drawn this many texels wider on every side, so that the filter stays within it.

@@ -17,8 +17,10 @@ float brightnessAt(const PlacedLamp& lamp, vec3 eye) {
     return luminance(lamp.color) / (1 + dot(offset, offset));
 }
 
-bool isInSamePlace(const PlacedLamp& a, const PlacedLamp& b) {
-    return a.index == b.index && a.shape.position == b.shape.position && a.shape.direction == b.shape.direction;
+bool hasSameReach(const PlacedLamp& a, const PlacedLamp& b) {
+    return a.index == b.index && a.shape.position == b.shape.position && a.shape.direction == b.shape.direction &&
+           a.shape.range == b.shape.range && a.shape.cone == b.shape.cone && a.color == b.color &&
+           a.castsShadow == b.castsShadow && a.area == b.area;
 }
 
 }  // namespace
@@ -46,15 +48,26 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
 }
 
 std::string GpuLamps::defines() const {
-    return std::string{"#define LAMPS\n"} + (scene_.hasMovingParts() ? "#define MOVING_SHADOWS\n" : "") +
+    const auto isSoft = [](const PlacedLamp& lamp) { return lamp.radius > 0; };
+    const bool hasSoft = std::ranges::any_of(level_.lamps, isSoft) || (tried_ && isSoft(*tried_));
+    return std::string{"#define LAMPS\n"} + (hasSoft ? "#define SOFT_LAMPS\n" : "") + (scene_.hasMovingParts() ? "#define MOVING_SHADOWS\n" : "") +
            (paneProgram_ ? "#define LAMP_FILTERS\n" : "") +
            (std::ranges::any_of(level_.lamps, &PlacedLamp::isDirectional) ? "#define DIRECTIONAL_LAMPS\n" : "");
+}
+
+bool GpuLamps::setLamps(const std::vector<float>& factors, const std::shared_ptr<const PlacedLamp>& tried) {
+    const bool hasOtherFactors = std::exchange(factors_, factors) != factors;
+    return std::exchange(tried_, tried) != tried || hasOtherFactors;
 }
 
 std::vector<PlacedLamp> GpuLamps::choose(const Pose& pose, vec3 eye) const {
     constexpr float kStep = 8;  // metres that the camera goes before the choice changes
     const vec3 from = round(eye / kStep) * kStep;
     std::vector<PlacedLamp> lamps = posedLamps(level_, pose);
+    if (tried_) {
+        std::erase_if(lamps, [&](const PlacedLamp& lamp) { return lamp.index == tried_->index; });
+        lamps.push_back(*tried_);
+    }
     std::ranges::stable_sort(lamps, std::greater{}, [&](const PlacedLamp& lamp) {
         return std::pair{lamp.isDirectional(), brightnessAt(lamp, from)};
     });
@@ -162,7 +175,8 @@ void GpuLamps::update(const Pose& pose, const std::vector<Ride>& rides, bool pos
                       const RenderSettings& settings) {
     const gl::PassScope scope{"frame/lamp shadows"};
     // A lamp's reach grows with its light. In steps of four times, a slider seldom has the maps drawn again.
-    const float intensity = std::exp2(2 * std::ceil(std::log2(std::max(settings.lampIntensity, 1.0f)) / 2));
+    const float brightest = settings.lampIntensity * (factors_.empty() ? 1 : std::ranges::max(factors_));
+    const float intensity = std::exp2(2 * std::ceil(std::log2(std::max(brightest, 1.0f)) / 2));
     if (std::exchange(intensity_, intensity) != intensity) slots_.clear();
 
     const std::vector<PlacedLamp> lamps = choose(pose, eye);
@@ -171,10 +185,11 @@ void GpuLamps::update(const Pose& pose, const std::vector<Ride>& rides, bool pos
     toSuns_.clear();
     std::vector<size_t> changed;
     for (size_t i = 0; i < lamps.size(); ++i) {
-        if (!isInSamePlace(slots_[i].lamp, lamps[i])) changed.push_back(i);
+        if (!hasSameReach(slots_[i].lamp, lamps[i])) changed.push_back(i);
         if (lamps[i].isDirectional()) toSuns_.push_back(-lamps[i].shape.direction);
         drawn_[i].shape = lamps[i].shape;
-        drawn_[i].color = lamps[i].color;
+        drawn_[i].color = lamps[i].color * (size_t(lamps[i].group) < factors_.size() ? factors_[lamps[i].group] : 1);
+        drawn_[i].radius = lamps[i].radius;
         drawn_[i].fixedFaces = lamps[i].castsShadow ? 63 : 0;
         drawn_[i].shadow = uint(lamps[i].isDirectional() ? toSuns_.size() : 6 * i);
     }

@@ -22,6 +22,8 @@ public:
     /// For the shaders that include lamps.glsl.
     std::string defines() const;
 
+    /// For the next update: the groups' factors, and Frame::triedLamp. Says whether either has changed.
+    bool setLamps(const std::vector<float>& factors, const std::shared_ptr<const PlacedLamp>& tried);
     /// The scene must be in the pose.
     void update(const Pose& pose, const std::vector<Ride>& rides, bool poseChanged, vec3 eye,
                 const RenderSettings& settings);
@@ -56,6 +58,8 @@ private:
     /// By moving room, the area whose lamps shine into it and that its own shine out into; none while it is sealed.
     std::vector<std::optional<AreaId>> opensTo_;
     float intensity_ = -1;
+    std::vector<float> factors_;
+    std::shared_ptr<const PlacedLamp> tried_;
     std::vector<Slot> slots_;  ///< the directional lamps come last
     std::vector<size_t> withMovingShadows_;
     std::vector<DrawnLamp> drawn_;

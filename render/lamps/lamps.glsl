@@ -13,7 +13,7 @@ DrawnLamp readLamp(uint index) {
     uvec4 rows[5];
     for (int i = 0; i < 5; ++i) rows[i] = texelFetch(lampTexture, 5 * int(index) + i);
     LampShape shape = LampShape(uintBitsToFloat(rows[0].xyz), uintBitsToFloat(rows[0].w), uintBitsToFloat(rows[1].xyz), rows[1].w, uintBitsToFloat(rows[2].xy));
-    return DrawnLamp(shape, uintBitsToFloat(rows[3].xyz), rows[3].w, rows[4].x, rows[4].y, rows[4].z, 0u);
+    return DrawnLamp(shape, uintBitsToFloat(rows[3].xyz), rows[3].w, rows[4].x, rows[4].y, rows[4].z, uintBitsToFloat(rows[4].w));
 }
 
 uint lampListWord(uint index) {
@@ -77,6 +77,22 @@ vec3 shadowInAtlas(bool isMoving, uint firstTile, uint faces, vec3 fromLamp, vec
     return lit / 9.0;
 }
 
+#ifdef SOFT_LAMPS
+#include "render/lamps/soft_shadows.glsl"
+#endif
+
+/// Of what stands still, or of what moves.
+vec3 shadowOfLamp(uint lamp, bool isMoving, vec3 fromLamp, vec3 faceNormal) {
+    uint firstTile = isMoving ? readLamp(lamp).movingShadow : readLamp(lamp).shadow;
+    uint faces = isMoving ? readLamp(lamp).movingFaces : readLamp(lamp).fixedFaces;
+    vec3 lit = shadowInAtlas(isMoving, firstTile, faces, fromLamp, faceNormal);
+#ifdef SOFT_LAMPS
+    if (readLamp(lamp).radius > 0.0 && faces != 0u)
+        lit = softened(lit, ShadowCube(isMoving, firstTile, faces), readLamp(lamp).radius, fromLamp, faceNormal);
+#endif
+    return lit;
+}
+
 /// `area` is as sunlight() takes it.
 vec3 lampShadow(uint lamp, vec3 point, vec3 faceNormal, uint area) {
 #ifdef DIRECTIONAL_LAMPS
@@ -84,9 +100,9 @@ vec3 lampShadow(uint lamp, vec3 point, vec3 faceNormal, uint area) {
         return readLamp(lamp).fixedFaces == 0u ? vec3(1.0) : sunlight(int(readLamp(lamp).shadow), point, faceNormal, area);
 #endif
     vec3 fromLamp = point - readLamp(lamp).shape.position;
-    vec3 lit = shadowInAtlas(false, readLamp(lamp).shadow, readLamp(lamp).fixedFaces, fromLamp, faceNormal);
+    vec3 lit = shadowOfLamp(lamp, false, fromLamp, faceNormal);
 #ifdef MOVING_SHADOWS
-    if (lit != vec3(0.0)) lit *= shadowInAtlas(true, readLamp(lamp).movingShadow, readLamp(lamp).movingFaces, fromLamp, faceNormal);
+    if (lit != vec3(0.0)) lit *= shadowOfLamp(lamp, true, fromLamp, faceNormal);
 #endif
     return lit;
 }

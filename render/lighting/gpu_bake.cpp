@@ -22,14 +22,29 @@ void GpuBake::set(const Level& level, const Bake& baked) {
         layers_[i] = bake.layers[i];
     }
     doors_ = bake.areas->doors().empty() ? nullptr : std::make_unique<DoorState>(bake);
+    undimmed_.reset();
+    if (!doors_ && isLit(kLsaoLampLayer)) undimmed_ = bake;
+    factors_.clear();
     setDoors(bake.areas->firstOpenings());
 }
 
 bool GpuBake::setDoors(std::span<const float> fractions) {
     if (!doors_ || !doors_->set(fractions)) return false;
+    uploadChanges();
+    return true;
+}
+
+bool GpuBake::setLamps(const LampFactors& factors) {
+    if (std::exchange(factors_, factors) == factors) return false;
+    if (!doors_ && undimmed_) doors_ = std::make_unique<DoorState>(*undimmed_);
+    if (doors_ && doors_->setLamps(factors)) uploadChanges();
+    if (riding_) riding_->setLamps(factors);
+    return true;
+}
+
+void GpuBake::uploadChanges() {
     for (const auto& [table, offset, size] : doors_->takeChanges())
         bufferOf(*gpuLayout_, table).write(doors_->bytesOf(table).data() + offset, size, offset);
-    return true;
 }
 
 bool GpuBake::setRides(const std::vector<Ride>& rides) {

@@ -12,6 +12,7 @@ public:
     void set(const Level& level, const Bake& baked);
     /// Says whether any has moved.
     bool setDoors(std::span<const float> fractions);
+    bool setLamps(const LampFactors& factors);
     /// Likewise for the moving rooms, after the doors have been set.
     bool setRides(const std::vector<Ride>& rides);
 
@@ -22,6 +23,7 @@ public:
 
 private:
     gl::Buffer& bufferOf(GpuLayout& layout, DoorTable table);
+    void uploadChanges();
 
     std::shared_ptr<const CellLayout> layout_;
     std::unique_ptr<GpuLayout> gpuLayout_;
@@ -32,6 +34,9 @@ private:
                                                gl::BufferTexture{"the lamps' layer"},
                                                gl::BufferTexture{"the sun's layer"}};
     std::unique_ptr<DoorState> doors_;
+    /// Of a bake with lamplight and no doors. It gets a state only when a group is first dimmed.
+    std::optional<Bake> undimmed_;
+    LampFactors factors_;
     std::unique_ptr<RidingCells> riding_;  ///< if the level has moving rooms
 };
 

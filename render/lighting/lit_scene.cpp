@@ -7,6 +7,7 @@
 
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
+#include "scene/lamp_groups.h"
 
 namespace lt {
 namespace {
@@ -41,6 +42,7 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     lamps_ = level.lamps.empty() ? nullptr : std::make_unique<GpuLamps>(level, *scene_, *culling_);
     constants_ = {};
     pose_ = nullptr;
+    lampFactors_.clear();
     gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
                        hasHoles(*level.scene) ? "#define HOLES" : ""};
     wasVisible_.assign(surfaces.batches.size(), false);
@@ -273,6 +275,10 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     showsLight_ = showsLight(view);
     if (hasNewPose) rides_ = rideDriver_->drive(*frame.pose);
     if (bake_.setDoors(frame.doors)) isLit_ = false;
+    const bool dimmed = !frame.lampFactors.empty() && std::exchange(lampFactors_, frame.lampFactors) != frame.lampFactors;
+    if (dimmed) scene_->dimEmission(lampFactors_);
+    if (bake_.setLamps(namedFactors(*level_->scene, lampFactors_))) isLit_ = false;
+    if (lamps_ && lamps_->setLamps(lampFactors_, frame.triedLamp)) isLit_ = false;
     if (bake_.setRides(rides_)) isLit_ = false;
     shadows_.setDoors(frame.doors);
     const bool hasOtherShutDoors = culling_->setDoors(frame.doors);
@@ -283,7 +289,7 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     if (posed) scene_->setPose(*frame.pose, rides_);
     const bool switched = std::exchange(showsSurfaces_, surfaces) != surfaces;
     const bool moved = std::exchange(culls_, cullings) != cullings || before.cutHeight != constants_.cutHeight ||
-                       resized || posed || switched || hasOtherShutDoors ||
+                       resized || posed || switched || dimmed || hasOtherShutDoors ||
                        before.clipFromRelative != constants_.clipFromRelative || before.eye != constants_.eye ||
                        before.nearestDrawn != constants_.nearestDrawn || before.shading != constants_.shading;
     if (moved) {

@@ -74,6 +74,7 @@ private:
     int samples_ = 0;
     FrameConstants constants_{};
     std::shared_ptr<const Pose> pose_;
+    std::vector<float> lampFactors_;
     bool showsSurfaces_ = false;
     bool showsLight_ = false;
     bool shadowsMissPose_ = false;

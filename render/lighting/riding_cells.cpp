@@ -127,6 +127,13 @@ void RidingCells::addCells(const Room& room, const OuterLight& light, std::vecto
                                       colors.at(index)));
 }
 
+void RidingCells::setLamps(const LampFactors& factors) {
+    for (Room& room : rooms_) {
+        if (room.doors) room.doors->setLamps(factors);
+        room.light.reset();
+    }
+}
+
 std::vector<RidingCells::Patch> RidingCells::ride(const std::vector<Ride>& rides, const Bake& outer) {
     std::vector<Patch> patches;
     for (size_t i = 0; i < rooms_.size(); ++i) {

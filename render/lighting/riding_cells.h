@@ -23,6 +23,8 @@ public:
     };
     /// All that has changed since the last call. `outer` is the joined bake with its doors as they are.
     std::vector<Patch> ride(const std::vector<Ride>& rides, const Bake& outer);
+    /// The next ride() then gives all the rooms' cells.
+    void setLamps(const LampFactors& factors);
 
 private:
     struct Room {

@@ -41,6 +41,7 @@ bool jumps(const Scene& scene, double from, double to, const Change& change) {
 
 Player::Player(const Level& level, const Tracer& tracer)
     : doors{level}, level_{level}, tracer_{tracer}, scene_{*level.scene}, skeleton_{scene_}, boxes_{scene_.sceneBoxes} {
+    lampFactors = scene_.lampFactors;
     chooseCamera(cameraNames().front());
 }
 
@@ -96,6 +97,7 @@ const Frame& Player::advanceTo(double clock, const RenderSettings& settings) {
     frame_.step = frame_.first ? 0 : float(clock - clock_);
     if (paused) lag_ += clock - clock_;
     clock_ = clock;
+    frame_.lampFactors = lampFactors;
     if (frame_.step > 0 || cut_) moveThings(before, settings);
     blendLook(before, settings);
     cut_ = false;

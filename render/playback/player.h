@@ -47,6 +47,7 @@ public:
     std::optional<std::pair<int, Look>> triedLook;
     std::shared_ptr<AreaLooks> areaLooks;  ///< for render.areaLooks
     DoorDriver doors;
+    std::vector<float> lampFactors;  ///< by lamp group; at first, as the scene has them
 
 private:
     /// What picks the look.

@@ -10,7 +10,7 @@ void drawView(Renderer& renderer, const Level& level, const Tracer& tracer, cons
               const Settings& settings, View view, ivec2 size, const Progress& progress) {
     renderer.draw(frame, settings.render, view, size);
     if (!needsReference(view)) return;
-    const Tracer posed = tracer.withDoors(frame.doors);
+    const Tracer posed = tracer.withDoors(frame.doors).withLamps(frame.lampFactors);
     ReferenceImage traced{level, posed, ReferenceKind::Portal, settings, view, renderer.readSurfaces()};
     traced.addPaths(settings.reference.pixelPaths, progress);
     const FloatImage values = traced.values();

@@ -10,7 +10,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "scene/gltf/gltf_compression.h"
+#include "scene/gltf/lamp_json.h"
 #include "scene/load.h"
+#include "scene/tags/side_lamps.h"
 #include "scene/tags/side_nodes.h"
 #include "scene/tags/tag_forms.h"
 #include "scene/tags/volume_edits.h"
@@ -65,7 +67,7 @@ public:
             const char* extension = kVolumeExtensions[kind];
             const Json patch = singlesOutNode(patches) ? Json::object() : patches.value(extension, Json::object());
             if (!entry.contains(extension) || patch.is_null()) continue;
-            Json node = nodeFor(placed);
+            Json node = nodeOf(placed);
             Json tag = Json::object();
             tag.merge_patch(entry[extension].is_object() ? entry[extension] : Json::object());  // which drops its nulls
             if (hasShape(patch)) removeShape(tag);
@@ -91,6 +93,36 @@ public:
         }
     }
 
+    /// Makes the file's lamps, which `own` has, those of `edited`.
+    void relamp(const Scene& own, const Scene& edited, TagStyle style) {
+        constexpr const char* kLights = "KHR_lights_punctual";
+        for (const Lamp& lamp : own.lamps) {
+            const std::optional<size_t> kept = findLamp(edited, lamp.name);
+            if (kept && edited.lamps[*kept].node == lamp.node) continue;
+            Json& node = root_["nodes"][own.nodes[lamp.node].indexInFile];
+            for (const char* extension : {kLights, "LT_lamp"}) node["extensions"].erase(extension);
+            if (node["extensions"].empty()) node.erase("extensions");
+        }
+        for (const Lamp& lamp : edited.lamps) {
+            if (lamp.edit == Lamp::Edit::None) continue;
+            const Node& node = edited.nodes[lamp.node];
+            const size_t index = node.indexInFile >= 0 ? size_t(node.indexInFile) : countOf("nodes");
+            if (node.indexInFile < 0 && node.parent < 0) addRoot(nodeOf(node));
+            if (node.indexInFile < 0 && node.parent >= 0) {
+                append(root_["nodes"], nodeOf(node));
+                root_["nodes"][edited.nodes[node.parent].indexInFile]["children"].push_back(index);
+            }
+            const size_t light =
+                append(root_["extensions"][use(kLights)]["lights"], lightOf(lamp, edited.lampUnit, edited.scale));
+            root_["nodes"][index]["extensions"][kLights]["light"] = light;
+            patchTag(index, "LT_lamp",
+                     {{"group", edited.lampGroups[lamp.group]},
+                      {"radius", rounded(lamp.radius)},
+                      {"castsShadow", lamp.castsShadow}});
+            if (style == TagStyle::Names) moveToExtras(index, "LT_lamp");
+        }
+    }
+
     std::string encode() {
         if (dataBuffer_) {
             Json& buffer = root_["buffers"][*dataBuffer_];
@@ -106,15 +138,6 @@ private:
 
     TagValues ownerNamed(const std::string& name) const {
         return {source_.path, fmt::format("the side file's tag for '{}'", name)};
-    }
-
-    static Json nodeFor(const Node& placed) {
-        const auto& [t, r, s] = placed.transform;
-        Json node{{"name", placed.name}};
-        if (t != dvec3{0}) node["translation"] = {t.x, t.y, t.z};
-        if (r != glm::dquat{1, 0, 0, 0}) node["rotation"] = {r.x, r.y, r.z, r.w};
-        if (s != dvec3{1}) node["scale"] = {s.x, s.y, s.z};
-        return node;
     }
 
     /// Blender keeps no lists of text.
@@ -271,7 +294,7 @@ private:
         Json& node = root_["nodes"][index];
         if (node.contains("extensions")) node["extensions"].erase(extension);
         if (std::ranges::count(kVolumeExtensions, extension) == 0)
-            return patchTag(index, extension, {{"visArea", nullptr}, {"role", nullptr}});
+            return patchTag(index, extension, extension == "LT_lamp" ? Json{{"group", nullptr}, {"radius", nullptr}, {"castsShadow", nullptr}} : Json{{"visArea", nullptr}, {"role", nullptr}});
         if (prefixIn(node, extension).empty()) return;
         node["name"] = "removed " + node.value("name", "");
         patchTag(index, "LT_object", {{"role", "ignore"}});
@@ -311,10 +334,11 @@ std::vector<std::string> carrySideFile(SideFile side, const fs::path& output) {
     if (isShared) {
         own.nodes.clear();
         own.volumes.clear();
+        own.lamps.clear();
     }
     std::vector<std::string> warnings;
     for (const auto part :
-         {&SideFile::settings, &SideFile::accepted, &SideFile::acceptedFaults, &SideFile::bookmarks}) {
+         {&SideFile::settings, &SideFile::accepted, &SideFile::acceptedFaults, &SideFile::bookmarks, &SideFile::lampGroups}) {
         for (const auto& [key, value] : (side.*part).items()) {
             if (isShared || !(own.*part).contains(key)) (own.*part)[key] = value;
             if (part == &SideFile::settings && own.settings[key] != value)
@@ -325,7 +349,7 @@ std::vector<std::string> carrySideFile(SideFile side, const fs::path& output) {
     for (const Json& rule : side.acceptRules)
         if (std::find(own.acceptRules.begin(), own.acceptRules.end(), rule) == own.acceptRules.end())
             own.acceptRules.push_back(rule);
-    if (!own.nodes.empty() || !own.volumes.empty())
+    if (!own.nodes.empty() || !own.volumes.empty() || !own.lamps.empty())
         warnings.push_back(fmt::format("{}: its tags still go over those of {}", own.path.string(), output.string()));
     if (isShared ||
         std::ranges::any_of(kSideParts, [&](const SidePart& part) { return own.*part.value != found.*part.value; }))
@@ -357,6 +381,11 @@ std::vector<std::string> exportScene(const SceneFile& source, SideFile side, con
     Exporter exporter{readContainer(source.path(), source.settings().outsideFiles), output};
     exporter.retag(side.nodes, singledOut, style);
     for (const Json& entry : side.volumes) exporter.addVolume(entry, side.nodes, style);
+    if (!side.lamps.empty()) {
+        SideFile withOwnLamps = side;
+        withOwnLamps.lamps.clear();
+        exporter.relamp(source.tagged(withOwnLamps), scene, style);
+    }
     writeFileAtomically(output, exporter.encode());
     return carrySideFile(std::move(side), output);
 }

@@ -4,6 +4,7 @@
 #include "scene/gltf/gltf_extensions.h"
 #include "scene/gltf/gltf_file.h"
 #include "scene/scene_hash.h"
+#include "scene/lamp_groups.h"
 #include "scene/tags/tag_values.h"
 
 namespace lt {
@@ -155,6 +156,10 @@ void readBakeKeys(const GltfFile& file, const tinygltf::Material& source, bool c
     material.isSeeThrough = told.value_or(material.isSeeThrough || isBlendedAway);
     material.isPartlySeeThrough &= !told && !material.isSeeThrough;
     material.isClear = told.value_or(clearGlass);
+    if (material.emissive == vec3{0}) return;
+    extras.add(file.json(source.extras_json_string), {"group"}, false, scene.warnings);
+    if (const auto group = extras.orWarn("group", scene.warnings, [&] { return extras.text("group"); }))
+        material.lampGroup = lampGroupNamed(scene, *group);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "scene/lamp_groups.h"
 #include "scene/tags/tag_shapes.h"
 
 namespace lt {
@@ -43,7 +44,7 @@ std::filesystem::path sideFileOf(const std::filesystem::path& scene) {
 
 }  // namespace
 
-const std::array<SidePart, 7> kSideParts{{
+const std::array<SidePart, 9> kSideParts{{
     {"settings", &SideFile::settings, "an object", [](const Json&) { return true; }},
     {"nodes", &SideFile::nodes, "an object of objects", [](const Json& item) { return item.is_object(); }},
     {"volumes", &SideFile::volumes, "an array of objects", [](const Json& item) { return item.is_object(); }},
@@ -56,6 +57,10 @@ const std::array<SidePart, 7> kSideParts{{
      isBookmark},
     {"acceptedFaults", &SideFile::acceptedFaults, "an object of arrays of places, as 'accept' writes it",
      [](const Json& item) { return item.is_array() && std::ranges::all_of(item, &Json::is_object); }},
+    {"lamps", &SideFile::lamps, "an object of lamps by name, each an object or null",
+     [](const Json& item) { return item.is_object() || item.is_null(); }},
+    {"lampGroups", &SideFile::lampGroups, "an object of factors from 0 to 1000, by the groups' names",
+     [](const Json& item) { return item.is_number() && item >= 0 && item <= kMaxLampFactor; }},
 }};
 
 // "house.lighttight.json" serves house.glb and house.gltf alike; "house.glb.lighttight.json" is for one alone.

@@ -20,6 +20,8 @@ struct SideFile {
     Json bookmarks = Json::object();   ///< by name, each as a Bookmark
     Json acceptedFaults =
         Json::object();  ///< by an accepted ID, where its places were and how bad, as a report has them
+    Json lamps = Json::object();       ///< by a lamp's name, the keys that go over its own; null removes it
+    Json lampGroups = Json::object();  ///< by a group's name, how bright it is at first
     std::optional<std::string> repeatedKey;  ///< that the file has twice
 };
 
@@ -30,7 +32,7 @@ struct SidePart {
     const char* form;  ///< for messages
     bool (*holds)(const Json& item);
 };
-extern const std::array<SidePart, 7> kSideParts;
+extern const std::array<SidePart, 9> kSideParts;
 
 /// The two names that a scene's side file may have. The first is looked for first.
 std::array<std::filesystem::path, 2> sideFilePaths(const std::filesystem::path& scene);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<std::string_view, 5> kRoleNames{"static", "dynamic", "character", "ignore", "sky"};
 
 Json plainValue(const TagValues& tag, const std::string& key) {
-    if (key == "name" || key == "visArea") return tag.text(key).value_or("");
+    if (key == "name" || key == "visArea" || key == "group") return tag.text(key).value_or("");
     if (key == "role") return kRoleNames[size_t(readRole(tag).value_or(Role::Static))];
     if (key == "open" || key == "door" || key == "castsShadow" || key == "inferred")
         return tag.flag(key).value_or(false);
@@ -63,7 +63,9 @@ Node readSideVolume(const Json& entry, TagValues values, std::vector<std::string
 Json plainTag(const std::string& extension, Json tag, TagValues values) {
     const auto form = std::ranges::find(tagForms(), extension, &TagForm::extension);
     const std::vector<std::string> keys =
-        form == tagForms().end() ? std::vector<std::string>{"visArea", "role", "castsShadow"} : form->keys;
+        form != tagForms().end() ? form->keys
+        : extension == "LT_lamp" ? std::vector<std::string>{"castsShadow", "radius", "group"}
+                                 : std::vector<std::string>{"visArea", "role", "castsShadow"};
     std::vector<std::string> ignored;  // reading the tag has given them
     values.add(tag, keys, true, ignored);
     const auto* shape = std::ranges::find_if(kShapeKeys, [&](const char* key) { return values.has(key); });

@@ -9,10 +9,12 @@
 #include "base/text.h"
 #include "lsao/area_map.h"
 #include "scene/hints.h"
+#include "scene/lamp_groups.h"
 #include "scene/pieces.h"
 #include "scene/pose.h"
 #include "scene/sky.h"
 #include "scene/tags/look.h"
+#include "scene/tags/side_lamps.h"
 #include "scene/tags/side_nodes.h"
 #include "scene/tags/tag_forms.h"
 #include "scene/tags/tag_shapes.h"
@@ -266,14 +268,20 @@ private:
         return tag.orWarn("castsShadow", scene_.warnings, [&] { return tag.flag("castsShadow"); });
     }
 
+    void tagLamp(Lamp& lamp, const TagValues& tag) {
+        lamp.castsShadow = readCastsShadow(tag).value_or(lamp.castsShadow);
+        const auto radius = tag.orWarn("radius", scene_.warnings, [&] { return tag.number("radius", 0, kMaxLampRadius); });
+        lamp.radius = float(radius.value_or(lamp.radius));
+        if (const auto group = tag.orWarn("group", scene_.warnings, [&] { return tag.text("group"); }))
+            lamp.group = lampGroupNamed(scene_, *group);
+    }
+
     void tagLamps() {
         for (Lamp& lamp : scene_.lamps) {
             // Blender 3 puts a lamp on a child, "NAME_Orientation", of the object that the artist tagged.
             const Node& node = scene_.nodes[lamp.node];
             for (const int holder : {node.name.ends_with("_Orientation") ? node.parent : -1, lamp.node})
-                if (holder >= 0)
-                    lamp.castsShadow =
-                        readCastsShadow(gather(holder, "LT_lamp", {"castsShadow"}, {})).value_or(lamp.castsShadow);
+                if (holder >= 0) tagLamp(lamp, gather(holder, "LT_lamp", {"castsShadow", "radius", "group"}, {}));
         }
         const auto sunshine = [](const Lamp& lamp) {
             return lamp.kind == Lamp::Kind::Directional ? luminance(lamp.intensity) : 0;

@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
+import { checkLampGroups } from './lamp_groups.js';
 import { exportLevel, SOURCE, WORK } from './support.js';
 
 /** @import { Engine, Picture, Point, Shot, Triple } from './shots.d.ts' */
@@ -300,5 +301,6 @@ export function checkEngine(engine) {
     const skip = !existsSync(join(corpus, 'scenes/kit-level.glb')) && 'LIGHTTIGHT_CORPUS does not name the folder with that level';
     test(`three rooms in ${engine.name}`, (t) => checkThreeRooms(engine, t));
     test(`a moving room in ${engine.name}`, (t) => checkMovingRoom(engine, t));
+    test(`lamp groups in ${engine.name}`, (t) => checkLampGroups(engine, t));
     test(`kit-level.glb in ${engine.name}`, { skip }, (t) => checkKitLevel(engine, t, corpus));
 }

@@ -75,6 +75,8 @@ func shoot(shot: Dictionary) -> Dictionary:
 	camera.cull_mask = 1 if shot.get("hidesLevel", false) and not shot.get("direct", false) else 3
 	for door: String in shot.get("doors", {}):
 		level.set_door(door, shot.doors[door])
+	for group: String in shot.get("lamps", {}):
+		level.set_lamp_group(group, shot.lamps[group])
 	if "room" in shot:
 		level.moving_rooms[0].node.position = triple.call(shot.room)
 	if "seconds" not in shot:

@@ -24,6 +24,8 @@ export interface Shot {
     hidesLevel?: boolean;
     /** These doors are set first, and stay so. */
     doors?: Record<string, number>;
+    /** Likewise for the factors of these lamp groups. */
+    lamps?: Record<string, number>;
     /** Where the first moving room's node is put, and stays. */
     room?: Triple;
     /** The time since the shot before, for the exposure. With none, the shot is a cut. */

@@ -40,15 +40,16 @@ export function exportLevel(scene, engine, ...settings) {
         level: `levels/${parse(scene).name}`,
         /**
          * @param {Point[]} points
-         * @param {{direct?: boolean, doors?: Record<string, number>}} [state]
+         * @param {{direct?: boolean, doors?: Record<string, number>, lamps?: Record<string, number>}} [state]
          * @returns {{light: Triple, area: string}[]}
          */
-        probe(points, { direct = false, doors = {} } = {}) {
+        probe(points, { direct = false, doors = {}, lamps = {} } = {}) {
             const file = join(WORK, 'points.json');
             writeFileSync(file, JSON.stringify(points));
             const opened = Object.entries(doors).flatMap(([name, open]) => ['--open', `${name}=${open}`]);
+            const dimmed = Object.entries(lamps).flatMap(([name, factor]) => ['--lamp', `${name}=${factor}`]);
             // With no scene, it leaves out the direct light.
-            return JSON.parse(lighttight('probe', ...(direct ? [scene] : []), '--bake', bake, '--points', file, ...opened, ...flags));
+            return JSON.parse(lighttight('probe', ...(direct ? [scene] : []), '--bake', bake, '--points', file, ...opened, ...dimmed, ...flags));
         },
     };
 }

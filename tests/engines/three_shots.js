@@ -38,6 +38,7 @@ export async function shoot(folder, shots) {
         ball.visible = shot.ball !== undefined;
         if (shot.ball) ball.position.set(...shot.ball);
         for (const [name, open] of Object.entries(shot.doors ?? {})) level.setDoor(name, open);
+        for (const [name, factor] of Object.entries(shot.lamps ?? {})) level.setLampGroup(name, factor);
         if (shot.room) level.movingRooms[0].node.position.set(...shot.room);
         if (shot.seconds === undefined) level.exposure.cut();
         const exposure = Math.log2(level.update(camera, shot.seconds ?? 0));

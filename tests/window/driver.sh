@@ -51,6 +51,7 @@ press() { xdotool mousedown "$1" && seen && xdotool mouseup "$1" && seen; }
 click() { point "$@" && press 1; }
 clickRight() { point "$@" && press 3; }
 clickToo() { xdotool keydown ctrl && click "$@" && xdotool keyup ctrl && seen; }
+tab() { shows "tab $1" || click More && click "tab $1"; }
 choose() { click "$1" && click "choice $2"; }
 # drag NAME X Y: by that many pixels.
 drag() {
@@ -76,6 +77,16 @@ brighter() { shoot now && (($(brightness now) > 2 * $(brightness "$1"))); }
 
 saved() { jq -e "$1" "$side" >/dev/null 2>&1; }
 saves() { key ctrl+s && await "$1" saved "$2" && await "the title to lose its star" titled 'gl[bt]f? \('; }
+
+# threeRooms NAME SIDE_FILE: a small scene, on which a frame is quick. Its rooms are 4 m each, in a row along x, with a
+# window at x = 0 and doorways at x = 4 and x = 8.
+threeRooms() {
+    cp "$(dirname "${BASH_SOURCE[0]}")/../fixtures/cases/three-rooms.gltf" "$work/$1.gltf"
+    side=$work/$1.lighttight.json
+    jq '.settings = {"bake.generator": "trace", "bake.cellSize": 1, "bake.lines": 128, "bake.bounces": 2,
+        "render.antiAliasing": false, "render.contactShadows": false, "render.shadowSize": 256,
+        "render.areaLooks": false} + .settings' <<<"$2" >"$side"
+}
 
 # start SCENE [FLAGS]
 start() {

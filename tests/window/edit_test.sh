@@ -1,81 +1,61 @@
 #!/bin/bash
-# Edits every volume of a demo through the Edit panel, and checks that the picture changes. Its arguments are the build
-# folder and the demo's name.
+# Opens a stored bake, swings a door, and edits a volume of each kind through the Edit panel. Its argument is the build
+# folder. tests/editor/demo_edit_tests.cpp makes the same edits to every volume of the demos, with no window.
 set -euo pipefail
 build=$1
 source "$(dirname "$0")/driver.sh"
 trap cleanUp EXIT
 
-cp "$build/assets/$2/$2.glb" "$work/demo.glb"
-cp "$build/assets/$2/$2.lighttight.json" "$work/demo.lighttight.json" 2>/dev/null || true
-"$build/lighttight" info --json "$work/demo.glb" >"$work/info.json" 2>/dev/null
-# With no bounces, a bake of a closed portal's room is quick, and differs from the last only by that portal's light.
-open() {
-    start demo.glb --size 720x720 --set bake.lines=128 --set bake.bounces=0 --set render.antiAliasing=false \
-        --set bake.colorLayers=false --set render.contactShadows=false --set render.shadowSize=256 \
-        --set render.areaLooks=false "$@"
-    key space
-    click "tab Edit"
-}
-edited=0
+threeRooms rooms '{"nodes": {"gap_wall_x_1_0": {"LT_portal": {"name": "hatch", "door": true, "open": false}}},
+    "volumes": [{"name": "house", "translation": [6, 1.4, 2], "LT_scene_box": {"box": [12, 3, 4], "exposure": 6, "transition": 0}}]}'
+"$build/lighttight" bake "$work/rooms.gltf" -o "$work/stored.lsao" --quiet
+start rooms.gltf --bake stored.lsao --size 720x720 --eye=7.5,1.4,2 --target=4,1.2,2
 
-# visit KIND NAME: the next volume of that name.
-declare -A visits
+await "the picture to settle" settled shut
+key o
+await "the door to show as closed" shows "label hatch (closed)"
+key o
+click "label Open hatch"
+await "the day to come in" brighter shut
+await "the door to be open" shows "label Shut hatch"
+click "tab Look" && key o
+await "the open door to show as open" shows "label hatch"
+key o && click "tab Light"
+click "Release the doors"
+await "the door to be shut again" eval '! differs shut'
+
+# visit KIND NAME
 visit() {
-    local number=$((${visits["$1 $2"]-0} + 1))
-    visits["$1 $2"]=$number
     enter "find a volume" "$1 $2"
-    if ((number == 1)); then click "$1 $2"; else click "$1 $2 #$number"; fi
+    click "$1 $2"
     click "Go there" && idle
     await "a still picture of $1 '$2'" settled before
 }
-undo() {
-    titled 'glb\* ' || fail "the edit of $1 did not reach the document"
-    key ctrl+z
-    await "the edit of $1 to be undone" titled 'glb \(ready\)'
-    edited=$((edited + 1))
-}
+# changes WHAT [FUZZ]: the picture shows the edit, which is then undone.
 changes() {
-    patience=60 await "the picture to show the edit of $1" differs before 5%
-    undo "$1"
+    await "the picture to show the edit of $1" differs before "${2-5%}"
+    titled 'gltf\* ' || fail "the edit of $1 did not reach the document"
+    key ctrl+z
+    await "the edit of $1 to be undone" titled 'gltf \(ready\)'
 }
-namesOf() { mapfile -t names < <(jq -r ".$1[].name" "$work/info.json"); }
 
-open --set bake.visAreas=false # or a sealed room would be black in any look
-namesOf sceneBoxes
-for name in "${names[@]}"; do
-    visit "scene box" "$name"
-    click Exposure 15
-    changes "the scene box '$name'"
-done
+tab Edit
+visit "scene box" house
+click Exposure 15
+changes "the scene box"
 
-stop
-open --view areas
-namesOf areas
-for name in "${names[@]}"; do
-    visit area "$name"
-    click Split && click "Split here"
-    changes "the area '$name'"
-done
+visit portal gap_wall_x_0_0
+click "Open to light"
+await "the picture to show the window as closed" shows "label gap_wall_x_0_0 (closed)"
+changes "the portal"
 
-# A portal between dark rooms, or in a solid wall, has no light to lose. So each must show as closed in the picture's
-# overlay, and one must also darken its room.
-click "tab View" && choose Shows ambient && click "tab Edit"
-namesOf portals
-darkened=false
-for name in "${names[@]}"; do
-    visit portal "$name"
-    click "Open to light"
-    await "the picture to show '$name' as closed" shows "label $name (closed)"
-    $darkened || { idle && differs before 0 && darkened=true; } || true
-    undo "the portal '$name'"
-done
-$darkened || fail "no closed portal changed the light"
+tab View && choose Shows areas && tab Edit
+visit area room_1_0
+click Split && click "Split here"
+changes "the area"
 
-((edited == $(jq '[.sceneBoxes, .areas, .portals | length] | add' "$work/info.json") && edited > 0)) ||
-    fail "only $edited volumes were edited"
 # The control: a selection alone leaves the picture as it is.
 await "a still picture" settled before
-click "portal $name"
+click "area room_1_0"
 ! differs before 0 || fail "the picture changes with no edit, so the checks above show nothing"
-echo "passed: $edited volumes"
+echo "passed"

@@ -26,10 +26,10 @@ await "the right button to turn the camera" differs moved
 
 # A window of over 2,000 pixels takes a larger font, while ImGui has buffers in use.
 xdotool windowsize "$(cat "$work/id")" 1280 2100
-await "the panel to grow with the font" eval '(($(widthOf "tab Edit") > 120))'
+await "the panel to grow with the font" eval '(($(widthOf "tab Light") > 96))'
 xdotool click 4 click 5 && seen
 xdotool windowsize "$(cat "$work/id")" 1280 720
-await "the panel to shrink again" eval '(($(widthOf "tab Edit") < 120))'
+await "the panel to shrink again" eval '(($(widthOf "tab Light") < 96))'
 stop
 
 scene=$work/house.glb
@@ -47,7 +47,7 @@ click "Add this portal"
 await "the finding to go" titled '\* \(errors: 6\)'
 await "the room to brighten" brighter unlit
 
-clickRight "tab Plan"
+click More && clickRight "tab Plan"
 click "crack 1"
 await "the filter to leave one finding" eval '! shows "finding thin-wall in pantry"'
 click "$(jq -r '.widgets | keys[] | select(startswith("mark "))' "$LIGHTTIGHT_WIDGETS")"
@@ -57,16 +57,18 @@ await "the accepted crack to fail no run" titled '\(errors: 5\)'
 click "crack 1"
 key n && idle
 click "By a rule..."
+! shows "Add the rule" || fail "the last reason has stayed in its field"
+enter Reason "a draught"
 click "Add the rule"
 await "the rule to accept the next finding" titled '\(errors: 4\)'
-saves "what was accepted" '[.accepted[], .acceptRules[].reason] == ["an arrow slit", "an arrow slit"]'
+saves "what was accepted" '[.accepted[], .acceptRules[].reason] == ["an arrow slit", "a draught"]'
 key Escape
 wide=$(widthOf picture)
 drag "second edge" -80 0
 (($(widthOf picture) < wide - 60)) || fail "the second panel does not resize"
 click "Close this panel"
 
-click "tab Edit"
+tab Edit
 click "area bedroom"
 enter "its name" "guest room" && idle
 click "Go there" && idle
@@ -86,10 +88,10 @@ click Paste
 saves "the pasted look" "$afterglow[0] > 0.9"
 click Tint && click "colour picker" 60 10 && click Copy
 saves "the picked tint" '[.volumes[].LT_scene_box | select(.) | .tint][0] != [1, 1, 1]'
-click "tab Cameras" && click "Add bookmark"
+tab Cameras && click "Add bookmark"
 saves "the bookmark" '.bookmarks | keys == ["guest room"]'
 
-click "tab Outliner"
+tab Outliner
 await "a still picture" settled whole
 click picture 30 30 && click Hide
 await "the clicked node to go" differs whole
@@ -108,13 +110,13 @@ cp "$build/assets/leaky-house/leaky-house.glb" "$scene"
 agrees || fail "the edits did not outlive a fresh export"
 await "the viewer to agree after its reload" titled 'glb \(errors: 4\)'
 
-click "tab Inspect" && click picture
-click "tab Lists" && point "Along the normal"
-click "tab View" && choose Shows wireframe
+tab Inspect && click picture
+tab Lists && point "Along the normal"
+tab View && choose Shows wireframe
 await "the wireframe" differs whole
 choose Shows final
-click "tab Settings" && point cellSize
-click "tab Motion" && choose Simulate fixed && choose "Compare with" fixed
+tab Settings && point cellSize
+tab Motion && choose Simulate fixed && choose "Compare with" fixed
 await "two different rates" eval 'shows "Simulate 15 fps" && shows "Compare with 60 fps"'
 choose "Compare with" nothing
 

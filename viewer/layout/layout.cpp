@@ -22,43 +22,80 @@ struct TabButton {
     const char* help;
 };
 
-/// A row for each job: finding leaks, editing, and looking.
-constexpr std::array<TabButton, 12> kTabButtons{{{Tab::Leaks, "The findings."},
+/// The first few are those that a newcomer needs, and the rest are folded away.
+constexpr size_t kFirstTabs = 4;
+constexpr std::array<TabButton, 13> kTabButtons{{{Tab::Light, "The bake, the sun and the sky."},
+                                                 {Tab::Lamps, "Lamps and their groups."},
+                                                 {Tab::Look, "Exposure, glare and bloom where the camera is."},
+                                                 {Tab::Leaks, "The findings."},
+                                                 {Tab::Edit, "Areas, portals and scene boxes."},
+                                                 {Tab::Outliner, "The scene's nodes and lamps, to find, hide and isolate."},
                                                  {Tab::Plan, "A floor plan of each storey, with the findings on it."},
                                                  {Tab::Inspect, "Why a surface is as bright as it is."},
                                                  {Tab::Lists, "What the bake meets along one line."},
-                                                 {Tab::Edit, "Areas, portals and scene boxes."},
-                                                 {Tab::Look, "Exposure, glare and bloom where the camera is."},
-                                                 {Tab::Outliner, "The scene's nodes, to find, hide and isolate."},
                                                  {Tab::Cameras, "The scene's cameras, and your bookmarks."},
-                                                 {Tab::Light, "The bake, the sun and the sky."},
                                                  {Tab::View, "Debug views and overlays."},
                                                  {Tab::Motion, "Blur, and what the frame rate changes."},
                                                  {Tab::Settings, "Every setting."}}};
 
 void drawTabs(Preferences& layout, bool isSecond) {
-    constexpr size_t kInARow = 4;
+    constexpr size_t kInARow = kFirstTabs + 1;
     const float gap = std::round(ImGui::GetFontSize() / 5);
     const float width = (ImGui::GetContentRegionAvail().x + gap) / kInARow - gap;
+    const Tab open = isSecond ? layout.secondTab : layout.tab;
+    const bool isFolded = !layout.showsAllTabs;
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {gap, gap});
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
+    size_t drawn = 0;
     for (size_t i = 0; i < kTabButtons.size(); ++i) {
+        if (i == kFirstTabs) {
+            ImGui::SameLine();
+            if (button(isFolded ? "More" : "Fewer", "The other panels.", true, width)) layout.showsAllTabs = isFolded;
+            ++drawn;
+        }
         const auto [tab, help] = kTabButtons[i];
+        if (isFolded && i >= kFirstTabs && tab != open) continue;
         const std::string name = kTabNames[size_t(tab)];
-        if (i % kInARow != 0) ImGui::SameLine();
+        if (drawn++ % kInARow != 0) ImGui::SameLine();
         const bool isPressed = toggleButton(
-            name, tab == (isSecond ? layout.secondTab : layout.tab),
-            fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."), width);
+            name, tab == open, fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."), width);
         noteWidget((isSecond ? "second tab " : "tab ") + name);
         if (isPressed || ImGui::IsItemClicked(ImGuiMouseButton_Right)) layout.choose(tab, isSecond || !isPressed);
     }
-    ImGui::PopStyleVar();
+    ImGui::PopStyleVar(2);
     ImGui::Spacing();
+}
+
+/// A card in the picture's corner, until the user has opened a level.
+void drawInvitation(Ui& ui) {
+    const float em = ImGui::GetFontSize();
+    ImGui::SetNextWindowPos(im(ui.picture.corner + vec2{ui.picture.size.x - em, em}), ImGuiCond_Always, {1, 0});
+    ImGui::SetNextWindowBgAlpha(0.8f);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em / 3);
+    ImGui::Begin("invitation", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextColored(ImGui::GetStyleColorVec4(ImGuiCol_CheckMark), "Drop your level here");
+    ImGui::SameLine();
+    ImGui::TextDisabled("a .glb or .gltf, or");
+    ImGui::SameLine();
+    if (button("Open...", "It needs no tags: Lighttight finds its rooms, and lights it.")) {
+        ui.dialogs.shown = Dialog::Open;
+        ui.dialogs.path = (std::filesystem::current_path() / "").string();
+    }
+    ImGui::SameLine();
+    if (button("Later", "Dropping a file always opens it.")) ui.showsInvitation = false;
+    ImGui::End();
+    ImGui::PopStyleVar();
 }
 
 void drawPanel(Ui& ui, Tab tab) {
     switch (tab) {
         case Tab::Light:
-            return drawLightPanel(ui.bench, ui.picture, ui.hour);
+            return drawLightPanel(ui.bench, ui.picture);
+        case Tab::Lamps:
+            return drawLampsPanel(ui.lamps, ui.picture, ui.lampGroupName);
         case Tab::View:
             return drawViewPanel(ui.picture, ui.layout, ui.cells);
         case Tab::Inspect:
@@ -76,7 +113,7 @@ void drawPanel(Ui& ui, Tab tab) {
         case Tab::Look:
             return drawLookPanel(ui.bench, ui.picture, ui.looks);
         case Tab::Outliner:
-            return drawOutlinerPanel(ui.outliner);
+            return drawOutlinerPanel(ui.outliner, ui.lamps, ui.picture);
         case Tab::Plan:
             return drawPlanPanel(ui.plan, ui.triage, ui.selection);
         case Tab::Cameras:
@@ -138,7 +175,7 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
             printable(fmt::format("{}   {:.1f}, {:.1f}, {:.1f}", map.name(map.placeAt(eye).area), at.x, at.y, at.z))
                 .c_str());
         ImGui::SameLine();
-        ImGui::TextDisabled("   Click to inspect, drag to orbit, right button and W A S D to fly.   F1 is help.");
+        ImGui::TextDisabled("   %s   F1 is help.", ui.viewport.isWalking() ? "W A S D to walk, Shift to run, drag to look, R to fly again." : "Click to inspect, drag to orbit, right button and W A S D to fly, R to walk.");
     } else {
         if (button("OK", {})) ui.bench.message.clear();
         ImGui::SameLine();
@@ -177,6 +214,7 @@ void drawPanels(Ui& ui) {
     }
     ui.picture.size = floor(space / (ui.viewport.secondInstance() ? 2.0f : 1.0f));
     noteWidget("picture", ui.picture.corner, ui.picture.corner + ui.picture.size);
+    if (ui.showsInvitation && layout.showsPanel) drawInvitation(ui);
 }
 
 void drawProgress(const Workbench& bench) {

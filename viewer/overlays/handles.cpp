@@ -1,27 +1,12 @@
 #include <fmt/core.h>
 
 #include "scene/sections.h"
+#include "viewer/overlays/dragging.h"
 #include "viewer/overlays/overlays.h"
 #include "viewer/selection.h"
 
 namespace lt::viewer {
 namespace {
-
-constexpr std::array<ImU32, 3> kAxisColors{IM_COL32(245, 85, 85, 255), IM_COL32(120, 220, 90, 255),
-                                           IM_COL32(90, 150, 255, 255)};
-
-/// How far along the line from `point` the pointer's ray passes nearest to it; 0 if the two run together.
-float pointerAlong(const Picture& picture, vec3 point, vec3 axis) {
-    const Camera::Ray ray = picture.rayAt(pointer());
-    const float slant = dot(axis, ray.direction);
-    const vec3 toEye = ray.from - point;
-    return std::abs(slant) > 0.999f ? 0 : (dot(toEye, axis) - slant * dot(toEye, ray.direction)) / (1 - slant * slant);
-}
-
-float inSteps(float metres) {
-    const float step = ImGui::GetIO().KeyCtrl ? 0.1f : 0.01f;
-    return std::round(metres / step) * step;
-}
 
 /// Where the pointer's ray meets the level plane through a point; the point itself if that is out of sight.
 vec3 pointerOnFloor(const Picture& picture, vec3 point) {
@@ -29,10 +14,6 @@ vec3 pointerOnFloor(const Picture& picture, vec3 point) {
     const Camera::Ray ray = picture.rayAt(pointer());
     const float along = (point.y - ray.from.y) / ray.direction.y;
     return along > 0 && along < kMaxDistance ? ray.from + ray.direction * along : point;
-}
-
-void noteHandle(const std::string& name, vec3 point, const DebugDraw& draw) {
-    if (draw.depthOf(point) > 0) noteWidget(name, draw.onScreen(point) - 4.0f, draw.onScreen(point) + 4.0f);
 }
 
 void applyDrag(Selection& selection, Picture& picture, Placement& placement) {
@@ -51,7 +32,7 @@ void applyDrag(Selection& selection, Picture& picture, Placement& placement) {
 }
 
 void drawBoxHandles(Selection& selection, Picture& picture, Placement& box, DebugDraw& draw) {
-    if (picture.drag.kind >= DragState::Kind::Arrow) applyDrag(selection, picture, box);
+    if (picture.drag.kind == DragState::Kind::Arrow || picture.drag.kind == DragState::Kind::Face) applyDrag(selection, picture, box);
     for (const Segment& edge : boxEdges({-box.size / 2.0f, box.size / 2.0f}, box.axes))
         draw.line(box.centre + edge.from, box.centre + edge.to, kChosenColor, 2.5f);
 
@@ -71,15 +52,11 @@ void drawBoxHandles(Selection& selection, Picture& picture, Placement& box, Debu
         draw.disc(middle, offer(DragState::Kind::Face, face / 2, side, middle, middle), 6);
         noteHandle(fmt::format("face {}{}", "+-"[face % 2], "xyz"[face / 2]), middle, draw);
     }
-    const float pixel = draw.metresAPixel(box.centre);
-    for (int axis = 0; axis < 3 && pixel > 0; ++axis) {
-        const vec3 direction = box.axes[axis] * pixel;
-        const vec3 tip = box.centre + direction * 85.0f;
-        const ImU32 color = offer(DragState::Kind::Arrow, axis, 1, box.centre + direction * 15.0f, tip);
-        noteHandle(fmt::format("arrow {}", "xyz"[axis]), tip, draw);
-        const vec3 barb = cross(direction, picture.viewport.camera().forward()) * 7.0f;
-        for (const vec3 from : {box.centre, tip - direction * 14.0f + barb, tip - direction * 14.0f - barb})
-            draw.line(from, tip, color, 3, false);
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::optional<Segment> arrow = arrowFrom(box.centre, box.axes[axis], draw);
+        if (!arrow) continue;
+        drawArrow(box.centre, arrow->to, offer(DragState::Kind::Arrow, axis, 1, arrow->from, arrow->to), picture, draw);
+        noteHandle(fmt::format("arrow {}", "xyz"[axis]), arrow->to, draw);
     }
 }
 

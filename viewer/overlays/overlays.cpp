@@ -51,12 +51,13 @@ void drawDoorButtons(const Picture& picture, DebugDraw& draw) {
 void drawOverlays(Ui& ui) {
     DebugDraw draw{ui.picture};
     drawCells(ui.cells, ui.bench, ui.picture, draw);
-    if (ui.layout.shows(Tab::Light) || ui.layout.shows(Tab::Inspect)) drawDoorButtons(ui.picture, draw);
+    if ((ui.layout.shows(Tab::Light) || ui.layout.shows(Tab::Inspect)) && !ui.tour.isPlaying()) drawDoorButtons(ui.picture, draw);
     if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, draw);
     if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
         drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, draw);
     if (ui.layout.shows(Tab::Lists) && ui.inspector.list) drawList(*ui.inspector.list, ui.hoveredPair, draw);
     if (ui.layout.shows(Tab::Outliner)) draw.lines(ui.outliner.outline, kChosenColor);
+    drawLamps(ui.lamps, ui.layout, ui.picture, draw);
     if (ui.layout.showsFindings) drawFindings(ui, draw);
     drawVolumes(ui.selection, ui.layout, ui.rooms, draw);
 }
@@ -100,6 +101,10 @@ void drawWipe(Ui& ui, const ViewState& pinned) {
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     list.AddLine(im(top), im(top + vec2{0, ui.picture.size.y}), kChosenColor, em / 8);
     list.AddCircleFilled(im(top + vec2{0, ui.picture.size.y / 2}), em / 2, kChosenColor);
+    if (ui.tour.isWiping()) {
+        caption(top + vec2{-em / 2, 4 * em}, "Plain cells", 1);
+        return caption(top + vec2{em / 2, 4 * em}, "Lighttight");
+    }
     caption(ui.picture.corner, captionOf("A", pinned.view, pinned.settings, ui.bench.live.settings));
     caption(ui.picture.corner + vec2{ui.picture.size.x, 0},
             captionOf("B", ui.viewport.view, ui.bench.live.settings, pinned.settings), 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "editor/lamp_tuner.h"
 #include "editor/tools/room_outlines.h"
 #include "viewer/overlays/debug_draw.h"
 #include "viewer/preferences.h"
@@ -19,6 +20,10 @@ struct CellOverlay {
 void drawVolumes(Selection& selection, Preferences& layout, RoomOutlines& outlines, DebugDraw& draw);
 /// Those of the tool in use: the selected volume's box, its corners, or the plane that is to split it.
 void drawHandles(Selection& selection, Picture& picture, DebugDraw& draw);
+/// A dot for each lamp in sight, which selects it, and the selected one's handles.
+void drawLamps(LampTuner& lamps, Preferences& layout, Picture& picture, DebugDraw& draw);
+/// Flies to where the selected lamp is in view.
+void frameLamp(const LampTuner& lamps, const Picture& picture);
 void drawCells(const CellOverlay& overlay, const Workbench& bench, const Picture& picture, DebugDraw& draw);
 void drawExplanation(const Explanation& explanation, const Workbench& bench, const Picture& picture, DebugDraw& draw);
 void drawList(const ListReading& list, std::optional<size_t> hoveredPair, DebugDraw& draw);

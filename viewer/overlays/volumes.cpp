@@ -97,7 +97,10 @@ void drawPortals(Selection& selection, Preferences& layout, const RoomsInView& r
         if (!isChosen && !isInSight) continue;
         const ImU32 color = isSelected ? kChosenColor : portalColor(portal);
         for (const Polyhedron& part : portal.parts) draw.outline(part, color);
-        if (isInSight && draw.button(portal.centre, portal.name + (portal.isOpenAtFirst() ? "" : " (closed)"), color))
+        const std::optional<uint16_t> door = level.areas->doorOf(PortalId(i));
+        const std::vector<float>& doors = selection.picture.viewport.doors();
+        const bool isOpen = door && *door < doors.size() ? doors[*door] > 0 : portal.isOpenAtFirst();
+        if (isInSight && draw.button(portal.centre, portal.name + (isOpen ? "" : " (closed)"), color))
             edit(selection, layout, VolumeKind::Portal, i);
     }
 }

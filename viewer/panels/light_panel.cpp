@@ -16,6 +16,20 @@ void placeSun(RenderSettings& settings, float hour) {
     settings.sunElevation = std::max(std::round(glm::degrees(std::asin(up)) * 10) / 10, -10.0f);
 }
 
+/// The hour at which placeSun() comes nearest to where the sun is.
+float hourOf(const RenderSettings& settings) {
+    float hour = 0;
+    float least = kInfinity;
+    for (int tenths = 0; tenths < 240; ++tenths) {
+        RenderSettings then;
+        placeSun(then, float(tenths) / 10);
+        const float off = length(vec2{std::remainder(then.sunAzimuth - settings.sunAzimuth, 360.0f),
+                                      then.sunElevation - settings.sunElevation});
+        if (off < least) std::tie(least, hour) = std::pair{off, float(tenths) / 10};
+    }
+    return hour;
+}
+
 /// They show where an automatic sun stands, and set only what is moved.
 void drawSunSliders(Settings& settings, const std::optional<Sun>& own) {
     const RenderSettings before = withSunSettled(settings.render, own);
@@ -30,7 +44,7 @@ void drawSunSliders(Settings& settings, const std::optional<Sun>& own) {
 
 }  // namespace
 
-void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
+void drawLightPanel(Workbench& bench, const Picture& picture) {
     Settings& settings = bench.live.settings;
     const ReadyLevel& ready = *bench.shown.ready;
     heading("How the light is baked");
@@ -52,7 +66,8 @@ void drawLightPanel(Workbench& bench, const Picture& picture, float& hour) {
     paragraph(bench.bakeSummary, true);
 
     heading("Sun, sky and lamps");
-    if (ImGui::SliderFloat("Time of day", &hour, 4, 20, "%.1f h")) placeSun(settings.render, hour);
+    float hour = hourOf(withSunSettled(settings.render, ready.level().sun));
+    if (ImGui::SliderFloat("Time of day", &hour, 0, 23.9f, "%.1f h")) placeSun(settings.render, hour);
     explainField("Time of day",
                  "In hours, in May at 48 degrees north, with north along -Z. It sets the two angles below.");
     drawSunSliders(settings, ready.level().sun);

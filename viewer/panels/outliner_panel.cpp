@@ -36,7 +36,7 @@ void drawNodeRow(Outliner& outliner, const Scene& scene, const Outliner::Row& ro
 
 }  // namespace
 
-void drawOutlinerPanel(Outliner& outliner) {
+void drawOutlinerPanel(Outliner& outliner, LampTuner& lamps, const Picture& picture) {
     Visibility& visibility = outliner.viewport.visibility;
     textField("find a node", outliner.search, "Part of its name.");
     const std::vector<Outliner::Row> rows = rowsOf(outliner);
@@ -52,7 +52,8 @@ void drawOutlinerPanel(Outliner& outliner) {
     ImGui::SameLine();
     if (button("Select these", "All that the search finds.", !outliner.search.empty())) {
         std::vector<int> found;
-        std::ranges::transform(rows, std::back_inserter(found), &Outliner::Row::node);
+        for (const Outliner::Row& row : rows)
+            if (row.lamp < 0) found.push_back(row.node);
         selectNodes(outliner, std::move(found));
     }
 
@@ -68,7 +69,10 @@ void drawOutlinerPanel(Outliner& outliner) {
     for (clipper.Begin(int(rows.size()), rowHeight); clipper.Step();) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             ImGui::PushID(rows[i].node);
-            drawNodeRow(outliner, scene, rows[i]);
+            if (rows[i].lamp < 0)
+                drawNodeRow(outliner, scene, rows[i]);
+            else
+                drawLampRow(lamps, scene.lamps[rows[i].lamp], picture);
             ImGui::PopID();
         }
     }

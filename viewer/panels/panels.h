@@ -20,7 +20,8 @@ struct PlanView {
     vec2 pan{0};  ///< in metres
 };
 
-void drawLightPanel(Workbench& bench, const Picture& picture, float& hour);
+void drawLightPanel(Workbench& bench, const Picture& picture);
+void drawLampsPanel(LampTuner& lamps, const Picture& picture, std::string& groupName);
 void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& overlay);
 void drawInspectPanel(const Inspector& inspector, const Level& level, const ValidateSettings& settings);
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair);
@@ -29,12 +30,14 @@ void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Se
 void drawMotionPanel(Workbench& bench, Viewport& viewport);
 void drawSettingsPanel(Settings& settings);
 void drawLookPanel(Workbench& bench, const Picture& picture, LookTuner& looks);
-void drawOutlinerPanel(Outliner& outliner);
+void drawOutlinerPanel(Outliner& outliner, LampTuner& lamps, const Picture& picture);
 void drawPlanPanel(PlanView& plan, Triage& triage, Selection& selection);
 void drawCamerasPanel(LiveLevel& live, Viewport& viewport, std::string& newName);
 
 /// The sliders and the colour of a scene box's look, which two panels have.
 void drawLookValues(LookTuner& looks, const VolumeRef& box);
+/// A lamp's line in a list, which two panels have.
+void drawLampRow(LampTuner& lamps, const Lamp& lamp, const Picture& picture);
 /// The part of the Light panel that opens doors.
 void drawDoorSliders(const Picture& picture);
 /// The part of the Leaks panel that lets findings stay.

@@ -15,12 +15,13 @@ const STATE_WIDTH = 256;
  * @property {{eye: Triple, forward: Triple, yFov: number}} viewpoint
  * @property {Record<'toSun' | 'sunColor' | 'skyColor' | 'zenithColor' | 'horizonColor', Triple>} daylight
  * @property {number} lampScale
+ * @property {{name: string, factor: number}[]} [lampGroups]
  * @property {number} exposure
  * @property {Look[]} areas
  * @property {{name: string, areas: [number, number], door: boolean, open: number, leaves: string[]}[]} portals
  * @property {SceneBox[]} sceneBoxes
- * @property {{name: string, way: {at: Triple, sky: number, sun: Triple, lamps: Triple}[]}[]} [movingRooms]
- * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[]}[]} weights
+ * @property {{name: string, way: {at: Triple, sky: number, sun: Triple, lamps: Triple, groups?: Record<string, Triple>}[]}[]} [movingRooms]
+ * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string}[]} weights
  */
 
 /** @param {string | URL} url */
@@ -74,6 +75,8 @@ export class Bake {
         };
         /** By portal, from 0 for a shut door to 1. */
         this.open = data.portals.map((portal) => portal.open);
+        /** By a lamp group's name, what its light is multiplied by. */
+        this.groups = new Map((data.lampGroups ?? []).map(({ name, factor }) => [name, factor]));
         this.bakeFromWorld = new Matrix4();
 
         const rows = Math.ceil((4 + data.portals.length + data.weights.length) / STATE_WIDTH);
@@ -97,8 +100,8 @@ export class Bake {
         this.colors.sky.toArray(this.#state, 12);
         this.data.portals.forEach((portal, i) => (this.#state[4 * (4 + i)] = portal.door ? 1 - this.open[i] : 0));
         const weight = new Color();
-        this.data.weights.forEach(({ source, doors }, i) => {
-            const passed = doors.reduce((product, door) => product * this.open[door], 1);
+        this.data.weights.forEach(({ source, doors, group = '' }, i) => {
+            const passed = doors.reduce((product, door) => product * this.open[door], this.groups.get(group) ?? 1);
             weight.copy(this.colors[source]).multiplyScalar(passed).toArray(this.#state, 4 * (4 + this.open.length + i));
         });
         this.uniforms.lsaoState.value.needsUpdate = true;

@@ -100,6 +100,21 @@ export class LighttightLevel extends Group {
         for (const { bake, i } of named) bake.open[i] = open > 0 ? Math.min(open, 1) : 0;
     }
 
+    /** The names of the groups of lamps and emissive materials. */
+    get lampGroups() {
+        return [...this.bake.groups.keys()];
+    }
+
+    /**
+     * Multiplies all of a group's light: direct, emitted and bounced.
+     * @param {string} name
+     * @param {number} factor 0 is off, and 1 is as it was baked
+     */
+    setLampGroup(name, factor) {
+        if (!this.bake.groups.has(name)) throw new Error(`the level has no lamp group '${name}'; it has ${this.lampGroups.join(', ') || 'none'}`);
+        this.bake.groups.set(name, factor > 0 ? factor : 0);
+    }
+
     /**
      * The name of the area that a point of the world is in.
      * @param {Vector3} position

@@ -1,5 +1,5 @@
 // The direct light, which is three.js's own: the sun that the level was baked for, and its lamps, all with shadows.
-import { Box3, DirectionalLight, MathUtils, Matrix4, PointLight, Sphere, SpotLight, Vector3 } from 'three';
+import { Box3, DirectionalLight, MathUtils, Matrix4, Mesh, PointLight, Sphere, SpotLight, Vector3 } from 'three';
 
 const SUN_SHADOW_SIZE = 4096;
 const LAMP_SHADOW_SIZE = 512;
@@ -15,6 +15,11 @@ export class Lights {
     #suns = [];
     /** @type {{light: PointLight | SpotLight, intensity: number}[]} */
     lamps = [];
+    #groups;
+    /** @type {Map<import('three').MeshStandardMaterial, number>} each emissive material's full intensity */
+    #glowing = new Map();
+    /** @type {Map<DirectionalLight, number>} likewise for the directional lamps besides the sun */
+    #directional = new Map();
 
     /**
      * @param {import('three').Object3D} root the level
@@ -23,6 +28,7 @@ export class Lights {
     constructor(root, bake) {
         const { bounds, daylight, lampScale } = bake.data;
         this.#bounds = new Box3(new Vector3(...bounds.min), new Vector3(...bounds.max));
+        this.#groups = bake.groups;
         root.updateMatrixWorld();
         root.traverse((light) => {
             // A light of intensity pi makes a white surface 1 bright.
@@ -34,7 +40,10 @@ export class Lights {
                 light.shadow.normalBias = 0.04;
             } else if (light instanceof DirectionalLight) {
                 light.intensity *= lampScale * Math.PI;
+                this.#directional.set(light, light.intensity);
                 this.#suns.push({ light, toLight: light.getWorldDirection(new Vector3()) });
+            } else if (light instanceof Mesh && light.material.emissive && light.material.userData.lighttight?.group) {
+                this.#glowing.set(light.material, light.material.emissiveIntensity);
             }
         });
         this.sun = new DirectionalLight(undefined, Math.PI);
@@ -55,10 +64,13 @@ export class Lights {
     update(eye, worldFromLevel) {
         const inLevel = eye.clone().applyMatrix4(worldFromLevel.clone().invert());
         for (const { light, toLight } of this.#suns) this.#aim(light, toLight, inLevel);
+        for (const [light, full] of this.#directional) light.intensity = full * this.#factorOf(light);
+        for (const [material, full] of this.#glowing) material.emissiveIntensity = full * this.#factorOf(material);
 
         // Those that are brightest at the camera are on. Each fades out before the next takes its turn.
         const at = new Vector3();
         const ranked = this.lamps
+            .map(({ light, intensity }) => ({ light, intensity: intensity * this.#factorOf(light) }))
             .map((lamp) => ({ ...lamp, worth: lamp.intensity / (1 + lamp.light.getWorldPosition(at).distanceToSquared(eye)) }))
             .sort((a, b) => b.worth - a.worth);
         const cutoff = ranked[this.maxLamps]?.worth ?? 0;
@@ -66,6 +78,11 @@ export class Lights {
             light.visible = rank < this.maxLamps;
             light.intensity = intensity * MathUtils.smoothstep(worth, cutoff, 1.3 * cutoff);
         });
+    }
+
+    /** @param {import('three').Light | import('three').Material} source */
+    #factorOf(source) {
+        return this.#groups.get(source.userData.lighttight?.group) ?? 1;
     }
 
     /**

@@ -37,12 +37,15 @@ export class MovingRoom {
     update(outer) {
         const here = this.node.getWorldPosition(new Vector3()).applyMatrix4(outer.bakeFromWorld);
         const away = (/** @type {{at: import('./bake.js').Triple}} */ { at }) => here.distanceToSquared(new Vector3(...at));
-        const { sky, sun, lamps } = this.#way.reduce((best, point) => (away(point) < away(best) ? point : best));
+        const { sky, sun, lamps, groups } = this.#way.reduce((best, point) => (away(point) < away(best) ? point : best));
+        const lamplight = new Color(0, 0, 0);
+        for (const [group, light] of Object.entries(groups ?? { lamps })) lamplight.add(new Color(...light).multiplyScalar(outer.groups.get(group) ?? 1));
+        this.bake.groups = outer.groups;
         this.bake.colors.sky
             .copy(outer.colors.sky)
             .multiplyScalar(sky)
             .add(new Color(...sun).multiply(outer.colors.sun))
-            .add(new Color(...lamps).multiply(outer.colors.lamps));
+            .add(lamplight.multiply(outer.colors.lamps));
         this.bake.colors.lamps.copy(outer.colors.lamps);
         this.bake.update(new Matrix4().multiplyMatrices(this.node.matrixWorld, this.#nodeFromLevel));
     }

@@ -12,6 +12,8 @@ var data: Dictionary
 var colors: Dictionary
 ## By portal, from 0 for a shut door to 1.
 var open: PackedFloat32Array
+## By a lamp group's name, what its light is multiplied by.
+var groups := {}
 var bake_from_world: Transform3D
 ## By the names of their uniforms in lsao_textures.gdshaderinc.
 var textures: Dictionary
@@ -40,6 +42,8 @@ func read(folder: String) -> String:
 	data = parsed
 	colors = {sky = triple(data.daylight.skyColor), sun = triple(data.daylight.sunColor), lamps = Vector3.ONE}
 	open = data.portals.map(func(portal: Dictionary) -> float: return portal.open)
+	for group: Dictionary in data.get("lampGroups", []):
+		groups[group.name] = group.factor
 	_tables = tables.get_data().to_float32_array()
 	var rows := ceili(float(4 + open.size() + data.weights.size()) / STATE_WIDTH)
 	_state = Image.create_empty(STATE_WIDTH, rows, false, Image.FORMAT_RGBAF)
@@ -53,9 +57,9 @@ func read(folder: String) -> String:
 
 ## Sends the level's position, the colours and the doors to the shaders, if they have changed.
 func update(world_from_level: Transform3D) -> void:
-	if _sent == [world_from_level, colors, open]:
+	if _sent == [world_from_level, colors, open, groups]:
 		return
-	_sent = [world_from_level, colors.duplicate(), open.duplicate()]
+	_sent = [world_from_level, colors.duplicate(), open.duplicate(), groups.duplicate()]
 	bake_from_world = world_from_level.translated_local(triple(data.origin)).affine_inverse()
 	for row in 3:
 		_set_state(row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
@@ -63,7 +67,7 @@ func update(world_from_level: Transform3D) -> void:
 	for i in open.size():
 		_set_state(4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, 0, 0))
 	for i: int in data.weights.size():
-		var weight: Vector3 = colors[data.weights[i].source]
+		var weight: Vector3 = colors[data.weights[i].source] * groups.get(data.weights[i].get("group"), 1.0)
 		for door: int in data.weights[i].doors:
 			weight *= open[door]
 		_set_state(4 + open.size() + i, weight)

@@ -33,7 +33,12 @@ func update(outer: Bake) -> void:
 	for point: Dictionary in _way:
 		if here.distance_squared_to(Bake.triple(point.at)) < here.distance_squared_to(Bake.triple(nearest.at)):
 			nearest = point
-	bake.colors.sky = outer.colors.sky * nearest.sky + outer.colors.sun * Bake.triple(nearest.sun) + outer.colors.lamps * Bake.triple(nearest.lamps)
+	var lamplight := Vector3.ZERO
+	var groups: Dictionary = nearest.get("groups", {lamps = nearest.lamps})
+	for group: String in groups:
+		lamplight += Bake.triple(groups[group]) * outer.groups.get(group, 1.0)
+	bake.groups = outer.groups
+	bake.colors.sky = outer.colors.sky * nearest.sky + outer.colors.sun * Bake.triple(nearest.sun) + outer.colors.lamps * lamplight
 	bake.colors.lamps = outer.colors.lamps
 	bake.update(node.global_transform * _node_from_level)
 

@@ -1,0 +1,58 @@
+#!/bin/bash
+# Lights a level for the night, walks through it, saves it, and reopens it. Its argument is the build folder.
+set -euo pipefail
+build=$1
+source "$(dirname "$0")/driver.sh"
+trap cleanUp EXIT
+export XDG_CACHE_HOME=$work/cache
+unset LIGHTTIGHT_CACHE
+
+threeRooms night '{"nodes": {"gap_wall_x_1_0": {"LT_portal": {"name": "hatch", "door": true, "open": false}}}}'
+start night.gltf --size 800x720 --eye=7.5,1.7,2 --target=5.5,0,2
+click "Time of day" 95
+await "a still picture" settled unlit
+(($(brightness unlit) == 0)) || fail "the room behind the shut door has light with no lamp"
+
+click "tab Lamps" && click "Add lamp" && idle
+await "the lamp to shine" brighter unlit
+await "a still picture" settled lit
+drag "lamp arrow y" 0 -60 && idle
+await "the lamp to move" differs lit 3%
+click Colour && click "colour picker" 60 10 && click "lamp lamp 1"
+click Radius 70
+click Group && enter "a new group" torches && idle
+saves "the lamp" '.lamps["lamp 1"] | .position[1] > 0.9 and .radius > 0 and .group == "torches" and .color != [1, 0.8, 0.6]'
+click "switch torches"
+await "the group to go out" eval '! differs unlit 0'
+key ctrl+z
+await "the group to come back" brighter unlit
+
+click "Add spot" && idle
+drag "lamp aim" 60 0
+saves "the spot's aim" '.lamps["spot 1"].direction[1] > -0.99'
+click "lamp icon lamp 1" && key Delete
+saves "the lamp to go" '.lamps | keys == ["spot 1"]'
+key ctrl+z && idle
+tab Outliner && click "lamp spot 1"
+await "the outliner to select the spot" shows "lamp aim"
+
+# Through the door, which opens, to the far wall of the next room.
+key Escape && click "tab Light" && key r
+xdotool keydown shift keydown w
+eye() { key ctrl+s && jq -e ".views[] | $1" "$XDG_CONFIG_HOME/lighttight/viewer.json" >/dev/null; }
+await "the door to open on the way" eval 'shows "label Shut hatch" || ! shows "label Open hatch"'
+await "the walk to pass the door" eval '! shows "label Shut hatch"'
+sleep 2
+xdotool keyup w keyup shift && seen
+await "the walk to end at the wall, at eye height" eye '.[0] > 0.3 and .[0] < 0.4 and .[1] > 1.59 and .[1] < 1.61'
+drag picture 400 0 && drag picture 400 0
+click "Release the doors" && key r
+saves "the night" '.settings["render.sunElevation"] < 0 and (.lamps | length) == 2'
+key ctrl+s && idle
+await "a still picture" settled saved
+stop
+
+start night.gltf --size 800x720
+await "a still picture" settled reopened
+isSame saved reopened 1% || fail "it did not reopen as it was saved"
+echo "passed"
