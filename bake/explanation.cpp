@@ -79,7 +79,8 @@ Explanation explainCells(const Bake& bake, vec3 point, vec3 normal, Place place,
 Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings,
                         const std::optional<Sun>& sun, std::span<const float> doors, const LampFactors& lamps) {
     const Daylight day = daylightOf(settings, sun);
-    if (bake.areas->doors().empty() && lamps.empty()) return explainCells(bake, point, normal, place, day, settings.normalPush);
+    if (bake.areas->doors().empty() && lamps.empty())
+        return explainCells(bake, point, normal, place, day, settings.normalPush);
     DoorState state{bake};
     state.set(doors);
     state.setLamps(lamps);

@@ -43,7 +43,8 @@ struct Explanation {
 
 /// What the bake says of a point. With no `doors` given, all are open.
 Explanation explainBake(const Bake& bake, vec3 point, vec3 normal, Place place, const RenderSettings& settings,
-                        const std::optional<Sun>& sun, std::span<const float> doors = {}, const LampFactors& lamps = {});
+                        const std::optional<Sun>& sun, std::span<const float> doors = {},
+                        const LampFactors& lamps = {});
 /// Adds the direct light, the references and the portals.
 void explainByTracing(Explanation& explanation, const Level& level, const Tracer& tracer, const Settings& settings,
                       int paths);

@@ -133,7 +133,9 @@ LampFactors chosenLamps(const std::vector<std::string>& assignments, const std::
         float factor = -1;
         if (equals == std::string::npos || std::from_chars(text.data() + equals + 1, last, factor).ptr != last ||
             !(factor >= 0 && factor <= kMaxLampFactor))
-            throw InputError{fmt::format("--lamp is '{}'; give a group's name and a factor from 0 to {}, such as torches=0.5", text, kMaxLampFactor)};
+            throw InputError{
+                fmt::format("--lamp is '{}'; give a group's name and a factor from 0 to {}, such as torches=0.5", text,
+                            kMaxLampFactor)};
         const std::string name = text.substr(0, equals);
         if (std::ranges::count(groups, name) == 0)
             throw InputError{fmt::format("--lamp: there is no lamp group '{}'; the level has {}", name,

@@ -98,7 +98,7 @@ private:
     struct Edit {
         std::string label;
         std::function<void(LevelEditor&)> change;
-        bool infers = false;  ///< what the change leaves without tags
+        bool infers = false;                                       ///< what the change leaves without tags
         std::function<void(const Scene&, SideFile&)> changeLamps;  ///< in place of `change`
     };
 

@@ -49,8 +49,9 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
     if (std::exchange(shownLamp_, triedLamp) != triedLamp || frame.lampFactors != before.lampFactors) shown_ = {};
     const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
     const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
-    const decltype(shown_) now{settings,  state.view, state.reference,
-                               cutHeight, size,       std::bit_cast<std::array<float, sizeof(Look) / sizeof(float)>>(frame.look)};
+    const decltype(shown_) now{
+        settings,  state.view, state.reference,
+        cutHeight, size,       std::bit_cast<std::array<float, sizeof(Look) / sizeof(float)>>(frame.look)};
     const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
     const bool fading =
@@ -71,22 +72,23 @@ void ViewInstance::traceReference(const ViewState& state) {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors).withLamps(player.lampFactors)](
-                         const Progress& progress, const Task::Post& post) {
-        const Settings& settings = state.settings;
-        ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};
-        for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
-            const int more = std::clamp(paths / 2, 2, 32);
-            image.addPaths(more, progress);
-            paths += more;
-            const FloatImage traced = image.values();
-            post([this, view = state.view, paths,
-                  values = showsError(state.view) ? image.error(traced, settings.validate.minAmbient) : traced] {
-                renderer.showTraced(values, view);
-                pathsTraced_ = paths;
-            });
-        }
-    });
+    reference_.start(
+        [this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors).withLamps(player.lampFactors)](
+            const Progress& progress, const Task::Post& post) {
+            const Settings& settings = state.settings;
+            ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};
+            for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
+                const int more = std::clamp(paths / 2, 2, 32);
+                image.addPaths(more, progress);
+                paths += more;
+                const FloatImage traced = image.values();
+                post([this, view = state.view, paths,
+                      values = showsError(state.view) ? image.error(traced, settings.validate.minAmbient) : traced] {
+                    renderer.showTraced(values, view);
+                    pathsTraced_ = paths;
+                });
+            }
+        });
 }
 
 bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeight, ivec2 size) {

@@ -230,7 +230,8 @@ bool Viewport::update(double seconds, ivec2 size) {
 
     // The first picture is hurried too: it shows sooner, and a scene that plays never needs the slow one.
     const bool hurried = !std::exchange(hasDrawn_, true) || instance().isMoving() || bench_.isBaking() ||
-                         secondInstance() != nullptr || triedLamp.second || !triedFactors.empty() || instance().player.blendProgress() < 1;
+                         secondInstance() != nullptr || triedLamp.second || !triedFactors.empty() ||
+                         instance().player.blendProgress() < 1;
     scale_ = hurried ? resolution_.scale() : 1;
     const Stopwatch cost;
     bool changed = false;

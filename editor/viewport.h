@@ -31,8 +31,8 @@ public:
     void setPaused(bool paused);
     void seek(double time);
 
-    /// Puts the camera on its feet: where it is if that is near a floor, and else in the room that it looks at. Any other
-    /// use of the camera ends the walk. Throws InputError if there is nowhere to stand.
+    /// Puts the camera on its feet: where it is if that is near a floor, and else in the room that it looks at. Any
+    /// other use of the camera ends the walk. Throws InputError if there is nowhere to stand.
     void startWalk();
     void endWalk() { walker_.reset(); }
     bool isWalking() const { return walker_.has_value(); }

@@ -37,7 +37,9 @@ void Workbench::followLevel() {
     }
     if (!isOther && old->sceneHash != level_->sceneHash) followNames(*old);
     if (isOther || old->scene().origin != level_->scene().origin) shown = {level_};
-    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file || old->recipe.lamps != level_->recipe.lamps) recheck();
+    if (isOther || old->sceneHash != level_->sceneHash || old->file != level_->file ||
+        old->recipe.lamps != level_->recipe.lamps)
+        recheck();
     startBake();
 }
 
@@ -60,8 +62,8 @@ void Workbench::keepSavedBake() {
     if (!cache.isOn()) return;
     keeping_.start([level = level_, bake = done->bake, cache](const Progress& progress, const Task::Post&) {
         const SideFile side = readSideFile(level->scene().path);
-        const OpenedLevel opened = openLevel(level->file->tagged(side), side, scopeFor(level->recipe.settings), progress,
-                                             {cache, *level->file, side}, level->level().geometry);
+        const OpenedLevel opened = openLevel(level->file->tagged(side), side, scopeFor(level->recipe.settings),
+                                             progress, {cache, *level->file, side}, level->level().geometry);
         if (const std::optional<Bake> own = withOtherNames(*bake, level->level(), *opened.level))
             opened.cache.keepAsSaved(*opened.level, *own);
     });
@@ -105,7 +107,8 @@ void Workbench::rebake() {
 Workbench::LayerInputs Workbench::layerInputs() const {
     const RenderSettings& settings = live.settings.render;
     const Daylight day = daylightOf(settings, level_->level().sun);
-    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity, sourceTime_, level_->recipe.lamps, level_->recipe.nodes};
+    return {day.hasSun() ? day.toSun : vec3{0}, settings.lampIntensity, sourceTime_, level_->recipe.lamps,
+            level_->recipe.nodes};
 }
 
 void Workbench::followTime(double time, bool isPaused) {

@@ -42,7 +42,8 @@ std::string encodeDds(std::vector<Texel> texels, size_t maxRows) {
 class TextureWriter {
 public:
     explicit TextureWriter(const Bake& bake) : bake_{bake}, layout_{*bake.layout} {
-        for (const auto& group : groupsOf(bake.layers[kLsaoLampLayer])) groups_.push_back({group.get(), {&group->doorTerms}});
+        for (const auto& group : groupsOf(bake.layers[kLsaoLampLayer]))
+            groups_.push_back({group.get(), {&group->doorTerms}});
     }
 
     LightTextures write(const PlaneTrees& trees, int placeTree, float normalPush) {

@@ -8,7 +8,8 @@ namespace lt {
 /// The light that a term holds.
 enum class TermSource { Sky, Sun, Lamps };
 
-/// What some terms are multiplied by at run time: their source's colour, times the open fractions of some doors, times the factor of any lamp group.
+/// What some terms are multiplied by at run time: their source's colour, times the open fractions of some doors, times
+/// the factor of any lamp group.
 struct TermWeight {
     TermSource source;
     std::vector<PortalId> doors;

@@ -123,8 +123,7 @@ std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<con
     };
     const Scene& old = *level.scene;
     if (level.hasUnsavedVolumes || !old.meshes.isCopyOf(scene->meshes) || old.origin != scene->origin ||
-        old.warnings != scene->warnings ||
-        !std::ranges::equal(old.lamps, scene->lamps, isSameLamp) ||
+        old.warnings != scene->warnings || !std::ranges::equal(old.lamps, scene->lamps, isSameLamp) ||
         !std::ranges::equal(old.areas, scene->areas, isSameArea) ||
         !std::ranges::equal(old.portals, scene->portals, isSamePortal) ||
         !std::ranges::equal(old.instances, scene->instances, isSameInstance))

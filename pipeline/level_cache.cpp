@@ -72,7 +72,8 @@ std::string LevelCache::bakeKey(const Level& level, const BakeSettings& settings
 std::string LevelCache::resultKey(const Level& level, const Settings& settings, std::string_view name) const {
     Settings used = settings;
     used.bake = withGeneratorChosen(settings.bake);
-    return fmt::format("result {} {} {} {} {}", key_ + lampsKey_, Json(level.scene->lampFactors).dump(), hashScene(*level.scene), settingsToJson(used).dump(), name);
+    return fmt::format("result {} {} {} {} {}", key_ + lampsKey_, Json(level.scene->lampFactors).dump(),
+                       hashScene(*level.scene), settingsToJson(used).dump(), name);
 }
 
 // The entry is the sides, and then the inference. A line of text before them has the sides' size.

@@ -28,7 +28,8 @@ public:
     /// Under the settings and the generator that made it. It must be a whole bake, with no cells from another level's.
     void keep(const Level& level, const Bake& bake) const;
 
-    /// The bake that the viewer had when the level was saved. It may hold cells from before an edit, so it serves only the viewer.
+    /// The bake that the viewer had when the level was saved. It may hold cells from before an edit, so it serves only
+    /// the viewer.
     std::optional<Bake> findSavedBake(const Level& level, const BakeSettings& settings) const;
     void keepAsSaved(const Level& level, const Bake& bake) const;
 

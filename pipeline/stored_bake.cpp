@@ -124,7 +124,8 @@ std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Le
     constexpr float kRounding = 0.002f;  // of the numbers in a side file, where inferred volumes go with the first edit
     const auto isSameShape = [](const Polyhedron& a, const Polyhedron& b) {
         return std::ranges::equal(a.triangles(), b.triangles(), [](const Triangle& own, const Triangle& other) {
-            return std::ranges::equal(own.corners, other.corners, [](vec3 p, vec3 q) { return distance(p, q) < kRounding; });
+            return std::ranges::equal(own.corners, other.corners,
+                                      [](vec3 p, vec3 q) { return distance(p, q) < kRounding; });
         });
     };
     const auto isSamePart = [&](const AreaPart& a, const AreaPart& b) {

@@ -30,8 +30,9 @@ struct StoredBake {
     bool isWhole = true;  ///< it is known to hold no cells from before an edit
 };
 
-/// A finished bake of the level with those settings, whichever generator made it: the `given` one, the one that the level was saved with, the one in
-/// SCENE.lsao beside the scene, or the cache's. It warns if one was given that does not fit.
+/// A finished bake of the level with those settings, whichever generator made it: the `given` one, the one that the
+/// level was saved with, the one in SCENE.lsao beside the scene, or the cache's. It warns if one was given that does
+/// not fit.
 std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSettings& settings, const Bake* given,
                                          const Warn& warn);
 

@@ -68,8 +68,8 @@ void toggleWalk(Ui& ui) try {
     ui.bench.message = error.what();
 }
 
-/// Flies to the selected volume, lamp, node or finding, or to the inspected point, whichever a panel is about; else to the
-/// level.
+/// Flies to the selected volume, lamp, node or finding, or to the inspected point, whichever a panel is about; else to
+/// the level.
 void frameSelection(Ui& ui) {
     if (ui.layout.shows(Tab::Edit) && ui.selection.draft) return frameSelected(ui.selection);
     if (isAboutLamp(ui) && !ui.triage.selected()) return frameLamp(ui.lamps, ui.picture);

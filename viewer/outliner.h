@@ -26,7 +26,8 @@ struct Outliner {
     std::shared_ptr<const SceneFile> file;
 };
 
-/// The nodes that hold something to draw, as far as the tree is expanded; or those that the search finds. The lamps follow.
+/// The nodes that hold something to draw, as far as the tree is expanded; or those that the search finds. The lamps
+/// follow.
 std::vector<Outliner::Row> rowsOf(const Outliner& outliner);
 /// If it `adds`, the others stay selected, and one that was selected is no longer.
 void selectNode(Outliner& outliner, std::optional<int> node, bool adds);

@@ -9,14 +9,14 @@ namespace lt::viewer {
 
 /// The preferences hold these numbers, so new ones go at the end.
 enum class Tab { Light, View, Inspect, Lists, Edit, Leaks, Motion, Settings, Look, Outliner, Plan, Cameras, Lamps };
-constexpr std::array<const char*, 13> kTabNames{"Light",  "View",     "Inspect", "Lists",    "Edit", "Leaks",
-                                                "Motion", "Settings", "Look",    "Outliner", "Plan", "Cameras", "Lamps"};
+constexpr std::array<const char*, 13> kTabNames{"Light",    "View", "Inspect",  "Lists", "Edit",    "Leaks", "Motion",
+                                                "Settings", "Look", "Outliner", "Plan",  "Cameras", "Lamps"};
 
 /// What the viewer remembers from one run to the next.
 struct Preferences {
     std::vector<std::string> recentFiles;  ///< the newest first
-    /// By recent file, where its camera was left: the eye, a point that it looks at, and its angle. A scene's own camera
-    /// has no entry.
+    /// By recent file, where its camera was left: the eye, a point that it looks at, and its angle. A scene's own
+    /// camera has no entry.
     std::map<std::string, std::array<double, 7>> views;
     std::array<int, 2> windowSize{1280, 720};
     float panelWidth = 23;  ///< in heights of the font

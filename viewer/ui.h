@@ -29,8 +29,8 @@ struct Ui {
     CellOverlay cells;
     Dialogs dialogs;
     std::optional<size_t> hoveredPair;  ///< of the sweep's list
-    std::string lampGroupName;  ///< being typed
-    std::string lampsFinding;   ///< the ID and place of the last finding that selected its lamp
+    std::string lampGroupName;          ///< being typed
+    std::string lampsFinding;           ///< the ID and place of the last finding that selected its lamp
 
     bool showsHelp = false;
     bool showsInvitation = false;

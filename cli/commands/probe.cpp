@@ -113,7 +113,12 @@ int runProbe(const ProbeOptions& options) {
     }
     const OpenedLevel opened = openLevel(SceneFile{scene, settings.scene}, settings, stored);
     const Level& level = *opened.level;
-    Prober prober{level, opened.tracer, settings, options.time, chosenDoors(options.open, *level.areas, &level), lampFactorsFor(options.lamps, *level.scene)};
+    Prober prober{level,
+                  opened.tracer,
+                  settings,
+                  options.time,
+                  chosenDoors(options.open, *level.areas, &level),
+                  lampFactorsFor(options.lamps, *level.scene)};
     const bool isTraced = !options.reference.empty() && stored.empty();
     if (isTraced)
         prober.use(options.reference == "portal" ? ReferenceKind::Portal : ReferenceKind::Physical);

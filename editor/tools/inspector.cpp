@@ -73,8 +73,8 @@ void Inspector::explain(const Pick& pick) {
     const Place place = forced ? Place{*forced} : level.areas->placeBefore(pick.point, pick.normal);
     // After an edit, the picture may still have the earlier level's doors.
     const std::vector<float> own = doors.size() == level.areas->doors().size() ? doors : level.areas->firstOpenings();
-    Explanation fresh =
-        explainBake(*lit.bake, pick.point, pick.normal, place, settings.render, lit.ready->level().sun, own, namedFactors(*level.scene, lampFactors));
+    Explanation fresh = explainBake(*lit.bake, pick.point, pick.normal, place, settings.render, lit.ready->level().sun,
+                                    own, namedFactors(*level.scene, lampFactors));
     fresh.node = level.scene->nodeName(level.scene->instances[pick.instance].node);
     const auto takeTraced = [](Explanation& to, const Explanation& from) {
         to.portalReference = from.portalReference;
@@ -90,13 +90,13 @@ void Inspector::explain(const Pick& pick) {
     } else {
         list.reset();
         reading_.cancel();
-        tracing_.start(
-            [=, this, ready = lit.ready, chosen = settings, factors = lampFactors](const Progress&, const Task::Post& post) mutable {
-                explainByTracing(fresh, ready->level(), ready->tracer().withDoors(own).withLamps(factors), chosen, kPaths);
-                post([=, this] {
-                    if (explanation) takeTraced(*explanation, fresh);
-                });
+        tracing_.start([=, this, ready = lit.ready, chosen = settings, factors = lampFactors](
+                           const Progress&, const Task::Post& post) mutable {
+            explainByTracing(fresh, ready->level(), ready->tracer().withDoors(own).withLamps(factors), chosen, kPaths);
+            post([=, this] {
+                if (explanation) takeTraced(*explanation, fresh);
             });
+        });
     }
     explanation = fresh;
     explained_ = lit;

@@ -33,9 +33,9 @@ public:
     bool hasReferences() const { return explanation && explanation->portalReference.paths > 0; }
 
     std::optional<Explanation> explanation;
-    std::vector<float> doors;  ///< how open each is
+    std::vector<float> doors;        ///< how open each is
     std::vector<float> lampFactors;  ///< by lamp group
-    vec3 direction{1, 0, 0};   ///< of the list's line
+    vec3 direction{1, 0, 0};         ///< of the list's line
     std::optional<ListReading> list;
 
 private:

@@ -221,7 +221,8 @@ void LevelEditor::splitPortals(AreaId area, vec4 plane, const std::vector<std::s
             if (tag.door) keys["door"] = true;
             // The halves of a door keep one name, and so still open together.
             const bool keepsName = half == 0 || portal.firstOpening;
-            add(VolumeKind::Portal, keepsName ? ref.name : freshName(ref.name), plainestShape(halves[half], axes), keys);
+            add(VolumeKind::Portal, keepsName ? ref.name : freshName(ref.name), plainestShape(halves[half], axes),
+                keys);
         }
     }
 }

@@ -33,7 +33,8 @@ public:
 
     /// Makes one area of them and of the portals between them. It has the name of the first.
     VolumeRef merge(const std::vector<VolumeRef>& areas);
-    /// What lies above the plane becomes a new area, a portal covers the cut, and each portal that the plane runs across becomes two. Gives the area under it.
+    /// What lies above the plane becomes a new area, a portal covers the cut, and each portal that the plane runs
+    /// across becomes two. Gives the area under it.
     VolumeRef split(const VolumeRef& area, vec4 plane);
     /// The corner keeps its height.
     VolumeRef moveCorner(const VolumeRef& ref, const FootprintCorner& corner, vec3 to);

@@ -75,7 +75,8 @@ bool meetsLedge(const Tracer& tracer, vec3 feet) {
 
 }  // namespace
 
-Walker::Walker(const Tracer& tracer, vec3 eye) : feet_{eye - kUpward * std::min(heightOverFloor(tracer, eye), kEyeHeight)} {
+Walker::Walker(const Tracer& tracer, vec3 eye)
+    : feet_{eye - kUpward * std::min(heightOverFloor(tracer, eye), kEyeHeight)} {
     eyeLag_ = eye.y - feet_.y - kEyeHeight;
 }
 

@@ -59,7 +59,8 @@ vec3 DirectLight::shadowTarget(const PlacedLamp& lamp, vec3 point, uint random) 
     Random chances{random};
     const float out = std::min(lamp.radius, distance(point, lamp.shape.position)) * std::sqrt(chances.unit());
     const float angle = 2 * kPi * chances.unit();
-    const vec3 direction = frameAround(normalize(lamp.shape.position - point)) * vec3{std::cos(angle), std::sin(angle), 0};
+    const vec3 direction =
+        frameAround(normalize(lamp.shape.position - point)) * vec3{std::cos(angle), std::sin(angle), 0};
     const bool isClear = traceFrom(lamp, direction, random, out + 2 * kLampRadius).kind == Hit::Kind::Sky;
     return lamp.shape.position + direction * (isClear ? out : 0);
 }
@@ -89,7 +90,7 @@ vec3 DirectLight::fromLamp(const PlacedLamp& lamp, vec3 point, vec3 normal, Area
 }
 
 vec3 DirectLight::fromLamps(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area) const {
-    constexpr int kTries = 8;  // a masked surface stops a ray by chance
+    constexpr int kTries = 8;        // a masked surface stops a ray by chance
     constexpr int kSoftTries = 512;  // which tell a penumbra's light to 2%
     Random random{seedAt(point)};
     vec3 sum{0};

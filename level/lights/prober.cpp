@@ -19,7 +19,8 @@ Prober::Prober(const Level& level, const Tracer& tracer, const Settings& setting
     rides_ = RideDriver{level}.drive(pose);
     parts_.push_back({level, tracer.withDoors(doors).withLamps(lampFactors), doors});
     for (const Ride& ride : rides_)
-        parts_.push_back({*ride.room->level, Tracer{*ride.room->level}.withDoors(ride.doors).withLamps(lampFactors), ride.doors});
+        parts_.push_back(
+            {*ride.room->level, Tracer{*ride.room->level}.withDoors(ride.doors).withLamps(lampFactors), ride.doors});
 }
 
 void Prober::use(const Bake& bake) {

@@ -1,4 +1,5 @@
-/* Opens a Lighttight bake (.lsao), finds a point's area, samples its light, moves its doors and dims its lamps. C99 and C++.
+/* Opens a Lighttight bake (.lsao), finds a point's area, samples its light, moves its doors and dims its lamps. C99 and
+ * C++.
  *
  * An open bake never changes, so any number of threads may read it. Its doors are in their first state. Positions are
  * the scene's own, in metres with y up. A normal may have any length. */

@@ -118,7 +118,8 @@ void GpuMaterials::dimEmission(const Scene& scene, std::span<const float> factor
     for (size_t i = 0; i < own.size(); ++i) {
         if (scene.materials[i].emissive == vec3{0}) continue;
         const vec3 emissive = scene.materials[i].emissive * own[i];
-        constants_.write(&emissive, sizeof emissive, i * sizeof(AlignedMaterial) + offsetof(MaterialConstants, emissive));
+        constants_.write(&emissive, sizeof emissive,
+                         i * sizeof(AlignedMaterial) + offsetof(MaterialConstants, emissive));
     }
 }
 

@@ -50,7 +50,8 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
 std::string GpuLamps::defines() const {
     const auto isSoft = [](const PlacedLamp& lamp) { return lamp.radius > 0; };
     const bool hasSoft = std::ranges::any_of(level_.lamps, isSoft) || (tried_ && isSoft(*tried_));
-    return std::string{"#define LAMPS\n"} + (hasSoft ? "#define SOFT_LAMPS\n" : "") + (scene_.hasMovingParts() ? "#define MOVING_SHADOWS\n" : "") +
+    return std::string{"#define LAMPS\n"} + (hasSoft ? "#define SOFT_LAMPS\n" : "") +
+           (scene_.hasMovingParts() ? "#define MOVING_SHADOWS\n" : "") +
            (paneProgram_ ? "#define LAMP_FILTERS\n" : "") +
            (std::ranges::any_of(level_.lamps, &PlacedLamp::isDirectional) ? "#define DIRECTIONAL_LAMPS\n" : "");
 }

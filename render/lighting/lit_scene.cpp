@@ -275,7 +275,8 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     showsLight_ = showsLight(view);
     if (hasNewPose) rides_ = rideDriver_->drive(*frame.pose);
     if (bake_.setDoors(frame.doors)) isLit_ = false;
-    const bool dimmed = !frame.lampFactors.empty() && std::exchange(lampFactors_, frame.lampFactors) != frame.lampFactors;
+    const bool dimmed =
+        !frame.lampFactors.empty() && std::exchange(lampFactors_, frame.lampFactors) != frame.lampFactors;
     if (dimmed) scene_->dimEmission(lampFactors_);
     if (bake_.setLamps(namedFactors(*level_->scene, lampFactors_))) isLit_ = false;
     if (lamps_ && lamps_->setLamps(lampFactors_, frame.triedLamp)) isLit_ = false;

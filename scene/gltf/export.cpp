@@ -294,7 +294,10 @@ private:
         Json& node = root_["nodes"][index];
         if (node.contains("extensions")) node["extensions"].erase(extension);
         if (std::ranges::count(kVolumeExtensions, extension) == 0)
-            return patchTag(index, extension, extension == "LT_lamp" ? Json{{"group", nullptr}, {"radius", nullptr}, {"castsShadow", nullptr}} : Json{{"visArea", nullptr}, {"role", nullptr}});
+            return patchTag(index, extension,
+                            extension == "LT_lamp"
+                                ? Json{{"group", nullptr}, {"radius", nullptr}, {"castsShadow", nullptr}}
+                                : Json{{"visArea", nullptr}, {"role", nullptr}});
         if (prefixIn(node, extension).empty()) return;
         node["name"] = "removed " + node.value("name", "");
         patchTag(index, "LT_object", {{"role", "ignore"}});
@@ -337,8 +340,8 @@ std::vector<std::string> carrySideFile(SideFile side, const fs::path& output) {
         own.lamps.clear();
     }
     std::vector<std::string> warnings;
-    for (const auto part :
-         {&SideFile::settings, &SideFile::accepted, &SideFile::acceptedFaults, &SideFile::bookmarks, &SideFile::lampGroups}) {
+    for (const auto part : {&SideFile::settings, &SideFile::accepted, &SideFile::acceptedFaults, &SideFile::bookmarks,
+                            &SideFile::lampGroups}) {
         for (const auto& [key, value] : (side.*part).items()) {
             if (isShared || !(own.*part).contains(key)) (own.*part)[key] = value;
             if (part == &SideFile::settings && own.settings[key] != value)

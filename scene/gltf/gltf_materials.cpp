@@ -3,8 +3,8 @@
 
 #include "scene/gltf/gltf_extensions.h"
 #include "scene/gltf/gltf_file.h"
-#include "scene/scene_hash.h"
 #include "scene/lamp_groups.h"
+#include "scene/scene_hash.h"
 #include "scene/tags/tag_values.h"
 
 namespace lt {

@@ -19,7 +19,7 @@ struct SideFile {
     Json acceptRules = Json::array();  ///< each as an AcceptRule
     Json bookmarks = Json::object();   ///< by name, each as a Bookmark
     Json acceptedFaults =
-        Json::object();  ///< by an accepted ID, where its places were and how bad, as a report has them
+        Json::object();                ///< by an accepted ID, where its places were and how bad, as a report has them
     Json lamps = Json::object();       ///< by a lamp's name, the keys that go over its own; null removes it
     Json lampGroups = Json::object();  ///< by a group's name, how bright it is at first
     std::optional<std::string> repeatedKey;  ///< that the file has twice

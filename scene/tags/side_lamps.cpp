@@ -14,14 +14,10 @@ constexpr std::array<const char*, 3> kKindNames{"point", "spot", "directional"};
 Json keysOf(const LampValues& lamp) {
     const auto numbers = [](dvec3 v) { return Json{rounded(v.x), rounded(v.y), rounded(v.z)}; };
     const vec2 cone = degrees(lamp.cone);
-    Json keys{{"type", kKindNames[size_t(lamp.kind)]},
-              {"position", numbers(lamp.position)},
-              {"color", numbers(lamp.color)},
-              {"intensity", rounded(lamp.intensity)},
-              {"range", rounded(lamp.range)},
-              {"radius", rounded(lamp.radius)},
-              {"castsShadow", lamp.castsShadow},
-              {"group", lamp.group}};
+    Json keys{{"type", kKindNames[size_t(lamp.kind)]}, {"position", numbers(lamp.position)},
+              {"color", numbers(lamp.color)},          {"intensity", rounded(lamp.intensity)},
+              {"range", rounded(lamp.range)},          {"radius", rounded(lamp.radius)},
+              {"castsShadow", lamp.castsShadow},       {"group", lamp.group}};
     if (lamp.kind != Lamp::Kind::Point) keys["direction"] = numbers(lamp.direction);
     if (lamp.kind == Lamp::Kind::Spot) keys["cone"] = {rounded(cone.x, 100), rounded(cone.y, 100)};
     return keys;
@@ -70,7 +66,8 @@ void nameLamps(Scene& scene, const Pose& rest) {
         lamps[0]->name = name;
         int number = 1;
         for (Lamp* lamp : std::span{lamps}.subspan(1))
-            while (lamp->name.empty() || byName.contains(lamp->name)) lamp->name = fmt::format("{} #{}", name, ++number);
+            while (lamp->name.empty() || byName.contains(lamp->name))
+                lamp->name = fmt::format("{} #{}", name, ++number);
     }
 }
 
@@ -96,9 +93,10 @@ void applyEntry(Scene& scene, const SideFile& side, const std::string& name, con
                 const std::vector<bool>& moved) {
     TagValues tag{side.path, fmt::format("the side file's lamp '{}'", name)};
     if (!entry.is_null())
-        tag.add(entry,
-                {"type", "position", "direction", "color", "intensity", "range", "cone", "radius", "castsShadow", "group"},
-                true, scene.warnings);
+        tag.add(
+            entry,
+            {"type", "position", "direction", "color", "intensity", "range", "cone", "radius", "castsShadow", "group"},
+            true, scene.warnings);
     const std::optional<size_t> own = findLamp(scene, name);
     if (own && entry.is_null()) {
         scene.lamps.erase(scene.lamps.begin() + ptrdiff_t(*own));

@@ -62,10 +62,10 @@ Node readSideVolume(const Json& entry, TagValues values, std::vector<std::string
 
 Json plainTag(const std::string& extension, Json tag, TagValues values) {
     const auto form = std::ranges::find(tagForms(), extension, &TagForm::extension);
-    const std::vector<std::string> keys =
-        form != tagForms().end() ? form->keys
-        : extension == "LT_lamp" ? std::vector<std::string>{"castsShadow", "radius", "group"}
-                                 : std::vector<std::string>{"visArea", "role", "castsShadow"};
+    const std::vector<std::string> keys = form != tagForms().end() ? form->keys
+                                          : extension == "LT_lamp"
+                                              ? std::vector<std::string>{"castsShadow", "radius", "group"}
+                                              : std::vector<std::string>{"visArea", "role", "castsShadow"};
     std::vector<std::string> ignored;  // reading the tag has given them
     values.add(tag, keys, true, ignored);
     const auto* shape = std::ranges::find_if(kShapeKeys, [&](const char* key) { return values.has(key); });

@@ -270,7 +270,8 @@ private:
 
     void tagLamp(Lamp& lamp, const TagValues& tag) {
         lamp.castsShadow = readCastsShadow(tag).value_or(lamp.castsShadow);
-        const auto radius = tag.orWarn("radius", scene_.warnings, [&] { return tag.number("radius", 0, kMaxLampRadius); });
+        const auto radius =
+            tag.orWarn("radius", scene_.warnings, [&] { return tag.number("radius", 0, kMaxLampRadius); });
         lamp.radius = float(radius.value_or(lamp.radius));
         if (const auto group = tag.orWarn("group", scene_.warnings, [&] { return tag.text("group"); }))
             lamp.group = lampGroupNamed(scene_, *group);

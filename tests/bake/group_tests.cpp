@@ -29,8 +29,10 @@ GltfWriter twoRooms(Sources sources) {
     scene.area("west", kAir);
     scene.area("east", kEastAir);
     scene.portal("door", kDoorway, sources.hasDoor ? R"({"door": true})" : "{}");
-    scene.part("stone", block({{0.5f, 0, 2.5f}, {1.5f, 0.5f, 3.5f}}),
-               scene.material({.more = sources.torch ? R"({"emissiveFactor": [1, 0.5, 0], "extras": {"group": "torches"}})" : ""}));
+    scene.part(
+        "stone", block({{0.5f, 0, 2.5f}, {1.5f, 0.5f, 3.5f}}),
+        scene.material(
+            {.more = sources.torch ? R"({"emissiveFactor": [1, 0.5, 0], "extras": {"group": "torches"}})" : ""}));
     if (sources.torch)
         scene.tag(scene.lamp("torch", {{2, 2, 2}}, kUnitLamp, {1, 0.6f, 0.3f}), "LT_lamp", R"({"group": "torches"})");
     if (sources.bulb) scene.lamp("bulb", {{6, 2, 2}}, kUnitLamp, {0.5f, 0.7f, 1});
@@ -130,18 +132,25 @@ TEST_CASE("the library and the commands dim a group", "[slow]") {
     const std::string scene = save(twoRooms({})).string();
     const std::string stored = scratch("groups.lsao").string();
     const std::string points = scratch("points.json").string();
-    const std::string flags = " --set bake.generator=trace --set bake.cellSize=1 --set bake.lines=128 --set render.sunIntensity=0";
+    const std::string flags =
+        " --set bake.generator=trace --set bake.cellSize=1 --set bake.lines=128 --set render.sunIntensity=0";
     writeFileAtomically(points, R"([{"position": [1, 0, 1], "normal": [0, 1, 0]}])");
     REQUIRE(run("bake " + scene + " -o " + stored + flags).status == 0);
-    const auto probe = [&](const std::string& more) { return run("probe --bake " + stored + " --points " + points + flags + more); };
-    const auto redOf = [&](const std::string& more) { return Json::parse(probe(more).out)[0]["light"][0].get<double>(); };
+    const auto probe = [&](const std::string& more) {
+        return run("probe --bake " + stored + " --points " + points + flags + more);
+    };
+    const auto redOf = [&](const std::string& more) {
+        return Json::parse(probe(more).out)[0]["light"][0].get<double>();
+    };
     CHECK(redOf(" " + scene + " --lamp torches=0 --lamp lamps=0") == 0);
     CHECK_THAT(redOf(" " + scene + " --lamp torches=3 --lamp lamps=3"), withinFraction(3 * redOf(" " + scene), 0.01));
     CHECK(has(probe(" --lamp candles=0").err, "lamps, torches"));
     CHECK(probe(" --lamp torches=-1").status == 2);
 
-    const std::unique_ptr<LighttightBake, decltype(&lighttightClose)> bake{lighttightOpen(stored.c_str(), nullptr, 0), lighttightClose};
-    const std::unique_ptr<LighttightDoors, decltype(&lighttightFreeDoors)> state{lighttightNewDoors(bake.get()), lighttightFreeDoors};
+    const std::unique_ptr<LighttightBake, decltype(&lighttightClose)> bake{lighttightOpen(stored.c_str(), nullptr, 0),
+                                                                           lighttightClose};
+    const std::unique_ptr<LighttightDoors, decltype(&lighttightFreeDoors)> state{lighttightNewDoors(bake.get()),
+                                                                                 lighttightFreeDoors};
     REQUIRE(lighttightLampGroupCount(bake.get()) == 2);
     CHECK(std::string{lighttightLampGroupName(bake.get(), 1)} == "torches");
     CHECK(lighttightLampGroupName(bake.get(), 2) == nullptr);
@@ -162,7 +171,8 @@ TEST_CASE("the library and the commands dim a group", "[slow]") {
     const std::array<double, 3> position{1, 0, 1};
     const std::array<float, 3> normal{0, 1, 0};
     std::array<float, 3> light{};
-    lighttightLight(now, lighttightPlace(now, position.data(), normal.data()), position.data(), normal.data(), nullptr, nullptr, light.data());
+    lighttightLight(now, lighttightPlace(now, position.data(), normal.data()), position.data(), normal.data(), nullptr,
+                    nullptr, light.data());
     CHECK_THAT(light[0], withinFraction(redOf(" --lamp torches=0.25"), 1e-3));
     CHECK(light[0] < 0.5 * redOf(""));
 }

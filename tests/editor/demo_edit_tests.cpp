@@ -39,7 +39,8 @@ public:
         INFO(volume.name);
         viewer::Viewport& viewport = viewport_.value();
         viewport.view = view;
-        viewport.moveCamera(viewer::cameraFor(original_->level(), original_->tracer(), SceneBoxes{scene().sceneBoxes}, volume), true);
+        viewport.moveCamera(
+            viewer::cameraFor(original_->level(), original_->tracer(), SceneBoxes{scene().sceneBoxes}, volume), true);
         const Image before = picture();
         bench.live.edit("edit", edit);
         settle();
@@ -50,7 +51,8 @@ public:
         settle();
         CHECK((!bench.live.hasUnsavedEdits() && bench.shown.ready->sceneHash == original_->sceneHash));
         int most = 0;
-        for (size_t i = 0; i < before.channels.size(); ++i) most = std::max(most, std::abs(before.channels[i] - after.channels[i]));
+        for (size_t i = 0; i < before.channels.size(); ++i)
+            most = std::max(most, std::abs(before.channels[i] - after.channels[i]));
         return most;
     }
 
@@ -58,12 +60,14 @@ public:
 
 private:
     void settle() {
-        for (bench.update(true); bench.isBusy(); bench.update(true)) std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        for (bench.update(true); bench.isBusy(); bench.update(true))
+            std::this_thread::sleep_for(std::chrono::milliseconds{2});
         REQUIRE(bench.shown.bake);
     }
     Image picture() {
         viewer::Viewport& viewport = viewport_.value();
-        for (int frame = 0; frame < 2 || viewport.instance().player.blendProgress() < 1 || viewport.scale() < 1; ++frame)
+        for (int frame = 0; frame < 2 || viewport.instance().player.blendProgress() < 1 || viewport.scale() < 1;
+             ++frame)
             viewport.update(0.5, {64, 36});
         return viewport.instance().renderer.readPicture();
     }
@@ -82,7 +86,8 @@ TEST_CASE("every scene box of the shrine changes the picture in it", "[slow]") {
     REQUIRE(scene.sceneBoxes.size() == 4);
     for (size_t i = 0; i < scene.sceneBoxes.size(); ++i) {
         const VolumeRef box = refTo(scene, VolumeKind::SceneBox, i);
-        CHECK(session.changeOf(box, View::Final, [&](LevelEditor& editor) { editor.setKeys(box, {{"exposure", -4}}); }) > kVisibleChange);
+        CHECK(session.changeOf(box, View::Final,
+                               [&](LevelEditor& editor) { editor.setKeys(box, {{"exposure", -4}}); }) > kVisibleChange);
     }
 }
 
@@ -100,15 +105,20 @@ TEST_CASE("every area of a demo is split and every portal is closed", "[slow]") 
         const Placement box = placementOf(scene.areas[volume].volume);
         const vec3 across = box.axes[box.size.x >= box.size.z ? 0 : 2];
         INFO(room.name);
-        CHECK(session.changeOf(room, View::Areas, [&](LevelEditor& editor) { editor.split(room, {across, -dot(across, box.centre)}); },
-                               [&](const Level& split) { CHECK(roomsOf(split) > roomsOf(level)); }) > kVisibleChange);
+        CHECK(session.changeOf(
+                  room, View::Areas,
+                  [&](LevelEditor& editor) { editor.split(room, {across, -dot(across, box.centre)}); },
+                  [&](const Level& split) { CHECK(roomsOf(split) > roomsOf(level)); }) > kVisibleChange);
     }
-    // A portal between dark rooms, or in a solid wall, has no light to lose. So each must close, and one must darken its room.
+    // A portal between dark rooms, or in a solid wall, has no light to lose. So each must close, and one must darken
+    // its room.
     int most = 0;
     for (size_t i = 0; i < scene.portals.size(); ++i) {
         const VolumeRef portal = refTo(scene, VolumeKind::Portal, i);
-        most = std::max(most, session.changeOf(portal, View::Ambient, [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); },
-                                               [&](const Level& closed) { CHECK(!closed.areas->portals()[i].isOpenAtFirst()); }));
+        most = std::max(
+            most, session.changeOf(
+                      portal, View::Ambient, [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); },
+                      [&](const Level& closed) { CHECK(!closed.areas->portals()[i].isOpenAtFirst()); }));
     }
     CHECK(most > 0);
     // The control: with no edit the picture stays as it is.

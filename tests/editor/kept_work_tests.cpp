@@ -20,7 +20,8 @@ struct OwnCache {
 };
 
 GltfWriter untaggedHouse() {
-    GltfWriter scene = onGround(shell({kWest.min, kEastRoom.max}, 0.2f, {kWestWindow}).add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {kInnerDoor})));
+    GltfWriter scene = onGround(shell({kWest.min, kEastRoom.max}, 0.2f, {kWestWindow})
+                                    .add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {kInnerDoor})));
     scene.lamp("bulb", {{6, 2, 2}}, kUnitLamp);
     return scene;
 }
@@ -54,7 +55,8 @@ TEST_CASE("a level that was saved reopens with its bake and an unsaved one bakes
     const bool isInferred = GENERATE(false, true);
     const OwnCache cache;
     Session session{isInferred ? untaggedHouse() : house(), true};
-    session.edit([&](LevelEditor& editor) { editor.setKeys(refTo(session.scene(), VolumeKind::Portal, 0), {{"door", true}}); });
+    session.edit(
+        [&](LevelEditor& editor) { editor.setKeys(refTo(session.scene(), VolumeKind::Portal, 0), {{"door", true}}); });
     session.bench.live.editLamps("add", [](const Scene& scene, SideFile& side) {
         addLamp(side, scene, "lamp", {.position = {2, 2, 2}, .intensity = kUnitLamp});
     });
@@ -81,7 +83,8 @@ TEST_CASE("a level that was saved reopens with its bake and an unsaved one bakes
     CHECK(!next.shown.ready->opened.cache.findBake(next.shown.ready->level(), session.bake));
 
     SideFile side = readSideFile(session.path);
-    VolumeEditor{next.shown.ready->scene(), side}.setKeys(refTo(next.shown.ready->scene(), VolumeKind::Area, 0), {{"cellSize", 1}});
+    VolumeEditor{next.shown.ready->scene(), side}.setKeys(refTo(next.shown.ready->scene(), VolumeKind::Area, 0),
+                                                          {{"cellSize", 1}});
     writeSideFile(side);
     reopen();
     CHECK(has(next.bakeSummary, "bounces"));
@@ -90,8 +93,12 @@ TEST_CASE("a level that was saved reopens with its bake and an unsaved one bakes
 TEST_CASE("a split through a window splits its portal and leaves the light as it was", "[slow]") {
     Session session{house()};
     // On the wall beside each half of the window, in its reveal, and on the floor.
-    const std::array<std::pair<dvec3, vec3>, 6> points{{{{0, 1.5, 0.8}, kEast}, {{0, 1.5, 3.2}, kEast}, {{0, 0.9, 1.5}, kEast},
-                                                        {{0, 0.9, 2.5}, kEast}, {{1.5, 0, 1}, kUp}, {{1.5, 0, 3}, kUp}}};
+    const std::array<std::pair<dvec3, vec3>, 6> points{{{{0, 1.5, 0.8}, kEast},
+                                                        {{0, 1.5, 3.2}, kEast},
+                                                        {{0, 0.9, 1.5}, kEast},
+                                                        {{0, 0.9, 2.5}, kEast},
+                                                        {{1.5, 0, 1}, kUp},
+                                                        {{1.5, 0, 3}, kUp}}};
     const Bake before = *session.bench.shown.bake;
     session.bench.checkLeaks();
     session.edit([&](LevelEditor& editor) {
@@ -100,7 +107,8 @@ TEST_CASE("a split through a window splits its portal and leaves the light as it
     CHECK(session.scene().portals.size() == 6);  // the window and the door in halves, the cut, and the shed's
     CHECK(session.bench.findings.value_or(std::vector<Finding>(1)).empty());
     for (const auto& [point, normal] : points)
-        CHECK_THAT(session.bench.shown.bake->read(point, normal).ambient, withinFraction(before.read(point, normal).ambient, 0.2));
+        CHECK_THAT(session.bench.shown.bake->read(point, normal).ambient,
+                   withinFraction(before.read(point, normal).ambient, 0.2));
     CHECK_THAT(session.ambientAt({6, 0, 2}), withinFraction(before.read({6, 0, 2}, kUp).ambient, 0.25));
 }
 

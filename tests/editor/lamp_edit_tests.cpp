@@ -32,14 +32,18 @@ struct LampSession : Session {
         frame(true);
     }
     vec3 local(dvec3 point) const { return point - scene().origin; }
-    void lookDownAt(dvec3 point) { viewport.moveCamera(lookAt(local(point) + vec3{0, 0.2f, 0.02f}, local(point)), true); }
+    void lookDownAt(dvec3 point) {
+        viewport.moveCamera(lookAt(local(point) + vec3{0, 0.2f, 0.02f}, local(point)), true);
+    }
     float drawn() {
         const Luma picture{viewport.instance().renderer.readValues()};
         return picture.at(picture.size / 2);
     }
     float bounceAt(dvec3 point) const {
         const Bake& baked = *bench.shown.bake;
-        return baked.sampler().layerLight(kLsaoLampLayer, baked.areas->placeBefore(local(point), kUp), local(point), kUp).r;
+        return baked.sampler()
+            .layerLight(kLsaoLampLayer, baked.areas->placeBefore(local(point), kUp), local(point), kUp)
+            .r;
     }
     void change(const std::function<void(LampValues&)>& edit) {
         LampValues values = lamps.values().value_or(LampValues{});
@@ -135,7 +139,8 @@ TEST_CASE("the side file's lamps go over the scene's and into its export") {
     side.lampGroups = {{"warm", 0.25}};
     writeSideFile(side);
     const Scene edited = loadScene(path);
-    CHECK(std::ranges::count_if(edited.warnings, [](const std::string& warning) { return has(warning, "'lost'"); }) == 1);
+    CHECK(std::ranges::count_if(edited.warnings, [](const std::string& warning) { return has(warning, "'lost'"); }) ==
+          1);
 
     for (const TagStyle style : {TagStyle::Extensions, TagStyle::Names}) {
         const std::filesystem::path exported = scratch("lamps.glb");
@@ -157,7 +162,8 @@ TEST_CASE("the side file's lamps go over the scene's and into its export") {
             CHECK(read->bounds.max == edited.bounds.max);
         }
     }
-    for (const char* entry : {R"({"type": "area"})", R"({"radius": -1})", R"({"direction": [0, 0, 0]})", R"({"cone": [30, 20]})"}) {
+    for (const char* entry :
+         {R"({"type": "area"})", R"({"radius": -1})", R"({"direction": [0, 0, 0]})", R"({"cone": [30, 20]})"}) {
         side.lamps = {{"kept", Json::parse(entry)}};
         CHECK(has(refusal([&] { SceneFile{path, {}}.tagged(side); }), "the side file's lamp 'kept'"));
     }

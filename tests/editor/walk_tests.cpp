@@ -41,7 +41,8 @@ TEST_CASE("a walker falls and climbs steps and is stopped by walls and tables an
 
     // The controls: what is low is climbed, and what is high is passed under.
     Shape stairs;
-    for (int i = 0; i < 8; ++i) stairs.add(Box{{1 + 0.25f * float(i), 0.2f * float(i), -5}, {9, 0.2f * float(i + 1), 5}});
+    for (int i = 0; i < 8; ++i)
+        stairs.add(Box{{1 + 0.25f * float(i), 0.2f * float(i), -5}, {9, 0.2f * float(i + 1), 5}});
     const vec3 upstairs = walked(yardWith(stairs), run, 1, fps);
     CHECK((std::abs(upstairs.x - 5) < 0.05f && std::abs(upstairs.y - 3.2f) < 0.02f));
     const GltfWriter lintel = yardWith(block({{3, 1.9f, -5}, {4, 3, 5}}));

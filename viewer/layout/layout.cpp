@@ -24,19 +24,20 @@ struct TabButton {
 
 /// The first few are those that a newcomer needs, and the rest are folded away.
 constexpr size_t kFirstTabs = 4;
-constexpr std::array<TabButton, 13> kTabButtons{{{Tab::Light, "The bake, the sun and the sky."},
-                                                 {Tab::Lamps, "Lamps and their groups."},
-                                                 {Tab::Look, "Exposure, glare and bloom where the camera is."},
-                                                 {Tab::Leaks, "The findings."},
-                                                 {Tab::Edit, "Areas, portals and scene boxes."},
-                                                 {Tab::Outliner, "The scene's nodes and lamps, to find, hide and isolate."},
-                                                 {Tab::Plan, "A floor plan of each storey, with the findings on it."},
-                                                 {Tab::Inspect, "Why a surface is as bright as it is."},
-                                                 {Tab::Lists, "What the bake meets along one line."},
-                                                 {Tab::Cameras, "The scene's cameras, and your bookmarks."},
-                                                 {Tab::View, "Debug views and overlays."},
-                                                 {Tab::Motion, "Blur, and what the frame rate changes."},
-                                                 {Tab::Settings, "Every setting."}}};
+constexpr std::array<TabButton, 13> kTabButtons{
+    {{Tab::Light, "The bake, the sun and the sky."},
+     {Tab::Lamps, "Lamps and their groups."},
+     {Tab::Look, "Exposure, glare and bloom where the camera is."},
+     {Tab::Leaks, "The findings."},
+     {Tab::Edit, "Areas, portals and scene boxes."},
+     {Tab::Outliner, "The scene's nodes and lamps, to find, hide and isolate."},
+     {Tab::Plan, "A floor plan of each storey, with the findings on it."},
+     {Tab::Inspect, "Why a surface is as bright as it is."},
+     {Tab::Lists, "What the bake meets along one line."},
+     {Tab::Cameras, "The scene's cameras, and your bookmarks."},
+     {Tab::View, "Debug views and overlays."},
+     {Tab::Motion, "Blur, and what the frame rate changes."},
+     {Tab::Settings, "Every setting."}}};
 
 void drawTabs(Preferences& layout, bool isSecond) {
     constexpr size_t kInARow = kFirstTabs + 1;
@@ -58,7 +59,8 @@ void drawTabs(Preferences& layout, bool isSecond) {
         const std::string name = kTabNames[size_t(tab)];
         if (drawn++ % kInARow != 0) ImGui::SameLine();
         const bool isPressed = toggleButton(
-            name, tab == open, fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."), width);
+            name, tab == open, fmt::format("{}{}", help, isSecond ? "" : " A right click opens it as a second panel."),
+            width);
         noteWidget((isSecond ? "second tab " : "tab ") + name);
         if (isPressed || ImGui::IsItemClicked(ImGuiMouseButton_Right)) layout.choose(tab, isSecond || !isPressed);
     }
@@ -175,7 +177,10 @@ void drawStatusBar(Ui& ui, vec2 corner, vec2 size) {
             printable(fmt::format("{}   {:.1f}, {:.1f}, {:.1f}", map.name(map.placeAt(eye).area), at.x, at.y, at.z))
                 .c_str());
         ImGui::SameLine();
-        ImGui::TextDisabled("   %s   F1 is help.", ui.viewport.isWalking() ? "W A S D to walk, Shift to run, drag to look, R to fly again." : "Click to inspect, drag to orbit, right button and W A S D to fly, R to walk.");
+        ImGui::TextDisabled("   %s   F1 is help.",
+                            ui.viewport.isWalking()
+                                ? "W A S D to walk, Shift to run, drag to look, R to fly again."
+                                : "Click to inspect, drag to orbit, right button and W A S D to fly, R to walk.");
     } else {
         if (button("OK", {})) ui.bench.message.clear();
         ImGui::SameLine();

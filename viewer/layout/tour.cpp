@@ -54,12 +54,14 @@ void Tour::drawCaption() const {
     const float em = ImGui::GetFontSize();
     const float size = 1.15f * em;
     const bool isPaused = picture_.viewport.instance().player.paused;
-    const float alpha = isPaused ? 1 : std::min(std::min(time_ - caption_->from, caption_->to - time_) / kFadeSeconds, 1.0f);
+    const float alpha =
+        isPaused ? 1 : std::min(std::min(time_ - caption_->from, caption_->to - time_) / kFadeSeconds, 1.0f);
     const std::string text = printable(caption_->text);
     const float width = std::clamp(picture_.size.x - 4 * em, 4 * em, 40 * em);
     const ImVec2 measured = ImGui::GetFont()->CalcTextSizeA(size, FLT_MAX, width, text.c_str());
     const vec2 extent{measured.x, measured.y};
-    const vec2 corner = round(picture_.corner + vec2{(picture_.size.x - extent.x) / 2, picture_.size.y - extent.y - 2 * em});
+    const vec2 corner =
+        round(picture_.corner + vec2{(picture_.size.x - extent.x) / 2, picture_.size.y - extent.y - 2 * em});
     const vec2 margin = vec2{0.8f, 0.5f} * em;
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     list.AddRectFilled(im(corner - margin), im(corner + extent + margin), colorOf(vec3{0.05f}, 0.72f * alpha), em / 3);

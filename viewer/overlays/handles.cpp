@@ -32,7 +32,8 @@ void applyDrag(Selection& selection, Picture& picture, Placement& placement) {
 }
 
 void drawBoxHandles(Selection& selection, Picture& picture, Placement& box, DebugDraw& draw) {
-    if (picture.drag.kind == DragState::Kind::Arrow || picture.drag.kind == DragState::Kind::Face) applyDrag(selection, picture, box);
+    if (picture.drag.kind == DragState::Kind::Arrow || picture.drag.kind == DragState::Kind::Face)
+        applyDrag(selection, picture, box);
     for (const Segment& edge : boxEdges({-box.size / 2.0f, box.size / 2.0f}, box.axes))
         draw.line(box.centre + edge.from, box.centre + edge.to, kChosenColor, 2.5f);
 

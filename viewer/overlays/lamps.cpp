@@ -56,7 +56,10 @@ void drawArrows(LampTuner& lamps, const LampTuner::Shown& lamp, Picture& picture
         if (!arrow) continue;
         const bool hovered = draw.isHovered(arrow->from, arrow->to, 9);
         if (hovered && draw.takesClick())
-            drag = {DragState::Kind::LampArrow, axis, 1, arrow->to + direction * pointerAlong(picture, arrow->to, direction),
+            drag = {DragState::Kind::LampArrow,
+                    axis,
+                    1,
+                    arrow->to + direction * pointerAlong(picture, arrow->to, direction),
                     {.centre = lamp.position}};
         drawArrow(lamp.position, arrow->to, hovered || isHeld ? IM_COL32_WHITE : kAxisColors[axis], picture, draw);
         noteHandle(fmt::format("lamp arrow {}", "xyz"[axis]), arrow->to, draw);
@@ -81,7 +84,8 @@ void drawLamps(LampTuner& lamps, Preferences& layout, Picture& picture, DebugDra
         drawArrows(lamps, *selected, picture, draw);
         if (selected->values.kind != Lamp::Kind::Point) drawAim(lamps, *selected, picture, draw);
         if (selected->values.radius > 0)
-            drawCircle(selected->position, picture.viewport.camera().forward(), selected->values.radius, kChosenColor, draw);
+            drawCircle(selected->position, picture.viewport.camera().forward(), selected->values.radius, kChosenColor,
+                       draw);
         draw.ring(selected->position, kChosenColor, 11);
         draw.label(selected->position, selected->name, kChosenColor, 28);
     }

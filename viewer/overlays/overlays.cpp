@@ -51,7 +51,8 @@ void drawDoorButtons(const Picture& picture, DebugDraw& draw) {
 void drawOverlays(Ui& ui) {
     DebugDraw draw{ui.picture};
     drawCells(ui.cells, ui.bench, ui.picture, draw);
-    if ((ui.layout.shows(Tab::Light) || ui.layout.shows(Tab::Inspect)) && !ui.tour.isPlaying()) drawDoorButtons(ui.picture, draw);
+    if ((ui.layout.shows(Tab::Light) || ui.layout.shows(Tab::Inspect)) && !ui.tour.isPlaying())
+        drawDoorButtons(ui.picture, draw);
     if (ui.layout.shows(Tab::Edit)) drawHandles(ui.selection, ui.picture, draw);
     if (ui.layout.shows(Tab::Inspect) && ui.inspector.explanation)
         drawExplanation(*ui.inspector.explanation, ui.bench, ui.picture, draw);

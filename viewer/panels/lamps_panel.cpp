@@ -45,7 +45,8 @@ void drawList(LampTuner& lamps, const Picture& picture) {
 
 void drawColor(LampValues& lamp) {
     vec3 shown = convertLinearToSRGB(lamp.color);
-    if (ImGui::ColorButton("colour", {shown.r, shown.g, shown.b, 1}, ImGuiColorEditFlags_NoTooltip, {ImGui::CalcItemWidth(), 0}))
+    if (ImGui::ColorButton("colour", {shown.r, shown.g, shown.b, 1}, ImGuiColorEditFlags_NoTooltip,
+                           {ImGui::CalcItemWidth(), 0}))
         ImGui::OpenPopup("lamp colour");
     explainField("Colour", "Click to pick one.");
     ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
@@ -65,7 +66,8 @@ void drawShape(LampValues& lamp) {
     explainField("Range", "The distance at which its light has faded out.");
     ImGui::DragScalarN("Position", ImGuiDataType_Double, &lamp.position.x, 3, 0.01f, nullptr, nullptr, "%.2f");
     explainField("Position", "In metres. Drag a number or an arrow in the picture, or double-click to type.");
-    if (bool isSpot = lamp.kind == Lamp::Kind::Spot; checkbox("Spot", isSpot, "It shines in a cone. Drag its dot in the picture to aim it."))
+    if (bool isSpot = lamp.kind == Lamp::Kind::Spot;
+        checkbox("Spot", isSpot, "It shines in a cone. Drag its dot in the picture to aim it."))
         lamp.kind = isSpot ? Lamp::Kind::Spot : Lamp::Kind::Point;
     ImGui::SameLine();
 }
@@ -100,10 +102,12 @@ void drawLampRow(LampTuner& lamps, const Lamp& lamp, const Picture& picture) {
     const float side = ImGui::GetFontSize();
     const vec2 corner{ImGui::GetCursorScreenPos().x, ImGui::GetCursorScreenPos().y};
     const vec3 color = lamp.intensity / std::max(maxOf(lamp.intensity), 1e-9f);
-    ImGui::GetWindowDrawList()->AddCircleFilled(im(corner + side / 2), 0.3f * side, colorOf(convertLinearToSRGB(color)));
+    ImGui::GetWindowDrawList()->AddCircleFilled(im(corner + side / 2), 0.3f * side,
+                                                colorOf(convertLinearToSRGB(color)));
     ImGui::Dummy({side, side});
     ImGui::SameLine(0, side / 5);
-    if (ImGui::Selectable(asLabel(lamp.name).c_str(), lamp.name == lamps.selected(), ImGuiSelectableFlags_AllowDoubleClick)) {
+    if (ImGui::Selectable(asLabel(lamp.name).c_str(), lamp.name == lamps.selected(),
+                          ImGuiSelectableFlags_AllowDoubleClick)) {
         lamps.select(lamp.name);
         if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) frameLamp(lamps, picture);
     }
@@ -120,7 +124,8 @@ void drawLampsPanel(LampTuner& lamps, const Picture& picture, std::string& group
     heading("Lamps");
     drawList(lamps, picture);
     const std::optional<LampValues> before = lamps.values();
-    if (!before) return paragraph("Pick a lamp here, or click its dot in the picture. The sun is in the Light panel.", true);
+    if (!before)
+        return paragraph("Pick a lamp here, or click its dot in the picture. The sun is in the Light panel.", true);
 
     LampValues lamp = *before;
     const bool isLocal = lamp.kind != Lamp::Kind::Directional;
@@ -136,7 +141,8 @@ void drawLampsPanel(LampTuner& lamps, const Picture& picture, std::string& group
     explainField("Intensity", "2,146 candela give a light of 1 from a metre away, and the open sky gives about 0.5.");
     drawGroupChoice(lamp, scene, groupName);
     if (isLocal) drawShape(lamp);
-    checkbox("Shadow", lamp.castsShadow, "With none, it shines through what is in its room, and still keeps to the portals.");
+    checkbox("Shadow", lamp.castsShadow,
+             "With none, it shines through what is in its room, and still keeps to the portals.");
     if (lamp.kind == Lamp::Kind::Spot) drawCone(lamp);
     if (lamp != *before) lamps.change(lamp);
 }

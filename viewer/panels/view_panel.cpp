@@ -77,7 +77,8 @@ void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& ove
     checkbox("Portals", layout.showsPortals, "Those of the same rooms.");
     ImGui::SameLine();
     checkbox("Scene boxes", layout.showsSceneBoxes, "Those near the camera, and which is in force.");
-    checkbox("Lamps", layout.showsLamps, "A dot for each lamp in sight. The Lamps panel and the outliner show them anyway.");
+    checkbox("Lamps", layout.showsLamps,
+             "A dot for each lamp in sight. The Lamps panel and the outliner show them anyway.");
     checkbox("Graph of areas and portals", layout.showsGraph, "A dot for each area, and a line through each portal.");
     if (bool cuts = picture.viewport.cutHeight < kInfinity; checkbox(
             "Cut-away", cuts,
