@@ -128,19 +128,46 @@ std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Le
                                       [](vec3 p, vec3 q) { return distance(p, q) < kRounding; });
         });
     };
-    const auto isSamePart = [&](const AreaPart& a, const AreaPart& b) {
-        return a.area == b.area && a.isHandle == b.isHandle && isSameShape(a.shape, b.shape);
+    const size_t areaCount = to.areas->names().size();
+    if (from.geometry != to.geometry || from.volumeAreas.size() != to.volumeAreas.size() ||
+        from.areas->names().size() != areaCount)
+        return {};
+    // Areas are numbered in the order of their names, so one is known by its volumes.
+    std::vector<AreaId> newIds(areaCount, AreaId::Exterior);
+    for (size_t i = 0; i < to.volumeAreas.size(); ++i) newIds[size_t(from.volumeAreas[i])] = to.volumeAreas[i];
+    const auto newId = [&](AreaId old) { return newIds[size_t(old)]; };
+    const auto shapesByArea = [&](const Level& level, const auto& idOf) {
+        std::vector<std::vector<const AreaPart*>> parts(areaCount);
+        for (const AreaPart& part : level.areas->parts()) parts[size_t(idOf(part.area))].push_back(&part);
+        return parts;
+    };
+    const auto areSameParts = [&](const std::vector<const AreaPart*>& own, const std::vector<const AreaPart*>& other) {
+        return std::ranges::equal(own, other, [&](const AreaPart* a, const AreaPart* b) {
+            return a->isHandle == b->isHandle && isSameShape(a->shape, b->shape);
+        });
     };
     const auto isSamePortal = [&](const Portal& a, const Portal& b) {
-        return a.back == b.back && a.front == b.front && a.open == b.open && a.isInferred == b.isInferred &&
-               a.firstOpening == b.firstOpening && std::ranges::equal(a.parts, b.parts, isSameShape);
+        return newId(a.back) == b.back && newId(a.front) == b.front && a.open == b.open &&
+               a.isInferred == b.isInferred && a.firstOpening == b.firstOpening &&
+               std::ranges::equal(a.parts, b.parts, isSameShape);
     };
-    if (from.geometry != to.geometry || from.cellSizes != to.cellSizes || from.forcedAreas != to.forcedAreas ||
-        !std::ranges::equal(from.areas->parts(), to.areas->parts(), isSamePart) ||
-        !std::ranges::equal(from.areas->portals(), to.areas->portals(), isSamePortal))
+    const auto isSameForcing = [&](std::optional<AreaId> a, std::optional<AreaId> b) {
+        return a ? newId(*a) == b : !b;
+    };
+    if (!std::ranges::equal(shapesByArea(from, newId), shapesByArea(to, std::identity{}), areSameParts) ||
+        !std::ranges::equal(from.areas->portals(), to.areas->portals(), isSamePortal) ||
+        !std::ranges::equal(from.forcedAreas, to.forcedAreas, isSameForcing))
         return {};
+
+    auto layout = std::make_shared<CellLayout>(*bake.layout);
+    for (size_t old = 0; old < areaCount; ++old) {
+        if (from.cellSizes[old] != to.cellSizes[size_t(newIds[old])]) return {};
+        layout->grids[size_t(newIds[old])] = bake.layout->grids[old];
+    }
+    std::ranges::transform(to.areas->portals(), layout->portals.begin(), blendingOf);
     Bake renamed = bake;
     renamed.areas = to.areas;
+    renamed.layout = std::move(layout);
     const auto forcedArea = &Instance::forcedArea;
     if (!std::ranges::equal(from.scene->instances, to.scene->instances, {}, forcedArea, forcedArea))
         renamed.surfaceHash = hashSurfaces(*to.scene);

@@ -31,7 +31,7 @@ bool bakes(Session& session, const std::function<void(LevelEditor&)>& change) {
     const Bake before = *session.bench.shown.bake;
     session.edit(change);
     const Bake& after = *session.bench.shown.bake;
-    return after.layout != before.layout || after.layers != before.layers;
+    return after.cellWords != before.cellWords || after.layers != before.layers;
 }
 
 }  // namespace
@@ -43,9 +43,13 @@ TEST_CASE("renaming a room or a portal bakes nothing", "[slow]") {
     const auto portal = [&] { return refTo(session.scene(), VolumeKind::Portal, 0); };
     for (const char* name : {"a hall", "zoo"}) {
         const dvec3 middle = dvec3{placementOf(session.scene().areas[0].volume).centre} + session.scene().origin;
+        const Bake before = *session.bench.shown.bake;
         CHECK(!bakes(session, [&](LevelEditor& editor) { editor.rename(room(), name); }));
         const Bake& bake = *session.bench.shown.bake;
         CHECK(bake.areas->name(bake.read(middle, kUp).area) == name);
+        for (const dvec3 point : {dvec3{2, 1, 2}, dvec3{4.05, 1, 2}, dvec3{6, 1, 2}})
+            CHECK_THAT(bake.read(point, -kEast).ambient, withinFraction(before.read(point, -kEast).ambient, 0.01));
+        CHECK(!has(session.bench.bakeSummary, " of "));  // as a partial bake says
     }
     CHECK(!bakes(session, [&](LevelEditor& editor) { editor.rename(portal(), "hatch"); }));
     CHECK(bakes(session, [&](LevelEditor& editor) { editor.setKeys(portal(), {{"open", false}}); }));

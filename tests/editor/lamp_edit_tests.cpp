@@ -105,8 +105,8 @@ TEST_CASE("a lamp is added, moved, dimmed and deleted with undo, and its light f
 
 TEST_CASE("a finding's lamp is found, and moving it ends the finding", "[slow]") {
     GltfWriter scene = house();
-    scene.lamp("bulb", {{6, 2, 2}}, 1);
-    scene.lamp("bulb", {{4.1, 2.5, 0.5}}, 1);
+    scene.lamp("bulb", {{6, 2, 2}}, 60);
+    scene.lamp("bulb", {{4.06, 1.4, 0.8}}, 60);
     LampSession session{scene};
     const auto buried = [&] {
         std::vector<Finding> findings = session.bench.findings.value_or(std::vector<Finding>{});
@@ -117,7 +117,7 @@ TEST_CASE("a finding's lamp is found, and moving it ends the finding", "[slow]")
     session.finish();
     REQUIRE(buried().size() == 1);
     session.lamps.select(session.lamps.lampOf(buried()[0]).value_or(""));
-    CHECK_THAT(session.lamps.values().value_or(LampValues{}).position.x, within(4.1, 1e-4));
+    CHECK_THAT(session.lamps.values().value_or(LampValues{}).position.x, within(4.06, 1e-4));
     session.lamps.moveTo(session.local({3, 2.5, 0.5}));
     session.finish();
     CHECK((session.bench.findings && buried().empty()));

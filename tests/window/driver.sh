@@ -6,7 +6,7 @@ viewer=${viewer-}
 export XDG_CONFIG_HOME=$work/config LIGHTTIGHT_WIDGETS=$work/widgets.json
 
 cleanUp() {
-    kill "$viewer" 2>/dev/null || true
+    kill "$viewer" 2>/dev/null && wait "$viewer" || true
     rm -rf "$work"
 }
 

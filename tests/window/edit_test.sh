@@ -12,9 +12,9 @@ threeRooms rooms '{"nodes": {"gap_wall_x_1_0": {"LT_portal": {"name": "hatch", "
 start rooms.gltf --bake stored.lsao --size 720x720 --eye=7.5,1.4,2 --target=4,1.2,2
 
 await "the picture to settle" settled shut
-key o
+click "tab Look" && key o # in the Light panel, the door's button takes its label's place
 await "the door to show as closed" shows "label hatch (closed)"
-key o
+key o && click "tab Light"
 click "label Open hatch"
 await "the day to come in" brighter shut
 await "the door to be open" shows "label Shut hatch"

@@ -71,7 +71,9 @@ bool isInSight(const LampTuner::Shown& lamp, const Picture& picture, const Debug
     constexpr float kFitting = 0.3f;
     const vec3 eye = picture.viewport.camera().position;
     const float away = distance(eye, lamp.position);
-    return draw.depthOf(lamp.position) > 0 && draw.isNear({lamp.position, lamp.position}) &&
+    const vec2 at = (draw.onScreen(lamp.position) - picture.corner) / picture.size;
+    return draw.depthOf(lamp.position) > 0 && at == clamp(at, 0.0f, 1.0f) &&
+           draw.isNear({lamp.position, lamp.position}) &&
            (away < kFitting || !draw.isHidden(mix(lamp.position, eye, kFitting / away)));
 }
 

@@ -19,10 +19,11 @@ void drawGroups(LampTuner& lamps, const Scene& scene) {
         noteWidget("switch " + name);
         tooltip("Switches its lamps and emissive materials, bounce and all, with no new bake.");
         ImGui::SameLine();
-        ImGui::SetNextItemWidth(ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - ImGui::GetStyle().ItemSpacing.x);
+        ImGui::PushItemWidth(ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - ImGui::GetStyle().ItemSpacing.x);
         if (ImGui::SliderFloat(asLabel(name).c_str(), &percent, 0, 200, "%.0f%%"))
             lamps.dim(name, std::clamp(percent / 100, 0.0f, kMaxLampFactor));
         explainField(("dim " + name).c_str(), "Dims the group, with no new bake.");
+        ImGui::PopItemWidth();
         ImGui::PopID();
     }
 }
