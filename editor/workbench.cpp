@@ -77,12 +77,13 @@ std::shared_ptr<const Bake> Workbench::plainBake() {
     chosen.bake.visAreas = false;
     chosen.bake.generator = GeneratorKind::Trace;
     chosen.bake.lines = 128;
+    chosen.bake.bounces = 2;
     bakingPlain_.start([this, level = level_, chosen](const Progress& progress, const Task::Post& post) {
         std::optional<Bake> bake = level->opened.cache.findBake(level->level(), chosen.bake);
-        const bool isNew = !bake;
-        if (isNew) bake = bakeLevel(level->level(), level->tracer(), chosen.bake, {progress}).bake;
-        bakeColorLayers(*bake, level->level(), level->tracer(), chosen, {progress}, LayerChoice::Lamps);
-        if (isNew) level->opened.cache.keep(level->level(), *bake);
+        if (!bake) {
+            bake = bakeLevel(level->level(), level->tracer(), chosen.bake, {progress}).bake;
+            level->opened.cache.keep(level->level(), *bake);
+        }
         post([this, light = std::make_shared<Bake>(std::move(*bake))] { plain_.bake = light; });
     });
     return nullptr;

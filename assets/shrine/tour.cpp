@@ -42,7 +42,7 @@ std::vector<Shot> shots() {
              return lookAt(hand + vec3{7, -1, 8}, hand + vec3{-1.5f, 0.5f, 0});
          }},
         // The plain has one, so this swing does.
-        {38.5f,
+        {36.5f,
          [](float t) {
              return swinging({33, 6, -90}, giantAt(t) * vec3{1, 0, 1} + vec3{4, -2, 3},
                              1 - smoothstep(34.2f, 34.5f, t));
@@ -62,17 +62,17 @@ Json captions() {
     const auto caption = [](double from, double to, const char* text) {
         return Json{{"from", from}, {"to", to}, {"text", text}};
     };
-    Json wipe = caption(38.6, 42.8, "Plain cells let the daylight through the crypt's walls. Lighttight does not.");
+    Json wipe = caption(36.6, 41.4, "Plain cells let the daylight through the crypt's walls. Lighttight does not.");
     wipe["wipe"] = true;
-    return {caption(0.3, 5, "Lighttight bakes a level's light room by room, so none of it comes through a wall."),
+    return {caption(0.3, 5, "Lighttight bakes light room by room, so none comes through a wall."),
             caption(5.2, 10.4, "Seen from a dark hall, the outside blinds. Then the eye settles."),
             caption(11.6, 16.8, "The sky's light and the sun's bounce are baked. The sun's shadows are drawn live."),
             caption(17.4, 22.3, "What moves takes its light from the same cells as the ground that it stands on."),
             caption(23, 28.3, "The blurs and the glow are timed in seconds, so they look the same at any frame rate."),
             caption(29, 32.8, "Press R to walk here yourself, or W A S D to fly."),
-            caption(34.6, 38.3, "Each place has its own look. On this plain, bright light leaves an afterglow."),
+            caption(33.1, 36.4, "Each place has its own look. Here, light leaves an afterglow."),
             wipe,
-            caption(42.9, 46, "A door lets the day in, with no new bake."),
+            caption(41.5, 46, "A door lets the day in, with no new bake."),
             caption(46.6, 52.6, "Press L to search a level for cracks and leaks. Each finding shows where to fix it."),
             caption(53.4, 59.4, "Now try a level of your own: drop a .glb or .gltf on this window.")};
 }

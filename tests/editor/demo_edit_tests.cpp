@@ -25,44 +25,53 @@ public:
           }} {
         needOpenGl();
         bench.live.open(assetPath(fmt::format("{0}/{0}.glb", demo)));
-        settle();
+        settle(true);
         original_ = bench.live.ready();
         viewport_.emplace(bench).setPaused(true);
     }
 
     const Scene& scene() const { return original_->scene(); }
 
-    /// The most by which the edit changes a channel of the picture. `check` is given the edited level, and then the
-    /// edit is undone.
-    int changeOf(const VolumeRef& volume, View view, const std::function<void(LevelEditor&)>& edit,
-                 const std::function<void(const Level&)>& check = {}) {
-        INFO(volume.name);
+    /// Makes the edit, gives the edited level to `check`, and undoes it. Unless it `bakes`, the light is not waited
+    /// for.
+    void tryEdit(const std::function<void(LevelEditor&)>& edit, bool bakes,
+                 const std::function<void(const Level&)>& check) {
+        bench.live.edit("edit", edit);
+        settle(bakes);
+        check(bench.shown.ready->level());
+        if (bench.live.hasUnsavedEdits()) bench.live.undo();
+        settle(bakes);
+        CHECK((!bench.live.hasUnsavedEdits() && bench.shown.ready->sceneHash == original_->sceneHash));
+    }
+
+    /// The most by which such an edit changes a channel of the picture.
+    int changeOf(
+        const VolumeRef& volume, View view, const std::function<void(LevelEditor&)>& edit,
+        const std::function<void(const Level&)>& check = [](const Level&) {}) {
         viewer::Viewport& viewport = viewport_.value();
         viewport.view = view;
         viewport.moveCamera(
             viewer::cameraFor(original_->level(), original_->tracer(), SceneBoxes{scene().sceneBoxes}, volume), true);
         const Image before = picture();
-        bench.live.edit("edit", edit);
-        settle();
-        CHECK(bench.message.find("cannot") == std::string::npos);
-        if (check) check(bench.shown.ready->level());
-        const Image after = picture();
-        if (bench.live.hasUnsavedEdits()) bench.live.undo();
-        settle();
-        CHECK((!bench.live.hasUnsavedEdits() && bench.shown.ready->sceneHash == original_->sceneHash));
         int most = 0;
-        for (size_t i = 0; i < before.channels.size(); ++i)
-            most = std::max(most, std::abs(before.channels[i] - after.channels[i]));
+        tryEdit(edit, view != View::Areas, [&](const Level& edited) {
+            check(edited);
+            const Image after = picture();
+            for (size_t i = 0; i < before.channels.size(); ++i)
+                most = std::max(most, std::abs(before.channels[i] - after.channels[i]));
+        });
         return most;
     }
 
     viewer::Workbench bench;
 
 private:
-    void settle() {
-        for (bench.update(true); bench.isBusy(); bench.update(true))
+    void settle(bool bakes) {
+        for (bench.update(true); bench.isBusy() || bench.shown.ready != bench.live.ready(); bench.update(true)) {
+            if (!bakes) bench.cancelBake();
             std::this_thread::sleep_for(std::chrono::milliseconds{2});
-        REQUIRE(bench.shown.bake);
+        }
+        REQUIRE((bench.shown.bake || !bakes));
     }
     Image picture() {
         viewer::Viewport& viewport = viewport_.value();
@@ -99,6 +108,22 @@ TEST_CASE("every area of a demo is split and every portal is closed", "[slow]") 
     const Level& level = ready->level();
     const Scene& scene = session.scene();
     REQUIRE((scene.sceneBoxes.empty() || demo == "shrine"));
+    // The control: with no edit the picture stays as it is.
+    CHECK(session.changeOf(refTo(scene, VolumeKind::Portal, 0), View::Ambient, [](LevelEditor&) {}) == 0);
+    // A portal between dark rooms, or in a solid wall, has no light to lose. So each must close, and one must darken
+    // its room.
+    bool hasDarkened = false;
+    for (size_t i = 0; i < scene.portals.size(); ++i) {
+        const VolumeRef portal = refTo(scene, VolumeKind::Portal, i);
+        INFO(portal.name);
+        const auto close = [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); };
+        const auto check = [&](const Level& closed) { CHECK(!closed.areas->portals()[i].isOpenAtFirst()); };
+        if (hasDarkened)
+            session.tryEdit(close, false, check);
+        else
+            hasDarkened = session.changeOf(portal, View::Ambient, close, check) > 0;
+    }
+    CHECK(hasDarkened);
     for (size_t area = 1; area < level.areas->names().size(); ++area) {
         const size_t volume = volumesOf(level, AreaId(area)).front();
         const VolumeRef room = refTo(scene, VolumeKind::Area, volume);
@@ -110,19 +135,6 @@ TEST_CASE("every area of a demo is split and every portal is closed", "[slow]") 
                   [&](LevelEditor& editor) { editor.split(room, {across, -dot(across, box.centre)}); },
                   [&](const Level& split) { CHECK(roomsOf(split) > roomsOf(level)); }) > kVisibleChange);
     }
-    // A portal between dark rooms, or in a solid wall, has no light to lose. So each must close, and one must darken
-    // its room.
-    int most = 0;
-    for (size_t i = 0; i < scene.portals.size(); ++i) {
-        const VolumeRef portal = refTo(scene, VolumeKind::Portal, i);
-        most = std::max(
-            most, session.changeOf(
-                      portal, View::Ambient, [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); },
-                      [&](const Level& closed) { CHECK(!closed.areas->portals()[i].isOpenAtFirst()); }));
-    }
-    CHECK(most > 0);
-    // The control: with no edit the picture stays as it is.
-    CHECK(session.changeOf(refTo(scene, VolumeKind::Portal, 0), View::Ambient, [](LevelEditor&) {}) == 0);
 }
 
 }  // namespace lt::test

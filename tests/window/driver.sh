@@ -52,6 +52,9 @@ click() { point "$@" && press 1; }
 clickRight() { point "$@" && press 3; }
 clickToo() { xdotool keydown ctrl && click "$@" && xdotool keyup ctrl && seen; }
 tab() { shows "tab $1" || click More && click "tab $1"; }
+# scrollTo NAME: down the left panel, with the pointer on its edge of labels.
+scrolled() { shows "$1" || { xdotool mousemove 300 400 click 5 && seen && false; }; }
+scrollTo() { await "the panel to scroll to '$1'" scrolled "$1"; }
 choose() { click "$1" && click "choice $2"; }
 # drag NAME X Y: by that many pixels.
 drag() {

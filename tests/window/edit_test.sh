@@ -16,12 +16,12 @@ click "tab Look" && key o # in the Light panel, the door's button takes its labe
 await "the door to show as closed" shows "label hatch (closed)"
 key o && click "tab Light"
 click "label Open hatch"
-await "the day to come in" brighter shut
+await "the day to come in" eval 'shoot now && ((2 * $(brightness now) > 3 * $(brightness shut)))'
 await "the door to be open" shows "label Shut hatch"
 click "tab Look" && key o
 await "the open door to show as open" shows "label hatch"
 key o && click "tab Light"
-click "Release the doors"
+scrollTo "Release the doors" && click "Release the doors"
 await "the door to be shut again" eval '! differs shut'
 
 # visit KIND NAME

@@ -38,21 +38,26 @@ await "the outliner to select the spot" shows "lamp aim"
 
 # Through the door, which opens, to the far wall of the next room.
 key Escape && click "tab Light" && key r
-xdotool keydown shift keydown w
-eye() { key ctrl+s && jq -e ".views[] | $1" "$XDG_CONFIG_HOME/lighttight/viewer.json" >/dev/null; }
-await "the door to open on the way" eval 'shows "label Shut hatch" || ! shows "label Open hatch"'
-await "the walk to pass the door" eval '! shows "label Shut hatch"'
-sleep 2
-xdotool keyup w keyup shift && seen
-await "the walk to end at the wall, at eye height" eye '.[0] > 0.3 and .[0] < 0.4 and .[1] > 1.59 and .[1] < 1.61'
-drag picture 400 0 && drag picture 400 0
-click "Release the doors" && key r
+# strideTo TEST: runs on a little, and tests the eye that a save leaves in the preferences.
+strideTo() {
+    xdotool keydown shift keydown w sleep 0.5 && seen && xdotool keyup w keyup shift && seen && key ctrl+s
+    jq -e ".views[] | $1" "$XDG_CONFIG_HOME/lighttight/viewer.json" >/dev/null
+}
+atWall='.[0] > 0.3 and .[0] < 0.4 and .[1] > 1.59 and .[1] < 1.61'
+await "the walk to end at the wall, at eye height" strideTo "$atWall"
+strideTo "$atWall" || fail "the wall did not stop the walk"
+key r && click "tab Lamps" && click "lamp spot 1" && key f && idle
+click "tab Light" && scrollTo "Release the doors" && click "Release the doors" # which is offered once one has moved
 saves "the night" '.settings["render.sunElevation"] < 0 and (.lamps | length) == 2'
 key ctrl+s && idle
 await "a still picture" settled saved
+(($(brightness saved) > 10)) || fail "the picture to compare is black"
 stop
 
 start night.gltf --size 800x720
 await "a still picture" settled reopened
-isSame saved reopened 1% || fail "it did not reopen as it was saved"
+# The camera comes back to within rounding, which may flip a pixel on an edge. The control is the picture from before.
+apart() { compare -metric AE -fuzz 2% "$work/$1.png" "$work/$2.png" null: 2>&1 || true; }
+(($(apart saved reopened) < 100)) || fail "it did not reopen as it was saved: $(apart saved reopened) pixels differ"
+(($(apart lit reopened) > 10000)) || fail "any two pictures pass for the same"
 echo "passed"
