@@ -118,18 +118,19 @@ void Viewport::walk(vec3 velocity, glm::quat rotation, float seconds) {
     constexpr float kAtLeaf = 0.5f;  // and at which one waits for it
     constexpr float kPassable = 0.6f;
     if (!walker_) return;
+    Walker& walker = *walker_;
     const ReadyLevel& ready = *instance().ready;
     const AreaMap& map = *ready.level().areas;
     const vec3 heading = velocity == vec3{0} ? velocity : normalize(velocity);
     for (size_t door = 0; door < doors().size() && heading != vec3{0}; ++door) {
-        const float away = distanceToDoor(map.portalOf(door), walker_->eye(), heading).value_or(kInfinity);
+        const float away = distanceToDoor(map.portalOf(door), walker.eye(), heading).value_or(kInfinity);
         if (away > kReach + length(velocity) * seconds) continue;
         setDoor(door, 1, true);
         if (away < kAtLeaf + length(velocity) * seconds && doors()[door] < kPassable)
             velocity = heading * (std::max(away - kAtLeaf, 0.0f) / std::max(seconds, 1e-4f));
     }
-    walker_->advance(ready.tracer(), velocity, seconds);
-    const Camera camera{walker_->eye(), rotation, instance().player.steeredCamera().yFov};
+    walker.advance(ready.tracer(), velocity, seconds);
+    const Camera camera{walker.eye(), rotation, instance().player.steeredCamera().yFov};
     for (auto& each : instances_) each->player.moveCamera(camera);
 }
 

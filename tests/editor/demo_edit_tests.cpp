@@ -27,7 +27,8 @@ public:
         bench.live.open(assetPath(fmt::format("{0}/{0}.glb", demo)));
         settle(true);
         original_ = bench.live.ready();
-        viewport_.emplace(bench).setPaused(true);
+        viewport_ = std::make_unique<viewer::Viewport>(bench);
+        viewport_->setPaused(true);
     }
 
     const Scene& scene() const { return original_->scene(); }
@@ -48,7 +49,7 @@ public:
     int changeOf(
         const VolumeRef& volume, View view, const std::function<void(LevelEditor&)>& edit,
         const std::function<void(const Level&)>& check = [](const Level&) {}) {
-        viewer::Viewport& viewport = viewport_.value();
+        viewer::Viewport& viewport = *viewport_;
         viewport.view = view;
         viewport.moveCamera(
             viewer::cameraFor(original_->level(), original_->tracer(), SceneBoxes{scene().sceneBoxes}, volume), true);
@@ -74,7 +75,7 @@ private:
         REQUIRE((bench.shown.bake || !bakes));
     }
     Image picture() {
-        viewer::Viewport& viewport = viewport_.value();
+        viewer::Viewport& viewport = *viewport_;
         for (int frame = 0; frame < 2 || viewport.instance().player.blendProgress() < 1 || viewport.scale() < 1;
              ++frame)
             viewport.update(0.5, {64, 36});
@@ -82,19 +83,22 @@ private:
     }
 
     std::shared_ptr<const viewer::ReadyLevel> original_;
-    std::optional<viewer::Viewport> viewport_;
+    std::unique_ptr<viewer::Viewport> viewport_;
 };
 
 constexpr int kVisibleChange = 13;  // 5% of a channel
 
 }  // namespace
 
-TEST_CASE("every scene box of the shrine changes the picture in it", "[slow]") {
-    DemoSession session{"shrine", false};  // or a sealed room would be black in any look
+TEST_CASE("every scene box of a demo changes the picture in it", "[slow]") {
+    const std::string demo = GENERATE("shrine", "townhouse");
+    INFO(demo);
+    DemoSession session{demo, false};  // or a sealed room would be black in any look
     const Scene& scene = session.scene();
-    REQUIRE(scene.sceneBoxes.size() == 4);
+    REQUIRE(!scene.sceneBoxes.empty());
     for (size_t i = 0; i < scene.sceneBoxes.size(); ++i) {
         const VolumeRef box = refTo(scene, VolumeKind::SceneBox, i);
+        INFO(box.name);
         CHECK(session.changeOf(box, View::Final,
                                [&](LevelEditor& editor) { editor.setKeys(box, {{"exposure", -4}}); }) > kVisibleChange);
     }
@@ -107,23 +111,25 @@ TEST_CASE("every area of a demo is split and every portal is closed", "[slow]") 
     const std::shared_ptr<const viewer::ReadyLevel> ready = session.bench.live.ready();
     const Level& level = ready->level();
     const Scene& scene = session.scene();
-    REQUIRE((scene.sceneBoxes.empty() || demo == "shrine"));
+    REQUIRE((scene.sceneBoxes.empty() || demo != "leaky-house"));  // or the test above leaves some out
     // The control: with no edit the picture stays as it is.
     CHECK(session.changeOf(refTo(scene, VolumeKind::Portal, 0), View::Ambient, [](LevelEditor&) {}) == 0);
     // A portal between dark rooms, or in a solid wall, has no light to lose. So each must close, and one must darken
     // its room.
+    const auto close = [&](LevelEditor& editor, size_t portal) {
+        editor.setKeys(refTo(scene, VolumeKind::Portal, portal), {{"open", false}});
+    };
     bool hasDarkened = false;
-    for (size_t i = 0; i < scene.portals.size(); ++i) {
-        const VolumeRef portal = refTo(scene, VolumeKind::Portal, i);
-        INFO(portal.name);
-        const auto close = [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); };
-        const auto check = [&](const Level& closed) { CHECK(!closed.areas->portals()[i].isOpenAtFirst()); };
-        if (hasDarkened)
-            session.tryEdit(close, false, check);
-        else
-            hasDarkened = session.changeOf(portal, View::Ambient, close, check) > 0;
-    }
+    for (size_t i = 0; i < scene.portals.size() && !hasDarkened; ++i)
+        hasDarkened = session.changeOf(refTo(scene, VolumeKind::Portal, i), View::Ambient,
+                                       [&](LevelEditor& editor) { close(editor, i); }) > 0;
     CHECK(hasDarkened);
+    session.tryEdit(
+        [&](LevelEditor& editor) {
+            for (size_t i = 0; i < scene.portals.size(); ++i) close(editor, i);
+        },
+        false,
+        [](const Level& closed) { CHECK(std::ranges::none_of(closed.areas->portals(), &Portal::isOpenAtFirst)); });
     for (size_t area = 1; area < level.areas->names().size(); ++area) {
         const size_t volume = volumesOf(level, AreaId(area)).front();
         const VolumeRef room = refTo(scene, VolumeKind::Area, volume);
