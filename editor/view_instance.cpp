@@ -45,6 +45,8 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
     const Frame before = player.frame();
     Frame frame = player.advanceTo((clock_ = clock) - start_, settings);
     frame.cutHeight = cutHeight;
+    frame.triedLamp = triedLamp;
+    if (std::exchange(shownLamp_, triedLamp) != triedLamp || frame.lampFactors != before.lampFactors) shown_ = {};
     const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
     const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
     const decltype(shown_) now{
@@ -70,22 +72,23 @@ void ViewInstance::traceReference(const ViewState& state) {
             surfaces.pixels.push_back(whole.pixels[size_t(at.y) * whole.size.x + at.x]);
         }
     }
-    reference_.start([this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors)](
-                         const Progress& progress, const Task::Post& post) {
-        const Settings& settings = state.settings;
-        ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};
-        for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
-            const int more = std::clamp(paths / 2, 2, 32);
-            image.addPaths(more, progress);
-            paths += more;
-            const FloatImage traced = image.values();
-            post([this, view = state.view, paths,
-                  values = showsError(state.view) ? image.error(traced, settings.validate.minAmbient) : traced] {
-                renderer.showTraced(values, view);
-                pathsTraced_ = paths;
-            });
-        }
-    });
+    reference_.start(
+        [this, surfaces, state, tracer = ready->tracer().withDoors(player.frame().doors).withLamps(player.lampFactors)](
+            const Progress& progress, const Task::Post& post) {
+            const Settings& settings = state.settings;
+            ReferenceImage image{ready->level(), tracer, state.reference, settings, state.view, surfaces};
+            for (int paths = 0; paths < 4 * settings.reference.pixelPaths;) {
+                const int more = std::clamp(paths / 2, 2, 32);
+                image.addPaths(more, progress);
+                paths += more;
+                const FloatImage traced = image.values();
+                post([this, view = state.view, paths,
+                      values = showsError(state.view) ? image.error(traced, settings.validate.minAmbient) : traced] {
+                    renderer.showTraced(values, view);
+                    pathsTraced_ = paths;
+                });
+            }
+        });
 }
 
 bool ViewInstance::advanceTo(double clock, const ViewState& state, float cutHeight, ivec2 size) {

@@ -38,6 +38,7 @@ public:
     Player player;
     Renderer renderer;
     std::optional<FrameRate> rate;
+    std::shared_ptr<const PlacedLamp> triedLamp;  ///< as in Frame
 
 private:
     void takeUp(const ViewInstance& other);
@@ -46,6 +47,7 @@ private:
 
     std::shared_ptr<const Bake> bake_;
     std::optional<vec4> looksFor_;  ///< the settings that the areas' looks depend on
+    std::shared_ptr<const PlacedLamp> shownLamp_;
     HiddenInstances hidden_;
     double start_;  ///< the clock when the player's was 0
     double clock_;

@@ -121,6 +121,66 @@ bool adoptBake(Bake& bake, const Level& level) {
     return true;
 }
 
+std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Level& to) {
+    constexpr float kRounding = 0.002f;  // of the numbers in a side file, where inferred volumes go with the first edit
+    const auto isSameShape = [](const Polyhedron& a, const Polyhedron& b) {
+        return std::ranges::equal(a.triangles(), b.triangles(), [](const Triangle& own, const Triangle& other) {
+            return std::ranges::equal(own.corners, other.corners,
+                                      [](vec3 p, vec3 q) { return distance(p, q) < kRounding; });
+        });
+    };
+    const size_t areaCount = to.areas->names().size();
+    if (from.geometry != to.geometry || from.volumeAreas.size() != to.volumeAreas.size() ||
+        from.areas->names().size() != areaCount)
+        return {};
+    // Areas are numbered in the order of their names, so one is known by its volumes.
+    std::vector<AreaId> newIds(areaCount, AreaId::Exterior);
+    for (size_t i = 0; i < to.volumeAreas.size(); ++i) newIds[size_t(from.volumeAreas[i])] = to.volumeAreas[i];
+    const auto newId = [&](AreaId old) { return newIds[size_t(old)]; };
+    const auto shapesByArea = [&](const Level& level, const auto& idOf) {
+        std::vector<std::vector<const AreaPart*>> parts(areaCount);
+        for (const AreaPart& part : level.areas->parts()) parts[size_t(idOf(part.area))].push_back(&part);
+        return parts;
+    };
+    const auto areSameParts = [&](const std::vector<const AreaPart*>& own, const std::vector<const AreaPart*>& other) {
+        return std::ranges::equal(own, other, [&](const AreaPart* a, const AreaPart* b) {
+            return a->isHandle == b->isHandle && isSameShape(a->shape, b->shape);
+        });
+    };
+    const auto isSamePortal = [&](const Portal& a, const Portal& b) {
+        return newId(a.back) == b.back && newId(a.front) == b.front && a.open == b.open &&
+               a.isInferred == b.isInferred && a.firstOpening == b.firstOpening &&
+               std::ranges::equal(a.parts, b.parts, isSameShape);
+    };
+    const auto isSameForcing = [&](std::optional<AreaId> a, std::optional<AreaId> b) {
+        return a ? newId(*a) == b : !b;
+    };
+    if (!std::ranges::equal(shapesByArea(from, newId), shapesByArea(to, std::identity{}), areSameParts) ||
+        !std::ranges::equal(from.areas->portals(), to.areas->portals(), isSamePortal) ||
+        !std::ranges::equal(from.forcedAreas, to.forcedAreas, isSameForcing))
+        return {};
+
+    auto layout = std::make_shared<CellLayout>(*bake.layout);
+    for (size_t old = 0; old < areaCount; ++old) {
+        if (from.cellSizes[old] != to.cellSizes[size_t(newIds[old])]) return {};
+        layout->grids[size_t(newIds[old])] = bake.layout->grids[old];
+    }
+    std::ranges::transform(to.areas->portals(), layout->portals.begin(), blendingOf);
+    Bake renamed = bake;
+    renamed.areas = to.areas;
+    renamed.layout = std::move(layout);
+    const auto forcedArea = &Instance::forcedArea;
+    if (!std::ranges::equal(from.scene->instances, to.scene->instances, {}, forcedArea, forcedArea))
+        renamed.surfaceHash = hashSurfaces(*to.scene);
+    renamed.volumeHash = hashVolumes(*to.scene);
+    renamed.sceneHash = renamed.surfaceHash + to.savedVolumeHash;
+    Json settings = parseJson(bake.settings, "the bake's settings");
+    settings.erase(kInferredKey);
+    if (to.hasUnsavedVolumes) settings[kInferredKey] = true;
+    renamed.settings = settings.dump();
+    return renamed;
+}
+
 std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSettings& settings, const Bake* given,
                                          const Warn& warn) {
     const auto from = [&](Bake bake, const std::string& where) -> std::optional<StoredBake> {
@@ -133,6 +193,12 @@ std::optional<StoredBake> findStoredBake(const OpenedLevel& opened, const BakeSe
     if (given) {
         if (auto found = from(*given, "the file that was given")) return found;
         warn("The bake that was given has other areas or settings than the level, so it is baked again.");
+    }
+    if (std::optional<Bake> saved = opened.cache.findSavedBake(*opened.level, settings)) {
+        if (auto found = from(std::move(*saved), "when the level was saved")) {
+            found->isWhole = false;
+            return found;
+        }
     }
     const std::filesystem::path beside = std::filesystem::path{opened.level->scene->path}.replace_extension(".lsao");
     try {

@@ -69,6 +69,7 @@ struct ProbeOptions : CommonOptions {
     std::string reference;
     double time = 0;
     std::vector<std::string> open;
+    std::vector<std::string> lamps;
 };
 int runProbe(const ProbeOptions& options);
 
@@ -80,6 +81,7 @@ struct RenderOptions : CommonOptions {
     CameraOptions camera;
     double time = 0;
     std::vector<std::string> open;
+    std::vector<std::string> lamps;
     std::optional<double> fps;
     std::optional<double> seconds;
 };

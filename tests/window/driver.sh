@@ -6,7 +6,7 @@ viewer=${viewer-}
 export XDG_CONFIG_HOME=$work/config LIGHTTIGHT_WIDGETS=$work/widgets.json
 
 cleanUp() {
-    kill "$viewer" 2>/dev/null || true
+    kill "$viewer" 2>/dev/null && wait "$viewer" || true
     rm -rf "$work"
 }
 
@@ -51,6 +51,10 @@ press() { xdotool mousedown "$1" && seen && xdotool mouseup "$1" && seen; }
 click() { point "$@" && press 1; }
 clickRight() { point "$@" && press 3; }
 clickToo() { xdotool keydown ctrl && click "$@" && xdotool keyup ctrl && seen; }
+tab() { shows "tab $1" || click More && click "tab $1"; }
+# scrollTo NAME: down the left panel, with the pointer on its edge of labels.
+scrolled() { shows "$1" || { xdotool mousemove 300 400 click 5 && seen && false; }; }
+scrollTo() { await "the panel to scroll to '$1'" scrolled "$1"; }
 choose() { click "$1" && click "choice $2"; }
 # drag NAME X Y: by that many pixels.
 drag() {
@@ -76,6 +80,16 @@ brighter() { shoot now && (($(brightness now) > 2 * $(brightness "$1"))); }
 
 saved() { jq -e "$1" "$side" >/dev/null 2>&1; }
 saves() { key ctrl+s && await "$1" saved "$2" && await "the title to lose its star" titled 'gl[bt]f? \('; }
+
+# threeRooms NAME SIDE_FILE: a small scene, on which a frame is quick. Its rooms are 4 m each, in a row along x, with a
+# window at x = 0 and doorways at x = 4 and x = 8.
+threeRooms() {
+    cp "$(dirname "${BASH_SOURCE[0]}")/../fixtures/cases/three-rooms.gltf" "$work/$1.gltf"
+    side=$work/$1.lighttight.json
+    jq '.settings = {"bake.generator": "trace", "bake.cellSize": 1, "bake.lines": 128, "bake.bounces": 2,
+        "render.antiAliasing": false, "render.contactShadows": false, "render.shadowSize": 256,
+        "render.areaLooks": false} + .settings' <<<"$2" >"$side"
+}
 
 # start SCENE [FLAGS]
 start() {
