@@ -136,12 +136,12 @@ void addCryptDoor(GltfWriter& out, const Stones& stones) {
 }
 
 void addTorches(GltfWriter& out) {
-    constexpr float kCandelas = 36;
+    constexpr float kCandelas = 90;
     constexpr vec3 kFire{1, 0.46f, 0.16f};
     const int iron = out.material({"iron", vec3{0.12f}, 0.6f});
     // A flame is clear, so that the lamp inside it shines out.
     const int fire = out.material(
-        {.name = "flame", .color = vec3{0}, .alpha = 0.5f, .more = R"({"emissiveFactor": [0.05, 0.016, 0.002]})"});
+        {.name = "flame", .color = vec3{0}, .alpha = 0.5f, .more = R"({"emissiveFactor": [0.125, 0.04, 0.005]})"});
     const Shape sconce = lathe({{0.02f, -0.62f}, {0.03f, -0.3f}, {0.075f, -0.22f}, {0.07f, -0.19f}}, 8)
                              .add(Box{{0, -0.5f, -0.015f}, {0.42f, -0.46f, 0.015f}});
     const Shape flame = lathe({{0.04f, -0.19f}, {0.085f, -0.1f}, {0.06f, 0.02f}, {0.005f, 0.2f}}, 8);

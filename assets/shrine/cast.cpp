@@ -1,5 +1,5 @@
-// The runner and the giant share one skeleton, which faces +z and is a person's size; the giant's is scaled up.
-#include "assets/shrine/parts.h"
+// The moves of the runner and the giant, and the runner's body.
+#include "assets/shrine/rig.h"
 
 namespace lt::demos::shrine {
 namespace {
@@ -7,12 +7,6 @@ namespace {
 using glm::quat;
 using glm::smoothstep;
 
-enum Joint { Hips, Chest, Head, Cloak, ArmL, ForearmL, ArmR, ForearmR, ThighL, ShinL, ThighR, ShinR, kJoints };
-
-struct Rig {
-    std::array<vec3, kJoints> rest;
-    float scale;
-};
 constexpr std::array<int, kJoints> kParents{-1,    Hips, Chest, Chest,  Chest, ArmL,
                                             Chest, ArmR, Hips,  ThighL, Hips,  ThighR};
 constexpr std::array<const char*, kJoints> kNames{"hips",       "chest",        "head",        "cloak",
@@ -136,23 +130,13 @@ Stance runnerStance(float time) {
     return stance;
 }
 
-/// Binds a shape, given about its joint, to that joint; its top follows the parent a little, so that it bends.
-Shape bound(const Rig& rig, int joint, const Shape& part, float bend = 0) {
-    Shape shape = part.moved(rig.rest[joint]).scaled(vec3{rig.scale});
-    for (const Vertex& vertex : part.vertices) {
-        const float parent = bend > 0 ? 0.5f * smoothstep(-bend, 0.0f, vertex.position.y) : 0;
-        shape.skin.push_back({{joint, parent > 0 ? kParents[joint] : 0, 0, 0}, {1 - parent, parent, 0, 0}});
-    }
-    return shape;
-}
-
-Shape limb(float top, float middle, float bottom, float length, int sides, bool smooth = true) {
+Shape limb(float top, float middle, float bottom, float length, int sides) {
     return lathe({{0.6f * bottom, -length - 0.5f * bottom},
                   {bottom, -length},
                   {middle, -0.4f * length},
                   {top, 0},
                   {0.6f * top, 0.6f * top}},
-                 sides, smooth);
+                 sides);
 }
 
 Shape runnerBody() {
@@ -187,67 +171,6 @@ Shape runnerBody() {
     return body;
 }
 
-void addGiantBody(GltfWriter& out, int node, const Stones& stones) {
-    const auto on = [](int joint, const Shape& part, float bend = 0) { return bound(kGiant, joint, part, bend); };
-    Shape fur = on(Hips, lathe({{0.3f, -0.16f}, {0.27f, 0}, {0.22f, 0.16f}}, 10).scaled({1, 1, 0.8f}));
-    fur.add(
-        on(Chest,
-           lathe({{0.21f, -0.03f}, {0.3f, 0.2f}, {0.41f, 0.45f}, {0.39f, 0.62f}, {0.25f, 0.75f}, {0.06f, 0.79f}}, 12)
-               .scaled({1, 1, 0.72f})
-               .moved({0, 0, -0.03f})));
-    Shape stone = on(
-        Hips, lathe({{0.32f, 0.02f}, {0.33f, 0.06f}, {0.27f, 0.08f}, {0.28f, 0.14f}}, 8, false).scaled({1, 1, 0.82f}));
-    stone.add(on(
-        Hips, prism({{-0.12f, 0.03f}, {0.12f, 0.03f}, {0.08f, -0.26f}, {0, -0.31f}, {-0.08f, -0.26f}}, 0.22f, 0.27f)));
-    stone.add(on(Head, lathe({{0.07f, -0.1f}, {0.15f, -0.02f}, {0.16f, 0.1f}, {0.18f, 0.11f}, {0.12f, 0.2f}}, 6, false)
-                           .moved({0, 0, 0.1f})));
-    for (int i = 0; i < 4; ++i)  // ledges down its back
-        stone.add(
-            on(Chest, lathe({{0.1f, 0}, {0.24f - 0.03f * float(i), 0.04f}, {0.24f - 0.03f * float(i), 0.07f}}, 6, false)
-                          .moved({0, 0.66f - 0.16f * float(i), -0.19f})));
-    Shape eyes;
-    for (const auto& [side, arm, thigh] : {std::tuple{1.0f, ArmL, ThighL}, {-1.0f, ArmR, ThighR}}) {
-        fur.add(on(arm, limb(0.13f, 0.135f, 0.095f, 0.44f, 9), 0.1f))
-            .add(on(thigh, limb(0.15f, 0.15f, 0.11f, 0.34f, 9), 0.1f));
-        for (int plate = 0; plate < 3; ++plate)
-            stone.add(on(arm, lathe({{0.2f, 0}, {0.2f, 0.03f}, {0.09f, 0.11f}}, 7, false)
-                                  .scaled(vec3{1 - 0.1f * float(plate)})
-                                  .turned(-0.35f * side, {0, 0, 1})
-                                  .moved({0.02f * side, 0.06f - 0.08f * float(plate), 0})));
-        stone.add(on(arm + 1, lathe({{0.05f, -0.6f},
-                                     {0.11f, -0.55f},
-                                     {0.115f, -0.44f},
-                                     {0.08f, -0.4f},
-                                     {0.15f, -0.38f},
-                                     {0.15f, -0.33f},
-                                     {0.12f, -0.31f},
-                                     {0.11f, -0.08f},
-                                     {0.135f, -0.06f},
-                                     {0.1f, 0.04f}},
-                                    7, false)));
-        stone.add(on(thigh + 1, lathe({{0.19f, -0.38f},
-                                       {0.18f, -0.31f},
-                                       {0.13f, -0.27f},
-                                       {0.12f, -0.1f},
-                                       {0.155f, -0.07f},
-                                       {0.155f, -0.01f},
-                                       {0.1f, 0.05f}},
-                                      8, false)));
-        const Shape horn = lathe({{0.05f, 0}, {0.04f, 0.2f}}, 5, false)
-                               .add(lathe({{0.042f, 0}, {0.004f, 0.24f}}, 5, false)
-                                        .turned(1.1f * side, {0, 0, 1})
-                                        .moved({0, 0.19f, 0}));
-        stone.add(on(Head, horn.turned(-1.2f * side, {0, 0, 1}).moved({0.1f * side, 0.11f, 0.1f})));
-        eyes.add(on(Head, block({vec3{-0.018f}, vec3{0.018f}}).moved({0.065f * side, 0.06f, 0.215f})));
-    }
-    out.draw(node, fur,
-             out.material(textured(out, {.name = "fur", .mapMetres = 4},
-                                   mottled({0.035f, 0.032f, 0.022f}, {0.13f, 0.12f, 0.07f}, 12, 0.12f))));
-    out.draw(node, stone.tinted(vec3{0.7f}), stones.rock);
-    out.draw(node, eyes,
-             out.material({.name = "eyes", .color = vec3{0}, .more = R"({"emissiveFactor": [0.25, 0.85, 1]})"}));
-}
-
 int addActor(GltfWriter& out, const std::string& name, const Rig& rig, Stance (*stanceAt)(float)) {
     constexpr int kKeys = int(kLoopSeconds) * 30;
     std::vector<float> times;
@@ -278,6 +201,15 @@ int addActor(GltfWriter& out, const std::string& name, const Rig& rig, Stance (*
 
 }  // namespace
 
+Shape bound(const Rig& rig, int joint, const Shape& part, float bend) {
+    Shape shape = part.moved(rig.rest[joint]).scaled(vec3{rig.scale});
+    for (const Vertex& vertex : part.vertices) {
+        const float parent = bend > 0 ? 0.5f * smoothstep(-bend, 0.0f, vertex.position.y) : 0;
+        shape.skin.push_back({{joint, parent > 0 ? kParents[joint] : 0, 0, 0}, {1 - parent, parent, 0, 0}});
+    }
+    return shape;
+}
+
 vec3 runnerAt(float time) {
     return mix(runnerTrack(time), giantGrip(time), during(time, kCaught, kDropped, 0.7f));
 }
@@ -290,7 +222,7 @@ void addCast(GltfWriter& out, const Stones& stones) {
     const int runner = addActor(out, "runner", kRunner, runnerStance);
     out.draw(runner, runnerBody(), out.material({"cloth and skin", vec3{1}}));
     out.tag(runner, "LT_object", R"({"role": "character"})");
-    addGiantBody(out, addActor(out, "giant", kGiant, giantStance), stones);
+    addGiantBody(out, addActor(out, "giant", kGiant, giantStance), kGiant, stones);
 }
 
 }  // namespace lt::demos::shrine

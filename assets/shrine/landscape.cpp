@@ -44,10 +44,14 @@ Vertex groundVertex(ivec2 index, int side) {
                                         gridPoint(index + ivec2{1, 0}, side) - gridPoint(index - ivec2{1, 0}, side)));
     const vec2 at{point.x, point.z};
     const vec3 grass =
-        mix(vec3{0.17f, 0.25f, 0.08f}, vec3{0.42f, 0.4f, 0.18f}, smoothstep(0.3f, 0.7f, roughNoise(at / 22.0f, 9, 4)));
-    const vec3 strata = mix(vec3{0.27f, 0.22f, 0.17f}, vec3{0.55f, 0.46f, 0.34f},
-                            roughNoise({point.y / 3.5f, (at.x + at.y) / 150}, 13, 3));
-    return {point, normal, {}, {mix(strata, grass, smoothstep(0.68f, 0.88f, normal.y)), 1}};
+        mix(vec3{0.09f, 0.15f, 0.04f}, vec3{0.3f, 0.28f, 0.11f}, smoothstep(0.3f, 0.7f, roughNoise(at / 22.0f, 9, 4)));
+    const vec3 strata = mix(vec3{0.1f, 0.085f, 0.075f}, vec3{0.38f, 0.29f, 0.2f},
+                            smoothstep(0.25f, 0.75f, roughNoise({point.y / 6, (at.x + at.y) / 150}, 13, 3)));
+    // Hollows are damp and dark, and ridges are bleached, which shows the land's shape beyond the reach of the cells.
+    float around = 0;
+    for (const vec2 aside : {vec2{9, 0}, {-9, 0}, {0, 9}, {0, -9}}) around += heightAt(at + aside) / 4;
+    const float bleach = glm::mix(0.45f, 1.35f, smoothstep(-5.0f, 4.0f, point.y - around));
+    return {point, normal, {}, {mix(strata, grass, smoothstep(0.68f, 0.88f, normal.y)) * bleach, 1}};
 }
 
 Shape boulder(Random& random, float size) {
@@ -70,8 +74,8 @@ void addLandscape(GltfWriter& out, const Stones& stones) {
             for (const int corner : {0, kSide + 1, 1, 1, kSide + 1, kSide + 2})
                 ground.vertices.push_back(grid[z * (kSide + 1) + x + corner]);
     out.part("ground", ground,
-             out.material(
-                 textured(out, {.name = "ground", .mapMetres = 11}, mottled(vec3{0.4f}, vec3{0.95f}, 6, 0.1f), 512)));
+             out.material(textured(out, {.name = "ground", .mapMetres = 17},
+                                   mottled(vec3{0.55f}, vec3{0.95f}, 12, 0.035f), 512)));
 
     Random random{8};
     Shape rocks;

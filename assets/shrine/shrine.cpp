@@ -19,16 +19,17 @@ void writeShrine(const std::filesystem::path& folder) {
     addLandscape(out, stones);
     addCast(out, stones);
 
-    out.sceneBox("valley", {{-400, -80, -450}, {400, 200, 300}},
-                 R"({"farDistance": 150, "glare": 0.15, "bloom": 0.12, "tint": [1, 0.97, 0.85], "transition": 2})");
+    out.sceneBox(
+        "valley", {{-400, -80, -450}, {400, 200, 300}},
+        R"({"exposure": -0.3, "farDistance": 260, "bloom": 0.05, "veil": 0.3, "tint": [1, 0.97, 0.85], "transition": 2})");
     out.sceneBox(
         "plain", {{-120, -20, -220}, {120, 80, kBridgeEnd + 6}},
-        R"({"exposure": -0.1, "farDistance": 150, "glare": 0.1, "bloom": 0.45, "tint": [1, 0.97, 0.8], "afterglow": 0.3, "transition": 1.5})");
+        R"({"exposure": -0.3, "farDistance": 260, "bloom": 0.2, "veil": 0.3, "tint": [1, 0.97, 0.8], "afterglow": 0.3, "transition": 1.5})");
     out.sceneBox(
         "hall", {{-10.5f, -0.5f, 0}, {10.5f, 15, 39}},
-        R"({"exposure": 3.7, "farDistance": 42, "glare": 0.5, "bloom": 0.4, "tint": [1, 0.98, 0.86], "transition": 1})");
+        R"({"exposure": 3.1, "farDistance": 42, "glare": 0.7, "bloom": 0.15, "tint": [1, 0.95, 0.8], "veil": 0.25, "haze": 4, "transition": 1})");
     out.sceneBox("crypt", {{-9.5f, -7, 11}, {9.5f, -0.5f, 39}},
-                 R"({"exposure": 7.2, "farDistance": 42, "bloom": 0.2, "transition": 1.5})");
+                 R"({"exposure": 5.9, "farDistance": 42, "bloom": 0.1, "veil": 0.2, "haze": 5, "transition": 1.5})");
     out.camera("hall", {1.2f, 1.7f, 27}, {-0.6f, 4.2f, 0});
     out.camera("crypt", {-2.2f, -4.3f, 35.5f}, {2.5f, -3.6f, 20});
     out.camera("canyon", {-62, 9, -84}, {0, 0, -28}, 0.9f);
@@ -39,11 +40,12 @@ void writeShrine(const std::filesystem::path& folder) {
     "scene.infer": false,
     "bake.cellSize": 6,
     "bake.belowHorizon": 0.3,
-    "render.sunAzimuth": -68,
-    "render.sunElevation": 33,
-    "render.sunIntensity": 1.45,
+    "render.sunAzimuth": -104,
+    "render.sunElevation": 29,
+    "render.sunIntensity": 2.3,
+    "render.skyIntensity": 0.8,
     "render.clouds": 0.6,
-    "render.haze": 2.2
+    "render.haze": 1.1
   }
 }
 )");
