@@ -73,6 +73,8 @@ std::vector<Setting> describe(Settings& s) {
         {"render.haze", Number{&s.render.haze, 0, 50}, "How thick the open air is, in optical depths a kilometre."},
         {"render.lampIntensity", Number{&s.render.lampIntensity, 0, 1000000},
          "Scales the scene's lamps and its own sun. At 1, 683 lux is what a sun of strength 1 is in Blender."},
+        {"render.reflections", &s.render.reflections,
+         "Glossy surfaces mirror their room. Without it they reflect only the cells' blur."},
         {"render.contactShadows", &s.render.contactShadows,
          "Darken the baked light in creases and under objects, at a smaller scale than cells can."},
         {"render.portalCulling", &s.render.portalCulling, "Skip the rooms over 30 m away that no portal shows."},

@@ -47,9 +47,10 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
     frame.cutHeight = cutHeight;
     const bool moves = !frame.first && (frame.camera != before.camera || frame.pose != before.pose);
     const bool wasBlurred = before.camera != before.previousCamera || before.pose != before.previousPose;
-    const decltype(shown_) now{settings,  state.view, state.reference,
-                               cutHeight, size,       std::bit_cast<std::array<float, 9>>(frame.look)};
-    const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
+    const decltype(shown_) now{
+        settings,  state.view, state.reference,
+        cutHeight, size,       std::bit_cast<std::array<float, sizeof(Look) / sizeof(float)>>(frame.look)};
+    const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred || renderer.isRefining();
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
     const bool fading =
         !showsSurfaces(state.view) && !showsGeometry(state.view) && sinceChange_ < 10 * frame.look.afterglow;

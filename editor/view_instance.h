@@ -51,7 +51,8 @@ private:
     double clock_;
     double sinceMotion_ = 1;
     float sinceChange_ = 0;  ///< in the seconds that the blends count
-    std::tuple<RenderSettings, View, ReferenceKind, float, ivec2, std::array<float, 9>> shown_;
+    std::tuple<RenderSettings, View, ReferenceKind, float, ivec2, std::array<float, sizeof(Look) / sizeof(float)>>
+        shown_;
     bool isTracing_ = false;
     int pathsTraced_ = 0;
     Task reference_;

@@ -161,6 +161,8 @@ bool Viewport::update(double seconds, ivec2 size) {
         RenderSettings& settings = its.settings.render;
         settings.antiAliasing &= scale_ == 1;
         if (gl::isSoftwareRenderer()) settings.shadowSize = std::min(settings.shadowSize, 1024);
+        // A processor takes as long for a probe as for several frames, so it leaves them until the picture rests.
+        each->renderer.limitProbesAFrame(!gl::isSoftwareRenderer() ? 1 : hurried ? 0 : kMaxProbes);
         each->player.triedLook.reset();
         if (const auto tried = each.get() == pinnedInstance() ? std::nullopt : triedLook)
             if (const std::optional<size_t> box = findVolume(each->ready->scene(), tried->first))

@@ -7,6 +7,12 @@
 
 namespace lt {
 
+/// Air that has a share of a look's haze.
+struct HazeVolume {
+    mat4 unitFromWorld{0};  ///< the air is from -1 to 1 along each axis; all zeros make that all air
+    float share = 0;
+};
+
 /// All that changes from one picture to the next. The renderer reads no clock.
 struct Frame {
     Camera camera;
@@ -14,6 +20,8 @@ struct Frame {
     std::vector<float> doors;        ///< how open each is; with none given, they stay as they were
     std::vector<float> lampFactors;  ///< by lamp group; with none given, they stay as they were
     Look look;
+    /// The scene box's air, and during a transition that of the box before.
+    std::array<HazeVolume, 2> hazeVolumes{{{.share = 1}, {}}};
     float step = 0;  ///< seconds since the last frame
     bool first = true;
     float cutHeight = kInfinity;  ///< what lies above is not drawn, and still casts its shadow

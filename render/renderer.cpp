@@ -27,6 +27,7 @@ void Renderer::setLevel(const Level& level, const DrawList& surfaces) {
     skeleton_ = std::make_unique<Skeleton>(*level.scene);
     lit_.setLevel(level, surfaces, *skeleton_);
     mayGlow_ = std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.bloom > 0; });
+    mayVeil_ = std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.veil > 0; });
 }
 
 void Renderer::takeValues(const gl::Texture& source, Mode mode, float exposure) {
@@ -45,20 +46,32 @@ void Renderer::show(Mode mode, float exposure) {
     glFlush();  // so that the GPU draws this frame while the host culls the next
 }
 
+void Renderer::finish(const Frame& frame, const RenderSettings& settings) {
+    const float span = frame.blurSpan(settings);
+    const gl::Texture* picture = &hdr_.composite;
+    if (const auto* blurred = cameraBlur_.apply(*picture, frame, settings.cameraBlur ? span : 0)) picture = blurred;
+    if (const auto* blurred =
+            boneBlur_.apply(*picture, lit_.depthAndBone, *skeleton_, frame, settings.boneBlur ? span : 0))
+        picture = blurred;
+    const bool glows = frame.look.bloom > 0 || frame.look.veil > 0;
+    const ivec2 size{picture->width(), picture->height()};
+    hdr_.combine(*picture, glows ? veil_.glowWith(hdr_.mixed, frame.look, exposure_, size) : *picture,
+                 vec3{float(glows)}, exposure_, values_);
+}
+
 void Renderer::drawLight(const Frame& frame, const RenderSettings& settings, View view) {
     hdr_.compose(lit_, frame.look, exposure_);
-    // Once it has begun, the history is kept up for the next box that shows it.
-    mayGlow_ |= frame.look.bloom > 0 || (view >= View::Masked && view <= View::Enlarged);
+    // Once it has begun, a history is kept up for the next box that shows it.
+    mayGlow_ |= frame.look.bloom > 0 || view >= View::Masked;
+    mayVeil_ |= frame.look.veil > 0;
     if (mayGlow_) hdr_.glow(lit_, frame, settings, exposure_);
+    if (mayVeil_) veil_.gather(hdr_.composite, frame, settings, exposure_);
+    if (view >= View::Enlarged) hdr_.enlarge();
 
-    if (view == View::Final || view == View::Combined) {
-        const float span = view == View::Final ? frame.blurSpan(settings) : 0;
-        const gl::Texture* picture = &hdr_.composite;
-        if (const auto* blurred = cameraBlur_.apply(*picture, frame, settings.cameraBlur ? span : 0)) picture = blurred;
-        if (const auto* blurred =
-                boneBlur_.apply(*picture, lit_.depthAndBone, *skeleton_, frame, settings.boneBlur ? span : 0))
-            picture = blurred;
-        hdr_.combine(*picture, frame.look, exposure_, values_);
+    if (view == View::Final) {
+        finish(frame, settings);
+    } else if (view == View::Combined) {
+        hdr_.combine(hdr_.composite, hdr_.enlarged, frame.look.tint * frame.look.bloom, exposure_, values_);
     } else {
         const std::array steps{&lit_.distant, &lit_.near,  &hdr_.composite, &hdr_.masked,
                                &hdr_.reduced, &hdr_.mixed, &hdr_.stored,    &hdr_.enlarged};

@@ -4,6 +4,7 @@
 #include "render/post/bone_blur.h"
 #include "render/post/camera_blur.h"
 #include "render/post/pseudo_hdr.h"
+#include "render/post/veil.h"
 
 namespace lt {
 
@@ -28,6 +29,11 @@ public:
     /// For the views that need the reference, it draws what is compared; showTraced() then puts that right.
     void draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size);
 
+    /// For a window, which would rather spread the reflection probes over some frames than wait for them.
+    void limitProbesAFrame(int count) { lit_.probesAFrame = count; }
+    /// Whether drawing the last frame again would better its reflections.
+    bool isRefining() const { return lit_.probesAFrame > 0 && lit_.hasStaleProbes(); }
+
     /// Shows a ReferenceImage's values or error, of any size, for the last frame.
     void showTraced(const FloatImage& values, View view);
 
@@ -45,12 +51,14 @@ private:
 
     void drawGeometry(Frame frame, RenderSettings settings, View view, ivec2 size);
     void drawLight(const Frame& frame, const RenderSettings& settings, View view);
+    void finish(const Frame& frame, const RenderSettings& settings);
     void takeValues(const gl::Texture& source, Mode mode, float exposure);
     void show(Mode mode, float exposure);
 
     std::unique_ptr<Skeleton> skeleton_;
     LitScene lit_;
     PseudoHdr hdr_;
+    Veil veil_;
     CameraBlur cameraBlur_;
     BoneBlur boneBlur_;
     ImagePass takeValues_{"render/post/show.comp", "#define VALUES"};
@@ -58,6 +66,7 @@ private:
     gl::Texture values_, picture_, traced_;
     float exposure_ = 1;
     bool mayGlow_ = false;
+    bool mayVeil_ = false;
 };
 
 }  // namespace lt

@@ -55,7 +55,7 @@ constexpr std::array<ViewInfo, 20> kViews{{
     {"mixed", "Step 6: that, mixed with the stored image."},
     {"stored", "Step 7: the image that the next frame will mix with."},
     {"enlarged", "Step 8: the mixed image, enlarged."},
-    {"combined", "Step 9: the picture with the bloom added, and with no blur."},
+    {"combined", "Step 9: the picture with the bloom added, and with no blur and no veil."},
 }};
 
 /// Whether the view shows facts about surfaces, and not light.

@@ -66,6 +66,9 @@ GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton&
 
 void GpuScene::addMovingParts(const Skeleton& skeleton) {
     const Scene& scene = *level_.scene;
+    std::vector<bool> isLeaf(scene.instances.size());
+    for (const Leaves& leaves : level_.leaves)
+        for (const size_t instance : leaves.instances) isLeaf[instance] = true;
     uint vertices = 0;
     for (const Instance& instance : scene.instances) {
         if (instance.role == Role::Static) continue;
@@ -74,6 +77,7 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
             moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided,
                                        uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
             moving_.batches.back().isSky = instance.role == Role::Sky;
+            isReflected_.push_back(instance.role == Role::Sky || isLeaf[&instance - scene.instances.data()]);
             for (size_t i = 0; i < primitive.indices.size(); i += 3)
                 movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone =
                     skeleton.numberOf(instance, primitive, i) | kMovingBit |
@@ -183,6 +187,7 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box&
         const bool isCulled = !shadow && geometry == &fixed_;
         for (size_t i = 0; i < (isCulled ? shown_.size() : geometry->batches.size()); ++i) {
             const Batch& batch = geometry->batches[isCulled ? shown_[i] : i];
+            if (pass == Pass::Reflected && geometry == &moving_ && !isReflected_[i]) continue;
             const Material& material = level_.scene->materials[batch.material];
             const bool wanted = pass == Pass::Panes ? material.filtersLight()
                                 : shadow            ? !material.isSeeThrough && !batch.isSky

@@ -13,7 +13,8 @@ namespace lt {
 class GpuScene {
 public:
     /// Backs are those of single-sided surfaces that stand still. Panes are what stands still and filters light.
-    enum class Pass { Depth, Opaque, Backs, Blended, FixedShadow, MovingShadow, Panes };
+    /// Reflected is Opaque without what moves, but for the doors' leaves and the sky.
+    enum class Pass { Depth, Opaque, Reflected, Backs, Blended, FixedShadow, MovingShadow, Panes };
 
     /// It shares the textures and vertices of an `earlier` one, as far as an edit has left them the same.
     GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier = nullptr);
@@ -30,6 +31,8 @@ public:
     /// is empty, those that can be seen only from other areas are left out.
     std::vector<uint> batchesInView(const mat4& clipFromWorld, const std::vector<bool>& areas) const;
     const std::vector<Batch>& fixedBatches() const { return fixed_.batches; }
+    const std::vector<Batch>& movingBatches() const { return moving_.batches; }
+    const std::vector<uint>& shown() const { return shown_; }
     /// Leaves out the other batches that stand still, but for their shadows.
     void showOnly(std::vector<uint> batches) { shown_ = std::move(batches); }
     /// Draws, with the program in use, what lies within the four sides of `clipFromWorld`. Blended batches go from far
@@ -55,6 +58,7 @@ private:
     gl::Buffer cuts_;
     Geometry fixed_, moving_;
     std::vector<DrawnTriangle> movingTriangles_;  ///< as if no instance were mirrored
+    std::vector<bool> isReflected_;               ///< by moving batch
     bool hasBlendedParts_ = false;
     std::vector<uint> shown_;
     std::vector<bool> hiddenInstances_;

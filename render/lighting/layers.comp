@@ -1,6 +1,9 @@
 // Steps 1 and 2: lights each sample, and adds it to the distant view or the near scene.
 #include "render/lighting/pinholes.glsl"
 #include "render/shadows/contact_shadows.glsl"
+#ifdef HAZE
+#include "render/haze/haze.glsl"
+#endif
 
 layout(binding = 0) writeonly uniform image2D distant;  // in both, alpha is the layer's fraction of the pixel
 layout(binding = 1) writeonly uniform image2D near;
@@ -57,6 +60,9 @@ void main() {
             left &= ~(1u << s);
         }
         vec4 color = vec4(shade(pixel, first, own, depth), 1.0);
+#ifdef HAZE
+        if (haze.thickness != vec2(0.0)) color.rgb = throughHaze(color.rgb, pixel, relativeAtSample(pixel, first, min(depth, kHazeReach)), depth);
+#endif
         distantSum += color * cover.x;
         nearSum += color * cover.y / (1.0 + luminance(color.rgb) * frame.resolveExposure);  // or one bright sample would make the pixel white
         nearCover += cover.y;

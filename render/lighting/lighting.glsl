@@ -1,5 +1,5 @@
 // glTF's metallic-roughness model (its appendix B), under the sun, the lamps and the baked light.
-// LAMPS is defined if the level has any.
+// LAMPS is defined if the level has any, and REFLECTIONS if it has glossy surfaces and rooms.
 #include "render/lighting/baked_light.glsl"
 #include "render/geometry/places.glsl"
 #include "render/lighting/sky.glsl"
@@ -7,6 +7,9 @@
 #include "render/geometry/surface.glsl"
 #ifdef LAMPS
 #include "render/lamps/lamps.glsl"
+#endif
+#ifdef REFLECTIONS
+#include "render/reflections/reflections.glsl"
 #endif
 
 /// A point in the air just before a sample. Where a floor runs on under a wall, this keeps it on the side that is seen.
@@ -94,6 +97,12 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
     lit.baked = frame.ambientColor.rgb * ambient.x + layers;
     // Seen from above a cut, rooms would be black at the exposure of the day. This keeps their order, and 0 stays 0.
     if (frame.eye.y > frame.cutHeight && !outdoors) ambient = pow(ambient, vec2(0.3));
+#ifdef REFLECTIONS
+    if (!outdoors) {
+        mirroredLayers = reflection(codeArea(code), relative, reflect(-v, s.normal), mirror, s.roughness, frame.ambientColor.rgb * ambient.y + mirroredLayers);
+        ambient.y = 0.0;
+    }
+#endif
     lit.fresnel = f0 + (max(vec3(1.0 - s.roughness), f0) - f0) * pow(1.0 - nv, 5.0);
     lit.diffuse = albedo * (1.0 - lit.fresnel) * (frame.ambientColor.rgb * ambient.x + layers) * s.occlusion;
     lit.specular = s.emissive + lit.fresnel * (mix(frame.ambientColor.rgb, clearSky(mirror), outdoors ? gloss : 0.0) * ambient.y + mirroredLayers) * s.occlusion;
@@ -111,7 +120,7 @@ Lit levelLight(SurfacePoint s, vec3 relative) {
 #endif
     if ((s.flags & kUnlitBit) != 0u) lit = Lit(s.baseColor, vec3(0.0), vec3(0.0), vec4(0.0), lit.baked, lit.direct);
 
-    // Haze is lit air, so a room has none, and nor has an untagged cave.
+    // The open air's haze is lit by the sky, so a room has none, and nor has an untagged cave.
     lit.haze = vec4(clearSky(-v * vec3(1.0, 0.4, 1.0)), outdoors ? (1.0 - exp(-frame.horizonColor.w * length(relative))) * min(8.0 * ambient.x, 1.0) : 0.0);
     return lit;
 }

@@ -11,6 +11,8 @@
 namespace lt {
 namespace {
 
+constexpr const char* kReflectionsDefine = "#define REFLECTIONS\n";
+
 bool isSame(const FrameConstants& a, const FrameConstants& b) {
     using Words = std::array<uint, sizeof(FrameConstants) / sizeof(uint)>;
     return std::bit_cast<Words>(a) == std::bit_cast<Words>(b);
@@ -39,6 +41,8 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     rideDriver_ = std::make_unique<RideDriver>(level);
     shadows_.setLevel(level);
     lamps_ = level.lamps.empty() ? nullptr : std::make_unique<GpuLamps>(level, *scene_, *culling_);
+    reflections_ = Reflections::of(level, *scene_);
+    mayHaveHaze_ |= std::ranges::any_of(level.scene->sceneBoxes, [](const SceneBox& box) { return box.look.haze > 0; });
     constants_ = {};
     pose_ = nullptr;
     gBufferProgram_ = {{"render/geometry/mesh.vert", "render/geometry/gbuffer.frag"},
@@ -48,8 +52,9 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     blendedProgram_.reset();
     hidesSome_ = false;
     if (scene_->hasBlendedParts())
-        blendedProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"},
-                                shadows_.defines() + (lamps_ ? lamps_->defines() : ""));
+        blendedProgram_.emplace(
+            std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"},
+            shadows_.defines() + (lamps_ ? lamps_->defines() : "") + (reflections_ ? kReflectionsDefine : ""));
 
     // Until there is a bake, every area is under the open sky.
     CellLayout openSky{std::vector(level.areas->names().size(),
@@ -60,11 +65,13 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
 
 void LitScene::setBake(const Bake& bake) {
     bake_.set(*level_, bake);
+    if (reflections_) reflections_->invalidate();
     isLit_ = false;
 }
 
 void LitScene::hide(const DrawList& surfaces, const std::vector<bool>& instances) {
     scene_->hide(surfaces, instances);
+    if (reflections_) reflections_->invalidate();
     hidesSome_ = std::ranges::count(instances, true) > 0;
     constants_ = {};
     pose_ = nullptr;
@@ -94,11 +101,11 @@ bool LitScene::isIndoors() const {
 
 // A back blocks light. If it were culled, each joint between two open pieces would show the sky through the wall. From
 // outside backs stay culled, so that one can look into a shell.
-void LitScene::drawBacks() const {
+void drawBacks(const GpuScene& scene, const mat4& clipFromWorld) {
     glCullFace(GL_FRONT);
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-1, -256);  // behind any front in the same plane
-    scene_->draw(GpuScene::Pass::Backs, clipFromWorld());
+    scene.draw(GpuScene::Pass::Backs, clipFromWorld);
     glDisable(GL_POLYGON_OFFSET_FILL);
     glCullFace(GL_BACK);
 }
@@ -172,7 +179,7 @@ void LitScene::fillGBuffer(std::vector<uint> batches, bool mayCullOccluded, bool
     if (!hasMeshColors) program.set("isLit", isLit);
     drawnTriangles = scene_->draw(GpuScene::Pass::Opaque, clipFromWorld());
     glDepthMask(GL_TRUE);
-    if (isIndoors() || constants_.shading == kBackFaceShading) drawBacks();
+    if (isIndoors() || constants_.shading == kBackFaceShading) drawBacks(*scene_, clipFromWorld());
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glDisable(GL_CLIP_DISTANCE0);
     glDisable(GL_CLIP_DISTANCE1);
@@ -183,17 +190,32 @@ void LitScene::bindForLighting() const {
     bake_.bind();
     scene_->bindCuts();
     shadows_.bind();
+    if (reflections_) reflections_->bind();
     words_.bind(kGBufferUnit);
     emissive_.bind(kGBufferUnit + 1);
     depth_.bind(kGBufferUnit + 2);
 }
 
-gl::Program LitScene::lightingProgram(const char* shader, const std::string& defines) const {
-    const gl::Program program{shader, fmt::format("#define SAMPLES {}\n{}{}{}", samples_,
+gl::Program LitScene::lightingProgram(const char* shader, const std::string& defines, int samples) const {
+    const gl::Program program{shader, fmt::format("#define SAMPLES {}\n{}{}{}", samples,
                                                   gl::takesGpuPaths() ? "" : "#define BUFFER_TEXTURES\n",
                                                   shadows_.defines() + (lamps_ ? lamps_->defines() : ""), defines)};
     if (lamps_) lamps_->bind(program);
     return program;
+}
+
+gl::Program LitScene::layersProgram(int samples) const {
+    return lightingProgram("render/lighting/layers.comp",
+                           std::string{reflections_ ? kReflectionsDefine : ""} + (mayHaveHaze_ ? "#define HAZE" : ""),
+                           samples);
+}
+
+void LitScene::drawProbes() {
+    bindForLighting();
+    haze_.bindClearAir();
+    const gl::Program lighting = layersProgram(1);
+    reflections_->draw({*scene_, *culling_, gBufferProgram_, lighting, constants_}, probesAFrame);
+    block_.bindUniform(kFrameBlock);
 }
 
 void LitScene::drawShadows(const Frame& frame, const RenderSettings& settings) {
@@ -222,6 +244,10 @@ void LitScene::findContacts() {
 void LitScene::lightLayers() {
     const ivec2 size{constants_.size};
     if (constants_.hasContactShadows != 0) findContacts();
+    if (!haze_.isClear())
+        haze_.light(lightingProgram("render/haze/haze.comp", "", samples_),
+                    gl::Program{"render/haze/haze.comp", "#define SAMPLES 1\n#define BLUR"}, size);
+    haze_.bind();
     fitImage(distant, "the distant view", GL_RGBA16F, size);
     fitImage(near, "the near scene", GL_RGBA16F, size);
     fitImage(depthAndBone, "depths and bones", GL_RG32F, size);
@@ -229,7 +255,7 @@ void LitScene::lightLayers() {
     distant.bindImage(0, GL_WRITE_ONLY);
     near.bindImage(1, GL_WRITE_ONLY);
     depthAndBone.bindImage(2, GL_WRITE_ONLY);
-    lightingProgram("render/lighting/layers.comp", "").dispatchPixels(size.x, size.y);
+    layersProgram(samples_).dispatchPixels(size.x, size.y);
 }
 
 void LitScene::describeSurfaces(bool withLight) {
@@ -243,7 +269,7 @@ void LitScene::describeSurfaces(bool withLight) {
         return gl::Program{"render/lighting/surfaces.comp", "#define SAMPLES 1"}.dispatchPixels(size.x, size.y);
     fitImage(allLight, "the light", GL_RGBA32F, size);
     allLight.bindImage(2, GL_WRITE_ONLY);
-    lightingProgram("render/lighting/surfaces.comp", "#define LIGHT").dispatchPixels(size.x, size.y);
+    lightingProgram("render/lighting/surfaces.comp", "#define LIGHT", samples_).dispatchPixels(size.x, size.y);
 }
 
 void LitScene::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
@@ -290,11 +316,16 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
         const std::vector<bool> areas = culls ? culling_->visibleAreas(frame.camera, size) : std::vector<bool>{};
         fillGBuffer(scene_->batchesInView(clipFromWorld(), areas), settings.occlusionCulling, !surfaces);
     }
-    if (!moved && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
+    if (!surfaces && haze_.set(*level_, frame, settings, day.hasSun(), rides_)) isLit_ = false;
+    mayHaveHaze_ |= !haze_.isClear();
+    if (std::exchange(reflects_, settings.reflections) != settings.reflections) isLit_ = false;
+    const bool drawsProbes = !surfaces && reflections_ && reflections_->choose(frame, settings) && probesAFrame > 0;
+    if (!moved && !drawsProbes && isLit_ && isSame(before, constants_) && shadowSize_ == settings.shadowSize) return;
 
     isLit_ = true;
     shadowSize_ = settings.shadowSize;
     if (!surfaces || showsLight_) drawShadows(frame, settings);
+    if (drawsProbes) drawProbes();
     bindForLighting();
     if (surfaces)
         describeSurfaces(showsLight_);

@@ -13,8 +13,6 @@
 namespace lt {
 namespace {
 
-constexpr float kWellLit = 0.5f;
-
 /// The medians over an area's cells, of the faces that look along its first two axes.
 struct Daylit {
     float ambient;
@@ -62,15 +60,8 @@ vec2 lamplightIn(const std::vector<Lamplight::Sample>& samples) {
     return {quantileOf(std::move(lights), kLitPart), std::clamp(albedo, kMinAlbedo, kUsualAlbedo) / kUsualAlbedo};
 }
 
-/// How bright an area is to an eye that has adapted to the daylight outside, where open ground is 1.
-struct Brightness {
-    float value;
-    float lampShare = 0;
-};
-
-// As the day fades, the exposure outdoors stays, and so does that of a room which lives on daylight: both grow dark
-// together. A room that lives on its lamps is exposed for those at any hour, and for its textures too: a game's are
-// often far darker than paint, as its lamps are tuned to them.
+// A room that lives on its lamps is exposed for its textures too: a game's are often far darker than paint, as its
+// lamps are tuned to them.
 std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, const Tracer& tracer, const Bake& bake,
                                                          const RenderSettings& settings,
                                                          const std::vector<bool>& wanted) {
@@ -82,14 +73,14 @@ std::vector<std::optional<Brightness>> brightnessOfAreas(const Level& level, con
         const std::optional<Daylit> baked = wanted[area] ? daylightIn(bake, area, day.sunColor) : std::nullopt;
         if (!baked) return;
         const vec2 lamps = lamplightIn(lamplight.samplesOf(AreaId(area)));
-        const float all = sky * baked->ambient + baked->sunBounce + lamps.x;
-        if (!(all > 0)) {
+        const float daylight = sky * baked->ambient + baked->sunBounce;
+        if (!(daylight + lamps.x > 0)) {
             areas[area] = {baked->ambient};
             return;
         }
-        const float outdoors = sky > 0 ? sky : kDaySky;
-        const float share = lamps.x / all;
-        areas[area] = {all * std::pow(lamps.y, share) / glm::mix(outdoors, kDaySky, share), share};
+        Brightness brightness = Brightness::of(daylight, lamps.x, sky);
+        brightness.value *= std::pow(lamps.y, brightness.lampShare);
+        areas[area] = brightness;
     });
     return areas;
 }
@@ -125,9 +116,8 @@ PlacedShape shapeOver(const std::vector<const Polyhedron*>& parts) {
 
 std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const Bake& bake,
                                  const RenderSettings& settings, std::optional<AreaId> only) {
-    constexpr float kAdaptation = 0.85f;  // of the stops by which an area is darker; the rest is left to be seen
     constexpr float kMaxStops = 8;
-    constexpr float kMaxStopsForLamps = 12;  // either way, as exporters disagree by that much about their units
+    constexpr float kVeil = 0.12f;
     const AreaMap& map = *bake.areas;
     std::vector<bool> wanted(map.names().size(), !only);
     if (only) wanted[size_t(*only)] = true;
@@ -150,15 +140,15 @@ std::vector<Look> looksFromLight(const Level& level, const Tracer& tracer, const
         const std::optional<Brightness> brightness = areas[area];
         if (!brightness) continue;
         const float own = std::max(brightness->value, 1e-9f);
-        const vec2 range = mix(vec2{0, kMaxStops}, vec2{-kMaxStopsForLamps, kMaxStopsForLamps}, brightness->lampShare);
         const float contrast =
             beyond[area].x > 0 ? std::clamp(std::log2(beyond[area].x / beyond[area].y / own), 0.0f, kMaxStops) : 0;
         // Nothing in the room itself may count as distant.
         const float across = length(boundsIn(dominantFrame(faces[area]), faces[area]).size());
-        looks[area] = {.exposure = std::clamp(kAdaptation * std::log2(kWellLit / own), range.x, range.y),
+        looks[area] = {.exposure = brightness->exposure(kMaxStops),
                        .farDistance = std::max(across, 1.0f),
                        .glare = std::min(0.25f * contrast, 1.5f),
-                       .bloom = std::min(0.03f * contrast, 0.15f),
+                       .bloom = std::min(0.015f * contrast, 0.08f),
+                       .veil = kVeil,
                        .transition = 0.6f};
     }
     return looks;
@@ -168,10 +158,26 @@ AreaLooks::AreaLooks(const Level& level, const Tracer& tracer, std::shared_ptr<c
                      const RenderSettings& settings)
     : level_{level}, tracer_{tracer}, bake_{std::move(bake)}, settings_{settings} {}
 
-Look AreaLooks::of(AreaId area, const std::vector<float>& doors) {
-    if (area == AreaId::Exterior) return {};
+void AreaLooks::setDoors(const std::vector<float>& doors) {
     if (!doors.empty() && !doors_) doors_.emplace(*bake_);
-    if (doors_ && doors_->set(doors)) known_.clear();
+    if (!doors_ || !doors_->set(doors)) return;
+    known_.clear();
+    local_ = nullptr;
+}
+
+Look AreaLooks::at(AreaId area, vec3 point, const std::vector<float>& doors) {
+    Look look = of(area, doors);
+    if (size_t(area) >= level_.areas->names().size()) return look;  // a moving room is small
+    if (!local_)
+        local_ = std::make_unique<LocalExposure>(level_, tracer_.withDoors(doors), doors_ ? doors_->bake() : *bake_,
+                                                 settings_);
+    look.exposure = local_->at(area, point, look.exposure);
+    return look;
+}
+
+Look AreaLooks::of(AreaId area, const std::vector<float>& doors) {
+    setDoors(doors);
+    if (area == AreaId::Exterior) return {};
     if (!known_.contains(area) && size_t(area) >= level_.areas->names().size()) known_[area] = ofMovingRoom(area);
     if (!known_.contains(area))
         known_[area] = looksFromLight(level_, tracer_.withDoors(doors), doors_ ? doors_->bake() : *bake_, settings_,

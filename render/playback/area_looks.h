@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "level/trace/tracer.h"
 #include "lsao/door_state.h"
+#include "render/playback/local_exposure.h"
 #include "scene/tags/new_volume.h"
 
 namespace lt {
@@ -24,7 +25,11 @@ public:
     /// `doors` is how open each is. The area may be one of a moving room's.
     Look of(AreaId area, const std::vector<float>& doors);
 
+    /// The same, exposed for the light round a point of the area. The exterior too is, where it is sheltered.
+    Look at(AreaId area, vec3 point, const std::vector<float>& doors);
+
 private:
+    void setDoors(const std::vector<float>& doors);
     Look ofMovingRoom(AreaId area) const;
 
     const Level& level_;
@@ -33,6 +38,7 @@ private:
     RenderSettings settings_;
     std::optional<DoorState> doors_;  ///< if there are any
     std::map<AreaId, Look> known_;
+    std::unique_ptr<LocalExposure> local_;  ///< for the doors as they are
 };
 
 /// A scene box with that look for each area that has none.

@@ -11,6 +11,10 @@ SceneBoxes::SceneBoxes(const std::vector<SceneBox>& boxes) {
     for (const SceneBox& box : boxes) {
         Shape& shape = shapes_.emplace_back(Shape{partsOf(box.volume).parts, box.priority, 0});
         for (const Polyhedron& part : shape.parts) shape.capacity += part.volume();
+        const mat3 axes = dominantFrame(box.volume.triangles);
+        const Box own = boundsIn(axes, box.volume.triangles);
+        shape.unitFromWorld =
+            translate(scale(mat4{1}, 2.0f / max(own.size(), 1e-3f)), -own.centre()) * mat4{transpose(axes)};
         bounds.push_back(boundsOf(box.volume.triangles).grown(2 * kMargin));
     }
     tree_ = BoxTree{bounds};

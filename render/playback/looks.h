@@ -16,6 +16,8 @@ public:
     explicit SceneBoxes(const std::vector<SceneBox>& boxes);
 
     int choose(vec3 point, int current) const;
+    /// Takes the box round a scene box's shape, along its own axes, to the cube from -1 to 1.
+    const mat4& unitFromWorld(int box) const { return shapes_[box].unitFromWorld; }
     const std::vector<Polyhedron>& parts(int box) const { return shapes_[box].parts; }
 
 private:
@@ -23,6 +25,7 @@ private:
         std::vector<Polyhedron> parts;
         float priority;
         float capacity;
+        mat4 unitFromWorld;
     };
     std::vector<Shape> shapes_;
     BoxTree tree_;

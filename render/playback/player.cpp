@@ -147,14 +147,15 @@ Player::Spot Player::spotAt(vec3 point, int current, const RenderSettings& setti
     const bool byArea = box == SceneBoxes::kNone && settings.areaLooks;
     if (!byArea) return {box};
     const std::vector<Ride> rides = ridesIn(level_, *frame_.pose);
-    if (const auto riding = findRide(rides, point)) return {box, rides[riding->first].outerOf(riding->second.area)};
-    return {box, level_.areas->placeAt(point).area};
+    if (const auto riding = findRide(rides, point))
+        return {box, rides[riding->first].outerOf(riding->second.area), true};
+    return {box, level_.areas->placeAt(point).area, true};
 }
 
 Look Player::lookOf(Spot spot) const {
     if (triedLook && triedLook->first == spot.box) return triedLook->second;
     if (spot.box != SceneBoxes::kNone) return scene_.sceneBoxes[spot.box].look;
-    return areaLooks ? areaLooks->of(spot.area, frame_.doors) : Look{};
+    return areaLooks && spot.isByArea ? areaLooks->at(spot.area, picker_, frame_.doors) : Look{};
 }
 
 vec3 Player::pickerIn(const Pose& pose) const {
@@ -182,10 +183,23 @@ void Player::blendLook(double before, const RenderSettings& settings) {
         blend_.advance(lookOf(spot_), seconds * crossing.x);
         blend_.restart(blend_.towards(lookOf(spot_)));
         seconds *= 1 - crossing.x;
+        if (frame_.hazeVolumes[0].share > frame_.hazeVolumes[1].share)
+            fadingHaze_ = frame_.hazeVolumes[0].unitFromWorld;
         spot_ = spot;
     }
-    blend_.advance(lookOf(spot_), seconds);
-    frame_.look = blend_.towards(lookOf(spot_));
+    picker_ = pickerIn(*frame_.pose);
+    const Look target = lookOf(spot_);
+    blend_.advance(target, seconds);
+    frame_.look = blend_.towards(target);
+    placeHaze(target.haze * blend_.progress());
+}
+
+// Each box's haze stays in its own air, so the one behind clears as the new one thickens.
+void Player::placeHaze(float ownHaze) {
+    const bool isInBox = spot_.box != SceneBoxes::kNone;
+    const float share = frame_.look.haze > 0 ? std::min(ownHaze / frame_.look.haze, 1.0f) : 0;
+    frame_.hazeVolumes = {{{isInBox ? boxes_.unitFromWorld(spot_.box) : mat4{0}, share},
+                           {fadingHaze_, frame_.look.haze > 0 ? 1 - share : 0}}};
 }
 
 }  // namespace lt

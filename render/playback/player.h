@@ -53,6 +53,7 @@ private:
     struct Spot {
         int box = SceneBoxes::kNone;
         AreaId area = AreaId::Exterior;
+        bool isByArea = false;
 
         bool operator==(const Spot&) const = default;
     };
@@ -61,6 +62,7 @@ private:
     void blendLook(double before, const RenderSettings& settings);
     Spot spotAt(vec3 point, int current, const RenderSettings& settings) const;
     Look lookOf(Spot spot) const;
+    void placeHaze(float ownHaze);
     vec3 pickerIn(const Pose& pose) const;
 
     const Level& level_;
@@ -80,6 +82,8 @@ private:
     float cameraSpeed_ = 0;
     float boneSpeed_ = 0;
     Spot spot_;
+    vec3 picker_{0};      ///< where it last was in that spot
+    mat4 fadingHaze_{0};  ///< as a HazeVolume has it
     LookBlend blend_;
 };
 

@@ -36,13 +36,16 @@ Frame playUpTo(double time, Player& player, Renderer& renderer, const RenderSett
             sinceOldest = remembered.size() > 1 ? sinceOldest - halvings(remembered.front()) : 0;
         }
     }
-    const bool showsHistory =
-        view == View::Final || view == View::Combined ? remembered.back().look.bloom > 0 : view >= View::Mixed;
+    const Look& look = remembered.back().look;
+    const bool showsHistory = view == View::Final      ? look.bloom > 0 || look.veil > 0
+                              : view == View::Combined ? look.bloom > 0
+                                                       : view >= View::Mixed;
     const ivec2 small = max(size * std::min(size.x, kEnoughForHistory) / size.x, 1);
     RenderSettings rough = settings;
     rough.shadowSize = std::min(settings.shadowSize, kEnoughForHistory);
     rough.antiAliasing = false;
     rough.contactShadows = false;
+    rough.reflections = false;
     rough.timing = Timing::Seconds;
     float skipped = 0;
     for (size_t i = 0; showsHistory && i + 1 < remembered.size(); ++i) {

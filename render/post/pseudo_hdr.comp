@@ -1,8 +1,6 @@
 // Steps 3 to 9 of Shadow of the Colossus' pseudo-HDR. STEP picks one.
 #include "render/post/image_pass.glsl"
 
-
-
 #if STEP == 3  // the near scene and the distant view
 
 uniform float glare;
@@ -74,13 +72,13 @@ vec4 compute(ivec2 pixel) {
     return textureLod(source, uvOf(pixel), 0.0);
 }
 
-#elif STEP == 9  // the picture and the enlarged image
+#elif STEP == 9  // the picture and the enlarged image, or for the final picture the glow of veil.comp
 
-uniform vec3 bloom;  // times its tint
+uniform vec3 factor;
 uniform float exposure;
 vec4 compute(ivec2 pixel) {
     vec3 color = texelFetch(source, pixel, 0).rgb;
-    if (bloom != vec3(0.0)) color += texelFetch(second, pixel, 0).rgb * bloom;
+    if (factor != vec3(0.0)) color += textureLod(second, uvOf(pixel), 0.0).rgb * factor;
     return vec4(color * exposure, 1.0);
 }
 #endif

@@ -39,7 +39,6 @@ void PseudoHdr::compose(const LitScene& scene, const Look& look, float exposure)
 void PseudoHdr::glow(const LitScene& scene, const Frame& frame, const RenderSettings& settings, float exposure) {
     const ivec2 size{scene.near.width(), scene.near.height()};
     fitImage(masked, "the masked distant view", GL_RGBA16F, size);
-    fitImage(enlarged, "the enlarged image", GL_RGBA16F, size);
     {
         const gl::PassScope scope{"frame/4 masked"};
         step(4).program().set("glare", std::exp2(frame.look.glare));
@@ -58,21 +57,23 @@ void PseudoHdr::glow(const LitScene& scene, const Frame& frame, const RenderSett
         step(6).program().set("kept", kept);
         step(6).run(mixed, {&reduced, &stored});
     }
-    {
-        const gl::PassScope scope{"frame/7 stored"};
-        step(7).program().set("codesPerUnit", settings.history == HistoryPrecision::EightBit ? 255 * exposure : 0);
-        step(7).run(stored, {&mixed});
-    }
+    const gl::PassScope scope{"frame/7 stored"};
+    step(7).program().set("codesPerUnit", settings.history == HistoryPrecision::EightBit ? 255 * exposure : 0);
+    step(7).run(stored, {&mixed});
+}
+
+void PseudoHdr::enlarge() {
+    fitImage(enlarged, "the enlarged image", GL_RGBA16F, {masked.width(), masked.height()});
     const gl::PassScope scope{"frame/8 enlarged"};
     step(8).run(enlarged, {&mixed});
 }
 
-void PseudoHdr::combine(const gl::Texture& picture, const Look& look, float exposure, const gl::Texture& target) const {
+void PseudoHdr::combine(const gl::Texture& picture, const gl::Texture& glow, vec3 factor, float exposure,
+                        const gl::Texture& target) const {
     const gl::PassScope scope{"frame/9 combined"};
-    const vec3 bloom = look.tint * look.bloom;
-    step(9).program().setVec3("bloom", &bloom.x);
+    step(9).program().setVec3("factor", &factor.x);
     step(9).program().set("exposure", exposure);
-    step(9).run(target, {&picture, look.bloom > 0 ? &enlarged : &picture});
+    step(9).run(target, {&picture, &glow});
 }
 
 }  // namespace lt

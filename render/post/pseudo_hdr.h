@@ -14,10 +14,13 @@ public:
 
     /// Step 3, with the blended surfaces over it.
     void compose(const LitScene& scene, const Look& look, float exposure);
-    /// Steps 4 to 8.
+    /// Steps 4 to 7.
     void glow(const LitScene& scene, const Frame& frame, const RenderSettings& settings, float exposure);
-    /// Step 9.
-    void combine(const gl::Texture& picture, const Look& look, float exposure, const gl::Texture& target) const;
+    /// Step 8.
+    void enlarge();
+    /// Step 9. It adds `glow`, which may be of any size, times `factor`.
+    void combine(const gl::Texture& picture, const gl::Texture& glow, vec3 factor, float exposure,
+                 const gl::Texture& target) const;
 
     gl::Texture composite;  ///< alpha is the inverse depth, or kCharacterAlpha
     gl::Texture masked, reduced, mixed, stored, enlarged;

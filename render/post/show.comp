@@ -26,14 +26,18 @@ vec4 compute(ivec2 pixel) {
 }
 
 #else
-/// Leaves all but the highlights as they are, so that pixels can be measured. Those roll off and pale to white.
+/// Leaves all but the highlights as they are, so that pixels can be measured. Those roll off, by about the same step for
+/// each stop, so that a patch of sun keeps its texture and its colour. They pale slowly, and are white at kWhite.
 vec3 toneMap(vec3 color) {
     const float kKnee = 0.6;
+    const float kWhite = 16.0;
     float peak = max(color.r, max(color.g, color.b));
     if (peak <= kKnee) return color;
-    float mapped = 1.0 - (1.0 - kKnee) * (1.0 - kKnee) / (peak + 1.0 - 2.0 * kKnee);
-    float excess = peak - mapped;
-    return min(mix(color * (mapped / peak), vec3(mapped), excess / (excess + 1.6)) + 0.004 * excess, 1.0);
+    float over = peak - kKnee;
+    // The hyperbola takes up the slope of 1 at the knee, and the logarithm carries on to white.
+    float mapped = min(kKnee + 0.93 * over / (1.0 + 6.1 * over) + 0.1 * log(1.0 + 0.7 * over), 1.0);
+    float pale = min(log(peak / kKnee) / log(kWhite / kKnee), 1.0);
+    return mix(color / peak, vec3(1.0), pale * sqrt(pale)) * mapped;
 }
 
 vec4 compute(ivec2 pixel) {

@@ -22,7 +22,7 @@ struct LookKey {
     const char* help;
 };
 
-inline const std::array<LookKey, 6> kLookKeys{{
+inline const std::array<LookKey, 8> kLookKeys{{
     {"exposure", &Look::exposure, {-20, 20}, {-16, 16}, "Exposure", "%+.1f stops", "Stops added to the whole picture."},
     {"glare",
      &Look::glare,
@@ -45,13 +45,27 @@ inline const std::array<LookKey, 6> kLookKeys{{
      "Bloom",
      "%.2f",
      "How much the distant view glows over what is round it; 1 adds all of its blurred light."},
+    {"veil",
+     &Look::veil,
+     {0, 100},
+     {0, 2},
+     "Veil",
+     "%.2f",
+     "How much of a wide, soft glow is added from all that is brighter than white."},
+    {"haze",
+     &Look::haze,
+     {0, 1000},
+     {0, 100},
+     "Haze",
+     "%.1f a km",
+     "How thick the box's air is, in optical depths a kilometre. The sun makes shafts in it."},
     {"afterglow",
      &Look::afterglow,
      {0, 60},
      {0, 2},
      "Afterglow",
      "%.2f s",
-     "The half-life of that image, in seconds. It shows through the bloom."},
+     "The half-life of the bloom and the veil, in seconds."},
     {"transition",
      &Look::transition,
      {0, 60},

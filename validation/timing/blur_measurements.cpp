@@ -78,7 +78,7 @@ Frame playTurn(const Replay& replay, const Turn& turn, double step) {
         player.advanceTo(0, replay.settings);
     }
     Frame frame = player.advanceTo(step, replay.settings);
-    frame.look.bloom = 0;  // it is added after the blur, and would only dilute it
+    frame.look.bloom = frame.look.veil = frame.look.haze = 0;  // they would only dilute the blur
     frame.previousPose = frame.pose;
     return frame;
 }

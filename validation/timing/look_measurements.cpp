@@ -54,16 +54,32 @@ float stepsAbove(const Luma& picture, const Luma& rest) {
     return most;
 }
 
+/// A veil needs something brighter than white, which the check's plain light may not give at the box's exposure.
+float stopsToVeil(const Replay& replay, const BoxViewpoint& viewpoint) {
+    constexpr float kWellOverWhite = 4;
+    float brightest = 0;
+    for (const Camera& camera : {viewpoint.towardsDistance, viewpoint.awayFromIt}) {
+        Frame frame = CutReplay{replay, {}, camera, camera}.next();
+        frame.look.veil = 0;
+        brightest = std::max(brightest, replay.draw(frame, kLookPictureSize, replay.settings).mean());
+    }
+    return brightest > 0 ? std::max(std::log2(kWellOverWhite / brightest), 0.0f) : 0;
+}
+
 }  // namespace
 
-EffectMeasurements measureAfterglow(const Replay& replay, int box, const std::vector<BoxViewpoint>& viewpoints) {
+EffectMeasurements measureAfterglow(const Replay& given, int box, const std::vector<BoxViewpoint>& viewpoints) {
     constexpr float kWellPastHalf = 0.15f;  // of the glow is left when the watch may end
+    Replay replay = given;
     const std::string& name = replay.scene.sceneBoxes[box].volume.name;
     const Look& look = replay.scene.sceneBoxes[box].look;
     const auto viewpoint = std::ranges::find(viewpoints, box, &BoxViewpoint::box);
-    if (look.afterglow <= 0 || look.bloom <= 0)
-        return Replay::unmeasured("afterglow", name, look.afterglow <= 0 ? "off" : "off, as the box has no bloom");
+    if (look.afterglow <= 0 || look.bloom + look.veil <= 0)
+        return Replay::unmeasured("afterglow", name,
+                                  look.afterglow <= 0 ? "off" : "off, as the box has no bloom and no veil");
     if (viewpoint == viewpoints.end()) return Replay::unmeasured("afterglow", name, kNoViewpoint);
+
+    if (look.bloom <= 0) replay.settings.exposure += stopsToVeil(replay, *viewpoint);
 
     Frame fresh = CutReplay{replay, {}, viewpoint->awayFromIt, viewpoint->awayFromIt}.next();
     fresh.first = true;
@@ -119,12 +135,15 @@ EffectMeasurements measureTransition(const Replay& replay, int box, const std::v
 
     // It is entered from wherever the picture differs most. An afterglow would lag behind the blend, so it is left out.
     RenderSettings exposed = replay.settings;
+    const Frame here = CutReplay{replay, {}, viewpoint->towardsDistance, viewpoint->towardsDistance}.next();
+    // The haze of both looks is kept to this box's air, so that any blend of them can be shown here.
+    const std::array<HazeVolume, 2> hazeHere{{{here.hazeVolumes[0].unitFromWorld, 1}, {}}};
     const auto stopsOf = [&](Frame frame, const std::optional<Look>& shown = {}) {
         frame.look = shown.value_or(frame.look);
         frame.look.afterglow = 0;
+        frame.hazeVolumes = hazeHere;
         return std::log2(replay.draw(frame, kLookPictureSize, exposed).mean() + 1e-12f);
     };
-    const Frame here = CutReplay{replay, {}, viewpoint->towardsDistance, viewpoint->towardsDistance}.next();
     float settled = stopsOf(here);
     std::vector<std::pair<float, const BoxViewpoint*>> others;
     others.reserve(viewpoints.size());

@@ -16,6 +16,7 @@ void checkTiming(const Level& level, const Tracer& tracer, SceneReport& report, 
     Replay replay{level, tracer, scene, renderer, report.settings.render, rates};
     replay.settings.antiAliasing = false;
     replay.settings.areaLooks = false;
+    replay.settings.reflections = false;
     replay.settings.shadowSize = 256;
     const std::vector<BoxViewpoint> viewpoints = findBoxViewpoints(level, tracer, SceneBoxes{scene.sceneBoxes});
 

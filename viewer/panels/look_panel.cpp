@@ -39,10 +39,10 @@ void drawWithoutBox(Workbench& bench, const Picture& picture) {
     if (area == AreaId::Exterior)
         return paragraph("Go into a room to give it a look of its own, or add a scene box in the Edit panel.", true);
     const bool isByArea = bench.live.settings.render.areaLooks && player.areaLooks != nullptr;
-    const Look look = isByArea ? player.areaLooks->of(area, player.frame().doors) : Look{};
-    paragraph(isByArea
-                  ? fmt::format("'{}' is exposed by its own light, at {:+.1f} stops.", map.name(area), look.exposure)
-                  : fmt::format("'{}' has the default look.", map.name(area)),
+    const Look look = isByArea ? player.areaLooks->at(area, eye, player.frame().doors) : Look{};
+    paragraph(isByArea ? fmt::format("'{}' is exposed by the light round the camera, at {:+.1f} stops.", map.name(area),
+                                     look.exposure)
+                       : fmt::format("'{}' has the default look.", map.name(area)),
               true);
     if (button("Give this room a scene box", "In the shape of the room, and with the look that it has now.",
                !bench.live.isBehind(), -1))
@@ -101,8 +101,8 @@ void drawLookPanel(Workbench& bench, const Picture& picture, LookTuner& looks) {
         looks.playSwing(*box);
     ImGui::SameLine();
     if (button("Play the walk", "Walks in through the nearest door, to show the transition.")) looks.playWalk(*box);
-    if (const Look look = looks.lookOf(*box); look.bloom <= 0 || look.afterglow <= 0)
-        paragraph("An afterglow shows only if Bloom and Afterglow are both above 0.", true);
+    if (const Look look = looks.lookOf(*box); look.bloom + look.veil <= 0 || look.afterglow <= 0)
+        paragraph("An afterglow shows only if Afterglow is above 0, and Bloom or Veil too.", true);
     ImGui::ProgressBar(picture.viewport.instance().player.blendProgress(), {-1, 0.3f * ImGui::GetFontSize()}, "");
     tooltip("How far the transition has got.");
 }

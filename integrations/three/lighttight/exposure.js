@@ -13,9 +13,10 @@ export function useToneMapping(renderer) {
             color *= toneMappingExposure;
             float peak = max(color.r, max(color.g, color.b));
             if (peak <= 0.6) return color;
-            float mapped = 1.0 - 0.16 / (peak - 0.2);
-            float excess = peak - mapped;
-            return min(mix(color * (mapped / peak), vec3(mapped), excess / (excess + 1.6)) + 0.004 * excess, 1.0);
+            float over = peak - 0.6;
+            float mapped = min(0.6 + 0.93 * over / (1.0 + 6.1 * over) + 0.1 * log(1.0 + 0.7 * over), 1.0);
+            float pale = min(log(peak / 0.6) / log(16.0 / 0.6), 1.0);
+            return mix(color / peak, vec3(1.0), pale * sqrt(pale)) * mapped;
         }`,
     );
     renderer.toneMapping = CustomToneMapping;
