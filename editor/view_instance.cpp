@@ -52,7 +52,7 @@ bool ViewInstance::show(double clock, const ViewState& state, float cutHeight, i
     const decltype(shown_) now{
         settings,  state.view, state.reference,
         cutHeight, size,       std::bit_cast<std::array<float, sizeof(Look) / sizeof(float)>>(frame.look)};
-    const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred;
+    const bool changed = std::exchange(shown_, now) != now || moves || wasBlurred || renderer.isRefining();
     sinceMotion_ = moves ? 0 : sinceMotion_ + frame.step;
     const bool fading =
         !showsSurfaces(state.view) && !showsGeometry(state.view) && sinceChange_ < 10 * frame.look.afterglow;

@@ -85,6 +85,3 @@ func _follow_scene(_eye: Variant) -> void:
 		sums[lamp.group] = sums.get(lamp.group, Vector2.ZERO) + Vector2(Units.luminance(now), Units.luminance(lamp.light))
 	for group: String in sums:
 		bake.groups[group] = sums[group].x / sums[group].y
-	if sums and "lampGroups" not in bake.data:  # a bake with one layer for all lamps
-		var sum: Vector2 = sums.values().reduce(func(a: Vector2, b: Vector2) -> Vector2: return a + b)
-		bake.colors.lamps = Vector3.ONE * sum.x / sum.y
