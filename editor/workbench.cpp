@@ -129,11 +129,7 @@ bool Workbench::takeAsSky(const std::filesystem::path& file) {
 
 void Workbench::followTime(double time, bool isPaused) {
     if (!level_ || isBaking() || time == sourceTime_ || !hasMovingLights(level_->level())) return;
-    const auto lampsAt = [&](double seconds) {
-        return bakedLamps(level_->level(), poseAt(level_->scene(), seconds), 1);
-    };
-    if (isPaused || !std::ranges::equal(lampsAt(time), lampsAt(sourceTime_), {}, &PlacedLamp::area, &PlacedLamp::area))
-        sourceTime_ = time;
+    if (isPaused || !lampsStayInTheirAreas(level_->level(), time, sourceTime_)) sourceTime_ = time;
 }
 
 void Workbench::startBake() {

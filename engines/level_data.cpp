@@ -102,10 +102,10 @@ Json groupsRound(const Ride& ride, const Scene& scene, DoorState& state) {
     return parts;
 }
 
-Json describeDaylight(const Daylight& day) {
+Json describeDaylight(const Daylight& day, const ColorLayer& sunLayer) {
     return {{"toSun", tripleOf(day.toSun)},
             {"sunColor", tripleOf(day.sunColor)},
-            {"skyColor", tripleOf(day.skyColor)},
+            {"skyColor", tripleOf(Daylight::holdsSkyImage(sunLayer) ? vec3{day.skyIntensity} : day.skyColor)},
             {"zenithColor", tripleOf(day.zenithColor)},
             {"horizonColor", tripleOf(day.horizonColor)}};
 }
@@ -127,7 +127,9 @@ Json describeMovingRooms(const Level& level, const Bake& bake) {
         for (size_t r = 0; r < rides.size(); ++r) {
             const vec3 at{pose.worldFromNode[rides[r].room->node][3]};
             if (std::ranges::any_of(known[r], [&](vec3 other) { return distance(at, other) < kSpacing; })) continue;
-            const OuterLight light = lightRound(rides[r], doors.bake());
+            OuterLight light = lightRound(rides[r], doors.bake());
+            if (Daylight::holdsSkyImage(bake.layer(kLsaoSunLayer)))
+                light.ambient = luminance(std::exchange(light.layers[kLsaoSunLayer], vec3{0}));
             rooms[r]["way"].push_back({{"at", tripleOf(known[r].emplace_back(at))},
                                        {"sky", light.ambient},
                                        {"sun", tripleOf(light.layers[kLsaoSunLayer])},
@@ -165,7 +167,7 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                       {"max", tripleOf(bake.origin + dvec3{level.bounds.max})}}},
                     {"source", describeSource(level)},
                     {"viewpoint", describeViewpoint(level)},
-                    {"daylight", describeDaylight(daylightOf(settings, level.sun))},
+                    {"daylight", describeDaylight(daylightOf(settings, level.sun), bake.layer(kLsaoSunLayer))},
                     {"lampScale", settings.lampIntensity / double{kLuxOfWhite}},
                     {"lampGroups", describeLampGroups(*level.scene)},
                     {"exposure", settings.exposure},

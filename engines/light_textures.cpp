@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "level/lights/daylight.h"
 
 namespace lt {
 namespace {
@@ -114,11 +115,14 @@ private:
         const LsaoBrick& brick = layout_.bricks[index];
         const size_t cells = cellCountOf(brick);
         const auto* ambient = reinterpret_cast<const uint8_t*>(bake_.cellWords.data());
-        if (!addDoorTerms({TermSource::Sky}, cursors_[0], index))
+        // A layer that holds a sky image is the sky's light, in place of the ambient.
+        const bool hasSkyImage = Daylight::holdsSkyImage(bake_.layer(kLsaoSunLayer));
+        const TermWeight ofSunLayer{hasSkyImage ? TermSource::Sky : TermSource::Sun};
+        if (!hasSkyImage && !addDoorTerms({TermSource::Sky}, cursors_[0], index))
             addTerm({TermSource::Sky},
                     greysOf({ambient + kAmbientCellBytes * brick.firstCell, kAmbientCellBytes * cells}));
-        if (!addDoorTerms({TermSource::Sun}, cursors_[1], index))
-            addTerm({TermSource::Sun}, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
+        if (!addDoorTerms(ofSunLayer, cursors_[1], index))
+            addTerm(ofSunLayer, colorsOfBrick(layout_, bake_.layer(kLsaoSunLayer), index));
         for (auto& [layer, cursor] : groups_)
             if (const TermWeight weight{TermSource::Lamps, {}, layer->group}; !addDoorTerms(weight, cursor, index))
                 addTerm(weight, colorsOfBrick(layout_, *layer, index));
@@ -134,14 +138,14 @@ private:
 
     /// Says whether doors affect that source's light in the brick.
     bool addDoorTerms(const TermWeight& whole, TermCursor& at, size_t brick) {
-        const TermSource source = whole.source;
+        const bool isGrey = at.all == bake_.doorTerms.get();
         if (!at.all || at.brick == at.all->bricks.size() || at.all->bricks[at.brick].index != brick) return false;
         const size_t cells = cellCountOf(layout_.bricks[brick]);
-        const size_t bytes = cells * (source == TermSource::Sky ? kAmbientCellBytes : kColorCellBytes);
+        const size_t bytes = cells * (isGrey ? kAmbientCellBytes : kColorCellBytes);
         for (const size_t end = at.term + at.all->bricks[at.brick++].termCount; at.term < end; ++at.term) {
             const auto values = std::span{at.all->values}.subspan(std::exchange(at.byte, at.byte + bytes), bytes);
-            std::vector<uint> colors = source == TermSource::Sky ? greysOf(values) : std::vector<uint>(6 * cells);
-            if (source != TermSource::Sky) std::memcpy(colors.data(), values.data(), bytes);
+            std::vector<uint> colors = isGrey ? greysOf(values) : std::vector<uint>(6 * cells);
+            if (!isGrey) std::memcpy(colors.data(), values.data(), bytes);
             TermWeight weight = whole;
             for (const uint16_t door : at.all->terms[at.term]) weight.doors.push_back(bake_.areas->doors()[door]);
             addTerm(weight, colors);

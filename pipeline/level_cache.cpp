@@ -73,7 +73,8 @@ std::string LevelCache::resultKey(const Level& level, const Settings& settings, 
     Settings used = settings;
     used.bake = withGeneratorChosen(settings.bake);
     return fmt::format("result {} {} {} {} {} {}", key_ + lampsKey_, Json(level.scene->lampFactors).dump(),
-                       hashScene(*level.scene), settingsToJson(used).dump(), daylightOf(settings.render, level.sun).sunLayerHash(), name);
+                       hashScene(*level.scene), settingsToJson(used).dump(),
+                       daylightOf(settings.render, level.sun).sunLayerHash(), name);
 }
 
 // The entry is the sides, and then the inference. A line of text before them has the sides' size.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "level/lights/lamp_placing.h"
 #include "render/playback/area_looks.h"
 #include "render/playback/still.h"
 #include "scene/hints.h"
@@ -73,11 +74,12 @@ int runRender(const RenderOptions& options) {
     for (const std::string& warning : level.scene->imageWarnings())
         if (std::ranges::count(level.warnings, warning) == 0) warn(options.scene + ": " + warning);
     const bool showsBake = view != View::Areas && (!showsGeometry(view) || view == View::WorkLight);
+    const bool showsColor = !showsAmbient(view) || settings.render.areaLooks;
+    std::shared_ptr<const Bake> bake;
     if (showsBake && (view != View::Reference || settings.render.areaLooks)) {
-        const bool showsColor = !showsAmbient(view) || settings.render.areaLooks;
-        const auto bake = std::make_shared<Bake>(bakeFor(opened, settings, options.bake,
-                                                         showsColor ? std::optional{LayerChoice::All} : std::nullopt,
-                                                         nullptr, options.time));
+        bake = std::make_shared<Bake>(bakeFor(opened, settings, options.bake,
+                                              showsColor ? std::optional{LayerChoice::All} : std::nullopt, nullptr,
+                                              options.time));
         renderer.setBake(*bake);
         player.areaLooks = std::make_shared<AreaLooks>(level, tracer, bake, settings.render);
     }
@@ -90,9 +92,16 @@ int runRender(const RenderOptions& options) {
         print(printable(options.output) + "\n");
         return kClean;
     }
+    double litAt = options.time;
     for (int k = 0; k < frames; ++k) {
         report(progress, "rendering", float(k) / float(frames));
-        if (k > 0) frame = player.advanceTo(options.time + k / options.fps.value_or(1), settings.render);
+        const double time = options.time + k / options.fps.value_or(1);
+        if (bake && showsColor && !lampsStayInTheirAreas(level, time, litAt)) {
+            Bake relit = *bake;
+            bakeColorWithProgress(relit, level, tracer, settings, LayerChoice::Lamps, litAt = time);
+            renderer.setBake(relit);
+        }
+        if (k > 0) frame = player.advanceTo(time, settings.render);
         drawView(renderer, level, tracer, frame, settings, view, size);
         writePng(framePath(options.output, k), renderer.readPicture());
     }

@@ -87,6 +87,12 @@ PlacedLamp triedLamp(const Level& level, int index, const Lamp& lamp, vec3 posit
     return tried;
 }
 
+bool lampsStayInTheirAreas(const Level& level, double time, double otherTime) {
+    if (std::ranges::none_of(level.lamps, &PlacedLamp::moves)) return true;
+    const auto lampsAt = [&](double seconds) { return bakedLamps(level, poseAt(*level.scene, seconds), 1); };
+    return std::ranges::equal(lampsAt(time), lampsAt(otherTime), {}, &PlacedLamp::area, &PlacedLamp::area);
+}
+
 bool hasMovingLights(const Level& level) {
     const Scene& scene = *level.scene;
     if (scene.animations.empty()) return false;

@@ -17,6 +17,9 @@ PlacedLamp triedLamp(const Level& level, int index, const Lamp& lamp, vec3 posit
 /// The level's lamps, with those that move where the pose has them.
 std::vector<PlacedLamp> posedLamps(const Level& level, const Pose& pose);
 
+/// Whether each lamp is in the same area at both times of the animations. If not, its bounce is in the wrong room.
+bool lampsStayInTheirAreas(const Level& level, double time, double otherTime);
+
 /// Whether a lamp, the sun or an emissive surface may move.
 bool hasMovingLights(const Level& level);
 

@@ -15,7 +15,7 @@ void main() {
     float depth = own.depth;
     vec4 first = vec4(0.0, 0.0, 0.0, -1.0);
     vec4 second = vec4(0.0, 0.0, 0.0, 1.0);
-    vec3 third = frame.ambientColor.rgb;
+    vec3 third = frame.ambientColor.rgb + frame.zenithColor.rgb * frame.sunLayerColor.w;
     if (depth != kSkyDepth) {
         SurfacePoint s = unpackSurface(own.words, vec3(0.0));
         vec3 relative = relativeAtSample(pixel, 0, depth);

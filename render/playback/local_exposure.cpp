@@ -32,6 +32,7 @@ LocalExposure::LocalExposure(const Level& level, Tracer tracer, const Bake& bake
       tracer_{std::move(tracer)},
       cells_{bake.sampler()},
       day_{daylightOf(settings, level.sun)},
+      factors_{day_.factorsFor(bake.layer(kLsaoSunLayer))},
       lamplight_{level, tracer_, bake, settings.lampIntensity, std::vector(level.areas->names().size(), false)} {}
 
 std::optional<vec3> LocalExposure::airNear(const Node& node) const {
@@ -50,8 +51,8 @@ LocalExposure::Sample LocalExposure::sample(const Hit& hit, Random& random) cons
     constexpr int kShadowRays = 4;
     const vec3 point = hit.point + hit.normal * kLift;
     const float daylight =
-        luminance(day_.skyColor * cells_.ambient(hit.place, hit.point, hit.normal) +
-                  day_.sunColor * cells_.layerLight(kLsaoSunLayer, hit.place, hit.point, hit.normal));
+        luminance(factors_.ambient * cells_.ambient(hit.place, hit.point, hit.normal) +
+                  factors_.sunLayer * cells_.layerLight(kLsaoSunLayer, hit.place, hit.point, hit.normal));
     float fromLamps = 0;
     for (int i = 0; i < kShadowRays; ++i) fromLamps += lamplight_.leaving(hit, random) / kShadowRays;
     const vec3 sun = day_.sunColor * DirectLight{tracer_, true}.fromLamp(day_.unitSun(), point, hit.normal,

@@ -45,6 +45,7 @@ private:
     Tracer tracer_;
     CellSampler cells_;
     Daylight day_;
+    Daylight::Factors factors_;
     Lamplight lamplight_;
     std::map<Node, std::optional<float>> known_;
 };

@@ -1,4 +1,6 @@
 // Lamps, suns and emissive surfaces as people place and export them.
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "level/lights/emitters.h"
@@ -164,6 +166,29 @@ TEST_CASE("a lamp and a glow that move light the room that they are in at that t
     CHECK(lightsWith(true, 0).y == 0);
     CHECK(lightsWith(true, 1).x == 0);
     CHECK_THAT(lightsWith(true, 1).y, withinFraction(still, 0.1));
+}
+
+TEST_CASE("a lamp takes its bounce along through a sequence of frames", "[slow]") {
+    const Box east{{4.2f, 0, 0}, {8.2f, 3, 4}};
+    GltfWriter scene = sealedRoom();
+    scene.part("more walls", shell(east, 0.1f), -1);
+    scene.area("east", east);
+    // It points down, so all that the ceiling gets is bounced.
+    const int torch =
+        scene.lamp("torch", {kLamp, kPointsDown}, 20 * kUnitLamp, vec3{1}, R"({"type": "spot", "spot": {}})");
+    scene.animate(torch, "translation", {0, 1}, {{kLamp, 0}, {kLamp + 4.2f * kEast, 0}});
+    const std::filesystem::path frames = scratch("frames");
+    const std::filesystem::path still = scratch("still.png");
+    const std::string render = fmt::format(
+        "render '{}' --eye 6,2.5,2 --target 6.1,3,2 --size 9x9 --view light --set bake.lines=128 --set bake.cellSize=1 "
+        "--set render.sunIntensity=0 --set render.shadowSize=256",
+        save(scene).string());
+    REQUIRE(run(fmt::format("{} --fps 1 --seconds 2 -o '{}'", render, frames.string())).status == 0);
+    REQUIRE(run(fmt::format("{} --time 1 -o '{}'", render, still.string())).status == 0);
+    const int lit = readImageFile(still).at(4, 4)[1];
+    REQUIRE(lit > 50);
+    CHECK_THAT(readImageFile(frames / "00001.png").at(4, 4)[1], within(lit, 3));
+    CHECK(readImageFile(frames / "00000.png").at(4, 4)[1] == 0);  // the control
 }
 
 TEST_CASE("a few lit texels of a large emissive map give their light") {
