@@ -41,6 +41,7 @@ GltfWriter twoRooms(Sources sources) {
 
 std::vector<float> factorsOf(const Scene& scene, float torches, float lamps) {
     std::vector<float> factors;
+    factors.reserve(scene.lampGroups.size());
     for (const std::string& group : scene.lampGroups) factors.push_back(group == "torches" ? torches : lamps);
     return factors;
 }
