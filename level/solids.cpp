@@ -153,6 +153,7 @@ Verdict judge(const std::vector<Triangle>& triangles, const Piece& piece, const 
 /// 2014).
 void turnShutInFaces(const std::vector<Surface*>& surfaces) {
     constexpr int kRays = 12;
+    constexpr int kPoints = 64;
     const auto isSuspect = [](const Surface* surface) { return surface->kind == kOneSided; };
     if (surfaces.size() > kMaxTurnedTriangles || std::ranges::none_of(surfaces, isSuspect)) return;
     std::vector<Triangle> triangles;
@@ -168,6 +169,11 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
             if (!object.blocks(from,
                                from + (i == 0 ? side.normal() : randomDirection(side.normal(), random)) * length(size)))
                 return false;
+        // A wall's panel may have its middle under a box or a pipe, and show all round that.
+        for (int i = 0; i < kPoints; ++i) {
+            const vec3 point = side.at(spreadWeights(i, kPoints)) + side.normal() * 0.0005f;
+            if (!object.blocks(point, point + side.normal() * length(size))) return false;
+        }
         return true;
     };
     for (Surface* surface : surfaces) {

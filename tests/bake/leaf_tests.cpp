@@ -7,19 +7,19 @@
 namespace lt::test {
 namespace {
 
-const Box kDoorway{{1.5f, 0, -0.2f}, {2.5f, 2.1f, 0}};
+const Box kLeafOpening{{1.5f, 0, -0.2f}, {2.5f, 2.1f, 0}};
 
 /// A room whose door swings outward by a right angle in 3 seconds. `gap` is left round the leaf.
 GltfWriter roomWithDoor(float gap = 0, bool isTagged = true, const kit::MaterialSpec& material = {},
                         std::vector<Box> holes = {}) {
-    holes.push_back(kDoorway);
+    holes.push_back(kLeafOpening);
     GltfWriter scene = onGround(shell(kAir, 0.2f, holes));
     const int hinge = scene.node("leaf", {{1.5f, 0, -0.1f}});
     scene.draw(hinge, block({{gap, gap, -0.02f}, {1 - gap, 2.1f - gap, 0.02f}}), scene.material(material));
     scene.animate(hinge, "rotation", {0, 3}, {{0, 0, 0, 1}, kit::xyzw(angleAxis(kPi / 2, kUp))});
     if (isTagged) {
         scene.area("room", kAir);
-        scene.portal("front", kDoorway);
+        scene.portal("front", kLeafOpening);
     }
     return scene;
 }
@@ -50,9 +50,9 @@ TEST_CASE("a hinged leaf opens its door as the gap at its edge widens") {
 }
 
 TEST_CASE("a sliding leaf opens its door by what it uncovers and a chosen door moves its leaf") {
-    GltfWriter scene = onGround(shell(kAir, 0.2f, {kDoorway}));
+    GltfWriter scene = onGround(shell(kAir, 0.2f, {kLeafOpening}));
     scene.area("room", kAir);
-    scene.portal("front", kDoorway);
+    scene.portal("front", kLeafOpening);
     const int leaf = scene.part("leaf", block({{1.5f, 0, -0.12f}, {2.5f, 2.1f, -0.08f}}), -1);
     scene.animate(leaf, "translation", {0, 1}, {{1, 0, 0, 0}, {0, 0, 0, 0}});
     const Level level = open(scene);
@@ -72,9 +72,9 @@ TEST_CASE("neither clear glass nor a thing that passes through makes a door") {
     CHECK(
         open(roomWithDoor(0, true, {.alpha = 0.2f, .more = R"({"extras": {"clear": true}})"})).areas->doors().empty());
     CHECK_THAT(doorsAt(open(roomWithDoor(0, true, {.alpha = 0.2f})), 0).at(0), within(0.8, 0.01));
-    GltfWriter scene = onGround(shell(kAir, 0.2f, {kDoorway}));
+    GltfWriter scene = onGround(shell(kAir, 0.2f, {kLeafOpening}));
     scene.area("room", kAir);
-    scene.portal("front", kDoorway);
+    scene.portal("front", kLeafOpening);
     const int cart = scene.part("cart", block({{1.6f, 0, -0.5f}, {2.4f, 1.2f, 0.5f}}), -1);
     scene.animate(cart, "translation", {0, 1}, {{0, 0, -2, 0}, {0, 0, 2, 0}});
     CHECK(open(scene).areas->doors().empty());
@@ -82,9 +82,9 @@ TEST_CASE("neither clear glass nor a thing that passes through makes a door") {
 
 TEST_CASE("a shut gate passes the share between its bars and has no crack") {
     const float open = GENERATE(0.2f, 0.5f, 0.8f);
-    GltfWriter scene = onGround(shell(kAir, 0.2f, {kDoorway}));
+    GltfWriter scene = onGround(shell(kAir, 0.2f, {kLeafOpening}));
     scene.area("room", kAir);
-    scene.portal("front", kDoorway);
+    scene.portal("front", kLeafOpening);
     Shape bars;
     for (int i = 0; i < 8; ++i) {
         const float x = 1.5f + 0.125f * (float(i) + open / 2);
@@ -115,9 +115,9 @@ TEST_CASE("an inferred doorway stands square to a double door however its leaves
 }
 
 TEST_CASE("a shut door with no leaf stops the sun in the picture") {
-    GltfWriter scene = onGround(shell(kAir, 0.2f, {kDoorway}));
+    GltfWriter scene = onGround(shell(kAir, 0.2f, {kLeafOpening}));
     scene.area("room", kAir);
-    scene.portal("front", kDoorway, R"({"door": true})");
+    scene.portal("front", kLeafOpening, R"({"door": true})");
     Studio studio{scene};
     studio.settings = {.sunAzimuth = 0, .sunElevation = 30, .sunIntensity = 1, .skyIntensity = 0, .shadowSize = 512};
     studio.size = {9, 9};

@@ -11,8 +11,8 @@
 namespace lt::test {
 namespace {
 
-constexpr vec3 kRed{1, 0, 0};
-constexpr vec3 kBlue{0, 0, 1};
+constexpr vec3 kPureRed{1, 0, 0};
+constexpr vec3 kPureBlue{0, 0, 1};
 
 /// Blender's mapping, in its own axes: u = 0.5 - atan2(y, x) / 2 pi, and glTF's z is its -y.
 std::string writeSky(const std::string& name, const std::function<vec3(vec3)>& radiance) {
@@ -32,7 +32,7 @@ std::string writeSky(const std::string& name, const std::function<vec3(vec3)>& r
 }
 
 std::string redToTheEast() {
-    return writeSky("red-east.exr", [](vec3 direction) { return direction.x > 0 ? kRed : kBlue; });
+    return writeSky("red-east.exr", [](vec3 direction) { return direction.x > 0 ? kPureRed : kPureBlue; });
 }
 
 /// A room with a window to the west, a sealed one, and one with a door to the east.
@@ -62,7 +62,8 @@ TEST_CASE("each room takes the colour of the sky before its window", "[slow]") {
     Settings settings{.bake = quick(eachGenerator(), 1), .render = {.sky = redToTheEast()}};
     settings.bake.lines = 256;
     LitStudio studio{open(threeRooms()), settings};
-    for (const auto& [point, normal, color] : {std::tuple{kWestWall, -kEast, kBlue}, {kEastWall, kEast, kRed}}) {
+    for (const auto& [point, normal, color] :
+         {std::tuple{kWestWall, -kEast, kPureBlue}, {kEastWall, kEast, kPureRed}}) {
         const ProbeReading baked = studio.probed(point, normal);
         // All of the sky that a window sees has one colour and a radiance of 1, and the walls are grey.
         CHECK(distance(baked.light.total(), color * baked.ambient) < 0.12f * baked.ambient);
@@ -136,7 +137,7 @@ TEST_CASE("the sky and the sun take plain colours") {
     applyAssignment(settings, "render.skyColor=#ff0000");
     applySettings(settings, Json::parse(R"({"render": {"sunColor": [0, 0.5, 1], "sunIntensity": 2}})"), "a.json");
     const Daylight day = daylightOf(settings.render, {});
-    CHECK(distance(day.skyColor, kRed) < 1e-6f);
+    CHECK(distance(day.skyColor, kPureRed) < 1e-6f);
     CHECK(day.sunColor == vec3{0, 1, 2});
     for (const char* bad : {"red", "1,2", "#12345g", "1,-1,0", "nan,0,0"})
         CHECK(has(refusal([&] { applyAssignment(settings, fmt::format("render.skyColor={}", bad)); }), "#rrggbb"));

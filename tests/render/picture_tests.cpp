@@ -8,14 +8,6 @@ namespace {
 
 const Box kAround{vec3{-9}, vec3{9}};
 
-float brightest(const Luma& picture) {
-    return std::ranges::max(picture.values);
-}
-
-float middleOf(const Luma& picture) {
-    return picture.at(picture.size / 2);
-}
-
 int mirrorIn(GltfWriter& scene) {
     return scene.material({.color = vec3{1}, .roughness = 0, .metallic = 1});
 }

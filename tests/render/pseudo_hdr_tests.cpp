@@ -5,13 +5,13 @@
 namespace lt::test {
 namespace {
 
-const Box kAround{vec3{-9}, vec3{9}};
+const Box kAllAround{vec3{-9}, vec3{9}};
 
 /// A bright distant wall ahead, and nothing behind.
 GltfWriter distantWall(const char* look) {
     GltfWriter scene;
     card(scene, "wall", {{-99, -99, -61}, {99, 99, -60}});
-    scene.sceneBox("box", kAround, look);
+    scene.sceneBox("box", kAllAround, look);
     return scene;
 }
 
@@ -86,7 +86,7 @@ TEST_CASE("a frame of no length changes nothing and a blend starts from where th
 
 TEST_CASE("boxes nest by priority and size and their edges do not flicker") {
     GltfWriter scene;
-    scene.sceneBox("large", kAround, "{}");
+    scene.sceneBox("large", kAllAround, "{}");
     scene.sceneBox("small", {vec3{0}, vec3{4}}, "{}");
     scene.sceneBox("urgent", {{3, -9, -9}, {30, 9, 9}}, R"({"priority": 1})");
     const SceneBoxes boxes{open(scene).scene->sceneBoxes};
@@ -109,7 +109,7 @@ TEST_CASE("a dim distant thing blooms and a bright near one does not") {
     const auto halo = [](float depth, float brightness, ivec2 size = {160, 90}) {
         GltfWriter scene;
         card(scene, "thing", {vec3{-0.1f, -0.1f, -1.001f} * depth, vec3{0.1f, 0.1f, -1} * depth}, brightness);
-        scene.sceneBox("box", kAround, R"({"bloom": 1, "glare": 1})");
+        scene.sceneBox("box", kAllAround, R"({"bloom": 1, "glare": 1})");
         Studio studio{scene};
         studio.size = size;
         studio.player.moveCamera(studio.aimed({0, 0, 0}, {0, 0, -1}), true);

@@ -3,17 +3,6 @@
 #include "tests/support/studio.h"
 
 namespace lt::test {
-namespace {
-
-float brightest(const Luma& picture) {
-    return std::ranges::max(picture.values);
-}
-
-float middleOf(const Luma& picture) {
-    return picture.at(picture.size / 2);
-}
-
-}  // namespace
 
 TEST_CASE("neither sun nor sky shows in a sealed room") {
     const auto brightestInside = [](bool tagged, const std::vector<Box>& holes) {

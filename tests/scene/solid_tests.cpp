@@ -129,4 +129,17 @@ TEST_CASE("a sky box blocks no light and a hall does") {
     CHECK(ambientIn("Cube", {vec3{-9}, vec3{9}}) == 0);
 }
 
+TEST_CASE("a panel whose middle lies under a box of its own mesh is not turned round") {
+    const auto turnsPanelUnder = [](const Box& cover) {
+        GltfWriter scene;
+        Shape wall = sheet({{0, 0, 0}, {3, 3, 0}}, 2);
+        for (const Triangle& face : boxTriangles(cover))
+            if (face.normal().z > -0.5f) wall.add(face);
+        scene.part("wall", wall, -1);
+        return std::ranges::any_of(open(scene).geometry->surfaces, &Surface::isTurned);
+    };
+    CHECK(!turnsPanelUnder({{0.7f, 0.7f, 0}, {2.3f, 2.3f, 0.1f}}));
+    CHECK(turnsPanelUnder({{-0.1f, -0.1f, 0}, {3.1f, 3.1f, 0.1f}}));  // the control: all of its front is shut in
+}
+
 }  // namespace lt::test

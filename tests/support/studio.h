@@ -35,6 +35,14 @@ struct Studio {
     ivec2 size{160, 90};
 };
 
+inline float brightest(const Luma& picture) {
+    return std::ranges::max(picture.values);
+}
+
+inline float middleOf(const Luma& picture) {
+    return picture.at(picture.size / 2);
+}
+
 inline int card(GltfWriter& scene, const std::string& name, const Box& box, float brightness = 1) {
     return scene.part(
         name, block(box),
