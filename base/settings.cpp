@@ -167,7 +167,7 @@ std::string asText(const Json& value) {
 void setByKey(Settings& settings, const std::string& key, const Json& value, const std::filesystem::path& folder) {
     std::vector<std::string> keys;
     for (const Setting& setting : describe(settings)) {
-        const bool isPath = setting.form == Setting::Form::Path && value.is_string() && value != "";
+        const bool isPath = setting.form == Setting::Form::Path && value.is_string() && !asText(value).empty();
         if (setting.key == key)
             return setting.set(isPath ? Json(absolute(folder / asText(value)).lexically_normal().string()) : value);
         keys.push_back(setting.key);

@@ -85,8 +85,9 @@ void Document::changeSettings(Settings changed) {
     for (const auto& [key, value] : after.items()) {
         if (value == before[key]) continue;
         step.label = "change " + key;
-        if (key == "scene.outsideFiles") continue;                      // no side file may hold it
-        if (value != saved[key] && key == "render.sky" && value != "")  // so that the level's folder can be moved
+        if (key == "scene.outsideFiles") continue;  // no side file may hold it
+        if (value != saved[key] && key == "render.sky" &&
+            !step.settings.render.sky.empty())  // so that the level's folder can be moved
             step.side.settings[key] =
                 proximate(std::filesystem::path{value.get<std::string>()}, absolute(side().path).parent_path())
                     .generic_string();

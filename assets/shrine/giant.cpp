@@ -251,8 +251,11 @@ void addGiantBody(GltfWriter& out, int node, const Rig& rig, const Stones& stone
     const Giant giant{rig};
     out.draw(node, giant.fur, out.material(textured(out, {.name = "fur", .roughness = 1, .mapMetres = 5}, hair)));
     out.draw(node, giant.stone, stones.rock);
-    out.draw(node, giant.eyes,
-             out.material({.name = "eyes", .color = vec3{0}, .more = R"({"emissiveFactor": [0.25, 0.85, 1]})"}));
+    // Unlit and not emissive: a light that moves would have its bounce baked again at each pause of the tour.
+    out.draw(
+        node, giant.eyes,
+        out.material(
+            {.name = "eyes", .color = {0.25f, 0.85f, 1}, .more = R"({"extensions": {"KHR_materials_unlit": {}}})"}));
 }
 
 }  // namespace lt::demos::shrine

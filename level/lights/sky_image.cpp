@@ -94,6 +94,7 @@ struct Texel {
 void forEachTexel(const FloatImage& image, vec3 middle, float radius, const auto& visit) {
     const float step = kPi / float(image.height);
     std::vector<vec2> bearings;
+    bearings.reserve(image.width);
     for (int x = 0; x < image.width; ++x)
         bearings.emplace_back(-std::cos((float(x) + 0.5f) * step), -std::sin((float(x) + 0.5f) * step));
     for (int y = 0; y < image.height; ++y) {

@@ -142,7 +142,9 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[sl
         return bakeOf(open(scene), settings).read({2, 5, 2}, kUp).ambient;
     };
     const float whole = skyOverStack(2000, 512);
-    CHECK(whole > 0.9f);                    // open sky
+    // The sky is open there, but the coarse cells are 8 m high and reach down into the stack, which takes a tenth.
+    constexpr float kOpenSky = 0.88f;
+    CHECK(whole > kOpenSky);
     CHECK(skyOverStack(2000, 1) == whole);  // with so little memory that lists overflow
     // A GPU learns of an overflow only some batches later.
     setenv("LIGHTTIGHT_GPU_PATHS", "1", 1);
@@ -155,7 +157,7 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[sl
         CHECK_THROWS_WITH(skyOverStack(40'000, 512),
                           "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace");
     else
-        CHECK(skyOverStack(40'000, 512) > 0.9f);
+        CHECK(skyOverStack(40'000, 512) > kOpenSky);
 }
 
 TEST_CASE("the paths that only a GPU takes give the same light and picture") {

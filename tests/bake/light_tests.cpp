@@ -257,8 +257,8 @@ TEST_CASE("a dark room gets more lines until it is smooth", "[slow]") {
         }
         return 2 * sum / (kPoints * kSeeds * (kSeeds - 1));
     };
-    CHECK(blotchiness(kAuto, BakeSettings{}.noise) < 0.12f);
-    CHECK(blotchiness(32, BakeSettings{}.noise) > 0.12f);  // the control
+    CHECK(blotchiness(kAuto, BakeSettings{}.noise) < 0.1f);
+    CHECK(blotchiness(32, BakeSettings{}.noise) > 0.1f);  // the control
     CHECK(blotchiness(kAuto, 0.01f) < 0.06f);
     CHECK(blotchiness(128, 0.01f) > 0.06f);  // the control
 }

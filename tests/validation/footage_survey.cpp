@@ -212,7 +212,8 @@ Take walkTake(Stage& stage, const Json& eye, size_t number) {
 TEST_CASE("recordings of the shrine's tour pass in seconds and fail in frames", "[slow]") {
     Stage stage = shrine();
     Tally tally;
-    for (size_t i = 0; i < 3; ++i) tally.add(stage, tourTakes()[i], nameOf("shrine", i, tourTakes()[i]));
+    // One for each effect. At 15 fps the swing is over in four frames, and the blur's fault is missed in them.
+    for (const size_t i : {0, 1, 10}) tally.add(stage, tourTakes()[i], nameOf("shrine", i, tourTakes()[i]));
     CHECK((tally.falseErrors == 0 && tally.shown == 3 && tally.right == 3));
 }
 

@@ -42,10 +42,12 @@ click "finding missing-portal in bedroom" && idle
 await "a still picture" settled lit
 click "Work light"
 await "a still picture" settled unlit
+region=20%x100%+0+0 # a wall, away from the window's glow
 (($(brightness lit) > 2 * $(brightness unlit))) || fail "going to a finding in a dark room turned on no work light"
 click "Add this portal"
 await "the finding to go" titled '\* \(errors: 6\)'
 await "the room to brighten" brighter unlit
+unset region
 
 click More && clickRight "tab Plan"
 click "crack 1"
