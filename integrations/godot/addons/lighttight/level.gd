@@ -111,20 +111,6 @@ func set_lamp_group(group: String, factor: float) -> void:
 	lights.dim(bake.groups)
 
 
-## The names of the groups of lamps and emissive materials.
-func get_lamp_groups() -> PackedStringArray:
-	return PackedStringArray(bake.groups.keys() if bake else [])
-
-
-## Multiplies all of a group's light: direct, emitted and bounced. 0 is off, and 1 is as it was baked.
-func set_lamp_group(group: String, factor: float) -> void:
-	if not bake or group not in bake.groups:
-		push_error("the level has no lamp group '%s'; it has %s" % [group, get_lamp_groups()])
-		return
-	bake.groups[group] = factor if factor > 0.0 else 0.0
-	lights.dim(bake.groups)
-
-
 ## The name of the area that a point of the world is in.
 func area_at(point: Vector3) -> String:
 	var room := moving_room_at(point)
