@@ -15,7 +15,7 @@ public:
     /// With no bounces, a bake is quick, and differs from the last only by the light of the portal that was closed.
     DemoSession(const std::string& demo, bool visAreas)
         : bench{[=](const std::filesystem::path& scene, Settings defaults) {
-              Settings settings = sceneSettings(scene, defaults);
+              Settings settings = sceneSettings(scene, std::move(defaults));
               settings.bake = {.generator = GeneratorKind::Trace, .cellSize = 8, .bounces = 0, .lines = 128};
               settings.bake.visAreas = visAreas;
               settings.bake.colorLayers = settings.render.antiAliasing = settings.render.contactShadows = false;
