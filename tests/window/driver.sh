@@ -76,7 +76,7 @@ isSame() { compare -metric AE -fuzz "${3-0}" "$work/$1.png" "$work/$2.png" null:
 settled() { shoot "$1" && sleep 0.3 && seen && shoot again && isSame "$1" again; }
 differs() { shoot now && ! isSame "$1" now "${2-10%}"; }
 # Of the part of the picture that `region` names, or else of all of it.
-brightness() { convert "$work/$1.png" -crop "${region-100%x100%+0+0}" -format '%[fx:int(1000 * mean)]' info:; }
+brightness() { convert "$work/$1.png" +repage -crop "${region-100%x100%+0+0}" -format '%[fx:int(1000 * mean)]' info:; }
 brighter() { shoot now && (($(brightness now) > 2 * $(brightness "$1"))); }
 
 saved() { jq -e "$1" "$side" >/dev/null 2>&1; }
