@@ -1,7 +1,9 @@
 // A piece is a run of triangles that hang together by their edges. Its winding tells whether it has an inside: exactly
 // for a closed piece, and through the generalised winding number for an open one, such as a wall with no bottom face.
+// Open pieces that close each other are one piece, whichever meshes they are in.
 #include "level/solids.h"
 
+#include <numeric>
 #include <set>
 
 #include "base/parallel.h"
@@ -9,6 +11,7 @@
 #include "geometry/groups.h"
 #include "level/trace/sampling.h"
 #include "scene/pose.h"
+#include "scene/seams.h"
 
 namespace lt {
 namespace {
@@ -48,10 +51,11 @@ public:
         tree_ = BoxTree{boxes_};
     }
 
-    bool areIn(const std::vector<Triangle>& piece, uint instance) const {
+    /// `instances` are those that the piece is made of.
+    bool areIn(const std::vector<Triangle>& piece, const std::set<uint>& instances) const {
         const Box bounds = boundsOf(piece).grown(0.01f);
         return tree_.any(bounds, [&](uint i) {
-            return i != instance && bounds.contains(boxes_[i]) && !boxes_[i].grown(0.3f).contains(bounds) &&
+            return !instances.contains(i) && bounds.contains(boxes_[i]) && !boxes_[i].grown(0.3f).contains(bounds) &&
                    windingNumber(piece, boxes_[i].centre()) > 0;
         });
     }
@@ -183,59 +187,94 @@ void turnShutInFaces(const std::vector<Surface*>& surfaces) {
     }
 }
 
-/// Marks the solids among one instance's surfaces, which are numbered from `firstSurface`, and returns its closed
-/// pieces.
-std::vector<Solids::ClosedPiece> markSolids(std::span<Surface> surfaces, size_t firstSurface, const Rooms& rooms,
-                                            const Contents& contents) {
-    std::vector<Surface*> candidates;
-    std::vector<Triangle> triangles;
-    for (Surface& surface : surfaces) {
-        surface.piece = SurfaceId(firstSurface + size_t(&surface - surfaces.data()));
-        if (surface.stopsLight() && !surface.isCutOut) triangles.push_back(candidates.emplace_back(&surface)->triangle);
-    }
+bool mayBeSolid(const Surface& surface) {
+    return surface.stopsLight() && !surface.isCutOut;
+}
 
-    std::vector<Solids::ClosedPiece> closed;
-    std::set<SurfaceId> linings;
-    for (Piece& piece : findPieces(triangles)) {
-        const std::vector<uint> members = piece.triangles;
-        std::vector<Triangle> own = pick(triangles, members);
-        // Converters leave pieces with only some faces flipped. Those are judged as if their faces agreed.
-        std::vector<bool> flips = piece.closed ? std::vector<bool>(own.size()) : findDisagreeing(own);
-        const auto flip = [&](size_t i) {
-            own[i] = own[i].flipped();
-            flips[i] = !flips[i];
-        };
-        const bool isMixed = std::ranges::count(flips, true) > 0;
-        if (isMixed) {
-            for (size_t i = 0; i < own.size(); ++i)
-                if (flips[i]) own[i] = own[i].flipped();
-            piece = findPieces(own)[0];
-            for (size_t i = 0; i < own.size() && piece.signedVolume < 0; ++i) flip(i);
-            piece.signedVolume = std::abs(piece.signedVolume);
-        }
-        const Surface& first = *candidates[members[0]];
-        for (const uint member : members) candidates[member]->piece = first.piece;
-        const bool holdsArea = piece.closed && rooms.mostOfOneIsIn(own, piece.signedVolume);
-        const bool isLivedIn = piece.closed && first.doubleSided && !isTooSmallForRoom(own, piece.signedVolume) &&
-                               contents.areIn(own, first.instance);
-        const Verdict verdict = holdsArea || isLivedIn ? Verdict::NoSolid : judge(own, piece, flips);
-        const bool isSolid = verdict == Verdict::Solid || verdict == Verdict::InsideOut;
-        if (verdict == Verdict::Lining) linings.insert(first.piece);
-        for (size_t i = 0; isSolid && i < own.size(); ++i) {
-            if (verdict == Verdict::InsideOut) flip(i);
-            Surface& surface = *candidates[members[i]];
-            surface.triangle = own[i];
-            surface.kind = kSolid;
-            surface.isOpen = !piece.closed;
-            surface.isTurned = flips[i];
-        }
-        if (piece.closed)
-            closed.push_back(
-                {std::move(own), std::abs(piece.signedVolume), isSolid, !isSolid && piece.signedVolume < 0, holdsArea});
+/// A piece whose triangles are numbered as the level's surfaces are.
+std::vector<Triangle> trianglesOf(const Piece& piece, std::span<const Surface> surfaces) {
+    std::vector<Triangle> triangles;
+    triangles.reserve(piece.triangles.size());
+    for (const uint s : piece.triangles) triangles.push_back(surfaces[s].triangle);
+    return triangles;
+}
+
+/// Of one instance, whose surfaces are numbered from `first`.
+std::vector<Piece> piecesOfInstance(std::span<const Surface> surfaces, size_t first) {
+    std::vector<uint> numbers;
+    std::vector<Triangle> triangles;
+    for (size_t s = 0; s < surfaces.size(); ++s) {
+        if (!mayBeSolid(surfaces[s])) continue;
+        numbers.push_back(uint(first + s));
+        triangles.push_back(surfaces[s].triangle);
     }
-    std::erase_if(candidates, [&](const Surface* surface) { return linings.contains(surface->piece); });
-    turnShutInFaces(candidates);
-    return closed;
+    std::vector<Piece> pieces = findPieces(triangles);
+    for (Piece& piece : pieces)
+        for (uint& t : piece.triangles) t = numbers[t];
+    return pieces;
+}
+
+/// A solid falls into open pieces when it is split by material or by place, or when a cut leaves T-junctions in it.
+void joinAtSeams(std::vector<Piece>& pieces, std::span<const Surface> surfaces) {
+    std::vector<std::vector<Segment>> openEdges(pieces.size());
+    parallelFor(pieces.size(), [&](size_t p) {
+        if (!pieces[p].closed) openEdges[p] = findOpenEdges(trianglesOf(pieces[p], surfaces));
+    });
+    const std::vector<std::vector<uint>> groups = groupAtSeams(openEdges);
+    parallelFor(groups.size(), [&](size_t g) {
+        Piece whole;
+        for (const uint p : groups[g]) std::ranges::copy(pieces[p].triangles, std::back_inserter(whole.triangles));
+        Piece measured{std::vector<uint>(whole.triangles.size())};
+        std::iota(measured.triangles.begin(), measured.triangles.end(), 0);
+        measurePiece(measured, trianglesOf(whole, surfaces));
+        if (!measured.closed) return;
+        for (const uint p : groups[g]) pieces[p] = {};
+        pieces[groups[g][0]] = {std::move(whole.triangles), true, measured.signedVolume};
+    });
+    std::erase_if(pieces, [](const Piece& piece) { return piece.triangles.empty(); });
+}
+
+/// Marks the piece's surfaces if it is a solid, and adds it to `closed` if it is so.
+Verdict markSolid(Piece piece, std::span<Surface> surfaces, const Rooms& rooms, const Contents& contents,
+                  std::vector<Solids::ClosedPiece>& closed) {
+    const std::vector<uint> members = piece.triangles;
+    std::vector<Triangle> own = trianglesOf(piece, surfaces);
+    // Converters leave pieces with only some faces flipped. Those are judged as if their faces agreed.
+    std::vector<bool> flips = piece.closed ? std::vector<bool>(own.size()) : findDisagreeing(own);
+    const auto flip = [&](size_t i) {
+        own[i] = own[i].flipped();
+        flips[i] = !flips[i];
+    };
+    const bool isMixed = std::ranges::count(flips, true) > 0;
+    if (isMixed) {
+        for (size_t i = 0; i < own.size(); ++i)
+            if (flips[i]) own[i] = own[i].flipped();
+        piece = findPieces(own)[0];
+        for (size_t i = 0; i < own.size() && piece.signedVolume < 0; ++i) flip(i);
+        piece.signedVolume = std::abs(piece.signedVolume);
+    }
+    std::set<uint> instances;
+    for (const uint member : members) {
+        surfaces[member].piece = SurfaceId(members[0]);
+        instances.insert(surfaces[member].instance);
+    }
+    const bool holdsArea = piece.closed && rooms.mostOfOneIsIn(own, piece.signedVolume);
+    const bool isLivedIn = piece.closed && surfaces[members[0]].doubleSided &&
+                           !isTooSmallForRoom(own, piece.signedVolume) && contents.areIn(own, instances);
+    const Verdict verdict = holdsArea || isLivedIn ? Verdict::NoSolid : judge(own, piece, flips);
+    const bool isSolid = verdict == Verdict::Solid || verdict == Verdict::InsideOut;
+    for (size_t i = 0; isSolid && i < own.size(); ++i) {
+        if (verdict == Verdict::InsideOut) flip(i);
+        Surface& surface = surfaces[members[i]];
+        surface.triangle = own[i];
+        surface.kind = kSolid;
+        surface.isOpen = !piece.closed;
+        surface.isTurned = flips[i];
+    }
+    if (piece.closed)
+        closed.push_back(
+            {std::move(own), std::abs(piece.signedVolume), isSolid, !isSolid && piece.signedVolume < 0, holdsArea});
+    return verdict;
 }
 
 }  // namespace
@@ -276,11 +315,26 @@ std::unique_ptr<const Solids> findSolids(const Scene& scene, std::span<Surface> 
     std::vector<std::span<Surface>> instances;
     for (size_t first = 0; first < surfaces.size(); first += instances.back().size())
         instances.emplace_back(std::ranges::equal_range(surfaces, surfaces[first].instance, {}, &Surface::instance));
-    std::vector<std::vector<Solids::ClosedPiece>> closed(instances.size());
-    parallelFor(closed.size(), [&](size_t i) {
-        closed[i] = markSolids(instances[i], instances[i].data() - surfaces.data(), rooms, contents);
+    std::vector<std::vector<Piece>> byInstance(instances.size());
+    parallelFor(instances.size(), [&](size_t i) {
+        for (Surface& surface : instances[i]) surface.piece = SurfaceId(&surface - surfaces.data());
+        byInstance[i] = piecesOfInstance(instances[i], instances[i].data() - surfaces.data());
     });
-    return std::make_unique<Solids>(joined(std::move(closed)));
+    std::vector<Piece> pieces = joined(std::move(byInstance));
+    joinAtSeams(pieces, surfaces);
+
+    std::vector<uint8_t> isLining(surfaces.size());  // by Surface::piece
+    auto closed = parallelCollect<Solids::ClosedPiece>(pieces.size(), 1, [&](size_t p, auto& list) {
+        const uint first = pieces[p].triangles[0];
+        isLining[first] = markSolid(std::move(pieces[p]), surfaces, rooms, contents, list) == Verdict::Lining;
+    });
+    parallelFor(instances.size(), [&](size_t i) {
+        std::vector<Surface*> object;
+        for (Surface& surface : instances[i])
+            if (mayBeSolid(surface) && !isLining[surface.piece]) object.push_back(&surface);
+        turnShutInFaces(object);
+    });
+    return std::make_unique<Solids>(std::move(closed));
 }
 
 }  // namespace lt

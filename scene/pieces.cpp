@@ -1,42 +1,13 @@
 #include "scene/pieces.h"
-#include "geometry/union_find.h"
 
 #include <algorithm>
 #include <map>
 
+#include "geometry/union_find.h"
+#include "scene/seams.h"
+
 namespace lt {
 namespace {
-
-using WeldKey = std::array<int64_t, 3>;
-
-WeldKey weldKey(vec3 position) {
-    const dvec3 steps = round(dvec3{position} * 1e5);
-    return {int64_t(steps.x), int64_t(steps.y), int64_t(steps.z)};
-}
-
-/// By the divergence theorem a closed surface has no net normal, and its first moment is its volume times the
-/// identity. Unlike counting edges, this also holds across T-junctions, which CAD exports are full of.
-void measure(Piece& piece, std::span<const Triangle> triangles) {
-    const dvec3 anchor{triangles[piece.triangles[0]][0]};
-    glm::dmat3 moment{0};
-    dvec3 netNormal{0};
-    double area = 0;
-    for (const uint index : piece.triangles) {
-        const Triangle& t = triangles[index];
-        const dvec3 a = dvec3{t[0]} - anchor;
-        const dvec3 b = dvec3{t[1]} - anchor;
-        const dvec3 c = dvec3{t[2]} - anchor;
-        const dvec3 areaNormal = cross(b - a, c - a) / 2.0;
-        moment += outerProduct(areaNormal, (a + b + c) / 3.0);
-        netNormal += areaNormal;
-        area += length(areaNormal);
-    }
-    piece.signedVolume = (moment[0][0] + moment[1][1] + moment[2][2]) / 3;
-    moment -= glm::dmat3{piece.signedVolume};
-    const double size = std::abs(piece.signedVolume);
-    piece.closed = size > 1e-5 * area && length(netNormal) < 1e-4 * area &&
-                   length(moment[0]) + length(moment[1]) + length(moment[2]) < 1e-3 * size;
-}
 
 float turn(vec2 a, vec2 b, vec2 c) {
     return (b.y - a.y) * (c.x - a.x) - (b.x - a.x) * (c.y - a.y);  // positive if (x, z) triangle abc faces +y
@@ -78,7 +49,7 @@ std::vector<Piece> findPieces(std::span<const Triangle> triangles) {
         }
         pieces[piece].triangles.push_back(t);
     }
-    for (Piece& piece : pieces) measure(piece, triangles);
+    for (Piece& piece : pieces) measurePiece(piece, triangles);
     return pieces;
 }
 
@@ -156,7 +127,7 @@ VolumeParts partsOf(const Volume& volume) {
             rest.triangles.insert(rest.triangles.end(), piece.triangles.begin(), piece.triangles.end());
     }
     if (!rest.triangles.empty()) {
-        measure(rest, volume.triangles);
+        measurePiece(rest, volume.triangles);
         addPart(rest);
     }
     return result;
