@@ -10,7 +10,7 @@
 
 #include "bake/cells/cell_sites.h"
 #include "bake/cells/open_ground.h"
-#include "bake/parts/cell_parts.h"
+#include "bake/parts/edge_parts.h"
 #include "bake/parts/ledges.h"
 #include "base/error.h"
 #include "base/parallel.h"
@@ -275,8 +275,10 @@ CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& le
         addSites(coarse, 0, level, tracer, visAreas, plan);
     parallelFor(lattices.size(), [&](size_t area) {
         addSites(uint(area), uint(area), level, tracer, visAreas, plan);
-        if (const std::optional<Lattice>& lattice = lattices[area])
+        if (const std::optional<Lattice>& lattice = lattices[area]) {
             findNeighbours(*lattice, plan.layout->grids[area], plan);
+            describeEdgeParts(*lattice, plan.layout->grids[area], plan);
+        }
     });
     return plan;
 }
@@ -304,11 +306,14 @@ bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& b
 CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
                 const BakeSettings& settings) {
     std::vector<std::optional<Lattice>> lattices(settings.visAreas ? level.areas->names().size() : 1);
-    parallelFor(settings.visAreas && settings.splitAtWalls ? lattices.size() : 0, [&](size_t area) {
+    std::vector<Screens> screens;
+    if (settings.visAreas && settings.splitAtWalls) screens = findScreens(*layout, tracer);
+    parallelFor(screens.size(), [&](size_t area) {
         const LsaoGrid& grid = layout->grids[area];
         std::vector<uint64_t> masks(brickCountOf(grid));
         std::ranges::transform(std::span{layout->bricks}.subspan(grid.bricks.w, masks.size()), masks.begin(), maskOf);
-        lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks, std::move(masks));
+        lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks, std::move(masks),
+                               std::move(screens[area]));
     });
     return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices);
 }
@@ -349,9 +354,10 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     const std::vector<std::vector<vec3>> sources = findSourcePoints(level);
     parallelFor(settings.visAreas && settings.splitAtWalls ? sets.size() : 0, [&](size_t area) {
         const CellSet& set = sets[area];
-        splits[area] =
-            splitAtWalls(lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks,
-                                                extendLedges(tracer, AreaId(area), set.frame, sources[area])));
+        const Lattice& lattice = lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks,
+                                                        extendLedges(tracer, AreaId(area), set.frame, sources[area]));
+        splits[area] = splitAtWalls(lattice);
+        addEdgeParts(lattice, tracer, splits[area]);
     });
 
     CellLayout layout;

@@ -52,6 +52,7 @@ public:
 
     /// The first wall on the way of these `steps` from a point. Leaves and wires are none.
     Hit wallAlong(ivec3 point, vec3 steps) const;
+    const Screens& screens() const { return screens_; }
     /// The screens are numbered after the level's facets.
     Triangle triangleAt(FacetId facet) const {
         const std::vector<Facet>& own = level_.geometry->facets;

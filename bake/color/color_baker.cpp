@@ -3,6 +3,7 @@
 //   2. The direct light of the lamps, or of the sun, is found on the surfaces.
 //   3. A generator bounces both, as it bounces the sky's light.
 //   4. The layer is 1 and 3, with their noise filtered. The light of 2 is left out, as it is drawn with shadows.
+//   5. Round lit ledges, the lamps' cells are fitted to the surfaces.
 // A sky image's light goes into the sun's layer in step 3, where the lines that leave the scene see it.
 #include "bake/color/color_baker.h"
 
@@ -14,6 +15,7 @@
 #include "bake/color/emitter_generator.h"
 #include "bake/color/layer_slots.h"
 #include "bake/color/lit_surfaces.h"
+#include "bake/color/surface_fit.h"
 #include "bake/doors/guessed_terms.h"
 #include "bake/doors/term_baker.h"
 #include "bake/generator_choice.h"
@@ -41,6 +43,7 @@ struct LayerSources {
     /// Times a cell's ambient, the light that is always there with this layer's.
     float skyBeside = 0;
     std::optional<Daylight> skyImageOf;  ///< if the layer is to hold a sky image's light
+    bool lightsLedges = false;           ///< the sun and the sky make no hot spots there
 
     bool empty() const { return lamps.empty() && emitters.empty() && !skyImageOf; }
     LayerSources ofGroup(int group) const {
@@ -113,13 +116,18 @@ public:
         const EmitterTree emitters{std::move(sources_.emitters)};
         const CellColors emitted = lightFrom(emitters);
         const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, partOf(hooks_.progress, 0.25f, 0.3f));
-        ColorLayer layer;
-        if (input_.settings.bounces != 0)
-            layer.words = bounce(sumOf(direct.colors, emitted), emitted, show);
+        const BakeSettings& settings = input_.settings;
+        CellColors bounced(direct.colors.size());
+        if (settings.bounces != 0)
+            bounced = bounce(sumOf(direct.colors, emitted), emitted, show);
         else if (input_.sky)
-            layer.words = bounce(CellColors(direct.colors.size()), emitted, show);
-        else
-            layer.words = pack(sumOf(CellColors(direct.colors.size()), emitted));
+            bounced = bounce(CellColors(direct.colors.size()), emitted, show);
+        CellColors colors = sumOf(bounced, emitted);
+        // With a set number of bounces, the fit would add one.
+        if (sources_.lightsLedges && settings.visAreas && settings.splitAtWalls && settings.bounces == kAuto)
+            fitToSurfaces(colors, input_, {sources_.lamps, emitters, bounced}, sourceAreas,
+                          partOf(hooks_.progress, 0.9f * bounced_, bounced_));
+        ColorLayer layer{pack(std::move(colors))};
         if (layer.isDark() || bake_.areas->doors().empty()) return layer;
         layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},
                                         partOf(hooks_.progress, bounced_, 1));
@@ -127,21 +135,20 @@ public:
     }
 
 private:
-    std::vector<uint> bounce(const CellColors& sources, const CellColors& emitted,
-                             const std::function<void(std::vector<uint>)>& show) {
+    CellColors bounce(const CellColors& sources, const CellColors& emitted,
+                      const std::function<void(std::vector<uint>)>& show) {
         GeneratorInput bouncing = input_;
         bouncing.sources = &sources;
         GeneratorChoice choice{bouncing.settings.generator, hooks_};
         Generator& generator = choice.make(bouncing);
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
-        const auto finish = [&] { return pack(sumOf(filtered(generator), emitted)); };
         const int bounces = input_.settings.bounces;
         reports_ = LastReports{input_.plan.sites.size()};
         run(generator, cells_, budget(choice.speed()), bounces == kAuto || input_.sky ? bounces : bounces - 1,
-            partOf(hooks_.progress, 0.3f, bounced_), [&] {
-                if (show) snapshots.afterPass([&] { show(finish()); });
+            partOf(hooks_.progress, 0.3f, 0.9f * bounced_), [&] {
+                if (show) snapshots.afterPass([&] { show(pack(sumOf(filtered(generator), emitted))); });
             });
-        return finish();
+        return filtered(generator);
     }
 
     LineBudget budget(LineSpeed speed) const {
@@ -225,7 +232,7 @@ LayerSources sourcesOf(uint layer, const Level& level, const Pose& pose, const R
     constexpr float kSkyBesideSun = 0.35f;
     constexpr float kSkyBesideLamps = 0.005f;
     if (layer == kLsaoLampLayer)
-        return {bakedLamps(level, pose, settings.lampIntensity), findEmitters(level, pose), kSkyBesideLamps};
+        return {bakedLamps(level, pose, settings.lampIntensity), findEmitters(level, pose), kSkyBesideLamps, {}, true};
     const Daylight day = daylightOf(settings, sunIn(*level.scene, pose));
     LayerSources sources{.skyBeside = day.skyImage ? 0 : kSkyBesideSun};
     if (day.hasSun()) sources.lamps = {day.layerSun()};

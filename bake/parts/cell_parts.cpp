@@ -234,6 +234,10 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
     });
 }
 
+uint countAirParts(const Lattice& lattice, ivec3 cell) {
+    return std::max(uint(readersOf(lattice, cell).size()), 1u);
+}
+
 void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits) {
     splits.push_back({uint(parts.withTrees), uint(parts.withTrees >> 32), firstCopy, uint(parts.copies.size())});
     const size_t firstRoot = splits.size();

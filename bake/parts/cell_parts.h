@@ -17,6 +17,9 @@ struct BrickParts {
 /// For the bricks that need any, in their order.
 std::vector<BrickParts> splitAtWalls(const Lattice& lattice);
 
+/// The number of a cell's parts that hold air, or 1 if it has none. Any further parts are those of a ledge's edge.
+uint countAirParts(const Lattice& lattice, ivec3 cell);
+
 /// Appends a brick's entries to CellLayout::splits. `firstCopy` is the
 /// index of the brick that holds its second parts.
 void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits);

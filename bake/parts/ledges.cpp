@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/json.h"
+#include "base/parallel.h"
 
 namespace lt {
 namespace {
@@ -135,12 +136,20 @@ Screens extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame, 
     return screens;
 }
 
-uint64_t hashLedges(const CellLayout& layout, const Tracer& tracer) {
+std::vector<Screens> findScreens(const CellLayout& layout, const Tracer& tracer) {
     const std::vector<std::vector<vec3>> sources = findSourcePoints(tracer.level());
-    uint64_t sum = 0;
-    for (size_t area = 0; area < sources.size(); ++area) {
+    std::vector<Screens> screens(sources.size());
+    parallelFor(screens.size(), [&](size_t area) {
         const GridFrame frame{axesOf(layout.grids[area]), {}, layout.grids[area].cellSize};
-        for (const Facet& facet : extendLedges(tracer, AreaId(area), frame, sources[area]).facets) {
+        screens[area] = extendLedges(tracer, AreaId(area), frame, sources[area]);
+    });
+    return screens;
+}
+
+uint64_t hashLedges(const CellLayout& layout, const Tracer& tracer) {
+    uint64_t sum = 0;
+    for (const Screens& screens : findScreens(layout, tracer)) {
+        for (const Facet& facet : screens.facets) {
             const ivec3 centimetres{round(triangleOf(facet).centre() * 100.0f)};
             sum += XXH64(&centimetres, sizeof centimetres, 0);
         }

@@ -23,6 +23,9 @@ struct Screens {
 /// They carry on the rim of each ledge that lies close to one of an area's `sources`.
 Screens extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame, std::span<const vec3> sources);
 
+/// By area, those that the level's lights give these cells.
+std::vector<Screens> findScreens(const CellLayout& layout, const Tracer& tracer);
+
 /// Of the screens that the level's lights give these cells; 0 if there are none.
 uint64_t hashLedges(const CellLayout& layout, const Tracer& tracer);
 
