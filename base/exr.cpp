@@ -63,7 +63,7 @@ void writeExr(const std::filesystem::path& path, const FloatImage& image) {
 }
 
 FloatImage readExr(const std::filesystem::path& path) try {
-    Imf::MultiPartInputFile file{path.c_str()};
+    Imf::MultiPartInputFile file{path.string().c_str()};
     const ExrLayer layer = pictureLayerOf(file);
     if (layer.part < 0)
         throw InputError{path, "it has no layer with the channels R, G and B; write the picture itself"};

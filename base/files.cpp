@@ -1,35 +1,25 @@
 #include "base/files.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
 #include <random>
-#include <tuple>
-#include <utility>
 
 #include "base/error.h"
+#include "base/platform/file_system.h"
+#include "base/platform/process.h"
 #include "base/text.h"
 
 namespace lt {
 namespace {
 
-struct CloseFile {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-[[noreturn]] void throwWriteError(const std::filesystem::path& path, int code) {
-    const std::string reason = fmt::format("cannot write it ({})", std::strerror(code));
-    if (code == ENOSPC || code == EDQUOT || code == EFBIG)
+[[noreturn]] void throwWriteError(const std::filesystem::path& path, std::error_code error) {
+    const std::string reason = fmt::format("cannot write it ({})", error.message());
+    if (error == std::errc::no_space_on_device || error == std::errc::file_too_large)
         throw MachineError{fmt::format("{}: {}; free some disk space", path.string(), reason)};
     throw InputError{path, reason + "; choose another path"};
 }
@@ -37,7 +27,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 }  // namespace
 
 std::string readFile(const std::filesystem::path& path) {
-    const File file{std::fopen(path.c_str(), "rb")};
+    const platform::File file = platform::openToRead(path);
     std::string bytes;
     std::error_code unknown;
     if (const size_t size = std::filesystem::file_size(path, unknown); !unknown) bytes.reserve(size);
@@ -54,34 +44,23 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view byt
     std::error_code error;
     if (fs::exists(path, error) && !fs::is_regular_file(path, error))
         throw InputError{path, "cannot write it, as it is not a plain file; choose another path"};
-    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);  // write through a link, not over it
+    const fs::path target = platform::realPath(path, error);  // write through a link, not over it
     if (!error) fs::create_directories(target.parent_path(), error);
-    if (error) throwWriteError(path, error.value());
+    if (error) throwWriteError(path, error);
 
     // Processes in two containers may have one process ID, so the name is drawn by lot, and must be new.
     std::random_device lot;
     const std::string partial = fmt::format("{}.{:08x}{:08x}.partial", target.string(), lot(), lot());
-    const File file{std::fopen(partial.c_str(), "wbx")};
-    if (!file) throwWriteError(path, errno);
-    if (struct stat old{}; stat(target.c_str(), &old) == 0) {
-        // Either may be refused, as on FAT or for another user's file. That is no reason to lose the write.
-        std::ignore = fchown(fileno(file.get()), geteuid() == 0 ? old.st_uid : uid_t(-1), old.st_gid);
-        fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS);
-    }
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0 ||
-        fsync(fileno(file.get())) != 0 || std::rename(partial.c_str(), target.c_str()) != 0) {
-        const int code = errno;
-        std::remove(partial.c_str());
-        throwWriteError(path, code);
-    }
+    error = platform::replaceFile(target, partial, bytes);
+    if (error) throwWriteError(path, error);
 }
 
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b) {
     if (a.empty() || b.empty()) return false;
     std::error_code missing;
     if (equivalent(a, b, missing)) return true;
-    const std::filesystem::path whole = weakly_canonical(absolute(a, missing), missing);
-    return !whole.empty() && whole == weakly_canonical(absolute(b, missing), missing);
+    const std::filesystem::path whole = platform::realPath(a, missing);
+    return !whole.empty() && whole == platform::realPath(b, missing);
 }
 
 void checkOutput(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs) {
@@ -103,45 +82,25 @@ void checkExtension(const std::filesystem::path& output, std::string_view what) 
                          fmt::format("its name says {}, but it would be {}; choose another name", extension, what)};
 }
 
-FileLock::FileLock(const std::filesystem::path& path) {
+FileLock::FileLock(const std::filesystem::path& path) try {
     std::error_code missing;
-    const std::filesystem::path folder = weakly_canonical(absolute(path, missing), missing).parent_path();
+    const std::filesystem::path folder = platform::realPath(path, missing).parent_path();
     create_directories(folder, missing);
-    const auto lock = [&](const std::filesystem::path& locked, int flags) {
-        folder_ = open(locked.c_str(), flags | O_CLOEXEC, DEFFILEMODE);
-        if (folder_ < 0) return errno;
-        while (flock(folder_, LOCK_EX) != 0) {
-            if (errno == EINTR) continue;
-            const int code = errno;
-            close(std::exchange(folder_, -1));
-            return code;
-        }
-        return 0;
-    };
-    if (lock(folder, O_RDONLY | O_DIRECTORY) == 0) return;
-    // NFS locks only what is open for writing, which a folder cannot be.
-    if (const int code = lock(folder / ".lighttight.lock", O_RDWR | O_CREAT); code != 0)
-        throw MachineError{fmt::format(
-            "{}: cannot lock it ({}), and another program's changes could be lost; keep it on a file system with locks",
-            path.string(), std::strerror(code))};
+    folder_ = platform::lockFolder(folder);
+} catch (const std::system_error& error) {
+    throw MachineError{fmt::format(
+        "{}: cannot lock it ({}), and another program's changes could be lost; keep it on a file system with locks",
+        path.string(), error.code().message())};
 }
 
 FileLock::~FileLock() {
-    if (folder_ >= 0) close(folder_);
-}
-
-std::filesystem::path userFolder(const char* variable, const char* underHome) {
-    const auto valueOf = [](const char* name) {
-        const char* value = std::getenv(name);
-        return std::filesystem::path{value ? value : ""};
-    };
-    return (valueOf(variable).is_absolute() ? valueOf(variable) : valueOf("HOME") / underHome) / "lighttight";
+    platform::unlockFolder(folder_);
 }
 
 std::filesystem::path assetPath(std::string_view name) {
-    const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const std::filesystem::path folder = platform::programPath().parent_path();
     const std::filesystem::path built = folder / "assets";
-    return (exists(built / "shrine") ? built : folder / LIGHTTIGHT_DATA_FROM_BIN).lexically_normal() / name;
+    return (exists(built / "shrine") ? built : (folder / LIGHTTIGHT_DATA_FROM_BIN).lexically_normal()) / name;
 }
 
 }  // namespace lt

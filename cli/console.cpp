@@ -1,13 +1,13 @@
 #include "cli/console.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/platform/process.h"
 #include "base/text.h"
 
 namespace lt::cli {
@@ -64,7 +64,7 @@ void speakJson() {
 }
 
 Progress progressLine() {
-    const bool terminal = isatty(STDERR_FILENO) != 0;
+    const bool terminal = platform::hasTerminal();
     return [terminal, sinceShown = Stopwatch{}](std::string_view stage, float fraction) mutable {
         if (quiet || sinceShown.seconds() < (terminal || speaksJson ? 0.1 : 5)) return true;
         sinceShown = {};

@@ -1,11 +1,8 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdio>
 
 #include "base/error.h"
+#include "base/platform/process.h"
 #include "cli/commands/commands.h"
 #include "cli/console.h"
 #include "render/views.h"
@@ -50,9 +47,9 @@ public:
         addSettings();
     }
 
-    int run(int count, char** words) {
+    int run(const std::vector<std::string>& words) {
         try {
-            app_.parse(count, words);
+            app_.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back
         } catch (const CLI::Success& shown) {
             return app_.exit(shown);
         } catch (const CLI::ParseError& error) {
@@ -334,10 +331,9 @@ private:
     std::function<int()> run_;
 };
 
-/// A file that is opened would otherwise take the number of a closed stream, and get what is printed.
-void fillClosedStreams() {
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+/// Whether the words are those of a double click on the program, or of files dropped on it.
+bool comesFromDesktop(const std::vector<std::string>& words) {
+    return platform::wasStartedFromDesktop() && (words.empty() || std::filesystem::path{words[0]}.is_absolute());
 }
 
 }  // namespace
@@ -345,14 +341,19 @@ void fillClosedStreams() {
 
 int main(int count, char** words) {
     using namespace lt::cli;
-    std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size then fails as on a full disk
-    std::signal(SIGPIPE, SIG_IGN);  // and one to a closed pipe does not end the work
-    fillClosedStreams();
+    std::vector<std::string> arguments = lt::platform::startProgram(count, words);
+    const bool isFromDesktop = comesFromDesktop(arguments);
+    if (isFromDesktop) {
+        lt::platform::leaveConsole();
+        arguments.resize(std::min<size_t>(arguments.size(), 1));
+        arguments.insert(arguments.begin(), "view");
+    }
     try {
-        return CommandLine{}.run(count, words);
+        return CommandLine{}.run(arguments);
     } catch (const std::exception& error) {
         const lt::Failure failure = lt::failureOf(error);
         printError(failure.message);
+        if (isFromDesktop) lt::platform::showErrorBox(failure.message);
         return int(failure.cause);
     }
 }

@@ -1,6 +1,7 @@
 #include "editor/live_level.h"
 #include <fmt/core.h>
 #include "base/error.h"
+#include "base/platform/file_system.h"
 #include "level/lights/lamp_placing.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
@@ -15,7 +16,7 @@ constexpr double kSecondsBetweenFileLooks = 0.5;
 
 std::pair<fs::file_time_type, uintmax_t> stampOf(const fs::path& path) {
     std::error_code missing;
-    return {last_write_time(path, missing), file_size(path, missing)};
+    return {platform::changeTime(path), file_size(path, missing)};
 }
 
 void addInferred(SideFile& side, const ReadyLevel& level) {

@@ -8,6 +8,7 @@
 #include "base/embedded_files.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/platform/file_system.h"
 #include "engines/level_data.h"
 #include "engines/level_glb.h"
 #include "engines/project_files.h"
@@ -67,7 +68,7 @@ bool isThere(const fs::path& path) {
 /// The folder and those above it, nearest first.
 std::vector<fs::path> foldersUpFrom(const fs::path& folder) {
     std::error_code unreadable;
-    std::vector<fs::path> folders{weakly_canonical(absolute(folder, unreadable) / "", unreadable)};
+    std::vector<fs::path> folders{platform::realPath(absolute(folder, unreadable) / "", unreadable)};
     if (!folders[0].has_filename()) folders[0] = folders[0].parent_path();
     while (folders.back().has_relative_path()) folders.push_back(folders.back().parent_path());
     return folders;

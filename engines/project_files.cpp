@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/platform/file_system.h"
 
 namespace lt {
 namespace {
@@ -64,7 +65,7 @@ fs::path unusedNameBeside(const fs::path& file) {
 /// A hidden copy of a folder, which takes the folder's place when it is whole. Engines skip hidden folders.
 class FolderDraft {
 public:
-    explicit FolderDraft(const fs::path& folder) : folder_{weakly_canonical(folder)} {
+    explicit FolderDraft(const fs::path& folder) : folder_{platform::realPath(folder)} {
         // The last export may have stopped between its two renames.
         if (exists(beside("old")) && !exists(folder_)) rename(beside("old"), folder_);
         remove_all(beside("old"));

@@ -1,12 +1,13 @@
 #include "pipeline/cache.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/platform/file_system.h"
+#include "base/platform/process.h"
 
 namespace lt {
 namespace {
@@ -15,15 +16,8 @@ constexpr size_t kDigestSize = 32;
 
 /// A version's number would not tell two builds of it apart, and its date changes whenever CI links it again.
 const std::string& programStamp() {
-    static const std::string kStamp = digestOf(readFile("/proc/self/exe"));
+    static const std::string kStamp = digestOf(readFile(platform::programPath()));
     return kStamp;
-}
-
-/// The cache holds the user's levels, so the folders that it makes are the user's alone, as XDG asks.
-void makePrivateFolder(const std::filesystem::path& folder) {
-    if (std::error_code missing; folder.has_relative_path() && !exists(folder.parent_path(), missing))
-        makePrivateFolder(folder.parent_path());
-    if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno == EEXIST && is_directory(folder)) chmod(folder.c_str(), S_IRWXU);
 }
 
 }  // namespace
@@ -35,7 +29,7 @@ std::string digestOf(std::string_view bytes) {
 
 Cache::Cache(const CacheSettings& settings) : maxBytes_{size_t(settings.size) * 1'000'000} {
     const char* choice = std::getenv("LIGHTTIGHT_CACHE");
-    const std::filesystem::path folder = userFolder("XDG_CACHE_HOME", ".cache");
+    const std::filesystem::path folder = platform::cacheFolder();
     if (settings.enabled && folder.is_absolute() && (choice == nullptr || std::string_view{choice} != "off"))
         folder_ = folder;
 }
@@ -59,7 +53,7 @@ std::optional<std::string> Cache::read(std::string_view key) const try {
 
 void Cache::write(std::string_view key, std::string_view bytes) const try {
     if (!isOn() || kDigestSize + bytes.size() > maxBytes_) return;
-    makePrivateFolder(folder_);
+    platform::makePrivateFolder(folder_);  // it holds the user's levels
     writeFileAtomically(fileFor(key), digestOf(bytes).append(bytes));
     trim();
 } catch (const std::runtime_error&) {

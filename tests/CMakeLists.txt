@@ -1,8 +1,12 @@
-find_package(Catch2 REQUIRED)
-find_program(XVFB_RUN xvfb-run REQUIRED)
-find_program(JSONSCHEMA jsonschema REQUIRED)
-find_program(GLSLANG glslangValidator REQUIRED)
-include(Catch)
+if(NOT WIN32)
+    find_package(Catch2 REQUIRED)
+    find_program(XVFB_RUN xvfb-run REQUIRED)
+    find_program(JSONSCHEMA jsonschema REQUIRED)
+    find_program(GLSLANG glslangValidator REQUIRED)
+endif()
+
+add_executable(lighttight_child platform/child/child.cpp)
+target_link_libraries(lighttight_child PRIVATE lt_base)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/fuzz/[^/]*$")
@@ -13,7 +17,16 @@ target_compile_definitions(lighttight_tests PRIVATE LIGHTTIGHT_SOURCE="${PROJECT
                            LIGHTTIGHT_HLSL="${CMAKE_BINARY_DIR}/lsao.hlsl")
 target_precompile_headers(lighttight_tests PRIVATE <cmake/precompiled.h> <tests/support/catch.h>)
 unite_by_directory(lighttight_tests)
-add_dependencies(lighttight_tests lighttight demos hlsl)
+add_dependencies(lighttight_tests lighttight lighttight_child hlsl)
+if(WIN32)
+    # packaging/test-windows runs it.
+    target_link_libraries(lighttight_tests PRIVATE draco_encoder)
+    target_compile_options(lighttight_tests PRIVATE -O0)
+    return()
+endif()
+
+add_dependencies(lighttight_tests demos)
+include(Catch)
 # A test that takes over about three seconds has the tag [slow]. The others have the label quick.
 catch_discover_tests(lighttight_tests TEST_SPEC "~[slow]~[.]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" LABELS quick)
 catch_discover_tests(lighttight_tests TEST_SPEC "[slow]" PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")

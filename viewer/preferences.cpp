@@ -3,12 +3,13 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/platform/file_system.h"
 
 namespace lt::viewer {
 namespace {
 
 std::filesystem::path preferencesFile() {
-    return userFolder("XDG_CONFIG_HOME", ".config") / "viewer.json";
+    return platform::preferencesFolder() / "viewer.json";
 }
 
 void forEachField(auto& p, const auto& visit) {

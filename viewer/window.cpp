@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/gl/context.h"
 #include "base/progress.h"
 #include "viewer/widgets/widget_map.h"
@@ -108,8 +109,9 @@ void Window::followScale() {
     io.Fonts->Clear();
     static constexpr std::array<ImWchar, 9> kLatinGreekCyrillic{0x20,   0x24f,  0x370,  0x52f, 0x1e00,
                                                                 0x1eff, 0x2000, 0x2027, 0};
-    if (std::error_code unreadable; std::filesystem::exists(LIGHTTIGHT_FONT, unreadable)) {
-        io.Fonts->AddFontFromFileTTF(LIGHTTIGHT_FONT, 15 * scale * scales.y, nullptr, kLatinGreekCyrillic.data());
+    const std::filesystem::path font = assetPath(LIGHTTIGHT_FONT);  // the system's has an absolute path
+    if (std::error_code unreadable; exists(font, unreadable)) {
+        io.Fonts->AddFontFromFileTTF(font.string().c_str(), 15 * scale * scales.y, nullptr, kLatinGreekCyrillic.data());
         io.FontGlobalScale = 1 / scales.y;
     }
     if (hadTexture) ImGui_ImplOpenGL3_CreateFontsTexture();

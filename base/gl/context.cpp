@@ -2,16 +2,12 @@
 
 #include <glad/gl.h>
 
-#define EGL_NO_X11
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <mutex>
-#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,26 +17,13 @@ namespace {
 
 thread_local bool threadHasContext = false;
 
-constexpr const char* kNoOpenGl =
-    "OpenGL 4.5 is not available; install your GPU's driver, or Mesa's llvmpipe (libegl-mesa0 and libgl1-mesa-dri)";
+MachineError noOpenGl() {
+    return MachineError{std::string{"OpenGL 4.5 is not available; "} + platform::openGlAdvice()};
+}
 
 MachineError lostContext(const char* during) {
     return MachineError{
         fmt::format("the GPU was reset while {}, and the OpenGL context is lost; start Lighttight again", during)};
-}
-
-std::vector<EGLDeviceEXT> devicesGpusFirst() {
-    const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-    const auto ask = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
-    std::vector<EGLDeviceEXT> devices(32);
-    EGLint count = 0;
-    if (!list || !ask || !list(EGLint(devices.size()), devices.data(), &count)) return {};
-    devices.resize(count);
-    std::ranges::stable_partition(devices, [&](EGLDeviceEXT device) {
-        const char* extensions = ask(device, EGL_EXTENSIONS);
-        return !extensions || std::string_view{extensions}.find("EGL_MESA_device_software") == std::string_view::npos;
-    });
-    return devices;
 }
 
 }  // namespace
@@ -48,48 +31,20 @@ std::vector<EGLDeviceEXT> devicesGpusFirst() {
 HeadlessContext::HeadlessContext() {
     programsOfContext();  // made first, so that it outlives a context that ends with its thread
 
-    for (EGLDeviceEXT device : devicesGpusFirst())
-        if (open(device)) {
-            loadFunctions(eglGetProcAddress);
-            return;
-        }
-    throw MachineError{kNoOpenGl};
+    context_ = platform::OffscreenContext::open();
+    if (!context_) throw noOpenGl();
+    loadFunctions(platform::findGlFunction);
 }
 
-bool HeadlessContext::open(void* device) {
-    display_ = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
-    if (!display_ || !eglInitialize(display_, nullptr, nullptr) || !eglBindAPI(EGL_OPENGL_API)) return false;
-    for (const EGLint onReset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {  // not every driver can tell
-        const std::array<EGLint, 9> wanted{EGL_CONTEXT_MAJOR_VERSION,
-                                           4,
-                                           EGL_CONTEXT_MINOR_VERSION,
-                                           5,
-                                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                           EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
-                                           onReset,
-                                           EGL_NONE};
-        context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
-        if (context_) break;
-    }
-    if (!context_) return false;
-    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) return true;
-    eglDestroyContext(display_, context_);
-    return false;
-}
-
-// The display stays initialised: other threads' contexts share it.
 HeadlessContext::~HeadlessContext() {
-    eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    eglDestroyContext(display_, context_);
     forgetContext();
 }
 
 void loadFunctions(ProcAddress (*find)(const char*)) {
-    // Once: libglvnd's entry points serve every context, and another thread may be calling them.
+    // Once: the driver's entry points serve every context, and another thread may be calling them.
     static std::once_flag loaded;
     std::call_once(loaded, [&] {
-        if (gladLoadGL(find) < GLAD_MAKE_VERSION(4, 5)) throw MachineError{kNoOpenGl};
+        if (gladLoadGL(find) < GLAD_MAKE_VERSION(4, 5)) throw noOpenGl();
     });
     threadHasContext = true;
 }

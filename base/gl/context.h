@@ -3,10 +3,12 @@
 #include <map>
 #include <string>
 
+#include "base/platform/offscreen_context.h"
+
 namespace lt::gl {
 
-/// An OpenGL 4.5 core context with no display, on EGL's device platform. It is current on the thread that made it
-/// for as long as it lives. A GPU is taken before a software renderer. Throws MachineError.
+/// An offscreen context with its functions loaded. It is current on the thread that made it for as long as it lives.
+/// Throws MachineError.
 class HeadlessContext {
 public:
     HeadlessContext();
@@ -15,10 +17,7 @@ public:
     HeadlessContext& operator=(const HeadlessContext&) = delete;
 
 private:
-    bool open(void* device);
-
-    void* display_ = nullptr;
-    void* context_ = nullptr;
+    std::unique_ptr<platform::OffscreenContext> context_;
 };
 
 using ProcAddress = void (*)();

@@ -1,16 +1,15 @@
 #include "cli/bench/bench.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <nlohmann/json.hpp>
 
-#include <unistd.h>
 #include "assets/town/town.h"
 #include "base/files.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
+#include "base/platform/process.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
@@ -37,9 +36,7 @@ Json Figures::asJson() const {
 }
 
 double peakHostBytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return 1024.0 * double(usage.ru_maxrss);
+    return double(platform::peakMemoryBytes());
 }
 
 namespace {

@@ -16,11 +16,11 @@ namespace {
 /// file's path must end in it, or in its last folder and name if it is absolute. It must not be some other file's here.
 bool couldBePathOf(const std::filesystem::path& reported, const std::filesystem::path& scene) {
     const std::filesystem::path end =
-        reported.is_absolute() ? reported.parent_path().filename() / reported.filename() : reported;
-    std::string tail = "/" + end.lexically_normal().string();
+        reported.has_root_directory() ? reported.parent_path().filename() / reported.filename() : reported;
+    std::string tail = "/" + end.lexically_normal().generic_string();
     while (tail.starts_with("/../")) tail.erase(0, 3);
     std::error_code missing;
-    return !exists(reported, missing) && absolute(scene).lexically_normal().string().ends_with(tail);
+    return !exists(reported, missing) && absolute(scene).lexically_normal().generic_string().ends_with(tail);
 }
 
 Json findingsInReport(const AcceptOptions& options) {

@@ -12,4 +12,4 @@ add_custom_command(
     VERBATIM)
 add_custom_target(blender_addon ALL DEPENDS ${addon_zip})
 add_dependencies(program blender_addon)
-install(FILES ${addon_zip} DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight)
+install(FILES ${addon_zip} DESTINATION ${add_on_dir})

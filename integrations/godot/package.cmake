@@ -7,7 +7,7 @@ set(copy_shaders)
 foreach(shader IN LISTS shared_shaders)
     cmake_path(GET shader STEM name)
     list(APPEND copy_shaders COMMAND ${CMAKE_COMMAND} -E copy ${shader} ${godot_add_on}/${name}.gdshaderinc)
-    install(FILES ${shader} DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight/godot/addons/lighttight RENAME ${name}.gdshaderinc)
+    install(FILES ${shader} DESTINATION ${add_on_dir}/godot/addons/lighttight RENAME ${name}.gdshaderinc)
 endforeach()
 add_custom_command(
     OUTPUT ${godot_zip}
@@ -20,5 +20,5 @@ add_custom_command(
     VERBATIM)
 add_custom_target(godot_addon ALL DEPENDS ${godot_zip})
 add_dependencies(program godot_addon)
-install(FILES ${godot_zip} DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight)
-install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/addons DESTINATION ${CMAKE_INSTALL_DATADIR}/lighttight/godot)
+install(FILES ${godot_zip} DESTINATION ${add_on_dir})
+install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/addons DESTINATION ${add_on_dir}/godot)

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/platform/file_system.h"
 #include "base/text.h"
 #include "scene/material.h"
 
@@ -183,7 +184,7 @@ std::shared_ptr<const SkyImage> loadSkyImage(const std::filesystem::path& path) 
     static std::exception_ptr lastError;
 
     std::error_code missing;
-    const std::tuple file{path, last_write_time(path, missing), file_size(path, missing)};
+    const std::tuple file{path, platform::changeTime(path), file_size(path, missing)};
     {
         const std::scoped_lock lock{mutex};
         if (file == lastFile && lastError) std::rethrow_exception(lastError);

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 #include <fstream>
 #include <glm/gtc/type_ptr.hpp>
 #include <sstream>
@@ -76,7 +77,8 @@ LighttightBake* attempt(char* error, size_t errorSize, const auto& open) {
 
 LighttightBake* lighttightOpen(const char* path, char* error, size_t errorSize) {
     return attempt(error, errorSize, [&] {
-        const std::ifstream file{path, std::ios::binary};
+        // As UTF-8, whatever the code page of the program that has loaded us.
+        const std::ifstream file{std::filesystem::path{reinterpret_cast<const char8_t*>(path)}, std::ios::binary};
         if (!file) throw BakeFileError{std::string{"cannot read it ("} + std::strerror(errno) + ")"};
         std::ostringstream bytes;
         bytes << file.rdbuf();

@@ -12,7 +12,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __ELF__
 #pragma GCC visibility push(default)
+#endif
 /* NOLINTBEGIN(modernize-use-using): C has no aliases */
 
 typedef struct LighttightBake LighttightBake;
@@ -35,7 +37,7 @@ typedef enum LighttightTable {
     LIGHTTIGHT_SUN_LAYER
 } LighttightTable;
 
-/* Both give NULL on failure, and then write the reason to `error` unless that is NULL. */
+/* Both give NULL on failure, and then write the reason to `error` unless that is NULL. The path is UTF-8. */
 LighttightBake* lighttightOpen(const char* path, char* error, size_t errorSize);
 /* The bytes are not needed after it returns. */
 LighttightBake* lighttightOpenMemory(const void* bytes, size_t size, char* error, size_t errorSize);
@@ -114,7 +116,9 @@ const char* lighttightMovingRoomName(const LighttightBake* bake, uint32_t room);
 const LighttightBake* lighttightMovingRoomBake(const LighttightBake* bake, uint32_t room);
 
 /* NOLINTEND(modernize-use-using) */
+#ifdef __ELF__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/platform/file_system.h"
 #include "base/text.h"
 
 namespace lt {
@@ -121,13 +122,14 @@ std::optional<fs::path> GltfContainer::locate(const std::string& uri) {
             path, fmt::format("it refers to '{:.100}', and Lighttight reads no network; put that file beside the scene",
                               uri)};
 
-    const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path());
+    const fs::path folder = platform::realPath(fs::absolute(path).parent_path());
     // Exporters write both "a%20b.bin" and "100%.bin", and on Windows "textures\a.png".
     for (std::string name : {withoutEscapes(uri), uri}) {
         std::ranges::replace(name, '\\', '/');
         if (name.starts_with("file://")) name.erase(0, 7);
+        if (name.starts_with("//")) continue;  // Windows would log in to that server
         std::error_code unreadable;
-        fs::path file = fs::weakly_canonical(folder / name, unreadable);
+        fs::path file = platform::realPath(folder / name, unreadable);
         files.push_back(file);
         if (!fs::is_regular_file(file, unreadable)) continue;
         if (!mayReadOutside && std::ranges::mismatch(folder, file).in1 != folder.end())

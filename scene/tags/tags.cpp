@@ -1,6 +1,6 @@
 #include "scene/tags/tags.h"
 
-#include <fnmatch.h>
+#include "scene/tags/wildcards.h"
 
 namespace lt {
 
@@ -11,8 +11,7 @@ std::string withoutCopySuffix(const std::string& name) {
 }
 
 bool matchesPattern(const std::string& name, const std::string& pattern) {
-    return fnmatch(pattern.c_str(), withoutCopySuffix(name).c_str(), FNM_CASEFOLD) == 0 ||
-           fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+    return matchesWildcards(withoutCopySuffix(name), pattern) || matchesWildcards(name, pattern);
 }
 
 }  // namespace lt

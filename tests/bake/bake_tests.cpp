@@ -9,6 +9,7 @@
 #include "lsao/bake_file.h"
 #include "scene/scene_hash.h"
 #include "tests/support/support.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -147,9 +148,9 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[sl
     CHECK(whole > kOpenSky);
     CHECK(skyOverStack(2000, 1) == whole);  // with so little memory that lists overflow
     // A GPU learns of an overflow only some batches later.
-    setenv("LIGHTTIGHT_GPU_PATHS", "1", 1);
+    setVariable("LIGHTTIGHT_GPU_PATHS", "1");
     const std::array unchecked{skyOverStack(300, 512), skyOverStack(300, 1)};
-    unsetenv("LIGHTTIGHT_GPU_PATHS");
+    setVariable("LIGHTTIGHT_GPU_PATHS", "");
     CHECK(unchecked[0] == unchecked[1]);
     CHECK(std::abs(unchecked[0] - skyOverStack(300, 512)) < 0.02f);  // its lanes add in another order
     // llvmpipe ends a shader's loops after 65,535 rounds, and these lists have up to 80,000 nodes.

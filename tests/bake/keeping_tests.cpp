@@ -9,6 +9,7 @@
 #include "scene/gltf/export.h"
 #include "scene/gltf/gltf_container.h"
 #include "tests/support/session.h"
+#include "tests/support/system.h"
 #include "validation/known/accepted.h"
 #include "validation/report/baseline.h"
 
@@ -117,7 +118,7 @@ TEST_CASE("accept keeps the side file whole beside other writers", "[slow]") {
     const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
     permissions(side, mode);
     const std::string each = fmt::format("'{}' accept '{}' --node n$i --reason r >/dev/null", programPath(), scene);
-    REQUIRE(std::system(("for i in $(seq 24); do " + each + " & done; wait").c_str()) == 0);
+    REQUIRE(runShell("for i in $(seq 24); do " + each + " & done; wait") == 0);
     CHECK(readSideFile(scene).acceptRules.size() == 24);
     CHECK(status(side).permissions() == mode);
 
@@ -183,9 +184,8 @@ TEST_CASE("the report outlives a closed output and a scene that runs out of memo
     const std::string house = save(slitHouse({{1, 0.02f}}), "house.v2.glb");
     for (const char* output : {"| true", ">&-"}) {
         const std::filesystem::path folder = scratch("report");
-        std::ignore = std::system(fmt::format("'{}' validate {}{} --report {} 2>/dev/null {}", programPath(), house,
-                                              kQuickCheck, folder.string(), output)
-                                      .c_str());
+        runShell(fmt::format("'{}' validate {}{} --report {} 2>/dev/null {}", programPath(), house, kQuickCheck,
+                             folder.string(), output));
         const Json report = readJsonFile(folder / "report.json");
         CHECK(has(report["findings"].at(0)["view"].get<std::string>(), "--set 'bake.lines=128'"));
         CHECK(has(readFile(folder / "junit.xml"), R"(house_v2_glb" name="crack-)"));

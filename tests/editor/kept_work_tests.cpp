@@ -4,6 +4,7 @@
 #include "pipeline/stored_bake.h"
 #include "scene/tags/side_lamps.h"
 #include "tests/support/session.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -11,12 +12,12 @@ namespace {
 /// Turns the cache on, in an empty folder, while it lives.
 struct OwnCache {
     OwnCache() {
-        setenv("XDG_CACHE_HOME", scratch("cache").c_str(), 1);
-        unsetenv("LIGHTTIGHT_CACHE");
+        setVariable("XDG_CACHE_HOME", scratch("cache").string());
+        setVariable("LIGHTTIGHT_CACHE", "");
     }
     OwnCache(const OwnCache&) = delete;
     OwnCache& operator=(const OwnCache&) = delete;
-    ~OwnCache() { setenv("LIGHTTIGHT_CACHE", "off", 1); }
+    ~OwnCache() { setVariable("LIGHTTIGHT_CACHE", "off"); }
 };
 
 GltfWriter untaggedHouse() {

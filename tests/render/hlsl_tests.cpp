@@ -1,14 +1,15 @@
 // The shader include in HLSL. glslang compiles it to SPIR-V, which OpenGL then runs.
-#include <EGL/egl.h>
 #include <fmt/core.h>
 
 #include <regex>
 
 #include "base/files.h"
 #include "base/gl/objects.h"
+#include "base/platform/offscreen_context.h"
 #include "base/random.h"
 #include "level/trace/sampling.h"
 #include "tests/support/session.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -37,8 +38,8 @@ std::string spirvOfHlslProbe() {
                                     fmt::format("$1 : register(t{});", slot), std::regex_constants::format_first_only);
     const std::filesystem::path file = scratch("probe.hlsl");
     writeFileAtomically(file, source + kHlslProbe);
-    REQUIRE(std::system(fmt::format("'{0}' -D -V -S comp -e main -o '{1}.spv' '{1}'", LIGHTTIGHT_GLSLANG, file.string())
-                            .c_str()) == 0);
+    REQUIRE(runShell(
+                fmt::format("'{0}' -D -V -S comp -e main -o '{1}.spv' '{1}'", LIGHTTIGHT_GLSLANG, file.string())) == 0);
     return readFile(file.string() + ".spv");
 }
 
@@ -47,7 +48,8 @@ void runSpirv(const std::string& spirv, size_t threads) {
     using Specialize = void (*)(GLuint, const char*, GLuint, const GLuint*, const GLuint*);
     const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
     glShaderBinary(1, &shader, kSpirvFormat, spirv.data(), GLsizei(spirv.size()));
-    reinterpret_cast<Specialize>(eglGetProcAddress("glSpecializeShaderARB"))(shader, "main", 0, nullptr, nullptr);
+    reinterpret_cast<Specialize>(platform::findGlFunction("glSpecializeShaderARB"))(shader, "main", 0, nullptr,
+                                                                                    nullptr);
     const GLuint program = glCreateProgram();
     glAttachShader(program, shader);
     glLinkProgram(program);

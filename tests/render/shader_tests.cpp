@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/gl/program.h"
 #include "tests/support/support.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 bool glslangAccepts(const std::string& name, const std::string& source) {
     const std::filesystem::path file = scratch(name);
     writeFileAtomically(file, source);
-    return std::system(fmt::format("'{}' '{}'", LIGHTTIGHT_GLSLANG, file.string()).c_str()) == 0;
+    return runShell(fmt::format("'{}' '{}'", LIGHTTIGHT_GLSLANG, file.string())) == 0;
 }
 
 /// Those that the shader declares, used or not. OpenGL promises eight.
@@ -21,8 +22,7 @@ ptrdiff_t storageBlocksOf(const std::string& name, const std::string& source) {
     const std::filesystem::path file = scratch(name);
     const std::filesystem::path expanded = scratch("expanded");
     writeFileAtomically(file, source);
-    REQUIRE(std::system(
-                fmt::format("'{}' -E '{}' >'{}'", LIGHTTIGHT_GLSLANG, file.string(), expanded.string()).c_str()) == 0);
+    REQUIRE(runShell(fmt::format("'{}' -E '{}' >'{}'", LIGHTTIGHT_GLSLANG, file.string(), expanded.string())) == 0);
     const std::string text = readFile(expanded);
     ptrdiff_t count = 0;
     for (size_t at = 0; (at = text.find("std430", at)) != std::string::npos; ++at) ++count;

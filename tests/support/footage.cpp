@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/system.h"
+
 namespace lt::test {
 
 const std::string kHud =
@@ -9,12 +11,13 @@ const std::string kHud =
     "drawbox=iw*0.82:ih*0.04:iw*0.16:ih*0.28:white:2,drawbox=iw/2-2:ih/2-2:4:4:white:fill";
 
 VideoWriter::VideoWriter(const std::filesystem::path& file, ivec2 size, int fps, const std::string& filters,
-                         int quality)
-    : pipe_{popen(fmt::format("ffmpeg -v error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i - -vf \"{}\" -fps_mode "
+                         int quality) {
+    needShell();
+    pipe_ = popen(fmt::format("ffmpeg -v error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i - -vf \"{}\" -fps_mode "
                               "passthrough -c:v libx264 -preset veryfast -threads 1 -crf {} -pix_fmt yuv420p '{}'",
                               size.x, size.y, fps, filters, quality, file.string())
                       .c_str(),
-                  "w")} {
+                  "w");
     REQUIRE(pipe_ != nullptr);
 }
 

@@ -1,25 +1,26 @@
 #include "tests/support/support.h"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include <random>
 
 #include "bake/color/color_baker.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/gl/context.h"
 #include "pipeline/open_level.h"
+#include "tests/support/system.h"
 #include "validation/leaks/leaks.h"
 
 namespace lt::test {
 
 /// No test may find what an earlier run has left there.
-[[maybe_unused]] const int kCacheOff = setenv("LIGHTTIGHT_CACHE", "off", 1);
+[[maybe_unused]] const bool kCacheOff = setVariable("LIGHTTIGHT_CACHE", "off");
 
 std::filesystem::path scratch(const std::string& name) {
     struct Folder {
         std::filesystem::path path =
-            std::filesystem::temp_directory_path() / fmt::format("lighttight-tests-{}", getpid());
+            std::filesystem::temp_directory_path() / fmt::format("lighttight-tests-{}", std::random_device{}());
         int made = 0;
         ~Folder() {
             std::error_code ignored;
@@ -149,18 +150,16 @@ Outcome run(const std::string& arguments, const std::string& environment) {
     const std::filesystem::path out = scratch("out");
     const std::filesystem::path err = scratch("err");
     const std::filesystem::path program = assetPath("").parent_path().parent_path() / "lighttight";
-    const int status = std::system(
-        fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string())
-            .c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, readFile(out), readFile(err)};
+    const int status = runShell(
+        fmt::format("{} '{}' {} >'{}' 2>'{}'", environment, program.string(), arguments, out.string(), err.string()));
+    return {status, readFile(out), readFile(err)};
 }
 
 bool fitsSchema(const Json& value, const std::string& name) {
     const std::filesystem::path file = scratch("value.json");
     writeFileAtomically(file, value.dump());
-    return std::system(fmt::format("'{}' -i '{}' '{}/docs/schemas/{}.schema.json'", LIGHTTIGHT_JSONSCHEMA,
-                                   file.string(), LIGHTTIGHT_SOURCE, name)
-                           .c_str()) == 0;
+    return runShell(fmt::format("'{}' -i '{}' '{}/docs/schemas/{}.schema.json'", LIGHTTIGHT_JSONSCHEMA, file.string(),
+                                LIGHTTIGHT_SOURCE, name)) == 0;
 }
 
 std::string refusal(const std::function<void()>& work) {

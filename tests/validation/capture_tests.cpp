@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "tests/support/footage.h"
+#include "tests/support/system.h"
 #include "validation/footage/footage.h"
 
 namespace lt::test {
@@ -100,7 +101,7 @@ std::string record(const Shot& shot, int fps, glm::dvec2 seconds, const std::str
 /// `options` are FFmpeg's.
 std::string converted(const std::string& video, const std::string& options, const char* name = "converted.mp4") {
     const std::string file = scratch(name);
-    REQUIRE(std::system(fmt::format("ffmpeg -nostdin -v error -i '{}' {} '{}'", video, options, file).c_str()) == 0);
+    REQUIRE(runShell(fmt::format("ffmpeg -nostdin -v error -i '{}' {} '{}'", video, options, file)) == 0);
     return file;
 }
 
@@ -422,7 +423,7 @@ TEST_CASE("an EXR is read in DWAA with Blender's layers") {
         buffer.insert(name, Imf::Slice::Make(Imf::FLOAT, planes[name].data(), header.dataWindow()));
     }
     {
-        Imf::OutputFile file{path.c_str(), header};
+        Imf::OutputFile file{path.string().c_str(), header};
         file.setFrameBuffer(buffer);
         file.writePixels(16);
     }

@@ -5,6 +5,7 @@
 #include "pipeline/stored_bake.h"
 #include "scene/hints.h"
 #include "tests/support/session.h"
+#include "tests/support/system.h"
 #include "validation/known/accepted.h"
 
 namespace lt::test {
@@ -96,8 +97,8 @@ TEST_CASE("the cache is private and keeps each generator's bake apart") {
 
 TEST_CASE("a bake that an edit has renewed in part stays out of the cache when the sun moves", "[slow]") {
     const std::filesystem::path home = scratch("cache");
-    setenv("XDG_CACHE_HOME", home.c_str(), 1);
-    setenv("LIGHTTIGHT_CACHE", "on", 1);
+    setVariable("XDG_CACHE_HOME", home.string());
+    setVariable("LIGHTTIGHT_CACHE", "on");
     Session session{house(), true};
     session.bench.live.settings.bake.bounces = kAuto;
     session.bench.update(true);
@@ -113,7 +114,7 @@ TEST_CASE("a bake that an edit has renewed in part stays out of the cache when t
     session.bench.update(true);
     session.settle();
     CHECK(!isCached());
-    setenv("LIGHTTIGHT_CACHE", "off", 1);
+    setVariable("LIGHTTIGHT_CACHE", "off");
 }
 
 TEST_CASE("the units of a level are told from its walls") {

@@ -1,7 +1,6 @@
 #include "validation/footage/footage.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "validation/timing/statistics.h"
@@ -205,9 +204,8 @@ Clip Footage::clip(double from, double to) const {
     const size_t count = size_t(tiles.x) * tiles.y;
     for (size_t i = std::max<size_t>(indexNear(from), 1) - 1; i < std::min(indexNear(to) + 2, times.size()); ++i) {
         Luma& frame = clip.frames.emplace_back(tiles, std::vector<float>(count));
-        const size_t bytes = count * sizeof(float);
-        if (pread(fileno(spool_.get()), frame.values.data(), bytes, off_t(numbers_[i] * bytes)) != ssize_t(bytes))
-            failSpool();
+        const auto bytes = std::as_writable_bytes(std::span{frame.values});
+        if (!platform::readAt(spool_.get(), numbers_[i] * bytes.size(), bytes)) failSpool();
         for (float& light : frame.values) light /= white;
         clip.times.push_back(times[i]);
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdio>
-
+#include "base/platform/file_system.h"
 #include "base/progress.h"
 #include "validation/footage/frame_reader.h"
 #include "validation/report/report.h"
@@ -46,7 +45,7 @@ private:
     void findRecordedRate();
     void findRates(const std::vector<Change>& changes);
 
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{std::tmpfile(), std::fclose};
+    platform::File spool_ = platform::temporaryFile();
     std::vector<size_t> numbers_;  ///< in the spool, by `times`
 };
 

@@ -1,8 +1,8 @@
 // The program ffmpeg decodes, turns the picture as the file says, and makes its pixels square. It writes the frames to
 // one pipe and, just before each, its time to another.
-#include <endian.h>
 #include <fmt/core.h>
 
+#include <bit>
 #include <charconv>
 
 #include "base/error.h"
@@ -22,7 +22,7 @@ public:
         if (!decoder_) return {};
         const std::optional<double> stamp = readStamp();
         if (!stamp || !readPixels()) {
-            const ChildProcess::Outcome outcome = std::exchange(decoder_, nullptr)->finish();
+            const platform::ChildProcess::Outcome outcome = std::exchange(decoder_, nullptr)->finish();
             // One that has begun in the middle misses what came before, and may well say so.
             if (!hasSought_) checkWhole(outcome);
             return {};
@@ -60,7 +60,7 @@ public:
     bool mayBeCutOff() const override { return !file_.statesLength; }
 
 private:
-    void checkWhole(const ChildProcess::Outcome& outcome) const {
+    void checkWhole(const platform::ChildProcess::Outcome& outcome) const {
         constexpr double kLastFrames = 3;
         file_.check(outcome, "is cut off or damaged");
         if (const double end = time_.value_or(0) / slowing_; end + kLastFrames / file_.fps < file_.promisedSeconds)
@@ -89,7 +89,7 @@ private:
 
     /// In seconds, from a line such as "frame:1 pts:17000 pts_time:0.017".
     std::optional<double> readStamp() {
-        for (std::string line; readLine(decoder_->sideOutput(), line);) {
+        for (std::string line; platform::readLine(decoder_->sideOutput(), line);) {
             const size_t at = line.find(" pts:");
             if (!line.starts_with("frame:") || at == std::string::npos) continue;
             int64_t microseconds = 0;
@@ -102,7 +102,7 @@ private:
 
     bool readPixels() {
         std::string line;
-        while (readLine(decoder_->output(), line) && line != "ENDHDR") {
+        while (platform::readLine(decoder_->output(), line) && line != "ENDHDR") {
             if (line.starts_with("WIDTH ")) size_.x = std::stoi(line.substr(6));
             if (line.starts_with("HEIGHT ")) size_.y = std::stoi(line.substr(7));
         }
@@ -115,14 +115,15 @@ private:
                    image.channels.size();
         };
         if (file_.transfer == Transfer::Sdr) return read(codes_);
+        static_assert(std::endian::native == std::endian::little);
         const bool isWhole = read(deepCodes_);
-        for (uint16_t& code : deepCodes_.channels) code = be16toh(code);
+        for (uint16_t& code : deepCodes_.channels) code = uint16_t(code << 8 | code >> 8);
         return isWhole;
     }
 
     VideoFile file_;
     double slowing_;  ///< our seconds in one of the file's
-    std::unique_ptr<ChildProcess> decoder_;
+    std::unique_ptr<platform::ChildProcess> decoder_;
     bool hasSought_ = false;
     std::optional<double> firstStamp_;
     std::optional<double> time_;

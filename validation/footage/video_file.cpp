@@ -31,7 +31,7 @@ bool endsWithinPacket(const std::filesystem::path& file) {
 VideoFile::VideoFile(std::filesystem::path file) : path{std::move(file)} {
     const auto probe = start("ffprobe", {"-select_streams", "V:0", "-show_streams", "-show_format", "-of", "json"}, {});
     std::string text;
-    for (std::string line; readLine(probe->output(), line);) text += line;
+    for (std::string line; platform::readLine(probe->output(), line);) text += line;
     check(probe->finish(), "is not a whole video file");
     const Json root = Json::parse(text, nullptr, false);
     if (!root.is_object() || root.value("streams", Json::array()).empty())
@@ -66,8 +66,8 @@ VideoFile::VideoFile(std::filesystem::path file) : path{std::move(file)} {
                                                                  : "bt601";
 }
 
-std::unique_ptr<ChildProcess> VideoFile::start(const char* program, const std::vector<std::string>& before,
-                                               const std::vector<std::string>& after) const {
+std::unique_ptr<platform::ChildProcess> VideoFile::start(const char* program, const std::vector<std::string>& before,
+                                                         const std::vector<std::string>& after) const {
     // Only formats that hold their own frames: a playlist could name any file or address.
     constexpr const char* kFormats = "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,nut,ivf,gif,apng,yuv4mpegpipe";
     std::vector<std::string> words{program, "-v", "error", "-protocol_whitelist", "file", "-format_whitelist",
@@ -76,7 +76,7 @@ std::unique_ptr<ChildProcess> VideoFile::start(const char* program, const std::v
     words.insert(words.end(), {"-i", "file:" + path.string()});
     words.insert(words.end(), after.begin(), after.end());
     try {
-        return std::make_unique<ChildProcess>(std::move(words));
+        return std::make_unique<platform::ChildProcess>(std::move(words));
     } catch (const std::system_error& error) {
         if (error.code() != std::errc::no_such_file_or_directory) throw MachineError{error.what()};
         throw MachineError{
@@ -84,7 +84,7 @@ std::unique_ptr<ChildProcess> VideoFile::start(const char* program, const std::v
     }
 }
 
-void VideoFile::check(const ChildProcess::Outcome& outcome, const char* problem) const {
+void VideoFile::check(const platform::ChildProcess::Outcome& outcome, const char* problem) const {
     if (outcome.wasKilled) throw MachineError{"FFmpeg was stopped while it read " + path.string()};
     if (std::ranges::any_of(outcome.log, [](const auto& line) { return line.starts_with("Unrecognized option"); }))
         throw MachineError{"this FFmpeg is too old; install 5.1 or later, or give folders of frames"};

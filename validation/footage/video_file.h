@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "validation/footage/child_process.h"
+#include "base/platform/child_process.h"
 
 namespace lt {
 
@@ -15,10 +15,10 @@ struct VideoFile {
     explicit VideoFile(std::filesystem::path file);
 
     /// Starts ffmpeg or ffprobe on it, with options that come before its name and after. Throws MachineError.
-    std::unique_ptr<ChildProcess> start(const char* program, const std::vector<std::string>& before,
-                                        const std::vector<std::string>& after) const;
+    std::unique_ptr<platform::ChildProcess> start(const char* program, const std::vector<std::string>& before,
+                                                  const std::vector<std::string>& after) const;
     /// Throws InputError if a program that has read it says that it is cut off or damaged.
-    void check(const ChildProcess::Outcome& outcome, const char* problem) const;
+    void check(const platform::ChildProcess::Outcome& outcome, const char* problem) const;
 
     std::filesystem::path path;
     std::string format;

@@ -50,7 +50,10 @@ bool looksLike(const SceneReport& scene, const EarlierScene& earlier) {
 /// The baseline's scene with the same path, or else the same file name, or else the only one of both if it is alike.
 EarlierScenes::iterator findScene(const SceneReport& scene, const Report& report, EarlierScenes& earlier,
                                   std::vector<std::string>& warnings) {
-    const auto pathOf = [](const std::string& name) { return std::filesystem::path{name}.lexically_normal(); };
+    const auto pathOf = [](std::string name) {
+        std::ranges::replace(name, '\\', '/');  // it may have been written on Windows
+        return std::filesystem::path{name}.lexically_normal();
+    };
     std::vector<EarlierScenes::iterator> namesakes;
     for (auto other = earlier.begin(); other != earlier.end(); ++other) {
         const std::filesystem::path path = pathOf(other->first);

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <vector>
 
-namespace lt {
+#include "base/platform/file_system.h"
+
+namespace lt::platform {
 
 /// A program that runs beside ours, with no shell between and no input. It is ended when this goes.
 class ChildProcess {
 public:
-    /// The first word is looked for on the PATH. Throws std::system_error if it cannot start.
+    /// The first word is looked for on the PATH, and on Windows first beside our program. Throws std::system_error if
+    /// it cannot start.
     explicit ChildProcess(std::vector<std::string> words);
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
@@ -32,14 +31,18 @@ public:
     Outcome finish();
 
 private:
-    using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+    static constexpr int kPipeBytes = 1 << 20;  // whole pictures go through a pipe
 
-    File output_{nullptr, std::fclose}, sideOutput_{nullptr, std::fclose};
-    File log_{std::tmpfile(), std::fclose};  // a pipe that no one reads would stall it
-    pid_t id_ = 0;
+    /// Leaves the log empty.
+    Outcome wait();
+    void kill();
+
+    File output_, sideOutput_;
+    File log_ = temporaryFile();  // a pipe that no one reads would stall it
+    intptr_t id_ = 0;             ///< the system's, until it has been waited for
 };
 
-/// Up to the next line break, without it; false at the end.
+/// Up to the next line break of either kind, without it; false at the end.
 bool readLine(std::FILE* file, std::string& line);
 
-}  // namespace lt
+}  // namespace lt::platform

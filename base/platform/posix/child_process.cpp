@@ -1,4 +1,4 @@
-#include "validation/footage/child_process.h"
+#include "base/platform/child_process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,9 +9,8 @@
 #include <array>
 #include <csignal>
 #include <system_error>
-#include <utility>
 
-namespace lt {
+namespace lt::platform {
 
 ChildProcess::ChildProcess(std::vector<std::string> words) {
     const auto check = [&](bool isDone) {
@@ -19,12 +18,11 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
     };
     /// Gives the child's end.
     const auto openPipe = [&](File& ours) {
-        constexpr int kPipeBytes = 1 << 20;  // whole pictures go through it
         std::array<int, 2> ends{};
         check(pipe2(ends.data(), O_CLOEXEC) == 0);
         fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
         ours.reset(fdopen(ends[0], "r"));
-        File theirs{fdopen(ends[1], "w"), std::fclose};
+        File theirs{fdopen(ends[1], "w")};
         check(ours && theirs);
         return theirs;
     };
@@ -40,33 +38,22 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
     posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(sideOutput.get()), 3);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    const int error = posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    pid_t id = 0;
+    const int error = posix_spawnp(&id, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     errno = error;
     check(error == 0);
+    id_ = id;
 }
 
-ChildProcess::~ChildProcess() {
-    if (id_ == 0) return;
-    kill(id_, SIGKILL);
-    while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
-}
-
-ChildProcess::Outcome ChildProcess::finish() {
+ChildProcess::Outcome ChildProcess::wait() {
     int status = 0;
-    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
-    id_ = 0;
-    Outcome outcome{.succeeded = status == 0, .wasKilled = WIFSIGNALED(status)};
-    std::fseek(log_.get(), 0, SEEK_SET);
-    for (std::string line; readLine(log_.get(), line);) outcome.log.push_back(line);
-    return outcome;
+    while (waitpid(pid_t(id_), &status, 0) < 0 && errno == EINTR) continue;
+    return {.succeeded = status == 0, .wasKilled = WIFSIGNALED(status)};
 }
 
-bool readLine(std::FILE* file, std::string& line) {
-    line.clear();
-    int c = 0;
-    while ((c = std::fgetc(file)) != EOF && c != '\n') line += char(c);
-    return c != EOF || !line.empty();
+void ChildProcess::kill() {
+    ::kill(pid_t(id_), SIGKILL);
 }
 
-}  // namespace lt
+}  // namespace lt::platform

@@ -1,0 +1,36 @@
+# The tests of this folder alone, for Windows. It is no part of Lighttight's build; .ci/windows configures it.
+cmake_minimum_required(VERSION 3.25)
+project(platform_tests LANGUAGES C CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
+include(${root}/packaging/libraries/core.cmake)
+set_target_properties(glm fmt catch2 PROPERTIES SYSTEM ON)
+
+add_library(lt_options INTERFACE)
+target_include_directories(lt_options INTERFACE ${root})
+target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+include(${root}/cmake/platform.cmake)
+
+file(GLOB lsao_sources CONFIGURE_DEPENDS ${root}/geometry/*.cpp ${root}/lsao/*.cpp)
+add_library(lt_lsao STATIC ${lsao_sources})
+target_link_libraries(lt_lsao PUBLIC lt_options glm xxhash zstd)
+set_target_properties(lt_lsao PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS lsao_sources)
+    string(REGEX REPLACE ".*/([^/]+)/[^/]+" "\\1" group ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+include(${root}/cmake/c_library.cmake)
+
+add_library(lt_files STATIC ${root}/base/files.cpp ${root}/base/text.cpp)
+target_link_libraries(lt_files PUBLIC lt_platform fmt)
+target_compile_definitions(lt_files PRIVATE LIGHTTIGHT_DATA_FROM_BIN="")
+
+add_executable(lighttight_child ../child/child.cpp)
+target_link_libraries(lighttight_child PRIVATE lt_files)
+
+file(GLOB tests CONFIGURE_DEPENDS ../*.cpp)
+add_executable(platform_tests ${tests})
+target_link_libraries(platform_tests PRIVATE lt_files lighttight_library catch2)
+target_compile_definitions(platform_tests PRIVATE LIGHTTIGHT_SOURCE="${root}")
+set_target_properties(platform_tests PROPERTIES UNITY_BUILD ON)
