@@ -14,7 +14,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     program: bpy.props.StringProperty(
         name="Program",
-        description="The lighttight program. Leave this empty if it is on the PATH",
+        description="The lighttight program. Leave this empty if it is in the add-on's folder or on the PATH",
         subtype="FILE_PATH",
     )
 
@@ -29,11 +29,13 @@ def preferences() -> Preferences:
 
 def find_program() -> str:
     chosen: str = preferences().program
-    name: str = os.path.expanduser(bpy.path.abspath(chosen)) if chosen else "lighttight"
-    if program := shutil.which(name):
-        return os.path.abspath(program)
+    beside = Path(__file__).with_name("lighttight.exe" if os.name == "nt" else "lighttight")
+    names: list[str] = [os.path.expanduser(bpy.path.abspath(chosen))] if chosen else [str(beside), "lighttight"]
+    for name in names:
+        if program := shutil.which(name):
+            return os.path.abspath(program)
     if chosen:
-        raise LighttightError(f"There is no program at {chosen}. Set Program to the file named lighttight.")
+        raise LighttightError(f"There is no program at {chosen}. Set Program to the file named {beside.name}.")
     raise LighttightError("The lighttight program is not on the PATH. Install it, or set Program to where it is.")
 
 
