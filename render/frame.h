@@ -18,7 +18,9 @@ struct HazeVolume {
 struct Frame {
     Camera camera;
     std::shared_ptr<const Pose> pose;
-    std::vector<float> doors;        ///< how open each is; with none given, they stay as they were
+    std::vector<float> doors;  ///< how open each is; with none given, they stay as they were
+    /// The same for each moving room.
+    std::vector<std::vector<float>> ridingDoors;
     std::vector<float> lampFactors;  ///< by lamp group; with none given, they stay as they were
     /// It is drawn in place of the level's lamp of its index, while that is being edited.
     std::shared_ptr<const PlacedLamp> triedLamp;

@@ -16,7 +16,7 @@ Prober::Prober(const Level& level, const Tracer& tracer, const Settings& setting
     const std::vector<float> doors = driver.drive(pose);
     day_ = daylightOf(settings.render, sunIn(*level.scene, pose));
     lamps_ = posedLamps(level, pose);
-    rides_ = RideDriver{level}.drive(pose);
+    rides_ = ridesIn(level, pose, driver.ridingFractions());
     parts_.push_back({level, tracer.withDoors(doors).withLamps(lampFactors), doors});
     for (const Ride& ride : rides_)
         parts_.push_back(

@@ -5,6 +5,7 @@
 #include <utility>
 #include "base/error.h"
 #include "base/text.h"
+#include "level/zoning/moving_rooms.h"
 
 namespace lt {
 
@@ -45,14 +46,21 @@ std::vector<Leaves> leavesOfDoors(const Scene& scene, const AreaMap& map) {
 std::vector<size_t> doorsNamed(const AreaMap& map, const Level* level, const std::string& name) {
     std::vector<size_t> doors;
     std::vector<std::string> names;
-    for (size_t door = 0; door < map.doors().size(); ++door) {
-        const auto isLeafsName = [&](size_t leaf) {
-            return level->scene->nodeName(level->scene->instances[leaf].node) == name;
-        };
-        if (names.emplace_back(map.portalOf(door).name) == name ||
-            (level && std::ranges::any_of(level->leaves[door].instances, isLeafsName)))
-            doors.push_back(door);
-    }
+    size_t number = 0;
+    const auto search = [&](const AreaMap& own, const Level* holder, bool rides) {
+        for (size_t door = 0; door < own.doors().size(); ++door, ++number) {
+            std::vector<std::string> known;
+            // A moving room's inferred portals have the same names as the level's.
+            if (!rides || !own.portalOf(door).isInferred) known.push_back(own.portalOf(door).name);
+            for (const size_t leaf : holder ? holder->leaves[door].instances : std::span<const size_t>{})
+                known.push_back(holder->scene->nodeName(holder->scene->instances[leaf].node));
+            if (std::ranges::count(known, name) > 0) doors.push_back(number);
+            if (!known.empty()) names.push_back(known[0]);
+        }
+    };
+    search(map, level, false);
+    for (const MovingRoom& room : level ? level->movingRooms : std::span<const MovingRoom>{})
+        search(*room.level->areas, room.level.get(), true);
     if (!doors.empty()) return doors;
     if (std::ranges::count(map.portals(), name, &Portal::name) > 0)
         throw InputError{fmt::format("the portal '{}' is no door; give it the key 'door', and bake again", name)};
@@ -62,7 +70,10 @@ std::vector<size_t> doorsNamed(const AreaMap& map, const Level* level, const std
                                      : fmt::format("use one of {:.300}", fmt::format("{}", fmt::join(names, ", "))))};
 }
 
-DoorDriver::DoorDriver(const Level& level) : level_{level} {}
+DoorDriver::DoorDriver(const Level& level) : level_{level} {
+    riding_.reserve(level.movingRooms.size());
+    for (const MovingRoom& room : level.movingRooms) riding_.emplace_back(*room.level);
+}
 
 float DoorDriver::measure(size_t door, const Pose& pose) const {
     const AreaMap& map = *level_.areas;
@@ -127,7 +138,40 @@ const std::vector<float>& DoorDriver::drive(Pose& pose) {
         else
             fractions_[door] = follow(door, pose);
     }
+    driveMovingRooms(pose);
     return fractions_;
+}
+
+// Each room's own driver sees the pose as it would be with the room at rest.
+void DoorDriver::driveMovingRooms(Pose& pose) {
+    size_t number = fractions_.size();
+    for (size_t i = 0; i < riding_.size(); ++i) {
+        const MovingRoom& room = level_.movingRooms[i];
+        DoorDriver& own = riding_[i];
+        if (room.level->leaves.empty()) continue;
+        own.chosen.clear();
+        for (size_t door = 0; door < room.level->leaves.size(); ++door, ++number)
+            if (const auto choice = chosen.find(number); choice != chosen.end()) own.chosen[door] = choice->second;
+
+        const dmat4 worldFromRest = worldFromRestOf(room, pose);
+        const dmat4 restFromWorld = inverse(worldFromRest);
+        Pose atRest = pose;
+        for (dmat4& placing : atRest.worldFromNode) placing = restFromWorld * placing;
+        own.drive(atRest);
+        for (const auto& [door, fraction] : own.chosen) {
+            for (const int node : own.nodesOf(door)) {
+                pose.worldFromNode[node] = worldFromRest * atRest.worldFromNode[node];
+                pose.morphWeights[node] = atRest.morphWeights[node];
+            }
+        }
+    }
+}
+
+std::vector<std::vector<float>> DoorDriver::ridingFractions() const {
+    std::vector<std::vector<float>> fractions;
+    fractions.reserve(riding_.size());
+    for (const DoorDriver& own : riding_) fractions.push_back(own.fractions_);
+    return fractions;
 }
 
 }  // namespace lt

@@ -13,6 +13,7 @@ std::vector<Leaves> makeDoors(const Scene& scene, std::vector<Portal>& portals, 
 std::vector<Leaves> leavesOfDoors(const Scene& scene, const AreaMap& map);
 
 /// The doors that a name stands for: those whose portal has it, or one of whose leaves has. Throws InputError if none.
+/// The doors of the level's moving rooms are numbered after its own.
 std::vector<size_t> doorsNamed(const AreaMap& map, const Level* level, const std::string& name);
 
 /// Works out how open each door is in a pose. The level must outlive it.
@@ -20,11 +21,13 @@ class DoorDriver {
 public:
     explicit DoorDriver(const Level& level);
 
-    /// By door, the fractions that a person has chosen. They win over the animations.
+    /// By door, as doorsNamed() numbers them, the fractions that a person has chosen. They win over the animations.
     std::map<size_t, float> chosen;
 
-    /// Gives each door's fraction, and moves the leaves of the chosen doors to match.
+    /// Gives the fraction of each of the level's own doors, and moves the leaves of the chosen doors to match.
     const std::vector<float>& drive(Pose& pose);
+    /// By moving room, the fractions of its doors after that.
+    std::vector<std::vector<float>> ridingFractions() const;
 
 private:
     /// What was last worked out for a door whose leaves are animated.
@@ -41,10 +44,12 @@ private:
     std::vector<int> nodesOf(size_t door) const;
     float follow(size_t door, const Pose& pose);
     void poseLeaves(size_t door, float fraction, Pose& pose);
+    void driveMovingRooms(Pose& pose);
 
     const Level& level_;
     std::vector<float> fractions_;
     std::map<size_t, Memory> memories_;
+    std::vector<DoorDriver> riding_;  ///< by moving room
 };
 
 }  // namespace lt

@@ -166,13 +166,18 @@ bool Ride::isSealed() const {
     return true;
 }
 
-std::vector<Ride> ridesIn(const Level& level, const Pose& pose) {
+dmat4 worldFromRestOf(const MovingRoom& room, const Pose& pose) {
+    const dmat4 rest = room.level->scene->carrier.value_or(std::pair{0, dmat4{1}}).second;
+    return pose.worldFromNode[room.node] * inverse(rest);
+}
+
+std::vector<Ride> ridesIn(const Level& level, const Pose& pose, std::span<const std::vector<float>> doors) {
     std::vector<Ride> rides;
     for (const MovingRoom& room : level.movingRooms) {
-        const dmat4 rest = room.level->scene->carrier.value_or(std::pair{0, dmat4{1}}).second;
-        const dmat4 worldFromRest = pose.worldFromNode[room.node] * inverse(rest);
+        const dmat4 worldFromRest = worldFromRestOf(room, pose);
         const vec3 middle = worldFromRest * dvec4{room.level->bounds.centre(), 1};
         rides.push_back({&room, worldFromRest, inverse(worldFromRest), level.areas->placeAt(middle).area});
+        if (rides.size() <= doors.size()) rides.back().doors = doors[rides.size() - 1];
     }
     return rides;
 }
@@ -185,23 +190,6 @@ std::optional<std::pair<size_t, Place>> findRide(std::span<const Ride> rides, ve
         if (const Place place = own.areas->placeAt(atRest); place.area != AreaId::Exterior) return std::pair{i, place};
     }
     return {};
-}
-
-RideDriver::RideDriver(const Level& level) : level_{level} {
-    doors_.reserve(level.movingRooms.size());
-    for (const MovingRoom& room : level.movingRooms) doors_.emplace_back(*room.level);
-}
-
-std::vector<Ride> RideDriver::drive(const Pose& pose) {
-    std::vector<Ride> rides = ridesIn(level_, pose);
-    for (size_t i = 0; i < rides.size(); ++i) {
-        const MovingRoom& room = level_.movingRooms[i];
-        if (room.level->areas->doors().empty()) continue;
-        Pose atRest = pose;
-        for (dmat4& placing : atRest.worldFromNode) placing = dmat4{rides[i].restFromWorld} * placing;
-        rides[i].doors = doors_[i].drive(atRest);
-    }
-    return rides;
 }
 
 }  // namespace lt

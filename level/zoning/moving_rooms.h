@@ -17,7 +17,7 @@ struct Ride {
     mat4 worldFromRest;
     mat4 restFromWorld;
     AreaId around;             ///< the outer level's area that it is in
-    std::vector<float> doors;  ///< how open its own are; only a RideDriver gives them
+    std::vector<float> doors;  ///< how open its own are; none if they are not known
 
     vec3 toRest(vec3 point) const { return restFromWorld * vec4{point, 1}; }
     vec3 turnToRest(vec3 direction) const { return normalize(mat3{restFromWorld} * direction); }
@@ -35,22 +35,12 @@ struct Ride {
     bool operator==(const Ride&) const = default;
 };
 
-/// By moving room.
-std::vector<Ride> ridesIn(const Level& level, const Pose& pose);
+dmat4 worldFromRestOf(const MovingRoom& room, const Pose& pose);
+
+/// By moving room. `doors` are as DoorDriver::ridingFractions() gives them.
+std::vector<Ride> ridesIn(const Level& level, const Pose& pose, std::span<const std::vector<float>> doors = {});
 
 /// The index of the ride whose rooms hold the point, and the point's place in that one's level.
 std::optional<std::pair<size_t, Place>> findRide(std::span<const Ride> rides, vec3 point);
-
-/// Gives the rides with their doors. The level must outlive it.
-class RideDriver {
-public:
-    explicit RideDriver(const Level& level);
-
-    std::vector<Ride> drive(const Pose& pose);
-
-private:
-    const Level& level_;
-    std::vector<DoorDriver> doors_;
-};
 
 }  // namespace lt

@@ -39,7 +39,6 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
     culling_ = std::make_unique<PortalCulling>(level);
     near_ = level.scene->bounds.empty() ? 0.05f : std::clamp(0.005f * length(level.scene->bounds.size()), 1e-4f, 0.05f);
     scene_ = std::make_unique<GpuScene>(level, surfaces, skeleton, scene_.get());
-    rideDriver_ = std::make_unique<RideDriver>(level);
     shadows_.setLevel(level);
     lamps_ = level.lamps.empty() ? nullptr : std::make_unique<GpuLamps>(level, *scene_, *culling_);
     reflections_ = Reflections::of(level, *scene_);
@@ -304,7 +303,7 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     shadowsMissPose_ |= posed;
     if ((hasNewPose && lamps_) || showsLight_ != showsLight(view)) isLit_ = false;
     showsLight_ = showsLight(view);
-    if (hasNewPose) rides_ = rideDriver_->drive(*frame.pose);
+    if (hasNewPose) rides_ = ridesIn(*level_, *frame.pose, frame.ridingDoors);
     if (bake_.setDoors(frame.doors)) isLit_ = false;
     const bool dimmed =
         !frame.lampFactors.empty() && std::exchange(lampFactors_, frame.lampFactors) != frame.lampFactors;

@@ -64,7 +64,6 @@ private:
 
     const Level* level_ = nullptr;
     std::unique_ptr<PortalCulling> culling_;
-    std::unique_ptr<RideDriver> rideDriver_;
     std::vector<Ride> rides_;
     float near_ = 0;
     std::unique_ptr<GpuScene> scene_;

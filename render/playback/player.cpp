@@ -113,6 +113,7 @@ void Player::moveThings(double before, const RenderSettings& settings) {
     if (animated || !f.pose || posedDoors_ != doors.chosen) {
         Pose pose = poseAt(scene_, now);
         f.doors = doors.drive(pose);
+        f.ridingDoors = doors.ridingFractions();
         f.pose = std::make_shared<Pose>(std::move(pose));
         posedDoors_ = doors.chosen;
     }

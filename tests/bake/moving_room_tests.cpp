@@ -31,7 +31,10 @@ struct Cabin {
         scene.root()["nodes"][node]["children"].push_back(child);
     }
 
-    static vec3 atEnd(vec3 point) { return 20.0f * kEast + angleAxis(kPi / 2, kUp) * point; }
+    static vec3 onItsWay(vec3 point, float seconds) {
+        return 20 * seconds * kEast + angleAxis(seconds * kPi / 2, kUp) * point;
+    }
+    static vec3 atEnd(vec3 point) { return onItsWay(point, 1); }
 
     GltfWriter scene;
     int node;
@@ -99,6 +102,49 @@ TEST_CASE("a volume that rides with a cabin is its area and a solid that moves h
     REQUIRE(level.movingRooms.size() == 1);
     CHECK(level.movingRooms[0].level->areas->names() == std::vector<std::string>{"exterior", "lift"});
     CHECK(areaAt(level, {1, 1, 1}) == "exterior");
+}
+
+TEST_CASE("a crack in a moving room is an error if the room comes out into the light", "[slow]") {
+    const Box slit{{-0.1f, 1, 0.9f}, {0, 1.5f, 0.91f}};
+    CHECK(findingsOf(openInferring(Cabin{}.scene)).empty());  // the control
+
+    const std::vector<Finding> outdoors = findingsOf(openInferring(Cabin{{slit}}.scene));
+    REQUIRE(kindsOf(outdoors) == std::vector{FindingKind::Crack});
+    CHECK(outdoors[0].isError);
+    CHECK(outdoors[0].area == "cabin");
+    CHECK(slit.grown(0.05f).contains(outdoors[0].position));
+
+    Cabin shutIn{{slit}};
+    shutIn.scene.part("tunnel", shell({{-6, -0.2f, -7}, {28, 5, 7}}, 0.2f), -1);
+    const std::vector<Finding> inTheTunnel = findingsOf(openInferring(shutIn.scene));
+    REQUIRE(kindsOf(inTheTunnel) == std::vector{FindingKind::Crack});
+    CHECK(!inTheTunnel[0].isError);
+}
+
+TEST_CASE("a moving room's door can be set by its leaf's name", "[slow]") {
+    Cabin cabin{{kWindow}};
+    const int leaf = cabin.scene.draw(cabin.scene.node("shutter", {}, cabin.node),
+                                      block({{-0.07f, 0.75f, 0.35f}, {-0.03f, 2.05f, 1.65f}}), -1);
+    cabin.scene.animate(leaf, "translation", {0, 1}, {{0, 0, 0, 0}, {0, 0, 1.3f, 0}});
+    Settings overcast = byDay();
+    overcast.render.sunIntensity = 0;
+    const float open = LitStudio{openInferring(Cabin{{kWindow}}.scene), overcast, 0.25}
+                           .probed(Cabin::onItsWay(kCabinFloor, 0.25f))
+                           .ambient;
+
+    // A quarter of the way, its animation has the leaf a quarter open.
+    LitStudio studio{openInferring(cabin.scene), overcast, 0.25};
+    const size_t door = doorsNamed(*studio.level.areas, &studio.level, "shutter").at(0);
+    const vec3 floor = Cabin::onItsWay(kCabinFloor, 0.25f);
+    for (const float fraction : {0.0f, 0.6f, 1.0f}) {
+        INFO(fraction);
+        Prober prober{studio.level, studio.tracer, overcast, 0.25, {{door, fraction}}};
+        prober.use(studio.bake);
+        const ProbeReading reading = prober.read(floor - vec3{studio.level.scene->origin}, kUp, 0);
+        CHECK_THAT(reading.ambient, withinFraction(fraction * open, 0.2));
+        studio.player.doors.chosen[door] = fraction;
+        CHECK_THAT(studio.drawn(floor).g, withinFraction(reading.light.total().g, 0.1));
+    }
 }
 
 TEST_CASE("the library reads a moving room's own bake", "[slow]") {

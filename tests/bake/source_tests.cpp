@@ -275,8 +275,9 @@ TEST_CASE("the wall under a lit shelf is in its shade", "[slow]") {
     }
 }
 
-TEST_CASE("the face of a cove's lip does not take the light of the trough behind it", "[slow]") {
+TEST_CASE("a cove's lip and the wall under it each have their own light", "[slow]") {
     constexpr vec3 kLip{0.2f, 2.75f, 2};
+    constexpr vec3 kUnderCove{0, 2.6f, 2};
     GltfWriter scene = sealedRoom();
     scene.part("ledge", block({{0, 2.7f, 0}, {0.18f, 2.72f, 4}}), -1);
     scene.part("lip", block({{0.18f, 2.7f, 0}, {0.2f, 2.8f, 4}}), -1);
@@ -285,12 +286,30 @@ TEST_CASE("the face of a cove's lip does not take the light of the trough behind
                            {"KHR_materials_emissive_strength": {"emissiveStrength": 100}}})"}));
     Settings settings = inTheDark();
     settings.bake.cellSize = 0.5f;
-    const LitStudio studio{open(scene), settings};
-    const float truth = studio.probed(kLip, kEast, ReferenceKind::Physical).light.total().g;
-    // It reads the air under the rim, which sees less of the lit ceiling than it does itself, and so is too dark.
-    CHECK(studio.probed(kLip, kEast).light.total().g < truth);
-    settings.bake.splitAtWalls = false;  // the control
-    CHECK(LitStudio{open(scene), settings}.probed(kLip, kEast).light.total().g > 2 * truth);
+    LitStudio studio{open(scene), settings};
+    settings.bake.splitAtWalls = false;
+    const LitStudio control{open(scene), settings};
+    for (const vec3 point : {kLip, kUnderCove}) {
+        INFO(point.y);
+        const float truth = studio.probed(point, kEast, ReferenceKind::Physical).light.total().g;
+        // The lip is about eight times as bright as the wall, so no one value is this near to both.
+        constexpr float kMaxStops = 0.7f;
+        CHECK(std::abs(std::log2(studio.probed(point, kEast).light.total().g / truth)) < kMaxStops);
+        CHECK(std::abs(std::log2(studio.drawn(point, kEast).g / truth)) < kMaxStops);
+        CHECK(control.probed(point, kEast).light.total().g > 2 * truth);
+    }
+}
+
+TEST_CASE("the edge of a lit shelf has the ambient of the air before it", "[slow]") {
+    constexpr vec3 kEdge{0.25f, 1.62f, 2};
+    GltfWriter scene;
+    scene.part("walls", shell(kAir, 0.2f, {{{4, 1, 1}, {4.2f, 2, 3}}}), -1);
+    scene.part("shelf", block({{0, 1.6f, 1}, {0.25f, 1.64f, 3}}), -1);
+    const float unlit = bakeOf(openInferring(scene)).read(kEdge, kEast).ambient;
+    scene.lamp("lamp", {{0.12f, 1.7f, 2}}, kUnitLamp);
+    CHECK(unlit > 0);
+    CHECK_THAT(bakeOf(openInferring(scene), quick(eachGenerator())).read(kEdge, kEast).ambient,
+               withinFraction(unlit, 0.25));
 }
 
 TEST_CASE("a bake is not used again once a lamp is on another shelf") {

@@ -58,6 +58,21 @@ TEST_CASE("open pieces are solid if they are thin and a sheet or a tunnel is not
     CHECK(!isSolid(openAt(block({{0, 0, 0}, {2, 2.5f, 9}}), 0).flipped()));
 }
 
+TEST_CASE("a thick solid is one however its faces are cut up and grouped") {
+    // Its east face is a mesh of its own, in two halves that meet the other faces at T-junctions.
+    const auto solidsAmong = [](float eastEnd) {
+        Shape rest;
+        for (const Triangle& t : boxTriangles(kAir))
+            if (t.normal().x < 0.5f) rest.add(t);
+        GltfWriter scene;
+        scene.part("rest", rest, -1);
+        scene.part("east", sheet({{4, 0, 0}, {4, 1, eastEnd}}, 0).add(sheet({{4, 1, 0}, {4, 3, eastEnd}}, 0)), -1);
+        return std::ranges::count(open(scene).geometry->surfaces, kSolid, &Surface::kind);
+    };
+    CHECK(solidsAmong(4) == 14);
+    CHECK(solidsAmong(2) == 0);  // the control: with an opening left, a person fits in
+}
+
 TEST_CASE("an inside-out piece is turned if it is too small for a room") {
     const Box bed{{0, 0, 0}, {2, 0.5f, 2}};
     const auto facesOutward = [](const std::vector<Surface>& surfaces) {

@@ -9,6 +9,7 @@
 #include "lsao/door_state.h"
 #include "scene/hints.h"
 #include "validation/leaks/checks.h"
+#include "validation/leaks/moving_leaks.h"
 
 namespace lt {
 namespace {
@@ -34,6 +35,33 @@ void merge(std::vector<Finding>& findings, std::vector<Finding> fresh) {
         added.push_back(std::move(finding));
     }
     std::ranges::move(added, std::back_inserter(findings));
+}
+
+/// With its moving rooms, each of which is a level of its own.
+std::vector<Finding> searchLevel(const Level& level, const Tracer& openTracer, const Bake& openBake,
+                                 const Settings& settings, const Progress& progress) {
+    const std::vector<float> shut(level.areas->doors().size());
+    const Tracer tracer = openTracer.withDoors(shut);
+    Bake bake = withDoors(openBake, shut);
+    bake.movingRooms = openBake.movingRooms;
+    bakeMovingRooms(bake, level, progress);  // an old stored bake has none
+    Settings asBaked = settings;             // a stored bake is judged by the light rule that made it
+    asBaked.bake = settingsOf(bake);
+    const Survey survey{level, tracer, bake, progress};
+    std::vector<Finding> findings;
+    const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
+    const LeakSearch search{tracer,  level,  *level.areas, bake,     lamplight,
+                            asBaked, survey, progress,     findings, openBake};
+    for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
+                             findWrongAreas, findThinWalls, findDoorGaps, findLampFaults})
+        merge(findings, check(search));
+    for (size_t i = 0; i < level.movingRooms.size(); ++i) {
+        const MovingRoom& room = level.movingRooms[i];
+        std::vector<Finding> own =
+            searchLevel(*room.level, Tracer{*room.level}, *bake.movingRooms[i].bake, settings, progress);
+        std::ranges::move(findingsOnItsWay(std::move(own), room, search), std::back_inserter(findings));
+    }
+    return findings;
 }
 
 }  // namespace
@@ -90,19 +118,7 @@ std::optional<std::string> whyNothingToCheck(const Scene& scene, const ValidateS
 
 std::vector<Finding> findLeaks(const Level& level, const Tracer& openTracer, const Bake& openBake,
                                const Settings& settings, const Progress& progress) {
-    const std::vector<float> shut(level.areas->doors().size());
-    const Tracer tracer = openTracer.withDoors(shut);
-    const Bake bake = withDoors(openBake, shut);
-    Settings asBaked = settings;  // a stored bake is judged by the light rule that made it
-    asBaked.bake = settingsOf(bake);
-    const Survey survey{level, tracer, bake, progress};
-    std::vector<Finding> findings;
-    const Lamplight lamplight{level, tracer, bake, settings.render.lampIntensity};
-    const LeakSearch search{tracer,  level,  *level.areas, bake,     lamplight,
-                            asBaked, survey, progress,     findings, openBake};
-    for (const auto check : {findBadVolumes, findIntrusions, findFlippedFaces, findBadPortals, findHoles,
-                             findWrongAreas, findThinWalls, findDoorGaps, findLampFaults})
-        merge(findings, check(search));
+    std::vector<Finding> findings = searchLevel(level, openTracer, openBake, settings, progress);
     rankAndName(findings, level.scene->origin);
     return findings;
 }

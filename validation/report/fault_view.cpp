@@ -4,6 +4,7 @@
 #include "render/camera.h"
 #include "scene/pieces.h"
 #include "scene/sections.h"
+#include "validation/leaks/moving_leaks.h"
 
 namespace lt {
 namespace {
@@ -51,6 +52,8 @@ float clearanceAt(const Tracer& tracer, const Viewpoint& viewpoint) {
 // It tries many places that the air before the fault can see, and scores each as a photographer would.
 Viewpoint viewpointOf(const Level& level, const Tracer& tracer, const Finding& finding) {
     constexpr int kTries = 256;
+    if (const MovingRoom* room = movingRoomOf(finding, level))
+        return viewpointOf(*room->level, Tracer{*room->level}, finding);
     const std::vector<vec3> points = pointsToSee(finding);
     const vec3 start = finding.trail.empty() ? finding.position + vec3{0, 0, 1} : finding.trail.front();
     const vec3 back = finding.trail.size() > 1 && distance(start, finding.trail[1]) > 1e-4f

@@ -3,6 +3,7 @@
 #include "level/zoning/doors.h"
 #include "render/lighting/reference_image.h"
 #include "render/renderer.h"
+#include "validation/leaks/moving_leaks.h"
 
 namespace lt {
 namespace {
@@ -100,7 +101,9 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
         renderer.draw(frame, settings, viewFor(report.findings[i]), kWorkLightSize);
         report.pictures[i].workLight = renderer.readPicture();
         markFault(level, tracer, report.findings[i], frame.camera, report.pictures[i]);
-        if (!spoilsAmbient(report.findings[i], report.settings.validate)) continue;
+        // The level's own reference has no moving rooms in it.
+        if (!spoilsAmbient(report.findings[i], report.settings.validate) || movingRoomOf(report.findings[i], level))
+            continue;
 
         renderer.draw(frame, settings, View::Ambient, kSize);
         const SurfaceImage surfaces = renderer.readSurfaces();
