@@ -36,7 +36,7 @@ std::vector<Setting> describe(Settings& s) {
          "sweep uses linked lists on the GPU and trace uses Embree on the CPU; auto takes sweep where there is a GPU."},
         {"bake.cellSize", Number{&s.bake.cellSize, 0.25f, 8, true},
          "Metres between cell centres, for areas with no cellSize of their own; auto is 1, or finer in the rooms of a "
-         "small level."},
+         "small level and in those with a lit ledge."},
         {"bake.maxAreaCells", Integer{&s.bake.maxAreaCells, 0, 48'000'000},
          "For a quick draft: an area that would have more cells than about this gets larger ones, of up to 8 m. 0 is "
          "no limit."},

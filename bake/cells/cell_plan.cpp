@@ -6,6 +6,7 @@
 #include <atomic>
 #include <bit>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "bake/cells/cell_sites.h"
@@ -108,14 +109,29 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
     return patches;
 }
 
-/// Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
-float cellSizeOfRooms(const std::vector<std::vector<Triangle>>& patchesOfAreas) {
+/// By area. Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
+/// A large one may still afford them in the rooms with lit ledges, where a usual cell is too coarse to tell the air
+/// over a cove from that under it.
+std::vector<float> automaticCellSizes(const std::vector<std::vector<Triangle>>& patches,
+                                      const std::vector<std::vector<vec3>>& sources, const Tracer& tracer) {
     constexpr float kFineCellSize = 0.5f;
-    constexpr double kMaxFineSurface = 6000;  // square metres in all rooms, props too: a mansion
-    double surface = 0;
-    for (const auto& patches : std::span{patchesOfAreas}.subspan(1))
-        for (const Triangle& patch : patches) surface += patch.area();
-    return surface <= kMaxFineSurface ? kFineCellSize : kUsualCellSize;
+    constexpr double kMaxFineSurface = 6000;  // square metres, props too: a mansion
+    std::vector<float> sizes(patches.size(), kUsualCellSize);
+    std::vector<uint> rooms(patches.size() - 1);
+    std::iota(rooms.begin(), rooms.end(), 1);
+    const auto areAffordable = [&] {
+        double surface = 0;
+        for (const uint room : rooms)
+            for (const Triangle& patch : patches[room]) surface += patch.area();
+        return surface <= kMaxFineSurface;
+    };
+    if (!areAffordable())
+        std::erase_if(rooms, [&](uint room) {
+            return extendLedges(tracer, AreaId(room), {.cellSize = kFineCellSize}, sources[room]).facets.empty();
+        });
+    if (areAffordable())
+        for (const uint room : rooms) sizes[room] = kFineCellSize;
+    return sizes;
 }
 
 /// The size at which an area has about `count` cells: a layer on each side of its surfaces, and some throughout.
@@ -327,13 +343,14 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
         for (const Polyhedron& part : portal.parts)
             for (const AreaId area : {portal.back, portal.front}) shapes[size_t(area)].push_back(&part);
 
-    const bool isAuto = settings.cellSize == kAuto;
-    const float outdoorSize = isAuto ? kUsualCellSize : settings.cellSize;
-    const float roomSize = isAuto ? cellSizeOfRooms(patches) : settings.cellSize;
+    const std::vector<std::vector<vec3>> sources = findSourcePoints(level);
+    const std::vector<float> sizes = settings.cellSize == kAuto ? automaticCellSizes(patches, sources, tracer)
+                                                                : std::vector<float>(patches.size(), settings.cellSize);
+    const float outdoorSize = sizes[0];
     patches[0] = withoutOpenGround(std::move(patches[0]), level, tracer, outdoorSize);
     std::vector<CellSet> sets(patches.size());
     parallelFor(sets.size(), [&](size_t area) {
-        float size = level.cellSizes[area].value_or(area == 0 ? outdoorSize : roomSize);
+        float size = level.cellSizes[area].value_or(sizes[area]);
         if (settings.maxAreaCells > 0)
             size = std::max(size, cellSizeForCount(settings.maxAreaCells, patches[area], shapes[area]));
         sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
@@ -351,7 +368,6 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
 
     std::vector<std::optional<Lattice>> lattices(sets.size());
     std::vector<std::vector<BrickParts>> splits(sets.size());
-    const std::vector<std::vector<vec3>> sources = findSourcePoints(level);
     parallelFor(settings.visAreas && settings.splitAtWalls ? sets.size() : 0, [&](size_t area) {
         const CellSet& set = sets[area];
         const Lattice& lattice = lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks,

@@ -117,16 +117,18 @@ public:
         const CellColors emitted = lightFrom(emitters);
         const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, partOf(hooks_.progress, 0.25f, 0.3f));
         const BakeSettings& settings = input_.settings;
+        // With a set number of bounces, the fit would add one.
+        const bool fits =
+            sources_.lightsLedges && settings.visAreas && settings.splitAtWalls && settings.bounces == kAuto;
+        const LedgeZone ledges{input_, fits ? sourceAreas : std::span<const AreaId>{}};
         CellColors bounced(direct.colors.size());
         if (settings.bounces != 0)
-            bounced = bounce(sumOf(direct.colors, emitted), emitted, show);
+            bounced = bounce(sumOf(direct.colors, emittedOnSurfaces(emitted, input_, ledges, emitters)), emitted, show);
         else if (input_.sky)
             bounced = bounce(CellColors(direct.colors.size()), emitted, show);
         CellColors colors = sumOf(bounced, emitted);
-        // With a set number of bounces, the fit would add one.
-        if (sources_.lightsLedges && settings.visAreas && settings.splitAtWalls && settings.bounces == kAuto)
-            fitToSurfaces(colors, input_, {sources_.lamps, emitters, bounced}, sourceAreas,
-                          partOf(hooks_.progress, 0.9f * bounced_, bounced_));
+        fitToSurfaces(colors, input_, ledges, {sources_.lamps, emitters, bounced},
+                      partOf(hooks_.progress, 0.9f * bounced_, bounced_));
         ColorLayer layer{pack(std::move(colors))};
         if (layer.isDark() || bake_.areas->doors().empty()) return layer;
         layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},

@@ -64,7 +64,7 @@ Readers readersOf(const Lattice& lattice, ivec3 cell) {
 /// Step 3, for the space between a cell and the seven after it.
 class PartSampler {
 public:
-    PartSampler(const Lattice& lattice, const std::vector<Readers>& readers, ivec3 first)
+    PartSampler(const Lattice& lattice, const std::vector<Readers>& readers, ivec3 first, bool isByLedge)
         : lattice_{lattice}, first_{first}, block_{lattice.blockAt(first * Lattice::kPoints)} {
         static const PointSet kBetween = PointSet::cube(2, 5);
         static const PointSet kWithRim = PointSet::cube(1, 6);
@@ -73,9 +73,10 @@ public:
             if (index != kLsaoNoCell) addCorner(corner, readers[index]);
         }
         // A wall may cut off a sliver that has no point. The air just beyond stands for that, unless it only goes on
-        // from the points within.
+        // from the points within. Under a ledge it does so round the edge, and is still needed to see the underside.
         const PointSet within = block_.air & kBetween;
-        points_ = within | ((block_.air & kWithRim) - block_.flooded(within, kWithRim));
+        points_ = block_.air & kWithRim;
+        if (!isByLedge) points_ = within | (points_ - block_.flooded(within, kWithRim));
         PointSet unread;
         points_.forEach([&](ivec3 p) {
             if (partsAt(p) == unreached_ || !block_.reading.has(p)) unread.add(p);
@@ -194,6 +195,19 @@ private:
     PointSet points_;
 };
 
+/// For each screen, the box from it to its ledge's far side.
+BoxTree ledgesInCells(const Lattice& lattice) {
+    const Screens& screens = lattice.screens();
+    std::vector<Box> boxes(screens.facets.size());
+    for (size_t i = 0; i < boxes.size(); ++i) {
+        for (const vec3 corner : triangleOf(screens.facets[i]).corners) {
+            boxes[i].add(lattice.frame.toCells(corner));
+            boxes[i].add(lattice.frame.toCells(corner + screens.throughLedge[i]));
+        }
+    }
+    return BoxTree{boxes};
+}
+
 }  // namespace
 
 std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
@@ -202,6 +216,7 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
         lattice.forEachCell(brick, lattice.masks[brick],
                             [&](ivec3 cell) { readers[lattice.indexOf(cell)] = readersOf(lattice, cell); });
     });
+    const BoxTree ledges = ledgesInCells(lattice);
     return parallelCollect<BrickParts>(lattice.masks.size(), 16, [&](size_t brick, std::vector<BrickParts>& list) {
         const auto anyOfEight = [&](ivec3 first, int step, const auto& test) {
             for (int corner = 0; corner < 8; ++corner)
@@ -225,7 +240,8 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
                 parts.copies[part - 1] |= bitInBrick(cell);
             }
             if (!anyOfEight(cell, 1, [&](ivec3 corner) { return partsOf(corner) > 0; })) return;
-            std::vector<PlaneTree::Node> tree = PartSampler{lattice, readers, cell}.tree();
+            const bool isByLedge = ledges.any(Box{cell, cell + 1});
+            std::vector<PlaneTree::Node> tree = PartSampler{lattice, readers, cell, isByLedge}.tree();
             if (tree.empty()) return;
             parts.withTrees |= bitInBrick(cell);
             parts.trees.push_back(std::move(tree));

@@ -108,11 +108,12 @@ TEST_CASE("a crack in a moving room is an error if the room comes out into the l
     const Box slit{{-0.1f, 1, 0.9f}, {0, 1.5f, 0.91f}};
     CHECK(findingsOf(openInferring(Cabin{}.scene)).empty());  // the control
 
-    const std::vector<Finding> outdoors = findingsOf(openInferring(Cabin{{slit}}.scene));
+    const Level cracked = openInferring(Cabin{{slit}}.scene);
+    const std::vector<Finding> outdoors = findingsOf(cracked);
     REQUIRE(kindsOf(outdoors) == std::vector{FindingKind::Crack});
     CHECK(outdoors[0].isError);
     CHECK(outdoors[0].area == "cabin");
-    CHECK(slit.grown(0.05f).contains(outdoors[0].position));
+    CHECK(slit.grown(0.05f).contains(outdoors[0].position + vec3{cracked.scene->origin}));
 
     Cabin shutIn{{slit}};
     shutIn.scene.part("tunnel", shell({{-6, -0.2f, -7}, {28, 5, 7}}, 0.2f), -1);

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bake/cells/cell_plan.h"
 #include "level/lights/emitters.h"
 #include "pipeline/stored_bake.h"
 #include "scene/lamp_units.h"
@@ -310,6 +311,25 @@ TEST_CASE("the edge of a lit shelf has the ambient of the air before it", "[slow
     CHECK(unlit > 0);
     CHECK_THAT(bakeOf(openInferring(scene), quick(eachGenerator())).read(kEdge, kEast).ambient,
                withinFraction(unlit, 0.25));
+}
+
+TEST_CASE("a large level has fine cells in the room with a lit ledge", "[slow]") {
+    const auto cellSizesWithLampAt = [](vec3 position) {
+        const Box hall{{10, 0, 0}, {70, 2, 60}};
+        GltfWriter scene = sealedRoom();
+        scene.part("hall", shell(hall, 0.2f), -1);
+        scene.area("hall", hall);
+        scene.part("shelf", block({{0, 1.6f, 1}, {0.25f, 1.63f, 3}}), -1);
+        scene.lamp("lamp", {position}, kUnitLamp);
+        const Level level = open(scene);
+        const CellPlan plan = planCells(level, Tracer{level}, {});
+        const auto sizeAt = [&](vec3 point) {
+            return plan.layout->grids[size_t(level.areas->placeAt(point - vec3{level.scene->origin}).area)].cellSize;
+        };
+        return vec2{sizeAt(kAir.centre()), sizeAt(hall.centre())};
+    };
+    CHECK(cellSizesWithLampAt({0.12f, 1.7f, 2}) == vec2{0.5f, 1});
+    CHECK(cellSizesWithLampAt({2, 1.7f, 2}) == vec2{1, 1});  // the control
 }
 
 TEST_CASE("a bake is not used again once a lamp is on another shelf") {
