@@ -10,6 +10,7 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "editor/cached_pictures.h"
+#include "level/zoning/moving_rooms.h"
 #include "scene/hints.h"
 #include "validation/known/accepted.h"
 #include "validation/leaks/leaks.h"
@@ -109,7 +110,7 @@ void checkLeaks(const OpenedLevel& opened, SceneReport& report, const ValidateOp
     const auto comparison = recorded ? std::make_unique<LevelComparison>(std::move(*recorded), light) : nullptr;
     if (earlier) addChanges(report, *earlier, level, comparison.get());
     report.checks.emplace_back("leaks");
-    report.searched = Searched{level.areas->names().size() - 1, kMinGapWidth};
+    report.searched = Searched{countAllAreas(level) - 1, kMinGapWidth};
     applyAccepted(report, false);
     warnOfUnrecordedPlaces(report);
     // Only the first few get pictures, and known faults must not take those from new ones.
