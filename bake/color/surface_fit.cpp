@@ -3,8 +3,7 @@
 // cells hardly help, as the shadow is as thin as the ledge is deep. So there the cells are fitted to the surfaces:
 //
 //   1. Each patch of the surfaces gathers its light with rays. Where one ends, the direct light is traced and the
-//   bounce
-//      is read from the cells.
+//      bounce is read from the cells.
 //   2. In a few steps, each face is scaled by the mean error of its patches, in stops. Each counts by how much of its
 //      light that face gives it, so the squares of the errors grow less.
 //
