@@ -110,6 +110,18 @@ def test_cancel_ends_the_program_and_keeps_the_findings(_work):
     assert findings() is before and ops.check.poll()
 
 
+def test_a_plug_closes_its_crack_and_no_other(_work):
+    click(crack_at(CORNICE))
+    ops.plug()
+    yield from finish()
+    assert not state.failed, state.message
+    (plug,) = bpy.data.collections["Plugs"].objects
+    assert is_in(plug.location, CORNICE, 0.1) and plug.data.materials
+    assert (yield from check()) == [crack_at(RIDGE)]
+    bpy.data.objects.remove(plug)
+    assert len((yield from check())) == 2  # the control
+
+
 def test_one_crack_is_fixed_and_the_other_accepted(work):
     reason = '--quiet; $(a vent) "für Luft"'
     click(crack_at(CORNICE))
@@ -227,6 +239,54 @@ def test_a_gap_is_drawn_by_its_lines_and_any_other_fault_by_its_box(work):
     assert gap == [(Vector((0, 0, 0)), Vector((1, -3, 2)))]
     assert sorted((end - start).length for start, end in box) == [1] * 4 + [2] * 4 + [3] * 4
     yield
+
+
+def test_cycles_leaks_where_a_lamp_has_no_shadow(work):
+    """Two sealed rooms, of which the west one has a lamp. The level's unit is the decimetre."""
+    open_level(work / "rooms.blend")
+    scene = bpy.context.scene
+    scene.unit_settings.scale_length = 0.1
+    scene.render.engine, scene.cycles.samples = "CYCLES", 8
+    for x in (-2, 30, 62):
+        add_box("Wall", (x, -2, -2), (x + 2, 32, 27))
+    for y in (-2, 30):
+        add_box("Wall", (0, y, -2), (62, y + 2, 27))
+    for z in (-2, 25):
+        add_box("Slab", (0, 0, z), (62, 30, z + 2))
+    bpy.ops.object.light_add(type="POINT", location=(20, 10, 18))
+    lamp = bpy.context.view_layer.objects.active
+    lamp.data.energy = 5000
+    flags = {"count": 4, "size": "128x72"}
+
+    def give_shadow(has_shadow):
+        lamp.data.use_shadow = has_shadow
+        if bpy.app.version < (4, 2):
+            lamp.data.cycles.cast_shadow = has_shadow
+
+    give_shadow(False)
+    objects = set(bpy.data.objects)
+    ops.check_light(**flags)
+    assert "taking the shots" in (yield from finish())
+    assert not state.failed, state.message
+    (leak,) = findings()
+    click(leak)
+    assert leak.kind == "engine-leak" and selection() and not ops.plug.poll()
+    assert 32 < leak.places[0].viewpoint[0].x < 62, "it is not seen from the east room"
+    assert lighttight.results.current(bpy.context).page.exists()
+    assert set(bpy.data.objects) == objects and bpy.data.filepath == str(work / "rooms.blend")
+    yield from redraw()
+
+    # The control, from a command line.
+    give_shadow(True)
+    bpy.ops.wm.save_mainfile()
+    blender = lighttight.commands.BLENDER
+    script = f"import bpy, sys; bpy.ops.preferences.addon_enable(module={lighttight.__name__!r}); "
+    script += f"sys.modules[{lighttight.__name__!r}].commands.BLENDER = {blender!r}; "
+    script += f"bpy.ops.lighttight.check_light(output='//shots', **{flags}); bpy.ops.lighttight.finish()"
+    words = [blender, "--background", bpy.data.filepath, "--python-expr", script]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.returncode == 0 and "Errors: 0." in done.stdout, done.stdout + done.stderr
+    assert json.loads((work / "shots/shots.json").read_text())["engine"] == "blender-cycles"
 
 
 def test_the_viewer_is_opened_once_on_the_file_that_each_check_replaces(work):

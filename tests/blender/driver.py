@@ -26,6 +26,8 @@ def install():
 
 def run_all():
     sys.modules["lighttight"] = install()
+    if "BLENDER" in os.environ:  # a script, without which that Blender does not start
+        sys.modules["lighttight"].commands.BLENDER = os.environ["BLENDER"]
     import addon_tests
 
     for name, test in vars(addon_tests).items():

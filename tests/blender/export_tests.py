@@ -14,7 +14,7 @@ from mathutils import Vector
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[2] / "integrations/blender"))
-from lighttight import export  # noqa: E402
+from lighttight import export, take_shots  # noqa: E402
 
 warnings.filterwarnings("ignore", ".*use_nodes", DeprecationWarning)  # which Blender 3 needs
 WORK = Path(bpy.app.tempdir)
@@ -214,6 +214,20 @@ def test_what_is_lost_is_named():
     losses = export.export_level(bpy.context, LEVEL)
     words = "'smoke' is a volume", "'AREA' has a Spread", "'POINT' has nodes", "procedural Base Color"
     assert [sum(part in loss for loss in losses) for part in words] == [1, 1, 1, 1], losses
+
+
+def test_the_sun_of_a_sky_texture_is_found():
+    scene = bpy.context.scene
+    scene.world = bpy.data.worlds.new("sky")
+    scene.world.use_nodes = True
+    tree = scene.world.node_tree
+    sky = tree.nodes.new("ShaderNodeTexSky")
+    tree.links.new(sky.outputs[0], tree.nodes["Background"].inputs["Color"])
+    sky.sun_rotation, sky.sun_elevation = math.radians(70), math.radians(25)
+    sun = take_shots.find_sun_in_world(scene)
+    assert abs(sun["sunAzimuth"] - 70) < 0.5 and abs(sun["sunElevation"] - 25) < 0.5, sun
+    sky.sun_disc = False
+    assert take_shots.find_sun_in_world(scene) == {}
 
 
 failures = 0

@@ -68,6 +68,11 @@ test('in the editor', async (t) => {
         assert(x > -8 && x < -4 && y > 0 && y < 3 && z > 0 && z < 4, seen.eye);
         assert.equal(seen.second_check, 'No leaks were found.');
     });
+    await t.test('Plug closes the crack, with a node that can be undone', () => {
+        assert.deepEqual([seen.offers_plug, seen.plugs.length, seen.plugged_check, seen.plugs_after_undo], [true, 1, 'No leaks were found.', 0]);
+        const [x, y, z] = seen.plugs[0];
+        assert(Math.abs(x + 5.5) < 0.05 && y > 2.9 && y < 3.25 && Math.abs(z - 2) < 0.1, `${seen.plugs}`);
+    });
     await t.test('Bake finds the rooms and the scripted door, while the editor goes on', () => {
         assert.equal(seen.bake, 'Baked. Rooms: 3. Doors: 1.');
         assert(seen.frames_while_baking > 3);

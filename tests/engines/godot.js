@@ -14,7 +14,15 @@ assert(findProgram('godot'), 'godot is not on the PATH; .ci/sid fetches one');
  * @param {string} project
  * @param {string[]} flags
  */
-export async function godot(project, ...flags) {
+export const godot = (project, ...flags) => godotWithStatus([0], project, ...flags);
+
+/**
+ * Gives its output.
+ * @param {number[]} allowed
+ * @param {string} project
+ * @param {string[]} flags
+ */
+export async function godotWithStatus(allowed, project, ...flags) {
     const words = ['-a', '-s', '-screen 0 1280x800x24', 'godot', '--path', project, '--audio-driver', 'Dummy'];
     const run = spawn('xvfb-run', [...words, '--resolution', flags.includes('--editor') ? '1152x648' : '160x120', ...flags], {
         detached: true,
@@ -34,7 +42,8 @@ export async function godot(project, ...flags) {
     }
     const [status] = await once(run, 'close');
     clearTimeout(deadline);
-    assert(status === 0 && !said.includes('ERROR'), `status ${status}: ${said.slice(Math.max(said.indexOf('ERROR') - 200, 0)).slice(0, 4000)}`);
+    assert(allowed.includes(status) && !said.includes('ERROR'), `status ${status}: ${said.slice(Math.max(said.indexOf('ERROR') - 200, 0)).slice(0, 4000)}`);
+    return said;
 }
 
 /**

@@ -11,7 +11,7 @@ from typing import IO
 
 from .errors import LighttightError
 
-_FOUND_ERRORS = 1  # the status of a validation that ran to its end, and has findings
+_FOUND_ERRORS = 1  # the status of a check that ran to its end, and has findings
 
 if sys.platform == "win32":
     _FLAGS = subprocess.CREATE_NO_WINDOW  # or each run would open a console
@@ -26,7 +26,7 @@ class Process:
         self.stage = ""
         self.percent = 0
         self.output = ""
-        self._is_validation = command[1] == "validate"
+        self._is_check = command[1] in ("validate", "plug")
         self._said: dict[str, list[str]] = {"message": [], "warning": [], "error": []}
         self._stdout = tempfile.TemporaryFile()  # noqa: SIM115 (it is open for as long as the program runs)
         try:
@@ -51,7 +51,7 @@ class Process:
         self._stdout.seek(0)
         self.output = self._stdout.read().decode(errors="replace")
         self._stdout.close()
-        if status != 0 and not (status == _FOUND_ERRORS and self._is_validation):
+        if status != 0 and not (status == _FOUND_ERRORS and self._is_check):
             raise LighttightError(self._failure(status))
         return True
 

@@ -16,7 +16,7 @@ from .glb import Json
 Segment = tuple[Vector, Vector]
 
 _VERSION = 1
-_VIEWPOINT = re.compile(r" --eye=(\S+) --target=(\S+)(?: --set render\.sun\S+)*$")
+_VIEWPOINT = re.compile(r" --eye=(\S+) --target=(\S+)(?: --set render\.sun\S+)*(?: --shots=.*)?$")
 
 
 @dataclass
@@ -41,6 +41,10 @@ class Finding:
     @property
     def standing(self) -> str:
         return self.severity if self.accepted is None else "accepted"
+
+    @property
+    def can_be_plugged(self) -> bool:
+        return self.kind == "crack" and self.standing == "error"
 
     @property
     def title(self) -> str:

@@ -16,6 +16,7 @@ class Results:
     report: Path
     findings: list[Finding]
     warnings: list[str]
+    page: Path | None = None  # the report with its pictures, if it has been kept
     place: int = 0  # of the selected finding
     unselectable: list[str] = field(default_factory=list)  # of that place's nodes
 

@@ -45,12 +45,14 @@ def add_inferred(scene: bpy.types.Scene, tagged: Path, first_node: int, info: gl
         name = node["name"].removeprefix(kind.prefix)
         if {name, re.sub(r"\.\d{3}$", "", name)} & {known["name"] for known in info[kind.info_key]}:
             continue
-        _child(_child(scene.collection, "Lighttight"), kind.collection).objects.link(_object_of(node, root, rest))
+        collection = own_collection(own_collection(scene.collection, "Lighttight"), kind.collection)
+        collection.objects.link(_object_of(node, root, rest))
         added.append(kind)
     return added
 
 
-def _child(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:
+def own_collection(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:
+    """The add-on's collection of that name, which is made if there is none."""
     for child in parent.children_recursive:
         if child.get(_COLLECTION_MARK) == name and not child.library:
             return child

@@ -47,9 +47,10 @@ func play() -> void:
 	seen.selected = EditorInterface.get_selection().get_selected_nodes().map(game.get_path_to).map(str)
 	var camera := EditorInterface.get_editor_viewport_3d(0).get_camera_3d()
 	seen.eye = [camera.global_position.x, camera.global_position.y, camera.global_position.z]
-	for node in EditorInterface.get_selection().get_selected_nodes():
-		EditorInterface.get_selection().remove_node(node)
-		node.free()
+	var slit := EditorInterface.get_selection().get_selected_nodes()[0]
+	EditorInterface.get_selection().clear()
+	await press_plug(plugin, game)
+	slit.free()
 	await get_tree().process_frame
 	await press(plugin, &"Check")
 	seen.second_check = plugin.dock.status.text
@@ -81,6 +82,18 @@ func play() -> void:
 func press(plugin: Node, action: StringName) -> void:
 	plugin.dock.buttons[action].pressed.emit.call_deferred()
 	await plugin.finished
+
+
+# And takes the plug out again.
+func press_plug(plugin: Node, game: Node) -> void:
+	seen.offers_plug = plugin.dock.plug_button.visible
+	plugin.dock.plug_button.pressed.emit.call_deferred()
+	await plugin.finished
+	seen.plugs = game.find_children("PLUG_*").map(func(plug: Node3D) -> Array: return [plug.position.x, plug.position.y, plug.position.z])
+	await press(plugin, &"Check")
+	seen.plugged_check = plugin.dock.status.text
+	get_undo_redo().get_history_undo_redo(get_undo_redo().get_object_history_id(game)).undo()
+	seen.plugs_after_undo = game.find_children("PLUG_*").size()
 
 
 func photograph(plugin: Node, name: String) -> void:

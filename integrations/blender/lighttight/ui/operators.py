@@ -1,5 +1,8 @@
 """The buttons."""
 
+import sys
+from pathlib import Path
+
 import bpy
 
 from .. import commands, results, tasks
@@ -7,6 +10,8 @@ from ..commands import Level
 from ..errors import LighttightError
 from ..export import export_level, is_foreign
 from ..preferences import level_path, temporary_folder
+
+_UNSHOWN = {"HIDDEN", "SKIP_SAVE"}
 
 
 class _Reporting:
@@ -31,7 +36,7 @@ class _Exporting(_Reporting):
     replace: bpy.props.BoolProperty(
         name="Replace",
         description="Write over a file that is not the add-on's own export of this scene",
-        options={"HIDDEN", "SKIP_SAVE"},
+        options=_UNSHOWN,
     )
 
     @classmethod
@@ -71,6 +76,60 @@ class Check(_Exporting, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         tasks.start("Checking", commands.check(self.export(context)))
+
+
+class CheckLight(_Exporting, bpy.types.Operator):
+    """Render the rooms with the scene's own engine, and compare the pictures with the true light"""
+
+    bl_idname = "lighttight.check_light"
+    bl_label = "Check Light"
+
+    count: bpy.props.IntProperty(name="Count", description="The most shots; 0 is automatic", min=0, options=_UNSHOWN)
+    size: bpy.props.StringProperty(name="Size", description="Of each picture", default="480x270", options=_UNSHOWN)
+    output: bpy.props.StringProperty(name="Output", description="A folder for pictures and report", options=_UNSHOWN)
+
+    def run(self, context: bpy.types.Context) -> None:
+        folder = Path(bpy.path.abspath(self.output)).resolve() if self.output else temporary_folder() / "shots"
+        flags = [f"--{key}={getattr(self, key)}" for key in ("count", "size") if getattr(self, key)]
+        tasks.start("Checking", commands.check_light(self.export(context), folder, flags))
+
+
+class Finish(bpy.types.Operator):
+    """Wait for the check, print its findings, and quit Blender with the status that the program would give"""
+
+    bl_idname = "lighttight.finish"
+    bl_label = "Finish"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        tasks.wait()
+        found = results.current(context)
+        if tasks.state.failed or not found:
+            print(f"error: {tasks.state.message or 'No check was started.'}", file=sys.stderr, flush=True)
+            sys.exit(2)
+        for warning in found.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+        for finding in found.findings:
+            print(f"{finding.standing}: {finding.kind}: {finding.message}")
+        errors = sum(finding.standing == "error" for finding in found.findings)
+        print(f"Errors: {errors}.", flush=True)
+        sys.exit(1 if errors else 0)
+
+
+class Plug(_Exporting, bpy.types.Operator):
+    """Add a small mesh that closes this crack, in the colour of its rim"""
+
+    bl_idname = "lighttight.plug"
+    bl_label = "Plug"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        finding = results.selected(context)
+        return finding is not None and finding.can_be_plugged and tasks.state.task is None
+
+    def run(self, context: bpy.types.Context) -> None:
+        if finding := results.selected(context):
+            tasks.start("Plugging", commands.plug(self.export(context), finding))
 
 
 class Infer(_Exporting, bpy.types.Operator):
@@ -153,4 +212,6 @@ class Step(bpy.types.Operator):
         return {"FINISHED"}
 
 
-register, unregister = bpy.utils.register_classes_factory((Check, Infer, View, Cancel, Accept, Step))
+register, unregister = bpy.utils.register_classes_factory(
+    (Check, CheckLight, Finish, Plug, Infer, View, Cancel, Accept, Step)
+)

@@ -58,6 +58,7 @@ class LIGHTTIGHT_PT_level(Sidebar, bpy.types.Panel):
         else:
             row.operator("lighttight.check", icon="VIEWZOOM")
         column = layout.column(align=True)
+        column.operator("lighttight.check_light", icon="RENDER_STILL")
         column.operator("lighttight.infer", icon="MOD_WIREFRAME")
         column.operator("lighttight.view", icon="WINDOW")
         if state.message:
@@ -87,6 +88,8 @@ class LIGHTTIGHT_PT_findings(Sidebar, bpy.types.Panel):
             )
         else:
             layout.label(text="No leaks were found.", icon="CHECKMARK")
+        if found.page:
+            layout.operator("wm.path_open", text="Open Report", icon="URL").filepath = str(found.page)
         if finding := results.selected(context):
             self.draw_finding(context, found, finding)
 
@@ -100,6 +103,8 @@ class LIGHTTIGHT_PT_findings(Sidebar, bpy.types.Panel):
             row.operator("lighttight.step", text="", icon="TRIA_RIGHT").by = 1
         if found.unselectable:
             paragraph(context, box, f"Hidden, locked or gone: {', '.join(found.unselectable)}", "HIDE_ON")
+        if finding.can_be_plugged:
+            box.operator("lighttight.plug", icon="MESH_PLANE")
         if finding.accepted is None:
             box.operator("lighttight.accept", text="Accept...", icon="CHECKMARK")
         else:

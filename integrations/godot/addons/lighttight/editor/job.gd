@@ -5,7 +5,9 @@ extends RefCounted
 signal progressed(stage: String, fraction: float)
 
 const Data := preload("../in_place/light_data.gd")
+const Plugs := preload("plugs.gd")
 const SceneGlb := preload("scene_glb.gd")
+const Shots := preload("shots.gd")
 const Survey := preload("survey.gd")
 
 const PROGRAM_SETTING := "lighttight/program"
@@ -20,6 +22,7 @@ var error := ""
 var warnings := PackedStringArray()
 
 var _tree: SceneTree
+var _shots: Shots
 var _scene_path: String
 var _settings: PackedStringArray
 var _pid := -1
@@ -29,6 +32,7 @@ var _scratch := DirAccess.create_temp("lighttight")
 func _init(root: Node, scene_path: String, settings: PackedStringArray) -> void:
 	survey = Survey.new(root)
 	_tree = root.get_tree()
+	_shots = Shots.new(root, survey)
 	_scene_path = scene_path
 	_settings = settings
 
@@ -36,6 +40,11 @@ func _init(root: Node, scene_path: String, settings: PackedStringArray) -> void:
 ## The scene's export. Godot ignores its folder, which also holds its side file.
 static func level_path(scene_path: String) -> String:
 	return ProjectSettings.globalize_path(scene_path.get_basename() + ".lighttight/level.glb")
+
+
+## Where the scene's shots and their report are kept.
+static func shots_folder(scene_path: String) -> String:
+	return level_path(scene_path).get_base_dir().path_join("shots")
 
 
 ## The same for as long as a new bake would be.
@@ -48,6 +57,7 @@ static func fingerprint_of(of_scene: Survey, scene_path: String, settings: Packe
 
 func cancel() -> void:
 	error = "Cancelled."
+	_shots.error = error
 	if _pid >= 0:
 		OS.kill(_pid)
 		_pid = -1
@@ -80,6 +90,29 @@ func check() -> Array:
 	var folder := _scratch.get_current_dir()
 	if not await _export() or not await _run("validate", ["--check=leaks", "--set=validate.pictures=0", "--report=" + folder]):
 		return []
+	return _findings_in(folder)
+
+
+## The same, of the light that Godot itself gives the scene. The folder gets the pictures, and the report in `report`.
+func check_light(folder: String, shots_flags := []) -> Array:
+	if not await _export() or not await _run("shots", shots_flags + ["--output=" + folder]):
+		return []
+	await _shots.take(folder, progressed.emit)
+	error = _shots.error
+	if error or not await _run("validate", ["--shots=" + folder, "--report=" + folder.path_join("report")]):
+		return []
+	return _findings_in(folder.path_join("report"))
+
+
+## The nodes that close a crack. See `error` if there are none.
+func plug(finding_id: String) -> Array[MeshInstance3D]:
+	var path := _scratch.get_current_dir().path_join("plugs.glb")
+	if not await _export() or not await _run("plug", ["--only-plugs", "--finding=" + finding_id, "--output=" + path]):
+		return []
+	return Plugs.read(path)
+
+
+func _findings_in(folder: String) -> Array:
 	var report: Variant = JSON.parse_string(FileAccess.get_file_as_string(folder.path_join("report.json")))
 	if report is Dictionary and report.get("version") == 1:
 		return report.findings.filter(_applies)
@@ -150,7 +183,7 @@ func _export() -> bool:
 			return false
 	var path := level_path(_scene_path)
 	DirAccess.make_dir_recursive_absolute(path.get_base_dir())
-	for marker: Array in [[".gdignore", ""], [".gitignore", "level.glb\n"]]:
+	for marker: Array in [[".gdignore", ""], [".gitignore", "level.glb\nshots/\n"]]:
 		var marker_path := path.get_base_dir().path_join(marker[0])
 		var file := null if FileAccess.file_exists(marker_path) else FileAccess.open(marker_path, FileAccess.WRITE)
 		if file:
@@ -198,7 +231,7 @@ func _run(command: String, more: Array) -> bool:
 			_hear(line)
 	var status := OS.get_process_exit_code(_pid)
 	_pid = -1
-	if not error and status != 0 and not (status == FOUND_ERRORS and command == "validate"):
+	if not error and status != 0 and not (status == FOUND_ERRORS and command in ["validate", "plug"]):
 		error = "Lighttight failed with status %d." % status
 	return not error
 

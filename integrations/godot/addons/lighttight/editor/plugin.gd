@@ -4,6 +4,7 @@ extends EditorPlugin
 
 signal finished
 
+const CommandLine := preload("command_line.gd")
 const Dock := preload("dock.gd")
 const Focus := preload("focus.gd")
 const GI := preload("../in_place/gi.gd")
@@ -48,6 +49,8 @@ func _ready() -> void:
 	EditorInterface.get_resource_filesystem().filesystem_changed.connect(settle)
 	scene_changed.connect(settle.unbind(1))
 	scene_changed.connect(_focus.clear.unbind(1))
+	if CommandLine.is_asked_for():
+		get_tree().quit(await CommandLine.run(_job_for))
 
 
 func _exit_tree() -> void:
@@ -81,6 +84,15 @@ func _own_gi() -> GI:
 	return null
 
 
+# The node that is the level.
+func _level_of(scene: Node) -> Node:
+	return _own_gi().get_parent() if _own_gi() else scene
+
+
+func _job_for(scene: Node) -> Job:
+	return Job.new(_level_of(scene), scene.scene_file_path, _own_gi().settings if _own_gi() else PackedStringArray())
+
+
 func _on_pressed(action: StringName) -> void:
 	var scene := EditorInterface.get_edited_scene_root()
 	if job:
@@ -91,8 +103,8 @@ func _on_pressed(action: StringName) -> void:
 		dock.tell("Save the scene first, as its light is kept beside it.")
 		return
 	var gi := _add_gi(scene) if action == &"Bake" and not _own_gi() else _own_gi()
-	var root := gi.get_parent() if gi else scene
-	job = Job.new(root, scene.scene_file_path, gi.settings if gi else PackedStringArray())
+	var root := _level_of(scene)
+	job = _job_for(scene)
 	job.progressed.connect(dock.show_progress)
 	dock.show_progress("reading the scene", 0.0)
 	var outcome := ""
@@ -101,6 +113,10 @@ func _on_pressed(action: StringName) -> void:
 			outcome = await _bake(gi, scene.scene_file_path.get_basename() + ".lighttight.res")
 		&"Check":
 			outcome = await _check(root)
+		&"Check Light":
+			outcome = await _check(root, Job.shots_folder(scene.scene_file_path))
+		&"Plug":
+			outcome = await _plug(scene, root)
 		&"View":
 			await job.view()
 	if is_inside_tree():
@@ -145,8 +161,9 @@ func _bake(gi: GI, path: String) -> String:
 	return "Baked. Rooms: %d. Doors: %d." % [gi.bake.data.areas.size() - 1, gi.get_doors().size()] if gi.bake else ""
 
 
-func _check(root: Node) -> String:
-	var findings := await job.check()
+# With a folder for the shots, it checks Godot's light, and else the level.
+func _check(root: Node, shots := "") -> String:
+	var findings := await job.check_light(shots) if shots else await job.check()
 	if job.error or not is_instance_valid(root):
 		return ""
 	_checked = root
@@ -154,10 +171,33 @@ func _check(root: Node) -> String:
 	for piece in job.survey.pieces + job.survey.volumes + job.survey.lamps:
 		_paths[piece.name] = piece.path
 	_focus.clear()
-	dock.list(findings, job.warnings)
+	dock.list(findings, job.warnings, shots.path_join("report/index.html") if shots else "")
 	var standing := findings.filter(func(finding: Dictionary) -> bool: return "accepted" not in finding)
 	var errors := standing.filter(func(finding: Dictionary) -> bool: return finding.severity == "error").size()
 	return "Errors: %d. Warnings: %d." % [errors, standing.size() - errors] if standing else "No leaks were found."
+
+
+func _plug(scene: Node, root: Node) -> String:
+	if root != _checked:
+		return "These findings are of another scene."
+	var plugs := await job.plug(dock.crack)
+	if not is_instance_valid(root) or not root.is_inside_tree():
+		for plug in plugs:
+			plug.free()
+		return "The scene was left meanwhile, so it has no plug."
+	if plugs.is_empty():
+		return "This crack cannot be plugged. Its message says how to close it."
+	var history := get_undo_redo()
+	history.create_action("Plug Crack", UndoRedo.MERGE_DISABLE, scene)
+	for plug in plugs:
+		history.add_do_method(root, &"add_child", plug, true)
+		history.add_do_property(plug, &"owner", scene)
+		history.add_do_reference(plug)
+		history.add_undo_method(root, &"remove_child", plug)
+	history.commit_action()
+	_focus.clear()
+	dock.offer_plug("")
+	return "Plugs added: %d. Check again to see what is left." % plugs.size()
 
 
 func _on_finding_chosen(place: Dictionary) -> void:
