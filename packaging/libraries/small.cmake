@@ -33,6 +33,9 @@ file(CONFIGURE OUTPUT ${written}/draco/draco_features.h CONTENT "${features}")
 set(draco_files attributes compression core mesh metadata point_cloud)
 list(TRANSFORM draco_files REPLACE "(.+)" "draco/src/draco/\\1/*.cc")
 library(draco INCLUDE draco/src ${written} FILES ${draco_files} WITHOUT "(test|encode)[^/]*$")
+set(buffer ${SOURCES}/draco/src/draco/core/encoder_buffer.cc) # the entropy coder beside the decoder refers to it
+target_sources(draco PRIVATE ${buffer})
+set_source_files_properties(${buffer} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 library(draco_encoder FOR_TESTS INCLUDE draco/src ${written} FILES draco/src/draco/*encode*.cc
         WITHOUT "test[^/]*$|/(animation|io|javascript|tools)/[^/]*$|/emscripten/")

@@ -7,6 +7,19 @@
 namespace lt::viewer {
 namespace {
 
+/// For sorting, so that room_2 comes before room_10.
+std::string withPaddedNumbers(std::string name) {
+    constexpr const char* kDigits = "0123456789";
+    constexpr size_t kWidth = 10;
+    for (size_t first = name.find_first_of(kDigits); first != std::string::npos;) {
+        const size_t length = std::min(name.find_first_not_of(kDigits, first), name.size()) - first;
+        const size_t padded = std::max(length, kWidth);
+        name.insert(first, padded - length, '0');
+        first = name.find_first_of(kDigits, first + padded);
+    }
+    return name;
+}
+
 struct VolumeRow {
     VolumeKind kind;
     const char* name;
@@ -31,7 +44,7 @@ std::vector<VolumeRow> volumeRows(const Level& level, const std::string& filter)
                 rows.push_back({kind, name.c_str(), i});
         }
         std::ranges::stable_sort(rows.begin() + first, rows.end(), [](const VolumeRow& a, const VolumeRow& b) {
-            return strverscmp(a.name, b.name) < 0;  // so room_2 comes before room_10
+            return withPaddedNumbers(a.name) < withPaddedNumbers(b.name);
         });
     }
     return rows;
