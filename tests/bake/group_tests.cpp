@@ -148,8 +148,8 @@ TEST_CASE("the library and the commands dim a group", "[slow]") {
     CHECK(has(probe(" --lamp candles=0").err, "lamps, torches"));
     CHECK(probe(" --lamp torches=-1").status == 2);
 
-    const std::unique_ptr<LighttightBake, decltype(&lighttightClose)> bake{
-        lighttightOpen(stored.string().c_str(), nullptr, 0), lighttightClose};
+    const std::unique_ptr<LighttightBake, decltype(&lighttightClose)> bake{lighttightOpen(stored.c_str(), nullptr, 0),
+                                                                           lighttightClose};
     const std::unique_ptr<LighttightDoors, decltype(&lighttightFreeDoors)> state{lighttightNewDoors(bake.get()),
                                                                                  lighttightFreeDoors};
     REQUIRE(lighttightLampGroupCount(bake.get()) == 2);

@@ -62,6 +62,7 @@ size_t peakMemoryBytes() {
 std::vector<std::string> startProgram(int /*count*/, char** /*words*/) {
     static const ConsoleSettings kConsole;
     for (std::FILE* stream : {stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+    std::setvbuf(stderr, nullptr, _IONBF, 0);  // into a pipe it would hold the progress back
     int count = 0;
     wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
     std::vector<std::string> words;

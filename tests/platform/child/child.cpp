@@ -22,8 +22,8 @@ int main(int count, char** arguments) try {
     }
     const lt::FileLock lock{words.at(1)};
     if (task == "hold") {
-        std::fputs("held\n", stdout);
-        std::fflush(stdout);
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+        std::fputs("held\n", stderr);  // as progress is written, with no flush
         std::this_thread::sleep_for(1h);
     }
     const std::string before = lt::readFile(words[1]);
