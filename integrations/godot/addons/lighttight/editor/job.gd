@@ -133,7 +133,22 @@ func _applies(finding: Dictionary) -> bool:
 
 
 static func _program() -> String:
-	return EditorInterface.get_editor_settings().get_setting(PROGRAM_SETTING)
+	var chosen: String = EditorInterface.get_editor_settings().get_setting(PROGRAM_SETTING)
+	var beside := "res://addons/lighttight/lighttight" + (".exe" if OS.get_name() == "Windows" else "")
+	return ProjectSettings.globalize_path(beside) if chosen == "lighttight" and FileAccess.file_exists(beside) else chosen
+
+
+# The answer is an editor setting, so it serves every project.
+static func _ask_for_program() -> void:
+	var dialog := EditorFileDialog.new()
+	dialog.access = EditorFileDialog.ACCESS_FILESYSTEM
+	dialog.file_mode = EditorFileDialog.FILE_MODE_OPEN_FILE
+	dialog.title = "Where is the program lighttight?"
+	dialog.file_selected.connect(func(path: String) -> void: EditorInterface.get_editor_settings().set_setting(PROGRAM_SETTING, path))
+	dialog.file_selected.connect(dialog.queue_free.unbind(1))
+	dialog.canceled.connect(dialog.queue_free)
+	EditorInterface.get_base_control().add_child(dialog)
+	dialog.popup_file_dialog()
 
 
 static func _missing_program() -> String:
@@ -169,6 +184,8 @@ func _sky() -> Vector3:
 func _export() -> bool:
 	if not _has_program():
 		error = _missing_program()
+		if _program() == "lighttight":
+			_ask_for_program()
 		return false
 	var glb := SceneGlb.new(survey)
 	var pieces := survey.pieces + survey.volumes
