@@ -17,7 +17,7 @@ install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL
 include(integrations/blender/package.cmake)
 include(integrations/godot/package.cmake)
 install(DIRECTORY integrations/three/lighttight DESTINATION ${add_on_dir}/three)
-install(FILES integrations/lsao_textures.glsl integrations/look_steps.glsl DESTINATION ${add_on_dir}/three/lighttight)
+install(FILES integrations/lsao_textures.glsl integrations/direct_light.glsl integrations/look_steps.glsl DESTINATION ${add_on_dir}/three/lighttight)
 
 install(EXPORT lighttight NAMESPACE lighttight:: FILE lighttight-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/lighttight-config.cmake.in lighttight-config.cmake

@@ -33,7 +33,7 @@ ProjectPlan planFor(Engine engine) {
 }
 
 void addAddOn(const ProjectPlan& plan, std::vector<ProjectFile>& files) {
-    for (const std::string name : {"lsao_textures", "look_steps"})
+    for (const std::string name : {"lsao_textures", "direct_light", "look_steps"})
         files.push_back(
             {plan.addOn + name + plan.shaderExtension, std::string{embeddedFile("integrations/" + name + ".glsl")}});
     for (const std::string_view path : embeddedFiles())
@@ -142,7 +142,7 @@ ExportResult exportForEngine(const ExportTarget& target, const SceneFile& file, 
         addLight(fmt::format("{}/room{}", folder, i),
                  encodeLevelData(own, Tracer{own}, *bake.movingRooms.at(i).bake, settings));
     }
-    addLight(folder, encodeLevelData(level, tracer, bake, settings));
+    addLight(folder, encodeLevelData(level, tracer, bake, settings, progress));
     addAddOn(plan, files);
     const bool hasStarter = getsStarter(target, slot, plan);
     if (hasStarter) {

@@ -3,9 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "engines/lamp_stops.h"
 #include "engines/light_textures.h"
 #include "engines/source_nodes.h"
-#include "level/lights/light.h"
+#include "level/lights/daylight.h"
 #include "level/zoning/doors.h"
 #include "render/camera.h"
 #include "render/playback/area_looks.h"
@@ -71,12 +72,17 @@ Json describeSceneBoxes(const Scene& scene, PlaneTrees& trees) {
     return boxes;
 }
 
-Json describeWeights(const std::vector<TermWeight>& weights) {
+Json describeWeights(const std::vector<TermWeight>& weights, const Level& level, const StoppedBake& stopped) {
     constexpr std::array kSources{"sky", "sun", "lamps"};
     Json list = Json::array();
     for (const TermWeight& weight : weights) {
         list.push_back({{"source", kSources[size_t(weight.source)]}, {"doors", weight.doors}});
         if (weight.source == TermSource::Lamps) list.back()["group"] = weight.group;
+        const auto stop = stopped.stopOfGroup.find(weight.group);
+        if (stop == stopped.stopOfGroup.end()) continue;
+        const auto [lamp, index] = stop->second;
+        list.back().update(
+            {{"group", level.scene->lampGroups[level.lamps[lamp].group]}, {"lamp", lamp}, {"stop", index}});
     }
     return list;
 }
@@ -88,18 +94,20 @@ Json describeLampGroups(const Scene& scene) {
     return groups;
 }
 
-/// By group, its part of the lamplight that falls on a moving room's openings.
-Json groupsRound(const Ride& ride, const Scene& scene, DoorState& state) {
-    Json parts = Json::object();
-    const std::vector<int> groups = usedLampGroups(scene);
-    for (const int group : groups) {
-        std::vector<float> alone(scene.lampGroups.size());
-        alone[group] = 1;
-        state.setLamps(namedFactors(scene, alone));
-        parts[scene.lampGroups[group]] = tripleOf(lightRound(ride, state.bake()).layers[kLsaoLampLayer]);
+Json describeLamps(const Level& level, const StoppedBake& stopped, const DirectTables& direct, size_t firstShadowRow) {
+    Json lamps = Json::array();
+    for (size_t i = 0; i < level.lamps.size(); ++i) {
+        const PlacedLamp& lamp = level.lamps[i];
+        Json stops = Json::array();
+        for (const PlacedLamp& stop : stopped.stops[i])
+            stops.push_back({{"at", tripleOf(stop.shape.position)},
+                             {"direction", tripleOf(stop.shape.direction)},
+                             {"area", int(stop.area)}});
+        lamps.push_back({{"name", level.scene->lamps[lamp.index].name}, {"stops", stops}});
+        if (direct.shadowRows[i] >= 0) lamps.back()["shadowRow"] = firstShadowRow + direct.shadowRows[i];
+        if (lamp.carrier >= 0) lamps.back()["room"] = lamp.carrier;
     }
-    state.setLamps({});
-    return parts;
+    return lamps;
 }
 
 Json describeDaylight(const Daylight& day, const ColorLayer& sunLayer) {
@@ -110,33 +118,9 @@ Json describeDaylight(const Daylight& day, const ColorLayer& sunLayer) {
             {"horizonColor", tripleOf(day.horizonColor)}};
 }
 
-/// For each, the baked light that falls on its openings at points along its way.
-Json describeMovingRooms(const Level& level, const Bake& bake) {
-    constexpr int kSteps = 128;
-    constexpr float kSpacing = 0.25f;
+Json describeMovingRooms(const Level& level) {
     Json rooms = Json::array();
-    if (level.movingRooms.empty()) return rooms;
-    for (const MovingRoom& room : level.movingRooms) rooms.push_back({{"name", room.name}, {"way", Json::array()}});
-    std::vector<std::vector<vec3>> known(rooms.size());
-    DoorDriver driver{level};
-    DoorState doors{bake};
-    for (int step = 0; step <= kSteps; ++step) {
-        Pose pose = poseAt(*level.scene, double{animationSeconds(*level.scene)} * step / kSteps);
-        doors.set(driver.drive(pose));
-        const std::vector<Ride> rides = ridesIn(level, pose);
-        for (size_t r = 0; r < rides.size(); ++r) {
-            const vec3 at{pose.worldFromNode[rides[r].room->node][3]};
-            if (std::ranges::any_of(known[r], [&](vec3 other) { return distance(at, other) < kSpacing; })) continue;
-            OuterLight light = lightRound(rides[r], doors.bake());
-            if (Daylight::holdsSkyImage(bake.layer(kLsaoSunLayer)))
-                light.ambient = luminance(std::exchange(light.layers[kLsaoSunLayer], vec3{0}));
-            rooms[r]["way"].push_back({{"at", tripleOf(known[r].emplace_back(at))},
-                                       {"sky", light.ambient},
-                                       {"sun", tripleOf(light.layers[kLsaoSunLayer])},
-                                       {"lamps", tripleOf(light.layers[kLsaoLampLayer])},
-                                       {"groups", groupsRound(rides[r], *level.scene, doors)}});
-        }
-    }
+    for (const MovingRoom& room : level.movingRooms) rooms.push_back({{"name", room.name}});
     return rooms;
 }
 
@@ -155,11 +139,14 @@ Json describeViewpoint(const Level& level) {
 
 }  // namespace
 
-LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings) {
+LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings,
+                          const Progress& progress) {
+    const StoppedBake stopped = bakeLampStops(level, tracer, bake, settings, progress);
+    const DirectTables direct = makeDirectTables(level, tracer);
     PlaneTrees trees;
     const int placeTree = addPlaceTree(trees, level, tracer);
     const Json sceneBoxes = describeSceneBoxes(*level.scene, trees);
-    LightTextures textures = makeLightTextures(bake, trees, placeTree, settings.normalPush);
+    LightTextures textures = makeLightTextures(stopped.bake, trees, placeTree, settings.normalPush, direct);
     const Json root{{"version", kLevelDataVersion},
                     {"origin", tripleOf(bake.origin)},
                     {"bounds",
@@ -174,8 +161,10 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                     {"areas", describeAreas(level, tracer, bake, settings)},
                     {"portals", describePortals(level)},
                     {"sceneBoxes", sceneBoxes},
-                    {"movingRooms", describeMovingRooms(level, bake)},
-                    {"weights", describeWeights(textures.weights)}};
+                    {"movingRooms", describeMovingRooms(level)},
+                    {"lamps", describeLamps(level, stopped, direct, textures.firstShadowRow)},
+                    {"panes", {textures.firstPane, textures.firstPane + direct.panes.size()}},
+                    {"weights", describeWeights(textures.weights, level, stopped)}};
     return {formatJson(root), std::move(textures.tables), std::move(textures.colors)};
 }
 

@@ -28,12 +28,10 @@ struct DrawnPart {
     std::optional<SidePlaces> places;  ///< none if the shader is to find them
     std::vector<MeshPatch> patches;    ///< none for the whole mesh
     size_t mesh = 0;                   ///< in the export
-    int room = -1;                     ///< the moving room whose light and places it has, if any
     bool castsShadow = true;
 };
 
-std::vector<DrawnPart> drawnPartsOf(const Level& level, const Tracer& tracer, const std::vector<Tracer>& roomTracers,
-                                    InstanceId id, const Pose& rest) {
+std::vector<DrawnPart> drawnPartsOf(const Level& level, const Tracer& tracer, InstanceId id, const Pose& rest) {
     const Instance& instance = level.scene->instances[id];
     const std::vector<Primitive>& primitives = level.scene->meshes[instance.mesh].primitives;
     if (std::ranges::all_of(primitives, [](const Primitive& p) { return p.indices.empty(); })) return {};
@@ -43,23 +41,8 @@ std::vector<DrawnPart> drawnPartsOf(const Level& level, const Tracer& tracer, co
     const bool deforms = instance.skin >= 0 || std::ranges::any_of(primitives, [](const Primitive& p) {
                              return !p.targets.empty() || !p.skins.empty();
                          });
-    std::vector<DrawnPart> parts;
-    for (size_t r = 0; r < level.movingRooms.size() && !deforms; ++r) {
-        const MovingRoom& room = level.movingRooms[r];
-        const auto wall = room.walls.find(id);
-        if (wall == room.walls.end()) continue;
-        for (auto& [places, patches] :
-             splitByPlace(*room.level, roomTracers[r], wall->second, isMirrored(instance, rest))) {
-            const bool isInside = std::ranges::max(places) > 0 || places[0] == kHiddenPlace;
-            parts.push_back(isInside ? DrawnPart{places, std::move(patches), 0, int(r)}
-                                     : DrawnPart{.patches = std::move(patches)});
-        }
-        return parts;
-    }
-    for (size_t r = 0; r < level.movingRooms.size(); ++r)
-        if (std::ranges::count(level.movingRooms[r].level->scene->instances, instance.node, &Instance::node) > 0)
-            return {{.room = int(r)}};
     if (instance.role != Role::Static || deforms) return {DrawnPart{}};
+    std::vector<DrawnPart> parts;
     for (auto& [places, patches] : splitByPlace(level, tracer, id, isMirrored(instance, rest)))
         parts.push_back({places, std::move(patches)});
     return parts;
@@ -78,7 +61,7 @@ void splitOffFittings(const Level& level, InstanceId id, std::vector<DrawnPart>&
         const auto own = size_t(std::ranges::count_if(patches, isFitting));
         parts[i].castsShadow = own < patches.size();
         if (own == 0 || own == patches.size()) continue;
-        DrawnPart fitting{.places = parts[i].places, .room = parts[i].room, .castsShadow = false};
+        DrawnPart fitting{.places = parts[i].places, .castsShadow = false};
         std::ranges::copy_if(patches, std::back_inserter(fitting.patches), isFitting);
         std::erase_if(patches, isFitting);
         parts[i].patches = std::move(patches);
@@ -113,11 +96,8 @@ public:
 
     std::string write(const Tracer& tracer, Colliders colliders, const Progress& progress) {
         const Pose rest = restPose(scene_);
-        std::vector<Tracer> roomTracers;
-        roomTracers.reserve(level_.movingRooms.size());
-        for (const MovingRoom& room : level_.movingRooms) roomTracers.emplace_back(*room.level);
         parallelFor(parts_.size(), progress, "splitting surfaces", [&](size_t i) {
-            parts_[i] = drawnPartsOf(level_, tracer, roomTracers, InstanceId(i), rest);
+            parts_[i] = drawnPartsOf(level_, tracer, InstanceId(i), rest);
             splitOffFittings(level_, InstanceId(i), parts_[i]);
         });
         copyMaterials(source_, scene_, glb_);
@@ -281,6 +261,7 @@ private:
             copyOf(lamp.node)["extensions"][kLampExtension]["light"] = lights.size();
             lights.push_back(lightOf(lamp, 1, 1));
             carriedBy(lamp.node)["group"] = scene_.lampGroups[lamp.group];
+            carriedBy(lamp.node)["lamp"] = lamp.name;
             if (lamp.radius > 0) carriedBy(lamp.node)["radius"] = lamp.radius;
             if (!lamp.castsShadow) carriedBy(lamp.node)["castsShadow"] = false;
         }
@@ -334,7 +315,7 @@ private:
         const Instance& instance = scene_.instances[index];
         const bool isMoved = instance.nodeFromMesh != dmat4{1};
         for (const DrawnPart& part : parts_[index]) {
-            const AreaMap& map = part.room < 0 ? *level_.areas : *level_.movingRooms[part.room].level->areas;
+            const AreaMap& map = *level_.areas;
             const std::string area = !part.places ? ""
                                      : part.places->front() == kHiddenPlace
                                          ? "hidden"
@@ -346,7 +327,6 @@ private:
             if (part.places) carried = {{"area", area}, {"places", *part.places}};
             if (instance.role == Role::Sky) carried = {{"sky", true}};
             if (part.places && instance.role != Role::Static) carried["moves"] = true;
-            if (part.room >= 0) carried["room"] = part.room;
             if (!part.castsShadow) carried["castsShadow"] = false;
             // Godot keeps only one of a node's mesh and its lamp, and they would share their extras.
             const bool hasLamp = copyOf(instance.node).contains("extensions");

@@ -47,7 +47,7 @@ public:
             groups_.push_back({group.get(), {&group->doorTerms}});
     }
 
-    LightTextures write(const PlaneTrees& trees, int placeTree, float normalPush) {
+    LightTextures write(const PlaneTrees& trees, int placeTree, float normalPush, const DirectTables& direct) {
         constexpr size_t kHeader = 2, kNode = 2, kGrid = 5, kPortal = 5;  // in texels
         const size_t firstGrid = kHeader + kNode * trees.nodes.size();
         const size_t firstPortal = firstGrid + kGrid * layout_.grids.size();
@@ -78,7 +78,13 @@ public:
         }
         std::vector<TermWeight> weights(weights_.size());
         for (const auto& [weight, index] : weights_) weights[index] = weight;
-        return {encodeDds(std::move(tables_), kMaxTableRows), encodeDds(std::move(colors_), kMaxColorRows), weights};
+        const size_t firstPane = tables_.size();
+        tables_.insert(tables_.end(), direct.panes.begin(), direct.panes.end());
+        const size_t firstShadowRow = (colors_.size() + kTextureWidth - 1) / kTextureWidth;
+        colors_.resize(firstShadowRow * kTextureWidth);
+        colors_.insert(colors_.end(), direct.shadows.begin(), direct.shadows.end());
+        return {encodeDds(std::move(tables_), kMaxTableRows), encodeDds(std::move(colors_), kMaxColorRows), weights,
+                firstPane, firstShadowRow};
     }
 
 private:
@@ -171,8 +177,9 @@ private:
 
 }  // namespace
 
-LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush) {
-    return TextureWriter{bake}.write(trees, placeTree, normalPush);
+LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush,
+                                const DirectTables& direct) {
+    return TextureWriter{bake}.write(trees, placeTree, normalPush, direct);
 }
 
 }  // namespace lt

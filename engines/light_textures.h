@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engines/direct_tables.h"
 #include "engines/place_tree.h"
 #include "lsao/bake.h"
 
@@ -23,10 +24,13 @@ struct LightTextures {
     std::string tables;  ///< each the bytes of a .dds file
     std::string colors;
     std::vector<TermWeight> weights;
+    size_t firstPane = 0;       ///< the texel of the panes' tree in the tables
+    size_t firstShadowRow = 0;  ///< in the colours
 };
 
 /// `placeTree` is a link into the trees, and `normalPush` is in cells. Throws InputError if a texture would be too
 /// large.
-LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush);
+LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush,
+                                const DirectTables& direct);
 
 }  // namespace lt

@@ -5,8 +5,33 @@
 #include <set>
 
 #include "level/zoning/doors.h"
+#include "scene/gltf/lamp_json.h"
 
 namespace lt {
+
+namespace {
+
+/// The triangles that are part of a lamp's fitting, by node and primitive.
+Json describeFittings(const Level& level) {
+    const Scene& scene = *level.scene;
+    Json fittings = Json::array();
+    for (size_t i = 0; i < scene.instances.size() && !level.fittings.empty(); ++i) {
+        const Instance& instance = scene.instances[i];
+        const std::vector<Primitive>& primitives = scene.meshes[instance.mesh].primitives;
+        std::vector<std::vector<uint>> triangles(primitives.size());
+        for (uint p = 0; p < primitives.size(); ++p)
+            for (uint first = 0; first < primitives[p].indices.size(); first += 3)
+                if (level.fittings.ofTriangle(i, p, first) != 0) triangles[p].push_back(first / 3);
+        if (std::ranges::all_of(triangles, &std::vector<uint>::empty)) continue;
+        fittings.push_back({{"node", scene.nodes[instance.node].indexInFile},
+                            {"name", scene.nodeName(instance.node)},
+
+                            {"triangles", triangles}});
+    }
+    return fittings;
+}
+
+}  // namespace
 
 Json describeSource(const Level& level) {
     const Scene& scene = *level.scene;
@@ -21,11 +46,17 @@ Json describeSource(const Level& level) {
     }
     Json lamps = Json::array();
     for (const Lamp& lamp : scene.lamps) {
-        lamps.push_back({{"node", inFile(lamp.node)},
+        const Node& node = scene.nodes[lamp.node];
+        lamps.push_back({{"node", node.indexInFile},
                          {"intensity", maxOf(lamp.intensity)},
                          {"range", lamp.range},
-                         {"group", scene.lampGroups[lamp.group]}});
-        if (!lamp.castsShadow) shadowless.insert(inFile(lamp.node));
+                         {"group", scene.lampGroups[lamp.group]},
+                         {"castsShadow", lamp.castsShadow},
+                         {"light", lightOf(lamp, 1, 1)}});
+        if (!lamp.castsShadow && node.indexInFile >= 0) shadowless.insert(node.indexInFile);
+        if (node.indexInFile >= 0) continue;
+        lamps.back()["added"] = nodeOf(node);
+        if (node.parent >= 0) lamps.back()["added"]["parent"] = inFile(node.parent);
     }
     Json materials = Json::array();
     for (const Material& material : scene.materials) {
@@ -34,13 +65,15 @@ Json describeSource(const Level& level) {
         if (material.emissive != vec3{0}) carried["group"] = scene.lampGroups[material.lampGroup];
     }
     Json rooms = Json::array();
-    for (const MovingRoom& room : level.movingRooms) {
-        std::set<int> riders;
-        for (const Instance& instance : room.level->scene->instances) riders.insert(inFile(instance.node));
-        rooms.push_back({{"node", inFile(room.node)}, {"riders", riders}});
-    }
-    return {{"movingRooms", rooms},     {"scale", scene.scale}, {"undrawn", undrawn},    {"skies", skies},
-            {"shadowless", shadowless}, {"lamps", lamps},       {"materials", materials}};
+    for (const MovingRoom& room : level.movingRooms) rooms.push_back({{"node", inFile(room.node)}});
+    return {{"movingRooms", rooms},
+            {"scale", scene.scale},
+            {"undrawn", undrawn},
+            {"skies", skies},
+            {"shadowless", shadowless},
+            {"lamps", lamps},
+            {"fittings", describeFittings(level)},
+            {"materials", materials}};
 }
 
 Json describeSwings(const Level& level, size_t door) {

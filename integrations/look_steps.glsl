@@ -1,5 +1,5 @@
-// The glare, the bloom and the afterglow of a look, as render/post/pseudo_hdr.comp has them. It is both GLSL ES 3.00
-// and Vulkan's GLSL. An add-on composes the picture, reduces it to 256, 128 and 64 pixels, and adds that back.
+// The glare, the bloom and the afterglow of a look, as render/post/pseudo_hdr.comp has them. It is GLSL ES 3.00,
+// Vulkan's GLSL and Godot's shading language. An add-on composes the picture, reduces it to 64 pixels, and adds that back.
 
 // The exposed brightness at which the distant view stops adding to the bloom.
 const float kLookWhite = 4.0;
@@ -25,7 +25,7 @@ vec4 lookReduce(sampler2D source, vec2 uv, float targetSide, float exposure) {
     vec4 sum = vec4(0.0);
     for (int y = first.y; y <= last.y; y++) {
         for (int x = first.x; x <= last.x; x++) {
-            vec2 offset = vec2(x, y) - centre;
+            vec2 offset = vec2(ivec2(x, y)) - centre;
             vec2 weights = lookKernelUpTo((offset + 0.5) / reach) - lookKernelUpTo((offset - 0.5) / reach);
             vec4 texel = texelFetch(source, clamp(ivec2(x, y), ivec2(0), size - 1), 0);
             float peak = max(max(texel.r, texel.g), texel.b) * exposure;

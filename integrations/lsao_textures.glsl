@@ -7,6 +7,7 @@ uniform highp sampler2D lsaoState;
 
 const int kLsaoHidden = -1;  // in place of a place's number: no light
 const int kLsaoMoving = -2;  // and this: find the place for each point
+const int kLsaoMaxOpenings = 4;  // of a moving room
 
 #ifdef LSAO_FLOATS_AS_BYTES
 // For an engine that may round a float texture to halves: each float is a texel of four bytes, in rows of the same width.
@@ -49,8 +50,8 @@ vec3 lsaoInFrame(int first, vec4 v) {
     return vec3(dot(lsaoTable(first), v), dot(lsaoTable(first + 1), v), dot(lsaoTable(first + 2), v));
 }
 
-vec3 lsaoFromWorld(vec4 v) {
-    return vec3(dot(lsaoStateAt(0), v), dot(lsaoStateAt(1), v), dot(lsaoStateAt(2), v));
+vec3 lsaoFromWorld(ivec3 base, vec4 v) {
+    return vec3(dot(lsaoStateAt(base.z), v), dot(lsaoStateAt(base.z + 1), v), dot(lsaoStateAt(base.z + 2), v));
 }
 
 // Of a number of 24 bits.
@@ -61,13 +62,27 @@ int lsaoBitCount(int bits) {
     return (eights + (eights >> 8) + (eights >> 16)) & 255;
 }
 
-int lsaoPlaceAt(vec3 position) {
-    int link = int(lsaoTable(1).x);
+// The textures hold the level's bake, and an add-on appends that of each moving room. From here on, `base` is where
+// one of them begins in the tables, the colours and the state. All that its tables refer to counts from there.
+
+int lsaoPlaceAt(ivec3 base, vec3 worldPosition) {
+    vec4 position = vec4(lsaoFromWorld(base, vec4(worldPosition, 1.0)), 1.0);
+    int link = int(lsaoTable(base.x + 1).x);
     while (link >= 0) {
-        vec2 links = lsaoTable(3 + 2 * link).xy;
-        link = int(dot(lsaoTable(2 + 2 * link), vec4(position, 1.0)) > 0.0 ? links.x : links.y);
+        vec2 links = lsaoTable(base.x + 3 + 2 * link).xy;
+        link = int(dot(lsaoTable(base.x + 2 + 2 * link), position) > 0.0 ? links.x : links.y);
     }
     return -1 - link;
+}
+
+int lsaoAreaOf(ivec3 base, int place) {
+    ivec4 header = ivec4(lsaoTable(base.x));
+    int inDoorways = place - header.z;
+    if (inDoorways < 0) {
+        return place;
+    }
+    vec4 joined = lsaoTable(base.x + header.y + 5 * (inDoorways >> 1) + 4);
+    return int((inDoorways & 1) == 0 ? joined.y : joined.z);
 }
 
 // The texel of a cell's brick, or -1.
@@ -91,32 +106,32 @@ int lsaoRank(ivec4 mask, ivec3 cell) {
 }
 
 // Where a brick's cells stop at walls: the mask of those that have a tree, and the texel of its entries, or 0.
-ivec4 lsaoSplitOf(int brick) {
-    int toSplits = int(lsaoTable(1).z);
-    return toSplits == 0 || brick < 0 ? ivec4(0) : ivec4(lsaoTable(brick + toSplits));
+ivec4 lsaoSplitOf(ivec3 base, int brick) {
+    int toSplits = int(lsaoTable(base.x + 1).z);
+    return toSplits == 0 || brick < 0 ? ivec4(0) : ivec4(lsaoTable(base.x + brick + toSplits));
 }
 
 // The parts that a point reads of the eight cells round it, in 3 bits each. 7 is none.
-int lsaoPartsAt(ivec4 bricks, vec3 at) {
-    ivec4 split = lsaoSplitOf(lsaoBrickAt(bricks, ivec3(floor(at))));
+int lsaoPartsAt(ivec3 base, ivec4 bricks, vec3 at) {
+    ivec4 split = lsaoSplitOf(base, lsaoBrickAt(bricks, ivec3(floor(at))));
     int rank = lsaoRank(split, ivec3(floor(at)));
     int link = rank < 0 ? -1 : rank + 1;
     while (link >= 0) {
-        vec2 links = lsaoTable(split.w + 2 * link + 1).xy;
-        link = int(dot(lsaoTable(split.w + 2 * link), vec4(fract(at), 1.0)) > 0.0 ? links.x : links.y);
+        vec2 links = lsaoTable(base.x + split.w + 2 * link + 1).xy;
+        link = int(dot(lsaoTable(base.x + split.w + 2 * link), vec4(fract(at), 1.0)) > 0.0 ? links.x : links.y);
     }
     return -1 - link;
 }
 
 // rgb is the interpolated light, times a, which is the weight of those of the eight cells that exist. Cells whose air the
 // point does not reach are left out of both.
-vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
+vec4 lsaoSampleGrid(ivec3 base, int grid, vec3 position, vec3 normal, int firstWeight, vec3 outside) {
     ivec4 bricks = ivec4(lsaoTable(grid + 3));
     vec3 at = clamp(lsaoInFrame(grid, vec4(position + 0.002 * normal, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
     vec3 n = lsaoInFrame(grid, vec4(normal, 0.0));
     vec3 onSurface = clamp(at - n * (0.002 / lsaoTable(grid + 4).x), floor(at), floor(at) + 1.0);
     ivec3 faces = ivec3(n.x < 0.0 ? 1 : 0, n.y < 0.0 ? 3 : 2, n.z < 0.0 ? 5 : 4);
-    int parts = lsaoPartsAt(bricks, at);
+    int parts = lsaoPartsAt(base, bricks, at);
     vec4 sum = vec4(0.0);
     float reached = 1e-20;
     for (int corner = 0; corner < 8; corner++) {
@@ -129,18 +144,19 @@ vec4 lsaoSampleGrid(int grid, vec3 position, vec3 normal, int firstWeight) {
         reached += nearness.x * nearness.y * nearness.z;
         int texel = lsaoBrickAt(bricks, cell);
         if (part > 0) {
-            texel = int(lsaoTable(lsaoSplitOf(texel).w).x) + part - 1;
+            texel = int(lsaoTable(base.x + lsaoSplitOf(base, texel).w).x) + part - 1;
         }
-        ivec4 brick = texel < 0 ? ivec4(0) : ivec4(lsaoTable(texel));
+        ivec4 brick = texel < 0 ? ivec4(0) : ivec4(lsaoTable(base.x + texel));
         int before = lsaoRank(brick, cell);
         if (before < 0) {
             continue;
         }
         vec3 light = vec3(0.0);
         for (int i = 0; i < (brick.z >> 16); i++) {
-            ivec2 term = ivec2(lsaoTable(brick.w + i).xy);
-            vec3 weight = lsaoStateAt(firstWeight + term.x).rgb;
-            int first = 6 * (term.y + before);
+            ivec2 term = ivec2(lsaoTable(base.x + brick.w + i).xy);
+            vec4 source = lsaoStateAt(firstWeight + term.x);
+            vec3 weight = source.w > 0.0 ? source.rgb * outside : source.rgb;
+            int first = base.y + 6 * (term.y + before);
             if (weight != vec3(0.0)) {
                 light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
             }
@@ -164,19 +180,18 @@ float lsaoFrontShare(int portal, float shut, vec3 position, vec3 normal) {
     return mix(at.z > 0.0 ? 1.0 : 0.0, share, kept * (1.0 - shut));
 }
 
-// All the baked light at a point of the world with a unit normal: what a white diffuse surface shows there, but for the
-// direct light of the sun and the lamps.
-vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
-    vec3 position = lsaoFromWorld(vec4(worldPosition, 1.0));
-    vec3 normal = normalize(lsaoFromWorld(vec4(worldNormal, 0.0)));
-    ivec4 header = ivec4(lsaoTable(0));
-    int area = place == kLsaoMoving ? lsaoPlaceAt(position + 0.002 * normal) : place;
+// The light of one bake. Its sky is multiplied by `outside`.
+vec3 lsaoLightOfBake(ivec3 base, int place, vec3 worldPosition, vec3 worldNormal, vec3 outside) {
+    vec3 position = lsaoFromWorld(base, vec4(worldPosition, 1.0));
+    vec3 normal = normalize(lsaoFromWorld(base, vec4(worldNormal, 0.0)));
+    ivec4 header = ivec4(lsaoTable(base.x)) + ivec4(base.x, base.x, 0, 0);
+    int area = place;
     int other = 0;
     float otherShare = 0.0;
     if (area >= header.z) {
         int portal = (area - header.z) >> 1;
         ivec2 joined = ivec2(lsaoTable(header.y + 5 * portal + 4).yz);
-        otherShare = lsaoFrontShare(header.y + 5 * portal, lsaoStateAt(4 + portal).x, position, normal);
+        otherShare = lsaoFrontShare(header.y + 5 * portal, lsaoStateAt(base.z + 4 + portal).x, position, normal);
         area = joined.x;
         other = joined.y;
     }
@@ -190,10 +205,10 @@ vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
     while (area >= 0) {
         vec4 grid = lsaoTable(header.x + 5 * area + 4);
         if (!isCoarse) {
-            point = position + normal * (lsaoTable(1).y * grid.x);
+            point = position + normal * (lsaoTable(base.x + 1).y * grid.x);
             openSky = mix(grid.z, 1.0, 0.5 + 0.5 * normal.y);
         }
-        vec4 cells = lsaoSampleGrid(header.x + 5 * area, point, normal, 4 + header.w);
+        vec4 cells = lsaoSampleGrid(base, header.x + 5 * area, point, normal, base.z + 4 + header.w, outside);
         bool fades = isCoarse || grid.w != 0.0;
         light += cells.rgb * (fades ? share : share / max(cells.a, 1e-20));
         share *= fades && cells.a < 0.999 ? 1.0 - cells.a : 0.0;
@@ -201,11 +216,62 @@ vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
         if (isCoarse) {
             area = int(grid.y);
         } else {
-            light += lsaoStateAt(3).rgb * (share * openSky);
+            light += lsaoStateAt(base.z + 3).rgb * outside * (share * openSky);
             area = otherShare > 0.0 ? other : kLsaoHidden;
             share = otherShare;
             otherShare = 0.0;
         }
     }
     return light;
+}
+
+// The state's texel at which an add-on lists the moving rooms, the panes and the lamps, or 0.
+int lsaoLists() {
+    return int(lsaoTable(1).w);
+}
+
+// x is the place of a point of a surface. y is the state's texel of the moving room whose place that is, or 0.
+ivec2 lsaoLocate(int place, vec3 worldPosition, vec3 worldNormal) {
+    if (place != kLsaoMoving) {
+        return ivec2(place, 0);
+    }
+    vec3 point = worldPosition + 0.002 * worldNormal;
+    int lists = lsaoLists();
+    int rooms = lists == 0 ? 0 : int(lsaoStateAt(lists).x);
+    for (int i = 0; i < rooms; i++) {
+        int room = lists + 2 + (1 + 2 * kLsaoMaxOpenings) * i;
+        ivec3 base = ivec3(lsaoStateAt(room).xyz) * ivec3(4096, 4096, 1);
+        int inRoom = lsaoPlaceAt(base, point);
+        if (lsaoAreaOf(base, inRoom) > 0) {
+            return ivec2(inRoom, room);
+        }
+    }
+    return ivec2(lsaoPlaceAt(ivec3(0), point), 0);
+}
+
+// A moving room's sky is the level's light on its openings. One loop reads both, to keep one copy of the sampling code.
+vec3 lsaoLightAt(ivec2 located, vec3 worldPosition, vec3 worldNormal) {
+    ivec4 room = located.y == 0 ? ivec4(0) : ivec4(lsaoStateAt(located.y));
+    vec3 outside = vec3(located.y == 0 ? 1.0 : 0.0);
+    vec3 light = vec3(0.0);
+    for (int i = 0; i <= room.w; i++) {
+        bool isOpening = i < room.w;
+        vec4 point = vec4(worldPosition, 0.0);
+        vec3 normal = worldNormal;
+        int place = located.x;
+        if (isOpening) {
+            point = lsaoStateAt(located.y + 1 + 2 * i);
+            normal = lsaoStateAt(located.y + 2 + 2 * i).xyz;
+            place = lsaoPlaceAt(ivec3(0), point.xyz);
+        }
+        light = lsaoLightOfBake(isOpening ? ivec3(0) : room.xyz * ivec3(4096, 4096, 1), place, point.xyz, normal, isOpening ? vec3(1.0) : outside);
+        outside += light * point.w;
+    }
+    return light;
+}
+
+// All the baked light at a point of the world with a unit normal: what a white diffuse surface shows there, but for the
+// direct light of the sun and the lamps.
+vec3 lsaoLight(int place, vec3 worldPosition, vec3 worldNormal) {
+    return lsaoLightAt(lsaoLocate(place, worldPosition, worldNormal), worldPosition, worldNormal);
 }

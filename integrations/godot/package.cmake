@@ -1,7 +1,7 @@
 # The add-on as a .zip file that Godot's asset library imports. Its folder is laid out as an export writes it.
 set(godot_add_on ${CMAKE_BINARY_DIR}/godot/addons/lighttight)
 set(godot_zip ${CMAKE_BINARY_DIR}/lighttight-godot.zip)
-set(shared_shaders ${PROJECT_SOURCE_DIR}/integrations/lsao_textures.glsl ${PROJECT_SOURCE_DIR}/integrations/look_steps.glsl)
+file(GLOB shared_shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/integrations/*.glsl)
 file(GLOB_RECURSE godot_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/addons/*)
 set(copy_shaders)
 foreach(shader IN LISTS shared_shaders)

@@ -77,6 +77,10 @@ test('in the editor', async (t) => {
         assert.equal(seen.bake, 'Baked. Rooms: 3. Doors: 1.');
         assert(seen.frames_while_baking > 3);
     });
+    await t.test('Cancel stops a bake and keeps nothing of it, and View opens the viewer on the scene', () => {
+        assert.deepEqual(seen.cancelled, ['Cancelled.', true, true]);
+        assert(seen.viewed.startsWith(`view ${LEVEL} --set=`), seen.viewed);
+    });
     await t.test('moving a wall makes the bake stale; moving the player or the door, or opening the scene again, does not', () => {
         assert.deepEqual(seen.stale, [false, false, true, false]);
     });
@@ -106,6 +110,14 @@ test('from its pack', async (t) => {
             const step = renderer === 'mobile' ? 2 / 1023 : 0.0005;
             assert(ajar.closet > 0 && Math.abs(ajar.closet - open.closet * ajar.open) < step);
         });
+        await t.test(`${renderer}: a lift keeps its lamp's light and its darkness, and its door lets in the light of where it is`, (t) => {
+            const { lift } = seen;
+            t.diagnostic(JSON.stringify(lift));
+            assert(lift.lit > 0.01 && Math.abs(lift.lit / lift.lit_at_rest - 1) < 0.05);
+            assert.deepEqual([lift.area, lift.shut, lift.open_in_vault], ['Lift', 0, 0]);
+            assert(lift.outside > 0.1, 'the control: its outside has the daylight');
+            assert(lift.open > 0.03 * lift.outside && lift.open < 0.5 * lift.outside);
+        });
         await t.test(`${renderer}: it takes no more draws than unlit`, () => assert(seen.draws[0] > 0 && seen.draws[0] <= seen.draws[1], `${seen.draws}`));
         if (points.length === 0) continue;
 
@@ -116,6 +128,8 @@ test('from its pack', async (t) => {
             const truths = JSON.parse(lighttight('probe', LEVEL, '--bake', bake, '--points', file));
             assert.equal(points.length, 50);
             assertMatches(t, seen.lit, truths);
+            const [red, green] = truths[POINTS.findIndex(({ position: [x, , z] }) => x === 8 && z === 7)].light;
+            assert(red > 2 * green, 'the control: one of them is under the red pane');
             assert(worstError(seen.baked, truths.slice(0, 5)) > 0.2, "the control: Godot's own lights matter");
         });
         await t.test('a lamp that is hidden takes its bounce along', () => {

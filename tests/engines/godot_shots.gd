@@ -82,16 +82,20 @@ func shoot(shot: Dictionary) -> Dictionary:
 		level.set_lamp_group(group, shot.lamps[group])
 	if "room" in shot:
 		level.moving_rooms[0].node.position = triple.call(shot.room)
+	if "carried" in shot:
+		level.find_child("carried", true, false).position = triple.call(shot.carried)
 	if "seconds" not in shot:
 		level.exposure.cut()
 	viewer.position = triple.call(shot.get("viewer", shot.eye))
-	level._process(shot.get("seconds", 0.0))
-	if not shot.get("glows", false):
-		level.world_environment.compositor = null
-
 	var size := maxi(shot.get("size", 1), 33)  # Forward+ leaves the lamps out of a picture that is smaller than a cluster
 	view.size = Vector2i(size, size)
 	await process_frame
+	level._process(shot.get("seconds", 0.0))
+	if not shot.get("glows", false):
+		level.world_environment.compositor = null
+		for quads: Node3D in camera.get_children(true):
+			quads.hide()
+
 	await RenderingServer.frame_post_draw
 	var image := view.get_texture().get_image()
 	var mean := Vector3.ZERO
@@ -103,6 +107,9 @@ func shoot(shot: Dictionary) -> Dictionary:
 			peak = maxf(peak, pixel[pixel.max_axis_index()])
 	var centre := read(image, size >> 1, size >> 1)
 	image.convert(Image.FORMAT_RGBAF)
+	for i in size * size if shot.get("glows", false) and RenderingServer.get_current_rendering_method() == "gl_compatibility" else 0:
+		@warning_ignore("integer_division")
+		image.set_pixel(i % size, i / size, image.get_pixel(i % size, i / size).srgb_to_linear())
 	return {
 		pixels = Marshalls.raw_to_base64(image.get_data()) if shot.get("glows", false) else "",
 		centre = [centre.x, centre.y, centre.z],

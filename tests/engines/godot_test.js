@@ -4,16 +4,16 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { assertMatches, checkEngine, patchAt, shootAll, worstError } from './checks.js';
-import { block, lampAt, LUX_OF_WHITE, wallsRound, writeCubes } from './cubes.js';
+import { assertMatches, checkEngine, patchAt, shootAll } from './checks.js';
+import { block, wallsRound, writeCubes } from './cubes.js';
 import { ask, godot, godotWith } from './godot.js';
+import { checkLamps, exportLamps } from './lamp_checks.js';
 import { exportLevel } from './support.js';
 import { checkYard, exportYard, LAMP_POINTS, litPatchAt } from './yard_checks.js';
 
-/** @import { Point } from './shots.d.ts' */
-
 checkEngine(godotWith());
 test('a yard in godot', (t) => checkYard(godotWith(), t));
+test('a yard in the Compatibility renderer', (t) => checkYard(godotWith('--rendering-method', 'gl_compatibility'), t));
 
 test('physical light units leave the light as it is', async (t) => {
     const exported = exportYard('godot');
@@ -23,18 +23,10 @@ test('physical light units leave the light as it is', async (t) => {
     assertMatches(t, seen.baked, exported.probe(LAMP_POINTS));
 });
 
-test('a room with 16 lamps in the Compatibility renderer', async (t) => {
-    const lamps = Array.from({ length: 16 }, (_, i) => lampAt(0, [1 + 2 * (i % 4), 2.5, 1 + 2 * (i >> 2)]));
-    const extensions = { KHR_lights_punctual: { lights: [{ type: 'point', intensity: 0.2 * LUX_OF_WHITE }] } };
-    const nodes = [...wallsRound([0, 0, 0], [8, 3, 8]), ...lamps];
-    const exported = exportLevel(writeCubes('sixteen', { nodes, extensions, extensionsUsed: ['KHR_lights_punctual'] }), 'godot', 'bake.cellSize=1');
-    /** @type {Point[]} */
-    const points = [[4, 4], [1, 1], [6, 3]].map(([x, z]) => ({ position: [x, 0.1, z], normal: [0, 1, 0] }));
-    const seen = await shootAll(godotWith('--rendering-method', 'gl_compatibility'), exported, { baked: points.map(patchAt), lit: points.map(litPatchAt) });
-    assertMatches(t, seen.baked, exported.probe(points));
-    const error = worstError(seen.lit, exported.probe(points, { direct: true }));
-    t.diagnostic(`with the lamps, at worst ${(100 * error).toFixed(0)}% off`);
-    assert(error < 0.4);
+test('lamps in godot', async (t) => {
+    const exported = exportLamps('godot');
+    for (const renderer of ['forward_plus', 'mobile', 'gl_compatibility'])
+        await t.test(renderer, (t) => checkLamps(godotWith('--rendering-method', renderer), exported, t));
 });
 
 test('a copy keeps its collisions and is merged, whether Godot has imported it or not', async () => {

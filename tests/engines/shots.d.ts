@@ -28,6 +28,8 @@ export interface Shot {
     lamps?: Record<string, number>;
     /** Where the first moving room's node is put, and stays. */
     room?: Triple;
+    /** Likewise for the node named "carried". */
+    carried?: Triple;
     /** The time since the shot before, for the exposure. With none, the shot is a cut. */
     seconds?: number;
     /** The picture has the look's glare and bloom, and comes with its pixels. */

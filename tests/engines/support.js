@@ -45,16 +45,16 @@ export function exportLevel(scene, engine, ...settings) {
             ),
         /**
          * @param {Point[]} points
-         * @param {{direct?: boolean, doors?: Record<string, number>, lamps?: Record<string, number>}} [state]
+         * @param {{direct?: boolean, doors?: Record<string, number>, lamps?: Record<string, number>, time?: number}} [state]
          * @returns {{light: Triple, area: string}[]}
          */
-        probe(points, { direct = false, doors = {}, lamps = {} } = {}) {
+        probe(points, { direct = false, doors = {}, lamps = {}, time = 0 } = {}) {
             const file = join(WORK, 'points.json');
             writeFileSync(file, JSON.stringify(points));
             const opened = Object.entries(doors).flatMap(([name, open]) => ['--open', `${name}=${open}`]);
             const dimmed = Object.entries(lamps).flatMap(([name, factor]) => ['--lamp', `${name}=${factor}`]);
             // With no scene, it leaves out the direct light.
-            return JSON.parse(lighttight('probe', ...(direct ? [scene] : []), '--bake', bake, '--points', file, ...opened, ...dimmed, ...flags));
+            return JSON.parse(lighttight('probe', ...(direct ? [scene, ...(time ? [`--time=${time}`] : [])] : []), '--bake', bake, '--points', file, ...opened, ...dimmed, ...flags));
         },
     };
 }

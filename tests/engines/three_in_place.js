@@ -37,7 +37,7 @@ export async function lightInPlace(folder, file, points) {
         return { centre: /** @type {Triple} */ ([...pixel.slice(0, 3)]) };
     };
 
-    level.lights.maxLamps = 0;
+    Object.assign(level.lights, { maxLamps: 0, usesBakedShadows: false });
     const byOpening = [0, 0.5, 1].map((open) => {
         level.moveDoor('leaf', open);
         return { leaf: leaf.position.z, pictures: points.map(shoot) };

@@ -1,17 +1,21 @@
 // Runs in the browser, from an exported project's folder, and takes the shots that shots.d.ts describes.
 import * as THREE from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 /** @import { Picture, Shot, Triple } from './shots.d.ts' */
 
 /**
  * @param {string} folder
  * @param {Shot[]} shots
+ * @param {string} [own] the address of the scene itself, to light it in place
  * @returns {Promise<Picture[]>}
  */
-export async function shoot(folder, shots) {
+export async function shoot(folder, shots, own) {
     const exported = '/lighttight/level.js';
     const { LighttightLevel } = /** @type {typeof import('../../integrations/three/lighttight/level.js')} */ (await import(exported));
-    const level = await LighttightLevel.load(folder);
+    const gltf = own ? await new GLTFLoader().loadAsync(own) : undefined;
+    const level = await LighttightLevel.load(folder, gltf);
+    const root = gltf?.scene ?? level;
     const renderer = new THREE.WebGLRenderer();
     renderer.shadowMap.enabled = true;
     renderer.shadowMap.autoUpdate = false;
@@ -19,15 +23,15 @@ export async function shoot(folder, shots) {
     const white = new THREE.MeshLambertMaterial({ color: 'white' });
     const patch = new THREE.Mesh(new THREE.PlaneGeometry(0.01, 0.01), white);
     const ball = new THREE.Mesh(new THREE.SphereGeometry(0.3), white);
-    const scene = new THREE.Scene().add(level, patch, ball, new THREE.AmbientLight('white', 5));
+    const scene = new THREE.Scene().add(root, patch, ball, new THREE.AmbientLight('white', 5));
     scene.background = new THREE.Color('white');
     for (const mesh of [patch, ball]) level.light(mesh);
 
-    // Nothing that casts a shadow moves, so the shadows are drawn once. Then layers choose what each shot has.
+    // Nothing that casts a shadow moves, so each light's shadow is drawn once. Then layers choose what each shot has.
     const [MOVING, STATIC, DIRECT] = [0, 1, 2];
-    level.traverse((node) => node.layers.set(node instanceof THREE.Light ? DIRECT : STATIC));
+    root.traverse((node) => node.layers.mask !== 0 && node.layers.set(node instanceof THREE.Light ? DIRECT : STATIC));
     const viewer = new THREE.Object3D();
-    let hasShadows = false;
+    const shadowed = new Set();
 
     return shots.map((shot) => {
         const half = (shot.span ?? 0) / 2;
@@ -41,15 +45,22 @@ export async function shoot(folder, shots) {
         for (const [name, open] of Object.entries(shot.doors ?? {})) level.setDoor(name, open);
         for (const [name, factor] of Object.entries(shot.lamps ?? {})) level.setLampGroup(name, factor);
         if (shot.room) level.movingRooms[0].node.position.set(...shot.room);
+        if (shot.carried) root.getObjectByName('carried')?.position.set(...shot.carried);
+        level.lights.usesBakedShadows = shot.direct === true;
         if (shot.seconds === undefined) level.exposure.cut();
         viewer.position.set(...(shot.viewer ?? shot.eye));
         const exposure = Math.log2(level.update(viewer, shot.seconds ?? 0));
 
         const size = shot.size ?? 1;
-        const target = new THREE.WebGLRenderTarget(size, size, { type: THREE.FloatType });
+        const target = new THREE.WebGLRenderTarget(size, size, { type: THREE.FloatType, minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter });
         renderer.setRenderTarget(target);
-        if (shot.direct && !hasShadows) {
-            hasShadows = renderer.shadowMap.needsUpdate = true;
+        const lights = [level.lights.sun, ...level.lights.lamps.map(({ light }) => light)].filter((light) => light.visible);
+        if (shot.direct && lights.some((light) => !shadowed.has(light))) {
+            for (const light of lights) {
+                Object.assign(light.shadow, { autoUpdate: false, needsUpdate: !shadowed.has(light) });
+                shadowed.add(light);
+            }
+            renderer.shadowMap.needsUpdate = true;
             camera.layers.enableAll();
             renderer.render(scene, camera);
         }

@@ -10,6 +10,7 @@ import { chromium } from 'playwright-core';
 
 import { assertMatches, checkEngine } from './checks.js';
 import { block, lampAt, LUX_OF_WHITE, wallsRound, writeCubes } from './cubes.js';
+import { checkLamps, exportLamps } from './lamp_checks.js';
 import { exportLevel, findProgram, SOURCE } from './support.js';
 import { checkYard } from './yard_checks.js';
 
@@ -34,7 +35,7 @@ async function inBrowser(project, use) {
         /** @type {string[]} */
         const errors = [];
         page.on('pageerror', (error) => errors.push(error.message));
-        page.on('console', (message) => (message.type() === 'error' || /GL_INVALID/.test(message.text())) && errors.push(message.text()));
+        page.on('console', (message) => (message.type() === 'error' || /GL_INVALID|OES_texture_float_linear/.test(message.text())) && errors.push(message.text()));
         const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
         const result = await use(page, `http://127.0.0.1:${port}/`);
         assert.deepEqual(errors, []);
@@ -45,16 +46,30 @@ async function inBrowser(project, use) {
     }
 }
 
+/** A phone may lack this extension, so the tests do without it. */
+function hideFloatFiltering() {
+    const { getExtension } = globalThis.WebGL2RenderingContext.prototype;
+    /** @type {(this: WebGL2RenderingContext, name: string) => unknown} */
+    const others = function (name) {
+        return name === 'OES_texture_float_linear' ? null : Reflect.apply(getExtension, this, [name]);
+    };
+    Object.assign(globalThis.WebGL2RenderingContext.prototype, { getExtension: others });
+}
+
+/** @type {(own?: string) => import('./shots.d.ts').Engine['shoot']} `own` is a glTF in the project, to light in place */
+const shooter = (own) => (project, level, shots) =>
+    inBrowser(project, async (page, address) => {
+        // The project's own page, with our script in place of its main.js.
+        await page.route('**/main.js', (route) => route.fulfill({ path: join(SOURCE, 'tests/engines/three_shots.js') }));
+        await page.addInitScript(hideFloatFiltering);
+        await page.goto(address);
+        return page.evaluate(`import('./main.js').then(({ shoot }) => shoot(...${JSON.stringify([level, shots, own])}))`);
+    });
+
 /** @type {import('./shots.d.ts').Engine} */
 const engine = {
     name: 'three',
-    shoot: (project, level, shots) =>
-        inBrowser(project, async (page, address) => {
-            // The project's own page, with our script in place of its main.js.
-            await page.route('**/main.js', (route) => route.fulfill({ path: join(SOURCE, 'tests/engines/three_shots.js') }));
-            await page.goto(address);
-            return page.evaluate(`import('./main.js').then(({ shoot }) => shoot(...${JSON.stringify([level, shots])}))`);
-        }),
+    shoot: shooter(),
     open: (project) =>
         inBrowser(project, async (page, address) => {
             const wanted = (/** @type {string} */ folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
@@ -67,6 +82,13 @@ const engine = {
 
 checkEngine(engine);
 test('a yard in three', (t) => checkYard(engine, t));
+
+test('lamps in three', async (t) => {
+    const exported = exportLamps('three');
+    copyFileSync(exported.scene, join(exported.project, 'own.gltf'));
+    await t.test('in a copy', (t) => checkLamps(engine, exported, t));
+    await t.test('in place', (t) => checkLamps({ ...engine, shoot: shooter('own.gltf') }, exported, t));
+});
 
 test("a page's own glTF", async (t) => {
     // Two rooms, with five lamps in the first, and a door between them that slides along z.

@@ -125,10 +125,7 @@ export async function checkYard(engine, t) {
         assertMatches(t, seen.lamps, exported.probe(LAMP_POINTS, { direct: true }));
     });
     await t.test("so does a lamp's range", (t) => {
-        // Godot's window is squared, which a longer range only partly undoes. As it is, it would be 0.59 of the truth.
-        const truths = exported.probe(RANGE_POINTS, { direct: true });
-        if (engine.name === 'three') assertMatches(t, seen.ranged, truths);
-        seen.ranged.forEach(({ centre }, i) => assert(Math.abs(centre[1] / truths[i].light[1] - 1) < 0.07, `${centre} is not ${truths[i].light}`));
+        assertMatches(t, seen.ranged, exported.probe(RANGE_POINTS, { direct: true }));
     });
     await t.test('a sky keeps its emissive strength', (t) => assertMatches(t, seen.sky, [{ light: [3, 3, 3] }]));
     await t.test('the glare brightens the distant view alone, and the bloom adds its share of that', (t) => {

@@ -1,8 +1,7 @@
-// The files of light that `lighttight export` writes, and the one small texture that changes at run time.
-import { Color, DataTexture, FloatType, Matrix4, RGBAFormat, UnsignedByteType } from 'three';
+// The files of light that `lighttight export` writes, and what multiplies their terms at run time.
+import { Color, Matrix4, Vector3 } from 'three';
 
-const VERSION = 2;
-const STATE_WIDTH = 256;
+const VERSION = 3;
 
 /**
  * @typedef {[number, number, number]} Triple
@@ -10,6 +9,7 @@ const STATE_WIDTH = 256;
  * @typedef {Partial<LookValues> & {name: string, exposure: number, transition: number}} Look
  * @typedef {{node: number, poses: number[][]}} Swing
  * @typedef {Look & {priority: number, volume: number, enterTree: number, stayTree: number}} SceneBox
+ * @typedef {{name: string, stops: {at: Triple, direction: Triple, area: number}[], shadowRow?: number}} BakedLamp
  * @typedef {object} LevelData What level.json holds.
  * @property {number} version
  * @property {Triple} origin
@@ -23,8 +23,10 @@ const STATE_WIDTH = 256;
  * @property {Look[]} areas
  * @property {{name: string, areas: [number, number], door: boolean, open: number, leaves: string[], swings?: Swing[]}[]} portals
  * @property {SceneBox[]} sceneBoxes
- * @property {{name: string, way: {at: Triple, sky: number, sun: Triple, lamps: Triple, groups?: Record<string, Triple>}[]}[]} [movingRooms]
- * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string}[]} weights
+ * @property {{name: string}[]} [movingRooms]
+ * @property {BakedLamp[]} [lamps]
+ * @property {[number, number]} [panes]
+ * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string, lamp?: number, stop?: number}[]} weights
  */
 
 /** @param {string | URL} url */
@@ -35,18 +37,15 @@ export async function download(url) {
 }
 
 /**
+ * The bytes of its texels.
  * @param {string} url
- * @param {typeof Float32Array | typeof Uint8Array} Channels
+ * @param {number} texelBytes
  */
-async function loadDds(url, Channels) {
+async function loadDds(url, texelBytes) {
     const bytes = await (await download(url)).arrayBuffer();
     const [, , , height = 0, width = 0] = new Uint32Array(bytes, 0, Math.min(bytes.byteLength >> 2, 5));
-    if (bytes.byteLength !== 128 + width * height * 4 * Channels.BYTES_PER_ELEMENT)
-        throw new Error(`${url}: it is damaged or cut off; export the level again`);
-    const type = Channels === Float32Array ? FloatType : UnsignedByteType;
-    const texture = new DataTexture(new Channels(bytes, 128), width, height, RGBAFormat, type);
-    texture.needsUpdate = true;
-    return texture;
+    if (bytes.byteLength !== 128 + width * height * texelBytes) throw new Error(`${url}: it is damaged or cut off; export the level again`);
+    return bytes.slice(128);
 }
 
 export class Bake {
@@ -55,21 +54,22 @@ export class Bake {
         const data = /** @type {LevelData} */ (await (await download(`${folder}/level.json`)).json());
         if (!(data.version >= 1 && data.version <= VERSION))
             throw new Error(`${folder}: its data has version ${data.version}, and this module reads up to ${VERSION}; export the level again`);
-        const textures = [loadDds(`${folder}/tables.dds`, Float32Array), loadDds(`${folder}/colors.dds`, Uint8Array)];
-        const [tables, colors] = await Promise.all(textures);
-        return new Bake(data, tables, colors);
+        const [tables, cells] = await Promise.all([loadDds(`${folder}/tables.dds`, 16), loadDds(`${folder}/colors.dds`, 4)]);
+        return new Bake(data, new Float32Array(tables), new Uint8Array(cells));
     }
 
-    #tables;
-    #state;
+    /** @type {Map<number, number[]>} by a lamp that moves, the share of each of its stops */
+    #stopShares = new Map();
 
     /**
      * @param {LevelData} data
-     * @param {DataTexture} tables
-     * @param {DataTexture} colors
+     * @param {Float32Array} tables
+     * @param {Uint8Array} cells
      */
-    constructor(data, tables, colors) {
+    constructor(data, tables, cells) {
         this.data = data;
+        this.tables = tables;
+        this.cells = cells;
         /** What each source's baked light is multiplied by. */
         this.colors = {
             sky: new Color(...data.daylight.skyColor),
@@ -81,42 +81,62 @@ export class Bake {
         /** By a lamp group's name, what its light is multiplied by. */
         this.groups = new Map((data.lampGroups ?? []).map(({ name, factor }) => [name, factor]));
         this.bakeFromWorld = new Matrix4();
+    }
 
-        const rows = Math.ceil((4 + data.portals.length + data.weights.length) / STATE_WIDTH);
-        this.#tables = /** @type {Float32Array} */ (tables.image.data);
-        this.#state = new Float32Array(4 * STATE_WIDTH * rows);
-        /** For lsao_textures.glsl. */
-        this.uniforms = {
-            lsaoTables: { value: tables },
-            lsaoColors: { value: colors },
-            lsaoState: { value: new DataTexture(this.#state, STATE_WIDTH, rows, RGBAFormat, FloatType) },
-        };
+    /** How many texels of the state it has. */
+    get stateSize() {
+        return 4 + this.data.portals.length + this.data.weights.length;
+    }
+
+    /** @param {Matrix4} worldFromLevel */
+    place(worldFromLevel) {
+        this.bakeFromWorld.makeTranslation(...this.data.origin).premultiply(worldFromLevel).invert();
     }
 
     /**
      * Sends the level's position, the colours and the doors to the shaders.
      * @param {Matrix4} worldFromLevel
+     * @param {import('./textures.js').Textures} textures
      */
-    update(worldFromLevel) {
-        this.bakeFromWorld.makeTranslation(...this.data.origin).premultiply(worldFromLevel).invert();
-        this.bakeFromWorld.clone().transpose().toArray(this.#state);
-        this.colors.sky.toArray(this.#state, 12);
-        this.data.portals.forEach((portal, i) => (this.#state[4 * (4 + i)] = portal.door ? 1 - this.open[i] : 0));
+    update(worldFromLevel, textures) {
+        const first = textures.baseOf(this)[2];
+        this.place(worldFromLevel);
+        textures.write(first, this.bakeFromWorld.clone().transpose().toArray().slice(0, 12));
+        textures.write(first + 3, this.colors.sky.toArray());
+        this.data.portals.forEach((portal, i) => textures.write(first + 4 + i, [portal.door ? 1 - this.open[i] : 0]));
         const weight = new Color();
-        this.data.weights.forEach(({ source, doors, group = '' }, i) => {
-            const passed = doors.reduce((product, door) => product * this.open[door], this.groups.get(group) ?? 1);
-            weight.copy(this.colors[source]).multiplyScalar(passed).toArray(this.#state, 4 * (4 + this.open.length + i));
+        this.data.weights.forEach(({ source, doors, group = '', lamp = -1, stop = 0 }, i) => {
+            const share = this.#stopShares.get(lamp)?.[stop] ?? Number(stop === 0);
+            const passed = doors.reduce((product, door) => product * this.open[door], share * (this.groups.get(group) ?? 1));
+            textures.write(first + 4 + this.open.length + i, [...weight.copy(this.colors[source]).multiplyScalar(passed), Number(source === 'sky')]);
         });
-        this.uniforms.lsaoState.value.needsUpdate = true;
+    }
+
+    /**
+     * Gives a lamp that moves the bounce of the two nearest stops in its area.
+     * @param {number} lamp in data.lamps
+     * @param {Vector3} point of the bake
+     * @param {Vector3} [direction] of a spot
+     */
+    moveLamp(lamp, point, direction) {
+        const BEAM_LENGTH = 3;
+        const here = this.areaAt(point);
+        const nearness = (this.data.lamps?.[lamp].stops ?? []).map(({ at, direction: aim, area }) => {
+            const away = point.distanceTo(new Vector3(...at)) + BEAM_LENGTH * (direction?.distanceTo(new Vector3(...aim)) ?? 0);
+            return this.data.areas[area] === here ? 1 / (away + 1e-6) : 0;
+        });
+        const two = [...nearness.keys()].sort((a, b) => nearness[b] - nearness[a]).slice(0, 2);
+        const sum = two.reduce((total, stop) => total + nearness[stop], 1e-20);
+        this.#stopShares.set(lamp, nearness.map((own, stop) => (two.includes(stop) ? own / sum : 0)));
     }
 
     /**
      * The number that a tree of planes gives a point of the bake.
      * @param {number} link
-     * @param {import('three').Vector3} point
+     * @param {Vector3} point
      */
     follow(link, { x, y, z }) {
-        const t = this.#tables;
+        const t = this.tables;
         while (link >= 0) {
             const at = 8 + 8 * link;
             link = t[t[at] * x + t[at + 1] * y + t[at + 2] * z + t[at + 3] > 0 ? at + 4 : at + 5];
@@ -124,15 +144,11 @@ export class Bake {
         return -1 - link;
     }
 
-    /** @param {import('three').Vector3} point of the bake */
+    /** @param {Vector3} point of the bake */
     areaAt(point) {
         const { areas, portals } = this.data;
-        const place = this.follow(this.#tables[4], point);
+        const place = this.follow(this.tables[4], point);
         const inDoorways = place - areas.length;
         return areas[inDoorways < 0 ? place : portals[inDoorways >> 1].areas[inDoorways & 1]];
-    }
-
-    dispose() {
-        for (const { value } of Object.values(this.uniforms)) value.dispose();
     }
 }

@@ -10,6 +10,7 @@ import { Lights } from './lights.js';
 import { inPlaces, lightMaterial, texturesOf } from './materials.js';
 import { MovingRoom } from './moving_room.js';
 import { tagSource } from './source.js';
+import { Textures } from './textures.js';
 
 /** @typedef {{area?: string, places?: [number, number], sky?: boolean, undrawn?: boolean, castsShadow?: boolean, room?: number}} Carried what a node's extras hold for us */
 
@@ -30,17 +31,19 @@ export class LighttightLevel extends Group {
      */
     static async load(folder, own) {
         const text = async (/** @type {string} */ name) => (await download(new URL(name, import.meta.url))).text();
-        const [bake, gltf, shader, lookShader] = await Promise.all([
+        const [bake, gltf, bakedShader, directShader, lookShader] = await Promise.all([
             Bake.load(folder),
             own ?? new GLTFLoader().loadAsync(`${folder}/level.glb`),
             text('./lsao_textures.glsl'),
+            text('./direct_light.glsl'),
             text('./look_steps.glsl'),
         ]);
         const rooms = await Promise.all((bake.data.movingRooms ?? []).map((_, i) => Bake.load(`${folder}/room${i}`)));
-        return new LighttightLevel(bake, gltf, shader, rooms, { lookShader, inPlace: own !== undefined });
+        return new LighttightLevel(bake, gltf, bakedShader + directShader, rooms, { lookShader, inPlace: own !== undefined });
     }
 
     #shader;
+    #textures;
     #glow;
     #leaves;
     #materialTextures = 0;
@@ -55,6 +58,7 @@ export class LighttightLevel extends Group {
     constructor(bake, gltf, shader, rooms = [], { lookShader = '', inPlace = false } = {}) {
         super();
         this.#shader = shader;
+        this.#textures = new Textures([bake, ...rooms]);
         this.#glow = new Glow(lookShader);
         this.bake = bake;
         this.cameras = gltf.cameras;
@@ -73,7 +77,7 @@ export class LighttightLevel extends Group {
         gltf.scene.traverse((node) => {
             const index = node.userData.lighttight?.carries;
             const data = bake.data.movingRooms?.[index];
-            if (data) this.movingRooms[index] = new MovingRoom(data, rooms[index], node, this.matrixWorld);
+            if (data) this.movingRooms[index] = new MovingRoom(data.name, rooms[index], node, this.matrixWorld);
         });
         gltf.scene.traverse((mesh) => {
             if (!(mesh instanceof Mesh)) return;
@@ -87,13 +91,12 @@ export class LighttightLevel extends Group {
                 mesh.material = asSky(mesh.material);
                 return;
             }
-            const room = this.movingRooms[carried.room ?? -1];
-            if (room) mesh.material = room.copyOf(mesh.material);
-            this.#lightMesh(mesh, carried.places, room);
+            // Up to version 2, the places of a moving room's walls were that room's own.
+            this.#lightMesh(mesh, carried.room === undefined ? carried.places : undefined);
             mesh.castShadow = carried.castsShadow !== false && !mesh.material.userData.lighttight?.clear;
             mesh.material.shadowSide = DoubleSide; // the back of a wall stops light too
         });
-        this.lights = new Lights(this, bake, gltf.scene);
+        this.lights = new Lights(this, bake, this.#textures, gltf.scene);
         this.exposure = new Exposure(bake);
         this.#updateBakes();
     }
@@ -101,10 +104,9 @@ export class LighttightLevel extends Group {
     /**
      * Gives an object and its children the baked light of wherever each of their pixels is, and lets shadows fall on them.
      * @param {import('three').Object3D} object
-     * @param {MovingRoom} [room] the one of movingRooms that it rides in; call this again when it gets out
      */
-    light(object, room) {
-        object.traverse((mesh) => mesh instanceof Mesh && this.#lightMesh(mesh, undefined, room));
+    light(object) {
+        object.traverse((mesh) => mesh instanceof Mesh && this.#lightMesh(mesh));
     }
 
     /** The names of the doors' portals. */
@@ -167,10 +169,11 @@ export class LighttightLevel extends Group {
      */
     update(viewer, seconds) {
         this.updateWorldMatrix(true, false);
-        this.#updateBakes();
+        this.bake.place(this.matrixWorld);
         const eye = viewer.getWorldPosition(new Vector3());
         this.lights.materialTextures = this.#materialTextures;
         this.lights.update(eye, this.matrixWorld);
+        this.#updateBakes();
         const riding = this.movingRooms.map((room) => room.areaAt(eye)).find(Boolean);
         this.#factor = this.exposure.advance(eye.applyMatrix4(this.bake.bakeFromWorld), seconds, riding);
         this.#glow.advance(this.exposure.wasCut ? Infinity : seconds);
@@ -192,20 +195,19 @@ export class LighttightLevel extends Group {
     }
 
     #updateBakes() {
-        this.bake.update(this.matrixWorld);
-        for (const room of this.movingRooms) room.update(this.bake);
+        this.bake.update(this.matrixWorld, this.#textures);
+        this.movingRooms.forEach((room, i) => room.update(this.bake, this.#textures, i));
     }
 
     /**
      * @param {Mesh} mesh
      * @param {[number, number]} [places]
-     * @param {MovingRoom} [room]
      */
-    #lightMesh(mesh, places, room) {
+    #lightMesh(mesh, places) {
         mesh.geometry = inPlaces(mesh.geometry, places);
         mesh.receiveShadow = true;
         for (const material of [mesh.material].flat()) {
-            lightMaterial(material, this.#shader, (room ?? this).bake.uniforms);
+            lightMaterial(material, this.#shader, this.#textures.uniforms);
             this.#materialTextures = Math.max(this.#materialTextures, texturesOf(material));
         }
     }

@@ -1,14 +1,20 @@
 // The direct light, which is three.js's own: the sun that the level was baked for, and its lamps, all with shadows.
 import { Box3, DirectionalLight, MathUtils, Matrix4, Mesh, PointLight, Sphere, SpotLight, Vector3 } from 'three';
 
+import { BakedLamps } from './baked_lamps.js';
+
 const SUN_SHADOW_SIZE = 4096;
 const LAMP_SHADOW_SIZE = 512;
 /** What WebGL promises a fragment shader. */
 const MAX_TEXTURES = 16;
 
+/** @typedef {{light: PointLight | SpotLight, intensity: number}} Lamp */
+
 export class Lights {
-    /** A lamp with no shadow shines through walls, and each shadow takes a texture, so fewer shine if too few are left. */
+    /** A lamp with no shadow shines through walls, and each shadow takes a texture, so three.js gets fewer if too few are left. */
     maxLamps = 5;
+    /** Whether the other lamps shine too, in their own areas and with their baked shadows. */
+    usesBakedShadows = true;
     /** The most textures that a lit material reads, but for the shadows. */
     materialTextures = 0;
     /** How far from the camera the sun's shadows reach, in metres. */
@@ -17,9 +23,10 @@ export class Lights {
     #bounds;
     /** @type {{light: DirectionalLight, toLight: Vector3}[]} */
     #suns = [];
-    /** @type {{light: PointLight | SpotLight, intensity: number}[]} */
+    /** @type {Lamp[]} */
     lamps = [];
     #groups;
+    #baked;
     /** @type {Map<import('three').MeshStandardMaterial, number>} each emissive material's full intensity */
     #glowing = new Map();
     /** @type {Map<DirectionalLight, number>} likewise for the directional lamps besides the sun */
@@ -28,14 +35,16 @@ export class Lights {
     /**
      * @param {import('three').Object3D} root the level
      * @param {import('./bake.js').Bake} bake
+     * @param {import('./textures.js').Textures} textures
      * @param {import('three').Object3D} model what holds the lamps
      */
-    constructor(root, bake, model = root) {
+    constructor(root, bake, textures, model) {
         const { bounds, daylight, lampScale } = bake.data;
         this.#bounds = new Box3(new Vector3(...bounds.min), new Vector3(...bounds.max));
         this.#groups = bake.groups;
         model.updateMatrixWorld();
         model.traverseVisible((light) => {
+            if (light.layers.mask === 0) return;
             // A light of intensity pi makes a white surface 1 bright.
             if (light instanceof PointLight || light instanceof SpotLight) {
                 this.lamps.push({ light, intensity: light.intensity * lampScale * Math.PI });
@@ -51,6 +60,7 @@ export class Lights {
                 this.#glowing.set(light.material, light.material.emissiveIntensity);
             }
         });
+        this.#baked = new BakedLamps(this.lamps, bake, textures);
         this.sun = new DirectionalLight(undefined, Math.PI);
         this.sun.color = bake.colors.sun;
         this.#suns.push({ light: this.sun, toLight: new Vector3(...daylight.toSun) });
@@ -72,7 +82,7 @@ export class Lights {
         for (const [light, full] of this.#directional) light.intensity = full * this.#factorOf(light);
         for (const [material, full] of this.#glowing) material.emissiveIntensity = full * this.#factorOf(material);
 
-        // Those that are brightest at the camera are on. Each fades out before the next takes its turn.
+        // Those that are brightest at the camera are three.js's. Each fades into its baked form before the next takes its turn.
         const at = new Vector3();
         const ranked = this.lamps
             .map(({ light, intensity }) => ({ light, intensity: intensity * this.#factorOf(light) }))
@@ -84,6 +94,7 @@ export class Lights {
             light.visible = rank < count;
             light.intensity = intensity * MathUtils.smoothstep(worth, cutoff, 1.3 * cutoff);
         });
+        this.#baked.update(({ light, intensity }) => (this.usesBakedShadows ? intensity * this.#factorOf(light) - light.intensity : 0));
     }
 
     /** @param {import('three').Light | import('three').Material} source */

@@ -23,15 +23,19 @@ const FRAGMENT = `
     #else
         float gloss = 0.0;
     #endif
-    // With MSAA a pixel's middle may lie beyond its triangle, in the next wall. A pixel's width nearer the eye is in air.
-    float pixel = min(max(length(dFdx(geometryPosition)), length(dFdy(geometryPosition))), 0.1);
-    vec3 point = (geometryPosition + geometryViewDir * (place == kLsaoMoving ? pixel : 0.0) - viewMatrix[3].xyz) * mat3(viewMatrix);
+    // With MSAA a pixel's middle may lie beyond its triangle, in the next wall. Nearer the eye is air, but where
+    // that wall is seen at a slant, only several pixels' widths nearer.
+    float nearer = min(8.0 * max(length(dFdx(geometryPosition)), length(dFdy(geometryPosition))), min(0.1, 0.5 * length(geometryPosition)));
+    vec3 point = (geometryPosition + geometryViewDir * (place == kLsaoMoving ? nearer : 0.0) - viewMatrix[3].xyz) * mat3(viewMatrix);
     vec3 mirror = mix(geometryNormal, reflect(-geometryViewDir, geometryNormal), gloss);
+    vec3 facing = geometryNormal * mat3(viewMatrix);
+    ivec2 located = lsaoLocate(place, point, facing);
     vec3 baked;
     for (int i = 0; i < (gloss > 0.0 ? 2 : 1); i++) {
-        baked = lsaoLight(place, point, (i == 0 ? geometryNormal : mirror) * mat3(viewMatrix));
+        baked = lsaoLightAt(located, point, i == 0 ? facing : mirror * mat3(viewMatrix));
         if (i == 0) irradiance = PI * baked;
     }
+    irradiance += PI * lsaoLampsLight(lsaoLampsAt(located), point, facing)[0];
     #ifdef RE_IndirectSpecular
         radiance = baked;
         clearcoatRadiance = baked;
@@ -42,6 +46,19 @@ const FRAGMENT = `
 const LIGHTS = ShaderChunk.lights_pars_begin
     .replace('pow2( saturate( 1.0 - pow4(', '( saturate( 1.0 - pow4(')
     .replace('smoothstep( coneCosine, penumbraCosine, angleCosine )', 'pow2( saturate( ( angleCosine - coneCosine ) / max( penumbraCosine - coneCosine, 0.001 ) ) )');
+
+// Each light is tinted after its shadow, so that no ray is traced for one that does not arrive.
+const TINTED_LIGHTS = ShaderChunk.lights_fragment_begin
+    .replace('IncidentLight directLight;', '$&\nvec3 lsaoToLight;')
+    .replace(/get(Point|Spot|Sun|Directional)LightInfo\( (\w+),.*;/g, (call, kind, light) =>
+        ['Point', 'Spot'].includes(kind) ? `${call} lsaoToLight = ${light}.position - geometryPosition;` : `${call} lsaoToLight = 1e6 * directLight.direction;`,
+    )
+    .replaceAll(
+        'RE_Direct( directLight,',
+        `if (directLight.color != vec3(0.0))
+            directLight.color *= lsaoTint((geometryPosition - viewMatrix[3].xyz) * mat3(viewMatrix), geometryNormal * mat3(viewMatrix), lsaoToLight * mat3(viewMatrix));
+        $&`,
+    );
 
 /** All that three.js and the bake need besides a material's own maps: the table of its BRDF, and our three. */
 const FIXED_TEXTURES = 4;
@@ -61,8 +78,8 @@ const litBy = new WeakMap();
 /**
  * The material keeps its own settings and its own onBeforeCompile. One with no lighting is drawn as it was.
  * @param {import('three').Material} material
- * @param {string} shader the text of lsao_textures.glsl
- * @param {import('./bake.js').Bake['uniforms']} uniforms
+ * @param {string} shader the texts of lsao_textures.glsl and direct_light.glsl
+ * @param {import('./textures.js').Textures['uniforms']} uniforms
  */
 export function lightMaterial(material, shader, uniforms) {
     if (litBy.get(material) === uniforms) return;
@@ -83,6 +100,7 @@ export function lightMaterial(material, shader, uniforms) {
         program.fragmentShader = program.fragmentShader
             .replace('void main() {', () => `${shader}\nflat varying ivec2 vLsaoPlaces;\nvoid main() {`)
             .replace('#include <lights_pars_begin>', LIGHTS)
+            .replace('#include <lights_fragment_begin>', () => TINTED_LIGHTS)
             .replace(indirectLight, FRAGMENT);
     };
 }

@@ -4,6 +4,7 @@ extends EditorPlugin
 ##
 ## On a GridMap's floor stand a CSG vault (x from -8 to -4, z from 0 to 4), which has a slit in its roof at first, and an
 ## instanced house. Its hall (x from 0 to 4) has a window and a lamp, and its closet (x from 4.2 to 7) only a door.
+## The lamp is inside a flame. A red pane hangs over the floor's corner, and a lift with a sliding door stands at x = 14.
 
 const DOOR := """extends AnimatableBody3D
 func swing(degrees: float) -> void:
@@ -55,6 +56,7 @@ func play() -> void:
 	await press(plugin, &"Check")
 	seen.second_check = plugin.dock.status.text
 
+	await cancel_and_view(plugin, game)
 	var frames := Engine.get_process_frames()
 	await press(plugin, &"Bake")
 	seen.frames_while_baking = Engine.get_process_frames() - frames
@@ -104,6 +106,25 @@ func photograph(plugin: Node, name: String) -> void:
 		RenderingServer.force_draw()
 		get_viewport().get_texture().get_image().save_png(OS.get_environment("LIGHTTIGHT_PICTURES").path_join(name + ".png"))
 	EditorInterface.set_main_screen_editor("Script")  # as the level is slow to draw with no GPU
+
+
+# It cancels a bake once the program runs. A script that notes its arguments stands in for the viewer.
+func cancel_and_view(plugin: Node, game: Node) -> void:
+	plugin.dock.buttons[&"Bake"].pressed.emit()
+	while plugin.dock.status.text.contains("the scene"):
+		await get_tree().process_frame
+	await press(plugin, &"Cancel")
+	seen.cancelled = [plugin.dock.status.text, game.get_node("LighttightGI").data == null, plugin.dock.buttons[&"Bake"].visible]
+
+	var viewer := ProjectSettings.globalize_path("res://viewer.sh")
+	FileAccess.open(viewer, FileAccess.WRITE).store_string("#!/bin/sh\necho \"$@\" > \"$0.part\" && mv \"$0.part\" \"$0.txt\"\n")
+	FileAccess.set_unix_permissions(viewer, FileAccess.UNIX_READ_OWNER | FileAccess.UNIX_EXECUTE_OWNER)
+	EditorInterface.get_editor_settings().set_setting("lighttight/program", viewer)
+	await press(plugin, &"View")
+	while not FileAccess.file_exists(viewer + ".txt"):
+		await get_tree().process_frame
+	seen.viewed = FileAccess.get_file_as_string(viewer + ".txt")
+	EditorInterface.get_editor_settings().set_setting("lighttight/program", OS.get_environment("LIGHTTIGHT"))
 
 
 func save(root: Node, path: String) -> void:
@@ -160,7 +181,28 @@ func build_house() -> Node3D:
 	add(house, OmniLight3D.new(), "Lamp", {
 		position = Vector3(2, 2.4, 2), light_color = Color(1, 0.85, 0.7), light_energy = 0.3, omni_range = 40, omni_attenuation = 2, shadow_enabled = true,
 	})
+	var flame := made(StandardMaterial3D.new(), {cull_mode = BaseMaterial3D.CULL_DISABLED})
+	add_block(house, "Flame", Vector3(1.92, 2.32, 1.92), Vector3(2.08, 2.48, 2.08), flame)
 	return house
+
+
+# Its air is 2 m each way round its origin, and its door faces +z.
+func add_lift(game: Node, material: Material) -> void:
+	var lift := add(game, AnimatableBody3D.new(), "Lift", {position = Vector3(14, 1.2, 2), sync_to_physics = false})
+	var blocks := {
+		Floor = [Vector3(-1.1, -1.1, -1.1), Vector3(1.1, -1, 1.1)],
+		Roof = [Vector3(-1.1, 1, -1.1), Vector3(1.1, 1.1, 1.1)],
+		Back = [Vector3(-1.1, -1, -1.1), Vector3(1.1, 1, -1)],
+		Left = [Vector3(-1.1, -1, -1), Vector3(-1, 1, 1)],
+		Right = [Vector3(1, -1, -1), Vector3(1.1, 1, 1)],
+		FrontLeft = [Vector3(-1.1, -1, 1), Vector3(-0.45, 1, 1.1)],
+		FrontRight = [Vector3(0.45, -1, 1), Vector3(1.1, 1, 1.1)],
+	}
+	for name: String in blocks:
+		add_block(lift, name, blocks[name][0], blocks[name][1], material)
+	var door := add(lift, AnimatableBody3D.new(), "Door", {sync_to_physics = false})
+	add_block(door, "Leaf", Vector3(-0.46, -1.01, 1.03), Vector3(0.46, 1.01, 1.07), material)
+	add(lift, OmniLight3D.new(), "Lamp", {position = Vector3(0, 0.7, 0), omni_attenuation = 2, shadow_enabled = true})
 
 
 func build_game() -> Node3D:
@@ -188,6 +230,10 @@ func build_game() -> Node3D:
 
 	save(build_house(), "res://house.tscn")
 	add(game, load("res://house.tscn").instantiate(), "House")
+
+	add_lift(game, tiles)
+	var red := made(StandardMaterial3D.new(), {albedo_color = Color(1, 0.3, 0.3), blend_mode = BaseMaterial3D.BLEND_MODE_MUL, shading_mode = 0})
+	add_block(game, "Pane", Vector3(7, 1, 6.6), Vector3(9, 1.02, 8.6), red)
 
 	var wood := made(ShaderMaterial.new(), {shader = made(Shader.new(), {code = CRATES})})
 	wood.set_shader_parameter("albedo", Color(0.7, 0.45, 0.3))

@@ -23,7 +23,12 @@ func _initialize() -> void:
 	await process_frame
 	camera.near = 0.002
 	var seen := {}
-	await photograph()
+	await photograph("hall", Vector3(3.7, 1.6, 0.9), Vector3(0, 1.2, 3.4))
+	await photograph("vault", Vector3(-4.3, 1.6, 3.7), Vector3(-7, 1, 1))
+	await photograph("yard", Vector3(11, 4, 13), Vector3(8, 1, 4))
+	# With no GPU, the second camera that a bloom takes here would double the time to compile the shaders.
+	for area: Dictionary in gi.bake.data.areas if RenderingServer.get_current_rendering_method() == "gl_compatibility" else []:
+		area.bloom = 0.0
 
 	seen.vault = await vault_peak()
 	var world: WorldEnvironment = gi.world_environment
@@ -38,6 +43,7 @@ func _initialize() -> void:
 	gi.world_environment = null
 	lamp.show()
 
+	seen.lift = await ride()
 	var points: Array = JSON.parse_string(FileAccess.get_file_as_string(OS.get_cmdline_user_args()[0]))
 	seen.lit = await patches(points)
 	for light: Light3D in [lamp, game.get_node("Sun")]:
@@ -60,6 +66,7 @@ func _initialize() -> void:
 	seen.draws = [await draws()]
 	gi.free()
 	seen.draws.append(await draws())
+	await photograph("vault-unlit", Vector3(-4.3, 1.6, 3.7), Vector3(-7, 1, 1))
 	seen.vault_unlit = await vault_peak()
 	FileAccess.open(OS.get_cmdline_user_args()[1], FileAccess.WRITE).store_string(JSON.stringify(seen, "", true, true))
 	quit()
@@ -83,6 +90,33 @@ func green(shot: Array) -> float:
 	return pixel.g if is_forward else pixel.srgb_to_linear().g
 
 
+# The lift's back wall, from inside and outside, with no direct light. It goes up into the open, and then into the vault.
+func ride() -> Dictionary:
+	var lift: Node3D = game.get_node("Lift")
+	var rest := lift.transform
+	var lights := game.find_children("*", "Light3D", true, false)
+	for light: Light3D in lights:
+		light.light_cull_mask = 0
+	var inside := func() -> float: return await green([lift.to_global(Vector3(0.3, 0.2, -0.7)), lift.to_global(Vector3(0.3, 0.2, -1))])
+	var seen := {lit_at_rest = await inside.call()}
+	lift.transform = Transform3D(Basis(Vector3.UP, 1.0), Vector3(-3, 20, 9))
+	seen.lit = await inside.call()
+	lift.get_node("Lamp").hide()
+	seen.shut = await inside.call()
+	seen.area = gi.area_at(lift.position)
+	seen.outside = await green([lift.to_global(Vector3(0.3, 0.2, -1.4)), lift.to_global(Vector3(0.3, 0.2, -1))])
+	lift.get_node("Door").position.x = 2.5
+	seen.open = await inside.call()
+	lift.transform = Transform3D(Basis.IDENTITY, Vector3(-6, 1.3, 1.5))
+	seen.open_in_vault = await inside.call()
+	lift.get_node("Door").position.x = 0
+	lift.get_node("Lamp").show()
+	lift.transform = rest
+	for light: Light3D in lights:
+		light.light_cull_mask = 0xFFFFFFFF
+	return seen
+
+
 # With the player in it, beside a crate.
 func vault_peak() -> float:
 	var player: Node3D = game.get_node("Player")
@@ -96,6 +130,13 @@ func vault_peak() -> float:
 			@warning_ignore("integer_division")
 			var pixel := image.get_pixel(i % SIDE, i / SIDE)
 			peak = maxf(peak, maxf(pixel.r, maxf(pixel.g, pixel.b)))
+	# With MSAA, the wall's top edge is drawn by pixels whose middles lie in the roof.
+	camera.fov = 75
+	view.size = Vector2i(320, 180)
+	var corner := await shoot(Vector3(-4.3, 1.6, 3.7), Vector3(-7, 1, 1))
+	corner.convert(Image.FORMAT_RGBF)
+	peak = maxf(peak, Array(corner.get_data().to_float32_array()).max())
+	view.size = Vector2i.ONE * SIDE
 	player.position = before
 	return peak
 
@@ -127,12 +168,12 @@ func draws() -> int:
 	return view.get_render_info(Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
 
 
-func photograph() -> void:
+func photograph(name: String, eye: Vector3, target: Vector3) -> void:
 	if OS.has_environment("LIGHTTIGHT_PICTURES"):
 		view.size = Vector2i(480, 270)
-		var image := await shoot(Vector3(3.7, 1.6, 0.9), Vector3(0, 1.2, 3.4))
+		var image := await shoot(eye, target)
 		image.convert(Image.FORMAT_RGB8)
 		if is_forward:
 			image.linear_to_srgb()
-		image.save_png(OS.get_environment("LIGHTTIGHT_PICTURES").path_join(RenderingServer.get_current_rendering_method() + ".png"))
+		image.save_png(OS.get_environment("LIGHTTIGHT_PICTURES").path_join("%s-%s.png" % [name, RenderingServer.get_current_rendering_method()]))
 		view.size = Vector2i.ONE * SIDE

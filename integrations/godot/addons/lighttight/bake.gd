@@ -1,10 +1,13 @@
 @tool
 extends RefCounted
-## The files of light that "lighttight export" writes, and the one small texture that changes at run time.
+## The files of light that "lighttight export" writes, and what multiplies their terms at run time.
 
-const VERSION := 2
-const STATE_WIDTH := 256
+const Textures := preload("shading/textures.gd")
+
+const VERSION := 3
 const DDS_HEADER := 128
+## A spot that turns moves its patch of light as if that were this many metres away.
+const BEAM_LENGTH := 3.0
 
 ## What level.json holds.
 var data: Dictionary
@@ -21,11 +24,14 @@ var gain := 1.0:
 		if value != gain:
 			_sent = []
 		gain = value
-## By the names of their uniforms in lsao_textures.gdshaderinc.
-var textures: Dictionary
+## The texels of tables.dds and colors.dds.
+var tables: PackedFloat32Array
+var cells: PackedByteArray
+## Its first row of the tables, its first row of the colours, and its first texel of the state, in the shaders' textures.
+var base := Vector3i.ZERO
 
-var _tables: PackedFloat32Array
-var _state: Image
+## By a lamp that moves, the share of each of its stops.
+var _stop_shares := {}
 var _sent := []
 
 
@@ -46,8 +52,8 @@ func parse(level_json: PackedByteArray, tables_dds: PackedByteArray, colors_dds:
 		return "it has no level.json that can be read"
 	if int(parsed.get("version", 0)) not in range(1, VERSION + 1):
 		return "its data has version %d, and this add-on reads up to %d" % [parsed.get("version", 0), VERSION]
-	var tables := _read_dds(tables_dds, Image.FORMAT_RGBAF, 16)
-	var cells := _read_dds(colors_dds, Image.FORMAT_RGBA8, 4)
+	tables = _texels_of(tables_dds, 16).to_float32_array()
+	cells = _texels_of(colors_dds, 4)
 	if not tables or not cells:
 		return "tables.dds or colors.dds is missing or cut off"
 
@@ -56,65 +62,72 @@ func parse(level_json: PackedByteArray, tables_dds: PackedByteArray, colors_dds:
 	open = data.portals.map(func(portal: Dictionary) -> float: return portal.open)
 	for group: Dictionary in data.get("lampGroups", []):
 		groups[group.name] = group.factor
-	_tables = tables.get_data().to_float32_array()
-	var rows := ceili(float(4 + open.size() + data.weights.size()) / STATE_WIDTH)
-	_state = Image.create_empty(STATE_WIDTH, rows, false, Image.FORMAT_RGBAF)
-	textures = {
-		lsaoTables = ImageTexture.create_from_image(_for_shaders(tables)),
-		lsaoColors = ImageTexture.create_from_image(cells),
-		lsaoState = ImageTexture.create_from_image(_for_shaders(_state)),
-	}
 	return ""
 
 
-## Sends the level's position, the colours and the doors to the shaders, if they have changed.
-func update(world_from_level: Transform3D) -> void:
-	if _sent == [world_from_level, colors, open, groups]:
-		return
-	_sent = [world_from_level, colors.duplicate(), open.duplicate(), groups.duplicate()]
+## How many texels of the state it has.
+func state_size() -> int:
+	return 4 + open.size() + data.weights.size()
+
+
+func place(world_from_level: Transform3D) -> void:
 	bake_from_world = world_from_level.translated_local(triple(data.origin)).affine_inverse()
+
+
+## Sends its position, the colours and the doors to the shaders, if they have changed.
+func send(textures: Textures) -> void:
+	if _sent == [bake_from_world, colors, open, groups, _stop_shares]:
+		return
+	_sent = [bake_from_world, colors.duplicate(), open.duplicate(), groups.duplicate(), _stop_shares.duplicate()]
 	for row in 3:
-		_set_state(row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
-	_set_state(3, colors.sky, gain)
+		textures.write(base.z + row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
+	textures.write(base.z + 3, colors.sky, gain)
 	for i in open.size():
-		_set_state(4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, 0, 0))
+		textures.write(base.z + 4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, 0, 0))
 	for i: int in data.weights.size():
-		var weight: Vector3 = colors[data.weights[i].source] * groups.get(data.weights[i].get("group"), 1.0)
-		for door: int in data.weights[i].doors:
+		var term: Dictionary = data.weights[i]
+		var weight: Vector3 = colors[term.source] * groups.get(term.get("group"), 1.0)
+		if "stop" in term:
+			weight *= _stop_shares.get(int(term.lamp), {0: 1.0}).get(int(term.stop), 0.0)
+		for door: int in term.doors:
 			weight *= open[door]
-		_set_state(4 + open.size() + i, weight)
-	textures.lsaoState.update(_for_shaders(_state))
+		textures.write(base.z + 4 + open.size() + i, weight, float(term.source == "sky"))
+
+
+## Gives one of data.lamps the bounce of the two nearest stops in its area. `direction` is a spot's, or else zero.
+func move_lamp(lamp: int, point: Vector3, direction: Vector3) -> void:
+	var here := area_at(point)
+	var ranked := []
+	for i: int in data.lamps[lamp].stops.size():
+		var stop: Dictionary = data.lamps[lamp].stops[i]
+		var away := point.distance_to(triple(stop.at)) + (BEAM_LENGTH * direction.distance_to(triple(stop.direction)) if direction else 0.0)
+		if is_same(data.areas[int(stop.area)], here):
+			ranked.append(Vector2(away + 1e-6, i))
+	ranked.sort()
+	var two := ranked.slice(0, 2)
+	var sum: float = two.reduce(func(total: float, stop: Vector2) -> float: return total + 1.0 / stop.x, 0.0)
+	_stop_shares[lamp] = {}
+	for stop: Vector2 in two:
+		_stop_shares[lamp][int(stop.y)] = 1.0 / (stop.x * sum)
 
 
 ## The number that a tree of planes gives a point of the bake.
 func follow(link: int, point: Vector3) -> int:
 	while link >= 0:
 		var at := 8 + 8 * link
-		var height := point.dot(Vector3(_tables[at], _tables[at + 1], _tables[at + 2])) + _tables[at + 3]
-		link = int(_tables[at + 4 if height > 0.0 else at + 5])
+		var height := point.dot(Vector3(tables[at], tables[at + 1], tables[at + 2])) + tables[at + 3]
+		link = int(tables[at + 4 if height > 0.0 else at + 5])
 	return -1 - link
 
 
 ## The entry of data.areas for a point of the bake.
 func area_at(point: Vector3) -> Dictionary:
-	var place := follow(int(_tables[4]), point)
-	var in_doorways: int = place - data.areas.size()
-	return data.areas[place if in_doorways < 0 else int(data.portals[in_doorways >> 1].areas[in_doorways & 1])]
+	var number := follow(int(tables[4]), point)
+	var in_doorways: int = number - data.areas.size()
+	return data.areas[number if in_doorways < 0 else int(data.portals[in_doorways >> 1].areas[in_doorways & 1])]
 
 
-func _set_state(index: int, value: Vector3, fourth := 0.0) -> void:
-	@warning_ignore("integer_division")
-	_state.set_pixel(index % STATE_WIDTH, index / STATE_WIDTH, Color(value.x, value.y, value.z, fourth))
-
-
-# The Compatibility renderer rounds a float texture to halves on a device that cannot filter it.
-static func _for_shaders(floats: Image) -> Image:
-	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
-		return floats
-	return Image.create_from_data(floats.get_width(), 4 * floats.get_height(), false, Image.FORMAT_RGBA8, floats.get_data())
-
-
-static func _read_dds(bytes: PackedByteArray, format: Image.Format, texel_bytes: int) -> Image:
-	if bytes.size() <= DDS_HEADER or bytes.size() != DDS_HEADER + bytes.decode_u32(16) * bytes.decode_u32(12) * texel_bytes:
-		return null
-	return Image.create_from_data(bytes.decode_u32(16), bytes.decode_u32(12), false, format, bytes.slice(DDS_HEADER))
+static func _texels_of(dds: PackedByteArray, texel_bytes: int) -> PackedByteArray:
+	if dds.size() <= DDS_HEADER or dds.size() != DDS_HEADER + Textures.WIDTH * dds.decode_u32(12) * texel_bytes:
+		return PackedByteArray()
+	return dds.slice(DDS_HEADER)

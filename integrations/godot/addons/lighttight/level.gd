@@ -7,7 +7,6 @@ extends "lighting.gd"
 
 const LevelScene := preload("level_scene.gd")
 const Lights := preload("lights.gd")
-const MovingRoom := preload("moving_room.gd")
 
 ## The folder that holds level.json.
 @export_dir var folder := "":
@@ -21,7 +20,8 @@ const MovingRoom := preload("moving_room.gd")
 		adds_sun = value
 		if lights:
 			lights.sun.visible = value
-## How many of the level's lamps shine at once. One that finds no room in the shadow atlas shines through walls.
+## How many of the level's lamps Godot draws at once; the others have their baked shadows. One of Godot's that finds no
+## room in the shadow atlas shines through walls.
 @export_range(0, 128) var max_lamps := 24
 ## Draws the static meshes of each room and material as one. Turn it off to hide or move them one by one.
 @export var merges_meshes := true
@@ -29,7 +29,6 @@ const MovingRoom := preload("moving_room.gd")
 ## These are null until the level has been loaded.
 var scene: Node3D
 var lights: Lights
-var moving_rooms: Array[MovingRoom] = []
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -45,7 +44,6 @@ func reload() -> void:
 	scene = null
 	lights = null
 	_use(null)
-	moving_rooms.clear()
 	if folder.is_empty():
 		return
 	var fresh := Bake.new()
@@ -58,43 +56,23 @@ func reload() -> void:
 	if not scene:
 		push_error("%s: %s; export the level again" % [folder, problem if problem else "its level.glb cannot be read"])
 		return
-	_use(fresh)
-	moving_rooms.resize(room_bakes.size())
+	var rooms: Array[MovingRoom] = []
+	rooms.resize(room_bakes.size())
 	for node: Node3D in scene.find_children("*", "Node3D", true, false) + [scene]:
 		var index := int(LevelScene.carried_by(node).get("carries", -1))
 		if index >= 0:
-			moving_rooms[index] = MovingRoom.new(bake.data.movingRooms[index], room_bakes[index], node)
-			scene.add_child(moving_rooms[index].materials)
+			rooms[index] = MovingRoom.new(fresh.data.movingRooms[index].name, room_bakes[index], node, scene.transform * LevelScene.placement_in(scene, node))
+	_use(fresh, rooms, scene.find_children("*", "Light3D", true, false).any(Lights.has_range))
 	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
 		_adopt_mesh(mesh)
 	for camera: Camera3D in scene.find_children("*", "Camera3D", true, false):
 		camera.current = false
-	lights = Lights.new(scene, bake)
+	lights = Lights.new(scene, bake, _lamps)
 	lights.sun.visible = adds_sun
 	add_child(scene)
 	if merges_meshes:
 		LevelScene.merge_static_meshes(scene)
-	for room in moving_rooms:
-		room.update(bake)
-
-
-## Gives a node's meshes, and its children's, the baked light of wherever each of their pixels is.
-## For one that rides in a moving room, give that room, and call this again when it gets out.
-func light(node: Node, room: MovingRoom = null) -> void:
-	for mesh: MeshInstance3D in node.find_children("*", "MeshInstance3D", true, false) + ([node] if node is MeshInstance3D else []):
-		if room:
-			_give_copies(mesh, Materials.MOVING, room.materials)
-		else:
-			_take_copies_back(mesh)
-	super(node)
-
-
-## The one that a point of the world is in, or null.
-func moving_room_at(point: Vector3) -> MovingRoom:
-	for room in moving_rooms:
-		if room.area_at(point):
-			return room
-	return null
+	_place_bakes()
 
 
 ## The names of the groups of lamps and emissive materials.
@@ -111,29 +89,12 @@ func set_lamp_group(group: String, factor: float) -> void:
 	lights.dim(bake.groups)
 
 
-## The name of the area that a point of the world is in.
-func area_at(point: Vector3) -> String:
-	var room := moving_room_at(point)
-	if room:
-		return room.name
-	return super(point)
-
-
-func _bakes() -> Array:
-	return super() + moving_rooms.map(func(room: MovingRoom) -> Bake: return room.bake)
-
-
-func _follow_scene(eye: Variant) -> void:
-	for room in moving_rooms:
-		room.update(bake)
+func _follow_scene() -> void:
 	lights.set_white(_white)
-	if eye != null and not Engine.is_editor_hint():
-		lights.update(eye, max_lamps)
 
 
-func _riding_area(point: Vector3) -> Dictionary:
-	var room := moving_room_at(point)
-	return room.area_at(point) if room else {}
+func _max_lamps() -> int:
+	return max_lamps
 
 
 func _adopt_mesh(mesh: MeshInstance3D) -> void:
@@ -148,28 +109,14 @@ func _adopt_mesh(mesh: MeshInstance3D) -> void:
 	mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED  # the back of a wall stops light too
 	if not carried.get("castsShadow", true):
 		mesh.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-	var places := Vector2i(carried.places[0], carried.places[1]) if "places" in carried else Materials.MOVING
+	# Up to version 2, the places of a moving room's walls were that room's own.
+	var places := Vector2i(carried.places[0], carried.places[1]) if "places" in carried and "room" not in carried else Materials.MOVING
 	# Each doorway has two places. If its pixels find theirs, all doorways can be drawn at once.
-	if merges_meshes and "room" not in carried and places.x >= bake.data.areas.size():
+	if merges_meshes and places.x >= bake.data.areas.size():
 		places = Materials.MOVING
-	_give_copies(mesh, places, moving_rooms[int(carried.room)].materials if "room" in carried else _materials)
-
-
-func _give_copies(mesh: MeshInstance3D, places: Vector2i, materials: Materials) -> void:
-	if mesh.material_override:
-		mesh.material_override = materials.copy_of(mesh.material_override, places)
-		return
 	for surface in mesh.get_surface_override_material_count():
 		var own := mesh.get_active_material(surface)
-		mesh.set_surface_override_material(surface, materials.copy_of(own if own else _surfaces.plain, places))
-
-
-func _take_copies_back(mesh: MeshInstance3D) -> void:
-	if scene and scene.is_ancestor_of(mesh) and LevelScene.carried_by(mesh):
-		return
-	mesh.material_override = Materials.source_of(mesh.material_override)
-	for surface in mesh.get_surface_override_material_count():
-		mesh.set_surface_override_material(surface, Materials.source_of(mesh.get_surface_override_material(surface)))
+		mesh.set_surface_override_material(surface, _materials.copy_of(own if own else _surfaces.plain, places))
 
 
 # It emits, since Godot does not expose an unshaded material as it does light.

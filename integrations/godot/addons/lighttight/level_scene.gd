@@ -52,7 +52,7 @@ static func merge_static_meshes(scene: Node3D) -> void:
 		for i in surfaces.size():
 			var kinds: Array = surfaces[i].map(func(array: Variant) -> bool: return array != null)
 			var sum: Array = merged.get_or_add([mesh.get_active_material(i), mesh.cast_shadow, kinds], [])
-			_append(sum, surfaces[i], _placement_in(scene, mesh))
+			_append(sum, surfaces[i], placement_in(scene, mesh))
 		mesh.mesh = null
 	for key: Array in merged:
 		var whole := MeshInstance3D.new()
@@ -109,9 +109,9 @@ static func _can_merge(mesh: MeshInstance3D) -> bool:
 	return mesh.mesh.get_blend_shape_count() == 0
 
 
-# Not through global transforms, whose rounding would depend on where the level stands.
-static func _placement_in(scene: Node3D, node: Node3D) -> Transform3D:
-	return Transform3D.IDENTITY if node == scene else _placement_in(scene, node.get_parent()) * node.transform
+## Not through global transforms, whose rounding would depend on where the level stands.
+static func placement_in(scene: Node3D, node: Node3D) -> Transform3D:
+	return Transform3D.IDENTITY if node == scene else placement_in(scene, node.get_parent()) * node.transform
 
 
 static func _append(sum: Array, surface: Array, placement: Transform3D) -> void:

@@ -1,12 +1,15 @@
 @tool
 extends Node3D
-## What LighttightGI and LighttightLevel share: a bake, the materials that read it, its doors and its looks.
+## What LighttightGI and LighttightLevel share: a bake, the materials that read it, its doors, its moving rooms and its looks.
 
 const Bake := preload("bake.gd")
 const Exposure := preload("exposure.gd")
+const Lamps := preload("shading/lamps.gd")
 const Look := preload("shading/look.gd")
 const Materials := preload("shading/materials.gd")
+const MovingRoom := preload("moving_room.gd")
 const Surfaces := preload("shading/surfaces.gd")
+const Textures := preload("shading/textures.gd")
 const Units := preload("units.gd")
 
 ## The meshes in this group, and those under a node in it, get the baked light.
@@ -20,7 +23,10 @@ const GROUP := &"lighttight"
 ## These are null until there is a bake.
 var bake: Bake
 var exposure: Exposure
+var moving_rooms: Array[MovingRoom] = []
 
+var _textures: Textures
+var _lamps := Lamps.new()
 var _materials: Materials
 var _surfaces := Surfaces.new()
 var _look := Look.new()
@@ -36,14 +42,16 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	get_tree().node_added.disconnect(_on_node_added)
 	_look.remove()
+	_look.defer_tone_curve(null)
+	_lamps.release()
 
 
 func _ready() -> void:
 	reload()
 	for node in get_tree().get_nodes_in_group(GROUP):
 		_surfaces.watch_all_under(node)
-	for lamp in get_viewport().find_children("*", "Light3D", true, false):
-		_surfaces.watch(lamp)
+	for lamp: Light3D in get_viewport().find_children("*", "Light3D", true, false):
+		_lamps.watch(lamp)
 
 
 func _process(seconds: float) -> void:
@@ -54,11 +62,13 @@ func _process(seconds: float) -> void:
 		camera = Engine.get_singleton(&"EditorInterface").get_editor_viewport_3d(0).get_camera_3d()
 	var picker := viewer if viewer and not Engine.is_editor_hint() else camera
 	_white = Units.white_of(camera.attributes if camera and camera.attributes else get_world_3d().camera_attributes)
-	_follow_scene(picker.global_position if picker else null)
-	bake.update(_world_from_level())
+	_place_bakes()
+	_follow_scene()
+	_lamps.update(picker.global_position if picker else Vector3.ZERO, _white, _max_lamps())
 	var environment := world_environment.environment if world_environment else null
 	if environment and camera:
-		var factor := exposure.advance(bake.bake_from_world * picker.global_position, seconds, _riding_area(picker.global_position))
+		var room := moving_room_at(picker.global_position)
+		var factor := exposure.advance(bake.bake_from_world * picker.global_position, seconds, room.area_at(picker.global_position) if room else {})
 		_look.apply(world_environment, camera, exposure, factor, seconds)
 	else:
 		_look.remove()
@@ -66,7 +76,11 @@ func _process(seconds: float) -> void:
 	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
 		environment = camera.environment if camera and camera.environment else get_world_3d().environment
 		bake.gain = environment.tonemap_exposure if environment else 1.0
-	bake.update(_world_from_level())
+		_look.defer_tone_curve(environment)
+	bake.send(_textures)
+	for i in moving_rooms.size():
+		moving_rooms[i].send(bake, _textures, i)
+	_textures.flush()
 	_surfaces.poll(_materials)
 
 
@@ -76,7 +90,7 @@ func reload() -> void:
 
 
 ## Gives a node's meshes, and its children's, the baked light of wherever each of their pixels is.
-func light(node: Node) -> void:
+func light(node: Node, _room: MovingRoom = null) -> void:
 	_surfaces.watch_all_under(node)
 
 
@@ -93,7 +107,7 @@ func get_doors() -> PackedStringArray:
 ## The leaf is the game's to move.
 func set_door(door: String, open: float) -> void:
 	var is_known := false
-	for own: Bake in _bakes():
+	for own: Bake in _bakes() if bake else []:
 		for i in own.open.size():
 			var portal: Dictionary = own.data.portals[i]
 			if portal.door and (portal.name == door or door in portal.leaves):
@@ -103,32 +117,58 @@ func set_door(door: String, open: float) -> void:
 		push_error("the level has no door '%s'; it has %s" % [door, get_doors()])
 
 
+## The one that a point of the world is in, or null.
+func moving_room_at(point: Vector3) -> MovingRoom:
+	for room in moving_rooms:
+		if room.area_at(point):
+			return room
+	return null
+
+
 ## The name of the area that a point of the world is in.
 func area_at(point: Vector3) -> String:
+	var room := moving_room_at(point)
+	if room:
+		return room.name
 	return bake.area_at(bake.bake_from_world * point).name if bake else ""
 
 
-func _use(fresh: Bake) -> void:
+# `has_ranges` says whether some lamp has a glTF's range.
+func _use(fresh: Bake, rooms: Array[MovingRoom] = [], has_ranges := false) -> void:
 	if _materials:
 		_materials.free()
 	_materials = null
 	_look.remove()
+	_lamps.release()
 	bake = fresh
+	moving_rooms = rooms
 	exposure = null
 	if not bake:
 		return
-	bake.update(_world_from_level())
+	_place_bakes()
 	exposure = Exposure.new(bake)
-	_materials = Materials.new(bake.textures)
+	_textures = Textures.new(_bakes())
+	var panes: Array = bake.data.get("panes", [0, 0])
+	var corrects_lights: bool = has_ranges or panes[1] > panes[0]
+	_lamps.use(bake, _textures, _textures.room_at(rooms.size()), corrects_lights or RenderingServer.get_current_rendering_method() == "gl_compatibility")
+	_materials = Materials.new(_textures.uniforms, corrects_lights)
 	add_child(_materials, false, INTERNAL_MODE_BACK)
 	_surfaces.start_again()
+
+
+func _place_bakes() -> void:
+	bake.place(_world_from_level())
+	for room in moving_rooms:
+		room.follow()
 
 
 func _on_node_added(node: Node) -> void:
 	var above := node if node is Node3D and node.get_viewport() == get_viewport() else null
 	while above and not _lights_all_under(above):
 		above = above.get_parent()
-	if above or node is Light3D:
+	if node is Light3D:
+		_lamps.watch(node)
+	elif above:
 		_surfaces.watch(node)
 
 
@@ -137,17 +177,17 @@ func _lights_all_under(node: Node) -> bool:
 
 
 func _bakes() -> Array:
-	return [bake] if bake else []
+	return [bake] + moving_rooms.map(func(room: MovingRoom) -> Bake: return room.bake)
 
 
 func _world_from_level() -> Transform3D:
 	return global_transform if is_inside_tree() else Transform3D.IDENTITY
 
 
-# Brings the bake's doors and colours up to date. `eye` is the viewer's position, or null.
-func _follow_scene(_eye: Variant) -> void:
+# Brings the bake's doors and colours up to date.
+func _follow_scene() -> void:
 	pass
 
 
-func _riding_area(_point: Vector3) -> Dictionary:
-	return {}
+func _max_lamps() -> int:
+	return 1 << 30

@@ -3,44 +3,50 @@ extends RefCounted
 ## The direct light, which is Godot's own: the sun that the level was baked for, and its lamps, all with shadows.
 
 const Bake := preload("bake.gd")
+const Lamps := preload("shading/lamps.gd")
 const Units := preload("units.gd")
 
-## Godot squares the window that ends a lamp's range. Over this much more range, the square is nearest to glTF's window.
+## Godot squares the window that ends a lamp's range. Over this much more range, the square is nearest to glTF's window, and
+## light.gdshaderinc puts the rest right.
 const RANGE_STRETCH := 1.13
+## The range that Godot's importer gives a lamp that has none.
+const ENDLESS := 4096.0
 ## A projector's picture is spread over a plane, so it cannot cover a cone that is much wider.
 const MAX_PROJECTED_DEGREES := 75.0
 
 var sun := DirectionalLight3D.new()
-## Each has a "light", its "full" energy, and its "energy" as its group now is.
-var lamps: Array[Dictionary] = []
 
-## By directional lamp and by emissive material, its "group" and its "full" energy.
-var _others := {}
+## By lamp and by emissive material, its "group" and its "full" energy.
+var _sources := {}
 var _all: Array[Node]
 var _white := 0.0
 
 
-func _init(scene: Node3D, bake: Bake) -> void:
+func _init(scene: Node3D, bake: Bake, lamps: Lamps) -> void:
 	# Godot takes glTF's candela for its own unit, and lets light fall off with the distance and not with its square.
 	var size := Bake.triple(bake.data.bounds.max).distance_to(Bake.triple(bake.data.bounds.min))
 	for light: Light3D in scene.find_children("*", "Light3D", true, false):
 		light.light_energy *= bake.data.lampScale
 		light.shadow_enabled = light.get_meta("extras", {}).get("lighttight", {}).get("castsShadow", true)
-		if light is SpotLight3D:
-			_shape_cone(light)
+		_sources[light] = {group = _carried_by(light).get("group"), full = light.light_energy}
 		if light is DirectionalLight3D:
-			_others[light] = {group = _carried_by(light).get("group"), full = light.light_energy}
-		else:
-			light.light_size = _carried_by(light).get("radius", 0.0)
-			light.set_param(Light3D.PARAM_RANGE, minf(RANGE_STRETCH * light.get_param(Light3D.PARAM_RANGE), 2.0 * size))
-			light.set_param(Light3D.PARAM_ATTENUATION, 2.0)
-			lamps.append({light = light, full = light.light_energy, group = _carried_by(light).get("group")})
+			continue
+		var gltf := {range = light.get_param(Light3D.PARAM_RANGE) if has_range(light) else 0.0}
+		if light is SpotLight3D:
+			gltf.outer = deg_to_rad(light.spot_angle)
+			# Godot's importer has turned the ratio of the two angles into this.
+			gltf.inner = gltf.outer * clampf(1.0 - 0.2 / (light.spot_angle_attenuation + 0.1), 0.0, 0.999)
+			_shape_cone(light, gltf.inner, gltf.outer)
+		light.light_size = _carried_by(light).get("radius", 0.0)
+		light.set_param(Light3D.PARAM_RANGE, minf(RANGE_STRETCH * light.get_param(Light3D.PARAM_RANGE), 2.0 * size))
+		light.set_param(Light3D.PARAM_ATTENUATION, 2.0)
+		lamps.adopt(light, _carried_by(light).get("lamp", ""), gltf)
 	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
 		for surface in mesh.get_surface_override_material_count():
 			var lit := mesh.get_active_material(surface) as BaseMaterial3D
 			if lit and lit.emission_enabled:
 				var group: Variant = null if _carried_by(mesh).get("sky", false) else _carried_by(lit).get("group")
-				_others[lit] = {group = group, full = lit.emission_energy_multiplier}
+				_sources[lit] = {group = group, full = lit.emission_energy_multiplier}
 	dim(bake.groups)
 
 	var color: Vector3 = bake.colors.sun
@@ -56,6 +62,10 @@ func _init(scene: Node3D, bake: Bake) -> void:
 		light.light_color = (light.light_color.srgb_to_linear() / light.get_correlated_color().srgb_to_linear()).linear_to_srgb()
 
 
+static func has_range(imported: Light3D) -> bool:
+	return imported is not DirectionalLight3D and imported.get_param(Light3D.PARAM_RANGE) < ENDLESS
+
+
 ## Under physical light units, this makes an energy of 1 give that many nits.
 func set_white(nits: float) -> void:
 	if nits == _white or not Units.are_physical():
@@ -63,46 +73,40 @@ func set_white(nits: float) -> void:
 	_white = nits
 	for light: Light3D in _all:
 		light.set_param(Light3D.PARAM_INTENSITY, nits * Units.intensity_of_one_nit(light))
-	for source: Object in _others:
+	for source: Object in _sources:
 		if source is BaseMaterial3D:
 			source.emission_intensity = nits
 
 
 ## Gives the lamps and the emissive materials their groups' factors.
 func dim(groups: Dictionary) -> void:
-	for lamp in lamps:
-		lamp.energy = lamp.full * groups.get(lamp.group, 1.0)
-		lamp.light.light_energy = lamp.energy
-	for source: Object in _others:
-		var energy: float = _others[source].full * groups.get(_others[source].group, 1.0)
+	for source: Object in _sources:
+		var energy: float = _sources[source].full * groups.get(_sources[source].group, 1.0)
 		if source is Light3D:
 			source.light_energy = energy
 		else:
-			source.emission_energy_multiplier = energy
+			source.emission_energy_multiplier = _multiplier_for(source, energy)
 
 
-## Of too many lamps, those that are brightest at the eye are on. Each fades out before the next takes its turn.
-func update(eye: Vector3, max_lamps: int) -> void:
-	if RenderingServer.get_current_rendering_method() == "mobile":
-		max_lamps = mini(max_lamps, 8)  # it would give each mesh another 8, and so draw seams between them
-	if lamps.size() <= max_lamps:
-		return
-	for lamp in lamps:
-		lamp.worth = lamp.energy / (1.0 + eye.distance_squared_to(lamp.light.global_position))
-	lamps.sort_custom(func(a: Dictionary, b: Dictionary) -> bool: return a.worth > b.worth)
-	var cutoff: float = lamps[max_lamps].worth
-	for rank in lamps.size():
-		lamps[rank].light.visible = rank < max_lamps
-		lamps[rank].light.light_energy = lamps[rank].energy * smoothstep(cutoff, 1.3 * cutoff, lamps[rank].worth)
+# The Compatibility renderer multiplies an emission in sRGB, and then decodes it with a cubic, which Newton's method undoes.
+static func _multiplier_for(material: BaseMaterial3D, energy: float) -> float:
+	if RenderingServer.get_current_rendering_method() != "gl_compatibility" or energy <= 0.0:
+		return energy
+	var peak := material.emission.v if material.emission.v > 0.0 else 1.0
+	var wanted := energy * Color(peak, 0, 0).srgb_to_linear().r
+	var stored := pow(wanted, 0.4)
+	for _step in 6:
+		stored -= (((0.305306011 * stored + 0.682171111) * stored + 0.012522878) * stored - wanted) / ((0.915918033 * stored + 1.364342222) * stored + 0.012522878)
+	return stored / peak
 
 
 # glTF's cone fades as the square of a ramp in the cosine, and Godot's as 1 - rim^k, where rim runs from 0 on the axis to 1.
-static func _shape_cone(spot: SpotLight3D) -> void:
-	var outer := deg_to_rad(spot.spot_angle)
-	# Godot's importer has turned the ratio of the two angles into this.
-	var inner := outer * clampf(1.0 - 0.2 / (spot.spot_angle_attenuation + 0.1), 0.0, 0.999)
-	var can_project := spot.shadow_enabled and RenderingServer.get_current_rendering_method() != "gl_compatibility"
-	if can_project and spot.spot_angle <= MAX_PROJECTED_DEGREES:
+static func _shape_cone(spot: SpotLight3D, inner: float, outer: float) -> void:
+	var is_compatibility := RenderingServer.get_current_rendering_method() == "gl_compatibility"
+	if is_compatibility and not Engine.is_editor_hint():  # it has no projectors, so light.gdshaderinc fades the cone
+		spot.spot_angle_attenuation = 0.001
+		return
+	if spot.shadow_enabled and not is_compatibility and spot.spot_angle <= MAX_PROJECTED_DEGREES:
 		spot.light_projector = _picture_of_cone(inner, outer)
 		spot.spot_angle_attenuation = 0.001
 		return

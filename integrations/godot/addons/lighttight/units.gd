@@ -26,9 +26,14 @@ static func intensity_of_one_nit(light: Light3D) -> float:
 	return PI * PI if light is SpotLight3D else 4.0 * PI * PI
 
 
-## What a light gives the bake, in linear RGB, on a surface that faces it from a metre away.
+## What a light gives the bake.
 static func light_of(light: Light3D, white: float) -> Vector3:
-	var color := light.light_color.srgb_to_linear() * light.light_energy * light.light_indirect_energy
+	return direct_light_of(light, white) * light.light_indirect_energy
+
+
+## In linear RGB, on a surface that faces it from a metre away.
+static func direct_light_of(light: Light3D, white: float) -> Vector3:
+	var color := light.light_color.srgb_to_linear() * light.light_energy
 	if are_physical():
 		color *= light.get_correlated_color().srgb_to_linear()
 		color *= light.get_param(Light3D.PARAM_INTENSITY) / (intensity_of_one_nit(light) * white)

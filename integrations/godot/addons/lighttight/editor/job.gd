@@ -77,6 +77,13 @@ func bake() -> Data:
 	if data.level_json.is_empty():
 		error = "The program wrote no bake. Is the editor setting %s set to lighttight?" % PROGRAM_SETTING
 		return null
+	for room: Dictionary in JSON.parse_string(data.level_json.get_string_from_utf8()).movingRooms:
+		var own := folder.path_join("levels/level/room%d" % data.moving_rooms.size())
+		data.moving_rooms.append(survey.carrier_named(room.name).merged({
+			level_json = FileAccess.get_file_as_bytes(own.path_join("level.json")),
+			tables = FileAccess.get_file_as_bytes(own.path_join("tables.dds")),
+			colors = FileAccess.get_file_as_bytes(own.path_join("colors.dds")),
+		}))
 	for piece in survey.pieces:
 		if piece.moves:
 			data.movers[piece.name] = {path = piece.path, transform = piece.transform, box = piece.box}

@@ -10,6 +10,7 @@ const Survey := preload("survey.gd")
 ## A texture is read only for its colours and its holes.
 const MAX_TEXTURE_SIDE := 256
 const LUX_OF_WHITE := 683.0 * PI
+const SHRUNK := 0.001
 const FLOATS := 5126
 const INTEGERS := 5125
 
@@ -43,16 +44,9 @@ func read(piece: Dictionary) -> void:
 
 ## Any thread may call it, once each piece and volume has been read.
 func write(path: String) -> Error:
-	for volume in _survey.volumes:
-		_root.scenes[0].nodes.append(_add_node(volume))
-	var movers := []
-	for piece in _survey.pieces:
-		var node := _add_node(piece)
-		if piece.moves:
-			node = _add("nodes", {children = [node]})
-			movers.append(node)
-		_root.scenes[0].nodes.append(node)
-	_add_animation(movers)
+	_add_carriers()
+	for piece in _survey.volumes + _survey.pieces:
+		_attach(_add_node(piece), piece.carrier)
 	_add_lamps()
 	if _binary:
 		_add("buffers", {byteLength = _binary.size()})
@@ -71,7 +65,7 @@ func _summarize(material: Material, user: String) -> Dictionary:
 	var summary := {
 		name = material.resource_name, extras = Survey.extras_of(material), color = Color(0.5, 0.5, 0.5), texture = null,
 		emission = Color.BLACK, emission_texture = null, alpha = "OPAQUE", cutoff = 0.5, cull = BaseMaterial3D.CULL_BACK,
-		metallic = 0.0, uv = Transform2D.IDENTITY, has_uv = true, has_colors = false,
+		metallic = 0.0, uv = Transform2D.IDENTITY, has_uv = true, has_colors = false, is_filter = false,
 	}
 	if material is ShaderMaterial:
 		_summarize_shader(material, summary, user)
@@ -88,6 +82,7 @@ func _summarize(material: Material, user: String) -> Dictionary:
 		if material.blend_mode in [BaseMaterial3D.BLEND_MODE_ADD, BaseMaterial3D.BLEND_MODE_SUB] or material.refraction_enabled:
 			summary.alpha = "BLEND"
 			summary.extras.clear = summary.extras.get("clear", true)
+		summary.is_filter = material.blend_mode == BaseMaterial3D.BLEND_MODE_MUL
 		if material.emission_enabled:
 			var is_added: bool = material.emission_texture and material.emission_operator == BaseMaterial3D.EMISSION_OP_ADD
 			var nits: float = material.emission_intensity if Survey.Units.are_physical() else 1.0
@@ -189,10 +184,15 @@ func _add_material(summary: Dictionary) -> int:
 	if summary.alpha == "MASK":
 		material.alphaCutoff = summary.cutoff
 	_add_map(surface, "baseColorTexture", summary.texture, summary.has_uv)
+	if summary.is_filter:  # it multiplies what is behind it by its colour
+		material.alphaMode = "OPAQUE"
+		surface.metallicFactor = 0
+		material.extensions = {KHR_materials_transmission = {transmissionFactor = 1}}
+		_use_extension("KHR_materials_transmission")
 	var peak := maxf(summary.emission.r, maxf(summary.emission.g, summary.emission.b))
 	if peak > 0.0:
 		material.emissiveFactor = [summary.emission.r / peak, summary.emission.g / peak, summary.emission.b / peak]
-		material.extensions = {KHR_materials_emissive_strength = {emissiveStrength = peak}}
+		material.get_or_add("extensions", {}).KHR_materials_emissive_strength = {emissiveStrength = peak}
 		_use_extension("KHR_materials_emissive_strength")
 		_add_map(material, "emissiveTexture", summary.emission_texture, summary.has_uv)
 	return _add("materials", material)
@@ -219,16 +219,53 @@ func _use_extension(name: String) -> void:
 		_root.extensionsUsed.append(name)
 
 
-# No file knows what a script will do. So all that moves leaves the level after a second, and whatever filled a doorway
-# until then is that doorway's leaf.
-func _add_animation(movers: Array) -> void:
-	if movers.is_empty():
+# The carriers are the file's first nodes. What they hold keeps its transform in the level.
+func _attach(node: int, carrier: int) -> void:
+	if carrier < 0:
+		_root.scenes[0].nodes.append(node)
+	else:
+		_root.nodes[carrier].get_or_add("children", []).append(node)
+
+
+# No file knows what a script will do. So each thing that moves leaves the level after a second, by a way of its own: what
+# filled a doorway until then is that doorway's leaf, and what encloses air is a moving room. Of those that ride on one
+# another, only the largest keeps its shape. Any other, such as a lift's door, shrinks, as it must stay with its room.
+func _add_carriers() -> void:
+	if _survey.carriers.is_empty():
 		return
 	var times := _add_accessor(PackedFloat32Array([0, 1]), "SCALAR")
 	_root.accessors[times].merge({min = [0], max = [1]})
-	var sampler := {input = times, output = _add_accessor(PackedVector3Array([Vector3.ZERO, Vector3.UP * 1000]), "VEC3"), interpolation = "STEP"}
-	var channels := movers.map(func(node: int) -> Dictionary: return {sampler = 0, target = {node = node, path = "translation"}})
-	_add("animations", {samplers = [sampler], channels = channels})
+	var animation := {samplers = [], channels = []}
+	var rigid := _rigid_carriers()
+	for carrier in _survey.carriers:
+		var node := _add("nodes", {name = carrier.name})
+		_attach(node, carrier.carrier)
+		var ends := {translation = [Vector3.ZERO, Vector3.UP * (1000.0 + 10 * node if carrier.carrier < 0 else 0.01)]}
+		if node not in rigid:
+			ends = {translation = [Vector3.ZERO, carrier.transform.origin * (1.0 - SHRUNK)], scale = [Vector3.ONE, Vector3.ONE * SHRUNK]}
+		for path: String in ends:
+			animation.channels.append({sampler = animation.samplers.size(), target = {node = node, path = path}})
+			animation.samplers.append({input = times, output = _add_accessor(PackedVector3Array(ends[path]), "VEC3"), interpolation = "STEP"})
+	_add("animations", animation)
+
+
+# By their indices: the largest of each family, and those that it rides on.
+func _rigid_carriers() -> Dictionary:
+	var boxes := {}
+	for piece in _survey.pieces:
+		if piece.moves:
+			var box: AABB = piece.transform * piece.box
+			boxes[piece.carrier] = box.merge(boxes.get(piece.carrier, box))
+	var by_size := range(_survey.carriers.size())
+	by_size.sort_custom(func(a: int, b: int) -> bool: return boxes.get(a, AABB()).get_volume() > boxes.get(b, AABB()).get_volume())
+	var rigid := {}
+	for index: int in by_size:
+		var line := [index]
+		while _survey.carriers[line[-1]].carrier >= 0:
+			line.append(_survey.carriers[line[-1]].carrier)
+		for member: int in [] if line[-1] in rigid else line:
+			rigid[member] = true
+	return rigid
 
 
 func _add_lamps() -> void:
@@ -246,7 +283,7 @@ func _add_lamps() -> void:
 			light.spot = {innerConeAngle = LampFit.inner_angle_of(lamp), outerConeAngle = lamp.angle}
 		var node := {name = lamp.name, matrix = _matrix_of(lamp.transform), extensions = {KHR_lights_punctual = {light = lights.size()}}}
 		node.extras = {group = lamp.group} if lamp.group else {}
-		_root.scenes[0].nodes.append(_add("nodes", node))
+		_attach(_add("nodes", node), lamp.carrier)
 		lights.append(light)
 	_root.extensions = {KHR_lights_punctual = {lights = lights}}
 	_use_extension("KHR_lights_punctual")

@@ -11,12 +11,15 @@ const MOVING_PROPERTIES := ["position", "rotation", "rotation_degrees", "quatern
 ## Each is baked by itself, so further lamps share one.
 const MAX_OWN_LAMP_GROUPS := 24
 
-## Each has a "name", a "path", a "mesh", its "box" and "materials", a "transform", "extras", and whether it "moves".
+## Each has a "name", a "path", a "mesh", its "box" and "materials", a "transform", "extras", whether it "moves",
+## and the index of its "carrier", or -1.
 var pieces: Array[Dictionary] = []
 ## The same but for "box", "materials" and "moves". One with no mesh is a cube of 2 m.
 var volumes: Array[Dictionary] = []
-## Each has a "name", a "path", a "kind", a "transform", its "light" and "group", "extras", and Godot's own parameters.
+## Each has a "name", a "path", a "kind", a "transform", its "light", "group" and "carrier", and Godot's own parameters.
 var lamps: Array[Dictionary] = []
+## The nodes that move, with all that is under them. Each has a "name", a "path", a "transform" and its own "carrier".
+var carriers: Array[Dictionary] = []
 var environment: Environment
 ## The nits that count as a light of 1.
 var white := 1.0
@@ -41,7 +44,7 @@ func _init(root: Node) -> void:
 			white = Units.white_of(camera.attributes)
 	for player: AnimationMixer in root.find_children("*", "AnimationMixer", true, false):
 		_note_animated(player)
-	_visit(root, Transform3D.IDENTITY, {}, false, true)
+	_visit(root, Transform3D.IDENTITY, {}, -1, true)
 	_group_lamps()
 
 
@@ -57,8 +60,19 @@ func fingerprint() -> String:
 			if not known.has(materials):
 				known[materials] = materials.map(_plain_properties)
 			parts.append([piece.name, piece.transform, _hash_of(piece.mesh), known[materials], piece.extras])
-	parts.append_array(lamps)
+	for lamp in lamps:
+		var fixed := lamp.duplicate()
+		fixed.erase("carrier")
+		if lamp.carrier >= 0:
+			fixed.erase("transform")
+		parts.append(fixed)
 	return var_to_str(parts).md5_text()
+
+
+## The "path" and the "transform" of one of the carriers.
+func carrier_named(name: String) -> Dictionary:
+	var carrier := carriers[carriers.find_custom(func(other: Dictionary) -> bool: return other.name == name)]
+	return {path = carrier.path, transform = carrier.transform}
 
 
 ## A Node3D's metadata, and the extras that it was imported with.
@@ -88,27 +102,34 @@ func _note_animated(player: AnimationMixer) -> void:
 					_animated[base.get_node_or_null(NodePath(path.get_concatenated_names()))] = true
 
 
-func _visit(node: Node, placement: Transform3D, inherited: Dictionary, moves: bool, is_shown: bool) -> void:
+func _visit(node: Node, placement: Transform3D, inherited: Dictionary, carrier: int, is_shown: bool) -> void:
 	if node is Level or node is Viewport or node is CharacterBody3D or node is Skeleton3D:
 		return
 	if node != _root and VOLUME_PREFIXES.any(node.name.begins_with):
-		_add_volume(node, placement)
+		_add_volume(node, placement, carrier)
 		return
 	var own := extras_of(node)
 	var tags := inherited.duplicate()
 	for key: String in ["visArea", "castsShadow", "role"]:
 		if key in own:
 			tags[key] = own[key]
-	moves = moves or node is RigidBody3D or node is AnimatableBody3D or _animated.has(node)
-	if "role" in own:
-		moves = own.role == "dynamic"
+	if own.get("role", "dynamic") != "dynamic":
+		carrier = -1
+	elif "role" in own or node is RigidBody3D or node is AnimatableBody3D or _animated.has(node):
+		carrier = _add_carrier(node, placement, carrier)
 	is_shown = is_shown and (node is not Node3D or node.visible) and tags.get("role") not in ["ignore", "character"]
-	if is_shown and node is Light3D and not moves:
-		_add_lamp(node, placement, own)
+	if is_shown and node is Light3D:
+		_add_lamp(node, placement, own, carrier)
 	elif is_shown:
-		_add_pieces(node, placement, tags, moves)
+		_add_pieces(node, placement, tags, carrier)
 	for child in node.get_children():
-		_visit(child, _placement_of(child, placement), tags, moves, is_shown)
+		_visit(child, _placement_of(child, placement), tags, carrier, is_shown)
+
+
+func _add_carrier(node: Node, placement: Transform3D, carrier: int) -> int:
+	var path := _root.get_path_to(node)
+	carriers.append({name = "%s:moves" % path, path = path, transform = placement, carrier = carrier})
+	return carriers.size() - 1
 
 
 func _placement_of(node: Node, parents: Transform3D) -> Transform3D:
@@ -119,12 +140,13 @@ func _placement_of(node: Node, parents: Transform3D) -> Transform3D:
 	return parents * node.transform
 
 
-func _add_pieces(node: Node, placement: Transform3D, tags: Dictionary, moves: bool) -> void:
+func _add_pieces(node: Node, placement: Transform3D, tags: Dictionary, carrier: int) -> void:
 	var extras := tags.duplicate()
 	if node is GeometryInstance3D:
 		if node.visibility_range_begin > 0.0:  # a lower level of detail
 			return
-		moves = moves or (node.gi_mode != GeometryInstance3D.GI_MODE_STATIC and node is not MultiMeshInstance3D and "role" not in tags)
+		if carrier < 0 and node.gi_mode != GeometryInstance3D.GI_MODE_STATIC and node is not MultiMeshInstance3D and "role" not in tags:
+			carrier = _add_carrier(node, placement, carrier)
 		if node.cast_shadow == GeometryInstance3D.SHADOW_CASTING_SETTING_OFF:
 			extras.castsShadow = false
 	var path := _root.get_path_to(node)
@@ -133,7 +155,7 @@ func _add_pieces(node: Node, placement: Transform3D, tags: Dictionary, moves: bo
 		var name := (String(node.name) if node == _root else String(path)) + suffix
 		pieces.append({
 			name = name, path = path, mesh = mesh, box = mesh.get_aabb(), materials = materials,
-			transform = transform, extras = extras, moves = moves,
+			transform = transform, extras = extras, moves = carrier >= 0, carrier = carrier,
 		})
 	if node is GridMap and node.mesh_library:
 		var library: MeshLibrary = node.mesh_library
@@ -145,7 +167,7 @@ func _add_pieces(node: Node, placement: Transform3D, tags: Dictionary, moves: bo
 			if item in items and library.get_item_mesh(item):
 				var in_map := Transform3D(node.get_cell_item_basis(cell).scaled(Vector3.ONE * node.cell_scale), node.map_to_local(cell))
 				add.call(" %s" % cell, library.get_item_mesh(item), placement * in_map * library.get_item_mesh_transform(item))
-	elif node is MultiMeshInstance3D and Surfaces.meshes_of(node) and not moves:
+	elif node is MultiMeshInstance3D and Surfaces.meshes_of(node) and carrier < 0:
 		var copies: MultiMesh = node.multimesh
 		for i in copies.instance_count if copies.visible_instance_count < 0 else copies.visible_instance_count:
 			add.call(" [%d]" % i, copies.mesh, placement * copies.get_instance_transform(i))
@@ -155,8 +177,8 @@ func _add_pieces(node: Node, placement: Transform3D, tags: Dictionary, moves: bo
 
 
 # Its shape is its own mesh, or else the boxes of its CollisionShape3D children.
-func _add_volume(node: Node, placement: Transform3D) -> void:
-	var volume := {name = String(node.name), path = _root.get_path_to(node), mesh = null, transform = placement, extras = extras_of(node)}
+func _add_volume(node: Node, placement: Transform3D, carrier: int) -> void:
+	var volume := {name = String(node.name), path = _root.get_path_to(node), mesh = null, transform = placement, extras = extras_of(node), carrier = carrier}
 	var shapes := node.find_children("*", "CollisionShape3D", false, false)
 	for mesh: Mesh in Surfaces.meshes_of(node):
 		volume.mesh = mesh
@@ -170,11 +192,11 @@ func _add_volume(node: Node, placement: Transform3D) -> void:
 			notes.append("%s: only a BoxShape3D can give a volume its shape" % _root.get_path_to(shape))
 
 
-func _add_lamp(light: Light3D, placement: Transform3D, extras: Dictionary) -> void:
+func _add_lamp(light: Light3D, placement: Transform3D, extras: Dictionary, carrier: int) -> void:
 	var path := _root.get_path_to(light)
 	if light.light_bake_mode == Light3D.BAKE_DISABLED or light.editor_only or Units.luminance(Units.light_of(light, white)) <= 0.0:
 		return
-	if light is DirectionalLight3D and light.sky_mode == DirectionalLight3D.SKY_MODE_SKY_ONLY:
+	if light is DirectionalLight3D and (light.sky_mode == DirectionalLight3D.SKY_MODE_SKY_ONLY or carrier >= 0):
 		return
 	if light.light_negative:
 		notes.append("%s: a negative light is not baked" % path)
@@ -188,6 +210,7 @@ func _add_lamp(light: Light3D, placement: Transform3D, extras: Dictionary) -> vo
 		transform = placement.orthonormalized(),
 		light = Units.light_of(light, white),
 		group = str(extras.get("group", "static lamps" if light.light_bake_mode == Light3D.BAKE_STATIC else "")),
+		carrier = carrier,
 		has_shadow = light.shadow_enabled,
 		range = light.get_param(Light3D.PARAM_RANGE),
 		decay = light.get_param(Light3D.PARAM_ATTENUATION),

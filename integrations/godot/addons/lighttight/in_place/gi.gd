@@ -7,6 +7,7 @@ extends "../lighting.gd"
 
 const Data := preload("light_data.gd")
 const Door := preload("door.gd")
+const Fittings := preload("fittings.gd")
 
 ## A lamp's bounce fades out as the lamp is moved this many metres from where it was baked.
 const LAMP_STRAYS := Vector2(0.5, 2.5)
@@ -25,7 +26,18 @@ var is_stale := false:
 		is_stale = value
 		update_configuration_warnings()
 
-var _doors: Array[Door] = []
+## By the bake that they are in.
+var _doors := {}
+var _fittings := Fittings.new()
+## By its path, the bake of the moving room that a lamp is in.
+var _riding_lamps := {}
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_EXIT_TREE:
+		_fittings.restore()
+	elif what == NOTIFICATION_ENTER_TREE and bake:
+		_fittings.spare.call_deferred(get_parent(), bake.data)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -37,25 +49,45 @@ func _get_configuration_warnings() -> PackedStringArray:
 func reload() -> void:
 	_use(null)
 	_doors.clear()
+	_riding_lamps.clear()
+	_fittings.restore()
 	update_configuration_warnings()
 	if not data or not get_parent():
 		return
 	var fresh := Bake.new()
 	var problem := fresh.parse(data.level_json, data.tables, data.colors)
+	var rooms: Array[MovingRoom] = []
+	for room: Dictionary in data.moving_rooms:
+		var own := Bake.new()
+		problem += own.parse(room.level_json, room.tables, room.colors)
+		if not problem:
+			rooms.append(MovingRoom.new(str(room.path), own, get_parent().get_node_or_null(room.path) as Node3D, room.transform))
 	if problem:
 		push_error("%s: %s; bake the scene again" % [data.resource_path, problem])
 		return
 	fresh.colors.sky = data.sky
-	_use(fresh)
-	for index: int in bake.data.portals.size():
-		var portal: Dictionary = bake.data.portals[index]
-		var leaves := []
-		for leaf: String in portal.leaves:
-			if leaf in data.movers:
-				leaves.append(data.movers[leaf])
-		if portal.door and leaves:
-			_doors.append(Door.new(index, portal.open, leaves))
+	_use(fresh, rooms)
+	for own: Bake in _bakes():
+		_doors[own] = _doors_of(own)
+	for lamp: Dictionary in data.lamps:
+		var light_node := get_parent().get_node_or_null(lamp.path) as Light3D
+		if light_node:
+			_lamps.adopt(light_node, str(lamp.path))
+	for lamp: Dictionary in bake.data.get("lamps", []):
+		if "room" in lamp:
+			_riding_lamps[NodePath(lamp.name)] = rooms[int(lamp.room)].bake
+	_fittings.spare(get_parent(), bake.data)
 	_surfaces.watch_all_under(get_parent())
+
+
+func _doors_of(own: Bake) -> Array[Door]:
+	var doors: Array[Door] = []
+	for index: int in own.data.portals.size():
+		var portal: Dictionary = own.data.portals[index]
+		var leaves: Array = portal.leaves.filter(func(leaf: String) -> bool: return leaf in data.movers)
+		if portal.door and leaves:
+			doors.append(Door.new(index, portal.open, leaves.map(func(leaf: String) -> Dictionary: return data.movers[leaf])))
+	return doors
 
 
 func _lights_all_under(node: Node) -> bool:
@@ -67,11 +99,16 @@ func _world_from_level() -> Transform3D:
 	return root.global_transform if root and root.is_inside_tree() else Transform3D.IDENTITY
 
 
-func _follow_scene(_eye: Variant) -> void:
-	var level_from_world := _world_from_level().affine_inverse()
-	for door in _doors:
-		if door.follow(get_parent(), level_from_world):
-			bake.open[door.portal] = door.open
+# For a moving room, to where the room was baked.
+static func _level_from_world(own: Bake) -> Transform3D:
+	return own.bake_from_world.translated(Bake.triple(own.data.origin))
+
+
+func _follow_scene() -> void:
+	for own: Bake in _doors:
+		for door: Door in _doors[own]:
+			if door.follow(get_parent(), _level_from_world(own)):
+				own.open[door.portal] = door.open
 	# By group, the light that its lamps give now, and that which they were baked with.
 	var sums := {}
 	for lamp: Dictionary in data.lamps:
@@ -81,7 +118,8 @@ func _follow_scene(_eye: Variant) -> void:
 			bake.colors.sun = now
 			continue
 		if light_node and light_node is not DirectionalLight3D:
-			now *= 1.0 - smoothstep(LAMP_STRAYS.x, LAMP_STRAYS.y, (level_from_world * light_node.global_position).distance_to(lamp.position))
+			var position_now := _level_from_world(_riding_lamps.get(lamp.path, bake)) * light_node.global_position
+			now *= 1.0 - smoothstep(LAMP_STRAYS.x, LAMP_STRAYS.y, position_now.distance_to(lamp.position))
 		sums[lamp.group] = sums.get(lamp.group, Vector2.ZERO) + Vector2(Units.luminance(now), Units.luminance(lamp.light))
 	for group: String in sums:
 		bake.groups[group] = sums[group].x / sums[group].y

@@ -10,6 +10,8 @@ extends Resource
 @export_storage var level_json := PackedByteArray()
 @export_storage var tables := PackedByteArray()
 @export_storage var colors := PackedByteArray()
+## The same three for each room that moves, and the "path" and the "transform" of the node that carries it.
+@export_storage var moving_rooms := []
 ## By its name in the bake, each thing that moves: its "path", its "transform" and its mesh's "box".
 @export_storage var movers := {}
 ## Each light's "path", "position", "light" and lamp "group". The sun has no group.

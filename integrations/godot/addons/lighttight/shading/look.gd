@@ -4,6 +4,7 @@ extends RefCounted
 
 const Exposure := preload("../exposure.gd")
 const Glow := preload("glow.gd")
+const QuadGlow := preload("quad_glow.gd")
 const Units := preload("../units.gd")
 
 ## The Environment or CameraAttributes that is exposed, its property, and what the game and then we last set that to.
@@ -13,6 +14,9 @@ var _own := 1.0
 var _written := 1.0
 var _glow: Glow
 var _compositor: Compositor
+var _quad_glow: QuadGlow
+## The environment whose tone curve has been put off.
+var _deferred: Environment
 
 
 func apply(world: WorldEnvironment, camera: Camera3D, exposure: Exposure, factor: float, seconds: float) -> void:
@@ -36,12 +40,39 @@ func apply(world: WorldEnvironment, camera: Camera3D, exposure: Exposure, factor
 	if RenderingServer.get_rendering_device():
 		_attach_glow(world, camera)
 		_glow.advance(exposure.blended, factor, exposes_first, INF if exposure.was_cut else seconds)
+	elif RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		if not is_instance_valid(_quad_glow) or _quad_glow.get_parent() != camera:
+			_free_quad_glow()
+			_quad_glow = QuadGlow.new()
+			camera.add_child(_quad_glow, false, Node.INTERNAL_MODE_BACK)
+		_quad_glow.advance(exposure.blended, factor, INF if exposure.was_cut else seconds)
+
+
+## The Compatibility renderer applies the tone curve to each light's pass by itself, unless the environment has a glow.
+## So one that has none gets a glow of no strength, in the rendering server alone. Null ends that.
+func defer_tone_curve(environment: Environment) -> void:
+	if environment and (environment.glow_enabled or environment.tonemap_mode == Environment.TONE_MAPPER_LINEAR):
+		environment = null
+	if _deferred and _deferred != environment:
+		_deferred.glow_enabled = _deferred.glow_enabled
+	_deferred = environment
+	if environment:
+		var levels := PackedFloat32Array([0, 0, 0, 0, 0, 0, 0])
+		RenderingServer.environment_set_glow(environment.get_rid(), true, levels, 0, 1, 0, 0, RenderingServer.ENV_GLOW_BLEND_MODE_SCREEN, 1, 2, 12, 0, RID())
 
 
 ## Leaves the picture as the game has it.
 func remove() -> void:
 	_choose(null, &"")
 	_attach_to(null)
+	_free_quad_glow()
+
+
+func _free_quad_glow() -> void:
+	if is_instance_valid(_quad_glow):
+		_quad_glow.hide()
+		_quad_glow.queue_free()
+	_quad_glow = null
 
 
 func _choose(exposed: Resource, property: StringName) -> void:

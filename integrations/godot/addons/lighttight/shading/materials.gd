@@ -8,7 +8,6 @@ extends Node
 const ShaderPatch := preload("shader_patch.gd")
 
 const MOVING := Vector2i(-2, -2)
-const SOURCE := &"lighttight_source"
 ## A StandardMaterial3D tells its shader to the members of this group, and to nobody else.
 const INSPECTORS := &"_native_shader_source_visualizer"
 ## How many materials are asked in a frame whether their shader has changed.
@@ -18,6 +17,7 @@ const POLLED := 256
 static var _owners := {}
 
 var _textures: Dictionary
+var _corrects_lights: bool
 ## By a material's instance ID: its "places", and once it has been patched, its "own" shader and the "patched" one.
 var _lit := {}
 var _copies := {}
@@ -27,8 +27,9 @@ var _round: Array = []
 var _asked := 0
 
 
-func _init(textures := {}) -> void:
+func _init(textures := {}, corrects_lights := false) -> void:
 	_textures = textures
+	_corrects_lights = corrects_lights
 	process_mode = PROCESS_MODE_ALWAYS
 	process_priority = 1 << 30  # after the scripts that change materials
 
@@ -56,11 +57,6 @@ func _process(_seconds: float) -> void:
 	_poll(ids)
 
 
-## The material that it is a copy of, or else itself.
-static func source_of(material: Material) -> Material:
-	return material.get_meta(SOURCE, material) if material else null
-
-
 ## It is lit from the next frame that is drawn.
 func light(material: Material, places := MOVING) -> void:
 	var id := material.get_instance_id()
@@ -74,11 +70,9 @@ func light(material: Material, places := MOVING) -> void:
 
 
 ## A lit copy, of which there is one for each material and pair of places.
-func copy_of(material: Material, places: Vector2i) -> Material:
-	var source := source_of(material)
+func copy_of(source: Material, places: Vector2i) -> Material:
 	if not _copies.has([source, places]):
 		var copy: Material = source.duplicate()
-		copy.set_meta(SOURCE, source)
 		var carried: Dictionary = source.get_meta("extras", {}).get("lighttight", {})
 		if copy is BaseMaterial3D:
 			copy.diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT
@@ -129,7 +123,7 @@ func _inspect_shader(shader: RID) -> void:
 func _patch(material: Material, code: String, path: String) -> void:
 	var key := [code, path.get_base_dir()]
 	if not _shaders.has(key):
-		_shaders[key] = ShaderPatch.lit_shader(code, path)
+		_shaders[key] = ShaderPatch.lit_shader(code, path, _corrects_lights)
 	var state: Dictionary = _lit[material.get_instance_id()]
 	var rid := material.get_rid()
 	if _shaders[key]:

@@ -2,37 +2,49 @@
 extends RefCounted
 ## Adds the baked light to the text of a spatial shader, in place of Godot's ambient light.
 
-const LAMP_PASSES := preload("lamp_passes.gdshaderinc")
+const LIGHT := preload("light.gdshaderinc")
 const AMBIENT := preload("../lighttight.gdshaderinc")
 const ENDING := """
-	EMISSION = lighttight_linear(EMISSION) + %s * lighttight_ambient(INV_VIEW_MATRIX, VERTEX, %s, VIEW, FRONT_FACING, ALBEDO, METALLIC, ROUGHNESS);
+	mat3 lighttight_shaded = lighttight_shade(INV_VIEW_MATRIX, VERTEX, %s, VIEW, FRONT_FACING, ALBEDO, METALLIC, ROUGHNESS);
+	EMISSION = lighttight_linear(EMISSION) + %s * lighttight_shaded[0];
 	%s
 	EMISSION = lighttight_output(EMISSION);
 """
+const FOR_LIGHT := """lighttight_base = vec4(EMISSION, SPECULAR);
+	lighttight_passes = lighttight_shaded[1];
+	lighttight_lamps = vec4(lighttight_shaded[2].xy, lsaoStateAt(lsaoLists() + 1).y, lsaoStateAt(3).w);
+	lighttight_panes = vec2(lsaoPanes());
+	lighttight_from_view = transpose(mat4(lsaoStateAt(0), lsaoStateAt(1), lsaoStateAt(2), vec4(0.0))) * INV_VIEW_MATRIX;
+	lighttight_point = (lighttight_from_view * vec4(VERTEX, 1.0)).xyz;"""
+const LIGHT_CHOICES := "\nconst bool lighttight_is_burley = %s;\nconst bool lighttight_has_highlight = %s;\n"
+## A shader with one of the first keeps Godot's light() in any renderer. The others are given up only where the passes
+## would otherwise be far too bright.
+const OWN_LIGHTING := "\\bvoid\\s+light\\s*\\(|\\b(vertex_lighting|diffuse_toon|specular_toon|shadow_to_opacity)\\b"
+const RARE_LIGHTING := "\\b(diffuse_lambert_wrap|RIM|CLEARCOAT|ANISOTROPY|BACKLIGHT|SSS_TRANSMITTANCE_COLOR)\\b"
 const BENT_NORMAL := "lighttight_bent(NORMAL, TANGENT, BINORMAL, NORMAL_MAP, NORMAL_MAP_DEPTH)"
 const MAX_INCLUDE_DEPTH := 25  # as in Godot
 
 
 ## Null for one that takes no ambient light, or that has ours already. `path` is where its includes are looked for.
-static func lit_shader(source: String, path: String) -> Shader:
+## `corrects_lights` says whether the level has panes, or lamps whose range Godot gets wrong.
+static func lit_shader(source: String, path: String, corrects_lights: bool) -> Shader:
 	var code := _regex("//[^\\n]*|/\\*[\\s\\S]*?\\*/").sub(_with_includes(source, path, 0), "", true)
 	var type := _regex("\\bshader_type\\s+spatial\\s*;").search(code)
 	if not type or "lsaoTables" in code or _regex("\\brender_mode\\b[^;]*\\b(unshaded|ambient_light_disabled)\\b").search(code):
 		return null
-	var adds_passes := RenderingServer.get_current_rendering_method() == "gl_compatibility"
-	adds_passes = adds_passes and not _regex("\\bvoid\\s+light\\s*\\(|\\b(vertex_lighting|diffuse_toon|specular_toon)\\b").search(code)
-	var ending := ENDING % [
-		"AO" if _regex("\\bAO\\b").search(code) else "1.0",
-		BENT_NORMAL if _regex("\\bNORMAL_MAP\\b").search(code) else "NORMAL",
-		"lighttight_base = vec4(EMISSION, SPECULAR);" if adds_passes else "",
-	]
+	var has_light := corrects_lights and not _regex(RARE_LIGHTING).search(code)
+	has_light = (has_light or RenderingServer.get_current_rendering_method() == "gl_compatibility") and not _regex(OWN_LIGHTING).search(code)
+	var normal := BENT_NORMAL if _regex("\\bNORMAL_MAP\\b").search(code) else "NORMAL"
+	var ending := ENDING % [normal, "AO" if _regex("\\bAO\\b").search(code) else "1.0", FOR_LIGHT if has_light else ""]
 	var fragments := _regex("\\bvoid\\s+fragment\\s*\\(\\s*\\)\\s*\\{").search_all(code)
 	fragments.reverse()
 	for fragment in fragments:
 		code = code.insert(_end_of_block(code, fragment.get_end()), ending)
 	if fragments.is_empty():
 		code += "\nvoid fragment() {%s}\n" % ending
-	var header := _with_includes(AMBIENT.code, AMBIENT.resource_path, 0) + (LAMP_PASSES.code if adds_passes else "")
+	var header := _with_includes(AMBIENT.code, AMBIENT.resource_path, 0)
+	if has_light:
+		header += LIGHT_CHOICES % ["diffuse_burley" in code, "specular_disabled" not in code] + LIGHT.code
 	# Godot takes a local variable for the uniform or the varying of its name, so ours make way.
 	for global in _regex("\\b(?:uniform|varying)\\b[^;:=\\[]*\\b(\\w+)\\s*[;:=\\[]").search_all(code):
 		header = _regex("(?<![.\\w])%s\\b" % global.get_string(1)).sub(header, "lighttight_own_$0", true)

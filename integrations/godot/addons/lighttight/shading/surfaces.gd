@@ -43,7 +43,7 @@ static func material_of(node: Node, mesh: Mesh, surface: int) -> Material:
 
 ## That node alone.
 func watch(node: Node) -> void:
-	if (node is GeometryInstance3D or node is GridMap or node is Light3D) and not _watched.has(node.get_instance_id()):
+	if (node is GeometryInstance3D or node is GridMap) and not _watched.has(node.get_instance_id()):
 		_watched[node.get_instance_id()] = true
 		_fresh.append(node.get_instance_id())
 
@@ -70,18 +70,9 @@ func poll(materials: Materials) -> void:
 		var node := instance_from_id(id) as Node
 		if not node:
 			_watched.erase(id)
-		elif node is Light3D:
-			mark_own_pass(node)
 		elif node.is_inside_tree():
 			_light(node, materials)
 	_fresh.clear()
-
-
-## Tells lamp_passes.gdshaderinc whether the light has a pass of its own, by a change too small to see.
-## The editor would save it.
-static func mark_own_pass(light: Light3D) -> void:
-	if RenderingServer.get_current_rendering_method() == "gl_compatibility" and not Engine.is_editor_hint():
-		light.light_specular = snappedf(light.light_specular, 1.0 / 16) + (1.0 / 256 if light.shadow_enabled else 0.0)
 
 
 func _light(node: Node, materials: Materials) -> void:
