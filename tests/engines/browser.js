@@ -30,7 +30,7 @@ export async function inBrowser(project, use) {
         /** @type {string[]} */
         const errors = [];
         page.on('pageerror', (error) => errors.push(error.message));
-        page.on('console', (message) => (message.type() === 'error' || /GL_INVALID/.test(message.text())) && errors.push(message.text()));
+        page.on('console', (message) => (message.type() === 'error' || /GL_INVALID|OES_texture_float_linear/.test(message.text())) && errors.push(message.text()));
         const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
         const result = await use(page, `http://127.0.0.1:${port}/`);
         assert.deepEqual(errors, []);

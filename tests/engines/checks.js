@@ -257,7 +257,7 @@ function writeCabin(name, isSealed) {
  */
 async function checkMovingRoom(engine, t) {
     /** @type {(x: number) => Shot} */
-    const floorAt = (x) => ({ room: [x, 0, 0], eye: [x, 0, 0], target: [x, -1, 0] });
+    const floorAt = (x) => ({ room: [x, 0, 0], eye: [x, -0.98, 0], target: [x, -1, 0] });
     /** @type {(x: number) => Shot} */
     const fromOutside = (x) => ({ room: [x, 0, 0], eye: [x, 0, 3], target: [x, 0, 0] });
     const lists = { inside: [0, 13].map(floorAt), outside: [fromOutside(13)] };

@@ -1,50 +1,15 @@
 // An export for three.js, in Chromium.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { copyFileSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { createServer } from 'http-server';
-import { chromium } from 'playwright-core';
-
+import { inBrowser } from './browser.js';
 import { assertMatches, checkEngine } from './checks.js';
 import { block, lampAt, LUX_OF_WHITE, wallsRound, writeCubes } from './cubes.js';
 import { checkLamps, exportLamps } from './lamp_checks.js';
-import { exportLevel, findProgram, SOURCE } from './support.js';
+import { exportLevel, SOURCE } from './support.js';
 import { checkYard } from './yard_checks.js';
-
-const executablePath = findProgram('chromium');
-assert(executablePath, 'chromium is not on the PATH');
-
-/**
- * Serves the project as `npm start` does, and fails if the page has any error.
- * @template Result
- * @param {string} project
- * @param {(page: import('playwright-core').Page, address: string) => Promise<Result>} use
- */
-async function inBrowser(project, use) {
-    if (!existsSync(join(project, 'node_modules'))) symlinkSync(join(SOURCE, 'node_modules'), join(project, 'node_modules'));
-    const { server } = /** @type {{server: import('node:http').Server}} */ (/** @type {unknown} */ (createServer({ root: project })));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    // The system's OpenGL, even if it is llvmpipe, is several times as fast as Chromium's own SwiftShader.
-    const browser = await chromium.launch({ executablePath, args: ['--use-gl=angle', '--use-angle=gl-egl', '--ignore-gpu-blocklist'] });
-    try {
-        const page = await browser.newPage({ viewport: { width: 160, height: 120 } });
-        page.setDefaultTimeout(120_000);
-        /** @type {string[]} */
-        const errors = [];
-        page.on('pageerror', (error) => errors.push(error.message));
-        page.on('console', (message) => (message.type() === 'error' || /GL_INVALID|OES_texture_float_linear/.test(message.text())) && errors.push(message.text()));
-        const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-        const result = await use(page, `http://127.0.0.1:${port}/`);
-        assert.deepEqual(errors, []);
-        return result;
-    } finally {
-        await browser.close();
-        server.close();
-    }
-}
 
 /** A phone may lack this extension, so the tests do without it. */
 function hideFloatFiltering() {

@@ -77,7 +77,7 @@ export function tagSource({ parser, scene }, { source, portals }) {
     if (!source) throw new Error('the level was exported before it could be lit in place; export it again');
     /** @type {Map<number, Object3D>} */
     const nodes = new Map();
-    for (const [object, indices] of parser.associations) {
+    for (const [object, indices = {}] of parser.associations) {
         if (object instanceof Material) object.userData.lighttight = { ...source.materials[indices.materials ?? -1] };
         if (object instanceof Object3D && indices.nodes !== undefined) nodes.set(indices.nodes, object);
     }
