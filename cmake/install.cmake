@@ -26,5 +26,12 @@ write_basic_package_version_file(lighttight-config-version.cmake COMPATIBILITY A
 install(FILES ${CMAKE_BINARY_DIR}/lighttight-config.cmake ${CMAKE_BINARY_DIR}/lighttight-config-version.cmake
         DESTINATION ${package_dir})
 
+if(LIGHTTIGHT_GCC)
+    # That compiler has each program look for libraries in the compiler's own folder.
+    foreach(file lighttight ${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:lighttight_library>)
+        install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
+    endforeach()
+endif()
+
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -54,6 +54,7 @@ if(NOT WIN32)
         VERBATIM)
     add_custom_target(make_jemalloc ALL DEPENDS ${jemalloc})
     add_library(jemalloc INTERFACE)
-    target_link_libraries(jemalloc INTERFACE ${jemalloc} ${CMAKE_DL_LIBS})
+    target_link_libraries(jemalloc INTERFACE ${jemalloc} ${CMAKE_DL_LIBS} -pthread)
+    target_link_options(jemalloc INTERFACE LINKER:--undefined=malloc) # or the archive might be passed over
     list(APPEND targets jemalloc)
 endif()
