@@ -38,6 +38,7 @@ public:
         addProbe();
         addRender();
         addValidate();
+        addShots();
         addInfer();
         addExport();
         addPlug();
@@ -95,6 +96,10 @@ private:
 
     CLI::Option* addStoredBake(CLI::App& command, std::string& bake) {
         return command.add_option("--bake", bake, "Use this bake in place of a fresh one")->type_name("FILE.lsao");
+    }
+
+    CLI::Option* addShotFolder(CLI::App& command, std::string& folder, const char* help) {
+        return command.add_option("--shots", folder, help)->type_name("DIR");
     }
 
     void addInfo() {
@@ -206,15 +211,36 @@ private:
             add("validate", runValidate, "Find light leaks, and effects that change with the frame rate",
                 "  lighttight validate house.glb --report results\n"
                 "  lighttight validate levels/*.glb --check leaks --baseline known.json\n"
+                "  lighttight validate house.glb --shots shots --report results\n"
                 "  lighttight validate --capture slow.mp4 --capture fast.mp4 --mask 0,980,1920,100\n"
                 "  lighttight validate --capture slow@30 --capture fast@120");
         command.add_option("SCENE", o.scenes, ".gltf or .glb files");
         command.add_option("--check", o.checks, "What to check: leaks, timing or, by default, both");
+        addShotFolder(command, o.shots, "Check another engine's pictures in this folder, and by default nothing else");
         command.add_option("--report", o.report, "Write report.json, junit.xml and index.html here")->type_name("DIR");
         command.add_option("--baseline", o.baseline, "Fail only on findings that this report lacks")
             ->type_name("REPORT.json");
         addCaptures(command, o.footage);
         addStoredBake(command, o.bake);
+    }
+
+    void addShots() {
+        const auto [command, o] =
+            add("shots", runShots, "Choose cameras from which to check another engine's light",
+                "  lighttight shots house.glb -o shots\n  lighttight validate house.glb --shots shots");
+        addScene(command, o.scene)->required();
+        command.add_option("-o,--output", o.output, "Write shots.json and cameras.glb here")
+            ->type_name("DIR")
+            ->required();
+        command.add_option("--count", o.count, "The most cameras")
+            ->transform(withoutLeadingZeros)
+            ->check(CLI::Range(2, 9999))
+            ->capture_default_str();
+        command.add_option("--size", o.size, "Of the pictures")->type_name("WxH")->capture_default_str();
+        command
+            .add_option("--shows", o.shows, "The light on white surfaces, or the final picture in their own materials")
+            ->check(CLI::IsMember({"light", "final"}))
+            ->capture_default_str();
     }
 
     void addInfer() {
@@ -250,6 +276,9 @@ private:
                 "  lighttight plug house.glb -o tight.glb\n  lighttight plug house.glb -o plugs.glb --only-plugs");
         addScene(command, o.scene)->required();
         command.add_option("-o,--output", o.output, "A .glb or .gltf")->type_name("OUT")->required();
+        command.add_option("--finding", o.findings, "Plug only this crack; it may be given more than once")
+            ->type_name("ID")
+            ->allow_extra_args(false);
         CLI::Option* alone = command.add_flag("--only-plugs", o.onlyPlugs,
                                               "Write the plugs alone, to add to the level in its own editor");
         command.add_flag("--overwrite", o.overwrite, "Allow OUT to be the scene itself")->excludes(alone);
@@ -262,6 +291,7 @@ private:
                 "  lighttight accept house.glb --kind crack --node 'door_*' --reason 'the gaps round doors'");
         addScene(command, o.scene)->required();
         CLI::Option* ids = command.add_option("ID", o.findings, "The findings' IDs");
+        addShotFolder(command, o.shots, "The pictures that the findings are in, as for validate");
         command.add_option("--kind", o.kind, "Or a rule: all findings of this kind")->type_name("KIND")->excludes(ids);
         command.add_option("--node", o.node, "On nodes that fit this, with * ? and []")
             ->type_name("PATTERN")
@@ -284,6 +314,7 @@ private:
                                       " lighttight view --capture slow.mp4 --capture fast.mp4");
         CLI::Option* scene = addScene(command, o.scene);
         addCaptures(command, o.footage)->excludes(scene)->excludes(addStoredBake(command, o.bake));
+        addShotFolder(command, o.shots, "Check another engine's pictures in this folder too")->needs(scene);
         command.add_option("--size", o.size, "The window's; by default, as it was left")->type_name("WxH");
         addCamera(command, o.camera);
     }

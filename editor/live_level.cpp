@@ -6,6 +6,7 @@
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
 #include "scene/scene_hash.h"
+#include "validation/plugs/plugs.h"
 
 namespace lt::viewer {
 namespace {
@@ -37,6 +38,14 @@ std::optional<OpenedLevel> relit(const ReadyLevel& old, const Recipe& wanted, co
     OpenedLevel opened{withOtherLamps(old.level(), std::move(scene))};
     opened.inference = old.inference();
     return opened;
+}
+
+SceneFile sourceForExport(const fs::path& source, const SceneSettings& settings, const fs::path& output) {
+    if (isSameFile(source, output))
+        throw InputError{output, "that is the scene itself; choose another name, or Save to keep the edits beside it"};
+    SceneFile file{source, settings};
+    checkExportPath(file, output, false);
+    return file;
 }
 
 }  // namespace
@@ -282,6 +291,21 @@ std::optional<fs::path> LiveLevel::rescue() const {
     return side.path;
 }
 
+void LiveLevel::plugInto(const fs::path& output, std::vector<Finding> findings, std::string crackId) {
+    SideFile side = document_->side();
+    side.settings.update(pinnedSettings());
+    exporting_.start([this, output, side, ready = ready_, chosen = settings.scene, findings = std::move(findings),
+                      ids = std::array{std::move(crackId)}](const Progress& progress, const Task::Post& post) {
+        const SceneFile file = sourceForExport(ready->scene().path, chosen, output);
+        const std::vector<Plug> plugs = makePlugs(ready->tracer(), withOnlyCracks(findings, ids), progress);
+        if (plugs.empty())
+            throw InputError{"No plug fits there, as a door moves through that crack. Close it in the level."};
+        exportScene(file, side, output, TagStyle::Extensions,
+                    [&](Json& gltf) { addPlugs(gltf, plugs, ready->scene()); });
+        post([this, output] { open(output); });
+    });
+}
+
 void LiveLevel::exportTo(const fs::path& output, bool named) {
     SideFile side = document_->side();
     side.settings.update(pinnedSettings());
@@ -289,11 +313,7 @@ void LiveLevel::exportTo(const fs::path& output, bool named) {
     exporting_.start([this, output, named, side, source = ready_->scene().path, chosen = settings.scene](
                          const Progress& progress, const Task::Post& post) {
         report(progress, "exporting", 0);
-        if (isSameFile(source, output))
-            throw InputError{output,
-                             "that is the scene itself; choose another name, or Save to keep the edits beside it"};
-        const SceneFile file{source, chosen};
-        checkExportPath(file, output, false);
+        const SceneFile file = sourceForExport(source, chosen, output);
         std::string said = "Exported " + output.string();
         for (const std::string& warning :
              exportScene(file, side, output, named ? TagStyle::Names : TagStyle::Extensions))

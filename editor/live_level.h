@@ -8,6 +8,7 @@
 #include "level/trace/tracer.h"
 #include "pipeline/open_level.h"
 #include "render/geometry/draw_list.h"
+#include "validation/finding.h"
 #include "validation/known/landmarks.h"
 
 namespace lt::viewer {
@@ -68,6 +69,8 @@ public:
     /// For when the viewer cannot go on: writes any unsaved edits as a side file of another name, and gives that.
     std::optional<std::filesystem::path> rescue() const;
     void exportTo(const std::filesystem::path& output, bool named);
+    /// Writes the scene with a plug in one of the findings' cracks, and opens that file.
+    void plugInto(const std::filesystem::path& output, std::vector<Finding> findings, std::string crackId);
 
     /// Null until one is open, and nothing below may be asked until then.
     const std::shared_ptr<const ReadyLevel>& ready() const { return ready_; }

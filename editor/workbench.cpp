@@ -1,5 +1,5 @@
 #include "editor/workbench.h"
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "bake/color/color_baker.h"
 #include "bake/parts/ledges.h"
 #include "bake/sweep/sweep_memory.h"
@@ -32,7 +32,9 @@ void Workbench::followLevel() {
     if (isOther) {
         findings.reset();
         checking_.cancel();
-        wantsCheck_ = false;
+        wantsCheck_ = level_->scene().path == std::exchange(plugged_, {});
+        shotFolder_.clear();
+        shots = nullptr;
         wantedExport_.reset();
         finished_.clear();
         keptSave_ = 0;
@@ -231,11 +233,43 @@ void Workbench::startCheck() {
         message = "The leak check has nothing to examine: " + *cause;
         return findings.reset();
     }
-    checking_.start([this, lit = shown, chosen = live.settings](const Progress& progress, const Task::Post& post) {
-        post([this, found = findLeaks(lit.ready->level(), lit.ready->tracer(), *lit.bake, chosen, progress)] {
+    checking_.start([this, lit = shown, chosen = live.settings, folder = shotFolder_](const Progress& progress,
+                                                                                      const Task::Post& post) {
+        const Level& level = lit.ready->level();
+        const std::vector<Finding> leaks = findLeaks(level, lit.ready->tracer(), *lit.bake, chosen, progress);
+        std::vector<Finding> found = leaks;
+        std::shared_ptr<const CheckedShots> checked;
+        std::string said;
+        try {
+            if (!folder.empty()) {
+                checked = std::make_shared<CheckedShots>(lit.ready, folder, chosen, leaks, progress);
+                addFindings(found, checked->check.findings(), level.scene->origin);
+                said = fmt::format("{}", fmt::join(checked->check.warnings(), ". "));
+            }
+        } catch (const InputError& error) {
+            said = error.what();
+        }
+        post([this, found, checked, said] {
             findings = found;
+            shots = checked;
+            if (!said.empty()) message = said;
         });
     });
+}
+
+bool Workbench::takeAsShots(const std::filesystem::path& path) {
+    const bool isList = path.filename() == shotListFiles({})[0];
+    if (std::error_code unreadable; !isList && !is_directory(path, unreadable)) return false;
+    shotFolder_ = isList ? absolute(path).parent_path() : path;
+    checking_.cancel();
+    checkLeaks();
+    return true;
+}
+
+void Workbench::plug(const std::string& crackId, const std::filesystem::path& output) {
+    if (!findings) return;
+    plugged_ = output;
+    live.plugInto(output, *findings, crackId);
 }
 
 void Workbench::exportFor(ExportTarget target) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bake/baker.h"
-#include "editor/live_level.h"
+#include "editor/shot_review.h"
 #include "engines/engine_export.h"
 #include "validation/report/report.h"
 
@@ -38,6 +38,10 @@ public:
     void setStage(Stage stage);
     /// The findings then follow every edit.
     void checkLeaks();
+    /// Says whether the path is a folder of shots, or its shots.json. If it is, its pictures are checked too.
+    bool takeAsShots(const std::filesystem::path& path);
+    /// Writes the level with a plug in one crack, and then opens and checks that file.
+    void plug(const std::string& crackId, const std::filesystem::path& output);
     /// Measures the effects at two rates, whenever something that they depend on has changed since it last did.
     void watchTiming();
     /// Exports the level with its edits, saved or not, once its bake is finished.
@@ -71,7 +75,8 @@ public:
     LitLevel shown;
     std::string bakeSummary;
     std::optional<std::vector<Finding>> findings;
-    std::optional<SceneReport> timing;  ///< nothing while it is being measured
+    std::shared_ptr<const CheckedShots> shots;  ///< whose findings are among those; or null
+    std::optional<SceneReport> timing;          ///< nothing while it is being measured
 
 private:
     /// What the colour layers depend on, of the settings of the picture.
@@ -115,6 +120,8 @@ private:
     bool bakesAfresh_ = false;            ///< whatever is stored
     std::map<Stage, Finished> finished_;  ///< by stageOfBake(), so that the stages switch at once
     bool wantsCheck_ = false;
+    std::filesystem::path shotFolder_;
+    std::filesystem::path plugged_;  ///< which is checked once it opens
     std::optional<ExportTarget> wantedExport_;
     std::string timedWith_;
     int keptSave_ = 0;                    ///< the last whose bake went into the cache,

@@ -58,6 +58,10 @@ std::optional<VolumeRef> applyFix(const Finding::Fix& fix, VolumeEditor& editor)
     return {};
 }
 
+std::string counted(size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string formatLength(float metres) {
     if (metres < 0.0195f) return fmt::format("{:.2g} mm", metres * 1000);
     return metres < 0.995f ? fmt::format("{:.0f} cm", metres * 100) : fmt::format("{:.1f} m", metres);

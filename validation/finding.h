@@ -21,6 +21,8 @@ enum class FindingKind {
     ThinWall,
     NewOpening,
     LightChanged,
+    EngineLeak,
+    EngineDark,
     BuriedLamp,
     LampThroughWall,
     AfterglowRate,
@@ -32,17 +34,29 @@ enum class FindingKind {
 };
 
 /// By FindingKind.
-constexpr std::array<std::string_view, 18> kFindingKindNames{
-    "bad-volume",     "intrusion",       "flipped-face", "wrong-area",      "bad-portal",      "missing-portal",
-    "crack",          "thin-wall",       "new-opening",  "light-changed",   "buried-lamp",     "lamp-through-wall",
-    "afterglow-rate", "transition-rate", "blur-rate",    "afterglow-stuck", "afterglow-smear", "unexplained"};
+constexpr std::array<std::string_view, 20> kFindingKindNames{
+    "bad-volume",      "intrusion",   "flipped-face",    "wrong-area",        "bad-portal",
+    "missing-portal",  "crack",       "thin-wall",       "new-opening",       "light-changed",
+    "engine-leak",     "engine-dark", "buried-lamp",     "lamp-through-wall", "afterglow-rate",
+    "transition-rate", "blur-rate",   "afterglow-stuck", "afterglow-smear",   "unexplained"};
 
 inline std::string_view nameOf(FindingKind kind) {
     return kFindingKindNames[size_t(kind)];
 }
 
+/// Whether it is a fault of light, which has a place in the level.
 inline bool isLeak(FindingKind kind) {
     return kind <= FindingKind::LampThroughWall;
+}
+
+/// Whether it is a fault of another engine's pictures.
+inline bool isOfShots(FindingKind kind) {
+    return kind == FindingKind::EngineLeak || kind == FindingKind::EngineDark;
+}
+
+/// The name of the check that finds it.
+inline std::string checkOf(FindingKind kind) {
+    return isOfShots(kind) ? "shots" : isLeak(kind) ? "leaks" : "timing";
 }
 
 /// Whether only a comparison with a baseline finds it.
@@ -134,6 +148,9 @@ std::optional<std::string> takeEarlierId(std::set<std::string>& ids, FindingKind
 std::string describe(const Finding::Fix& fix);
 /// Gives the portal that it has made or changed. Throws InputError.
 std::optional<VolumeRef> applyFix(const Finding::Fix& fix, VolumeEditor& editor);
+
+/// Such as "1 room" or "3 rooms".
+std::string counted(size_t count, std::string_view noun);
 
 /// Such as "8 mm" or "1.2 m".
 std::string formatLength(float metres);

@@ -22,8 +22,10 @@ void Triage::goTo(const Finding& finding, size_t place) {
     outlined_ = nullptr;
     update();
     if (!fault_) return;
-    const Viewpoint viewpoint = viewpointOf(outlined_->level(), outlined_->tracer(), *fault_);
-    viewport_.flyTo(viewpoint);
+    if (isOfShots(fault_->kind) && bench_.shots)
+        viewport_.moveCamera(bench_.shots->check.shotOf(*fault_).cameraIn(outlined_->scene()), true);
+    else
+        viewport_.flyTo(viewpointOf(outlined_->level(), outlined_->tracer(), *fault_));
     viewport_.cutHeight = kInfinity;
     hasPaused_ |= !viewport_.instance().player.paused;
     viewport_.setPaused(true);  // or a door might swing before it

@@ -20,6 +20,8 @@ struct Ui {
     LookTuner looks{bench, viewport};
     LampTuner lamps{bench, viewport};
     Triage triage{bench, viewport};
+    ShotReview shot;
+    std::array<gl::Texture, 2> shotTextures;  ///< the engine's picture, and the reference
     Outliner outliner{viewport};
     RoomOutlines rooms;
     PlanView plan;

@@ -16,11 +16,11 @@ namespace {
 /// Scripts and tests can wait on it.
 std::string titleOf(const Ui& ui) {
     const Workbench& bench = ui.bench;
-    std::string state =
-        bench.isBaking() ? "baking"
-        : bench.isBusy() || ui.inspector.isBusy() || ui.viewport.isPlayingMove() || ui.viewport.isSwingingDoors()
-            ? "working"
-            : "ready";
+    std::string state = bench.isBaking() ? "baking"
+                        : bench.isBusy() || ui.inspector.isBusy() || ui.shot.isBusy() || ui.viewport.isPlayingMove() ||
+                                ui.viewport.isSwingingDoors()
+                            ? "working"
+                            : "ready";
     if (bench.findings && state == "ready")
         state = fmt::format("errors: {}", std::ranges::count_if(*bench.findings, &Finding::failsRun));
     return printable(fmt::format("{}{} ({}) - Lighttight", ui.picture.ready().scene().path.filename().string(),
@@ -76,10 +76,20 @@ void selectLampOfFinding(Ui& ui) {
     ui.lamps.select(ui.lamps.lampOf(*fault).value_or(""));
 }
 
+void followShot(Ui& ui) {
+    if (!ui.shot.update(ui.bench.shots, ui.triage.fault(), ui.bench.message) || !ui.shot.pictures) return;
+    const std::array images{&ui.shot.pictures->engine, &ui.shot.pictures->reference};
+    for (size_t i = 0; i < images.size(); ++i) {
+        fitImage(ui.shotTextures[i], "a shot", GL_RGBA8, {images[i]->width, images[i]->height});
+        ui.shotTextures[i].write(GL_UNSIGNED_BYTE, images[i]->channels.data());
+    }
+}
+
 /// Says whether the picture is changing.
 bool runFrame(Ui& ui, Window& window, double seconds) {
     if (window.wasAskedToClose) quit(ui);
-    if (!window.droppedFiles.empty() && !ui.bench.takeAsSky(window.droppedFiles.front()))
+    if (!window.droppedFiles.empty() && !ui.bench.takeAsSky(window.droppedFiles.front()) &&
+        !ui.bench.takeAsShots(window.droppedFiles.front()))
         openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
     drawPanels(ui);
     const bool hadDialog = ui.dialogs.shown != Dialog::None;
@@ -100,6 +110,7 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     ui.inspector.update(ui.layout.shows(Tab::Lists));
     const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
     ui.triage.update();
+    followShot(ui);
     selectLampOfFinding(ui);
     followFile(ui.outliner);
     drawPictures(ui);
@@ -158,6 +169,7 @@ void show(Opening opening) {
     opening.onOpened(*bench.shown.ready, viewport.instance().player);
     Ui ui{bench, viewport, layout};
     ui.showsInvitation = opening.isDefault;
+    if (!opening.shots.empty() && bench.takeAsShots(opening.shots)) layout.goTo(Tab::Leaks);
     try {
         runFrames(ui, window);
     } catch (const std::exception&) {

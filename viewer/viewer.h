@@ -10,6 +10,7 @@ struct Opening {
     std::filesystem::path path;
     std::shared_ptr<const SceneFile> file;
     std::shared_ptr<const Bake> bake;  ///< if the user gave one
+    std::filesystem::path shots;       ///< a folder of another engine's pictures, to check at once
     LiveLevel::SettingsFor settingsFor;
     std::function<void(const ReadyLevel&, Player&)> onOpened;
     std::function<void(const std::string&)> warn;  ///< for what must outlast the window

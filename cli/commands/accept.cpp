@@ -51,10 +51,12 @@ Json findingsInReport(const AcceptOptions& options) {
 /// Runs the checks that the IDs are from, as their findings' places and sizes are to be recorded.
 Json findingsInScene(const AcceptOptions& options) {
     std::set<std::string> checks;
-    for (const std::string& id : options.findings)
-        checks.insert(isLeak(kindOfId(id).value_or(FindingKind::Crack)) ? "leaks" : "timing");
+    for (const std::string& id : options.findings) checks.insert(checkOf(kindOfId(id).value_or(FindingKind::Crack)));
+    if (checks.contains("shots") && options.shots.empty())
+        throw InputError{"a finding in an engine's pictures needs --shots with their folder, or --report"};
     ValidateOptions validate{static_cast<const CommonOptions&>(options)};
     validate.checks = fmt::format("{}", fmt::join(checks, ","));
+    validate.shots = options.shots;
     validate.baseline = options.baseline;
     const Json baseline = baselineOf(validate);
     Report report{{{options.scene}}};

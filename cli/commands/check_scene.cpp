@@ -27,10 +27,11 @@ void applyAccepted(SceneReport& report, bool isComplete) {
     std::ranges::for_each(acceptRulesOf(side), checkKind);
     const std::vector<std::string> unused = markAccepted(report.findings, side, report.landmarks);
     if (!isComplete) return;
-    for (const std::string& id : unused)
-        if (report.sinceBaseline || !isChange(kindOfId(id).value_or(FindingKind::Crack)))
-            warn(
-                fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
+    for (const std::string& id : unused) {
+        const FindingKind kind = kindOfId(id).value_or(FindingKind::Crack);
+        if ((isChange(kind) && !report.sinceBaseline) || (isOfShots(kind) && !report.shots)) continue;
+        warn(fmt::format("{}: it accepts '{}', which is no longer found; remove the entry", side.path.string(), id));
+    }
 }
 
 /// Such an entry is from an earlier version, or was written by hand.
@@ -75,63 +76,94 @@ OpenedLevel openToCheck(const SceneReport& report, const ValidateOptions& option
     return openLevel(std::move(scene), side, report.settings, {Cache{report.settings.cache}, file, side}, options.bake);
 }
 
-void addPictures(const OpenedLevel& opened, const Bake& bake, const LevelComparison* comparison,
-                 SceneReport& report) try {
-    const Level& level = *opened.level;
-    if (!findPictures(opened.cache, level, report)) {
-        const gl::HeadlessContext context;
-        drawLeakPictures(level, opened.tracer, bake, report, progressLine());
-        keepPictures(opened.cache, level, report);
-    }
-    for (size_t i = 0; i < report.pictures.size(); ++i) {
-        if (const std::optional<DaylightView>& view = report.daylight[i])
-            report.pictures[i].daylight = traceDaylight(level, opened.tracer, *view);
-        if (comparison && isChange(report.findings[i].kind))
-            traceChange(*comparison, report.findings[i], report.pictures[i]);
-    }
-} catch (const MachineError& error) {
-    warn(fmt::format("the report has no pictures: {}", error.what()));
-}
+/// The checks of a level's light, and their evidence for the report.
+class LightChecks {
+public:
+    LightChecks(const OpenedLevel& opened, SceneReport& report, const ValidateOptions& options)
+        : opened_{opened}, level_{*opened.level}, report_{report}, options_{options} {}
 
-void checkLeaks(const OpenedLevel& opened, SceneReport& report, const ValidateOptions& options,
-                const std::optional<EarlierScene>& earlier) {
-    std::optional<LevelRecord> recorded = earlier && earlier->record ? readRecord(*earlier->record) : std::nullopt;
-    if (earlier && earlier->record && !recorded)
-        throw InputError{options.baseline,
-                         fmt::format("its record of {} is damaged; write a new baseline with --report", report.scene)};
-    const Level& level = *opened.level;
-    const Tracer& tracer = opened.tracer;
-    const Progress progress = progressLine();
-    Bake bake = bakeFor(opened, report.settings, options.bake, LayerChoice::Lamps);
-    // Another command may have left the sun's bounce in the cache, and the pictures must not depend on that.
-    if (options.bake.empty()) bake.layers[kLsaoSunLayer] = nullptr;
-    report.findings = findLeaks(level, tracer, bake, report.settings, progress);
-    const RoomLight light{level, tracer, bake, report.settings.render};
-    const auto comparison = recorded ? std::make_unique<LevelComparison>(std::move(*recorded), light) : nullptr;
-    if (earlier) addChanges(report, *earlier, level, comparison.get());
-    report.checks.emplace_back("leaks");
-    report.searched = Searched{countAllAreas(level) - 1, kMinGapWidth};
-    applyAccepted(report, false);
-    warnOfUnrecordedPlaces(report);
-    // Only the first few get pictures, and known faults must not take those from new ones.
-    if (earlier) std::ranges::stable_partition(report.findings, &Finding::failsRun);
-    if (options.report.empty()) return;
-
-    for (const Finding& finding : report.findings) {
-        report.viewpoints.emplace_back(viewpointOf(level, tracer, finding));
-        report.daylight.push_back(daylightThrough(tracer, finding));
+    void checkLeaks(const std::optional<EarlierScene>& earlier) {
+        std::optional<LevelRecord> recorded = earlier && earlier->record ? readRecord(*earlier->record) : std::nullopt;
+        if (earlier && earlier->record && !recorded)
+            throw InputError{
+                options_.baseline,
+                fmt::format("its record of {} is damaged; write a new baseline with --report", report_.scene)};
+        report_.findings = leaks();
+        light_.emplace(level_, opened_.tracer, bake_, report_.settings.render);
+        if (recorded) comparison_ = std::make_unique<LevelComparison>(std::move(*recorded), *light_);
+        if (earlier) addChanges(report_, *earlier, level_, comparison_.get());
+        report_.checks.emplace_back("leaks");
+        report_.searched = Searched{countAllAreas(level_) - 1, kMinGapWidth};
     }
-    report.plan = floorPlanOf(level);
-    LevelRecord& record = report.record.emplace(recordLevel(light, progress));
-    if (report.settings.validate.pictures == 0) return;
-    addPanoramas(record, light, progress);
-    if (!report.findings.empty()) addPictures(opened, bake, comparison.get(), report);
-}
+
+    void checkShots() {
+        const LevelFaults faults = [&]() -> const std::vector<Finding>& { return leaks(); };
+        shots_.emplace(level_, opened_.tracer, options_.shots, report_.settings, faults, progressLine());
+        for (const std::string& warning : shots_->warnings()) warn(options_.shots + ": " + warning);
+        addFindings(report_.findings, shots_->findings(), report_.origin);
+        report_.checks.emplace_back("shots");
+        report_.shots = shots_->facts();
+    }
+
+    void addEvidence() {
+        for (const Finding& finding : report_.findings) {
+            report_.viewpoints.emplace_back(isOfShots(finding.kind) ? Viewpoint{finding.trail[0], finding.trail[1]}
+                                                                    : viewpointOf(level_, opened_.tracer, finding));
+            report_.daylight.push_back(daylightThrough(opened_.tracer, finding));
+        }
+        report_.plan = floorPlanOf(level_);
+        const bool wantsPictures = report_.settings.validate.pictures > 0;
+        if (light_) {
+            LevelRecord& record = report_.record.emplace(recordLevel(*light_, progressLine()));
+            if (wantsPictures) addPanoramas(record, *light_, progressLine());
+            if (wantsPictures && !report_.findings.empty()) addLeakPictures();
+        }
+        if (shots_) addShotPictures(*shots_, level_, report_, progressLine());
+    }
+
+private:
+    /// The level's own, which the check of shots may also ask for.
+    const std::vector<Finding>& leaks() {
+        if (leaks_) return *leaks_;
+        bake_ = bakeFor(opened_, report_.settings, options_.bake, LayerChoice::Lamps);
+        // Another command may have left the sun's bounce in the cache, and the pictures must not depend on that.
+        if (options_.bake.empty()) bake_.layers[kLsaoSunLayer] = nullptr;
+        return leaks_.emplace(findLeaks(level_, opened_.tracer, bake_, report_.settings, progressLine()));
+    }
+
+    void addLeakPictures() try {
+        if (!findPictures(opened_.cache, level_, report_)) {
+            const gl::HeadlessContext context;
+            drawLeakPictures(level_, opened_.tracer, bake_, report_, progressLine());
+            keepPictures(opened_.cache, level_, report_);
+        }
+        for (size_t i = 0; i < report_.pictures.size(); ++i) {
+            if (const std::optional<DaylightView>& view = report_.daylight[i])
+                report_.pictures[i].daylight = traceDaylight(level_, opened_.tracer, *view);
+            if (comparison_ && isChange(report_.findings[i].kind))
+                traceChange(*comparison_, report_.findings[i], report_.pictures[i]);
+        }
+    } catch (const MachineError& error) {
+        warn(fmt::format("the report has no pictures: {}", error.what()));
+    }
+
+    const OpenedLevel& opened_;
+    const Level& level_;
+    SceneReport& report_;
+    const ValidateOptions& options_;
+    Bake bake_;
+    std::optional<std::vector<Finding>> leaks_;
+    std::optional<RoomLight> light_;
+    std::unique_ptr<LevelComparison> comparison_;
+    std::optional<ShotCheck> shots_;
+};
 
 }  // namespace
 
 std::vector<std::string> checksOf(const ValidateOptions& options) {
-    return choicesIn("--check", options.checks.value_or("leaks,timing"), {"leaks", "timing"});
+    if (options.shots.empty())
+        return choicesIn("--check", options.checks.value_or("leaks,timing"), {"leaks", "timing"});
+    return choicesIn("--check", options.checks.value_or("shots") + ",shots", {"leaks", "timing", "shots"});
 }
 
 Json baselineOf(const ValidateOptions& options) {
@@ -148,15 +180,26 @@ void checkScene(Report& run, size_t index, const ValidateOptions& options, const
     const auto wants = [&](const char* check) { return std::ranges::count(checksOf(options), check) > 0; };
     report.settings = settingsFor(report.scene, options);
     report.assignments = assignmentsOf(report);
-    const OpenedLevel opened = openToCheck(report, options, wants("leaks"));
+    const bool checksLight = wants("leaks") || wants("shots");
+    if (wants("shots")) readShotList(options.shots);  // what is wrong with it is said before the work
+    const OpenedLevel opened = openToCheck(report, options, checksLight);
     const Level& level = *opened.level;
     report.origin = level.scene->origin;
     report.landmarks = Landmarks{level};
     report.triangles = level.scene->triangleCount();
     report.size = level.scene->bounds.size();
-    if (wants("leaks"))
-        checkLeaks(opened, report, options,
-                   baseline.is_null() ? std::nullopt : earlierSceneOf(report, run, baseline, options.baseline));
+    if (checksLight) {
+        LightChecks checks{opened, report, options};
+        const auto earlier =
+            baseline.is_null() ? std::nullopt : earlierSceneOf(report, run, baseline, options.baseline);
+        if (wants("leaks")) checks.checkLeaks(earlier);
+        if (wants("shots")) checks.checkShots();
+        applyAccepted(report, false);
+        warnOfUnrecordedPlaces(report);
+        // Only the first few get pictures, and known faults must not take those from new ones.
+        if (earlier) std::ranges::stable_partition(report.findings, &Finding::failsRun);
+        if (!options.report.empty()) checks.addEvidence();
+    }
     if (wants("timing")) {
         const gl::HeadlessContext context;
         checkTiming(level, opened.tracer, report, progressLine());

@@ -47,6 +47,7 @@ struct ViewOptions : CommonOptions {
     std::string size;
     CameraOptions camera;
     CaptureOptions footage;
+    std::string shots;
 };
 int runView(const ViewOptions& options);
 
@@ -91,11 +92,21 @@ struct ValidateOptions : CommonOptions {
     std::vector<std::string> scenes;
     CaptureOptions footage;
     std::optional<std::string> checks;
+    std::string shots;
     std::string report;
     std::string baseline;
     std::string bake;
 };
 int runValidate(const ValidateOptions& options);
+
+struct ShotsOptions : CommonOptions {
+    std::string scene;
+    std::string output;
+    int count = 40;
+    std::string size = "960x540";
+    std::string shows = "light";
+};
+int runShots(const ShotsOptions& options);
 
 struct InferOptions : CommonOptions {
     std::string scene;
@@ -118,6 +129,7 @@ int runExport(const ExportOptions& options);
 struct PlugOptions : CommonOptions {
     std::string scene;
     std::string output;
+    std::vector<std::string> findings;  ///< empty for all cracks
     bool onlyPlugs = false;
     bool overwrite = false;
 };
@@ -128,7 +140,7 @@ struct AcceptOptions : CommonOptions {
     std::vector<std::string> findings;
     std::string kind, node, area;  ///< of a rule
     std::string reason;
-    std::string report, baseline;
+    std::string report, baseline, shots;
 };
 int runAccept(const AcceptOptions& options);
 

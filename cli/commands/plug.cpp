@@ -61,7 +61,8 @@ int runPlug(const PlugOptions& options) {
     if (const auto cause = whyNothingToCheck(tagged, settings.validate))
         throw InputError{options.scene, "there is nothing to check: " + *cause};
     const OpenedLevel opened = openLevel(tagged, side, settings, {Cache{settings.cache}, file, side});
-    const std::vector<Finding> findings = leaksToPlug(opened, side, settings);
+    std::vector<Finding> findings = leaksToPlug(opened, side, settings);
+    if (!options.findings.empty()) findings = withOnlyCracks(std::move(findings), options.findings);
     const std::vector<Plug> plugs = makePlugs(opened.tracer, findings, progressLine());
     const auto addTo = [&](Json& gltf) { addPlugs(gltf, plugs, *opened.level->scene); };
 
@@ -81,13 +82,20 @@ int runPlug(const PlugOptions& options) {
     const auto [left, origin] =
         plugs.empty() ? std::pair{openCracksOf(findings), opened.level->scene->origin} : cracksLeftIn(whole, settings);
 
-    print(fmt::format("{}: {} plug{}\n", printable(options.output), plugs.size(), plugs.size() == 1 ? "" : "s"));
+    print(fmt::format("{}: {}\n", printable(options.output), counted(plugs.size(), "plug")));
+    constexpr float kSamePlace = 0.1f;
+    bool isAnyOpen = false;
     for (const Finding::Occurrence& crack : left) {
         const dvec3 at = dvec3{crack.position} + origin;
+        const auto isThere = [&](const Finding::Occurrence& asked) {
+            return asked.bounds.grown(kSamePlace).contains(vec3{at - opened.level->scene->origin});
+        };
+        if (!options.findings.empty() && std::ranges::none_of(openCracksOf(findings), isThere)) continue;
+        isAnyOpen = true;
         print(fmt::format("{} is still open, in '{}' at {:.2f}, {:.2f}, {:.2f}; 'validate' says how to close it\n",
                           crack.id, printable(crack.area), at.x, at.y, at.z));
     }
-    return left.empty() ? kClean : kFoundErrors;
+    return isAnyOpen ? kFoundErrors : kClean;
 }
 
 }  // namespace lt::cli

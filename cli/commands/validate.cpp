@@ -43,6 +43,9 @@ int runValidate(const ValidateOptions& options) {
         throw InputError{"validate needs a scene: lighttight validate house.glb"};
     if (options.scenes.size() > 1 && !options.bake.empty())
         throw InputError{"--bake is one scene's; validate the scenes one at a time"};
+    if (options.scenes.size() != 1 && !options.shots.empty())
+        throw InputError{
+            "--shots needs the one scene that the pictures show: lighttight validate house.glb --shots DIR"};
     settingsFor({}, options);
     const Json baseline = baselineOf(options);
     Report report{.baseline = options.baseline};

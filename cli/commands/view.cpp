@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "validation/shots/shot_list.h"
 #include "viewer/captures/capture_window.h"
 #include "viewer/viewer.h"
 
@@ -16,6 +17,7 @@ int runView(const ViewOptions& options) {
     }
     const std::filesystem::path scene =
         options.scene.empty() ? assetPath("shrine/shrine.glb") : std::filesystem::path{options.scene};
+    if (!options.shots.empty()) readShotList(options.shots);  // what is wrong with it is said before a window opens
     const auto file = std::make_shared<SceneFile>(scene, settingsFor(scene, options).scene);
     const auto bake = options.bake.empty() ? nullptr : std::make_shared<const Bake>(readBake(options.bake));
     if (const auto stale =
@@ -24,6 +26,7 @@ int runView(const ViewOptions& options) {
     viewer::show({.path = scene,
                   .file = file,
                   .bake = bake,
+                  .shots = options.shots,
                   .settingsFor =
                       [&](const std::filesystem::path& other, const Settings& defaults) {
                           Settings settings = settingsFor(other, options, defaults);

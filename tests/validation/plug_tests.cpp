@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "tests/support/support.h"
+#include "tests/support/session.h"
 #include "validation/plugs/min_cut.h"
 
 namespace lt::test {
@@ -18,14 +18,18 @@ constexpr vec3 kBrick{0.6f, 0.2f, 0.1f};
 /// Far from the origin.
 const vec3 kSite{500, 20, -300};
 
-std::filesystem::path roomWithSlits(std::vector<Box> slits, const std::string& name) {
+GltfWriter slitRoom(std::vector<Box> slits) {
     slits.push_back(kSouthWindow);
     GltfWriter scene;
     scene.setRoot({kSite});
     scene.part("walls", shell(kAir, 0.3f, slits), scene.material({.color = kBrick}));
     scene.area("room", kAir);
     scene.portal("window", kSouthWindow);
-    return save(scene, name);
+    return scene;
+}
+
+std::filesystem::path roomWithSlits(std::vector<Box> slits, const std::string& name) {
+    return save(slitRoom(std::move(slits)), name);
 }
 
 Outcome plug(const std::filesystem::path& scene, const std::filesystem::path& output, const char* flags = "") {
@@ -99,6 +103,25 @@ TEST_CASE("a clean level and an accepted crack get no plug", "[slow]") {
     const Level level = open(output);
     CHECK(freePathThrough(level, kNorthSlit, {0, 0, -1}) == kInfinity);
     CHECK(freePathThrough(level, kRoofSlit, kUp) < 0.2f);
+}
+
+TEST_CASE("one crack can be plugged alone from the command line and from the viewer", "[slow]") {
+    Session session{slitRoom({kNorthSlit, kRoofSlit}), true};
+    session.bench.checkLeaks();
+    session.settle();
+    const auto findings = [&] { return session.bench.findings.value_or(std::vector<Finding>{}); };
+    REQUIRE(findings().size() == 2);
+    const std::string first = findings()[0].id;
+    const std::string second = findings()[1].id;
+    const Outcome outcome = plug(session.path, scratch("one.glb"), ("--finding " + first).c_str());
+    CHECK((outcome.status == 0 && has(outcome.out, "1 plug\n")));
+    CHECK(has(plug(session.path, scratch("none.glb"), "--finding crack-00000000").err, "no open crack"));
+
+    const std::filesystem::path output = scratch("plugged.glb");
+    session.bench.plug(first, output);
+    session.runUntil([&] { return session.scene().path == output && !session.bench.isBusy(); });
+    REQUIRE(findings().size() == 1);
+    CHECK(findings()[0].id == second);
 }
 
 }  // namespace lt::test

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "air/meetings.h"
+#include "base/error.h"
 #include "base/parallel.h"
 #include "geometry/polygon.h"
 #include "level/zoning/leaves.h"
@@ -210,6 +211,26 @@ std::vector<Finding::Occurrence> openCracksOf(const std::vector<Finding>& findin
         if (finding.kind == FindingKind::Crack && !finding.accepted)
             std::ranges::copy_if(finding.allPlaces(), std::back_inserter(cracks), &Finding::Occurrence::isError);
     return cracks;
+}
+
+std::vector<Finding> withOnlyCracks(std::vector<Finding> findings, std::span<const std::string> ids) {
+    std::set<std::string> unknown{ids.begin(), ids.end()};
+    const auto isChosen = [&](const std::string& id) {
+        unknown.erase(id);
+        return std::ranges::count(ids, id) > 0;
+    };
+    std::vector<Finding> kept;
+    for (Finding& finding : findings) {
+        const bool isOpenCrack = finding.kind == FindingKind::Crack && finding.isError && !finding.accepted;
+        if (isOpenCrack && !isChosen(finding.id)) {
+            std::erase_if(finding.places, [&](const Finding::Occurrence& place) { return !isChosen(place.id); });
+            if (finding.places.empty()) continue;
+        }
+        kept.push_back(std::move(finding));
+    }
+    if (!unknown.empty())
+        throw InputError{"'" + *unknown.begin() + "' is no open crack of this level; check it again for its IDs"};
+    return kept;
 }
 
 std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& findings, const Progress& progress) {

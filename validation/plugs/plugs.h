@@ -23,6 +23,10 @@ struct Plug {
 /// The places of the cracks that are errors and are not accepted.
 std::vector<Finding::Occurrence> openCracksOf(const std::vector<Finding>& findings);
 
+/// Leaves out the open cracks, and their places, that have none of the IDs. Throws InputError for an ID that no open
+/// crack has.
+std::vector<Finding> withOnlyCracks(std::vector<Finding> findings, std::span<const std::string> ids);
+
 /// One for each open crack that lies between static surfaces, and that nothing moves through.
 std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& findings, const Progress& progress = {});
 

@@ -123,7 +123,7 @@ std::vector<LightCause> causesOfLight(const SceneReport& scene, std::span<const 
     const std::vector<RoomRecord>& rooms = comparison.before.rooms;
     for (const KnownFault& fault : known) {
         const auto room = std::ranges::find(rooms, fault.area, &RoomRecord::name);
-        if (fault.isFound || !fault.isError || !isLeak(kindOfFault(fault)) || room == rooms.end()) continue;
+        if (fault.isFound || !fault.isError || checkOf(kindOfFault(fault)) != "leaks" || room == rooms.end()) continue;
         if (const auto heir = comparison.heirOf(AreaId(room - rooms.begin())))
             causes.push_back({kindOfFault(fault), {*heir}});
     }
@@ -169,7 +169,7 @@ void addChanges(SceneReport& scene, const EarlierScene& earlier, const Level& le
             return finding.kind == FindingKind::NewOpening &&
                    finding.bounds.grown(kInOpening).contains(vec3{fault.position - scene.origin});
         };
-        if (fault.isFound || !isLeak(kindOfFault(fault))) continue;
+        if (fault.isFound || checkOf(kindOfFault(fault)) != "leaks") continue;
         if (kindOfFault(fault) == FindingKind::Crack ? isStillOpen(fault, scene, level)
                                                      : std::ranges::any_of(scene.findings, swallows))
             scene.unclosed.insert(fault.id);
@@ -187,7 +187,7 @@ std::vector<std::string> compareWithBaseline(Report& report, const Json& baselin
     for (SceneReport& scene : report.scenes) {
         const auto earlier = scene.checks.empty() ? scenes.end() : findScene(scene, report, scenes, warnings);
         if (earlier == scenes.end()) continue;
-        const auto hasChecked = [&](const char* check) { return std::ranges::count(scene.checks, check) > 0; };
+        const auto hasChecked = [&](const std::string& check) { return std::ranges::count(scene.checks, check) > 0; };
         if (hasChecked("leaks") && !earlier->second.record)
             warnings.push_back(
                 fmt::format("{}: the baseline has no record of its openings and its light, so a new opening or a "
@@ -195,7 +195,7 @@ std::vector<std::string> compareWithBaseline(Report& report, const Json& baselin
                             "write a new one with --report",
                             scene.scene));
         for (const KnownFault& fault : markKnown(scene, earlier->second.faults)) {
-            if (fault.isFound || !hasChecked(isLeak(kindOfFault(fault)) ? "leaks" : "timing")) continue;
+            if (fault.isFound || !hasChecked(checkOf(kindOfFault(fault)))) continue;
             if (!scene.unclosed.contains(fault.id))
                 report.fixed.push_back({fault.id, fault.kind, earlier->first, fault.area});
             else if (fault.isError)

@@ -152,6 +152,7 @@ PageData findingData(const SceneReport& scene, size_t index, const std::string& 
                               {"time", f.time ? fmt::format("{:.2f} s", f.time.value_or(0)) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
                               {"showsBacks", viewFor(f) == View::BackFaces ? "yes" : ""},
+                              {"showsMismatch", isOfShots(f.kind) ? "yes" : ""},
                               {"mesh", f.nodes.empty() ? "" : withoutCopySuffix(f.nodes[0])},
                               {"placeCount", f.places.empty() ? "" : std::to_string(f.places.size())},
                               {"view", viewCommand(scene, index)}});
@@ -234,11 +235,12 @@ PageData sceneData(const Report& report, size_t index) {
     PageData data = fieldsOf({{"scene", scene.scene},
                               {"anchor", fmt::format("scene-{}", index + 1)},
                               {"argument", sceneArguments(scene)},
+                              {"shots", scene.shots ? scene.shots->folder : ""},
                               {"baseline", report.baseline},
                               {"hasPlan", scene.plan.empty() ? "" : "yes"},
                               {"canAccept", scene.findings.empty() || !scene.captures.empty() ? "" : "yes"},
                               {"hasFindings", scene.findings.empty() ? "" : "yes"},
-                              {"searched", scene.searched ? scene.searched->text() : ""},
+                              {"searched", scene.coverage()},
                               {"failure", scene.failure.value_or("")},
                               {"cleanIn", isClean ? fmt::format("{}", fmt::join(scene.checks, ", ")) : ""}});
     Verdict{{&scene, 1}}.addTo(data);

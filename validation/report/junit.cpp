@@ -34,9 +34,8 @@ void addSuite(pugi::xml_node suites, const SceneReport& scene) {
                              : "system-out",
                 standingOf(f) + ": " + f.fullMessage());
     for (const std::string& check : scene.checks) {
-        const bool isLeaks = check == "leaks";
         if (std::ranges::any_of(scene.findings,
-                                [&](const Finding& f) { return f.failsRun() && isLeak(f.kind) == isLeaks; }))
+                                [&](const Finding& f) { return f.failsRun() && checkOf(f.kind) == check; }))
             continue;
         addCase(check);
     }

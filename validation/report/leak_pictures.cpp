@@ -94,7 +94,7 @@ void drawLeakPictures(const Level& level, const Tracer& tracer, const Bake& bake
     for (size_t i = 0; i < count; ++i) {
         lt::report(progress, "drawing the findings", float(i) / float(count));
         const std::optional<Viewpoint>& viewpoint = report.viewpoints[i];
-        if (!viewpoint) continue;
+        if (!viewpoint || isOfShots(report.findings[i].kind)) continue;
         Frame frame{.camera = lookAt(viewpoint->eye, viewpoint->target), .pose = pose, .doors = doors};
         RenderSettings settings = report.settings.render;
         settings.shadowSize = std::min(settings.shadowSize, kShadowSize);

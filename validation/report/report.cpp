@@ -109,7 +109,9 @@ std::string viewCommand(const SceneReport& scene, size_t finding) {
                                      sun.sunElevation);
     }
     const auto viewpoint = finding < scene.viewpoints.size() ? scene.viewpoints[finding] : std::nullopt;
-    return viewpoint ? viewCommand(scene, *viewpoint) : "";
+    if (!viewpoint) return "";
+    const bool needsShots = scene.shots && isOfShots(scene.findings[finding].kind);
+    return viewCommand(scene, *viewpoint) + (needsShots ? " --shots=" + shellWord(scene.shots->folder) : "");
 }
 
 std::vector<std::pair<const Image*, const char*>> LeakPictures::figures() const {
@@ -117,6 +119,7 @@ std::vector<std::pair<const Image*, const char*>> LeakPictures::figures() const 
         {&before, "Before: the baseline"},
         {&after, "After: from the same place, at the same exposure"},
         {&daylight, "Daylight in the gap, from the eye of the command below"},
+        {&engine, "The engine's picture"},
         {&bake, "The bake"},
         {&reference, "The physical reference"},
         {&error, "The error: red is too bright, blue too dark"}};
@@ -124,9 +127,15 @@ std::vector<std::pair<const Image*, const char*>> LeakPictures::figures() const 
     return all;
 }
 
-std::string Searched::text() const {
-    return fmt::format("{} {} searched for gaps down to {:.1f} mm", rooms, rooms == 1 ? "room" : "rooms",
-                       1000 * minWidth);
+std::string SceneReport::coverage() const {
+    std::vector<std::string> phrases;
+    if (searched)
+        phrases.push_back(fmt::format("{} searched for gaps down to {:.1f} mm", counted(searched->rooms, "room"),
+                                      1000 * searched->minWidth));
+    if (shots)
+        phrases.push_back(fmt::format("{} of {}, {:.0f} square metres in all", counted(shots->shots, "picture"),
+                                      counted(shots->rooms, "room"), shots->surface));
+    return fmt::format("{}", fmt::join(phrases, "; "));
 }
 
 Json reportJson(const Report& report) {
@@ -152,6 +161,8 @@ Json reportJson(const Report& report) {
         if (scene.failure) entry["failure"] = scene.failure.value_or("");
         if (const auto& searched = scene.searched)
             entry["searched"] = {{"rooms", searched->rooms}, {"minWidth", rounded(searched->minWidth)}};
+        if (const auto& shots = scene.shots)
+            entry["shots"] = {{"folder", shots->folder}, {"pictures", shots->shots}, {"rooms", shots->rooms}, {"surface", rounded(shots->surface, 10)}, {"gains", shots->gains}};
         if (scene.triangles > 0) entry.update({{"triangles", scene.triangles}, {"size", pointJson(scene.size)}});
         for (const CaptureFacts& c : scene.captures) {
             Json& facts = entry["captures"].emplace_back(Json{{"capture", c.argument},

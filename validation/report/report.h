@@ -9,6 +9,7 @@
 #include "validation/known/landmarks.h"
 #include "validation/report/fault_view.h"
 #include "validation/report/floor_plan.h"
+#include "validation/shots/shot_facts.h"
 
 namespace lt {
 
@@ -31,7 +32,7 @@ struct Measurement {
 struct LeakPictures {
     Image workLight;
     /// The small pictures. Those that a leak does not have, or that would show nothing, are empty.
-    Image bake, reference, error, daylight, before, after;
+    Image engine, bake, reference, error, daylight, before, after;
     /// Those that it has, with their captions.
     std::vector<std::pair<const Image*, const char*>> figures() const;
 
@@ -63,9 +64,6 @@ struct CaptureDifference {
 struct Searched {
     size_t rooms = 0;
     float minWidth = 0;  ///< no gap that is this wide is missed
-
-    /// As a phrase.
-    std::string text() const;
 };
 
 /// The result for one scene, or for one set of captures.
@@ -75,6 +73,7 @@ struct SceneReport {
     std::optional<std::string> failure;  ///< why it could not be checked
     std::vector<std::string> checks;
     std::optional<Searched> searched;
+    std::optional<ShotFacts> shots;
     Settings settings;
     double seconds = 0;
     std::vector<Finding> findings;
@@ -94,6 +93,9 @@ struct SceneReport {
     /// From the baseline's positions to the scene's, both in their files' coordinates, if the baseline can tell.
     std::optional<dmat4> sinceBaseline;
     std::set<std::string> unclosed;  ///< the IDs of the baseline's faults that are no longer found, and yet not fixed
+
+    /// A phrase on what the checks have covered. It may be empty.
+    std::string coverage() const;
 };
 
 /// A finding of the baseline that is gone.

@@ -16,10 +16,6 @@ constexpr size_t kTimingRows = 12;
 
 using TextRow = std::vector<std::string>;
 
-std::string counted(size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// Each cell but a row's last is as wide as its column. So a row may end in a remark of any length.
 std::string tableOf(const std::vector<TextRow>& rows) {
     std::vector<size_t> widths;
@@ -130,7 +126,7 @@ std::string reportSummary(const Report& report) {
                             counted(standing("warning"), "warning"));
         for (const char* word : {"known", "accepted"})
             if (standing(word) > 0) text += fmt::format(", {} {}", standing(word), word);
-        if (const std::optional<Searched>& searched = scene.searched) text += "; " + searched->text();
+        if (const std::string coverage = scene.coverage(); !coverage.empty()) text += "; " + coverage;
         text += scene.failure ? "; not all was checked\n" : "\n";
         if (scene.findings.size() > 1) text += countsByKind(scene.findings);
         const std::string timing = timingTable(scene, std::max<size_t>(kTimingRows / scenes, 2));

@@ -137,4 +137,21 @@ Image traceDaylight(const Level& level, const Tracer& tracer, const DaylightView
     });
 }
 
+void addShotPictures(const ShotCheck& check, const Level& level, SceneReport& report, const Progress& progress) {
+    constexpr int kMaxSide = 480;
+    report.pictures.resize(std::min(size_t(report.settings.validate.pictures), report.findings.size()));
+    for (size_t i = 0; i < report.pictures.size(); ++i) {
+        lt::report(progress, "drawing the findings", float(i) / float(report.pictures.size()));
+        const Finding& finding = report.findings[i];
+        if (!isOfShots(finding.kind)) continue;
+        auto [engine, reference, marked] = check.picturesOf(finding, kMaxSide);
+        const Camera camera = check.shotOf(finding).cameraIn(*level.scene);
+        const vec2 position = camera.project(finding.trail[1], {marked.width, marked.height});
+        report.pictures[i] = {.workLight = std::move(marked),
+                              .engine = std::move(engine),
+                              .reference = std::move(reference),
+                              .position = position};
+    }
+}
+
 }  // namespace lt

@@ -2,6 +2,7 @@
 
 #include "validation/changes/changes.h"
 #include "validation/report/report.h"
+#include "validation/shots/shot_check.h"
 
 // Pictures that are traced on the CPU: those that a baseline keeps, and those of gaps too fine for a shadow map.
 namespace lt {
@@ -14,5 +15,8 @@ void traceChange(const LevelComparison& comparison, const Finding& finding, Leak
 
 /// The room in a dim light, with what the sky and the sun add through its gaps.
 Image traceDaylight(const Level& level, const Tracer& tracer, const DaylightView& view);
+
+/// Gives the first findings of the check their pictures.
+void addShotPictures(const ShotCheck& check, const Level& level, SceneReport& report, const Progress& progress);
 
 }  // namespace lt

@@ -32,7 +32,7 @@ std::vector<std::string> entriesOf(const fs::path& folder) {
 
 /// Says whether a path has been chosen.
 bool drawFileChooser(Dialogs& dialogs) {
-    const bool exports = dialogs.shown == Dialog::Export;
+    const bool exports = dialogs.shown != Dialog::Open;
     const fs::path path{dialogs.path};
     const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
     bool chosen = false;
@@ -52,7 +52,9 @@ bool drawFileChooser(Dialogs& dialogs) {
 
     std::error_code missing;
     const bool replaces = exports && fs::is_regular_file(dialogs.path, missing);
-    if (exports)
+    if (dialogs.shown == Dialog::Plug)
+        paragraph("The level is written there with the plug, opened and checked again.", true);
+    if (dialogs.shown == Dialog::Export)
         checkbox("Volumes as named objects, which Blender keeps", dialogs.exportsNamed,
                  "Meshes called VIS_x, PORTAL_x and SCENEBOX_x. Without this they are glTF extensions, which no other "
                  "viewer draws, and which Blender strips.");
@@ -77,6 +79,18 @@ bool drawEngineChooser(Dialogs& dialogs) {
 
 }  // namespace
 
+void askToPlug(Dialogs& dialogs, const fs::path& scene, std::string crackId) {
+    const std::string stem = scene.stem().string();
+    const std::string base =
+        (absolute(scene).lexically_normal().parent_path() / stem.substr(0, stem.rfind("-plugged"))).string();
+    dialogs.path = base + "-plugged.glb";
+    std::error_code unreadable;
+    for (int number = 2; fs::exists(dialogs.path, unreadable); ++number)
+        dialogs.path = base + "-plugged-" + std::to_string(number) + ".glb";
+    dialogs.shown = Dialog::Plug;
+    dialogs.crackId = std::move(crackId);
+}
+
 void unlessUnsaved(Dialogs& dialogs, const LiveLevel& live, std::function<void()> step) {
     if (!live.hasUnsavedEdits()) return step();
     dialogs.shown = Dialog::UnsavedEdits;
@@ -94,6 +108,7 @@ void drawDialog(Dialogs& dialogs, Workbench& bench, const std::vector<KeyPress>&
     const char* title = dialog == Dialog::Open           ? "Open a scene"
                         : dialog == Dialog::Export       ? "Export a tagged scene"
                         : dialog == Dialog::EngineExport ? "Export for an engine"
+                        : dialog == Dialog::Plug         ? "Plug the crack"
                                                          : "Unsaved edits";
     const auto pressed = [&](int key) { return std::ranges::count(keys, key, &KeyPress::key) > 0; };
     const ImVec2 display = ImGui::GetIO().DisplaySize;
@@ -122,6 +137,8 @@ void drawDialog(Dialogs& dialogs, Workbench& bench, const std::vector<KeyPress>&
     if (goesOn && dialog == Dialog::Open) openScene(dialogs, live, dialogs.path);
     if (goesOn && dialog == Dialog::Export) live.exportTo(dialogs.path, dialogs.exportsNamed);
     if (goesOn && dialog == Dialog::EngineExport) bench.exportFor({dialogs.engine, dialogs.path});
+    if (goesOn && dialog == Dialog::Plug)
+        unlessUnsaved(dialogs, live, [&bench, id = dialogs.crackId, path = dialogs.path] { bench.plug(id, path); });
     if (goesOn && dialog == Dialog::UnsavedEdits) dialogs.afterUnsavedEdits();
 }
 

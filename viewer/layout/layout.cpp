@@ -107,7 +107,7 @@ void drawPanel(Ui& ui, Tab tab) {
         case Tab::Edit:
             return drawEditPanel(ui.selection, ui.looks);
         case Tab::Leaks:
-            return drawLeaksPanel(ui.bench, ui.picture, ui.triage, ui.selection, ui.layout.showsFindings);
+            return drawLeaksPanel(ui.bench, ui.picture, ui.triage, ui.selection, ui.dialogs, ui.layout.showsFindings);
         case Tab::Motion:
             return drawMotionPanel(ui.bench, ui.viewport);
         case Tab::Settings:

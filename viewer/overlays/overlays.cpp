@@ -1,5 +1,6 @@
 #include "viewer/overlays/overlays.h"
 #include <fmt/core.h>
+#include "base/text.h"
 #include "viewer/ui.h"
 
 namespace lt::viewer {
@@ -88,20 +89,50 @@ std::string captionOf(const char* side, View view, const Settings& settings, con
     return text;
 }
 
+/// Lays a texture over the left of the rectangle, up to a line that the user drags. Gives the top of that line.
+vec2 wipeOver(Picture& picture, const gl::Texture& texture, vec2 corner, vec2 size, bool bottomUp) {
+    const float em = ImGui::GetFontSize();
+    const bool hovered =
+        !ImGui::GetIO().WantCaptureMouse && std::abs(pointer().x - corner.x - picture.wipe * size.x) < em / 2;
+    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) picture.drag.kind = DragState::Kind::Wipe;
+    if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (picture.drag.kind == DragState::Kind::Wipe)
+        picture.wipe = std::clamp((pointer().x - corner.x) / size.x, 0.02f, 0.98f);
+
+    place(texture, corner, size, bottomUp, picture.wipe);
+    const vec2 top = corner + vec2{picture.wipe * size.x, 0};
+    ImDrawList& list = *ImGui::GetBackgroundDrawList();
+    list.AddLine(im(top), im(top + vec2{0, size.y}), kChosenColor, em / 8);
+    list.AddCircleFilled(im(top + vec2{0, size.y / 2}), em / 2, kChosenColor);
+    return top;
+}
+
+/// It fills the picture while the camera is that of the selected finding's shot. Says whether it does.
+bool drawShot(Ui& ui) {
+    const std::optional<Finding>& fault = ui.triage.fault();
+    const Camera& camera = ui.viewport.camera();
+    if (!ui.shot.pictures || !fault || distance(camera.position, ui.shot.camera.position) > 0.01f ||
+        dot(camera.forward(), ui.shot.camera.forward()) < 0.9999f)
+        return false;
+    const vec2 pixels{ui.shot.pictures->engine.width, ui.shot.pictures->engine.height};
+    const float scale = std::min(ui.picture.size.x / pixels.x, ui.picture.size.y / pixels.y);
+    const vec2 size = pixels * scale;
+    const vec2 corner = ui.picture.middle() - size / 2.0f;
+    ImDrawList& list = *ImGui::GetBackgroundDrawList();
+    list.AddRectFilled(im(ui.picture.corner), im(ui.picture.corner + ui.picture.size), IM_COL32(15, 16, 20, 255));
+    place(ui.shotTextures[1], corner, size, false);
+    wipeOver(ui.picture, ui.shotTextures[0], corner, size, false);
+    const vec2 worst = corner + scale * vec2{ui.shot.camera.project(fault->trail[1], ivec2{pixels})};
+    if (ui.layout.showsFindings) list.AddCircle(im(worst), ImGui::GetFontSize(), findingColor(*fault), 0, 2);
+    caption(corner, "The engine: " + printable(ui.shot.name));
+    caption(corner + vec2{size.x, 0}, "The reference", 1);
+    return true;
+}
+
 void drawWipe(Ui& ui, const ViewState& pinned) {
     const float em = ImGui::GetFontSize();
-    const bool hovered = !ImGui::GetIO().WantCaptureMouse &&
-                         std::abs(pointer().x - ui.picture.corner.x - ui.picture.wipe * ui.picture.size.x) < em / 2;
-    if (hovered && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) ui.picture.drag.kind = DragState::Kind::Wipe;
-    if (hovered) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-    if (ui.picture.drag.kind == DragState::Kind::Wipe)
-        ui.picture.wipe = std::clamp((pointer().x - ui.picture.corner.x) / ui.picture.size.x, 0.02f, 0.98f);
-
-    place(ui.viewport.pinnedInstance()->renderer.picture(), ui.picture.corner, ui.picture.size, true, ui.picture.wipe);
-    const vec2 top = ui.picture.corner + vec2{ui.picture.wipe * ui.picture.size.x, 0};
-    ImDrawList& list = *ImGui::GetBackgroundDrawList();
-    list.AddLine(im(top), im(top + vec2{0, ui.picture.size.y}), kChosenColor, em / 8);
-    list.AddCircleFilled(im(top + vec2{0, ui.picture.size.y / 2}), em / 2, kChosenColor);
+    const vec2 top = wipeOver(ui.picture, ui.viewport.pinnedInstance()->renderer.picture(), ui.picture.corner,
+                              ui.picture.size, true);
     if (ui.tour.isWiping()) {
         caption(top + vec2{-em / 2, 4 * em}, "Plain cells", 1);
         return caption(top + vec2{em / 2, 4 * em}, "Lighttight");
@@ -118,6 +149,7 @@ void drawPictures(Ui& ui) {
     const auto rateOf = [](const ViewInstance& instance) {
         return instance.rate ? instance.rate->name() : "the display's rate";
     };
+    if (drawShot(ui)) return;
     const ViewInstance& first = ui.viewport.instance();
     const ViewInstance* second = ui.viewport.secondInstance();
     place(first.renderer.picture(), ui.picture.corner, ui.picture.size, true);

@@ -144,7 +144,7 @@ void drawPlaces(Triage& triage, const Finding& finding) {
         triage.goTo(finding, size_t(picked));
 }
 
-void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const Finding& finding) {
+void drawDetails(Workbench& bench, Triage& triage, Selection& selection, Dialogs& dialogs, const Finding& finding) {
     heading(fmt::format("{}: {}", standingOf(finding), finding.id).c_str());
     if (finding.fix &&
         button(describe(*finding.fix), "Then the level is baked and checked again.", !bench.isBusy(), -1)) {
@@ -153,6 +153,13 @@ void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const F
         });
         triage.leave();
     }
+    if (finding.kind == FindingKind::Crack && finding.isError && !finding.accepted &&
+        button("Plug it...", "Writes a copy of the level with a small mesh in this crack.", !bench.isBusy(), -1))
+        askToPlug(dialogs, bench.shown.ready->scene().path, finding.id);
+    if (isOfShots(finding.kind) &&
+        button("Show the shot", "Wipes between the engine's picture and the reference. Moving the camera ends it.",
+               true, -1))
+        triage.goTo(finding, triage.place());
     if (triage.daylight() && button("Show the daylight",
                                     "Flies to where it shows in the gap. The sun's settings change so that it shines "
                                     "in, until you leave the finding.",
@@ -167,7 +174,8 @@ void drawDetails(Workbench& bench, Triage& triage, Selection& selection, const F
 
 }  // namespace
 
-void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, bool& showsMarks) {
+void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, Dialogs& dialogs,
+                    bool& showsMarks) {
     if (button(bench.findings ? "Check again" : "Check for leaks",
                "The findings then follow every edit. L does it too.", !bench.isChecking()))
         bench.checkLeaks();
@@ -191,7 +199,7 @@ void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Se
         drawFindingTable(triage, shown, picture.viewport.isPlayingMove());
         drawSteps(triage, shown, bench.findings->size());
     }
-    if (const Finding* finding = triage.selected()) drawDetails(bench, triage, selection, *finding);
+    if (const Finding* finding = triage.selected()) drawDetails(bench, triage, selection, dialogs, *finding);
     drawAccepting(bench.live, triage, *bench.findings);
 }
 

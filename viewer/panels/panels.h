@@ -1,5 +1,6 @@
 #pragma once
 
+#include "viewer/layout/dialogs.h"
 #include "viewer/look_tuner.h"
 #include "viewer/outliner.h"
 #include "viewer/overlays/overlays.h"
@@ -26,7 +27,8 @@ void drawViewPanel(const Picture& picture, Preferences& layout, CellOverlay& ove
 void drawInspectPanel(const Inspector& inspector, const Level& level, const ValidateSettings& settings);
 void drawListsPanel(Inspector& inspector, const Picture& picture, std::optional<size_t>& hoveredPair);
 void drawEditPanel(Selection& selection, LookTuner& looks);
-void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, bool& showsMarks);
+void drawLeaksPanel(Workbench& bench, const Picture& picture, Triage& triage, Selection& selection, Dialogs& dialogs,
+                    bool& showsMarks);
 void drawMotionPanel(Workbench& bench, Viewport& viewport);
 void drawSettingsPanel(Settings& settings);
 void drawLookPanel(Workbench& bench, const Picture& picture, LookTuner& looks);

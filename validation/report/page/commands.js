@@ -37,10 +37,12 @@ export function writeAcceptCommands(scene, shown, state) {
         setText(all(box, "p")[0], text);
         all(box, "code")[0].dataset.command = commands.join(" && ");
     };
-    /** Only a check against the baseline finds a change again. @type {(findings: HTMLElement[]) => string[]} */
+    /** Only a check with the baseline finds a change again, and only one with the shots their faults.
+     * @type {(findings: HTMLElement[]) => string[]} */
     const wordsFor = (findings) => [
         ...findings.map((finding) => finding.dataset.id ?? ""),
         ...(findings.some((finding) => finding.matches(".change")) ? [`--baseline=${shellWord(scene.dataset.baseline ?? "")}`] : []),
+        ...(findings.some((finding) => finding.matches("[data-kind^=engine-]")) ? [`--shots=${shellWord(scene.dataset.shots ?? "")}`] : []),
     ];
 
     const ticks = ticksOf(state);
