@@ -40,13 +40,14 @@ Settings engineSettings(bool leaks) {
 
 /// Takes the shots of a level, and writes them as another engine might.
 struct OtherEngine {
-    explicit OtherEngine(const GltfWriter& scene, bool leaks = false)
+    explicit OtherEngine(const GltfWriter& scene, bool leaks = false, View view = View::Light)
         : path{save(scene)}, studio{open(path), engineSettings(leaks)} {
         list.shots = chooseShots(posed, 4, kShotSize).shots;
+        list.showsMaterials = view != View::Light;
         studio.size = kShotSize;
         for (const Shot& shot : list.shots) {
             studio.player.moveCamera(shot.cameraIn(*studio.level.scene), true);
-            studio.frameAt(0, View::Light);
+            studio.frameAt(0, view);
             pictures.push_back(studio.renderer.readValues());
         }
     }
@@ -149,6 +150,16 @@ TEST_CASE("right pictures pass at any exposure and each painted fault gets its c
     const std::vector<Finding> dark = engine.check(engine.write(1, ".exr", unlit));
     REQUIRE(!dark.empty());
     for (const Finding& finding : dark) CHECK((finding.kind == FindingKind::EngineDark && finding.area == "hall"));
+}
+
+TEST_CASE("in the level's own materials a lamp's highlight is no leak", "[slow]") {
+    GltfWriter scene = hallAndVault();
+    scene.part("piano", block({{0.5f, 0, 0.5f}, {3.5f, 0.3f, 3}}),
+               scene.material({.color = vec3{0.04f}, .roughness = 0.4f}));
+    const OtherEngine engine{scene, false, View::Composite};
+    CHECK(engine.check(engine.write()).empty());
+    const auto ambient = [](float light, const Receiver&) { return light + 0.02f; };
+    CHECK(has(leakIntoVault(engine.check(engine.write(1, ".exr", ambient))), "too bright"));
 }
 
 TEST_CASE("a glow round a crack is the level's fault", "[slow]") {

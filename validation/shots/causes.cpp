@@ -2,6 +2,8 @@
 // there. The other causes are traced from a patch's brightest place.
 #include "validation/shots/causes.h"
 
+#include <map>
+
 #include "base/parallel.h"
 #include "level/trace/sampling.h"
 
@@ -42,6 +44,21 @@ bool isBorneOut(const ShotComparison& comparison, const Pattern& pattern) {
     return foretold > 0 && 10 * present >= 9 * foretold;
 }
 
+/// The share of a patch's leaked light that lies on the surfels that pass the test.
+float shareOf(std::span<const Mismatch> patch, const auto& test) {
+    double passed = 0;
+    double all = 0;
+    for (const Mismatch& mismatch : patch) {
+        all += mismatch.excess * mismatch.surfel->size;
+        if (test(*mismatch.surfel)) passed += mismatch.excess * mismatch.surfel->size;
+    }
+    return float(passed / all);
+}
+
+bool explains(const ShotComparison& comparison, const Pattern& pattern, std::span<const Mismatch> leaks) {
+    return shareOf(leaks, [&](const Surfel& surfel) { return fits(comparison, pattern, surfel); }) > 0.8f;
+}
+
 /// Those of the engine's lamps that seem to have no shadow.
 std::vector<const PlacedLamp*> unshadowedLamps(const ShotComparison& comparison) {
     const std::vector<PlacedLamp>& lamps = comparison.posed.lamps;
@@ -72,19 +89,13 @@ std::vector<Pattern> patternsIn(const ShotComparison& comparison, const Mismatch
         {LeakCause::Kind::UnshadowedSun, [sun](const Surfel& surfel) { return unshadowedLight(sun, surfel); }},
         {LeakCause::Kind::Ambient, [usual = excesses[excesses.size() / 2]](const Surfel&) { return usual; },
          kAmbientSlack}};
-    std::erase_if(patterns, [&](const Pattern& pattern) { return !isBorneOut(comparison, pattern); });
+    // A sun with no shadow would outshine all other leaks.
+    const std::vector<Mismatch> all = joined(patches);
+    std::erase_if(patterns, [&](const Pattern& pattern) {
+        const bool isPartial = pattern.kind == LeakCause::Kind::UnshadowedSun && !explains(comparison, pattern, all);
+        return isPartial || !isBorneOut(comparison, pattern);
+    });
     return patterns;
-}
-
-/// The share of a patch's leaked light that lies on the surfels that pass the test.
-float shareOf(std::span<const Mismatch> patch, const auto& test) {
-    double passed = 0;
-    double all = 0;
-    for (const Mismatch& mismatch : patch) {
-        all += mismatch.excess * mismatch.surfel->size;
-        if (test(*mismatch.surfel)) passed += mismatch.excess * mismatch.surfel->size;
-    }
-    return float(passed / all);
 }
 
 LeakCause lampCause(const PosedLevel& posed, const PlacedLamp& lamp, LeakCause::Kind kind) {
@@ -155,7 +166,7 @@ std::optional<LeakCause> wayThrough(const PosedLevel& posed, const Surfel& surfe
 }
 
 /// The nearest wall with air behind it that is bright enough.
-std::optional<LeakCause> wallCause(const ShotComparison& comparison, const Mismatch& worst) {
+std::optional<LeakCause> wallBehind(const ShotComparison& comparison, const Mismatch& worst) {
     constexpr int kRays = 256;
     constexpr float kMinSpacing = 0.6f;
     Random random{1};
@@ -178,6 +189,18 @@ std::optional<LeakCause> wallCause(const ShotComparison& comparison, const Misma
     return {};
 }
 
+/// Tries the patch's brightest places, each a step away from those before it.
+std::optional<LeakCause> wallCause(const ShotComparison& comparison, std::vector<Mismatch> patch) {
+    constexpr int kMaxPlaces = 6;
+    for (int i = 0; i < kMaxPlaces && !patch.empty(); ++i) {
+        const Mismatch worst = worstOf(patch);
+        if (auto cause = wallBehind(comparison, worst)) return cause;
+        std::erase_if(patch,
+                      [&](const Mismatch& other) { return distance(other.point, worst.point) < comparison.reach; });
+    }
+    return {};
+}
+
 }  // namespace
 
 std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const MismatchPatches& patches,
@@ -192,9 +215,8 @@ std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const 
     std::vector<std::optional<LeakCause>> causes(patches.size());
     parallelFor(patches.size(), [&](size_t i) {
         const Mismatch& worst = worstOf(patches[i]);
-        const auto pattern = std::ranges::find_if(patterns, [&](const Pattern& tried) {
-            return shareOf(patches[i], [&](const Surfel& surfel) { return fits(comparison, tried, surfel); }) > 0.7f;
-        });
+        const auto pattern = std::ranges::find_if(
+            patterns, [&](const Pattern& tried) { return explains(comparison, tried, patches[i]); });
         if (pattern == patterns.end()) {
             if (opened) causes[i] = doorCause(comparison, *opened, worst);
         } else if (pattern->kind == LeakCause::Kind::UnshadowedLamp) {
@@ -206,11 +228,20 @@ std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const 
     });
     for (size_t i = 0; i < patches.size(); ++i)
         if (!causes[i]) causes[i] = crackCause(comparison, patches[i], levelFaults());
-    return parallelCollect<LeakCause>(patches.size(), 1, [&](size_t i, std::vector<LeakCause>& list) {
-        const Mismatch& worst = worstOf(patches[i]);
-        if (!causes[i]) causes[i] = wallCause(comparison, worst);
-        list.push_back(causes[i].value_or(LeakCause{.way = {worst.point}}));
+    parallelFor(patches.size(), [&](size_t i) {
+        if (!causes[i]) causes[i] = wallCause(comparison, patches[i]);
     });
+    // Leaked light bounces on, so a patch with no cause of its own is put down to the largest leak of its room.
+    std::map<AreaId, LeakCause> byRoom;
+    for (size_t i = 0; i < patches.size(); ++i)
+        if (const std::optional<LeakCause>& cause = causes[i]) byRoom.try_emplace(patches[i][0].surfel->area, *cause);
+    std::vector<LeakCause> all(patches.size());
+    for (size_t i = 0; i < patches.size(); ++i) {
+        const auto room = byRoom.find(patches[i][0].surfel->area);
+        all[i] =
+            causes[i].value_or(room != byRoom.end() ? room->second : LeakCause{.way = {worstOf(patches[i]).point}});
+    }
+    return all;
 }
 
 LeakCause explainTooDark(const ShotComparison& comparison, std::span<const Mismatch> patch) {

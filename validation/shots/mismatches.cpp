@@ -80,7 +80,9 @@ void addTooBright(const ShotComparison& comparison, const Tile& tile, std::vecto
     for (const uint index : tile.surfels) {
         const Surfel& surfel = comparison.surfels.all[index];
         if (!comparison.isTooBright(surfel.median, comparison.truthOn(surfel))) continue;
-        const float allowance = surfel.median / kMismatchFactor - directRange(comparison, surfel, random).y;
+        float allowance = surfel.median / kMismatchFactor - directRange(comparison, surfel, random).y;
+        if (surfel.albedo)
+            allowance -= comparison.gains(comparison.posed.glossAt(surfel, surfel.eye, random)) / *surfel.albedo;
         if (allowance > comparison.gains(tile.indirect)) suspects.push_back({&surfel, allowance});
     }
     if (suspects.empty()) return;

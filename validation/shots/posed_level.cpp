@@ -1,6 +1,7 @@
 #include "validation/shots/posed_level.h"
 
 #include "base/parallel.h"
+#include "level/trace/sampling.h"
 #include "level/zoning/doors.h"
 
 namespace lt {
@@ -122,6 +123,45 @@ SourceLight PosedLevel::indirectAt(const Receiver& receiver, int paths, Random& 
         reference_.estimate(receiver.point, receiver.normal, receiver.area, paths, random.bits());
     return {sums.meanOf(sums.sky), sums.meanOf(sums.sunBounce), sums.meanOf(sums.lampBounce),
             sums.meanOf(sums.emissive)};
+}
+
+SourceLight PosedLevel::radianceAlong(vec3 from, vec3 direction, Random& random) const {
+    const Hit hit = tracer.trace(from, direction, random.bits());
+    SourceLight light{0};
+    if (hit.kind == Hit::Kind::Sky) light[kSky] = day.skyColor;
+    if (hit.kind != Hit::Kind::Front) return light;
+    const Geometry& geometry = *level.geometry;
+    const Receiver there{hit.point, hit.normal, hit.place.area};
+    light = (directAt(there, 2, random) + indirectAt(there, 2, random)) * hit.albedo;
+    light[kEmission] += level.scene->materials[geometry.primitiveOf(geometry.surfaceOf(hit.facet)).material].emissive;
+    return light;
+}
+
+SourceLight PosedLevel::glossAt(const Receiver& surface, vec3 eye, Random& random) const {
+    constexpr int kRays = 16;
+    constexpr float kMinLobe = 0.1f;  // radians; a smoother surface has highlights that are smaller than a surfel
+    const vec3 from = surface.point + surface.normal * kLift;
+    const vec3 toEye = normalize(eye - from);
+    const float cosine = std::max(dot(toEye, surface.normal), 0.05f);
+    SourceLight light{0};
+    for (int i = 0; i < kRays; ++i) {
+        const float lobe = kMinLobe * float(1 + i % 4 * 2);
+        const vec3 direction = normalize(reflect(-toEye, surface.normal) + lobe * randomDirection(random));
+        if (dot(direction, surface.normal) > 0) light += radianceAlong(from, direction, random) * (2.0f / kRays);
+    }
+    // GGX is brightest for the roughness that equals the half vector's tilt, where it has a density of 1 / (4 pi
+    // tilt²).
+    const auto highlightOf = [&](const PlacedLamp& lamp) {
+        const vec3 toLamp{lampAt(lamp.shape, from)};
+        const float tilt = std::max(distance(normalize(toLamp + toEye), surface.normal), kMinLobe);
+        const float facing = std::max(dot(toLamp, surface.normal), 0.05f);
+        return reference_.direct().fromLamp(lamp, from, surface.normal, surface.area, random.bits()) /
+               (16 * tilt * tilt * cosine * facing);
+    };
+    if (day.hasSun()) light[kSun] += day.sunColor * highlightOf(day.unitSun());
+    for (const PlacedLamp& lamp : lamps) light[kLamps] += highlightOf(lamp);
+    const float fresnel = 0.04f + 0.96f * std::pow(1 - cosine, 5.0f);  // Schlick's
+    return light * fresnel;
 }
 
 }  // namespace lt

@@ -58,6 +58,9 @@ public:
     /// All the rest, as the mean of some paths.
     SourceLight indirectAt(const Receiver& receiver, int paths, Random& random) const;
 
+    /// About the most that a dielectric could mirror towards an eye, whatever its roughness.
+    SourceLight glossAt(const Receiver& surface, vec3 eye, Random& random) const;
+
     const Level& level;
     const Pose pose;
     const Tracer tracer;
@@ -72,6 +75,7 @@ private:
     static Posing posingOf(const Level& level, bool opensDoors);
     PosedLevel(const Level& posed, const Tracer& open, const Settings& settings, Posing posing);
 
+    SourceLight radianceAlong(vec3 from, vec3 direction, Random& random) const;
     PixelHit tracePixel(const Camera::Ray& ray, bool showsMaterials, uint random) const;
 
     LightReference reference_;

@@ -100,7 +100,7 @@ void ShotCheck::addFindings(FindingKind kind, const MismatchPatches& patches, st
                         .position = cause.way[0],
                         .bounds = boundsOf(pointsOf(all)).grown(kSurfelSize / 2),
                         .stops = worst.stops,
-                        .trail = {shot.cameraIn(*level.scene).position, worst.point},
+                        .trail = {worst.surfel->eye, worst.point},
                         .onScreen = onScreenForArea(sizeOf(all)),
                         .meshKey = isLevelWide(cause) ? subject : ""};
         std::ranges::copy_if(cause.way, std::back_inserter(finding.trail), [&](vec3 at) { return at != worst.point; });

@@ -16,8 +16,6 @@ namespace {
 /// Pictures are judged at no more than this many pixels a side.
 constexpr int kJudgedSide = 480;
 constexpr size_t kMinSurfelPixels = 3;
-/// What a dielectric's gloss can add to its albedo, but at a grazing angle.
-constexpr float kMaxGloss = 0.06f;
 
 /// Of the cube that the point is in, its area, and the axis that it faces most. The offset keeps the round numbers that
 /// people build at off the cubes' faces.
@@ -41,7 +39,7 @@ bool isInnerPixel(std::span<const PixelHit> hits, ivec2 size, int index) {
 
 /// `pixels` are those of one cube.
 Surfel surfelOf(const PosedLevel& posed, const Camera& camera, const ShotPicture& picture,
-                std::span<const PixelHit> hits, std::span<const int> pixels, float gloss) {
+                std::span<const PixelHit> hits, std::span<const int> pixels, bool showsMaterials) {
     constexpr size_t kDirectPoints = 4;
     const float pixelSide = 2 * std::tan(camera.yFov / 2) / float(picture.size.y);
     std::vector<float> lows;
@@ -55,7 +53,7 @@ Surfel surfelOf(const PosedLevel& posed, const Camera& camera, const ShotPicture
         const float depth = dot(offset, camera.forward());
         size += pixelSide * pixelSide * depth * depth * depth / std::abs(dot(offset, hit.normal));
         middle += hit.point / float(pixels.size());
-        lows.push_back(picture.readings[i].low / (luminance(hit.color) + gloss));
+        lows.push_back(picture.readings[i].low / luminance(hit.color));
         sum = {sum.low + picture.readings[i].low, sum.high + picture.readings[i].high};
         albedo += luminance(hit.color);
     }
@@ -66,8 +64,10 @@ Surfel surfelOf(const PosedLevel& posed, const Camera& camera, const ShotPicture
     Surfel surfel{central, central.surface};
     surfel.pixels = uint(pixels.size());
     surfel.size = std::min(size, 1.5f * kSurfelSize * kSurfelSize);
-    surfel.reading = {sum.low / (albedo + gloss * float(pixels.size())), sum.high / albedo};
+    surfel.reading = {sum.low / albedo, sum.high / albedo};
     surfel.median = *median;
+    surfel.eye = camera.position;
+    if (showsMaterials) surfel.albedo = albedo / float(pixels.size());
     Random random{seedAt(central.point)};
     for (size_t k = 0; k < kDirectPoints; ++k) {
         const PixelHit& hit = hits[pixels[(2 * k + 1) * pixels.size() / (2 * kDirectPoints)]];
@@ -91,7 +91,7 @@ std::vector<Surfel> surfelsOfShot(const PosedLevel& posed, const Shot& shot, con
     }
     return parallelCollect<Surfel>(cubes.size(), 64, [&](size_t i, std::vector<Surfel>& list) {
         if (cubes[i].size() >= kMinSurfelPixels)
-            list.push_back(surfelOf(posed, camera, picture, hits, cubes[i], showsMaterials ? kMaxGloss : 0));
+            list.push_back(surfelOf(posed, camera, picture, hits, cubes[i], showsMaterials));
     });
 }
 

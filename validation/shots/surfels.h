@@ -16,10 +16,12 @@ struct Surfel : Receiver {
     uint shot = 0;
     uint tile = 0;
     uint pixels = 0;
-    float size = 0;    ///< in square metres
-    Reading reading;   ///< its pixels' mean, which noise does not lower
-    float median = 0;  ///< of their lower bounds, which no speck of noise raises
-    vec4 direct{0};    ///< the reference's, by source
+    float size = 0;               ///< in square metres
+    Reading reading;              ///< its pixels' mean, which noise does not lower
+    float median = 0;             ///< of their lower bounds, which no speck of noise raises
+    vec3 eye{0};                  ///< of that picture
+    std::optional<float> albedo;  ///< if it is shown in its own material, which may have a gloss
+    vec4 direct{0};               ///< the reference's, by source
 };
 
 /// The surfels that face one way in a metre cube. Bounced light is smooth, so they share their paths.
