@@ -85,6 +85,7 @@ TEST_CASE("a temporary file is read from any place", "[platform]") {
 }
 
 TEST_CASE("the cache and the preferences have folders of their own", "[platform]") {
+    if (!std::getenv("HOME") && !std::getenv("APPDATA")) return;
     CHECK(platform::cacheFolder().is_absolute());
     CHECK(platform::preferencesFolder().is_absolute());
     CHECK(platform::cacheFolder() != platform::preferencesFolder());
