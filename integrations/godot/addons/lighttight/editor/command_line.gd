@@ -40,7 +40,11 @@ static func run(job_for: Callable) -> int:
 	var scene := EditorInterface.get_edited_scene_root()
 	if not scene or scene.scene_file_path != scene_path:
 		return _fail("Cannot open the scene '%s'. Give %s=res://game.tscn." % [scene_path, FLAG])
-	EditorInterface.set_main_screen_editor("Script")  # so that the level is drawn for the shots alone
+	# A sky has no light to read until it has been drawn. After that, the level is drawn for the shots alone.
+	EditorInterface.set_main_screen_editor("3D")
+	await Engine.get_main_loop().process_frame
+	RenderingServer.force_draw()
+	EditorInterface.set_main_screen_editor("Script")
 
 	var job: Job = job_for.call(scene)
 	folder = folder if folder else Job.shots_folder(scene_path)

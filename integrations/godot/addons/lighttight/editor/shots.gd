@@ -144,7 +144,9 @@ func _take_one(tree: SceneTree, shot: Dictionary, is_white: bool, folder: String
 	var eye := Vector3(shot.eye[0], shot.eye[1], shot.eye[2])
 	var aimed := Transform3D(Basis.IDENTITY, eye).looking_at(Vector3(shot.target[0], shot.target[1], shot.target[2]))
 	for frame in frames:
-		await tree.process_frame
+		# SDFGI lights a share of its cells in each frame, by the frame's number. So the editor's own must not take turns with ours.
+		if frame % SETTLING_FRAMES == 0:
+			await tree.process_frame
 		if not _has_scene():
 			return
 		_camera.transform = (_root.global_transform * aimed).orthonormalized() if _root is Node3D else aimed
