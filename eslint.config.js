@@ -5,6 +5,6 @@ export default [
     { ignores: ['build*/', 'results/'] },
     js.configs.recommended,
     { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
-    { files: ['integrations/**', 'validation/**', 'tests/engines/three_shots.js', 'tests/report/**'], languageOptions: { globals: globals.browser } },
-    { files: ['tests/engines/**', 'tests/report/**'], languageOptions: { globals: globals.node } },
+    { files: ['integrations/**', 'validation/**', 'tests/engines/three_shots.js', 'tests/field/three_page.js', 'tests/report/**'], languageOptions: { globals: globals.browser } },
+    { files: ['tests/engines/**', 'tests/field/three.js', 'tests/report/**'], languageOptions: { globals: globals.node } },
 ];
