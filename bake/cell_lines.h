@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "level/trace/aims.h"
 #include "level/trace/light_rule.h"
+#include "level/trace/pane_hits.h"
 
 namespace lt {
 
@@ -59,7 +60,7 @@ struct CellRay {
     const Hit& hit;
     uint random;
     float weight;
-    vec4 filter;  ///< as Tracer::throughPanes() gives it
+    vec4 filter;  ///< of the panes on the way; for a ray to a pane, times its share that reflects
 
     template <class Light>
     Light filtered(Light light) const {
@@ -107,11 +108,14 @@ size_t traceCellLines(const GeneratorInput& input, std::span<const uint> cells, 
             const bool isAimed = aims && aims->has(area);
             // Both kinds of ray may find a portal, and each counts by how likely it was to (Veach's balance heuristic).
             const auto add = [&](vec3 direction, const Hit& hit, uint random, float weight) {
-                if (!givesLight(hit.end())) return;
+                const PanesAlong panes = tracePanes(input.level, point, direction, hit.distance);
+                if (!givesLight(hit.end()) && panes.hits.empty()) return;
                 if (isAimed)
                     weight *= kEvenDensity / (kEvenDensity + kAimedRays * aims->density(area, point, direction));
-                addRay(c, CellRay{point, direction, hit, random, weight,
-                                  tracer.throughPanes(point, direction, hit.distance)});
+                if (givesLight(hit.end())) addRay(c, CellRay{point, direction, hit, random, weight, panes.filter});
+                for (const PaneHit& pane : panes.hits)
+                    if (givesLight(pane.hit.end()))
+                        addRay(c, CellRay{point, direction, pane.hit, hashBits(random), weight, pane.filter});
             };
             std::array<float, 6> weights{};
             float air = 0;

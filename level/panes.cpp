@@ -1,5 +1,6 @@
 // A ray is filtered once for each front that it meets. A slab of glass has two faces and one front, whichever way it is
 // crossed. So each of its faces filters by the square root, and nothing that follows needs to know a ray's direction.
+// What does not transmit reflects: a sheet on both sides, and a slab on its outside.
 #include "level/panes.h"
 
 #include "base/parallel.h"
@@ -47,8 +48,9 @@ void markBacked(Geometry& geometry, const std::vector<SurfaceId>& chosen) {
 
 struct Pane {
     Triangle triangle;
-    vec3 filter;
     SurfaceId surface;
+    vec3 filter;
+    vec4 reflected;  ///< in w its share that does not transmit, and before that the base colour times that share
 };
 
 class PaneCutter {
@@ -61,15 +63,20 @@ public:
           corners_{geometry.verticesOf(surface_, isMirrored(scene_.instances[surface_.instance], rest))},
           finest_{finest} {}
 
-    /// Splits all the way down, then joins again the halves that filter alike.
+    /// Splits all the way down, then joins again the halves that filter and reflect alike.
     std::vector<Pane> cut(const Triangle& t) const {
         constexpr float kAlike = 0.02f;
-        if (isEven() || !(t.edgeLength(t.longestEdge()) > finest_)) return {{t, meanOver(t), index_}};
+        constexpr float kAlikeReflected = 0.08f;  // as for the albedo of facets
+        if (isEven() || !(t.edgeLength(t.longestEdge()) > finest_)) return {meanOver(t)};
         const auto halves = t.halves();
         std::vector<Pane> panes = cut(halves[0]);
         std::ranges::copy(cut(halves[1]), std::back_inserter(panes));
-        if (panes.size() > 2 || maxOf(abs(panes[0].filter - panes[1].filter)) > kAlike) return panes;
-        return {{t, (panes[0].filter + panes[1].filter) / 2.0f, index_}};
+        const Pane& a = panes[0];
+        const Pane& b = panes[1];
+        if (panes.size() > 2 || maxOf(abs(a.filter - b.filter)) > kAlike ||
+            maxOf(abs(vec3{a.reflected - b.reflected})) > kAlikeReflected)
+            return panes;
+        return {{t, index_, (a.filter + b.filter) / 2.0f, (a.reflected + b.reflected) / 2.0f}};
     }
 
 private:
@@ -79,15 +86,31 @@ private:
                corners_[1].color == corners_[2].color;
     }
 
+    /// As Pane::reflected. The filter is 1 - alpha, plus the part of alpha times the colour that is transmitted.
+    vec4 reflectedAt(const Vertex& vertex, vec3 filter) const {
+        const vec4 base = clamp(scene_.baseColorAt(material_, vertex), 0.0f, 1.0f);
+        const vec3 color{base};
+        const float alpha = material_.alphaMode == AlphaMode::Blend ? base.a : 1;
+        const float own = luminance(color);
+        if (!(own > 0)) return vec4{0};
+        const float transmitted = luminance(filter - (1 - alpha)) / own;
+        return vec4{color * (material_.albedo.value_or(own) / own), 1} * std::clamp(alpha - transmitted, 0.0f, 1.0f);
+    }
+
     /// Where it is a wall, its facets stop the light.
-    vec3 meanOver(const Triangle& t) const {
+    Pane meanOver(const Triangle& t) const {
         const int points = isEven() ? 1 : 12;
-        vec4 sum{0};
+        vec4 filters{0};
+        vec4 reflected{0};
         for (int i = 0; i < points; ++i) {
-            const vec3 weights = surface_.triangle.weightsAt(t.at(spreadWeights(i, points)));
-            if (const auto filter = scene_.filterAt(material_, interpolate(corners_, weights))) sum += vec4{*filter, 1};
+            const Vertex vertex = interpolate(corners_, surface_.triangle.weightsAt(t.at(spreadWeights(i, points))));
+            const std::optional<vec3> filter = scene_.filterAt(material_, vertex);
+            if (!filter) continue;
+            filters += vec4{*filter, 1};
+            if (*filter != vec3{1}) reflected += reflectedAt(vertex, *filter);
         }
-        return sum.w > 0 ? vec3{sum} / sum.w : vec3{1};
+        if (filters.w == 0) return {t, index_, vec3{1}, vec4{0}};
+        return {t, index_, vec3{filters} / filters.w, reflected / filters.w};
     }
 
     const Scene& scene_;
@@ -124,7 +147,11 @@ void makePanes(Geometry& geometry) {
          })) {
         const vec4 whole{pane.filter, luminance(pane.filter)};
         const vec4 own = geometry.surfaces[pane.surface].isBacked ? sqrt(whole) : whole;
-        geometry.panes.push_back(makeFacet(pane.triangle, kPane, {}, uint(std::lround(std::min(own.w, 1.0f) * 65535))));
+        const auto coverage = uint(std::lround(pane.reflected.w * 255));
+        geometry.panes.push_back(
+            makeFacet(pane.triangle, kPane, {}, uint(std::lround(std::min(own.w, 1.0f) * 65535)), coverage));
+        geometry.facetColors.push_back(coverage > 0 ? packFacetColor(vec3{pane.reflected} / pane.reflected.w) : 0);
+        geometry.facetSurfaces.push_back(pane.surface);
         geometry.paneColors.push_back(packFacetColor(own));
         geometry.paneSurfaces.push_back(pane.surface);
     }

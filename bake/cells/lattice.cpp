@@ -3,9 +3,13 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "level/panes.h"
+#include "level/trace/pane_hits.h"
 
 namespace lt {
 namespace {
+
+constexpr float kMaxLeafArea = 0.05f;
 
 /// One z of a cell's bits, as the first rows and columns of a word of a block.
 uint64_t layerOf(uint64_t bits, int z) {
@@ -70,19 +74,21 @@ Hit Lattice::wallAlong(ivec3 point, vec3 steps) const {
     const vec3 from = frame.toWorld(positionOf(point));
     const vec3 direction = frame.axes * normalize(steps);
     const float reach = length(steps) * frame.cellSize / kPoints;
-    const Hit wall = surfaceAlong(from, direction, reach);
+    Hit wall = surfaceAlong(from, direction, reach);
     // From inside a solid, its back must be seen.
-    if (!screenCaster_ || wall.kind == Hit::Kind::SolidBack) return wall;
+    if (wall.kind == Hit::Kind::SolidBack) return wall;
+    if (const Hit blind = blindAlong(from, direction, std::min(wall.distance, reach)); blind.kind != Hit::Kind::Sky)
+        wall = blind;
+    if (!screenCaster_) return wall;
     Hit screen = screenCaster_->trace(from, direction, 0, std::min(wall.distance, reach));
     if (screen.kind == Hit::Kind::Sky) return wall;
     const vec3 through = screens_.throughLedge[screen.facet];
     if (tracer_.isBlocked(screen.point, normalize(through), length(through))) return wall;
-    screen.facet = FacetId(screen.facet + level_.geometry->facets.size());
+    screen.facet = FacetId(screen.facet + level_.geometry->facetSurfaces.size());
     return screen;
 }
 
 Hit Lattice::surfaceAlong(vec3 from, vec3 direction, float reach) const {
-    constexpr float kMaxLeafArea = 0.05f;
     constexpr int kMaxLeaves = 32;
     float passed = 0;
     for (int leaves = 0; leaves < kMaxLeaves && passed < reach; ++leaves) {
@@ -94,6 +100,43 @@ Hit Lattice::surfaceAlong(vec3 from, vec3 direction, float reach) const {
         passed = hit.distance + kLift;
     }
     return {};
+}
+
+// In a cell that spans a pane, the air on its lit side sees what it reflects, and its other side reflects that again.
+// So light would pass by the square of its reflectance, times up to half the cell. Cells stop at a pane where that
+// could add an eighth to what it really passes.
+Hit Lattice::blindAlong(vec3 from, vec3 direction, float reach) const {
+    const Geometry& geometry = *level_.geometry;
+    Hit blind;
+    forEachPaneAlong(geometry, from, direction, reach, [&](float distance, size_t pane, bool isFront) {
+        const Surface& surface = geometry.surfaces[geometry.paneSurfaces[pane]];
+        const Triangle triangle = triangleOf(geometry.panes[pane]);
+        if (blind.kind != Hit::Kind::Sky || (surface.isCutOut && triangle.area() <= kMaxLeafArea)) return;
+        const float reflectance = reflectingShare(geometry.panes[pane]) * albedoOfPane(geometry, pane);
+        const float filter = filterOfPane(geometry, pane).w;
+        const float passed = surface.isBacked ? filter * filter : filter;
+        if (reflectance * reflectance / 2 <= passed / 8) return;
+        blind = {.kind = Hit::Kind::Front,
+                 .distance = distance,
+                 .point = from + direction * distance,
+                 .normal = isFront ? triangle.normal() : -triangle.normal(),
+                 .facet = facetIdOfPane(geometry, pane)};
+    });
+    return blind;
+}
+
+Triangle Lattice::triangleAt(FacetId facet) const {
+    const Geometry& geometry = *level_.geometry;
+    if (facet < geometry.facets.size()) return triangleOf(geometry.facets[facet]);
+    if (facet < geometry.facetSurfaces.size()) return triangleOf(geometry.panes[facet - geometry.facets.size()]);
+    return triangleOf(screens_.facets[facet - geometry.facetSurfaces.size()]);
+}
+
+bool Lattice::isClear(vec3 from, vec3 to) const {
+    const vec3 start = frame.toWorld(from);
+    const vec3 way = frame.toWorld(to) - start;
+    return length(way) < 1e-6f || (!tracer_.isBlocked(start, normalize(way), length(way)) &&
+                                   blindAlong(start, normalize(way), length(way)).kind == Hit::Kind::Sky);
 }
 
 void Lattice::traceRow(ivec3 first, int axis, int count) {

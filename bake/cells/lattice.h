@@ -50,19 +50,13 @@ public:
         }
     }
 
-    /// The first wall on the way of these `steps` from a point. Leaves and wires are none.
+    /// The first wall on the way of these `steps` from a point. Leaves and wires are none, and a bright blind is one.
     Hit wallAlong(ivec3 point, vec3 steps) const;
     const Screens& screens() const { return screens_; }
-    /// The screens are numbered after the level's facets.
-    Triangle triangleAt(FacetId facet) const {
-        const std::vector<Facet>& own = level_.geometry->facets;
-        return triangleOf(facet < own.size() ? own[facet] : screens_.facets[facet - own.size()]);
-    }
+    /// The panes are numbered after the level's facets, and the screens after those.
+    Triangle triangleAt(FacetId facet) const;
     /// Between two positions, in cells.
-    bool isClear(vec3 from, vec3 to) const {
-        const vec3 way = frame.toWorld(to) - frame.toWorld(from);
-        return length(way) < 1e-6f || !tracer_.isBlocked(frame.toWorld(from), normalize(way), length(way));
-    }
+    bool isClear(vec3 from, vec3 to) const;
 
     GridFrame frame;
     ivec3 bricks;
@@ -78,6 +72,7 @@ private:
     };
 
     Hit surfaceAlong(vec3 from, vec3 direction, float reach) const;
+    Hit blindAlong(vec3 from, vec3 direction, float reach) const;
     void traceRow(ivec3 first, int axis, int count);
     void findOwnAir(ivec3 cell, AreaId area);
 

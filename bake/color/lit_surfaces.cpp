@@ -11,6 +11,7 @@
 
 #include <deque>
 #include "level/lights/direct_light.h"
+#include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -132,16 +133,21 @@ public:
         });
     }
 
+    /// The panes are numbered after the facets.
     void addPoints(size_t index, std::vector<Reflection>& reflections) const {
-        const Facet facet = input_.level.facetAt(index);
+        const size_t facets = input_.level.geometry->facets.size();
+        const bool isPane = index >= facets;
+        const Facet facet = isPane ? reflectingFacet(input_.level, index - facets) : input_.level.facetAt(index);
+        if (SideCodes::facetCoverage(facet.bits) == 0) return;
         const vec3 albedo = albedoOf(index) * (float(SideCodes::facetCoverage(facet.bits)) / 255);
-        addPoints(triangleOf(facet), facet.front, albedo, reflections);
+        addPoints(triangleOf(facet), facet.front, albedo, isPane, reflections);
         if (SideCodes::facetKind(facet.bits) == kSheet)
-            addPoints(triangleOf(facet).flipped(), facet.back, albedo, reflections);
+            addPoints(triangleOf(facet).flipped(), facet.back, albedo, isPane, reflections);
     }
 
 private:
-    void addPoints(const Triangle& side, SideCode code, vec3 albedo, std::vector<Reflection>& reflections) const {
+    void addPoints(const Triangle& side, SideCode code, vec3 albedo, bool isPane,
+                   std::vector<Reflection>& reflections) const {
         constexpr float kCellsAPiece = 16;
         float cellSize = finestCellOf(code);
         if (cellSize == kInfinity || !(side.area() > 0)) return;  // half a sliver may round to a line
@@ -151,7 +157,7 @@ private:
             !mayHaveCellsIn(layout, layout.grids[0], side.bounds())) {
             cellSize = layout.grids[layout.grids[0].coarser].cellSize;
         } else if (edge > kCellsAPiece * cellSize) {
-            for (const Triangle& half : side.halves()) addPoints(half, code, albedo, reflections);
+            for (const Triangle& half : side.halves()) addPoints(half, code, albedo, isPane, reflections);
             return;
         }
         const float spacing = cellSize / kPointsACell;
@@ -160,9 +166,10 @@ private:
         const vec3 share = albedo * (side.area() / float(count));
         for (int i = 0; i < count; ++i) {
             const vec3 point = side.at(spreadWeights(i, count));
-            const std::optional<Place> place = input_.level.placeAt(code, point);
+            std::optional<Place> place = input_.level.placeAt(code, point);
             // A floor reflects nothing where it runs on under a wall, and must not take a share of the light beside it.
             if (!place || input_.tracer.trace(point + normal * kLift, normal).kind == Hit::Kind::SolidBack) continue;
+            if (isPane) place = placeFacedByPane(*input_.level.areas, *place, normal);
             const size_t own = reflections.size();
             reflections.push_back({point, normal, *place, vec3{0}, share});
             for (const PlacedLamp& lamp : directional_) {
@@ -222,7 +229,7 @@ SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLa
         }
     };
     addAll(lighter.lampCount(), 32, [&](size_t i, auto& list) { lighter.addPhotons(i, list); });
-    addAll(input.level.geometry->facets.size(), 8192, [&](size_t i, auto& list) { lighter.addPoints(i, list); });
+    addAll(input.level.geometry->facetColors.size(), 8192, [&](size_t i, auto& list) { lighter.addPoints(i, list); });
     return sums.light();
 }
 

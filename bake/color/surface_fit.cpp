@@ -14,6 +14,7 @@
 #include <map>
 
 #include "level/lights/direct_light.h"
+#include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -67,8 +68,13 @@ public:
                 axes * vec3{std::sqrt(spread) * vec2{std::cos(angle), std::sin(angle)}, std::sqrt(1 - spread)};
             const Hit hit = tracer.trace(from, direction, random.bits());
             open += int(!hit.isBack() && hit.distance > kCrevice);
-            if (hit.kind == Hit::Kind::Front && tracer.hasRoute(from, direction, patch.area, hit))
-                sum += reflectedAt(hit, random) * vec3{tracer.throughPanes(from, direction, hit.distance)};
+            const auto add = [&](const Hit& lit, vec3 filter) {
+                if (lit.kind == Hit::Kind::Front && tracer.hasRoute(from, direction, patch.area, lit))
+                    sum += reflectedAt(lit, random) * filter;
+            };
+            const PanesAlong panes = tracePanes(input_.level, from, direction, hit.distance);
+            add(hit, panes.filter);
+            for (const PaneHit& pane : panes.hits) add(pane.hit, pane.filter);
         }
         return {brightnessOf(sum) / float(rays), float(open) / float(rays)};
     }

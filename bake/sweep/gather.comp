@@ -8,7 +8,8 @@
 //   1. picks a sample point in the cell, and the list whose line runs through it;
 //   2. walks that list for the nearest surface and portal face on either side of the sample;
 //   3. drops the sample unless it is in air, and that air is the cell's own area's and its own part's;
-//   4. takes the brightness of each end, or 0 if no route through portals leads there, and filters it by any panes;
+//   4. takes the brightness of each end, or 0 if no route through portals leads there, and filters it by any panes,
+//      which add what they reflect;
 //   5. adds the two ends to the cell's six faces.
 // What counts as air, as light and as a route is the light rule, which the tracers share.
 #include "base/gl/threads.glsl"
@@ -65,6 +66,7 @@ struct End {
     uint inverted;  // x ^ inverted is the entry as it is stored
     uint color;     // the surface's light, for a colour layer
     uint pane;      // the nearest one's entry
+    uint paneSide;  // that of the nearest reflecting side that looks at the sample
 };
 
 /// Equal entries are ordered by what they come with, so the list's order never matters.
@@ -119,8 +121,8 @@ bool placeSample(CellSite site, Tile tile, out Sample point) {
 /// without a word after 65,535 rounds.
 bool findEnds(Sample point, out End ahead, out End behind) {
     uint sampleEntry = uint(clamp(point.depth, 0.0, float(kMaxDepth))) << kDepthShift;
-    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u, 0u, kNothing);
-    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing, 0u, kNothing);
+    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u, 0u, kNothing, kNothing);
+    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing, 0u, kNothing, kNothing);
     uint link = point.head;
     while (link != 0u) {
         uvec4 node = nodes[link];  // first, second, next and facet, in one load
@@ -136,6 +138,10 @@ bool findEnds(Sample point, out End ahead, out End behind) {
         } else if (isPane) {
             if (isAhead) ahead.pane = min(ahead.pane, item.x);
             if (!isAhead) behind.pane = min(behind.pane, item.x);
+        } else if ((node.x & kBrightnessMask) == kPaneSideMarker) {
+            uint entry = (item.x & kFacesBack) != 0u ? item.x : kNothing;
+            if (isAhead) ahead.paneSide = min(ahead.paneSide, entry);
+            if (!isAhead) behind.paneSide = min(behind.paneSide, entry);
         } else {
 #ifdef COLOR
             if (isAhead && winsColor(item, node.w, ahead)) ahead.color = node.w;
@@ -228,6 +234,28 @@ vec3 lightFrom(End end, End opposite, uint area, uint head, vec3 direction) {
 #endif
 }
 
+/// The end's light, and that of each reflecting side before it. Those are added nearest first, whatever the list's order.
+vec3 lightAlong(End end, End opposite, uint area, uint head, vec3 direction) {
+    vec3 light = lightFrom(end, opposite, area, head, direction) * throughPanes(end, head);
+    for (uint entry = end.paneSide; entry < end.surface.x;) {
+        End side = end;
+        uint next = kNothing;
+        for (uint link = head; link != 0u;) {
+            uvec4 node = nodes[link];
+            link = node.z;
+            uvec2 item = uvec2(node.y ^ end.inverted, node.x);
+            if ((node.x & kBrightnessMask) != kPaneSideMarker || (item.x & kFacesBack) == 0u) continue;
+            if (item.x > (entry | kBrightnessMask)) next = min(next, item.x);
+            if (item.x != entry || !winsColor(item, node.w, side)) continue;
+            side.surface = item;
+            side.color = node.w;
+        }
+        light += lightFrom(side, opposite, area, head, direction) * throughPanes(side, head);
+        entry = next;
+    }
+    return light;
+}
+
 void main() {
     if (threadIndex() >= slotCount || nodes[kCountNode].x >= maxNodes) return;  // lists that overflowed are made again
     uint slot = firstSlot + threadIndex();
@@ -246,8 +274,8 @@ void main() {
         End behind;
         finished = findEnds(point, ahead, behind) && finished;
         if (!isOwnAir(site, toGrid, point, ahead, behind)) continue;
-        vec3 lightAhead = lightFrom(ahead, behind, site.area, point.head, point.direction) * throughPanes(ahead, point.head);
-        vec3 lightBehind = lightFrom(behind, ahead, site.area, point.head, -point.direction) * throughPanes(behind, point.head);
+        vec3 lightAhead = lightAlong(ahead, behind, site.area, point.head, point.direction);
+        vec3 lightBehind = lightAlong(behind, ahead, site.area, point.head, -point.direction);
 
         // Step 5. Each face sees one of the two ends. One that gives 0 still adds its weight, and so darkens the cell.
         vec3 inGrid = toGrid * point.direction;

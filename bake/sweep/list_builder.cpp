@@ -6,6 +6,8 @@
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
+#include "level/panes.h"
+#include "level/trace/pane_hits.h"
 
 namespace lt {
 namespace {
@@ -95,6 +97,25 @@ std::vector<uint> colorsOfSmallFacets(const std::vector<Facet>& facets, const st
     });
 }
 
+/// The filters of the panes, and the parts of them that reflect.
+struct PaneFacets {
+    std::vector<Facet> facets;
+    std::vector<uint> colors;
+};
+
+PaneFacets paneFacetsOf(const Level& level) {
+    const Geometry& geometry = *level.geometry;
+    PaneFacets all{geometry.panes, geometry.paneColors};
+    for (size_t pane = 0; pane < geometry.panes.size(); ++pane) {
+        if (reflectingShare(geometry.panes[pane]) == 0) continue;
+        Facet& facet = all.facets.emplace_back(reflectingFacet(level, pane));
+        const uint kind = SideCodes::facetKind(facet.bits) == kSheet ? kReflectingSheet : kReflectingFace;
+        facet.bits = kind << 24 | (facet.bits & 0xffffff);
+        all.colors.push_back(geometry.facetColors[facetIdOfPane(geometry, pane)]);
+    }
+    return all;
+}
+
 }  // namespace
 
 ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
@@ -113,7 +134,8 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
 
     const Geometry& geometry = *level.geometry;
     const std::vector<size_t> surfaces = smallFacetStarts(geometry.facets, pixels);
-    const std::vector<size_t> panes = smallFacetStarts(geometry.panes, pixels);
+    const PaneFacets paneFacets = paneFacetsOf(level);
+    const std::vector<size_t> panes = smallFacetStarts(paneFacets.facets, pixels);
     const std::vector<size_t> portals =
         settings.visAreas ? smallFacetStarts(level.portalFaces, pixels) : std::vector<size_t>{0};
     surfaceCount_ = uint(surfaces.back() + panes.back());
@@ -121,12 +143,12 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
     facets_ = {"the level's triangles", (surfaceCount_ + portals.back()) * sizeof(Facet)};
     writeSmallFacets(geometry.facets, pixels, surfaces, [&](size_t i) { return level.facetAt(i); }, facets_, 0);
     writeSmallFacets(
-        geometry.panes, pixels, panes, [&](size_t i) { return geometry.panes[i]; }, facets_, surfaces.back());
+        paneFacets.facets, pixels, panes, [&](size_t i) { return paneFacets.facets[i]; }, facets_, surfaces.back());
     writeSmallFacets(
         level.portalFaces, pixels, portals, [&](size_t i) { return level.portalFaces[i]; }, facets_, surfaceCount_);
     if (!sources) return;
     std::vector<uint> colors = colorsOfSmallFacets(geometry.facets, geometry.facetColors, pixels);
-    std::ranges::copy(colorsOfSmallFacets(geometry.panes, geometry.paneColors, pixels), std::back_inserter(colors));
+    std::ranges::copy(colorsOfSmallFacets(paneFacets.facets, paneFacets.colors, pixels), std::back_inserter(colors));
     facetColors_ = {"the triangles' colours", colors};
     sources_ = {"a colour layer's sources", *sources};
 }

@@ -96,7 +96,8 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
     ListReading reading{point, direction};
     std::vector<Item>& items = reading.items;
     for (const ListNode& node : lists.readList(tile, {0, 0}))
-        if ((node.first & kBrightnessMask) != kPaneEntry) items.push_back(decode(node, items.size(), tile, point));
+        if (const uint code = node.first & kBrightnessMask; code != kPaneEntry && code != kPaneSideMarker)
+            items.push_back(decode(node, items.size(), tile, point));
     std::ranges::sort(items, {},
                       [](const Item& item) { return std::pair{item.words[item.isPortal ? 0 : 1], item.position}; });
     std::optional<size_t> last;

@@ -12,6 +12,12 @@ const uint kVisAreaMarker = 127u;  ///< the depth field is an area, which covers
 
 /// In place of a marker: this entry is a pane's, and the next is what it lets through, as a colour.
 const uint kPaneEntry = 125u;
+/// As kVisAreaMarker, for a side of a pane that reflects. It adds its light to a line, and does not end it.
+const uint kPaneSideMarker = 124u;
+
+/// Kinds of facet that only the sweep has: the reflecting part of a slab's face, and of a sheet.
+const uint kReflectingFace = 5u;
+const uint kReflectingSheet = 6u;
 
 /// In a marker, where an entry has its facing: the surface has air behind it, as it is no solid's.
 const uint kOpenBack = 0x80u;

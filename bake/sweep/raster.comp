@@ -44,7 +44,7 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
     if (first.x > last.x || first.y > last.y) return;
 
     uint kind = facetKind(facet.bits);
-    bool isMasked = facetCoverage(facet.bits) < 255u;
+    bool isMasked = kind != kPane && facetCoverage(facet.bits) < 255u;
     for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
         vec2 p = vec2(at);
         vec3 weights = vec3(edge(b - p, c - p), edge(c - p, a - p), edge(a - p, b - p));
@@ -58,7 +58,7 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
         float bias = tieBias(tile, kind, normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4), facesBack);
         uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);
         link(tileIndex, tile.firstHead, pixel, index, depth + bias, facesBack);
-        if (kind == kSheet) link(tileIndex, tile.firstHead, pixel, index, depth - bias, !facesBack);
+        if (hasTwoFronts(kind)) link(tileIndex, tile.firstHead, pixel, index, depth - bias, !facesBack);
     }
 }
 

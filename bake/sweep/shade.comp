@@ -26,6 +26,15 @@ uint encodeBrightness(float brightness, float random) {
     return uint(low) + (brightness > mix(values.x, values.y, random) ? 1u : 0u);
 }
 
+/// As placeFacedByPane() in level/trace/pane_hits.h.
+uint codeFacedByPane(uint code, vec3 normal) {
+    const float kAcrossPortal = 0.5;
+    if (codePortal(code) == kLsaoNoPortal) return code;
+    LsaoPortal portal = lsaoPortals[codePortal(code)];
+    float facing = dot(normal, portal.axisZ.xyz);
+    return abs(facing) <= kAcrossPortal ? code : facing > 0.0 ? portal.front : portal.back;
+}
+
 void shade(uint index) {
     ListNode node = nodes[index];
     Tile tile = tiles[node.first >> kPixelBits];
@@ -45,7 +54,7 @@ void shade(uint index) {
 
     vec3 normal = normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4);
     bool facesBack = (node.second & kFacesBack) != 0u;
-    bool isBack = kind == kSheet && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
+    bool isBack = hasTwoFronts(kind) && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
     float depth = unpackDepth(tile, float(node.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack));
     vec3 point = (tile.toX.xyz * (float(at.x) - tile.toX.w) + tile.toY.xyz * (float(at.y) - tile.toY.w)) *
                      (tile.jitter.w * tile.jitter.w) +
@@ -60,8 +69,11 @@ void shade(uint index) {
         return;
     }
     uint random = hashBits(node.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
-    nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) | kVisAreaMarker;
     normal = isBack ? -normal : normal;
+    bool isPaneSide = kind >= kReflectingFace;
+    if (isPaneSide) code = codeFacedByPane(code, normal);
+    nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) |
+                         (isPaneSide ? kPaneSideMarker : kVisAreaMarker);
 #ifdef COLOR
     vec3 light = code == kHiddenArea ? vec3(0.0) : bouncedLight(codeArea(code), codePortal(code), point, normal, hashBits(random));
     nodes[index].facet = encodeColor(surfaceLight(facetColor(facetColors[node.facet]), maxAlbedo, light));

@@ -3,6 +3,7 @@
 #include <glm/gtc/constants.hpp>
 
 #include "level/lights/lamp_placing.h"
+#include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -127,26 +128,31 @@ void DirectLight::shootPhotons(const PlacedLamp& lamp, int count,
     const vec2 cone = lamp.shape.cone;
     const float depth = 1 - (cone.x > 0 ? std::max(-cone.y / cone.x, -1.0f) : -1);
     const mat3 axes = frameAround(lamp.shape.direction);
+    const auto shades = [&](const Surface& surface) { return lamp.castsShadow && !ignores(lamp, surface); };
     for (int i = 0; i < count; ++i) {
         const float z = 1 - depth * (float(i) + 0.5f) / float(count);
         const auto angle = float(2 * kPi * glm::fract(i * glm::golden_ratio<double>()));
         const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
         const vec3 flux = lamp.color * (2 * kPi * depth / float(count));
+        const vec3 from = lamp.shape.position;
+        const auto land = [&](const Hit& hit, float away, vec3 filter) {
+            if (hit.kind == Hit::Kind::Front &&
+                (!needsRoute_ || tracer_.hasRoute(from, direction, away, lamp.area, hit.place.area)))
+                visit({hit, flux * filter * lampFade(lamp.shape, direction, away)});
+        };
         // It lights all that it meets, up to the first thing that casts its shadow.
         float passed = kLampRadius;
-        bool isShaded = false;
-        for (int hits = 0; hits < kMaxLit && !isShaded; ++hits) {
-            const Hit hit = tracer_.trace(lamp.shape.position + direction * passed, direction, hashBits(i));
+        float away = 0;
+        for (int hits = 0; hits < kMaxLit; ++hits) {
+            const Hit hit = tracer_.trace(from + direction * passed, direction, hashBits(i));
+            away = passed + hit.distance;
             if (hit.kind == Hit::Kind::Sky) break;
-            const float away = passed + hit.distance;
             passed = away + kStepPast;
-            isShaded = lamp.castsShadow && !ignores(lamp, tracer_.level().geometry->surfaceOf(hit.facet));
-            if (hit.kind != Hit::Kind::Front ||
-                (needsRoute_ && !tracer_.hasRoute(lamp.shape.position, direction, away, lamp.area, hit.place.area)))
-                continue;
-            const vec3 filter = lamp.castsShadow ? throughPanes(lamp, lamp.shape.position, direction, away) : vec3{1};
-            visit({hit, flux * filter * lampFade(lamp.shape, direction, away)});
+            land(hit, away, lamp.castsShadow ? throughPanes(lamp, from, direction, away) : vec3{1});
+            if (shades(tracer_.level().geometry->surfaceOf(hit.facet))) break;
         }
+        for (const PaneHit& pane : tracePanes(tracer_.level(), from, direction, away, std::not_fn(shades)).hits)
+            land(pane.hit, pane.hit.distance, pane.filter);
     }
 }
 

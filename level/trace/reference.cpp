@@ -1,5 +1,7 @@
 #include "level/trace/reference.h"
 
+#include "level/trace/pane_hits.h"
+
 namespace lt {
 
 void Estimate::add(double value) {
@@ -41,15 +43,35 @@ Reference::Bounce Reference::scatter(vec3 point, vec3 normal, AreaId area, Rando
 std::optional<Reference::Step> Reference::step(vec3 from, vec3 normal, AreaId area, Random& random) const {
     const Bounce bounce = scatter(from, normal, area, random);
     if (bounce.weight == 0) return {};
-    const Hit hit = tracer_.trace(from, bounce.direction, random.bits());
+    const vec3 direction = bounce.direction;
+    const Hit end = tracer_.trace(from, direction, random.bits());
+    const PanesAlong panes = tracePanes(tracer_.level(), from, direction, end.distance);
+
+    // The path goes on from the ray's end or from one of the panes before it, by how much light each may give.
+    const Hit* chosen = &end;
+    vec4 filter = panes.filter;
+    float importance = maxOf(vec3{filter});
+    float total = importance;
+    for (const PaneHit& pane : panes.hits) {
+        const vec3 color = SideCodes::facetColor(tracer_.level().geometry->facetColors[pane.hit.facet]);
+        const float own = maxOf(vec3{pane.filter}) * maxOf(color);
+        total += own;
+        if (random.unit() * total >= own) continue;
+        chosen = &pane.hit;
+        filter = pane.filter;
+        importance = own;
+    }
+    if (importance > 0) filter *= total / importance;
+
+    const Hit& hit = *chosen;
     // Hidden space is a notion of areas, so the physical reference lets light bounce there.
     const bool passes = kind_ == ReferenceKind::Physical
                             ? !hit.isBack()
-                            : givesLight(hit.end()) && tracer_.hasRoute(from, bounce.direction, area, hit);
+                            : givesLight(hit.end()) && tracer_.hasRoute(from, direction, area, hit);
     const float weight =
-        passes ? bounce.weight * tracer_.throughDoors(from, bounce.direction, hit.distance, area, hit.place.area) : 0;
+        passes ? bounce.weight * tracer_.throughDoors(from, direction, hit.distance, area, hit.place.area) : 0;
     if (weight == 0) return {};
-    return Step{hit, bounce.direction, weight, tracer_.throughPanes(from, bounce.direction, hit.distance)};
+    return Step{hit, direction, weight, filter};
 }
 
 float Reference::tracePath(vec3 point, vec3 normal, AreaId area, Random& random, std::set<PortalId>* portals) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "level/trace/pane_hits.h"
+
 namespace lt {
 
 Tracer::Tracer(const Level& level)
@@ -24,17 +26,11 @@ const std::vector<Tracer::PortalCrossing>& Tracer::crossingsOf(vec3 from, vec3 d
 
 vec4 Tracer::filterAlong(vec3 from, vec3 direction, float reach,
                          const std::function<bool(const Surface&)>& skips) const {
-    constexpr float kSamePlace = 1e-4f;  // as on the edge between two facets of one pane
     const Geometry& geometry = *level_->geometry;
     vec4 filter{1};
-    std::array<float, 2> last{-1, -1};  // for each way of facing
-    for (const auto [distance, pane] : geometry.paneCaster->passagesAlong(from, direction, reach)) {
-        const Facet& facet = geometry.panes[pane];
-        const bool isFront = dot(triangleOf(facet).doubleAreaNormal(), direction) < 0;
-        if (distance - std::exchange(last.at(isFront), distance) < kSamePlace) continue;
-        if (!skips || !skips(geometry.surfaces[geometry.paneSurfaces[pane]]))
-            filter *= vec4{SideCodes::facetColor(geometry.paneColors[pane]), SideCodes::facetAlbedo(facet.bits)};
-    }
+    forEachPaneAlong(geometry, from, direction, reach, [&](float, size_t pane, bool) {
+        if (!skips || !skips(geometry.surfaces[geometry.paneSurfaces[pane]])) filter *= filterOfPane(geometry, pane);
+    });
     return filter;
 }
 

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "geometry/polygon.h"
+#include "level/panes.h"
 
 namespace lt {
 namespace {
@@ -259,12 +260,18 @@ void classifySides(Level& level) {
 
     const std::vector<Surface>& surfaces = level.geometry->surfaces;
     level.sides.resize(surfaces.size());
+    // A sheet that filters light from behind also reflects it there, though it is drawn from the front alone.
+    std::vector<bool> reflectsBehind(surfaces.size());
+    for (size_t pane = 0; pane < level.geometry->panes.size(); ++pane)
+        if (const SurfaceId s = level.geometry->paneSurfaces[pane]; reflectingShare(level.geometry->panes[pane]) > 0)
+            reflectsBehind[s] = !surfaces[s].isBacked;
     const auto classify = [&](SideCutter& cutter, size_t s) {
+        const int count = reflectsBehind[s] ? 2 : surfaces[s].sideCount();
         const std::optional<AreaId> forced = level.forcedAreas[surfaces[s].instance];
         Sides& sides = level.sides[s];
-        for (int side = 0; side < surfaces[s].sideCount(); ++side)
+        for (int side = 0; side < count; ++side)
             sides[side] = forced ? SideCodes::encode({*forced}) : cutter.classify(surfaces[s].side(side));
-        if (surfaces[s].sideCount() == 1) sides[1] = sides[0];
+        if (count == 1) sides[1] = sides[0];
     };
     cutAll(borders, surfaces.size(), classify, [&](size_t s) { return std::span{level.sides[s]}; }, level);
 }

@@ -29,13 +29,10 @@ BatchKey keyOf(const Level& level, const Surface& surface, int material) {
     const ivec3 block{
         floor(surface.triangle.centre() / (needsSorting(level.scene->materials[material]) ? kBlendedBlock : kBlock))};
     const AreaId front = soleArea(level, level.sidesOf(surface)[0]);
+    const AreaId back = surface.sideCount() == 2 ? soleArea(level, level.sidesOf(surface)[1]) : front;
     // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
     const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
-    return {material,
-            surface.sideCount() == 2,
-            isTrusted && soleArea(level, level.sidesOf(surface)[1]) == front ? front : AreaId::Exterior,
-            block.x,
-            block.z,
+    return {material, surface.sideCount() == 2, isTrusted && back == front ? front : AreaId::Exterior, block.x, block.z,
             block.y};
 }
 

@@ -1,4 +1,4 @@
-// What glass and blinds let through, in both generators, the references and the picture.
+// What glass and blinds let through and reflect, in both generators, the references and the picture.
 #include "tests/support/lit_studio.h"
 
 namespace lt::test {
@@ -94,6 +94,85 @@ TEST_CASE("a ray is filtered once for each front that it meets", "[slow]") {
         CHECK_THAT(light.sunDirect.g, withinFraction(0.99 * c.passed, 0.02));
         CHECK_THAT(studio.drawn(kUnder).g, withinFraction(light.total().g, 0.03));
     }
+}
+
+TEST_CASE("under an even sky a sheet or a slab gives what it passes plus what it reflects", "[slow]") {
+    Settings settings{.bake = quick(eachGenerator(), 1), .render = {.sunIntensity = 0}};
+    settings.bake.belowHorizon = 1;
+    settings.bake.maxAlbedo = 1;
+    settings.bake.cellSize = 0.5f;
+    const auto at = [](float sign) { return sheet({{-6, 0, -6}, {6, 0, 6}}, 1, sign); };
+    const Shape slab = block({{-6, 0, -6}, {6, 0.02f, 6}});
+    constexpr const char* kHalfTransmits =
+        R"({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.5}}})";
+    struct Case {
+        Shape pane;
+        kit::MaterialSpec material;
+        float light;
+    };
+    // White ones lose nothing. The black one is the control, and the last two pass and reflect parts of a grey.
+    for (const Case& c : {Case{at(1), {.color = vec3{1}, .alpha = 0.5f}, 1},
+                          {at(-1), {.color = vec3{1}, .alpha = 0.5f}, 1},
+                          {at(1).add(at(-1)), {.color = vec3{1}, .alpha = 0.5f}, 1},
+                          {slab, {.color = vec3{1}, .alpha = 0.5f}, 1},
+                          {at(1), {.color = vec3{0}, .alpha = 0.5f}, 0.5f},
+                          {at(1), {.color = vec3{0.5f}, .alpha = 0.8f}, 0.2f + 0.8f * 0.5f},
+                          {at(1), {.color = vec3{0.6f}, .more = kHalfTransmits}, 0.3f + 0.3f}}) {
+        GltfWriter scene;
+        scene.part("pane", c.pane, scene.material(c.material));
+        // It puts cells under the pane, which fills their view upwards. The pane's underside sees only the sky.
+        scene.part("speck", block({{0, -0.5f, 0}, {0.02f, -0.48f, 0.02f}}), -1);
+        const LitStudio studio{open(scene), settings};
+        const vec3 under{0.5f, -0.5f, 0.5f};
+        CAPTURE(c.light, c.material.alpha);
+        CHECK_THAT(studio.probed(under, kUp, ReferenceKind::Physical).ambient, withinFraction(c.light, 0.02));
+        CHECK_THAT(studio.probed(under).ambient, withinFraction(c.light, 0.08));
+    }
+}
+
+TEST_CASE("a blind bounces a lamp as its share of a wall of its colour does", "[slow]") {
+    Settings settings = inTheDark(eachGenerator());
+    settings.bake.cellSize = 0.5f;
+    const auto bounceOf = [&](const kit::MaterialSpec& material) {
+        GltfWriter scene;
+        scene.part("walls", shell(kAir, 0.2f), scene.material({.color = vec3{0}}));
+        scene.part("blind", sheet({{0.6f, 0.1f, 0.1f}, {0.6f, 2.9f, 3.9f}}, 0), scene.material(material));
+        scene.area("room", kAir);
+        scene.lamp("bulb", {{2, 1.5f, 2}}, 10 * kUnitLamp);
+        const LitStudio studio{open(scene), settings};
+        const vec3 point{4, 1.5f, 2};
+        return std::array{studio.probed(point, -kEast).light.lampLayer,
+                          studio.probed(point, -kEast, ReferenceKind::Portal).light.lampLayer};
+    };
+    const auto wall = bounceOf({.color = kRed, .doubleSided = true});
+    const auto blind = bounceOf({.color = kRed, .alpha = 0.75f});
+    const auto clear = bounceOf({.color = kRed, .alpha = 0.75f, .more = R"({"extras": {"clear": true}})"});
+    for (size_t i = 0; i < wall.size(); ++i) {
+        checkFiltered(blind.at(i), wall.at(i), vec3{0.75f}, 0.12);
+        CHECK(clear.at(i) == vec3{0});  // the control
+    }
+}
+
+TEST_CASE("the light on the outside of a white blind does not come through its cells", "[slow]") {
+    Settings settings = atNoon(eachGenerator());
+    settings.bake.cellSize = 0.5f;
+    settings.bake.lines = 1024;
+    settings.bake.noise = 0;
+    const kit::MaterialSpec white{.color = vec3{0.9f}, .alpha = 0.85f};
+    const Box acrossRoom{{0, 2.8f, 0}, {4, 2.8f, 4}};
+    // In each half of the portal, and across the room under it.
+    for (const Box& blind : {Box{{1, 3.15f, 1}, {3, 3.15f, 3}}, {{1, 3.05f, 1}, {3, 3.05f, 3}}, acrossRoom}) {
+        const LitStudio studio{open(underSkylight(white, sheet(blind, 1))), settings};
+        const ProbeReading baked = studio.probed(kUnder);
+        const ProbeReading traced = studio.probed(kUnder, kUp, ReferenceKind::Physical);
+        CAPTURE(blind.min.y);
+        CHECK_THAT(baked.ambient, withinFraction(traced.ambient, 0.2));
+        CHECK_THAT(baked.light.sunBounce.g, withinFraction(traced.light.sunBounce.g, 0.3));
+    }
+    settings.bake.splitAtWalls = false;  // the control
+    const LitStudio unsplit{open(underSkylight(white, sheet(acrossRoom, 1))), settings};
+    CHECK(unsplit.probed(kUnder).light.sunBounce.g >
+          1.5f * unsplit.probed(kUnder, kUp, ReferenceKind::Physical).light.sunBounce.g);
 }
 
 TEST_CASE("glass that is clear by its extras or by the setting passes all") {
