@@ -36,9 +36,6 @@ private:
     int folder_ = -1;
 };
 
-/// Lighttight's folder under one of XDG's, such as XDG_CACHE_HOME, whose default is `underHome`.
-std::filesystem::path userFolder(const char* variable, const char* underHome);
-
 /// A file that ships with the program, such as "townhouse/townhouse.glb".
 std::filesystem::path assetPath(std::string_view name);
 
