@@ -5,7 +5,8 @@ extends RefCounted
 const LIGHT := preload("light.gdshaderinc")
 const AMBIENT := preload("../lighttight.gdshaderinc")
 const ENDING := """
-	mat3 lighttight_shaded = lighttight_shade(INV_VIEW_MATRIX, VERTEX, %s, VIEW, FRONT_FACING, ALBEDO, METALLIC, ROUGHNESS);
+	vec3 lighttight_view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW; // which ignores an orthogonal camera
+	mat3 lighttight_shaded = lighttight_shade(INV_VIEW_MATRIX, VERTEX, %s, lighttight_view, FRONT_FACING, ALBEDO, METALLIC, ROUGHNESS);
 	EMISSION = lighttight_linear(EMISSION) + %s * lighttight_shaded[0];
 	%s
 	EMISSION = lighttight_output(EMISSION);
