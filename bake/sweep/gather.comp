@@ -23,7 +23,7 @@
 layout(binding = kBrickUnit) uniform usamplerBuffer brickTexture;
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
 layout(std430, binding = kSumSlot) buffer Sums { CellSums sums[]; };
-layout(std430, binding = kTileSlot) readonly buffer Tiles { Tile tiles[]; };
+layout(std430, binding = kTileSlot) readonly buffer Tiles { ListTile tiles[]; };
 layout(std430, binding = kNodeSlot) readonly buffer ListNodes { uvec4 nodes[]; };
 layout(std430, binding = kHeadSlot) readonly buffer Heads { uint heads[]; };
 layout(std430, binding = kSiteSlot) readonly buffer Sites { CellSite sites[]; };
@@ -98,7 +98,7 @@ uint kindOf(End end) {
 }
 
 /// Step 1. It fails if the sample's pixel belongs to another tile of this direction.
-bool placeSample(CellSite site, Tile tile, out Sample point) {
+bool placeSample(CellSite site, ListTile tile, out Sample point) {
     // Snapping to a pixel already spreads the samples over one pixel; a larger cell needs the rest as jitter.
     float pixelSize = tile.jitter.w;
     float cellPixels = site.size / pixelSize;

@@ -25,17 +25,17 @@ constexpr size_t kProjectionsADispatch = 1 << 27;
 
 static_assert(kMaxTiles <= 1u << (32 - kPixelBits));
 
-size_t pixelsOf(const Tile& tile) {
+size_t pixelsOf(const ListTile& tile) {
     return size_t(tile.rect.z) * tile.rect.w;
 }
 
-size_t pixelsOf(const std::vector<Tile>& batch) {
+size_t pixelsOf(const std::vector<ListTile>& batch) {
     return batch.back().firstHead + pixelsOf(batch.back());
 }
 
-void splitFirst(std::deque<Tile>& queue) {
-    Tile& second = queue.front();
-    Tile first = second;
+void splitFirst(std::deque<ListTile>& queue) {
+    ListTile& second = queue.front();
+    ListTile first = second;
     const int axis = first.rect.z > first.rect.w ? 0 : 1;
     first.rect[axis + 2] /= 2;
     second.rect[axis] += first.rect[axis + 2];
@@ -124,7 +124,7 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
       reach_{reach},
       shade_{"bake/sweep/shade.comp", sweepDefines(sources != nullptr)},
       cuts_{"the cuts", level.cuts},
-      tiles_{"the tiles", kMaxTiles * sizeof(Tile)},
+      tiles_{"the tiles", kMaxTiles * sizeof(ListTile)},
       counts_{"the counts of nodes", kMaxUnchecked * sizeof(uint)},
       heads_{memory.heads},
       nodes_{memory.nodes} {
@@ -153,23 +153,23 @@ ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels&
     sources_ = {"a colour layer's sources", *sources};
 }
 
-std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
+std::deque<ListTile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
     const float radius = length(box.size()) / 2 + 2 * pixelSize;
     const float depthScale = kEvenDepths / radius;
     const float furthest = distance(box.centre(), reach_.centre()) + length(reach_.size()) / 2;
     const float falloff = std::max(1.01f * std::log2(furthest / radius), 1 / std::numbers::ln2_v<float>);
     const float rounding = 4e-7f * maxOf(max(abs(box.min), abs(box.max)));
-    std::deque<Tile> tiles;
+    std::deque<ListTile> tiles;
     for (const Line& line : lines) {
         const mat3 frame = frameAround(line.direction);
-        Tile tile{.toX = {frame[0] / pixelSize, line.shift.x},
-                  .toY = {frame[1] / pixelSize, line.shift.y},
-                  .toDepth = vec4{line.direction, 2 * radius - dot(line.direction, box.centre())} * depthScale,
-                  .jitter = {line.jitter, pixelSize},
-                  .falloff = vec4{falloff},
-                  .line = uint(tiles.size()),
-                  .random = line.random,
-                  .tieBreak = std::max({5e-5f, 2 / depthScale, rounding})};
+        ListTile tile{.toX = {frame[0] / pixelSize, line.shift.x},
+                      .toY = {frame[1] / pixelSize, line.shift.y},
+                      .toDepth = vec4{line.direction, 2 * radius - dot(line.direction, box.centre())} * depthScale,
+                      .jitter = {line.jitter, pixelSize},
+                      .falloff = vec4{falloff},
+                      .line = uint(tiles.size()),
+                      .random = line.random,
+                      .tieBreak = std::max({5e-5f, 2 / depthScale, rounding})};
         Box pixels;
         for (int i = 0; i < 8; ++i)
             pixels.add(vec3{dot(tile.toX, {box.corner(i), 1}), dot(tile.toY, {box.corner(i), 1}), 0});
@@ -180,13 +180,13 @@ std::deque<Tile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box
     return tiles;
 }
 
-std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
+std::vector<ListTile> ListBuilder::takeBatch(std::deque<ListTile>& queue) {
     const double fitting = std::min(0.8 * double(maxNodes_) / nodesAPixel_, double(maxHeads_));
     while (double(pixelsOf(queue.front())) > std::clamp(fitting, 1.0, double(1u << kPixelBits))) splitFirst(queue);
 
     const double wanted = std::min(fitting, kNodesABatch / nodesAPixel_);
     const size_t maxTiles = std::min(kMaxTiles, kProjectionsADispatch / (size_t{surfaceCount_} + 1));
-    std::vector<Tile> batch;
+    std::vector<ListTile> batch;
     size_t pixels = 0;
     do {
         batch.push_back(queue.front());
@@ -198,7 +198,7 @@ std::vector<Tile> ListBuilder::takeBatch(std::deque<Tile>& queue) {
     return batch;
 }
 
-void ListBuilder::rasterise(const std::vector<Tile>& batch) {
+void ListBuilder::rasterise(const std::vector<ListTile>& batch) {
     const size_t words = pixelsOf(batch);
     if (heads_.bytes() < words * sizeof(uint))
         heads_ = {"the list heads", std::min(2 * words, maxHeads_) * sizeof(uint)};
@@ -230,13 +230,13 @@ void ListBuilder::rasterise(const std::vector<Tile>& batch) {
     unchecked_.push_back({batch, maxNodes()});
 }
 
-std::optional<uint> ListBuilder::check(std::deque<Tile>& queue) {
+std::optional<uint> ListBuilder::check(std::deque<ListTile>& queue) {
     const std::vector<uint> counts = counts_.read<uint>(unchecked_.size());
     const std::vector<Batch> batches = std::exchange(unchecked_, {});
     isDensityKnown_ = true;
-    std::vector<Tile> again;
+    std::vector<ListTile> again;
     for (size_t i = 0; i < batches.size(); ++i) {
-        const std::vector<Tile>& tiles = batches[i].tiles;
+        const std::vector<ListTile>& tiles = batches[i].tiles;
         const size_t pixels = pixelsOf(tiles);
         if (again.empty()) {
             nodesAPixel_ = std::max({double(counts[i]) / double(pixels), 0.9 * nodesAPixel_, 0.25});
@@ -265,11 +265,11 @@ void ListBuilder::shade(uint nodes, const GpuLayout& layout, const gl::Buffer& c
     shade_.dispatchThreads(nodes);
 }
 
-void ListBuilder::build(std::deque<Tile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
-                        const std::function<void(const std::vector<Tile>&)>& use) {
+void ListBuilder::build(std::deque<ListTile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
+                        const std::function<void(const std::vector<ListTile>&)>& use) {
     unchecked_.clear();
     while (!queue.empty()) {
-        const std::vector<Tile> batch = takeBatch(queue);
+        const std::vector<ListTile> batch = takeBatch(queue);
         rasterise(batch);
         // Waiting costs a software renderer nothing.
         const bool waits = !isDensityKnown_ || !gl::takesGpuPaths();
@@ -287,7 +287,7 @@ void ListBuilder::bind() const {
     nodes_.bindStorage(kNodeSlot);
 }
 
-std::vector<ListNode> ListBuilder::readList(const Tile& tile, ivec2 pixel) const {
+std::vector<ListNode> ListBuilder::readList(const ListTile& tile, ivec2 pixel) const {
     const ivec2 within = pixel - ivec2{tile.rect};
     const std::vector<uint> heads = heads_.read<uint>(tile.firstHead + pixelsOf(tile));
     const std::vector<ListNode> nodes = nodes_.read<ListNode>(nodes_.read<ListNode>(1)[kCountNode].first + 1);

@@ -19,7 +19,7 @@ using std::log2;
 #include "bake/sweep/lists.glsl"
 #undef SHARED
 
-static_assert(sizeof(ListNode) == 16 && sizeof(Tile) == 112);  // std430 strides
+static_assert(sizeof(ListNode) == 16 && sizeof(ListTile) == 112);  // std430 strides
 
 /// For the sweep's shaders.
 inline const char* sweepDefines(bool inColor) {
@@ -41,15 +41,15 @@ public:
                 SweepMemory& memory, const std::vector<uint>* sources = nullptr);
 
     /// One tile for each line, that covers the box.
-    std::deque<Tile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
+    std::deque<ListTile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
 
     /// Builds the lists of the tiles, as many at a time as fit, and calls `use` with each batch. A tile that does not
     /// fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
     ///
     /// On a GPU it does not wait to learn whether a batch has overflowed. So the shaders that `use` runs must do
     /// nothing if the count of nodes has reached maxNodes(); those tiles come again later.
-    void build(std::deque<Tile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
-               const std::function<void(const std::vector<Tile>&)>& use);
+    void build(std::deque<ListTile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
+               const std::function<void(const std::vector<ListTile>&)>& use);
 
     /// Binds the last batch's tiles, heads and nodes.
     void bind() const;
@@ -57,18 +57,18 @@ public:
     size_t bytes() const { return heads_.bytes() + nodes_.bytes(); }
 
     /// The last batch's list for one pixel, from its head.
-    std::vector<ListNode> readList(const Tile& tile, ivec2 pixel) const;
+    std::vector<ListNode> readList(const ListTile& tile, ivec2 pixel) const;
 
 private:
-    std::vector<Tile> takeBatch(std::deque<Tile>& queue);
-    void rasterise(const std::vector<Tile>& batch);
+    std::vector<ListTile> takeBatch(std::deque<ListTile>& queue);
+    void rasterise(const std::vector<ListTile>& batch);
     void shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
     /// Learns the lists' density from the unchecked batches, and puts those that overflowed back. Gives the last one's
     /// nodes, if it fitted.
-    std::optional<uint> check(std::deque<Tile>& queue);
+    std::optional<uint> check(std::deque<ListTile>& queue);
 
     struct Batch {
-        std::vector<Tile> tiles;
+        std::vector<ListTile> tiles;
         uint maxNodes;
     };
 

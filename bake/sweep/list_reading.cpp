@@ -11,7 +11,7 @@ namespace {
 using Item = ListReading::Item;
 using Verdict = ListReading::Verdict;
 
-Item decode(const ListNode& node, size_t position, const Tile& tile, vec3 point) {
+Item decode(const ListNode& node, size_t position, const ListTile& tile, vec3 point) {
     const bool isPortal = (node.first & kBrightnessMask) == kPortalEntry;
     const uint entry = isPortal ? node.first : node.second;
     const bool isHidden = !isPortal && node.first >> kDepthShift == kHiddenArea;
@@ -86,12 +86,12 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
                       settings,
                       memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
-    std::deque<Tile> queue = lists.tilesFor({{.direction = direction, .shift = -across}},
-                                            Box{point, point}.grown(64 * pixelSize), pixelSize);
+    std::deque<ListTile> queue = lists.tilesFor({{.direction = direction, .shift = -across}},
+                                                Box{point, point}.grown(64 * pixelSize), pixelSize);
     queue[0].rect = {0, 0, 1, 1};
-    Tile tile{};
+    ListTile tile{};
     lists.build(queue, GpuLayout{*bake.layout}, {"the cells", bake.cellWords}, true,
-                [&](const std::vector<Tile>& batch) { tile = batch[0]; });
+                [&](const std::vector<ListTile>& batch) { tile = batch[0]; });
 
     ListReading reading{point, direction};
     std::vector<Item>& items = reading.items;

@@ -38,7 +38,7 @@ const uint kCountNode = 0u;
 const uint kPixelBits = 22u;
 
 /// A rectangle of one direction's pixels.
-struct Tile {
+struct ListTile {
     vec4 toX;      ///< dot(xyz, point) + w is in pixels; lines run through whole numbers
     vec4 toY;
     vec4 toDepth;  ///< likewise, in steps of an entry's depth where the cells are
@@ -60,13 +60,13 @@ struct Tile {
 const float kMiddleDepth = 8388608.0f;
 const float kEvenDepths = 4194304.0f;
 
-SHARED float packDepth(Tile tile, float depth) {
+SHARED float packDepth(ListTile tile, float depth) {
     float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
     if (away <= 1.0f) return depth;
     return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * (1.0f + log2(away) / tile.falloff.x);
 }
 
-SHARED float unpackDepth(Tile tile, float depth) {
+SHARED float unpackDepth(ListTile tile, float depth) {
     float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
     if (away <= 1.0f) return depth;
     return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * exp2((away - 1.0f) * tile.falloff.x);

@@ -22,7 +22,7 @@ void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool f
     nodes[node] = ListNode(tileIndex << kPixelBits | pixel, entry, atomicExchange(heads[head + pixel], node), facet);
 }
 
-vec2 project(Tile tile, vec3 p) {
+vec2 project(ListTile tile, vec3 p) {
     // `precise`, here and below, gives two facets the very same value along a shared edge: no line slips between them.
     precise vec2 pixel = vec2(p.x * tile.toX.x + p.y * tile.toX.y + p.z * tile.toX.z + tile.toX.w,
                               p.x * tile.toY.x + p.y * tile.toY.y + p.z * tile.toY.z + tile.toY.w);
@@ -35,7 +35,7 @@ float edge(vec2 a, vec2 b) {
 }
 
 void rasterise(uint index, Facet facet, uint tileIndex) {
-    Tile tile = tiles[tileIndex];
+    ListTile tile = tiles[tileIndex];
     vec2 a = project(tile, facet.a);
     vec2 b = project(tile, facet.b);
     vec2 c = project(tile, facet.c);

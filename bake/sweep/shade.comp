@@ -37,7 +37,7 @@ uint codeFacedByPane(uint code, vec3 normal) {
 
 void shade(uint index) {
     ListNode node = nodes[index];
-    Tile tile = tiles[node.first >> kPixelBits];
+    ListTile tile = tiles[node.first >> kPixelBits];
     Facet facet = facets[node.facet];
     uint kind = facetKind(facet.bits);
     if (kind == kPane) {

@@ -89,7 +89,7 @@ public:
         }
         sums_.fill(0, lanes * slots * sumBytes_ / sizeof(uint));
         for (const Group& group : groups_) {
-            const auto use = [&](const std::vector<Tile>& batch) {
+            const auto use = [&](const std::vector<ListTile>& batch) {
                 gather(group, batch.size(), slots, lanes);
                 tick((float(group.firstSlot) +
                       float(group.slotCount) * float(batch[0].line) / float(pass.lines.size())) /

@@ -33,10 +33,10 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const CellPlan plan = planCells(level, Tracer{level}, settings);
     SweepMemory memory;
     ListBuilder lists{level, level.bounds.grown(1), {0.25f}, settings, memory};
-    Tile tile{};
+    ListTile tile{};
     lists.build(lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f), GpuLayout{*plan.layout},
                 gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false,
-                [&](const std::vector<Tile>& batch) { tile = batch[0]; });
+                [&](const std::vector<ListTile>& batch) { tile = batch[0]; });
     const vec4 through{vec3{0, 1.5f, 1.5f} - vec3{level.scene->origin}, 1};
     const std::vector<ListNode> list =
         lists.readList(tile, ivec2{round(vec2{dot(tile.toX, through), dot(tile.toY, through)})});
