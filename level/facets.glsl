@@ -3,7 +3,7 @@
 const uint kSolid = 0u;     ///< a face of a solid piece: behind it is no air
 const uint kOneSided = 1u;  ///< its back blocks light and gives none
 const uint kSheet = 2u;     ///< two fronts
-const uint kPane = 3u;     ///< filters the light that passes, and reflects none
+const uint kPane = 3u;     ///< filters the light that passes, and ends no ray
 const uint kPortalFace = 4u;
 
 /// Whose air a side of a surface faces: a place, `area | (portal + 1) << 16`, or with kCutBit set the index of a Cut.

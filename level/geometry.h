@@ -31,8 +31,8 @@ struct Geometry {
     std::vector<Surface> surfaces;       ///< in the order of instances, primitives and indices
     std::unique_ptr<const Solids> solids;
     std::vector<Facet> facets;                ///< without their sides, which are a Level's
-    std::vector<SurfaceId> facetSurfaces;     ///< the surface that each facet is part of
-    std::vector<uint> facetColors;            ///< each facet's albedo in colour, for facetColor()
+    std::vector<SurfaceId> facetSurfaces;     ///< the surface that each facet, and then each pane, is part of
+    std::vector<uint> facetColors;            ///< their albedos in colour, for facetColor()
     std::unique_ptr<const RayCaster> caster;  ///< to it, every front is the exterior's
     /// What dims or tints the light that passes. A pane's albedo is the luminance of what it lets through.
     std::vector<Facet> panes;

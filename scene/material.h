@@ -54,7 +54,7 @@ struct Material {
     float alphaCutoff = 0.5f;
     bool doubleSided = false;
     bool unlit = false;
-    bool isSeeThrough = false;        ///< all of it is a pane, which filters light and reflects none
+    bool isSeeThrough = false;        ///< all of it is a pane, which filters light and stops no ray
     bool isPartlySeeThrough = false;  ///< its maps say where it is
     bool isClear = false;             ///< what is see-through of it passes all light
     int lampGroup = 0;                ///< of what it emits, in Scene::lampGroups

@@ -162,7 +162,11 @@ Json reportJson(const Report& report) {
         if (const auto& searched = scene.searched)
             entry["searched"] = {{"rooms", searched->rooms}, {"minWidth", rounded(searched->minWidth)}};
         if (const auto& shots = scene.shots)
-            entry["shots"] = {{"folder", shots->folder}, {"pictures", shots->shots}, {"rooms", shots->rooms}, {"surface", rounded(shots->surface, 10)}, {"gains", shots->gains}};
+            entry["shots"] = {{"folder", shots->folder},
+                              {"pictures", shots->shots},
+                              {"rooms", shots->rooms},
+                              {"surface", rounded(shots->surface, 10)},
+                              {"gains", shots->gains}};
         if (scene.triangles > 0) entry.update({{"triangles", scene.triangles}, {"size", pointJson(scene.size)}});
         for (const CaptureFacts& c : scene.captures) {
             Json& facts = entry["captures"].emplace_back(Json{{"capture", c.argument},
