@@ -128,6 +128,16 @@ EdgeMatch matchEdges(const EdgeMap& picture, const EdgeMap& level, vec2 scale, v
     return {float((aligned - error) / all), float((aligned + error) / all)};
 }
 
+/// A leak into a black room has edges that are not the level's, and the rest of its picture has none.
+bool isMostlyBlack(const ShotPicture& picture) {
+    double sum = 0;
+    for (const Reading& reading : picture.readings) sum += reading.low;
+    const double black = 0.01 * sum / double(picture.readings.size());
+    const auto count =
+        std::ranges::count_if(picture.readings, [&](const Reading& reading) { return reading.low <= black; });
+    return 2 * size_t(count) > picture.readings.size();
+}
+
 InputError wrongCamera(const std::filesystem::path& file, const std::string& shot, std::string_view cause) {
     return InputError{file, fmt::format("it does not show what the camera '{}' sees: {}", shot, cause)};
 }
@@ -155,7 +165,8 @@ bool CameraMatch::admit(const PosedLevel& posed, const Shot& shot, const ShotPic
             throw wrongCamera(entry.file, entry.name, cause);
     // Patterns and wrong light make edges of their own, so a right picture may match poorly. It still matches best in
     // its own place.
-    for (int i = 0; i < 16 && match.high < kGoodMatch; ++i) {
+    entry.isTelling = match.high < kInfinity && !isMostlyBlack(picture);
+    for (int i = 0; i < 16 && entry.isTelling && match.high < kGoodMatch; ++i) {
         const float angle = kPi * (float(i) + 0.5f) / 4;
         const vec2 shift = vec2{std::cos(angle), std::sin(angle)} * (i < 8 ? 4.0f : 9.0f);
         entry.isDoubtful |= matchEdges(entry.drawn, entry.expected, vec2{1}, shift).low > match.high;
@@ -164,18 +175,16 @@ bool CameraMatch::admit(const PosedLevel& posed, const Shot& shot, const ShotPic
 }
 
 std::vector<std::string> CameraMatch::doubtfulShots() const {
-    const auto hasEdges = [](const Entry& entry) {
-        return matchEdges(entry.drawn, entry.expected, vec2{1}).high < kInfinity;
-    };
-    const auto telling = std::ranges::count_if(entries_, hasEdges);
-    const bool areTooMany = 3 * std::ranges::count_if(entries_, &Entry::isDoubtful) > telling;
+    const bool areTooMany =
+        3 * std::ranges::count_if(entries_, &Entry::isDoubtful) > std::ranges::count_if(entries_, &Entry::isTelling);
     std::vector<std::string> names;
     for (const Entry& entry : entries_) {
-        if (!entry.isDoubtful) continue;
         const EdgeMatch own = matchEdges(entry.drawn, entry.expected, vec2{1});
         for (const Entry& other : entries_)
-            if (other.expected.size == entry.drawn.size && matchEdges(entry.drawn, other.expected, vec2{1}).beats(own))
+            if (own.high < kGoodMatch && other.expected.size == entry.drawn.size &&
+                matchEdges(entry.drawn, other.expected, vec2{1}).beats(own))
                 throw wrongCamera(entry.file, entry.name, fmt::format("it is from the camera '{}'", other.name));
+        if (!entry.isDoubtful) continue;
         if (areTooMany)
             throw wrongCamera(entry.file, entry.name,
                               "its edges are not the level's. Take the pictures again from the cameras of shots.json, "

@@ -38,6 +38,7 @@ private:
         std::string name;
         std::filesystem::path file;
         EdgeMap drawn, expected;
+        bool isTelling = false;  ///< it has light and edges enough to be doubted
         bool isDoubtful = false;
     };
     std::vector<Entry> entries_;

@@ -201,6 +201,26 @@ std::optional<LeakCause> wallCause(const ShotComparison& comparison, std::vector
     return {};
 }
 
+/// Leaked light bounces on, so a patch with no cause of its own is put down to the largest leak of its room. So is one
+/// that differs from that only in how even it is. The patches come largest first.
+std::vector<LeakCause> settledByRoom(std::span<const std::optional<LeakCause>> causes, const MismatchPatches& patches) {
+    const auto isOfCells = [](const LeakCause& cause) {
+        return cause.kind == LeakCause::Kind::Ambient || cause.kind == LeakCause::Kind::ThinWall;
+    };
+    std::map<AreaId, LeakCause> largest;
+    for (size_t i = 0; i < patches.size(); ++i)
+        if (const std::optional<LeakCause>& cause = causes[i]) largest.try_emplace(patches[i][0].surfel->area, *cause);
+    std::vector<LeakCause> settled(patches.size());
+    for (size_t i = 0; i < patches.size(); ++i) {
+        LeakCause& own = settled[i];
+        own = causes[i].value_or(LeakCause{.way = {worstOf(patches[i]).point}});
+        const auto room = largest.find(patches[i][0].surfel->area);
+        if (room == largest.end() || room->second.kind == own.kind) continue;
+        if (own.kind == LeakCause::Kind::Unknown || (isOfCells(own) && isOfCells(room->second))) own = room->second;
+    }
+    return settled;
+}
+
 }  // namespace
 
 std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const MismatchPatches& patches,
@@ -231,17 +251,7 @@ std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const 
     parallelFor(patches.size(), [&](size_t i) {
         if (!causes[i]) causes[i] = wallCause(comparison, patches[i]);
     });
-    // Leaked light bounces on, so a patch with no cause of its own is put down to the largest leak of its room.
-    std::map<AreaId, LeakCause> byRoom;
-    for (size_t i = 0; i < patches.size(); ++i)
-        if (const std::optional<LeakCause>& cause = causes[i]) byRoom.try_emplace(patches[i][0].surfel->area, *cause);
-    std::vector<LeakCause> all(patches.size());
-    for (size_t i = 0; i < patches.size(); ++i) {
-        const auto room = byRoom.find(patches[i][0].surfel->area);
-        all[i] =
-            causes[i].value_or(room != byRoom.end() ? room->second : LeakCause{.way = {worstOf(patches[i]).point}});
-    }
-    return all;
+    return settledByRoom(causes, patches);
 }
 
 LeakCause explainTooDark(const ShotComparison& comparison, std::span<const Mismatch> patch) {

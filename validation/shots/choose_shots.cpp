@@ -73,7 +73,9 @@ void spreadMarks(const PosedLevel& posed, std::span<const Triangle> patches, Are
     const double each = surface / kMarks;
     double owed = each / 2;
     for (const Triangle& patch : patches) {
-        for (owed += patch.area(); owed > each && cover.marks.size() < kMarks; owed -= each) {
+        owed += patch.area();
+        while (owed > each && cover.marks.size() < kMarks) {
+            owed -= each;
             vec2 at{random.unit(), random.unit()};
             if (at.x + at.y > 1) at = 1.0f - at;
             const vec3 lifted = patch.at({at, 1 - at.x - at.y}) + patch.normal() * kLift;
