@@ -26,6 +26,7 @@ include(cmake/dependencies.cmake)
 add_library(lt_options INTERFACE)
 # OpenEXR brings this flag to some targets, and a precompiled header serves only those whose flags it has.
 target_compile_options(lt_options INTERFACE -pthread)
+target_link_options(lt_options INTERFACE -pthread) # before glibc 2.34, threads are a library of their own
 target_include_directories(lt_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
                        $<$<BOOL:${LIGHTTIGHT_WERROR}>:-Werror>)

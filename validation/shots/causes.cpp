@@ -152,6 +152,8 @@ std::optional<LeakCause> wayThrough(const PosedLevel& posed, const Surfel& surfe
     for (int i = 0; i < kMaxFaces && face.kind != Hit::Kind::Sky; ++i) {
         const vec3 past = face.point + direction * kPastFace;
         if (posed.level.air->at(past) != kSolidAir && posed.freeDistance(past, direction, 0.3f) >= 0.3f) {
+            // A way that leaves by another face than the opposite one has cut a corner, and tells no thickness.
+            if (std::abs(dot(face.normal, wall.normal)) < 0.7f) return {};
             const Level& level = posed.level;
             const Instance& instance = level.scene->instances[level.geometry->surfaceOf(wall.facet).instance];
             return LeakCause{LeakCause::Kind::ThinWall,
