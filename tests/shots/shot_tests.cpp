@@ -228,7 +228,7 @@ TEST_CASE("plain cells' leak through a wall is reported and known and accepted a
     REQUIRE(session.bench.takeAsShots(folder));
     session.settle();
     const Finding shown = session.bench.findings.value_or(std::vector<Finding>{}).at(0);
-    CHECK(shown.id == leak["id"]);
+    CHECK(shown.id == leak["id"].get<std::string>());
     viewer::ShotReview review;
     session.runUntil(
         [&] { return review.update(session.bench.shots, shown, session.bench.message) && review.pictures; });
