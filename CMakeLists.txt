@@ -122,12 +122,13 @@ set_target_properties(lighttight PROPERTIES ARCHIVE_OUTPUT_NAME program) # on Wi
 target_precompile_headers(lighttight REUSE_FROM lt_precompiled)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS LIGHTTIGHT_VERSION="${PROJECT_VERSION}")
 
+include(cmake/whole_shaders.cmake)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      base/*.glsl lsao/*.glsl level/*.glsl bake/*.glsl bake/*.comp
      render/*.glsl render/*.comp render/*.vert render/*.frag validation/*.mustache validation/*.css)
-file(GLOB add_ons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} integrations/*.glsl integrations/*/starter/*.*
+file(GLOB add_ons CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} integrations/*/starter/*.*
      integrations/godot/addons/lighttight/*.* integrations/godot/addons/lighttight/*/*.* integrations/three/lighttight/*)
-list(APPEND embedded ${add_ons})
+list(APPEND embedded ${add_ons} ${add_on_shaders})
 string(REPLACE ";" "," embedded_list "${embedded}")
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/embedded.cpp
@@ -141,8 +142,9 @@ target_sources(lt_base PRIVATE ${CMAKE_BINARY_DIR}/embedded.cpp)
 
 add_custom_command(
     OUTPUT ${CMAKE_BINARY_DIR}/lsao.hlsl
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_BINARY_DIR}/lsao.hlsl -P ${PROJECT_SOURCE_DIR}/cmake/make_hlsl.cmake
-    DEPENDS lsao/lsao.glsl lsao/hlsl_prelude.hlsl cmake/make_hlsl.cmake
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_BINARY_DIR}/shaders/lsao.glsl -DOUTPUT=${CMAKE_BINARY_DIR}/lsao.hlsl
+            -P ${PROJECT_SOURCE_DIR}/cmake/make_hlsl.cmake
+    DEPENDS ${CMAKE_BINARY_DIR}/shaders/lsao.glsl lsao/hlsl_prelude.hlsl cmake/make_hlsl.cmake
     COMMENT "Making the shader include in HLSL"
     VERBATIM)
 add_custom_target(hlsl DEPENDS ${CMAKE_BINARY_DIR}/lsao.hlsl)

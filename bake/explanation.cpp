@@ -18,7 +18,7 @@ std::vector<CellReading> cellsAround(const CellSampler& cells, const LsaoGrid& g
     return found;
 }
 
-/// As lsaoAreaAmbient weighs them.
+/// As lsaoWalk weighs them.
 void addArea(Explanation& out, const Bake& bake, AreaId area, float fraction, float push) {
     const LsaoGrid& grid = bake.layout->grids[size_t(area)];
     const vec3 point = out.point + out.normal * (push * grid.cellSize);

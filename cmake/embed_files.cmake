@@ -1,12 +1,17 @@
 # Writes OUTPUT, a C++ file that holds each of FILES (paths from the working directory, between commas).
+# One that the build has made has an absolute path, and goes by its name alone.
 string(REPLACE "," ";" files "${FILES}")
 set(code "#include <stdexcept>\n#include <string>\n#include <string_view>\n#include <vector>\n\n")
 string(APPEND code "namespace lt {\nstd::string_view embeddedFile(std::string_view path) {\n")
 foreach(file IN LISTS files)
     file(READ "${file}" text)
+    if(IS_ABSOLUTE "${file}")
+        cmake_path(GET file FILENAME file)
+    endif()
+    list(APPEND names "${file}")
     string(APPEND code "if (path == \"${file}\") return R\"embedded(${text})embedded\";\n")
 endforeach()
 string(APPEND code "throw std::logic_error{\"no embedded file \" + std::string{path}};\n}\n")
-list(JOIN files "\", \"" paths)
+list(JOIN names "\", \"" paths)
 string(APPEND code "std::vector<std::string_view> embeddedFiles() {\nreturn {\"${paths}\"};\n}\n}\n")
 file(WRITE "${OUTPUT}" "${code}")

@@ -10,14 +10,14 @@ set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/lighttight)
 
 install(TARGETS lighttight DESTINATION ${program_dir})
 install(TARGETS lighttight_library EXPORT lighttight INCLUDES DESTINATION ${header_dir})
-install(FILES lsao/library/lighttight.h lsao/lsao.glsl ${CMAKE_BINARY_DIR}/lsao.hlsl DESTINATION ${header_dir})
+install(FILES lsao/library/lighttight.h ${CMAKE_BINARY_DIR}/shaders/lsao.glsl ${CMAKE_BINARY_DIR}/lsao.hlsl DESTINATION ${header_dir})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY integrations/c/ DESTINATION ${example_dir})
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 include(integrations/blender/package.cmake)
 include(integrations/godot/package.cmake)
 install(DIRECTORY integrations/three/lighttight DESTINATION ${add_on_dir}/three)
-install(FILES integrations/lsao_textures.glsl integrations/direct_light.glsl integrations/look_steps.glsl DESTINATION ${add_on_dir}/three/lighttight)
+install(FILES ${add_on_shaders} DESTINATION ${add_on_dir}/three/lighttight)
 
 install(EXPORT lighttight NAMESPACE lighttight:: FILE lighttight-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/lighttight-config.cmake.in lighttight-config.cmake

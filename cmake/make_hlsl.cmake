@@ -1,7 +1,7 @@
-# Writes OUTPUT, which is lsao/lsao.glsl in HLSL. The languages differ only in what is replaced here, and in what
+# Writes OUTPUT, which is the whole lsao.glsl of INPUT in HLSL. The languages differ only in what is replaced here, and in what
 # lsao/hlsl_prelude.hlsl defines. Macros alone cannot do it, as HLSL has no vec3(x) and no vec3(someVec4).
 file(READ ${CMAKE_CURRENT_LIST_DIR}/../lsao/hlsl_prelude.hlsl prelude)
-file(READ ${CMAKE_CURRENT_LIST_DIR}/../lsao/lsao.glsl code)
+file(READ ${INPUT} code)
 string(FIND "${code}" "#ifndef LSAO_TABLES\n" start)
 string(SUBSTRING "${code}" ${start} -1 code)
 

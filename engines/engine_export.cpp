@@ -34,8 +34,7 @@ ProjectPlan planFor(Engine engine) {
 
 void addAddOn(const ProjectPlan& plan, std::vector<ProjectFile>& files) {
     for (const std::string name : {"lsao_textures", "direct_light", "look_steps"})
-        files.push_back(
-            {plan.addOn + name + plan.shaderExtension, std::string{embeddedFile("integrations/" + name + ".glsl")}});
+        files.push_back({plan.addOn + name + plan.shaderExtension, std::string{embeddedFile(name + ".glsl")}});
     for (const std::string_view path : embeddedFiles())
         if (path.starts_with(plan.sources + plan.addOn))
             files.push_back({std::string{path.substr(plan.sources.size())}, std::string{embeddedFile(path)}});

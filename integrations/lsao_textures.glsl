@@ -5,6 +5,12 @@ uniform highp sampler2D lsaoTables;
 uniform highp sampler2D lsaoColors;
 uniform highp sampler2D lsaoState;
 
+#define LSAO_CONST
+
+#include "lsao/grids.glsl"
+
+#include "lsao/corners.glsl"
+
 const int kLsaoHidden = -1;  // in place of a place's number: no light
 const int kLsaoMoving = -2;  // and this: find the place for each point
 const int kLsaoMaxOpenings = 4;  // of a moving room
@@ -43,11 +49,6 @@ vec3 lsaoColor(int index) {
     ivec4 bytes = ivec4(texelFetch(lsaoColors, ivec2(index & 4095, index >> 12), 0) * 255.0 + 0.5);
     ivec3 mantissas = ivec3(bytes.x | ((bytes.y & 1) << 8), (bytes.y >> 1) | ((bytes.z & 3) << 7), (bytes.z >> 2) | ((bytes.w & 7) << 6));
     return vec3(mantissas) * exp2(float((bytes.w >> 3) - 24));
-}
-
-// Applies the frame in three texels to a point (w = 1) or a direction (w = 0).
-vec3 lsaoInFrame(int first, vec4 v) {
-    return vec3(dot(lsaoTable(first), v), dot(lsaoTable(first + 1), v), dot(lsaoTable(first + 2), v));
 }
 
 vec3 lsaoFromWorld(ivec3 base, vec4 v) {
@@ -112,7 +113,7 @@ ivec4 lsaoSplitOf(ivec3 base, int brick) {
 }
 
 // The parts that a point reads of the eight cells round it, in 3 bits each. 7 is none.
-int lsaoPartsAt(ivec3 base, ivec4 bricks, vec3 at) {
+uint lsaoPartsAt(ivec3 base, ivec4 bricks, vec3 at) {
     ivec4 split = lsaoSplitOf(base, lsaoBrickAt(bricks, ivec3(floor(at))));
     int rank = lsaoRank(split, ivec3(floor(at)));
     int link = rank < 0 ? -1 : rank + 1;
@@ -120,109 +121,87 @@ int lsaoPartsAt(ivec3 base, ivec4 bricks, vec3 at) {
         vec2 links = lsaoTable(base.x + split.w + 2 * link + 1).xy;
         link = int(dot(lsaoTable(base.x + split.w + 2 * link), vec4(fract(at), 1.0)) > 0.0 ? links.x : links.y);
     }
-    return -1 - link;
+    return uint(-1 - link);
 }
 
-// rgb is the interpolated light, times a, which is the weight of those of the eight cells that exist. Cells whose air the
-// point does not reach are left out of both.
-vec4 lsaoSampleGrid(ivec3 base, int grid, vec3 position, vec3 normal, int firstWeight, vec3 outside) {
-    ivec4 bricks = ivec4(lsaoTable(grid + 3));
-    vec3 at = clamp(lsaoInFrame(grid, vec4(position + 0.002 * normal, 1.0)) / lsaoTable(grid + 4).x, vec3(-1e6), vec3(1e6));
-    vec3 n = lsaoInFrame(grid, vec4(normal, 0.0));
-    vec3 onSurface = clamp(at - n * (0.002 / lsaoTable(grid + 4).x), floor(at), floor(at) + 1.0);
-    ivec3 faces = ivec3(n.x < 0.0 ? 1 : 0, n.y < 0.0 ? 3 : 2, n.z < 0.0 ? 5 : 4);
-    int parts = lsaoPartsAt(base, bricks, at);
-    vec4 sum = vec4(0.0);
-    float reached = 1e-20;
-    for (int corner = 0; corner < 8; corner++) {
-        int part = (parts >> (3 * corner)) & 7;
-        if (part == 7) {
-            continue;
-        }
-        ivec3 cell = ivec3(floor(at)) + ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
-        vec3 nearness = max(1.0 - abs(onSurface - vec3(cell)), vec3(1e-6));
-        reached += nearness.x * nearness.y * nearness.z;
-        int texel = lsaoBrickAt(bricks, cell);
-        if (part > 0) {
-            texel = int(lsaoTable(base.x + lsaoSplitOf(base, texel).w).x) + part - 1;
-        }
-        ivec4 brick = texel < 0 ? ivec4(0) : ivec4(lsaoTable(base.x + texel));
-        int before = lsaoRank(brick, cell);
-        if (before < 0) {
-            continue;
-        }
-        vec3 light = vec3(0.0);
-        for (int i = 0; i < (brick.z >> 16); i++) {
-            ivec2 term = ivec2(lsaoTable(base.x + brick.w + i).xy);
-            vec4 source = lsaoStateAt(firstWeight + term.x);
-            vec3 weight = source.w > 0.0 ? source.rgb * outside : source.rgb;
-            int first = base.y + 6 * (term.y + before);
-            if (weight != vec3(0.0)) {
-                light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
-            }
-        }
-        sum += vec4(light, 1.0) * (nearness.x * nearness.y * nearness.z);
+struct LsaoReader {
+    ivec3 base;
+    ivec4 header;  // the first texel of its tables
+    vec3 outside;  // what its sky is multiplied by
+};
+
+LsaoGrid lsaoGridAt(LsaoReader reader, int index) {
+    int first = reader.base.x + reader.header.x + 5 * index;
+    vec4 last = lsaoTable(first + 4);
+    return LsaoGrid(lsaoTable(first), lsaoTable(first + 1), lsaoTable(first + 2), ivec4(lsaoTable(first + 3)), last.x, int(last.y), last.z, uint(last.w));
+}
+
+LsaoPortal lsaoPortalAt(LsaoReader reader, uint index) {
+    int first = reader.base.x + reader.header.y + 5 * int(index);
+    vec4 sizes = lsaoTable(first + 3);
+    vec4 last = lsaoTable(first + 4);
+    float shut = lsaoStateAt(reader.base.z + 4 + int(index)).x;
+    return LsaoPortal(lsaoTable(first), lsaoTable(first + 1), lsaoTable(first + 2), sizes.xy, sizes.zw, last.x, uint(last.y), uint(last.z), shut);
+}
+
+LsaoCorners lsaoCornersAt(LsaoReader reader, LsaoGrid grid, vec3 position, vec3 normal) {
+    vec3 at = lsaoLiftedPosition(grid, position, normal);
+    return lsaoCornersOf(grid, position, at, lsaoPartsAt(reader.base, grid.bricks, at));
+}
+
+// x is the cell's rank in its brick. y has that brick's number of terms in its top byte, and below it the first one's texel.
+uvec2 lsaoCornerCell(LsaoReader reader, LsaoGrid grid, LsaoCorners corners, int corner) {
+    uint part = lsaoCornerPart(corners, corner);
+    ivec3 cell = corners.first + lsaoCornerOffset(corner);
+    int texel = part == kLsaoNoPart ? -1 : lsaoBrickAt(grid.bricks, cell);
+    if (part > 0u && texel >= 0) {
+        texel = int(lsaoTable(reader.base.x + lsaoSplitOf(reader.base, texel).w).x) + int(part) - 1;
     }
-    return sum / reached;
+    ivec4 brick = texel < 0 ? ivec4(0) : ivec4(lsaoTable(reader.base.x + texel));
+    int rank = lsaoRank(brick, cell);
+    return uvec2(rank < 0 ? kLsaoNoCell : uint(rank), (uint(brick.z >> 16) << 24u) | uint(brick.w));
 }
 
-// The front area's share of a point in a doorway. `shut` runs from 0 to 1.
-float lsaoFrontShare(int portal, float shut, vec3 position, vec3 normal) {
-    vec3 at = lsaoInFrame(portal, vec4(position, 1.0));
-    vec4 sizes = lsaoTable(portal + 3);
-    float share = clamp(0.5 + 0.5 * at.z / (at.z < 0.0 ? -sizes.z : sizes.w), 0.0, 1.0);
-
-    // Where the portal sticks out of its wall, the floor beside it reads one area alone: fade to that at its sides.
-    vec2 facing = lsaoInFrame(portal, vec4(normal, 0.0)).xy;
-    vec2 inset = max(sizes.xy - abs(at.xy), vec2(0.0)) + facing * facing;
-    float beyond = abs(at.z) - lsaoTable(portal + 4).x;
-    float kept = beyond > 0.0 ? min(min(inset.x, inset.y) / (2.0 * beyond), 1.0) : 1.0;
-    return mix(at.z > 0.0 ? 1.0 : 0.0, share, kept * (1.0 - shut));
-}
-
-// The light of one bake. Its sky is multiplied by `outside`.
-vec3 lsaoLightOfBake(ivec3 base, int place, vec3 worldPosition, vec3 worldNormal, vec3 outside) {
-    vec3 position = lsaoFromWorld(base, vec4(worldPosition, 1.0));
-    vec3 normal = normalize(lsaoFromWorld(base, vec4(worldNormal, 0.0)));
-    ivec4 header = ivec4(lsaoTable(base.x)) + ivec4(base.x, base.x, 0, 0);
-    int area = place;
-    int other = 0;
-    float otherShare = 0.0;
-    if (area >= header.z) {
-        int portal = (area - header.z) >> 1;
-        ivec2 joined = ivec2(lsaoTable(header.y + 5 * portal + 4).yz);
-        otherShare = lsaoFrontShare(header.y + 5 * portal, lsaoStateAt(base.z + 4 + portal).x, position, normal);
-        area = joined.x;
-        other = joined.y;
-    }
-
-    // The loop visits the area's cells, the coarse ones that stand in for those missing, and then the other area's.
+// The sum of its brick's terms, each times its weight.
+vec3 lsaoCellLight(LsaoReader reader, uvec2 cell, vec3 n) {
+    ivec3 faces = ivec3(lsaoFacesOf(n));
     vec3 light = vec3(0.0);
-    float share = 1.0 - otherShare;
-    vec3 point = position;
-    float openSky = 0.0;
-    bool isCoarse = false;
-    while (area >= 0) {
-        vec4 grid = lsaoTable(header.x + 5 * area + 4);
-        if (!isCoarse) {
-            point = position + normal * (lsaoTable(base.x + 1).y * grid.x);
-            openSky = mix(grid.z, 1.0, 0.5 + 0.5 * normal.y);
-        }
-        vec4 cells = lsaoSampleGrid(base, header.x + 5 * area, point, normal, base.z + 4 + header.w, outside);
-        bool fades = isCoarse || grid.w != 0.0;
-        light += cells.rgb * (fades ? share : share / max(cells.a, 1e-20));
-        share *= fades && cells.a < 0.999 ? 1.0 - cells.a : 0.0;
-        isCoarse = !isCoarse && share > 0.0 && grid.y >= 0.0;
-        if (isCoarse) {
-            area = int(grid.y);
-        } else {
-            light += lsaoStateAt(base.z + 3).rgb * outside * (share * openSky);
-            area = otherShare > 0.0 ? other : kLsaoHidden;
-            share = otherShare;
-            otherShare = 0.0;
+    for (int i = 0; i < int(cell.y >> 24u); i++) {
+        ivec2 term = ivec2(lsaoTable(reader.base.x + int(cell.y & 0xffffffu) + i).xy);
+        vec4 source = lsaoStateAt(reader.base.z + 4 + reader.header.w + term.x);
+        vec3 weight = source.w > 0.0 ? source.rgb * reader.outside : source.rgb;
+        int first = reader.base.y + 6 * (term.y + int(cell.x));
+        if (weight != vec3(0.0)) {
+            light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
         }
     }
     return light;
+}
+
+vec3 lsaoOpenSky(LsaoReader reader, float belowHorizon, vec3 normal) {
+    return lsaoStateAt(reader.base.z + 3).rgb * reader.outside * lsaoOpenAmbient(belowHorizon, normal);
+}
+
+#define LSAO_READER LsaoReader
+#define LSAO_VALUE vec3
+#define LSAO_DARK vec3(0.0)
+#define LSAO_FETCH_GRID lsaoGridAt
+#define LSAO_FETCH_PORTAL lsaoPortalAt
+#define LSAO_FETCH_CORNERS lsaoCornersAt
+#define LSAO_FETCH_CELL lsaoCornerCell
+#define LSAO_CELL_VALUE(reader, grid, cell, normal) lsaoCellLight(reader, cell, normal)
+#define LSAO_SKY_VALUE lsaoOpenSky
+#include "lsao/walk.glsl"
+
+// The light of one bake. Its sky is multiplied by `outside`.
+vec3 lsaoLightOfBake(ivec3 base, int place, vec3 worldPosition, vec3 worldNormal, vec3 outside) {
+    if (place == kLsaoHidden) {
+        return vec3(0.0);
+    }
+    LsaoReader reader = LsaoReader(base, ivec4(lsaoTable(base.x)), outside);
+    uint portal = place < reader.header.z ? kLsaoNoPortal : uint((place - reader.header.z) >> 1);
+    vec3 normal = normalize(lsaoFromWorld(base, vec4(worldNormal, 0.0)));
+    return lsaoWalk(reader, uint(lsaoAreaOf(base, place)), portal, lsaoFromWorld(base, vec4(worldPosition, 1.0)), normal, normal, lsaoTable(base.x + 1).y);
 }
 
 // The state's texel at which an add-on lists the moving rooms, the panes and the lamps, or 0.
@@ -235,7 +214,7 @@ ivec2 lsaoLocate(int place, vec3 worldPosition, vec3 worldNormal) {
     if (place != kLsaoMoving) {
         return ivec2(place, 0);
     }
-    vec3 point = worldPosition + 0.002 * worldNormal;
+    vec3 point = worldPosition + kLsaoLift * worldNormal;
     int lists = lsaoLists();
     int rooms = lists == 0 ? 0 : int(lsaoStateAt(lists).x);
     for (int i = 0; i < rooms; i++) {

@@ -21,7 +21,7 @@ vec3 airBefore(vec3 relative) {
 float ambientAt(uint code, vec3 point, vec3 normal) {
     if (code == kHiddenArea) return 0.0;
     if (code == kSkyArea) return 1.0;
-    return lsaoAmbient(codeArea(code), codePortal(code), point, normal, frame.ambientColor.w);
+    return bakedLight(codeArea(code), codePortal(code), point, normal, normal, normal, false)[0].w;
 }
 
 /// Times pi and the cosine, as a light's colour is the brightness that it gives a white surface.

@@ -46,9 +46,9 @@ static func lit_shader(source: String, path: String, corrects_lights: bool) -> S
 	var header := _with_includes(AMBIENT.code, AMBIENT.resource_path, 0)
 	if has_light:
 		header += LIGHT_CHOICES % ["diffuse_burley" in code, "specular_disabled" not in code] + LIGHT.code
-	# Godot takes a local variable for the uniform or the varying of its name, so ours make way.
+	# Godot takes a local variable for the uniform or the varying of its name, so ours make way. A struct's members need not.
 	for global in _regex("\\b(?:uniform|varying)\\b[^;:=\\[]*\\b(\\w+)\\s*[;:=\\[]").search_all(code):
-		header = _regex("(?<![.\\w])%s\\b" % global.get_string(1)).sub(header, "lighttight_own_$0", true)
+		header = _regex("\\bstruct\\s+\\w+\\s*\\{[^}]*(*SKIP)(*FAIL)|(?<![.\\w])%s\\b" % global.get_string(1)).sub(header, "lighttight_own_$0", true)
 	var shader := Shader.new()
 	shader.code = code.insert(type.get_end(), "\nrender_mode ambient_light_disabled;\n" + header)
 	return shader
