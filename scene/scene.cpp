@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "base/spiral.h"
+
 namespace lt {
 namespace {
 
@@ -71,7 +73,7 @@ Vertex interpolate(const std::array<Vertex, 3>& corners, vec3 weights) {
 
 vec3 spreadWeights(int index, int count) {
     const float radius = std::sqrt((float(index) + 0.5f) / float(count));
-    const float across = glm::fract(0.3f + float(index) * 0.618034f);
+    const float across = glm::fract(0.3f - goldenTurns(uint(index)));
     return {1 - radius, radius * across, radius * (1 - across)};
 }
 

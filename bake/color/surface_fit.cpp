@@ -10,9 +10,9 @@
 // A face that no surface reads keeps its air's light, and every face keeps its hue.
 #include "bake/color/surface_fit.h"
 
-#include <glm/gtc/constants.hpp>
 #include <map>
 
+#include "base/spiral.h"
 #include "level/lights/direct_light.h"
 #include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
@@ -56,16 +56,14 @@ public:
         const vec3 from = patch.triangle.centre() + normal * kLift;
         const mat3 axes = frameAround(normal);
         Random random{seedAt(from)};
-        const float turn = random.unit();
+        const float turn = 2 * kPi * random.unit();
         vec3 sum{0};
         int open = 0;
         for (int i = 0; i < rays; ++i) {
             const float spread = (float(i) + random.unit()) / float(rays);
             sum += fromEmitters(light_.emitters, direct_, from, normal, patch.area, spread, random);
             // A Fibonacci spiral on the disc, lifted to the hemisphere.
-            const float angle = 2 * kPi * glm::fract(turn + float(i) * glm::golden_ratio<float>());
-            const vec3 direction =
-                axes * vec3{std::sqrt(spread) * vec2{std::cos(angle), std::sin(angle)}, std::sqrt(1 - spread)};
+            const vec3 direction = axes * vec3{std::sqrt(spread) * spiralDirection(i, turn), std::sqrt(1 - spread)};
             const Hit hit = tracer.trace(from, direction, random.bits());
             open += int(!hit.isBack() && hit.distance > kCrevice);
             const auto add = [&](const Hit& lit, vec3 filter) {

@@ -1,7 +1,6 @@
 #include "level/lights/direct_light.h"
 
-#include <glm/gtc/constants.hpp>
-
+#include "base/spiral.h"
 #include "level/lights/lamp_placing.h"
 #include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
@@ -130,9 +129,7 @@ void DirectLight::shootPhotons(const PlacedLamp& lamp, int count,
     const mat3 axes = frameAround(lamp.shape.direction);
     const auto shades = [&](const Surface& surface) { return lamp.castsShadow && !ignores(lamp, surface); };
     for (int i = 0; i < count; ++i) {
-        const float z = 1 - depth * (float(i) + 0.5f) / float(count);
-        const auto angle = float(2 * kPi * glm::fract(i * glm::golden_ratio<double>()));
-        const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
+        const vec3 direction = axes * spiralOnSphere(i, count, 1, 1 - depth);
         const vec3 flux = lamp.color * (2 * kPi * depth / float(count));
         const vec3 from = lamp.shape.position;
         const auto land = [&](const Hit& hit, float away, vec3 filter) {

@@ -1,4 +1,5 @@
 // Finds the lamps that may light a point, and how much of each gets there.
+#include "base/spiral.glsl"
 #include "level/lights/lamp.glsl"
 #include "render/lamps/drawn_lamp.glsl"
 #include "render/shadows/sun_shadows.glsl"

@@ -43,12 +43,6 @@ ShadowTap tapShadow(ShadowCube cube, vec3 direction, vec3 normal, float height, 
     return tap;
 }
 
-/// One of `count` points that are spread evenly over the unit disc.
-vec2 spiralPoint(int index, int count, float turn) {
-    float angle = 2.39996323 * float(index) + turn;
-    return sqrt((float(index) + 0.5) / float(count)) * vec2(cos(angle), sin(angle));
-}
-
 /// `hard` is what the lamp would give with no radius. It stands where the penumbra is narrower than its filter.
 vec3 softened(vec3 hard, ShadowCube cube, float radius, vec3 fromLamp, vec3 faceNormal) {
     const int kSearchTaps = 12;
@@ -68,7 +62,7 @@ vec3 softened(vec3 hard, ShadowCube cube, float radius, vec3 fromLamp, vec3 face
     float searched = min(3.0 * radius / away, kMaxAngle);
     vec2 blockers = vec2(0.0);
     for (int i = -1; i < kSearchTaps; ++i) {
-        vec2 offset = i < 0 ? vec2(0.0) : spiralPoint(i, kSearchTaps, turn) * searched;
+        vec2 offset = i < 0 ? vec2(0.0) : spiralOnDisc(i, kSearchTaps, turn) * searched;
         ShadowTap tap = tapShadow(cube, normalize(forward + across * offset), faceNormal, height, minNearness);
         // What shades the lamp's middle counts most, so that a wall is not taken for farther than it is.
         blockers += vec2(tap.nearness, 1.0 - tap.open) * (i < 0 ? 4.0 : 1.0);
@@ -79,7 +73,7 @@ vec3 softened(vec3 hard, ShadowCube cube, float radius, vec3 fromLamp, vec3 face
 
     vec3 lit = vec3(0.0);
     for (int i = 0; i < kFilterTaps; ++i) {
-        vec3 direction = normalize(forward + across * (spiralPoint(i, kFilterTaps, turn) * angle));
+        vec3 direction = normalize(forward + across * (spiralOnDisc(i, kFilterTaps, turn) * angle));
         lit += tapShadow(cube, direction, faceNormal, height, minNearness).passed;
     }
     return mix(hard, lit / float(kFilterTaps), min(angle / texel - 1.0, 1.0));

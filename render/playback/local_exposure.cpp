@@ -1,6 +1,7 @@
 #include "render/playback/local_exposure.h"
 
 #include "base/parallel.h"
+#include "base/spiral.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -80,10 +81,8 @@ std::optional<float> LocalExposure::exposureAt(const Node& node) const {
     std::vector<Sample> samples;
     std::vector<float> radiances;
     for (int i = 0; i < kRays; ++i) {
-        const float rise = kMaxRise * (2 * (float(i) + 0.5f) / kRays - 1);
-        const float turn = 2.3999632f * float(i);
-        const float level = std::sqrt(1 - rise * rise);
-        const Hit hit = tracer_.trace(*eye, {level * std::cos(turn), rise, level * std::sin(turn)}, random.bits());
+        const vec3 way = spiralOnSphere(i, kRays, -kMaxRise, kMaxRise);
+        const Hit hit = tracer_.trace(*eye, {way.x, way.z, way.y}, random.bits());
         if (hit.kind == Hit::Kind::Sky) radiances.push_back(luminance(day_.horizonColor));
         if (hit.kind != Hit::Kind::Front) continue;
         const Sample seen = sample(hit, random);

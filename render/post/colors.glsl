@@ -1,11 +1,11 @@
 // The colours of the views that show surfaces, in sRGB. Both GLSL and C++.
-#ifndef SHARED
-#define SHARED
+#ifndef __cplusplus
+#include "base/spiral.glsl"
 #endif
 
 /// The exterior is grey; the golden angle keeps areas with near numbers apart.
 SHARED vec3 areaColor(uint area) {
-    vec3 wheel = abs(fract(vec3(float(area % 987u) * 0.618034f) + vec3(0.0f, 0.666667f, 0.333333f)) * 6.0f - 3.0f) - 1.0f;
+    vec3 wheel = abs(fract(vec3(1.0f - goldenTurns(area)) + vec3(0.0f, 0.666667f, 0.333333f)) * 6.0f - 3.0f) - 1.0f;
     return area == 0u ? vec3(0.62f) : vec3(0.3f) + clamp(wheel, vec3(0.0f), vec3(1.0f)) * (area % 2u == 0u ? 0.5f : 0.65f);
 }
 

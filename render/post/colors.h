@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spiral.h"
 #include "geometry/geometry.h"
 
 namespace lt {

@@ -1,5 +1,6 @@
 // Makes one map of a probe. The sharpest comes from the six faces of its cube, and each other from the one before.
 #include "base/gl/pixels.glsl"
+#include "base/spiral.glsl"
 #include "render/reflections/probe_maps.glsl"
 
 layout(binding = 0) writeonly uniform image2D atlas;
@@ -24,8 +25,8 @@ vec3 blurred(vec3 direction) {
     vec3 sum = vec3(0.0);
     for (int tap = 0; tap < taps; ++tap) {
         float away = 0.9 * kProbeTexelAngle / side * sqrt(-2.0 * log(1.0 - (float(tap) + 0.5) / float(taps)));
-        float turn = 2.3999632 * float(tap);
-        vec3 aside = across * cos(turn) + cross(direction, across) * sin(turn);
+        vec2 turn = spiralDirection(tap, 0.0);
+        vec3 aside = across * turn.x + cross(direction, across) * turn.y;
         sum += readProbe(row, 2.0 * side, mapPointOf(direction * cos(away) + aside * sin(away)));
     }
     return sum / float(taps);
@@ -36,8 +37,7 @@ vec3 asInCell(vec3 normal) {
     const int kTaps = 256;
     vec4 sum = vec4(0.0);
     for (int tap = 0; tap < kTaps; ++tap) {
-        float y = 2.0 * (float(tap) + 0.5) / float(kTaps) - 1.0;
-        vec3 direction = vec3(cos(2.3999632 * float(tap)), 0.0, sin(2.3999632 * float(tap))) * sqrt(1.0 - y * y) + vec3(0.0, y, 0.0);
+        vec3 direction = spiralOnSphere(tap, kTaps, -1.0, 1.0).xzy;
         sum += vec4(readProbe(row, 16.0, mapPointOf(direction)), 1.0) * dot(max(direction * sign(normal), 0.0), normal * normal);
     }
     return sum.rgb / sum.a;

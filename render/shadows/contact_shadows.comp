@@ -1,6 +1,7 @@
 // Finds how much of each surface's view is hidden by what lies within a few decimetres, from the depths alone
 // (screen-space ambient occlusion). The cells hold the rest. Each texel of a 4 x 4 block looks its own ways, and BLUR
 // takes the mean of such a block, so the result is smooth with no history and the same at any frame rate.
+#include "base/spiral.glsl"
 #include "render/geometry/gbuffer.glsl"
 
 layout(binding = 0) writeonly uniform image2D target;  // what is hidden, and the depth
@@ -41,8 +42,8 @@ vec2 compute(ivec2 texel) {
     float hidden = 0.0;
     for (int tap = 0; tap < kTaps; ++tap) {
         float index = 16.0 * float(tap) + own + 0.5;
-        float angle = 2.3999632 * index + float(tap);  // a spiral, denser in the middle
-        ivec2 at = clamp(pixel + ivec2(round(vec2(cos(angle), sin(angle)) * (pixels * index / (16.0 * float(kTaps))))), ivec2(0), last);
+        vec2 aside = spiralDirection(int(index), float(tap));  // a spiral, denser in the middle
+        ivec2 at = clamp(pixel + ivec2(round(aside * (pixels * index / (16.0 * float(kTaps))))), ivec2(0), last);
         vec3 offset = relativeAtSample(at, 0, min(depthOf(texelFetch(gDepth, at, 0).r), 1e9)) - point;
         float away = length(offset) + 0.002;
         hidden += max(dot(offset, normal) / away - 0.12, 0.0) * clamp(1.5 - away / (pixels * pixelSize), 0.0, 1.0);

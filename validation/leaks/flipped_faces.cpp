@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/parallel.h"
+#include "base/spiral.h"
 #include "geometry/groups.h"
 #include "validation/advice.h"
 #include "validation/leaks/checks.h"
@@ -79,10 +80,8 @@ View measure(const LeakSearch& search, const TriangleSet& fronts, InstanceId ins
     const mat3 axes = sine < 1 ? frameAround(normalize(offset)) : mat3{1};
     const float each = 2 * kPi * (1 - rim) / kRays;
     View view{from};
-    for (int i = 0; i < kRays; ++i) {  // a Fibonacci spiral
-        const float z = 1 - (1 - rim) * (float(i) + 0.5f) / kRays;
-        const float angle = 2.3999632f * float(i);
-        const vec3 direction = axes * vec3{std::sqrt(1 - z * z) * vec2{std::cos(angle), std::sin(angle)}, z};
+    for (int i = 0; i < kRays; ++i) {
+        const vec3 direction = axes * spiralOnSphere(i, kRays, 1, rim);
         const Hit hit = search.tracer.trace(from.eye, direction);
         if (!showsHole(search, fronts, from.eye, direction, hit) || search.surfaceHit(hit).instance != instance ||
             !box.contains(hit.point))

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/parallel.h"
+#include "base/spiral.h"
 #include "level/trace/sampling.h"
 
 namespace lt {
@@ -283,9 +284,8 @@ std::optional<vec3> findOtherSun(const ShotComparison& comparison, const Mismatc
         if (surfel.reading.high < sunny) sets[1].push_back(&surfel);
     if (sets[0].empty() || sets[1].empty()) return {};
     const auto directionAt = [](size_t i) {
-        const float y = (float(i) + 0.5f) / kDirections;
-        const auto angle = float(2 * kPi * glm::fract(double(i) * glm::golden_ratio<double>()));
-        return vec3{std::sqrt(1 - y * y) * std::cos(angle), y, std::sqrt(1 - y * y) * std::sin(angle)};
+        const vec3 way = spiralOnSphere(int(i), int(kDirections), 0, 1);
+        return vec3{way.x, way.z, way.y};
     };
     const auto litShare = [&](std::span<const Surfel* const> set, vec3 toSun) {
         size_t lit = 0;
