@@ -28,12 +28,15 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                      const Bake* earlier) try {
     const Stopwatch clock;
     report(hooks.progress, "placing cells", 0);
-    auto planning = std::async([&] { return planCells(level, tracer, settings); });
+    auto planning = std::async([&] {
+        return hooks.plan ? hooks.plan() : std::make_shared<const CellPlan>(planCells(level, tracer, settings));
+    });
     auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
-    std::optional<CellPlan> placedCells;  // it must outlive the generator
+    std::shared_ptr<const CellPlan> placedCells;  // it must outlive the generator
     GeneratorChoice choice{settings.generator, hooks};
     choice.prepareForAmbient();
-    const CellPlan& plan = placedCells.emplace(planning.get());
+    placedCells = planning.get();
+    const CellPlan& plan = *placedCells;
     const double placed = clock.seconds();
 
     Generator& generator = choice.make({level, tracer, plan, settings});

@@ -6,6 +6,7 @@
 
 namespace lt {
 
+struct CellPlan;
 struct SweepMemory;
 
 struct BakeHooks {
@@ -17,6 +18,8 @@ struct BakeHooks {
     int passesBeforeSnapshot = 1;
     /// Of this thread's OpenGL context, if the caller keeps some.
     SweepMemory* memory = nullptr;
+    /// In place of planCells(), if the caller has a quicker way to the same plan. It is called on another thread.
+    std::function<std::shared_ptr<const CellPlan>()> plan;
 };
 
 struct BakeResult {

@@ -5,6 +5,7 @@
 #include "level/lights/lamp_placing.h"
 #include "level/zoning/moving_rooms.h"
 #include "level/zoning/sides.h"
+#include "level/zoning/zoning_change.h"
 #include "pipeline/infer_level.h"
 #include "pipeline/packed_zoning.h"
 
@@ -30,6 +31,21 @@ std::vector<MovingRoom> resolveMovingRooms(const Level& level) {
     return rooms;
 }
 
+/// In place of setAir(), for areas that claim the same air as the earlier level's.
+void keepAir(Level& level, const Level& earlier) {
+    const AreaMap& map = *level.areas;
+    std::vector<Portal> portals = map.portals();
+    for (size_t i = 0; i < portals.size(); ++i) {
+        if (!portals[i].isInferred) continue;
+        portals[i].back = earlier.areas->portals()[i].back;
+        portals[i].front = earlier.areas->portals()[i].front;
+    }
+    level.areas =
+        std::make_shared<AreaMap>(map.names(), map.parts(), std::move(portals), map.fences(), earlier.areas->air());
+    level.air = earlier.air;
+    level.owners = earlier.owners;
+}
+
 }  // namespace
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress, Known known) try {
@@ -37,12 +53,17 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
     report(progress, kStage, 0);
     Level level = levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas));
     if (known.zoning.empty() || !unpackZoning(level, known.zoning)) {
-        const AirMap& map = airMapOf(*level.geometry, progress);
-        report(progress, kStage, 0.3f);
-        level.owners = known.owners ? known.owners : std::make_shared<Owners>(map, *level.areas, false);
-        setAir(level, ownerTree(map, *level.owners, *level.areas));
+        const Level* earlier = known.earlier && known.earlier->geometry == level.geometry ? known.earlier : nullptr;
+        if (earlier && claimSameAir(*earlier->areas, *level.areas)) {
+            keepAir(level, *earlier);
+        } else {
+            const AirMap& map = airMapOf(*level.geometry, progress);
+            report(progress, kStage, 0.3f);
+            level.owners = known.owners ? known.owners : std::make_shared<Owners>(map, *level.areas, false);
+            setAir(level, ownerTree(map, *level.owners, *level.areas));
+        }
         report(progress, kStage, 0.6f);
-        classifySides(level);
+        classifySides(level, earlier);
     }
     level.movingRooms = resolveMovingRooms(level);
     placeLamps(level);

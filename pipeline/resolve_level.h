@@ -14,6 +14,8 @@ struct Known {
     std::string zoning;
     /// Of the same geometry and areas.
     std::shared_ptr<const Owners> owners;
+    /// With other tags. If it has the same geometry, all that the change does not reach is taken from it.
+    const Level* earlier = nullptr;
 };
 
 /// Takes a scene's tags as they are, and infers nothing. Throws InputError for a name that no area has.

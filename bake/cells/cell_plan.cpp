@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bake/cells/cell_sites.h"
+#include "bake/cells/kept_bricks.h"
 #include "bake/cells/open_ground.h"
 #include "bake/parts/edge_parts.h"
 #include "bake/parts/ledges.h"
@@ -253,8 +254,9 @@ uint64_t maskOf(const LsaoBrick& brick) {
     return uint64_t{brick.high} << 32 | brick.low;
 }
 
-/// Describes the cells of one of the layout's grids.
-void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, CellPlan& plan) {
+/// Describes the cells of one of the layout's grids, but for those that are kept.
+void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, const KeptBricks& kept,
+              CellPlan& plan) {
     const LsaoGrid& grid = plan.layout->grids[index];
     const GridFrame frame = frameOf(grid);
     const CellSampler cells{*plan.layout, {}};
@@ -263,8 +265,9 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
         std::optional<Ground> ground;
         for (ivec3 at{column % bricks.x, 0, column / bricks.x}; at.y < bricks.y; ++at.y) {
             const ivec3 corner = at * kLsaoBrickSide;
-            const LsaoBrick& brick =
-                plan.layout->bricks[grid.bricks.w + (size_t(at.z) * bricks.y + at.y) * bricks.x + at.x];
+            const size_t number = (size_t(at.z) * bricks.y + at.y) * bricks.x + at.x;
+            if (kept.has(number)) continue;
+            const LsaoBrick& brick = plan.layout->bricks[grid.bricks.w + number];
             const uint64_t mask = maskOf(brick);
             if (area == 0 && mask != 0 && !ground) ground.emplace(level, tracer, frame, corner);
             uint next = brick.firstCell;
@@ -282,19 +285,23 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
     });
 }
 
-/// `lattices` are by area, where cells stop at walls.
+/// `lattices` are by area, where cells stop at walls. `kept` are by grid.
 CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
-                       bool visAreas, const std::vector<std::optional<Lattice>>& lattices) {
+                       bool visAreas, const std::vector<std::optional<Lattice>>& lattices,
+                       const std::vector<KeptBricks>& kept) {
     CellPlan plan{std::move(layout)};
     plan.sites.resize(plan.layout->cellCount);
-    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0)
-        addSites(coarse, 0, level, tracer, visAreas, plan);
+    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0) {
+        addSites(coarse, 0, level, tracer, visAreas, kept[coarse], plan);
+        kept[coarse].restoreSites(coarse, 0, plan);
+    }
     parallelFor(lattices.size(), [&](size_t area) {
-        addSites(uint(area), uint(area), level, tracer, visAreas, plan);
+        addSites(uint(area), uint(area), level, tracer, visAreas, kept[area], plan);
         if (const std::optional<Lattice>& lattice = lattices[area]) {
             findNeighbours(*lattice, plan.layout->grids[area], plan);
             describeEdgeParts(*lattice, plan.layout->grids[area], plan);
         }
+        kept[area].restoreSites(uint(area), uint(area), plan);
     });
     return plan;
 }
@@ -331,10 +338,11 @@ CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, co
         lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks, std::move(masks),
                                std::move(screens[area]));
     });
-    return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices);
+    const std::vector<KeptBricks> none(layout->grids.size());
+    return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices, none);
 }
 
-CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings) {
+CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings, const EarlierPlan* earlier) {
     const AreaMap& map = *level.areas;
     auto patches = patchesByArea(level, settings.visAreas);
     std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
@@ -368,17 +376,26 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
 
     std::vector<std::optional<Lattice>> lattices(sets.size());
     std::vector<std::vector<BrickParts>> splits(sets.size());
+    std::vector<Screens> screens(sets.size());
+    std::vector<KeptBricks> kept(map.names().size() + 1);
     parallelFor(settings.visAreas && settings.splitAtWalls ? sets.size() : 0, [&](size_t area) {
         const CellSet& set = sets[area];
-        const Lattice& lattice = lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks, set.masks,
-                                                        extendLedges(tracer, AreaId(area), set.frame, sources[area]));
-        splits[area] = splitAtWalls(lattice);
-        addEdgeParts(lattice, tracer, splits[area]);
+        screens[area] = extendLedges(tracer, AreaId(area), set.frame, sources[area]);
+        if (earlier) kept[area] = {*earlier, uint(area), set.frame, set.bricks, set.masks, screens[area]};
+        if (!kept[area].hasAll()) {
+            const Lattice& lattice = lattices[area].emplace(level, tracer, AreaId(area), set.frame, set.bricks,
+                                                            kept[area].neededOf(set.masks), screens[area]);
+            splits[area] = splitAtWalls(lattice);
+            addEdgeParts(lattice, tracer, splits[area]);
+        }
+        kept[area].restoreParts(splits[area]);
     });
 
     CellLayout layout;
     const auto coarse = uint(map.names().size());
     const CellSet coarseSet = coarseCells(level, sets[0].frame.cellSize, count);
+    if (earlier && settings.visAreas)
+        kept[coarse] = {*earlier, coarse, coarseSet.frame, coarseSet.bricks, coarseSet.masks, {}};
     layout.grids.resize(coarse + 1);
     for (const auto& [size, area] : bySize) {
         if (area == 0) addGrid(coarseSet, {}, coarse, layout);
@@ -391,7 +408,10 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
     for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
 
-    return describeCells(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas, lattices);
+    CellPlan plan = describeCells(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas,
+                                  lattices, kept);
+    plan.screens = std::move(screens);
+    return plan;
 }
 
 }  // namespace lt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bake/parts/ledges.h"
 #include "base/settings.h"
 #include "level/trace/tracer.h"
 
@@ -25,14 +26,18 @@ inline bool mayHaveOwnAir(const CellSite& site) {
 struct CellPlan {
     std::shared_ptr<const CellLayout> layout;
     std::vector<CellSite> sites;
+    std::vector<Screens> screens;  ///< by area; only planCells() gives them
 };
+
+struct EarlierPlan;
 
 /// Whether a point of the box may read a cell of the grid, which has the world's axes. For a large box it may err
 /// towards yes.
 bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& box);
 
-/// Throws InputError if the level would need too many cells.
-CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings);
+/// Throws InputError if the level would need too many cells. An `earlier` plan saves time, and changes nothing.
+CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings,
+                   const EarlierPlan* earlier = nullptr);
 
 /// For the cells of a bake of the level, which may be a stored one.
 CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,

@@ -256,6 +256,7 @@ uint countAirParts(const Lattice& lattice, ivec3 cell) {
 
 void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits) {
     splits.push_back({uint(parts.withTrees), uint(parts.withTrees >> 32), firstCopy, uint(parts.copies.size())});
+    splits.insert(splits.end(), parts.storedTrees.begin(), parts.storedTrees.end());
     const size_t firstRoot = splits.size();
     splits.resize(firstRoot + parts.trees.size());
     for (size_t t = 0; t < parts.trees.size(); ++t) {

@@ -12,6 +12,7 @@ struct BrickParts {
     uint64_t withTrees = 0;        ///< the cells that are the first of eight between which a wall stands
     /// For each of those, what gives a point its lsaoPartsAt().
     std::vector<std::vector<PlaneTree::Node>> trees;
+    std::span<const LsaoBrick> storedTrees;  ///< in their place, as another layout has them
 };
 
 /// For the bricks that need any, in their order.

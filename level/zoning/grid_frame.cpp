@@ -1,7 +1,9 @@
 #include "level/zoning/grid_frame.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "base/random.h"
 #include "scene/pieces.h"
 
 namespace lt {
@@ -28,9 +30,12 @@ GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsA
     constexpr size_t kEnoughPatches = 200'000;
     constexpr int kShifts = 16;
     std::array<std::array<float, kShifts>, 3> costs{};
-    for (size_t i = 0; i < patches.size(); i += patches.size() / kEnoughPatches + 1) {
-        const vec3 facing = patches[i].doubleAreaNormal() * frame.axes;
-        const vec3 at = frame.toCells(patches[i].centre());
+    const auto oneIn = uint(patches.size() / kEnoughPatches + 1);
+    for (const Triangle& patch : patches) {
+        // They are picked by where they lie, so that an edit elsewhere picks the same ones and the grid stays.
+        if (hashBits(std::bit_cast<uint>(dot(patch.centre(), vec3{1}))) % oneIn != 0) continue;
+        const vec3 facing = patch.doubleAreaNormal() * frame.axes;
+        const vec3 at = frame.toCells(patch.centre());
         for (int axis = 0; axis < 3; ++axis) {
             if (std::abs(facing[axis]) < 0.99f * length(facing)) continue;
             for (int shift = 0; shift < kShifts; ++shift) {

@@ -8,6 +8,7 @@
 #include "geometry/groups.h"
 #include "geometry/polygon.h"
 #include "level/panes.h"
+#include "level/zoning/zoning_change.h"
 
 namespace lt {
 namespace {
@@ -35,8 +36,8 @@ struct Cutter {
     }
 };
 
-/// The faces at which a point's place can change, fences aside.
-TriangleSet findBorders(const AreaMap& map) {
+/// The faces at which a point's place can change, fences aside. Only those near the `wanted` boxes are there.
+TriangleSet findBorders(const AreaMap& map, const BoxTree& wanted) {
     const size_t parts = map.parts().size();
     const auto addBorders = [&](size_t i, std::vector<Triangle>& borders) {
         const auto add = [&](const Polyhedron& shape) {
@@ -44,11 +45,14 @@ TriangleSet findBorders(const AreaMap& map) {
         };
         if (i < parts) {
             if (map.parts()[i].isHandle) return;
+            const Polyhedron grown = map.parts()[i].shape.grown(kGrowth + 2 * kLift);
+            if (!wanted.any(grown.bounds().grown(2 * kLift))) return;
             add(map.parts()[i].shape);
-            add(map.parts()[i].shape.grown(kGrowth + 2 * kLift));
+            add(grown);
             return;
         }
         const Portal& portal = map.portals()[i - parts];
+        if (!wanted.any(Box{portal.centre, portal.centre}.grown(length(portal.halfSize) + kGrowth))) return;
         std::ranges::for_each(portal.parts, add);
         const auto at = [&](float x, float y) {
             return portal.toWorld({vec2{x, y} * (vec2{portal.halfSize} + 2 * kLift), portal.middle()});
@@ -80,9 +84,23 @@ public:
         return code == kBuried ? kHiddenArea : code;
     }
 
+    /// The same for a side that has `code` among an earlier level's cuts.
+    SideCode copy(SideCode code, const std::vector<Cut>& earlier, const ZoningChange& change) {
+        known_.clear();
+        return renumber(code, earlier, change);
+    }
+
     std::vector<Cut> cuts;
 
 private:
+    SideCode renumber(SideCode code, const std::vector<Cut>& earlier, const ZoningChange& change) {
+        if (code == kHiddenArea) return code;
+        if (code < kCutBit) return SideCodes::encode(change.renumbered(SideCodes::decode(code)));
+        const Cut& cut = earlier[code - kCutBit];
+        const SideCode above = renumber(cut.above, earlier, change);
+        return fork(cut.plane, above, renumber(cut.below, earlier, change));
+    }
+
     void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
         const size_t first = cutters.size();
         thread_local std::vector<vec4> edges;
@@ -243,21 +261,70 @@ void cutAll(const TriangleSet& borders, size_t count, const auto& classify, cons
     });
 }
 
-}  // namespace
+/// The sides that are as an earlier level has them.
+class KeptSides {
+public:
+    KeptSides(const Level& earlier, const Level& level)
+        : earlier_{earlier}, level_{level}, change_{earlier, level}, firstFaces_(earlier.areas->portals().size()) {
+        for (size_t face = earlier.portalFaces.size(); face-- > 0;)
+            firstFaces_[SideCodes::facetPortal(earlier.portalFaces[face].bits)] = face;
+    }
 
-void classifySides(Level& level) {
-    const std::vector<Portal>& portals = level.areas->portals();
-    for (uint p = 0; p < portals.size(); ++p)
-        for (const Polyhedron& part : portals[p].parts)
-            for (const Triangle& t : part.triangles())
-                if (portals[p].passesLight()) level.portalFaces.push_back(makeFacet(t, kPortalFace, {}, p));
-    const TriangleSet borders = findBorders(*level.areas);
+    /// In the earlier level's numbers, or null.
+    const Sides* ofSurface(size_t index) const {
+        const Surface& surface = level_.geometry->surfaces[index];
+        const bool isForced = earlier_.forcedAreas[surface.instance] || level_.forcedAreas[surface.instance];
+        return isForced || change_.reaches(surface.triangle.bounds()) ? nullptr : &earlier_.sides[index];
+    }
+    /// Likewise the faces of a portal that passes light.
+    const Facet* ofPortal(PortalId portal) const {
+        const PortalId old = change_.earlierPortal(portal);
+        if (old == kNoPortal || change_.reaches(level_.areas->portals()[portal].bounds())) return nullptr;
+        return &earlier_.portalFaces[firstFaces_[old]];
+    }
+
+    SideCode copy(SideCode code, SideCutter& cutter) const { return cutter.copy(code, earlier_.cuts, change_); }
+
+    /// Round all that must be cut anew.
+    BoxTree others() const {
+        const std::vector<Surface>& surfaces = level_.geometry->surfaces;
+        std::vector<Box> boxes = parallelCollect<Box>(surfaces.size(), 4096, [&](size_t s, std::vector<Box>& list) {
+            if (!ofSurface(s)) list.push_back(surfaces[s].triangle.bounds());
+        });
+        const std::vector<Portal>& portals = level_.areas->portals();
+        for (size_t p = 0; p < portals.size(); ++p)
+            if (!ofPortal(PortalId(p))) boxes.push_back(portals[p].bounds());
+        return BoxTree{boxes};
+    }
+
+private:
+    const Level& earlier_;
+    const Level& level_;
+    ZoningChange change_;
+    std::vector<size_t> firstFaces_;  ///< by earlier portal
+};
+
+void classifyPortalFaces(const TriangleSet& borders, const KeptSides* kept, Level& level) {
     std::vector<Facet>& faces = level.portalFaces;
-    cutAll(
-        borders, faces.size(),
-        [&](SideCutter& cutter, size_t i) { faces[i].front = cutter.classify(triangleOf(faces[i])); },
-        [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
+    std::vector<const Facet*> keptFaces;
+    const std::vector<Portal>& portals = level.areas->portals();
+    for (uint p = 0; p < portals.size(); ++p) {
+        if (!portals[p].passesLight()) continue;
+        const Facet* old = kept ? kept->ofPortal(PortalId(p)) : nullptr;
+        for (const Polyhedron& part : portals[p].parts) {
+            for (const Triangle& t : part.triangles()) {
+                faces.push_back(makeFacet(t, kPortalFace, {}, p));
+                keptFaces.push_back(old ? old++ : nullptr);
+            }
+        }
+    }
+    const auto classify = [&](SideCutter& cutter, size_t i) {
+        faces[i].front = keptFaces[i] ? kept->copy(keptFaces[i]->front, cutter) : cutter.classify(triangleOf(faces[i]));
+    };
+    cutAll(borders, faces.size(), classify, [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
+}
 
+void classifySurfaces(const TriangleSet& borders, const KeptSides* kept, Level& level) {
     const std::vector<Surface>& surfaces = level.geometry->surfaces;
     level.sides.resize(surfaces.size());
     // A sheet that filters light from behind also reflects it there, though it is drawn from the front alone.
@@ -268,12 +335,24 @@ void classifySides(Level& level) {
     const auto classify = [&](SideCutter& cutter, size_t s) {
         const int count = reflectsBehind[s] ? 2 : surfaces[s].sideCount();
         const std::optional<AreaId> forced = level.forcedAreas[surfaces[s].instance];
+        const Sides* old = kept ? kept->ofSurface(s) : nullptr;
         Sides& sides = level.sides[s];
         for (int side = 0; side < count; ++side)
-            sides[side] = forced ? SideCodes::encode({*forced}) : cutter.classify(surfaces[s].side(side));
+            sides[side] = forced ? SideCodes::encode({*forced})
+                          : old  ? kept->copy((*old)[side], cutter)
+                                 : cutter.classify(surfaces[s].side(side));
         if (count == 1) sides[1] = sides[0];
     };
     cutAll(borders, surfaces.size(), classify, [&](size_t s) { return std::span{level.sides[s]}; }, level);
+}
+
+}  // namespace
+
+void classifySides(Level& level, const Level* earlier) {
+    const auto kept = earlier ? std::make_unique<KeptSides>(*earlier, level) : nullptr;
+    const TriangleSet borders = findBorders(*level.areas, kept ? kept->others() : BoxTree{{level.bounds}});
+    classifyPortalFaces(borders, kept.get(), level);
+    classifySurfaces(borders, kept.get(), level);
 }
 
 }  // namespace lt
