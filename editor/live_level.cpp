@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/platform/file_system.h"
 #include "level/lights/lamp_placing.h"
+#include "pipeline/preview_level.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
 #include "scene/scene_hash.h"
@@ -14,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kSecondsBetweenFileLooks = 0.5;
+/// A level that opens sooner than this is shown whole, with no flash of a preview.
+constexpr double kSecondsBeforePreview = 0.5;
 
 std::pair<fs::file_time_type, uintmax_t> stampOf(const fs::path& path) {
     std::error_code missing;
@@ -50,6 +53,12 @@ SceneFile sourceForExport(const fs::path& source, const SceneSettings& settings,
 
 }  // namespace
 
+bool Recipe::isOf(const Document& document) const {
+    const SideFile& side = document.side();
+    return settings == document.settings().scene && nodes == side.nodes && volumes == side.volumes &&
+           lamps == side.lamps && lampGroups == side.lampGroups;
+}
+
 ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved)
     : file{std::move(source)},
       recipe{std::move(madeBy)},
@@ -66,8 +75,7 @@ Recipe LiveLevel::recipe() const {
 LiveLevel::State LiveLevel::state() const {
     if (!ready_) return State::Closed;
     if (loading_.isRunning()) return State::Loading;
-    const Recipe wanted = recipe();
-    return wanted == ready_->recipe ? State::Current : wanted == tried_ ? State::Broken : State::Behind;
+    return ready_->recipe.isOf(*document_) ? State::Current : tried_.isOf(*document_) ? State::Broken : State::Behind;
 }
 
 bool LiveLevel::attempt(const std::function<void()>& work) {
@@ -81,22 +89,46 @@ bool LiveLevel::attempt(const std::function<void()>& work) {
 }
 
 void LiveLevel::open(const fs::path& path, const std::shared_ptr<const SceneFile>& file) {
+    startOpening(path, file, {});
+}
+
+void LiveLevel::cancelOpening() {
+    if (!isOpening_) return;
+    loading_.cancel();
+    preview_.reset();
+}
+
+void LiveLevel::startOpening(const fs::path& path, const std::shared_ptr<const SceneFile>& file,
+                             const fs::path& pluggedFrom) {
     undoesOnFailure_ = false;
     isOpening_ = true;
-    loading_.start([this, path, file](const Progress& progress, const Task::Post& post) {
+    sinceOpening_ = {};
+    preview_.reset();
+    const bool isOnShow = !pluggedFrom.empty() || (ready_ && ready_->scene().path == path);
+    loading_.start([=, this](const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const SideFile onDisk = readSideFile(path);
         const Stamps stamps{{path, stampOf(path)}, {onDisk.path, stampOf(onDisk.path)}};
-        const SceneSettings ofScene = settingsFor_(path, {}).scene;
-        const auto read = file ? file : std::make_shared<SceneFile>(path, ofScene);
+        const Settings own = settingsFor_(path, {});
+        const Recipe madeBy = recipeOf(own.scene, onDisk);
+        const auto read = file ? file : std::make_shared<SceneFile>(path, own.scene);
+        const Scene tagged = read->tagged(onDisk);
 
+        std::shared_ptr<const Geometry> geometry;
+        if (!isOnShow) {
+            const auto bare = std::make_shared<ReadyLevel>(read, madeBy, OpenedLevel{previewLevel(tagged)});
+            geometry = bare->level().geometry;
+            post([this, bare, own] { preview_ = {bare, own}; });
+        }
         const auto level = std::make_shared<ReadyLevel>(
-            read, recipeOf(ofScene, onDisk),
-            openLevel(*read, onDisk, scopeFor(ofScene), progress, Cache{settingsFor_(path, {}).cache}));
+            read, madeBy,
+            openLevel(tagged, onDisk, scopeFor(own.scene), progress, {Cache{own.cache}, *read, onDisk}, geometry));
+        level->pluggedFrom = pluggedFrom;
         const Settings chosen = settingsFor_(path, {.render = {.areaLooks = level->scene().sceneBoxes.empty()}});
         post([=, this] {
             document_ = std::make_unique<Document>(onDisk, settings = chosen);
             ready_ = level;
+            preview_.reset();
             inferred_ = level->inference() ? level : nullptr;
             stamps_ = stamps;
             edits_.clear();
@@ -128,7 +160,9 @@ void LiveLevel::reload(bool rereads) {
         if (!opened && isEdit) {
             std::optional<Level> edited =
                 wanted.lamps == old->recipe.lamps ? withOtherSceneBoxes(old->level(), tagged) : std::nullopt;
-            opened.emplace(edited ? std::move(*edited) : resolveLevel(tagged, progress, {old->level().geometry}));
+            opened.emplace(
+                edited ? std::move(*edited)
+                       : resolveLevel(tagged, progress, {.geometry = old->level().geometry, .earlier = &old->level()}));
         } else if (!opened) {
             opened.emplace(openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side},
                                      old->level().geometry));
@@ -219,15 +253,17 @@ void LiveLevel::update(bool settled) {
     if (const std::string error = exporting_.deliver(); !error.empty()) message_ = error;
     if (const std::string error = loading_.deliver(); !error.empty()) {
         message_ = error;
+        preview_.reset();
         if (std::exchange(undoesOnFailure_, false))
             undo();
         else
             failure_ = error;
     }
+    isPreviewDue_ = sinceOpening_.seconds() > kSecondsBeforePreview;
     if (state() == State::Closed || !settled) return;
     takeSettings();
     if (!edits_.empty() && (state() == State::Current || state() == State::Broken)) applyEdit();
-    if (state() == State::Current) tried_ = ready_->recipe;
+    if (state() == State::Current && tried_ != ready_->recipe) tried_ = ready_->recipe;
     if (state() == State::Behind)
         reload(false);
     else if (state() != State::Loading && sinceFileLook_.seconds() > kSecondsBetweenFileLooks)
@@ -302,7 +338,7 @@ void LiveLevel::plugInto(const fs::path& output, std::vector<Finding> findings, 
             throw InputError{"No plug fits there, as a door moves through that crack. Close it in the level."};
         exportScene(file, side, output, TagStyle::Extensions,
                     [&](Json& gltf) { addPlugs(gltf, plugs, ready->scene()); });
-        post([this, output] { open(output); });
+        post([this, output, source = ready->scene().path] { startOpening(output, {}, source); });
     });
 }
 

@@ -19,6 +19,7 @@ struct Recipe {
     Json nodes, volumes, lamps, lampGroups;
 
     bool operator==(const Recipe&) const = default;
+    bool isOf(const Document& document) const;
 };
 
 /// A level that is ready to be traced and drawn. It never changes, so threads share it.
@@ -37,6 +38,13 @@ struct ReadyLevel {
     std::vector<std::string> hints;
     uint64_t sceneHash;
     Landmarks landmarks;
+    std::filesystem::path pluggedFrom;  ///< if its file has just been written as a copy of that one, with a plug
+};
+
+/// What there is to see of a file that is being opened, while its rooms are being found.
+struct Preview {
+    std::shared_ptr<const ReadyLevel> ready;
+    Settings settings;
 };
 
 /// Keeps a level in step with the user's edits and with its files, in the background. Whatever fails leaves the level
@@ -51,6 +59,10 @@ public:
 
     /// Drops unsaved edits once it succeeds. `file` may have been read already.
     void open(const std::filesystem::path& path, const std::shared_ptr<const SceneFile>& file = {});
+    /// Null unless another file than the open one is being opened, and that takes a while.
+    const Preview* preview() const { return isPreviewDue_ && preview_ ? &*preview_ : nullptr; }
+    /// The level that was open stays so.
+    void cancelOpening();
     /// While a slider or a handle is held, `settled` is false.
     void update(bool settled);
 
@@ -75,7 +87,7 @@ public:
     /// Null until one is open, and nothing below may be asked until then.
     const std::shared_ptr<const ReadyLevel>& ready() const { return ready_; }
     const Document& document() const { return *document_; }
-    bool hasUnsavedEdits() const { return !edits_.empty() || document_->hasUnsavedEdits(); }
+    bool hasUnsavedEdits() const { return !edits_.empty() || (document_ && document_->hasUnsavedEdits()); }
 
     enum class State {
         Closed,  ///< no level has opened yet
@@ -105,6 +117,8 @@ private:
         std::function<void(const Scene&, SideFile&)> changeLamps;  ///< in place of `change`
     };
 
+    void startOpening(const std::filesystem::path& path, const std::shared_ptr<const SceneFile>& file,
+                      const std::filesystem::path& pluggedFrom);
     Recipe recipe() const;
     /// The settings in force that would not be so if the edited level were opened anew.
     Json pinnedSettings() const;
@@ -121,6 +135,9 @@ private:
     std::unique_ptr<Document> document_;
     std::shared_ptr<const ReadyLevel> ready_;
     std::shared_ptr<const ReadyLevel> inferred_;  ///< the last with inferred areas, so that undo need not infer again
+    std::optional<Preview> preview_;
+    Stopwatch sinceOpening_;
+    bool isPreviewDue_ = false;
     std::deque<Edit> edits_;
     std::optional<std::function<void()>> onSaved_;  ///< while a save waits
     bool isOpening_ = false;                        ///< the load that runs is of another file

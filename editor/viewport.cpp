@@ -10,13 +10,23 @@ Viewport::Viewport(const Workbench& bench) : bench_{bench}, resolution_{gl::isSo
     followLevel();
 }
 
+ViewState Viewport::state() const {
+    if (const Preview* preview = bench_.live.preview())
+        return {{preview->ready}, preview->settings, view, referenceKind};
+    return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()};
+}
+
 void Viewport::followLevel() {
-    const std::shared_ptr<const ReadyLevel>& level = bench_.shown.ready;
+    const Preview* preview = bench_.live.preview();
+    const std::shared_ptr<const ReadyLevel>& level = preview ? preview->ready : bench_.shown.ready;
     if (!instances_.empty() && instance().ready == level) return;
     visibility.follow(level->level().scene);
     if (!instances_.empty() && instance().ready->level().areas->doors() != level->level().areas->doors())
         releaseDoors();
-    if (instances_.empty() || instance().ready->scene().path != level->scene().path) {
+    const auto isSamePlace = [&](const std::filesystem::path& path) {
+        return path == level->scene().path || path == level->pluggedFrom;
+    };
+    if (instances_.empty() || !isSamePlace(instance().ready->scene().path)) {
         instances_.resize(1);
         instances_[0] = std::make_unique<ViewInstance>(level, clock_, nullptr);
         pinned_.reset();
@@ -231,8 +241,8 @@ bool Viewport::update(double seconds, ivec2 size) {
 
     // The first picture is hurried too: it shows sooner, and a scene that plays never needs the slow one.
     const bool hurried = !std::exchange(hasDrawn_, true) || instance().isMoving() || bench_.isBaking() ||
-                         secondInstance() != nullptr || triedLamp.second || !triedFactors.empty() ||
-                         instance().player.blendProgress() < 1;
+                         bench_.live.preview() || secondInstance() != nullptr || triedLamp.second ||
+                         !triedFactors.empty() || instance().player.blendProgress() < 1;
     scale_ = hurried ? resolution_.scale() : 1;
     const Stopwatch cost;
     bool changed = false;

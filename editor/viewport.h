@@ -10,9 +10,11 @@ namespace lt::viewer {
 /// The picture of the workbench's level: its camera, clock and view. It needs OpenGL, and no window.
 class Viewport {
 public:
-    /// The workbench must have a level to show.
+    /// The workbench must have a level to show, or a preview of one.
     explicit Viewport(const Workbench& bench);
 
+    /// Takes up the level that is now on show, as update() does first.
+    void followLevel();
     /// Lets `seconds` pass and draws what is due. Says whether the picture changed.
     bool update(double seconds, ivec2 size);
 
@@ -75,13 +77,10 @@ public:
     LampFactors triedFactors;
     Visibility visibility;
     Cutaway cutaway() const { return {cutHeight, visibility.instances()}; }
-    ViewState state() const {
-        return {bench_.shown, bench_.live.settings, view, referenceKind, visibility.instances()};
-    }
+    ViewState state() const;
 
 private:
     void tryLamps(ViewInstance& shown) const;
-    void followLevel();
     void advanceMove(double seconds);
     void swingDoors(double seconds);
     void compareInstances();

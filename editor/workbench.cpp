@@ -1,5 +1,6 @@
 #include "editor/workbench.h"
 #include <fmt/format.h>
+#include "air/air_map.h"
 #include "bake/color/color_baker.h"
 #include "bake/parts/ledges.h"
 #include "bake/sweep/sweep_memory.h"
@@ -32,7 +33,9 @@ void Workbench::followLevel() {
     if (isOther) {
         findings.reset();
         checking_.cancel();
-        wantsCheck_ = level_->scene().path == std::exchange(plugged_, {});
+        wantsCheck_ = !level_->pluggedFrom.empty();
+        preparing_.cancel();
+        planner_ = std::make_shared<CellPlanner>();
         shotFolder_.clear();
         shots = nullptr;
         wantedExport_.reset();
@@ -91,6 +94,16 @@ std::shared_ptr<const Bake> Workbench::plainBake() {
         post([this, light = std::make_shared<Bake>(std::move(*bake))] { plain_.bake = light; });
     });
     return nullptr;
+}
+
+void Workbench::prepareForEdits() {
+    if (!level_ || isBaking() || prepared_.lock() == level_->level().geometry) return;
+    prepared_ = level_->level().geometry;
+    preparing_.start(
+        [level = level_, planner = planner_, chosen = bakedWith_](const Progress& progress, const Task::Post&) {
+            airMapOf(*level->level().geometry, progress);
+            planner->planFor(level, chosen);
+        });
 }
 
 const Workbench::Finished* Workbench::finishedBake() const {
@@ -155,13 +168,14 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
     const int firstSnapshot = shown.bake ? 3 : 1;
     baking_.start(
         [this, level = level_, chosen = live.settings, done = std::move(done), earlier, firstSnapshot,
-         inputs = coloredWith_, stored = std::exchange(given, nullptr),
+         planner = planner_, inputs = coloredWith_, stored = std::exchange(given, nullptr),
          isAfresh = std::exchange(bakesAfresh_, false)](const Progress& progress, const Task::Post& post) mutable {
             const auto warn = [&](const std::string& warning) { post([this, warning] { message = warning; }); };
             const auto show = [&](Bake snapshot) {
                 post([this, level, light = std::make_shared<Bake>(std::move(snapshot))] { shown = {level, light}; });
             };
             BakeHooks hooks{progress, show, warn, firstSnapshot};
+            hooks.plan = [&] { return planner->planFor(level, chosen.bake); };
             try {
                 if (chosen.bake.generator != GeneratorKind::Trace) {
                     keepOpenGl();
@@ -268,7 +282,6 @@ bool Workbench::takeAsShots(const std::filesystem::path& path) {
 
 void Workbench::plug(const std::string& crackId, const std::filesystem::path& output) {
     if (!findings) return;
-    plugged_ = output;
     live.plugInto(output, *findings, crackId);
 }
 
@@ -314,7 +327,7 @@ void Workbench::watchTiming() {
 void Workbench::update(bool settled) {
     live.update(settled);
     if (!live.ready()) return;
-    for (Task* task : {&baking_, &checking_, &timing_, &exporting_, &keeping_, &bakingPlain_})
+    for (Task* task : {&baking_, &checking_, &timing_, &exporting_, &keeping_, &bakingPlain_, &preparing_})
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped

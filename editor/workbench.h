@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/baker.h"
+#include "editor/cell_planner.h"
 #include "editor/shot_review.h"
 #include "engines/engine_export.h"
 #include "validation/report/report.h"
@@ -33,6 +34,11 @@ public:
     /// The time of the animations that is on show. The bounce of lights that move follows it when it stands still, and
     /// when a lamp has come into another area.
     void followTime(double time, bool isPaused);
+
+    /// A level from the cache, or with a stored bake, has skipped work that an edit builds on. This does that in the
+    /// background, so that the first edit is as quick as the second.
+    void prepareForEdits();
+    bool isPreparing() const { return preparing_.isRunning(); }
 
     Stage stage() const;
     void setStage(Stage stage);
@@ -121,13 +127,14 @@ private:
     std::map<Stage, Finished> finished_;  ///< by stageOfBake(), so that the stages switch at once
     bool wantsCheck_ = false;
     std::filesystem::path shotFolder_;
-    std::filesystem::path plugged_;  ///< which is checked once it opens
     std::optional<ExportTarget> wantedExport_;
     std::string timedWith_;
     int keptSave_ = 0;                    ///< the last whose bake went into the cache,
     std::weak_ptr<const Bake> keptBake_;  ///< and that bake
     LitLevel plain_;
-    Task baking_, checking_, timing_, exporting_, keeping_, bakingPlain_;
+    std::shared_ptr<CellPlanner> planner_;
+    std::weak_ptr<const Geometry> prepared_;
+    Task baking_, checking_, timing_, exporting_, keeping_, bakingPlain_, preparing_;
 };
 
 }  // namespace lt::viewer

@@ -57,7 +57,8 @@ void orbitAndInspect(Ui& ui) {
     if (ui.picture.drag.kind == DragState::Kind::Picture &&
         (ImGui::IsMouseDragging(ImGuiMouseButton_Left) || ImGui::IsMouseDown(ImGuiMouseButton_Middle)))
         ui.picture.drag.kind = DragState::Kind::Orbit;
-    if (ui.picture.drag.kind == DragState::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+    if (ui.picture.drag.kind == DragState::Kind::Picture && !ImGui::IsMouseDown(ImGuiMouseButton_Left) &&
+        !ui.bench.live.preview()) {
         const ImVec2 pressed = io.MouseClickedPos[ImGuiMouseButton_Left];
         chooseSurface(ui, ui.picture.pickAt({pressed.x, pressed.y}));
     }
@@ -85,19 +86,14 @@ void walk(Ui& ui, vec3 push, vec2 turn, bool runs, float seconds) {
     ui.viewport.walk(velocity, next.rotation, std::min(seconds, 0.25f));
 }
 
-}  // namespace
-
-void applyControls(Ui& ui, Window& window, float seconds) {
-    const ImGuiIO& io = ImGui::GetIO();
+vec3 pushOfKeys(const Window& window) {
     const auto axis = [&](int plus, int minus) { return float(window.isHeld(plus)) - float(window.isHeld(minus)); };
-    vec3 push{axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S)};
-    const bool types = io.WantTextInput || ui.dialogs.shown != Dialog::None;
-    // The S of Ctrl+S is no step back, even if Ctrl is let go first.
-    ui.holdsChord =
-        types || std::ranges::any_of(window.pressedKeys, &KeyPress::control) || (ui.holdsChord && push != vec3{0});
-    if (ui.holdsChord) push = vec3{0};
-    const bool takesOver = !types && applyShortcuts(ui, window.pressedKeys);
+    return {axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S)};
+}
 
+/// With `takesOver`, a scene's camera becomes the user's even if it is not moved.
+void steer(Ui& ui, Window& window, vec3 push, bool takesOver, float seconds) {
+    const ImGuiIO& io = ImGui::GetIO();
     const bool looks = ImGui::IsMouseDown(ImGuiMouseButton_Right) && !io.WantCaptureMouse;
     window.capturePointer(looks);
     if (looks) ui.flySpeed = std::clamp(ui.flySpeed * std::pow(1.25f, io.MouseWheel), 0.1f, 300.0f);
@@ -115,6 +111,22 @@ void applyControls(Ui& ui, Window& window, float seconds) {
     Camera next = turned(now, turn);
     next.position += (now.right() * push.x + vec3{0, push.y, 0} + now.forward() * push.z) * speed;
     ui.viewport.moveCamera(next);
+}
+
+}  // namespace
+
+void applyControls(Ui& ui, Window& window, float seconds) {
+    const vec3 push = pushOfKeys(window);
+    const bool types = ImGui::GetIO().WantTextInput || ui.dialogs.shown != Dialog::None;
+    // The S of Ctrl+S is no step back, even if Ctrl is let go first.
+    ui.holdsChord =
+        types || std::ranges::any_of(window.pressedKeys, &KeyPress::control) || (ui.holdsChord && push != vec3{0});
+    const bool takesOver = !types && applyShortcuts(ui, window.pressedKeys);
+    steer(ui, window, ui.holdsChord ? vec3{0} : push, takesOver, seconds);
+}
+
+void applyPreviewControls(Ui& ui, Window& window, float seconds) {
+    steer(ui, window, pushOfKeys(window), false, seconds);
 }
 
 }  // namespace lt::viewer

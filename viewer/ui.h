@@ -43,6 +43,10 @@ struct Ui {
 
 /// Alone in the window, while the first level loads.
 void drawProgress(const Workbench& bench);
+/// Under a preview, in place of all that drawPanels() has.
+void drawPreviewBar(Ui& ui);
+/// The picture, with nothing over it.
+void drawPreview(const Picture& picture);
 /// The menu bar, the side panels, the timeline and the status bar. It gives the picture the space that is left.
 void drawPanels(Ui& ui);
 /// The instances' pictures, with all that is drawn over them.

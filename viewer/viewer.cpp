@@ -27,9 +27,9 @@ std::string titleOf(const Ui& ui) {
                                  bench.live.hasUnsavedEdits() ? "*" : "", state));
 }
 
-/// Says whether the level opened before the window was closed.
+/// Says whether there was something to show before the window was closed.
 bool awaitLevel(Window& window, Workbench& bench) {
-    for (bench.update(true); !bench.shown.ready; bench.update(true)) {
+    for (bench.update(true); !bench.shown.ready && !bench.live.preview(); bench.update(true)) {
         if (!bench.isBusy()) throw InputError{bench.message};
         window.beginFrame(0.05);
         drawProgress(bench);
@@ -85,9 +85,25 @@ void followShot(Ui& ui) {
     }
 }
 
+/// No panel is shown with a preview, as it has no rooms to edit or check. Says whether the picture is changing.
+bool runPreviewFrame(Ui& ui, Window& window, double seconds) {
+    drawPreviewBar(ui);
+    drawDialog(ui.dialogs, ui.bench, window.pressedKeys);
+    const bool changed = ui.viewport.update(seconds, ui.picture.size * ImGui::GetIO().DisplayFramebufferScale.x);
+    drawPreview(ui.picture);
+    applyPreviewControls(ui, window, float(seconds));
+    return changed || ui.viewport.instance().isMoving();
+}
+
 /// Says whether the picture is changing.
 bool runFrame(Ui& ui, Window& window, double seconds) {
     if (window.wasAskedToClose) quit(ui);
+    if (ui.bench.live.preview()) {
+        ui.bench.update(true);
+        if (ui.bench.live.preview()) return runPreviewFrame(ui, window, seconds);
+        if (!ui.bench.shown.ready) throw InputError{ui.bench.message};
+    }
+    ui.viewport.followLevel();  // the panels must not find a preview there
     if (!window.droppedFiles.empty() && !ui.bench.takeAsSky(window.droppedFiles.front()) &&
         !ui.bench.takeAsShots(window.droppedFiles.front()))
         openScene(ui.dialogs, ui.bench.live, window.droppedFiles.front());
@@ -101,6 +117,11 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     const Player& player = ui.viewport.instance().player;
     if (settled) ui.bench.followTime(player.animationTime(), player.paused);
     ui.bench.update(settled);
+    if (ui.bench.live.preview()) {
+        drawPreview(ui.picture);
+        return true;
+    }
+    if (ui.layout.shows(Tab::Edit)) ui.bench.prepareForEdits();
     followSelection(ui.selection, settled);
     ui.looks.update(settled);
     ui.lamps.update(settled);
@@ -119,7 +140,8 @@ bool runFrame(Ui& ui, Window& window, double seconds) {
     return changed || ui.viewport.instance().isMoving() || ui.viewport.isPlayingMove();
 }
 
-void runFrames(Ui& ui, Window& window) {
+/// `onOpened` is called once the first level has its rooms.
+void runFrames(Ui& ui, Window& window, std::function<void()> onOpened) {
     std::string title;
     std::filesystem::path remembered;
     Stopwatch clock;
@@ -130,13 +152,14 @@ void runFrames(Ui& ui, Window& window) {
         const bool awaitsResults = (ui.bench.isBusy() || ui.inspector.isBusy()) && !gl::isSoftwareRenderer();
         window.beginFrame(sinceChange.seconds() > 0.3 && !awaitsResults ? 0.1 : 0);
         if (runFrame(ui, window, std::exchange(clock, {}).seconds())) sinceChange = {};
+        if (onOpened && ui.bench.shown.ready) std::exchange(onOpened, nullptr)();
         if (const std::string now = titleOf(ui); std::exchange(title, now) != now) window.setTitle(title);
         window.endFrame();
         const std::filesystem::path& path = ui.picture.ready().scene().path;
         const bool isOther = remembered != path;
         if (isOther && !remembered.empty()) {
             ui.showsInvitation = false;
-            restoreView(ui.layout, ui.viewport);
+            if (ui.picture.ready().pluggedFrom != remembered) restoreView(ui.layout, ui.viewport);
         }
         if (isOther) ui.layout.remember(remembered = path);
         noteView(ui);
@@ -161,17 +184,19 @@ void show(Opening opening) {
     bench.given = std::move(opening.bake);
     bench.live.open(opening.path, std::exchange(opening.file, nullptr));
     if (!awaitLevel(window, bench)) return;
-    if (!failure.empty()) bench.message = failure;
 
     Viewport viewport{bench};
     viewport.view = opening.view;
     if (!opening.isDefault) restoreView(layout, viewport);
-    opening.onOpened(*bench.shown.ready, viewport.instance().player);
+    opening.aimCamera(viewport.instance().ready->scene(), viewport.instance().player);
     Ui ui{bench, viewport, layout};
     ui.showsInvitation = opening.isDefault;
-    if (!opening.shots.empty() && bench.takeAsShots(opening.shots)) layout.goTo(Tab::Leaks);
     try {
-        runFrames(ui, window);
+        runFrames(ui, window, [&] {
+            if (!failure.empty()) bench.message = failure;
+            opening.onOpened(*bench.shown.ready);
+            if (!opening.shots.empty() && bench.takeAsShots(opening.shots)) layout.goTo(Tab::Leaks);
+        });
     } catch (const std::exception&) {
         if (const auto rescued = bench.live.rescue())
             opening.warn(fmt::format("your unsaved edits are in {}; to use them, take its last ending off its name",

@@ -12,7 +12,8 @@ struct Opening {
     std::shared_ptr<const Bake> bake;  ///< if the user gave one
     std::filesystem::path shots;       ///< a folder of another engine's pictures, to check at once
     LiveLevel::SettingsFor settingsFor;
-    std::function<void(const ReadyLevel&, Player&)> onOpened;
+    std::function<void(const Scene&, Player&)> aimCamera;  ///< before the first picture
+    std::function<void(const ReadyLevel&)> onOpened;
     std::function<void(const std::string&)> warn;  ///< for what must outlast the window
     bool isDefault = false;                        ///< the user has named no scene
     View view = View::Final;

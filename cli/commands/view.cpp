@@ -33,11 +33,8 @@ int runView(const ViewOptions& options) {
                           if (bake && other == scene) settings.bake = settingsOf(*bake);
                           return settings;
                       },
-                  .onOpened =
-                      [&](const viewer::ReadyLevel& ready, Player& player) {
-                          announce(ready.level(), ready.inference());
-                          aimCamera(player, ready.scene(), options.camera);
-                      },
+                  .aimCamera = [&](const Scene& shown, Player& player) { aimCamera(player, shown, options.camera); },
+                  .onOpened = [](const viewer::ReadyLevel& ready) { announce(ready.level(), ready.inference()); },
                   .warn = warn,
                   .isDefault = options.scene.empty(),
                   .view = viewNamed(options.camera.view),

@@ -222,6 +222,25 @@ void drawPanels(Ui& ui) {
     if (ui.showsInvitation && layout.showsPanel) drawInvitation(ui);
 }
 
+void drawPreviewBar(Ui& ui) {
+    const vec2 display{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+    const float height = ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y;
+    ui.picture.corner = {0, 0};
+    ui.picture.size = floor(max(display - vec2{0, height}, 2.0f));
+    noteWidget("preview", ui.picture.corner, ui.picture.size);
+    beginFixed("status", {0, display.y - height}, {display.x, height});
+    if (progressBar(ui.bench, 16 * ImGui::GetFontSize())) ImGui::SameLine();
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted("The rooms and the light are on their way.");
+    ImGui::SameLine();
+    ImGui::TextDisabled("   Drag to orbit, right button and W A S D to fly.");
+    if (ui.bench.live.ready()) {
+        ImGui::SameLine();
+        if (button("Cancel", "Goes back to the level that was open.")) ui.bench.live.cancelOpening();
+    }
+    ImGui::End();
+}
+
 void drawProgress(const Workbench& bench) {
     const vec2 display{ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
     beginFixed("loading", {0, 0}, display);

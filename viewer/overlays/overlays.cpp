@@ -144,6 +144,10 @@ void drawWipe(Ui& ui, const ViewState& pinned) {
 
 }  // namespace
 
+void drawPreview(const Picture& picture) {
+    place(picture.viewport.instance().renderer.picture(), picture.corner, picture.size, true);
+}
+
 // One instance fills the space. Two rates lie side by side, with their difference under them.
 void drawPictures(Ui& ui) {
     const auto rateOf = [](const ViewInstance& instance) {
