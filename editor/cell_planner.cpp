@@ -9,7 +9,7 @@ std::shared_ptr<const CellPlan> CellPlanner::planFor(std::shared_ptr<const Ready
     if (level == level_ && settings == settings_) return plan_;
     std::optional<EarlierPlan> earlier;
     if (plan_ && settings == settings_ && level->level().geometry == level_->level().geometry)
-        earlier.emplace(*plan_, ZoningChange{level_->level(), level->level()});
+        earlier.emplace(*plan_, level_->level(), level->level());
     plan_ =
         std::make_shared<CellPlan>(planCells(level->level(), level->tracer(), settings, earlier ? &*earlier : nullptr));
     level_ = std::move(level);

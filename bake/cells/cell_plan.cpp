@@ -254,6 +254,15 @@ uint64_t maskOf(const LsaoBrick& brick) {
     return uint64_t{brick.high} << 32 | brick.low;
 }
 
+CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid) {
+    CellSet cells;
+    cells.frame = frameOf(grid);
+    cells.bricks = grid.bricks;
+    for (const LsaoBrick& brick : std::span{layout.bricks}.subspan(grid.bricks.w, brickCountOf(grid)))
+        cells.masks.push_back(maskOf(brick));
+    return cells;
+}
+
 /// Describes the cells of one of the layout's grids, but for those that are kept.
 void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, const KeptBricks& kept,
               CellPlan& plan) {
@@ -361,8 +370,12 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
         float size = level.cellSizes[area].value_or(sizes[area]);
         if (settings.maxAreaCells > 0)
             size = std::max(size, cellSizeForCount(settings.maxAreaCells, patches[area], shapes[area]));
-        sets[area] = area == 0 ? exteriorCells(level, patches[0], size, settings.visAreas)
-                               : interiorCells(level, AreaId(area), patches[area], shapes[area], size);
+        if (area == 0)
+            sets[area] = exteriorCells(level, patches[0], size, settings.visAreas);
+        else if (const LsaoGrid* same = earlier ? earlier->unchangedGridOf(AreaId(area), size) : nullptr)
+            sets[area] = storedCells(*earlier->plan.layout, *same);
+        else
+            sets[area] = interiorCells(level, AreaId(area), patches[area], shapes[area], size);
     });
     patches = {};
     double count = 0;

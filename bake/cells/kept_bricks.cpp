@@ -35,13 +35,56 @@ std::span<const LsaoBrick> copiesOf(const CellLayout& layout, const LsaoBrick& b
     return std::span{layout.bricks}.subspan(splitOf(layout, brick)->firstCell, splitOf(layout, brick)->split);
 }
 
+/// The areas of one of the two levels whose cells are placed round something that the change reaches.
+std::vector<AreaId> reachedAreas(const Level& level, const Level& other, const ZoningChange& change) {
+    const AreaMap& map = *level.areas;
+    const std::vector<Surface>& surfaces = level.geometry->surfaces;
+    const auto addAreasOfSurface = [&](size_t index, std::vector<AreaId>& list) {
+        const Surface& surface = surfaces[index];
+        const bool isForced = level.forcedAreas[surface.instance] || other.forcedAreas[surface.instance];
+        if (!isForced && !change.reaches(surface.triangle.bounds())) return;
+        for (int side = 0; side < surface.sideCount(); ++side) {
+            level.forEachPatch(surface, side, [&](const Triangle&, Place place) {
+                list.push_back(place.area);
+                if (place.portal != kNoPortal)
+                    list.insert(list.end(), {map.portals()[place.portal].back, map.portals()[place.portal].front});
+            });
+        }
+    };
+    std::vector<AreaId> areas = parallelCollect<AreaId>(surfaces.size(), 4096, addAreasOfSurface);
+    for (const Box& box : change.boxes()) {
+        map.partTree().forEach(box, [&](uint part) { areas.push_back(map.parts()[part].area); });
+        map.portalTree().forEach(
+            box, [&](uint i) { areas.insert(areas.end(), {map.portals()[i].back, map.portals()[i].front}); });
+    }
+    return areas;
+}
+
 }  // namespace
+
+EarlierPlan::EarlierPlan(const CellPlan& cells, const Level& earlier, const Level& level)
+    : plan{cells}, change{earlier, level}, isReached(level.areas->names().size()) {
+    for (const AreaId area : reachedAreas(level, earlier, change)) isReached[size_t(area)] = true;
+    for (const AreaId area : reachedAreas(earlier, level, change))
+        isReached[size_t(change.renumbered({area}).area)] = true;
+}
+
+const LsaoGrid* EarlierPlan::unchangedGridOf(AreaId room, float cellSize) const {
+    const std::optional<AreaId> old = change.earlierArea(room);
+    if (room == AreaId::Exterior || !old || isReached[size_t(room)]) return nullptr;
+    const LsaoGrid& grid = plan.layout->grids[size_t(*old)];
+    const vec3 offset = -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w};
+    const Box inGrid{offset, offset + vec3{grid.bricks * kLsaoBrickSide} * grid.cellSize};
+    Box bounds;
+    for (int i = 0; i < 8; ++i) bounds.add(axesOf(grid) * inGrid.corner(i));
+    return grid.cellSize == cellSize && !change.reaches(bounds.grown(2 * cellSize)) ? &grid : nullptr;
+}
 
 KeptBricks::KeptBricks(const EarlierPlan& earlier, uint grid, const GridFrame& frame, ivec3 bricks,
                        std::span<const uint64_t> masks, const Screens& screens)
     : earlier_{&earlier.plan} {
     const CellLayout& layout = *earlier.plan.layout;
-    if (grid == earlier.change.areaCount()) {
+    if (grid == earlier.isReached.size()) {
         earlierGrid_ = &layout.grids.back();
     } else if (const std::optional<AreaId> area = earlier.change.earlierArea(AreaId(grid));
                area && areSameScreens(screens, earlier.plan.screens[size_t(*area)])) {

@@ -7,8 +7,14 @@ namespace lt {
 
 /// The cells that another zoning of the same geometry got, with the same settings.
 struct EarlierPlan {
+    EarlierPlan(const CellPlan& cells, const Level& earlier, const Level& level);
+
+    /// A room's earlier grid, if it would get just the same cells again; or null.
+    const LsaoGrid* unchangedGridOf(AreaId room, float cellSize) const;
+
     const CellPlan& plan;
     ZoningChange change;
+    std::vector<bool> isReached;  ///< by area: its surfaces, volumes or portals may have changed
 };
 
 /// The bricks of one grid that are as they were in an earlier plan. Their parts and sites are copied from there.

@@ -13,7 +13,6 @@ public:
     const std::vector<Box>& boxes() const { return boxes_; }
     bool reaches(const Box& box) const { return tree_.any(box); }
 
-    size_t areaCount() const { return earlierAreas_.size(); }
     /// The earlier level's area of the same name.
     std::optional<AreaId> earlierArea(AreaId area) const { return earlierAreas_[size_t(area)]; }
     /// The earlier level's portal that is the same in all but its name, or kNoPortal.
