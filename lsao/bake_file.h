@@ -7,7 +7,7 @@
 
 namespace lt {
 
-constexpr uint kBakeFileVersion = 4;
+constexpr uint kBakeFileVersion = 5;
 
 /// The bytes are not a whole .lsao file of a version that we know, or a bake is too large for one.
 class BakeFileError : public std::runtime_error {

@@ -39,6 +39,10 @@ inline uint cellCountOf(const LsaoBrick& brick) {
     return std::popcount(brick.low) + std::popcount(brick.high);
 }
 
+inline uint64_t maskOf(const LsaoBrick& brick) {
+    return uint64_t{brick.high} << 32 | brick.low;
+}
+
 inline size_t brickCountOf(const LsaoGrid& grid) {
     return size_t(grid.bricks.x) * grid.bricks.y * grid.bricks.z;
 }

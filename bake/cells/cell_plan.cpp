@@ -250,10 +250,6 @@ GridFrame frameOf(const LsaoGrid& grid) {
     return {axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
 }
 
-uint64_t maskOf(const LsaoBrick& brick) {
-    return uint64_t{brick.high} << 32 | brick.low;
-}
-
 CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid) {
     CellSet cells;
     cells.frame = frameOf(grid);

@@ -9,10 +9,6 @@ namespace {
 /// lattice as far as this many cells away, which is less than a brick.
 constexpr int kDependentCells = 2;
 
-uint64_t cellsOf(const LsaoBrick& brick) {
-    return uint64_t{brick.high} << 32 | brick.low;
-}
-
 bool liesAs(const LsaoGrid& grid, const GridFrame& frame, ivec3 bricks) {
     const auto axis = [&](int i) { return vec4{frame.axes[i], -frame.offset[i]}; };
     return grid.axisX == axis(0) && grid.axisY == axis(1) && grid.axisZ == axis(2) && grid.cellSize == frame.cellSize &&
@@ -116,7 +112,7 @@ KeptBricks::KeptBricks(const EarlierPlan& earlier, uint grid, const GridFrame& f
         dropAround(cells);
     }
     for (size_t brick = 0; brick < masks.size(); ++brick) {
-        if (masks[brick] == cellsOf(layout.bricks[earlierGrid_->bricks.w + brick])) continue;
+        if (masks[brick] == maskOf(layout.bricks[earlierGrid_->bricks.w + brick])) continue;
         const vec3 corner{ivec3{brick % bricks.x, brick / bricks.x % bricks.y, brick / bricks.x / bricks.y} *
                           kLsaoBrickSide};
         dropAround({corner, corner + float(kLsaoBrickSide - 1)});
@@ -140,9 +136,9 @@ void KeptBricks::restoreParts(std::vector<BrickParts>& parts) const {
         const auto next = std::find_if(old + 1, layout.bricks.end(), [](const LsaoBrick& b) { return b.split != 0; });
         const LsaoBrick* end = next == layout.bricks.end() ? &layout.splits.back() + 1 : splitOf(layout, *next);
         const LsaoBrick* split = splitOf(layout, *old);
-        BrickParts& kept = parts.emplace_back(BrickParts{.brick = brick, .withTrees = cellsOf(*split)});
+        BrickParts& kept = parts.emplace_back(BrickParts{.brick = brick, .withTrees = maskOf(*split)});
         kept.storedTrees = {split + 1, end};
-        for (const LsaoBrick& copy : copiesOf(layout, *old)) kept.copies.push_back(cellsOf(copy));
+        for (const LsaoBrick& copy : copiesOf(layout, *old)) kept.copies.push_back(maskOf(copy));
     }
     std::ranges::inplace_merge(parts, parts.begin() + fresh, {}, &BrickParts::brick);
 }

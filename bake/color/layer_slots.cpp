@@ -1,5 +1,7 @@
 #include "bake/color/layer_slots.h"
 
+#include "lsao/file/cell_coding.h"
+
 namespace lt {
 namespace {
 
@@ -20,6 +22,7 @@ uint64_t LayerSlot::sourceHashIn(const Bake& bake) const {
 }
 
 void LayerSlot::put(Bake& bake, ColorLayer baked) const {
+    if (baked.sourceHash != 0) roundForFile(baked);  // a stand-in is never stored
     if (layer != kLsaoLampLayer) {
         bake.layers[layer] = std::make_shared<ColorLayer>(std::move(baked));
         return;

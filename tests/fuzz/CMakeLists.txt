@@ -1,6 +1,6 @@
 # The readers again, with ASan and UBSan: all that a file goes through before it is traced or drawn.
 set(root ${PROJECT_SOURCE_DIR})
-file(GLOB sources CONFIGURE_DEPENDS ${root}/base/*.cpp ${root}/geometry/*.cpp ${root}/lsao/*.cpp ${root}/scene/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS ${root}/base/*.cpp ${root}/geometry/*.cpp ${root}/lsao/*.cpp ${root}/lsao/file/*.cpp ${root}/scene/*.cpp
      ${root}/scene/*/*.cpp ${root}/level/*.cpp ${root}/level/*/*.cpp ${root}/air/*.cpp ${root}/air/*/*.cpp
      ${root}/pipeline/infer_level.cpp ${root}/pipeline/resolve_level.cpp ${root}/pipeline/packed_zoning.cpp)
 list(FILTER sources EXCLUDE REGEX "/(export|volume_edits|prober|lamplight|light|light_reference|reference|aims).cpp$")

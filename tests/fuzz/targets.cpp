@@ -92,7 +92,7 @@ bool readSettings(std::string_view input) {
 }
 
 std::string bakeBody() {
-    const std::string file = sourceFile("tests/fixtures/version-1.lsao");
+    const std::string file = encodeBake(decodeBake(sourceFile("tests/fixtures/version-4.lsao")));
     const std::string_view packed = std::string_view{file}.substr(kBakeHeader);
     std::string body(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
     ZSTD_decompress(body.data(), body.size(), packed.data(), packed.size());
@@ -104,7 +104,9 @@ std::string sealed(std::string_view body) {
     std::string packed(ZSTD_compressBound(body.size()), '\0');
     packed.resize(ZSTD_compress(packed.data(), packed.size(), body.data(), body.size(), 1));
     const std::array<uint64_t, 3> sizes{body.size(), packed.size(), XXH64(packed.data(), packed.size(), 0)};
-    return std::string{"LSAO\1\0\0\0", 8}.append(reinterpret_cast<const char*>(sizes.data()), sizeof sizes) + packed;
+    return std::string{'L', 'S', 'A', 'O', char(kBakeFileVersion), 0, 0, 0}.append(
+               reinterpret_cast<const char*>(sizes.data()), sizeof sizes) +
+           packed;
 }
 
 bool readBake(std::string_view input) try {
