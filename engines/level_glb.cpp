@@ -105,7 +105,7 @@ public:
         addNodes();
         if (colliders == Colliders::Kept) addColliders();
         addLampsAndCameras();
-        for (const tinygltf::Animation& animation : decoded_.model.animations) addAnimation(animation);
+        for (const gltf::Animation& animation : decoded_.model.animations) addAnimation(animation);
         for (size_t i = 0; i < scene_.nodes.size(); ++i)
             for (const size_t instance : instancesOf_[i]) addInstance(instance, instancesOf_[i].size() == 1);
         for (size_t r = 0; r < level_.movingRooms.size(); ++r) carriedBy(level_.movingRooms[r].node)["carries"] = r;
@@ -277,15 +277,14 @@ private:
     }
 
     /// Also one that the scene does not play.
-    void addAnimation(const tinygltf::Animation& animation) {
+    void addAnimation(const gltf::Animation& animation) {
         Json copy{{"name", animation.name}};
-        for (const tinygltf::AnimationChannel& channel : animation.channels) {
-            const int node = channel.target_node < 0 ? -1 : decoded_.item(copies_, channel.target_node, "node");
-            if (node < 0 || (channel.target_path == "weights" && !drawsOwnMesh(channel.target_node))) continue;
-            const tinygltf::AnimationSampler& sampler = decoded_.item(animation.samplers, channel.sampler, "sampler");
+        for (const gltf::AnimationChannel& channel : animation.channels) {
+            const int node = channel.node < 0 ? -1 : decoded_.item(copies_, channel.node, "node");
+            if (node < 0 || (channel.path == "weights" && !drawsOwnMesh(channel.node))) continue;
+            const gltf::AnimationSampler& sampler = decoded_.item(animation.samplers, channel.sampler, "sampler");
             const size_t index = copy["samplers"].size();
-            copy["channels"].push_back(
-                {{"sampler", index}, {"target", {{"node", node}, {"path", channel.target_path}}}});
+            copy["channels"].push_back({{"sampler", index}, {"target", {{"node", node}, {"path", channel.path}}}});
             copy["samplers"].push_back({{"input", copyAccessor(sampler.input, GlbBuilder::Use::Times)},
                                         {"output", copyAccessor(sampler.output, GlbBuilder::Use::Other)},
                                         {"interpolation", sampler.interpolation}});
@@ -302,7 +301,7 @@ private:
 
     size_t skinFor(int index) {
         if (skins_.contains(index)) return skins_[index];
-        const tinygltf::Skin& skin = decoded_.model.skins.at(index);
+        const gltf::Skin& skin = decoded_.model.skins.at(index);
         Json copy{{"name", skin.name}};
         for (const int joint : skin.joints) copy["joints"].push_back(copies_.at(joint));
         if (skin.inverseBindMatrices >= 0)

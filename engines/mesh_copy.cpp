@@ -22,10 +22,8 @@ vec3 unitOr(vec3 direction, vec3 fallback) {
 }  // namespace
 
 MeshCopier::MeshCopier(const GltfFile& file, int index, const Mesh& mesh) : mesh_{mesh} {
-    for (const tinygltf::Primitive& source : file.item(file.model.meshes, index, "mesh").primitives) {
-        if (source.mode < TINYGLTF_MODE_TRIANGLES || source.mode > TINYGLTF_MODE_TRIANGLE_FAN ||
-            !source.attributes.contains("POSITION"))
-            continue;  // as the scene has skipped it
+    for (const gltf::Primitive& source : file.item(file.model.meshes, index, "mesh").primitives) {
+        if (!source.hasTriangles() || !source.attributes.contains("POSITION")) continue;  // as the scene has skipped it
         const size_t count = mesh.primitives.at(columns_.size()).vertices.size();
         std::vector<Column>& columns = columns_.emplace_back();
         const auto add = [&](const std::map<std::string, int>& attributes, int target) {

@@ -38,22 +38,21 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
     readMotion(file, fileNodes, settings.animation, scene);
 
     readLamps(file, fileNodes, scene);
-    convertLampUnits(file.model.asset.generator, scene);
+    convertLampUnits(file.model.generator, scene);
     warnOfTooMuchLight(scene);
 
     std::vector<NodeSource> sources;
     size_t placements = 0;
     for (const int index : fileNodes) {
-        const tinygltf::Node& node = file.model.nodes[index];
+        const gltf::Node& node = file.model.nodes[index];
         if (node.skin >= 0) file.item(file.model.skins, node.skin, "skin");
-        sources.push_back(
-            {.mesh = node.mesh,
-             .skin = node.skin,
-             .isCamera = node.camera >= 0,
-             .extensions = file.json(node.extensions_json_string),
-             .extras = file.json(node.extras_json_string),
-             .meshExtras = file.json(node.mesh >= 0 ? file.model.meshes[node.mesh].extras_json_string : ""),
-             .placements = readPlacements(file, node)});
+        sources.push_back({.mesh = node.mesh,
+                           .skin = node.skin,
+                           .isCamera = node.camera >= 0,
+                           .extensions = node.extensions,
+                           .extras = node.extras,
+                           .meshExtras = node.mesh >= 0 ? file.model.meshes[node.mesh].extras : Json::object(),
+                           .placements = readPlacements(file, node)});
         placements += sources.back().placements.size();
         if (placements > kMaxInstances) file.fail(fmt::format("has over {} nodes and instances", kMaxInstances));
     }

@@ -27,7 +27,7 @@ size_t append(Json& list, Json item) {
     return list.size() - 1;
 }
 
-/// Patches the source's own JSON: tinygltf's writer would drop what it does not know.
+/// Patches the source's own JSON, so that all which Lighttight does not know is kept.
 class Exporter {
 public:
     Exporter(GltfContainer source, const fs::path& output)

@@ -28,17 +28,17 @@ double load(const uint8_t* bytes, bool normalized) {
 
 double loadComponent(const uint8_t* bytes, int type, bool normalized) {
     switch (type) {
-        case TINYGLTF_COMPONENT_TYPE_BYTE:
+        case gltf::kByte:
             return load<int8_t>(bytes, normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+        case gltf::kUnsignedByte:
             return load<uint8_t>(bytes, normalized);
-        case TINYGLTF_COMPONENT_TYPE_SHORT:
+        case gltf::kShort:
             return load<int16_t>(bytes, normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
+        case gltf::kUnsignedShort:
             return load<uint16_t>(bytes, normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
+        case gltf::kUnsignedInt:
             return load<uint32_t>(bytes, false);
-        case TINYGLTF_COMPONENT_TYPE_FLOAT:
+        case gltf::kFloat:
             return load<float>(bytes, false);
         default:
             return NAN;
@@ -71,19 +71,6 @@ std::vector<std::string> readBuffers(GltfContainer& file) {
     return buffers;
 }
 
-/// tinygltf refuses indices that have no buffer view, as sparse ones may. This lends such accessors one, and gives
-/// them.
-std::vector<size_t> lendViews(Json& root) {
-    std::vector<size_t> accessors;
-    for (size_t i = 0; root.contains("accessors") && i < root["accessors"].size(); ++i) {
-        Json& accessor = root["accessors"].at(i);
-        if (!accessor.contains("sparse") || accessor.contains("bufferView")) continue;
-        accessor["bufferView"] = 0;
-        accessors.push_back(i);
-    }
-    return accessors;
-}
-
 }  // namespace
 
 GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::move(file)} {
@@ -94,27 +81,16 @@ GltfFile::GltfFile(std::filesystem::path file, bool mayReadOutside) : path{std::
         roundingSteps = decompress(container, buffers);
         for (std::string& bytes : buffers) buffers_.push_back(std::make_shared<const std::string>(std::move(bytes)));
         translateExtensions(container.root);
-        const std::vector<size_t> viewless = lendViews(container.root);
-
-        // tinygltf would open any path, and knows neither codec, so it is given no buffers and no images.
-        const Json imageList = container.root.value("images", Json::array());
-        container.root.erase("buffers");
-        container.root.erase("images");
-        const std::string text = std::exchange(container.root, {}).dump();
-        tinygltf::TinyGLTF loader;
-        loader.SetStoreOriginalJSONForExtrasAndExtensions(true);
-        std::string error;
-        std::string warning;
-        if (!loader.LoadASCIIFromString(&model, &error, &warning, text.data(), uint(text.size()), ""))
-            fail(fmt::format("is not whole, valid glTF ({:.300})", error.substr(0, error.find('\n'))));
-        for (const size_t accessor : viewless) model.accessors.at(accessor).bufferView = -1;
+        model = gltf::readModel(container.root);
         std::set<int> sources;
-        for (const tinygltf::Texture& texture : model.textures) sources.insert(texture.source);
-        for (const Json& image : imageList) {
+        for (const gltf::Texture& texture : model.textures) sources.insert(texture.source);
+        for (const Json& image : container.root.value("images", Json::array())) {
             const bool isUsed = sources.contains(int(images.size()));
             if (!isUsed) container.note(image.value("uri", ""));
             images.push_back(isUsed ? findImage(container, image) : nullptr);
         }
+    } catch (const gltf::FormError& error) {
+        fail(fmt::format("is not whole, valid glTF ({} {})", error.where, error.what));
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
         fail(fmt::format("is not whole, valid glTF ({:.200})", reason.substr(reason.find(']') + 2)));
@@ -164,7 +140,7 @@ vec4 GltfFile::Numbers::at(size_t i, vec4 padding) const {
 }
 
 std::span<const uint8_t> GltfFile::bytesOf(int view, size_t offset, size_t length) const {
-    const tinygltf::BufferView& range = item(model.bufferViews, view, "buffer view");
+    const gltf::BufferView& range = item(model.bufferViews, view, "buffer view");
     const std::string& data = *item(buffers_, range.buffer, "buffer");
     if (range.byteOffset > data.size() || range.byteLength > data.size() - range.byteOffset ||
         offset > range.byteLength || length > range.byteLength - offset)
@@ -172,9 +148,10 @@ std::span<const uint8_t> GltfFile::bytesOf(int view, size_t offset, size_t lengt
     return {reinterpret_cast<const uint8_t*>(data.data()) + range.byteOffset + offset, length};
 }
 
-void GltfFile::readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const {
-    const int size = tinygltf::GetComponentSizeInBytes(component);
-    if (size <= 0 || count > kMaxElements) fail("has an accessor of an unknown type or an impossible size");
+void GltfFile::readElements(Numbers& out, const gltf::Elements& elements, size_t count, bool normalized) const {
+    const auto [view, offset, component] = elements;
+    const size_t size = gltf::sizeOfComponent(component);
+    if (size == 0 || count > kMaxElements) fail("has an accessor of an unknown type or an impossible size");
     if (count == 0) return;
     const size_t stride = std::max(item(model.bufferViews, view, "buffer view").byteStride, out.width * size);
     const uint8_t* bytes = bytesOf(view, offset, (count - 1) * stride + out.width * size).data();
@@ -185,23 +162,22 @@ void GltfFile::readElements(Numbers& out, int view, size_t offset, size_t count,
 }
 
 GltfFile::Numbers GltfFile::read(int accessor) const {
-    const tinygltf::Accessor& a = item(model.accessors, accessor, "accessor");
+    const gltf::Accessor& a = item(model.accessors, accessor, "accessor");
     if (a.count > kMaxElements) fail(fmt::format("has {} elements in accessor {}", a.count, accessor));
-    Numbers numbers{size_t(tinygltf::GetNumComponentsInType(a.type))};
+    Numbers numbers{a.width};
     valuesRead_ += a.count * numbers.width;
     if (valuesRead_ > kMaxValues || (a.bufferView < 0 && a.count * numbers.width > kMaxValuesWithNoData))
         fail(fmt::format("has far more elements than data, by accessor {}", accessor));
     if (a.bufferView >= 0)
-        readElements(numbers, a.bufferView, a.byteOffset, a.count, a.componentType, a.normalized);
+        readElements(numbers, a, a.count, a.normalized);
     else
         numbers.values.resize(a.count * numbers.width);
 
-    if (a.sparse.isSparse) {
-        const auto& s = a.sparse;
+    if (a.sparseCount > 0) {
         Numbers indices{1};
         Numbers values{numbers.width};
-        readElements(indices, s.indices.bufferView, s.indices.byteOffset, s.count, s.indices.componentType, false);
-        readElements(values, s.values.bufferView, s.values.byteOffset, s.count, a.componentType, a.normalized);
+        readElements(indices, a.sparseIndices, a.sparseCount, false);
+        readElements(values, a.sparseValues, a.sparseCount, a.normalized);
         for (size_t i = 0; i < indices.count(); ++i) {
             if (!(indices.values[i] >= 0 && indices.values[i] < double(a.count)))
                 fail(fmt::format("has a sparse index past the end of accessor {}", accessor));
@@ -212,11 +188,6 @@ GltfFile::Numbers GltfFile::read(int accessor) const {
     if (!std::ranges::all_of(numbers.values, [](double value) { return std::abs(value) < 1e30; }))
         fail(fmt::format("has a value that is not a number, or is endless, in accessor {}", accessor));
     return numbers;
-}
-
-Json GltfFile::json(const std::string& text) const {
-    Json value = text.empty() ? Json{} : parseJson(text, path);
-    return value.is_object() ? value : Json::object();
 }
 
 }  // namespace lt

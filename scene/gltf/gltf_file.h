@@ -1,23 +1,22 @@
 #pragma once
 
-#include <tiny_gltf.h>
-
 #include <atomic>
 #include <filesystem>
 
 #include "base/json.h"
 #include "scene/gltf/gltf_compression.h"
+#include "scene/gltf/gltf_model.h"
 #include "scene/scene.h"
 
 namespace lt {
 
-/// A parsed .gltf or .glb. tinygltf checks little, so every index and range is checked here as it is used.
+/// A parsed .gltf or .glb. Every index and range is checked as it is used.
 class GltfFile {
 public:
     GltfFile(std::filesystem::path file, bool mayReadOutside);
 
     std::filesystem::path path;
-    tinygltf::Model model;
+    gltf::Model model;
     std::vector<std::unique_ptr<SceneImage>> images;  ///< null where one is unused, missing or no image
     RoundingSteps roundingSteps;
 
@@ -44,12 +43,9 @@ public:
     /// An accessor's values: strided, sparse or normalised, and all finite.
     Numbers read(int accessor) const;
 
-    /// An object's `extras_json_string` or `extensions_json_string`; an empty object if it has none.
-    Json json(const std::string& text) const;
-
 private:
     std::span<const uint8_t> bytesOf(int view, size_t offset, size_t length) const;
-    void readElements(Numbers& out, int view, size_t offset, size_t count, int component, bool normalized) const;
+    void readElements(Numbers& out, const gltf::Elements& elements, size_t count, bool normalized) const;
     std::unique_ptr<SceneImage> findImage(GltfContainer& container, const Json& entry);
 
     std::vector<std::shared_ptr<const std::string>> buffers_;
@@ -70,6 +66,6 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
 
 void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& scene);
 /// The places of a node's mesh: one, or those of EXT_mesh_gpu_instancing.
-std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& node);
+std::vector<dmat4> readPlacements(const GltfFile& file, const gltf::Node& node);
 
 }  // namespace lt

@@ -15,43 +15,15 @@ vec4 factors(const std::vector<double>& values, vec4 fallback) {
     return fallback;
 }
 
-/// A number of an extension, or an element of one of its arrays.
-float extensionNumber(const tinygltf::ExtensionMap& extensions, const char* name, const char* key, float fallback,
-                      size_t element = 0) {
-    const auto found = extensions.find(name);
-    if (found == extensions.end() || !found->second.Has(key)) return fallback;
-    const tinygltf::Value& whole = found->second.Get(key);
-    const tinygltf::Value& value = element < whole.ArrayLen() ? whole.Get(int(element)) : whole;
-    return value.IsNumber() ? float(value.GetNumberAsDouble()) : fallback;
-}
-
-TextureUse readUse(const GltfFile& file, const Scene& scene, const auto& info) {
+TextureUse readUse(const GltfFile& file, const Scene& scene, const gltf::TextureInfo& info) {
     if (info.index < 0 || file.item(scene.textures, info.index, "texture").image < 0) return {};
-    const auto number = [&](const char* key, float fallback, size_t element = 0) {
-        return extensionNumber(info.extensions, "KHR_texture_transform", key, fallback, element);
-    };
-    const float angle = number("rotation", 0);
+    const auto angle = float(info.rotation);
+    const vec2 scale = factors(info.scale, vec4{1});
     return {.texture = info.index,
-            .uvSet = int(std::clamp(number("texCoord", float(info.texCoord)), 0.0f, 1e6f)),
-            .transform = {vec3{std::cos(angle), -std::sin(angle), 0} * number("scale", 1, 0),
-                          vec3{std::sin(angle), std::cos(angle), 0} * number("scale", 1, 1),
-                          vec3{number("offset", 0, 0), number("offset", 0, 1), 1}}};
-}
-
-/// tinygltf leaves a texture that an extension names as plain JSON.
-tinygltf::TextureInfo extensionTexture(const tinygltf::ExtensionMap& extensions, const char* name, const char* key) {
-    tinygltf::TextureInfo info;
-    const auto found = extensions.find(name);
-    if (found == extensions.end() || !found->second.Has(key)) return info;
-    const tinygltf::Value& use = found->second.Get(key);
-    const auto integer = [&](const char* field, int fallback) {
-        return use.Has(field) && use.Get(field).IsInt() ? use.Get(field).GetNumberAsInt() : fallback;
-    };
-    info.index = integer("index", -1);
-    info.texCoord = integer("texCoord", 0);
-    if (use.Has("extensions") && use.Get("extensions").IsObject())
-        info.extensions = use.Get("extensions").Get<tinygltf::Value::Object>();
-    return info;
+            .uvSet = std::max(info.texCoord, 0),
+            .transform = {vec3{std::cos(angle), -std::sin(angle), 0} * scale.x,
+                          vec3{std::sin(angle), std::cos(angle), 0} * scale.y,
+                          vec3{vec2{factors(info.offset, vec4{0})}, 1}}};
 }
 
 /// A vertex holds two sets of texture coordinates: any two of the file's that its material wants.
@@ -108,26 +80,23 @@ void limitDigests(const Scene& scene) {
     for (SceneImage* image : images) image->limitDigest(side);
 }
 
-Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Material& m) {
-    const auto& pbr = m.pbrMetallicRoughness;
+Material readMaterial(const GltfFile& file, Scene& scene, const gltf::Material& m) {
     Material material{
         .name = m.name,
-        .baseColor = clamp(factors(pbr.baseColorFactor, vec4{1}), 0.0f, 1.0f),
-        .metallic = float(pbr.metallicFactor),
-        .roughness = float(pbr.roughnessFactor),
-        .emissive = vec3{factors(m.emissiveFactor, vec4{0})} *
-                    extensionNumber(m.extensions, "KHR_materials_emissive_strength", "emissiveStrength", 1),
-        .normalScale = float(m.normalTexture.scale),
-        .occlusionStrength = float(m.occlusionTexture.strength),
-        .transmission = extensionNumber(m.extensions, "KHR_materials_transmission", "transmissionFactor", 0),
-        .ior = extensionNumber(m.extensions, "KHR_materials_ior", "ior", 1.5f),
-        .baseColorMap = readUse(file, scene, pbr.baseColorTexture),
-        .metallicRoughnessMap = readUse(file, scene, pbr.metallicRoughnessTexture),
+        .baseColor = clamp(factors(m.baseColorFactor, vec4{1}), 0.0f, 1.0f),
+        .metallic = float(m.metallicFactor),
+        .roughness = float(m.roughnessFactor),
+        .emissive = vec3{factors(m.emissiveFactor, vec4{0})} * float(m.emissiveStrength),
+        .normalScale = float(m.normalScale),
+        .occlusionStrength = float(m.occlusionStrength),
+        .transmission = float(m.transmissionFactor),
+        .ior = float(m.ior),
+        .baseColorMap = readUse(file, scene, m.baseColorTexture),
+        .metallicRoughnessMap = readUse(file, scene, m.metallicRoughnessTexture),
         .normalMap = readUse(file, scene, m.normalTexture),
         .occlusionMap = readUse(file, scene, m.occlusionTexture),
         .emissiveMap = readUse(file, scene, m.emissiveTexture),
-        .transmissionMap =
-            readUse(file, scene, extensionTexture(m.extensions, "KHR_materials_transmission", "transmissionTexture")),
+        .transmissionMap = readUse(file, scene, m.transmissionTexture),
         .hasGlossinessMap = m.extensions.contains(kSpecularGlossiness),
         .alphaMode = m.alphaMode == "MASK"    ? AlphaMode::Mask
                      : m.alphaMode == "BLEND" ? AlphaMode::Blend
@@ -145,10 +114,10 @@ Material readMaterial(const GltfFile& file, Scene& scene, const tinygltf::Materi
 }
 
 /// Its extras, or else its alpha and its transmission, say what the bake makes of a material.
-void readBakeKeys(const GltfFile& file, const tinygltf::Material& source, bool clearGlass, Scene& scene,
+void readBakeKeys(const GltfFile& file, const gltf::Material& source, bool clearGlass, Scene& scene,
                   Material& material) {
     TagValues extras{file.path, fmt::format("material '{}'", source.name)};
-    extras.add(file.json(source.extras_json_string), {"albedo", "clear"}, false, scene.warnings);
+    extras.add(source.extras, {"albedo", "clear"}, false, scene.warnings);
     material.albedo = extras.orWarn("albedo", scene.warnings, [&] { return extras.number("albedo", 0, 1); });
     if (material.transmission > 0) findSeeThroughParts(scene, material);
     const std::optional<bool> told = extras.orWarn("clear", scene.warnings, [&] { return extras.flag("clear"); });
@@ -157,7 +126,7 @@ void readBakeKeys(const GltfFile& file, const tinygltf::Material& source, bool c
     material.isPartlySeeThrough &= !told && !material.isSeeThrough;
     material.isClear = told.value_or(clearGlass);
     if (material.emissive == vec3{0}) return;
-    extras.add(file.json(source.extras_json_string), {"group"}, false, scene.warnings);
+    extras.add(source.extras, {"group"}, false, scene.warnings);
     if (const auto group = extras.orWarn("group", scene.warnings, [&] { return extras.text("group"); }))
         material.lampGroup = lampGroupNamed(scene, *group);
 }
@@ -165,21 +134,20 @@ void readBakeKeys(const GltfFile& file, const tinygltf::Material& source, bool c
 }  // namespace
 
 void readMaterials(GltfFile& file, bool clearGlass, Scene& scene) {
-    for (const tinygltf::Texture& source : file.model.textures) {
+    for (const gltf::Texture& source : file.model.textures) {
         SceneTexture& texture = scene.textures.emplace_back();
         if (source.source >= 0 && file.item(file.images, source.source, "image")) texture.image = source.source;
         if (source.sampler < 0) continue;
-        const tinygltf::Sampler& sampler = file.item(file.model.samplers, source.sampler, "sampler");
+        const gltf::Sampler& sampler = file.item(file.model.samplers, source.sampler, "sampler");
         const auto wrap = [](int mode) {
-            const bool known =
-                mode == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE || mode == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT;
-            return known ? mode : TINYGLTF_TEXTURE_WRAP_REPEAT;
+            const bool known = mode == gltf::kClampToEdge || mode == gltf::kMirroredRepeat;
+            return known ? mode : gltf::kRepeat;
         };
         texture.wrapS = wrap(sampler.wrapS);
         texture.wrapT = wrap(sampler.wrapT);
-        texture.nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
+        texture.nearest = sampler.magFilter == gltf::kNearest;
     }
-    for (const tinygltf::Material& material : file.model.materials)
+    for (const gltf::Material& material : file.model.materials)
         scene.materials.push_back(readMaterial(file, scene, material));
     scene.materials.emplace_back();
     scene.images = SharedList{std::move(file.images)};

@@ -10,7 +10,7 @@
 namespace lt {
 namespace {
 
-using Attributes = std::map<std::string, int>;
+using gltf::Attributes;
 
 /// Calls `store(vertex, value)` for each element of the attribute, if there is one.
 void readAttribute(const GltfFile& file, const Attributes& attributes, const std::string& name, size_t count,
@@ -23,7 +23,7 @@ void readAttribute(const GltfFile& file, const Attributes& attributes, const std
     for (size_t i = 0; i < count; ++i) store(i, numbers.at(i, padding));
 }
 
-std::vector<uint> readTriangleList(const GltfFile& file, const tinygltf::Primitive& source, size_t vertexCount) {
+std::vector<uint> readTriangleList(const GltfFile& file, const gltf::Primitive& source, size_t vertexCount) {
     std::vector<uint> order;
     if (source.indices < 0) {
         order.resize(vertexCount);
@@ -36,13 +36,13 @@ std::vector<uint> readTriangleList(const GltfFile& file, const tinygltf::Primiti
             order.push_back(uint(index));
         }
     }
-    if (source.mode == TINYGLTF_MODE_TRIANGLES) {
+    if (source.mode == gltf::kTriangles) {
         order.resize(order.size() / 3 * 3);
         return order;
     }
     std::vector<uint> list;
     for (size_t i = 0; i + 2 < order.size(); ++i) {
-        if (source.mode == TINYGLTF_MODE_TRIANGLE_FAN)
+        if (source.mode == gltf::kTriangleFan)
             list.insert(list.end(), {order[i + 1], order[i + 2], order[0]});
         else
             list.insert(list.end(), {order[i], order[i + 1 + i % 2], order[i + 2 - i % 2]});
@@ -63,39 +63,38 @@ void dropEmptyTriangles(Primitive& primitive) {
 }
 
 /// How finely the file could store the positions, in the mesh's units.
-float positionStep(const GltfFile& file, const tinygltf::Primitive& source, const Primitive& primitive) {
+float positionStep(const GltfFile& file, const gltf::Primitive& source, const Primitive& primitive) {
     Box box;
     for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
     if (box.empty()) return 0;
     const int index = source.attributes.at("POSITION");
     if (const auto step = file.roundingSteps.find(size_t(index)); step != file.roundingSteps.end())
         return step->second.size;
-    const tinygltf::Accessor& accessor = file.model.accessors[index];
-    if (accessor.componentType == TINYGLTF_COMPONENT_TYPE_FLOAT) return maxOf(max(-box.min, box.max)) * 0x1p-23f;
-    return accessor.normalized ? std::exp2(-8 * float(tinygltf::GetComponentSizeInBytes(accessor.componentType))) : 1;
+    const gltf::Accessor& accessor = file.model.accessors[index];
+    if (accessor.componentType == gltf::kFloat) return maxOf(max(-box.min, box.max)) * 0x1p-23f;
+    return accessor.normalized ? std::exp2(-8 * float(gltf::sizeOfComponent(accessor.componentType))) : 1;
 }
 
-Rounding roundingOf(const GltfFile& file, const tinygltf::Primitive& source) {
+Rounding roundingOf(const GltfFile& file, const gltf::Primitive& source) {
     const int index = source.attributes.at("POSITION");
     if (const auto step = file.roundingSteps.find(size_t(index)); step != file.roundingSteps.end())
         return step->second.isDraco ? Rounding::Draco : Rounding::Meshopt;
-    return file.model.accessors[index].componentType == TINYGLTF_COMPONENT_TYPE_FLOAT ? Rounding::Floats
-                                                                                      : Rounding::Integers;
+    return file.model.accessors[index].componentType == gltf::kFloat ? Rounding::Floats : Rounding::Integers;
 }
 
 /// From the counts alone, before any memory is taken.
 void checkSize(const GltfFile& file) {
     double vertices = 0;
     double triangles = 0;
-    for (const tinygltf::Mesh& mesh : file.model.meshes) {
-        for (const tinygltf::Primitive& p : mesh.primitives) {
-            if (p.mode < TINYGLTF_MODE_TRIANGLES || !p.attributes.contains("POSITION")) continue;
+    for (const gltf::Mesh& mesh : file.model.meshes) {
+        for (const gltf::Primitive& p : mesh.primitives) {
+            if (!p.hasTriangles() || !p.attributes.contains("POSITION")) continue;
             const auto count = [&](int accessor) {
                 return double(file.item(file.model.accessors, accessor, "accessor").count);
             };
             const int positions = p.attributes.at("POSITION");
             vertices += count(positions) * (1 + 0.5 * double(p.targets.size()));
-            triangles += count(p.indices >= 0 ? p.indices : positions) / (p.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1);
+            triangles += count(p.indices >= 0 ? p.indices : positions) / (p.mode == gltf::kTriangles ? 3 : 1);
         }
     }
     if (triangles > kMaxTriangles || vertices > 3 * kMaxTriangles)
@@ -123,8 +122,7 @@ std::vector<std::vector<VertexSkin>> readSkins(const GltfFile& file, const Attri
     return sets;
 }
 
-Primitive readPrimitive(const GltfFile& file, const tinygltf::Primitive& source,
-                        const std::vector<Material>& materials) {
+Primitive readPrimitive(const GltfFile& file, const gltf::Primitive& source, const std::vector<Material>& materials) {
     Primitive p;
     p.hasOwnMaterial = source.material >= 0;
     if (p.hasOwnMaterial) file.item(file.model.materials, source.material, "material");
@@ -171,8 +169,8 @@ void readMeshes(const GltfFile& file, Scene& scene) {
     parallelFor(meshes.size(), [&](size_t i) {
         meshes[i].name = file.model.meshes[i].name;
         try {
-            for (const tinygltf::Primitive& primitive : file.model.meshes[i].primitives) {
-                if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN)
+            for (const gltf::Primitive& primitive : file.model.meshes[i].primitives) {
+                if (!primitive.hasTriangles())
                     ++skipped;
                 else if (primitive.attributes.contains("POSITION"))
                     meshes[i].primitives.push_back(readPrimitive(file, primitive, scene.materials));

@@ -14,37 +14,31 @@ glm::dquat unitRotation(double x, double y, double z, double w) {
     return normalize(glm::dquat{w, x, y, z});  // GLM makes the identity of a zero quaternion
 }
 
-Node readNode(const GltfFile& file, const tinygltf::Node& source, int parent) {
+Node readNode(const GltfFile& file, const gltf::Node& source, int parent) {
     Node node{.name = source.name, .parent = parent};
     if (source.matrix.size() == 16) node.matrix = glm::make_mat4(source.matrix.data());
     if (source.translation.size() == 3) node.transform.translation = glm::make_vec3(source.translation.data());
     if (source.scale.size() == 3) node.transform.scale = glm::make_vec3(source.scale.data());
     if (const auto& r = source.rotation; r.size() == 4) node.transform.rotation = unitRotation(r[0], r[1], r[2], r[3]);
     if (source.mesh >= 0) {
-        const tinygltf::Mesh& mesh = file.item(file.model.meshes, source.mesh, "mesh");
+        const gltf::Mesh& mesh = file.item(file.model.meshes, source.mesh, "mesh");
         const std::vector<double>& weights = source.weights.empty() ? mesh.weights : source.weights;
         node.morphWeights.assign(weights.begin(), weights.end());
     }
     return node;
 }
 
-bool isInvisible(const tinygltf::Node& node) {
-    const auto found = node.extensions.find("KHR_node_visibility");
-    return found != node.extensions.end() && found->second.Has("visible") &&
-           found->second.Get("visible") == tinygltf::Value{false};
-}
-
 std::vector<int> rootsOf(const GltfFile& file) {
-    const tinygltf::Model& model = file.model;
-    if (!model.scenes.empty()) return file.item(model.scenes, std::max(model.defaultScene, 0), "scene").nodes;
+    const gltf::Model& model = file.model;
+    if (!model.scenes.empty()) return file.item(model.scenes, std::max(model.scene, 0), "scene").nodes;
     std::set<int> roots;
     for (int i = 0; i < int(model.nodes.size()); ++i) roots.insert(i);
-    for (const tinygltf::Node& node : model.nodes)
+    for (const gltf::Node& node : model.nodes)
         for (const int child : node.children) roots.erase(child);
     return {roots.begin(), roots.end()};
 }
 
-Skin readSkin(const GltfFile& file, const tinygltf::Skin& source, const std::vector<int>& sceneNodes) {
+Skin readSkin(const GltfFile& file, const gltf::Skin& source, const std::vector<int>& sceneNodes) {
     Skin skin;
     const GltfFile::Numbers binds =
         source.inverseBindMatrices >= 0 ? file.read(source.inverseBindMatrices) : GltfFile::Numbers{16};
@@ -57,15 +51,14 @@ Skin readSkin(const GltfFile& file, const tinygltf::Skin& source, const std::vec
     return skin;
 }
 
-std::optional<Channel> readChannel(const GltfFile& file, const tinygltf::Animation& animation,
-                                   const tinygltf::AnimationChannel& source, const std::vector<int>& sceneNodes) {
+std::optional<Channel> readChannel(const GltfFile& file, const gltf::Animation& animation,
+                                   const gltf::AnimationChannel& source, const std::vector<int>& sceneNodes) {
     constexpr std::array<std::string_view, 4> kPaths{"translation", "rotation", "scale", "weights"};
-    const auto* path = std::ranges::find(kPaths, source.target_path);
-    if (path == kPaths.end() || source.target_node < 0 || file.item(sceneNodes, source.target_node, "node") < 0)
-        return {};
+    const auto* path = std::ranges::find(kPaths, source.path);
+    if (path == kPaths.end() || source.node < 0 || file.item(sceneNodes, source.node, "node") < 0) return {};
 
-    const tinygltf::AnimationSampler& sampler = file.item(animation.samplers, source.sampler, "animation sampler");
-    Channel channel{.node = sceneNodes[source.target_node],
+    const gltf::AnimationSampler& sampler = file.item(animation.samplers, source.sampler, "animation sampler");
+    Channel channel{.node = sceneNodes[source.node],
                     .path = Channel::Path(path - kPaths.begin()),
                     .interpolation = sampler.interpolation == "STEP"          ? Interpolation::Step
                                      : sampler.interpolation == "CUBICSPLINE" ? Interpolation::CubicSpline
@@ -87,14 +80,14 @@ std::vector<int> readNodes(const GltfFile& file, Scene& scene) {
     std::vector<int> fileNodes;
     std::vector<bool> seen(file.model.nodes.size());
     const auto add = [&](int index, int parent) {
-        const tinygltf::Node& source = file.item(file.model.nodes, index, "node");
+        const gltf::Node& source = file.item(file.model.nodes, index, "node");
         if (seen[index])
             file.fail(fmt::format("has node {} ('{}') under two parents, or under itself", index, source.name));
         seen[index] = true;
         fileNodes.push_back(index);
         Node& node = scene.nodes.emplace_back(readNode(file, source, parent));
         node.indexInFile = index;
-        node.isHidden = isInvisible(source) || (parent >= 0 && scene.nodes[parent].isHidden);
+        node.isHidden = !source.visible || (parent >= 0 && scene.nodes[parent].isHidden);
     };
     for (const int root : rootsOf(file)) add(root, -1);
     for (size_t i = 0; i < fileNodes.size(); ++i)  // NOLINT(modernize-loop-convert): it grows
@@ -106,9 +99,9 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
     std::vector<int> sceneNodes(file.model.nodes.size(), -1);
     for (int i = 0; i < int(fileNodes.size()); ++i) {
         sceneNodes[fileNodes[i]] = i;
-        const tinygltf::Node& node = file.model.nodes[fileNodes[i]];
+        const gltf::Node& node = file.model.nodes[fileNodes[i]];
         if (node.camera < 0) continue;
-        const tinygltf::Camera& camera = file.item(file.model.cameras, node.camera, "camera");
+        const gltf::Camera& camera = file.item(file.model.cameras, node.camera, "camera");
         // Blender 3 puts a camera on a child, "NAME_Orientation", of the object that the artist named.
         const bool isHelper = node.name.ends_with("_Orientation") && scene.nodes[i].parent >= 0;
         std::string name = node.name.empty() && !camera.name.empty()
@@ -116,19 +109,18 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
                                : scene.nodeName(isHelper ? scene.nodes[i].parent : i);
         if (name == "(unnamed)") name = fmt::format("camera {}", scene.cameras.size() + 1);
         const bool flat = camera.type == "orthographic";
-        scene.cameras.push_back(
-            {std::move(name), i, flat ? 1 : std::clamp(float(camera.perspective.yfov), 0.001f, 3.0f),
-             flat ? float(std::abs(camera.orthographic.ymag) * scene.scale) : 0, camera.name,
-             float(std::clamp((flat ? camera.orthographic.znear : camera.perspective.znear) * scene.scale, 0.0, 1e6))});
+        scene.cameras.push_back({std::move(name), i, flat ? 1 : std::clamp(float(camera.yfov), 0.001f, 3.0f),
+                                 flat ? float(std::abs(camera.ymag) * scene.scale) : 0, camera.name,
+                                 float(std::clamp(camera.znear * scene.scale, 0.0, 1e6))});
     }
-    for (const tinygltf::Skin& skin : file.model.skins) scene.skins.push_back(readSkin(file, skin, sceneNodes));
+    for (const gltf::Skin& skin : file.model.skins) scene.skins.push_back(readSkin(file, skin, sceneNodes));
 
     // A file may hold one animation for each object, or several clips for one. All play that do not compete.
     std::vector<Animation> all;
     std::vector<std::string> names;
-    for (const tinygltf::Animation& source : file.model.animations) {
+    for (const gltf::Animation& source : file.model.animations) {
         Animation animation{names.emplace_back(source.name)};
-        for (const tinygltf::AnimationChannel& channel : source.channels)
+        for (const gltf::AnimationChannel& channel : source.channels)
             if (auto read = readChannel(file, source, channel, sceneNodes))
                 animation.duration =
                     std::max(animation.duration, animation.channels.emplace_back(std::move(*read)).times.back());
@@ -148,10 +140,9 @@ void readMotion(const GltfFile& file, const std::vector<int>& fileNodes, const s
 
 void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& scene) {
     for (int i = 0; i < int(fileNodes.size()); ++i) {
-        const Json use =
-            file.json(file.model.nodes[fileNodes[i]].extensions_json_string).value("KHR_lights_punctual", Json{});
-        if (scene.nodes[i].isHidden || !use.contains("light") || !use["light"].is_number_integer()) continue;
-        const tinygltf::Light& light = file.item(file.model.lights, use["light"].get<int>(), "light");
+        const int index = file.model.nodes[fileNodes[i]].light;
+        if (scene.nodes[i].isHidden || index < 0) continue;
+        const gltf::Light& light = file.item(file.model.lights, index, "light");
         const dvec3 color = light.color.size() == 3 ? glm::make_vec3(light.color.data()) : dvec3{1};
         scene.lamps.push_back({light.type == "directional" ? Lamp::Kind::Directional
                                : light.type == "spot"      ? Lamp::Kind::Spot
@@ -159,27 +150,23 @@ void readLamps(const GltfFile& file, const std::vector<int>& fileNodes, Scene& s
                                i,
                                clamp(color * light.intensity, 0.0, 1e12),
                                float(std::clamp(light.range * scene.scale, 0.0, 1e6)),
-                               {light.spot.innerConeAngle, light.spot.outerConeAngle}});
+                               {light.innerConeAngle, light.outerConeAngle}});
     }
 }
 
-std::vector<dmat4> readPlacements(const GltfFile& file, const tinygltf::Node& node) {
-    const auto found = node.extensions.find("EXT_mesh_gpu_instancing");
-    if (found == node.extensions.end() || !found->second.Has("attributes")) return {dmat4{1}};
-    const tinygltf::Value& attributes = found->second.Get("attributes");
-    const auto accessorOf = [&](const std::string& name) {
-        return int(std::clamp(attributes.Get(name).GetNumberAsDouble(), -1.0, 1e9));
-    };
+std::vector<dmat4> readPlacements(const GltfFile& file, const gltf::Node& node) {
+    if (!node.instances) return {dmat4{1}};
+    const gltf::Attributes& attributes = *node.instances;
     // Any attribute gives the number of instances, an application's own too.
     size_t count = 0;
-    for (const std::string& name : attributes.Keys())
-        count = std::max(count, file.item(file.model.accessors, accessorOf(name), "accessor").count);
+    for (const auto& [name, accessor] : attributes)
+        count = std::max(count, file.item(file.model.accessors, accessor, "accessor").count);
     if (count > kMaxInstances)
         throw InputError{file.path, fmt::format("it has over {} instances; split the level", kMaxInstances)};
-    std::vector<Transform> transforms(attributes.Keys().empty() ? 1 : count);
+    std::vector<Transform> transforms(attributes.empty() ? 1 : count);
     const auto read = [&](const char* name, const auto& store) {
-        if (!attributes.Has(name)) return;
-        const GltfFile::Numbers numbers = file.read(accessorOf(name));
+        if (!attributes.contains(name)) return;
+        const GltfFile::Numbers numbers = file.read(attributes.at(name));
         for (size_t i = 0; i < numbers.count(); ++i) store(transforms[i], numbers.at(i));
     };
     read("TRANSLATION", [](Transform& t, vec4 v) { t.translation = v; });

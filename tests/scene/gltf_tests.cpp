@@ -168,6 +168,7 @@ TEST_CASE("a damaged or endless scene is refused with its cause") {
     LooseFile file;
     CHECK(has(file.refusalWith("/accessors/0/byteOffset", "4000"), "past the end"));
     CHECK(has(file.refusalWith("/meshes/0/primitives/0/material", "7"), "material 7"));
+    CHECK(has(file.refusalWith("/nodes/0/translation", R"([0, "2", 0])"), "/nodes/0/translation/1 is no number"));
     CHECK(has(file.refusalWith("/nodes/0/children", "[0]"), "under itself"));
     CHECK(has(file.refusalWith("/nodes/0/scale", "[1e9, 1, 1]"), "scene.scale"));
     CHECK(has(file.refusalWith("/accessors/0/count", "2000000000"), "split the level"));
