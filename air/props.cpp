@@ -1,6 +1,7 @@
 #include "air/props.h"
 
 #include <map>
+
 #include "base/parallel.h"
 
 namespace lt {
@@ -115,25 +116,25 @@ void markDetail(std::span<const Surface> surfaces, Standing* standings) {
     constexpr size_t kMinTriangles = 40;
     constexpr float kMaxMeanArea = 0.002f;
     constexpr float kMaxRodArea = 1;  // however long it is, it is no wall
-    std::vector<Triangle> triangles;
-    std::vector<uint> indices;
-    for (uint s = 0; s < surfaces.size(); ++s) {
-        if (surfaces[s].kind != kSolid) continue;
-        triangles.push_back(surfaces[s].triangle);
-        indices.push_back(s);
-    }
-    if (triangles.size() < kMinTriangles) return;
-    for (const Piece& piece : findPieces(triangles)) {
+    struct Size {
         Box bounds;
         float area = 0;
-        for (const uint t : piece.triangles) {
-            bounds.add(triangles[t].bounds());
-            area += triangles[t].area();
-        }
+        size_t triangles = 0;
+    };
+    std::map<SurfaceId, Size> pieces;
+    for (const Surface& surface : surfaces) {
+        if (surface.kind != kSolid) continue;
+        Size& piece = pieces[surface.piece];
+        piece.bounds.add(surface.triangle.bounds());
+        piece.area += surface.triangle.area();
+        ++piece.triangles;
+    }
+    for (size_t s = 0; s < surfaces.size(); ++s) {
+        if (surfaces[s].kind != kSolid) continue;
+        const auto& [bounds, area, triangles] = pieces[surfaces[s].piece];
         const bool isSmall = length(bounds.size()) <= kMaxDetailSize || area < kMaxRodArea;
-        if (piece.triangles.size() < kMinTriangles || !isSmall || area > kMaxMeanArea * float(piece.triangles.size()))
-            continue;
-        for (const uint t : piece.triangles) standings[indices[t]] = Standing::Detail;
+        if (isSmall && triangles >= kMinTriangles && area <= kMaxMeanArea * float(triangles))
+            standings[s] = Standing::Detail;
     }
 }
 

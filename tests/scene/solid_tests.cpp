@@ -1,5 +1,6 @@
 // What is solid, what is hidden and what is the sky, and the light that follows from that.
 #include "assets/houses/furniture.h"
+#include "level/copies.h"
 #include "level/trace/reference.h"
 #include "tests/support/studio.h"
 
@@ -71,6 +72,24 @@ TEST_CASE("a thick solid is one however its faces are cut up and grouped") {
     };
     CHECK(solidsAmong(4) == 14);
     CHECK(solidsAmong(2) == 0);  // the control: with an opening left, a person fits in
+}
+
+TEST_CASE("copies of a mesh are judged once, unless their shapes differ") {
+    // It is inside out. At its own size it is a crate, and at four times that a room.
+    GltfWriter scene;
+    scene.part("crate", block({vec3{0}, vec3{1}}).flipped(), -1);
+    const glm::dquat turn = glm::angleAxis(0.7, dvec3{0, 1, 0});
+    scene.patch(scene.node("turned", {{5, 2, 0}, turn}), R"({"mesh": 0})");
+    scene.patch(scene.node("large", {{10, 0, 0}, turn, dvec3{4}}), R"({"mesh": 0})");
+    scene.patch(scene.node("mirrored", {{-5, 0, 0}, turn, {-1, 1, 1}}), R"({"mesh": 0})");
+    const Level level = open(scene);
+    const std::vector<Original> originals = findOriginals(*level.scene);
+    for (const uint i : {0, 1, 2, 3}) {
+        CHECK(originals[i].instance == (i == 1 ? 0 : i));
+        const Surface& surface = level.geometry->surfaces[level.geometry->surfacesOf(InstanceId(i)).first];
+        CHECK((surface.kind == kSolid && surface.isTurned) == (i != 2));
+    }
+    CHECK(level.geometry->solids->contains(dvec3{5, 2, 0} + turn * dvec3{0.5} - level.scene->origin));
 }
 
 TEST_CASE("an inside-out piece is turned if it is too small for a room") {
