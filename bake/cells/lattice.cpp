@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "bake/cells/brick_rows.h"
 #include "base/parallel.h"
 #include "level/panes.h"
 #include "level/trace/pane_hits.h"
@@ -9,7 +10,21 @@
 namespace lt {
 namespace {
 
-constexpr float kMaxLeafArea = 0.05f;
+bool isLeaf(const Surface& surface, const Facet& facet) {
+    constexpr float kMaxLeafArea = 0.05f;
+    return surface.isCutOut && triangleOf(facet).area() <= kMaxLeafArea;
+}
+
+// In a cell that spans a pane, the air on its lit side sees what it reflects, and its other side reflects that again.
+// So light would pass by the square of its reflectance, times up to half the cell. Cells stop at a pane where that
+// could add an eighth to what it really passes.
+bool isBlind(const Geometry& geometry, size_t pane) {
+    const Surface& surface = geometry.surfaces[geometry.paneSurfaces[pane]];
+    const float reflectance = reflectingShare(geometry.panes[pane]) * albedoOfPane(geometry, pane);
+    const float filter = filterOfPane(geometry, pane).w;
+    const float passed = surface.isBacked ? filter * filter : filter;
+    return reflectance * reflectance / 2 > passed / 8 && !isLeaf(surface, geometry.panes[pane]);
+}
 
 /// One z of a cell's bits, as the first rows and columns of a word of a block.
 uint64_t layerOf(uint64_t bits, int z) {
@@ -39,25 +54,8 @@ Lattice::Lattice(const Level& level, const Tracer& tracer, AreaId area, const Gr
     for (const uint64_t mask : masks) firstCells_.push_back(std::exchange(count, count + std::popcount(mask)));
     cells_.resize(count);
     parallelFor(masks.size(), [&](size_t brick) {
-        // Each row of cells is traced in one go.
-        forEachCell(brick, masks[brick], [&](ivec3 cell) {
-            for (int axis = 0; axis < 3; ++axis) {
-                const auto isStored = [&](int steps) {
-                    ivec3 other = cell;
-                    other[axis] += steps;
-                    return other[axis] >> 2 == cell[axis] >> 2 && (masks[brick] & bitInBrick(other)) != 0;
-                };
-                if (isStored(-1)) continue;
-                int length = 1;
-                while (isStored(length)) ++length;
-                for (int row = 0; row < kPoints * kPoints; ++row) {
-                    ivec3 first = cell * kPoints;
-                    first[(axis + 1) % 3] += row % kPoints;
-                    first[(axis + 2) % 3] += row / kPoints;
-                    traceRow(first, axis, length * kPoints);
-                }
-            }
-        });
+        if (masks[brick] == 0) return;
+        findWalls(brick);
         forEachCell(brick, masks[brick], [&](ivec3 cell) { findOwnAir(cell, area); });
     });
 }
@@ -81,9 +79,7 @@ Hit Lattice::wallAlong(ivec3 point, vec3 steps) const {
         wall = blind;
     if (!screenCaster_) return wall;
     Hit screen = screenCaster_->trace(from, direction, 0, std::min(wall.distance, reach));
-    if (screen.kind == Hit::Kind::Sky) return wall;
-    const vec3 through = screens_.throughLedge[screen.facet];
-    if (tracer_.isBlocked(screen.point, normalize(through), length(through))) return wall;
+    if (screen.kind == Hit::Kind::Sky || !hasScreenAt(screen.facet, screen.point)) return wall;
     screen.facet = FacetId(screen.facet + level_.geometry->facetSurfaces.size());
     return screen;
 }
@@ -94,28 +90,25 @@ Hit Lattice::surfaceAlong(vec3 from, vec3 direction, float reach) const {
     for (int leaves = 0; leaves < kMaxLeaves && passed < reach; ++leaves) {
         Hit hit = tracer_.trace(from + direction * passed, direction, 0, reach - passed);
         hit.distance += passed;
-        if (hit.kind == Hit::Kind::Sky || !level_.geometry->surfaceOf(hit.facet).isCutOut ||
-            triangleOf(level_.geometry->facets[hit.facet]).area() > kMaxLeafArea)
+        if (hit.kind == Hit::Kind::Sky ||
+            !isLeaf(level_.geometry->surfaceOf(hit.facet), level_.geometry->facets[hit.facet]))
             return hit;
         passed = hit.distance + kLift;
     }
     return {};
 }
 
-// In a cell that spans a pane, the air on its lit side sees what it reflects, and its other side reflects that again.
-// So light would pass by the square of its reflectance, times up to half the cell. Cells stop at a pane where that
-// could add an eighth to what it really passes.
+bool Lattice::hasScreenAt(FacetId screen, vec3 point) const {
+    const vec3 through = screens_.throughLedge[screen];
+    return !tracer_.isBlocked(point, normalize(through), length(through));
+}
+
 Hit Lattice::blindAlong(vec3 from, vec3 direction, float reach) const {
     const Geometry& geometry = *level_.geometry;
     Hit blind;
     forEachPaneAlong(geometry, from, direction, reach, [&](float distance, size_t pane, bool isFront) {
-        const Surface& surface = geometry.surfaces[geometry.paneSurfaces[pane]];
+        if (blind.kind != Hit::Kind::Sky || !isBlind(geometry, pane)) return;
         const Triangle triangle = triangleOf(geometry.panes[pane]);
-        if (blind.kind != Hit::Kind::Sky || (surface.isCutOut && triangle.area() <= kMaxLeafArea)) return;
-        const float reflectance = reflectingShare(geometry.panes[pane]) * albedoOfPane(geometry, pane);
-        const float filter = filterOfPane(geometry, pane).w;
-        const float passed = surface.isBacked ? filter * filter : filter;
-        if (reflectance * reflectance / 2 <= passed / 8) return;
         blind = {.kind = Hit::Kind::Front,
                  .distance = distance,
                  .point = from + direction * distance,
@@ -139,22 +132,48 @@ bool Lattice::isClear(vec3 from, vec3 to) const {
                                    blindAlong(start, normalize(way), length(way)).kind == Hit::Kind::Sky);
 }
 
-void Lattice::traceRow(ivec3 first, int axis, int count) {
-    const auto pointAt = [&](int steps) {
-        ivec3 point = first;
-        point[axis] += steps;
-        return point;
+void Lattice::findWalls(size_t brick) {
+    constexpr uint kMinCoverage = 128;  // of 255
+    const Geometry& geometry = *level_.geometry;
+    const ivec3 corner = cornerOf(brick);
+    Box stored;
+    forEachCell(brick, masks[brick], [&](ivec3 cell) { stored.add(vec3{cell - corner}); });
+    BrickRows rows{ivec3{stored.min} * kPoints, ivec3{stored.max} * kPoints + (kPoints - 1)};
+    const vec3 origin = positionOf(corner * kPoints);
+    const auto inSteps = [&](const Facet& facet) {
+        Triangle triangle = triangleOf(facet);
+        for (vec3& point : triangle.corners) point = (frame.toCells(point) - origin) * float(kPoints);
+        return determinant(frame.axes) > 0 ? triangle : triangle.flipped();
     };
-    for (int start = 0; start < count;) {
-        const Hit wall = wallAlong(pointAt(start), mat3{1}[axis] * float(count - start));
-        if (wall.kind == Hit::Kind::Sky) return;
-        const int last = std::min(start + int(wall.distance * kPoints / frame.cellSize), count - 1);
-        cells_[indexOf(pointAt(last) >> 2)].open[axis] &= ~bitInBrick(pointAt(last));
+    const vec3 centre = frame.toWorld(origin + stored.centre() + 0.5f);
+    const float radius = length(stored.size() + 1.01f) / 2 * frame.cellSize;
+
+    tracer_.forEachFacetNear(centre, radius, [&](FacetId index) {
+        const Facet& facet = geometry.facets[index];
+        const Surface& surface = geometry.surfaceOf(index);
+        if (isLeaf(surface, facet) || SideCodes::facetCoverage(facet.bits) < kMinCoverage) return;
         // The map of the air leaves out detail. Only a closed one is sure to show its back to no air.
-        if (wall.kind == Hit::Kind::SolidBack && !level_.geometry->surfaceOf(wall.facet).isOpen)
-            for (int i = start; i <= last; ++i) cells_[indexOf(pointAt(i) >> 2)].air &= ~bitInBrick(pointAt(i));
-        start = last + 1;
+        const bool isClosedSolid = surface.kind == kSolid && !surface.isOpen;
+        rows.forEachCrossing(inSteps(facet), [&](const auto& crossing) { rows.addSurface(crossing, isClosedSolid); });
+    });
+    if (geometry.paneCaster) {
+        geometry.paneCaster->forEachFacetNear(centre, radius, [&](FacetId pane) {
+            if (!isBlind(geometry, pane)) return;
+            rows.forEachCrossing(inSteps(geometry.panes[pane]), [&](const auto& crossing) { rows.block(crossing); });
+        });
     }
+    if (screenCaster_) {
+        screenCaster_->forEachFacetNear(centre, radius, [&](FacetId screen) {
+            rows.forEachCrossing(inSteps(screens_.facets[screen]), [&](const BrickRows::Crossing& crossing) {
+                if (hasScreenAt(screen, frame.toWorld(origin + crossing.position() / float(kPoints))))
+                    rows.block(crossing);
+            });
+        });
+    }
+    forEachCell(brick, masks[brick], [&](ivec3 cell) {
+        const auto [inSolid, blocked] = rows.bitsOf(cell - corner);
+        cells_[indexOf(cell)] = {.air = ~inSolid, .open{~blocked[0], ~blocked[1], ~blocked[2]}};
+    });
 }
 
 void Lattice::findOwnAir(ivec3 cell, AreaId area) {
@@ -162,13 +181,21 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
     const Block block{
         spreadOut(own.air), {}, {}, {spreadOut(own.open[0]), spreadOut(own.open[1]), spreadOut(own.open[2])}};
     const vec3 centre = frame.toWorld(cell);
-    const bool isByPortal = level_.areas->portalTree().any(Box{centre, centre}.grown(frame.cellSize));
+    const AreaMap& map = *level_.areas;
+    const auto isOwnPortal = [&](uint portal) {
+        return map.portals()[portal].back == area || map.portals()[portal].front == area;
+    };
+    const vec3 reach = (abs(frame.axes[0]) + abs(frame.axes[1]) + abs(frame.axes[2])) * (frame.cellSize / 2);
+    Box byPortals;
+    map.portalTree().forEach({centre - reach, centre + reach}, [&](uint portal) {
+        if (isOwnPortal(portal)) byPortals.add(map.portals()[portal].bounds());
+    });
     own.air = 0;
     for (PointSet left = block.air; !left.empty();) {
         const PointSet body = block.flooded(left.first(), left);
         left = left - body;
-        // Away from portals, a body of air has one owner, and a few of its points answer for it.
-        const int stride = isByPortal ? 1 : body.count() / 3 + 1;
+        // Outside portals, a body of air has one owner, and a few of its points answer for it.
+        const int stride = body.count() / 3 + 1;
         uint64_t bits = 0;
         int seen = 0;
         bool isAir = false;
@@ -176,16 +203,19 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
         bool isInPortal = false;
         body.forEach([&](ivec3 point) {
             bits |= bitInBrick(point);
-            if (isOwn || seen++ % stride != 0) return;
+            if (isOwn) return;
+            const bool isSampled = seen++ % stride == 0;
+            if (!isSampled && byPortals.empty()) return;
             const vec3 position = frame.toWorld(positionOf(cell * kPoints + point));
+            const PortalId portal = byPortals.contains(position) ? map.portalAt(position) : kNoPortal;
+            if (!isSampled && portal == kNoPortal) return;
             const int number = level_.air->at(position);
             if (number == kSolidAir) return;
-            const Place place = level_.areas->placeOf(level_.areas->claimAt(position), number);
-            isAir |= !place.isHidden;
-            isOwn = !place.isHidden && place.area == area;
-            const PortalId portal = isByPortal && !place.isHidden ? level_.areas->portalAt(position) : kNoPortal;
-            isInPortal |= portal != kNoPortal && (level_.areas->portals()[portal].back == area ||
-                                                  level_.areas->portals()[portal].front == area);
+            const Place place = map.placeOf(map.claimAt(position), number);
+            if (place.isHidden) return;
+            isAir = true;
+            isOwn = place.area == area;
+            isInPortal |= portal != kNoPortal && isOwnPortal(portal);
         });
         own.air |= isAir ? bits : 0;
         own.own |= isOwn ? bits : 0;

@@ -65,15 +65,17 @@ public:
 private:
     /// A bit for each point, as a brick has one for each cell.
     struct Cell {
-        uint64_t air = ~uint64_t{0};
+        uint64_t air = 0;
         uint64_t own = 0;
         uint64_t reading = 0;
-        std::array<uint64_t, 3> open{~uint64_t{0}, ~uint64_t{0}, ~uint64_t{0}};
+        std::array<uint64_t, 3> open{};
     };
 
     Hit surfaceAlong(vec3 from, vec3 direction, float reach) const;
     Hit blindAlong(vec3 from, vec3 direction, float reach) const;
-    void traceRow(ivec3 first, int axis, int count);
+    /// Not where its ledge itself is.
+    bool hasScreenAt(FacetId screen, vec3 point) const;
+    void findWalls(size_t brick);
     void findOwnAir(ivec3 cell, AreaId area);
 
     const Level& level_;

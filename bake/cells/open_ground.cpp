@@ -1,11 +1,14 @@
 #include "bake/cells/open_ground.h"
 
+#include <unordered_map>
+
 #include "base/parallel.h"
+#include "level/trace/sampling.h"
 
 namespace lt {
 namespace {
 
-/// Ground is no steeper than this y of its normal.
+/// Whatever is no steeper than this y of its normal is ground.
 constexpr float kMinGroundRise = 0.8f;
 /// In cells, how far from a thing the fine cells reach: twice its height, within these limits. At that distance a long
 /// wall hides a twentieth of the sky.
@@ -64,6 +67,45 @@ private:
     std::vector<int> counts_;
 };
 
+/// Tells the steep sides of hills from those of things and of ravines, round which the light changes quickly.
+class Hills {
+public:
+    Hills(const Level& level, const Tracer& tracer, float cellSize)
+        : geometry_{*level.geometry}, tracer_{tracer}, cellSize_{cellSize}, isLarge_(geometry_.surfaces.size()) {
+        constexpr float kMinCellsAcross = 24;  // six coarse cells
+        std::unordered_map<uint, Box> pieces;
+        for (const Surface& surface : geometry_.surfaces)
+            if (surface.triangle.doubleAreaNormal().y > 0) pieces[surface.piece].add(surface.triangle.bounds());
+        for (const auto& [piece, box] : pieces)
+            isLarge_[piece] = std::min(box.size().x, box.size().z) > kMinCellsAcross * cellSize;
+    }
+
+    /// It is a slope of a large piece, and lies open to the sky.
+    bool have(const Triangle& patch) const {
+        constexpr float kMinRise = 0.2f;
+        constexpr int kRays = 8;
+        const vec3 normal = patch.normal();
+        if (normal.y < kMinRise) return false;
+        const vec3 from = patch.centre() + normal * kLift;
+        const Hit own = tracer_.trace(from, -normal, 0, 2 * kLift);
+        if (own.kind == Hit::Kind::Sky || !isLarge_[geometry_.surfaceOf(own.facet).piece]) return false;
+        Random random{seedAt(from)};
+        int blocked = 0;
+        for (int i = 0; i < kRays; ++i) {
+            const vec3 direction = randomDirection(normal, random);
+            blocked += int(
+                tracer_.isBlocked(from, {direction.x, std::abs(direction.y), direction.z}, kFineReach.x * cellSize_));
+        }
+        return blocked <= kRays / 4;
+    }
+
+private:
+    const Geometry& geometry_;
+    const Tracer& tracer_;
+    float cellSize_;
+    std::vector<bool> isLarge_;  ///< by Surface::piece
+};
+
 /// How high a patch stands over the ground; nothing for the ground itself, with its underside and its rim.
 std::optional<float> heightOf(const Triangle& patch, const Tracer& tracer) {
     constexpr float kMaxRim = 2.5f;
@@ -96,11 +138,13 @@ std::vector<Triangle> withoutOpenGround(std::vector<Triangle> patches, const Lev
         return std::clamp(2 * height, kFineReach.x * cellSize, kFineReach.y * cellSize);
     };
     BusyPlan plan{level.bounds, cellSize};
+    const Hills hills{level, tracer, cellSize};
     const auto addThing = [&](size_t i, std::vector<Box>& boxes) {
         const std::optional<float> height = heightOf(patches[i], tracer);
         if (!height) return;
-        subdivide(patches[i], kFineReach.y * cellSize,
-                  [&](const Triangle& piece) { boxes.push_back(piece.bounds().grown(reachOf(*height))); });
+        subdivide(patches[i], kFineReach.y * cellSize, [&](const Triangle& piece) {
+            if (!hills.have(piece)) boxes.push_back(piece.bounds().grown(reachOf(*height)));
+        });
     };
     for (const Box& box : parallelCollect<Box>(patches.size(), kBlock, addThing)) plan.mark(box);
     for (const Portal& portal : level.areas->portals()) plan.mark(portal.bounds().grown(reachOf(0)));

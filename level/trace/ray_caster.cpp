@@ -175,6 +175,22 @@ const std::vector<RayCaster::Passage>& RayCaster::passagesAlong(vec3 from, vec3 
     return passages;
 }
 
+void RayCaster::forEachFacetNear(vec3 point, float radius, std::function<void(FacetId)> visit) const {
+    struct Visitor {
+        const Embree& embree;
+        std::function<void(FacetId)> visit;
+    } visitor{*embree_, std::move(visit)};
+    const auto onPrimitive = [](RTCPointQueryFunctionArguments* arguments) {
+        const auto& own = *static_cast<const Visitor*>(arguments->userPtr);
+        own.visit(FacetId(own.embree.facets[arguments->geomID].indexOf(arguments->primID)));
+        return false;  // the radius has not changed
+    };
+    RTCPointQuery query{point.x, point.y, point.z, 0, radius};
+    RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(embree_->scene, &query, &context, onPrimitive, &visitor);
+}
+
 Hit RayCaster::trace(vec3 from, vec3 direction, uint random, float reach) const {
     return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1), zoning_);
 }

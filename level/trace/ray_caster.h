@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -78,6 +79,9 @@ public:
     /// Rays pass through panes and the faces of portals. This gives those that a ray passes, nearest first. The list
     /// lasts until this thread's next call.
     const std::vector<Passage>& passagesAlong(vec3 from, vec3 direction, float reach) const;
+
+    /// Visits every facet within `radius` of a point, and some that are further.
+    void forEachFacetNear(vec3 point, float radius, std::function<void(FacetId)> visit) const;
 
 private:
     struct Embree;

@@ -1,4 +1,5 @@
 // Large open ground, which gets only coarse cells.
+#include "bake/cells/cell_plan.h"
 #include "tests/support/support.h"
 
 namespace lt::test {
@@ -26,6 +27,28 @@ TEST_CASE("ten kilometres of open ground cost little and still reflect the sky a
     const vec3 wall = vec3{0, 2.5f, 0} - vec3{bake.origin};
     // A wall sees ground in half its view.
     CHECK_THAT(bake.sampler().layerLight(kLsaoSunLayer, {}, wall, kEast).g, withinFraction(0.5 * 0.4, 0.15));
+}
+
+TEST_CASE("a hill is open ground, and a ravine as steep is not") {
+    // Slopes of 60 degrees, 20 m high, which meet at their tops or at their feet.
+    const auto landscape = [](float middle, float sides) {
+        const std::array<vec2, 5> profile{{{-100, sides}, {-11.5f, sides}, {0, middle}, {11.5f, sides}, {100, sides}}};
+        Shape ground;
+        for (size_t i = 1; i < profile.size(); ++i) {
+            const vec3 a{profile[i - 1], -100};
+            const vec3 b{profile[i], -100};
+            const vec3 along{0, 0, 200};
+            ground.add(Triangle{{a, a + along, b}}).add(Triangle{{b, a + along, b + along}});
+        }
+        GltfWriter scene;
+        scene.part("ground", ground, scene.material({.color = vec3{0}}));
+        return open(scene);
+    };
+    const Bake hill = bakeOf(landscape(20, 0), {.generator = GeneratorKind::Trace, .lines = 128});
+    CHECK(hill.layout->cellCount < 4500);
+    CHECK_THAT(hill.read({-50, 0, 0}, kUp).ambient, within(1, 0.08));
+    const Level ravine = landscape(0, 20);
+    CHECK(planCells(ravine, Tracer{ravine}, {}).layout->cellCount > 15000);
 }
 
 }  // namespace lt::test
