@@ -151,6 +151,7 @@ private:
                 }
                 return lost;
             });
+            const size_t known = hull.planes.size();
             if (const int axis = largestAxis(abs(vec3{cut})); std::abs(cut[axis]) > kAlongAxis) {
                 const float at = other[axis] - heightAbove(cut, other) * glm::sign(cut[axis]);
                 if (cut[axis] > 0) hull.box.max[axis] = std::min(hull.box.max[axis], at);
@@ -158,8 +159,11 @@ private:
             } else {
                 hull.planes.push_back(cut);
             }
-            std::erase_if(others, [&](vec3 point) { return point == other || !holds(hull, point); });
-            std::erase_if(judges, [&](uint cell) { return !holds(hull, centreOf(cell)); });
+            const auto isCutOff = [&](vec3 point) {
+                return !hull.box.contains(point) || (hull.planes.size() > known && heightAbove(cut, point) > 0);
+            };
+            std::erase_if(others, [&](vec3 point) { return point == other || isCutOff(point); });
+            std::erase_if(judges, [&](uint cell) { return isCutOff(centreOf(cell)); });
         }
         Box tight;
         for (const uint cell : cells_)

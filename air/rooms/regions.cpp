@@ -8,14 +8,10 @@
 //   4. Each border is moved to where its area is least, which is in its doorway.
 #include "air/rooms/regions.h"
 
-#include <tbb/parallel_sort.h>
-
 #include <map>
-#include <queue>
-#include <utility>
 
+#include "air/rooms/basins.h"
 #include "base/parallel.h"
-#include "geometry/union_find.h"
 #include "level/solids.h"
 #include "level/trace/sampling.h"
 
@@ -24,66 +20,9 @@ namespace {
 
 /// No rays start in a smaller cell.
 constexpr float kMinTracedVolume = 0.002f;
-/// Of the largest ball in a room: a pair of shoulders.
-constexpr float kMinRadius = 0.33f;
-
-struct Basin {
-    float clearance = 0;  ///< the greatest in it
-    float peak = 0;       ///< of the leeway
-    double volume = 0;
-    double fronts = 0;
-    double backs = 0;
-    dvec3 backNormal{0};
-    double reverses = 0;
-    /// Volumes, times the fraction of all directions in which they see the sky, and times whether it is straight above.
-    double sky = 0;
-    double underSky = 0;
-    double skyOfUnroofed = 0;  ///< both at once
-    float roofedClearance = 0;
-
-    void add(const Basin& other) {
-        clearance = std::max(clearance, other.clearance);
-        peak = std::max(peak, other.peak);
-        volume += other.volume;
-        fronts += other.fronts;
-        backs += other.backs;
-        backNormal += other.backNormal;
-        reverses += other.reverses;
-        sky += other.sky;
-        underSky += other.underSky;
-        skyOfUnroofed += other.skyOfUnroofed;
-        roofedClearance = std::max(roofedClearance, other.roofedClearance);
-    }
-};
-
-/// Where two basins meet.
-struct Neck {
-    float leeway = 0;  ///< at its widest; 0 if no wide air passes it
-    double area = 0;
-
-    void add(const Neck& other) { *this = {std::max(leeway, other.leeway), area + other.area}; }
-};
 
 Neck neckOf(const AirLink& link) {
     return {link.clearance >= kWideClearance ? link.leeway : 0, link.area};
-}
-
-/// By the two basins, the lower first.
-using Necks = std::vector<std::pair<std::pair<uint, uint>, Neck>>;
-
-/// Leaves one for each two basins.
-void sumUp(Necks& necks) {
-    tbb::parallel_sort(necks, [](const auto& a, const auto& b) {
-        return std::pair{a.first, a.second.area} < std::pair{b.first, b.second.area};
-    });
-    size_t count = 0;
-    for (size_t i = 0; i < necks.size(); ++i) {
-        if (count > 0 && necks[count - 1].first == necks[i].first)
-            necks[count - 1].second.add(necks[i].second);
-        else
-            necks[count++] = necks[i];
-    }
-    necks.resize(count);
 }
 
 Necks findNecks(const AirCells& air, const std::vector<uint>& ofCell) {
@@ -103,162 +42,6 @@ Necks findNecks(const AirCells& air, const std::vector<uint>& ofCell) {
     sumUp(necks);
     return necks;
 }
-
-/// Basins, joined into regions. The first is the outside.
-class BasinJoiner {
-public:
-    BasinJoiner(std::vector<Basin> basins, Necks necks) : basins_{std::move(basins)}, sets_{basins_.size()} {
-        tbb::parallel_sort(necks, [](const auto& a, const auto& b) {
-            return std::pair{-a.second.leeway, a.first} < std::pair{-b.second.leeway, b.first};
-        });
-        joinFragments(necks);
-        for (auto& [pair, neck] : necks) pair = std::minmax({of(pair.first), of(pair.second)});
-        std::erase_if(necks, [](const auto& entry) { return entry.first.first == entry.first.second; });
-        sumUp(necks);
-        joinWideOpen(necks);
-    }
-
-    uint of(uint basin) { return sets_.rootOf(basin); }
-    double volumeOf(uint region) const { return basins_[region].volume; }
-    Region::Kind kindOf(uint region) const {
-        using enum Region::Kind;
-        if (region == kOutsideRegion) return Outside;
-        return isRoom(region) ? Room : isVoid(region) || isReversed(region) ? Void : Pocket;
-    }
-
-    /// The fraction of its walls that would turn their backs to it if they were single-sided. Those of a cube that is
-    /// used as a room do so, and so do the skins of a cavity.
-    double reversedFractionOf(uint region) const {
-        const Basin& b = basins_[region];
-        return region == kOutsideRegion ? 0 : (b.backs + b.reverses) / (b.backs + b.fronts + 1e-9);
-    }
-
-private:
-    /// A cupboard with a double-sided panel for a door or a side stays under this.
-    bool isReversed(uint region) const { return reversedFractionOf(region) > 0.7; }
-
-    /// Whether it is air that a person could be in, if only crawling, which a cupboard's or a wall's is not.
-    bool isRoom(uint region) const {
-        constexpr double kMinVolume = 1.5;  // cubic metres: a small closet
-        return !isVoid(region) && basins_[region].clearance > kMinRadius && basins_[region].volume >= kMinVolume;
-    }
-
-    /// What a space sees tells what it is. From inside something, much of the view is backs that face several ways. A
-    /// room sees none, or those of one flipped wall or ceiling.
-    bool isVoid(uint region) const {
-        constexpr double kMinFlatness = 0.9;  // the length of the backs' mean normal, which is 1 if they are one plane
-        const Basin& b = basins_[region];
-        const bool seesBacksAround =
-            b.backs > kMaxBackFraction * (b.backs + b.fronts) && length(b.backNormal) < kMinFlatness * b.backs;
-        return region != kOutsideRegion && (b.backs > b.fronts || seesBacksAround);
-    }
-
-    void join(uint kept, uint other) {
-        sets_.join(kept, other);
-        basins_[kept].add(basins_[other]);
-    }
-
-    /// From the widest neck down: a basin that is hardly wider than its neck is only a ripple of its neighbour.
-    void joinFragments(const Necks& necks) {
-        constexpr float kNoNarrowing = 0.9f;  // measuring at the middles of cells makes necks this wide
-        constexpr float kNook = 0.3f;         // the radius of a space that nobody fits into
-        // Nooks join only each other, and not two that each open wider to other air, as a niche and a wall's cavity do.
-        std::vector<bool> opensOut(basins_.size());
-        for (const auto& [pair, neck] : necks) {
-            uint wide = of(pair.first);
-            uint narrow = of(pair.second);
-            if (wide == narrow || neck.leeway < kWideClearance) continue;
-            if (narrow == kOutsideRegion || (wide != kOutsideRegion && basins_[narrow].peak > basins_[wide].peak))
-                std::swap(wide, narrow);
-            if (basins_[narrow].peak >= kNook) {
-                // The open air at a tunnel's mouth is as wide as the tunnel, and must not take it.
-                if (wide != kOutsideRegion && neck.leeway >= kNoNarrowing * basins_[narrow].peak) join(wide, narrow);
-            } else if (wide == kOutsideRegion || basins_[wide].peak >= kNook) {
-                opensOut[narrow] = true;
-            } else if (!opensOut[narrow] || !opensOut[wide]) {
-                opensOut[wide] = opensOut[wide] || opensOut[narrow];
-                join(wide, narrow);
-            }
-        }
-    }
-
-    /// Above 1 if the region is rather a part of its neighbour than a room beside it.
-    double opennessOf(uint region, uint neighbour, const Neck& neck) const {
-        if (region == kOutsideRegion || neck.leeway < kWideClearance) return 0;
-        const Basin& own = basins_[region];
-        const double faces = neck.area / std::pow(own.volume + 1e-9, 2.0 / 3);  // of a cube with its volume
-        if (neighbour != kOutsideRegion && basins_[neighbour].volume < own.volume) return 0;
-        // Air that is more opening than wall is no place of its own, and its few walls say little of it.
-        const double open = neck.area / (neck.area + own.fronts + own.backs);
-        if (open > 0.5) return 100 + open;
-        // What is void, or too small for a room, goes first.
-        const double first = isRoom(region) ? 0 : 2 + faces;
-        // A roofed space with walls on three sides is open for at most this much of its boundary. A porch is open for
-        // more, and so is the corner of a cavity.
-        constexpr double kMaxOpenOfRoom = 0.25;
-        if (neighbour == kOutsideRegion) {
-            // A wall's cavity may be open at its foot, and is no more outdoors for that.
-            constexpr double kCourtyard = 0.3;        // of its air has the sky straight above
-            constexpr double kMinSkyOutdoors = 0.06;  // a street between tall houses has twice this much
-            const bool isDim = own.sky < kMinSkyOutdoors * own.volume;
-            if (first > 0) return open > kMaxOpenOfRoom || !isDim ? first : 0;
-            // The space under a house is no room for having some of the open air beside it.
-            if (own.roofedClearance <= kMinRadius && own.skyOfUnroofed > kMinSkyOutdoors * own.underSky) return 2;
-            return std::max(open / kMaxOpenOfRoom, isDim ? 0 : own.underSky / own.volume / kCourtyard);
-        }
-        if (isVoid(region)) return isVoid(neighbour) ? first : 0;
-        if (isVoid(neighbour)) return open / kMaxOpenOfRoom;
-        if (first > 0) return !isReversed(region) || isReversed(neighbour) ? first : 0;
-        // A doorway takes up a small part of a face. Where the air hardly narrows, less of an opening is enough.
-        constexpr float kSlightNarrowing = 0.55f;
-        constexpr double kMinFacesIfSlight = 0.6;
-        return neck.leeway >= kSlightNarrowing * own.peak ? faces / kMinFacesIfSlight : faces;
-    }
-
-    /// The most open first, so that a room is whole before its doors are judged.
-    void joinWideOpen(const Necks& necks) {
-        std::vector<std::map<uint, Neck>> borders(basins_.size());
-        const auto add = [&](uint a, uint b, const Neck& more) {
-            borders[a][b].add(more);
-            borders[b][a].add(more);
-        };
-        for (const auto& [pair, neck] : necks) add(pair.first, pair.second, neck);
-
-        // A join changes the borders round it, so an offer is checked again when its turn comes.
-        std::priority_queue<std::tuple<double, uint, uint>> queue;
-        const auto offer = [&](uint a, uint b, const Neck& neck) {
-            for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
-                if (const double openness = opennessOf(region, neighbour, neck); openness > 1)
-                    queue.emplace(openness, region, neighbour);
-        };
-        for (const auto& [pair, neck] : necks) offer(pair.first, pair.second, neck);
-        constexpr double kGrown = 1.02;
-        std::vector<double> judgedAt(basins_.size());  // by region, its volume then
-        while (!queue.empty()) {
-            const auto [openness, region, neighbour] = queue.top();
-            queue.pop();
-            if (of(region) != region || of(neighbour) != neighbour) continue;
-            if (opennessOf(region, neighbour, borders[region][neighbour]) != openness) {
-                offer(region, neighbour, borders[region][neighbour]);
-                continue;
-            }
-            join(neighbour, region);
-            for (const auto& [third, neck] : std::exchange(borders[region], {})) {
-                borders[third].erase(region);
-                if (third == neighbour) continue;
-                add(neighbour, third, neck);
-                offer(neighbour, third, borders[third][neighbour]);
-            }
-            // Its other borders are judged again once it has grown enough to change them.
-            if (neighbour == kOutsideRegion || basins_[neighbour].volume < kGrown * judgedAt[neighbour]) continue;
-            judgedAt[neighbour] = basins_[neighbour].volume;
-            for (const auto& [third, neck] : borders[neighbour]) offer(neighbour, third, neck);
-        }
-    }
-
-    std::vector<Basin> basins_;
-    UnionFind sets_;
-};
 
 /// The greatest clearance and leeway that are known in each cell.
 std::vector<vec2> peaksOf(const AirCells& air) {
@@ -406,20 +189,12 @@ void shrinkBorders(const AirCells& air, Regions& found) {
 Regions::Regions(const AirCells& air, const Walls& walls, const Solids& solids) {
     const std::vector<vec2> peaks = peaksOf(air);
     const uint count = findBasins(air, peaks, ofCell);
-    BasinJoiner joiner{measureBasins(air, walls, peaks, ofCell, count), findNecks(air, ofCell)};
-
-    std::vector<uint> numbers(count, kNoRegion);
-    std::vector<bool> reversed;
-    for (uint basin = 0; basin < count; ++basin) {
-        if (joiner.of(basin) != basin) continue;
-        numbers[basin] = uint(regions.size());
-        reversed.push_back(joiner.reversedFractionOf(basin) > 0.5);
-        regions.push_back({joiner.kindOf(basin), float(joiner.volumeOf(basin))});
-    }
+    JoinedBasins basins = joinBasins(measureBasins(air, walls, peaks, ofCell, count), findNecks(air, ofCell));
+    regions = std::move(basins.regions);
     std::vector<float> widest(regions.size(), -1);
     for (uint cell = 0; cell < ofCell.size(); ++cell) {
         if (ofCell[cell] == kNoRegion) continue;
-        const uint region = ofCell[cell] = numbers[joiner.of(ofCell[cell])];
+        const uint region = ofCell[cell] = basins.regionOfBasin[ofCell[cell]];
         if (air.cells[cell].clearance <= widest[region]) continue;
         widest[region] = air.cells[cell].clearance;
         regions[region].widestCell = cell;
@@ -429,7 +204,7 @@ Regions::Regions(const AirCells& air, const Walls& walls, const Solids& solids) 
         if (regions[r].kind == Region::Kind::Room && solids.contains(air.cells[regions[r].widestCell].centre))
             regions[r].kind = Region::Kind::Void;
     });
-    findCavities(air, walls, reversed, *this);
+    findCavities(air, walls, basins.areReversed, *this);
     shrinkBorders(air, *this);
 }
 
