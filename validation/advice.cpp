@@ -75,11 +75,13 @@ bool overlapsAtFarEnd(const Level& level, const CrackSide& side, float width) {
         for (const vec3 corner : surface.triangle.corners)
             extent = std::max(extent, dot(side.point - corner, side.closing));
     const vec3 joint = side.point - side.closing * (extent - width);
-    return std::ranges::any_of(level.geometry->surfaces, [&](const Surface& other) {
-        return other.instance != side.surface->instance && other.triangle.bounds().grown(kFlush).contains(joint) &&
-               other.stopsLight() && dot(other.triangle.normal(), side.closing) > 0.9f &&
-               length(other.triangle.offsetFrom(joint)) < kFlush;
+    bool overlaps = false;
+    level.geometry->caster->forEachFacetNear(joint, kFlush, [&](FacetId facet) {
+        const Surface& other = level.geometry->surfaceOf(facet);
+        overlaps |= other.instance != side.surface->instance && dot(other.triangle.normal(), side.closing) > 0.9f &&
+                    length(other.triangle.offsetFrom(joint)) < kFlush;
     });
+    return overlaps;
 }
 
 /// Whether the move would put the node on a round position in its parent, from one that is not. Kits are built on a

@@ -113,8 +113,8 @@ public:
 
     /// Cheap tests first: nearly every spot fails one of them.
     bool isSuspect() {
-        return sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) && search_.tracer.isAir(from_) &&
-               search_.survey.isInView(from_, spot_.normal) && !isBehindShell();
+        return mayHaveAirInParts() && sharesCellsThroughWall() && isInOpenAir() && isDark(from_, kRoughPaths) &&
+               search_.tracer.isAir(from_) && search_.survey.isInView(from_, spot_.normal) && !isBehindShell();
     }
 
     bool leaks() {
@@ -142,6 +142,32 @@ private:
                direction * std::min(length, 0.95f * search_.tracer.trace(point, direction, 0, 2 * length).distance);
     }
 
+    /// Where cells stop at walls, a brick that has no parts has been found to hold air that all hangs together.
+    bool mayHaveAirInParts() const {
+        const CellLayout& layout = *search_.bake.layout;
+        const LsaoGrid& grid = layout.grids[size_t(spot_.place.area)];
+        const ivec3 first = search_.bake.sampler().lsaoCornersAt(grid, spot_.point, spot_.normal).first;
+        const std::optional<uint> brick = brickAt(grid, first >> 2);
+        return layout.splits.empty() || !brick || layout.bricks[*brick].split != 0 ||
+               maskOf(layout.bricks[*brick]) == 0;
+    }
+
+    /// Where cells stop at walls, the air behind one has parts of its own, unless the bake has failed to tell the two.
+    bool readsSameCell(vec3 point) const {
+        const CellSampler cells = search_.bake.sampler();
+        const LsaoGrid& grid = search_.bake.layout->grids[size_t(spot_.place.area)];
+        if (!cells.hasTree(grid, cells.lsaoCornersAt(grid, spot_.point, spot_.normal).first)) return true;
+        const auto cellsAt = [&](vec3 position) {
+            const auto corners = cells.lsaoCornersAt(grid, position, spot_.normal);
+            std::array<uint, 8> read{};
+            for (int i = 0; i < 8; ++i) read[i] = cells.lsaoCornerCell(grid.bricks, corners, i).x;
+            return read;
+        };
+        const std::array<uint, 8> own = cellsAt(spot_.point);
+        return std::ranges::any_of(cellsAt(point),
+                                   [&](uint cell) { return cell != kLsaoNoCell && std::ranges::count(own, cell) > 0; });
+    }
+
     /// With `brightest`, it goes on to find the wall that the most light is behind. If the air there is dark too,
     /// nothing came through it, and the spot is only a noisy bake's.
     bool sharesCellsThroughWall(bool brightest = false) {
@@ -152,7 +178,7 @@ private:
             if (wall.kind == Hit::Kind::Sky || isFoliage(search_.surfaceHit(wall), spot_.place.area)) continue;
             const vec3 beyond = from_ + direction * glm::mix(wall.distance, reach_, random_.between(0.3f, 1));
             if ((search_.settings.bake.visAreas && search_.map.placeAt(beyond).area != spot_.place.area) ||
-                !search_.tracer.isAir(beyond))
+                !readsSameCell(beyond) || !search_.tracer.isAir(beyond))
                 continue;
             const double light = brightest ? reference_
                                                  .estimate(beyond, spot_.normal, search_.map.placeAt(beyond).area,
