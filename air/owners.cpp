@@ -7,10 +7,13 @@
 //      the air between them is narrowest, or else in a portal. What no flood reaches is hidden.
 #include "air/owners.h"
 
+#include <tbb/parallel_sort.h>
+
 #include <map>
 #include <queue>
 
 #include "base/parallel.h"
+#include "geometry/union_find.h"
 
 namespace lt {
 namespace {
@@ -157,7 +160,7 @@ public:
         });
     }
 
-    /// Step 3, by Dijkstra's algorithm.
+    /// Step 3, by Dijkstra's algorithm. Each body of air that has no owner yet is flooded by itself.
     void flood() {
         std::vector<float> costs(air_.cells.size(), kInfinity);
         std::vector<uint8_t> isDone(costs.size());
@@ -176,18 +179,33 @@ public:
                     improves(uint(cell), link, resistanceOf(from, link));
             if (costs[cell] < kInfinity) list.emplace_back(costs[cell], cell);
         };
-        std::priority_queue queue{std::greater{}, parallelCollect<Entry>(costs.size(), 1 << 16, addIfBesideOwned)};
-        std::vector<uint8_t> isGlimpsed(costs.size());
-        while (!queue.empty()) {
-            const auto [cost, cell] = queue.top();
-            queue.pop();
-            if (std::exchange(isDone[cell], 1)) continue;
-            enter(cell, isGlimpsed);
-            for (const uint link : air_.linksOf(cell))
-                if (const uint next = air_.links[link].other(cell);
-                    !isDone[next] && improves(next, link, cost + resistanceOf(cell, link)))
-                    queue.emplace(costs[next], next);
+        UnionFind bodies{costs.size()};
+        parallelFor(air_.links.size(), [&](size_t i) {
+            if (const auto [a, b] = air_.links[i].cells; !isDone[a] && !isDone[b]) bodies.joinUnderLower(a, b);
+        });
+        std::vector<Entry> starts = parallelCollect<Entry>(costs.size(), 1 << 16, addIfBesideOwned);
+        const auto bodyOf = [&](const Entry& entry) { return bodies.rootOf(entry.second); };
+        tbb::parallel_sort(starts, [&](const Entry& a, const Entry& b) { return bodyOf(a) < bodyOf(b); });
+        std::vector<std::span<const Entry>> byBody;
+        for (std::span<const Entry> rest = starts; !rest.empty(); rest = rest.subspan(byBody.back().size())) {
+            const auto isOther = [&](const Entry& entry) { return bodyOf(entry) != bodyOf(rest[0]); };
+            byBody.emplace_back(rest.begin(), std::ranges::find_if(rest, isOther));
         }
+
+        std::vector<uint8_t> isGlimpsed(costs.size());
+        parallelFor(byBody.size(), [&](size_t body) {
+            std::priority_queue queue{byBody[body].begin(), byBody[body].end(), std::greater{}};
+            while (!queue.empty()) {
+                const auto [cost, cell] = queue.top();
+                queue.pop();
+                if (std::exchange(isDone[cell], 1)) continue;
+                enter(cell, isGlimpsed);
+                for (const uint link : air_.linksOf(cell))
+                    if (const uint next = air_.links[link].other(cell);
+                        !isDone[next] && improves(next, link, cost + resistanceOf(cell, link)))
+                        queue.emplace(costs[next], next);
+            }
+        });
     }
 
 private:
