@@ -15,10 +15,6 @@ file(CONFIGURE OUTPUT ${written}/stb.c CONTENT "#include <stb_image.h>\n#include
 library(stb INCLUDE libstb FILES ${written}/stb.c)
 target_compile_definitions(stb PRIVATE STB_IMAGE_IMPLEMENTATION STB_IMAGE_WRITE_IMPLEMENTATION)
 
-file(CONFIGURE OUTPUT ${written}/tinygltf.cpp CONTENT "#define TINYGLTF_IMPLEMENTATION\n#include <tiny_gltf.h>\n")
-library(tinygltf INCLUDE tinygltf FILES ${written}/tinygltf.cpp)
-target_link_libraries(tinygltf PRIVATE json stb)
-
 library(imgui INCLUDE imgui imgui/misc/cpp
         FILES imgui/imgui.cpp imgui/imgui_draw.cpp imgui/imgui_tables.cpp imgui/imgui_widgets.cpp imgui/imgui_stdlib.cpp
               imgui/imgui_impl_glfw.cpp imgui/imgui_impl_opengl3.cpp)
