@@ -3,9 +3,8 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "bake/cells/denoise.h"
 #include "bake/doors/guessed_terms.h"
-#include "bake/doors/term_baker.h"
+#include "bake/doors/term_split.h"
 #include "bake/generator_choice.h"
 #include "bake/parts/ledges.h"
 #include "bake/schedule.h"
@@ -14,6 +13,25 @@
 #include "scene/scene_hash.h"
 
 namespace lt {
+namespace {
+
+DoorTerms bakeDoorTerms(const GeneratorInput& whole, const std::vector<uint>& cellWords, GeneratorChoice& choice,
+                        const Progress& progress) {
+    const BakeSettings& settings = whole.settings;
+    if (!settings.visAreas) return {};
+    const DoorLight light{cellWords};
+    const TermPlan terms = planTerms(whole.level, whole.plan, light);
+    if (terms.empty()) return {};
+    Generator& generator = choice.make({whole.level, whole.tracer, terms.plan, settings, nullptr, nullptr, &terms});
+    const auto show = [&](std::string_view, float done) {
+        return !progress || progress("splitting the light by doors", done);
+    };
+    runSchedule(generator, terms.plan, cellsWorthLines(terms.plan), lineBudgetFor(terms, settings, choice.speed()),
+                settings.bounces, settings.seed, {show});
+    return splitByDoors(light, terms, generator.cellWords(Filter::Measured));
+}
+
+}  // namespace
 
 BakeSettings settingsOf(const Bake& bake) {
     Json recorded = parseJson(bake.settings, "the bake's settings");
@@ -32,11 +50,11 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
         return hooks.plan ? hooks.plan() : std::make_shared<const CellPlan>(planCells(level, tracer, settings));
     });
     auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
-    std::shared_ptr<const CellPlan> placedCells;  // it must outlive the generator
     GeneratorChoice choice{settings.generator, hooks};
+    choice.memory().plan.reset();
     choice.prepareForAmbient();
-    placedCells = planning.get();
-    const CellPlan& plan = *placedCells;
+    choice.memory().plan = planning.get();
+    const CellPlan& plan = *choice.memory().plan;
     const double placed = clock.seconds();
 
     Generator& generator = choice.make({level, tracer, plan, settings});
@@ -69,13 +87,11 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const double prepared = clock.seconds();
 
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};
-    LastReports last{plan.sites.size()};
     // Without areas a cell's neighbours may be in the next room, and the filter would add to the leaks on show.
     const auto filtered = [&](bool isEarly) {
-        return settings.visAreas ? denoiseAmbient(plan, generator.cellWords(), last, isEarly) : generator.cellWords();
+        return generator.cellWords(!settings.visAreas ? Filter::None : isEarly ? Filter::Early : Filter::Measured);
     };
-    const auto afterPass = [&](std::span<const uint> cells, std::span<const CellReport> reports) {
-        last.add(cells, reports);
+    const auto afterPass = [&](std::span<const CellReport> reports) {
         if (!hooks.onSnapshot) return;
         snapshots.afterPass([&] {
             Bake snapshot = result.bake;
@@ -92,8 +108,9 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                     settings.bounces, settings.seed, {hooks.progress, afterPass});
     result.bake.cellWords = filtered(false);
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
+    result.listBytes = generator.listBytes();
     const double refined = clock.seconds();
-    if (DoorTerms terms = bakeDoorTerms({level, tracer, plan, settings}, {result.bake.cellWords}, hooks.progress);
+    if (DoorTerms terms = bakeDoorTerms({level, tracer, plan, settings}, result.bake.cellWords, choice, hooks.progress);
         !terms.empty())
         result.bake.doorTerms = std::make_shared<DoorTerms>(std::move(terms));
     if (earlier && settingsOf(*earlier) == used.bake) result.bake.movingRooms = earlier->movingRooms;
@@ -101,7 +118,6 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     result.bounces = totals.bounces;
     result.lines = totals.lines;
     result.seconds = clock.seconds();
-    result.listBytes = generator.listBytes();
     result.stageSeconds = {{"placing cells", placed},
                            {"preparing", prepared - placed},
                            {"bouncing", totals.convergenceSeconds},

@@ -7,7 +7,7 @@
 namespace lt {
 
 struct CellPlan;
-struct SweepMemory;
+struct BakeMemory;
 
 struct BakeHooks {
     Progress progress;
@@ -16,8 +16,8 @@ struct BakeHooks {
     std::function<void(const std::string&)> warn;
     /// The passes before the first snapshot. Each adds a bounce; after three, rooms are worth looking at.
     int passesBeforeSnapshot = 1;
-    /// Of this thread's OpenGL context, if the caller keeps some.
-    SweepMemory* memory = nullptr;
+    /// If the caller keeps some for the next run, such as that of the colour layers.
+    BakeMemory* memory = nullptr;
     /// In place of planCells(), if the caller has a quicker way to the same plan. It is called on another thread.
     std::function<std::shared_ptr<const CellPlan>()> plan;
 };

@@ -72,7 +72,7 @@ struct CellRay {
 };
 
 /// Traces a pass's lines through up to a packet of cells, which should be neighbours. For each cell's place in `cells`,
-/// it calls `addWeights(place, point, random, six weights)` for the lines that are in air, and `addRay(place, ray)` for
+/// it calls `addWeights(place, six weights)` for the lines that are in air, and `addRay(place, ray)` for
 /// their rays that may bring light. With `aims`, further rays go to the room's portals. Gives the number of rays.
 size_t traceCellLines(const GeneratorInput& input, std::span<const uint> cells, std::span<const Line> lines,
                       bool inColor, const Aims* aims, const auto& addWeights, const auto& addRay) {
@@ -131,7 +131,7 @@ size_t traceCellLines(const GeneratorInput& input, std::span<const uint> cells, 
                 add(-line.direction, ends[2 * i + 1][c], packet.randoms[c] - line.random, 1);
             }
             if (air == 0) continue;
-            addWeights(c, point, packet.randoms[c], weights);
+            addWeights(c, weights);
             Random random{packet.randoms[c]};
             const float shift = random.unit();
             for (size_t i = 0; isAimed && i < kAimedRays; ++i, ++rays)

@@ -7,7 +7,7 @@
 
 namespace lt {
 
-struct SweepMemory;
+struct BakeMemory;
 
 /// This many rough passes have lines of their own. After them, a generator may use their rays again in turn.
 constexpr uint kDistinctRoughPasses = 4;
@@ -22,6 +22,11 @@ struct Pass {
 
 /// For Generator::feedBack: every pass, and not one alone.
 constexpr uint kAllPasses = ~0u;
+
+/// How a result's noise is filtered. In an early one the noise is not known yet, and all the rooms count as noisy.
+enum class Filter { None, Early, Measured };
+/// For each round of the filter, the fraction of the variance that the earlier ones leave.
+inline constexpr std::array<float, 3> kVarianceLeft{1.0f, 0.1f, 0.03f};
 
 /// Sends lines through cells. The baker decides which, and how many.
 class Generator {
@@ -41,7 +46,7 @@ public:
     virtual void feedBack(uint pass) = 0;
 
     /// The mean of the passes: the ambient as a bake stores it, or CellColors.
-    virtual std::vector<uint> cellWords() = 0;
+    virtual std::vector<uint> cellWords(Filter filter) = 0;
     /// How many it has traced against the surfaces.
     virtual double rays() const { return 0; }
     /// The most that its lists have taken.
@@ -58,6 +63,19 @@ struct GeneratorInput {
     /// light that its cells have here.
     const CellColors* sources = nullptr;
     const SkyRadiance* sky = nullptr;  ///< null for a black one
+    /// With these it bakes door terms, and `plan` is theirs: each "cell" above is then a term cell.
+    const TermPlan* terms = nullptr;
+
+    const CellPlan& wholePlan() const { return terms ? *terms->whole : plan; }
+    /// The mask of the doors that a ray from area `start` passes to get to area `end`, or nothing if it has no route.
+    std::optional<uvec2> route(vec3 from, vec3 direction, float reach, AreaId start, AreaId end) const {
+        if (!terms) {
+            const bool passes = !settings.visAreas || tracer.hasRoute(from, direction, reach, start, end);
+            return passes ? std::optional{uvec2{0}} : std::nullopt;
+        }
+        const std::optional<DoorSet> doors = tracer.doorsOnRoute(from, direction, reach, start, end);
+        return doors ? std::optional{terms->maskOf(*doors)} : std::nullopt;
+    }
 };
 
 /// Embree on all cores.
@@ -66,6 +84,6 @@ std::unique_ptr<Generator> makeTraceGenerator(const GeneratorInput& input);
 /// Compiles the ambient's shaders for this thread's context, ahead of makeSweepGenerator().
 void compileSweep();
 /// Per-pixel linked lists in OpenGL compute, on this thread's context.
-std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, SweepMemory& memory);
+std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, BakeMemory& memory);
 
 }  // namespace lt

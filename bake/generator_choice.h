@@ -1,15 +1,16 @@
 #pragma once
 
+#include "bake/bake_memory.h"
 #include "bake/baker.h"
 #include "bake/generator.h"
 #include "bake/schedule.h"
-#include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
-#include "base/gl/context.h"
 
 namespace lt {
 
-/// The generator that the settings ask for, or that suits the machine, with the OpenGL context that it may need.
+class EmitterTree;
+
+/// The generators that the settings ask for, or that suit the machine, with the OpenGL context that they may need.
 class GeneratorChoice {
 public:
     /// It uses this thread's context, or makes one. With no OpenGL 4.5 it traces. The hooks must outlive it.
@@ -17,24 +18,32 @@ public:
 
     /// Does what needs no level, so that it can go on while the cells are placed.
     void prepareForAmbient();
-    /// Call it once. The kind may change, if the sweep turns out not to fit.
+    /// It lasts until the next generator is made, or surfaces are lit. The kind may change, if the sweep turns out not
+    /// to fit.
     Generator& make(const GeneratorInput& input);
 
+    /// The first light of a layer is traced on the GPU if the sweep runs on one and the level fits, or else on the CPU.
+    Generator& makeForEmitters(const GeneratorInput& input, const EmitterTree& emitters);
+    CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps,
+                             const std::vector<bool>& areas, const Progress& progress);
+
+    BakeMemory& memory() { return hooks_.memory ? *hooks_.memory : ownMemory_; }
     GeneratorKind kind() const { return kind_; }
     LineSpeed speed() const {
         return isOnGpu_ ? LineSpeed::Gpu : kind_ == GeneratorKind::Trace ? LineSpeed::Aimed : LineSpeed::Cpu;
     }
+    LineSpeed emitterSpeed() const { return isOnGpu_ && tracesOnGpu_ ? LineSpeed::Gpu : LineSpeed::Aimed; }
 
 private:
     void fallBack(const MachineError& error);
 
     GeneratorKind wanted_;
     const BakeHooks& hooks_;
-    std::optional<gl::HeadlessContext> context_;
-    SweepMemory ownMemory_;
+    BakeMemory ownMemory_;
     std::unique_ptr<Generator> generator_;
     GeneratorKind kind_ = GeneratorKind::Trace;
     bool isOnGpu_ = false;
+    bool tracesOnGpu_ = false;
 };
 
 }  // namespace lt

@@ -82,7 +82,7 @@ private:
         };
         std::span<const CellReport> reports;
         if (!cells.empty()) reports = generator_.run({++passes_, cells, std::move(lines), keep, isRough}, tick);
-        hooks_.afterPass(cells, reports);
+        if (hooks_.afterPass) hooks_.afterPass(reports);
         return reports;
     }
 
@@ -96,10 +96,14 @@ private:
         std::vector<double> means = areaMeans(reports);
         // Once each cell has had enough lines to meet its air, those that are wholly in walls drop out.
         if (passes_ == (kLinesToFindAir + budget_.bouncing - 1) / budget_.bouncing && passes_ <= kDistinctRoughPasses)
-            withAir_ = parallelCollect<uint>(reports.size(), kBlock, [&](size_t i, std::vector<uint>& cells) {
-                if (reports[i].totalAir > 0) cells.push_back(withAir_[i]);
-            });
+            withAir_ = cellsWithAir(withAir_, reports);
         return means;
+    }
+
+    static std::vector<uint> cellsWithAir(const std::vector<uint>& cells, std::span<const CellReport> reports) {
+        return parallelCollect<uint>(reports.size(), kBlock, [&](size_t i, std::vector<uint>& some) {
+            if (reports[i].totalAir > 0) some.push_back(cells[i]);
+        });
     }
 
     std::vector<double> areaMeans(std::span<const CellReport> reports) const {
@@ -145,8 +149,7 @@ private:
                     }
                     const float hidden =
                         budget_.floors.empty() ? 1 : 1 + budget_.floors[b] * air / std::max(light, 1e-20f);
-                    if (variance <= air * budget_.noise * budget_.noise * hidden * hidden && budget_.noise > 0)
-                        continue;
+                    if (variance <= air * budget_.noise * budget_.noise * hidden * hidden) continue;
                     for (size_t i = first; i < last; ++i)
                         if (reports[i].totalAir > 0) noisy.push_back(cells[i]);
                 }
@@ -176,7 +179,8 @@ private:
                                      {before, done(lines + count)});
             lines += count;
             if (bouncing) generator_.feedBack(passes_);
-            if (++passes >= kMinRefiningPasses) cells = noisyCells(cells, reports);
+            if (++passes >= kMinRefiningPasses)
+                cells = budget_.noise > 0 ? noisyCells(cells, reports) : cellsWithAir(cells, reports);
         }
     }
 
@@ -223,6 +227,23 @@ LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, Lin
             automatic ? kMaxAutoLines : uint(settings.lines),
             total,
             settings.noise};
+}
+
+LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, LineSpeed speed) {
+    // The terms only share out finished light, so they need fewer lines, and the same number in every cell.
+    constexpr double kAimedBudget = 1.2e7;
+    constexpr double kGpuBudget = 4e8;
+    constexpr double kMinAimedLines = 192;
+    constexpr double kMaxAimedLines = 2048;
+    constexpr uint kPassLines = 32;
+    double cells = 1;
+    for (size_t b = 0; b < terms.brickTerms.size(); ++b)
+        cells += terms.brickTerms[b].empty() ? 0 : cellCountOf(terms.plan.layout->bricks[b]);
+    const double total = speed == LineSpeed::Gpu ? kGpuBudget / kAimedPart : kAimedBudget;
+    const uint automatic =
+        uint(std::clamp(total / cells, kMinAimedLines, kMaxAimedLines)) * (speed == LineSpeed::Aimed ? 1 : kAimedPart);
+    const uint lines = settings.lines == kAuto ? automatic : uint(settings.lines);
+    return {kPassLines, std::max(std::bit_floor(lines / 8), kPassLines), lines, lines, cells * lines, 0};
 }
 
 ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,

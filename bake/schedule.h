@@ -11,7 +11,7 @@ struct LineBudget {
     uint least;     ///< that a noisy cell gets whatever the total
     uint most;
     double total;  ///< over all cells, for refining
-    float noise;   ///< the relative standard error at which a brick is done
+    float noise;   ///< the relative standard error at which a brick is done; with 0, all get the most
     /// By brick, the other light that hides this light's noise; empty for none.
     std::vector<float> floors;
 
@@ -25,6 +25,9 @@ enum class LineSpeed { Gpu, Cpu, Aimed };
 /// The ambient's.
 LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, LineSpeed speed);
 
+/// That of the ambient's door terms.
+LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, LineSpeed speed);
+
 struct ScheduleTotals {
     int bounces = 0;
     double lines = 0;
@@ -33,8 +36,7 @@ struct ScheduleTotals {
 
 struct ScheduleHooks {
     Progress progress;
-    /// Given the pass's cells and their reports.
-    std::function<void(std::span<const uint>, std::span<const CellReport>)> afterPass;
+    std::function<void(std::span<const CellReport>)> afterPass;
 };
 
 /// Runs a whole bake's passes: first until the bounces converge, or for as many as are given, and then more lines where

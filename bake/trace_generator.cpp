@@ -1,7 +1,6 @@
 #include <atomic>
 
 #include "bake/cached_rays.h"
-#include "bake/host_generator.h"
 
 namespace lt {
 namespace {
@@ -15,7 +14,7 @@ class TraceGenerator : public HostGenerator<Cells> {
     using Base = HostGenerator<Cells>;
     using Base::input;
     using typename Base::CellSums;
-    using typename Base::PacketSums;
+    using typename Base::TermSums;
     using Cached = CachedRays<Cells>;
     using Brightness = typename Cached::Brightness;
 
@@ -41,19 +40,26 @@ public:
     double rays() const override { return double(rays_); }
 
 private:
-    PacketSums traceCells(std::span<const uint> indices, const Pass& pass, const Cells& cells) override {
+    void traceCells(std::span<const uint> indices, const Pass& pass, const Cells& cells,
+                    std::span<const TermSums> sums) override {
         const size_t cached = pass.isRough ? std::ranges::lower_bound(indices, cachedCells_) - indices.begin() : 0;
-        PacketSums sums{};
-        if (cached < indices.size())
-            traceAndLight(indices.subspan(cached), pass, cells, std::span{sums}.subspan(cached));
+        if (cached < indices.size()) traceAndLight(indices.subspan(cached), pass, cells, sums.subspan(cached));
         std::vector<Cached>& own = cache_[roughPasses_ % kDistinctRoughPasses];
-        if (cached > 0 && roughPasses_ < kDistinctRoughPasses) traceInto(own, indices.first(cached), pass, cells);
-        for (size_t c = 0; c < cached; ++c) sums[c] = own[indices[c]].sumsWith(cells);
-        return sums;
+        if (cached > 0 && roughPasses_ < kDistinctRoughPasses) {
+            const std::span<const Cached> found = findRays(indices.first(cached), pass, cells, sums);
+            for (size_t c = 0; c < cached; ++c) own[indices[c]] = found[c];
+        }
+        for (size_t c = 0; c < cached; ++c) own[indices[c]].lightWith(cells, indices[c], sums[c]);
     }
 
-    void traceAndLight(std::span<const uint> indices, const Pass& pass, const Cells& cells, std::span<CellSums> sums) {
-        trace(indices, pass, sums, [&](size_t c, const CellRay& ray) {
+    void traceAndLight(std::span<const uint> indices, const Pass& pass, const Cells& cells,
+                       std::span<const TermSums> sums) {
+        if (input().terms) {
+            const std::span<const Cached> found = findRays(indices, pass, cells, sums);
+            for (size_t c = 0; c < indices.size(); ++c) found[c].lightWith(cells, indices[c], sums[c]);
+            return;
+        }
+        trace(indices, pass, sums, [&](size_t c, const CellRay& ray, uvec2) {
             const Hit& hit = ray.hit;
             const auto area = uint(hit.place.area);
             Brightness light;
@@ -62,15 +68,19 @@ private:
                     cells.bouncedAmbient(area, hit.place.portal, hit.point, hit.normal, hashBits(ray.random))};
             else
                 light = cells.bouncedLight(area, hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
-            add(sums[c], indices[c], ray, reflected(hit, light));
+            add(sums[c][0], indices[c], ray, reflected(hit, light));
         });
     }
 
-    void traceInto(std::vector<Cached>& cache, std::span<const uint> indices, const Pass& pass, const Cells& cells) {
-        thread_local std::array<std::vector<typename Cached::Ray>, RayPacket::kSize> found;
-        for (auto& rays : found) rays.clear();
-        PacketSums sums{};
-        trace(indices, pass, sums, [&](size_t c, const CellRay& ray) {
+    /// They last until this thread's next call.
+    std::span<const Cached> findRays(std::span<const uint> indices, const Pass& pass, const Cells& cells,
+                                     std::span<const TermSums> sums) {
+        thread_local std::array<Cached, RayPacket::kSize> found;
+        for (Cached& own : found) {
+            own.rays.clear();
+            own.doors.clear();
+        }
+        trace(indices, pass, sums, [&](size_t c, const CellRay& ray, uvec2 doors) {
             const Hit& hit = ray.hit;
             const uvec2 picked =
                 cells.pickCell(uint(hit.place.area), hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
@@ -80,29 +90,36 @@ private:
             for (int axis = 0; axis < 3; ++axis)
                 cached.from.set(2 * axis + int(normal[axis] < 0), normal[axis] * normal[axis]);
             forFacesOf(indices[c], ray, [&](int face, float weight) { cached.to.set(face, weight); });
-            found[c].push_back(cached);
+            found[c].rays.push_back(cached);
+            if (!input().terms) return;
+            // A surface in a doorway also reads the other side's cells.
+            const bool readsOtherSide = input().wholePlan().sites[picked.x].area != uint(hit.place.area);
+            found[c].doors.push_back(readsOtherSide ? doors | input().terms->portalMasks[hit.place.portal] : doors);
         });
-        for (size_t c = 0; c < indices.size(); ++c) cache[indices[c]] = {sums[c], found[c]};
+        for (size_t c = 0; c < indices.size(); ++c) found[c].unbounced.assign(sums[c].begin(), sums[c].end());
+        return found;
     }
 
-    /// Adds the lines' weights and the sky's light to the sums, and calls `addBounce(place, ray)` for each ray that has
-    /// a route to a surface.
-    void trace(std::span<const uint> indices, const Pass& pass, std::span<CellSums> sums, const auto& addBounce) {
+    /// Adds the lines' weights and the sky's light to the sums, and calls `addBounce(place, ray, doors)` for each ray
+    /// that has a route to a surface.
+    void trace(std::span<const uint> indices, const Pass& pass, std::span<const TermSums> sums, const auto& addBounce) {
         const BakeSettings& settings = input().settings;
-        const auto addWeights = [&](size_t c, vec3, uint, const std::array<float, 6>& weights) {
-            for (int face = 0; face < 6; ++face) sums[c].weight[face] += weights[face];
+        const auto addWeights = [&](size_t c, const std::array<float, 6>& weights) {
+            for (int face = 0; face < 6; ++face) sums[c][0].weight[face] += weights[face];
         };
         const auto addRay = [&](size_t c, const CellRay& ray) {
             const bool isSky = ray.hit.kind == Hit::Kind::Sky;
             const bool isBlack =
                 Cells::kChannels == 1 ? !isSky && !this->hasFedBack() && !pass.isRough : isSky && !input().sky;
             const auto area = AreaId(input().plan.sites[indices[c]].area);
-            if (isBlack || (settings.visAreas && !input().tracer.hasRoute(ray.from, ray.direction, area, ray.hit)))
-                return;
-            if (isSky)
-                add(sums[c], indices[c], ray, skyAlong(ray.direction));
-            else
-                addBounce(c, ray);
+            const std::optional<uvec2> doors =
+                isBlack ? std::nullopt
+                        : input().route(ray.from, ray.direction, ray.hit.distance, area, ray.hit.place.area);
+            if (!doors) return;
+            if (!isSky)
+                addBounce(c, ray, *doors);
+            else if (CellSums* own = sumsThrough(input().terms, indices[c], sums[c], *doors))
+                add(*own, indices[c], ray, skyAlong(ray.direction));
         };
         rays_ += traceCellLines(input(), indices, pass.lines, Cells::kChannels > 1,
                                 settings.visAreas ? &aims_ : nullptr, addWeights, addRay);

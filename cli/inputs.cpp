@@ -5,6 +5,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "bake/bake_memory.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -217,15 +218,17 @@ Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::fil
     else if (!haveSameNumbers(*bake.emplace(readBake(stored)).areas, *level.areas))
         throw InputError{stored, "its areas and portals are not the scene's; bake it again"};
     bool isNew = !bake;
+    BakeMemory memory;
+    const BakeHooks hooks{.progress = progressLine(), .warn = warn, .memory = &memory};
     std::string story = "from the cache";
     if (!bake) {
-        BakeResult result = bakeLevel(level, opened.tracer, settings.bake, {.progress = progressLine(), .warn = warn});
+        BakeResult result = bakeLevel(level, opened.tracer, settings.bake, hooks);
         story = fmt::format("{} bounces, {:.2f} s with the {} generator", result.bounces, result.seconds,
                             result.generator == GeneratorKind::Sweep ? "sweep" : "trace");
         bake = std::move(result.bake);
     }
     const ColorTotals colors =
-        layers ? bakeColorWithProgress(*bake, level, opened.tracer, settings, *layers, time) : ColorTotals{};
+        layers ? bakeColorLayers(*bake, level, opened.tracer, settings, hooks, *layers, time) : ColorTotals{};
     for (const auto& [name, seconds] : colors.layerSeconds) {
         isNew = true;
         story += fmt::format(", {:.2f} s for {}", seconds, name);

@@ -1,9 +1,9 @@
 #include "editor/workbench.h"
 #include <fmt/format.h>
 #include "air/air_map.h"
+#include "bake/bake_memory.h"
 #include "bake/color/color_baker.h"
 #include "bake/parts/ledges.h"
-#include "bake/sweep/sweep_memory.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "level/lights/direct_light.h"
@@ -179,7 +179,7 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
             try {
                 if (chosen.bake.generator != GeneratorKind::Trace) {
                     keepOpenGl();
-                    thread_local SweepMemory memory;  // made after the context, so that it goes first
+                    thread_local BakeMemory memory;  // made after the context, so that it goes first
                     hooks.memory = &memory;
                 }
             } catch (const MachineError& error) {

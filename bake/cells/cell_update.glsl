@@ -1,6 +1,6 @@
-// Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`
-// and `states`, and the bake so far (lsao/lsao.glsl), and site_parts.glsl. With COLOR, the bake has six colours for each
-// cell.
+// Turns a pass's sums into cells, for both generators. Both GLSL and C++; the includer declares the arrays `sites`,
+// `states` and `lastReports`, the bake so far (lsao/lsao.glsl), site_parts.glsl and sameTerm(). With COLOR, the bake has
+// six colours for each cell.
 //
 // A cell's values are numbered by face and then by channel.
 
@@ -43,6 +43,7 @@ CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_
     report.variance = relativeSum / (max(totalAir, 1e-20f) * max(state.passes - 1.0f, 1.0f));
     if (keep == 1.0f && state.passes < 2.0f && totalAir > 0.0f) report.variance = 1.0f;  // nothing to compare
     report.totalAir = totalAir;
+    lastReports[cell] = report;
     return report;
 }
 
@@ -83,6 +84,12 @@ FaceValue measuredFace(uint cell, int face, uint pass) LSAO_CONST {
     return FACE_OF(states[cell].total.light, face) / max(states[cell].total.weight[face], 1e-20f);
 }
 
+/// As neighbourOf(), but a term's neighbour is the same term of the next cell.
+uint neighbourOfCell(uint cell, CellSite site, ivec3 at, int place) LSAO_CONST {
+    uint other = neighbourOf(site, at, place);
+    return other == kLsaoNoCell ? other : sameTerm(other, cell);
+}
+
 struct CellFaces {
     FaceValue values[6];
 };
@@ -110,7 +117,7 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
         }
         for (int i = 0; i < 27; ++i) {
             ivec3 offset = ivec3(i % 3, i / 3 % 3, i / 9) - 1;
-            uint other = i == 13 ? kLsaoNoCell : neighbourOf(site, at, i);
+            uint other = i == 13 ? kLsaoNoCell : neighbourOfCell(cell, site, at, i);
             if (other == kLsaoNoCell) continue;
             int steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
             float nearness = steps == 1 ? 0.2f : steps == 2 ? 0.01f : 0.002f;
@@ -136,24 +143,23 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
     return light;
 }
 
+#include "bake/cells/denoise.glsl"
+
 #undef FACE_OF
 #undef FaceValue
 
 #ifndef COLOR
 
 /// The cell's six bytes, laid out as lsaoCellCodes gives them.
-uvec2 encodeCell(uint cell, uint pass) LSAO_CONST {
-    CellFaces faces = facesOfCell(cell, pass);
+uvec2 encodeCell(CellFaces faces) LSAO_CONST {
     uvec2 codes = uvec2(0u);
     for (int face = 0; face < 6; ++face)
         codes[face / 4] |= uint(sqrt(sqrt(min(faces.values[face], 1.0f))) * 255.0f + 0.5f) << uint(face % 4 * 8);
     return codes;
 }
 
-/// The three words of cells 2 * pair and 2 * pair + 1.
-uvec3 encodePair(uint pair, uint cellCount, uint pass) LSAO_CONST {
-    uvec2 first = encodeCell(2u * pair, pass);
-    uvec2 second = 2u * pair + 1u < cellCount ? encodeCell(2u * pair + 1u, pass) : uvec2(0u);
+/// The three words of two cells.
+uvec3 joinCells(uvec2 first, uvec2 second) LSAO_CONST {
     return uvec3(first.x, first.y | second.x << 16u, second.x >> 16u | second.y << 16u);
 }
 

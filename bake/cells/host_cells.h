@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/cells/cell_plan.h"
+#include "bake/doors/term_plan.h"
 #include "base/parallel.h"
 #include "lsao/color_layer.h"
 
@@ -9,16 +9,25 @@ namespace lt {
 /// Six colours for each cell, in the order of its faces, as encodeColor() packs them.
 using CellColors = std::vector<uint>;
 
-/// The C++ build of the shaders that update cells, for the ambient. It only points at its arrays.
-struct AmbientCells : SiteSampler {
+/// What the ambient's cells and a colour layer's have in common. It only points at its arrays.
+struct BakingCells : SiteSampler {
+    const CellSite* sites = nullptr;
+    CellReport* lastReports = nullptr;  ///< by cell; zeros if it got no lines
+    const TermPlan* terms = nullptr;
+
+    uint sameTerm(uint cell, uint term) const { return terms ? terms->sameTerm(cell, term) : cell; }
+    static float sqrt(float value) { return std::sqrt(value); }
+    static float log2(float value) { return std::log2(value); }
+};
+
+/// The C++ build of the shaders that update cells, for the ambient.
+struct AmbientCells : BakingCells {
     static constexpr int kChannels = 1;
     static size_t wordCount(size_t cells) { return cellWordCount(cells); }
-    static float sqrt(float value) { return std::sqrt(value); }
 
 #include "bake/cells/cell_sums.glsl"
 
-    const CellSite* sites;
-    CellState* states;
+    CellState* states = nullptr;
 
 #include "bake/cells/bounce.glsl"
 #include "bake/cells/cell_update.glsl"
@@ -26,11 +35,12 @@ struct AmbientCells : SiteSampler {
     /// What a surface that reads this face reflects, before its albedo.
     float lightAtFace(uint cell, int face) const { return storedFace(cell, face); }
 
-    /// All the cells.
-    std::vector<uint> encode(size_t count, uint pass) const {
+    /// Of all the cells; `facesOf(cell)` gives CellFaces.
+    std::vector<uint> encode(size_t count, const auto& facesOf) const {
         std::vector<uint> words(wordCount(count));
         parallelFor(words.size() / 3, [&](size_t pair) {
-            const uvec3 packed = encodePair(uint(pair), uint(count), pass);
+            const uvec2 second = 2 * pair + 1 < count ? encodeCell(facesOf(uint(2 * pair + 1))) : uvec2{0};
+            const uvec3 packed = joinCells(encodeCell(facesOf(uint(2 * pair))), second);
             for (int i = 0; i < 3; ++i) words[3 * pair + i] = packed[i];
         });
         return words;
@@ -38,14 +48,13 @@ struct AmbientCells : SiteSampler {
 };
 
 /// The same for a colour layer.
-struct ColorCells : SiteSampler {
+struct ColorCells : BakingCells {
     static constexpr int kChannels = 3;
     static size_t wordCount(size_t cells) { return 6 * cells; }
 
 #include "bake/cells/cell_sums.glsl"
 
-    const CellSite* sites;
-    CellState* states;
+    CellState* states = nullptr;
     const uint* sourceWords = nullptr;
 
 #define COLOR
@@ -57,10 +66,10 @@ struct ColorCells : SiteSampler {
         return storedFace(cell, face) + lsaoDecodeColor(sourceWords[6 * cell + uint(face)]);
     }
 
-    CellColors encode(size_t count, uint pass) const {
+    CellColors encode(size_t count, const auto& facesOf) const {
         CellColors words(wordCount(count));
         parallelFor(count, [&](size_t cell) {
-            const CellFaces faces = facesOfCell(uint(cell), pass);
+            const CellFaces faces = facesOf(uint(cell));
             for (int face = 0; face < 6; ++face) words[6 * cell + face] = encodeColor(faces.values[face]);
         });
         return words;

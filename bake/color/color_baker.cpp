@@ -5,33 +5,24 @@
 //   4. The layer is 1 and 3, with their noise filtered. The light of 2 is left out, as it is drawn with shadows.
 //   5. Round lit ledges, the lamps' cells are fitted to the surfaces.
 // A sky image's light goes into the sun's layer in step 3, where the lines that leave the scene see it.
+// In a level with doors, steps 1 to 4 then run again over the layer's term cells.
 #include "bake/color/color_baker.h"
 
 #include <xxhash.h>
 
 #include <set>
 
-#include "bake/cells/denoise.h"
-#include "bake/color/emitter_generator.h"
+#include "bake/color/layer_run.h"
 #include "bake/color/layer_slots.h"
-#include "bake/color/lit_surfaces.h"
 #include "bake/color/surface_fit.h"
 #include "bake/doors/guessed_terms.h"
-#include "bake/doors/term_baker.h"
-#include "bake/generator_choice.h"
-#include "bake/schedule.h"
+#include "bake/doors/term_split.h"
 #include "geometry/union_find.h"
 #include "level/lights/daylight.h"
 #include "level/lights/direct_light.h"
 
 namespace lt {
 namespace {
-
-/// A layer gets this part of the ambient's lines, and the emitters this part again, as their lines cost more. The
-/// filter makes up for it, so that all the layers together take no longer than the ambient. A layer with a sky image
-/// stands in for the ambient, and gets all its lines.
-constexpr uint kLayerPart = 4;
-constexpr uint kEmitterPart = 3;
 
 /// Less light than this is not refined, and a brick with a tenth of it is stored as dark. A room's exposure stops well
 /// short of showing it.
@@ -77,6 +68,19 @@ uint64_t hashOf(const LayerSources& sources, const Geometry& geometry) {
     return sum;
 }
 
+/// Those of the sources, and those that a sun shines into through a roof that casts no shadow.
+std::vector<AreaId> areasLitAtFirst(const Level& level, const LayerSources& sources) {
+    std::vector<AreaId> areas = sources.areas();
+    const Geometry& geometry = *level.geometry;
+    if (!geometry.hasShadowlessSurfaces || std::ranges::none_of(sources.lamps, &PlacedLamp::isDirectional))
+        return areas;
+    std::set<AreaId> all{areas.begin(), areas.end()};
+    for (const Surface& surface : geometry.surfaces)
+        for (int side = 0; side < 2 && !geometry.scene->instances[surface.instance].castsShadow; ++side)
+            level.forEachPatch(surface, side, [&](const Triangle&, Place place) { all.insert(place.area); });
+    return {all.begin(), all.end()};
+}
+
 /// By area, whether open portals lead there from a source.
 std::vector<bool> areasInReach(const Level& level, const LayerSources& sources, bool visAreas) {
     const AreaMap& map = *level.areas;
@@ -91,121 +95,74 @@ std::vector<bool> areasInReach(const Level& level, const LayerSources& sources, 
     return reached;
 }
 
-CellColors sumOf(CellColors a, const CellColors& b) {
-    parallelFor(b.size(), [&](size_t i) {
-        if (b[i] != 0) a[i] = encodeColor(lsaoDecodeColor(a[i]) + lsaoDecodeColor(b[i]));
+/// By brick, the other light that hides a layer's noise.
+std::vector<float> noiseFloorsOf(const Bake& bake, float skyBeside) {
+    const CellSampler ambient = bake.sampler();
+    std::vector<float> floors(bake.layout->bricks.size(), kFaintLight);
+    parallelFor(floors.size(), [&](size_t b) {
+        const LsaoBrick& brick = bake.layout->bricks[b];
+        for (uint i = 0; i < cellCountOf(brick); ++i)
+            for (const float face : ambient.faces(brick.firstCell + i))
+                floors[b] += skyBeside * face / float(6 * cellCountOf(brick));
     });
-    return a;
+    return floors;
 }
 
 class LayerBaker {
 public:
-    LayerBaker(const GeneratorInput& input, const Bake& bake, LayerSources sources, const BakeHooks& hooks)
+    LayerBaker(const GeneratorInput& input, const Bake& bake, const LayerSources& sources, GeneratorChoice& choice,
+               const BakeHooks& hooks)
         : input_{input},
           bake_{bake},
-          sources_{std::move(sources)},
+          sources_{sources},
+          choice_{choice},
           hooks_{hooks},
-          areas_{areasInReach(input.level, sources_, input.settings.visAreas)},
-          cells_{cellsWorthLines(input.plan)} {
-        std::erase_if(cells_, [&](uint cell) { return !areas_[input.plan.sites[cell].area]; });
-    }
+          emitters_{sources.emitters},
+          areas_{areasInReach(input.level, sources_, input.settings.visAreas)} {}
 
     /// `show` is given the layer's words so far, if it is set.
     ColorLayer bake(const std::function<void(std::vector<uint>)>& show) {
-        const std::vector<AreaId> sourceAreas = sources_.areas();
-        const EmitterTree emitters{std::move(sources_.emitters)};
-        const CellColors emitted = lightFrom(emitters);
-        const SurfaceLight direct = lightSurfaces(input_, sources_.lamps, areas_, partOf(hooks_.progress, 0.25f, 0.3f));
         const BakeSettings& settings = input_.settings;
+        const bool hasTerms = settings.visAreas && !bake_.areas->doors().empty();
+        const float finished = hasTerms ? 0.7f : 1;  // of the progress bar
+        const Progress progress = partOf(hooks_.progress, 0, 0.9f * finished);
+        LayerRun run{input_, choice_, areas_, noiseFloorsOf(bake_, sources_.skyBeside), progress};
+        const CellColors emitted = run.emitted(emitters_);
+        CellColors direct = run.direct(sources_.lamps);
+        const CellColors firstLight = hasTerms ? direct : CellColors{};
+
         // With a set number of bounces, the fit would add one.
         const bool fits =
             sources_.lightsLedges && settings.visAreas && settings.splitAtWalls && settings.bounces == kAuto;
-        const LedgeZone ledges{input_, fits ? sourceAreas : std::span<const AreaId>{}};
-        CellColors bounced(direct.colors.size());
-        if (settings.bounces != 0)
-            bounced = bounce(sumOf(direct.colors, emittedOnSurfaces(emitted, input_, ledges, emitters)), emitted, show);
-        else if (input_.sky)
-            bounced = bounce(CellColors(direct.colors.size()), emitted, show);
-        CellColors colors = sumOf(bounced, emitted);
-        fitToSurfaces(colors, input_, ledges, {sources_.lamps, emitters, bounced},
-                      partOf(hooks_.progress, 0.9f * bounced_, bounced_));
+        const LedgeZone ledges{input_, fits ? sources_.areas() : std::vector<AreaId>{}};
+        SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
+        CellColors colors = run.bounced(
+            sumOf(std::move(direct), emittedOnSurfaces(emitted, input_, ledges, emitters_)), [&](Generator& generator) {
+                if (show)
+                    snapshots.afterPass([&] { show(pack(sumOf(generator.cellWords(Filter::Measured), emitted))); });
+            });
+        const CellColors bounced = ledges.patches().empty() ? CellColors{} : colors;
+        colors = sumOf(std::move(colors), emitted);
+        fitToSurfaces(colors, input_, ledges, {sources_.lamps, emitters_, bounced},
+                      partOf(hooks_.progress, 0.9f * finished, finished));
         ColorLayer layer{pack(std::move(colors))};
-        if (layer.isDark() || bake_.areas->doors().empty()) return layer;
-        layer.doorTerms = bakeDoorTerms(input_, {unpackLayer(*bake_.layout, layer), sourceAreas, &direct, &emitters},
-                                        partOf(hooks_.progress, bounced_, 1));
+        if (hasTerms && !layer.isDark())
+            layer.doorTerms =
+                bakeTerms(unpackLayer(*bake_.layout, layer), firstLight, partOf(hooks_.progress, finished, 1));
         return layer;
     }
 
 private:
-    CellColors bounce(const CellColors& sources, const CellColors& emitted,
-                      const std::function<void(std::vector<uint>)>& show) {
-        GeneratorInput bouncing = input_;
-        bouncing.sources = &sources;
-        GeneratorChoice choice{bouncing.settings.generator, hooks_};
-        Generator& generator = choice.make(bouncing);
-        SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
-        const int bounces = input_.settings.bounces;
-        reports_ = LastReports{input_.plan.sites.size()};
-        run(generator, cells_, budget(choice.speed()), bounces == kAuto || input_.sky ? bounces : bounces - 1,
-            partOf(hooks_.progress, 0.3f, 0.9f * bounced_), [&] {
-                if (show) snapshots.afterPass([&] { show(pack(sumOf(filtered(generator), emitted))); });
-            });
-        return filtered(generator);
-    }
-
-    LineBudget budget(LineSpeed speed) const {
-        LineBudget lines = lineBudgetFor(input_.plan, input_.settings, speed).dividedBy(input_.sky ? 1 : kLayerPart);
-        const CellSampler ambient = bake_.sampler();
-        lines.floors.resize(bake_.layout->bricks.size(), kFaintLight);
-        parallelFor(lines.floors.size(), [&](size_t b) {
-            const LsaoBrick& brick = bake_.layout->bricks[b];
-            for (uint i = 0; i < cellCountOf(brick); ++i)
-                for (const float face : ambient.faces(brick.firstCell + i))
-                    lines.floors[b] += sources_.skyBeside * face / float(6 * cellCountOf(brick));
-        });
-        return lines;
-    }
-
-    void run(Generator& generator, const std::vector<uint>& some, const LineBudget& lines, int bounces,
-             const Progress& progress, const std::function<void()>& afterPass) {
-        const auto keepReports = [&](std::span<const uint> cells, std::span<const CellReport> reports) {
-            reports_.add(cells, reports);
-            afterPass();
-        };
-        runSchedule(generator, input_.plan, some, lines, bounces, input_.settings.seed, {progress, keepReports});
-    }
-
-    CellColors filtered(Generator& generator) const {
-        return denoiseColors(input_.plan, generator.cellWords(), reports_);
-    }
-
-    std::vector<uint> cellsBeside(const std::vector<Emitter>& emitters) const {
-        std::vector<Box> boxes;
-        boxes.reserve(emitters.size());
-        for (const Emitter& emitter : emitters) boxes.push_back(emitter.triangle.bounds());
-        const BoxTree tree{boxes};
-        return parallelCollect<uint>(cells_.size(), 4096, [&](size_t i, std::vector<uint>& cells) {
-            const CellSite& site = input_.plan.sites[cells_[i]];
-            if (tree.any(Box{site.centre, site.centre}.grown(1.5f * site.size))) cells.push_back(cells_[i]);
-        });
-    }
-
-    /// Empty if there are none.
-    CellColors lightFrom(const EmitterTree& tree) {
-        if (tree.empty()) return {};
-        const std::unique_ptr<Generator> generator = makeEmitterGenerator(input_, tree);
-        const LineBudget usual = budget(LineSpeed::Aimed).dividedBy(kEmitterPart);
-        reports_ = LastReports{input_.plan.sites.size()};
-        run(*generator, cells_, usual, 0, partOf(hooks_.progress, 0, 0.2f), [] {});
-        // Beside an emitter, a small corner of a cell may have nearly all its light. A cell whose points all miss that
-        // seems quiet, so these get many points whatever their noise.
-        constexpr size_t kNearBudget = 2'000'000;
-        constexpr size_t kMaxNearLines = 2048;
-        const std::vector<uint> near = cellsBeside(tree.emitters());
-        if (const auto lines = uint(std::min(kNearBudget / (near.size() + 1), kMaxNearLines)); lines > 4 * usual.least)
-            run(*generator, near, {usual.bouncing, usual.refining, lines, lines, usual.total, 0}, 0,
-                partOf(hooks_.progress, 0.2f, 0.25f), [] {});
-        return filtered(*generator);
+    DoorTerms bakeTerms(const CellColors& finished, const CellColors& direct, const Progress& progress) {
+        const DoorLight light{finished, true, areasLitAtFirst(input_.level, sources_)};
+        TermPlan terms = planTerms(input_.level, input_.plan, light);
+        if (terms.empty()) return {};
+        terms.unsplit = sumOf(std::move(terms.unsplit), direct);
+        const GeneratorInput input{input_.level, input_.tracer, terms.plan, input_.settings,
+                                   nullptr,      input_.sky,    &terms};
+        LayerRun run{input, choice_, areas_, {}, progress};
+        const CellColors emitted = run.emitted(emitters_);
+        return splitByDoors(light, terms, sumOf(run.bounced(sumOf(run.direct(sources_.lamps), emitted)), emitted));
     }
 
     std::vector<uint> pack(CellColors colors) const {
@@ -221,12 +178,11 @@ private:
 
     const GeneratorInput& input_;
     const Bake& bake_;
-    LayerSources sources_;
+    const LayerSources& sources_;
+    GeneratorChoice& choice_;
     const BakeHooks& hooks_;
-    float bounced_ = bake_.areas->doors().empty() ? 1 : 0.7f;  ///< of the progress bar
+    EmitterTree emitters_;
     std::vector<bool> areas_;
-    std::vector<uint> cells_;
-    LastReports reports_{0};
 };
 
 LayerSources sourcesOf(uint layer, const Level& level, const Pose& pose, const RenderSettings& settings) {
@@ -265,7 +221,9 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
                             const BakeHooks& hooks, LayerChoice choice, double time) {
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
-    std::optional<CellPlan> plan;
+    BakeHooks own = hooks;
+    own.warn = nullptr;  // the ambient's bake has said which generator it is
+    std::optional<GeneratorChoice> generators;
     ColorTotals totals;
     bakeLampsOfMovingRooms(bake, level, settings, hooks.progress, totals);
     const Pose pose = poseAt(*level.scene, time);
@@ -277,22 +235,23 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
         const bool isSun = index == kLsaoSunLayer;
         if (isSun && choice == LayerChoice::Lamps) break;
         const Stopwatch clock;
-        LayerSources sources =
+        const LayerSources sources =
             hasColor && isSun ? sourcesOf(index, level, pose, settings.render) : lamps.ofGroup(slot.group);
         if (sources.empty()) slot.clear(bake);
         const uint64_t hash = hashOf(sources, *level.geometry);
         if (sources.empty() || slot.sourceHashIn(bake) == hash) continue;
 
         const char* name = sources.skyImageOf ? "the sky's light" : isSun ? "the sun's bounce" : "the lamps' light";
-        BakeHooks own = hooks;
-        own.warn = nullptr;  // the ambient's bake has said which generator it is
         if (hooks.progress)
-            own.progress = [&](std::string_view, float done) {
+            own.progress = [&hooks, name](std::string_view, float done) {
                 return hooks.progress(std::string{"baking "} + name, done);
             };
         const vec3 toSun = isSun && !sources.skyImageOf ? -sources.lamps[0].shape.direction : vec3{0};
         report(own.progress, name, 0);
-        if (!plan) plan = planOf(bake.layout, level, tracer, used);
+        if (!generators) generators.emplace(used.generator, own);
+        std::shared_ptr<const CellPlan>& plan = generators->memory().plan;
+        if (!plan || plan->layout != bake.layout)
+            plan = std::make_shared<CellPlan>(planOf(bake.layout, level, tracer, used));
         std::function<void(std::vector<uint>)> show;
         if (hooks.onSnapshot)
             show = [&, areas = sources.areas()](std::vector<uint> words) {
@@ -309,7 +268,7 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
         if (const std::optional<Daylight>& day = sources.skyImageOf)
             sky.emplace(*day->skyImage, day->skyRotation, used.belowHorizon, kSkyWidth);
         const GeneratorInput input{level, tracer, *plan, used, nullptr, sky ? &*sky : nullptr};
-        ColorLayer layer = LayerBaker{input, bake, std::move(sources), own}.bake(show);
+        ColorLayer layer = LayerBaker{input, bake, sources, *generators, own}.bake(show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
         slot.put(bake, std::move(layer));
         if (totals.layerSeconds.empty() || std::string_view{totals.layerSeconds.back().first} != name)

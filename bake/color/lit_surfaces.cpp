@@ -10,6 +10,7 @@
 #include "bake/color/lit_surfaces.h"
 
 #include <deque>
+
 #include "level/lights/direct_light.h"
 #include "level/trace/pane_hits.h"
 #include "level/trace/sampling.h"
@@ -20,93 +21,80 @@ namespace {
 /// Points on the surfaces, along a cell.
 constexpr float kPointsACell = 2.5f;
 
-/// What a point of a surface stands for, in light times square metres.
-struct Reflection {
-    vec3 point;
-    vec3 normal;
-    Place place;
-    vec3 actual;
-    vec3 ofUnitLight;
-    DoorSet doors;  ///< that its light has come through
+/// Six sums for each cell that gets any; cells in open air get none.
+class FaceSums {
+public:
+    explicit FaceSums(size_t cells) : places_(cells, kLsaoNoCell) {}
+
+    void add(uint cell, uint face, vec3 value) {
+        if (value == vec3{0}) return;
+        if (places_[cell] == kLsaoNoCell) {
+            places_[cell] = uint(sums_.size());
+            sums_.emplace_back().fill(vec3{0});
+        }
+        sums_[places_[cell]][face] += value;
+    }
+    bool has(size_t cell) const { return places_[cell] != kLsaoNoCell; }
+    vec3 at(size_t cell, uint face) const { return has(cell) ? sums_[places_[cell]][face] : vec3{0}; }
+
+private:
+    std::vector<uint> places_;
+    std::deque<std::array<vec3, 6>> sums_;
 };
 
-class ReflectionSums {
+class ReflectionSums : CellSampler {
 public:
-    ReflectionSums(const AreaMap& map, const CellLayout& layout)
-        : map_{map}, cells_{layout, {}}, firstOf_(layout.cellCount, kLsaoNoCell) {}
+    explicit ReflectionSums(const GeneratorInput& input)
+        : CellSampler{*input.plan.layout, {}},
+          input_{input},
+          actual_{input.plan.sites.size()},
+          ofUnitLight_{input.plan.layout->cellCount} {}
 
-    void add(const Reflection& r) {
-        if (r.place.portal == kNoPortal) return addTo(uint(r.place.area), r, 1);
-        const LsaoPortal& doorway = cells_.lsaoPortals[r.place.portal];
-        const float front = cells_.lsaoFrontShare(doorway, r.point, r.normal);
-        addTo(doorway.front, r, front);
-        addTo(doorway.back, r, 1 - front);
-    }
+#include "bake/color/reflections.glsl"
 
-    SurfaceLight light() const {
-        const auto unitOf = [&](size_t cell, uint face) {
-            constexpr float kMinSurface = 2e-4f;  // square metres; a photon may land where no point did
-            return max(sums_[firstOf_[cell]][face].ofUnitLight, kMinSurface);
-        };
-        SurfaceLight light{CellColors(6 * firstOf_.size()), throughDoors_};
-        parallelFor(firstOf_.size(), [&](size_t cell) {
-            for (uint face = 0; face < 6 && firstOf_[cell] != kLsaoNoCell; ++face)
-                light.colors[6 * cell + face] = encodeColor(sums_[firstOf_[cell]][face].actual / unitOf(cell, face));
+    CellColors light() const {
+        CellColors colors(ColorCells::wordCount(input_.plan.sites.size()));
+        parallelFor(input_.plan.layout->cellCount, [&](size_t cell) {
+            const auto [first, end] = termsOf(uint(cell));
+            for (size_t term = first; term < end; ++term)
+                for (uint face = 0; face < 6 && actual_.has(term); ++face)
+                    colors[6 * term + face] =
+                        encodeColor(actual_.at(term, face) / glm::max(ofUnitLight_.at(cell, face), kMinLitSurface));
         });
-        for (auto& [key, faces] : light.throughDoors)
-            for (uint face = 0; face < 6; ++face) faces[face] /= unitOf(key.first, face);
-        return light;
+        return colors;
     }
 
 private:
-    struct Sum {
-        vec3 actual{0};
-        vec3 ofUnitLight{0};
-    };
+    std::pair<uint, uint> termsOf(uint cell) const {
+        if (!input_.terms) return {cell, cell + 1};
+        return {input_.terms->termStarts[cell], input_.terms->termStarts[cell + 1]};
+    }
+    uvec2 maskOfPortal(uint portal) const { return input_.terms ? input_.terms->portalMasks[portal] : uvec2{0}; }
 
-    void addTo(uint area, const Reflection& r, float share) {
-        DoorSet doors = r.doors;
-        if (const auto door = area == uint(r.place.area) ? std::nullopt : map_.doorOf(r.place.portal)) doors.add(*door);
-        const LsaoGrid& grid = cells_.lsaoGrids[area];
-        const float missing = addTo(grid, r, doors, share);
-        if (missing > 0 && grid.coarser >= 0) addTo(cells_.lsaoGrids[grid.coarser], r, doors, missing);
+    void addToFace(uint cell, uint face, float, vec3 actual, vec3 ofUnitLight, uvec2 doors) {
+        ofUnitLight_.add(cell, face, ofUnitLight);
+        const auto [first, end] = termsOf(cell);
+        if (const uint term = input_.terms ? input_.terms->termFor(first, end, doors) : cell; term != kLsaoNoCell)
+            actual_.add(term, face, actual);
     }
 
-    /// Gives the share that falls on cells which do not exist.
-    float addTo(const LsaoGrid& grid, const Reflection& r, const DoorSet& doors, float share) {
-        float missing = 0;
-        const auto corners = cells_.lsaoCornersAt(grid, r.point, r.normal);
-        const vec3 n = r.normal * axesOf(grid);
-        const uvec3 faces = cells_.lsaoFacesOf(n);
-        for (int corner = 0; corner < 8; ++corner) {
-            const uint index = cells_.lsaoCornerCell(grid.bricks, corners, corner).x;
-            const float weight = share * cells_.lsaoCornerWeight(corners, corner);
-            if (index == kLsaoNoCell) {
-                missing += weight;
-                continue;
-            }
-            if (firstOf_[index] == kLsaoNoCell) {
-                firstOf_[index] = uint(sums_.size());
-                sums_.emplace_back();
-            }
-            const vec3 weights = n * n * weight;
-            for (int axis = 0; axis < 3; ++axis) {
-                Sum& sum = sums_[firstOf_[index]][faces[axis]];
-                sum.actual += r.actual * weights[axis];
-                sum.ofUnitLight += r.ofUnitLight * weights[axis];
-                if (!doors.empty() && r.actual != vec3{0})
-                    throughDoors_[{index, doors}][faces[axis]] += r.actual * weights[axis];
-            }
-        }
-        return missing;
-    }
-
-    const AreaMap& map_;
-    CellSampler cells_;
-    decltype(SurfaceLight::throughDoors) throughDoors_;
-    std::vector<uint> firstOf_;  ///< by cell, its place in `sums_`; cells in open air have none
-    std::deque<std::array<Sum, 6>> sums_;
+    const GeneratorInput& input_;
+    FaceSums actual_;
+    FaceSums ofUnitLight_;
 };
+
+using Reflection = ReflectionSums::Reflection;
+
+/// Among the side's marked areas; infinite if it has none.
+float finestCellOf(const GeneratorInput& input, const std::vector<bool>& areas, SideCode code) {
+    if (code == kHiddenArea) return kInfinity;
+    if (code >= kCutBit) {
+        const Cut& cut = input.level.cuts[code - kCutBit];
+        return std::min(finestCellOf(input, areas, cut.above), finestCellOf(input, areas, cut.below));
+    }
+    const uint area = SideCodes::codeArea(code);
+    return areas[area] ? input.plan.layout->grids[area].cellSize : kInfinity;
+}
 
 class SurfaceLighter {
 public:
@@ -123,12 +111,11 @@ public:
     size_t lampCount() const { return local_.size(); }
 
     void addPhotons(size_t lamp, std::vector<Reflection>& reflections) const {
-        constexpr size_t kPhotonsACell = 4;
-        const auto count =
-            int(std::clamp<size_t>(kPhotonsACell * input_.plan.sites.size() / local_.size(), 4096, 65536));
+        const auto count = int(photonsALamp(input_, local_.size()));
         direct_.shootPhotons(local_[lamp], count, [&](const DirectLight::Photon& photon) {
             const Hit& hit = photon.hit;
-            reflections.push_back({hit.point, hit.normal, hit.place, photon.flux * albedoOf(hit.facet), vec3{0},
+            reflections.push_back({hit.point, hit.normal, uint(hit.place.area), hit.place.portal,
+                                   photon.flux * albedoOf(hit.facet), vec3{0},
                                    doorsTo(local_[lamp], hit.point, hit.place.area)});
         });
     }
@@ -148,20 +135,13 @@ public:
 private:
     void addPoints(const Triangle& side, SideCode code, vec3 albedo, bool isPane,
                    std::vector<Reflection>& reflections) const {
-        constexpr float kCellsAPiece = 16;
-        float cellSize = finestCellOf(code);
-        if (cellSize == kInfinity || !(side.area() > 0)) return;  // half a sliver may round to a line
-        const float edge = side.edgeLength(side.longestEdge());
-        const CellLayout& layout = *input_.plan.layout;
-        if (layout.grids[0].coarser >= 0 && !input_.level.areas->partTree().any(side.bounds()) &&
-            !mayHaveCellsIn(layout, layout.grids[0], side.bounds())) {
-            cellSize = layout.grids[layout.grids[0].coarser].cellSize;
-        } else if (edge > kCellsAPiece * cellSize) {
+        constexpr int kMaxPoints = 1024;  // a larger side is halved, as only a part of it may need fine points
+        const auto count = int(pointsOnSide(input_, areas_, side, code));
+        if (count == 0) return;
+        if (count > kMaxPoints) {
             for (const Triangle& half : side.halves()) addPoints(half, code, albedo, isPane, reflections);
             return;
         }
-        const float spacing = cellSize / kPointsACell;
-        const int count = 1 + int(std::max(side.area() / (spacing * spacing), edge / (2 * spacing)));
         const vec3 normal = side.normal();
         const vec3 share = albedo * (side.area() / float(count));
         for (int i = 0; i < count; ++i) {
@@ -171,39 +151,28 @@ private:
             if (!place || input_.tracer.trace(point + normal * kLift, normal).kind == Hit::Kind::SolidBack) continue;
             if (isPane) place = placeFacedByPane(*input_.level.areas, *place, normal);
             const size_t own = reflections.size();
-            reflections.push_back({point, normal, *place, vec3{0}, share});
+            reflections.push_back({point, normal, uint(place->area), place->portal, vec3{0}, share, uvec2{0}});
             for (const PlacedLamp& lamp : directional_) {
                 const vec3 light = direct_.fromLamp(lamp, point + normal * kLift, normal, place->area, seedAt(point));
                 if (light == vec3{0}) continue;
-                if (const DoorSet doors = doorsTo(lamp, point + normal * kLift, place->area); doors.empty())
+                if (const uvec2 doors = doorsTo(lamp, point + normal * kLift, place->area); doors == uvec2{0})
                     reflections[own].actual += light * share;
                 else
-                    reflections.push_back({point, normal, *place, light * share, vec3{0}, doors});
+                    reflections.push_back(
+                        {point, normal, uint(place->area), place->portal, light * share, vec3{0}, doors});
             }
         }
     }
 
-    DoorSet doorsTo(const PlacedLamp& lamp, vec3 point, AreaId area) const {
-        if (input_.level.areas->doors().empty()) return {};
+    uvec2 doorsTo(const PlacedLamp& lamp, vec3 point, AreaId area) const {
+        if (!input_.terms) return uvec2{0};
         const float reach = lamp.isDirectional() ? kInfinity : distance(point, lamp.shape.position);
-        return input_.tracer.doorsOnRoute(point, vec3{lampAt(lamp.shape, point)}, reach, area, lamp.area)
-            .value_or(DoorSet{});
+        return input_.route(point, vec3{lampAt(lamp.shape, point)}, reach, area, lamp.area).value_or(uvec2{0});
     }
 
     vec3 albedoOf(size_t facet) const {
         return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[facet]), input_.settings.maxAlbedo,
                             vec3{1});
-    }
-
-    /// Among the side's areas that may get light; infinite if none may.
-    float finestCellOf(SideCode code) const {
-        if (code == kHiddenArea) return kInfinity;
-        if (code >= kCutBit) {
-            const Cut& cut = input_.level.cuts[code - kCutBit];
-            return std::min(finestCellOf(cut.above), finestCellOf(cut.below));
-        }
-        const uint area = SideCodes::codeArea(code);
-        return areas_[area] ? input_.plan.layout->grids[area].cellSize : kInfinity;
     }
 
     const GeneratorInput& input_;
@@ -214,18 +183,35 @@ private:
 
 }  // namespace
 
-SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps,
-                           const std::vector<bool>& areas, const Progress& progress) {
-    if (lamps.empty()) return {CellColors(6 * input.plan.sites.size())};
+uint photonsALamp(const GeneratorInput& input, size_t lamps) {
+    constexpr size_t kPhotonsACell = 4;
+    return uint(std::clamp<size_t>(kPhotonsACell * input.plan.layout->cellCount / lamps, 4096, 65536));
+}
+
+uint pointsOnSide(const GeneratorInput& input, const std::vector<bool>& areas, const Triangle& side, SideCode code) {
+    float cellSize = finestCellOf(input, areas, code);
+    if (cellSize == kInfinity || !(side.area() > 0)) return 0;  // half a sliver may round to a line
+    const CellLayout& layout = *input.plan.layout;
+    if (layout.grids[0].coarser >= 0 && !input.level.areas->partTree().any(side.bounds()) &&
+        !mayHaveCellsIn(layout, layout.grids[0], side.bounds()))
+        cellSize = layout.grids[layout.grids[0].coarser].cellSize;
+    const float spacing = cellSize / kPointsACell;
+    const float points =
+        std::max(side.area() / (spacing * spacing), side.edgeLength(side.longestEdge()) / (2 * spacing));
+    return 1 + uint(std::min(points, 1e9f));
+}
+
+CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas,
+                         const Progress& progress) {
     const SurfaceLighter lighter{input, lamps, areas};
-    ReflectionSums sums{*input.level.areas, *input.plan.layout};
+    ReflectionSums sums{input};
     // All cores trace, and one adds up, so that the order of the sums is always the same.
     const auto addAll = [&](size_t count, size_t step, const auto& reflect) {
         for (size_t first = 0; first < count; first += step) {
             report(progress, "lighting surfaces", float(first) / float(count));
             const auto some = [&](size_t i, std::vector<Reflection>& list) { reflect(first + i, list); };
             for (const Reflection& r : parallelCollect<Reflection>(std::min(step, count - first), step / 256 + 1, some))
-                sums.add(r);
+                sums.addReflection(r);
         }
     };
     addAll(lighter.lampCount(), 32, [&](size_t i, auto& list) { lighter.addPhotons(i, list); });

@@ -1,20 +1,20 @@
 #pragma once
 
-#include <map>
-
 #include "bake/generator.h"
 
 namespace lt {
 
-/// The direct light that each cell must give the surfaces that read it.
-struct SurfaceLight {
-    CellColors colors;
-    /// By cell and by set of doors, the part of that which has come through those doors.
-    std::map<std::pair<uint, DoorSet>, std::array<vec3, 6>> throughDoors;
-};
+/// In square metres: a face counts as read by at least this much surface, as a photon may land where no point did.
+constexpr float kMinLitSurface = 2e-4f;
 
-/// Of the lamps, in the marked areas.
-SurfaceLight lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps,
-                           const std::vector<bool>& areas, const Progress& progress);
+/// The direct light of the lamps in the marked areas, as each cell must give it to the surfaces that read it.
+CellColors lightSurfaces(const GeneratorInput& input, std::span<const PlacedLamp> lamps, const std::vector<bool>& areas,
+                         const Progress& progress);
+
+/// How many photons each of so many lamps sends out.
+uint photonsALamp(const GeneratorInput& input, size_t lamps);
+
+/// How many points stand for a side of a facet: none if it faces no marked area.
+uint pointsOnSide(const GeneratorInput& input, const std::vector<bool>& areas, const Triangle& side, SideCode code);
 
 }  // namespace lt

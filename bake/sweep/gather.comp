@@ -12,12 +12,16 @@
 //      which add what they reflect;
 //   5. adds the two ends to the cell's six faces.
 // What counts as air, as light and as a route is the light rule, which the tracers share.
+// With TERMS, a thread takes one door term of a cell, and in step 4 only the light that has passed that term's doors.
 #include "base/gl/threads.glsl"
-#include "bake/sweep/channels.glsl"
+#include "bake/gpu/channels.glsl"
 #include "level/facets.glsl"
-#include "level/trace/light_rule.glsl"
+#include "bake/gpu/own_air.glsl"
+#include "bake/gpu/route.glsl"
+#include "bake/gpu/slots.glsl"
 #include "level/lights/sky_image.glsl"
 #include "bake/sweep/lists.glsl"
+#include "bake/sweep/reflector.glsl"
 
 // OpenGL promises no more than eight storage blocks, which these and the grids are, so the bricks come as a texture.
 layout(binding = kBrickUnit) uniform usamplerBuffer brickTexture;
@@ -33,6 +37,9 @@ layout(std430, binding = kFaultSlot) buffer Faults { uint unfinishedWalks; };
 #define LSAO_CELLS_ONLY
 #include "lsao/lsao.glsl"
 #include "bake/parts/site_parts.glsl"
+#ifdef TERMS
+#include "bake/sweep/term_light.glsl"
+#endif
 
 uniform uint firstSlot;   // a slot is a cell's place in activeCells
 uniform uint slotCount;
@@ -64,7 +71,8 @@ struct End {
     uvec2 surface;  // kNothing for the sky
     uvec2 portal;
     uint inverted;  // x ^ inverted is the entry as it is stored
-    uint color;     // the surface's light, for a colour layer
+    uint color;     // the surface's light, for a colour layer; for terms its facet
+    uint node;      // the surface's, for terms
     uint pane;      // the nearest one's entry
     uint paneSide;  // that of the nearest reflecting side that looks at the sample
 };
@@ -121,11 +129,12 @@ bool placeSample(CellSite site, ListTile tile, out Sample point) {
 /// without a word after 65,535 rounds.
 bool findEnds(Sample point, out End ahead, out End behind) {
     uint sampleEntry = uint(clamp(point.depth, 0.0, float(kMaxDepth))) << kDepthShift;
-    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u, 0u, kNothing, kNothing);
-    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing, 0u, kNothing, kNothing);
+    ahead = End(uvec2(kNothing), uvec2(kNothing), 0u, 0u, 0u, kNothing, kNothing);
+    behind = End(uvec2(kNothing), uvec2(kNothing), kNothing, 0u, 0u, kNothing, kNothing);
     uint link = point.head;
     while (link != 0u) {
         uvec4 node = nodes[link];  // first, second, next and facet, in one load
+        uint index = link;
         link = node.z;
         bool isPortal = (node.x & kBrightnessMask) == kPortalEntry;
         bool isPane = (node.x & kBrightnessMask) == kPaneEntry;
@@ -143,9 +152,15 @@ bool findEnds(Sample point, out End ahead, out End behind) {
             if (isAhead) ahead.paneSide = min(ahead.paneSide, entry);
             if (!isAhead) behind.paneSide = min(behind.paneSide, entry);
         } else {
-#ifdef COLOR
-            if (isAhead && winsColor(item, node.w, ahead)) ahead.color = node.w;
-            if (!isAhead && winsColor(item, node.w, behind)) behind.color = node.w;
+#if defined(COLOR) || defined(TERMS)
+            if (isAhead && winsColor(item, node.w, ahead)) {
+                ahead.color = node.w;
+                ahead.node = index;
+            }
+            if (!isAhead && winsColor(item, node.w, behind)) {
+                behind.color = node.w;
+                behind.node = index;
+            }
 #endif
             if (isAhead && isNearer(item, ahead.surface)) ahead.surface = item;
             if (!isAhead && isNearer(item, behind.surface)) behind.surface = item;
@@ -163,36 +178,42 @@ uint nearestArea(End end) {
     return end.portal.x < end.surface.x ? end.portal.y & 0xffffu : areaOf(end);
 }
 
-/// Step 3. The two ends vote on whose air it is. If only one is for the cell's area, the cell's own map of that area
-/// decides. If neither is, as on a line from window to window, the map is trusted only far from any border.
+/// Step 3.
 bool isOwnAir(CellSite site, mat3 toGrid, Sample point, End ahead, End behind) {
     if (!isInAir(kindOf(ahead), cellsAway(ahead, point), kindOf(behind), cellsAway(behind, point), site.area)) return false;
     // Depths are rounded, so a sample that nearly touches a sheet may be on its other side.
     const float kTouching = 0.003;
     if (site.isSplit != 0u && min(cellsAway(ahead, point), cellsAway(behind, point)) < kTouching) return false;
-    if (!isOwnPart(site, toGrid * point.offset / site.size)) return false;
-    int votes = int(nearestArea(ahead) == site.area) + int(nearestArea(behind) == site.area);
-    if (votes == 2) return true;
-    ivec3 third = clamp(ivec3(floor(toGrid * point.offset * (3.0 / site.size) + 1.5)), 0, 2);
-    bool trustsMap = votes == 1 || (site.ownAir & kOneArea) != 0u;
-    return trustsMap && (site.ownAir >> (third.x + 3 * third.y + 9 * third.z) & 1u) != 0u;
+    vec3 offset = toGrid * point.offset / site.size;
+    return isOwnPart(site, offset) && isOwnArea(site, offset, nearestArea(ahead), nearestArea(behind));
 }
 
 bool leavesPortal(End end) {
     return end.portal.x != kNothing && (end.portal.x & kFacesBack) == 0u;
 }
 
+/// The route past a portal's face on the side of `end`.
+Route routePastFace(Route route, uvec2 face, End end, uint head) {
+    uint door = 0u;
+#ifdef TERMS
+    for (uint link = head; link != 0u && (nodes[link].x & kBrightnessMask) == kPortalEntry; link = nodes[link].z)
+        if (uvec2(nodes[link].x ^ end.inverted, nodes[link].y) == face) door = max(door, nodes[link].w);
+#endif
+    return routePast(route, face.y, maskOfDoorCode(door));
+}
+
 /// Follows the portals between the sample and the end, nearest first. They lie together at the head of the list, in no
 /// order, so each further one takes another look through those few. Most lines need none.
-bool hasRoute(End end, End opposite, uint area, uint head) {
+bool hasRoute(End end, End opposite, uint area, uint head, out uvec2 doors) {
+    doors = uvec2(0u);
     uint goal = areaOf(end);
     if (goal == area) return true;
-    uint route = routeFrom(area);
-    if (leavesPortal(opposite)) route = routeThrough(route, opposite.portal.y);  // the sample is inside a portal
-    if (leavesPortal(end)) route = routeThrough(route, end.portal.y);
-    for (uvec2 crossed = end.portal; !routeHolds(route, goal) && crossed.x < end.surface.x;) {
-        route = routeThrough(route, crossed.y);
-        if (routeHolds(route, goal)) break;
+    Route route = routeStartingIn(area);
+    if (leavesPortal(opposite)) route = routePastFace(route, opposite.portal, opposite, head);  // the sample is inside a portal
+    if (leavesPortal(end)) route = routePastFace(route, end.portal, end, head);
+    for (uvec2 crossed = end.portal; !routeHolds(route.areas, goal) && crossed.x < end.surface.x;) {
+        route = routePastFace(route, crossed, end, head);
+        if (routeHolds(route.areas, goal)) break;
         uvec2 next = uvec2(kNothing);
         for (uint link = head; link != 0u;) {
             uvec4 node = nodes[link];
@@ -203,7 +224,8 @@ bool hasRoute(End end, End opposite, uint area, uint head) {
         }
         crossed = next;
     }
-    return routeHolds(route, goal);
+    doors = doorsTo(route, goal);
+    return routeHolds(route.areas, goal);
 }
 
 /// What the panes between the sample and the end let through. Few lines have any, and those look through the list again.
@@ -223,7 +245,12 @@ vec3 throughPanes(End end, uint head) {
 
 /// Step 4. `direction` is towards the end.
 vec3 lightFrom(End end, End opposite, uint area, uint head, vec3 direction) {
-    if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head)) return vec3(0.0);
+    uvec2 doors;
+    if (!givesLight(kindOf(end)) || !hasRoute(end, opposite, area, head, doors)) return vec3(0.0);
+#ifdef TERMS
+    if (!isSky(end)) return termLightOf(end.node, doors);
+    if (!isOwnTerm(doors)) return vec3(0.0);
+#endif
 #ifdef COLOR
     if (isSky(end)) return texelFetch(skyRadiance, ivec2(skyCoordinates(direction, 0.0) * vec2(textureSize(skyRadiance, 0))), 0).rgb;
     return lsaoDecodeColor(end.color);
@@ -242,6 +269,7 @@ vec3 lightAlong(End end, End opposite, uint area, uint head, vec3 direction) {
         uint next = kNothing;
         for (uint link = head; link != 0u;) {
             uvec4 node = nodes[link];
+            uint index = link;
             link = node.z;
             uvec2 item = uvec2(node.y ^ end.inverted, node.x);
             if ((node.x & kBrightnessMask) != kPaneSideMarker || (item.x & kFacesBack) == 0u) continue;
@@ -249,6 +277,7 @@ vec3 lightAlong(End end, End opposite, uint area, uint head, vec3 direction) {
             if (item.x != entry || !winsColor(item, node.w, side)) continue;
             side.surface = item;
             side.color = node.w;
+            side.node = index;
         }
         light += lightFrom(side, opposite, area, head, direction) * throughPanes(side, head);
         entry = next;
@@ -261,6 +290,9 @@ void main() {
     uint slot = firstSlot + threadIndex();
     uint lane = gl_GlobalInvocationID.z;
     CellSite site = sites[activeCells[slot]];
+#ifdef TERMS
+    ownTerm = activeCells[slot];
+#endif
     mat3 toGrid = transpose(mat3(lsaoGrids[site.grid].axisX.xyz, lsaoGrids[site.grid].axisY.xyz, lsaoGrids[site.grid].axisZ.xyz));
     CellSums sum = sums[lane * slotsALane + slot];
 

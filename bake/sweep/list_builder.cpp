@@ -1,13 +1,10 @@
 #include "bake/sweep/list_builder.h"
 
 #include <numbers>
-#include <numeric>
+
+#include "bake/gpu/gpu_level.h"
 #include "base/error.h"
-#include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
-#include "base/parallel.h"
-#include "level/panes.h"
-#include "level/trace/pane_hits.h"
 
 namespace lt {
 namespace {
@@ -15,7 +12,6 @@ namespace {
 constexpr size_t kMaxTiles = 512;
 constexpr size_t kMaxUnchecked = 16;  ///< batches
 constexpr uint kTilesAThread = 4;
-constexpr float kMaxFacetPixels = 6;  ///< pixels
 
 /// Lists that are read soon after they are written are still in the GPU's cache.
 constexpr double kNodesABatch = 3e6;
@@ -43,114 +39,24 @@ void splitFirst(std::deque<ListTile>& queue) {
     queue.push_front(first);
 }
 
-/// Far from the fine cells, a facet is seen only at a slant or by the coarse ones, so it may be larger.
-void splitForPixels(const Triangle& triangle, const FinePixels& fine, const auto& visit) {
-    constexpr float kMaxAngle = 0.25f;
-    const Box bounds = triangle.bounds();
-    const float away = length(max(max(bounds.min - fine.bounds.max, fine.bounds.min - bounds.max), 0.0f));
-    const float maxEdge = kMaxFacetPixels * std::clamp(kMaxAngle * away / kMaxFacetPixels, fine.size,
-                                                       std::max(fine.coarseSize, fine.size));
-    if (!(triangle.edgeLength(triangle.longestEdge()) > maxEdge)) return visit(triangle);
-    for (const Triangle& half : triangle.halves()) splitForPixels(half, fine, visit);
-}
-
-constexpr size_t kFacetsABlock = 1024;
-
-/// Where each block of facets starts once they are split, and where the last one ends.
-std::vector<size_t> smallFacetStarts(const std::vector<Facet>& facets, const FinePixels& fine) {
-    std::vector<size_t> starts((facets.size() + kFacetsABlock - 1) / kFacetsABlock + 1);
-    parallelFor(starts.size() - 1, [&](size_t block) {
-        size_t count = 0;
-        for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, facets.size()); ++i)
-            splitForPixels(triangleOf(facets[i]), fine, [&](const Triangle&) { ++count; });
-        starts[block + 1] = count;
-    });
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    return starts;
-}
-
-/// A few megabytes at a time, so that the host never holds them all.
-void writeSmallFacets(const std::vector<Facet>& facets, const FinePixels& fine, const std::vector<size_t>& starts,
-                      const auto& facetAt, gl::Buffer& buffer, size_t offset) {
-    constexpr size_t kAtOnce = 400'000;
-    std::vector<Facet> small;
-    for (size_t first = 0, last = 0; last + 1 < starts.size(); first = last) {
-        while (last + 1 < starts.size() && starts[last] - starts[first] < kAtOnce) ++last;
-        small.resize(starts[last] - starts[first]);
-        parallelFor(last - first, [&](size_t index) {
-            const size_t block = first + index;
-            size_t next = starts[block] - starts[first];
-            for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, facets.size()); ++i)
-                splitForPixels(triangleOf(facets[i]), fine, [&, facet = facetAt(i)](const Triangle& t) {
-                    small[next++] = {t[0], facet.front, t[1], facet.back, t[2], facet.bits};
-                });
-        });
-        buffer.write(small.data(), small.size() * sizeof(Facet), (offset + starts[first]) * sizeof(Facet));
-    }
-}
-
-/// In the order of writeSmallFacets().
-std::vector<uint> colorsOfSmallFacets(const std::vector<Facet>& facets, const std::vector<uint>& colors,
-                                      const FinePixels& fine) {
-    return parallelCollect<uint>(facets.size(), 1024, [&](size_t i, std::vector<uint>& small) {
-        splitForPixels(triangleOf(facets[i]), fine, [&](const Triangle&) { small.push_back(colors[i]); });
-    });
-}
-
-/// The filters of the panes, and the parts of them that reflect.
-struct PaneFacets {
-    std::vector<Facet> facets;
-    std::vector<uint> colors;
-};
-
-PaneFacets paneFacetsOf(const Level& level) {
-    const Geometry& geometry = *level.geometry;
-    PaneFacets all{geometry.panes, geometry.paneColors};
-    for (size_t pane = 0; pane < geometry.panes.size(); ++pane) {
-        if (reflectingShare(geometry.panes[pane]) == 0) continue;
-        Facet& facet = all.facets.emplace_back(reflectingFacet(level, pane));
-        const uint kind = SideCodes::facetKind(facet.bits) == kSheet ? kReflectingSheet : kReflectingFace;
-        facet.bits = kind << 24 | (facet.bits & 0xffffff);
-        all.colors.push_back(geometry.facetColors[facetIdOfPane(geometry, pane)]);
-    }
-    return all;
-}
-
 }  // namespace
 
-ListBuilder::ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
-                         SweepMemory& memory, const std::vector<uint>* sources)
+ListBuilder::ListBuilder(const GpuFacets& facets, const Box& reach, const BakeSettings& settings, BakeMemory& memory,
+                         bool inColor, bool hasTerms)
     : settings_{settings},
       reach_{reach},
-      shade_{"bake/sweep/shade.comp", sweepDefines(sources != nullptr)},
-      cuts_{"the cuts", level.cuts},
+      facets_{facets},
+      inColor_{inColor},
+      hasTerms_{hasTerms},
+      shade_{"bake/sweep/shade.comp", kernelDefines(inColor, hasTerms)},
       tiles_{"the tiles", kMaxTiles * sizeof(ListTile)},
       counts_{"the counts of nodes", kMaxUnchecked * sizeof(uint)},
       heads_{memory.heads},
       nodes_{memory.nodes} {
     const size_t budget = size_t(settings.memoryBudget) << 20;
     maxHeads_ = std::min(budget / 8, gl::maxStorageBytes()) / sizeof(uint);
-    maxNodes_ = std::min(budget - budget / 8, gl::maxStorageBytes()) / sizeof(ListNode);
-
-    const Geometry& geometry = *level.geometry;
-    const std::vector<size_t> surfaces = smallFacetStarts(geometry.facets, pixels);
-    const PaneFacets paneFacets = paneFacetsOf(level);
-    const std::vector<size_t> panes = smallFacetStarts(paneFacets.facets, pixels);
-    const std::vector<size_t> portals =
-        settings.visAreas ? smallFacetStarts(level.portalFaces, pixels) : std::vector<size_t>{0};
-    surfaceCount_ = uint(surfaces.back() + panes.back());
-    portalFaceCount_ = uint(portals.back());
-    facets_ = {"the level's triangles", (surfaceCount_ + portals.back()) * sizeof(Facet)};
-    writeSmallFacets(geometry.facets, pixels, surfaces, [&](size_t i) { return level.facetAt(i); }, facets_, 0);
-    writeSmallFacets(
-        paneFacets.facets, pixels, panes, [&](size_t i) { return paneFacets.facets[i]; }, facets_, surfaces.back());
-    writeSmallFacets(
-        level.portalFaces, pixels, portals, [&](size_t i) { return level.portalFaces[i]; }, facets_, surfaceCount_);
-    if (!sources) return;
-    std::vector<uint> colors = colorsOfSmallFacets(geometry.facets, geometry.facetColors, pixels);
-    std::ranges::copy(colorsOfSmallFacets(paneFacets.facets, paneFacets.colors, pixels), std::back_inserter(colors));
-    facetColors_ = {"the triangles' colours", colors};
-    sources_ = {"a colour layer's sources", *sources};
+    maxNodes_ = std::min((budget - budget / 8) / (hasTerms ? 2 : 1), gl::maxStorageBytes()) / sizeof(ListNode);
+    if (hasTerms && maxNodes() > maxNodes_) nodes_ = {};  // the reflectors are as large
 }
 
 std::deque<ListTile> ListBuilder::tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const {
@@ -185,7 +91,7 @@ std::vector<ListTile> ListBuilder::takeBatch(std::deque<ListTile>& queue) {
     while (double(pixelsOf(queue.front())) > std::clamp(fitting, 1.0, double(1u << kPixelBits))) splitFirst(queue);
 
     const double wanted = std::min(fitting, kNodesABatch / nodesAPixel_);
-    const size_t maxTiles = std::min(kMaxTiles, kProjectionsADispatch / (size_t{surfaceCount_} + 1));
+    const size_t maxTiles = std::min(kMaxTiles, kProjectionsADispatch / (size_t{facets_.surfaceCount} + 1));
     std::vector<ListTile> batch;
     size_t pixels = 0;
     do {
@@ -203,16 +109,15 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch) {
     if (heads_.bytes() < words * sizeof(uint))
         heads_ = {"the list heads", std::min(2 * words, maxHeads_) * sizeof(uint)};
     const size_t expected = std::min(size_t(1.25 * nodesAPixel_ * double(words)) + 1024, maxNodes_);
-    if (nodes_.bytes() < expected * sizeof(ListNode)) {
-        nodes_ = {};  // or both would be held at once
-        nodes_ = {"the lists", std::min(expected + expected / 2, maxNodes_) * sizeof(ListNode)};
-    }
+    if (nodes_.bytes() < expected * sizeof(ListNode))
+        withAtLeast(nodes_, "the lists", std::min(expected + expected / 2, maxNodes_) * sizeof(ListNode));
+    if (hasTerms_) withAtLeast(reflectors_, "the lists' reflectors", nodes_.bytes()).bindStorage(kReflectorSlot);
     const gl::PassScope scope{"sweep/raster"};
     tiles_.write(batch);
     heads_.fill(0, words);
     nodes_.fill(0, 1);
     bind();
-    facets_.bindStorage(kFacetSlot);
+    facets_.facets.bindStorage(kFacetSlot);
     raster_.set("tileCount", uint(batch.size()));
     raster_.set("tilesAThread", kTilesAThread);
     raster_.set("maxNodes", maxNodes());
@@ -220,7 +125,8 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch) {
     raster_.set("batchesBefore", uint(unchecked_.size()));
     raster_.set("maxNodesBefore", unchecked_.empty() ? 0 : unchecked_.back().maxNodes);
     // Portals go in last, so that they lie together at the head of each list.
-    for (const auto& [first, count] : {std::pair{0u, surfaceCount_}, std::pair{surfaceCount_, portalFaceCount_}}) {
+    for (const auto& [first, count] :
+         {std::pair{0u, facets_.surfaceCount}, {facets_.surfaceCount, facets_.portalFaceCount}}) {
         raster_.set("firstFacet", first);
         raster_.set("facetCount", count);
         raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
@@ -254,11 +160,8 @@ std::optional<uint> ListBuilder::check(std::deque<ListTile>& queue) {
 void ListBuilder::shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit) {
     const gl::PassScope scope{"sweep/shade"};
     layout.bind(cellWords);
-    cuts_.bindStorage(kCutSlot);
-    if (sources_.id() != 0) {
-        sources_.bindStorage(kSourceSlot);
-        facetColors_.bindStorage(kFacetColorSlot);
-    }
+    facets_.cuts.bindStorage(kCutSlot);
+    if (inColor_) facets_.colors.bindStorage(kFacetColorSlot);
     shade_.set("maxNodes", maxNodes());
     shade_.set("maxAlbedo", lit ? settings_.maxAlbedo : 0.0f);
     shade_.set("visAreas", settings_.visAreas);

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <deque>
-
 #include <functional>
+
+#include "bake/bake_memory.h"
 #include "bake/cells/gpu_cells.h"
+#include "bake/gpu/small_facets.h"
 #include "bake/lines.h"
-#include "bake/sweep/sweep_memory.h"
 #include "base/gl/program.h"
 #include "base/settings.h"
 #include "level/level.h"
@@ -21,24 +22,13 @@ using std::log2;
 
 static_assert(sizeof(ListNode) == 16 && sizeof(ListTile) == 112);  // std430 strides
 
-/// For the sweep's shaders.
-inline const char* sweepDefines(bool inColor) {
-    return inColor ? "#define COLOR" : "";
-}
-
-/// The usual size of the pixels in a box, and their size outside it. Facets are cut to suit.
-struct FinePixels {
-    float size;
-    Box bounds = kEverywhere;
-    float coarseSize = 0;
-};
-
 /// Projects a level into per-pixel linked lists, a batch of tiles at a time, within the memory budget.
 class ListBuilder {
 public:
-    /// `reach` holds all that a list or a sample may touch. With `sources`, the lists are those of a colour layer.
-    ListBuilder(const Level& level, const Box& reach, const FinePixels& pixels, const BakeSettings& settings,
-                SweepMemory& memory, const std::vector<uint>* sources = nullptr);
+    /// `reach` holds all that a list or a sample may touch. The facets must outlive it. For a colour layer or door
+    /// terms, the caller binds the sources and the terms' tables.
+    ListBuilder(const GpuFacets& facets, const Box& reach, const BakeSettings& settings, BakeMemory& memory,
+                bool inColor = false, bool hasTerms = false);
 
     /// One tile for each line, that covers the box.
     std::deque<ListTile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
@@ -54,7 +44,7 @@ public:
     /// Binds the last batch's tiles, heads and nodes.
     void bind() const;
     uint maxNodes() const { return uint(nodes_.bytes() / sizeof(ListNode)); }
-    size_t bytes() const { return heads_.bytes() + nodes_.bytes(); }
+    size_t bytes() const { return heads_.bytes() + nodes_.bytes() + reflectors_.bytes(); }
 
     /// The last batch's list for one pixel, from its head.
     std::vector<ListNode> readList(const ListTile& tile, ivec2 pixel) const;
@@ -74,8 +64,9 @@ private:
 
     BakeSettings settings_;
     Box reach_;
-    uint surfaceCount_ = 0;
-    uint portalFaceCount_ = 0;
+    const GpuFacets& facets_;
+    bool inColor_;
+    bool hasTerms_;
     size_t maxHeads_;
     size_t maxNodes_;
     double nodesAPixel_ = 4;  ///< as last seen
@@ -83,9 +74,7 @@ private:
     std::vector<Batch> unchecked_;
     gl::Program raster_{"bake/sweep/raster.comp"};
     gl::Program shade_;
-    gl::Buffer facets_;
-    gl::Buffer facetColors_, sources_;  ///< for a colour layer
-    gl::Buffer cuts_;
+    gl::Buffer reflectors_;  ///< by node, for door terms
     gl::Buffer tiles_;
     gl::Buffer counts_;  ///< of the unchecked batches' nodes
     gl::Buffer& heads_;

@@ -79,12 +79,10 @@ ListReading::Pair judge(const std::vector<Item>& items, std::optional<size_t> fi
 ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettings& settings, vec3 point,
                           vec3 direction) {
     const float pixelSize = bake.layout->grids[0].cellSize;
-    SweepMemory memory;
-    ListBuilder lists{level,
-                      level.bounds.grown(1),
-                      {pixelSize, Box{point, point}.grown(64 * pixelSize), maxOf(level.bounds.size()) / 256},
-                      settings,
-                      memory};
+    BakeMemory memory;
+    const FinePixels pixels{pixelSize, Box{point, point}.grown(64 * pixelSize), maxOf(level.bounds.size()) / 256};
+    const GpuFacets facets{{level, pixels, settings.visAreas}, level};
+    ListBuilder lists{facets, level.bounds.grown(1), settings, memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
     std::deque<ListTile> queue = lists.tilesFor({{.direction = direction, .shift = -across}},
                                                 Box{point, point}.grown(64 * pixelSize), pixelSize);

@@ -15,10 +15,6 @@ const uint kPaneEntry = 125u;
 /// As kVisAreaMarker, for a side of a pane that reflects. It adds its light to a line, and does not end it.
 const uint kPaneSideMarker = 124u;
 
-/// Kinds of facet that only the sweep has: the reflecting part of a slab's face, and of a sheet.
-const uint kReflectingFace = 5u;
-const uint kReflectingSheet = 6u;
-
 /// In a marker, where an entry has its facing: the surface has air behind it, as it is no solid's.
 const uint kOpenBack = 0x80u;
 
@@ -28,7 +24,9 @@ struct ListNode {
     uint first;
     uint second;
     uint next;  ///< 0 ends the list
-    uint facet;  ///< for a colour layer, shading puts the surface's light here, in place of the entry's brightness
+    /// For a colour layer, shading puts the surface's light here, in place of the entry's brightness. For door terms, it
+    /// puts a portal's door here.
+    uint facet;
 };
 
 /// No list has this node. Its `first` counts the others, and goes past the buffer's end if they did not fit.
@@ -71,20 +69,3 @@ SHARED float unpackDepth(ListTile tile, float depth) {
     if (away <= 1.0f) return depth;
     return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * exp2((away - 1.0f) * tile.falloff.x);
 }
-
-const uint kTileSlot = 4u;
-const uint kNodeSlot = 5u;
-const uint kHeadSlot = 6u;
-const uint kFacetSlot = 7u;
-const uint kSiteSlot = 7u;
-const uint kCutSlot = 6u;
-const uint kCountSlot = 1u;
-const uint kActiveSlot = 1u;
-const uint kSumSlot = 2u;
-const uint kFaultSlot = 3u;
-const uint kStateSlot = 5u;
-const uint kOutputSlot = 6u;
-const uint kSourceSlot = 8u;
-const uint kFacetColorSlot = 9u;
-const uint kBrickUnit = 0u;
-const uint kSkyRadianceUnit = 1u;

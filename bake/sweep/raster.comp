@@ -23,15 +23,10 @@ void link(uint tileIndex, uint head, uint pixel, uint facet, float depth, bool f
 }
 
 vec2 project(ListTile tile, vec3 p) {
-    // `precise`, here and below, gives two facets the very same value along a shared edge: no line slips between them.
+    // `precise` gives two facets the very same value at a shared corner.
     precise vec2 pixel = vec2(p.x * tile.toX.x + p.y * tile.toX.y + p.z * tile.toX.z + tile.toX.w,
                               p.x * tile.toY.x + p.y * tile.toY.y + p.z * tile.toY.z + tile.toY.w);
     return pixel;
-}
-
-float edge(vec2 a, vec2 b) {
-    precise float area = a.x * b.y - a.y * b.x;
-    return area;
 }
 
 void rasterise(uint index, Facet facet, uint tileIndex) {
@@ -47,7 +42,7 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
     bool isMasked = kind != kPane && facetCoverage(facet.bits) < 255u;
     for (ivec2 at = first; at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1)) {
         vec2 p = vec2(at);
-        vec3 weights = vec3(edge(b - p, c - p), edge(c - p, a - p), edge(a - p, b - p));
+        vec3 weights = cornerWeights(a - p, b - p, c - p);
         float area = weights.x + weights.y + weights.z;
         if (area == 0.0 || any(lessThan(weights * sign(area), vec3(0.0)))) continue;
         if (isMasked && !facetStops(facet.bits, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
@@ -55,7 +50,7 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
         vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
         float depth = packDepth(tile, dot(tile.toDepth.xyz, point) + tile.toDepth.w);
         bool facesBack = area < 0.0;  // x, y and depth are right-handed
-        float bias = tieBias(tile, kind, normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4), facesBack);
+        float bias = tieBias(tile, kind, normalOf(facet), facesBack);
         uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);
         link(tileIndex, tile.firstHead, pixel, index, depth + bias, facesBack);
         if (hasTwoFronts(kind)) link(tileIndex, tile.firstHead, pixel, index, depth - bias, !facesBack);

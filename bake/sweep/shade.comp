@@ -1,9 +1,12 @@
 // Gives each node its marker and its brightness, which comes from the cells so far; or a portal's two areas.
 #include "bake/sweep/tiles.glsl"
 #include "level/trace/light_rule.glsl"
-#include "lsao/lsao.glsl"
+#include "bake/gpu/places.glsl"
+#include "bake/sweep/reflector.glsl"
 
-layout(std430, binding = kCutSlot) readonly buffer Cuts { Cut cuts[]; };
+#ifdef TERMS
+layout(std430, binding = kReflectorSlot) writeonly buffer Reflectors { Reflector reflectors[]; };
+#endif
 
 #ifdef COLOR
 layout(std430, binding = kSourceSlot) readonly buffer Sources { uint sourceWords[]; };
@@ -12,7 +15,6 @@ layout(std430, binding = kFacetColorSlot) readonly buffer FacetColors { uint fac
 
 #include "bake/cells/bounce.glsl"
 #include "lsao/color_codes.glsl"
-#include "level/zoning/side_codes.glsl"
 
 uniform uint maxNodes;
 uniform float maxAlbedo;  // 0 before the first bounce
@@ -26,14 +28,16 @@ uint encodeBrightness(float brightness, float random) {
     return uint(low) + (brightness > mix(values.x, values.y, random) ? 1u : 0u);
 }
 
-/// As placeFacedByPane() in level/trace/pane_hits.h.
-uint codeFacedByPane(uint code, vec3 normal) {
-    const float kAcrossPortal = 0.5;
-    if (codePortal(code) == kLsaoNoPortal) return code;
-    LsaoPortal portal = lsaoPortals[codePortal(code)];
-    float facing = dot(normal, portal.axisZ.xyz);
-    return abs(facing) <= kAcrossPortal ? code : facing > 0.0 ? portal.front : portal.back;
+#ifdef TERMS
+Reflector reflectorAt(uint code, vec3 point, vec3 normal, vec3 albedo, uint random) {
+    uvec2 picked = code == kHiddenArea ? uvec2(kLsaoNoCell) : pickCell(codeArea(code), codePortal(code), point, normal, random);
+    if (picked.x == kLsaoNoCell) return Reflector(kLsaoNoCell, 0u, 0u, 0u);
+    bool readsOtherSide = picked.y != codeArea(code) && int(picked.y) != lsaoGrids[codeArea(code)].coarser;
+    return Reflector(picked.x, packSnorm4x8(vec4(inGrid(picked.y, normal), 0.0)),
+                     encodeColor(surfaceLight(albedo, maxAlbedo, vec3(1.0))),
+                     readsOtherSide ? doorCodeOf(maskOfPortal(codePortal(code))) : 0u);
 }
+#endif
 
 void shade(uint index) {
     ListNode node = nodes[index];
@@ -52,7 +56,7 @@ void shade(uint index) {
     uint pixel = node.first & ((1u << kPixelBits) - 1u);
     ivec2 at = tile.rect.xy + ivec2(pixel % uint(tile.rect.z), pixel / uint(tile.rect.z));
 
-    vec3 normal = normalize(cross(facet.b - facet.a, facet.c - facet.a) * 1e4);
+    vec3 normal = normalOf(facet);
     bool facesBack = (node.second & kFacesBack) != 0u;
     bool isBack = hasTwoFronts(kind) && facesBack != (dot(normal, tile.toDepth.xyz) < 0.0);
     float depth = unpackDepth(tile, float(node.second >> kDepthShift) - tieBias(tile, kind, normal, facesBack));
@@ -62,10 +66,9 @@ void shade(uint index) {
     uint code = visAreas ? codeAt(isBack ? facet.back : facet.front, point) : 0u;
 
     if (kind == kPortalFace) {
-        uvec2 areas = uvec2(lsaoPortals[facetPortal(facet.bits)].back, lsaoPortals[facetPortal(facet.bits)].front);
-        if (codeArea(code) == areas.y) areas = areas.yx;
         nodes[index].first = node.second | kPortalEntry;
-        nodes[index].second = areas.x | areas.y << 16u;
+        nodes[index].second = areasOfFace(facet, code);
+        nodes[index].facet = doorCodeOf(maskOfPortal(facetPortal(facet.bits)));
         return;
     }
     uint random = hashBits(node.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
@@ -74,7 +77,11 @@ void shade(uint index) {
     if (isPaneSide) code = codeFacedByPane(code, normal);
     nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) |
                          (isPaneSide ? kPaneSideMarker : kVisAreaMarker);
-#ifdef COLOR
+#if defined(TERMS) && defined(COLOR)
+    reflectors[index] = reflectorAt(code, point, normal, facetColor(facetColors[node.facet]), hashBits(random));
+#elif defined(TERMS)
+    reflectors[index] = reflectorAt(code, point, normal, vec3(facetAlbedo(facet.bits)), hashBits(random));
+#elif defined(COLOR)
     vec3 light = code == kHiddenArea ? vec3(0.0) : bouncedLight(codeArea(code), codePortal(code), point, normal, hashBits(random));
     nodes[index].facet = encodeColor(surfaceLight(facetColor(facetColors[node.facet]), maxAlbedo, light));
 #else

@@ -1,16 +1,11 @@
 // What the kernels that write lists share.
 #include "base/gl/threads.glsl"
 #include "base/random.glsl"
-#include "level/facets.glsl"
+#include "bake/gpu/facets.glsl"
 #include "bake/sweep/lists.glsl"
 
 layout(std430, binding = kTileSlot) readonly buffer Tiles { ListTile tiles[]; };
-layout(std430, binding = kFacetSlot) readonly buffer Facets { Facet facets[]; };
 layout(std430, binding = kNodeSlot) buffer ListNodes { ListNode nodes[]; };
-
-bool hasTwoFronts(uint kind) {
-    return kind == kSheet || kind == kReflectingSheet;
-}
 
 /// The steps of depth by which an entry moves, so that coplanar faces have one order whatever the list's. Solids
 /// shrink along the line: from inside a wall that stands on a slab, the wall's own back comes first. Other faces move

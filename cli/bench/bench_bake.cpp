@@ -1,3 +1,4 @@
+#include "bake/bake_memory.h"
 #include "base/gl/objects.h"
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
@@ -69,7 +70,8 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& se
         figures.add("from the file/to first light", openingSeconds + clock.seconds(), "s");
         timed.firstLight = std::move(snapshot);
     };
-    BakeResult result = bakeLevel(level, tracer, settings.bake, {progressLine(), takeFirst, warn, 3});
+    BakeMemory memory;
+    BakeResult result = bakeLevel(level, tracer, settings.bake, {progressLine(), takeFirst, warn, 3, &memory});
     figures.add("from the file/to a grey bake", openingSeconds + result.seconds, "s");
     figures.add("bake/peak host memory so far", peakHostBytes() / 1e6, "MB");
     figures.add(result.generator == GeneratorKind::Sweep ? "bake/with the sweep" : "bake/with the trace",
@@ -91,10 +93,13 @@ TimedBake benchBake(const Level& level, const Tracer& tracer, const Settings& se
     figures.add("bake/peak GPU memory", double(gl::takePeakBytes()) / 1e6, "MB");
 
     double withColor = result.seconds;
-    for (const auto& [name, seconds] : bakeColorWithProgress(result.bake, level, tracer, settings).layerSeconds) {
+    const BakeHooks hooks{.progress = progressLine(), .memory = &memory};
+    for (const auto& [name, seconds] : bakeColorLayers(result.bake, level, tracer, settings, hooks).layerSeconds) {
         figures.add(std::string{"bake/"} + name, seconds, "s");
         withColor += seconds;
     }
+    for (const auto& [name, seconds] : timer.totals()) figures.add("bake/with colour/" + name, seconds, "s");
+    figures.add("from the file/to a bake with colour", openingSeconds + withColor, "s");
     figures.add("bake/with colour, to grey", withColor / result.seconds, "x");
     figures.add("bake/file", double(encodeBake(result.bake).size()) / 1e6, "MB");
     benchDoors(result.bake, figures);

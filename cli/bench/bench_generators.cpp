@@ -1,5 +1,5 @@
+#include "bake/bake_memory.h"
 #include "bake/schedule.h"
-#include "bake/sweep/sweep_memory.h"
 #include "base/gl/context.h"
 #include "base/gl/pass_timer.h"
 #include "cli/bench/bench.h"
@@ -71,7 +71,7 @@ void benchGenerators(const Level& level, const Tracer& tracer, const BakeSetting
         figures.add(name + "/noise in the median area", 100 * std::sqrt(measured.variance), "%");
         return measured;
     };
-    SweepMemory memory;
+    BakeMemory memory;
     const PassMeasurement sweep = measure("sweep", makeSweepGenerator({level, tracer, plan, settings}, memory));
     const PassMeasurement trace = measure("trace", makeTraceGenerator({level, tracer, plan, settings}));
     figures.add("trace/rays", trace.rays / 1e6 / trace.seconds, "M rays/s");

@@ -26,7 +26,6 @@ public:
     /// Nothing counts as a sample of no light.
     std::optional<Sample> sample(vec3 point, AreaId area, vec3 chances) const;
 
-private:
     /// In depth-first order: an inner node's first child follows it.
     struct Node {
         Box bounds;
@@ -37,11 +36,16 @@ private:
         uint emitter = 0;
     };
 
+    /// The tree of all comes first. For the GPU, which walks the same trees.
+    const std::vector<Node>& nodes() const { return nodes_; }
+    const std::map<AreaId, uint>& roots() const { return roots_; }
+
+private:
     uint build(std::span<uint> emitters);
     float importance(const Node& node, vec3 point, std::optional<AreaId> except) const;
 
     std::vector<Emitter> emitters_;
-    std::vector<Node> nodes_;  ///< the tree of all comes first
+    std::vector<Node> nodes_;
     std::map<AreaId, uint> roots_;
 };
 

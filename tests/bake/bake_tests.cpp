@@ -31,8 +31,9 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const Level level = open(roomWithWindow());
     const BakeSettings settings;
     const CellPlan plan = planCells(level, Tracer{level}, settings);
-    SweepMemory memory;
-    ListBuilder lists{level, level.bounds.grown(1), {0.25f}, settings, memory};
+    BakeMemory memory;
+    const GpuFacets facets{{level, {0.25f}, true}, level};
+    ListBuilder lists{facets, level.bounds.grown(1), settings, memory};
     ListTile tile{};
     lists.build(lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f), GpuLayout{*plan.layout},
                 gl::Buffer{"no light", 4 * cellWordCount(plan.sites.size())}, false,

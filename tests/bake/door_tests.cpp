@@ -136,6 +136,43 @@ TEST_CASE("doors shut out the lamps and the emissive surfaces and the sun", "[sl
     checkStates(plan, {0b000, 0b010, 0b100, 0b011}, settings);
 }
 
+TEST_CASE("the sweep splits the light by doors as the trace generator does", "[slow]") {
+    const Plan plan{{{0, 0}, {1, 0}}, {{{-1, 0}, {0, 0}}, {{0, 0}, {1, 0}}, {{1, 0}, {2, 0}}}};
+    const Settings settings = underSky(1024);
+    BakeSettings swept = settings.bake;
+    swept.generator = GeneratorKind::Sweep;
+    const Level level = open(plan.build());
+    const Bake bake = bakeOf(level, swept);
+    const Bake traced = bakeOf(level, settings.bake);
+    for (const uint state : {0b000, 0b010, 0b001, 0b011, 0b110}) {
+        const std::vector<float> fractions = plan.fractionsOf(state);
+        const vec2 ratios = compare(plan, withDoors(bake, fractions), withDoors(traced, fractions), settings.render);
+        INFO(fmt::format("state {:b}: median {:.3f}, worst {:.3f}", state, ratios.x, ratios.y));
+        CHECK(ratios.x <= 1.15f);
+        CHECK(ratios.y <= 2);
+    }
+}
+
+TEST_CASE("a terrace with more doors than a mask has bits keeps each room behind its own", "[slow]") {
+    constexpr int kRooms = 34;
+    Plan plan;
+    for (int i = 0; i < kRooms; ++i) {
+        plan.rooms.emplace_back(i, 0);
+        plan.doors.push_back({{i, -1}, {i, 0}});
+        if (i > 0) plan.doors.push_back({{i - 1, 0}, {i, 0}});
+    }
+    BakeSettings settings = underSky(128).bake;
+    settings.cellSize = 2;
+    const Bake bake = bakeOf(open(plan.build()), settings);
+    for (const int room : {1, 17, 33}) {  // the doors of the first and the last are 64 apart
+        std::vector<float> fractions(plan.doors.size());
+        fractions[2 * room - 1] = 1;
+        const Bake posed = withDoors(bake, fractions);
+        for (int other = 0; other < kRooms; ++other)
+            CHECK((posed.read(Plan::airOf({other, 0}).centre(), kUp).ambient > 0) == (other == room));
+    }
+}
+
 TEST_CASE("a door that is ajar gives light between shut and open and says what to upload") {
     const Bake bake = bakeOf(open(kRow.build()), underSky(256).bake);
     DoorState state{bake};

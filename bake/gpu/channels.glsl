@@ -1,4 +1,4 @@
-// With COLOR, the sweep bakes a colour layer and not the ambient.
+// With COLOR, a kernel bakes a colour layer and not the ambient.
 #ifdef COLOR
 const int kChannels = 3;
 #else

@@ -1,5 +1,5 @@
 // Adds up each cell's lanes, in a fixed order, and adds the pass to the cell.
-#include "bake/sweep/cells.glsl"
+#include "bake/gpu/cells.glsl"
 
 layout(std430, binding = kActiveSlot) readonly buffer Active { uint activeCells[]; };
 layout(std430, binding = kSumSlot) readonly buffer Sums { CellSums sums[]; };

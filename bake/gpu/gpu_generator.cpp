@@ -1,0 +1,122 @@
+#include "bake/gpu/gpu_generator.h"
+
+#include <atomic>
+#include <bit>
+
+#include "base/gl/pass_timer.h"
+
+namespace lt {
+namespace {
+
+constexpr size_t kThreadsToFillGpu = 1 << 18;
+constexpr size_t kMaxLanes = 32;
+
+}  // namespace
+
+GpuGenerator::GpuGenerator(const GeneratorInput& input, BakeMemory& memory, bool inColor)
+    : input_{input},
+      memory_{memory},
+      defines_{kernelDefines(inColor, input.terms != nullptr)},
+      sumBytes_{inColor ? sizeof(ColorCells::CellSums) : sizeof(AmbientCells::CellSums)},
+      wordCount_{(inColor ? ColorCells::wordCount : AmbientCells::wordCount)(input.plan.sites.size())},
+      level_{gpuLevelFor(input, memory)},
+      terms_{input.terms},
+      accumulate_{"bake/gpu/accumulate.comp", kernelDefines(inColor, false)},
+      encode_{"bake/gpu/encode.comp", defines_},
+      filter_{"bake/gpu/encode.comp", defines_ + kFilterDefine},
+      active_{"the active cells", input.plan.sites.size() * sizeof(uint)},
+      reports_{"a pass's reports", input.plan.sites.size() * sizeof(CellReport)},
+      lastReports_{"each cell's last report", reports_.bytes()} {
+    const size_t cells = input.plan.sites.size();
+    const size_t stateBytes = cells * (inColor ? sizeof(ColorCells::CellState) : sizeof(AmbientCells::CellState));
+    withAtLeast(memory.states, "the cells' sums", stateBytes).fill(0, stateBytes / sizeof(uint));
+    withAtLeast(memory.sums, "a pass's sums",
+                std::max(cells, gl::takesGpuPaths() ? 2 * kThreadsToFillGpu : 0) * sumBytes_);
+    if (!memory.reports || memory.reportCount < cells) {
+        memory.reports.emplace("a pass's reports on the host", reports_.bytes());
+        memory.reportCount = cells;
+    }
+    if (input.terms) termSites_ = {"the term cells' sites", input.plan.sites};
+    for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
+}
+
+bool GpuGenerator::areActive(std::span<const uint> cells) const {
+    if (cells.size() != activeCells_.size()) return false;
+    std::atomic<bool> areSame = true;
+    parallelRanges(cells.size(), [&](size_t begin, size_t end) {
+        if (!std::equal(cells.data() + begin, cells.data() + end, activeCells_.data() + begin)) areSame = false;
+    });
+    return areSame;
+}
+
+std::span<const CellReport> GpuGenerator::run(const Pass& pass, const std::function<void(float)>& tick) {
+    const size_t slots = pass.cells.size();
+    const size_t lanes = gl::takesGpuPaths() ? std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMaxLanes) : 1;
+    const bool areNew = !areActive(pass.cells);
+    if (areNew) {
+        activeCells_.assign(pass.cells.begin(), pass.cells.end());
+        active_.write(activeCells_);
+    }
+    const size_t bytes = lanes * slots * sumBytes_;
+    withAtLeast(memory_.sums, "a pass's sums", bytes).fill(0, bytes / sizeof(uint));
+    terms_.bind();
+    addLines(pass, {active_, memory_.sums, lanes, areNew}, tick);
+    accumulate(pass, lanes);
+    return memory_.reports->read<CellReport>(reports_, slots);
+}
+
+void GpuGenerator::takeOver(const KeptCells& kept) {
+    memory_.states.write(kept.states(*input_.plan.layout));
+    words_[0].write(kept.cellWords);
+    hasFedBack_ = true;
+}
+
+void GpuGenerator::feedBack(uint pass) {
+    encode_.set("pass", pass);
+    encode(encode_, words_[0], words_[1]);
+    std::swap(words_[0], words_[1]);
+    hasFedBack_ = true;
+}
+
+std::vector<uint> GpuGenerator::cellWords(Filter filter) {
+    encode_.set("pass", kAllPasses);
+    encode(encode_, words_[0], words_[1]);
+    encode(encode_, words_[1], words_[2]);
+    if (filter != Filter::None) {
+        filter_.set("isEarly", filter == Filter::Early);
+        for (const float left : kVarianceLeft) {
+            std::swap(words_[1], words_[2]);
+            filter_.set("varianceLeft", left);
+            encode(filter_, words_[1], words_[2]);
+        }
+    }
+    return words_[2].read<uint>(wordCount_);
+}
+
+void GpuGenerator::accumulate(const Pass& pass, size_t lanes) {
+    const gl::PassScope scope{"cells/accumulate"};
+    active_.bindStorage(kActiveSlot);
+    memory_.sums.bindStorage(kSumSlot);
+    memory_.states.bindStorage(kStateSlot);
+    reports_.bindStorage(kOutputSlot);
+    lastReports_.bindStorage(kLastReportSlot);
+    accumulate_.set("slotCount", uint(pass.cells.size()));
+    accumulate_.set("laneCount", uint(lanes));
+    accumulate_.set("keep", pass.keep);
+    accumulate_.set("pass", pass.number);
+    accumulate_.dispatchThreads(pass.cells.size());
+}
+
+void GpuGenerator::encode(const gl::Program& program, const gl::Buffer& before, const gl::Buffer& after) {
+    const gl::PassScope scope{"cells/encode"};
+    level_.layout.bind(before);
+    terms_.bind();
+    memory_.states.bindStorage(kStateSlot);
+    lastReports_.bindStorage(kLastReportSlot);
+    sites().bindStorage(kSiteSlot);
+    after.bindStorage(kOutputSlot);
+    program.set("cellCount", uint(input_.plan.sites.size()));
+    program.dispatchThreads((input_.plan.sites.size() + 1) / 2);
+}
+
+}  // namespace lt
