@@ -8,8 +8,9 @@ namespace lt {
 
 std::vector<Finding::Occurrence> Finding::allPlaces() const {
     if (!places.empty()) return places;
-    return {{id, area, nodes.empty() ? "" : nodes[0], position, bounds.empty() ? Box{position, position} : bounds,
-             isError, trail, gap, width, stops, factor}};
+    const vec3 point = storedPosition();
+    return {{id, area, nodes.empty() ? "" : nodes[0], point, bounds.empty() ? Box{point, point} : bounds, isError,
+             trail, gap, width, stops, timing.factor}};
 }
 
 Finding Finding::at(const Occurrence& place) const {

@@ -66,29 +66,6 @@ inline bool isChange(FindingKind kind) {
 
 /// A fault. Its positions are relative to the scene's origin.
 struct Finding {
-    FindingKind kind = FindingKind::Crack;
-    bool isError = false;
-    std::string area;            ///< for a timing finding, the scene box
-    std::string subject;         ///< what else tells it from others of its kind and area, if its position does not
-    vec3 position{0};            ///< the place to fix
-    Box bounds;                  ///< of the whole fault
-    std::optional<float> width;  ///< of a hole, in metres
-    float stops = 0;             ///< by which it changes the room's light
-    float factor = 0;            ///< by which an effect's timing is off
-    std::vector<std::string> nodes;
-    std::vector<vec3> trail;   ///< lines that were traced, from the room through the fault
-    std::vector<Segment> gap;  ///< lines along a crack, or round an opening
-    std::string message;
-    /// The fraction of a player's view that it spoils, from the worst place to stand.
-    float onScreen = 0;
-    /// The areas that a fault of a volume or portal lies between.
-    std::vector<AreaId> between;
-
-    /// Findings of one kind and key are the same fault in copies of a mesh.
-    std::string meshKey;
-    /// What it has in common with others of its kind, if that may be so many that they are better told as one. With
-    /// "{}" for their number, it is the message of that one.
-    std::string sharedCause;
     /// One place of a fault that has several.
     struct Occurrence {
         std::string id, area, node;
@@ -100,29 +77,69 @@ struct Finding {
         std::optional<float> width;
         float stops = 0, factor = 0;
     };
-    /// All its places, worst first, if it has more than one.
-    std::vector<Occurrence> places;
 
-    /// What would fix it, if that is obvious: a new portal, a new placement for one, or that one's removal.
+    /// A new portal, a new placement for one, or that one's removal.
     struct Fix {
         std::optional<VolumeRef> portal;
         std::optional<Placement> placement;
     };
-    std::optional<Fix> fix;
 
-    std::optional<double> time;  ///< in captures: seconds into the first. `position` is then a pixel of that
+    /// What only a fault of timing has.
+    struct Timing {
+        std::string effect;
+        float factor = 0;            ///< by which it is off
+        std::optional<double> time;  ///< at which captures show it most, in seconds into the first
+        vec2 pixel{0};               ///< of that capture
+    };
+
+    /// What rankAndName() tells findings apart by, and joins them by.
+    struct Keys {
+        /// Stands in its ID for its position, if that does not tell it from others of its kind and area.
+        std::string subject;
+        /// Findings of one kind that share it are one fault with several places, as in the copies of a mesh.
+        std::string fault;
+        /// What it has in common with others of its kind, if that may be so many that they are better told as one.
+        /// With "{}" for their number, it is the message of that one.
+        std::string sharedCause;
+    };
+
+    /// What the side file and the baseline say of it.
+    struct Known {
+        std::optional<std::string> accepted;  ///< the side file's reason
+        bool inBaseline = false;
+        std::string growth;  ///< how it has grown or spread since
+    };
+
+    FindingKind kind = FindingKind::Crack;
+    bool isError = false;
+    std::string area;            ///< the name of the volume that it is in: an area or a scene box
+    vec3 position{0};            ///< the place to fix
+    Box bounds;                  ///< of the whole fault
+    std::optional<float> width;  ///< of a hole, in metres
+    float stops = 0;             ///< by which it changes the room's light
+    std::vector<std::string> nodes;
+    std::vector<vec3> trail;   ///< lines that were traced, from the room through the fault
+    std::vector<Segment> gap;  ///< lines along a crack, or round an opening
+    std::string message;
+    float onScreen = 0;           ///< the fraction of a player's view that it spoils, from the worst place to stand
+    std::vector<AreaId> between;  ///< the areas that a fault of a volume or portal lies between
+    std::optional<Fix> fix;       ///< if one is obvious
+    Timing timing;
+    Keys keys;
+
+    // These are set after the checks.
     std::string id;
-    std::optional<std::string> accepted;  ///< the side file's reason
-    bool inBaseline = false;
-    std::string growth;  ///< how it has grown or spread since it was accepted, or since the baseline
+    std::vector<Occurrence> places;  ///< worst first, if it has more than one
+    Known known;
 
-    std::string fullMessage() const { return growth.empty() ? message : growth + " " + message; }
-
+    std::string fullMessage() const { return known.growth.empty() ? message : known.growth + " " + message; }
+    /// Reports and side files give a capture's pixel in place of a position.
+    vec3 storedPosition() const { return timing.time ? vec3{timing.pixel, 0} : position; }
     /// `places`, or else its only one.
     std::vector<Occurrence> allPlaces() const;
     /// As if the fault were only there.
     Finding at(const Occurrence& place) const;
-    bool failsRun() const { return isError && !accepted && !inBaseline; }
+    bool failsRun() const { return isError && !known.accepted && !known.inBaseline; }
 };
 
 /// Joins copies, sorts by severity and by what shows on screen, and gives IDs that depend on no order of nodes.

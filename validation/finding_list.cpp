@@ -46,11 +46,13 @@ void rank(std::vector<Finding>& findings) {
 std::vector<Finding> joinCopies(std::vector<Finding> findings, std::set<std::string>& ids) {
     constexpr size_t kMaxNodes = 6;
     std::map<std::string, size_t> causeCounts;
-    for (const Finding& finding : findings) ++causeCounts[finding.sharedCause];
+    for (const Finding& finding : findings) ++causeCounts[finding.keys.sharedCause];
     const auto isCommon = [&](const Finding& f) {
-        return !f.sharedCause.empty() && causeCounts[f.sharedCause] > kMaxAlike;
+        return !f.keys.sharedCause.empty() && causeCounts[f.keys.sharedCause] > kMaxAlike;
     };
-    const auto keyOf = [&](const Finding& f) { return std::pair{f.kind, isCommon(f) ? f.sharedCause : f.meshKey}; };
+    const auto keyOf = [&](const Finding& f) {
+        return std::pair{f.kind, isCommon(f) ? f.keys.sharedCause : f.keys.fault};
+    };
 
     std::vector<Finding> joined;
     std::map<std::pair<FindingKind, std::string>, size_t> firsts;
@@ -70,9 +72,9 @@ std::vector<Finding> joinCopies(std::vector<Finding> findings, std::set<std::str
         if (finding.places.empty()) continue;
         const size_t count = finding.places.size();
         finding.id = freshId(finding.kind, "", keyOf(finding).second, ids);
-        finding.message = isCommon(finding)
-                              ? fmt::format(fmt::runtime(finding.sharedCause), count) + " The worst: " + finding.message
-                              : fmt::format("{} The same fault is in {} places.", finding.message, count);
+        finding.message = isCommon(finding) ? fmt::format(fmt::runtime(finding.keys.sharedCause), count) +
+                                                  " The worst: " + finding.message
+                                            : fmt::format("{} The same fault is in {} places.", finding.message, count);
     }
     return joined;
 }
@@ -103,13 +105,16 @@ bool couldBeIdOf(const std::set<uint32_t>& hashes, const Finding::Occurrence& pl
 }  // namespace
 
 void rankAndName(std::vector<Finding>& findings, dvec3 origin) {
-    std::ranges::stable_sort(findings, {},
-                             [](const Finding& f) { return std::tuple{f.position.x, f.position.y, f.position.z}; });
+    std::ranges::stable_sort(findings, {}, [](const Finding& f) {
+        const vec3 at = f.storedPosition();
+        return std::tuple{at.x, at.y, at.z};
+    });
     std::set<std::string> ids;
     for (Finding& finding : findings) {
         const vec3 middle = finding.bounds.empty() ? finding.position : finding.bounds.centre();
-        finding.id = freshId(finding.kind, finding.area,
-                             finding.subject.empty() ? subjectOf(cubeOf(middle, origin)) : finding.subject, ids);
+        finding.id =
+            freshId(finding.kind, finding.area,
+                    finding.keys.subject.empty() ? subjectOf(cubeOf(middle, origin)) : finding.keys.subject, ids);
     }
     rank(findings);
     findings = joinCopies(std::move(findings), ids);

@@ -252,8 +252,8 @@ TEST_CASE("a difference with no known cause is told with its time and place and 
     CaptureRequest request{{record(flashing, 30, {0, 1.3}), record(flashing, 60, {0, 1.3})}};
     const SceneReport report = judged(request);
     REQUIRE(kindsOf(report.findings) == std::vector{Kind::Unexplained});
-    CHECK((!report.findings[0].isError && distance(report.findings[0].position, {50, 40, 0}) < 9));
-    CHECK_THAT(report.findings[0].time.value_or(0), within(0.8, 0.15));
+    CHECK((!report.findings[0].isError && distance(report.findings[0].timing.pixel, {50, 40}) < 9));
+    CHECK_THAT(report.findings[0].timing.time.value_or(0), within(0.8, 0.15));
     request.masks = {"38,28,24,24"};
     CHECK(judged(request).findings.empty());
 }

@@ -171,7 +171,7 @@ private:
     }
 
     double onFirstClock(double slowTime) const { return slowTime - footages_[slowest_].facts.offset; }
-    vec3 pixelAt(vec2 place) const { return {round(place * vec2{footages_[0].facts.size}), 0}; }
+    vec2 pixelAt(vec2 place) const { return round(place * vec2{footages_[0].facts.size}); }
 
     void addDifference(const Pair& pair) {
         constexpr int kShownWidth = 640;
@@ -199,7 +199,7 @@ private:
         for (const Pair& pair : pairs_)
             if (const auto fit = fitOf(pair.found); fit && (!worst || fit->weight() > worst->weight())) worst = fit;
         if (worst)
-            std::tie(measured.time, measured.position, measured.slack) =
+            std::tie(measured.time, measured.pixel, measured.slack) =
                 std::tuple{onFirstClock(worst->time), pixelAt(worst->place), worst->slack};
 
         for (const Pair& pair : pairs_) {
@@ -239,18 +239,17 @@ private:
         std::vector<Comparison::Unexplained> events = pair.found.unexplained;
         std::ranges::sort(events, std::greater{}, [](const auto& e) { return e.share * (e.to - e.from); });
         for (const Comparison::Unexplained& event : std::span{events}.first(std::min(events.size(), kMaxTold))) {
-            const vec3 pixel = pixelAt(event.place);
+            const vec2 pixel = pixelAt(event.place);
             report_.findings.push_back(
                 {.kind = FindingKind::Unexplained,
-                 .subject = fmt::format("{:.0f}", onFirstClock(event.worstTime)),
-                 .position = pixel,
                  .message =
                      fmt::format("From {:.2f} to {:.2f} s, up to {:.0f}% of the picture differs between {:.4g} and "
                                  "{:.4g} fps, most at the pixel {}, {}. No afterglow, exposure or blur explains it. If "
                                  "it is a HUD or a random effect, leave it out with --mask.",
                                  onFirstClock(event.from), onFirstClock(event.to), std::ceil(100 * event.share),
                                  footages_[slowest_].facts.fps, footages_[pair.fast].facts.fps, pixel.x, pixel.y),
-                 .time = onFirstClock(event.worstTime)});
+                 .timing = {.time = onFirstClock(event.worstTime), .pixel = pixel},
+                 .keys = {.subject = fmt::format("{:.0f}", onFirstClock(event.worstTime))}});
         }
     }
 

@@ -76,8 +76,8 @@ std::vector<std::string> markAccepted(std::vector<Finding>& findings, const Side
     const std::vector<AcceptRule> rules = acceptRulesOf(side);
     auto followed = places.begin();
     for (Finding& finding : findings) {
-        finding.accepted.reset();
-        finding.growth.clear();
+        finding.known.accepted.reset();
+        finding.known.growth.clear();
         bool isWhole = true;  // each of its places that is as bad as the finding is accepted
         const Finding::Occurrence* stranger = nullptr;
         for (; followed != places.end() && followed->finding == &finding; ++followed) {
@@ -85,19 +85,19 @@ std::vector<std::string> markAccepted(std::vector<Finding>& findings, const Side
             const auto growth =
                 followed->twin ? growthOf(finding.kind, followed->place, *followed->twin) : std::nullopt;
             if (entry) used.insert(*entry);
-            if (entry && !finding.accepted) finding.accepted = side.accepted.at(*entry).get<std::string>();
+            if (entry && !finding.known.accepted) finding.known.accepted = side.accepted.at(*entry).get<std::string>();
             if (followed->place.isError != finding.isError) continue;
             isWhole &= entry && !growth;
-            if (growth) finding.growth = fmt::format("Since it was accepted it has grown {}.", *growth);
+            if (growth) finding.known.growth = fmt::format("Since it was accepted it has grown {}.", *growth);
             if (!entry && !stranger) stranger = &followed->place;
         }
-        if (stranger && finding.accepted && finding.growth.empty())
-            finding.growth =
+        if (stranger && finding.known.accepted && finding.known.growth.empty())
+            finding.known.growth =
                 fmt::format("Since it was accepted it has spread to {}.", describe(*stranger, landmarks.origin));
-        if (!isWhole) finding.accepted.reset();
+        if (!isWhole) finding.known.accepted.reset();
         for (const AcceptRule& rule : rules)
-            if (!finding.accepted && accepts(rule, finding)) finding.accepted = rule.reason;
-        if (finding.accepted) finding.growth.clear();
+            if (!finding.known.accepted && accepts(rule, finding)) finding.known.accepted = rule.reason;
+        if (finding.known.accepted) finding.known.growth.clear();
     }
     std::vector<std::string> unused;
     for (const auto& [id, reason] : side.accepted.items())

@@ -27,14 +27,14 @@ std::vector<Finding> findOpenMeshes(const LeakSearch& search) {
         findings.push_back({.kind = FindingKind::BadVolume,
                             .isError = true,
                             .area = area,
-                            .subject = "open " + tag.volume.node,
                             .position = rim.centre(),
                             .bounds = rim,
                             .nodes = {tag.volume.node},
                             .trail = {whole.centre(), rim.centre()},
                             .message = fmt::format("The mesh of the volume '{}' is open, so it has no inside, "
                                                    "and the box round it stands in. Close its holes.",
-                                                   tag.volume.node)});
+                                                   tag.volume.node),
+                            .keys = {.subject = "open " + tag.volume.node}});
     }
     return findings;
 }

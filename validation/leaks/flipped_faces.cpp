@@ -120,12 +120,12 @@ std::optional<Finding> describe(const LeakSearch& search, const TriangleSet& fro
                     .nodes = {search.nodeOfInstance(instance)},
                     .trail = {view.from.eye, position},
                     .onScreen = std::min(view.solidAngle / 2, 1.0f),
-                    .meshKey = isWhole ? search.shapeOfInstance(instance) : ""};
+                    .keys = {.fault = isWhole ? search.shapeOfInstance(instance) : ""}};
     finding.bounds.add(boundsOf(view.points));
     const std::string size = fmt::format("{:.{}f} m²", view.area, view.area < 1 ? 2 : view.area < 10 ? 1 : 0);
     const std::string name = nameOfPiece(search.level, finding.nodes[0], position);
     if (2 * view.turnedArea > view.area) {
-        finding.sharedCause =
+        finding.keys.sharedCause =
             "{} solids have faces that are wound inside out, as a faulty export leaves them. Recalculate the normals "
             "of all.";
         finding.message = fmt::format(
@@ -134,7 +134,7 @@ std::optional<Finding> describe(const LeakSearch& search, const TriangleSet& fro
             "them, but an engine shows a hole there. Recalculate its normals outward.",
             name, finding.area, size);
     } else {
-        finding.sharedCause = "{} single-sided surfaces show their backs.";
+        finding.keys.sharedCause = "{} single-sided surfaces show their backs.";
         finding.message = fmt::format(
             "Someone in '{}' sees {} of the back of {}, where an engine shows a hole. If it faces the wrong way, "
             "flip "

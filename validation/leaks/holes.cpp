@@ -213,9 +213,9 @@ void explainCrack(const LeakSearch& search, const std::vector<const Hole*>& part
     const bool isOutward = std::ranges::count(parts, AreaId::Exterior, &Hole::beyond) > 0;
     const std::optional<DaylightView> view = isOutward ? daylightThrough(search.tracer, finding) : std::nullopt;
     finding.isError = isError(search, hole);
-    finding.meshKey = meshKeyOf(search, hole, finding.isError);
+    finding.keys.fault = meshKeyOf(search, hole, finding.isError);
     if (!finding.isError)
-        finding.sharedCause = "{} gaps between areas are too small to matter, as those round a closed door are.";
+        finding.keys.sharedCause = "{} gaps between areas are too small to matter, as those round a closed door are.";
 
     std::string effect = view && view->toSun ? "The sun gets in through it"
                          : view              ? "Daylight shows in it"

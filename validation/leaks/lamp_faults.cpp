@@ -53,7 +53,7 @@ std::optional<Finding> checkBuried(const LeakSearch& search, const PlacedLamp& l
             "The lamp '{}' is buried {} behind the surface of {}, so it lights nothing. An engine that gives "
             "it no shadow would light both sides. Move it into the open, or give what is round it castsShadow=false.",
             name, formatLength(distance(position, nearest.point)), nameOfPiece(search.level, around, nearest.point)),
-        .sharedCause = "{} lamps are buried in walls or props, and light nothing."};
+        .keys = {.sharedCause = "{} lamps are buried in walls or props, and light nothing."}};
 }
 
 /// What a lamp with no shadow would add to one room.
@@ -125,7 +125,8 @@ std::optional<Finding> checkThroughWalls(const LeakSearch& search, const PlacedL
             "up to {:.1f} stops{}. It does not here. Give it a shadow there, or a range under {}.",
             name, nameOfPiece(search.level, wall, spill.wall.point), search.map.name(spill.room), spill.stops, others,
             formatLength(std::ranges::min(spills, {}, &Spill::nearest).nearest)),
-        .sharedCause = "{} lamps would shine through walls into other rooms, in an engine that gives them no shadows."};
+        .keys = {.sharedCause =
+                     "{} lamps would shine through walls into other rooms, in an engine that gives them no shadows."}};
 }
 
 }  // namespace

@@ -208,7 +208,7 @@ void keepClearOfDoors(std::vector<Plug>& plugs, const Level& level) {
 std::vector<Finding::Occurrence> openCracksOf(const std::vector<Finding>& findings) {
     std::vector<Finding::Occurrence> cracks;
     for (const Finding& finding : findings)
-        if (finding.kind == FindingKind::Crack && !finding.accepted)
+        if (finding.kind == FindingKind::Crack && !finding.known.accepted)
             std::ranges::copy_if(finding.allPlaces(), std::back_inserter(cracks), &Finding::Occurrence::isError);
     return cracks;
 }
@@ -221,7 +221,7 @@ std::vector<Finding> withOnlyCracks(std::vector<Finding> findings, std::span<con
     };
     std::vector<Finding> kept;
     for (Finding& finding : findings) {
-        const bool isOpenCrack = finding.kind == FindingKind::Crack && finding.isError && !finding.accepted;
+        const bool isOpenCrack = finding.kind == FindingKind::Crack && finding.isError && !finding.known.accepted;
         if (isOpenCrack && !isChosen(finding.id)) {
             std::erase_if(finding.places, [&](const Finding::Occurrence& place) { return !isChosen(place.id); });
             if (finding.places.empty()) continue;
@@ -238,7 +238,7 @@ std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& fi
     if (cracks.empty()) return {};
     std::vector<Box> accepted;
     for (const Finding& finding : findings)
-        for (const Finding::Occurrence& place : finding.accepted ? finding.allPlaces() : decltype(cracks){})
+        for (const Finding::Occurrence& place : finding.known.accepted ? finding.allPlaces() : decltype(cracks){})
             accepted.push_back(place.bounds.grown(kLift));
 
     const Level& level = tracer.level();

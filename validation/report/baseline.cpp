@@ -91,7 +91,7 @@ std::vector<KnownFault> markKnown(SceneReport& scene, std::vector<KnownFault> kn
         if (fault.anchor) move(*fault.anchor);
         std::ranges::for_each(fault.trail, move);
     }
-    for (Finding& finding : scene.findings) finding.inBaseline = true;
+    for (Finding& finding : scene.findings) finding.known.inBaseline = true;
     const std::vector<FollowedPlace> places = followFaults(scene.findings, known, scene.landmarks);
     std::set<const Finding*> partlyKnown;
     for (const FollowedPlace& followed : places)
@@ -99,10 +99,12 @@ std::vector<KnownFault> markKnown(SceneReport& scene, std::vector<KnownFault> kn
     for (const auto& [finding, place, twin] : places) {
         if (place.isError != finding->isError) continue;
         const auto growth = twin ? growthOf(finding->kind, place, *twin) : std::nullopt;
-        if (growth && !finding->accepted) finding->growth = fmt::format("Since the baseline it has grown {}.", *growth);
-        if (!twin && !finding->accepted && finding->growth.empty() && partlyKnown.contains(finding))
-            finding->growth = fmt::format("Since the baseline it has spread to {}.", describe(place, scene.origin));
-        if (!twin || growth || (place.isError && !twin->isError)) finding->inBaseline = false;
+        if (growth && !finding->known.accepted)
+            finding->known.growth = fmt::format("Since the baseline it has grown {}.", *growth);
+        if (!twin && !finding->known.accepted && finding->known.growth.empty() && partlyKnown.contains(finding))
+            finding->known.growth =
+                fmt::format("Since the baseline it has spread to {}.", describe(place, scene.origin));
+        if (!twin || growth || (place.isError && !twin->isError)) finding->known.inBaseline = false;
     }
     return known;
 }
@@ -113,7 +115,7 @@ std::vector<LightCause> causesOfLight(const SceneReport& scene, std::span<const 
     const std::vector<std::string>& names = comparison.level.areas->names();
     std::vector<LightCause> causes;
     for (const Finding& finding : scene.findings) {
-        if (finding.inBaseline || !finding.isError) continue;
+        if (finding.known.inBaseline || !finding.isError) continue;
         LightCause& cause = causes.emplace_back(LightCause{finding.kind, finding.between});
         for (const Finding::Occurrence& place : finding.allPlaces())
             if (const auto named = std::ranges::find(names, place.area);

@@ -147,9 +147,9 @@ PageData findingData(const SceneReport& scene, size_t index, const std::string& 
                               {"kind", std::string{nameOf(f.kind)}},
                               {"area", f.area},
                               {"message", f.fullMessage()},
-                              {"accepted", f.accepted.value_or("")},
+                              {"accepted", f.known.accepted.value_or("")},
                               {"at", isLeak(f.kind) ? where(f.position) : ""},
-                              {"time", f.time ? fmt::format("{:.2f} s", f.time.value_or(0)) : ""},
+                              {"time", f.timing.time ? fmt::format("{:.2f} s", f.timing.time.value_or(0)) : ""},
                               {"nodes", fmt::format("{}", fmt::join(f.nodes, ", "))},
                               {"showsBacks", viewFor(f) == View::BackFaces ? "yes" : ""},
                               {"showsMismatch", isOfShots(f.kind) ? "yes" : ""},
@@ -221,8 +221,8 @@ PageData differenceData(const SceneReport& scene, const CaptureDifference& diffe
                   {"view", viewCommand({scene.captures[difference.slow], scene.captures[difference.fast]})}});
     PageList marks;
     for (const Finding& finding : scene.findings)
-        if (finding.time)
-            marks.push_back(fieldsOf({{"x", xOf(finding.time.value_or(0))},
+        if (finding.timing.time)
+            marks.push_back(fieldsOf({{"x", xOf(finding.timing.time.value_or(0))},
                                       {"standing", standingOf(finding)},
                                       {"title", std::string{nameOf(finding.kind)}}}));
     data.set("marks", marks);

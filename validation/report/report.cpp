@@ -21,10 +21,15 @@ std::string shellWord(std::string_view text) {
 Json findingJson(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
     const auto inFile = [&](vec3 point) { return pointJson(dvec3{point} + scene.origin); };
-    Json entry{
-        {"id", f.id},           {"kind", nameOf(f.kind)}, {"severity", f.isError && !f.accepted ? "error" : "warning"},
-        {"scene", scene.scene}, {"area", f.area},         {"position", inFile(f.position)},
-        {"nodes", f.nodes},     {"trail", Json::array()}, {"message", f.fullMessage()}};
+    Json entry{{"id", f.id},
+               {"kind", nameOf(f.kind)},
+               {"severity", f.isError && !f.known.accepted ? "error" : "warning"},
+               {"scene", scene.scene},
+               {"area", f.area},
+               {"position", inFile(f.storedPosition())},
+               {"nodes", f.nodes},
+               {"trail", Json::array()},
+               {"message", f.fullMessage()}};
     for (const vec3 point : f.trail) entry["trail"].push_back(inFile(point));
     const auto addGap = [&](Json& owner, const std::vector<Segment>& gap) {
         for (const Segment& line : gap) owner["gap"].push_back(Json::array({inFile(line.from), inFile(line.to)}));
@@ -40,9 +45,9 @@ Json findingJson(const SceneReport& scene, size_t index) {
         addGap(own, place.gap);
         for (const vec3 point : place.trail) own["trail"].push_back(inFile(point));
     }
-    if (f.time) entry["time"] = rounded(*f.time);
-    if (f.accepted) entry["accepted"] = *f.accepted;
-    if (f.inBaseline) entry["inBaseline"] = true;
+    if (f.timing.time) entry["time"] = rounded(*f.timing.time);
+    if (f.known.accepted) entry["accepted"] = *f.known.accepted;
+    if (f.known.inBaseline) entry["inBaseline"] = true;
     if (const std::string command = viewCommand(scene, index); !command.empty()) entry["view"] = command;
     if (const auto day = index < scene.daylight.size() ? scene.daylight[index] : std::nullopt) {
         entry["daylight"] = {{"eye", inFile(day->eye)}, {"target", inFile(day->target)}};
@@ -68,7 +73,10 @@ bool Report::fails() const {
 }
 
 std::string standingOf(const Finding& finding) {
-    return finding.accepted ? "accepted" : !finding.isError ? "warning" : finding.inBaseline ? "known" : "error";
+    return finding.known.accepted     ? "accepted"
+           : !finding.isError         ? "warning"
+           : finding.known.inBaseline ? "known"
+                                      : "error";
 }
 
 std::string markupText(std::string_view text) {

@@ -47,7 +47,7 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
     listed.reserve(scene.findings.size());
     for (const Finding& finding : scene.findings) listed.push_back(&finding);
     std::ranges::stable_sort(listed, {},
-                             [](const Finding* f) { return std::pair{!f->failsRun(), f->accepted.has_value()}; });
+                             [](const Finding* f) { return std::pair{!f->failsRun(), f->known.accepted.has_value()}; });
     listed.resize(std::min(listed.size(), std::max<size_t>(lines / 2, 1)));
     size_t spare = lines - listed.size();
 
@@ -57,9 +57,9 @@ std::string findingLines(const SceneReport& scene, size_t lines) {
         const dvec3 at = dvec3{f->position} + scene.origin;
         text += fmt::format("  {} {}{}{}\n", standingOf(*f), f->id,
                             f->area.empty() ? "" : fmt::format(" in '{:.40}'", printable(f->area)),
-                            isLeak(f->kind) ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z)
-                            : f->time       ? fmt::format(" at {:.2f} s", f->time.value_or(0))
-                                            : "");
+                            isLeak(f->kind)  ? fmt::format(" at {:.2f}, {:.2f}, {:.2f}", at.x, at.y, at.z)
+                            : f->timing.time ? fmt::format(" at {:.2f} s", f->timing.time.value_or(0))
+                                             : "");
         const std::string message = "    " + printable(f->fullMessage());
         const size_t needed = message.size() / kColumns + 1;
         if (needed <= spare) text += message + "\n";
@@ -96,7 +96,7 @@ std::string timingTable(const SceneReport& scene, size_t maxRows) {
             row.push_back(m != last && m->value ? fmt::format("{:.3g}", m->value.value_or(0)) : "-");
         }
         const bool isFaulty = std::ranges::any_of(scene.findings, [&](const Finding& f) {
-            return !isLeak(f.kind) && f.subject == first->effect && f.area == first->box;
+            return !isLeak(f.kind) && f.timing.effect == first->effect && f.area == first->box;
         });
         ranked.emplace_back(isFaulty ? 0 : 1, std::move(row));
     }

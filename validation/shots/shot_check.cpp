@@ -96,13 +96,12 @@ void ShotCheck::addFindings(FindingKind kind, const MismatchPatches& patches, st
         Finding finding{.kind = kind,
                         .isError = true,
                         .area = level.areas->name(area),
-                        .subject = subject,
                         .position = cause.way[0],
                         .bounds = boundsOf(pointsOf(all)).grown(kSurfelSize / 2),
                         .stops = worst.stops,
                         .trail = {worst.surfel->eye, worst.point},
                         .onScreen = onScreenForArea(sizeOf(all)),
-                        .meshKey = isLevelWide(cause) ? subject : ""};
+                        .keys = {.subject = subject, .fault = isLevelWide(cause) ? subject : ""}};
         std::ranges::copy_if(cause.way, std::back_inserter(finding.trail), [&](vec3 at) { return at != worst.point; });
         // What is at fault comes first, and then what the light lands on.
         if (cause.crack) finding.nodes = cause.crack->nodes;

@@ -61,10 +61,10 @@ void judge(const EffectMeasurements& measured, SceneReport& report) {
         report.findings.push_back({.kind = kind,
                                    .isError = isError,
                                    .area = first.box,
-                                   .subject = first.effect,
                                    .position = measured.position,
-                                   .message = message});
-        report.findings.back().time = measured.time;
+                                   .message = message,
+                                   .timing = {.effect = first.effect, .time = measured.time, .pixel = measured.pixel},
+                                   .keys = {.subject = first.effect}});
         if (!first.box.empty()) report.findings.back().nodes = {first.box};
     };
     const std::string where = first.box.empty() ? "" : fmt::format(" in '{}'", first.box);
@@ -105,7 +105,7 @@ void judge(const EffectMeasurements& measured, SceneReport& report) {
                         first.expected ? fmt::format(", and should be {:.3g} {}", *first.expected, first.unit) : "",
                         fixFor(first.effect, points, perFrame, first.expected.has_value())));
         const double expected = first.expected.value_or(most.value);
-        report.findings.back().factor =
+        report.findings.back().timing.factor =
             float(std::max(most.value, expected) / std::max({std::min(least.value, expected), slack, 1e-3}));
     }
     constexpr double kSwing = 180;  // degrees a second

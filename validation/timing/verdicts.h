@@ -9,6 +9,7 @@ struct EffectMeasurements {
     std::vector<Measurement> rates;
     vec3 position{0};
     std::optional<double> time;  ///< in captures, when it shows most
+    vec2 pixel{0};               ///< at that time
     double slack = 0;            ///< the difference that cannot be told from none, if it is over the usual
     float stuckSteps = 0;        ///< the 8-bit steps of glow that never faded, at the worst rate
     std::string stuckRate;

@@ -83,8 +83,9 @@ private:
         ImGui::EndGroup();
         for (const Finding& finding : findings()) {
             const bool hasPlace = finding.kind != FindingKind::BlurRate && finding.kind != FindingKind::TransitionRate;
-            if (!hasPlace || !session_.report || std::abs(finding.time.value_or(-1) - session_.time()) > 0.25) continue;
-            const vec2 at = corner + vec2{finding.position} / vec2{session_.report->captures[0].size} * size;
+            if (!hasPlace || !session_.report || std::abs(finding.timing.time.value_or(-1) - session_.time()) > 0.25)
+                continue;
+            const vec2 at = corner + finding.timing.pixel / vec2{session_.report->captures[0].size} * size;
             ImGui::GetWindowDrawList()->AddCircle(im(at), ImGui::GetFontSize(), findingColor(finding), 0, 2);
         }
     }
@@ -120,7 +121,7 @@ private:
         }
         list.AddLine(pointAt(session_.time(), 0), pointAt(session_.time(), 1), kChosenColor, em / 6);
         for (const Finding& finding : findings())
-            list.AddCircleFilled(pointAt(finding.time.value_or(range.x), 0.12f), em / 3, findingColor(finding));
+            list.AddCircleFilled(pointAt(finding.timing.time.value_or(range.x), 0.12f), em / 3, findingColor(finding));
     }
 
     void drawVerdict() {
@@ -137,7 +138,7 @@ private:
             ImGui::PushID(finding.id.c_str());
             ImGui::PushStyleColor(ImGuiCol_Text, findingColor(finding));
             if (button(std::string{nameOf(finding.kind)}, "Goes to where it shows most."))
-                goTo(finding.time.value_or(0));
+                goTo(finding.timing.time.value_or(0));
             ImGui::PopStyleColor();
             ImGui::PopID();
             paragraph(finding.message);

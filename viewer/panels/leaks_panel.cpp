@@ -153,7 +153,7 @@ void drawDetails(Workbench& bench, Triage& triage, Selection& selection, Dialogs
         });
         triage.leave();
     }
-    if (finding.kind == FindingKind::Crack && finding.isError && !finding.accepted &&
+    if (finding.kind == FindingKind::Crack && finding.isError && !finding.known.accepted &&
         button("Plug it...", "Writes a copy of the level with a small mesh in this crack.", !bench.isBusy(), -1))
         askToPlug(dialogs, bench.shown.ready->scene().path, finding.id);
     if (isOfShots(finding.kind) &&

@@ -32,8 +32,8 @@ void drawBadges(Workbench& bench) {
             continue;
         }
         const SceneReport& report = *bench.timing;
-        const auto fault =
-            std::ranges::find_if(report.findings, [&](const Finding& f) { return f.isError && f.subject == effect; });
+        const auto fault = std::ranges::find_if(
+            report.findings, [&](const Finding& f) { return f.isError && f.timing.effect == effect; });
         const bool measured =
             std::ranges::any_of(report.timing, [&](const Measurement& m) { return m.effect == effect && m.value; });
         if (fault != report.findings.end()) {

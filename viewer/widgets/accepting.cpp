@@ -59,20 +59,20 @@ void drawRules(LiveLevel& live) {
 
 void drawAccepting(LiveLevel& live, Triage& triage, const std::vector<Finding>& findings) {
     const Finding* selected = triage.selected();
-    if (selected && selected->accepted) {
-        paragraph("Accepted: " + selected->accepted.value_or(""));
+    if (selected && selected->known.accepted) {
+        paragraph("Accepted: " + selected->known.accepted.value_or(""));
         const auto fits = [&](const AcceptRule& rule) { return accepts(rule, *selected); };
         if (std::ranges::none_of(acceptRulesOf(live.document().side()), fits) &&
             button("Take it back", "It counts again."))
             triage.takeBack(*selected);
     }
     std::vector<const Finding*> open = triage.shown();
-    std::erase_if(open, [](const Finding* finding) { return finding->accepted.has_value(); });
+    std::erase_if(open, [](const Finding* finding) { return finding->known.accepted.has_value(); });
     if (!open.empty()) {
         std::vector<const Finding*> chosen = open;
         std::erase_if(chosen, [&](const Finding* finding) { return !triage.ticked.contains(finding->id); });
         const std::string label = chosen.empty() ? "Accept" : fmt::format("Accept {} ticked", chosen.size());
-        if (chosen.empty() && selected && !selected->accepted) chosen = {selected};
+        if (chosen.empty() && selected && !selected->known.accepted) chosen = {selected};
 
         ImGui::Spacing();
         textField("why it may stay", triage.rule.reason,

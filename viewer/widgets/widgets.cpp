@@ -189,7 +189,7 @@ int pickName(const char* label, const std::string& shown, const std::vector<std:
 }
 
 ImU32 findingColor(const Finding& finding) {
-    return finding.accepted ? kQuietColor : finding.isError ? kRefusedColor : IM_COL32(245, 195, 80, 255);
+    return finding.known.accepted ? kQuietColor : finding.isError ? kRefusedColor : IM_COL32(245, 195, 80, 255);
 }
 
 }  // namespace lt::viewer
