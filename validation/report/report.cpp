@@ -18,6 +18,13 @@ std::string shellWord(std::string_view text) {
     return "'" + quoted + "'";
 }
 
+/// Of a finding: where its daylight shows, or else its own.
+std::optional<Viewpoint> viewpointOf(const SceneReport& scene, size_t finding) {
+    if (const auto day = finding < scene.daylight.size() ? scene.daylight[finding] : std::nullopt)
+        return Viewpoint{day->eye, day->target};
+    return finding < scene.viewpoints.size() ? scene.viewpoints[finding] : std::nullopt;
+}
+
 Json findingJson(const SceneReport& scene, size_t index) {
     const Finding& f = scene.findings[index];
     const auto inFile = [&](vec3 point) { return pointJson(dvec3{point} + scene.origin); };
@@ -48,7 +55,10 @@ Json findingJson(const SceneReport& scene, size_t index) {
     if (f.timing.time) entry["time"] = rounded(*f.timing.time);
     if (f.known.accepted) entry["accepted"] = *f.known.accepted;
     if (f.known.inBaseline) entry["inBaseline"] = true;
-    if (const std::string command = viewCommand(scene, index); !command.empty()) entry["view"] = command;
+    if (const std::optional<Viewpoint> viewpoint = viewpointOf(scene, index)) {
+        entry["view"] = viewCommand(scene, index);
+        entry["viewpoint"] = {{"eye", inFile(viewpoint->eye)}, {"target", inFile(viewpoint->target)}};
+    }
     if (const auto day = index < scene.daylight.size() ? scene.daylight[index] : std::nullopt) {
         entry["daylight"] = {{"eye", inFile(day->eye)}, {"target", inFile(day->target)}};
         if (day->toSun) {
@@ -109,17 +119,16 @@ std::string viewCommand(const SceneReport& scene, const Viewpoint& viewpoint) {
 }
 
 std::string viewCommand(const SceneReport& scene, size_t finding) {
-    if (const auto day = finding < scene.daylight.size() ? scene.daylight[finding] : std::nullopt) {
-        std::string command = viewCommand(scene, Viewpoint{day->eye, day->target});
-        if (!day->toSun) return command;
-        const RenderSettings sun = withSunFrom(*day->toSun, {});
-        return command + fmt::format(" --set render.sunAzimuth={:.2f} --set render.sunElevation={:.2f}", sun.sunAzimuth,
-                                     sun.sunElevation);
-    }
-    const auto viewpoint = finding < scene.viewpoints.size() ? scene.viewpoints[finding] : std::nullopt;
+    const std::optional<Viewpoint> viewpoint = viewpointOf(scene, finding);
     if (!viewpoint) return "";
-    const bool needsShots = scene.shots && isOfShots(scene.findings[finding].kind);
-    return viewCommand(scene, *viewpoint) + (needsShots ? " --shots=" + shellWord(scene.shots->folder) : "");
+    std::string command = viewCommand(scene, *viewpoint);
+    if (const auto day = finding < scene.daylight.size() ? scene.daylight[finding] : std::nullopt; day && day->toSun) {
+        const RenderSettings sun = withSunFrom(*day->toSun, {});
+        command += fmt::format(" --set render.sunAzimuth={:.2f} --set render.sunElevation={:.2f}", sun.sunAzimuth,
+                               sun.sunElevation);
+    }
+    if (scene.shots && isOfShots(scene.findings[finding].kind)) command += " --shots=" + shellWord(scene.shots->folder);
+    return command;
 }
 
 std::vector<std::pair<const Image*, const char*>> LeakPictures::figures() const {

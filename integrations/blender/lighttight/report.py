@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,6 @@ from .glb import Json
 Segment = tuple[Vector, Vector]
 
 _VERSION = 1
-_VIEWPOINT = re.compile(r" --eye=(\S+) --target=(\S+)(?: --set render\.sun\S+)*(?: --shots=.*)?$")
 
 
 @dataclass
@@ -65,18 +63,18 @@ def read_findings(path: Path) -> list[Finding]:
 
 
 def _finding(entry: Json, blender_from_report: Matrix) -> Finding:
-    def point(numbers: Iterable[float | str]) -> Vector:
-        return blender_from_report @ Vector([float(number) for number in numbers])
+    def point(numbers: Iterable[float]) -> Vector:
+        return blender_from_report @ Vector(numbers)
 
     def place(fields: Json, nodes: list[str]) -> Place:
         outline = fields.get("gap") or (_edges(fields["bounds"]) if "bounds" in fields else [])
-        view = _VIEWPOINT.search(fields.get("view", ""))
+        view = fields.get("viewpoint")
         return Place(
             position=point(fields["position"]),
             nodes=nodes,
             outline=[(point(start), point(end)) for start, end in outline],
             trail=list(itertools.pairwise(map(point, fields.get("trail", [])))),
-            viewpoint=(point(view[1].split(",")), point(view[2].split(","))) if view else None,
+            viewpoint=(point(view["eye"]), point(view["target"])) if view else None,
         )
 
     # The finding's own fields tell of its worst place more fully than the list does, but its nodes are of all places.

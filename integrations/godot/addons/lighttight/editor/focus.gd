@@ -26,11 +26,10 @@ func go_to(root: Node, paths: Dictionary, place: Dictionary) -> void:
 			EditorInterface.get_selection().add_node(_editable(_shape_at(node, position)))
 	_draw(root, world_from_level, place)
 
-	var view := RegEx.create_from_string(" --eye=(\\S+)").search(place.get("view", ""))
 	var trail: Array = place.get("trail", [])
 	var eye := position + Vector3.ONE.normalized() * DISTANCE
-	if view:
-		eye = world_from_level * Bake.triple(Array(view.get_string(1).split_floats(",")))
+	if place.get("viewpoint"):
+		eye = world_from_level * Bake.triple(place.viewpoint.eye)
 	elif trail:
 		eye = position.move_toward(world_from_level * Bake.triple(trail[0]), DISTANCE)
 	if not eye.is_equal_approx(position):
