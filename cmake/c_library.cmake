@@ -14,7 +14,10 @@ if(WIN32)
     target_sources(lighttight_library PRIVATE ${CMAKE_BINARY_DIR}/lighttight.def)
     set_target_properties(lighttight_library PROPERTIES PREFIX "")
 else()
-    target_link_options(lighttight_library PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+    # Hidden visibility leaves the standard library's templates exported.
+    file(CONFIGURE OUTPUT lighttight.map CONTENT "{ global: lighttight*; local: *; };\n")
+    target_link_options(lighttight_library PRIVATE LINKER:--as-needed LINKER:--no-undefined
+                        LINKER:--version-script=${CMAKE_BINARY_DIR}/lighttight.map)
     set_target_properties(lt_geometry lt_lsao lighttight_library PROPERTIES POSITION_INDEPENDENT_CODE ON
                           CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endif()

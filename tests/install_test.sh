@@ -17,6 +17,7 @@ program=$work/prefix/bin/lighttight
 "$program" --version | grep -Eq '^lighttight [0-9]+\.[0-9]+\.[0-9]+$' || fail "--version"
 "$program" bench --parts bake --set bake.lines=128 --set bake.bounces=0 --quiet | grep -q townhouse || fail "the demo is not found"
 ldd "$(find prefix -name liblighttight.so)" | grep -Ei 'embree|libE?GL|OpenGL' && fail "the library needs too much"
+nm -D --defined-only "$(find prefix -name liblighttight.so)" | grep -v ' T lighttight' && fail "the library exports more than its functions"
 
 cmake -S prefix/share/doc/lighttight/example -B example -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build example >/dev/null
