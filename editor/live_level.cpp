@@ -118,7 +118,9 @@ void LiveLevel::startOpening(const fs::path& path, const std::shared_ptr<const S
         if (!isOnShow) {
             const auto bare = std::make_shared<ReadyLevel>(read, madeBy, OpenedLevel{previewLevel(tagged)});
             geometry = bare->level().geometry;
-            post([this, bare, own] { preview_ = {bare, own}; });
+            Settings plain = own;  // each effect has shaders to compile
+            plain.render.contactShadows = plain.render.cameraBlur = plain.render.boneBlur = false;
+            post([this, bare, plain] { preview_ = {bare, plain}; });
         }
         const auto level = std::make_shared<ReadyLevel>(
             read, madeBy,

@@ -1,7 +1,10 @@
 #include "editor/viewport.h"
 
+#include <oneapi/tbb/global_control.h>
+
 #include "base/error.h"
 #include "base/gl/context.h"
+#include "base/parallel.h"
 #include "editor/tools/inspector.h"
 
 namespace lt::viewer {
@@ -238,6 +241,11 @@ bool Viewport::update(double seconds, ivec2 size) {
     clock_ += step;
     advanceMove(step);
     swingDoors(step);
+
+    // A software renderer takes seconds to compile its shaders, so until then the level's loading leaves it a core.
+    std::optional<tbb::global_control> sparedCore;
+    if (!hasDrawn_ && gl::isSoftwareRenderer())
+        sparedCore.emplace(tbb::global_control::max_allowed_parallelism, std::max(coreCount() - 1, 1));
 
     // The first picture is hurried too: it shows sooner, and a scene that plays never needs the slow one.
     const bool hurried = !std::exchange(hasDrawn_, true) || instance().isMoving() || bench_.isBaking() ||

@@ -31,7 +31,7 @@ std::string titleOf(const Ui& ui) {
 bool awaitLevel(Window& window, Workbench& bench) {
     for (bench.update(true); !bench.shown.ready && !bench.live.preview(); bench.update(true)) {
         if (!bench.isBusy()) throw InputError{bench.message};
-        window.beginFrame(0.05);
+        window.beginFrame(gl::isSoftwareRenderer() ? 0.25 : 0.05);
         drawProgress(bench);
         window.endFrame();
         if (window.wasAskedToClose) return false;
