@@ -49,6 +49,7 @@ add_test(NAME "the installed program runs and the example matches probe"
          COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_BINARY_DIR})
 
 add_subdirectory(fuzz)
+add_subdirectory(threads)
 
 # No test may find what an earlier run has left in the cache. The tests that Catch2 lists see to that themselves.
 get_property(scripted DIRECTORY PROPERTY TESTS)

@@ -1,0 +1,157 @@
+// What an edit keeps of the level before it must be just what resolving and planning the edited level afresh gives.
+#include <nlohmann/json.hpp>
+
+#include "bake/cells/kept_bricks.h"
+#include "tests/support/session.h"
+
+namespace lt::test {
+namespace {
+
+bool isSameSide(const Level& a, SideCode inA, const Level& b, SideCode inB) {
+    if (inA < kCutBit || inB < kCutBit) return inA == inB;
+    const Cut& p = a.cuts[inA - kCutBit];
+    const Cut& q = b.cuts[inB - kCutBit];
+    return p.plane == q.plane && isSameSide(a, p.above, b, q.above) && isSameSide(a, p.below, b, q.below);
+}
+
+bool isSameZoning(const Level& a, const Level& b) {
+    const auto isSamePortal = [](const Portal& p, const Portal& q) {
+        return std::tie(p.name, p.back, p.front, p.open, p.centre, p.halfSize, p.throat, p.firstOpening) ==
+               std::tie(q.name, q.back, q.front, q.open, q.centre, q.halfSize, q.throat, q.firstOpening);
+    };
+    const auto areSameSides = [&](const Sides& p, const Sides& q) {
+        return isSameSide(a, p[0], b, q[0]) && isSameSide(a, p[1], b, q[1]);
+    };
+    const auto isSameFace = [&](const Facet& p, const Facet& q) {
+        return p.bits == q.bits && triangleOf(p).corners == triangleOf(q).corners && isSameSide(a, p.front, b, q.front);
+    };
+    return a.areas->names() == b.areas->names() && a.air->nodes == b.air->nodes &&
+           a.areas->air().nodes == b.areas->air().nodes &&
+           std::ranges::equal(a.areas->fences().triangles(), b.areas->fences().triangles(), {}, &Triangle::corners,
+                              &Triangle::corners) &&
+           std::ranges::equal(a.areas->portals(), b.areas->portals(), isSamePortal) &&
+           std::ranges::equal(a.sides, b.sides, areSameSides) &&
+           std::ranges::equal(a.portalFaces, b.portalFaces, isSameFace);
+}
+
+bool isSamePlan(const CellPlan& a, const CellPlan& b) {
+    const auto areSameBytes = [](const auto& p, const auto& q) {
+        return std::ranges::equal(std::as_bytes(std::span{p}), std::as_bytes(std::span{q}));
+    };
+    return areSameBytes(a.layout->bricks, b.layout->bricks) && areSameBytes(a.layout->splits, b.layout->splits) &&
+           areSameBytes(a.sites, b.sites);
+}
+
+/// Edits a level as the viewer does, and bakes nothing.
+class EditedLevel {
+public:
+    EditedLevel(const std::filesystem::path& path, const BakeSettings& settings) : settings_{settings} {
+        live.open(path);
+        settle();
+        plan_ = planner_.planFor(live.ready(), settings_);
+    }
+
+    const Scene& scene() const { return live.ready()->scene(); }
+    VolumeRef area(size_t index) const { return refTo(scene(), VolumeKind::Area, index); }
+    VolumeRef portal(size_t index) const { return refTo(scene(), VolumeKind::Portal, index); }
+
+    /// Waits for the edit or the undo that has been asked for, and compares. Gives how the level has changed.
+    ZoningChange check() {
+        const std::shared_ptr<const viewer::ReadyLevel> before = live.ready();
+        settle();
+        const Level& level = live.ready()->level();
+        REQUIRE(level.geometry == before->level().geometry);
+        const Level fresh = resolveLevel(level.scene, {}, {level.geometry});
+        CHECK(isSameZoning(level, fresh));
+        CHECK(!isSameZoning(before->level(), fresh));  // the control
+
+        const CellPlan freshPlan = planCells(fresh, Tracer{fresh}, settings_);
+        changedPlans += int(!isSamePlan(*plan_, freshPlan));
+        plan_ = planner_.planFor(live.ready(), settings_);
+        CHECK(isSamePlan(*plan_, freshPlan));
+        return {before->level(), level};
+    }
+    ZoningChange check(const std::string& label, const std::function<void(LevelEditor&)>& change) {
+        INFO(label);
+        live.edit(label, change);
+        return check();
+    }
+
+    std::string message;
+    viewer::LiveLevel live{sceneSettings, message};
+    int changedPlans = 0;
+
+private:
+    void settle() {
+        for (live.update(true); live.loading().isRunning() || (live.ready() && live.isBehind()); live.update(true))
+            std::this_thread::sleep_for(std::chrono::milliseconds{1});
+        INFO(message);
+        REQUIRE(live.state() == viewer::LiveLevel::State::Current);
+    }
+
+    BakeSettings settings_;
+    viewer::CellPlanner planner_;
+    std::shared_ptr<const CellPlan> plan_;
+};
+
+/// One of each kind, to the first portal and the first area. Gives the boxes of all their changes.
+std::vector<Box> checkEdits(EditedLevel& level) {
+    std::vector<Box> boxes;
+    const auto check = [&](const std::string& label, const std::function<void(LevelEditor&)>& change) {
+        const ZoningChange changed = level.check(label, change);
+        std::ranges::copy(changed.boxes(), std::back_inserter(boxes));
+    };
+    const VolumeRef portal = level.portal(0);
+    Placement opening = placementOf(level.scene().portals[0].volume);
+    const std::string name = level.area(0).name;
+    const auto room = [&] {
+        return level.area(
+            std::ranges::find(level.scene().areas, name, [](const AreaTag& tag) { return tag.volume.name; }) -
+            level.scene().areas.begin());
+    };
+    Placement box = placementOf(level.scene().areas[0].volume);
+
+    check("close", [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", false}}); });
+    opening.centre.y += 0.3f;
+    check("move a portal", [&](LevelEditor& editor) { editor.place(portal, opening); });
+    check("open", [&](LevelEditor& editor) { editor.setKeys(portal, {{"open", true}}); });
+    check("split", [&](LevelEditor& editor) { editor.split(room(), {box.axes[0], -dot(box.axes[0], box.centre)}); });
+    level.live.undo();
+    level.check();
+    box.size *= 0.7f;
+    check("shrink an area", [&](LevelEditor& editor) { editor.place(room(), box); });
+    check("remove a portal", [&](LevelEditor& editor) { editor.removeWhole(portal); });
+    check("rename, which renumbers", [&](LevelEditor& editor) { editor.rename(room(), "a hall"); });
+    CHECK(level.changedPlans >= 3);  // the control
+    return boxes;
+}
+
+}  // namespace
+
+TEST_CASE("an edited level has the zoning and the cells of a fresh one", "[slow]") {
+    const bool isInferred = GENERATE(false, true);
+    GltfWriter scene = house();
+    if (isInferred) {
+        scene = onGround(shell({kWest.min, kEastRoom.max}, 0.2f, {kWestWindow})
+                             .add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {kInnerDoor})));
+    }
+    EditedLevel level{save(scene), {.cellSize = 0.5f}};
+    const Box shed = Box{kWest.min + vec3{0, 0, 40}, kWest.max + vec3{0, 0, 40}};
+    const vec3 origin{level.scene().origin};
+    for (const Box& box : checkEdits(level))
+        if (!isInferred) CHECK(!box.overlaps({shed.min - origin, shed.max - origin}));
+}
+
+TEST_CASE("the first edit of an inferred level reaches no further than a later one") {
+    EditedLevel level{save(onGround(shell(kWest, 0.2f, {kWestWindow}))), {.cellSize = 2}};
+    const auto setOpen = [&](bool isOpen) {
+        return level
+            .check("open or close", [&](LevelEditor& editor) { editor.setKeys(level.portal(0), {{"open", isOpen}}); })
+            .boxes()
+            .size();
+    };
+    const size_t first = setOpen(false);
+    CHECK(first == setOpen(true));
+}
+
+}  // namespace lt::test
