@@ -17,7 +17,7 @@ struct BakeMemory {
     std::shared_ptr<const CellPlan> plan;        ///< of the last bake
     std::shared_ptr<GpuLevel> level;
     gl::Buffer heads, nodes, sums, states;
-    std::optional<gl::Readback> reports;
+    std::unique_ptr<gl::Readback> reports;
     size_t reportCount = 0;
 };
 

@@ -236,6 +236,7 @@ LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, Li
     constexpr double kMinAimedLines = 192;
     constexpr double kMaxAimedLines = 2048;
     constexpr uint kPassLines = 32;
+    const uint bouncing = speed == LineSpeed::Aimed ? kPassLines / 2 : kPassLines;
     double cells = 1;
     for (size_t b = 0; b < terms.brickTerms.size(); ++b)
         cells += terms.brickTerms[b].empty() ? 0 : cellCountOf(terms.plan.layout->bricks[b]);
@@ -243,7 +244,7 @@ LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, Li
     const uint automatic =
         uint(std::clamp(total / cells, kMinAimedLines, kMaxAimedLines)) * (speed == LineSpeed::Aimed ? 1 : kAimedPart);
     const uint lines = settings.lines == kAuto ? automatic : uint(settings.lines);
-    return {kPassLines, std::max(std::bit_floor(lines / 8), kPassLines), lines, lines, cells * lines, 0};
+    return {bouncing, std::max(std::bit_floor(lines / 8), kPassLines), lines, lines, cells * lines, 0};
 }
 
 ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,

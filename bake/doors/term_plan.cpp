@@ -52,7 +52,7 @@ std::vector<Share> pruned(std::vector<Share> shares) {
     std::vector<Share> kept;
     for (size_t i = 0; i < shares.size();) {
         Share own = shares[i];
-        while (++i < shares.size() && shares[i].doors == own.doors) own.fraction += shares[i].fraction;
+        for (++i; i < shares.size() && shares[i].doors == own.doors; ++i) own.fraction += shares[i].fraction;
         float beside = 0;
         for (const Share& other : kept) beside += own.doors.includes(other.doors) ? other.fraction : 0;
         if (own.fraction > kPlannedShare * beside) kept.push_back(own);

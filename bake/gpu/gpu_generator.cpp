@@ -33,7 +33,7 @@ GpuGenerator::GpuGenerator(const GeneratorInput& input, BakeMemory& memory, bool
     withAtLeast(memory.sums, "a pass's sums",
                 std::max(cells, gl::takesGpuPaths() ? 2 * kThreadsToFillGpu : 0) * sumBytes_);
     if (!memory.reports || memory.reportCount < cells) {
-        memory.reports.emplace("a pass's reports on the host", reports_.bytes());
+        memory.reports = std::make_unique<gl::Readback>("a pass's reports on the host", reports_.bytes());
         memory.reportCount = cells;
     }
     if (input.terms) termSites_ = {"the term cells' sites", input.plan.sites};
