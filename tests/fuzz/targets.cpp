@@ -45,8 +45,11 @@ fs::path scratch(const char* name, std::string_view bytes) {
     return folder.path / name;
 }
 
-bool openScene(const fs::path& path) try {
-    const Level level = resolveLevel(std::make_shared<Scene>(loadScene(path, sceneSettings(path).scene)));
+Level resolve(const SceneFile& file, const fs::path& path, Known known = {}) {
+    return resolveLevel(std::make_shared<Scene>(file.tagged(readSideFile(path))), {}, std::move(known));
+}
+
+void useLevel(const Level& level) {
     const Scene& scene = *level.scene;
     exportHints(scene);
     hashScene(scene);
@@ -60,6 +63,10 @@ bool openScene(const fs::path& path) try {
         require(size_t(level.placeAt(level.facetAt(i).front, level.facetAt(i).a).value_or(Place{}).area) <
                     level.areas->names().size(),
                 "a side has an area");
+}
+
+bool openScene(const fs::path& path) try {
+    useLevel(resolve({path, sceneSettings(path).scene}, path));
     return true;
 } catch (const InputError&) {
     return false;
@@ -69,10 +76,20 @@ bool readScene(std::string_view input) {
     return openScene(scratch("scene.gltf", input));
 }
 
-bool readTags(std::string_view input) {
-    static const fs::path scene = scratch("tagged.gltf", sourceFile("tests/fuzz/seeds/scene.gltf"));
+/// As the viewer reads a side file that has changed: it goes on from the level with the seed's tags.
+bool readTags(std::string_view input) try {
+    static const fs::path scene = [] {
+        scratch("tagged.lighttight.json", sourceFile("tests/fuzz/seeds/tags.json"));
+        return scratch("tagged.gltf", sourceFile("tests/fuzz/seeds/scene.gltf"));
+    }();
+    static const SceneFile file{scene, sceneSettings(scene).scene};
+    static const Level earlier = resolve(file, scene);
     scratch("tagged.lighttight.json", input);
-    return openScene(scene);
+    if (sceneSettings(scene).scene != file.settings()) return openScene(scene);
+    useLevel(resolve(file, scene, {.geometry = earlier.geometry, .earlier = &earlier}));
+    return true;
+} catch (const InputError&) {
+    return false;
 }
 
 bool readSettings(std::string_view input) {
