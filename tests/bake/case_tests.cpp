@@ -34,9 +34,9 @@ void checkProbes(GeneratorKind generator) {
         INFO(c.name);
         c.settings.bake.generator = generator;
         needOpenGl();
-        // llvmpipe takes half a minute for each. These differ from three-rooms only in what both generators share.
-        const bool isRepeat =
-            c.name.ends_with("-named") || c.name.ends_with("-short-volumes") || c.name.ends_with("-applied");
+        // llvmpipe takes half a minute for each. These ask no more of the generator than three-rooms-turned-far does.
+        const bool isRepeat = c.name == "three-rooms" || c.name.ends_with("-named") ||
+                              c.name.ends_with("-short-volumes") || c.name.ends_with("-applied");
         if (isRepeat && generator == GeneratorKind::Sweep && gl::isSoftwareRenderer()) continue;
         const Bake bake = bakeOf(open(c.scene), c.settings.bake);
         checkAmbient(bake, c.truth["probes"]);

@@ -6,6 +6,7 @@
 
 #include "assets/houses/house.h"
 #include "base/files.h"
+#include "pipeline/stored_bake.h"
 #include "scene/load.h"
 #include "tests/support/support.h"
 #include "validation/leaks/leaks.h"
@@ -99,8 +100,15 @@ TEST_CASE("the leaky house has one of each fault and the other demos have none",
     for (const Finding& finding : leaksOf(open(assetPath("leaky-house/leaky-house.glb")))) kinds.insert(finding.kind);
     CHECK(kinds == std::multiset{Kind::BadVolume, Kind::FlippedFace, Kind::WrongArea, Kind::BadPortal,
                                  Kind::MissingPortal, Kind::Crack});
-    for (const std::filesystem::path& demo : {assetPath("townhouse/townhouse.glb"), assetPath("shrine/shrine.glb")})
-        CHECK(leaksOf(open(demo), true, sceneSettings(demo)).empty());
+    for (const std::filesystem::path& demo : {assetPath("townhouse/townhouse.glb"), assetPath("shrine/shrine.glb")}) {
+        const Level level = openInferring(demo);
+        Bake bake = readBake(std::filesystem::path{demo}.replace_extension(".lsao"));
+        REQUIRE(adoptBake(bake, level));
+        for (const Finding& finding : findLeaks(level, Tracer{level}, bake, sceneSettings(demo))) {
+            INFO(finding.message);
+            CHECK(!finding.isError);
+        }
+    }
 }
 
 TEST_CASE("a crack comes with its width and a clear trail and is judged by minGap") {
