@@ -10,6 +10,7 @@
 #include "bake/schedule.h"
 #include "base/assert.h"
 #include "base/memory.h"
+#include "level/lights/openings.h"
 #include "scene/scene_hash.h"
 
 namespace lt {
@@ -131,7 +132,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
 void bakeMovingRooms(Bake& bake, const Level& level, const Progress& progress) {
     std::vector<Bake::Room> rooms;
     for (const MovingRoom& room : level.movingRooms) {
-        const Level& own = *room.level;
+        const Level own = withOpeningsAsDoors(*room.level);
         const uint64_t hash = hashSurfaces(*own.scene) + own.savedVolumeHash;
         const auto known = std::ranges::find_if(bake.movingRooms, [&](const Bake::Room& stored) {
             const AreaMap& map = *stored.bake->areas;

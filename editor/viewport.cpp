@@ -160,10 +160,18 @@ void Viewport::seek(double time) {
     for (auto& each : instances_) each->player.seek(time);
 }
 
+std::vector<float> Viewport::allDoors() {
+    std::vector<float> all = doors();
+    for (const std::vector<float>& own : instance().player.frame().ridingDoors)
+        all.insert(all.end(), own.begin(), own.end());
+    return all;
+}
+
 void Viewport::setDoor(size_t door, float fraction, bool swings) {
-    if (door >= doors().size()) return;
+    const std::vector<float> all = allDoors();
+    if (door >= all.size()) return;
     // A door that is on its way goes on from where it has got to, which a leaf's light need not show yet.
-    ChosenDoor& chosen = doors_.try_emplace(door, ChosenDoor{doors()[door], fraction}).first->second;
+    ChosenDoor& chosen = doors_.try_emplace(door, ChosenDoor{all[door], fraction}).first->second;
     chosen = {swings ? chosen.fraction : fraction, fraction};
 }
 

@@ -49,6 +49,8 @@ public:
     bool isSwingingDoors() const;
     /// By door, as the picture shows them.
     const std::vector<float>& doors() { return instance().player.frame().doors; }
+    /// Those, and then the moving rooms', as setDoor() numbers them.
+    std::vector<float> allDoors();
 
     /// A second instance, in lockstep with the first at another rate; or none.
     void compareWith(std::optional<FrameRate> rate);

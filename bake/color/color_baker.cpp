@@ -20,6 +20,7 @@
 #include "geometry/union_find.h"
 #include "level/lights/daylight.h"
 #include "level/lights/direct_light.h"
+#include "level/lights/openings.h"
 
 namespace lt {
 namespace {
@@ -198,17 +199,20 @@ LayerSources sourcesOf(uint layer, const Level& level, const Pose& pose, const R
     return sources;
 }
 
-void bakeLampsOfMovingRooms(Bake& bake, const Level& level, const Settings& settings, const Progress& progress,
-                            ColorTotals& totals) {
+void bakeLayersOfMovingRooms(Bake& bake, const Level& level, const Pose& pose, const Settings& settings,
+                             LayerChoice choice, const Progress& progress, ColorTotals& totals) {
     const Stopwatch clock;
     const std::vector<Bake::Room> before = bake.movingRooms;
     bakeMovingRooms(bake, level, progress);
     Settings traced = settings;
     traced.bake.generator = GeneratorKind::Trace;
+    const std::vector<Ride> rides = ridesIn(level, pose);
     for (size_t i = 0; i < bake.movingRooms.size(); ++i) {
-        const Level& own = *level.movingRooms[i].level;
+        const Level own = withOpeningsAsDoors(*level.movingRooms[i].level);
+        traced.render =
+            daylightAtRest(settings.render, daylightOf(settings.render, sunIn(*level.scene, pose)), rides[i]);
         Bake colored = *bake.movingRooms[i].bake;
-        bakeColorLayers(colored, own, Tracer{own}, traced, {progress}, LayerChoice::Lamps);
+        bakeColorLayers(colored, own, Tracer{own}, traced, {progress}, choice);
         if (colored.layers != bake.movingRooms[i].bake->layers)
             bake.movingRooms[i].bake = std::make_shared<Bake>(std::move(colored));
     }
@@ -218,18 +222,20 @@ void bakeLampsOfMovingRooms(Bake& bake, const Level& level, const Settings& sett
 }  // namespace
 
 ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
-                            const BakeHooks& hooks, LayerChoice choice, double time) {
+                            const BakeHooks& hooks, LayerChoice choice, double time,
+                            const std::vector<Emitter>* emitters) {
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
     BakeHooks own = hooks;
     own.warn = nullptr;  // the ambient's bake has said which generator it is
     std::optional<GeneratorChoice> generators;
     ColorTotals totals;
-    bakeLampsOfMovingRooms(bake, level, settings, hooks.progress, totals);
     const Pose pose = poseAt(*level.scene, time);
+    bakeLayersOfMovingRooms(bake, level, pose, settings, choice, hooks.progress, totals);
     dropLostGroups(bake, *level.scene);
     const bool hasColor = used.colorLayers && settings.bake.colorLayers;
-    const LayerSources lamps = hasColor ? sourcesOf(kLsaoLampLayer, level, pose, settings.render) : LayerSources{};
+    LayerSources lamps = hasColor ? sourcesOf(kLsaoLampLayer, level, pose, settings.render) : LayerSources{};
+    if (hasColor && emitters) lamps.emitters = *emitters;
     for (const LayerSlot& slot : layerSlotsOf(*level.scene)) {
         const uint index = slot.layer;
         const bool isSun = index == kLsaoSunLayer;

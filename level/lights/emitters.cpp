@@ -22,6 +22,7 @@ struct Glow {
     const Material* material;
     int side;
     const Surface* surface;  ///< null if it moves
+    int instance = -1;       ///< if it moves
 
     Triangle front() const { return side == 0 ? triangle : triangle.flipped(); }
 };
@@ -44,6 +45,7 @@ std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
     }
     for (const Instance& instance : scene.instances) {
         if (instance.role != Role::Dynamic && instance.role != Role::Character) continue;
+        const auto index = int(&instance - scene.instances.data());
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             const Material& material = scene.materials[primitive.material];
             if (!emits(material)) continue;
@@ -55,7 +57,7 @@ std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
                                     posed[primitive.indices[i + 2]]};
                 if (isMirrored(instance, pose)) std::swap(vertices[1], vertices[2]);
                 const Triangle t{{vertices[0].position, vertices[1].position, vertices[2].position}};
-                if (t.area() > 1e-12f) glows.push_back({t, vertices, &material, 0, nullptr});
+                if (t.area() > 1e-12f) glows.push_back({t, vertices, &material, 0, nullptr, index});
                 triangles.push_back(t);
             }
             // What moves blocks no baked light, so the inside of a closed one would shine out through it.
@@ -92,7 +94,7 @@ public:
                 if (!(piece.area() > 0) || isCovered(index, piece.centre())) return;
                 const vec3 radiance = meanOver(glow, piece, varies);
                 if (const std::optional<AreaId> area = areaOf(piece); area && maxOf(radiance) > 0)
-                    emitters.push_back({piece, radiance, *area, glow.material->lampGroup});
+                    emitters.push_back({piece, radiance, *area, glow.material->lampGroup, glow.instance});
             });
         };
         if (glow.surface) {

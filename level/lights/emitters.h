@@ -9,7 +9,8 @@ struct Emitter {
     Triangle triangle;
     vec3 radiance;  ///< the mean over it
     AreaId area;
-    int group = 0;  ///< in Scene::lampGroups
+    int group = 0;      ///< in Scene::lampGroups
+    int instance = -1;  ///< if it moves
 };
 
 /// Of the static surfaces, but for their hidden parts, and of what moves, where the pose has it. What shines into a

@@ -103,7 +103,8 @@ bool hasMovingLights(const Level& level) {
         return instance.role != Role::Static && instance.role != Role::Sky &&
                std::ranges::any_of(scene.meshes[instance.mesh].primitives, glows);
     };
-    return std::ranges::any_of(level.lamps, &PlacedLamp::moves) ||
+    // A room that turns has the sun from another side.
+    return !level.movingRooms.empty() || std::ranges::any_of(level.lamps, &PlacedLamp::moves) ||
            std::ranges::any_of(scene.instances, glowsAndMoves) || (scene.sun && findMovedNodes(scene)[scene.sun->node]);
 }
 

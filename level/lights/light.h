@@ -23,25 +23,6 @@ struct Light {
 /// The baked parts, at a position relative to the bake's origin. `push` is render.normalPush.
 Light readLight(const Bake& bake, const Daylight& day, float push, Place place, vec3 point, vec3 normal);
 
-/// What the cells hold of the light that falls on a moving room's openings, which is that room's sky.
-struct OuterLight {
-    float ambient = 0;
-    std::array<vec3, 2> layers{};  ///< by kLsaoLampLayer and kLsaoSunLayer
-
-    bool operator==(const OuterLight&) const = default;
-};
-
-/// The middle of one of a moving room's openings, in the world.
-struct RideOpening {
-    vec3 point;
-    vec3 outward;
-    float share;  ///< of the area of them all
-};
-std::vector<RideOpening> openingsOf(const Ride& ride);
-
-/// `bake` is the outer level's.
-OuterLight lightRound(const Ride& ride, const Bake& bake);
-
 /// Sets the direct parts, at a point of a surface. `lamps` are as placed, before render.lampIntensity.
 void traceDirect(Light& light, const DirectLight& direct, std::span<const PlacedLamp> lamps, float lampIntensity,
                  const Daylight& day, AreaId area, vec3 point, vec3 normal);

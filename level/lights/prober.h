@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "level/lights/light_reference.h"
+#include "level/lights/moving_panes.h"
 #include "lsao/door_state.h"
 
 namespace lt {
@@ -31,27 +32,39 @@ public:
     ProbeReading read(vec3 point, vec3 normal, uint stream) const;
 
 private:
-    /// The level itself, or that of one of its moving rooms.
+    /// The level itself, or that of one of its moving rooms, with its doors in one state.
     struct Part {
         const Level& level;
         Tracer tracer;
+        Tracer direct;  ///< it leaves glazed doors to their leaves
         std::vector<float> doors;
+        Settings settings;
+        Daylight day;
         std::optional<Bake> bake;
         std::optional<Reference> reference;
         std::optional<LightReference> inColor;
     };
+    struct Room {
+        std::unique_ptr<const Level> level;  ///< as it is baked
+        std::deque<Part> parts;              ///< one for each opening alone, and then one with them all
+    };
 
-    /// All but the direct light. A moving room's is under an even sky of 1, and has only its ambient and its lamps.
+    /// `tracer` has the lamp groups as they are.
+    static void addPart(std::deque<Part>& parts, const Tracer& tracer, std::vector<float> doors,
+                        const Settings& settings, const Daylight& day);
+    /// All but the direct light.
     ProbeReading readIndirect(const Part& part, vec3 point, vec3 normal, uint stream) const;
+    ProbeReading readInRide(size_t index, vec3 point, vec3 normal, uint stream) const;
     vec3 directFrom(const PlacedLamp& lamp, vec3 point, vec3 normal) const;
 
     const Settings& settings_;
     double time_;
-    Daylight day_;
     std::vector<PlacedLamp> lamps_;
     LampFactors lampFactors_;
     std::vector<Ride> rides_;
-    std::deque<Part> parts_;  ///< the level, and then each ride's
+    std::deque<Part> outer_;  ///< the level's one part
+    std::deque<Room> rooms_;  ///< by ride
+    PosedPanes panes_;
     bool needsRoute_ = true;
 };
 

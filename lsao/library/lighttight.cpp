@@ -218,3 +218,14 @@ const char* lighttightMovingRoomName(const LighttightBake* bake, uint32_t room) 
 const LighttightBake* lighttightMovingRoomBake(const LighttightBake* bake, uint32_t room) {
     return room < bake->rooms->size() ? &(*bake->rooms)[room] : nullptr;
 }
+
+int lighttightOpening(const LighttightBake* bake, uint32_t door, double middle[3], float outward[3]) {
+    if (door >= lighttightDoorCount(bake)) return 0;
+    const Portal& portal = bake->bake.areas->portalOf(door);
+    if (std::min(portal.back, portal.front) != AreaId::Exterior) return 0;
+    const dvec3 point = bake->bake.origin + dvec3{portal.toWorld({0, 0, portal.middle()})};
+    const vec3 direction = portal.front == AreaId::Exterior ? portal.axes[2] : -portal.axes[2];
+    std::copy_n(value_ptr(point), 3, middle);
+    std::copy_n(value_ptr(direction), 3, outward);
+    return 1;
+}

@@ -114,6 +114,10 @@ const char* lighttightMovingRoomName(const LighttightBake* bake, uint32_t room);
 /* Its bake, for all the functions above, or NULL. Take positions and normals back to where the node is at rest, and
  * give the light outside its windows as the sky's colour. It lives as long as `bake`; do not close it. */
 const LighttightBake* lighttightMovingRoomBake(const LighttightBake* bake, uint32_t room);
+/* Each of such a room's openings to the outside is a door of its bake, even a window. So a state with the others shut
+ * has what comes in by one alone. For such a door this gives 1, its middle and its outward direction, at rest;
+ * otherwise 0. */
+int lighttightOpening(const LighttightBake* bake, uint32_t door, double middle[3], float outward[3]);
 
 /* NOLINTEND(modernize-use-using) */
 #ifdef __ELF__

@@ -4,6 +4,7 @@
 
 #include "base/gl/context.h"
 #include "base/parallel.h"
+#include "level/lights/moving_panes.h"
 #include "render/geometry/moving_sides.h"
 
 namespace lt {
@@ -69,19 +70,22 @@ void GpuScene::addMovingParts(const Skeleton& skeleton) {
     std::vector<bool> isLeaf(scene.instances.size());
     for (const Leaves& leaves : level_.leaves)
         for (const size_t instance : leaves.instances) isLeaf[instance] = true;
+    const MovingPanes panes{level_};
     uint vertices = 0;
     for (const Instance& instance : scene.instances) {
         if (instance.role == Role::Static) continue;
+        const auto index = size_t(&instance - scene.instances.data());
+        size_t triangle = 0;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             const auto number = uint(&primitive - scene.meshes[instance.mesh].primitives.data());
             moving_.batches.push_back({primitive.material, scene.materials[primitive.material].doubleSided,
                                        uint(movingTriangles_.size()), uint(primitive.indices.size() / 3)});
             moving_.batches.back().isSky = instance.role == Role::Sky;
-            isReflected_.push_back(instance.role == Role::Sky || isLeaf[&instance - scene.instances.data()]);
+            isReflected_.push_back(instance.role == Role::Sky || isLeaf[index]);
             for (size_t i = 0; i < primitive.indices.size(); i += 3)
                 movingTriangles_.emplace_back(triangleAt(primitive, i, vertices, false)).bone =
                     skeleton.numberOf(instance, primitive, i) | kMovingBit |
-                    shadowBitsOf(level_, &instance - scene.instances.data(), number, uint(i));
+                    shadowBitsOf(level_, index, number, uint(i)) | (panes.isBacked(index, triangle++) ? kBackedBit : 0);
             vertices += uint(primitive.vertices.size());
         }
     }
@@ -164,6 +168,12 @@ bool GpuScene::castsMovingShadow(const mat4& clipFromWorld, const Box& within) c
     });
 }
 
+bool GpuScene::hasMovingPanes(const Box& within) const {
+    return std::ranges::any_of(moving_.batches, [&](const Batch& batch) {
+        return !batch.isSky && level_.scene->materials[batch.material].filtersLight() && batch.bounds.overlaps(within);
+    });
+}
+
 std::vector<uint> GpuScene::batchesInView(const mat4& clipFromWorld, const std::vector<bool>& areas) const {
     const std::array<vec4, 4> sides = sidesOf(clipFromWorld);
     return parallelCollect<uint>(fixed_.batches.size(), 8192, [&](size_t i, std::vector<uint>& batches) {
@@ -181,7 +191,7 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box&
     glBindVertexArray(noAttributes_.id());
     bindCuts();
     for (const Geometry* geometry : {&fixed_, &moving_}) {
-        if (shadow && (pass == Pass::MovingShadow) != (geometry == &moving_)) continue;
+        if (shadow && pass != Pass::Panes && (pass == Pass::MovingShadow) != (geometry == &moving_)) continue;
         if (pass == Pass::Backs && geometry != &fixed_) continue;
         std::vector<const Batch*> batches;
         const bool isCulled = !shadow && geometry == &fixed_;
@@ -189,7 +199,7 @@ size_t GpuScene::draw(Pass pass, const mat4& clipFromWorld, vec3 eye, const Box&
             const Batch& batch = geometry->batches[isCulled ? shown_[i] : i];
             if (pass == Pass::Reflected && geometry == &moving_ && !isReflected_[i]) continue;
             const Material& material = level_.scene->materials[batch.material];
-            const bool wanted = pass == Pass::Panes ? material.filtersLight()
+            const bool wanted = pass == Pass::Panes ? material.filtersLight() && !batch.isSky
                                 : shadow            ? !material.isSeeThrough && !batch.isSky
                                 : pass == Pass::Backs
                                     ? drawsOpaque(material) && !batch.showsBacks && !material.mayHaveHoles()

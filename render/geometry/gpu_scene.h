@@ -12,7 +12,7 @@ namespace lt {
 /// A level's triangles on the GPU, each side with its places, for mesh.vert.
 class GpuScene {
 public:
-    /// Backs are those of single-sided surfaces that stand still. Panes are what stands still and filters light.
+    /// Backs are those of single-sided surfaces that stand still. Panes are all that filters light.
     /// Reflected is Opaque without what moves, but for the doors' leaves and the sky.
     enum class Pass { Depth, Opaque, Reflected, Backs, Blended, FixedShadow, MovingShadow, Panes };
 
@@ -41,6 +41,8 @@ public:
     size_t draw(Pass pass, const mat4& clipFromWorld, vec3 eye = {}, const Box& within = kEverywhere) const;
     /// Whether Pass::MovingShadow would draw anything.
     bool castsMovingShadow(const mat4& clipFromWorld, const Box& within) const;
+    /// Whether a pane that moves lies in the box.
+    bool hasMovingPanes(const Box& within = kEverywhere) const;
     void bindCuts() const { cuts_.bindStorage(kCutsSlot); }
     /// By lamp group.
     void dimEmission(std::span<const float> factors) { materials_->dimEmission(*level_.scene, factors); }

@@ -23,3 +23,5 @@ const float kFaintestLamplight = 2e-6f;
 
 /// In an entry of an area's list of lamps: the portal is a door with a leaf.
 const uint kLeafBit = 0x8000u;
+/// And this: its leaves have panes.
+const uint kGlazedBit = 0x4000u;

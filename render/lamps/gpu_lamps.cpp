@@ -6,7 +6,7 @@
 #include "base/gl/pass_timer.h"
 #include "base/parallel.h"
 #include "level/lights/lamp_placing.h"
-
+#include "level/lights/moving_panes.h"
 #include "level/zoning/portals.h"
 
 namespace lt {
@@ -33,7 +33,7 @@ GpuLamps::GpuLamps(const Level& level, const GpuScene& scene, const PortalCullin
       program_{{"render/geometry/mesh.vert", "render/shadows/shadow.frag"},
                hasHoles(*level.scene) ? "#define SHADOW\n#define DEPTH_ONLY\n#define HOLES"
                                       : "#define SHADOW\n#define DEPTH_ONLY"} {
-    if (!level.geometry->panes.empty())
+    if (!level.geometry->panes.empty() || hasMovingPanes(*level.scene))
         paneProgram_.emplace(std::array{"render/geometry/mesh.vert", "render/shadows/pane.frag"},
                              "#define SHADOW\n#define LAMP");
     // What moves may be anywhere in a room's air, and that may reach past its volumes.
@@ -104,6 +104,11 @@ void GpuLamps::findEntrancesAgain() {
 }
 
 void GpuLamps::writeLists() {
+    const auto doorBitsOf = [&](PortalId portal) {
+        const std::optional<uint16_t> door = level_.areas->doorOf(portal);
+        if (door && isGlazed(*level_.scene, level_.leaves[*door])) return kGlazedBit;
+        return portals_.hasLeaf(portal) ? kLeafBit : 0u;
+    };
     std::vector<std::vector<uint>> lists(countAllAreas(level_));
     std::vector<std::vector<uint>> carried(opensTo_.size());
     for (uint i = 0; i < slots_.size(); ++i) {
@@ -113,7 +118,7 @@ void GpuLamps::writeLists() {
         }
         lists[size_t(slots_[i].lamp.area)].push_back(i | kLsaoNoPortal << 16);
         for (const auto& [area, portal] : slots_[i].entrances)
-            lists[size_t(area)].push_back(i | (portals_.hasLeaf(portal) ? kLeafBit : 0) | uint(portal) << 16);
+            lists[size_t(area)].push_back(i | doorBitsOf(portal) | uint(portal) << 16);
     }
     for (size_t i = 0; i < opensTo_.size(); ++i) {
         const MovingRoom& room = level_.movingRooms[i];
@@ -139,18 +144,23 @@ void GpuLamps::drawShadows(vec3 eye, int shadowSize, bool poseChanged) {
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_GREATER);
     for (size_t i = 0; i < local; ++i) {
-        if (std::exchange(slots_[i].hasShadow, true) && !lostFixed) continue;
-        const PlacedLamp& lamp = slots_[i].lamp;
+        Slot& slot = slots_[i];
+        const bool isNew = !std::exchange(slot.hasShadow, true) || lostFixed;
+        const PlacedLamp& lamp = slot.lamp;
         if (!lamp.castsShadow) continue;
-        program_.set("fitting", lamp.fitting);
-        fixed_.draw(scene_, GpuScene::Pass::FixedShadow, program_, i, lamp.shape.position, slots_[i].reach);
-        if (paneProgram_) {
+        if (isNew) {
+            program_.set("fitting", lamp.fitting);
+            fixed_.draw(scene_, GpuScene::Pass::FixedShadow, program_, i, lamp.shape.position, slot.reach);
+            redrawsMoving = true;
+        }
+        if (!paneProgram_ || !(isNew || poseChanged)) continue;
+        const bool hadMovingPanes = std::exchange(slot.hasMovingPanes, scene_.hasMovingPanes(slot.reach));
+        if (isNew || hadMovingPanes || slot.hasMovingPanes) {
             paneProgram_->use();
             paneProgram_->set("fitting", lamp.fitting);
-            fixed_.draw(scene_, GpuScene::Pass::Panes, *paneProgram_, i, lamp.shape.position, slots_[i].reach);
+            fixed_.draw(scene_, GpuScene::Pass::Panes, *paneProgram_, i, lamp.shape.position, slot.reach);
             program_.use();
         }
-        redrawsMoving = true;
     }
 
     std::vector<size_t> nearest(movingCount > 0 ? local : 0);

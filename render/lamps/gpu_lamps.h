@@ -40,6 +40,7 @@ private:
         Box reach;  ///< of its light, with all doors open
         std::vector<PortalCulling::Entrance> entrances;
         bool hasShadow = false;
+        bool hasMovingPanes = false;  ///< in its filter
     };
 
     std::vector<PlacedLamp> choose(const Pose& pose, vec3 eye) const;

@@ -130,7 +130,7 @@ LampWalk walkLamps(uint area, float baked) {
 bool findNextLamp(inout LampWalk walk, vec3 point, vec3 faceNormal) {
     while (walk.next < walk.end) {
         uint entry = lampListWord(walk.next++);
-        uint lamp = entry & (kLeafBit - 1u);
+        uint lamp = entry & (kGlazedBit - 1u);
         LampShape shape = readLamp(lamp).shape;
         vec4 arriving = lampAt(shape, point);
         vec3 color = readLamp(lamp).color * (arriving.w * frame.lampIntensity);
@@ -138,8 +138,8 @@ bool findNextLamp(inout LampWalk walk, vec3 point, vec3 faceNormal) {
         if (lamp == walk.lamp || brightest <= walk.faintest) continue;
         float reach = shape.isDirectional != 0u ? 1e30 : distance(shape.position, point);
         if (entry >> 16u != kLsaoNoPortal && !crossesPortal(entry >> 16u, point, arriving.xyz, reach)) continue;
-        // A door dims the light as it shuts. With a leaf, the leaf's shadow does all but the last of that.
-        if (entry >> 16u != kLsaoNoPortal)
+        // A door dims the light as it shuts. With a leaf, the leaf's shadow does all but the last of that, and with a glazed one all.
+        if (entry >> 16u != kLsaoNoPortal && (entry & kGlazedBit) == 0u)
             color *= min((1.0 - lsaoPortals[entry >> 16u].shut) * ((entry & kLeafBit) != 0u ? kLeafShadowGain : 1.0), 1.0);
         walk.lamp = lamp;
         walk.toLamp = arriving.xyz;

@@ -48,9 +48,11 @@ void GpuBake::uploadChanges() {
         bufferOf(*gpuLayout_, table).write(doors_->bytesOf(table).data() + offset, size, offset);
 }
 
-bool GpuBake::setRides(const std::vector<Ride>& rides) {
+bool GpuBake::setRides(const std::vector<Ride>& rides, const Daylight& day) {
     if (!riding_) return false;
-    const std::vector<RidingCells::Patch> patches = riding_->ride(rides, doors_ ? doors_->bake() : riding_->joined());
+    const std::vector<RidingCells::Patch> patches = doors_
+                                                        ? riding_->ride(rides, doors_->bake(), doors_->fractions(), day)
+                                                        : riding_->ride(rides, riding_->joined(), {}, day);
     for (const auto& [table, offset, bytes] : patches) {
         auto& buffer = table ? bufferOf(*gpuLayout_, *table) : gpuLayout_->grids;
         buffer.write(bytes.data(), bytes.size(), offset);

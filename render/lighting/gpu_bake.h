@@ -14,7 +14,7 @@ public:
     bool setDoors(std::span<const float> fractions);
     bool setLamps(const LampFactors& factors);
     /// Likewise for the moving rooms, after the doors have been set.
-    bool setRides(const std::vector<Ride>& rides);
+    bool setRides(const std::vector<Ride>& rides, const Daylight& day);
 
     bool isLit(uint layer) const { return layers_[layer] && !layers_[layer]->isDark(); }
     /// As it was baked.

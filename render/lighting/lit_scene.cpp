@@ -310,7 +310,7 @@ void LitScene::draw(const Frame& frame, const RenderSettings& settings, View vie
     if (dimmed) scene_->dimEmission(lampFactors_);
     if (bake_.setLamps(namedFactors(*level_->scene, lampFactors_))) isLit_ = false;
     if (lamps_ && lamps_->setLamps(lampFactors_, frame.triedLamp)) isLit_ = false;
-    if (bake_.setRides(rides_)) isLit_ = false;
+    if (bake_.setRides(rides_, day)) isLit_ = false;
     shadows_.setDoors(frame.doors);
     const bool hasOtherShutDoors = culling_->setDoors(frame.doors);
     if (hasOtherShutDoors && lamps_) lamps_->findEntrancesAgain();

@@ -35,14 +35,15 @@ const Bake* bakeOfRoom(const Level& level, const Bake& bake, size_t index) {
     const AreaMap& map = *level.movingRooms[index].level->areas;
     const Bake* own = index < bake.movingRooms.size() ? bake.movingRooms[index].bake.get() : nullptr;
     return own && own->areas->names() == map.names() && own->areas->portals().size() == map.portals().size() &&
-                   own->areas->doors() == map.doors()
+                   own->areas->doors() == withOpeningsAsDoors(*level.movingRooms[index].level).areas->doors()
                ? own
                : nullptr;
 }
 
 }  // namespace
 
-RidingCells::RidingCells(const Level& level, const Bake& bake) : joined_{bake}, rooms_(level.movingRooms.size()) {
+RidingCells::RidingCells(const Level& level, const Bake& bake)
+    : tracer_{level}, joined_{bake}, rooms_(level.movingRooms.size()) {
     const size_t ownAreas = level.areas->names().size();
     const size_t moreAreas = countAllAreas(level) - ownAreas;
     size_t allBricks = bake.layout->bricks.size();
@@ -60,6 +61,10 @@ RidingCells::RidingCells(const Level& level, const Bake& bake) : joined_{bake}, 
         if (!own) continue;
         rooms_[i] = {std::make_unique<DoorState>(*own), uint(layout.bricks.size()), layout.cellCount};
         addBricks(layout, *own->layout, allBricks);
+        Bake unlit = *own;
+        unlit.layers[kLsaoLampLayer] = nullptr;
+        for (const PortalId portal : openingsOf(*own->areas))
+            rooms_[i].openings.push_back({portal, std::make_unique<DoorState>(unlit)});
     }
 
     joined_.cellWords.resize(cellWordCount(layout.cellCount));
@@ -98,50 +103,80 @@ void RidingCells::addFrames(const Room& room, const Ride& ride, std::vector<Patc
     patches.push_back(patchOf({}, ride.room->firstArea, grids));
 }
 
-void RidingCells::addCells(const Room& room, const OuterLight& light, std::vector<Patch>& patches) const {
+void RidingCells::addCells(const Room& room, std::vector<Patch>& patches) const {
     const Bake& own = room.doors->bake();
-    const CellSampler cells = own.sampler();
-    std::vector<uint8_t> ambient(sizeof(uint) * cellWordCount(own.layout->cellCount));
-    std::array<std::vector<uint>, 2> colors;
-    std::optional<size_t> firstBrick;  // that has cells
-    for (size_t b = 0; b < own.layout->bricks.size(); ++b) {
-        const LsaoBrick& brick = own.layout->bricks[b];
-        const std::span<const uint> lamps = colorsOfBrick(*own.layout, own.layer(kLsaoLampLayer), b);
-        if (!firstBrick && cellCountOf(brick) > 0) firstBrick = room.firstBrick + b;
-        for (size_t i = 0; i < cellCountOf(brick); ++i) {
-            const std::array<float, 6> faces = cells.faces(brick.firstCell + uint(i));
-            for (size_t face = 0; face < 6; ++face) {
-                ambient[6 * (brick.firstCell + i) + face] = encodeAmbient(faces[face] * light.ambient);
-                const vec3 ownLamps = lamps.empty() ? vec3{0} : lsaoDecodeColor(lamps[6 * i + face]);
-                colors[kLsaoLampLayer].push_back(encodeColor(ownLamps + faces[face] * light.layers[kLsaoLampLayer]));
-                colors[kLsaoSunLayer].push_back(encodeColor(faces[face] * light.layers[kLsaoSunLayer]));
-            }
+    const CellLayout& layout = *own.layout;
+    const size_t faces = size_t{6} * layout.cellCount;
+    std::vector<float> greys(faces);
+    std::array<std::vector<vec3>, 2> sums{std::vector<vec3>(faces), std::vector<vec3>(faces)};
+    const auto addLayer = [&](const Bake& from, uint layer, vec3 factor) {
+        if (factor == vec3{0}) return;
+        const std::vector<uint> words = unpackLayer(layout, from.layer(layer));
+        for (size_t i = 0; i < faces; ++i) sums.at(layer)[i] += lsaoDecodeColor(words[i]) * factor;
+    };
+    addLayer(own, kLsaoLampLayer, vec3{1});
+    for (const Opening& opening : room.openings) {
+        const OuterLight light = opening.light.value_or(OuterLight{});
+        const CellSampler cells = opening.alone->bake().sampler();
+        const std::span<const uint8_t> codes = opening.alone->bytesOf(DoorTable::Cells);
+        for (size_t i = 0; i < faces; ++i) {
+            const float through = cells.lsaoDecode(codes[i]);
+            greys[i] += through * light.ambient;
+            for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer})
+                sums.at(layer)[i] += through * light.layers.at(layer);
         }
+        addLayer(opening.alone->bake(), kLsaoSunLayer, light.sun);
     }
+
+    std::vector<uint8_t> ambient(sizeof(uint) * cellWordCount(layout.cellCount));
+    std::ranges::transform(greys, ambient.begin(), encodeAmbient);
+    std::array<std::vector<uint>, 2> colors{std::vector<uint>(faces), std::vector<uint>(faces)};
+    for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer})
+        std::ranges::transform(sums.at(layer), colors.at(layer).begin(), encodeColor);
+    const auto filled =
+        std::ranges::find_if(layout.bricks, [](const LsaoBrick& brick) { return cellCountOf(brick) > 0; });
+    if (filled == layout.bricks.end()) return;
+    const size_t firstBrick = room.firstBrick + size_t(filled - layout.bricks.begin());
     patches.push_back(patchOf(DoorTable::Cells, kAmbientCellBytes * room.firstCell, ambient));
     for (const auto& [index, table] :
-         {std::pair{kLsaoLampLayer, DoorTable::LampLayer}, {kLsaoSunLayer, DoorTable::SunLayer}})
-        if (const ColorLayer& layer = joined_.layer(index); firstBrick)
-            patches.push_back(patchOf(table,
-                                      colorsOfBrick(*joined_.layout, layer, *firstBrick).data() - layer.words.data(),
-                                      colors.at(index)));
+         {std::pair{kLsaoLampLayer, DoorTable::LampLayer}, {kLsaoSunLayer, DoorTable::SunLayer}}) {
+        const ColorLayer& layer = joined_.layer(index);
+        patches.push_back(patchOf(table, colorsOfBrick(*joined_.layout, layer, firstBrick).data() - layer.words.data(),
+                                  colors.at(index)));
+    }
 }
 
 void RidingCells::setLamps(const LampFactors& factors) {
     for (Room& room : rooms_) {
         if (room.doors) room.doors->setLamps(factors);
-        room.light.reset();
+        room.isStale = true;
     }
 }
 
-std::vector<RidingCells::Patch> RidingCells::ride(const std::vector<Ride>& rides, const Bake& outer) {
+std::vector<RidingCells::Patch> RidingCells::ride(const std::vector<Ride>& rides, const Bake& outer,
+                                                  const std::vector<float>& doors, const Daylight& day) {
     std::vector<Patch> patches;
+    const CellSampler cells = outer.sampler();
+    const Tracer tracer = tracer_.withDoors(doors);
+    const vec3 sun = Daylight::holdsSkyImage(outer.layer(kLsaoSunLayer)) ? day.layerSun().color : vec3{1};
     for (size_t i = 0; i < rooms_.size(); ++i) {
         Room& room = rooms_[i];
-        const bool hasOtherDoors = room.doors && room.doors->set(rides[i].doors);
-        if (std::exchange(room.ride, rides[i]) != rides[i]) addFrames(room, rides[i], patches);
-        const OuterLight light = lightRound(rides[i], outer);
-        if ((std::exchange(room.light, light) != light || hasOtherDoors) && room.doors) addCells(room, light, patches);
+        const Ride& ride = rides[i];
+        room.isStale |= room.doors && room.doors->set(bakedDoorsOf(ride));
+        if (std::exchange(room.ride, ride) != ride) addFrames(room, ride, patches);
+        for (Opening& opening : room.openings) {
+            opening.alone->set(bakedDoorsOf(ride, opening.portal));
+            const auto [middle, outward] = placeOpening(ride, opening.portal);
+            const Place place = outer.areas->placeAt(middle);
+            const float kept =
+                sunKeptInTurn(dot(room.doors->bake().layer(kLsaoSunLayer).toSun, ride.turnToRest(day.toSun)));
+            const OuterLight light{cells.ambient(place, middle, outward),
+                                   {cells.layerLight(kLsaoLampLayer, place, middle, outward),
+                                    cells.layerLight(kLsaoSunLayer, place, middle, outward)},
+                                   sun * kept * sunOnOpening(tracer, day, ride, opening.portal)};
+            room.isStale |= std::exchange(opening.light, light) != light;
+        }
+        if (std::exchange(room.isStale, false) && room.doors) addCells(room, patches);
     }
     std::erase_if(patches, [](const Patch& patch) { return patch.bytes.empty(); });
     return patches;

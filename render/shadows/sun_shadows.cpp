@@ -1,6 +1,7 @@
 #include "render/shadows/sun_shadows.h"
 
 #include "base/gl/pass_timer.h"
+#include "level/lights/moving_panes.h"
 #include "render/shadows/filter_pass.h"
 
 namespace lt {
@@ -20,7 +21,7 @@ void SunShadows::setLevel(const Level& level) {
         if (level.leaves[door].instances.empty())
             bareDoors_.push_back({door, worldFromDoor, portal.firstOpening.value_or(1)});
     }
-    hasFilters_ = !level.geometry->panes.empty() || !bareDoors_.empty();
+    hasFilters_ = !level.geometry->panes.empty() || !bareDoors_.empty() || hasMovingPanes(scene);
     if (!hasFilters_) return;
     paneProgram_ = {{"render/geometry/mesh.vert", "render/shadows/pane.frag"}, "#define SHADOW"};
     doorProgram_ = {{"render/shadows/door_pane.vert", "render/shadows/door_pane.frag"}, ""};
@@ -108,7 +109,8 @@ void SunShadows::draw(const GpuScene& scene, const ShadowConstants& sun, size_t 
             glClearBufferuiv(GL_COLOR, 0, nothing.data());
             scene.draw(GpuScene::Pass::FixedShadow, clipFromWorld);
         }
-        if (hasFilters_ && (moved || doorsMoved_)) drawFilter(scene, layer, clipFromWorld);
+        if (hasFilters_ && (moved || doorsMoved_ || (poseChanged && scene.hasMovingPanes())))
+            drawFilter(scene, layer, clipFromWorld);
         if ((moved || poseChanged) && scene.hasMovingParts()) {
             movingTargets_[layer].bind();
             glClearBufferfv(GL_DEPTH, 0, &farthest);

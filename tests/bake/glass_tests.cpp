@@ -51,6 +51,33 @@ TEST_CASE("red glass makes a red patch and a red bounce and dims the ambient by 
     }
 }
 
+TEST_CASE("a glazed door tints the sun and a lamp where its glass is", "[slow]") {
+    // A hatch slides off the skylight. Its west half is a slab of red glass, and its east half is wood.
+    GltfWriter scene = underSkylight({});
+    const int hatch = scene.node("hatch", {});
+    scene.draw(scene.node("glass", {}, hatch), block({{0.95f, 3.1f, 0.95f}, {2, 3.12f, 3.05f}}),
+               scene.material({.color = kRed, .more = kTransmits}));
+    scene.draw(scene.node("wood", {}, hatch), block({{2, 3.1f, 0.95f}, {3.05f, 3.12f, 3.05f}}),
+               scene.material({.color = vec3{0}}));
+    scene.animate(hatch, "translation", {0, 1}, {{0, 0, 0, 0}, {0, 0, 3, 0}});
+    scene.lamp("bulb", {{2, 6, 2}}, 36 * kUnitLamp);
+    Settings settings = atNoon();
+    settings.render.skyIntensity = 0;
+    LitStudio studio{open(scene), settings};
+    REQUIRE(studio.level.areas->doors().size() == 1);
+    constexpr vec3 kUnderGlass{1.5f, kUnder.y, 2};
+    const Light shut = studio.probed(kUnderGlass).light;
+    const vec3 drawnShut = studio.drawn(kUnderGlass);
+    const Light underWood = studio.probed({2.5f, kUnder.y, 2}).light;
+    CHECK(underWood.sunDirect + underWood.lampsDirect == vec3{0});
+
+    studio.player.seek(studio.time = 1);  // the control
+    const Light opened = studio.probed(kUnderGlass).light;
+    checkFiltered(shut.sunDirect, opened.sunDirect, kRed, 0.03);
+    checkFiltered(shut.lampsDirect, opened.lampsDirect, kRed, 0.03);
+    checkFiltered(drawnShut, studio.drawn(kUnderGlass), kRed, 0.05);
+}
+
 TEST_CASE("a pane filters the bounce that passes it within one room", "[slow]") {
     const auto behindScreen = [generator = eachGenerator()](bool hasScreen) {
         GltfWriter scene;

@@ -93,6 +93,57 @@ TEST_CASE("a cabin's window lets in the light of wherever it is", "[slow]") {
     CHECK(inHangar.drawn(Cabin::atEnd(kCabinFloor)) == vec3{0});
 }
 
+TEST_CASE("each of a cabin's windows lets in the light that is before it", "[slow]") {
+    // The west window is in a dark hood, and the east one under the open sky.
+    const Box eastWindow{{2, 0.8f, 0.4f}, {2.1f, 2, 1.6f}};
+    const auto sceneWith = [&](bool moves) {
+        GltfWriter scene;
+        const Box hood{{-3, -0.1f, -0.1f}, {0.5f, 2.5f, 2.1f}};
+        scene.part("hood", shell(hood, 0.2f, moves ? std::vector<Box>{} : std::vector{kCabin}),
+                   scene.material({.color = vec3{0}}));
+        const int cabin = scene.part("cabin", shell(kCabin, 0.1f, {kWindow, eastWindow}), -1);
+        if (moves) scene.animate(cabin, "translation", {0, 1}, {{0, 0, 0, 0}, {0, 9, 0, 0}});
+        return scene;
+    };
+    Settings overcast = byDay();
+    overcast.render.sunIntensity = 0;
+    const LitStudio still{openInferring(sceneWith(false)), overcast};
+    LitStudio studio{openInferring(sceneWith(true)), overcast};
+    std::vector<float> truths;
+    for (const auto& [point, normal] : {std::pair{vec3{0, 0.5f, 1}, kEast}, {{2, 0.5f, 1}, -kEast}}) {
+        const float truth = truths.emplace_back(still.probed(point, normal, ReferenceKind::Physical).light.total().g);
+        CHECK_THAT(studio.probed(point, normal, ReferenceKind::Portal).light.total().g, withinFraction(truth, 0.15));
+        CHECK_THAT(studio.probed(point, normal).light.total().g, withinFraction(truth, 0.35));
+        CHECK_THAT(studio.drawn(point, normal).g, withinFraction(studio.probed(point, normal).light.total().g, 0.08));
+    }
+    CHECK(truths[0] > 2.5f * truths[1]);  // the control: one light for both windows would make the two walls alike
+}
+
+TEST_CASE("a patch of sun bounces in a cabin while the sun is on its window", "[slow]") {
+    Settings settings = byDay();
+    settings.bake.cellSize = 4;  // the truth reads no cells
+    settings.render = {.sunAzimuth = 270, .sunElevation = 45, .sunIntensity = 1, .skyIntensity = 0};
+    const auto onBlackGround = [](bool moves) {
+        Cabin cabin{{kWindow}, moves};
+        cabin.scene.root()["meshes"][0]["primitives"][0]["material"] = cabin.scene.material({.color = vec3{0}});
+        return openInferring(cabin.scene);
+    };
+    constexpr vec3 kCeiling{1, 2.4f, 1};
+    const float truth =
+        LitStudio{onBlackGround(false), settings}.probed(kCeiling, -kUp, ReferenceKind::Physical).light.total().g;
+    REQUIRE(truth > 0.01f);
+    settings.bake.cellSize = 0.5f;
+    LitStudio studio{onBlackGround(true), settings};
+    CHECK_THAT(studio.probed(kCeiling, -kUp).light.total().g, withinFraction(truth, 0.2));
+    CHECK_THAT(studio.probed(kCeiling, -kUp, ReferenceKind::Portal).light.total().g, withinFraction(truth, 0.1));
+    CHECK_THAT(studio.drawn(kCeiling, -kUp).g, withinFraction(truth, 0.2));
+
+    // The control: the same bake, with the cabin in the hangar.
+    studio.player.seek(studio.time = 1);
+    CHECK(studio.probed(Cabin::atEnd(kCeiling), -kUp).light.total() == vec3{0});
+    CHECK(studio.drawn(Cabin::atEnd(kCeiling), -kUp) == vec3{0});
+}
+
 TEST_CASE("a volume that rides with a cabin is its area and a solid that moves has none") {
     Cabin cabin;
     cabin.adopt(cabin.scene.area("lift", kCabin));
@@ -149,7 +200,7 @@ TEST_CASE("a moving room's door can be set by its leaf's name", "[slow]") {
 }
 
 TEST_CASE("the library reads a moving room's own bake", "[slow]") {
-    Cabin cabin;
+    Cabin cabin{{kWindow}};
     cabin.addLamp();
     const LitStudio studio{openInferring(cabin.scene), byDay()};
     const std::string bytes = encodeBake(studio.bake);
@@ -166,6 +217,13 @@ TEST_CASE("the library reads a moving room's own bake", "[slow]") {
                     nullptr, light.data());
     CHECK(light[1] > 0);
     CHECK_THAT(light[1], withinFraction(studio.probed(kCabinFloor).light.lampLayer.g, 0.001));
+
+    dvec3 middle;
+    vec3 outward;
+    REQUIRE(lighttightOpening(own, 0, &middle.x, &outward.x) == 1);
+    CHECK(distance(vec3{middle}, kWindow.centre()) < 0.1f);
+    CHECK(outward.x < -0.99f);
+    CHECK(lighttightOpening(own, 1, &middle.x, &outward.x) == 0);
 }
 
 }  // namespace lt::test
