@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "level/lights/direct_light.h"
+#include "level/lights/moving_panes.h"
 
 namespace lt {
 namespace {
@@ -18,6 +19,7 @@ struct TintedTriangle {
 /// Depth first, each box with the number of texels to skip if a ray misses it. A shader then needs no stack.
 void addPaneTree(std::vector<vec4>& texels, std::span<TintedTriangle> panes) {
     constexpr float kSlack = 0.001f;  // a flat box must survive the rounding
+    if (panes.empty()) return;
     Box box, centres;
     for (const TintedTriangle& pane : panes) {
         box.add(pane.triangle.bounds().grown(kSlack));
@@ -40,16 +42,25 @@ void addPaneTree(std::vector<vec4>& texels, std::span<TintedTriangle> panes) {
     texels[first].w = float(texels.size() - first);
 }
 
-std::vector<vec4> makePaneTree(const Geometry& geometry) {
+void addPaneTrees(const Level& level, std::span<const Mover> movers, DirectTables& tables) {
+    const Geometry& geometry = *level.geometry;
     std::vector<TintedTriangle> panes;
     for (size_t i = 0; i < geometry.panes.size(); ++i) {
         const Facet& pane = geometry.panes[i];
         if (geometry.scene->instances[geometry.surfaces[geometry.paneSurfaces[i]].instance].castsShadow)
             panes.push_back({{{pane.a, pane.b, pane.c}}, SideCodes::facetColor(geometry.paneColors[i])});
     }
-    std::vector<vec4> texels;
-    if (!panes.empty()) addPaneTree(texels, panes);
-    return texels;
+    addPaneTree(tables.panes, panes);
+    tables.treeEnds = {tables.panes.size()};
+    const std::vector<MovingPane> moving = MovingPanes{level}.posed(restPose(*level.scene));
+    for (const Mover& mover : movers) {
+        panes.clear();
+        for (const MovingPane& pane : moving)
+            if (pane.fitting == 0 && std::ranges::count(mover.instances, pane.instance) > 0)
+                panes.push_back({pane.triangle, pane.filter});
+        addPaneTree(tables.panes, panes);
+        tables.treeEnds.push_back(tables.panes.size());
+    }
 }
 
 /// For a point of the square from -1 to 1, which is an unfolded octahedron with +Y in its middle.
@@ -76,9 +87,10 @@ void bakeShadow(const DirectLight& direct, const PlacedLamp& lamp, std::span<uin
 
 }  // namespace
 
-DirectTables makeDirectTables(const Level& level, const Tracer& tracer) {
+DirectTables makeDirectTables(const Level& level, const Tracer& tracer, std::span<const Mover> movers) {
     constexpr size_t kTexels = size_t{kShadowSide} * kShadowSide;
-    DirectTables tables{makePaneTree(*level.geometry)};
+    DirectTables tables;
+    addPaneTrees(level, movers, tables);
     std::vector<const PlacedLamp*> lamps;
     for (const PlacedLamp& lamp : level.lamps) {
         const bool hasShadow = !lamp.isDirectional() && lamp.carrier < 0 && lamps.size() < kMaxShadows;

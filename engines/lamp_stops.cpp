@@ -2,32 +2,39 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "bake/color/color_baker.h"
+#include "level/lights/emitters.h"
 #include "level/lights/lamp_placing.h"
 
 namespace lt {
 namespace {
 
-/// Each stop costs a run of the colour bake and a layer's bytes. A lamp that moves far has at least two.
+using Way = std::vector<Stop>;
+
+/// Each stop costs a run of the colour bake and a layer's bytes. What is animated to go far has at least two.
 constexpr size_t kStopBudget = 32;
 constexpr size_t kMaxStops = 16;
-/// A lamp that is this near a stop, in metres, needs no other, as the cells are about that coarse.
+/// What is this near a stop, in metres, needs no other, as the cells are about that coarse.
 constexpr float kNearStop = 1;
+/// Further than this from the level, a source gives it next to nothing.
+constexpr float kLevelMargin = 10;
 
 /// In metres. The add-ons blend by the same measure.
-float distanceBetween(const PlacedLamp& a, const PlacedLamp& b) {
+float distanceBetween(const Stop& a, const Stop& b) {
     constexpr float kBeamLength = 3;  // a spot that turns moves its patch of light
     constexpr float kOtherArea = 1000;
-    const bool isSpot = a.shape.cone.x != 0;
-    return distance(a.shape.position, b.shape.position) + (a.area == b.area ? 0 : kOtherArea) +
-           (isSpot ? kBeamLength * distance(a.shape.direction, b.shape.direction) : 0);
+    return distance(a.position, b.position) + (a.area == b.area ? 0 : kOtherArea) +
+           kBeamLength * distance(a.direction, b.direction);
 }
 
 /// Each next stop is the point of the way that is furthest from all before it, so any first few are well spread.
-std::vector<PlacedLamp> stopsAlong(const std::vector<PlacedLamp>& way) {
-    std::vector<PlacedLamp> stops{way[0]};
+Way stopsAlong(const Way& way, size_t most) {
+    if (way.empty()) return {};
+    Way stops{way[0]};
     std::vector<float> gaps(way.size(), kInfinity);
-    while (stops.size() < kMaxStops) {
+    while (stops.size() < most) {
         for (size_t i = 0; i < way.size(); ++i) gaps[i] = std::min(gaps[i], distanceBetween(way[i], stops.back()));
         const auto widest = std::ranges::max_element(gaps);
         if (*widest <= kNearStop) break;
@@ -36,55 +43,181 @@ std::vector<PlacedLamp> stopsAlong(const std::vector<PlacedLamp>& way) {
     return stops;
 }
 
-std::vector<std::vector<PlacedLamp>> chooseStops(const Level& level) {
-    constexpr int kSteps = 256;
-    constexpr float kMargin = 10;  // further than this from the level, a lamp gives it next to nothing
-    const auto travels = [](const PlacedLamp& lamp) { return lamp.moves && lamp.carrier < 0 && !lamp.isDirectional(); };
-    std::vector<std::vector<PlacedLamp>> ways;
-    ways.reserve(level.lamps.size());
-    for (const PlacedLamp& lamp : level.lamps) ways.push_back({lamp});
-    for (int step = 1; step < kSteps && std::ranges::any_of(level.lamps, travels); ++step) {
-        const std::vector<PlacedLamp> lamps =
-            posedLamps(level, poseAt(*level.scene, double{animationSeconds(*level.scene)} * step / kSteps));
-        for (size_t i = 0; i < lamps.size(); ++i)
-            if (travels(lamps[i]) && level.bounds.grown(kMargin).contains(lamps[i].shape.position))
-                ways[i].push_back(lamps[i]);
+/// For what a game may carry anywhere: its start, and the middles of the parts of the `most` nearest rooms.
+Way wayThroughRooms(const Tracer& tracer, const Stop& start, size_t most) {
+    const AreaMap& map = *tracer.level().areas;
+    Way middles;
+    for (const AreaPart& part : map.parts()) {
+        const vec3 middle = part.shape.pointInside(part.shape.bounds().centre(), kGrowth);
+        if (tracer.isAir(middle))
+            middles.push_back({middle, start.direction, map.placeAt(middle).area, 0, middle - start.position});
     }
-    for (std::vector<PlacedLamp>& way : ways) way = stopsAlong(way);
-    const auto moving = size_t(std::ranges::count_if(ways, [](const auto& stops) { return stops.size() > 1; }));
-    const size_t each = std::max<size_t>(kStopBudget / std::max<size_t>(moving, 1), 2);
-    for (std::vector<PlacedLamp>& stops : ways) stops.resize(std::min(stops.size(), each));
-    return ways;
+    std::ranges::stable_sort(middles, {}, [](const Stop& stop) { return length(stop.shift); });
+    Way way{start};
+    std::set<AreaId> rooms{start.area};
+    for (const Stop& middle : middles) {
+        if (rooms.size() < most) rooms.insert(middle.area);
+        if (rooms.contains(middle.area)) way.push_back(middle);
+    }
+    return way;
 }
+
+Stop stopOf(const PlacedLamp& lamp, double time) {
+    return {lamp.shape.position, lamp.shape.cone.x != 0 ? lamp.shape.direction : vec3{0}, lamp.area, time};
+}
+
+bool isPartOf(const Mover& mover, const Emitter& emitter) {
+    return emitter.instance >= 0 && std::ranges::count(mover.instances, size_t(emitter.instance)) > 0;
+}
+
+/// The middle of a mover's light, a little before a flat one so that it is in the air. Nothing if it has none.
+std::optional<Stop> glowOf(const Mover& mover, const std::vector<Emitter>& emitters) {
+    Stop sum{vec3{0}, vec3{0}, AreaId::Exterior};
+    float total = 0;
+    for (const Emitter& emitter : emitters) {
+        if (!isPartOf(mover, emitter)) continue;
+        const float power = emitter.triangle.area() * luminance(emitter.radiance);
+        sum.position += power * (emitter.triangle.centre() + kGrowth * emitter.triangle.normal());
+        sum.direction += power * emitter.triangle.normal();
+        total += power;
+    }
+    if (!(total > 0)) return {};
+    return Stop{sum.position / total, sum.direction / total, AreaId::Exterior};
+}
+
+Stop movedBy(const dmat4& motion, Stop stop) {
+    stop.position = motion * dvec4{stop.position, 1};
+    stop.direction = motion * dvec4{stop.direction, 0};
+    return stop;
+}
+
+class StopChooser {
+public:
+    StopChooser(const Tracer& tracer, std::span<const Mover> movers)
+        : tracer_{tracer}, level_{tracer.level()}, scene_{*level_.scene}, movers_{movers}, rest_{restPose(scene_)} {}
+
+    void choose(StoppedBake& stopped) {
+        constexpr int kSteps = 256;
+        const Pose first = poseAt(scene_, 0);
+        const std::vector<Emitter> emitters = movers_.empty() ? std::vector<Emitter>{} : findEmitters(level_, first);
+        for (const PlacedLamp& lamp : level_.lamps) tracks_.push_back({{stopOf(lamp, 0)}});
+        for (const Mover& mover : movers_) {
+            const std::optional<Stop> glow = glowOf(mover, emitters);
+            stopped.atRest.push_back(movedBy(inverse(motionOf(mover, first)), glow.value_or(Stop{})));
+            tracks_.push_back({glow ? Way{placed(*glow, 0)} : Way{}});
+        }
+        const bool moves = !movers_.empty() || std::ranges::any_of(level_.lamps, &PlacedLamp::moves);
+        for (int step = 1; step <= kSteps && moves; ++step)
+            follow(double{animationSeconds(scene_)} * step / kSteps, stopped.atRest);
+
+        const auto travelling = size_t(std::ranges::count_if(
+            tracks_, [](const Track& track) { return track.isCarried() || stopsAlong(track.way, 2).size() > 1; }));
+        const size_t each = kStopBudget / std::max<size_t>(travelling, 1);
+        for (size_t i = 0; i < tracks_.size(); ++i) {
+            const Track& track = tracks_[i];
+            std::vector<Way>& all = i < level_.lamps.size() ? stopped.ofLamps : stopped.ofMovers;
+            all.push_back(track.isCarried() ? stopsAlong(wayThroughRooms(tracer_, track.way[0], each), each)
+                                            : stopsAlong(track.way, std::clamp<size_t>(each, 2, kMaxStops)));
+        }
+    }
+
+private:
+    struct Track {
+        Way way;  ///< within the level
+        bool leaves = false;
+
+        /// It leaves the level by no way. That is how Godot's add-on writes what a script may put anywhere.
+        bool isCarried() const { return leaves && stopsAlong(way, 2).size() == 1; }
+    };
+
+    dmat4 motionOf(const Mover& mover, const Pose& pose) const {
+        return pose.worldFromNode[mover.node] * inverse(rest_.worldFromNode[mover.node]);
+    }
+
+    Stop placed(Stop stop, double time) const {
+        stop.area = level_.areas->placeAt(stop.position).area;
+        stop.time = time;
+        return stop;
+    }
+
+    void follow(double time, const std::vector<Stop>& atRest) {
+        const Pose pose = poseAt(scene_, time);
+        const auto add = [&](Track& track, const Stop& stop) {
+            if (level_.bounds.grown(kLevelMargin).contains(stop.position))
+                track.way.push_back(stop);
+            else
+                track.leaves = true;
+        };
+        const std::vector<PlacedLamp> lamps = posedLamps(level_, pose);
+        for (size_t i = 0; i < lamps.size(); ++i)
+            if (lamps[i].moves && lamps[i].carrier < 0 && !lamps[i].isDirectional())
+                add(tracks_[i], stopOf(lamps[i], time));
+        for (size_t i = 0; i < movers_.size(); ++i)
+            if (Track& track = tracks_[lamps.size() + i]; !track.way.empty())
+                add(track, placed(movedBy(motionOf(movers_[i], pose), atRest[i]), time));
+    }
+
+    const Tracer& tracer_;
+    const Level& level_;
+    const Scene& scene_;
+    std::span<const Mover> movers_;
+    Pose rest_;
+    std::vector<Track> tracks_;  ///< of the lamps, and then of the movers
+};
 
 }  // namespace
 
-StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings,
-                          const Progress& progress) {
-    StoppedBake stopped{bake, chooseStops(level)};
-    if (std::ranges::all_of(stopped.stops, [](const auto& stops) { return stops.size() == 1; })) return stopped;
+StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& bake, std::span<const Mover> movers,
+                          const RenderSettings& settings, const Progress& progress) {
+    StoppedBake stopped{bake};
+    StopChooser{tracer, movers}.choose(stopped);
+    const auto stays = [](const Way& stops) { return stops.size() <= 1; };
+    if (std::ranges::all_of(stopped.ofLamps, stays) && std::ranges::all_of(stopped.ofMovers, stays)) return stopped;
 
-    // A level that has a lamp standing at each stop.
+    // A level that has a lamp standing at each stop, and likewise the emitters.
     Scene scene = *level.scene;
+    const auto groupFor = [&](const StoppedBake::Source& source) {
+        const std::string name = fmt::format("\nstop {} of {} {} in group {}", source.stop,
+                                             source.isLamp ? "lamp" : "mover", source.number, source.group);
+        if (stopped.sourceOfGroup.try_emplace(name, source).second) {
+            scene.lampGroups.push_back(name);
+            scene.lampFactors.push_back(1);
+        }
+        return int(std::ranges::find(scene.lampGroups, name) - scene.lampGroups.begin());
+    };
     Level standing = level;
     standing.lamps.clear();
     for (size_t lamp = 0; lamp < level.lamps.size(); ++lamp) {
-        const std::vector<PlacedLamp>& stops = stopped.stops[lamp];
+        const Way& stops = stopped.ofLamps[lamp];
         for (size_t i = 0; i < stops.size(); ++i) {
-            PlacedLamp& placed = standing.lamps.emplace_back(stops[i]);
+            PlacedLamp& placed = standing.lamps.emplace_back(
+                i == 0 ? level.lamps[lamp] : posedLamps(level, poseAt(scene, stops[i].time))[lamp]);
             placed.moves = false;
-            if (stops.size() == 1) continue;
-            placed.group = int(scene.lampGroups.size());
-            scene.lampGroups.push_back(fmt::format("\nstop {} of lamp {}", i, lamp));
-            scene.lampFactors.push_back(1);
-            stopped.stopOfGroup[scene.lampGroups.back()] = {lamp, i};
+            placed.shape.position = stops[i].position;
+            placed.area = stops[i].area;
+            if (!stays(stops)) placed.group = groupFor({true, lamp, i, placed.group});
+        }
+    }
+    std::vector<Emitter> emitters = findEmitters(level, poseAt(scene, 0));
+    for (size_t mover = 0; mover < movers.size(); ++mover) {
+        const Way& stops = stopped.ofMovers[mover];
+        if (stays(stops)) continue;
+        std::erase_if(emitters, [&](const Emitter& emitter) { return isPartOf(movers[mover], emitter); });
+        for (size_t i = 0; i < stops.size(); ++i) {
+            for (Emitter emitter : findEmitters(level, poseAt(scene, stops[i].time))) {
+                if (!isPartOf(movers[mover], emitter)) continue;
+                for (vec3& corner : emitter.triangle.corners) corner += stops[i].shift;
+                emitter.area = level.areas->placeBefore(emitter.triangle.centre(), emitter.triangle.normal()).area;
+                emitter.group = groupFor({false, mover, i, emitter.group});
+                emitters.push_back(emitter);
+            }
         }
     }
     standing.scene = std::make_shared<Scene>(std::move(scene));
     Settings traced{.bake = settingsOf(bake), .render = settings};
     traced.bake.generator = GeneratorKind::Trace;  // which needs no graphics context
     traced.bake.colorLayers = bake.layers[kLsaoLampLayer] != nullptr;
-    bakeColorLayers(stopped.bake, standing, tracer, traced, {progress}, LayerChoice::Lamps);
+    bakeColorLayers(stopped.bake, standing, tracer, traced, {progress}, LayerChoice::Lamps, 0, &emitters);
     return stopped;
 }
 

@@ -2,28 +2,44 @@
 
 #include "base/progress.h"
 #include "base/settings.h"
+#include "engines/movers.h"
 #include "level/trace/tracer.h"
 #include "lsao/bake.h"
 
 namespace lt {
 
-/// A bake in which each lamp that moves has its bounce at several **stops** along its way. An engine blends the two
-/// nearest, as it cannot bake again.
+/// A point of the way that a lamp or an emissive surface takes.
+struct Stop {
+    vec3 position;
+    vec3 direction;  ///< of a spot, or the mean of the surface's normals; a lamp that shines all round has none
+    AreaId area;
+    double time = 0;  ///< of the animations
+    vec3 shift{0};    ///< from where they have it then
+};
+
+/// A bake in which each lamp and each emissive surface that moves has its light at several stops along its way. An
+/// engine blends the two nearest, as it cannot bake again.
 struct StoppedBake {
-    struct Stop {
-        size_t lamp;  ///< in Level::lamps
-        size_t index;
+    struct Source {
+        bool isLamp;
+        size_t number;  ///< in Level::lamps, or among the movers
+        size_t stop;
+        int group;  ///< its own, in Scene::lampGroups
     };
 
     Bake bake;
     /// By Level::lamps. The first is where the lamp is at the start, and one that stays near that has no other.
-    std::vector<std::vector<PlacedLamp>> stops;
-    /// Each stop has a lamp group of its own in the bake. This goes by that group's name.
-    std::map<std::string, Stop> stopOfGroup;
+    std::vector<std::vector<Stop>> ofLamps;
+    /// Likewise by mover. One that does not glow has none.
+    std::vector<std::vector<Stop>> ofMovers;
+    /// By mover, where its glow is with the scene at rest.
+    std::vector<Stop> atRest;
+    /// Each stop has lamp groups of its own in the bake. This goes by their names.
+    std::map<std::string, Source> sourceOfGroup;
 };
 
 /// The bake is the level's, with its colour layers.
-StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings,
-                          const Progress& progress);
+StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& bake, std::span<const Mover> movers,
+                          const RenderSettings& settings, const Progress& progress);
 
 }  // namespace lt

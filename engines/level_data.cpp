@@ -78,11 +78,11 @@ Json describeWeights(const std::vector<TermWeight>& weights, const Level& level,
     for (const TermWeight& weight : weights) {
         list.push_back({{"source", kSources[size_t(weight.source)]}, {"doors", weight.doors}});
         if (weight.source == TermSource::Lamps) list.back()["group"] = weight.group;
-        const auto stop = stopped.stopOfGroup.find(weight.group);
-        if (stop == stopped.stopOfGroup.end()) continue;
-        const auto [lamp, index] = stop->second;
+        const auto known = stopped.sourceOfGroup.find(weight.group);
+        if (known == stopped.sourceOfGroup.end()) continue;
+        const auto [isLamp, number, stop, group] = known->second;
         list.back().update(
-            {{"group", level.scene->lampGroups[level.lamps[lamp].group]}, {"lamp", lamp}, {"stop", index}});
+            {{"group", level.scene->lampGroups[group]}, {isLamp ? "lamp" : "mover", number}, {"stop", stop}});
     }
     return list;
 }
@@ -94,16 +94,32 @@ Json describeLampGroups(const Scene& scene) {
     return groups;
 }
 
+Json describeStops(const std::vector<Stop>& stops) {
+    Json list = Json::array();
+    for (const Stop& stop : stops)
+        list.push_back(
+            {{"at", tripleOf(stop.position)}, {"direction", tripleOf(stop.direction)}, {"area", int(stop.area)}});
+    return list;
+}
+
+Json describeMovers(const Scene& scene, std::span<const Mover> movers, const StoppedBake& stopped,
+                    const DirectTables& direct, size_t firstPane) {
+    Json list = Json::array();
+    for (size_t i = 0; i < movers.size(); ++i)
+        list.push_back({{"name", scene.nodeName(movers[i].node)},
+                        {"node", scene.nodes[movers[i].node].indexInFile},
+                        {"panes", {firstPane + direct.treeEnds[i], firstPane + direct.treeEnds[i + 1]}},
+                        {"at", tripleOf(stopped.atRest[i].position)},
+                        {"direction", tripleOf(stopped.atRest[i].direction)},
+                        {"stops", describeStops(stopped.ofMovers[i])}});
+    return list;
+}
+
 Json describeLamps(const Level& level, const StoppedBake& stopped, const DirectTables& direct, size_t firstShadowRow) {
     Json lamps = Json::array();
     for (size_t i = 0; i < level.lamps.size(); ++i) {
         const PlacedLamp& lamp = level.lamps[i];
-        Json stops = Json::array();
-        for (const PlacedLamp& stop : stopped.stops[i])
-            stops.push_back({{"at", tripleOf(stop.shape.position)},
-                             {"direction", tripleOf(stop.shape.direction)},
-                             {"area", int(stop.area)}});
-        lamps.push_back({{"name", level.scene->lamps[lamp.index].name}, {"stops", stops}});
+        lamps.push_back({{"name", level.scene->lamps[lamp.index].name}, {"stops", describeStops(stopped.ofLamps[i])}});
         if (direct.shadowRows[i] >= 0) lamps.back()["shadowRow"] = firstShadowRow + direct.shadowRows[i];
         if (lamp.carrier >= 0) lamps.back()["room"] = lamp.carrier;
     }
@@ -118,9 +134,13 @@ Json describeDaylight(const Daylight& day, const ColorLayer& sunLayer) {
             {"horizonColor", tripleOf(day.horizonColor)}};
 }
 
-Json describeMovingRooms(const Level& level) {
+Json describeMovingRooms(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings) {
     Json rooms = Json::array();
-    for (const MovingRoom& room : level.movingRooms) rooms.push_back({{"name", room.name}});
+    for (size_t i = 0; i < level.movingRooms.size(); ++i)
+        rooms.push_back({{"name", level.movingRooms[i].name},
+                         {"middle", tripleOf(level.movingRooms[i].level->bounds.centre())},
+                         {"toSun", tripleOf(bake.movingRooms.at(i).bake->layer(kLsaoSunLayer).toSun)},
+                         {"sunOnWay", describeSunOnWay(tracer, i, settings)}});
     return rooms;
 }
 
@@ -141,8 +161,9 @@ Json describeViewpoint(const Level& level) {
 
 LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& bake, const RenderSettings& settings,
                           const Progress& progress) {
-    const StoppedBake stopped = bakeLampStops(level, tracer, bake, settings, progress);
-    const DirectTables direct = makeDirectTables(level, tracer);
+    const std::vector<Mover> movers = findMovers(*level.scene);
+    const StoppedBake stopped = bakeLampStops(level, tracer, bake, movers, settings, progress);
+    const DirectTables direct = makeDirectTables(level, tracer, movers);
     PlaneTrees trees;
     const int placeTree = addPlaceTree(trees, level, tracer);
     const Json sceneBoxes = describeSceneBoxes(*level.scene, trees);
@@ -161,9 +182,10 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
                     {"areas", describeAreas(level, tracer, bake, settings)},
                     {"portals", describePortals(level)},
                     {"sceneBoxes", sceneBoxes},
-                    {"movingRooms", describeMovingRooms(level)},
+                    {"movingRooms", describeMovingRooms(level, tracer, bake, settings)},
+                    {"movers", describeMovers(*level.scene, movers, stopped, direct, textures.firstPane)},
                     {"lamps", describeLamps(level, stopped, direct, textures.firstShadowRow)},
-                    {"panes", {textures.firstPane, textures.firstPane + direct.panes.size()}},
+                    {"panes", {textures.firstPane, textures.firstPane + direct.treeEnds[0]}},
                     {"weights", describeWeights(textures.weights, level, stopped)}};
     return {formatJson(root), std::move(textures.tables), std::move(textures.colors)};
 }

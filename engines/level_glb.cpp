@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "engines/material_copy.h"
 #include "engines/mesh_copy.h"
+#include "engines/movers.h"
 #include "engines/place_numbers.h"
 #include "scene/gltf/gltf_file.h"
 #include "scene/gltf/lamp_json.h"
@@ -110,6 +111,7 @@ public:
             for (const size_t instance : instancesOf_[i]) addInstance(instance, instancesOf_[i].size() == 1);
         for (size_t r = 0; r < level_.movingRooms.size(); ++r) carriedBy(level_.movingRooms[r].node)["carries"] = r;
         markLeaves();
+        for (size_t i = 0; const Mover& mover : findMovers(scene_)) carriedBy(mover.node)["mover"] = i++;
         if (const Json& asset = source_.root.at("asset"); asset.contains("copyright"))
             glb_.root["asset"]["copyright"] = asset["copyright"];
         return glb_.encode();

@@ -4,7 +4,7 @@
 //
 // The add-on writes two texels at lsaoLists(), and five for each lamp:
 //
-//     the number of moving rooms; the first texel of the panes' tree, and its end
+//     the number of moving rooms; the first texel of the panes' tree, and its end; the texel of the next tree, or 0
 //     the number of lamps, and the first one's texel; the texel of the first area's range of them; 1 if any has a share
 //
 //     the share that is drawn here; the share that the engine draws in a pass of its own; its shadow's row; Godot's link
@@ -12,6 +12,9 @@
 //     its direction; the cosine of its outer cone
 //     its light from a metre away; 1 / the range that the engine has for it
 //     the powers of the distance and of the range's window; the slope of a glTF cone, or the power of a Godot cone's rim
+//
+// Each further tree is that of something that moves. It has a texel whose last three numbers are as in the first above, and
+// then the three rows of the matrix that takes a point back to where it is at rest.
 
 const int kLsaoLampTexels = 5;
 
@@ -21,13 +24,13 @@ bool lsaoPassesLeft(vec3 from, vec3 to, vec3 direction) {
     return (side != 0.0 ? side : dot(to - from, vec3(1.0, 3.1, 9.7))) > 0.0;
 }
 
-// The range of the panes' texels.
-ivec2 lsaoPanes() {
-    return ivec2(lsaoStateAt(lsaoLists()).yz);
+// The range of the first tree's texels, and the link to the next.
+ivec3 lsaoPanes() {
+    return ivec3(lsaoStateAt(lsaoLists()).yzw);
 }
 
-// What they let through, from a point along a unit direction.
-vec3 lsaoThroughPanes(ivec2 tree, vec3 point, vec3 direction, float reach) {
+// What one tree's panes let through, from a point to `reach` times a direction.
+vec3 lsaoThroughTree(ivec2 tree, vec3 point, vec3 direction, float reach) {
     vec3 slopes = clamp(1.0 / (direction + vec3(equal(direction, vec3(0.0))) * 1e-12), vec3(-1e12), vec3(1e12));
     vec3 passed = vec3(1.0);
     int node = tree.x;
@@ -49,6 +52,23 @@ vec3 lsaoThroughPanes(ivec2 tree, vec3 point, vec3 direction, float reach) {
             }
         }
         node += isMet && high.w == 0.0 ? 2 : int(low.w);
+    }
+    return passed;
+}
+
+// The same for that tree and all that follow it.
+vec3 lsaoThroughPanes(ivec3 first, vec3 point, vec3 direction, float reach) {
+    vec3 passed = vec3(1.0);
+    ivec3 tree = first;
+    mat4 toRest = mat4(1.0);
+    bool isLast = false;
+    while (!isLast) {
+        passed *= lsaoThroughTree(tree.xy, (vec4(point, 1.0) * toRest).xyz, (vec4(direction, 0.0) * toRest).xyz, reach);
+        isLast = tree.z == 0;
+        if (!isLast) {
+            toRest = mat4(lsaoStateAt(tree.z + 1), lsaoStateAt(tree.z + 2), lsaoStateAt(tree.z + 3), vec4(0.0));
+            tree = ivec3(lsaoStateAt(tree.z).yzw);
+        }
     }
     return passed;
 }

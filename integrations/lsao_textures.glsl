@@ -127,7 +127,8 @@ uint lsaoPartsAt(ivec3 base, ivec4 bricks, vec3 at) {
 struct LsaoReader {
     ivec3 base;
     ivec4 header;  // the first texel of its tables
-    vec3 outside;  // what its sky is multiplied by
+    vec3 outside;  // what its sky is multiplied by,
+    mat4 openings;  // but for that which comes in by one of a moving room's openings
 };
 
 LsaoGrid lsaoGridAt(LsaoReader reader, int index) {
@@ -162,6 +163,11 @@ uvec2 lsaoCornerCell(LsaoReader reader, LsaoGrid grid, LsaoCorners corners, int 
     return uvec2(rank < 0 ? kLsaoNoCell : uint(rank), (uint(brick.z >> 16) << 24u) | uint(brick.w));
 }
 
+// `source` is 1 for the sky, and from 2 on for what comes in by an opening.
+vec3 lsaoLightOutside(LsaoReader reader, float source) {
+    return source > 1.0 ? (reader.openings * vec4(equal(vec4(source), vec4(2.0, 3.0, 4.0, 5.0)))).rgb : reader.outside;
+}
+
 // The sum of its brick's terms, each times its weight.
 vec3 lsaoCellLight(LsaoReader reader, uvec2 cell, vec3 n) {
     ivec3 faces = ivec3(lsaoFacesOf(n));
@@ -169,7 +175,7 @@ vec3 lsaoCellLight(LsaoReader reader, uvec2 cell, vec3 n) {
     for (int i = 0; i < int(cell.y >> 24u); i++) {
         ivec2 term = ivec2(lsaoTable(reader.base.x + int(cell.y & 0xffffffu) + i).xy);
         vec4 source = lsaoStateAt(reader.base.z + 4 + reader.header.w + term.x);
-        vec3 weight = source.w > 0.0 ? source.rgb * reader.outside : source.rgb;
+        vec3 weight = source.w > 0.0 ? source.rgb * lsaoLightOutside(reader, source.w) : source.rgb;
         int first = reader.base.y + 6 * (term.y + int(cell.x));
         if (weight != vec3(0.0)) {
             light += weight * (lsaoColor(first + faces.x) * (n.x * n.x) + lsaoColor(first + faces.y) * (n.y * n.y) + lsaoColor(first + faces.z) * (n.z * n.z));
@@ -193,13 +199,16 @@ vec3 lsaoOpenSky(LsaoReader reader, float belowHorizon, vec3 normal) {
 #define LSAO_SKY_VALUE lsaoOpenSky
 #include "lsao/walk.glsl"
 
-// The light of one bake. Its sky is multiplied by `outside`.
-vec3 lsaoLightOfBake(ivec3 base, int place, vec3 worldPosition, vec3 worldNormal, vec3 outside) {
+// The light of one bake. The last two are as a reader has them.
+vec3 lsaoLightOfBake(ivec3 base, int place, vec3 worldPosition, vec3 worldNormal, vec3 outside, mat4 openings) {
     if (place == kLsaoHidden) {
         return vec3(0.0);
     }
-    LsaoReader reader = LsaoReader(base, ivec4(lsaoTable(base.x)), outside);
+    LsaoReader reader = LsaoReader(base, ivec4(lsaoTable(base.x)), outside, openings);
     uint portal = place < reader.header.z ? kLsaoNoPortal : uint((place - reader.header.z) >> 1);
+    if (portal != kLsaoNoPortal) {
+        reader.outside = lsaoLightOutside(reader, lsaoStateAt(base.z + 4 + int(portal)).y);
+    }
     vec3 normal = normalize(lsaoFromWorld(base, vec4(worldNormal, 0.0)));
     return lsaoWalk(reader, uint(lsaoAreaOf(base, place)), portal, lsaoFromWorld(base, vec4(worldPosition, 1.0)), normal, normal, lsaoTable(base.x + 1).y);
 }
@@ -232,6 +241,7 @@ ivec2 lsaoLocate(int place, vec3 worldPosition, vec3 worldNormal) {
 vec3 lsaoLightAt(ivec2 located, vec3 worldPosition, vec3 worldNormal) {
     ivec4 room = located.y == 0 ? ivec4(0) : ivec4(lsaoStateAt(located.y));
     vec3 outside = vec3(located.y == 0 ? 1.0 : 0.0);
+    mat4 openings = mat4(0.0);
     vec3 light = vec3(0.0);
     for (int i = 0; i <= room.w; i++) {
         bool isOpening = i < room.w;
@@ -243,8 +253,9 @@ vec3 lsaoLightAt(ivec2 located, vec3 worldPosition, vec3 worldNormal) {
             normal = lsaoStateAt(located.y + 2 + 2 * i).xyz;
             place = lsaoPlaceAt(ivec3(0), point.xyz);
         }
-        light = lsaoLightOfBake(isOpening ? ivec3(0) : room.xyz * ivec3(4096, 4096, 1), place, point.xyz, normal, isOpening ? vec3(1.0) : outside);
+        light = lsaoLightOfBake(isOpening ? ivec3(0) : room.xyz * ivec3(4096, 4096, 1), place, point.xyz, normal, isOpening ? vec3(1.0) : outside, openings);
         outside += light * point.w;
+        openings += outerProduct(vec4(light, 0.0), vec4(equal(ivec4(i), ivec4(0, 1, 2, 3))));
     }
     return light;
 }

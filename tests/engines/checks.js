@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { writeCubes } from './cubes.js';
+import { block, writeCubes } from './cubes.js';
 import { checkLampGroups } from './lamp_groups.js';
 import { exportLevel, SOURCE, WORK } from './support.js';
 
@@ -234,7 +234,7 @@ async function checkKitLevel(engine, t, corpus) {
 }
 
 /**
- * A cabin of 2 m, whose middle starts at the origin and moves 20 m along x.
+ * A cabin of 2 m, whose middle starts at the origin and moves 20 m along x. From 13 m on it is under a canopy.
  * @param {string} name
  * @param {boolean} isSealed
  */
@@ -247,7 +247,8 @@ function writeCabin(name, isSealed) {
             scale: [0, 1, 2].map((i) => (i === axis ? 0.1 : i === 0 && axis === 1 && side > 0 && !isSealed ? 1 : 2.2)),
         })),
     );
-    const nodes = [...slabs, { name: 'cabin', children: slabs.map((_, i) => i) }, { mesh: 0, translation: [10, -2, 0], scale: [30, 1, 10] }];
+    const [ground, canopy] = [block([-5, -2.5, -5], [25, -1.5, 5]), block([13, 1.2, -1.5], [25, 1.3, 1.5])];
+    const nodes = [...slabs, { name: 'cabin', children: slabs.map((_, i) => i) }, ground, canopy];
     return writeCubes(name, { nodes }, { node: slabs.length, from: [0, 0, 0], to: [20, 0, 0] });
 }
 
@@ -262,17 +263,17 @@ async function checkMovingRoom(engine, t) {
     const fromOutside = (x) => ({ room: [x, 0, 0], eye: [x, 0, 3], target: [x, 0, 0] });
     const lists = { inside: [0, 13].map(floorAt), outside: [fromOutside(13)] };
     const sealed = await shootAll(engine, exportLevel(writeCabin('sealed-cabin', true), engine.name, 'render.sunIntensity=0'), lists);
-    const exported = exportLevel(writeCabin('open-cabin', false), engine.name, 'render.sunIntensity=0');
+    const exported = exportLevel(writeCabin('open-cabin', false), engine.name, 'render.sunElevation=90');
     const open = await shootAll(engine, exported, lists);
 
     await t.test('a sealed one is black inside wherever it is, and lit outside', () => {
         assert.deepEqual(sealed.inside.map(({ centre, area }) => [centre[1], area]), [[0, 'cabin'], [0, 'cabin']]);
         assert(sealed.outside[0].centre[1] > 0.1);
     });
-    await t.test('one with hatches shows what probe says', (t) => {
-        const [truth] = exported.probe([{ position: [0, -1, 0], normal: [0, 1, 0] }], { direct: true });
-        assert(truth.light[1] > 0.01, 'the control: its floor is lit');
-        assertMatches(t, open.inside, [truth, truth], 0.52);
+    await t.test('one with two hatches shows what probe says, with the sun on both and on one', (t) => {
+        const truths = [0, 13].flatMap((x) => exported.probe([{ position: [x, -1, 0], normal: [0, 1, 0] }], { direct: true, time: x / 20 }));
+        assert(truths[1].light[1] > 0.01 && truths[1].light[1] < 0.8 * truths[0].light[1], 'the control: the canopy shades one hatch');
+        assertMatches(t, open.inside, truths, 0.52);
     });
 }
 

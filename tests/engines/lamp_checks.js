@@ -1,4 +1,4 @@
-// More lamps than an engine has room for, panes, ranges, a fitting, a lamp that moves and one that only the side file has.
+// More lamps than an engine has room for, panes, ranges, a fitting, a lamp that moves with a pane and a glowing cube, and one that only the side file has.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,6 +14,7 @@ const RED_GLASS = {
     pbrMetallicRoughness: { baseColorFactor: [0.9, 0.2, 0.1, 1], metallicFactor: 0 },
     extensions: { KHR_materials_transmission: { transmissionFactor: 1 } },
 };
+const GLOWING = { ...GREY, emissiveFactor: [1, 0.8, 0.6] };
 /** @type {Triple} */
 const END_OF_WAY = [38.2, 2, 2];
 
@@ -30,6 +31,8 @@ const POINTS = {
 };
 /** @type {Point[]} They face away from the lamp that moves, in the room that it leaves and the one that it comes to. */
 const BOUNCED = [32, 37].map((x) => ({ position: [x, 1, 2], normal: [0, -1, 0] }));
+/** Likewise for the glowing cube that it carries through two other rooms, and under the start and the end of its pane's way. */
+const CARRIED = { glow: [32, 37].map((x) => facingUp(x, 6.5)), pane: [31, END_OF_WAY[0]].map((x) => facingUp(x - 18, 7)) };
 
 /**
  * Sealed rooms in a row along x, and a pane in the sun before them.
@@ -42,7 +45,10 @@ export function exportLamps(engine) {
     /** @type {(x: number, y: number) => ReturnType<typeof block>} */
     const pane = (x, y) => block([x - 1, y, 1], [x + 1, y + 0.02, 3], { mesh: 1 });
     const nodes = [
-        lampAt(3, [31, 2, 2], { name: 'carried' }),
+        lampAt(3, [31, 2, 2], { name: 'carried', children: [1, 2] }),
+        block([-0.3, -0.3, 4.2], [0.3, 0.3, 4.8], { mesh: 3 }),
+        block([-19, -1, 4], [-17, -0.98, 6], { mesh: 1 }),
+        ...[30, 35].flatMap((x) => wallsRound([x, 0, 5], [x + 4, 3, 8])),
         ...wallsRound([0, 0, 0], [8, 3, 8]),
         ...Array.from({ length: 16 }, (_, i) => lampAt(0, [1 + 2 * (i % 4), 2.5, 1 + 2 * (i >> 2)])),
         block([4.8, 0.6, 4.8], [7.2, 0.65, 7.2]),
@@ -54,7 +60,7 @@ export function exportLamps(engine) {
         ...[...room(41, 47), lampAt(2, [43, 2, 2])],
     ];
     const extensionsUsed = ['KHR_lights_punctual', 'KHR_materials_transmission'];
-    const parts = { nodes, materials: [GREY, RED_GLASS, { ...GREY, doubleSided: true }], extensions: { KHR_lights_punctual: { lights } }, extensionsUsed };
+    const parts = { nodes, materials: [GREY, RED_GLASS, { ...GREY, doubleSided: true }, GLOWING], extensions: { KHR_lights_punctual: { lights } }, extensionsUsed };
     const scene = writeCubes('lamps', parts, { node: 0, from: [31, 2, 2], to: END_OF_WAY });
     const lamps = { added: { type: 'spot', position: [21, 1.5, 2], direction: [0.3, -1, 0], color: [0.5, 1, 1], intensity: LUX_OF_WHITE } };
     writeFileSync(join(WORK, 'lamps.lighttight.json'), JSON.stringify({ lamps }));
@@ -75,7 +81,11 @@ export async function checkLamps(engine, exported, t) {
         ranged: ranged.map(litPatchAt),
         fitting: fitting.map(litPatchAt),
         before: BOUNCED.map(patchAt),
+        glowBefore: CARRIED.glow.map(patchAt),
+        paneBefore: CARRIED.pane.map(litPatchAt),
         after: BOUNCED.map((point) => ({ ...patchAt(point), carried: END_OF_WAY })),
+        glowAfter: CARRIED.glow.map(patchAt),
+        paneAfter: CARRIED.pane.map(litPatchAt),
     });
     const all = exported.probe(Object.values(POINTS).flat(), { direct: true });
     const truths = Object.fromEntries(Object.entries(POINTS).map(([name, points]) => [name, all.splice(0, points.length)]));
@@ -95,9 +105,17 @@ export async function checkLamps(engine, exported, t) {
         assertMatches(t, seen.fitting, truths.fitting);
         assert(worstError(seen.fitting, exported.probe(fitting)) > 1, 'the control: most of that is direct light');
     });
+    const [first, last] = [0, 0.999].map((time) => exported.probe([...BOUNCED, ...CARRIED.glow, ...CARRIED.pane], { direct: true, time }));
     await t.test("a lamp's bounce goes with it into another room", (t) => {
-        const [first, last] = [0, 0.999].map((time) => exported.probe(BOUNCED, { direct: true, time }));
         assert(first[0].light[1] > 0.01 && last[1].light[1] > 0.01);
-        assertMatches(t, [...seen.before, ...seen.after], [...first, ...last]);
+        assertMatches(t, [...seen.before, ...seen.after], [...first.slice(0, 2), ...last.slice(0, 2)]);
+    });
+    await t.test('so does the light of an emissive surface', (t) => {
+        assert(first[2].light[1] > 0.01 && last[3].light[1] > 0.01);
+        assertMatches(t, [...seen.glowBefore, ...seen.glowAfter], [...first.slice(2, 4), ...last.slice(2, 4)]);
+    });
+    await t.test('a pane that moves takes its patch along', (t) => {
+        assert(first[4].light[1] < 0.7 * last[4].light[1] && last[5].light[1] < 0.7 * first[5].light[1], 'the control: it dims the green');
+        assertMatches(t, [...seen.paneBefore, ...seen.paneAfter], [...first.slice(4), ...last.slice(4)]);
     });
 }

@@ -9,7 +9,10 @@ const VERSION = 3;
  * @typedef {Partial<LookValues> & {name: string, exposure: number, transition: number}} Look
  * @typedef {{node: number, poses: number[][]}} Swing
  * @typedef {Look & {priority: number, volume: number, enterTree: number, stayTree: number}} SceneBox
- * @typedef {{name: string, stops: {at: Triple, direction: Triple, area: number}[], shadowRow?: number}} BakedLamp
+ * @typedef {{at: Triple, direction: Triple, area: number}} Stop
+ * @typedef {{name: string, stops: Stop[], shadowRow?: number}} BakedLamp
+ * @typedef {{node: number, panes: [number, number], at: Triple, direction: Triple, stops: Stop[]}} BakedMover
+ * @typedef {{name: string, middle?: Triple, toSun?: Triple, sunOnWay?: {at: Triple, shares: Triple[]}[]}} BakedRoom
  * @typedef {object} LevelData What level.json holds.
  * @property {number} version
  * @property {Triple} origin
@@ -23,10 +26,11 @@ const VERSION = 3;
  * @property {Look[]} areas
  * @property {{name: string, areas: [number, number], door: boolean, open: number, leaves: string[], swings?: Swing[]}[]} portals
  * @property {SceneBox[]} sceneBoxes
- * @property {{name: string}[]} [movingRooms]
+ * @property {BakedRoom[]} [movingRooms]
+ * @property {BakedMover[]} [movers]
  * @property {BakedLamp[]} [lamps]
  * @property {[number, number]} [panes]
- * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string, lamp?: number, stop?: number}[]} weights
+ * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string, lamp?: number, mover?: number, stop?: number}[]} weights
  */
 
 /** @param {string | URL} url */
@@ -58,8 +62,10 @@ export class Bake {
         return new Bake(data, new Float32Array(tables), new Uint8Array(cells));
     }
 
-    /** @type {Map<number, number[]>} by a lamp that moves, the share of each of its stops */
+    /** @type {Map<object | undefined, number[]>} by a lamp or a mover, the share of each of its stops */
     #stopShares = new Map();
+    /** @type {Map<number, {slot: number, sun: Color}> | undefined} a moving room's, by portal: which of the shader's it is, and its share of the sun */
+    openings;
 
     /**
      * @param {LevelData} data
@@ -103,31 +109,36 @@ export class Bake {
         this.place(worldFromLevel);
         textures.write(first, this.bakeFromWorld.clone().transpose().toArray().slice(0, 12));
         textures.write(first + 3, this.colors.sky.toArray());
-        this.data.portals.forEach((portal, i) => textures.write(first + 4 + i, [portal.door ? 1 - this.open[i] : 0]));
+        /** @type {(portal: number) => number} as lsao_textures.glsl numbers the light outside */
+        const sourceOf = (portal) => 2 + (this.openings?.get(portal)?.slot ?? -1);
+        this.data.portals.forEach((portal, i) => textures.write(first + 4 + i, [portal.door ? 1 - this.open[i] : 0, sourceOf(i)]));
         const weight = new Color();
-        this.data.weights.forEach(({ source, doors, group = '', lamp = -1, stop = 0 }, i) => {
-            const share = this.#stopShares.get(lamp)?.[stop] ?? Number(stop === 0);
+        this.data.weights.forEach(({ source, doors, group = '', lamp = -1, mover = -1, stop = 0 }, i) => {
+            const share = this.#stopShares.get(this.data.lamps?.[lamp] ?? this.data.movers?.[mover])?.[stop] ?? Number(stop === 0);
             const passed = doors.reduce((product, door) => product * this.open[door], share * (this.groups.get(group) ?? 1));
-            textures.write(first + 4 + this.open.length + i, [...weight.copy(this.colors[source]).multiplyScalar(passed), Number(source === 'sky')]);
+            const opening = doors.find((door) => this.openings?.has(door)) ?? -1;
+            weight.copy(this.colors[source]).multiplyScalar(passed);
+            if (source === 'sun' && this.openings) weight.multiply(this.openings.get(opening)?.sun ?? new Color(0));
+            textures.write(first + 4 + this.open.length + i, [...weight, source === 'sky' ? sourceOf(opening) : 0]);
         });
     }
 
     /**
-     * Gives a lamp that moves the bounce of the two nearest stops in its area.
-     * @param {number} lamp in data.lamps
+     * Gives a lamp or a mover the light of the two nearest stops in its area.
+     * @param {BakedLamp | BakedMover} source
      * @param {Vector3} point of the bake
-     * @param {Vector3} [direction] of a spot
+     * @param {Vector3} [direction] of a spot or a mover
      */
-    moveLamp(lamp, point, direction) {
+    moveSource(source, point, direction) {
         const BEAM_LENGTH = 3;
         const here = this.areaAt(point);
-        const nearness = (this.data.lamps?.[lamp].stops ?? []).map(({ at, direction: aim, area }) => {
+        const nearness = source.stops.map(({ at, direction: aim, area }) => {
             const away = point.distanceTo(new Vector3(...at)) + BEAM_LENGTH * (direction?.distanceTo(new Vector3(...aim)) ?? 0);
             return this.data.areas[area] === here ? 1 / (away + 1e-6) : 0;
         });
         const two = [...nearness.keys()].sort((a, b) => nearness[b] - nearness[a]).slice(0, 2);
         const sum = two.reduce((total, stop) => total + nearness[stop], 1e-20);
-        this.#stopShares.set(lamp, nearness.map((own, stop) => (two.includes(stop) ? own / sum : 0)));
+        this.#stopShares.set(source, nearness.map((own, stop) => (two.includes(stop) ? own / sum : 0)));
     }
 
     /**

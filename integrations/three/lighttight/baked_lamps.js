@@ -24,9 +24,9 @@ export class BakedLamps {
         this.#textures = textures;
         const byName = new Map(lamps.map((lamp) => [lamp.light.userData.lighttight?.lamp, lamp]));
         this.#lamps = (bake.data.lamps ?? [])
-            .flatMap((baked, index) => {
+            .flatMap((baked) => {
                 const lamp = byName.get(baked.name);
-                return lamp ? [{ lamp, baked, index, area: baked.stops[0].area }] : [];
+                return lamp ? [{ lamp, baked, area: baked.stops[0].area }] : [];
             })
             .sort((a, b) => a.area - b.area);
         const areas = this.#lamps.map(({ area }) => area);
@@ -39,12 +39,13 @@ export class BakedLamps {
         const { lists, firstArea, firstLamp } = this.#textures;
         const metres = bakeFromWorld.getMaxScaleOnAxis();
         let hasShares = false;
-        this.#lamps.forEach(({ lamp, baked: { stops, shadowRow }, index }, slot) => {
+        this.#lamps.forEach(({ lamp, baked }, slot) => {
+            const { stops, shadowRow } = baked;
             const { light } = lamp;
             const point = light.getWorldPosition(new Vector3()).applyMatrix4(bakeFromWorld);
             const spot = light instanceof SpotLight ? light : undefined;
             const direction = spot?.target.getWorldPosition(new Vector3()).applyMatrix4(bakeFromWorld).sub(point).normalize();
-            if (stops.length > 1) this.#bake.moveLamp(index, point, direction);
+            if (stops.length > 1) this.#bake.moveSource(baked, point, direction);
 
             const isDrawn = shadowRow !== undefined && leftOver(lamp) > 0 && point.distanceTo(new Vector3(...stops[0].at)) < STRAYED;
             hasShares ||= isDrawn;

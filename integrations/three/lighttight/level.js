@@ -8,6 +8,7 @@ import { Glow } from './glow.js';
 import { Leaves } from './leaves.js';
 import { Lights } from './lights.js';
 import { inPlaces, lightMaterial, texturesOf } from './materials.js';
+import { Mover } from './mover.js';
 import { MovingRoom } from './moving_room.js';
 import { tagSource } from './source.js';
 import { Textures } from './textures.js';
@@ -46,6 +47,8 @@ export class LighttightLevel extends Group {
     #textures;
     #glow;
     #leaves;
+    /** @type {Mover[]} */
+    #movers = [];
     #materialTextures = 0;
     #factor = 1;
 
@@ -74,10 +77,13 @@ export class LighttightLevel extends Group {
         this.#leaves = new Leaves(this, gltf.scene);
         /** @type {MovingRoom[]} */
         this.movingRooms = [];
+        bake.place(this.matrixWorld);
         gltf.scene.traverse((node) => {
             const index = node.userData.lighttight?.carries;
             const data = bake.data.movingRooms?.[index];
-            if (data) this.movingRooms[index] = new MovingRoom(data.name, rooms[index], node, this.matrixWorld);
+            if (data) this.movingRooms[index] = new MovingRoom(data, rooms[index], node, this.matrixWorld);
+            const mover = node.userData.lighttight?.mover;
+            if (mover !== undefined) this.#movers.push(new Mover(bake, mover, node));
         });
         gltf.scene.traverse((mesh) => {
             if (!(mesh instanceof Mesh)) return;
@@ -195,6 +201,7 @@ export class LighttightLevel extends Group {
     }
 
     #updateBakes() {
+        for (const mover of this.#movers) mover.update(this.bake, this.#textures);
         this.bake.update(this.matrixWorld, this.#textures);
         this.movingRooms.forEach((room, i) => room.update(this.bake, this.#textures, i));
     }

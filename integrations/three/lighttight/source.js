@@ -73,7 +73,7 @@ function spareShadow(mesh, triangles) {
  * @param {import('three/addons/loaders/GLTFLoader.js').GLTF} gltf
  * @param {import('./bake.js').LevelData} data
  */
-export function tagSource({ parser, scene }, { source, portals }) {
+export function tagSource({ parser, scene }, { source, portals, movers = [] }) {
     if (!source) throw new Error('the level was exported before it could be lit in place; export it again');
     /** @type {Map<number, Object3D>} */
     const nodes = new Map();
@@ -89,6 +89,7 @@ export function tagSource({ parser, scene }, { source, portals }) {
     for (const index of source.shadowless) tag(index, { castsShadow: false });
     for (const { node } of portals.flatMap(({ swings = [] }) => swings)) tag(node, { leaf: node });
     source.movingRooms.forEach(({ node }, room) => tag(node, { carries: room }));
+    movers.forEach(({ node }, mover) => tag(node, { mover }));
 
     // A node with more than one thing on it becomes a group of those, and they may be groups of meshes.
     const own = new Set(nodes.values());
@@ -97,7 +98,7 @@ export function tagSource({ parser, scene }, { source, portals }) {
     /** @type {Map<number, Light>} */
     const lights = new Map();
     for (const [index, node] of nodes) {
-        for (const part of partsOf(node)) part.userData.lighttight = { ...node.userData.lighttight, leaf: undefined, carries: undefined };
+        for (const part of partsOf(node)) part.userData.lighttight = { ...node.userData.lighttight, leaf: undefined, carries: undefined, mover: undefined };
         const light = [node, ...partsOf(node)].find((part) => part instanceof Light);
         if (!light) continue;
         light.layers.disableAll(); // unless it is one of the lamps: the level adds the sun as it was baked

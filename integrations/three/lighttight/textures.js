@@ -6,6 +6,7 @@ const STATE_WIDTH = 256;
 /** As in lsao_textures.glsl and direct_light.glsl. */
 export const MAX_OPENINGS = 4;
 export const LAMP_TEXELS = 5;
+export const TREE_TEXELS = 4;
 const ROOM_TEXELS = 1 + 2 * MAX_OPENINGS;
 
 /** @type {(texels: Float32Array | Uint8Array, width: number) => DataTexture} */
@@ -36,7 +37,8 @@ export class Textures {
         }
         /** The texels of the state that direct_light.glsl describes. */
         this.lists = tables[7] = end[2];
-        this.firstArea = this.roomAt(bakes.length - 1);
+        this.firstTree = this.roomAt(bakes.length - 1);
+        this.firstArea = this.firstTree + TREE_TEXELS * (data.movers?.length ?? 0);
         this.firstLamp = this.firstArea + data.areas.length;
         this.#state = new Float32Array(4 * STATE_WIDTH * Math.ceil((this.firstLamp + LAMP_TEXELS * (data.lamps?.length ?? 0)) / STATE_WIDTH));
         this.uniforms = {
@@ -44,7 +46,14 @@ export class Textures {
             lsaoColors: { value: textureOf(cells, WIDTH) },
             lsaoState: { value: textureOf(this.#state, STATE_WIDTH) },
         };
-        this.write(this.lists, [bakes.length - 1, ...(data.panes ?? [])]);
+        // Each tree of panes leads to the one before it.
+        let next = 0;
+        data.movers?.forEach(({ panes }, i) => {
+            if (panes[1] === panes[0]) return;
+            this.write(this.firstTree + TREE_TEXELS * i, [0, ...panes, next]);
+            next = this.firstTree + TREE_TEXELS * i;
+        });
+        this.write(this.lists, [bakes.length - 1, ...(data.panes ?? [0, 0]), next]);
     }
 
     /**

@@ -29,8 +29,10 @@ var tables: PackedFloat32Array
 var cells: PackedByteArray
 ## Its first row of the tables, its first row of the colours, and its first texel of the state, in the shaders' textures.
 var base := Vector3i.ZERO
+## A moving room's, by portal: the "slot" of the shader's that stands for it, and its share of the "sun".
+var openings := {}
 
-## By a lamp that moves, the share of each of its stops.
+## By "lamp" or "mover" and its number, the share of each of its stops.
 var _stop_shares := {}
 var _sent := []
 
@@ -76,39 +78,46 @@ func place(world_from_level: Transform3D) -> void:
 
 ## Sends its position, the colours and the doors to the shaders, if they have changed.
 func send(textures: Textures) -> void:
-	if _sent == [bake_from_world, colors, open, groups, _stop_shares]:
+	if _sent == [bake_from_world, colors, open, groups, _stop_shares, openings]:
 		return
-	_sent = [bake_from_world, colors.duplicate(), open.duplicate(), groups.duplicate(), _stop_shares.duplicate()]
+	_sent = [bake_from_world, colors.duplicate(), open.duplicate(), groups.duplicate(), _stop_shares.duplicate(), openings.duplicate(true)]
 	for row in 3:
 		textures.write(base.z + row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
 	textures.write(base.z + 3, colors.sky, gain)
 	for i in open.size():
-		textures.write(base.z + 4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, 0, 0))
+		textures.write(base.z + 4 + i, Vector3(1.0 - open[i] if data.portals[i].door else 0.0, _source_of(i), 0))
 	for i: int in data.weights.size():
 		var term: Dictionary = data.weights[i]
 		var weight: Vector3 = colors[term.source] * groups.get(term.get("group"), 1.0)
 		if "stop" in term:
-			weight *= _stop_shares.get(int(term.lamp), {0: 1.0}).get(int(term.stop), 0.0)
+			var kind := "lamp" if "lamp" in term else "mover"
+			weight *= _stop_shares.get([kind, int(term[kind])], {0: 1.0}).get(int(term.stop), 0.0)
+		var opening := -1
 		for door: int in term.doors:
 			weight *= open[door]
-		textures.write(base.z + 4 + open.size() + i, weight, float(term.source == "sky"))
+			opening = door if door in openings else opening
+		if term.source == "sun" and openings:
+			weight *= openings[opening].sun if opening >= 0 else Vector3.ZERO
+		textures.write(base.z + 4 + open.size() + i, weight, _source_of(opening) if term.source == "sky" else 0)
 
 
-## Gives one of data.lamps the bounce of the two nearest stops in its area. `direction` is a spot's, or else zero.
-func move_lamp(lamp: int, point: Vector3, direction: Vector3) -> void:
+## Gives a "lamp" or a "mover" the light of the two nearest stops in its area. A lamp that is no spot has a zero `direction`.
+func move_source(kind: String, index: int, point: Vector3, direction: Vector3) -> void:
+	var stops: Array = data[kind + "s"][index].stops
 	var here := area_at(point)
 	var ranked := []
-	for i: int in data.lamps[lamp].stops.size():
-		var stop: Dictionary = data.lamps[lamp].stops[i]
+	for i: int in stops.size():
+		var stop: Dictionary = stops[i]
 		var away := point.distance_to(triple(stop.at)) + (BEAM_LENGTH * direction.distance_to(triple(stop.direction)) if direction else 0.0)
 		if is_same(data.areas[int(stop.area)], here):
 			ranked.append(Vector2(away + 1e-6, i))
 	ranked.sort()
 	var two := ranked.slice(0, 2)
 	var sum: float = two.reduce(func(total: float, stop: Vector2) -> float: return total + 1.0 / stop.x, 0.0)
-	_stop_shares[lamp] = {}
+	var shares := {}
 	for stop: Vector2 in two:
-		_stop_shares[lamp][int(stop.y)] = 1.0 / (stop.x * sum)
+		shares[int(stop.y)] = 1.0 / (stop.x * sum)
+	_stop_shares[[kind, index]] = shares
 
 
 ## The number that a tree of planes gives a point of the bake.
@@ -125,6 +134,11 @@ func area_at(point: Vector3) -> Dictionary:
 	var number := follow(int(tables[4]), point)
 	var in_doorways: int = number - data.areas.size()
 	return data.areas[number if in_doorways < 0 else int(data.portals[in_doorways >> 1].areas[in_doorways & 1])]
+
+
+# As lsao_textures.gdshaderinc numbers the light outside a portal.
+func _source_of(portal: int) -> int:
+	return 2 + openings[portal].slot if portal in openings else 1
 
 
 static func _texels_of(dds: PackedByteArray, texel_bytes: int) -> PackedByteArray:

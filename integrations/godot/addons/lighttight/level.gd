@@ -63,6 +63,9 @@ func reload() -> void:
 		if index >= 0:
 			rooms[index] = MovingRoom.new(fresh.data.movingRooms[index].name, room_bakes[index], node, scene.transform * LevelScene.placement_in(scene, node))
 	_use(fresh, rooms, scene.find_children("*", "Light3D", true, false).any(Lights.has_range))
+	for node: Node3D in scene.find_children("*", "Node3D", true, false) + [scene]:
+		if "mover" in LevelScene.carried_by(node):
+			_movers.append(Mover.new(LevelScene.carried_by(node).mover, node, scene.transform * LevelScene.placement_in(scene, node)))
 	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
 		_adopt_mesh(mesh)
 	for camera: Camera3D in scene.find_children("*", "Camera3D", true, false):

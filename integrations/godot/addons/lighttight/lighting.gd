@@ -7,6 +7,7 @@ const Exposure := preload("exposure.gd")
 const Lamps := preload("shading/lamps.gd")
 const Look := preload("shading/look.gd")
 const Materials := preload("shading/materials.gd")
+const Mover := preload("mover.gd")
 const MovingRoom := preload("moving_room.gd")
 const Surfaces := preload("shading/surfaces.gd")
 const Textures := preload("shading/textures.gd")
@@ -25,6 +26,7 @@ var bake: Bake
 var exposure: Exposure
 var moving_rooms: Array[MovingRoom] = []
 
+var _movers: Array[Mover] = []
 var _textures: Textures
 var _lamps := Lamps.new()
 var _materials: Materials
@@ -77,6 +79,8 @@ func _process(seconds: float) -> void:
 		environment = camera.environment if camera and camera.environment else get_world_3d().environment
 		bake.gain = environment.tonemap_exposure if environment else 1.0
 		_look.defer_tone_curve(environment)
+	for mover in _movers:
+		mover.send(bake, _textures)
 	bake.send(_textures)
 	for i in moving_rooms.size():
 		moving_rooms[i].send(bake, _textures, i)
@@ -142,15 +146,15 @@ func _use(fresh: Bake, rooms: Array[MovingRoom] = [], has_ranges := false) -> vo
 	_lamps.release()
 	bake = fresh
 	moving_rooms = rooms
+	_movers = []
 	exposure = null
 	if not bake:
 		return
 	_place_bakes()
 	exposure = Exposure.new(bake)
 	_textures = Textures.new(_bakes())
-	var panes: Array = bake.data.get("panes", [0, 0])
-	var corrects_lights: bool = has_ranges or panes[1] > panes[0]
-	_lamps.use(bake, _textures, _textures.room_at(rooms.size()), corrects_lights or RenderingServer.get_current_rendering_method() == "gl_compatibility")
+	var corrects_lights := has_ranges or _textures.has_panes
+	_lamps.use(bake, _textures, _textures.first_free, corrects_lights or RenderingServer.get_current_rendering_method() == "gl_compatibility")
 	_materials = Materials.new(_textures.uniforms, corrects_lights)
 	add_child(_materials, false, INTERNAL_MODE_BACK)
 	_surfaces.start_again()

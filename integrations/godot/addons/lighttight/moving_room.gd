@@ -5,12 +5,15 @@ extends RefCounted
 const Bake := preload("bake.gd")
 const Textures := preload("shading/textures.gd")
 
+## Further than this from every point of its way, in metres, it is not known whether the sun shines on a room.
+const OFF_THE_WAY := 2.0
+
 var name: String
 var bake: Bake
 var node: Node3D
 
 var _node_from_level: Transform3D
-## Each has a "point" and the direction "outward", in its bake's frame, and a "share" of them all.
+## Those at which the shader reads the light. Each has a "point" and the direction "outward", in its bake's frame, and a "share" of them all.
 var _openings := []
 var _sent: Variant
 
@@ -35,16 +38,12 @@ func follow() -> void:
 func send(outer: Bake, textures: Textures, index: int) -> void:
 	bake.groups = outer.groups
 	bake.colors.lamps = outer.colors.lamps
+	bake.colors.sun = outer.colors.sun
+	if _sent != [bake.bake_from_world, outer.bake_from_world]:
+		_sent = [bake.bake_from_world, outer.bake_from_world]
+		_find_sun(outer, outer.data.movingRooms[index])
+		_send_openings(textures, index)
 	bake.send(textures)
-	if _sent == bake.bake_from_world:
-		return
-	_sent = bake.bake_from_world
-	var to_world := bake.bake_from_world.affine_inverse()
-	var first := textures.room_at(index)
-	textures.write(first, bake.base, _openings.size())
-	for i in _openings.size():
-		textures.write(first + 1 + 2 * i, to_world * _openings[i].point, _openings[i].share)
-		textures.write(first + 2 + 2 * i, (to_world.basis * _openings[i].outward).normalized())
 
 
 ## Its entry of data.areas for a point of the world; an empty one if the point is outside it.
@@ -53,9 +52,32 @@ func area_at(point: Vector3) -> Dictionary:
 	return {} if area == bake.data.areas[0] else area
 
 
-# Its portals to the outside. Of too many, a few stand for the others, chosen evenly by their size.
-func _find_openings() -> void:
-	var total := 0.0
+func _send_openings(textures: Textures, index: int) -> void:
+	var to_world := bake.bake_from_world.affine_inverse()
+	var first := textures.room_at(index)
+	textures.write(first, bake.base, _openings.size())
+	for i in _openings.size():
+		textures.write(first + 1 + 2 * i, to_world * _openings[i].point, _openings[i].get("share", 0.0))
+		textures.write(first + 2 + 2 * i, (to_world.basis * _openings[i].outward).normalized())
+
+
+# Each opening has the sun of the nearest point of the way. Its bounce fades as the room turns from how it was baked.
+func _find_sun(outer: Bake, baked: Dictionary) -> void:
+	if baked.get("sunOnWay", []).is_empty():
+		return
+	var outer_from_own := outer.bake_from_world * bake.bake_from_world.affine_inverse()
+	var middle := outer_from_own * Bake.triple(baked.middle)
+	var distances: Array = baked.sunOnWay.map(func(stop: Dictionary) -> float: return middle.distance_to(Bake.triple(stop.at)))
+	var cosine := (outer_from_own.basis * Bake.triple(baked.toSun)).normalized().dot(Bake.triple(outer.data.daylight.toSun))
+	var kept := smoothstep(0.707, 0.966, cosine) if distances.min() < OFF_THE_WAY else 0.0
+	var shares: Array = baked.sunOnWay[distances.find(distances.min())].shares
+	for portal: int in bake.openings:
+		bake.openings[portal].sun = Bake.triple(shares[portal]) * kept
+
+
+# Its portals to the outside, the largest first.
+func _list_openings() -> Array:
+	var all := []
 	for i: int in bake.data.portals.size():
 		var portal: Dictionary = bake.data.portals[i]
 		if portal.areas.min() > 0 or not (portal.door or portal.open):
@@ -64,14 +86,25 @@ func _find_openings() -> void:
 		var texels := bake.tables.slice(first, first + 14)
 		var axes := Basis(Bake.triple(texels.slice(0, 3)), Bake.triple(texels.slice(4, 7)), Bake.triple(texels.slice(8, 11)))
 		var point := axes * -Vector3(texels[3], texels[7], texels[11])
-		total += texels[12] * texels[13]
-		_openings.append({point = point, outward = axes.z if portal.areas[1] == 0 else -axes.z, share = texels[12] * texels[13], up_to = total})
-	for opening: Dictionary in _openings:
-		opening.share /= total
-	if _openings.size() <= Textures.MAX_OPENINGS:
-		return
-	var ends := _openings.map(func(opening: Dictionary) -> float: return opening.up_to)
-	var chosen := []
-	for i in Textures.MAX_OPENINGS:
-		chosen.append(_openings[ends.bsearch(total * (i + 0.5) / Textures.MAX_OPENINGS)].merged({share = 1.0 / Textures.MAX_OPENINGS}, true))
-	_openings = chosen
+		all.append({portal = i, point = point, outward = axes.z if portal.areas[1] == 0 else -axes.z, area = texels[12] * texels[13]})
+	all.sort_custom(func(a: Dictionary, b: Dictionary) -> bool: return a.area > b.area)
+	return all
+
+
+# The shader reads the light at a few, each as unlike the others as can be. Each of the rest takes that of the nearest.
+func _find_openings() -> void:
+	var all := _list_openings()
+	_openings = all.slice(0, 1)
+	while _openings.size() < mini(all.size(), Textures.MAX_OPENINGS):
+		var gaps := all.map(func(opening: Dictionary) -> float: return _gaps_from(opening).min())
+		_openings.append(all[gaps.find(gaps.max())])
+	var total: float = all.reduce(func(sum: float, opening: Dictionary) -> float: return sum + opening.area, 0.0)
+	for opening: Dictionary in all:
+		var slot := _gaps_from(opening).find(_gaps_from(opening).min())
+		_openings[slot].share = _openings[slot].get("share", 0.0) + opening.area / total
+		bake.openings[opening.portal] = {slot = slot, sun = Vector3.ZERO}
+
+
+# To each of those that have been chosen. Those on different sides are far apart.
+func _gaps_from(opening: Dictionary) -> Array:
+	return _openings.map(func(other: Dictionary) -> float: return opening.point.distance_to(other.point) + 100.0 * opening.outward.distance_to(other.outward))

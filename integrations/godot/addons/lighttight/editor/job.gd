@@ -77,7 +77,11 @@ func bake() -> Data:
 	if data.level_json.is_empty():
 		error = "The program wrote no bake. Is the editor setting %s set to lighttight?" % PROGRAM_SETTING
 		return null
-	for room: Dictionary in JSON.parse_string(data.level_json.get_string_from_utf8()).movingRooms:
+	var level: Dictionary = JSON.parse_string(data.level_json.get_string_from_utf8())
+	for i: int in level.get("movers", []).size():
+		if survey.carriers.any(func(carrier: Dictionary) -> bool: return carrier.name == level.movers[i].name):
+			data.carriers[i] = survey.carrier_named(level.movers[i].name)
+	for room: Dictionary in level.movingRooms:
 		var own := folder.path_join("levels/level/room%d" % data.moving_rooms.size())
 		data.moving_rooms.append(survey.carrier_named(room.name).merged({
 			level_json = FileAccess.get_file_as_bytes(own.path_join("level.json")),

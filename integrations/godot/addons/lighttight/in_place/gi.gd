@@ -9,7 +9,7 @@ const Data := preload("light_data.gd")
 const Door := preload("door.gd")
 const Fittings := preload("fittings.gd")
 
-## A lamp's bounce fades out as the lamp is moved this many metres from where it was baked.
+## The bounce of a lamp that has no stops fades out as the lamp is moved this many metres from where it was baked.
 const LAMP_STRAYS := Vector2(0.5, 2.5)
 
 @export var data: Data:
@@ -31,6 +31,8 @@ var _doors := {}
 var _fittings := Fittings.new()
 ## By its path, the bake of the moving room that a lamp is in.
 var _riding_lamps := {}
+## The paths of the lamps whose bounce follows them from stop to stop.
+var _carried_lamps := {}
 
 
 func _notification(what: int) -> void:
@@ -50,6 +52,7 @@ func reload() -> void:
 	_use(null)
 	_doors.clear()
 	_riding_lamps.clear()
+	_carried_lamps.clear()
 	_fittings.restore()
 	update_configuration_warnings()
 	if not data or not get_parent():
@@ -67,6 +70,8 @@ func reload() -> void:
 		return
 	fresh.colors.sky = data.sky
 	_use(fresh, rooms)
+	for i: int in data.carriers:
+		_movers.append(Mover.new(i, get_parent().get_node_or_null(data.carriers[i].path) as Node3D, data.carriers[i].transform))
 	for own: Bake in _bakes():
 		_doors[own] = _doors_of(own)
 	for lamp: Dictionary in data.lamps:
@@ -76,6 +81,8 @@ func reload() -> void:
 	for lamp: Dictionary in bake.data.get("lamps", []):
 		if "room" in lamp:
 			_riding_lamps[NodePath(lamp.name)] = rooms[int(lamp.room)].bake
+		if lamp.stops.size() > 1:
+			_carried_lamps[NodePath(lamp.name)] = true
 	_fittings.spare(get_parent(), bake.data)
 	_surfaces.watch_all_under(get_parent())
 
@@ -117,7 +124,7 @@ func _follow_scene() -> void:
 		if not lamp.group:
 			bake.colors.sun = now
 			continue
-		if light_node and light_node is not DirectionalLight3D:
+		if light_node and light_node is not DirectionalLight3D and lamp.path not in _carried_lamps:
 			var position_now := _level_from_world(_riding_lamps.get(lamp.path, bake)) * light_node.global_position
 			now *= 1.0 - smoothstep(LAMP_STRAYS.x, LAMP_STRAYS.y, position_now.distance_to(lamp.position))
 		sums[lamp.group] = sums.get(lamp.group, Vector2.ZERO) + Vector2(Units.luminance(now), Units.luminance(lamp.light))

@@ -14,6 +14,8 @@ extends Resource
 @export_storage var moving_rooms := []
 ## By its name in the bake, each thing that moves: its "path", its "transform" and its mesh's "box".
 @export_storage var movers := {}
+## By its index in level.json's movers, the "path" and the "transform" of each node that carries panes or emissive surfaces.
+@export_storage var carriers := {}
 ## Each light's "path", "position", "light" and lamp "group". The sun has no group.
 @export_storage var lamps := []
 ## Of all that was baked. The bake is stale once the scene's is another.

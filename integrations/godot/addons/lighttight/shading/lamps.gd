@@ -178,7 +178,7 @@ func _follow(lamp: Lamp, eye: Vector3, white: float) -> void:
 	lamp.worth = Units.luminance(lamp.color) / (1.0 + eye.distance_squared_to(lamp.placement.origin))
 	lamp.has_baked_shadow = "shadowRow" in lamp.baked and lamp.placement.origin.distance_to(Bake.triple(lamp.baked.stops[0].at)) < STRAYED
 	if lamp.baked and lamp.baked.stops.size() > 1:
-		_bake.move_lamp(lamp.index, lamp.placement.origin, -lamp.placement.basis.z.normalized() if lamp.light is SpotLight3D else Vector3.ZERO)
+		_bake.move_source("lamp", lamp.index, lamp.placement.origin, -lamp.placement.basis.z.normalized() if lamp.light is SpotLight3D else Vector3.ZERO)
 
 
 # Godot gets those that are brightest at the eye. Each fades into its baked form before the next takes its turn.

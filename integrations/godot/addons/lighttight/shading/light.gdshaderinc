@@ -9,7 +9,7 @@ varying vec4 lighttight_base;
 varying vec3 lighttight_passes;
 // The range of the texels of the area's lamps, the texel of the first of all lamps, and the exposure.
 varying vec4 lighttight_lamps;
-varying vec2 lighttight_panes;
+varying vec3 lighttight_panes;
 // To the bake's frame, and the point there.
 varying mat4 lighttight_from_view;
 varying vec3 lighttight_point;
@@ -56,7 +56,7 @@ void light() {
 #endif
 		}
 		vec3 normal = normalize((lighttight_from_view * vec4(NORMAL, 0.0)).xyz);
-		arriving *= lsaoThroughPanes(ivec2(lighttight_panes), lighttight_point + 0.002 * normal, direction, away);
+		arriving *= lsaoThroughPanes(ivec3(round(lighttight_panes)), lighttight_point + 0.002 * normal, direction, away);
 	}
 
 	vec3 halfway = normalize(VIEW + LIGHT);

@@ -14,7 +14,7 @@ const ENDING := """
 const FOR_LIGHT := """lighttight_base = vec4(EMISSION, SPECULAR);
 	lighttight_passes = lighttight_shaded[1];
 	lighttight_lamps = vec4(lighttight_shaded[2].xy, lsaoStateAt(lsaoLists() + 1).y, lsaoStateAt(3).w);
-	lighttight_panes = vec2(lsaoPanes());
+	lighttight_panes = vec3(lsaoPanes());
 	lighttight_from_view = transpose(mat4(lsaoStateAt(0), lsaoStateAt(1), lsaoStateAt(2), vec4(0.0))) * INV_VIEW_MATRIX;
 	lighttight_point = (lighttight_from_view * vec4(VERTEX, 1.0)).xyz;"""
 const LIGHT_CHOICES := "\nconst bool lighttight_is_burley = %s;\nconst bool lighttight_has_highlight = %s;\n"

@@ -6,11 +6,17 @@ const WIDTH := 4096
 const STATE_WIDTH := 256
 ## As in lsao_textures.gdshaderinc.
 const MAX_OPENINGS := 4
+## As in direct_light.gdshaderinc.
+const TREE_TEXELS := 4
 
 ## By the names of their uniforms.
 var uniforms: Dictionary
 ## The texel of the state at which the lists of direct_light.gdshaderinc begin.
 var lists := 0
+## Those at which the movers' trees of panes begin, and the lamps after them.
+var first_tree := 0
+var first_free := 0
+var has_panes := false
 
 var _state := PackedFloat32Array()
 var _has_changed := false
@@ -28,7 +34,16 @@ func _init(bakes: Array) -> void:
 		lists += bake.state_size()
 	tables[7] = lists
 	var panes: Array = bakes[0].data.get("panes", [0, 0])
-	write(lists, Vector3(bakes.size() - 1, panes[0], panes[1]))
+	var movers: Array = bakes[0].data.get("movers", [])
+	first_tree = room_at(bakes.size() - 1)
+	first_free = first_tree + TREE_TEXELS * movers.size()
+	var next := 0  # each tree leads to the one before it
+	for i in movers.size():
+		if movers[i].panes[1] > movers[i].panes[0]:
+			write(first_tree + TREE_TEXELS * i, Vector3(0, movers[i].panes[0], movers[i].panes[1]), next)
+			next = first_tree + TREE_TEXELS * i
+	write(lists, Vector3(bakes.size() - 1, panes[0], panes[1]), next)
+	has_panes = panes[1] > panes[0] or next != 0
 	uniforms = {
 		lsaoTables = ImageTexture.create_from_image(_image_of(tables, WIDTH)),
 		lsaoColors = ImageTexture.create_from_image(Image.create_from_data(WIDTH, _rows_of(cells.size(), WIDTH), false, Image.FORMAT_RGBA8, cells)),
@@ -36,7 +51,7 @@ func _init(bakes: Array) -> void:
 	}
 
 
-## The first of a moving room's texels in the state. After the last room come the lamps.
+## The first of a moving room's texels in the state.
 func room_at(index: int) -> int:
 	return lists + 2 + (1 + 2 * MAX_OPENINGS) * index
 
