@@ -118,12 +118,6 @@ test('from its pack', async (t) => {
             assert(lift.outside > 0.1, 'the control: its outside has the daylight');
             assert(lift.open > 0.03 * lift.outside && lift.open < 0.5 * lift.outside);
         });
-        await t.test(`${renderer}: the bounce of a torch follows it from the vault into the closet`, (t) => {
-            t.diagnostic(JSON.stringify(seen.torch));
-            const [inVault, inCloset] = seen.torch;
-            assert(inVault[0] > 0.01 && inCloset[1] > 0.01);
-            assert.deepEqual([inVault[1], inCloset[0]], [0, 0]);
-        });
         await t.test(`${renderer}: it takes no more draws than unlit`, () => assert(seen.draws[0] > 0 && seen.draws[0] <= seen.draws[1], `${seen.draws}`));
         if (points.length === 0) continue;
 

@@ -93,7 +93,8 @@ export async function checkLamps(engine, exported, t) {
     await t.test('16 lamps in one room all shine, and a table shades them', (t) => {
         assertMatches(t, seen.hall, truths.hall);
         assert(seen.underTable[0].centre[1] < 1.3 * truths.underTable[0].light[1], `${seen.underTable[0].centre} is not ${truths.underTable[0].light}`);
-        assert(truths.underTable[0].light[1] < 0.3 * truths.hall[0].light[1], 'the control: it is in the shade');
+        const [underIt, beside] = exported.probe([underTable[0], hall[0]]).map(({ light }) => light[1]);
+        assert(truths.underTable[0].light[1] < 1.01 * underIt && truths.hall[0].light[1] > 1.6 * beside, 'the control: it has none of the direct light');
     });
     await t.test("a pane tints the sun and a lamp, but not what is before it, and the side file's lamp shines", (t) => {
         assertMatches(t, seen.panes, truths.panes);

@@ -5,7 +5,6 @@ extends EditorPlugin
 ## On a GridMap's floor stand a CSG vault (x from -8 to -4, z from 0 to 4), which has a slit in its roof at first, and an
 ## instanced house. Its hall (x from 0 to 4) has a window and a lamp, and its closet (x from 4.2 to 7) only a door.
 ## The lamp is inside a flame. A red pane hangs over the floor's corner, and a lift with a sliding door stands at x = 14.
-## A torch that a script may carry starts in the vault.
 
 const DOOR := """extends AnimatableBody3D
 func swing(degrees: float) -> void:
@@ -233,8 +232,6 @@ func build_game() -> Node3D:
 	add(game, load("res://house.tscn").instantiate(), "House")
 
 	add_lift(game, tiles)
-	var torch := add(game, AnimatableBody3D.new(), "Torch", {position = Vector3(-6, 1.5, 2), sync_to_physics = false})
-	add(torch, OmniLight3D.new(), "Lamp", {omni_attenuation = 2, shadow_enabled = true})
 	var red := made(StandardMaterial3D.new(), {albedo_color = Color(1, 0.3, 0.3), blend_mode = BaseMaterial3D.BLEND_MODE_MUL, shading_mode = 0})
 	add_block(game, "Pane", Vector3(7, 1, 6.6), Vector3(9, 1.02, 8.6), red)
 

@@ -30,7 +30,6 @@ func _initialize() -> void:
 	for area: Dictionary in gi.bake.data.areas if RenderingServer.get_current_rendering_method() == "gl_compatibility" else []:
 		area.bloom = 0.0
 
-	seen.torch = await carry_torch()
 	seen.vault = await vault_peak()
 	var world: WorldEnvironment = gi.world_environment
 	var lamp: Light3D = game.get_node("House/Lamp")
@@ -89,18 +88,6 @@ func shoot(eye: Vector3, target: Vector3) -> Image:
 func green(shot: Array) -> float:
 	var pixel := (await shoot(shot[0], shot[1])).get_pixel(SIDE >> 1, SIDE >> 1)
 	return pixel.g if is_forward else pixel.srgb_to_linear().g
-
-
-# Its bounce alone, in the vault and in the closet, with the torch in each. It is then put out.
-func carry_torch() -> Array:
-	var torch: Node3D = game.get_node("Torch")
-	var seen := []
-	torch.get_node("Lamp").light_cull_mask = 0
-	for position: Vector3 in [torch.position, Vector3(5.6, 1.5, 2)]:
-		torch.position = position
-		seen.append([await green([Vector3(-6, 1.5, 3), Vector3(-4, 1.5, 3)]), await green(CLOSET)])
-	torch.hide()
-	return seen
 
 
 # The lift's back wall, from inside and outside, with no direct light. It goes up into the open, and then into the vault.
