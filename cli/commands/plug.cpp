@@ -79,18 +79,19 @@ int runPlug(const PlugOptions& options) {
         const bool isBinary = lowerCase(std::filesystem::path{options.output}.extension().string()) == ".glb";
         writeFileAtomically(options.output, isBinary ? encodeGlb(gltf, {}) : formatJson(gltf));
     }
+    const std::vector<Finding::Occurrence> asked = openCracksOf(findings);
     const auto [left, origin] =
-        plugs.empty() ? std::pair{openCracksOf(findings), opened.level->scene->origin} : cracksLeftIn(whole, settings);
+        plugs.empty() ? std::pair{asked, opened.level->scene->origin} : cracksLeftIn(whole, settings);
 
     print(fmt::format("{}: {}\n", printable(options.output), counted(plugs.size(), "plug")));
     constexpr float kSamePlace = 0.1f;
     bool isAnyOpen = false;
     for (const Finding::Occurrence& crack : left) {
         const dvec3 at = dvec3{crack.position} + origin;
-        const auto isThere = [&](const Finding::Occurrence& asked) {
-            return asked.bounds.grown(kSamePlace).contains(vec3{at - opened.level->scene->origin});
+        const auto isThere = [&](const Finding::Occurrence& place) {
+            return place.bounds.grown(kSamePlace).contains(vec3{at - opened.level->scene->origin});
         };
-        if (!options.findings.empty() && std::ranges::none_of(openCracksOf(findings), isThere)) continue;
+        if (!options.findings.empty() && std::ranges::none_of(asked, isThere)) continue;
         isAnyOpen = true;
         print(fmt::format("{} is still open, in '{}' at {:.2f}, {:.2f}, {:.2f}; 'validate' says how to close it\n",
                           crack.id, printable(crack.area), at.x, at.y, at.z));

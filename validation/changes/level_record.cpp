@@ -10,21 +10,11 @@
 #include "level/lights/direct_light.h"
 #include "level/trace/sampling.h"
 #include "lsao/door_state.h"
+#include "validation/area_patches.h"
 #include "validation/changes/registration.h"
 
 namespace lt {
 namespace {
-
-/// By area, the triangles that face it.
-std::vector<std::vector<Triangle>> patchesByRoom(const Level& level) {
-    std::vector<std::vector<Triangle>> rooms(level.areas->names().size());
-    for (const Surface& surface : level.geometry->surfaces)
-        for (int side = 0; side < surface.sideCount() && surface.stopsLight(); ++side)
-            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-                if (place.area != AreaId::Exterior) rooms[size_t(place.area)].push_back(patch);
-            });
-    return rooms;
-}
 
 std::vector<vec3> sampleAir(const Level& level, const Tracer& tracer, const Walls& walls, AreaId room, const Box& box) {
     constexpr size_t kPoints = 64;
@@ -67,22 +57,10 @@ std::optional<WallSample> sampleThrough(const Level& level, const Walls& walls, 
 void sampleWalls(const Level& level, const Walls& walls, AreaId area, std::span<const Triangle> patches, size_t count,
                  RoomRecord& room) {
     constexpr float kMinSpacing = 0.4f;
-    double surface = 0;
-    for (const Triangle& patch : patches) surface += patch.area();
-    room.wallSpacing = std::max(float(std::sqrt(surface / double(count))), kMinSpacing);
-    const float each = room.wallSpacing * room.wallSpacing;
-    float owed = each / 2;
-    int taken = 0;
-    for (const Triangle& patch : patches) {
-        owed += patch.area();
-        while (owed >= each) {
-            owed -= each;
-            vec2 at = fract(0.5f + float(taken++) * vec2{0.7548777f, 0.5698403f});
-            if (at.x + at.y > 1) at = 1.0f - at;
-            if (const auto sample = sampleThrough(level, walls, area, patch.at({at, 1 - at.x - at.y}), patch.normal()))
-                room.walls.push_back(*sample);
-        }
-    }
+    room.wallSpacing = std::max(float(std::sqrt(surfaceOf(patches) / double(count))), kMinSpacing);
+    const auto evenly = [taken = 0]() mutable { return fract(0.5f + float(taken++) * vec2{0.7548777f, 0.5698403f}); };
+    for (const auto [point, normal] : spreadPoints(patches, room.wallSpacing * room.wallSpacing, evenly))
+        if (const auto sample = sampleThrough(level, walls, area, point, normal)) room.walls.push_back(*sample);
 }
 
 uint hashOfMesh(const Mesh& mesh) {
@@ -228,7 +206,7 @@ LevelRecord recordLevel(const RoomLight& light, const Progress& progress) {
         if (areas.portals()[i].joinsAreas()) list.push_back(measureOpening(light.tracer, areas.portals()[i]));
     });
 
-    const std::vector<std::vector<Triangle>> patches = patchesByRoom(level);
+    const std::vector<std::vector<Triangle>> patches = patchesByArea(level);
     std::vector<Box> bounds(patches.size());
     for (const AreaPart& part : areas.parts()) bounds[size_t(part.area)].add(part.shape.bounds());
     const size_t wallSamples = std::clamp<size_t>(kWallSamplesInAll / patches.size(), 64, 256);

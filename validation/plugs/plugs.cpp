@@ -13,6 +13,7 @@
 #include "air/meetings.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/spiral.h"
 #include "geometry/polygon.h"
 #include "level/zoning/leaves.h"
 #include "validation/plugs/min_cut.h"
@@ -141,8 +142,7 @@ void takeLookOfRim(Plug::Cap& cap, const Tracer& tracer, float width) {
     for (int i = 0; i < kRays; ++i) {
         const Triangle& triangle = cap.triangles[size_t(i) * cap.triangles.size() / kRays];
         const mat3 axes = frameAround(triangle.normal());
-        const float angle = 2.4f * float(i);
-        const vec3 aside = axes * vec3{std::cos(angle), std::sin(angle), 0} * step;
+        const vec3 aside = axes * vec3{spiralDirection(i, 0), 0} * step;
         const Hit hit =
             tracer.trace(triangle.centre() + axes[2] * step, normalize(aside - axes[2] * step), 0, 3 * step);
         if (hit.kind != Hit::Kind::Front) continue;

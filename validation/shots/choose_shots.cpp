@@ -4,9 +4,11 @@
 #include <fmt/format.h>
 
 #include <bitset>
+#include <utility>
 
 #include "base/parallel.h"
 #include "level/trace/sampling.h"
+#include "validation/area_patches.h"
 
 namespace lt {
 namespace {
@@ -48,41 +50,27 @@ std::vector<std::vector<Triangle>> patchesToSee(const Level& level) {
     for (const AreaPart& part : level.areas->parts()) rooms.add(part.shape.bounds());
     const Box near = (rooms.empty() ? level.bounds : rooms).grown(kSurroundings);
     const float maxEdge = std::max(maxOf(near.size()) / 8, kSurroundings);
-    std::vector<std::vector<Triangle>> areas(level.areas->names().size());
+    std::vector<std::vector<Triangle>> areas = patchesByArea(level, near);
+    std::vector<Triangle>& outdoors = areas[size_t(AreaId::Exterior)];
     const auto addOutdoors = [&](const auto& self, const Triangle& patch) -> void {
         if (!patch.bounds().overlaps(near)) return;
-        if (patch.edgeLength(patch.longestEdge()) <= maxEdge) return areas[0].push_back(patch);
+        if (patch.edgeLength(patch.longestEdge()) <= maxEdge) return outdoors.push_back(patch);
         for (const Triangle& half : patch.halves()) self(self, half);
     };
-    for (const Surface& surface : level.geometry->surfaces) {
-        for (int side = 0; side < surface.sideCount() && surface.stopsLight(); ++side) {
-            level.forEachPatch(surface, side, [&](const Triangle& patch, Place place) {
-                if (place.area == AreaId::Exterior) return addOutdoors(addOutdoors, patch);
-                areas[size_t(place.area)].push_back(patch);
-            });
-        }
-    }
+    for (const Triangle& patch : std::exchange(outdoors, {})) addOutdoors(addOutdoors, patch);
     return areas;
 }
 
 /// Leaves out what another thing covers, such as the floor under a cupboard.
 void spreadMarks(const PosedLevel& posed, std::span<const Triangle> patches, AreaCover& cover, Random& random) {
     constexpr float kMinGap = 0.1f;
-    double surface = 0;
-    for (const Triangle& patch : patches) surface += patch.area();
-    const double each = surface / kMarks;
-    double owed = each / 2;
-    for (const Triangle& patch : patches) {
-        owed += patch.area();
-        while (owed > each && cover.marks.size() < kMarks) {
-            owed -= each;
-            vec2 at{random.unit(), random.unit()};
-            if (at.x + at.y > 1) at = 1.0f - at;
-            const vec3 lifted = patch.at({at, 1 - at.x - at.y}) + patch.normal() * kLift;
-            if (posed.freeDistance(lifted, patch.normal(), kMinGap) < kMinGap || !posed.tracer.isAir(lifted)) continue;
-            cover.marks.push_back({lifted, patch.normal(), cover.area});
-            cover.surface += float(each);
-        }
+    const double each = surfaceOf(patches) / kMarks;
+    const auto atRandom = [&] { return vec2{random.unit(), random.unit()}; };
+    for (const auto [point, normal] : spreadPoints(patches, each, atRandom)) {
+        const vec3 lifted = point + normal * kLift;
+        if (posed.freeDistance(lifted, normal, kMinGap) < kMinGap || !posed.tracer.isAir(lifted)) continue;
+        cover.marks.push_back({lifted, normal, cover.area});
+        cover.surface += float(each);
     }
 }
 
