@@ -16,13 +16,14 @@ namespace {
 const Box kVault{{4.2f, 0, 0}, {8.2f, 3, 4}};
 const Box kHallWindow{{1, 1, 4}, {3, 2, 4.2f}};
 const Box kVaultSlit{{8.2f, 0.5f, 3}, {8.4f, 1.5f, 3.006f}};
+const Box kVaultDoorway{{6.5f, 0, -0.2f}, {7.5f, 2.1f, 0}};
 constexpr vec3 kHallLamp{3, 2, 1.5f};
 constexpr ivec2 kShotSize{160, 90};
 
-/// A hall with a window and a lamp, and beside it a sealed vault. All walls are 20 cm thick.
-GltfWriter hallAndVault(bool hasSlit = false) {
-    std::vector holes{kHallWindow};
-    if (hasSlit) holes.push_back(kVaultSlit);
+/// A hall with a window and a lamp, and beside it a vault, which is sealed but for the holes. All walls are 20 cm
+/// thick.
+GltfWriter hallAndVault(std::vector<Box> holes = {}) {
+    holes.push_back(kHallWindow);
     GltfWriter scene = onGround(shell({kAir.min, kVault.max}, 0.2f, holes).add(block({{4, 0, 0}, {4.2f, 3, 4}})));
     scene.part("chest", block({{5, 0, 0.5f}, {6, 0.8f, 1.2f}}), -1);
     scene.area("hall", kAir);
@@ -42,9 +43,14 @@ Settings engineSettings(bool leaks) {
 struct OtherEngine {
     explicit OtherEngine(const GltfWriter& scene, bool leaks = false, View view = View::Light)
         : path{save(scene)}, studio{open(path), engineSettings(leaks)} {
-        list.shots = chooseShots(posed, 4, kShotSize).shots;
         list.showsMaterials = view != View::Light;
         studio.size = kShotSize;
+        take(chooseShots(posed, 4, kShotSize).shots, view);
+    }
+
+    void take(std::vector<Shot> shots, View view = View::Light) {
+        list.shots = std::move(shots);
+        pictures.clear();
         for (const Shot& shot : list.shots) {
             studio.player.moveCamera(shot.cameraIn(*studio.level.scene), true);
             studio.frameAt(0, view);
@@ -163,13 +169,40 @@ TEST_CASE("in the level's own materials a lamp's highlight is no leak", "[slow]"
 }
 
 TEST_CASE("a glow round a crack is the level's fault", "[slow]") {
-    const OtherEngine engine{hallAndVault(true)};
+    const OtherEngine engine{hallAndVault({kVaultSlit})};
     const auto glow = [](float light, const Receiver& surface) {
         const bool isNear = distance(surface.point, kVaultSlit.centre()) < 1.2f;
         return light + (isNear && kVault.grown(0.01f).contains(surface.point) ? 0.1f : 0);
     };
     CHECK(has(leakIntoVault(engine.check(engine.write(1, ".exr", glow))), "The level is at fault"));
     CHECK(engine.check(engine.write()).empty());
+}
+
+TEST_CASE("the light of a bake that lacks a door's leaf is put down to that door", "[slow]") {
+    GltfWriter scene = hallAndVault({kVaultDoorway});
+    scene.portal("door", kVaultDoorway);
+    OtherEngine leafless{scene};
+    const int leaf = scene.part("door", block({{6.5f, 0, -0.12f}, {7.5f, 2.1f, -0.08f}}), -1);
+    scene.animate(leaf, "translation", {0, 1}, {{0, 0, 0, 0}, {-1, 0, 0, 0}});
+    const OtherEngine engine{scene};
+    CHECK(engine.check(engine.write()).empty());
+    leafless.take(engine.list.shots);
+    CHECK(has(leakIntoVault(engine.check(leafless.write())), "through the shut door 'door'"));
+}
+
+TEST_CASE("light that is missing in a room which a glowing panel lights is found", "[slow]") {
+    GltfWriter scene = hallAndVault();
+    scene.part("panel", block({{5.7f, 2.9f, 1.5f}, {6.7f, 3, 2.5f}}),
+               scene.material({.more = R"({"emissiveFactor": [1, 1, 1],
+                   "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 20}}})"}));
+    const OtherEngine engine{scene};
+    CHECK(engine.check(engine.write()).empty());
+    const auto unlit = [](float light, const Receiver& surface) {
+        return kVault.grown(0.01f).contains(surface.point) && surface.point.x > 7 ? light / 30 : light;
+    };
+    const std::vector<Finding> dark = engine.check(engine.write(1, ".exr", unlit));
+    REQUIRE(!dark.empty());
+    for (const Finding& finding : dark) CHECK((finding.kind == FindingKind::EngineDark && finding.area == "vault"));
 }
 
 TEST_CASE("pictures that cannot be judged are refused with the cause", "[slow]") {
@@ -220,6 +253,7 @@ TEST_CASE("plain cells' leak through a wall is reported and known and accepted a
     const Json& leak = report["findings"][0];
     CHECK((leak["kind"] == "engine-leak" && leak["area"] == "vault" && leak["nodes"][0] == "building"));
     CHECK(kVault.grown(0.01f).contains(vec3{vectorOf(leak["position"])}));
+    CHECK(kVault.contains(vec3{vectorOf(leak["viewpoint"]["eye"])}));
     CHECK(has(leak["message"].get<std::string>(), "20 cm thick"));
     CHECK(has(readFile(out / "index.html"), "The engine&apos;s picture"));
     CHECK(run(fmt::format("validate {} --baseline '{}'", both, (out / "report.json").string())).status == 0);

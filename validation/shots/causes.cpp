@@ -1,5 +1,5 @@
 // A light with no shadow is recognised by its pattern: it must foretell the leaks' light, and no leak that is not
-// there. The other causes are traced from a patch's brightest place.
+// there. The other causes are traced from a patch's brightest place. All then compete for each room's leaked light.
 #include "validation/shots/causes.h"
 
 #include <map>
@@ -15,6 +15,9 @@ namespace {
 constexpr float kPatternSlack = 2.5f;
 /// A constant light has neither, and many a leak is roughly even.
 constexpr float kAmbientSlack = 1.4f;
+
+/// A cause is enough that accounts for this share of a leak's light.
+constexpr float kExplainedShare = 0.8f;
 
 struct Pattern {
     LeakCause::Kind kind;
@@ -45,19 +48,18 @@ bool isBorneOut(const ShotComparison& comparison, const Pattern& pattern) {
     return foretold > 0 && 10 * present >= 9 * foretold;
 }
 
+double leakedLightOf(std::span<const Mismatch> patch) {
+    double light = 0;
+    for (const Mismatch& mismatch : patch) light += mismatch.excess * mismatch.surfel->size;
+    return light;
+}
+
 /// The share of a patch's leaked light that lies on the surfels that pass the test.
 float shareOf(std::span<const Mismatch> patch, const auto& test) {
     double passed = 0;
-    double all = 0;
-    for (const Mismatch& mismatch : patch) {
-        all += mismatch.excess * mismatch.surfel->size;
+    for (const Mismatch& mismatch : patch)
         if (test(*mismatch.surfel)) passed += mismatch.excess * mismatch.surfel->size;
-    }
-    return float(passed / all);
-}
-
-bool explains(const ShotComparison& comparison, const Pattern& pattern, std::span<const Mismatch> leaks) {
-    return shareOf(leaks, [&](const Surfel& surfel) { return fits(comparison, pattern, surfel); }) > 0.8f;
+    return float(passed / leakedLightOf(patch));
 }
 
 /// Those of the engine's lamps that seem to have no shadow.
@@ -90,18 +92,24 @@ std::vector<Pattern> patternsIn(const ShotComparison& comparison, const Mismatch
         {LeakCause::Kind::UnshadowedSun, [sun](const Surfel& surfel) { return unshadowedLight(sun, surfel); }},
         {LeakCause::Kind::Ambient, [usual = excesses[excesses.size() / 2]](const Surfel&) { return usual; },
          kAmbientSlack}};
-    // A sun with no shadow would outshine all other leaks.
-    const std::vector<Mismatch> all = joined(patches);
-    std::erase_if(patterns, [&](const Pattern& pattern) {
-        const bool isPartial = pattern.kind == LeakCause::Kind::UnshadowedSun && !explains(comparison, pattern, all);
-        return isPartial || !isBorneOut(comparison, pattern);
-    });
+    std::erase_if(patterns, [&](const Pattern& pattern) { return !isBorneOut(comparison, pattern); });
     return patterns;
 }
 
 LeakCause lampCause(const PosedLevel& posed, const PlacedLamp& lamp, LeakCause::Kind kind) {
     const Scene& scene = *posed.level.scene;
     return {kind, scene.nodeName(scene.lamps[lamp.index].node), {lamp.shape.position}};
+}
+
+/// The pattern's light, if it fits most of the patch. `lamps` are those with no shadow.
+std::optional<LeakCause> patternCause(const ShotComparison& comparison, const Pattern& pattern,
+                                      std::span<const PlacedLamp* const> lamps, std::span<const Mismatch> patch) {
+    if (shareOf(patch, [&](const Surfel& surfel) { return fits(comparison, pattern, surfel); }) <= kExplainedShare)
+        return {};
+    const Surfel& worst = *worstOf(patch).surfel;
+    if (pattern.kind != LeakCause::Kind::UnshadowedLamp) return LeakCause{pattern.kind, "", {worst.point}};
+    const auto lightOf = [&](const PlacedLamp* lamp) { return unshadowedLight(*lamp, worst); };
+    return lampCause(comparison.posed, *std::ranges::max(lamps, {}, lightOf), pattern.kind);
 }
 
 float wholeLightAt(const ShotComparison& comparison, const PosedLevel& posed, const Receiver& receiver, int paths) {
@@ -116,7 +124,8 @@ std::optional<LeakCause> doorCause(const ShotComparison& comparison, const Posed
     for (const PortalId id : map.doors()) {
         const Portal& door = map.portals()[id];
         if (door.back != worst.surfel->area && door.front != worst.surfel->area) continue;
-        if (!nearest || distance(door.centre, worst.point) < distance(nearest->centre, worst.point)) nearest = &door;
+        if (!nearest || distance(door.centre, worst.surfel->point) < distance(nearest->centre, worst.surfel->point))
+            nearest = &door;
     }
     if (!nearest || kPatternSlack * wholeLightAt(comparison, opened, *worst.surfel, 1024) < worst.excess) return {};
     return LeakCause{LeakCause::Kind::Door, nearest->name, {nearest->centre}};
@@ -179,7 +188,7 @@ std::optional<LeakCause> wallBehind(const ShotComparison& comparison, const Mism
         if (auto way = wayThrough(comparison.posed, *worst.surfel, direction, 2 * comparison.reach))
             ways.push_back(std::move(*way));
     }
-    std::ranges::stable_sort(ways, {}, [&](const LeakCause& way) { return distance(way.way[1], worst.point); });
+    std::ranges::stable_sort(ways, {}, [&](const LeakCause& way) { return distance(way.way[1], worst.surfel->point); });
     std::vector<vec3> tried;
     for (const LeakCause& way : ways) {
         const vec3 air = way.way[1];
@@ -198,30 +207,55 @@ std::optional<LeakCause> wallCause(const ShotComparison& comparison, std::vector
     for (int i = 0; i < kMaxPlaces && !patch.empty(); ++i) {
         const Mismatch worst = worstOf(patch);
         if (auto cause = wallBehind(comparison, worst)) return cause;
-        std::erase_if(patch,
-                      [&](const Mismatch& other) { return distance(other.point, worst.point) < comparison.reach; });
+        std::erase_if(patch, [&](const Mismatch& other) {
+            return distance(other.surfel->point, worst.surfel->point) < comparison.reach;
+        });
     }
     return {};
 }
 
-/// Leaked light bounces on, so a patch with no cause of its own is put down to the largest leak of its room. So is one
-/// that differs from that only in how even it is. The patches come largest first.
-std::vector<LeakCause> settledByRoom(std::span<const std::optional<LeakCause>> causes, const MismatchPatches& patches) {
-    const auto isOfCells = [](const LeakCause& cause) {
-        return cause.kind == LeakCause::Kind::Ambient || cause.kind == LeakCause::Kind::ThinWall;
-    };
-    std::map<AreaId, LeakCause> largest;
-    for (size_t i = 0; i < patches.size(); ++i)
-        if (const std::optional<LeakCause>& cause = causes[i]) largest.try_emplace(patches[i][0].surfel->area, *cause);
-    std::vector<LeakCause> settled(patches.size());
-    for (size_t i = 0; i < patches.size(); ++i) {
-        LeakCause& own = settled[i];
-        own = causes[i].value_or(LeakCause{.way = {worstOf(patches[i]).point}});
-        const auto room = largest.find(patches[i][0].surfel->area);
-        if (room == largest.end() || room->second.kind == own.kind) continue;
-        if (own.kind == LeakCause::Kind::Unknown || (isOfCells(own) && isOfCells(room->second))) own = room->second;
+/// Gives a patch's cause, if that is of its one kind.
+using Explainer = std::function<std::optional<LeakCause>(const std::vector<Mismatch>&)>;
+
+/// What one kind of cause makes of a room's patches.
+struct Account {
+    std::map<size_t, LeakCause> causes;  ///< by patch
+    double light = 0;                    ///< that has leaked onto those
+};
+
+Account accountOf(const Explainer& explain, const MismatchPatches& patches, const std::vector<size_t>& chosen) {
+    Account account;
+    for (const size_t i : chosen) {
+        if (std::optional<LeakCause> cause = explain(patches[i])) {
+            account.causes.emplace(i, std::move(*cause));
+            account.light += leakedLightOf(patches[i]);
+        }
     }
-    return settled;
+    return account;
+}
+
+/// A greedy cover of one room's leaked light. A later kind of cause fits more leaks by chance, as nearly every room has
+/// bright air behind some wall. So the first kind that accounts for half of the light wins, and else the one that
+/// accounts for most. Leaked light bounces on, so the little that is left in the end is put down to the first winner.
+void explainRoom(std::span<const Explainer> explainers, const MismatchPatches& patches, std::vector<size_t> open,
+                 std::span<LeakCause> causes) {
+    double left = 0;
+    for (const size_t i : open) left += leakedLightOf(patches[i]);
+    const double negligible = (1 - kExplainedShare) * left;
+    std::optional<LeakCause> first;
+    while (left > negligible) {
+        Account best;
+        for (const Explainer& explain : explainers) {
+            if (Account tried = accountOf(explain, patches, open); tried.light > best.light) best = std::move(tried);
+            if (best.light > left / 2) break;
+        }
+        if (best.causes.empty()) break;
+        if (!first) first = best.causes.begin()->second;
+        for (const auto& [i, cause] : best.causes) causes[i] = cause;
+        std::erase_if(open, [&](size_t i) { return best.causes.contains(i); });
+        left -= best.light;
+    }
+    for (const size_t i : open) causes[i] = first.value_or(LeakCause{.way = {worstOf(patches[i]).surfel->point}});
 }
 
 }  // namespace
@@ -235,26 +269,19 @@ std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const 
     std::optional<PosedLevel> opened;
     if (!posed.level.areas->doors().empty()) opened.emplace(posed.level, posed.tracer, settings, true);
 
-    std::vector<std::optional<LeakCause>> causes(patches.size());
-    parallelFor(patches.size(), [&](size_t i) {
-        const Mismatch& worst = worstOf(patches[i]);
-        const auto pattern = std::ranges::find_if(
-            patterns, [&](const Pattern& tried) { return explains(comparison, tried, patches[i]); });
-        if (pattern == patterns.end()) {
-            if (opened) causes[i] = doorCause(comparison, *opened, worst);
-        } else if (pattern->kind == LeakCause::Kind::UnshadowedLamp) {
-            const auto lightOf = [&](const PlacedLamp* lamp) { return unshadowedLight(*lamp, *worst.surfel); };
-            causes[i] = lampCause(posed, *std::ranges::max(lamps, {}, lightOf), pattern->kind);
-        } else {
-            causes[i] = {pattern->kind, "", {worst.point}};
-        }
-    });
-    for (size_t i = 0; i < patches.size(); ++i)
-        if (!causes[i]) causes[i] = crackCause(comparison, patches[i], levelFaults());
-    parallelFor(patches.size(), [&](size_t i) {
-        if (!causes[i]) causes[i] = wallCause(comparison, patches[i]);
-    });
-    return settledByRoom(causes, patches);
+    using Patch = const std::vector<Mismatch>&;
+    std::vector<Explainer> explainers;
+    for (const Pattern& pattern : patterns)
+        explainers.emplace_back([&](Patch patch) { return patternCause(comparison, pattern, lamps, patch); });
+    if (opened) explainers.emplace_back([&](Patch patch) { return doorCause(comparison, *opened, worstOf(patch)); });
+    explainers.emplace_back([&](Patch patch) { return crackCause(comparison, patch, levelFaults()); });
+    explainers.emplace_back([&](Patch patch) { return wallCause(comparison, patch); });
+
+    std::map<AreaId, std::vector<size_t>> rooms;
+    for (size_t i = 0; i < patches.size(); ++i) rooms[patches[i][0].surfel->area].push_back(i);
+    std::vector<LeakCause> causes(patches.size());
+    for (const auto& [area, members] : rooms) explainRoom(explainers, patches, members, causes);
+    return causes;
 }
 
 LeakCause explainTooDark(const ShotComparison& comparison, std::span<const Mismatch> patch) {

@@ -11,6 +11,9 @@
 namespace lt {
 namespace {
 
+/// The loss of a point that is all glow, so that the sources explain what they can.
+constexpr float kGlowCost = 0.1f;
+
 struct FitPoint {
     vec4 light{0}, direct{0};
     Reading reading;
@@ -42,7 +45,6 @@ float quantileOf(std::vector<float> values, float fraction) {
 
 /// Geman and McClure's loss, of the stops by which each point's reading is missed.
 double lossWithGlow(std::span<const FitPoint> points, vec4 gains, float glow) {
-    constexpr float kGlowCost = 0.1f;  // of a point that is all glow, so that the sources explain what they can
     double loss = 0;
     for (const FitPoint& point : points) {
         const float fitted = dot(gains, point.light) + glow;
@@ -140,6 +142,26 @@ GainFit bestFit(std::span<const FitPoint> points) {
     return std::ranges::min(fits, {}, &GainFit::loss);
 }
 
+/// Halves each gain for as long as that costs no more than a room's glow would in its place. So a source whose light
+/// the pictures do not tell from a leak's gets 0, however well its fitted gain has done.
+vec4 leastGainsOf(std::span<const FitPoint> points, const GainFit& fit) {
+    constexpr int kMaxHalvings = 10;
+    vec4 least = fit.gains;
+    for (int source = 0; source < 4; ++source) {
+        double weight = 0;  // of the light that it gives
+        for (const FitPoint& point : points)
+            if (const float own = fit.gains[source] * point.light[source]; own > 0)
+                weight += point.weight * own / dot(fit.gains, point.light);
+        vec4 tried = fit.gains;
+        for (int halving = 1; halving <= kMaxHalvings; ++halving) {
+            tried[source] = halving < kMaxHalvings ? tried[source] / 2 : 0;
+            if (lossOf(points, tried) > fit.loss + kGlowCost * weight) break;
+            least[source] = tried[source];
+        }
+    }
+    return least;
+}
+
 void checkRange(const Surfels& surfels, const std::filesystem::path& folder) {
     constexpr size_t kMinMeasured = 30;
     constexpr size_t kOneIn = 25;
@@ -176,9 +198,11 @@ Gains fitGains(const Surfels& surfels, const Daylight& day, const std::filesyste
     }
     const GainFit whole = bestFit(points);
     // An engine that bakes no bounce has right gains and too little light, which must not be taken for low gains.
-    for (FitPoint& point : points) point.light = {point.light[kSky], point.direct[kSun], point.direct[kLamps], 0};
-    const GainFit unbounced = bestFit(points);
-    Gains gains{unbounced.loss < whole.loss / 2 ? unbounced.gains : whole.gains};
+    std::vector<FitPoint> unlit = points;
+    for (FitPoint& point : unlit) point.light = {point.light[kSky], point.direct[kSun], point.direct[kLamps], 0};
+    const GainFit unbounced = bestFit(unlit);
+    Gains gains = unbounced.loss < whole.loss / 2 ? Gains{unbounced.gains, leastGainsOf(unlit, unbounced)}
+                                                  : Gains{whole.gains, leastGainsOf(points, whole)};
     gains.white = gains(max(bright, vec4{luminance(day.skyColor), 0, 0, 0}));
     if (!(gains.white > 0))
         throw InputError{folder,

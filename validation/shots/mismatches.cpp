@@ -100,8 +100,8 @@ void addTooBright(const ShotComparison& comparison, const Tile& tile, std::vecto
     for (const auto& [surfel, allowance] : suspects) {
         if (allowance <= std::max(brightest, own.high)) continue;
         const float truth = comparison.gains(surfel->direct) + own.mean;
-        found.push_back({surfel, surfel->point, std::log2(surfel->median / std::max(truth, comparison.floor)),
-                         surfel->median - truth});
+        found.push_back(
+            {surfel, std::log2(surfel->median / std::max(truth, comparison.floor)), surfel->median - truth});
     }
 }
 
@@ -129,8 +129,7 @@ void addTooDark(const ShotComparison& comparison, const Tile& tile, std::vector<
     }
     for (const uint index : tile.surfels) {
         const Surfel& surfel = comparison.surfels.all[index];
-        found.push_back(
-            {&surfel, surfel.point, std::log2(truth / std::max(reading, comparison.floor)), truth - reading});
+        found.push_back({&surfel, std::log2(truth / std::max(reading, comparison.floor)), truth - reading});
     }
 }
 
@@ -142,13 +141,20 @@ MismatchPatches patchesOf(const ShotComparison& comparison, const auto& addMisma
     const std::vector<Mismatch> all = joined(std::move(byTile));
     const auto inOneArea = [&](uint a, uint b) { return all[a].surfel->area == all[b].surfel->area; };
     MismatchPatches patches;
-    for (const std::vector<uint>& group : groupPoints(pointsOf(all), 2 * kSurfelSize, inOneArea))
+    for (const std::vector<uint>& group : groupPoints(surfelPointsOf(all), 2 * kSurfelSize, inOneArea))
         if (std::vector<Mismatch> patch = pick(all, group); sizeOf(patch) >= minSize)
             patches.push_back(std::move(patch));
     return patches;
 }
 
 }  // namespace
+
+std::vector<vec3> surfelPointsOf(std::span<const Mismatch> mismatches) {
+    std::vector<vec3> points;
+    points.reserve(mismatches.size());
+    for (const Mismatch& mismatch : mismatches) points.push_back(mismatch.surfel->point);
+    return points;
+}
 
 MismatchPatches findTooBright(const ShotComparison& comparison, const Progress& progress) {
     return patchesOf(comparison, addTooBright, kMinLeakSize, progress, "looking for leaks");

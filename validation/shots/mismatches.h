@@ -23,7 +23,6 @@ struct ShotComparison {
 /// A surfel that is wrong even beside the air that is nearest to it in light.
 struct Mismatch {
     const Surfel* surfel;
-    vec3 point;
     float stops;   ///< against the truth on the surfel itself
     float excess;  ///< the light that it has too much or too little
 };
@@ -32,6 +31,8 @@ struct Mismatch {
 using MismatchPatches = std::vector<std::vector<Mismatch>>;
 MismatchPatches findTooBright(const ShotComparison& comparison, const Progress& progress);
 MismatchPatches findTooDark(const ShotComparison& comparison, const Progress& progress);
+
+std::vector<vec3> surfelPointsOf(std::span<const Mismatch> mismatches);
 
 inline float sizeOf(std::span<const Mismatch> patch) {
     float size = 0;

@@ -19,11 +19,31 @@ float blurReachOf(const ShotList& list) {
     return std::clamp(1.5f * list.cellSize.value_or(0), 1.0f, 3.0f);
 }
 
-/// What tells a cause from others in its room. The walls round one room are one fault.
+/// What tells a cause from others in its room. The walls round one room are one fault. IDs are made of it, so it must
+/// not change.
 std::string subjectOfCause(const LeakCause& cause) {
-    constexpr std::array kNames{"lamp", "sun", "ambient", "door", "crack", "wall", "unknown", "direct", "bounce"};
-    const std::string name = kNames.at(size_t(cause.kind));
-    return cause.kind == LeakCause::Kind::ThinWall ? name : name + " " + cause.culprit;
+    using enum LeakCause::Kind;
+    switch (cause.kind) {
+        case UnshadowedLamp:
+            return "lamp " + cause.culprit;
+        case UnshadowedSun:
+            return "sun ";
+        case Ambient:
+            return "ambient ";
+        case Door:
+            return "door " + cause.culprit;
+        case Crack:
+            return "crack " + cause.culprit;
+        case ThinWall:
+            return "wall";
+        case MissingDirect:
+            return "direct " + cause.culprit;
+        case MissingBounce:
+            return "bounce ";
+        case Unknown:
+            break;
+    }
+    return "unknown ";
 }
 
 /// Whether one change cures it in every room.
@@ -60,12 +80,12 @@ ShotCheck::ShotCheck(const Level& level, const Tracer& tracer, const std::filesy
                                      sun.sunAzimuth, sun.sunElevation)};
     }
     addFindings(FindingKind::EngineLeak, bright, explainTooBright(comparison_, bright, settings, levelFaults));
-    // Emissive surfaces are mostly small and faint, so their gain is too unsure to say that any light is missing.
-    ShotComparison unlit = comparison_;
-    unlit.gains.bySource[kEmission] = 0;
-    const MismatchPatches dark = findTooDark(unlit, progress);
+    // Light is missing only if it is so by the lowest gains that the pictures allow.
+    ShotComparison dimmest = comparison_;
+    dimmest.gains.bySource = comparison_.gains.least;
+    const MismatchPatches dark = findTooDark(dimmest, progress);
     std::vector<LeakCause> causes;
-    for (const std::vector<Mismatch>& patch : dark) causes.push_back(explainTooDark(unlit, patch));
+    for (const std::vector<Mismatch>& patch : dark) causes.push_back(explainTooDark(dimmest, patch));
     addFindings(FindingKind::EngineDark, dark, causes);
 }
 
@@ -97,12 +117,13 @@ void ShotCheck::addFindings(FindingKind kind, const MismatchPatches& patches, st
                         .isError = true,
                         .area = level.areas->name(area),
                         .position = cause.way[0],
-                        .bounds = boundsOf(pointsOf(all)).grown(kSurfelSize / 2),
+                        .bounds = boundsOf(surfelPointsOf(all)).grown(kSurfelSize / 2),
                         .stops = worst.stops,
-                        .trail = {worst.surfel->eye, worst.point},
+                        .trail = {worst.surfel->eye, worst.surfel->point},
                         .onScreen = onScreenForArea(sizeOf(all)),
                         .keys = {.subject = subject, .fault = isLevelWide(cause) ? subject : ""}};
-        std::ranges::copy_if(cause.way, std::back_inserter(finding.trail), [&](vec3 at) { return at != worst.point; });
+        std::ranges::copy_if(cause.way, std::back_inserter(finding.trail),
+                             [&](vec3 at) { return at != worst.surfel->point; });
         // What is at fault comes first, and then what the light lands on.
         if (cause.crack) finding.nodes = cause.crack->nodes;
         if (!cause.crack && !cause.culprit.empty()) finding.nodes = {cause.culprit};
