@@ -271,6 +271,7 @@ std::vector<LeakCause> explainTooBright(const ShotComparison& comparison, const 
 
     using Patch = const std::vector<Mismatch>&;
     std::vector<Explainer> explainers;
+    explainers.reserve(patterns.size() + 3);
     for (const Pattern& pattern : patterns)
         explainers.emplace_back([&](Patch patch) { return patternCause(comparison, pattern, lamps, patch); });
     if (opened) explainers.emplace_back([&](Patch patch) { return doorCause(comparison, *opened, worstOf(patch)); });
