@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 
-import { lighttight, PROGRAM, SOURCE, WORK } from './support.js';
+import { lampAt, wallsRound, writeCubes } from './cubes.js';
+import { exportLevel, lighttight, PROGRAM, SOURCE, WORK } from './support.js';
 
 /** @type {{validateBytes(bytes: Uint8Array): Promise<{issues: {messages: {severity: number}[]}}>}} Khronos's own */
 const validator = createRequire(import.meta.url)('gltf-validator');
@@ -158,4 +159,16 @@ test('with --progress json, each line of standard error is an object', () => {
     const said = (/** @type {string} */ scene) => run(scene).stderr.trim().split('\n').map((line) => JSON.parse(line));
     assert.match(said(SEALED).at(-1).message, /npm start/);
     assert.match(said(join(WORK, 'no "such".glb')).at(-1).error, /no "such"/);
+});
+
+test('a lamp that a game may carry anywhere has a stop in each room', () => {
+    /** @type {(to: import('./shots.d.ts').Triple) => number[]} */
+    const areasOfStops = (to) => {
+        const nodes = [lampAt(0, [1, 2, 2]), ...[0, 5, 10].flatMap((x) => wallsRound([x, 0, 0], [x + 4, 3, 4]))];
+        const parts = { nodes, extensions: { KHR_lights_punctual: { lights: [{ type: 'point' }] } }, extensionsUsed: ['KHR_lights_punctual'] };
+        const { project, level } = exportLevel(writeCubes('carried', parts, { node: 0, from: [1, 2, 2], to }), 'godot', 'bake.cellSize=2', 'render.sunIntensity=0');
+        return JSON.parse(textOf(join(project, level, 'level.json'))).lamps[0].stops.map((/** @type {{area: number}} */ { area }) => area);
+    };
+    assert.equal(new Set(areasOfStops([1, 1e5, 2])).size, 3);
+    assert.equal(new Set(areasOfStops([3, 2, 2])).size, 1); // the control: its animation keeps it in one
 });
