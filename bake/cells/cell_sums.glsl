@@ -1,5 +1,5 @@
 // What a bake adds up for each cell. Both GLSL and C++; the includer declares kChannels, which is 1 for the ambient and
-// 3 for a colour layer.
+// 3 for a colour layer, which also has COLOR.
 
 /// For each face, +X, -X, +Y, -Y, +Z, -Z: the sums of cosine times brightness in each channel, and of cosine.
 struct CellSums {
@@ -9,7 +9,12 @@ struct CellSums {
 
 struct CellState {
     CellSums total;
-    float latest[6 * kChannels];  ///< the last pass's own result; negative where it met no air
+    // The last pass's own result, or NO_RESULT where it met no air. Colours are packed, as a buffer may hold only 2 GB.
+#ifdef COLOR
+    uint latest[6];
+#else
+    float latest[6];
+#endif
     float deviations[6];          ///< by face, how much the passes differ, as a weighted sum of squares
     float passes;                 ///< those that met air
     uint lastPass;

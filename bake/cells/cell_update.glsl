@@ -4,6 +4,43 @@
 //
 // A cell's values are numbered by face and then by channel.
 
+#ifdef COLOR
+
+#define FaceValue vec3
+#define PACK_RESULT encodeColor
+#define UNPACK_RESULT lsaoDecodeColor
+#define NO_RESULT 0xffffffffu
+
+vec3 storedFace(uint cell, int face) LSAO_CONST {
+    return lsaoDecodeColor(lsaoCellWords[6u * cell + uint(face)]);
+}
+
+bool isLit(vec3 value) LSAO_CONST {
+    return value != vec3(0.0f);
+}
+
+#define FACE_OF(values, face) vec3((values)[3 * (face)], (values)[3 * (face) + 1], (values)[3 * (face) + 2])
+
+#else
+
+#define FaceValue float
+#define PACK_RESULT float
+#define UNPACK_RESULT float
+#define NO_RESULT (-1.0f)
+
+float storedFace(uint cell, int face) LSAO_CONST {
+    uvec2 codes = lsaoCellCodes(cell);
+    return lsaoDecode((face < 4 ? codes.x : codes.y) >> uint(face % 4 * 8) & 255u);
+}
+
+bool isLit(float value) LSAO_CONST {
+    return value > 0.0f;
+}
+
+#define FACE_OF(values, face) (values)[face]
+
+#endif
+
 /// Adds a pass to a cell's total, of which the fraction `keep` stays.
 CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_CONST {
     CellState state = states[cell];
@@ -17,18 +54,20 @@ CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_
         state.total.weight[face] = state.total.weight[face] * keep + sums.weight[face];
         float before = 0.0f;
         float after = 0.0f;
+        bool hasAir = sums.weight[face] > 0.0f;
+        FaceValue result = FACE_OF(sums.light, face) / (hasAir ? sums.weight[face] : 1.0f);
+        state.latest[face] = hasAir ? PACK_RESULT(result) : NO_RESULT;
         float latest = 0.0f;
         for (int i = face * kChannels; i < (face + 1) * kChannels; ++i) {
             before += state.total.light[i] / weightBefore;
             state.total.light[i] = state.total.light[i] * keep + sums.light[i];
             after += state.total.light[i] / max(state.total.weight[face], 1e-20f);
-            state.latest[i] = sums.weight[face] > 0.0f ? sums.light[i] / sums.weight[face] : -1.0f;
-            latest += state.latest[i];
+            latest += hasAir ? sums.light[i] / sums.weight[face] : 0.0f;
             light += sums.light[i];
         }
         if (keep < 1.0f) {
             state.deviations[face] = 0.0f;
-        } else if (latest >= 0.0f) {  // Welford's update
+        } else if (hasAir) {  // Welford's update
             state.deviations[face] += sums.weight[face] * (latest - before) * (latest - after);
         }
         if (after > 1e-10f) relativeSum += state.deviations[face] / after / after;
@@ -47,40 +86,9 @@ CellReport accumulatePass(uint cell, CellSums sums, float keep, uint pass) LSAO_
     return report;
 }
 
-#ifdef COLOR
-
-#define FaceValue vec3
-
-vec3 storedFace(uint cell, int face) LSAO_CONST {
-    return lsaoDecodeColor(lsaoCellWords[6u * cell + uint(face)]);
-}
-
-bool isLit(vec3 value) LSAO_CONST {
-    return value != vec3(0.0f);
-}
-
-#define FACE_OF(values, face) vec3((values)[3 * (face)], (values)[3 * (face) + 1], (values)[3 * (face) + 2])
-
-#else
-
-#define FaceValue float
-
-float storedFace(uint cell, int face) LSAO_CONST {
-    uvec2 codes = lsaoCellCodes(cell);
-    return lsaoDecode((face < 4 ? codes.x : codes.y) >> uint(face % 4 * 8) & 255u);
-}
-
-bool isLit(float value) LSAO_CONST {
-    return value > 0.0f;
-}
-
-#define FACE_OF(values, face) (values)[face]
-
-#endif
-
 /// The face by its own lines: those of pass `pass` if it took part in that one, or else all.
 FaceValue measuredFace(uint cell, int face, uint pass) LSAO_CONST {
-    if (states[cell].lastPass == pass && states[cell].latest[face * kChannels] >= 0.0f) return FACE_OF(states[cell].latest, face);
+    if (states[cell].lastPass == pass && states[cell].latest[face] != NO_RESULT) return UNPACK_RESULT(states[cell].latest[face]);
     return FACE_OF(states[cell].total.light, face) / max(states[cell].total.weight[face], 1e-20f);
 }
 
@@ -147,6 +155,9 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
 
 #undef FACE_OF
 #undef FaceValue
+#undef PACK_RESULT
+#undef UNPACK_RESULT
+#undef NO_RESULT
 
 #ifndef COLOR
 

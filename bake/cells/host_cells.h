@@ -52,12 +52,12 @@ struct ColorCells : BakingCells {
     static constexpr int kChannels = 3;
     static size_t wordCount(size_t cells) { return 6 * cells; }
 
+#define COLOR
 #include "bake/cells/cell_sums.glsl"
 
     CellState* states = nullptr;
     const uint* sourceWords = nullptr;
 
-#define COLOR
 #include "bake/cells/bounce.glsl"
 #include "bake/cells/cell_update.glsl"
 #undef COLOR
@@ -76,6 +76,6 @@ struct ColorCells : BakingCells {
     }
 };
 
-static_assert(sizeof(AmbientCells::CellState) == 104 && sizeof(ColorCells::CellState) == 200);  // std430 strides
+static_assert(sizeof(AmbientCells::CellState) == 104 && sizeof(ColorCells::CellState) == 152);  // std430 strides
 
 }  // namespace lt

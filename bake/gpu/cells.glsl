@@ -2,6 +2,7 @@
 #include "base/gl/threads.glsl"
 #include "bake/gpu/channels.glsl"
 #include "bake/gpu/slots.glsl"
+#include "lsao/color_codes.glsl"
 #include "lsao/lsao.glsl"
 
 layout(std430, binding = kStateSlot) buffer States { CellState states[]; };

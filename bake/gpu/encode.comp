@@ -1,6 +1,5 @@
 // Packs the cells into their six bytes each, or with COLOR their six colours: from their sums, or with FILTER from the
 // words so far. A thread takes two cells.
-#include "lsao/color_codes.glsl"
 #include "bake/gpu/cells.glsl"
 
 layout(std430, binding = kOutputSlot) writeonly buffer Words { uint words[]; };

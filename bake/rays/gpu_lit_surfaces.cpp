@@ -75,6 +75,7 @@ CellColors lightSurfacesOnGpu(const GeneratorInput& input, std::span<const Place
 
     // The sums borrow the largest buffers of the generator that comes next.
     constexpr size_t kValuesACell = 18;
+    static_assert(2 * kValuesACell * sizeof(uint) <= sizeof(ColorCells::CellState));
     const size_t cells = input.wholePlan().sites.size();
     const size_t sites = input.plan.sites.size();
     withAtLeast(memory.states, "the cells' sums", sites * sizeof(ColorCells::CellState))
