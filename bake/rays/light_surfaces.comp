@@ -1,6 +1,7 @@
 // bake/color/lit_surfaces.cpp on the GPU. With PHOTONS a thread follows one of a lamp's, and without it takes one point
 // of the surfaces.
 #include "base/gl/threads.glsl"
+#include "base/spiral.glsl"
 #include "bake/rays/rays.glsl"
 #include "bake/rays/lamp_sums.glsl"
 #include "bake/color/reflections.glsl"
@@ -30,7 +31,6 @@ uniform uint sideCount;
 uniform float maxAlbedo;
 
 const uint kShadowless = 0xffffffffu;
-const uint kGoldenTurn = 2654435769u;  // of a whole turn of 2^32
 
 Lamp lamp;  // whose light the thread is following
 
@@ -69,9 +69,7 @@ void follow(uint thread) {
     uint index = thread % photonsALamp;
     vec2 cone = lamp.shape.cone;
     float depth = 1.0 - (cone.x > 0.0 ? max(-cone.y / cone.x, -1.0) : -1.0);
-    float drop = depth * (float(index) + 0.5) / float(photonsALamp);
-    float angle = 2.0 * kPi * unitFloat(index * kGoldenTurn);
-    vec3 direction = frameAround(lamp.shape.direction) * vec3(sqrt(drop * (2.0 - drop)) * vec2(cos(angle), sin(angle)), 1.0 - drop);
+    vec3 direction = frameAround(lamp.shape.direction) * spiralOnSphere(int(index), int(photonsALamp), 1.0, 1.0 - depth);
     vec3 flux = lamp.color * (2.0 * kPi * depth / float(photonsALamp));
 
     Ray ray = rayFrom(lamp.shape.position, direction, kEndless, hashBits(index), lamp.area, kAnyArea);
@@ -128,7 +126,8 @@ void follow(uint thread) {
     Facet facet = facets[side / 2u];
     bool isBack = side % 2u == 1u;
     float root = sqrt((float(index) + 0.5) / count);
-    float across = unitFloat(index * kGoldenTurn + 0x80000000u);
+    float across = fract(0.3 - goldenTurns(index));  // as spreadWeights()
+    if (isBack) across = 1.0 - across;
     vec3 point = facet.a + ((facet.b - facet.a) * across + (facet.c - facet.a) * (1.0 - across)) * root;
     vec3 normal = normalOf(facet) * (isBack ? -1.0 : 1.0);
     uint code = codeAt(isBack ? facet.back : facet.front, point);

@@ -110,7 +110,7 @@ TEST_CASE("the GPU finds the first light that Embree finds and tells it apart by
         compare(lightSurfacesOnGpu(input, lamps, areas, memory, {}), lightSurfaces(input, lamps, areas, {}), tolerance);
     };
     compareLamps(level.lamps, 0.05);
-    // The two test the sun at other points, and a patch has only about thirty of them.
+    // The two may test the sun at other points, and a patch has only about thirty of them.
     compareLamps({{.shape = {.direction = normalize(vec3{1, -0.35f, 0.05f}), .isDirectional = 1}, .color = vec3{1}}},
                  0.2);
 
