@@ -104,12 +104,14 @@ add_custom_command(
     COMMAND make_assets ${CMAKE_BINARY_DIR}/assets
     DEPENDS make_assets
     COMMENT "Making the demo scenes")
-# The viewer finds a bake beside its scene, so the demos open already lit.
+# The viewer finds a bake beside its scene, so the demos open already lit. They are baked again when the code that a bake
+# follows from changes, and not whenever the program is linked. lt_base is left out, as it holds the add-ons' files too.
+set(baking_code lt_geometry lt_lsao lt_scene lt_level lt_air lt_bake lt_pipeline)
 foreach(demo IN LISTS demos)
     add_custom_command(
         OUTPUT ${demo}.lsao
         COMMAND lighttight bake ${demo}.glb -o ${demo}.lsao --quiet --set bake.generator=trace --set cache.enabled=false
-        DEPENDS ${demo}.glb)
+        DEPENDS ${demo}.glb ${baking_code})
 endforeach()
 add_custom_target(demos ALL DEPENDS ${demo_bakes})
 
