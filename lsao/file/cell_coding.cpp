@@ -12,7 +12,9 @@ namespace {
 
 constexpr size_t kFaces = 6;
 constexpr int kStepsAStop = 16;
-constexpr int kTintSteps = 32;
+constexpr int kTintStepsAStop = 12;
+/// That of the brightest channel. Ten stops under it, any mantissa is 0.
+constexpr int kTintSteps = 10 * kTintStepsAStop;
 
 /// The step of its brightest channel, which is 0 for black; and those of red and of blue less that of green.
 using ColorCode = std::array<int, 3>;
@@ -36,10 +38,12 @@ uint colorOf(const ColorCode& code) {
     const int exponent = step / kStepsAStop - 8;
     const uint peak = mantissaOf(step % kStepsAStop) >> std::max(-exponent, 0);
     const int green = kTintSteps - std::max({code[1], code[2], 0});
-    const auto channel = [&](int tint) {
-        const auto root = uint(std::max(tint, 0));
-        return (peak * root * root + kTintSteps * kTintSteps / 2) / (kTintSteps * kTintSteps);
-    };
+    static const auto kFractions = [] {
+        std::array<double, kTintSteps + 1> all{};
+        for (int i = 0; i <= kTintSteps; ++i) all[i] = std::exp2(double(i - kTintSteps) / kTintStepsAStop);
+        return all;
+    }();
+    const auto channel = [&](int tint) { return uint(std::nearbyint(peak * kFractions[std::max(tint, 0)])); };
     return channel(green + code[1]) | channel(green) << 9 | channel(green + code[2]) << 18 |
            uint(std::max(exponent, 0)) << 27;
 }
@@ -60,7 +64,14 @@ ColorCode codeOf(uint color) {
     const ivec3 channels{color & 511, color >> 9 & 511, color >> 18 & 511};
     const int peak = std::max({channels.r, channels.g, channels.b});
     if (peak == 0) return {};
-    const ivec3 tints{sqrt(vec3{channels} / float(peak)) * float(kTintSteps) + 0.5f};
+    static const auto kLogs = [] {
+        std::array<float, 512> logs{-kTintSteps};
+        for (int mantissa = 1; mantissa < 512; ++mantissa)
+            logs[mantissa] = kTintStepsAStop * std::log2(float(mantissa));
+        return logs;
+    }();
+    const vec3 logs{kLogs[channels.r], kLogs[channels.g], kLogs[channels.b]};
+    const ivec3 tints{max(logs - kLogs[peak] + (kTintSteps + 0.5f), 0.0f)};
     return {1 + kSteps[peak] + int(color >> 27) * kStepsAStop, tints.r - tints.g, tints.b - tints.g};
 }
 

@@ -8,9 +8,9 @@
 
 namespace lt {
 
-/// A colour as a file holds it: its brightest channel in steps of a sixteenth of a stop, and the others in 32 steps of
-/// their square root. The first is off by at most 2.4%, and the others by 3.2% of it more. A bake rounds its colours
-/// so, and then loses nothing by being stored.
+/// A colour as a file holds it: its brightest channel in sixteenths of a stop, and the others in twelfths under that. A
+/// weak channel needs as many, as it is all that a surface of that colour shows. A bake rounds its colours so, and then
+/// loses nothing by being stored.
 uint roundForFile(uint color);
 /// Its own colours, and those of its terms.
 void roundForFile(ColorLayer& layer);

@@ -15,12 +15,14 @@ TEST_CASE("a colour is rounded by a few percent, at any brightness, and only onc
     for (int i = 0; i < 100'000; ++i) {
         const uint color = encodeColor(vec3{1, random.unit(), random.unit()} * std::exp2(random.between(-15, 15)));
         const vec3 exact = lsaoDecodeColor(color);
-        const vec3 error = abs(lsaoDecodeColor(roundForFile(color)) - exact) / exact.r;
+        // A weak channel may also be off by its last bit, which is at most a 256th of the brightest.
+        const vec3 lastBit = vec3{0, 1, 1} * exact.r / 256.0f;
+        const vec3 error = (abs(lsaoDecodeColor(roundForFile(color)) - exact) - lastBit) / max(exact, lastBit);
         worst = max(worst, {error.r, maxOf(error)});
         changedAgain += int(roundForFile(roundForFile(color)) != roundForFile(color));
     }
     CHECK(worst.x < 0.025);  // half of a sixteenth of a stop, and a mantissa's rounding
-    CHECK(worst.y < 0.057);  // and half of a step of the square root, which is a 32nd
+    CHECK(worst.y < 0.057);  // and half of a twelfth
     CHECK(changedAgain == 0);
     CHECK(roundForFile(0u) == 0);
 }
