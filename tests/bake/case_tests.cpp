@@ -22,7 +22,8 @@ std::vector<Case> casesWith(const char* key) {
     for (const auto& entry : std::filesystem::directory_iterator{folder}) {
         const Json truth = entry.path().extension() == ".json" ? readJsonFile(entry.path()) : Json::object();
         if (!truth.contains(key)) continue;
-        Case& added = cases.emplace_back(Case{entry.path().stem(), truth, folder / truth["scene"].get<std::string>()});
+        Case& added =
+            cases.emplace_back(Case{entry.path().stem().string(), truth, folder / truth["scene"].get<std::string>()});
         applySettings(added.settings, truth["settings"], entry.path());
     }
     REQUIRE(cases.size() >= 10);

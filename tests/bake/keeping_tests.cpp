@@ -43,7 +43,7 @@ SceneReport checked(const GltfWriter& scene, const std::string& name = "house.gl
 }
 
 std::string programPath() {
-    return assetPath("").parent_path().parent_path() / "lighttight";
+    return (assetPath("").parent_path().parent_path() / "lighttight").string();
 }
 
 }  // namespace
@@ -112,7 +112,7 @@ TEST_CASE("a second export keeps what the user added to the output's side file")
 
 TEST_CASE("accept keeps the side file whole beside other writers", "[slow]") {
     namespace fs = std::filesystem;
-    const std::string scene = save(slitHouse({}));
+    const std::string scene = save(slitHouse({})).string();
     const fs::path side = readSideFile(scene).path;
     writeFileAtomically(side, "{}");
     const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
@@ -181,7 +181,7 @@ TEST_CASE("an output never replaces an input or takes another format's name") {
 }
 
 TEST_CASE("the report outlives a closed output and a scene that runs out of memory", "[slow]") {
-    const std::string house = save(slitHouse({{1, 0.02f}}), "house.v2.glb");
+    const std::string house = save(slitHouse({{1, 0.02f}}), "house.v2.glb").string();
     for (const char* output : {"| true", ">&-"}) {
         const std::filesystem::path folder = scratch("report");
         runShell(fmt::format("'{}' validate {}{} --report {} 2>/dev/null {}", programPath(), house, kQuickCheck,
@@ -207,7 +207,7 @@ TEST_CASE("the report outlives a closed output and a scene that runs out of memo
 }
 
 TEST_CASE("a check with nothing to examine is no pass", "[slow]") {
-    const std::string house = save(slitHouse({}));
+    const std::string house = save(slitHouse({})).string();
     GltfWriter glass;
     glass.part("walls", shell(kAir, 0.2f), glass.material({.alpha = 0.3f}));
     for (const auto& [arguments, clue] :
@@ -235,9 +235,9 @@ TEST_CASE("a fault of our own is not put down to the machine") {
 }
 
 TEST_CASE("a stored bake draws the same after the nodes are reordered", "[slow]") {
-    const std::string bake = scratch("a.lsao");
+    const std::string bake = scratch("a.lsao").string();
     const auto picture = [&](const char* name) {
-        const std::string out = scratch("out.png");
+        const std::string out = scratch("out.png").string();
         REQUIRE(run(fmt::format("render {} --bake {} --eye 1,1.6,2 --target 4.2,0,2 --size 80x45 --view ambient --set "
                                 "render.exposure=4 -o {}",
                                 fixture(name).string(), bake, out))
@@ -254,7 +254,7 @@ TEST_CASE("a stored bake draws the same after the nodes are reordered", "[slow]"
 
 TEST_CASE("a seed with a leading zero is decimal", "[slow]") {
     const auto town = [](const char* seed) {
-        const std::string out = scratch("town.glb");
+        const std::string out = scratch("town.glb").string();
         REQUIRE(run(fmt::format("town --share 0.0001 --seed {} -o {}", seed, out)).status == 0);
         return readFile(out);
     };

@@ -17,11 +17,11 @@ std::string houseWith(const std::vector<Box>& holes, const std::string& name = "
     scene.part(walls, shell(kAir, 0.05f, holes), -1);
     scene.area("room", kAir);
     scene.camera("inside", {2, 1.5f, 2}, {0, 1.5f, 2});
-    return save(scene, name);
+    return save(scene, name).string();
 }
 
 std::string fileOf(const std::string& name, const std::string& text) {
-    std::string path = scratch(name);
+    std::string path = scratch(name).string();
     writeFileAtomically(path, text);
     return path;
 }
@@ -46,7 +46,7 @@ TEST_CASE("info and bake and probe work together") {
     const Json info = Json::parse(run("info --json " + house).out);
     CHECK((info["triangles"] == 72 && info["areas"] == Json::parse(R"([{"name": "room"}])") &&
            info["portals"].empty() && info["sceneBoxes"].empty()));
-    const std::string bake = scratch("house.lsao");
+    const std::string bake = scratch("house.lsao").string();
     REQUIRE(run(fmt::format("bake {} -o {}", house, bake)).status == 0);
     for (const std::string& source :
          {house, house + " --reference portal", house + " --reference physical", "--bake " + bake, bake})

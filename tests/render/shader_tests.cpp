@@ -66,12 +66,12 @@ TEST_CASE("glslang accepts every shader and none that draws has over eight stora
     ptrdiff_t mostBlocks = 0;
     for (const char* folder : {"bake", "render"}) {
         for (const auto& entry : std::filesystem::recursive_directory_iterator{root / folder}) {
-            const std::string name = entry.path().filename();
+            const std::string name = entry.path().filename().string();
             if (!name.ends_with(".comp") && !name.ends_with(".vert") && !name.ends_with(".frag")) continue;
             for (const std::string& defines : variantsOf(name)) {
                 INFO(name << " with " << defines);
                 const std::string source =
-                    gl::readShader(entry.path().lexically_relative(root), "#define " + defines).text;
+                    gl::readShader(entry.path().lexically_relative(root).generic_string(), "#define " + defines).text;
                 CHECK(glslangAccepts(name, source));
                 ++checked;
                 // The sweep asks the driver for what it needs, and the trace generator can stand in for it.

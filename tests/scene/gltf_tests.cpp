@@ -76,7 +76,7 @@ TEST_CASE("every public test file loads and its packings agree") {
         const fs::path& path = entry.path();
         if (path.extension() != ".gltf" && path.extension() != ".glb") continue;
         INFO(path);
-        const std::string name = path.stem();
+        const std::string name = path.stem().string();
         if (name == "Compatibility_04" || name == "Compatibility_05") {
             CHECK(has(refusal([&] { loadScene(path); }),
                       name.ends_with('4') ? "2.1" : "FAKE_materials_quantumRendering"));

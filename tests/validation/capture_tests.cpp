@@ -95,12 +95,12 @@ std::string record(const Shot& shot, int fps, glm::dvec2 seconds, const std::str
                             srgbSteps(shot(ivec2{i % frame.width, i / frame.width}, double(k) / fps, 1.0 / fps)))));
         video.add(frame);
     }
-    return file;
+    return file.string();
 }
 
 /// `options` are FFmpeg's.
 std::string converted(const std::string& video, const std::string& options, const char* name = "converted.mp4") {
-    const std::string file = scratch(name);
+    const std::string file = scratch(name).string();
     REQUIRE(runShell(fmt::format("ffmpeg -nostdin -v error -i '{}' {} '{}'", video, options, file)) == 0);
     return file;
 }
@@ -276,12 +276,12 @@ TEST_CASE("captures that cannot be judged are refused", "[slow]") {
 
     const std::filesystem::path cut = scratch("cut.mp4");
     writeFileAtomically(cut, readFile(video).substr(0, 3000));
-    CHECK(has(refusalOf({cut}), "not a whole video"));
+    CHECK(has(refusalOf({cut.string()}), "not a whole video"));
     const std::string frames = film(still, 30, 0.5);
     const std::filesystem::path folder = frames.substr(0, frames.rfind('@'));
     writePng(folder / "shot_5.png", Image{8, 8});
     CHECK(has(refusalOf({frames}), "8x8"));
-    CHECK(has(refusalOf({folder}), "frames@30"));
+    CHECK(has(refusalOf({folder.string()}), "frames@30"));
 }
 
 TEST_CASE("a video is turned and stretched as it says and may have any width and HDR", "[slow]") {

@@ -46,7 +46,7 @@ public:
             const std::filesystem::path file =
                 folder / fmt::format("{}-{}-{}.mp4", name, used == Timing::Frames ? "frames" : "seconds", fps);
             if (!exists(file)) film(take, used, fps, file);
-            files.push_back(file);
+            files.push_back(file.string());
         }
         return files;
     }
