@@ -10,6 +10,7 @@
 #include "scene/load.h"
 #include "scene/scene_hash.h"
 #include "tests/support/support.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -319,6 +320,7 @@ TEST_CASE("infer keeps the source and its tags and adds the rest", "[slow]") {
 }
 
 TEST_CASE("inferred volumes are the same once saved and they fit the schemas") {
+    needShell();
     GltfWriter scene = onGround(shell(kLowRoom, 0.2f, {{{-0.2f, 1, 1}, {0, 2, 3}}}).turned(0.4f));
     scene.part("tent", kit::prism({{0, 0}, {6, 0}, {6, 1}, {3, 4}, {0, 1}}, 0, 5).flipped().moved({0, 0, 14}), -1);
     const SceneFile file{save(scene), {}};

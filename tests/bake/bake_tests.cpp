@@ -163,6 +163,7 @@ TEST_CASE("a list longer than a driver's loops is walked whole or refused", "[sl
 }
 
 TEST_CASE("the paths that only a GPU takes give the same light and picture") {
+    needShell();
     const std::string scene = save(roomWithWindow()).string();
     const auto render = [&](const char* environment) {
         const std::filesystem::path output = scratch("room.exr");

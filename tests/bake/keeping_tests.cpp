@@ -155,6 +155,7 @@ TEST_CASE("the viewer's Save waits for another writer and unsaved edits can be r
 }
 
 TEST_CASE("an output never replaces an input or takes another format's name") {
+    needShell();
     const std::filesystem::path folder = scratch("");
     GltfContainer file = readContainer(save(slitHouse({})), false);
     file.root["buffers"][0]["uri"] = "data.glb";

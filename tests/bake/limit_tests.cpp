@@ -7,6 +7,7 @@
 #include "scene/hints.h"
 #include "scene/load.h"
 #include "tests/support/studio.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -120,12 +121,14 @@ TEST_CASE("a driver's lower limits are met or named") {
 
 TEST_CASE("a lost context is reported and gives no picture") {
     Studio studio{chequered(4)};
-    GLint strategy = 0;
-    glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &strategy);
-    CHECK(strategy == GL_LOSE_CONTEXT_ON_RESET);
     CHECK_NOTHROW(studio.draw({}));
     const Replaced reset{glGetGraphicsResetStatus, [] { return GLenum{GL_GUILTY_CONTEXT_RESET}; }};
     CHECK_THROWS_AS(studio.draw({}), MachineError);
+
+    needShell();  // Wine gives a context that cannot tell of a reset
+    GLint strategy = 0;
+    glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &strategy);
+    CHECK(strategy == GL_LOSE_CONTEXT_ON_RESET);
 }
 
 TEST_CASE("a software renderer is known behind Zink") {

@@ -7,6 +7,7 @@
 #include "editor/document.h"
 #include "scene/load.h"
 #include "tests/support/lit_studio.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -144,6 +145,7 @@ TEST_CASE("the sky and the sun take plain colours") {
 }
 
 TEST_CASE("a sky image is kept relative to its level and a bad one is refused") {
+    needShell();
     const std::filesystem::path level = save(sealedRoom(), "with-sky.glb");
     const std::filesystem::path sky = level.parent_path() / "skies/dusk.hdr";
     // One flat texel of Radiance's format: each mantissa over 256, times two to the power of the last byte less 128.

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "tests/support/support.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -124,6 +125,7 @@ TEST_CASE("validate fails on plain cells and passes with VisAreas", "[slow]") {
 }
 
 TEST_CASE("a baseline and a reason let known findings pass") {
+    needShell();
     const Box first{{1, 0, -1}, {1.02f, 3, 0}};
     const Box second{{3, 0, 4}, {3.02f, 3, 5}};
     const std::filesystem::path folder = scratch("report");
@@ -156,6 +158,7 @@ TEST_CASE("one unreadable scene does not stop the rest and names stay text") {
 }
 
 TEST_CASE("the settings page lists the settings as they are") {
+    needShell();
     CHECK(has(readFile(LIGHTTIGHT_SOURCE "/docs/settings.md"), run("settings").out));
 }
 

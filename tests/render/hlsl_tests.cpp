@@ -63,6 +63,7 @@ void runSpirv(const std::string& spirv, size_t threads) {
 }  // namespace
 
 TEST_CASE("the shader include gives the same light in HLSL") {
+    needShell();
     GltfWriter scene = house();
     scene.lamp("bulb", {.translation = {6, 2, 2}}, kUnitLamp, {1, 0.5f, 0.2f});
     const Level level = open(scene);

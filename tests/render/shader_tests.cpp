@@ -61,6 +61,7 @@ std::vector<std::string> variantsOf(const std::string& name) {
 }  // namespace
 
 TEST_CASE("glslang accepts every shader and none that draws has over eight storage blocks") {
+    needShell();
     const std::filesystem::path root{LIGHTTIGHT_SOURCE};
     int checked = 0;
     ptrdiff_t mostBlocks = 0;

@@ -10,6 +10,7 @@
 #include "scene/pose.h"
 #include "scene/scene_hash.h"
 #include "tests/support/studio.h"
+#include "tests/support/system.h"
 
 namespace lt::test {
 namespace {
@@ -146,6 +147,7 @@ TEST_CASE("what is lacking is refused or warned of by name") {
 }
 
 TEST_CASE("a scene reads nothing outside its folder unless the user allows it") {
+    needShell();
     const LooseFile file;
     const fs::path outside = file.path.parent_path().parent_path() / "outside.bin";
     writeFileAtomically(outside, file.data);

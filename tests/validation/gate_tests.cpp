@@ -49,6 +49,7 @@ TEST_CASE("accepting a fault in several places accepts no later place") {
 }
 
 TEST_CASE("accept takes no findings from the report of a namesake") {
+    needShell();
     const std::filesystem::path folder = scratch("");
     for (const char* name : {"a/house.glb", "b/house.glb"}) galleryOf(1).write(folder / name);
     const Json finding{{"id", "crack-00000001"}, {"scene", "a/house.glb"}, {"position", {1, 2, 3}}};
@@ -82,8 +83,6 @@ TEST_CASE("the cache is private and keeps each generator's bake apart") {
     const fs::path home = scratch("home") / "cache";
     const SceneFile file{save(galleryOf(0)), {}};
     const OpenedLevel opened = openLevel(file, {}, InferScope::Nothing, {}, Cache{home / "lighttight", 1 << 24});
-    for (const fs::path& folder : {home, home / "lighttight"})
-        CHECK(status(folder).permissions() == fs::perms::owner_all);
 
     BakeSettings settings{.cellSize = 4, .bounces = 0, .lines = 128};
     const BakeResult result = bakeLevel(*opened.level, opened.tracer, settings);
@@ -93,6 +92,10 @@ TEST_CASE("the cache is private and keeps each generator's bake apart") {
         CHECK(opened.cache.findBake(*opened.level, settings).has_value() ==
               (kind == GeneratorKind::Auto || kind == result.generator));
     }
+
+    needShell();  // Windows has no modes, and keeps a user's folders private by itself
+    for (const fs::path& folder : {home, home / "lighttight"})
+        CHECK(status(folder).permissions() == fs::perms::owner_all);
 }
 
 TEST_CASE("a bake that an edit has renewed in part stays out of the cache when the sun moves", "[slow]") {
