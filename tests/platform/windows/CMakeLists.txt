@@ -12,7 +12,7 @@ target_include_directories(lt_options INTERFACE ${root})
 target_compile_options(lt_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
 include(${root}/cmake/platform.cmake)
 
-file(GLOB lsao_sources CONFIGURE_DEPENDS ${root}/geometry/*.cpp ${root}/lsao/*.cpp)
+file(GLOB lsao_sources CONFIGURE_DEPENDS ${root}/geometry/*.cpp ${root}/lsao/*.cpp ${root}/lsao/file/*.cpp)
 add_library(lt_lsao STATIC ${lsao_sources})
 target_link_libraries(lt_lsao PUBLIC lt_options glm xxhash zstd)
 set_target_properties(lt_lsao PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
