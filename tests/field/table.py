@@ -1,8 +1,8 @@
 #!/usr/bin/python3 -B
 """table.py WORK LEVEL.glb...: prints the table of docs/figures.md that sets our bake beside other engines' light.
 
-It needs NumPy, ffmpeg, Chromium, `npm ci`, and both `.ci/sid godot` and `.ci/sid blender`. WORK keeps each cell's
-pictures and log, and a run that was stopped goes on from there.
+It needs NumPy, ffmpeg, Chromium, Weston, `npm ci`, and both `.ci/sid godot` and `.ci/sid blender`. WORK keeps each
+cell's pictures and log, and a run that was stopped goes on from there.
 """
 
 import argparse
@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 PROGRAM = os.environ.get("LIGHTTIGHT", SOURCE / "build/lighttight")
 BLENDER = [SOURCE / "build/sid/bin/blender", "--background", "--factory-startup", "--python-exit-code", "1"]
-GODOT = ["xvfb-run", "-a", SOURCE / "build/sid/bin/godot", "--audio-driver", "Dummy", "--resolution", "640x400"]
+GODOT = [SOURCE / "build/sid/bin/godot", "--audio-driver", "Dummy", "--resolution", "640x400"]
 
 SKY = 0.55
 LIGHT = [f"--set=render.skyColor={SKY},{SKY},{SKY}"]
@@ -110,7 +110,8 @@ def light_with_godot(level, cell, method):
         'config_version=5\n[editor_plugins]\nenabled=PackedStringArray("res://addons/field/plugin.cfg")\n'
         f"[importer_defaults]\nscene={json.dumps({f'meshes/{key}': value for key, value in options.items()})}\n"
     )
-    run(cell, *GODOT, "--editor", "--path", project, "--", cell)
+    display = [HERE / "on-swiftshader"] if method == "sdfgi" else ["xvfb-run", "-a"]
+    run(cell, *display, *GODOT, "--editor", "--path", project, "--", cell)
     if stored := [project / name for name in ("light.res", "light.lmbake", "light.exr") if (project / name).exists()]:
         size = sum(path.stat().st_size for path in stored)
         (cell / "answer.json").write_text(json.dumps(read(cell / "answer.json") | {"bytes": size}))

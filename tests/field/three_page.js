@@ -30,16 +30,22 @@ export async function open({ sky, min, max }) {
         node.shadow.mapSize.setScalar(2048);
     });
     const size = rooms.getSize(new THREE.Vector3());
-    const grid = new LightProbeGridWebGL(size.x, size.y, size.z);
-    grid.position.copy(center);
-    scene.add(grid);
+    // Beyond a grid there is no indirect light at all. Where two overlap, the later one wins.
+    const surroundings = new LightProbeGridWebGL(8 * radius, 2 * radius, 8 * radius, 2, 1, 2);
+    const grids = [surroundings, new LightProbeGridWebGL(size.x, size.y, size.z)];
+    for (const grid of grids) grid.position.copy(center);
+    scene.add(...grids);
     return {
-        /** Gives the bytes of its texture, whose texels are four halves. */
+        /** Gives the bytes of their textures, whose texels are four halves. */
         bake() {
-            grid.bake(renderer, scene, { bounces: 1 });
+            let bytes = 0;
+            for (const grid of grids) {
+                grid.bake(renderer, scene, { bounces: 1 });
+                const { width, height, depth } = /** @type {THREE.Data3DTexture} */ (grid.texture).image;
+                bytes += 8 * width * height * depth;
+            }
             renderer.getContext().readPixels(0, 0, 1, 1, WebGL2RenderingContext.RGBA, WebGL2RenderingContext.UNSIGNED_BYTE, new Uint8Array(4));
-            const { width, height, depth } = /** @type {THREE.Data3DTexture} */ (grid.texture).image;
-            return 8 * width * height * depth;
+            return bytes;
         },
         /** @param {import('../../integrations/three/lighttight/shots.js').ShotList} list */
         async shoot(list) {
