@@ -12,7 +12,7 @@
 namespace lt {
 namespace {
 
-constexpr size_t kBlocksABatch = 64;
+constexpr size_t kBlocksABatch = 32;
 
 size_t batchesFor(size_t count) {
     return (count + kBlocksABatch - 1) / kBlocksABatch;
@@ -78,8 +78,10 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
     const std::vector<uint> firstNodes =
         startsOf(batches, divisions, [](const CutBatch& batch) { return batch.trees.nodes.size(); });
     const std::vector<uint> firstCells = startsOf(batches, 0, [](const CutBatch& batch) { return batch.cells.size(); });
-    tree.nodes.resize(firstNodes.back());
-    cells.resize(firstCells.back());
+    const std::vector<PlaneTrees::Node> upper = std::exchange(tree.nodes, {});
+    resizeInParallel(tree.nodes, firstNodes.back());
+    std::ranges::copy(upper, tree.nodes.begin());
+    resizeInParallel(cells, firstCells.back());
     parallelFor(batches.size(), [&](size_t b) {
         CutBatch& batch = batches[b];
         batch.firstCell = firstCells[b];
@@ -103,7 +105,7 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
 
 void AirCells::takeLinks(std::vector<CutBatch>& batches) {
     firstLinksOfLists_ = startsOf(batches, 0, [](const CutBatch& batch) { return batch.links.size(); });
-    links.resize(firstLinksOfLists_.back());
+    resizeInParallel(links, firstLinksOfLists_.back());
     cornerLists_.resize(batches.size());
     parallelFor(batches.size(), [&](size_t b) {
         size_t next = firstLinksOfLists_[b];
@@ -124,7 +126,7 @@ void AirCells::listLinksByCell() {
         for (const uint cell : links[i].cells) ++counterOf(cell);
     });
     std::partial_sum(firstLinks_.begin(), firstLinks_.end(), firstLinks_.begin());
-    cellLinks_.resize(2 * links.size());
+    resizeInParallel(cellLinks_, 2 * links.size());
     parallelFor(links.size(), [&](size_t i) {
         for (const uint cell : links[i].cells) cellLinks_[--counterOf(cell)] = uint(i);
     });

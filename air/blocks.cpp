@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "level/bounds.h"
 #include "scene/pieces.h"
 
 namespace lt {
@@ -124,7 +125,8 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
     if (!normals.empty()) axes = dominantFrame(normals, 2);
     if (determinant(axes) < 0) axes[2] = -axes[2];
 
-    std::vector<Placed> placed(splitters.size());
+    std::vector<Placed> placed;
+    resizeInParallel(placed, splitters.size());
     parallelFor(placed.size(), [&](size_t i) {
         for (int c = 0; c < 4; ++c) placed[i].bounds.add(placed[i].corners[c] = splitters[i].corners[c] * axes);
         const std::array<vec3, 4>& c = splitters[i].corners;
@@ -133,7 +135,7 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
         placed[i].mayEnclose = splitters[i].kind != kFin && normal.y < kMinGroundRise;
         placed[i].normal = (isReversed ? -normal : normal) * axes;
     });
-    for (const Placed& splitter : placed) bounds.add(splitter.bounds);
+    bounds = boundsOver(placed.size(), [&](size_t i) { return placed[i].bounds; });
     if (bounds.empty()) bounds.add(vec3{0});
     bounds = {bounds.min - vec3{2.371f, 2.413f, 2.437f}, bounds.max + 2.0f};
 
@@ -157,10 +159,14 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
             Block& upper = halves[2 * i].block = {block.box};
             Block& lower = halves[2 * i + 1].block = {block.box};
             upper.box.min[axis] = lower.box.max[axis] = at;
-            for (const uint s : std::exchange(block.splitters, {})) {
-                if (reaches(placed[s], upper.box, axis, at, 1)) upper.splitters.push_back(s);
-                if (reaches(placed[s], lower.box, axis, at, -1)) lower.splitters.push_back(s);
-            }
+            const std::vector<uint> all = std::exchange(block.splitters, {});
+            const auto thoseIn = [&](const Box& half, float side) {
+                return parallelCollect<uint>(all.size(), 1 << 14, [&](size_t s, std::vector<uint>& own) {
+                    if (reaches(placed[all[s]], half, axis, at, side)) own.push_back(all[s]);
+                });
+            };
+            upper.splitters = thoseIn(upper.box, 1);
+            lower.splitters = thoseIn(lower.box, -1);
         });
         std::vector<Open> next;
         for (size_t i = 0; i < generation.size(); ++i) {

@@ -10,10 +10,11 @@
 #include <tbb/parallel_sort.h>
 
 #include <map>
-#include <queue>
 
+#include "air/presorted_queue.h"
 #include "base/parallel.h"
 #include "geometry/union_find.h"
+#include "level/zoning/air_tree.h"
 
 namespace lt {
 namespace {
@@ -185,7 +186,8 @@ public:
         });
         std::vector<Entry> starts = parallelCollect<Entry>(costs.size(), 1 << 16, addIfBesideOwned);
         const auto bodyOf = [&](const Entry& entry) { return bodies.rootOf(entry.second); };
-        tbb::parallel_sort(starts, [&](const Entry& a, const Entry& b) { return bodyOf(a) < bodyOf(b); });
+        tbb::parallel_sort(
+            starts, [&](const Entry& a, const Entry& b) { return std::pair{bodyOf(a), a} < std::pair{bodyOf(b), b}; });
         std::vector<std::span<const Entry>> byBody;
         for (std::span<const Entry> rest = starts; !rest.empty(); rest = rest.subspan(byBody.back().size())) {
             const auto isOther = [&](const Entry& entry) { return bodyOf(entry) != bodyOf(rest[0]); };
@@ -194,16 +196,16 @@ public:
 
         std::vector<uint8_t> isGlimpsed(costs.size());
         parallelFor(byBody.size(), [&](size_t body) {
-            std::priority_queue queue{byBody[body].begin(), byBody[body].end(), std::greater{}};
+            PresortedQueue<Entry> queue{byBody[body]};
             while (!queue.empty()) {
-                const auto [cost, cell] = queue.top();
-                queue.pop();
+                const auto [cost, cell] = queue.pop();
                 if (std::exchange(isDone[cell], 1)) continue;
+                for (const uint link : air_.linksOf(cell)) __builtin_prefetch(&air_.links[link]);
                 enter(cell, isGlimpsed);
                 for (const uint link : air_.linksOf(cell))
                     if (const uint next = air_.links[link].other(cell);
                         !isDone[next] && improves(next, link, cost + resistanceOf(cell, link)))
-                        queue.emplace(costs[next], next);
+                        queue.push({costs[next], next});
             }
         });
     }
@@ -278,15 +280,13 @@ PlaneTree ownerTree(const AirMap& map, const Owners& owners, const AreaMap& area
     std::vector<bool> hasHandle(areas.names().size());
     for (const AreaPart& part : areas.parts())
         if (part.isHandle) hasHandle[size_t(part.area)] = true;
-    PlaneTree tree;
-    tree.root = PlaneTreeWriter{tree}.copy(map.air.tree, [&](int cell) {
+    return relabelled(map.air.tree, [&](int cell) {
         const Owner owner = owners.ofCell[cell];
         if (map.air.cells[cell].isSolid) return PlaneTree::leaf(kSolidAir);
         if (owner == kNobody || owners.spaces[cell] == Owners::Space::Hidden) return PlaneTree::leaf(kHiddenAir);
         // Outdoors, a drawn area ends where its volume does, which may be in the middle of a cell.
         return PlaneTree::leaf(map.regions.ofCell[cell] == kOutsideRegion && !hasHandle[owner] ? 0 : owner);
     });
-    return tree;
 }
 
 }  // namespace lt

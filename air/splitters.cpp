@@ -138,8 +138,10 @@ std::vector<Splitter> findSplitters(const Walls& walls) {
         while (count < kMaxUses && first + count < uses.size() && uses[first + count].key == uses[first].key) ++count;
         for (size_t own = 0; own < count; ++own) FinMaker{walls, fins}.addFins({&uses[first], count}, own);
     };
-    std::ranges::copy(parallelCollect<Splitter>(uses.size(), 4096, addFins), std::back_inserter(splitters));
-    return splitters;
+    std::vector<std::vector<Splitter>> both(2);
+    both[0] = std::move(splitters);
+    both[1] = parallelCollect<Splitter>(uses.size(), 4096, addFins);
+    return joined(std::move(both));
 }
 
 }  // namespace lt

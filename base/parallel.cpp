@@ -3,6 +3,9 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include <atomic>
+#include <thread>
+
 namespace lt {
 
 void parallelRanges(size_t count, const std::function<void(size_t, size_t)>& body) {
@@ -11,6 +14,41 @@ void parallelRanges(size_t count, const std::function<void(size_t, size_t)>& bod
     tbb::parallel_for(
         tbb::blocked_range<size_t>{0, count},
         [&](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); }, own);
+}
+
+void parallelFor(size_t count, const Progress& progress, std::string_view stage,
+                 const std::function<void(size_t)>& body) {
+    if (count == 0) return;
+    report(progress, stage, 0);
+    const size_t step = count / (size_t{256} * coreCount()) + 1;
+    const std::thread::id caller = std::this_thread::get_id();
+    std::atomic<size_t> next = 0;
+    size_t reported = 0;
+    const auto work = [&] {
+        for (size_t first = next.fetch_add(step); first < count; first = next.fetch_add(step)) {
+            if (std::this_thread::get_id() == caller && first > reported + count / 100) {
+                reported = first;
+                report(progress, stage, float(first) / float(count));
+            }
+            for (size_t i = first; i < std::min(first + step, count); ++i) body(i);
+        }
+    };
+    parallelFor(coreCount(), [&](size_t) {
+        try {
+            work();
+        } catch (...) {
+            next = count;  // so that the others stop too
+            throw;
+        }
+    });
+}
+
+void touchPages(void* memory, size_t bytes) {
+    constexpr size_t kPage = 4096;
+    constexpr size_t kPiece = size_t{2} << 20;
+    parallelFor(bytes / kPiece, [&](size_t piece) {
+        for (size_t at = 0; at < kPiece; at += kPage) static_cast<volatile char*>(memory)[piece * kPiece + at] = 0;
+    });
 }
 
 int coreCount() {

@@ -27,13 +27,19 @@ void inParallel(const auto&... jobs) {
     parallelFor(all.size(), [&](size_t i) { all[i](); });
 }
 
-/// parallelFor in a hundred steps, between which the calling thread reports.
-void parallelFor(size_t count, const Progress& progress, std::string_view stage, const auto& body) {
-    const size_t step = std::max(count / 100, size_t{8} * coreCount());
-    for (size_t first = 0; first < count; first += step) {
-        report(progress, stage, float(first) / float(count));
-        parallelFor(std::min(step, count - first), [&](size_t i) { body(first + i); });
-    }
+/// parallelFor for items of any cost. The calling thread reports between its own.
+void parallelFor(size_t count, const Progress& progress, std::string_view stage,
+                 const std::function<void(size_t)>& body);
+
+/// Has the system give the pages of fresh memory now, and to all cores at once.
+void touchPages(void* memory, size_t bytes);
+
+/// For an empty list of many items, where resize() would spend most of its time waiting for one page after another.
+template <class Item>
+void resizeInParallel(std::vector<Item>& items, size_t count) {
+    items.reserve(count);
+    touchPages(items.data(), count * sizeof(Item));
+    items.resize(count);
 }
 
 /// The lists one after the other.
@@ -43,7 +49,7 @@ std::vector<Item> joined(std::vector<std::vector<Item>> lists) {
     for (const auto& list : lists) starts.push_back(starts.back() + list.size());
     std::vector<Item> all;
     if constexpr (std::is_trivially_copyable_v<Item> && std::is_default_constructible_v<Item>) {
-        all.resize(starts.back());
+        resizeInParallel(all, starts.back());
         parallelFor(lists.size(), [&](size_t i) { std::ranges::copy(lists[i], all.begin() + ptrdiff_t(starts[i])); });
     } else {
         all.reserve(starts.back());

@@ -1,7 +1,9 @@
 #include "level/level.h"
 
 #include "geometry/polygon.h"
+#include "level/bounds.h"
 #include "level/surfaces.h"
+#include "level/zoning/air_tree.h"
 #include "level/zoning/areas.h"
 #include "scene/scene_hash.h"
 
@@ -9,8 +11,7 @@ namespace lt {
 namespace {
 
 Box boundsOfLevel(std::span<const Surface> surfaces, const AreaMap& areas) {
-    Box bounds;
-    for (const Surface& surface : surfaces) bounds.add(surface.triangle.bounds());
+    Box bounds = boundsOver(surfaces.size(), [&](size_t s) { return surfaces[s].triangle.bounds(); });
     for (const Portal& portal : areas.portals()) bounds.add(portal.bounds());
     if (bounds.empty()) bounds.add(vec3{0});
     return bounds;
@@ -95,8 +96,7 @@ void setAir(Level& level, PlaneTree air) {
     for (Portal& portal : portals)
         if (portal.isInferred) orientByAir(portal, air);
     // Nobody asks whose a solid is, and without their faces the tree is far smaller.
-    PlaneTree small;
-    small.root = PlaneTreeWriter{small}.copy(
+    PlaneTree small = relabelled(
         air, [](int number) { return number == kSolidAir ? PlaneTreeWriter::kAny : PlaneTree::leaf(number); });
     if (small.root == PlaneTreeWriter::kAny) small.root = PlaneTree::leaf(0);
     level.areas = std::make_shared<AreaMap>(level.areas->names(), level.areas->parts(), std::move(portals),

@@ -3,9 +3,10 @@
 
 #include <tbb/parallel_sort.h>
 
-#include <queue>
 #include <utility>
 
+#include "air/presorted_queue.h"
+#include "base/parallel.h"
 #include "geometry/union_find.h"
 #include "level/solids.h"
 
@@ -52,6 +53,17 @@ private:
     }
 
     std::vector<List> lists_;
+};
+
+/// To join a region to its neighbour. The most open comes first.
+struct Offer {
+    double openness;
+    uint region;
+    uint neighbour;
+
+    auto operator<=>(const Offer& other) const {
+        return std::tie(other.openness, other.region, other.neighbour) <=> std::tie(openness, region, neighbour);
+    }
 };
 
 /// Basins, joined into regions. The first is the outside.
@@ -170,19 +182,26 @@ private:
         Borders borders{basins_.size()};
         for (const auto& [pair, neck] : necks) borders.add(pair.first, pair.second, neck);
 
-        // A join changes the borders round it, so an offer is checked again when its turn comes.
-        std::priority_queue<std::tuple<double, uint, uint>> queue;
-        const auto offer = [&](uint a, uint b, const Neck& neck) {
+        const auto addOffers = [&](uint a, uint b, const Neck& neck, const auto& add) {
             for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
                 if (const double openness = opennessOf(region, neighbour, neck); openness > 1)
-                    queue.emplace(openness, region, neighbour);
+                    add(Offer{openness, region, neighbour});
         };
-        for (const auto& [pair, neck] : necks) offer(pair.first, pair.second, neck);
+        std::vector<Offer> first = parallelCollect<Offer>(necks.size(), 1 << 14, [&](size_t i, auto& offers) {
+            const auto& [pair, neck] = necks[i];
+            addOffers(pair.first, pair.second, neck, [&](const Offer& own) { offers.push_back(own); });
+        });
+        tbb::parallel_sort(first);
+
+        // A join changes the borders round it, so an offer is checked again when its turn comes.
+        PresortedQueue<Offer> queue{first};
+        const auto offer = [&](uint a, uint b, const Neck& neck) {
+            addOffers(a, b, neck, [&](const Offer& own) { queue.push(own); });
+        };
         constexpr double kGrown = 1.02;
         std::vector<double> judgedAt(basins_.size());  // by region, its volume then
         while (!queue.empty()) {
-            const auto [openness, region, neighbour] = queue.top();
-            queue.pop();
+            const auto [openness, region, neighbour] = queue.pop();
             if (of(region) != region || of(neighbour) != neighbour) continue;
             if (const Neck& neck = borders.between(region, neighbour);
                 opennessOf(region, neighbour, neck) != openness) {

@@ -2,6 +2,8 @@
 // of another owner is then cut off it, again and again, by the wall between the two or along the room's axes.
 #include "air/rooms/hulls.h"
 
+#include <tbb/parallel_sort.h>
+
 #include "base/parallel.h"
 #include "geometry/groups.h"
 #include "geometry/polygon.h"
@@ -36,18 +38,42 @@ bool holds(const Hull& hull, vec3 point) {
            std::ranges::none_of(hull.planes, [&](vec4 plane) { return heightAbove(plane, point) > 0; });
 }
 
+/// One of a room's open cells, along the room's axes.
+struct RoomCell {
+    vec3 centre;
+    float volume;
+    float clearance;
+    Box extent;
+};
+
+RoomCell roomCellOf(const AirCells& air, uint index, const mat3& axes) {
+    const AirCell& cell = air.cells[index];
+    RoomCell own{cell.centre * axes, cell.volume, cell.clearance};
+    own.extent = Box{own.centre, own.centre}.grown(cell.clearance);
+    for (const uint link : air.linksOf(index))
+        for (const vec3 corner : air.polygonOf(air.links[link])) own.extent.add(corner * axes);
+    return own;
+}
+
+double volumeOf(const std::vector<RoomCell>& cells) {
+    double sum = 0;
+    for (const RoomCell& cell : cells) sum += cell.volume;
+    return sum;
+}
+
 class HullFitter {
 public:
     /// `cells` are the room's open ones, the widest first. `openCells` finds those of all owners by their centres.
-    HullFitter(const AirMap& map, const Owners& owners, const BoxTree& openCells, std::vector<uint> cells)
+    HullFitter(const AirMap& map, const Owners& owners, const BoxTree& openCells, const std::vector<uint>& cells)
         : map_{map},
           air_{map.air},
           owners_{owners},
           owner_{owners.ofCell[cells[0]]},
-          cells_{std::move(cells)},
-          axes_{axesOf(map, cells_)} {
+          cells_(cells.size()),
+          axes_{axesOf(map, cells)} {
+        parallelFor(cells.size(), [&](size_t i) { cells_[i] = roomCellOf(air_, cells[i], axes_); });
         Box box;
-        for (const uint cell : cells_) addExtent(box, cell, nullptr);
+        for (const RoomCell& cell : cells_) box.add(cell.extent);
         Box world;
         for (int corner = 0; corner < 8; ++corner) world.add(axes_ * box.corner(corner));
         openCells.forEach(world.grown(2), [&](uint cell) {
@@ -69,35 +95,18 @@ public:
         constexpr double kEnough = 0.985;  // of the room's volume
         constexpr float kMinSeed = 0.25f;  // of clearance; narrower air is a reveal or a niche
         Handle handle{axes_};
-        std::vector<uint> left = cells_;
+        std::vector<RoomCell> left = cells_;
         const double volume = volumeOf(left);
         while (handle.hulls.empty() || (handle.hulls.size() < kMaxHulls && volumeOf(left) > (1 - kEnough) * volume &&
-                                        air_.cells[left[0]].clearance > kMinSeed)) {
+                                        left[0].clearance > kMinSeed)) {
             const Hull& hull = handle.hulls.emplace_back(fitAround(left));
             left.erase(left.begin());
-            std::erase_if(left, [&](uint cell) { return holds(hull, centreOf(cell)); });
+            std::erase_if(left, [&](const RoomCell& cell) { return holds(hull, cell.centre); });
         }
         return handle;
     }
 
 private:
-    vec3 centreOf(uint cell) const { return air_.cells[cell].centre * axes_; }
-    double volumeOf(const std::vector<uint>& cells) const {
-        double sum = 0;
-        for (const uint cell : cells) sum += air_.cells[cell].volume;
-        return sum;
-    }
-
-    /// With a hull, only as far as that reaches.
-    void addExtent(Box& box, uint cell, const Hull* hull) const {
-        const auto add = [&](vec3 point) { box.add(hull ? clamp(point, hull->box.min, hull->box.max) : point); };
-        const float clearance = air_.cells[cell].clearance;
-        add(centreOf(cell) - clearance);
-        add(centreOf(cell) + clearance);
-        for (const uint link : air_.linksOf(cell))
-            for (const vec3 corner : air_.polygonOf(air_.links[link])) add(corner * axes_);
-    }
-
     /// The planes that could cut a point off from the seed.
     std::vector<vec4> cutsBefore(vec3 other, vec3 seed) const {
         constexpr size_t kMaxWalls = 6;
@@ -132,23 +141,20 @@ private:
         return cuts;
     }
 
-    Hull fitAround(const std::vector<uint>& left) const {
+    Hull fitAround(const std::vector<RoomCell>& left) const {
         constexpr size_t kJudges = 400;
         constexpr float kAlongAxis = 0.99995f;
-        const vec3 seed = centreOf(left[0]);
-        std::vector<uint> judges = left;
-        std::ranges::stable_sort(judges, std::greater{}, [&](uint cell) { return air_.cells[cell].volume; });
-        judges.resize(std::min(judges.size(), kJudges));
+        const vec3 seed = left[0].centre;
+        std::vector<RoomCell> judges(std::min(left.size(), kJudges));
+        std::ranges::partial_sort_copy(left, judges, std::greater{}, &RoomCell::volume, &RoomCell::volume);
         Hull hull{bounds_};
         for (std::vector<vec3> others = others_; !others.empty();) {
-            const vec3 other = std::ranges::min(others, {}, [&](vec3 point) { return distance(point, seed); });
+            const vec3 other =
+                std::ranges::min(others, {}, [&](vec3 point) { return dot(point - seed, point - seed); });
             const vec4 cut = std::ranges::min(cutsBefore(other, seed), {}, [&](vec4 plane) {
                 double lost = maxOf(abs(vec3{plane})) > kAlongAxis ? 0 : 0.05;
-                for (const uint cell : judges) {
-                    const float reach = air_.cells[cell].clearance;
-                    lost += air_.cells[cell].volume *
-                            std::clamp(0.5f + heightAbove(plane, centreOf(cell)) / (2 * reach), 0.0f, 1.0f);
-                }
+                for (const auto& [centre, volume, clearance, extent] : judges)
+                    lost += volume * std::clamp(0.5f + heightAbove(plane, centre) / (2 * clearance), 0.0f, 1.0f);
                 return lost;
             });
             const size_t known = hull.planes.size();
@@ -163,12 +169,12 @@ private:
                 return !hull.box.contains(point) || (hull.planes.size() > known && heightAbove(cut, point) > 0);
             };
             std::erase_if(others, [&](vec3 point) { return point == other || isCutOff(point); });
-            std::erase_if(judges, [&](uint cell) { return isCutOff(centreOf(cell)); });
+            std::erase_if(judges, [&](const RoomCell& cell) { return isCutOff(cell.centre); });
         }
         Box tight;
-        for (const uint cell : cells_)
-            if (holds(hull, centreOf(cell))) addExtent(tight, cell, &hull);
-        if (!tight.empty()) hull.box = tight;
+        for (const RoomCell& cell : cells_)
+            if (holds(hull, cell.centre)) tight.add(cell.extent);
+        if (!tight.empty()) hull.box = {max(tight.min, hull.box.min), min(tight.max, hull.box.max)};
         std::erase_if(hull.planes, [&](vec4 plane) {
             return heightAbove(plane, hull.box.centre()) + dot(abs(vec3{plane}), hull.box.size()) / 2 < kLift;
         });
@@ -179,7 +185,7 @@ private:
     const AirCells& air_;
     const Owners& owners_;
     Owner owner_;
-    std::vector<uint> cells_;
+    std::vector<RoomCell> cells_;
     mat3 axes_;
     Box bounds_;
     std::vector<vec3> others_;  ///< points of other owners' open air
@@ -200,8 +206,10 @@ std::vector<Handle> fitHandles(const AirMap& map, const Owners& owners, size_t f
     std::vector<Handle> handles(cells.size());
     parallelFor(handles.size(), [&](size_t room) {
         if (cells[room].empty()) return;
-        std::ranges::stable_sort(cells[room], std::greater{}, [&](uint cell) { return map.air.cells[cell].clearance; });
-        handles[room] = HullFitter{map, owners, openCells, std::move(cells[room])}.fit();
+        tbb::parallel_sort(cells[room], [&](uint a, uint b) {
+            return std::pair{-map.air.cells[a].clearance, a} < std::pair{-map.air.cells[b].clearance, b};
+        });
+        handles[room] = HullFitter{map, owners, openCells, cells[room]}.fit();
     });
     return handles;
 }

@@ -61,6 +61,10 @@ void GpuTerms::bind() const {
     portalMasks_.bindStorage(kPortalMaskSlot);
 }
 
+bool hasAllSlots() {
+    return uint(gl::limitOf(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS)) >= kSlotCount;
+}
+
 std::string kernelDefines(bool inColor, bool hasTerms) {
     if (inColor || hasTerms)
         gl::requireLimit(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, hasTerms ? kSlotCount : kFacetColorSlot + 1,

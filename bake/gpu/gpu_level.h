@@ -1,11 +1,10 @@
 #pragma once
 
-#include <mutex>
-
 #include "bake/bake_memory.h"
 #include "bake/cells/gpu_cells.h"
 #include "bake/generator.h"
 #include "bake/gpu/small_facets.h"
+#include "level/bounds.h"
 
 namespace lt {
 
@@ -38,23 +37,14 @@ private:
     gl::Buffer starts_, cells_, portalMasks_;
 };
 
+/// Whether the driver has the storage buffers for every kind of kernel.
+bool hasAllSlots();
+
 /// The lines that go before a kernel's own. Throws MachineError if the driver has too few storage buffers for them.
 std::string kernelDefines(bool inColor, bool hasTerms);
 
 inline bool isCoarse(const CellSite& site) {
     return site.grid != site.area;
-}
-
-Box boundsOver(size_t count, const auto& boxOf) {
-    Box all;
-    std::mutex mutex;
-    parallelRanges(count, [&](size_t begin, size_t end) {
-        Box some;
-        for (size_t i = begin; i < end; ++i) some.add(boxOf(i));
-        const std::scoped_lock lock{mutex};
-        all.add(some);
-    });
-    return all;
 }
 
 }  // namespace lt
