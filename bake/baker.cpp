@@ -53,7 +53,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
     GeneratorChoice choice{settings.generator, hooks};
     choice.memory().plan.reset();
-    choice.prepareForAmbient();
+    choice.prepareFor({.hasTerms = settings.visAreas && !level.areas->doors().empty()});
     choice.memory().plan = planning.get();
     const CellPlan& plan = *choice.memory().plan;
     const double placed = clock.seconds();

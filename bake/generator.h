@@ -81,8 +81,6 @@ struct GeneratorInput {
 /// Embree on all cores.
 std::unique_ptr<Generator> makeTraceGenerator(const GeneratorInput& input);
 
-/// Compiles the ambient's shaders for this thread's context, ahead of makeSweepGenerator().
-void compileSweep();
 /// Per-pixel linked lists in OpenGL compute, on this thread's context.
 std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, BakeMemory& memory);
 

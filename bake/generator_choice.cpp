@@ -4,6 +4,7 @@
 
 #include "bake/color/emitter_generator.h"
 #include "bake/color/lit_surfaces.h"
+#include "bake/gpu/gpu_generator.h"
 #include "bake/rays/gpu_first_light.h"
 
 namespace lt {
@@ -28,11 +29,19 @@ void GeneratorChoice::fallBack(const MachineError& error) {
     tracesOnGpu_ = false;
 }
 
-void GeneratorChoice::prepareForAmbient() {
-    try {
-        if (kind_ == GeneratorKind::Sweep) compileSweep();
-    } catch (const MachineError& error) {
-        fallBack(error);
+void GeneratorChoice::prepareFor(const Work& work) const {
+    if (kind_ != GeneratorKind::Sweep || ((work.inColor || work.hasTerms) && !hasAllSlots())) return;
+    for (const bool hasTerms : {true, false}) {
+        if (hasTerms && !work.hasTerms) continue;
+        const std::string defines = kernelDefines(work.inColor, hasTerms);
+        for (const char* shader : {"bake/sweep/gather.comp", "bake/sweep/shade.comp", "bake/gpu/encode.comp"})
+            gl::compileAhead(shader, defines);
+        gl::compileAhead("bake/gpu/encode.comp", defines + kFilterDefine);
+        if (!work.inColor) continue;
+        const std::string grey = kernelDefines(false, hasTerms);
+        if (work.hasEmitters) gl::compileAhead("bake/rays/emitters.comp", defines);
+        if (work.hasLamps) gl::compileAhead("bake/rays/light_surfaces.comp", grey + kPhotonsDefine);
+        gl::compileAhead("bake/rays/light_surfaces.comp", grey);
     }
 }
 

@@ -16,8 +16,15 @@ public:
     /// It uses this thread's context, or makes one. With no OpenGL 4.5 it traces. The hooks must outlive it.
     GeneratorChoice(GeneratorKind wanted, const BakeHooks& hooks);
 
-    /// Does what needs no level, so that it can go on while the cells are placed.
-    void prepareForAmbient();
+    /// What the runs that are to come will do.
+    struct Work {
+        bool inColor = false;
+        bool hasTerms = false;
+        bool hasLamps = false;  ///< besides a sun
+        bool hasEmitters = false;
+    };
+    /// On a machine's first bake, the driver takes seconds for each large shader. This has it take them side by side.
+    void prepareFor(const Work& work) const;
     /// It lasts until the next generator is made, or surfaces are lit. The kind may change, if the sweep turns out not
     /// to fit.
     Generator& make(const GeneratorInput& input);

@@ -12,8 +12,8 @@ find_program(GLAD_PROGRAM glad REQUIRED)
 set(glad_dir ${CMAKE_BINARY_DIR}/glad)
 add_custom_command(
     OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
-    COMMAND ${GLAD_PROGRAM} --quiet --reproducible --api gl:core=4.5 --extensions GL_EXT_texture_filter_anisotropic
-            --out-path ${glad_dir} c
+    COMMAND ${GLAD_PROGRAM} --quiet --reproducible --api gl:core=4.5
+            --extensions GL_EXT_texture_filter_anisotropic,GL_ARB_parallel_shader_compile --out-path ${glad_dir} c
     COMMENT "Generating the OpenGL loader")
 add_library(glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(glad SYSTEM PUBLIC ${glad_dir}/include)

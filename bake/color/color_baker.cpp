@@ -254,7 +254,11 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             };
         const vec3 toSun = isSun && !sources.skyImageOf ? -sources.lamps[0].shape.direction : vec3{0};
         report(own.progress, name, 0);
-        if (!generators) generators.emplace(used.generator, own);
+        if (!generators) {
+            generators.emplace(used.generator, own);
+            generators->prepareFor(
+                {true, used.visAreas && !bake.areas->doors().empty(), !lamps.lamps.empty(), !lamps.emitters.empty()});
+        }
         std::shared_ptr<const CellPlan>& plan = generators->memory().plan;
         if (!plan || plan->layout != bake.layout)
             plan = std::make_shared<CellPlan>(planOf(bake.layout, level, tracer, used));

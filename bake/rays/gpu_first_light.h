@@ -4,6 +4,9 @@
 
 namespace lt {
 
+/// It has light_surfaces.comp follow the lamps' photons.
+constexpr const char* kPhotonsDefine = "#define PHOTONS\n";
+
 class EmitterTree;
 
 /// lightSurfaces() on this thread's OpenGL context. No generator may be using the memory. Throws MachineError.

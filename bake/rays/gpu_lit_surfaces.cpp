@@ -96,7 +96,7 @@ CellColors lightSurfacesOnGpu(const GeneratorInput& input, std::span<const Place
         return program;
     };
     if (const size_t local = lamps.size() - directional; local > 0) {
-        const gl::Program photons = kernel("#define PHOTONS\n");
+        const gl::Program photons = kernel(kPhotonsDefine);
         photons.set("photonsALamp", photonsALamp(input, local));
         dispatchInSteps(photons, local * photonsALamp(input, local), partOf(progress, 0, 0.5f));
     }

@@ -120,13 +120,6 @@ private:
 
 }  // namespace
 
-void compileSweep() {
-    for (const char* shader : {"bake/sweep/raster.comp", "bake/sweep/shade.comp", "bake/sweep/gather.comp",
-                               "bake/gpu/accumulate.comp", "bake/gpu/encode.comp"})
-        gl::Program{shader};
-    gl::Program{"bake/gpu/encode.comp", kFilterDefine};
-}
-
 std::unique_ptr<Generator> makeSweepGenerator(const GeneratorInput& input, BakeMemory& memory) {
     return std::make_unique<SweepGenerator>(input, memory);
 }

@@ -47,6 +47,8 @@ void loadFunctions(ProcAddress (*find)(const char*)) {
         if (gladLoadGL(find) < GLAD_MAKE_VERSION(4, 5)) throw noOpenGl();
     });
     threadHasContext = true;
+    constexpr GLuint kAsManyAsSuit = ~0u;
+    if (GLAD_GL_ARB_parallel_shader_compile && !isSoftwareRenderer()) glMaxShaderCompilerThreadsARB(kAsManyAsSuit);
 }
 
 bool hasContext() {

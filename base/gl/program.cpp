@@ -37,6 +37,55 @@ GLuint groups(size_t threads, GLint groupSize) {
     return GLuint((threads + groupSize - 1) / groupSize);
 }
 
+using Stages = std::initializer_list<std::pair<GLenum, const char*>>;
+
+/// The context's program of that kind. The driver may still be compiling it, and it may have failed.
+GLuint startProgram(const char* label, Stages stages, std::string_view defines) {
+    GLuint& program = programsOfContext()[fmt::format("{} {}", label, defines)];
+    if (program != 0) return program;
+    program = glCreateProgram();
+    glObjectLabel(GL_PROGRAM, program, -1, label);
+    for (const auto& [stage, path] : stages) {
+        const std::string source = readShader(path, defines).text;
+        const char* text = source.c_str();
+        const GLuint shader = glCreateShader(stage);
+        glShaderSource(shader, 1, &text, nullptr);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+        glDeleteShader(shader);
+    }
+    glLinkProgram(program);
+    return program;
+}
+
+/// What its shaders and the linker have said.
+std::string logOf(GLuint program) {
+    std::array<char, 4096> log{};
+    std::array<GLuint, 2> shaders{};
+    GLsizei count = 0;
+    glGetAttachedShaders(program, shaders.size(), &count, shaders.data());
+    std::string all;
+    for (GLsizei i = 0; i < count; ++i) {
+        glGetShaderInfoLog(shaders.at(i), log.size(), nullptr, log.data());
+        all += log.data();
+    }
+    glGetProgramInfoLog(program, log.size(), nullptr, log.data());
+    return all + log.data();
+}
+
+GLuint linkProgram(const char* label, Stages stages, std::string_view defines) {
+    const GLuint program = startProgram(label, stages, defines);
+    GLint isLinked = GL_FALSE;
+    glGetProgramiv(program, GL_LINK_STATUS, &isLinked);
+    if (isLinked) return program;
+    checkErrors("compiling a shader");
+    std::vector<std::string> files;
+    for (const auto& [stage, path] : stages)
+        files.push_back(fmt::format("{}", fmt::join(readShader(path, defines).files, ", ")));
+    throw std::logic_error{
+        fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, "; "), logOf(program))};
+}
+
 }  // namespace
 
 ShaderSource readShader(const std::string& path, std::string_view defines) {
@@ -45,45 +94,19 @@ ShaderSource readShader(const std::string& path, std::string_view defines) {
     return shader;
 }
 
-Program::Program(const char* compute, std::string_view defines) {
-    link(compute, {{GL_COMPUTE_SHADER, compute}}, defines);
+void compileAhead(const char* compute, std::string_view defines) {
+    if (!GLAD_GL_ARB_parallel_shader_compile || isSoftwareRenderer()) return;
+    startProgram(compute, {{GL_COMPUTE_SHADER, compute}}, defines);
+}
+
+Program::Program(const char* compute, std::string_view defines)
+    : id_{linkProgram(compute, {{GL_COMPUTE_SHADER, compute}}, defines)} {
     glGetProgramiv(id(), GL_COMPUTE_WORK_GROUP_SIZE, groupSize_);
 }
 
 Program::Program(std::array<const char*, 2> vertexAndFragment, std::string_view defines) {
     const auto [vertex, fragment] = vertexAndFragment;
-    link(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}, defines);
-}
-
-void Program::link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
-                   std::string_view defines) {
-    GLuint& linked = programsOfContext()[fmt::format("{} {}", label, defines)];
-    id_ = linked != 0 ? linked : glCreateProgram();
-    if (linked != 0) return;
-    glObjectLabel(GL_PROGRAM, id_, -1, label);
-    std::array<char, 4096> log{};
-    GLint good = GL_FALSE;
-    for (const auto& [stage, path] : stages) {
-        const auto [source, files] = readShader(path, defines);
-        const char* text = source.c_str();
-        const GLuint shader = glCreateShader(stage);
-        glShaderSource(shader, 1, &text, nullptr);
-        glCompileShader(shader);
-        glGetShaderiv(shader, GL_COMPILE_STATUS, &good);
-        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
-        glAttachShader(id(), shader);
-        glDeleteShader(shader);
-        if (!good) checkErrors("compiling a shader");
-        if (!good)
-            throw std::logic_error{
-                fmt::format("{} cannot compile {}: {}", rendererName(), fmt::join(files, ", "), log.data())};
-    }
-    glLinkProgram(id());
-    glGetProgramiv(id(), GL_LINK_STATUS, &good);
-    glGetProgramInfoLog(id(), log.size(), nullptr, log.data());
-    if (!good) checkErrors("linking a shader");
-    if (!good) throw std::logic_error{fmt::format("{} cannot link {}: {}", rendererName(), label, log.data())};
-    linked = id_;
+    id_ = linkProgram(fragment, {{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}, defines);
 }
 
 GLint Program::locationOf(const char* uniform) const {

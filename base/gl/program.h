@@ -17,6 +17,9 @@ struct ShaderSource {
 /// Shaders are named by path. `#include "path"` is expanded, once a file, and `#version` is added.
 ShaderSource readShader(const std::string& path, std::string_view defines);
 
+/// Where the driver can, it compiles the shader on a thread of its own, for a Program that is made later.
+void compileAhead(const char* compute, std::string_view defines);
+
 /// The context keeps each program that it has linked, so a second of the same kind costs nothing, and shares the
 /// first one's uniforms.
 class Program {
@@ -52,8 +55,6 @@ public:
 
 private:
     GLint locationOf(const char* uniform) const;
-    void link(const char* label, std::initializer_list<std::pair<GLenum, const char*>> stages,
-              std::string_view defines);
 
     GLuint id_ = 0;
     GLint groupSize_[3] = {1, 1, 1};
