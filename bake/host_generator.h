@@ -43,8 +43,13 @@ public:
 
     void takeOver(const KeptCells& kept) override {
         LT_ASSERT(Cells::kChannels == 1);
-        if constexpr (Cells::kChannels == 1) states_ = kept.states(*input_.plan.layout);
         fedBack_ = kept.cellWords;
+        if constexpr (Cells::kChannels == 1) {
+            const Cells cells = cellsFrom(fedBack_);
+            parallelFor(states_.size(), [&](size_t cell) {
+                if (kept.has(cell)) cells.takeOverCell(uint(cell));
+            });
+        }
         hasFedBack_ = true;
     }
 

@@ -89,6 +89,8 @@ struct RenderSettings {
 struct ReferenceSettings {
     int probePaths = 262144;
     int pixelPaths = 64;
+
+    bool operator==(const ReferenceSettings&) const = default;
 };
 
 struct ValidateSettings {
@@ -109,6 +111,8 @@ struct ValidateSettings {
 struct CacheSettings {
     bool enabled = true;
     int size = 2048;
+
+    bool operator==(const CacheSettings&) const = default;
 };
 
 struct Settings {
@@ -118,6 +122,8 @@ struct Settings {
     ReferenceSettings reference;
     ValidateSettings validate;
     CacheSettings cache;
+
+    bool operator==(const Settings&) const = default;
 };
 
 /// One setting's description, bound to its value. It drives the JSON key, `--set`, the range check, the help text,

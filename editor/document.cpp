@@ -9,7 +9,15 @@ constexpr size_t kMaxSteps = 500;
 
 /// Whatever the order of their keys.
 bool isSame(const Json& a, const Json& b) {
-    return a == b || nlohmann::json(a) == nlohmann::json(b);
+    if (!a.is_structured() || a.type() != b.type() || a.size() != b.size()) return a == b;
+    if (a.is_array()) return std::equal(a.begin(), a.end(), b.begin(), [](auto& x, auto& y) { return isSame(x, y); });
+    auto same = b.begin();  // as a rule they have one order
+    for (const auto& [key, value] : a.items()) {
+        const auto other = same.key() == key ? same : b.find(key);
+        if (other == b.end() || !isSame(value, *other)) return false;
+        ++same;
+    }
+    return true;
 }
 
 bool isSame(const SideFile& a, const SideFile& b) {
@@ -66,6 +74,7 @@ void Document::add(Step step) {
     if (steps_.size() > kMaxSteps) steps_.erase(steps_.begin());
     steps_.push_back(std::move(step));
     now_ = steps_.size() - 1;
+    noteChange();
 }
 
 void Document::edit(std::string label, const std::function<void(SideFile&)>& change) {
@@ -77,6 +86,7 @@ void Document::edit(std::string label, const std::function<void(SideFile&)>& cha
 }
 
 void Document::changeSettings(Settings changed) {
+    if (changed == settings()) return;
     const Json before = settingsToJson(settings());
     const Json after = settingsToJson(changed);
     if (before == after) return;
@@ -101,8 +111,19 @@ void Document::changeSettings(Settings changed) {
     add(std::move(step));
 }
 
-bool Document::hasUnsavedEdits() const {
-    return !isSame(side(), saved_.side);
+void Document::undo() {
+    if (now_ > 0) --now_;
+    noteChange();
+}
+
+void Document::redo() {
+    if (now_ + 1 < steps_.size()) ++now_;
+    noteChange();
+}
+
+void Document::noteChange() {
+    ++revision_;
+    hasUnsavedEdits_ = !isSame(side(), saved_.side);
 }
 
 void Document::rebase(SideFile onDisk) {
@@ -128,6 +149,7 @@ void Document::rebase(SideFile onDisk) {
     };
     std::ranges::for_each(steps_, merge);
     merge(saved_);
+    noteChange();
 }
 
 void Document::save(const Json& pinned) {
@@ -136,6 +158,7 @@ void Document::save(const Json& pinned) {
     writeSideFile(written);
     steps_[now_].side = std::move(written);
     saved_ = steps_[now_];
+    noteChange();
 }
 
 }  // namespace lt

@@ -23,10 +23,12 @@ public:
     /// Empty if there is no such step.
     std::string undoLabel() const { return now_ > 0 ? steps_[now_].label : ""; }
     std::string redoLabel() const { return now_ + 1 < steps_.size() ? steps_[now_ + 1].label : ""; }
-    void undo() { now_ -= size_t(now_ > 0); }
-    void redo() { now_ += size_t(now_ + 1 < steps_.size()); }
+    void undo();
+    void redo();
+    /// It rises whenever the level that the document describes may have changed.
+    size_t revision() const { return revision_; }
 
-    bool hasUnsavedEdits() const;
+    bool hasUnsavedEdits() const { return hasUnsavedEdits_; }
     /// Takes in what someone else has written to the file. Where both changed one entry, the edit wins.
     /// Throws InputError.
     void rebase(SideFile onDisk);
@@ -40,9 +42,12 @@ private:
         Settings settings;
     };
     void add(Step step);
+    void noteChange();
 
     std::vector<Step> steps_;
     size_t now_ = 0;
+    size_t revision_ = 0;
+    bool hasUnsavedEdits_ = false;
     Step saved_;
 };
 

@@ -75,7 +75,15 @@ Recipe LiveLevel::recipe() const {
 LiveLevel::State LiveLevel::state() const {
     if (!ready_) return State::Closed;
     if (loading_.isRunning()) return State::Loading;
-    return ready_->recipe.isOf(*document_) ? State::Current : tried_.isOf(*document_) ? State::Broken : State::Behind;
+    if (isCurrent()) return State::Current;
+    return tried_ && tried_->isOf(*document_) ? State::Broken : State::Behind;
+}
+
+bool LiveLevel::isCurrent() const {
+    if (agreed_.first.lock() == ready_ && agreed_.second == document_->revision()) return true;
+    if (!ready_->recipe.isOf(*document_)) return false;
+    agreed_ = {ready_, document_->revision()};
+    return true;
 }
 
 bool LiveLevel::attempt(const std::function<void()>& work) {
@@ -143,15 +151,15 @@ void LiveLevel::startOpening(const fs::path& path, const std::shared_ptr<const S
 }
 
 void LiveLevel::reload(bool rereads) {
-    tried_ = recipe();
+    const Recipe& now = tried_.emplace(recipe());
     isOpening_ = false;
-    rereads |= tried_.settings != ready_->recipe.settings;
-    if (!rereads && inferred_ && inferred_->file == ready_->file && inferred_->recipe == tried_) {
+    rereads |= now.settings != ready_->recipe.settings;
+    if (!rereads && inferred_ && inferred_->file == ready_->file && inferred_->recipe == now) {
         ready_ = inferred_;
         return;
     }
-    loading_.start([this, rereads, old = ready_, wanted = tried_, side = document_->side(),
-                    cache = Cache{settings.cache}](const Progress& progress, const Task::Post& post) {
+    loading_.start([this, rereads, old = ready_, wanted = now, side = document_->side(), cache = Cache{settings.cache}](
+                       const Progress& progress, const Task::Post& post) {
         report(progress, "loading", 0);
         const auto file = rereads ? std::make_shared<SceneFile>(old->scene().path, wanted.settings) : old->file;
         // An edit takes over all that was inferred, so only a new file can have new rooms.
@@ -265,7 +273,7 @@ void LiveLevel::update(bool settled) {
     if (state() == State::Closed || !settled) return;
     takeSettings();
     if (!edits_.empty() && (state() == State::Current || state() == State::Broken)) applyEdit();
-    if (state() == State::Current && tried_ != ready_->recipe) tried_ = ready_->recipe;
+    if (state() == State::Current) tried_.reset();
     if (state() == State::Behind)
         reload(false);
     else if (state() != State::Loading && sinceFileLook_.seconds() > kSecondsBetweenFileLooks)

@@ -120,6 +120,7 @@ private:
     void startOpening(const std::filesystem::path& path, const std::shared_ptr<const SceneFile>& file,
                       const std::filesystem::path& pluggedFrom);
     Recipe recipe() const;
+    bool isCurrent() const;
     /// The settings in force that would not be so if the edited level were opened anew.
     Json pinnedSettings() const;
     void startInference(const Edit& edit);
@@ -141,9 +142,11 @@ private:
     std::deque<Edit> edits_;
     std::optional<std::function<void()>> onSaved_;  ///< while a save waits
     bool isOpening_ = false;                        ///< the load that runs is of another file
-    Recipe tried_;                                  ///< the last that a load was started for
-    bool undoesOnFailure_ = false;                  ///< that load is for the user's own last step
-    std::string failure_;                           ///< the message that a good reload takes back
+    std::optional<Recipe> tried_;  ///< the last that a load was started for, until the level is current
+    /// The level and the document's revision that were last found to agree. Comparing them takes as long as a frame.
+    mutable std::pair<std::weak_ptr<const ReadyLevel>, size_t> agreed_;
+    bool undoesOnFailure_ = false;  ///< that load is for the user's own last step
+    std::string failure_;           ///< the message that a good reload takes back
     int saveCount_ = 0;
     Stamps stamps_;
     Stopwatch sinceFileLook_;

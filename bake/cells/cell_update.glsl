@@ -161,6 +161,15 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
 
 #ifndef COLOR
 
+/// Gives a cell the state that encodes to what is stored for it, so that lines from other cells find its light.
+void takeOverCell(uint cell) LSAO_CONST {
+    for (int face = 0; face < 6; ++face) {
+        states[cell].total.light[face] = storedFace(cell, face);
+        states[cell].total.weight[face] = 1.0f;
+        states[cell].latest[face] = -1.0f;
+    }
+}
+
 /// The cell's six bytes, laid out as lsaoCellCodes gives them.
 uvec2 encodeCell(CellFaces faces) LSAO_CONST {
     uvec2 codes = uvec2(0u);

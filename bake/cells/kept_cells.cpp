@@ -155,18 +155,6 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
 
 }  // namespace
 
-std::vector<AmbientCells::CellState> KeptCells::states(const CellLayout& layout) const {
-    std::vector<AmbientCells::CellState> states(layout.cellCount);
-    const CellSampler cells{layout, cellWords};
-    parallelFor(isKept.size(), [&](size_t cell) {
-        if (!has(cell)) return;
-        std::ranges::copy(cells.faces(uint(cell)), states[cell].total.light);
-        std::ranges::fill(states[cell].total.weight, 1.0f);
-        std::ranges::fill(states[cell].latest, -1.0f);
-    });
-    return states;
-}
-
 KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
     const std::vector<uint> twins = findTwins(map, plan, earlier);
     Reach reach{map, earlier};

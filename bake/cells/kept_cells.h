@@ -11,8 +11,6 @@ struct KeptCells {
     std::vector<uint> cellWords;  ///< 0 for the others
 
     bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
-    /// States that encode to those words, so that lines from other cells find their light.
-    std::vector<AmbientCells::CellState> states(const CellLayout& layout) const;
 };
 
 /// Keeps the cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the

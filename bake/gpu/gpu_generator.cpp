@@ -66,8 +66,14 @@ std::span<const CellReport> GpuGenerator::run(const Pass& pass, const std::funct
 }
 
 void GpuGenerator::takeOver(const KeptCells& kept) {
-    memory_.states.write(kept.states(*input_.plan.layout));
     words_[0].write(kept.cellWords);
+    words_[1].write(kept.isKept);
+    level_.layout.bind(words_[0]);
+    memory_.states.bindStorage(kStateSlot);
+    words_[1].bindStorage(kOutputSlot);
+    const gl::Program program{"bake/gpu/take_over.comp"};
+    program.set("cellCount", uint(kept.isKept.size()));
+    program.dispatchThreads(kept.isKept.size());
     hasFedBack_ = true;
 }
 

@@ -83,9 +83,13 @@ DrawList listSurfaces(const Level& level) {
                 s, std::exchange(vertices,
                                  vertices + level.geometry->primitiveOf(level.geometry->surfaces[s]).vertices.size()));
 
-    DrawList list{std::vector<vec3>(vertices), std::vector<DrawnVertex>(vertices)};
-    std::vector<DrawnTriangle> triangles(level.geometry->surfaces.size());
-    std::vector<std::pair<BatchKey, uint>> order(triangles.size());
+    DrawList list;
+    std::vector<DrawnTriangle> triangles;
+    std::vector<std::pair<BatchKey, uint>> order;
+    resizeInParallel(list.positions, vertices);
+    resizeInParallel(list.vertices, vertices);
+    resizeInParallel(triangles, level.geometry->surfaces.size());
+    resizeInParallel(order, triangles.size());
     const Pose rest = restPose(scene);
     parallelFor(starts.size(), [&](size_t p) {
         const auto [firstSurface, firstVertex] = starts[p];
@@ -107,16 +111,22 @@ DrawList listSurfaces(const Level& level) {
     std::erase_if(order, [&](const auto& entry) { return level.geometry->surfaces[entry.second].isDegenerate(); });
     tbb::parallel_sort(order);
 
-    list.triangles.reserve(order.size());
     for (uint i = 0; i < order.size(); ++i) {
-        const auto& [key, s] = order[i];
-        if (i == 0 || key != order[i - 1].first)
+        if (const BatchKey& key = order[i].first; i == 0 || key != order[i - 1].first)
             list.batches.push_back({get<0>(key), get<1>(key), i, 0, {}, get<2>(key)});
         ++list.batches.back().count;
-        list.batches.back().bounds.add(level.geometry->surfaces[s].triangle.bounds());
-        list.triangles.push_back(triangles[s]);
-        list.instances.push_back(level.geometry->surfaces[s].instance);
     }
+    resizeInParallel(list.triangles, order.size());
+    list.instances.resize(order.size());
+    parallelFor(list.batches.size(), [&](size_t b) {
+        Batch& batch = list.batches[b];
+        for (uint i = batch.first; i < batch.first + batch.count; ++i) {
+            const Surface& surface = level.geometry->surfaces[order[i].second];
+            batch.bounds.add(surface.triangle.bounds());
+            list.triangles[i] = triangles[order[i].second];
+            list.instances[i] = surface.instance;
+        }
+    });
     return list;
 }
 

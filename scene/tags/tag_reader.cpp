@@ -25,8 +25,15 @@ namespace {
 /// Floats hold a millimetre out to about this far from the origin.
 constexpr double kMaxReach = 16384;
 
-bool matchesAny(const std::string& name, const std::vector<std::string>& patterns) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matchesPattern(name, pattern); });
+/// By node, whether its name matches a pattern of the list.
+std::vector<uint8_t> matchNames(std::span<const Node> nodes, const std::string& list) {
+    const std::vector<std::string> patterns = splitList(list);
+    std::vector<uint8_t> matches(nodes.size());
+    parallelFor(nodes.size(), [&](size_t i) {
+        matches[i] =
+            std::ranges::any_of(patterns, [&](const std::string& own) { return matchesPattern(nodes[i].name, own); });
+    });
+    return matches;
 }
 
 /// Those of a part of the scene that moves, and that has areas and no static surface.
@@ -63,13 +70,11 @@ public:
         readSideNodes();
         for (int i = 0; i < int(sources_.size()); ++i)
             for (const TagForm& kind : tagForms()) findVolume(i, kind);
-        addInstances(splitList(settings.ignore), splitList(settings.characters));
+        addInstances(settings);
         tagLamps();
         findSkies(scene_, hasOwnRole_);
         placeOrigin();
-        const Pose rest = restPose(scene_);
-        for (const Found& found : found_)
-            for (const Found& copy : copiesOf(found)) addVolume(copy, rest);
+        addVolumes();
         setRidingVolumesApart(scene_);
         if (side_.repeatedKey)
             scene_.warnings.push_back(
@@ -219,7 +224,10 @@ private:
         found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes, named});
     }
 
-    void addInstances(const std::vector<std::string>& ignored, const std::vector<std::string>& characters) {
+    void addInstances(const SceneSettings& settings) {
+        const auto fileNodes = std::span{scene_.nodes}.first(fileNodeCount_);
+        const std::vector<uint8_t> ignored = matchNames(fileNodes, settings.ignore);
+        const std::vector<uint8_t> characters = matchNames(fileNodes, settings.characters);
         const std::vector<bool> moved = findMovedNodes(scene_);
         std::vector<std::optional<Role>> roles(sources_.size());
         std::vector<std::pair<std::string, bool>> forcedAreas(sources_.size());  // and whether by extras
@@ -237,8 +245,8 @@ private:
             forcedAreas[i] = node.visArea.empty() && node.parent >= 0
                                  ? forcedAreas[node.parent]
                                  : std::pair{node.visArea, tag.isFromExtras("visArea")};
-            if (matchesAny(node.name, characters)) roles[i] = Role::Character;
-            const bool matches = matchesAny(node.name, ignored);
+            if (characters[i]) roles[i] = Role::Character;
+            const bool matches = ignored[i] != 0;
             if (matches) roles[i] = Role::Ignore;
             const auto own = tag.orWarn("role", scene_.warnings, [&] { return readRole(tag); });
             if (own) roles[i] = own;
@@ -261,7 +269,7 @@ private:
                                             forcedAreas[i].second, castsShadow[i]});
             hasOwnRole_.resize(scene_.instances.size(), roles[i].has_value());
         }
-        if (!leftOut.empty()) scene_.warnings.push_back(ignoredHint(leftOut, ignored));
+        if (!leftOut.empty()) scene_.warnings.push_back(ignoredHint(leftOut, splitList(settings.ignore)));
     }
 
     std::optional<bool> readCastsShadow(const TagValues& tag) {
@@ -415,9 +423,25 @@ private:
         return volume;
     }
 
-    void addVolume(const Found& found, const Pose& rest) {
+    void addVolumes() {
+        const Pose rest = restPose(scene_);
+        std::vector<std::vector<Volume>> volumes(found_.size());
+        std::vector<std::exception_ptr> errors(found_.size());  // the first is thrown, whichever thread is quickest
+        parallelFor(found_.size(), [&](size_t i) {
+            try {
+                for (const Found& copy : copiesOf(found_[i])) volumes[i].push_back(volumeOf(copy, rest));
+            } catch (const InputError&) {
+                errors[i] = std::current_exception();
+            }
+        });
+        for (size_t i = 0; i < found_.size(); ++i) {
+            if (errors[i]) std::rethrow_exception(errors[i]);
+            for (Volume& volume : volumes[i]) addVolume(found_[i], std::move(volume));
+        }
+    }
+
+    void addVolume(const Found& found, Volume volume) {
         const TagValues& tag = found.tag;
-        Volume volume = volumeOf(found, rest);
         if (found.kind == VolumeKind::Area) {
             scene_.areas.push_back({std::move(volume), tag.number("cellSize", 0.25, 8)});
         } else if (found.kind == VolumeKind::Portal) {
