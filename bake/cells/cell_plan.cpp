@@ -112,26 +112,35 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
 
 /// By area. Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
 /// A large one may still afford them in the rooms with lit ledges, where a usual cell is too coarse to tell the air
-/// over a cove from that under it.
+/// over a cove from that under it. Where an emissive surface lights the ledge, the cells also hold its direct light,
+/// whose edge needs finer ones still.
 std::vector<float> automaticCellSizes(const std::vector<std::vector<Triangle>>& patches,
                                       const std::vector<std::vector<vec3>>& sources, const Tracer& tracer) {
     constexpr float kFineCellSize = 0.5f;
-    constexpr double kMaxFineSurface = 6000;  // square metres, props too: a mansion
+    constexpr float kFinestCellSize = 0.25f;
+    constexpr double kMaxFineFaces = 24'000;  // cells' faces of surface, props too: a mansion at the fine size
     std::vector<float> sizes(patches.size(), kUsualCellSize);
     std::vector<uint> rooms(patches.size() - 1);
     std::iota(rooms.begin(), rooms.end(), 1);
-    const auto areAffordable = [&] {
+    const auto giveIfAffordable = [&](float size) {
         double surface = 0;
         for (const uint room : rooms)
             for (const Triangle& patch : patches[room]) surface += patch.area();
-        return surface <= kMaxFineSurface;
+        if (surface > kMaxFineFaces * size * size) return false;
+        for (const uint room : rooms) sizes[room] = size;
+        return true;
     };
-    if (!areAffordable())
+    const auto keepThoseWithLedges = [&](const std::vector<std::vector<vec3>>& points) {
         std::erase_if(rooms, [&](uint room) {
-            return extendLedges(tracer, AreaId(room), {.cellSize = kFineCellSize}, sources[room]).facets.empty();
+            return extendLedges(tracer, AreaId(room), {.cellSize = kFineCellSize}, points[room]).facets.empty();
         });
-    if (areAffordable())
-        for (const uint room : rooms) sizes[room] = kFineCellSize;
+    };
+    if (!giveIfAffordable(kFineCellSize)) {
+        keepThoseWithLedges(sources);
+        giveIfAffordable(kFineCellSize);
+    }
+    keepThoseWithLedges(findGlowPoints(tracer.level()));
+    giveIfAffordable(kFinestCellSize);
     return sizes;
 }
 
@@ -161,10 +170,9 @@ CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle>
     if (const dvec3 size{box.size()}; size.x * size.y * size.z > 4 * kMaxCells) refuse(level, cellSize);
     CellSet cells{frame, box, level};
     for (const Triangle& patch : patches) cells.markAround(patch, 0);
-    const vec3 reach = (abs(frame.axes[0]) + abs(frame.axes[1]) + abs(frame.axes[2])) * cellSize;
     const auto isByAir = [&](ivec3 first, int side) {
         const vec3 centre = cells.frame.toWorld(vec3{first} + float(side - 1) / 2);
-        const vec3 half = reach * (float(side + 1) / 2);
+        const vec3 half = frame.cellReach() * float(side + 1);
         return level.air->any({centre - half, centre + half}, [&](int number) { return number == int(area); });
     };
     parallelFor(cells.masks.size(), [&](size_t b) {
@@ -281,7 +289,7 @@ void addSites(uint index, uint area, const Level& level, const Tracer& tracer, b
                 const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
                 CellSite& site = plan.sites[next++];
                 site = {frame.toWorld(cell), index, area, ~0u, kNoGround, frame.cellSize};
-                if (visAreas) site.ownAir = findOwnAir(level, site, frame.axes);
+                if (visAreas) site.ownAir = findOwnAir(level, site, frame);
                 if (ground) site.ground = ground->heightIn(cell, site);
                 for (uint part = 1; cells.findPart(grid, cell, part) != kLsaoNoCell; ++part)
                     plan.sites[cells.findPart(grid, cell, part)] = site;
@@ -295,7 +303,7 @@ CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& le
                        bool visAreas, const std::vector<std::optional<Lattice>>& lattices,
                        const std::vector<KeptBricks>& kept) {
     CellPlan plan{std::move(layout)};
-    plan.sites.resize(plan.layout->cellCount);
+    resizeInParallel(plan.sites, plan.layout->cellCount);
     if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0) {
         addSites(coarse, 0, level, tracer, visAreas, kept[coarse], plan);
         kept[coarse].restoreSites(coarse, 0, plan);

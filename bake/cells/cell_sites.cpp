@@ -11,11 +11,11 @@ constexpr float kDoubt = 1.1f * kGrowth;  ///< further than this from a volume's
 /// The drawn volumes, the portals and the air in one cell. Its thirds are too coarse for fences to matter.
 class CellClaims {
 public:
-    void gather(const Level& level, const CellSite& site, const mat3& axes) {
+    void gather(const Level& level, const CellSite& site, const GridFrame& frame) {
         const AreaMap& map = *level.areas;
         air_ = level.air.get();
         area_ = AreaId(site.area);
-        const vec3 reach = (abs(axes[0]) + abs(axes[1]) + abs(axes[2])) * (site.size / 2);
+        const vec3 reach = frame.cellReach();
         const Box around{site.centre - reach, site.centre + reach};
         const float radius = 0.87f * site.size;
         portals_.clear();
@@ -65,14 +65,14 @@ private:
 
 }  // namespace
 
-uint findOwnAir(const Level& level, const CellSite& site, const mat3& axes) {
+uint findOwnAir(const Level& level, const CellSite& site, const GridFrame& frame) {
     thread_local CellClaims claims;
-    claims.gather(level, site, axes);
+    claims.gather(level, site, frame);
     if (!claims.hasBorder()) return claims.isAllOwn(site.centre) ? kOneArea | kAllThirds : kOneArea;
     uint mask = 0;
     for (int i = 0; i < 27; ++i) {
         const ivec3 third{i % 3, i / 3 % 3, i / 9};
-        if (claims.isOwn(site.centre + axes * vec3{third - 1} * (site.size / 3))) mask |= 1u << i;
+        if (claims.isOwn(site.centre + frame.axes * vec3{third - 1} * (site.size / 3))) mask |= 1u << i;
     }
     return mask;
 }

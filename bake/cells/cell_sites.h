@@ -5,8 +5,8 @@
 
 namespace lt {
 
-/// Which of a cell's 27 thirds are air of its own area, as CellSite::ownAir holds it. `axes` are its grid's.
-uint findOwnAir(const Level& level, const CellSite& site, const mat3& axes);
+/// Which of a cell's 27 thirds are air of its own area, as CellSite::ownAir holds it. `frame` is its grid's.
+uint findOwnAir(const Level& level, const CellSite& site, const GridFrame& frame);
 
 /// The air under the level's lowest surface looks up at that surface's underside. No floor should read that, or open
 /// ground on a sheet or a thin slab would not be 1. This is that underside, in one column of the exterior's bricks.

@@ -185,7 +185,7 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
     const auto isOwnPortal = [&](uint portal) {
         return map.portals()[portal].back == area || map.portals()[portal].front == area;
     };
-    const vec3 reach = (abs(frame.axes[0]) + abs(frame.axes[1]) + abs(frame.axes[2])) * (frame.cellSize / 2);
+    const vec3 reach = frame.cellReach();
     Box byPortals;
     map.portalTree().forEach({centre - reach, centre + reach}, [&](uint portal) {
         if (isOwnPortal(portal)) byPortals.add(map.portals()[portal].bounds());

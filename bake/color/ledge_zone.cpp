@@ -31,14 +31,14 @@ std::vector<std::pair<size_t, float>> facesReadAt(const CellLayout& layout, Area
 }  // namespace
 
 LedgeZone::LedgeZone(const GeneratorInput& input, std::span<const AreaId> areas) {
-    constexpr float kHeight = 2.5f;  // in cells, over and under a ledge's rim
+    constexpr float kHeight = 2.5f;  // in ledgeScaleFor(), over and under a ledge's rim
     if (areas.empty()) return;
     const CellLayout& layout = *input.plan.layout;
     const std::vector<Screens> screens = findScreens(layout, input.tracer);
     std::vector<Box> readers;
     for (const AreaId area : areas) {
         const LsaoGrid& grid = layout.grids[size_t(area)];
-        const vec3 reach = abs(vec3{grid.axisY}) * (kHeight * grid.cellSize);
+        const vec3 reach = abs(vec3{grid.axisY}) * (kHeight * ledgeScaleFor(grid.cellSize));
         for (const Facet& facet : screens[size_t(area)].facets) {
             const Box tile = triangleOf(facet).bounds();
             centres_.emplace_back(area, Box{tile.min - reach, tile.max + reach});

@@ -24,14 +24,6 @@ float brightnessOf(vec3 light) {
     return dot(light, vec3{1});
 }
 
-/// One sample of the emitters' direct light at a point in the air. `spread` picks the emitter.
-vec3 fromEmitters(const EmitterTree& emitters, const DirectLight& direct, vec3 point, vec3 normal, AreaId area,
-                  float spread, Random& random) {
-    const auto sample = emitters.sample(point, area, {spread, random.unit(), random.unit()});
-    if (!sample || dot(sample->direction, normal) <= 0) return vec3{0};
-    return sample->light * dot(sample->direction, normal) * direct.passing(*sample, point, area, random.bits());
-}
-
 struct Gathered {
     float light = 0;
     float openness = 0;  ///< the share of its view that is no crevice, as nobody sees the wall behind a cupboard
@@ -61,7 +53,7 @@ public:
         int open = 0;
         for (int i = 0; i < rays; ++i) {
             const float spread = (float(i) + random.unit()) / float(rays);
-            sum += fromEmitters(light_.emitters, direct_, from, normal, patch.area, spread, random);
+            sum += direct_.fromEmitters(light_.emitters, from, normal, patch.area, spread, random);
             // A Fibonacci spiral on the disc, lifted to the hemisphere.
             const vec3 direction = axes * vec3{std::sqrt(spread) * spiralDirection(i, turn), std::sqrt(1 - spread)};
             const Hit hit = tracer.trace(from, direction, random.bits());
@@ -82,7 +74,7 @@ private:
         const vec3 point = hit.point + hit.normal * kLift;
         vec3 arriving = cells_.layerLight(kLsaoLampLayer, hit.place, hit.point, hit.normal);
         arriving += direct_.fromAnyLamp(light_.lamps, point, hit.normal, hit.place.area, random);
-        arriving += fromEmitters(light_.emitters, direct_, point, hit.normal, hit.place.area, random.unit(), random);
+        arriving += direct_.fromEmitters(light_.emitters, point, hit.normal, hit.place.area, random.unit(), random);
         return surfaceLight(SideCodes::facetColor(input_.level.geometry->facetColors[hit.facet]),
                             input_.settings.maxAlbedo, arriving);
     }
@@ -129,7 +121,7 @@ CellColors emittedOnSurfaces(CellColors emitted, const GeneratorInput& input, co
         vec3 sum{0};
         for (int i = 0; i < kRays; ++i) {
             const vec3 point = patch.triangle.at(spreadWeights(i, kRays)) + normal * kLift;
-            sum += fromEmitters(emitters, direct, point, normal, patch.area, random.unit(), random);
+            sum += direct.fromEmitters(emitters, point, normal, patch.area, random.unit(), random);
         }
         lights[p] = sum / float(kRays);
     });

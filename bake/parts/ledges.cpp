@@ -15,9 +15,9 @@ namespace lt {
 namespace {
 
 constexpr float kMaxThickness = 0.3f;
-/// In cells: how near to a ledge a source makes a hot spot, and how far round it cells would carry that.
+/// In ledgeScaleFor(): how near to a ledge a source makes a hot spot, and how far round it cells would carry that.
 constexpr float kNearLedge = 0.7f;
-constexpr int kRadius = 3;
+constexpr float kRadius = 3;
 
 /// The point on the far side of a thin piece that lies close to the source that way, if the area's air is there too.
 std::optional<vec3> farSideOf(const Tracer& tracer, AreaId area, vec3 source, vec3 direction, float reach) {
@@ -73,13 +73,10 @@ float heightOfRim(const Tracer& tracer, vec3 farSide, vec3 away, const mat3& axe
 
 }  // namespace
 
-std::vector<std::vector<vec3>> findSourcePoints(const Level& level) {
+std::vector<std::vector<vec3>> findGlowPoints(const Level& level) {
     constexpr float kBright = 2;  // four times the sky
     constexpr float kSpacing = 0.4f;
     std::vector<std::vector<vec3>> points(level.areas->names().size());
-    for (const PlacedLamp& lamp : level.lamps)
-        if (!lamp.isDirectional() && !lamp.moves && lamp.castsShadow)
-            points[size_t(lamp.area)].push_back(lamp.shape.position);
     const auto isBright = [](const Material& material) { return maxOf(material.emissive) > kBright; };
     if (std::ranges::none_of(level.scene->materials, isBright)) return points;
     for (const Surface& surface : level.geometry->surfaces) {
@@ -91,6 +88,14 @@ std::vector<std::vector<vec3>> findSourcePoints(const Level& level) {
             });
         });
     }
+    return points;
+}
+
+std::vector<std::vector<vec3>> findSourcePoints(const Level& level) {
+    std::vector<std::vector<vec3>> points = findGlowPoints(level);
+    for (const PlacedLamp& lamp : level.lamps)
+        if (!lamp.isDirectional() && !lamp.moves && lamp.castsShadow)
+            points[size_t(lamp.area)].push_back(lamp.shape.position);
     return points;
 }
 
@@ -109,7 +114,8 @@ Screens extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame, 
     for (const vec3 source : sources) {
         for (const int away : {-1, 1}) {
             const vec3 direction = axes[2] * float(away);
-            const std::optional<vec3> foot = farSideOf(tracer, area, source, direction, kNearLedge * side);
+            const std::optional<vec3> foot =
+                farSideOf(tracer, area, source, direction, kNearLedge * ledgeScaleFor(side));
             if (!foot) continue;
             const vec3 at = *foot * axes;
             const float rim = at.z - float(away) * std::max(heightOfRim(tracer, *foot, direction, axes), kLift);
@@ -118,10 +124,11 @@ Screens extendLedges(const Tracer& tracer, AreaId area, const GridFrame& frame, 
         }
     }
     std::set<Tile> tiles;
+    const auto radius = int(std::lround(kRadius * ledgeScaleFor(side) / side));
     for (const auto& [farSide, rim, x, y, away] : feet)
-        for (int i = -kRadius; i <= kRadius; ++i)
-            for (int j = -kRadius; j <= kRadius; ++j)
-                if (i * i + j * j <= kRadius * (kRadius + 1)) tiles.insert({farSide, rim, x + i, y + j, away});
+        for (int i = -radius; i <= radius; ++i)
+            for (int j = -radius; j <= radius; ++j)
+                if (i * i + j * j <= radius * (radius + 1)) tiles.insert({farSide, rim, x + i, y + j, away});
 
     Screens screens;
     for (const Tile& tile : tiles) {

@@ -9,7 +9,15 @@ namespace lt {
 /// In Bake::settings, beside the settings: a hash of the screens at which its cells stop.
 constexpr const char* kLedgesKey = "ledges";
 
-/// By area, points of its lamps and of its bright emissive surfaces.
+/// The length in which the surroundings of a lit ledge are measured. Finer cells than this do not make them smaller.
+inline float ledgeScaleFor(float cellSize) {
+    constexpr float kMinScale = 0.5f;
+    return std::max(cellSize, kMinScale);
+}
+
+/// By area, points of its bright emissive surfaces.
+std::vector<std::vector<vec3>> findGlowPoints(const Level& level);
+/// With those of its lamps.
 std::vector<std::vector<vec3>> findSourcePoints(const Level& level);
 
 /// Facets at which cells stop as they do at walls, and which light passes.

@@ -45,6 +45,13 @@ vec3 DirectLight::throughPanes(const PlacedLamp& lamp, vec3 from, vec3 direction
     return tracer_.throughPanes(from, direction, reach, [&](const Surface& surface) { return ignores(lamp, surface); });
 }
 
+vec3 DirectLight::fromEmitters(const EmitterTree& emitters, vec3 point, vec3 normal, AreaId area, float spread,
+                               Random& random) const {
+    const auto sample = emitters.sample(point, area, {spread, random.unit(), random.unit()});
+    if (!sample || dot(sample->direction, normal) <= 0) return vec3{0};
+    return sample->light * dot(sample->direction, normal) * passing(*sample, point, area, random.bits());
+}
+
 vec3 DirectLight::passing(const EmitterTree::Sample& sample, vec3 point, AreaId area, uint random) const {
     const float reach = sample.distance + kLampRadius;
     if (tracer_.isBlocked(point, sample.direction, sample.distance, random) ||

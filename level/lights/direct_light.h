@@ -19,6 +19,9 @@ public:
     /// An estimate of the same for a point in the air, with one shadow ray for all the lamps.
     vec3 fromAnyLamp(std::span<const PlacedLamp> lamps, vec3 point, vec3 normal, AreaId area, Random& random) const;
 
+    /// One sample of the emitters' light, for a point in the air. `spread`, from 0 to 1, picks the emitter.
+    vec3 fromEmitters(const EmitterTree& emitters, vec3 point, vec3 normal, AreaId area, float spread,
+                      Random& random) const;
     /// The fraction of the sample's light that gets to the point.
     vec3 passing(const EmitterTree::Sample& sample, vec3 point, AreaId area, uint random) const;
 

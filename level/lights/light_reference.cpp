@@ -33,10 +33,7 @@ LightEstimate LightReference::tracePath(vec3 point, vec3 normal, AreaId area, Ra
     for (int bounces = 0;; ++bounces) {
         const vec3 from = point + normal * kLift;
         const vec3 weight = vec3{reflected} * carried;
-        const auto sample = emitters_.sample(from, area, {random.unit(), random.unit(), random.unit()});
-        if (sample && dot(sample->direction, normal) > 0)
-            path.emissive += weight * sample->light * dot(sample->direction, normal) *
-                             direct_.passing(*sample, from, area, random.bits());
+        path.emissive += weight * direct_.fromEmitters(emitters_, from, normal, area, random.unit(), random);
         if (bounces > 0) path.lampBounce += weight * direct_.fromAnyLamp(lamps_, from, normal, area, random);
         if (bounces > 0 && day_.hasSun())
             path.sunBounce +=

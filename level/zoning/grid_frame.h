@@ -13,6 +13,8 @@ struct GridFrame {
     float cellSize = 1;
 
     vec3 toCells(vec3 point) const { return (point * axes - offset) / cellSize; }
+    /// How far a cell reaches from its centre along the world's axes.
+    vec3 cellReach() const { return (abs(axes[0]) + abs(axes[1]) + abs(axes[2])) * (cellSize / 2); }
     vec3 toWorld(vec3 cells) const { return axes * (offset + cells * cellSize); }
 };
 

@@ -101,9 +101,10 @@ public:
         : search_{search},
           reference_{reference},
           spot_{spot},
+          grid_{search.bake.layout->grids[size_t(spot.place.area)]},
           random_{seedAt(spot.point)},
           from_{spot.point + spot.normal * kLift},
-          reach_{kReachInCells * search.bake.layout->grids[size_t(spot.place.area)].cellSize},
+          reach_{kReachInCells * grid_.cellSize},
           limit_{std::min(spot.baked / std::exp2(search.settings.validate.thinWallStops),
                           spot.baked - search.settings.validate.minAmbient)} {}
 
@@ -142,35 +143,36 @@ private:
                direction * std::min(length, 0.95f * search_.tracer.trace(point, direction, 0, 2 * length).distance);
     }
 
+    ivec3 firstCell() const { return search_.bake.sampler().lsaoCornersAt(grid_, spot_.point, spot_.normal).first; }
+
     /// Where cells stop at walls, a brick that has no parts has been found to hold air that all hangs together.
     bool mayHaveAirInParts() const {
         const CellLayout& layout = *search_.bake.layout;
-        const LsaoGrid& grid = layout.grids[size_t(spot_.place.area)];
-        const ivec3 first = search_.bake.sampler().lsaoCornersAt(grid, spot_.point, spot_.normal).first;
-        const std::optional<uint> brick = brickAt(grid, first >> 2);
+        const std::optional<uint> brick = brickAt(grid_, firstCell() >> 2);
         return layout.splits.empty() || !brick || layout.bricks[*brick].split != 0 ||
                maskOf(layout.bricks[*brick]) == 0;
     }
 
-    /// Where cells stop at walls, the air behind one has parts of its own, unless the bake has failed to tell the two.
-    bool readsSameCell(vec3 point) const {
+    /// Those that a point would read in the spot's place.
+    std::array<uint, 8> cellsAt(vec3 point) const {
         const CellSampler cells = search_.bake.sampler();
-        const LsaoGrid& grid = search_.bake.layout->grids[size_t(spot_.place.area)];
-        if (!cells.hasTree(grid, cells.lsaoCornersAt(grid, spot_.point, spot_.normal).first)) return true;
-        const auto cellsAt = [&](vec3 position) {
-            const auto corners = cells.lsaoCornersAt(grid, position, spot_.normal);
-            std::array<uint, 8> read{};
-            for (int i = 0; i < 8; ++i) read[i] = cells.lsaoCornerCell(grid.bricks, corners, i).x;
-            return read;
-        };
-        const std::array<uint, 8> own = cellsAt(spot_.point);
-        return std::ranges::any_of(cellsAt(point),
-                                   [&](uint cell) { return cell != kLsaoNoCell && std::ranges::count(own, cell) > 0; });
+        const auto corners = cells.lsaoCornersAt(grid_, point, spot_.normal);
+        std::array<uint, 8> read{};
+        for (int i = 0; i < 8; ++i) read[i] = cells.lsaoCornerCell(grid_.bricks, corners, i).x;
+        return read;
     }
 
     /// With `brightest`, it goes on to find the wall that the most light is behind. If the air there is dark too,
     /// nothing came through it, and the spot is only a noisy bake's.
     bool sharesCellsThroughWall(bool brightest = false) {
+        // Where cells stop at walls, the air behind one has parts of its own, unless the bake has failed to tell the
+        // two.
+        const bool hasParts = search_.bake.sampler().hasTree(grid_, firstCell());
+        const std::array<uint, 8> own = cellsAt(spot_.point);
+        const auto readsSameCell = [&](vec3 point) {
+            const auto isOwn = [&](uint cell) { return cell != kLsaoNoCell && std::ranges::count(own, cell) > 0; };
+            return !hasParts || std::ranges::any_of(cellsAt(point), isOwn);
+        };
         double most = -1;
         for (int i = 0; i < (brightest ? 96 : 14) && (brightest || most < 0); ++i) {
             const vec3 direction = i == 0 ? -spot_.normal : randomDirection(random_);
@@ -213,7 +215,7 @@ private:
     /// The air's ambient as a cell would give it to the spot: a mix of three faces, which also see what lies behind a
     /// slanted surface.
     Estimate asCellsHoldIt(vec3 point, int paths) {
-        const mat3 axes = axesOf(search_.bake.layout->grids[size_t(spot_.place.area)]);
+        const mat3 axes = axesOf(grid_);
         const vec3 cosines = spot_.normal * axes;
         const AreaId area = search_.map.placeAt(point).area;
         Estimate estimate;
@@ -243,6 +245,7 @@ private:
     const LeakSearch& search_;
     const Reference& reference_;
     Spot& spot_;
+    const LsaoGrid& grid_;
     Random random_;
     vec3 from_;
     float reach_;

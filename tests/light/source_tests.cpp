@@ -276,15 +276,37 @@ TEST_CASE("the wall under a lit shelf is in its shade", "[slow]") {
     }
 }
 
-TEST_CASE("a cove's lip and the wall under it each have their own light", "[slow]") {
-    constexpr vec3 kLip{0.2f, 2.75f, 2};
-    constexpr vec3 kUnderCove{0, 2.6f, 2};
+static GltfWriter roomWithCove() {
     GltfWriter scene = sealedRoom();
     scene.part("ledge", block({{0, 2.7f, 0}, {0.18f, 2.72f, 4}}), -1);
     scene.part("lip", block({{0.18f, 2.7f, 0}, {0.2f, 2.8f, 4}}), -1);
     scene.part("strip", block({{0.08f, 2.72f, 0.2f}, {0.1f, 2.73f, 3.8f}}),
                scene.material({.more = R"({"emissiveFactor": [1, 1, 1], "extensions":
                            {"KHR_materials_emissive_strength": {"emissiveStrength": 100}}})"}));
+    return scene;
+}
+
+TEST_CASE("a cove's glow on the ceiling ends where it should", "[slow]") {
+    const auto worstStopsWith = [](float cellSize) {
+        Settings settings = inTheDark();
+        settings.bake.cellSize = cellSize;
+        const LitStudio studio{open(roomWithCove()), settings};
+        float worst = 0;
+        for (int step = 0; step < 12; ++step) {
+            const vec3 point{0.05f + 0.1f * float(step), kAir.max.y, 2};
+            const float truth = studio.probed(point, {0, -1, 0}, ReferenceKind::Physical).light.total().g;
+            worst = std::max(worst, std::abs(std::log2(studio.probed(point, {0, -1, 0}).light.total().g / truth)));
+        }
+        return worst;
+    };
+    CHECK(worstStopsWith(kAuto) < 1);
+    CHECK(worstStopsWith(1) > 1);  // the control
+}
+
+TEST_CASE("a cove's lip and the wall under it each have their own light", "[slow]") {
+    constexpr vec3 kLip{0.2f, 2.75f, 2};
+    constexpr vec3 kUnderCove{0, 2.6f, 2};
+    const GltfWriter scene = roomWithCove();
     Settings settings = inTheDark();
     settings.bake.cellSize = 0.5f;
     LitStudio studio{open(scene), settings};
