@@ -27,8 +27,8 @@ constexpr float kOverlap = 0.0004f;
 constexpr double kCostOfDepth = 2;
 /// The graph reaches this far round the ways through a crack.
 constexpr float kGraphMargin = 0.3f;
-/// A finding's bounds leave out the hairlines that run on from it, which lie within this.
-constexpr float kFringe = 0.1f;
+/// A finding leaves out the hairlines that run on from it. Left open, they would be the next findings.
+constexpr float kFringe = 0.5f;
 
 /// The cells round the meetings of two owners. Nodes 0 and 1 stand for all the air of each that lies beyond.
 class CrackGraph {
@@ -245,15 +245,28 @@ std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& fi
     const AirMap& map = airMapOf(*level.geometry, progress);
     const auto owners = level.owners ? level.owners : std::make_shared<const Owners>(map, *level.areas, false);
     const std::vector<Meeting> meetings = findMeetings(map, *owners, *level.areas, *level.geometry);
+    std::vector<uint> narrow;
+    for (uint i = 0; i < meetings.size(); ++i) {
+        const Meeting& meeting = meetings[i];
+        const auto isAccepted = [&](const Box& box) { return box.contains(meeting.bounds.centre()); };
+        if (!meeting.isOpening() && (!meeting.isGlass || meeting.isThroughHidden) &&
+            std::ranges::none_of(accepted, isAccepted))
+            narrow.push_back(i);
+    }
     std::vector<std::vector<const Meeting*>> ofCracks(cracks.size());
-    for (const Meeting& meeting : meetings) {
-        const vec3 middle = meeting.bounds.centre();
-        if (meeting.isOpening() || (meeting.isGlass && !meeting.isThroughHidden) ||
-            std::ranges::any_of(accepted, [&](const Box& box) { return box.contains(middle); }))
-            continue;
-        const auto crack = std::ranges::find_if(
-            cracks, [&](const Finding::Occurrence& own) { return own.bounds.grown(kFringe).contains(middle); });
-        if (crack != cracks.end()) ofCracks[size_t(crack - cracks.begin())].push_back(&meeting);
+    for (const std::vector<uint>& group : groupMeetings(meetings, narrow, kFringe)) {
+        // Of the cracks that the group touches, each takes what is nearest to it.
+        const auto away = [&](size_t crack, uint i) {
+            const vec3 middle = meetings[i].bounds.centre();
+            return distance(middle, clamp(middle, cracks[crack].bounds.min, cracks[crack].bounds.max));
+        };
+        std::vector<size_t> touched;
+        for (size_t crack = 0; crack < cracks.size(); ++crack)
+            if (std::ranges::any_of(group, [&](uint i) { return away(crack, i) < kGrowth; })) touched.push_back(crack);
+        if (touched.empty()) continue;
+        for (const uint i : group)
+            ofCracks[std::ranges::min(touched, {}, [&](size_t crack) { return away(crack, i); })].push_back(
+                &meetings[i]);
     }
 
     std::vector<Plug> plugs(cracks.size());
