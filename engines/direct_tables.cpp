@@ -56,8 +56,7 @@ void addPaneTrees(const Level& level, std::span<const Mover> movers, DirectTable
     for (const Mover& mover : movers) {
         panes.clear();
         for (const MovingPane& pane : moving)
-            if (pane.fitting == 0 && std::ranges::count(mover.instances, pane.instance) > 0)
-                panes.push_back({pane.triangle, pane.filter});
+            if (pane.fitting == 0 && mover.joints.contains(pane.joint)) panes.push_back({pane.triangle, pane.filter});
         addPaneTree(tables.panes, panes);
         tables.treeEnds.push_back(tables.panes.size());
     }

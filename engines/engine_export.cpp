@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/platform/file_system.h"
+#include "engines/glb/level_glb.h"
 #include "engines/level_data.h"
-#include "engines/level_glb.h"
 #include "engines/project_files.h"
 
 namespace lt {

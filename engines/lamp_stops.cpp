@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 #include "bake/color/color_baker.h"
 #include "level/lights/emitters.h"
 #include "level/lights/lamp_placing.h"
@@ -13,7 +11,7 @@ namespace {
 
 using Way = std::vector<Stop>;
 
-/// Each stop costs a run of the colour bake and a layer's bytes. What is animated to go far has at least two.
+/// Each stop costs a run of the colour bake and a layer's bytes.
 constexpr size_t kStopBudget = 32;
 constexpr size_t kMaxStops = 16;
 /// What is this near a stop, in metres, needs no other, as the cells are about that coarse.
@@ -43,31 +41,8 @@ Way stopsAlong(const Way& way, size_t most) {
     return stops;
 }
 
-/// For what a game may carry anywhere: its start, and the middles of the parts of the `most` nearest rooms.
-Way wayThroughRooms(const Tracer& tracer, const Stop& start, size_t most) {
-    const AreaMap& map = *tracer.level().areas;
-    Way middles;
-    for (const AreaPart& part : map.parts()) {
-        const vec3 middle = part.shape.pointInside(part.shape.bounds().centre(), kGrowth);
-        if (tracer.isAir(middle))
-            middles.push_back({middle, start.direction, map.placeAt(middle).area, 0, middle - start.position});
-    }
-    std::ranges::stable_sort(middles, {}, [](const Stop& stop) { return length(stop.shift); });
-    Way way{start};
-    std::set<AreaId> rooms{start.area};
-    for (const Stop& middle : middles) {
-        if (rooms.size() < most) rooms.insert(middle.area);
-        if (rooms.contains(middle.area)) way.push_back(middle);
-    }
-    return way;
-}
-
 Stop stopOf(const PlacedLamp& lamp, double time) {
     return {lamp.shape.position, lamp.shape.cone.x != 0 ? lamp.shape.direction : vec3{0}, lamp.area, time};
-}
-
-bool isPartOf(const Mover& mover, const Emitter& emitter) {
-    return emitter.instance >= 0 && std::ranges::count(mover.instances, size_t(emitter.instance)) > 0;
 }
 
 /// The middle of a mover's light, a little before a flat one so that it is in the air. Nothing if it has none.
@@ -75,8 +50,8 @@ std::optional<Stop> glowOf(const Mover& mover, const std::vector<Emitter>& emitt
     Stop sum{vec3{0}, vec3{0}, AreaId::Exterior};
     float total = 0;
     for (const Emitter& emitter : emitters) {
-        if (!isPartOf(mover, emitter)) continue;
-        const float power = emitter.triangle.area() * luminance(emitter.radiance);
+        if (!mover.joints.contains(emitter.joint)) continue;
+        const float power = luminance(fluxOf(emitter));
         sum.position += power * (emitter.triangle.centre() + kGrowth * emitter.triangle.normal());
         sum.direction += power * emitter.triangle.normal();
         total += power;
@@ -96,10 +71,10 @@ public:
     StopChooser(const Tracer& tracer, std::span<const Mover> movers)
         : tracer_{tracer}, level_{tracer.level()}, scene_{*level_.scene}, movers_{movers}, rest_{restPose(scene_)} {}
 
-    void choose(StoppedBake& stopped) {
+    /// `emitters` are as they are at the start.
+    void choose(StoppedBake& stopped, const std::vector<Emitter>& emitters, float lampIntensity) {
         constexpr int kSteps = 256;
         const Pose first = poseAt(scene_, 0);
-        const std::vector<Emitter> emitters = movers_.empty() ? std::vector<Emitter>{} : findEmitters(level_, first);
         for (const PlacedLamp& lamp : level_.lamps) tracks_.push_back({{stopOf(lamp, 0)}});
         for (const Mover& mover : movers_) {
             const std::optional<Stop> glow = glowOf(mover, emitters);
@@ -110,14 +85,19 @@ public:
         for (int step = 1; step <= kSteps && moves; ++step)
             follow(double{animationSeconds(scene_)} * step / kSteps, stopped.atRest);
 
-        const auto travelling = size_t(std::ranges::count_if(
-            tracks_, [](const Track& track) { return track.isCarried() || stopsAlong(track.way, 2).size() > 1; }));
-        const size_t each = kStopBudget / std::max<size_t>(travelling, 1);
-        for (size_t i = 0; i < tracks_.size(); ++i) {
-            const Track& track = tracks_[i];
-            std::vector<Way>& all = i < level_.lamps.size() ? stopped.ofLamps : stopped.ofMovers;
-            all.push_back(track.isCarried() ? stopsAlong(wayThroughRooms(tracer_, track.way[0], each), each)
-                                            : stopsAlong(track.way, std::clamp<size_t>(each, 2, kMaxStops)));
+        const auto travelling = size_t(std::ranges::count_if(tracks_, &Track::travels));
+        const size_t each = std::clamp<size_t>(kStopBudget / std::max<size_t>(travelling, 1), 1, kMaxStops);
+        auto track = tracks_.begin();
+        for (const PlacedLamp& lamp : level_.lamps) {
+            StoppedBake::Stops& own = stopped.ofLamps.emplace_back(StoppedBake::Stops{stopsAlong(track->way, each)});
+            if (track++->travels()) own.fluxes[lamp.group] = fluxOf(lamp) * lampIntensity;
+        }
+        for (const Mover& mover : movers_) {
+            StoppedBake::Stops& own = stopped.ofMovers.emplace_back(StoppedBake::Stops{stopsAlong(track->way, each)});
+            if (!track++->travels()) continue;
+            for (const Emitter& emitter : emitters)
+                if (mover.joints.contains(emitter.joint))
+                    own.fluxes.try_emplace(emitter.group, 0.0f).first->second += fluxOf(emitter);
         }
     }
 
@@ -126,8 +106,7 @@ private:
         Way way;  ///< within the level
         bool leaves = false;
 
-        /// It leaves the level by no way. That is how Godot's add-on writes what a script may put anywhere.
-        bool isCarried() const { return leaves && stopsAlong(way, 2).size() == 1; }
+        bool travels() const { return leaves || stopsAlong(way, 2).size() > 1; }
     };
 
     dmat4 motionOf(const Mover& mover, const Pose& pose) const {
@@ -170,9 +149,13 @@ private:
 StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& bake, std::span<const Mover> movers,
                           const RenderSettings& settings, const Progress& progress) {
     StoppedBake stopped{bake};
-    StopChooser{tracer, movers}.choose(stopped);
-    const auto stays = [](const Way& stops) { return stops.size() <= 1; };
-    if (std::ranges::all_of(stopped.ofLamps, stays) && std::ranges::all_of(stopped.ofMovers, stays)) return stopped;
+    const std::vector<Emitter> atStart = findEmitters(level, poseAt(*level.scene, 0));
+    StopChooser{tracer, movers}.choose(stopped, atStart, settings.lampIntensity);
+    const auto travels = &StoppedBake::Stops::travels;
+    if (!bake.layers[kLsaoLampLayer] ||
+        (std::ranges::none_of(stopped.ofLamps, travels) && std::ranges::none_of(stopped.ofMovers, travels)))
+        return stopped;
+    stopped.fills = findRoomFills(level, settingsOf(bake).maxAlbedo);
 
     // A level that has a lamp standing at each stop, and likewise the emitters.
     Scene scene = *level.scene;
@@ -188,26 +171,23 @@ StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& 
     Level standing = level;
     standing.lamps.clear();
     for (size_t lamp = 0; lamp < level.lamps.size(); ++lamp) {
-        const Way& stops = stopped.ofLamps[lamp];
+        const Way& stops = stopped.ofLamps[lamp].stops;
         for (size_t i = 0; i < stops.size(); ++i) {
             PlacedLamp& placed = standing.lamps.emplace_back(
                 i == 0 ? level.lamps[lamp] : posedLamps(level, poseAt(scene, stops[i].time))[lamp]);
             placed.moves = false;
-            placed.shape.position = stops[i].position;
-            placed.area = stops[i].area;
-            if (!stays(stops)) placed.group = groupFor({true, lamp, i, placed.group});
+            if (stopped.ofLamps[lamp].travels()) placed.group = groupFor({true, lamp, i, placed.group});
         }
     }
-    std::vector<Emitter> emitters = findEmitters(level, poseAt(scene, 0));
+    std::vector<Emitter> emitters = atStart;
     for (size_t mover = 0; mover < movers.size(); ++mover) {
-        const Way& stops = stopped.ofMovers[mover];
-        if (stays(stops)) continue;
-        std::erase_if(emitters, [&](const Emitter& emitter) { return isPartOf(movers[mover], emitter); });
+        if (!stopped.ofMovers[mover].travels()) continue;
+        const auto isOwn = [&](const Emitter& emitter) { return movers[mover].joints.contains(emitter.joint); };
+        std::erase_if(emitters, isOwn);
+        const Way& stops = stopped.ofMovers[mover].stops;
         for (size_t i = 0; i < stops.size(); ++i) {
-            for (Emitter emitter : findEmitters(level, poseAt(scene, stops[i].time))) {
-                if (!isPartOf(movers[mover], emitter)) continue;
-                for (vec3& corner : emitter.triangle.corners) corner += stops[i].shift;
-                emitter.area = level.areas->placeBefore(emitter.triangle.centre(), emitter.triangle.normal()).area;
+            for (Emitter emitter : findMovingEmitters(level, poseAt(scene, stops[i].time))) {
+                if (!isOwn(emitter)) continue;
                 emitter.group = groupFor({false, mover, i, emitter.group});
                 emitters.push_back(emitter);
             }
@@ -216,7 +196,6 @@ StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& 
     standing.scene = std::make_shared<Scene>(std::move(scene));
     Settings traced{.bake = settingsOf(bake), .render = settings};
     traced.bake.generator = GeneratorKind::Trace;  // which needs no graphics context
-    traced.bake.colorLayers = bake.layers[kLsaoLampLayer] != nullptr;
     bakeColorLayers(stopped.bake, standing, tracer, traced, {progress}, LayerChoice::Lamps, 0, &emitters);
     return stopped;
 }

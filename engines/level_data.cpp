@@ -77,6 +77,11 @@ Json describeWeights(const std::vector<TermWeight>& weights, const Level& level,
     Json list = Json::array();
     for (const TermWeight& weight : weights) {
         list.push_back({{"source", kSources[size_t(weight.source)]}, {"doors", weight.doors}});
+        if (const auto room = size_t(weight.filledRoom); room != 0) {
+            const RoomFill& fill = stopped.fills[room];
+            list.back().update({{"area", room}, {"direct", fill.direct}, {"bounce", tripleOf(fill.bounce)}});
+            continue;
+        }
         if (weight.source == TermSource::Lamps) list.back()["group"] = weight.group;
         const auto known = stopped.sourceOfGroup.find(weight.group);
         if (known == stopped.sourceOfGroup.end()) continue;
@@ -94,24 +99,27 @@ Json describeLampGroups(const Scene& scene) {
     return groups;
 }
 
-Json describeStops(const std::vector<Stop>& stops) {
-    Json list = Json::array();
-    for (const Stop& stop : stops)
-        list.push_back(
+/// The keys that lamps and movers share.
+Json describeStops(const Scene& scene, const StoppedBake::Stops& source) {
+    Json keys{{"stops", Json::array()}};
+    for (const Stop& stop : source.stops)
+        keys["stops"].push_back(
             {{"at", tripleOf(stop.position)}, {"direction", tripleOf(stop.direction)}, {"area", int(stop.area)}});
-    return list;
+    for (const auto& [group, flux] : source.fluxes) keys["fluxes"][scene.lampGroups[group]] = tripleOf(flux);
+    return keys;
 }
 
 Json describeMovers(const Scene& scene, std::span<const Mover> movers, const StoppedBake& stopped,
                     const DirectTables& direct, size_t firstPane) {
     Json list = Json::array();
-    for (size_t i = 0; i < movers.size(); ++i)
+    for (size_t i = 0; i < movers.size(); ++i) {
         list.push_back({{"name", scene.nodeName(movers[i].node)},
                         {"node", scene.nodes[movers[i].node].indexInFile},
                         {"panes", {firstPane + direct.treeEnds[i], firstPane + direct.treeEnds[i + 1]}},
                         {"at", tripleOf(stopped.atRest[i].position)},
-                        {"direction", tripleOf(stopped.atRest[i].direction)},
-                        {"stops", describeStops(stopped.ofMovers[i])}});
+                        {"direction", tripleOf(stopped.atRest[i].direction)}});
+        list.back().update(describeStops(scene, stopped.ofMovers[i]));
+    }
     return list;
 }
 
@@ -119,7 +127,8 @@ Json describeLamps(const Level& level, const StoppedBake& stopped, const DirectT
     Json lamps = Json::array();
     for (size_t i = 0; i < level.lamps.size(); ++i) {
         const PlacedLamp& lamp = level.lamps[i];
-        lamps.push_back({{"name", level.scene->lamps[lamp.index].name}, {"stops", describeStops(stopped.ofLamps[i])}});
+        lamps.push_back({{"name", level.scene->lamps[lamp.index].name}});
+        lamps.back().update(describeStops(*level.scene, stopped.ofLamps[i]));
         if (direct.shadowRows[i] >= 0) lamps.back()["shadowRow"] = firstShadowRow + direct.shadowRows[i];
         if (lamp.carrier >= 0) lamps.back()["room"] = lamp.carrier;
     }
@@ -167,7 +176,8 @@ LevelData encodeLevelData(const Level& level, const Tracer& tracer, const Bake& 
     PlaneTrees trees;
     const int placeTree = addPlaceTree(trees, level, tracer);
     const Json sceneBoxes = describeSceneBoxes(*level.scene, trees);
-    LightTextures textures = makeLightTextures(stopped.bake, trees, placeTree, settings.normalPush, direct);
+    LightTextures textures =
+        makeLightTextures(stopped.bake, trees, placeTree, settings.normalPush, direct, !stopped.fills.empty());
     const Json root{{"version", kLevelDataVersion},
                     {"origin", tripleOf(bake.origin)},
                     {"bounds",

@@ -8,7 +8,7 @@
 namespace lt {
 
 /// Of level.json and the textures beside it. The add-ons refuse any later one.
-constexpr int kLevelDataVersion = 3;
+constexpr int kLevelDataVersion = 4;
 
 /// The bytes of an export's files of light.
 struct LevelData {

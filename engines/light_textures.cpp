@@ -42,7 +42,15 @@ std::string encodeDds(std::vector<Texel> texels, size_t maxRows) {
 
 class TextureWriter {
 public:
-    explicit TextureWriter(const Bake& bake) : bake_{bake}, layout_{*bake.layout} {
+    TextureWriter(const Bake& bake, bool fillsRooms) : bake_{bake}, layout_{*bake.layout} {
+        if (fillsRooms) {
+            colors_.assign(size_t{6} * 64, encodeColor(vec3{1}));
+            // A grid's bricks, and those of its cells' further parts, run up to the next grid's.
+            const size_t areas = bake.areas->names().size();
+            for (size_t grid = 0; grid < layout_.grids.size(); ++grid)
+                if (brickCountOf(layout_.grids[grid]) > 0)
+                    areasFromBricks_.try_emplace(layout_.grids[grid].bricks.w, AreaId(grid < areas ? grid : 0));
+        }
         for (const auto& group : groupsOf(bake.layers[kLsaoLampLayer]))
             groups_.push_back({group.get(), {&group->doorTerms}});
     }
@@ -71,7 +79,7 @@ public:
         for (size_t brick = 0; brick < layout_.bricks.size(); ++brick) {
             const size_t firstTerm = tables_.size();
             addTermsOf(brick);
-            const uint64_t mask = uint64_t{layout_.bricks[brick].high} << 32 | layout_.bricks[brick].low;
+            const uint64_t mask = maskOf(layout_.bricks[brick]);
             const size_t terms = tables_.size() - firstTerm;
             if (terms > 255) throw InputError{"a brick of the bake has over 255 terms; bake the level again"};
             tables_[firstBrick + brick] = {mask & 0xffffff, mask >> 24 & 0xffffff, mask >> 48 | terms << 16, firstTerm};
@@ -109,7 +117,7 @@ private:
             if (layout_.bricks[b].split == 0) continue;
             const size_t entry = layout_.bricks[b].split - layout_.bricks.size();
             const LsaoBrick& head = layout_.splits[entry];
-            const uint64_t mask = uint64_t{head.high} << 32 | head.low;
+            const uint64_t mask = maskOf(head);
             tables_[firstSplit + b] = {mask & 0xffffff, mask >> 24 & 0xffffff, mask >> 48, firstEntry + 2 * entry};
             tables_[firstEntry + 2 * entry] = {firstBrick + head.firstCell, head.split, 0, 0};
             tables_[firstEntry + 2 * entry + 1] = vec4{0};
@@ -132,7 +140,12 @@ private:
         for (auto& [layer, cursor] : groups_)
             if (const TermWeight weight{TermSource::Lamps, {}, layer->group}; !addDoorTerms(weight, cursor, index))
                 addTerm(weight, colorsOfBrick(layout_, *layer, index));
+        if (cells == 0 || areasFromBricks_.empty()) return;
+        if (const AreaId area = std::prev(areasFromBricks_.upper_bound(index))->second; area != AreaId::Exterior)
+            tables_.emplace_back(numberOf({.source = TermSource::Lamps, .filledRoom = area}), 0, 0, 0);
     }
+
+    size_t numberOf(const TermWeight& weight) { return weights_.try_emplace(weight, weights_.size()).first->second; }
 
     std::vector<uint> greysOf(std::span<const uint8_t> codes) const {
         const CellSampler cells = bake_.sampler();
@@ -161,7 +174,7 @@ private:
 
     void addTerm(const TermWeight& weight, std::span<const uint> colors) {
         if (std::ranges::all_of(colors, [](uint color) { return color == 0; })) return;
-        tables_.emplace_back(weights_.try_emplace(weight, weights_.size()).first->second, colors_.size() / 6, 0, 0);
+        tables_.emplace_back(numberOf(weight), colors_.size() / 6, 0, 0);
         colors_.insert(colors_.end(), colors.begin(), colors.end());
     }
 
@@ -170,6 +183,8 @@ private:
     /// The sky's and the sun's.
     std::array<TermCursor, 2> cursors_{{{bake_.doorTerms.get()}, {&bake_.layer(kLsaoSunLayer).doorTerms}}};
     std::vector<std::pair<const ColorLayer*, TermCursor>> groups_;
+    /// If rooms are filled, the area of the bricks from each of these on. The first colours are then a white brick.
+    std::map<size_t, AreaId> areasFromBricks_;
     std::vector<vec4> tables_;
     std::vector<uint> colors_;
     std::map<TermWeight, size_t> weights_;
@@ -178,8 +193,8 @@ private:
 }  // namespace
 
 LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush,
-                                const DirectTables& direct) {
-    return TextureWriter{bake}.write(trees, placeTree, normalPush, direct);
+                                const DirectTables& direct, bool fillsRooms) {
+    return TextureWriter{bake, fillsRooms}.write(trees, placeTree, normalPush, direct);
 }
 
 }  // namespace lt

@@ -15,6 +15,7 @@ struct TermWeight {
     TermSource source;
     std::vector<PortalId> doors;
     std::string group;
+    AreaId filledRoom = AreaId::Exterior;  ///< in place of all that: its terms are white, for a RoomFill
 
     auto operator<=>(const TermWeight&) const = default;
 };
@@ -31,6 +32,6 @@ struct LightTextures {
 /// `placeTree` is a link into the trees, and `normalPush` is in cells. Throws InputError if a texture would be too
 /// large.
 LightTextures makeLightTextures(const Bake& bake, const PlaneTrees& trees, int placeTree, float normalPush,
-                                const DirectTables& direct);
+                                const DirectTables& direct, bool fillsRooms);
 
 }  // namespace lt

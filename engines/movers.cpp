@@ -1,19 +1,25 @@
 #include "engines/movers.h"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "level/lights/moving_panes.h"
 #include "level/lights/openings.h"
 
 namespace lt {
 namespace {
 
-bool glowsAndMoves(const Scene& scene, const Instance& instance) {
-    return (instance.role == Role::Dynamic || instance.role == Role::Character) &&
-           std::ranges::any_of(scene.meshes[instance.mesh].primitives, [&](const Primitive& primitive) {
-               return scene.materials[primitive.material].emissive != vec3{0};
-           });
+/// Those that move a pane or an emissive surface.
+std::set<int> jointsToFollow(const Scene& scene) {
+    std::set<int> joints;
+    for (const Instance& instance : scene.instances) {
+        if (instance.role != Role::Dynamic && instance.role != Role::Character) continue;
+        for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
+            const Material& material = scene.materials[primitive.material];
+            if (material.emissive == vec3{0} && !(instance.castsShadow && material.filtersLight())) continue;
+            for (size_t i = 0; i < primitive.indices.size(); i += 3)
+                joints.insert(jointOf(scene, instance, primitive, i).node);
+        }
+    }
+    return joints;
 }
 
 }  // namespace
@@ -24,16 +30,14 @@ std::vector<Mover> findMovers(const Scene& scene) {
     for (const Animation& animation : scene.animations)
         for (const Channel& channel : animation.channels) animated.insert(channel.node);
     std::vector<Mover> movers;
-    for (size_t i = 0; i < scene.instances.size(); ++i) {
-        const Instance& instance = scene.instances[i];
-        if (!hasMovingPanes(scene, instance) && !glowsAndMoves(scene, instance)) continue;
+    for (const int joint : jointsToFollow(scene)) {
         // All that one animated node carries is one mover.
-        int node = instance.node;
+        int node = joint;
         while (node >= 0 && !animated.contains(node)) node = scene.nodes[node].parent;
-        if (node < 0) node = instance.node;
+        if (node < 0) node = joint;
         auto mover = std::ranges::find(movers, node, &Mover::node);
         if (mover == movers.end()) mover = movers.insert(mover, {node});
-        mover->instances.push_back(i);
+        mover->joints.insert(joint);
     }
     return movers;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "base/json.h"
 #include "base/settings.h"
 #include "level/trace/tracer.h"
@@ -9,7 +11,7 @@ namespace lt {
 /// A node that an add-on follows, as panes or emissive surfaces move with it.
 struct Mover {
     int node;
-    std::vector<size_t> instances;
+    std::set<int> joints;  ///< the nodes and bones that ride on it, and have such surfaces
 };
 
 /// A moving room's own level has none, as its things are the outer level's too.

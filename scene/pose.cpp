@@ -168,6 +168,16 @@ std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, 
     return vertices;
 }
 
+Joint jointOf(const Scene& scene, const Instance& instance, const Primitive& primitive, size_t firstIndex) {
+    if (instance.skin < 0 || primitive.skins.empty()) return {instance.node, instance.nodeFromMesh};
+    std::map<uint, float> weights;
+    for (size_t i = firstIndex; i < firstIndex + 3; ++i)
+        primitive.forEachJoint(primitive.indices[i], [&](uint joint, float weight) { weights[joint] += weight; });
+    if (weights.empty()) return {instance.node, instance.nodeFromMesh};
+    const uint joint = std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
+    return {scene.skins[instance.skin].joints[joint], scene.skins[instance.skin].jointFromMesh[joint]};
+}
+
 vec3 forwardOf(const Scene& scene, const Pose& pose, int node) {
     const dvec3 back{pose.worldFromNode[node][2]};
     if (length(back) > 0 && std::isfinite(length(back))) return -normalize(back);

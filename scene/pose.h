@@ -25,6 +25,13 @@ float animationSeconds(const Scene& scene);
 std::vector<Vertex> posedVertices(const Scene& scene, const Instance& instance, const Primitive& primitive,
                                   const Pose& pose, std::vector<vec4>* tangents = nullptr);
 
+struct Joint {
+    int node;
+    dmat4 nodeFromMesh;
+};
+/// The joint that weighs most on a triangle, or the instance's own node.
+Joint jointOf(const Scene& scene, const Instance& instance, const Primitive& primitive, size_t firstIndex);
+
 /// The node's -z in the world. A node that is scaled to nothing points the way that it is turned at rest.
 vec3 forwardOf(const Scene& scene, const Pose& pose, int node);
 

@@ -22,7 +22,7 @@ struct Glow {
     const Material* material;
     int side;
     const Surface* surface;  ///< null if it moves
-    int instance = -1;       ///< if it moves
+    int joint = -1;          ///< likewise in Emitter
 
     Triangle front() const { return side == 0 ? triangle : triangle.flipped(); }
 };
@@ -31,7 +31,7 @@ bool emits(const Material& material) {
     return maxOf(material.emissive) > 0;
 }
 
-std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
+std::vector<Glow> findStaticGlows(const Level& level) {
     const Scene& scene = *level.scene;
     const Geometry& geometry = *level.geometry;
     const Pose rest = restPose(scene);
@@ -43,9 +43,13 @@ std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
                              geometry.verticesOf(surface, isMirrored(scene.instances[surface.instance], rest)),
                              &material, side, &surface});
     }
+    return glows;
+}
+
+/// They are added to the others.
+std::vector<Glow> withMovingGlows(std::vector<Glow> glows, const Scene& scene, const Pose& pose) {
     for (const Instance& instance : scene.instances) {
         if (instance.role != Role::Dynamic && instance.role != Role::Character) continue;
-        const auto index = int(&instance - scene.instances.data());
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             const Material& material = scene.materials[primitive.material];
             if (!emits(material)) continue;
@@ -57,7 +61,8 @@ std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
                                     posed[primitive.indices[i + 2]]};
                 if (isMirrored(instance, pose)) std::swap(vertices[1], vertices[2]);
                 const Triangle t{{vertices[0].position, vertices[1].position, vertices[2].position}};
-                if (t.area() > 1e-12f) glows.push_back({t, vertices, &material, 0, nullptr, index});
+                if (t.area() > 1e-12f)
+                    glows.push_back({t, vertices, &material, 0, nullptr, jointOf(scene, instance, primitive, i).node});
                 triangles.push_back(t);
             }
             // What moves blocks no baked light, so the inside of a closed one would shine out through it.
@@ -70,8 +75,11 @@ std::vector<Glow> findGlows(const Level& level, const Pose& pose) {
 
 class EmitterCutter {
 public:
-    EmitterCutter(const Level& level, const Pose& pose)
-        : level_{level}, scene_{*level.scene}, glows_{findGlows(level, pose)}, rides_{ridesIn(level, pose)} {
+    EmitterCutter(const Level& level, const Pose& pose, std::vector<Glow> staticGlows)
+        : level_{level},
+          scene_{*level.scene},
+          glows_{withMovingGlows(std::move(staticGlows), scene_, pose)},
+          rides_{ridesIn(level, pose)} {
         double area = 0;
         std::vector<Box> boxes;
         for (const Glow& glow : glows_) {
@@ -84,8 +92,11 @@ public:
         finest_ = std::max(kFinestEmitter, float(std::sqrt(6 * area / kMaxEmitters)));
     }
 
-    size_t count() const { return glows_.size(); }
+    std::vector<Emitter> cutAll() const {
+        return parallelCollect<Emitter>(glows_.size(), 16, [&](size_t i, std::vector<Emitter>& list) { cut(i, list); });
+    }
 
+private:
     void cut(size_t index, std::vector<Emitter>& emitters) const {
         const Glow& glow = glows_[index];
         const bool varies = glow.material->emissiveMap.texture >= 0 || glow.material->mayHaveHoles();
@@ -94,7 +105,7 @@ public:
                 if (!(piece.area() > 0) || isCovered(index, piece.centre())) return;
                 const vec3 radiance = meanOver(glow, piece, varies);
                 if (const std::optional<AreaId> area = areaOf(piece); area && maxOf(radiance) > 0)
-                    emitters.push_back({piece, radiance, *area, glow.material->lampGroup, glow.instance});
+                    emitters.push_back({piece, radiance, *area, glow.material->lampGroup, glow.joint});
             });
         };
         if (glow.surface) {
@@ -110,7 +121,6 @@ public:
         });
     }
 
-private:
     /// Whether an earlier one faces the same way in the same plane.
     bool isTwin(size_t index, uint other) const {
         constexpr float kInPlace = 1e-4f;
@@ -165,9 +175,11 @@ private:
 
 std::vector<Emitter> findEmitters(const Level& level, const Pose& pose) {
     if (std::ranges::none_of(level.scene->materials, emits)) return {};
-    const EmitterCutter cutter{level, pose};
-    return parallelCollect<Emitter>(cutter.count(), 16,
-                                    [&](size_t i, std::vector<Emitter>& list) { cutter.cut(i, list); });
+    return EmitterCutter{level, pose, findStaticGlows(level)}.cutAll();
+}
+
+std::vector<Emitter> findMovingEmitters(const Level& level, const Pose& pose) {
+    return EmitterCutter{level, pose, {}}.cutAll();
 }
 
 }  // namespace lt

@@ -67,10 +67,12 @@ std::vector<MovingPane> MovingPanes::posed(const Pose& pose) const {
         const SurfaceId index = atRest_->paneSurfaces[i];
         const Surface& surface = atRest_->surfaces[index];
         const size_t instance = instances_[surface.instance];
+        const Joint joint = jointOf(*level_.scene, level_.scene->instances[instance], atRest_->primitiveOf(surface),
+                                    surface.firstIndex);
         Triangle triangle = triangleOf(atRest_->panes[i]);
         for (vec3& corner : triangle.corners) corner = moved[index].at(resting[index].weightsAt(corner));
         panes.push_back({triangle, filterOfPane(*atRest_, i), instance,
-                         level_.fittings.ofTriangle(instance, surface.primitive, surface.firstIndex)});
+                         level_.fittings.ofTriangle(instance, surface.primitive, surface.firstIndex), joint.node});
     }
     return panes;
 }

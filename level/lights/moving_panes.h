@@ -17,6 +17,7 @@ struct MovingPane {
     vec3 filter;
     size_t instance;
     uint fitting = 0;  ///< its number in Level::fittings, if it is part of one
+    int joint = -1;    ///< the node that moves it
 };
 
 /// The panes of what moves. They are cut as those that stand still are, once, with the scene at rest. The bake ignores

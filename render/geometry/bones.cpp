@@ -1,25 +1,7 @@
 #include "render/geometry/bones.h"
 
-#include <map>
-
 namespace lt {
 namespace {
-
-struct Mover {
-    int node;
-    dmat4 nodeFromMesh;
-};
-
-/// The joint that weighs most on a triangle, or the instance's own node.
-Mover moverOf(const Scene& scene, const Instance& instance, const Primitive& primitive, size_t firstIndex) {
-    if (instance.skin < 0 || primitive.skins.empty()) return {instance.node, instance.nodeFromMesh};
-    std::map<uint, float> weights;
-    for (size_t i = firstIndex; i < firstIndex + 3; ++i)
-        primitive.forEachJoint(primitive.indices[i], [&](uint joint, float weight) { weights[joint] += weight; });
-    if (weights.empty()) return {instance.node, instance.nodeFromMesh};
-    const uint joint = std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
-    return {scene.skins[instance.skin].joints[joint], scene.skins[instance.skin].jointFromMesh[joint]};
-}
 
 Bone fitCapsule(int node, const std::vector<vec3>& points) {
     Box box;
@@ -47,14 +29,14 @@ Skeleton::Skeleton(const Scene& scene) : scene_{scene}, numbers_(scene.nodes.siz
         if (instance.role != Role::Character) continue;
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             for (size_t first = 0; first < primitive.indices.size(); first += 3) {
-                const Mover mover = moverOf(scene, instance, primitive, first);
-                uint& number = numbers_[mover.node];
+                const Joint joint = jointOf(scene, instance, primitive, first);
+                uint& number = numbers_[joint.node];
                 if (number == 0) number = std::min(uint(pointsByBone.size() + 1), kSpareBone);
                 if (number == kSpareBone) continue;
-                if (number > pointsByBone.size()) pointsByBone.push_back({mover.node, {}});
+                if (number > pointsByBone.size()) pointsByBone.push_back({joint.node, {}});
                 for (size_t i = first; i < first + 3; ++i)
                     pointsByBone[number - 1].second.emplace_back(
-                        mover.nodeFromMesh * dvec4{primitive.vertices[primitive.indices[i]].position, 1});
+                        joint.nodeFromMesh * dvec4{primitive.vertices[primitive.indices[i]].position, 1});
             }
         }
         if (leadBones_ == 0) leadBones_ = pointsByBone.size();
@@ -63,7 +45,7 @@ Skeleton::Skeleton(const Scene& scene) : scene_{scene}, numbers_(scene.nodes.siz
 }
 
 uint Skeleton::numberOf(const Instance& instance, const Primitive& primitive, size_t firstIndex) const {
-    return instance.role == Role::Character ? numbers_[moverOf(scene_, instance, primitive, firstIndex).node] : 0;
+    return instance.role == Role::Character ? numbers_[jointOf(scene_, instance, primitive, firstIndex).node] : 0;
 }
 
 vec3 Skeleton::leadCentre(const Pose& pose) const {

@@ -249,7 +249,7 @@ function writeCabin(name, isSealed) {
     );
     const [ground, canopy] = [block([-5, -2.5, -5], [25, -1.5, 5]), block([13, 1.2, -1.5], [25, 1.3, 1.5])];
     const nodes = [...slabs, { name: 'cabin', children: slabs.map((_, i) => i) }, ground, canopy];
-    return writeCubes(name, { nodes }, { node: slabs.length, from: [0, 0, 0], to: [20, 0, 0] });
+    return writeCubes(name, { nodes }, { nodes: [slabs.length], from: [0, 0, 0], to: [20, 0, 0] });
 }
 
 /**

@@ -161,14 +161,17 @@ test('with --progress json, each line of standard error is an object', () => {
     assert.match(said(join(WORK, 'no "such".glb')).at(-1).error, /no "such"/);
 });
 
-test('a lamp that a game may carry anywhere has a stop in each room', () => {
-    /** @type {(to: import('./shots.d.ts').Triple) => number[]} */
-    const areasOfStops = (to) => {
+test('a lamp that a game may carry anywhere can fill each room', () => {
+    /** @type {(to: import('./shots.d.ts').Triple) => {direct: number, bounce: number[]}[]} */
+    const fillsFor = (to) => {
         const nodes = [lampAt(0, [1, 2, 2]), ...[0, 5, 10].flatMap((x) => wallsRound([x, 0, 0], [x + 4, 3, 4]))];
         const parts = { nodes, extensions: { KHR_lights_punctual: { lights: [{ type: 'point' }] } }, extensionsUsed: ['KHR_lights_punctual'] };
-        const { project, level } = exportLevel(writeCubes('carried', parts, { node: 0, from: [1, 2, 2], to }), 'godot', 'bake.cellSize=2', 'render.sunIntensity=0');
-        return JSON.parse(textOf(join(project, level, 'level.json'))).lamps[0].stops.map((/** @type {{area: number}} */ { area }) => area);
+        const { project, level } = exportLevel(writeCubes('carried', parts, { nodes: [0], from: [1, 2, 2], to }), 'godot', 'bake.cellSize=2', 'render.sunIntensity=0');
+        return JSON.parse(textOf(join(project, level, 'level.json'))).weights.filter((/** @type {object} */ weight) => 'bounce' in weight);
     };
-    assert.equal(new Set(areasOfStops([1, 1e5, 2])).size, 3);
-    assert.equal(new Set(areasOfStops([3, 2, 2])).size, 1); // the control: its animation keeps it in one
+    const fills = fillsFor([1, 1e5, 2]);
+    assert.equal(fills.length, 3);
+    // Each has 80 square metres of walls, whose albedo of 0.5 gives the light back once in all.
+    for (const { direct, bounce } of fills) assert(Math.abs(80 * direct - 1) < 0.1 && Math.abs(80 * bounce[1] - 1) < 0.1, `${direct} and ${bounce}`);
+    assert.deepEqual(fillsFor([1.2, 2, 2]), []); // the control: its animation keeps it in place
 });

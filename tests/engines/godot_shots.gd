@@ -84,6 +84,8 @@ func shoot(shot: Dictionary) -> Dictionary:
 		level.moving_rooms[0].node.position = triple.call(shot.room)
 	if "carried" in shot:
 		level.find_child("carried", true, false).position = triple.call(shot.carried)
+		var skeleton: Skeleton3D = level.find_children("*", "Skeleton3D", true, false)[0]
+		skeleton.set_bone_pose_position(skeleton.find_bone("bone"), triple.call(shot.carried))
 	if "seconds" not in shot:
 		level.exposure.cut()
 	viewer.position = triple.call(shot.get("viewer", shot.eye))

@@ -1,4 +1,4 @@
-// More lamps than an engine has room for, panes, ranges, a fitting, a lamp that moves with a pane and a glowing cube, and one that only the side file has.
+// More lamps than an engine has room for, panes, ranges, a fitting, a lamp that moves with a pane and a skinned, glowing cube, and one that only the side file has.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -17,6 +17,8 @@ const RED_GLASS = {
 const GLOWING = { ...GREY, emissiveFactor: [1, 0.8, 0.6] };
 /** @type {Triple} */
 const END_OF_WAY = [38.2, 2, 2];
+/** This far along x from the two rooms in which that way starts, there are two more like them. */
+const ASTRAY = 20;
 
 /** @type {(x: number, z: number, y?: number) => Point} */
 const facingUp = (x, z, y = 0.1) => ({ position: [x, y, z], normal: [0, 1, 0] });
@@ -45,10 +47,12 @@ export function exportLamps(engine) {
     /** @type {(x: number, y: number) => ReturnType<typeof block>} */
     const pane = (x, y) => block([x - 1, y, 1], [x + 1, y + 0.02, 3], { mesh: 1 });
     const nodes = [
-        lampAt(3, [31, 2, 2], { name: 'carried', children: [1, 2] }),
-        block([-0.3, -0.3, 4.2], [0.3, 0.3, 4.8], { mesh: 3 }),
+        lampAt(3, [31, 2, 2], { name: 'carried', children: [1] }),
         block([-19, -1, 4], [-17, -0.98, 6], { mesh: 1 }),
-        ...[30, 35].flatMap((x) => wallsRound([x, 0, 5], [x + 4, 3, 8])),
+        { name: 'bone', translation: [31, 2, 2], children: [3] },
+        { translation: [0, 0, 4.5], scale: [0.6, 0.6, 0.6] },
+        { mesh: 3, skin: 0 },
+        ...[30, 35, 30 + ASTRAY].flatMap((x) => wallsRound([x, 0, 5], [x + 4, 3, 8])),
         ...wallsRound([0, 0, 0], [8, 3, 8]),
         ...Array.from({ length: 16 }, (_, i) => lampAt(0, [1 + 2 * (i % 4), 2.5, 1 + 2 * (i >> 2)])),
         block([4.8, 0.6, 4.8], [7.2, 0.65, 7.2]),
@@ -56,12 +60,12 @@ export function exportLamps(engine) {
         ...[pane(-6, 1), ...room(11, 15), pane(13, 1), lampAt(1, [13, 2.5, 2])],
         ...[...room(19, 23), pane(21, 2)],
         ...[...room(24, 28), lampAt(1, [26, 2, 2]), block([25.9, 1.9, 1.9], [26.1, 2.1, 2.1], { mesh: 2 })],
-        ...[...room(30, 34), ...room(35, 39)],
+        ...[...room(30, 34), ...room(35, 39), ...room(30 + ASTRAY, 34 + ASTRAY)],
         ...[...room(41, 47), lampAt(2, [43, 2, 2])],
     ];
     const extensionsUsed = ['KHR_lights_punctual', 'KHR_materials_transmission'];
-    const parts = { nodes, materials: [GREY, RED_GLASS, { ...GREY, doubleSided: true }, GLOWING], extensions: { KHR_lights_punctual: { lights } }, extensionsUsed };
-    const scene = writeCubes('lamps', parts, { node: 0, from: [31, 2, 2], to: END_OF_WAY });
+    const parts = { nodes, skins: [{ joints: [3, 2] }], materials: [GREY, RED_GLASS, { ...GREY, doubleSided: true }, GLOWING], extensions: { KHR_lights_punctual: { lights } }, extensionsUsed };
+    const scene = writeCubes('lamps', parts, { nodes: [0, 2], from: [31, 2, 2], to: END_OF_WAY });
     const lamps = { added: { type: 'spot', position: [21, 1.5, 2], direction: [0.3, -1, 0], color: [0.5, 1, 1], intensity: LUX_OF_WHITE } };
     writeFileSync(join(WORK, 'lamps.lighttight.json'), JSON.stringify({ lamps }));
     return { scene, ...exportLevel(scene, engine, 'bake.cellSize=1', 'render.areaLooks=false', 'render.sunElevation=80', 'render.sunIntensity=0.5') };
@@ -74,6 +78,8 @@ export function exportLamps(engine) {
  */
 export async function checkLamps(engine, exported, t) {
     const { hall, underTable, panes, ranged, fitting } = POINTS;
+    /** @type {Point[]} */
+    const astray = [BOUNCED[0], CARRIED.glow[0]].map(({ position: [x, y, z], normal }) => ({ position: [x + ASTRAY, y, z], normal }));
     const seen = await shootAll(engine, exported, {
         hall: hall.map(litPatchAt),
         underTable: underTable.map(litPatchAt),
@@ -83,9 +89,12 @@ export async function checkLamps(engine, exported, t) {
         before: BOUNCED.map(patchAt),
         glowBefore: CARRIED.glow.map(patchAt),
         paneBefore: CARRIED.pane.map(litPatchAt),
+        unvisited: astray.map(patchAt),
         after: BOUNCED.map((point) => ({ ...patchAt(point), carried: END_OF_WAY })),
         glowAfter: CARRIED.glow.map(patchAt),
         paneAfter: CARRIED.pane.map(litPatchAt),
+        astray: astray.map((point) => ({ ...patchAt(point), carried: /** @type {Triple} */ ([31 + ASTRAY, 2, 2]) })),
+        left: [BOUNCED[1], CARRIED.glow[1]].map(patchAt),
     });
     const all = exported.probe(Object.values(POINTS).flat(), { direct: true });
     const truths = Object.fromEntries(Object.entries(POINTS).map(([name, points]) => [name, all.splice(0, points.length)]));
@@ -114,6 +123,14 @@ export async function checkLamps(engine, exported, t) {
     await t.test('so does the light of an emissive surface', (t) => {
         assert(first[2].light[1] > 0.01 && last[3].light[1] > 0.01);
         assertMatches(t, [...seen.glowBefore, ...seen.glowAfter], [...first.slice(2, 4), ...last.slice(2, 4)]);
+    });
+    await t.test('both light a room in which they have no stop', (t) => {
+        // That light is even, and the true one is not.
+        const MAX_STOPS = 0.6;
+        const stops = [first[0], first[2]].flatMap(({ light }, i) => light.map((truth, c) => Math.log2(seen.astray[i].centre[c] / truth)));
+        t.diagnostic(`off by ${stops.map((off) => off.toFixed(2))} stops`);
+        assert(stops.every((off) => Math.abs(off) < MAX_STOPS));
+        for (const { centre } of [...seen.unvisited, ...seen.left]) assert(centre[1] < 1e-3, 'the control: a room that they are not in is dark');
     });
     await t.test('a pane that moves takes its patch along', (t) => {
         assert(first[4].light[1] < 0.7 * last[4].light[1] && last[5].light[1] < 0.7 * first[5].light[1], 'the control: it dims the green');

@@ -28,7 +28,7 @@ export interface Shot {
     lamps?: Record<string, number>;
     /** Where the first moving room's node is put, and stays. */
     room?: Triple;
-    /** Likewise for the node named "carried". */
+    /** Likewise for the node named "carried" and the bone named "bone". */
     carried?: Triple;
     /** The time since the shot before, for the exposure. With none, the shot is a cut. */
     seconds?: number;

@@ -45,7 +45,7 @@ export async function shoot(folder, shots, own) {
         for (const [name, open] of Object.entries(shot.doors ?? {})) level.setDoor(name, open);
         for (const [name, factor] of Object.entries(shot.lamps ?? {})) level.setLampGroup(name, factor);
         if (shot.room) level.movingRooms[0].node.position.set(...shot.room);
-        if (shot.carried) root.getObjectByName('carried')?.position.set(...shot.carried);
+        if (shot.carried) for (const name of ['carried', 'bone']) root.getObjectByName(name)?.position.set(...shot.carried);
         level.lights.usesBakedShadows = shot.direct === true;
         if (shot.seconds === undefined) level.exposure.cut();
         viewer.position.set(...(shot.viewer ?? shot.eye));

@@ -62,7 +62,7 @@ test("a page's own glTF", async (t) => {
     const leaf = block([4.07, -0.01, 1.49], [4.13, 2.01, 2.51], { name: 'leaf' });
     const nodes = [leaf, ...wallsRound([0, 0, 0], [8, 3, 4]), ...wall, ...lamps, block([0, 0, 0], [8, 3, 4], { name: 'SCENEBOX_all' })];
     const extensions = { KHR_lights_punctual: { lights: [{ type: 'point', intensity: LUX_OF_WHITE }] } };
-    const scene = writeCubes('own', { nodes, extensions, extensionsUsed: ['KHR_lights_punctual'] }, { node: 0, from: [4.1, 1, 2], to: [4.1, 1, 3.1] });
+    const scene = writeCubes('own', { nodes, extensions, extensionsUsed: ['KHR_lights_punctual'] }, { nodes: [0], from: [4.1, 1, 2], to: [4.1, 1, 3.1] });
     const exported = exportLevel(scene, 'three', 'bake.cellSize=1', 'render.sunIntensity=0');
     copyFileSync(scene, join(exported.project, 'own.gltf'));
     /** @type {import('./shots.d.ts').Point[]} */

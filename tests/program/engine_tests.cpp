@@ -4,10 +4,10 @@
 
 #include "base/files.h"
 #include "base/random.h"
-#include "engines/level_glb.h"
+#include "engines/glb/level_glb.h"
+#include "engines/glb/surface_split.h"
 #include "engines/place_numbers.h"
 #include "engines/place_tree.h"
-#include "engines/surface_split.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/pose.h"
 #include "tests/support/session.h"

@@ -1,7 +1,7 @@
 // The files of light that `lighttight export` writes, and what multiplies their terms at run time.
 import { Color, Matrix4, Vector3 } from 'three';
 
-const VERSION = 3;
+const VERSION = 4;
 
 /**
  * @typedef {[number, number, number]} Triple
@@ -10,8 +10,8 @@ const VERSION = 3;
  * @typedef {{node: number, poses: number[][]}} Swing
  * @typedef {Look & {priority: number, volume: number, enterTree: number, stayTree: number}} SceneBox
  * @typedef {{at: Triple, direction: Triple, area: number}} Stop
- * @typedef {{name: string, stops: Stop[], shadowRow?: number}} BakedLamp
- * @typedef {{node: number, panes: [number, number], at: Triple, direction: Triple, stops: Stop[]}} BakedMover
+ * @typedef {{name: string, stops: Stop[], fluxes?: Record<string, Triple>, shadowRow?: number}} BakedLamp
+ * @typedef {{node: number, panes: [number, number], at: Triple, direction: Triple, stops: Stop[], fluxes?: Record<string, Triple>}} BakedMover
  * @typedef {{name: string, middle?: Triple, toSun?: Triple, sunOnWay?: {at: Triple, shares: Triple[]}[]}} BakedRoom
  * @typedef {object} LevelData What level.json holds.
  * @property {number} version
@@ -30,8 +30,14 @@ const VERSION = 3;
  * @property {BakedMover[]} [movers]
  * @property {BakedLamp[]} [lamps]
  * @property {[number, number]} [panes]
- * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string, lamp?: number, mover?: number, stop?: number}[]} weights
+ * @property {{source: 'sky' | 'sun' | 'lamps', doors: number[], group?: string, lamp?: number, mover?: number, stop?: number, area?: number, direct?: number, bounce?: Triple}[]} weights
  */
+
+/**
+ * Whether its light follows it.
+ * @param {BakedLamp | BakedMover} source
+ */
+export const travels = ({ stops, fluxes }) => stops.length > 1 || fluxes !== undefined;
 
 /** @param {string | URL} url */
 export async function download(url) {
@@ -64,6 +70,8 @@ export class Bake {
 
     /** @type {Map<object | undefined, number[]>} by a lamp or a mover, the share of each of its stops */
     #stopShares = new Map();
+    /** @type {Map<BakedLamp | BakedMover, Look>} the sources that have no stop in the area where they are, with that area */
+    #strays = new Map();
     /** @type {Map<number, {slot: number, sun: Color}> | undefined} a moving room's, by portal: which of the shader's it is, and its share of the sun */
     openings;
 
@@ -113,18 +121,35 @@ export class Bake {
         const sourceOf = (portal) => 2 + (this.openings?.get(portal)?.slot ?? -1);
         this.data.portals.forEach((portal, i) => textures.write(first + 4 + i, [portal.door ? 1 - this.open[i] : 0, sourceOf(i)]));
         const weight = new Color();
-        this.data.weights.forEach(({ source, doors, group = '', lamp = -1, mover = -1, stop = 0 }, i) => {
+        this.data.weights.forEach(({ source, doors, group = '', lamp = -1, mover = -1, stop = 0, area = -1, direct = 0, bounce }, i) => {
             const share = this.#stopShares.get(this.data.lamps?.[lamp] ?? this.data.movers?.[mover])?.[stop] ?? Number(stop === 0);
             const passed = doors.reduce((product, door) => product * this.open[door], share * (this.groups.get(group) ?? 1));
             const opening = doors.find((door) => this.openings?.has(door)) ?? -1;
             weight.copy(this.colors[source]).multiplyScalar(passed);
+            if (bounce) weight.multiply(this.#fillOf(this.data.areas[area], direct, bounce));
             if (source === 'sun' && this.openings) weight.multiply(this.openings.get(opening)?.sun ?? new Color(0));
             textures.write(first + 4 + this.open.length + i, [...weight, source === 'sky' ? sourceOf(opening) : 0]);
         });
     }
 
     /**
-     * Gives a lamp or a mover the light of the two nearest stops in its area.
+     * The even light that a room has from the strays in it. The engine draws a lamp's direct light.
+     * @param {Look} room
+     * @param {number} direct
+     * @param {Triple} bounce
+     */
+    #fillOf(room, direct, bounce) {
+        const sum = new Color(0);
+        for (const [source, area] of this.#strays) {
+            if (area !== room) continue;
+            const ofFlux = new Color(...bounce).addScalar('panes' in source ? direct : 0);
+            for (const [group, flux] of Object.entries(source.fluxes ?? {})) sum.add(new Color(...flux).multiply(ofFlux).multiplyScalar(this.groups.get(group) ?? 1));
+        }
+        return sum;
+    }
+
+    /**
+     * Gives a lamp or a mover the light of the two nearest stops in its area. With none there, it fills that area.
      * @param {BakedLamp | BakedMover} source
      * @param {Vector3} point of the bake
      * @param {Vector3} [direction] of a spot or a mover
@@ -136,6 +161,8 @@ export class Bake {
             const away = point.distanceTo(new Vector3(...at)) + BEAM_LENGTH * (direction?.distanceTo(new Vector3(...aim)) ?? 0);
             return this.data.areas[area] === here ? 1 / (away + 1e-6) : 0;
         });
+        if (nearness.some((own) => own > 0)) this.#strays.delete(source);
+        else this.#strays.set(source, here);
         const two = [...nearness.keys()].sort((a, b) => nearness[b] - nearness[a]).slice(0, 2);
         const sum = two.reduce((total, stop) => total + nearness[stop], 1e-20);
         this.#stopShares.set(source, nearness.map((own, stop) => (two.includes(stop) ? own / sum : 0)));

@@ -1,6 +1,7 @@
 // Keeps the bake in step with the lamps: a moving lamp's bounce, and the lamps that direct_light.glsl draws.
 import { SpotLight, Vector3 } from 'three';
 
+import { travels } from './bake.js';
 import { LAMP_TEXELS } from './textures.js';
 
 /** A lamp that is further than this from where it was baked, in metres, has no use for its baked shadow. */
@@ -45,7 +46,7 @@ export class BakedLamps {
             const point = light.getWorldPosition(new Vector3()).applyMatrix4(bakeFromWorld);
             const spot = light instanceof SpotLight ? light : undefined;
             const direction = spot?.target.getWorldPosition(new Vector3()).applyMatrix4(bakeFromWorld).sub(point).normalize();
-            if (stops.length > 1) this.#bake.moveSource(baked, point, direction);
+            if (travels(baked)) this.#bake.moveSource(baked, point, direction);
 
             const isDrawn = shadowRow !== undefined && leftOver(lamp) > 0 && point.distanceTo(new Vector3(...stops[0].at)) < STRAYED;
             hasShares ||= isDrawn;

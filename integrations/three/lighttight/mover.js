@@ -1,6 +1,7 @@
 // A node that carries panes or emissive surfaces. Their tint and their light follow it.
 import { Matrix3, Vector3 } from 'three';
 
+import { travels } from './bake.js';
 import { TREE_TEXELS } from './textures.js';
 
 export class Mover {
@@ -27,7 +28,7 @@ export class Mover {
         this.#node.updateWorldMatrix(true, false);
         const motion = bake.bakeFromWorld.clone().multiply(this.#node.matrixWorld).multiply(this.#nodeFromBake);
         const baked = bake.data.movers?.[this.#index];
-        if (baked && baked.stops.length > 1)
+        if (baked && travels(baked))
             bake.moveSource(baked, new Vector3(...baked.at).applyMatrix4(motion), new Vector3(...baked.direction).applyMatrix3(new Matrix3().setFromMatrix4(motion)));
         textures.write(textures.firstTree + TREE_TEXELS * this.#index + 1, motion.invert().transpose().toArray().slice(0, 12));
     }

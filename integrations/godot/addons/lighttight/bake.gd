@@ -4,7 +4,7 @@ extends RefCounted
 
 const Textures := preload("shading/textures.gd")
 
-const VERSION := 3
+const VERSION := 4
 const DDS_HEADER := 128
 ## A spot that turns moves its patch of light as if that were this many metres away.
 const BEAM_LENGTH := 3.0
@@ -34,11 +34,18 @@ var openings := {}
 
 ## By "lamp" or "mover" and its number, the share of each of its stops.
 var _stop_shares := {}
+## Likewise, for a source that has no stop in the area where it is, that area.
+var _strays := {}
 var _sent := []
 
 
 static func triple(numbers: Array) -> Vector3:
 	return Vector3(numbers[0], numbers[1], numbers[2])
+
+
+## Whether the light of a lamp or a mover of the data follows it.
+static func travels(source: Dictionary) -> bool:
+	return source.stops.size() > 1 or "fluxes" in source
 
 
 ## Gives what is wrong with the folder, or else an empty string.
@@ -78,9 +85,9 @@ func place(world_from_level: Transform3D) -> void:
 
 ## Sends its position, the colours and the doors to the shaders, if they have changed.
 func send(textures: Textures) -> void:
-	if _sent == [bake_from_world, colors, open, groups, _stop_shares, openings]:
+	if _sent == [bake_from_world, colors, open, groups, _stop_shares, _strays, openings]:
 		return
-	_sent = [bake_from_world, colors.duplicate(), open.duplicate(), groups.duplicate(), _stop_shares.duplicate(), openings.duplicate(true)]
+	_sent = [bake_from_world, colors.duplicate(), open.duplicate(), groups.duplicate(), _stop_shares.duplicate(), _strays.duplicate(), openings.duplicate(true)]
 	for row in 3:
 		textures.write(base.z + row, bake_from_world.basis.transposed()[row], bake_from_world.origin[row])
 	textures.write(base.z + 3, colors.sky, gain)
@@ -92,6 +99,8 @@ func send(textures: Textures) -> void:
 		if "stop" in term:
 			var kind := "lamp" if "lamp" in term else "mover"
 			weight *= _stop_shares.get([kind, int(term[kind])], {0: 1.0}).get(int(term.stop), 0.0)
+		if "bounce" in term:
+			weight *= _fill_of(term)
 		var opening := -1
 		for door: int in term.doors:
 			weight *= open[door]
@@ -101,7 +110,8 @@ func send(textures: Textures) -> void:
 		textures.write(base.z + 4 + open.size() + i, weight, _source_of(opening) if term.source == "sky" else 0)
 
 
-## Gives a "lamp" or a "mover" the light of the two nearest stops in its area. A lamp that is no spot has a zero `direction`.
+## Gives a "lamp" or a "mover" the light of the two nearest stops in its area. With none there, it fills that area.
+## A lamp that is no spot has a zero `direction`.
 func move_source(kind: String, index: int, point: Vector3, direction: Vector3) -> void:
 	var stops: Array = data[kind + "s"][index].stops
 	var here := area_at(point)
@@ -111,6 +121,10 @@ func move_source(kind: String, index: int, point: Vector3, direction: Vector3) -
 		var away := point.distance_to(triple(stop.at)) + (BEAM_LENGTH * direction.distance_to(triple(stop.direction)) if direction else 0.0)
 		if is_same(data.areas[int(stop.area)], here):
 			ranked.append(Vector2(away + 1e-6, i))
+	if ranked:
+		_strays.erase([kind, index])
+	else:
+		_strays[[kind, index]] = here
 	ranked.sort()
 	var two := ranked.slice(0, 2)
 	var sum: float = two.reduce(func(total: float, stop: Vector2) -> float: return total + 1.0 / stop.x, 0.0)
@@ -134,6 +148,19 @@ func area_at(point: Vector3) -> Dictionary:
 	var number := follow(int(tables[4]), point)
 	var in_doorways: int = number - data.areas.size()
 	return data.areas[number if in_doorways < 0 else int(data.portals[in_doorways >> 1].areas[in_doorways & 1])]
+
+
+# The even light that a room has from the strays in it. The engine draws a lamp's direct light.
+func _fill_of(term: Dictionary) -> Vector3:
+	var sum := Vector3.ZERO
+	for stray: Array in _strays:
+		if not is_same(_strays[stray], data.areas[int(term.area)]):
+			continue
+		var of_flux: Vector3 = triple(term.bounce) + Vector3.ONE * (term.direct if stray[0] == "mover" else 0.0)
+		var fluxes: Dictionary = data[stray[0] + "s"][stray[1]].get("fluxes", {})
+		for group: String in fluxes:
+			sum += triple(fluxes[group]) * of_flux * groups.get(group, 1.0)
+	return sum
 
 
 # As lsao_textures.gdshaderinc numbers the light outside a portal.

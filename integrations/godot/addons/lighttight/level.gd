@@ -66,6 +66,11 @@ func reload() -> void:
 	for node: Node3D in scene.find_children("*", "Node3D", true, false) + [scene]:
 		if "mover" in LevelScene.carried_by(node):
 			_movers.append(Mover.new(LevelScene.carried_by(node).mover, node, scene.transform * LevelScene.placement_in(scene, node)))
+	for skeleton: Skeleton3D in scene.find_children("*", "Skeleton3D", true, false):
+		for bone in skeleton.get_bone_count():
+			var carried := LevelScene.carried_by_bone(skeleton, bone)
+			if "mover" in carried:
+				_movers.append(Mover.new(carried.mover, skeleton, scene.transform * LevelScene.placement_in(scene, skeleton), bone))
 	for mesh: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
 		_adopt_mesh(mesh)
 	for camera: Camera3D in scene.find_children("*", "Camera3D", true, false):

@@ -11,6 +11,11 @@ static func carried_by(node: Node) -> Dictionary:
 	return node.get_meta("extras", {}).get("lighttight", {})
 
 
+## The same for a node that has become a bone.
+static func carried_by_bone(skeleton: Skeleton3D, bone: int) -> Dictionary:
+	return skeleton.get_bone_meta(bone, "extras").get("lighttight", {}) if skeleton.has_bone_meta(bone, "extras") else {}
+
+
 ## Only the editor imports, and it may not have run since the export. Null if the file cannot be read.
 static func load_from(path: String) -> Node3D:
 	var import := ConfigFile.new()

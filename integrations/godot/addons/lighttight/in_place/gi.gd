@@ -81,7 +81,7 @@ func reload() -> void:
 	for lamp: Dictionary in bake.data.get("lamps", []):
 		if "room" in lamp:
 			_riding_lamps[NodePath(lamp.name)] = rooms[int(lamp.room)].bake
-		if lamp.stops.size() > 1:
+		if Bake.travels(lamp):
 			_carried_lamps[NodePath(lamp.name)] = true
 	_fittings.spare(get_parent(), bake.data)
 	_surfaces.watch_all_under(get_parent())

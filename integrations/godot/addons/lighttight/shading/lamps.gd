@@ -177,7 +177,7 @@ func _follow(lamp: Lamp, eye: Vector3, white: float) -> void:
 	lamp.color = Units.direct_light_of(lamp.light, white) if is_on else Vector3.ZERO
 	lamp.worth = Units.luminance(lamp.color) / (1.0 + eye.distance_squared_to(lamp.placement.origin))
 	lamp.has_baked_shadow = "shadowRow" in lamp.baked and lamp.placement.origin.distance_to(Bake.triple(lamp.baked.stops[0].at)) < STRAYED
-	if lamp.baked and lamp.baked.stops.size() > 1:
+	if lamp.baked and Bake.travels(lamp.baked):
 		_bake.move_source("lamp", lamp.index, lamp.placement.origin, -lamp.placement.basis.z.normalized() if lamp.light is SpotLight3D else Vector3.ZERO)
 
 

@@ -1,4 +1,4 @@
-#include "engines/mesh_copy.h"
+#include "engines/glb/mesh_copy.h"
 
 #include <glm/gtc/type_ptr.hpp>
 #include <unordered_map>

@@ -1,11 +1,11 @@
-#include "engines/level_glb.h"
+#include "engines/glb/level_glb.h"
 
 #include <glm/gtc/type_ptr.hpp>
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "engines/material_copy.h"
-#include "engines/mesh_copy.h"
+#include "engines/glb/material_copy.h"
+#include "engines/glb/mesh_copy.h"
 #include "engines/movers.h"
 #include "engines/place_numbers.h"
 #include "scene/gltf/gltf_file.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/glb_builder.h"
-#include "engines/surface_split.h"
+#include "engines/glb/glb_builder.h"
+#include "engines/glb/surface_split.h"
 
 namespace lt {
 

@@ -1,4 +1,4 @@
-#include "engines/glb_builder.h"
+#include "engines/glb/glb_builder.h"
 
 #include <set>
 

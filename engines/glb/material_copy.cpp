@@ -1,4 +1,4 @@
-#include "engines/material_copy.h"
+#include "engines/glb/material_copy.h"
 
 #include "scene/gltf/gltf_extensions.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/glb_builder.h"
+#include "engines/glb/glb_builder.h"
 #include "scene/gltf/gltf_container.h"
 #include "scene/scene.h"
 

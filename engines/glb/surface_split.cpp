@@ -1,7 +1,7 @@
 // Our renderer leaves a triangle whole and follows its cuts for each pixel. An engine wants one place for each mesh,
 // so here the cuts are really made. A new corner in the middle of a neighbour's edge would open a T-junction, through
 // which single pixels of sky would sparkle in a dark room, so each neighbour is given that corner too.
-#include "engines/surface_split.h"
+#include "engines/glb/surface_split.h"
 
 #include <set>
 
