@@ -23,15 +23,17 @@ uvec2 sobol(uint index) {
 
 }  // namespace
 
+vec3 directionAt(float y, float turn) {
+    const float across = std::sqrt(1 - y * y);
+    return {across * std::cos(2 * kPi * turn), y, across * std::sin(2 * kPi * turn)};
+}
+
 std::vector<Line> spreadLines(uint first, uint count, uint seed) {
     std::vector<Line> lines;
     for (uint index = first; index < first + count; ++index) {
         const uvec2 point = sobol(index);
-        const float y = scrambled(point.x, hashBits(seed));
-        const float angle = 2 * kPi * scrambled(point.y, hashBits(~seed));
-        const float across = std::sqrt(1 - y * y);
         Random random{seed, index};
-        lines.push_back({{across * std::cos(angle), y, across * std::sin(angle)},
+        lines.push_back({directionAt(scrambled(point.x, hashBits(seed)), scrambled(point.y, hashBits(~seed))),
                          vec3{random.unit(), random.unit(), random.unit()} - 0.5f,
                          {random.unit(), random.unit()},
                          random.bits()});

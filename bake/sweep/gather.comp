@@ -313,7 +313,7 @@ void main() {
         vec3 inGrid = toGrid * point.direction;
         for (int face = 0; face < 6; ++face) {
             float cosine = faceCosine(face, inGrid);
-            float weight = faceWeight(face, cosine, site.centre.y + point.offset.y < site.ground);
+            float weight = tiles[t].weight * faceWeight(face, cosine, site.centre.y + point.offset.y < site.ground);
             for (int c = 0; c < kChannels; ++c) sum.light[face * kChannels + c] += weight * (cosine < 0.0 ? lightBehind[c] : lightAhead[c]);
             sum.weight[face] += weight;
         }

@@ -72,7 +72,8 @@ std::deque<ListTile> ListBuilder::tilesFor(const std::vector<Line>& lines, const
                       .toY = {frame[1] / pixelSize, line.shift.y},
                       .toDepth = vec4{line.direction, 2 * radius - dot(line.direction, box.centre())} * depthScale,
                       .jitter = {line.jitter, pixelSize},
-                      .falloff = vec4{falloff},
+                      .falloff = falloff,
+                      .weight = line.weight,
                       .line = uint(tiles.size()),
                       .random = line.random,
                       .tieBreak = std::max({5e-5f, 2 / depthScale, rounding})};

@@ -41,7 +41,9 @@ struct ListTile {
     vec4 toY;
     vec4 toDepth;  ///< likewise, in steps of an entry's depth where the cells are
     vec4 jitter;   ///< xyz as in Line; w is the size of a pixel
-    vec4 falloff;  ///< x is how fast the steps grow beyond the cells
+    float falloff;  ///< how fast the steps grow beyond the cells
+    float weight;   ///< as in Line
+    uvec2 unused;
     ivec4 rect;    ///< x, y, width, height
     uint firstHead;
     uint line;  ///< within the pass
@@ -61,11 +63,11 @@ const float kEvenDepths = 4194304.0f;
 SHARED float packDepth(ListTile tile, float depth) {
     float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
     if (away <= 1.0f) return depth;
-    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * (1.0f + log2(away) / tile.falloff.x);
+    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * (1.0f + log2(away) / tile.falloff);
 }
 
 SHARED float unpackDepth(ListTile tile, float depth) {
     float away = (depth > kMiddleDepth ? depth - kMiddleDepth : kMiddleDepth - depth) / kEvenDepths;
     if (away <= 1.0f) return depth;
-    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * exp2((away - 1.0f) * tile.falloff.x);
+    return kMiddleDepth + (depth > kMiddleDepth ? kEvenDepths : -kEvenDepths) * exp2((away - 1.0f) * tile.falloff);
 }

@@ -1,5 +1,6 @@
 #include "bake/gpu/gpu_generator.h"
 #include "bake/sweep/list_builder.h"
+#include "bake/sweep/own_directions.h"
 #include "base/error.h"
 #include "base/gl/pass_timer.h"
 
@@ -18,6 +19,7 @@ struct Group {
     uint slotCount = 0;
     float pixelSize = kInfinity;
     Box bounds;
+    std::optional<OwnDirections> directions;  ///< once they have been asked for
 };
 
 class SweepGenerator : public GpuGenerator {
@@ -44,20 +46,30 @@ private:
             unsplit_.bindStorage(kUnsplitSlot);
             fedBack().bindStorage(kTermWordSlot);
         }
-        for (const Group& group : groups_) {
+        for (Group& group : groups_) {
             const auto use = [&](const std::vector<ListTile>& batch) {
                 gather(group, batch.size(), pass.cells.size(), slots);
                 tick((float(group.firstSlot) +
                       float(group.slotCount) * float(batch[0].line) / float(pass.lines.size())) /
                      float(pass.cells.size()));
             };
-            lists_.build(lists_.tilesFor(pass.lines, group.bounds, group.pixelSize), gpuLevel().layout, fedBack(),
-                         input().sources || hasFedBack(), use);
+            lists_.build(lists_.tilesFor(linesFor(group, pass), group.bounds, group.pixelSize), gpuLevel().layout,
+                         fedBack(), input().sources || hasFedBack(), use);
         }
         if (faults_.read<uint>(1)[0] != 0)
             throw MachineError{
                 "a line meets more surfaces than this OpenGL driver will walk; set bake.generator=trace"};
         gl::checkErrors("sweeping");
+    }
+
+    /// Only the sky's light comes through the portals. A rough pass has all the rooms, and is not worth it.
+    std::vector<Line> linesFor(Group& group, const Pass& pass) {
+        if (pass.isRough || !input().settings.visAreas || (input().sources && !input().sky)) return pass.lines;
+        if (!aims_) aims_.emplace(*input().level.areas);
+        if (!group.directions)
+            group.directions.emplace(*aims_, input().plan,
+                                     std::span{pass.cells}.subspan(group.firstSlot, group.slotCount));
+        return group.directions->applyTo(pass.lines);
     }
 
     /// Sizes within a factor of two share their lists. As a rule the coarse cells go with the exterior's fine ones.
@@ -111,6 +123,7 @@ private:
     }
 
     std::vector<Group> groups_;
+    std::optional<Aims> aims_;
     ListBuilder lists_;
     gl::Program gather_{"bake/sweep/gather.comp", defines()};
     gl::Buffer faults_, sources_, unsplit_;
