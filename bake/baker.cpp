@@ -50,7 +50,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     auto planning = std::async([&] {
         return hooks.plan ? hooks.plan() : std::make_shared<const CellPlan>(planCells(level, tracer, settings));
     });
-    auto hashing = std::async([&] { return hashSurfaces(*level.scene); });
+    auto hashing = std::async([&] { return level.surfaceHash(); });
     GeneratorChoice choice{settings.generator, hooks};
     choice.memory().plan.reset();
     choice.prepareFor({.hasTerms = settings.visAreas && !level.areas->doors().empty()});
@@ -133,7 +133,7 @@ void bakeMovingRooms(Bake& bake, const Level& level, const Progress& progress) {
     std::vector<Bake::Room> rooms;
     for (const MovingRoom& room : level.movingRooms) {
         const Level own = withOpeningsAsDoors(*room.level);
-        const uint64_t hash = hashSurfaces(*own.scene) + own.savedVolumeHash;
+        const uint64_t hash = own.surfaceHash() + own.savedVolumeHash;
         const auto known = std::ranges::find_if(bake.movingRooms, [&](const Bake::Room& stored) {
             const AreaMap& map = *stored.bake->areas;
             return stored.bake->sceneHash == hash && map.names() == own.areas->names() &&

@@ -24,6 +24,10 @@ constexpr int kMinRefiningPasses = 4;       ///< fewer say too little about the 
 constexpr uint kLinesToFindAir = 128;       ///< a cell that has met no air after these is filled, and gets no more
 constexpr float kBouncingFraction = 0.35f;  ///< of the progress bar
 
+/// After these, rooms are worth looking at.
+constexpr int kShortPasses = 3;
+constexpr uint kShortPassLines = 32;
+
 /// Lines over all cells that refining may take with bake.lines=auto: a few seconds of either kind of machine.
 constexpr double kGpuLineBudget = 2e9;
 constexpr double kCpuLineBudget = 3e7;
@@ -45,10 +49,16 @@ public:
     ScheduleTotals bounceUntilConverged() {
         const Stopwatch clock;
         Convergence convergence{plan_.layout->grids.size()};
-        for (bool converged = false; !converged && totals_.bounces < kMaxBounces; ++totals_.bounces) {
+        const auto next = [&](uint lines) {
             const auto done = [](int bounces) { return kBouncingFraction * (1 - std::pow(0.85f, float(bounces))); };
-            converged = convergence.add(bounce(done(totals_.bounces), done(totals_.bounces + 1)));
-        }
+            ++totals_.bounces;
+            return bounce(lines, done(totals_.bounces - 1), done(totals_.bounces));
+        };
+        // These are too noisy to tell whether the light still grows.
+        while (budget_.startsShort && budget_.bouncing > kShortPassLines && totals_.bounces < kShortPasses)
+            next(kShortPassLines);
+        for (bool converged = false; !converged && totals_.bounces < kMaxBounces;)
+            converged = convergence.add(next(budget_.bouncing));
         totals_.convergenceSeconds = clock.seconds();
         refine(true, 1, {kBouncingFraction, 1});
         return totals_;
@@ -60,7 +70,8 @@ public:
         const int rough = std::max(bounces + 1 - kRefined, 0);
         const float roughFraction = rough > 0 ? kBouncingFraction : 0;
         for (int i = 0; i < rough; ++i)
-            bounce(roughFraction * float(i) / float(rough), roughFraction * float(i + 1) / float(rough));
+            bounce(budget_.bouncing, roughFraction * float(i) / float(rough),
+                   roughFraction * float(i + 1) / float(rough));
         const auto done = [&](int level) {
             return glm::mix(roughFraction, 1.0f, float(level - rough) / float(bounces + 1 - rough));
         };
@@ -87,15 +98,16 @@ private:
     }
 
     /// One pass through all cells, which then lights the next. Gives each area's mean.
-    std::vector<double> bounce(float from, float to) {
+    std::vector<double> bounce(uint lines, float from, float to) {
         constexpr float kKept =
             0.6f;  // of the earlier passes, so that early pictures are both smooth and nearly up to date
         const auto reports =
-            run(withAir_, spreadLines(passes_ * budget_.bouncing, budget_.bouncing, seed_), kKept, true, {from, to});
+            run(withAir_, spreadLines(passes_ * budget_.bouncing, lines, seed_), kKept, true, {from, to});
         generator_.feedBack(passes_);
         std::vector<double> means = areaMeans(reports);
         // Once each cell has had enough lines to meet its air, those that are wholly in walls drop out.
-        if (passes_ == (kLinesToFindAir + budget_.bouncing - 1) / budget_.bouncing && passes_ <= kDistinctRoughPasses)
+        const uint before = std::exchange(bouncedLines_, bouncedLines_ + lines);
+        if (before < kLinesToFindAir && bouncedLines_ >= kLinesToFindAir && passes_ <= kDistinctRoughPasses)
             withAir_ = cellsWithAir(withAir_, reports);
         return means;
     }
@@ -191,6 +203,7 @@ private:
     const ScheduleHooks& hooks_;
     std::vector<uint> withAir_;
     uint passes_ = 0;
+    uint bouncedLines_ = 0;  ///< through each cell
     float shown_ = 0;
     ScheduleTotals totals_;
 };
@@ -211,7 +224,8 @@ LineBudget LineBudget::dividedBy(uint part) const {
             most / part,
             total / part,
             noise,
-            floors};
+            floors,
+            startsShort};
 }
 
 LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, LineSpeed speed) {
@@ -226,7 +240,9 @@ LineBudget lineBudgetFor(const CellPlan& plan, const BakeSettings& settings, Lin
             automatic ? kMinAutoLines / part : uint(settings.lines),
             automatic ? kMaxAutoLines : uint(settings.lines),
             total,
-            settings.noise};
+            settings.noise,
+            {},
+            speed == LineSpeed::Gpu};
 }
 
 LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, LineSpeed speed) {

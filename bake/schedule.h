@@ -14,6 +14,7 @@ struct LineBudget {
     float noise;   ///< the relative standard error at which a brick is done; with 0, all get the most
     /// By brick, the other light that hides this light's noise; empty for none.
     std::vector<float> floors;
+    bool startsShort = false;  ///< with a few short passes, so that a picture comes soon
 
     /// With a `part`th of the lines.
     LineBudget dividedBy(uint part) const;

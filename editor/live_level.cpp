@@ -6,7 +6,6 @@
 #include "pipeline/preview_level.h"
 #include "scene/gltf/export.h"
 #include "scene/hints.h"
-#include "scene/scene_hash.h"
 #include "validation/plugs/plugs.h"
 
 namespace lt::viewer {
@@ -59,13 +58,14 @@ bool Recipe::isOf(const Document& document) const {
            lamps == side.lamps && lampGroups == side.lampGroups;
 }
 
-ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved)
+ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved,
+                       const ReadyLevel* earlier)
     : file{std::move(source)},
       recipe{std::move(madeBy)},
       opened{std::move(resolved)},
-      surfaces{listSurfaces(level())},
+      surfaces{listSurfaces(level(), earlier ? &earlier->surfaces : nullptr)},
       hints{exportHints(scene())},
-      sceneHash{hashScene(scene())},
+      sceneHash{level().sceneHash()},
       landmarks{level()} {}
 
 Recipe LiveLevel::recipe() const {
@@ -122,17 +122,18 @@ void LiveLevel::startOpening(const fs::path& path, const std::shared_ptr<const S
         const auto read = file ? file : std::make_shared<SceneFile>(path, own.scene);
         const Scene tagged = read->tagged(onDisk);
 
-        std::shared_ptr<const Geometry> geometry;
+        std::shared_ptr<const ReadyLevel> bare;
         if (!isOnShow) {
-            const auto bare = std::make_shared<ReadyLevel>(read, madeBy, OpenedLevel{previewLevel(tagged)});
-            geometry = bare->level().geometry;
+            bare = std::make_shared<ReadyLevel>(read, madeBy, OpenedLevel{previewLevel(tagged)});
             Settings plain = own;  // each effect has shaders to compile
             plain.render.contactShadows = plain.render.cameraBlur = plain.render.boneBlur = false;
             post([this, bare, plain] { preview_ = {bare, plain}; });
         }
         const auto level = std::make_shared<ReadyLevel>(
             read, madeBy,
-            openLevel(tagged, onDisk, scopeFor(own.scene), progress, {Cache{own.cache}, *read, onDisk}, geometry));
+            openLevel(tagged, onDisk, scopeFor(own.scene), progress, {Cache{own.cache}, *read, onDisk},
+                      bare ? bare->level().geometry : nullptr),
+            bare.get());
         level->pluggedFrom = pluggedFrom;
         const Settings chosen = settingsFor_(path, {.render = {.areaLooks = level->scene().sceneBoxes.empty()}});
         post([=, this] {
@@ -165,7 +166,7 @@ void LiveLevel::reload(bool rereads) {
         // An edit takes over all that was inferred, so only a new file can have new rooms.
         const bool isEdit =
             !rereads && (!old->inference() || (!side.volumes.empty() && side.volumes != old->recipe.volumes));
-        const auto tagged = std::make_shared<const Scene>(file->tagged(side));
+        const auto tagged = std::make_shared<const Scene>(file->tagged(side, &old->scene()));
         std::optional<OpenedLevel> opened = rereads ? std::nullopt : relit(*old, wanted, *tagged);
         if (!opened && isEdit) {
             std::optional<Level> edited =
@@ -177,7 +178,7 @@ void LiveLevel::reload(bool rereads) {
             opened.emplace(openLevel(*tagged, side, scopeFor(wanted.settings), progress, {cache, *file, side},
                                      old->level().geometry));
         }
-        const auto level = std::make_shared<ReadyLevel>(file, wanted, std::move(*opened));
+        const auto level = std::make_shared<ReadyLevel>(file, wanted, std::move(*opened), old.get());
         post([this, level] {
             ready_ = level;
             if (level->inference()) inferred_ = level;

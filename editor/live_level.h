@@ -24,7 +24,9 @@ struct Recipe {
 
 /// A level that is ready to be traced and drawn. It never changes, so threads share it.
 struct ReadyLevel {
-    ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved);
+    /// An `earlier` one of the same file saves time.
+    ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved,
+               const ReadyLevel* earlier = nullptr);
 
     const Level& level() const { return *opened.level; }
     const Tracer& tracer() const { return opened.tracer; }

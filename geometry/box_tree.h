@@ -143,7 +143,8 @@ public:
     };
 
     TriangleSet() : TriangleSet{std::vector<Triangle>{}} {}
-    explicit TriangleSet(std::vector<Triangle> triangles);
+    /// If `like` has the very same triangles, it is a copy of that.
+    explicit TriangleSet(std::vector<Triangle> triangles, const TriangleSet* like = nullptr);
 
     const std::vector<Triangle>& triangles() const { return shared_->triangles; }
     const BoxTree& tree() const { return shared_->tree; }

@@ -4,6 +4,7 @@
 #include "level/duplicates.h"
 #include "level/panes.h"
 #include "level/surfaces.h"
+#include "scene/scene_hash.h"
 
 namespace lt {
 
@@ -21,11 +22,16 @@ Geometry::Geometry(std::shared_ptr<const Scene> source, const std::vector<Volume
 }
 
 bool Geometry::fits(const Scene& other, const std::vector<VolumeParts>& volumes) const {
-    const auto isSame = [](const Instance& a, const Instance& b) {
-        return a.node == b.node && a.role == b.role && a.castsShadow == b.castsShadow;
-    };
-    return scene->meshes.isCopyOf(other.meshes) && scene->origin == other.origin &&
-           std::ranges::equal(scene->instances, other.instances, isSame) && solids->areSameWith(volumes);
+    return scene->hasInstancesOf(other) && scene->origin == other.origin &&
+           std::ranges::equal(scene->instances, other.instances, {}, &Instance::castsShadow, &Instance::castsShadow) &&
+           solids->areSameWith(volumes);
+}
+
+uint64_t Geometry::hashFor(const Scene& other) const {
+    if (!std::ranges::equal(scene->instances, other.instances, {}, &Instance::forcedArea, &Instance::forcedArea))
+        return hashSurfaces(other);
+    std::call_once(hashed_, [&] { hash_ = hashSurfaces(*scene); });
+    return hash_;
 }
 
 std::array<Vertex, 3> Geometry::verticesOf(const Surface& surface, bool mirrored) const {

@@ -18,6 +18,9 @@ struct Geometry {
     /// Whether another tagging of the file has the same geometry.
     bool fits(const Scene& other, const std::vector<VolumeParts>& volumes) const;
 
+    /// hashSurfaces() of a tagging that it fits.
+    uint64_t hashFor(const Scene& other) const;
+
     /// The first of an instance's surfaces, and the one after its last.
     std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
     const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
@@ -45,6 +48,10 @@ struct Geometry {
     /// For airMapOf() alone. A level from the cache may never need it.
     mutable std::shared_ptr<const AirMap> air;
     mutable std::mutex airMutex;
+
+private:
+    mutable std::once_flag hashed_;
+    mutable uint64_t hash_ = 0;
 };
 
 }  // namespace lt

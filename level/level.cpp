@@ -26,7 +26,7 @@ std::vector<VolumeParts> drawnOf(const Scene& scene, const std::vector<VolumePar
 }
 
 /// An inferred portal's tag names its areas, and the air says which lies at which end.
-void orientByAir(Portal& portal, const PlaneTree& air) {
+bool isReversedIn(const PlaneTree& air, const Portal& portal) {
     constexpr int kAcross = 5;
     int reversed = 0;
     for (int i = 0; i < kAcross * kAcross; ++i) {
@@ -36,10 +36,14 @@ void orientByAir(Portal& portal, const PlaneTree& air) {
             reversed += end * (int(area == int(portal.back)) - int(area == int(portal.front)));
         }
     }
-    if (reversed > 0) std::swap(portal.back, portal.front);
+    return reversed > 0;
 }
 
 }  // namespace
+
+uint64_t Level::sceneHash() const {
+    return surfaceHash() + hashVolumes(*scene);
+}
 
 void Level::forEachPatch(const Surface& surface, int side,
                          const std::function<void(const Triangle&, Place)>& visit) const {
@@ -74,7 +78,7 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
 }
 
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier,
-                     std::shared_ptr<const AreaMap> stored) {
+                     std::shared_ptr<const AreaMap> stored, const AreaMap* like) {
     Level level{.scene = std::move(scene), .geometry = std::move(earlier)};
     level.warnings = level.scene->warnings;
     level.savedVolumeHash = hashVolumes(*level.scene);
@@ -85,22 +89,22 @@ Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const G
     if (stored)
         adoptAreas(level, std::move(stored));
     else
-        findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes);
+        findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes, like);
     std::ranges::copy(level.geometry->warnings, std::back_inserter(level.warnings));
     level.bounds = boundsOfLevel(level.geometry->surfaces, *level.areas);
     return level;
 }
 
 void setAir(Level& level, PlaneTree air) {
-    std::vector<Portal> portals = level.areas->portals();
-    for (Portal& portal : portals)
-        if (portal.isInferred) orientByAir(portal, air);
+    const auto map = std::make_shared<AreaMap>(*level.areas);
+    for (size_t i = 0; i < map->portals().size(); ++i)
+        if (map->portals()[i].isInferred && isReversedIn(air, map->portals()[i])) map->reverse(PortalId(i));
     // Nobody asks whose a solid is, and without their faces the tree is far smaller.
     PlaneTree small = relabelled(
         air, [](int number) { return number == kSolidAir ? PlaneTreeWriter::kAny : PlaneTree::leaf(number); });
     if (small.root == PlaneTreeWriter::kAny) small.root = PlaneTree::leaf(0);
-    level.areas = std::make_shared<AreaMap>(level.areas->names(), level.areas->parts(), std::move(portals),
-                                            level.areas->fences(), std::move(small));
+    map->setAir(std::move(small));
+    level.areas = map;
     level.air = std::make_shared<PlaneTree>(std::move(air));
 }
 

@@ -59,6 +59,10 @@ struct Level {
     bool hasUnsavedVolumes = false;
     std::vector<std::string> warnings;
 
+    uint64_t surfaceHash() const { return geometry->hashFor(*scene); }
+    /// hashScene() of its scene.
+    uint64_t sceneHash() const;
+
     /// Nothing where the side faces hidden space.
     std::optional<Place> placeAt(SideCode code, vec3 point) const {
         code = SideCodes{cuts.data()}.codeAt(code, point);
@@ -98,8 +102,9 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 
 /// The first step of resolving: a level with its geometry, areas and portals. It shares the `earlier` geometry if that
 /// fits. With `stored`, it takes that bake's areas and portals, which may hold inferred ones besides the scene's own.
+/// A map that is much `like` its own saves time.
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier = {},
-                     std::shared_ptr<const AreaMap> stored = {});
+                     std::shared_ptr<const AreaMap> stored = {}, const AreaMap* like = nullptr);
 
 /// The second step. It also gives the areas their own copy of the tree.
 void setAir(Level& level, PlaneTree air);

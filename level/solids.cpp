@@ -3,6 +3,7 @@
 // in it.
 #include "level/solids.h"
 
+#include <atomic>
 #include <numeric>
 #include <set>
 #include <unordered_map>
@@ -234,9 +235,13 @@ bool Solids::contains(vec3 point, float maxSize) const {
 
 bool Solids::areSameWith(const std::vector<VolumeParts>& volumes) const {
     const Rooms rooms{volumes};
-    return std::ranges::all_of(pieces_, [&](const ClosedPiece& piece) {
-        return piece.holdsArea == rooms.mostOfOneIsIn(piece.triangles, piece.isInward ? -piece.volume : piece.volume);
+    std::atomic<bool> areSame = true;
+    parallelFor(pieces_.size(), [&](size_t i) {
+        const ClosedPiece& piece = pieces_[i];
+        if (piece.holdsArea != rooms.mostOfOneIsIn(piece.triangles, piece.isInward ? -piece.volume : piece.volume))
+            areSame = false;
     });
+    return areSame;
 }
 
 std::unique_ptr<const Solids> findSolids(const Scene& scene, std::span<Surface> surfaces,

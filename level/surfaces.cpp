@@ -83,4 +83,11 @@ void findCutOuts(const Scene& scene, std::span<Surface> surfaces) {
     });
 }
 
+Box boundsOfInstance(std::span<const Surface> surfaces, InstanceId instance) {
+    Box bounds;
+    for (const Surface& surface : std::ranges::equal_range(surfaces, instance, {}, &Surface::instance))
+        bounds.add(surface.triangle.bounds());
+    return bounds;
+}
+
 }  // namespace lt

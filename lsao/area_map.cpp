@@ -33,12 +33,8 @@ Box Portal::bounds() const {
 }
 
 AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-                 TriangleSet fences, PlaneTree air)
-    : names_{std::move(areaNames)},
-      parts_{std::move(parts)},
-      portals_{std::move(portals)},
-      fences_{std::move(fences)},
-      air_{std::move(air)} {
+                 TriangleSet fences, const AreaMap* like)
+    : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
     std::vector<Box> boxes;
     boxes.reserve(parts_.size());
     for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
@@ -54,7 +50,7 @@ AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts
             boundaries.insert(boundaries.end(), part.triangles().begin(), part.triangles().end());
     }
     portalTree_ = BoxTree{boxes};
-    portalBoundaries_ = TriangleSet{std::move(boundaries)};
+    portalBoundaries_ = TriangleSet{std::move(boundaries), like ? &like->portalBoundaries_ : nullptr};
 }
 
 std::optional<uint16_t> AreaMap::doorOf(PortalId portal) const {
@@ -91,7 +87,7 @@ Place AreaMap::placeOf(const Claim& claim, int number) const {
         return isTheirs && claim.hold == Hold::Inside ? claim.place : mapped;
     }
     // A bake from before the tree knows no better than its weakest claim.
-    return claim.hold >= Hold::Reached || (claim.hold != Hold::None && air_.nodes.empty()) ? claim.place : mapped;
+    return claim.hold >= Hold::Reached || (claim.hold != Hold::None && air_->nodes.empty()) ? claim.place : mapped;
 }
 
 std::optional<std::pair<PortalId, float>> AreaMap::firstPortalOn(const Segment& segment, bool mustJoinAreas) const {

@@ -92,8 +92,14 @@ public:
     };
 
     AreaMap() = default;
+    /// It has no tree of the air yet. A map that is much `like` it saves time, and changes nothing.
     AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-            TriangleSet fences, PlaneTree air = {});
+            TriangleSet fences, const AreaMap* like = nullptr);
+
+    void setAir(PlaneTree air) { air_ = std::make_shared<const PlaneTree>(std::move(air)); }
+    void shareAirOf(const AreaMap& other) { air_ = other.air_; }
+    /// Swaps the areas at a portal's two ends.
+    void reverse(PortalId portal) { std::swap(portals_[portal].back, portals_[portal].front); }
 
     /// By AreaId, so "exterior" comes first.
     const std::vector<std::string>& names() const { return names_; }
@@ -108,7 +114,7 @@ public:
     std::vector<float> firstOpenings() const;
     const TriangleSet& fences() const { return fences_; }
     /// It gives the area of the air at a point, or kHiddenAir. In a solid it may give any.
-    const PlaneTree& air() const { return air_; }
+    const PlaneTree& air() const { return *air_; }
     /// Over the parts' bounds, grown by all that a part can reach.
     const BoxTree& partTree() const { return partTree_; }
     const BoxTree& portalTree() const { return portalTree_; }
@@ -121,7 +127,7 @@ public:
     Claim claimAt(vec3 point) const;
     /// The place of a point with that claim, to which a tree of the air gives `number`.
     Place placeOf(const Claim& claim, int number) const;
-    Place placeAt(vec3 point) const { return placeOf(claimAt(point), air_.at(point)); }
+    Place placeAt(vec3 point) const { return placeOf(claimAt(point), air_->at(point)); }
     /// The place of a surface: that of the air in front of it.
     Place placeBefore(vec3 point, vec3 normal) const { return placeAt(point + normal * kLift); }
 
@@ -145,7 +151,7 @@ private:
     std::vector<Portal> portals_;
     std::vector<PortalId> doors_;
     TriangleSet fences_;
-    PlaneTree air_;
+    std::shared_ptr<const PlaneTree> air_ = std::make_shared<const PlaneTree>();
     TriangleSet portalBoundaries_;
     BoxTree partTree_;
     BoxTree portalTree_;

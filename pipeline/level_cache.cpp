@@ -65,7 +65,7 @@ std::string LevelCache::openedKey(const Scene& tagged, InferScope scope) const {
 }
 
 std::string LevelCache::bakeKey(const Level& level, const BakeSettings& settings) const {
-    return fmt::format("bake {} {} {}", key_ + lampsKey_, hashScene(*level.scene),
+    return fmt::format("bake {} {} {}", key_ + lampsKey_, level.sceneHash(),
                        settingsToJson({.bake = settings}, "bake.").dump());
 }
 
@@ -73,7 +73,7 @@ std::string LevelCache::resultKey(const Level& level, const Settings& settings, 
     Settings used = settings;
     used.bake = withGeneratorChosen(settings.bake);
     return fmt::format("result {} {} {} {} {} {}", key_ + lampsKey_, Json(level.scene->lampFactors).dump(),
-                       hashScene(*level.scene), settingsToJson(used).dump(),
+                       level.sceneHash(), settingsToJson(used).dump(),
                        daylightOf(settings.render, level.sun).sunLayerHash(), name);
 }
 

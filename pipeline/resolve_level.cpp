@@ -33,15 +33,12 @@ std::vector<MovingRoom> resolveMovingRooms(const Level& level) {
 
 /// In place of setAir(), for areas that claim the same air as the earlier level's.
 void keepAir(Level& level, const Level& earlier) {
-    const AreaMap& map = *level.areas;
-    std::vector<Portal> portals = map.portals();
-    for (size_t i = 0; i < portals.size(); ++i) {
-        if (!portals[i].isInferred) continue;
-        portals[i].back = earlier.areas->portals()[i].back;
-        portals[i].front = earlier.areas->portals()[i].front;
-    }
-    level.areas =
-        std::make_shared<AreaMap>(map.names(), map.parts(), std::move(portals), map.fences(), earlier.areas->air());
+    const auto map = std::make_shared<AreaMap>(*level.areas);
+    for (size_t i = 0; i < map->portals().size(); ++i)
+        if (map->portals()[i].isInferred && map->portals()[i].back != earlier.areas->portals()[i].back)
+            map->reverse(PortalId(i));
+    map->shareAirOf(*earlier.areas);
+    level.areas = map;
     level.air = earlier.air;
     level.owners = earlier.owners;
 }
@@ -51,7 +48,8 @@ void keepAir(Level& level, const Level& earlier) {
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress, Known known) try {
     constexpr const char* kStage = "finding areas";
     report(progress, kStage, 0);
-    Level level = levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas));
+    Level level = levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas),
+                                 known.earlier ? known.earlier->areas.get() : nullptr);
     if (known.zoning.empty() || !unpackZoning(level, known.zoning)) {
         const Level* earlier = known.earlier && known.earlier->geometry == level.geometry ? known.earlier : nullptr;
         if (earlier && claimSameAir(*earlier->areas, *level.areas)) {

@@ -111,7 +111,7 @@ OpenedLevel openWithBake(Scene tagged, const std::filesystem::path& file, const 
 }
 
 bool adoptBake(Bake& bake, const Level& level) {
-    const uint64_t surfaceHash = hashSurfaces(*level.scene);
+    const uint64_t surfaceHash = level.surfaceHash();
     if (!isMadeFrom(bake, surfaceHash, level.savedVolumeHash) || !haveSameNumbers(*bake.areas, *level.areas) ||
         bake.areas->doors() != level.areas->doors() || !fitsLedges(bake, Tracer{level}))
         return false;
@@ -171,7 +171,7 @@ std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Le
     renamed.layout = std::move(layout);
     const auto forcedArea = &Instance::forcedArea;
     if (!std::ranges::equal(from.scene->instances, to.scene->instances, {}, forcedArea, forcedArea))
-        renamed.surfaceHash = hashSurfaces(*to.scene);
+        renamed.surfaceHash = to.surfaceHash();
     renamed.volumeHash = hashVolumes(*to.scene);
     renamed.sceneHash = renamed.surfaceHash + to.savedVolumeHash;
     Json settings = parseJson(bake.settings, "the bake's settings");

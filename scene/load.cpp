@@ -62,9 +62,9 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
     throwOutOfMemory(MemoryUse::Triangles);
 }
 
-Scene SceneFile::tagged(const SideFile& side) const try {
+Scene SceneFile::tagged(const SideFile& side, const Scene* earlier) const try {
     Scene scene = untagged_;
-    applyTags(scene, *sources_, side, settings_);
+    applyTags(scene, *sources_, side, settings_, earlier);
     applySideLamps(scene, side);
     return scene;
 } catch (const std::bad_alloc&) {

@@ -14,8 +14,8 @@ public:
     /// Throws InputError.
     SceneFile(const std::filesystem::path& path, const SceneSettings& settings);
 
-    /// Throws InputError.
-    Scene tagged(const SideFile& side) const;
+    /// Throws InputError. An `earlier` tagging saves time, and changes nothing.
+    Scene tagged(const SideFile& side, const Scene* earlier = nullptr) const;
 
     const std::filesystem::path& path() const { return untagged_.path; }
     const SceneSettings& settings() const { return settings_; }

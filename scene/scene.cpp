@@ -84,6 +84,11 @@ dmat4 Transform::matrix() const {
     return result;
 }
 
+bool Scene::hasInstancesOf(const Scene& other) const {
+    const auto isSame = [](const Instance& a, const Instance& b) { return a.node == b.node && a.role == b.role; };
+    return meshes.isCopyOf(other.meshes) && std::ranges::equal(instances, other.instances, isSame);
+}
+
 size_t Scene::triangleCount() const {
     size_t count = 0;
     for (const Instance& instance : instances)

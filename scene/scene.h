@@ -191,6 +191,8 @@ struct Scene {
     std::vector<std::string> warnings;
 
     size_t triangleCount() const;
+    /// Whether it is another tagging of the same file that draws the same nodes, each in the same role.
+    bool hasInstancesOf(const Scene& other) const;
 
     /// The name of the node or, as gltfpack moves meshes to unnamed children, of its nearest named ancestor.
     std::string nodeName(int node) const;

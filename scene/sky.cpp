@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "scene/pose.h"
 
@@ -31,9 +32,12 @@ std::vector<Triangle> trianglesOf(const Scene& scene, const Instance& instance, 
 /// Round each instance, from the box round its mesh.
 std::vector<Box> boundsOfInstances(const Scene& scene, const Pose& rest) {
     std::vector<Box> meshes(scene.meshes.size());
-    for (size_t m = 0; m < meshes.size(); ++m)
+    parallelFor(meshes.size(), [&](size_t m) {
+        Box box;
         for (const Primitive& primitive : scene.meshes[m].primitives)
-            for (const Vertex& vertex : primitive.vertices) meshes[m].add(vertex.position);
+            for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
+        meshes[m] = box;
+    });
     std::vector<Box> boxes;
     for (const Instance& instance : scene.instances) {
         Box& box = boxes.emplace_back();

@@ -7,6 +7,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "bake/cells/cell_sites.h"
@@ -16,6 +17,7 @@
 #include "bake/parts/ledges.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "level/bounds.h"
 #include "level/zoning/grid_frame.h"
 
 namespace lt {
@@ -155,10 +157,10 @@ float cellSizeForCount(int count, std::span<const Triangle> patches, const std::
 }
 
 Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
-    Box box;
-    for (const Triangle& triangle : triangles)
-        for (const vec3 corner : triangle.corners) box.add(frame.toCells(corner));
-    return box;
+    return boundsOver(triangles.size(), [&](size_t i) {
+        const Triangle& t = triangles[i];
+        return Triangle{{frame.toCells(t[0]), frame.toCells(t[1]), frame.toCells(t[2])}}.bounds();
+    });
 }
 
 /// Near its surfaces, and throughout its air, its volumes and its portals.
@@ -237,7 +239,8 @@ CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
     return cells;
 }
 
-void addGrid(const CellSet& cells, std::span<const BrickParts> split, uint grid, CellLayout& layout) {
+/// All but its entries in CellLayout::splits.
+void addGrid(const CellSet& cells, std::span<BrickParts> split, uint grid, CellLayout& layout) {
     const GridFrame& frame = cells.frame;
     const auto axis = [&](int i) { return vec4{frame.axes[i], -frame.offset[i]}; };
     const size_t firstBrick = layout.bricks.size();
@@ -247,11 +250,27 @@ void addGrid(const CellSet& cells, std::span<const BrickParts> split, uint grid,
         layout.cellCount += std::popcount(mask);
     };
     std::ranges::for_each(cells.masks, addBrick);
-    for (const BrickParts& parts : split) {
-        layout.bricks[firstBrick + parts.brick].split = uint(layout.splits.size() + 1);  // until all bricks are counted
-        addSplitEntries(parts, uint(layout.bricks.size()), layout.splits);
+    for (BrickParts& parts : split) {
+        parts.firstCopy = uint(layout.bricks.size());
         std::ranges::for_each(parts.copies, addBrick);
     }
+}
+
+/// Once the layout has all its bricks. `splits` are by area, and their entries follow in the order of the `areas`.
+void addSplits(std::vector<std::vector<BrickParts>> splits, const auto& areas, CellLayout& layout) {
+    size_t count = 0;
+    for (const uint area : areas) {
+        for (BrickParts& parts : splits[area]) {
+            parts.firstEntry = uint(std::exchange(count, count + countSplitEntries(parts)));
+            layout.bricks[layout.grids[area].bricks.w + parts.brick].split =
+                uint(layout.bricks.size()) + parts.firstEntry;
+        }
+    }
+    resizeInParallel(layout.splits, count);
+    parallelFor(splits.size(), [&](size_t area) {
+        parallelFor(splits[area].size(),
+                    [&](size_t i) { writeSplitEntries(std::exchange(splits[area][i], {}), layout.splits); });
+    });
 }
 
 GridFrame frameOf(const LsaoGrid& grid) {
@@ -416,9 +435,9 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     layout.grids.resize(coarse + 1);
     for (const auto& [size, area] : bySize) {
         if (area == 0) addGrid(coarseSet, {}, coarse, layout);
-        addGrid(sets[area], std::exchange(splits[area], {}), area, layout);
+        addGrid(sets[area], splits[area], area, layout);
     }
-    for (LsaoBrick& brick : layout.bricks) brick.split += brick.split == 0 ? 0 : uint(layout.bricks.size() - 1);
+    addSplits(std::move(splits), std::views::values(bySize), layout);
     layout.grids[0].coarser = int(coarse);
     layout.grids[0].outdoors = 1;
     layout.grids[0].belowHorizon = settings.belowHorizon;

@@ -9,8 +9,12 @@ namespace lt {
 struct GpuLayout {
     explicit GpuLayout(const CellLayout& layout)
         : grids{"the grids", layout.grids},
-          bricks{"the bricks", brickTableOf(layout)},
-          portals{"the portals", layout.portals} {}
+          bricks{"the bricks", (layout.bricks.size() + layout.splits.size()) * sizeof(LsaoBrick)},
+          portals{"the portals", layout.portals} {
+        bricks.write(layout.bricks);
+        bricks.write(layout.splits.data(), layout.splits.size() * sizeof(LsaoBrick),
+                     layout.bricks.size() * sizeof(LsaoBrick));
+    }
 
     void bind(const gl::Buffer& cellWords) const {
         grids.bindStorage(0);

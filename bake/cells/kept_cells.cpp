@@ -1,8 +1,10 @@
 #include "bake/cells/kept_cells.h"
 
+#include <xxhash.h>
+
 #include <cstring>
 #include <map>
-#include <set>
+#include <unordered_set>
 
 #include "base/parallel.h"
 
@@ -17,21 +19,22 @@ constexpr float kNegligibleAtPortal = 0.05f;
 /// The most by which what is seen in an opening can change: a wall's brightness.
 constexpr float kBrightest = 0.5f;
 
-std::string keyOf(const Polyhedron& shape) {
-    const std::vector<Triangle>& triangles = shape.triangles();
-    return std::to_string(std::hash<std::string_view>{}(
-               {reinterpret_cast<const char*>(triangles.data()), triangles.size() * sizeof(Triangle)})) +
-           "\n";
+uint64_t keyOf(const Polyhedron& shape, uint64_t seed) {
+    return XXH64(shape.triangles().data(), shape.triangles().size() * sizeof(Triangle), seed);
 }
 
-std::string keyOf(const AreaMap& map, const AreaPart& part) {
-    return keyOf(part.shape) + map.name(part.area);
+uint64_t keyOf(const AreaMap& map, AreaId area, uint64_t seed) {
+    return XXH64(map.name(area).data(), map.name(area).size(), seed);
 }
 
-std::string keyOf(const AreaMap& map, const Portal& portal) {
-    std::string key = portal.open ? "open" : "closed";
-    for (const Polyhedron& part : portal.parts) key += keyOf(part);
-    return key + map.name(portal.back) + "\n" + map.name(portal.front);
+uint64_t keyOf(const AreaMap& map, const AreaPart& part) {
+    return keyOf(part.shape, keyOf(map, part.area, 0));
+}
+
+uint64_t keyOf(const AreaMap& map, const Portal& portal) {
+    uint64_t key = keyOf(map, portal.back, keyOf(map, portal.front, portal.open ? 1 : 2));
+    for (const Polyhedron& part : portal.parts) key = keyOf(part, key);
+    return key;
 }
 
 /// The areas that a change reaches, and the places from which it spreads into the exterior.
@@ -98,7 +101,7 @@ private:
 
     /// What `map` has and `other` lacks.
     void addChanges(const AreaMap& map, const AreaMap& other) {
-        std::set<std::string> known;
+        std::unordered_set<uint64_t> known;
         for (const AreaPart& part : other.parts()) known.insert(keyOf(other, part));
         for (const Portal& portal : other.portals()) known.insert(keyOf(other, portal));
         const auto addByName = [&](AreaId area) {
@@ -159,10 +162,16 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
     const std::vector<uint> twins = findTwins(map, plan, earlier);
     Reach reach{map, earlier};
     // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
-    std::vector<int> lead(map.names().size());
-    for (size_t i = 0; i < twins.size(); ++i) lead[plan.sites[i].area] += twins[i] == kLsaoNoCell ? 1 : -1;
-    for (size_t area = 1; area < lead.size(); ++area)
-        if (lead[area] > 0) reach.addArea(AreaId(area));
+    const auto addIfNew = [&](size_t area, std::vector<AreaId>& rooms) {
+        const LsaoGrid& grid = plan.layout->grids[area];
+        int margin = 0;
+        for (const LsaoBrick& brick :
+             std::span{plan.layout->bricks}.subspan(grid.bricks.w, area == 0 ? 0 : brickCountOf(grid)))
+            for (const uint twin : std::span{twins}.subspan(brick.firstCell, cellCountOf(brick)))
+                margin += twin == kLsaoNoCell ? 1 : -1;
+        if (margin > 0) rooms.push_back(AreaId(area));
+    };
+    for (const AreaId room : parallelCollect<AreaId>(map.names().size(), 64, addIfNew)) reach.addArea(room);
     reach.spreadThroughExterior();
 
     KeptCells kept{std::vector<uint8_t>(twins.size()), std::vector<uint>(cellWordCount(twins.size()))};

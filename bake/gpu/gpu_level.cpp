@@ -29,12 +29,12 @@ FinePixels finePixelsOf(const CellPlan& plan) {
 
 }  // namespace
 
-GpuLevel::GpuLevel(const Level& level, const CellPlan& plan, bool visAreas)
+GpuLevel::GpuLevel(const Level& level, const CellPlan& plan, bool visAreas, GpuFacets* earlier)
     : madeFromScene{level.scene},
       madeFromLayout{plan.layout},
       pixels{finePixelsOf(plan)},
       reach{reachOf(level, plan)},
-      facets{{level, pixels, visAreas}, level},
+      facets{level, pixels, visAreas, earlier},
       layout{*plan.layout},
       sites{"the cells' sites", plan.sites} {}
 
@@ -42,8 +42,11 @@ GpuLevel& gpuLevelFor(const GeneratorInput& input, BakeMemory& memory) {
     std::shared_ptr<GpuLevel>& kept = memory.level;
     if (kept && kept->madeFromScene.lock() == input.level.scene && kept->madeFromLayout.lock() == input.plan.layout)
         return *kept;
+    std::optional<GpuFacets> facets;
+    if (kept) facets = std::move(kept->facets);
     kept.reset();  // or both would be held at once
-    kept = std::make_shared<GpuLevel>(input.level, input.wholePlan(), input.settings.visAreas);
+    kept = std::make_shared<GpuLevel>(input.level, input.wholePlan(), input.settings.visAreas,
+                                      facets ? &*facets : nullptr);
     return *kept;
 }
 

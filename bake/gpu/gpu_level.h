@@ -3,14 +3,15 @@
 #include "bake/bake_memory.h"
 #include "bake/cells/gpu_cells.h"
 #include "bake/generator.h"
-#include "bake/gpu/small_facets.h"
+#include "bake/gpu/gpu_facets.h"
 #include "level/bounds.h"
 
 namespace lt {
 
 /// What is the same in every run of a bake, on the GPU.
 struct GpuLevel {
-    GpuLevel(const Level& level, const CellPlan& plan, bool visAreas);
+    /// `earlier` is as for GpuFacets.
+    GpuLevel(const Level& level, const CellPlan& plan, bool visAreas, GpuFacets* earlier);
 
     std::weak_ptr<const Scene> madeFromScene;
     std::weak_ptr<const CellLayout> madeFromLayout;

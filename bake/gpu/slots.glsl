@@ -15,6 +15,8 @@ const uint kFaultSlot = 3u;
 const uint kLastReportSlot = 4u;
 const uint kStateSlot = 5u;
 const uint kOutputSlot = 6u;
+const uint kSurfaceSlot = 4u;
+const uint kSideSlot = 5u;
 
 // For colour.
 const uint kSourceSlot = 8u;

@@ -22,6 +22,10 @@ void splitForPixels(const Triangle& triangle, const FinePixels& fine, const auto
     for (const Triangle& half : triangle.halves()) splitForPixels(half, fine, visit);
 }
 
+Facet withCorners(const Facet& facet, const Triangle& t) {
+    return {t[0], facet.front, t[1], facet.back, t[2], facet.bits};
+}
+
 }  // namespace
 
 SmallFacets::SmallFacets(const Level& level, const FinePixels& pixels, bool hasPortals)
@@ -30,8 +34,6 @@ SmallFacets::SmallFacets(const Level& level, const FinePixels& pixels, bool hasP
     for (size_t pane = 0; pane < geometry.panes.size(); ++pane)
         if (reflectingShare(geometry.panes[pane]) > 0) reflectingPanes_.push_back(pane);
     const auto portalFaces = std::span{level.portalFaces}.first(hasPortals ? level.portalFaces.size() : 0);
-    for (const Facet& face : portalFaces)
-        splitForPixels(triangleOf(face), pixels, [&](const Triangle&) { ++portalFaceCount_; });
     wholeCount_ = geometry.facets.size() + geometry.panes.size() + reflectingPanes_.size() + portalFaces.size();
     starts_.resize((wholeCount_ + kFacetsABlock - 1) / kFacetsABlock + 1);
     parallelFor(starts_.size() - 1, [&](size_t block) {
@@ -66,39 +68,29 @@ void SmallFacets::forEach(size_t firstBlock, size_t lastBlock, const Visit& visi
         for (size_t i = block * kFacetsABlock; i < std::min((block + 1) * kFacetsABlock, wholeCount_); ++i) {
             Piece piece = whole(i);
             splitForPixels(triangleOf(piece.facet), pixels_, [&](const Triangle& t) {
-                piece.facet = {t[0], piece.facet.front, t[1], piece.facet.back, t[2], piece.facet.bits};
+                piece.facet = withCorners(piece.facet, t);
                 visit(next++, piece);
             });
         }
     });
 }
 
-void SmallFacets::write(gl::Buffer& facets, gl::Buffer& colors) const {
-    constexpr size_t kAtOnce = 400'000;
-    std::vector<Facet> someFacets;
-    std::vector<uint> someColors;
+void SmallFacets::forEachInRuns(const std::function<void(size_t, size_t)>& begin, const Visit& visit,
+                                const std::function<void()>& end) const {
+    constexpr size_t kAtOnce = 1'000'000;
     for (size_t first = 0, last = 0; last + 1 < starts_.size(); first = last) {
         while (last + 1 < starts_.size() && starts_[last] - starts_[first] < kAtOnce) ++last;
-        const size_t start = starts_[first];
-        const size_t count = starts_[last] - start;
-        someFacets.resize(count);
-        someColors.resize(count);
-        forEach(first, last, [&](size_t index, const Piece& piece) {
-            someFacets[index - start] = piece.facet;
-            someColors[index - start] = piece.color;
-        });
-        facets.write(someFacets.data(), count * sizeof(Facet), start * sizeof(Facet));
-        colors.write(someColors.data(), count * sizeof(uint), start * sizeof(uint));
+        begin(starts_[first], starts_[last] - starts_[first]);
+        forEach(first, last, visit);
+        end();
     }
 }
 
-GpuFacets::GpuFacets(const SmallFacets& small, const Level& level)
-    : surfaceCount{uint(small.size() - small.portalFaceCount())},
-      portalFaceCount{uint(small.portalFaceCount())},
-      facets{"the level's triangles", small.size() * sizeof(Facet)},
-      colors{"the triangles' colours", small.size() * sizeof(uint)},
-      cuts{"the cuts", level.cuts} {
-    small.write(facets, colors);
+std::vector<Facet> smallPortalFaces(const Level& level, const FinePixels& pixels) {
+    return parallelCollect<Facet>(level.portalFaces.size(), kFacetsABlock, [&](size_t i, std::vector<Facet>& faces) {
+        const Facet& face = level.portalFaces[i];
+        splitForPixels(triangleOf(face), pixels, [&](const Triangle& t) { faces.push_back(withCorners(face, t)); });
+    });
 }
 
 }  // namespace lt

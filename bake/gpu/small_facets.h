@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/gl/objects.h"
 #include "base/parallel.h"
 #include "level/level.h"
 
@@ -14,6 +13,11 @@ struct FinePixels {
     float size;
     Box bounds = kEverywhere;
     float coarseSize = 0;
+
+    bool operator==(const FinePixels& other) const {
+        return size == other.size && coarseSize == other.coarseSize && bounds.min == other.bounds.min &&
+               bounds.max == other.bounds.max;
+    }
 };
 
 /// A level's facets as the GPU has them, cut to a few pixels each: the surfaces', the panes' filters, the panes' parts
@@ -31,11 +35,11 @@ public:
     SmallFacets(const Level& level, const FinePixels& pixels, bool hasPortals);
 
     size_t size() const { return starts_.back(); }
-    size_t portalFaceCount() const { return portalFaceCount_; }
     /// On all cores.
     void forEach(const Visit& visit) const { forEach(0, starts_.size() - 1, visit); }
-    /// Fills the buffers a few megabytes at a time, so that the host never holds them all.
-    void write(gl::Buffer& facets, gl::Buffer& colors) const;
+    /// The same, a few megabytes at a time. `begin(first, count)` comes before each run of them, and `end()` after it.
+    void forEachInRuns(const std::function<void(size_t, size_t)>& begin, const Visit& visit,
+                       const std::function<void()>& end) const;
 
 private:
     Piece whole(size_t index) const;
@@ -45,16 +49,10 @@ private:
     FinePixels pixels_;
     std::vector<size_t> reflectingPanes_;
     size_t wholeCount_ = 0;
-    size_t portalFaceCount_ = 0;
     std::vector<size_t> starts_;  ///< where each block of facets starts once they are cut, and where the last one ends
 };
 
-struct GpuFacets {
-    GpuFacets(const SmallFacets& small, const Level& level);
-
-    uint surfaceCount;
-    uint portalFaceCount;
-    gl::Buffer facets, colors, cuts;
-};
+/// Those of the portals' faces alone.
+std::vector<Facet> smallPortalFaces(const Level& level, const FinePixels& pixels);
 
 }  // namespace lt

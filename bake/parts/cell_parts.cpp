@@ -136,6 +136,7 @@ private:
     /// Those of the walls that most points see, and those half way between the points.
     std::vector<vec4> planesOf(std::vector<SeenSide> sides) const {
         constexpr size_t kMaxWalls = 96;
+        constexpr float kBeyond = 0.001f;  // so that a point that is level with a cell's centre is within
         const float same = kOffWall / 4 / lattice_.frame.cellSize;
         std::ranges::stable_sort(sides, std::greater{}, [](const SeenSide& side) { return side.seers.count(); });
         std::vector<vec4> planes;
@@ -144,7 +145,7 @@ private:
                 planes.push_back(sides[i].plane);
         for (int axis = 0; axis < 3; ++axis)
             for (int step = 0; step <= Lattice::kPoints; ++step)
-                planes.emplace_back(mat3{1}[axis], -float(step) / Lattice::kPoints);
+                planes.emplace_back(mat3{1}[axis], -glm::mix(-kBeyond, 1 + kBeyond, float(step) / Lattice::kPoints));
         return planes;
     }
 
@@ -254,21 +255,27 @@ uint countAirParts(const Lattice& lattice, ivec3 cell) {
     return std::max(uint(readersOf(lattice, cell).size()), 1u);
 }
 
-void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits) {
-    splits.push_back({uint(parts.withTrees), uint(parts.withTrees >> 32), firstCopy, uint(parts.copies.size())});
-    splits.insert(splits.end(), parts.storedTrees.begin(), parts.storedTrees.end());
-    const size_t firstRoot = splits.size();
-    splits.resize(firstRoot + parts.trees.size());
+size_t countSplitEntries(const BrickParts& parts) {
+    size_t count = 1 + parts.storedTrees.size();
+    for (const std::vector<PlaneTree::Node>& tree : parts.trees) count += std::max<size_t>(tree.size(), 1);
+    return count;
+}
+
+void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits) {
+    splits[parts.firstEntry] = {uint(parts.withTrees), uint(parts.withTrees >> 32), parts.firstCopy,
+                                uint(parts.copies.size())};
+    std::ranges::copy(parts.storedTrees, splits.begin() + parts.firstEntry + 1);
+    const size_t firstRoot = parts.firstEntry + 1 + parts.storedTrees.size();
+    size_t next = firstRoot + parts.trees.size();
     for (size_t t = 0; t < parts.trees.size(); ++t) {
         const std::vector<PlaneTree::Node>& tree = parts.trees[t];
-        const auto before = uint(splits.size() - firstRoot);
+        const auto before = uint(next - firstRoot);
         const auto linkOf = [&](int link) { return link < 0 ? kLsaoLeafBit | uint(-1 - link) : before + uint(link); };
         for (size_t n = 0; n < tree.size(); ++n) {
             const uvec4 plane{ivec4{round(clamp(tree[n].plane / kLsaoPlaneRange, -1.0f, 1.0f) * 32767.0f)} & 0xffff};
             const LsaoBrick node{plane.x | plane.y << 16, plane.z | plane.w << 16, linkOf(tree[n].above),
                                  linkOf(tree[n].below)};
-            if (n == 0) splits[firstRoot + t] = node;
-            if (n > 0) splits.push_back(node);
+            splits[n == 0 ? firstRoot + t : next++] = node;
         }
     }
 }

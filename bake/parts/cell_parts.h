@@ -13,6 +13,8 @@ struct BrickParts {
     /// For each of those, what gives a point its lsaoPartsAt().
     std::vector<std::vector<PlaneTree::Node>> trees;
     std::span<const LsaoBrick> storedTrees;  ///< in their place, as another layout has them
+    uint firstCopy = 0;                      ///< in the layout, the brick that holds its second parts
+    uint firstEntry = 0;                     ///< in CellLayout::splits
 };
 
 /// For the bricks that need any, in their order.
@@ -21,9 +23,9 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice);
 /// The number of a cell's parts that hold air, or 1 if it has none. Any further parts are those of a ledge's edge.
 uint countAirParts(const Lattice& lattice, ivec3 cell);
 
-/// Appends a brick's entries to CellLayout::splits. `firstCopy` is the
-/// index of the brick that holds its second parts.
-void addSplitEntries(const BrickParts& parts, uint firstCopy, std::vector<LsaoBrick>& splits);
+/// Of a brick, in CellLayout::splits.
+size_t countSplitEntries(const BrickParts& parts);
+void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits);
 
 /// Gives the sites of a grid the parts of their neighbours that their own air reaches.
 void findNeighbours(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan);

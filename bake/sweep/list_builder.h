@@ -5,7 +5,7 @@
 
 #include "bake/bake_memory.h"
 #include "bake/cells/gpu_cells.h"
-#include "bake/gpu/small_facets.h"
+#include "bake/gpu/gpu_facets.h"
 #include "bake/lines.h"
 #include "base/gl/program.h"
 #include "base/settings.h"

@@ -81,7 +81,7 @@ ListReading readListAlong(const Level& level, const Bake& bake, const BakeSettin
     const float pixelSize = bake.layout->grids[0].cellSize;
     BakeMemory memory;
     const FinePixels pixels{pixelSize, Box{point, point}.grown(64 * pixelSize), maxOf(level.bounds.size()) / 256};
-    const GpuFacets facets{{level, pixels, settings.visAreas}, level};
+    const GpuFacets facets{level, pixels, settings.visAreas};
     ListBuilder lists{facets, level.bounds.grown(1), settings, memory};
     const vec2 across = vec2{point * frameAround(direction)} / pixelSize;
     std::deque<ListTile> queue = lists.tilesFor({{.direction = direction, .shift = -across}},

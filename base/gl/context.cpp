@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/gl/upload.h"
 #include "base/text.h"
 
 namespace lt::gl {
@@ -58,6 +59,7 @@ bool hasContext() {
 void forgetContext() {
     threadHasContext = false;
     programsOfContext().clear();
+    forgetUploads();
 }
 
 std::map<std::string, unsigned>& programsOfContext() {

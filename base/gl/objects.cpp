@@ -8,6 +8,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/gl/context.h"
+#include "base/gl/upload.h"
 
 namespace lt::gl {
 
@@ -76,13 +77,7 @@ void Buffer::write(const void* data, size_t bytes, size_t offset) {
     LT_ASSERT(offset + bytes <= bytes_);
     if (std::exchange(isFilling_, false)) glFinish();  // NVIDIA's driver lets a large write overtake a fill
     if (bytes_ < kLargeBytes) return glNamedBufferSubData(id(), GLintptr(offset), GLsizeiptr(bytes), data);
-    Buffer staging{"an upload", std::min(bytes, kLargeBytes / 2)};
-    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    for (size_t done = 0; done < bytes; done += staging.bytes()) {
-        const size_t part = std::min(bytes - done, staging.bytes());
-        staging.write(static_cast<const char*>(data) + done, part);
-        glCopyNamedBufferSubData(staging.id(), id(), 0, GLintptr(offset + done), GLsizeiptr(part));
-    }
+    upload({static_cast<const char*>(data), bytes}, id(), offset);
 }
 
 void Buffer::fill(GLuint word, size_t words) {

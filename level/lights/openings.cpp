@@ -32,7 +32,9 @@ Level withOpeningsAsDoors(const Level& level) {
             baked.leaves.emplace_back();
         }
     }
-    baked.areas = std::make_shared<AreaMap>(map.names(), map.parts(), std::move(portals), map.fences(), map.air());
+    const auto areas = std::make_shared<AreaMap>(map.names(), map.parts(), std::move(portals), map.fences(), &map);
+    areas->shareAirOf(map);
+    baked.areas = areas;
     return baked;
 }
 

@@ -23,7 +23,7 @@ const std::string kExterior = "exterior";
 
 /// The surfaces that a question to the area map can run into.
 TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts,
-                       std::span<const PortalTag> portals) {
+                       std::span<const PortalTag> portals, const AreaMap* like = nullptr) {
     constexpr float kBand = 2.5f * kGrowth;
     std::vector<Box> boxes;
     boxes.reserve(parts.size());
@@ -32,7 +32,7 @@ TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPa
         boxes.push_back(boundsOf(portal.volume.triangles).grown(kMaxPortalGrowth + kGrowth));
     const BoxTree tree{boxes};
 
-    return TriangleSet{parallelCollect<Triangle>(surfaces.size(), 1024, [&](size_t i, std::vector<Triangle>& fences) {
+    const auto addIfNear = [&](size_t i, std::vector<Triangle>& fences) {
         const Triangle& t = surfaces[i].triangle;
         const auto isNear = [&](uint box) {
             if (box >= parts.size()) return true;
@@ -42,7 +42,8 @@ TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPa
                    !(shape.isConvex() && std::ranges::all_of(t.corners, isDeep));
         };
         if (surfaces[i].stopsLight() && tree.any(t.bounds(), isNear)) fences.push_back(t);
-    })};
+    };
+    return TriangleSet{parallelCollect<Triangle>(surfaces.size(), 1024, addIfNear), like ? &like->fences() : nullptr};
 }
 
 /// Whether some air on `a`'s boundary leads into both parts without passing a surface or a portal.
@@ -194,8 +195,6 @@ void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& l
 
 void forceAreas(Level& level, std::span<const Surface> surfaces, const AreaNames& areas) {
     const Scene& scene = *level.scene;
-    std::vector<Box> bounds(scene.instances.size());
-    for (const Surface& surface : surfaces) bounds[surface.instance].add(surface.triangle.bounds());
     const Pose rest = restPose(scene);
     level.forcedAreas.resize(scene.instances.size());
     for (size_t i = 0; i < scene.instances.size(); ++i) {
@@ -203,9 +202,9 @@ void forceAreas(Level& level, std::span<const Surface> surfaces, const AreaNames
         if (instance.forcedArea.empty()) continue;
         const std::string user = fmt::format("node '{}': its visArea is", scene.nodeName(instance.node));
         if (!areas.isUsable(instance.forcedArea, user, level, instance.isForcedByExtras)) continue;
-        level.forcedAreas[i] =
-            areas.find(instance.forcedArea,
-                       bounds[i].empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds[i].centre(), user);
+        const Box bounds = boundsOfInstance(surfaces, InstanceId(i));
+        level.forcedAreas[i] = areas.find(
+            instance.forcedArea, bounds.empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds.centre(), user);
     }
 }
 
@@ -264,7 +263,7 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
 }
 
 void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
-               const std::vector<VolumeParts>& volumes) {
+               const std::vector<VolumeParts>& volumes, const AreaMap* like) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
     std::vector<std::string> volumeNames{kExterior};
@@ -274,7 +273,7 @@ void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& so
         for (const Polyhedron& part : volumes[v].parts)
             parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
     }
-    const AreaMap bare{volumeNames, parts, {}, findFences(surfaces, parts, scene.portals)};
+    const AreaMap bare{volumeNames, parts, {}, findFences(surfaces, parts, scene.portals, like)};
 
     std::vector<Portal> portals(scene.portals.size());
     parallelFor(portals.size(), [&](size_t i) { portals[i] = shapePortal(scene.portals[i], bare); });
@@ -284,7 +283,7 @@ void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& so
                              fmt::format("node '{}': the portal's shape has no opening; give it a width and a height",
                                          scene.portals[i].volume.node)};
 
-    const AreaMap ungrouped{volumeNames, parts, portals, bare.fences()};
+    const AreaMap ungrouped{volumeNames, parts, portals, bare.fences(), like};
     const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
@@ -300,7 +299,8 @@ void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& so
         std::optional<float>& size = level.cellSizes[area];
         if (const std::optional<float> own = scene.areas[v].cellSize) size = std::min(*own, size.value_or(*own));
     }
-    level.areas = std::make_shared<AreaMap>(areas.names, std::move(parts), std::move(portals), bare.fences());
+    level.areas =
+        std::make_shared<AreaMap>(areas.names, std::move(parts), std::move(portals), bare.fences(), &ungrouped);
 }
 
 }  // namespace lt

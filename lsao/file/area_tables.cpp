@@ -97,8 +97,9 @@ AreaMap readAreas(Reader& in) {
         require(!portal.parts.empty(), "a portal has no shape");
     }
     TriangleSet fences{readTriangles(in)};
-    PlaneTree air = in.version >= 3 ? readAir(in, names.size()) : PlaneTree{};
-    return {std::move(names), std::move(parts), std::move(portals), std::move(fences), std::move(air)};
+    AreaMap map{std::move(names), std::move(parts), std::move(portals), std::move(fences)};
+    if (in.version >= 3) map.setAir(readAir(in, map.names().size()));
+    return map;
 }
 
 }  // namespace lt::file

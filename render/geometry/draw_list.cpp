@@ -20,20 +20,24 @@ AreaId soleArea(const Level& level, SideCode code) {
     return area != AreaId::Exterior && soleArea(level, cut.below) == area ? area : AreaId::Exterior;
 }
 
-/// Triangles of one batch have equal keys.
-using BatchKey = std::tuple<int, bool, AreaId, int, int, int>;
-
-BatchKey keyOf(const Level& level, const Surface& surface, int material) {
-    constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
-    constexpr float kBlendedBlock = 1;  // or sorted together
-    const ivec3 block{
-        floor(surface.triangle.centre() / (needsSorting(level.scene->materials[material]) ? kBlendedBlock : kBlock))};
+/// As Batch::area.
+AreaId areaSeenFrom(const Level& level, const Surface& surface) {
     const AreaId front = soleArea(level, level.sidesOf(surface)[0]);
     const AreaId back = surface.sideCount() == 2 ? soleArea(level, level.sidesOf(surface)[1]) : front;
     // A forced area says nothing of where a surface is seen from, and inferred portals may have been missed.
     const bool isTrusted = !level.forcedAreas[surface.instance] && !level.inferredAreas[size_t(front)];
-    return {material, surface.sideCount() == 2, isTrusted && back == front ? front : AreaId::Exterior, block.x, block.z,
-            block.y};
+    return isTrusted && back == front ? front : AreaId::Exterior;
+}
+
+/// Triangles of one block have equal keys.
+using BlockKey = std::tuple<int, bool, int, int, int>;
+
+BlockKey keyOf(const Scene& scene, const Surface& surface, int material) {
+    constexpr float kBlock = 16;        // metres: the triangles of a block are culled together
+    constexpr float kBlendedBlock = 1;  // or sorted together
+    const ivec3 block{
+        floor(surface.triangle.centre() / (needsSorting(scene.materials[material]) ? kBlendedBlock : kBlock))};
+    return {material, surface.sideCount() == 2, block.x, block.z, block.y};
 }
 
 uvec2 packNormalAndTangent(vec3 normal, vec4 tangent) {
@@ -44,21 +48,76 @@ uvec2 packNormalAndTangent(vec3 normal, vec4 tangent) {
             field(normal.z, 12) | field(tangent.y, 8) << 12 | field(tangent.z, 8) << 20 | field(tangent.w, 4) << 28};
 }
 
+DrawnTriangle triangleOf(const Level& level, const Surface& surface, uvec3 corners) {
+    return {{corners.x, corners.y, corners.z},
+            level.sidesOf(surface)[0],
+            surface.sideCount() == 2 ? level.sidesOf(surface)[1] : kHiddenArea,
+            (surface.isTurned ? kTurnedBit : 0) | (surface.isBacked ? kBackedBit : 0) |
+                (surface.isDuplicate ? kShadowlessBit : 0) |
+                shadowBitsOf(level, surface.instance, surface.primitive, surface.firstIndex)};
+}
+
+std::shared_ptr<const DrawnGeometry> listGeometry(const Level& level) {
+    const Scene& scene = *level.scene;
+    const Geometry& geometry = *level.geometry;
+    const std::vector<Surface>& surfaces = geometry.surfaces;
+    std::vector<std::pair<uint, uint>> starts;  // of each primitive's surfaces and vertices
+    uint vertices = 0;
+    for (uint s = 0; s < surfaces.size(); ++s)
+        if (surfaces[s].firstIndex == 0)
+            starts.emplace_back(s,
+                                std::exchange(vertices, vertices + geometry.primitiveOf(surfaces[s]).vertices.size()));
+
+    const auto drawn = std::make_shared<DrawnGeometry>(DrawnGeometry{level.geometry});
+    std::vector<uvec3> corners;
+    std::vector<std::pair<BlockKey, uint>> order;
+    resizeInParallel(drawn->vertices.positions, vertices);
+    resizeInParallel(drawn->vertices.attributes, vertices);
+    resizeInParallel(corners, surfaces.size());
+    resizeInParallel(order, surfaces.size());
+    const Pose rest = restPose(scene);
+    parallelFor(starts.size(), [&](size_t p) {
+        const auto [firstSurface, firstVertex] = starts[p];
+        const Instance& instance = scene.instances[surfaces[firstSurface].instance];
+        const Primitive& primitive = geometry.primitiveOf(surfaces[firstSurface]);
+        drawn->vertices.set(firstVertex, scene, instance, primitive, rest);
+        const bool mirrored = isMirrored(instance, rest);
+        for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
+            const Surface& surface = surfaces[s];
+            const DrawnTriangle t =
+                triangleAt(primitive, surface.firstIndex, firstVertex, mirrored != surface.isTurned);
+            corners[s] = {t.corners[0], t.corners[1], t.corners[2]};
+            order[s] = {keyOf(scene, surface, primitive.material), s};
+        }
+    });
+    std::erase_if(order, [&](const auto& entry) { return surfaces[entry.second].isDegenerate(); });
+    tbb::parallel_sort(order);
+
+    drawn->entries.reserve(order.size());
+    for (uint i = 0; i < order.size(); ++i) {
+        const auto& [key, surface] = order[i];
+        if (i == 0 || key != order[i - 1].first) drawn->blocks.push_back({get<0>(key), get<1>(key), i, 0});
+        ++drawn->blocks.back().count;
+        drawn->entries.push_back({SurfaceId(surface), corners[surface]});
+    }
+    return drawn;
+}
+
 }  // namespace
 
-void DrawList::setVertices(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive,
-                           const Pose& pose) {
+void VertexList::set(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive,
+                     const Pose& pose) {
     std::vector<vec4> tangents;
     const std::vector<Vertex> posed = posedVertices(scene, instance, primitive, pose, &tangents);
     const auto halves = [](vec4 v) { return uvec2{packHalf2x16(vec2{v.x, v.y}), packHalf2x16(vec2{v.z, v.w})}; };
     if (positions.size() < first + posed.size()) {
         positions.resize(first + posed.size());
-        vertices.resize(first + posed.size());
+        attributes.resize(first + posed.size());
     }
     for (size_t i = 0; i < posed.size(); ++i) {
         positions[first + i] = posed[i].position;
-        vertices[first + i] = {posed[i].uv[0], posed[i].uv[1], halves(posed[i].color),
-                               packNormalAndTangent(posed[i].normal, tangents.empty() ? vec4{0} : tangents[i])};
+        attributes[first + i] = {posed[i].uv[0], posed[i].uv[1], halves(posed[i].color),
+                                 packNormalAndTangent(posed[i].normal, tangents.empty() ? vec4{0} : tangents[i])};
     }
 }
 
@@ -73,58 +132,27 @@ uint shadowBitsOf(const Level& level, size_t instance, uint primitive, uint firs
            level.fittings.ofTriangle(instance, primitive, firstIndex) << kFittingShift;
 }
 
-DrawList listSurfaces(const Level& level) {
-    const Scene& scene = *level.scene;
-    std::vector<std::pair<uint, uint>> starts;  // of each primitive's surfaces and vertices
-    uint vertices = 0;
-    for (uint s = 0; s < level.geometry->surfaces.size(); ++s)
-        if (level.geometry->surfaces[s].firstIndex == 0)
-            starts.emplace_back(
-                s, std::exchange(vertices,
-                                 vertices + level.geometry->primitiveOf(level.geometry->surfaces[s]).vertices.size()));
-
-    DrawList list;
-    std::vector<DrawnTriangle> triangles;
-    std::vector<std::pair<BatchKey, uint>> order;
-    resizeInParallel(list.positions, vertices);
-    resizeInParallel(list.vertices, vertices);
-    resizeInParallel(triangles, level.geometry->surfaces.size());
-    resizeInParallel(order, triangles.size());
-    const Pose rest = restPose(scene);
-    parallelFor(starts.size(), [&](size_t p) {
-        const auto [firstSurface, firstVertex] = starts[p];
-        const Instance& instance = scene.instances[level.geometry->surfaces[firstSurface].instance];
-        const Primitive& primitive = level.geometry->primitiveOf(level.geometry->surfaces[firstSurface]);
-        list.setVertices(firstVertex, scene, instance, primitive, rest);
-        const bool mirrored = isMirrored(instance, rest);
-        for (uint s = firstSurface; s < firstSurface + primitive.indices.size() / 3; ++s) {
-            const Surface& surface = level.geometry->surfaces[s];
-            triangles[s] = triangleAt(primitive, surface.firstIndex, firstVertex, mirrored != surface.isTurned);
-            triangles[s].bone = (surface.isTurned ? kTurnedBit : 0) | (surface.isBacked ? kBackedBit : 0) |
-                                (surface.isDuplicate ? kShadowlessBit : 0) |
-                                shadowBitsOf(level, surface.instance, surface.primitive, surface.firstIndex);
-            triangles[s].front = level.sidesOf(surface)[0];
-            triangles[s].back = surface.sideCount() == 2 ? level.sidesOf(surface)[1] : kHiddenArea;
-            order[s] = {keyOf(level, surface, primitive.material), s};
-        }
-    });
-    std::erase_if(order, [&](const auto& entry) { return level.geometry->surfaces[entry.second].isDegenerate(); });
-    tbb::parallel_sort(order);
-
-    for (uint i = 0; i < order.size(); ++i) {
-        if (const BatchKey& key = order[i].first; i == 0 || key != order[i - 1].first)
-            list.batches.push_back({get<0>(key), get<1>(key), i, 0, {}, get<2>(key)});
-        ++list.batches.back().count;
-    }
-    resizeInParallel(list.triangles, order.size());
-    list.instances.resize(order.size());
-    parallelFor(list.batches.size(), [&](size_t b) {
-        Batch& batch = list.batches[b];
-        for (uint i = batch.first; i < batch.first + batch.count; ++i) {
-            const Surface& surface = level.geometry->surfaces[order[i].second];
-            batch.bounds.add(surface.triangle.bounds());
-            list.triangles[i] = triangles[order[i].second];
-            list.instances[i] = surface.instance;
+DrawList listSurfaces(const Level& level, const DrawList* earlier) {
+    const bool isSame = earlier && earlier->geometry->madeFrom.lock() == level.geometry;
+    DrawList list{isSame ? earlier->geometry : listGeometry(level)};
+    const DrawnGeometry& drawn = *list.geometry;
+    resizeInParallel(list.triangles, drawn.entries.size());
+    list.instances.resize(drawn.entries.size());
+    list.batches = parallelCollect<Batch>(drawn.blocks.size(), 1, [&](size_t b, std::vector<Batch>& batches) {
+        const Batch& block = drawn.blocks[b];
+        std::vector<std::pair<AreaId, uint>> order;
+        for (uint i = block.first; i < block.first + block.count; ++i)
+            order.emplace_back(areaSeenFrom(level, level.geometry->surfaces[drawn.entries[i].surface]), i);
+        std::ranges::sort(order);
+        for (uint i = 0; i < block.count; ++i) {
+            const auto [area, entry] = order[i];
+            const Surface& surface = level.geometry->surfaces[drawn.entries[entry].surface];
+            if (i == 0 || area != order[i - 1].first)
+                batches.push_back({block.material, block.showsBacks, block.first + i, 0, {}, area});
+            ++batches.back().count;
+            batches.back().bounds.add(surface.triangle.bounds());
+            list.triangles[block.first + i] = triangleOf(level, surface, drawn.entries[entry].corners);
+            list.instances[block.first + i] = surface.instance;
         }
     });
     return list;

@@ -17,20 +17,37 @@ struct Batch {
     bool isSky = false;
 };
 
-/// Triangles as mesh.vert reads them. Making one needs no OpenGL.
-struct DrawList {
+/// As mesh.vert reads them.
+struct VertexList {
     std::vector<vec3> positions;
-    std::vector<DrawnVertex> vertices;
-    std::vector<DrawnTriangle> triangles;
-    std::vector<Batch> batches;         ///< those of one material follow each other
-    std::vector<InstanceId> instances;  ///< by triangle
+    std::vector<DrawnVertex> attributes;
 
     /// Poses the primitive's, and makes room for them if need be.
-    void setVertices(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive,
-                     const Pose& pose);
+    void set(size_t first, const Scene& scene, const Instance& instance, const Primitive& primitive, const Pose& pose);
     Triangle cornersOf(const DrawnTriangle& t) const {
         return {{positions[t.corners[0]], positions[t.corners[1]], positions[t.corners[2]]}};
     }
+};
+
+/// The part of a draw list that belongs to the geometry, and that edits share.
+struct DrawnGeometry {
+    struct Entry {
+        SurfaceId surface;
+        uvec3 corners;
+    };
+
+    std::weak_ptr<const Geometry> madeFrom;
+    VertexList vertices;
+    std::vector<Entry> entries;
+    std::vector<Batch> blocks;  ///< of the entries; the zoning splits them by area
+};
+
+/// Triangles as mesh.vert reads them. Making one needs no OpenGL.
+struct DrawList {
+    std::shared_ptr<const DrawnGeometry> geometry;
+    std::vector<DrawnTriangle> triangles;
+    std::vector<Batch> batches;         ///< those of one material follow each other
+    std::vector<InstanceId> instances;  ///< by triangle
 };
 
 DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored);
@@ -38,6 +55,7 @@ DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint fir
 /// The bits of DrawnTriangle::bone that say which shadows one of an instance's triangles casts.
 uint shadowBitsOf(const Level& level, size_t instance, uint primitive, uint firstIndex);
 
-DrawList listSurfaces(const Level& level);
+/// An `earlier` list saves time, and changes nothing.
+DrawList listSurfaces(const Level& level, const DrawList* earlier = nullptr);
 
 }  // namespace lt

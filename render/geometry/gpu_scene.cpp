@@ -40,25 +40,17 @@ std::pair<size_t, const Surface*> wallOf(const std::vector<Ride>& rides, size_t 
     return {0, nullptr};
 }
 
-/// For two taggings of one file.
-bool haveSameStaticVertices(const Scene& a, const Scene& b) {
-    return a.origin == b.origin &&
-           std::ranges::equal(a.instances, b.instances, [](const Instance& x, const Instance& y) {
-               return x.node == y.node && x.role == y.role;
-           });
-}
-
 }  // namespace
 
 GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier)
-    : level_{level}, cuts_{cutsOf(level)}, fixed_{surfaces.batches} {
+    : level_{level}, drawn_{surfaces.geometry}, cuts_{cutsOf(level)}, fixed_{surfaces.batches} {
     gl::requireLimit(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, 3, "storage buffers in a vertex shader");
     const bool isSameFile = earlier && earlier->level_.scene->meshes.isCopyOf(level.scene->meshes);
     materials_ = isSameFile && earlier->materials_->serves(*level.scene) ? earlier->materials_
                                                                          : std::make_shared<GpuMaterials>(*level.scene);
-    if (isSameFile && haveSameStaticVertices(*earlier->level_.scene, *level.scene))
+    if (earlier && earlier->drawn_.lock() == surfaces.geometry)
         fixed_.triangles.shareVertices(earlier->fixed_.triangles);
-    fixed_.triangles.write(surfaces, surfaces.triangles, true);
+    fixed_.triangles.write(surfaces.geometry->vertices, surfaces.triangles, true);
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
         for (const Batch& batch : geometry->batches)
@@ -96,7 +88,7 @@ void GpuScene::setPose(const Pose& pose, const std::vector<Ride>& rides) {
     if (!places.cuts().empty())
         cuts_.write(places.cuts().data(), places.cuts().size() * sizeof(Cut), level_.cuts.size() * sizeof(Cut));
     const Scene& scene = *level_.scene;
-    DrawList lists;
+    VertexList lists;
     std::vector<DrawnTriangle> triangles = movingTriangles_;
     auto batch = moving_.batches.begin();
     for (size_t i = 0; i < scene.instances.size(); ++i) {
@@ -108,7 +100,7 @@ void GpuScene::setPose(const Pose& pose, const std::vector<Ride>& rides) {
         for (const Primitive& primitive : scene.meshes[instance.mesh].primitives) {
             batch->bounds = {};
             const size_t firstVertex = lists.positions.size();
-            lists.setVertices(firstVertex, scene, instance, primitive, pose);
+            lists.set(firstVertex, scene, instance, primitive, pose);
             for (size_t v = firstVertex; v < lists.positions.size(); ++v) batch->bounds.add(lists.positions[v]);
             const bool outdoors = places.isOutdoors(batch->bounds);
             const auto place = [&](size_t t) {
@@ -138,7 +130,7 @@ void GpuScene::hide(const DrawList& surfaces, const std::vector<bool>& instances
     std::vector<DrawnTriangle> triangles = surfaces.triangles;
     for (size_t t = 0; t < triangles.size() && !instances.empty(); ++t)
         if (instances[surfaces.instances[t]]) triangles[t].bone |= kHiddenBit;
-    fixed_.triangles.write(surfaces, triangles, true);
+    fixed_.triangles.write(surfaces.geometry->vertices, triangles, true);
 }
 
 void GpuScene::drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const {

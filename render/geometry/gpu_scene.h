@@ -57,6 +57,7 @@ private:
     void drawBatches(const Geometry& geometry, const std::vector<const Batch*>& batches, Pass pass) const;
 
     const Level& level_;
+    std::weak_ptr<const DrawnGeometry> drawn_;
     std::shared_ptr<GpuMaterials> materials_;
     gl::VertexArray noAttributes_{"no attributes"};
     gl::Buffer cuts_;

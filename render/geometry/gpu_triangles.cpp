@@ -18,20 +18,20 @@ void GpuTriangles::shareVertices(const GpuTriangles& other) {
     if (other.trianglesAPage_ == 0 && !other.pages_.empty()) pages_.emplace_back().vertices = other.pages_[0].vertices;
 }
 
-void GpuTriangles::write(const DrawList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices) {
-    if (std::max(list.vertices.size() * sizeof(DrawnVertex), triangles.size() * sizeof(DrawnTriangle)) >
+void GpuTriangles::write(const VertexList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices) {
+    if (std::max(list.attributes.size() * sizeof(DrawnVertex), triangles.size() * sizeof(DrawnTriangle)) >
         gl::maxStorageBytes())
         return writePages(list, triangles);
     if (pages_.empty()) pages_.emplace_back();
     Vertices& vertices = *pages_[0].vertices;
     if (!keepsVertices || vertices.positions.id() == 0) {
         store(vertices.positions, "the positions", list.positions);
-        store(vertices.attributes, "the vertices", list.vertices);
+        store(vertices.attributes, "the vertices", list.attributes);
     }
     store(pages_[0].triangles, "the triangles", triangles);
 }
 
-void GpuTriangles::writePages(const DrawList& list, const std::vector<DrawnTriangle>& triangles) {
+void GpuTriangles::writePages(const VertexList& list, const std::vector<DrawnTriangle>& triangles) {
     if (trianglesAPage_ == 0) pages_.clear();
     trianglesAPage_ = uint(gl::maxStorageBytes() / (3 * sizeof(DrawnVertex)));
     pages_.resize((triangles.size() + trianglesAPage_ - 1) / trianglesAPage_);
@@ -39,24 +39,25 @@ void GpuTriangles::writePages(const DrawList& list, const std::vector<DrawnTrian
         uint page = ~0u;
         uint index = 0;
     };
-    std::vector<Home> homes(list.vertices.size());  // where each vertex was last put
+    std::vector<Home> homes(list.attributes.size());  // where each vertex was last put
     for (uint p = 0; p < pages_.size(); ++p) {
         const auto own = std::span{triangles}.subspan(size_t{p} * trianglesAPage_);
-        DrawList page;
+        VertexList page;
+        std::vector<DrawnTriangle> onPage;
         for (DrawnTriangle triangle : own.first(std::min<size_t>(own.size(), trianglesAPage_))) {
             for (uint& corner : triangle.corners) {
                 if (homes[corner].page != p) {
-                    homes[corner] = {p, uint(page.vertices.size())};
+                    homes[corner] = {p, uint(page.attributes.size())};
                     page.positions.push_back(list.positions[corner]);
-                    page.vertices.push_back(list.vertices[corner]);
+                    page.attributes.push_back(list.attributes[corner]);
                 }
                 corner = homes[corner].index;
             }
-            page.triangles.push_back(triangle);
+            onPage.push_back(triangle);
         }
         store(pages_[p].vertices->positions, "the positions", page.positions);
-        store(pages_[p].vertices->attributes, "the vertices", page.vertices);
-        store(pages_[p].triangles, "the triangles", page.triangles);
+        store(pages_[p].vertices->attributes, "the vertices", page.attributes);
+        store(pages_[p].triangles, "the triangles", onPage);
     }
 }
 

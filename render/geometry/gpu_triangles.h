@@ -10,7 +10,7 @@ namespace lt {
 class GpuTriangles {
 public:
     /// The `triangles` use the list's vertices. With `keepsVertices`, those are the same as at the last call.
-    void write(const DrawList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices = false);
+    void write(const VertexList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices = false);
     /// Takes the other's vertices as those of the last call.
     void shareVertices(const GpuTriangles& other);
 
@@ -29,7 +29,7 @@ private:
         gl::Buffer triangles;
     };
 
-    void writePages(const DrawList& list, const std::vector<DrawnTriangle>& triangles);
+    void writePages(const VertexList& list, const std::vector<DrawnTriangle>& triangles);
 
     std::vector<Page> pages_;
     uint trianglesAPage_ = 0;  ///< or 0 if they are not split

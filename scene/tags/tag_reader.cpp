@@ -55,12 +55,21 @@ void setRidingVolumesApart(Scene& scene) {
     std::erase_if(scene.portals, rides);
 }
 
+/// By node: the file's, and then those of the side file's volumes.
+struct NodeSources {
+    std::span<const NodeSource> own;
+    std::vector<NodeSource> added;
+
+    size_t size() const { return own.size() + added.size(); }
+    const NodeSource& operator[](size_t node) const { return node < own.size() ? own[node] : added[node - own.size()]; }
+};
+
 class TagReader {
 public:
-    TagReader(Scene& scene, std::vector<NodeSource> sources, const SideFile& side)
-        : scene_{scene}, sources_{std::move(sources)}, side_{side}, fileNodeCount_{sources_.size()} {}
+    TagReader(Scene& scene, std::span<const NodeSource> sources, const SideFile& side)
+        : scene_{scene}, sources_{sources}, side_{side}, fileNodeCount_{sources_.size()} {}
 
-    void run(const SceneSettings& settings) {
+    void run(const SceneSettings& settings, const Scene* earlier) {
         addSideVolumes();
         children_.resize(sources_.size());
         isShape_.resize(sources_.size());
@@ -73,7 +82,10 @@ public:
         addInstances(settings);
         tagLamps();
         findSkies(scene_, hasOwnRole_);
-        placeOrigin();
+        if (earlier && scene_.hasInstancesOf(*earlier))
+            std::tie(scene_.origin, scene_.bounds) = std::tie(earlier->origin, earlier->bounds);
+        else
+            placeOrigin();
         addVolumes();
         setRidingVolumesApart(scene_);
         if (side_.repeatedKey)
@@ -97,7 +109,7 @@ private:
         for (const Json& entry : side_.volumes) {
             const std::string owner = fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1);
             scene_.nodes.push_back(readSideVolume(entry, {side_.path, owner}, scene_.warnings));
-            sources_.push_back({.extensions = entry});
+            sources_.added.push_back({.extensions = entry});
         }
     }
 
@@ -456,7 +468,7 @@ private:
     }
 
     Scene& scene_;
-    std::vector<NodeSource> sources_;
+    NodeSources sources_;
     const SideFile& side_;
     size_t fileNodeCount_;
     std::optional<SideNodes> sideNodes_;
@@ -469,8 +481,9 @@ private:
 
 }  // namespace
 
-void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const SceneSettings& settings) {
-    TagReader{scene, std::move(sources), side}.run(settings);
+void applyTags(Scene& scene, std::span<const NodeSource> sources, const SideFile& side, const SceneSettings& settings,
+               const Scene* earlier) {
+    TagReader{scene, sources, side}.run(settings, earlier);
 }
 
 }  // namespace lt

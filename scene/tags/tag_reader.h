@@ -17,7 +17,9 @@ struct NodeSource {
     std::vector<dmat4> placements{dmat4{1}};
 };
 
-/// Sorts the nodes into volumes and instances, and sets the scene's origin and bounds. `ignore` is scene.ignore.
-void applyTags(Scene& scene, std::vector<NodeSource> sources, const SideFile& side, const SceneSettings& settings);
+/// Sorts the nodes into volumes and instances, and sets the scene's origin and bounds. Those are an
+/// `earlier` tagging's, if there is one with the same instances.
+void applyTags(Scene& scene, std::span<const NodeSource> sources, const SideFile& side, const SceneSettings& settings,
+               const Scene* earlier);
 
 }  // namespace lt

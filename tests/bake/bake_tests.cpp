@@ -32,7 +32,7 @@ TEST_CASE("a list holds markers with their entries and its portals together") {
     const BakeSettings settings;
     const CellPlan plan = planCells(level, Tracer{level}, settings);
     BakeMemory memory;
-    const GpuFacets facets{{level, {0.25f}, true}, level};
+    const GpuFacets facets{level, {0.25f}, true};
     ListBuilder lists{facets, level.bounds.grown(1), settings, memory};
     ListTile tile{};
     lists.build(lists.tilesFor({{normalize(vec3{1, 0.01f, 0.02f})}}, level.bounds, 0.25f), GpuLayout{*plan.layout},

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bake/cells/kept_bricks.h"
+#include "scene/scene_hash.h"
 #include "tests/support/session.h"
 
 namespace lt::test {
@@ -34,10 +35,11 @@ bool isSameZoning(const Level& a, const Level& b) {
            std::ranges::equal(a.portalFaces, b.portalFaces, isSameFace);
 }
 
+bool areSameBytes(const auto& a, const auto& b) {
+    return std::ranges::equal(std::as_bytes(std::span{a}), std::as_bytes(std::span{b}));
+}
+
 bool isSamePlan(const CellPlan& a, const CellPlan& b) {
-    const auto areSameBytes = [](const auto& p, const auto& q) {
-        return std::ranges::equal(std::as_bytes(std::span{p}), std::as_bytes(std::span{q}));
-    };
     return areSameBytes(a.layout->bricks, b.layout->bricks) && areSameBytes(a.layout->splits, b.layout->splits) &&
            areSameBytes(a.sites, b.sites);
 }
@@ -64,6 +66,9 @@ public:
         const Level fresh = resolveLevel(level.scene, {}, {level.geometry});
         CHECK(isSameZoning(level, fresh));
         CHECK(!isSameZoning(before->level(), fresh));  // the control
+        CHECK(level.sceneHash() == hashScene(*level.scene));
+        CHECK(live.ready()->surfaces.geometry == before->surfaces.geometry);
+        CHECK(areSameBytes(live.ready()->surfaces.triangles, listSurfaces(level).triangles));
 
         const CellPlan freshPlan = planCells(fresh, Tracer{fresh}, settings_);
         changedPlans += int(!isSamePlan(*plan_, freshPlan));

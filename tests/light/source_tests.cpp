@@ -321,6 +321,11 @@ TEST_CASE("a cove's lip and the wall under it each have their own light", "[slow
         CHECK(std::abs(std::log2(studio.drawn(point, kEast).g / truth)) < kMaxStops);
         CHECK(control.probed(point, kEast).light.total().g > 2 * truth);
     }
+    // Some of these are level with the cells' centres.
+    const float middle = studio.probed(kLip, kEast).light.total().g;
+    for (int step = -32; step <= 32; ++step)
+        CHECK_THAT(studio.probed(kLip + vec3{0, 0, float(step) / 32}, kEast).light.total().g,
+                   withinFraction(middle, 0.4));
 }
 
 TEST_CASE("the edge of a lit shelf has the ambient of the air before it", "[slow]") {

@@ -1,5 +1,7 @@
 #include "validation/known/landmarks.h"
 
+#include "base/parallel.h"
+#include "level/surfaces.h"
 #include "scene/tags/volume_edits.h"
 
 namespace lt {
@@ -10,7 +12,8 @@ Landmarks::Landmarks(const Level& level) : origin{level.scene->origin} {
         if (!box.empty()) centres_.emplace(node, dvec3{box.centre()} + origin);
     };
     std::vector<Box> bounds(scene.instances.size());
-    for (const Surface& surface : level.geometry->surfaces) bounds[surface.instance].add(surface.triangle.bounds());
+    parallelFor(bounds.size(),
+                [&](size_t i) { bounds[i] = boundsOfInstance(level.geometry->surfaces, InstanceId(i)); });
     for (size_t i = 0; i < bounds.size(); ++i) add(scene.nodeName(scene.instances[i].node), bounds[i]);
     for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal})
         for (size_t i = 0; i < volumeCount(scene, kind); ++i)

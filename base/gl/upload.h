@@ -1,0 +1,16 @@
+#pragma once
+
+#include <glad/gl.h>
+
+#include <span>
+
+namespace lt::gl {
+
+/// Writes to a buffer through host memory that the GPU copies from directly. For much data that is several times faster
+/// than glNamedBufferSubData().
+void upload(std::span<const char> data, GLuint buffer, size_t offset);
+
+/// That memory goes with the thread's context.
+void forgetUploads();
+
+}  // namespace lt::gl
