@@ -158,6 +158,20 @@ TEST_CASE("right pictures pass at any exposure and each painted fault gets its c
     for (const Finding& finding : dark) CHECK((finding.kind == FindingKind::EngineDark && finding.area == "hall"));
 }
 
+TEST_CASE("a leak that shows on a prop is put down to the wall behind it", "[slow]") {
+    const Box poster{{8.12f, 1, 1.4f}, {8.15f, 2.2f, 2.6f}};
+    GltfWriter scene = hallAndVault();
+    scene.part("poster", block(poster), -1);
+    OtherEngine engine{scene};
+    std::vector<Shot> shots = engine.list.shots;
+    shots.push_back({.name = "poster", .eye = {5, 1.6, 3}, .target = poster.centre(), .size = kShotSize});
+    engine.take(shots);
+    const auto glow = [&](float light, const Receiver& surface) {
+        return light + (poster.grown(0.01f).contains(surface.point) ? 0.05f : 0);
+    };
+    CHECK(has(leakIntoVault(engine.check(engine.write(1, ".exr", glow))), "comes through 'building'"));
+}
+
 TEST_CASE("in the level's own materials a lamp's highlight is no leak", "[slow]") {
     GltfWriter scene = hallAndVault();
     scene.part("piano", block({{0.5f, 0, 0.5f}, {3.5f, 0.3f, 3}}),

@@ -158,16 +158,18 @@ std::optional<LeakCause> wayThrough(const PosedLevel& posed, const Surfel& surfe
     constexpr float kPastFace = 0.02f;
     const vec3 from = surfel.point + surfel.normal * kLift;
     const Hit wall = posed.tracer.trace(from, direction, 0, reach);
+    const Level& level = posed.level;
+    const Surface* largest = nullptr;  // a prop may stand against the wall
     Hit face = wall;
     for (int i = 0; i < kMaxFaces && face.kind != Hit::Kind::Sky; ++i) {
+        const Surface& passed = level.geometry->surfaceOf(face.facet);
+        if (!largest || passed.triangle.area() > 2 * largest->triangle.area()) largest = &passed;
         const vec3 past = face.point + direction * kPastFace;
-        if (posed.level.air->at(past) != kSolidAir && posed.freeDistance(past, direction, 0.3f) >= 0.3f) {
+        if (level.air->at(past) != kSolidAir && posed.freeDistance(past, direction, 0.3f) >= 0.3f) {
             // A way that leaves by another face than the opposite one has cut a corner, and tells no thickness.
             if (std::abs(dot(face.normal, wall.normal)) < 0.7f) return {};
-            const Level& level = posed.level;
-            const Instance& instance = level.scene->instances[level.geometry->surfaceOf(wall.facet).instance];
             return LeakCause{LeakCause::Kind::ThinWall,
-                             level.scene->nodeName(instance.node),
+                             level.scene->nodeName(level.scene->instances[largest->instance].node),
                              {wall.point, face.point + direction * 0.15f},
                              std::abs(dot(face.point - wall.point, wall.normal)),
                              level.areas->placeAt(past).area};
