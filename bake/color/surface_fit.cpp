@@ -12,6 +12,7 @@
 
 #include <map>
 
+#include "bake/parts/ledges.h"
 #include "base/spiral.h"
 #include "level/lights/direct_light.h"
 #include "level/trace/pane_hits.h"
@@ -133,16 +134,22 @@ CellColors emittedOnSurfaces(CellColors emitted, const GeneratorInput& input, co
 
 void fitToSurfaces(CellColors& layer, const GeneratorInput& input, const LedgeZone& zone, const LayerLight& light,
                    const Progress& progress) {
-    constexpr size_t kRayBudget = 1'000'000;
-    constexpr size_t kMinRays = 64;
-    constexpr size_t kMaxRays = 256;
+    constexpr float kRayBudget = 1.5e6f;
+    constexpr float kMinRays = 64;
+    constexpr float kMaxRays = 384;
     /// More steps would sharpen the edges of shadows until they ring.
     constexpr int kSteps = 4;
     /// No error counts for more, as a patch in a streak that is finer than the cells cannot be helped.
     constexpr float kMaxStops = 2;
     const std::vector<LedgeZone::Patch>& patches = zone.patches();
     if (patches.empty()) return;
-    const auto rays = int(std::clamp(kRayBudget / patches.size(), kMinRays, kMaxRays));
+    // Finer cells have more patches, and show the noise of each no less.
+    float count = 0;
+    for (const LedgeZone::Patch& patch : patches) {
+        const float cellSize = input.plan.layout->grids[size_t(patch.area)].cellSize;
+        count += std::pow(cellSize / ledgeScaleFor(cellSize), 2.0f);
+    }
+    const auto rays = int(std::clamp(kRayBudget / count, kMinRays, kMaxRays));
     const Gatherer gatherer{input, light};
     std::vector<Gathered> gathered(patches.size());
     parallelFor(patches.size(), progress, "lighting ledges",
