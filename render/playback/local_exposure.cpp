@@ -118,11 +118,15 @@ std::optional<float> LocalExposure::exposureAt(const Node& node) const {
 float LocalExposure::at(AreaId area, vec3 point, float ofArea) {
     constexpr float kAreaWeight = 0.01f;
     constexpr vec2 kShelteredToOpen{0.15f, 0.5f};  // the ambient from above
+    constexpr vec2 kNightToDay{0.02f, 0.2f};       // of the day's sky
     constexpr size_t kMaxKnown = 1 << 16;
-    // Under the open sky the exposure is 0, which all others are relative to.
-    const float shelter = area != AreaId::Exterior ? 1
-                                                   : 1 - glm::smoothstep(kShelteredToOpen.x, kShelteredToOpen.y,
-                                                                         cells_.ambient({}, point, {0, 1, 0}));
+    // Under the open sky the exposure is 0, which all others are relative to. At night, lamps light a yard as a room.
+    const auto openness = [&] {
+        const bool hasLamplight = cells_.lsaoLampWords[0] != kDarkLayer;
+        return glm::smoothstep(kShelteredToOpen.x, kShelteredToOpen.y, cells_.ambient({}, point, {0, 1, 0})) *
+               (hasLamplight ? glm::smoothstep(kNightToDay.x, kNightToDay.y, luminance(day_.skyColor) / kDaySky) : 1);
+    };
+    const float shelter = area != AreaId::Exterior ? 1 : 1 - openness();
     if (shelter == 0) return ofArea;
     if (known_.size() > kMaxKnown) known_.clear();
 

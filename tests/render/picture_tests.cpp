@@ -265,6 +265,21 @@ TEST_CASE("the exposure follows the light along one large room, smoothly and whi
     CHECK(std::abs(wallAt(2) + stopsAt(2, kEast) - wallAt(12) - stopsAt(12, kEast)) < 1.5f);
 }
 
+TEST_CASE("a yard is exposed for its lamps at night and for the sky by day", "[slow]") {
+    const auto stopsWith = [](float sky, float lamp) {
+        GltfWriter scene = onGround(block({{-3, -0.3f, -3}, {3, 2.5f, -2.8f}}));
+        scene.lamp("torch", {{0, 2, 0}}, lamp * kUnitLamp);
+        LitStudio studio{open(scene), roughly({.sunIntensity = 0, .skyIntensity = sky, .areaLooks = true})};
+        studio.player.areaLooks = std::make_shared<AreaLooks>(studio.level, studio.tracer,
+                                                              std::make_shared<Bake>(studio.bake), studio.settings);
+        studio.player.moveCamera(studio.aimed({1, 1.6f, 1}, {0, 1, -3}), true);
+        return studio.player.advanceTo(0, studio.settings).look.exposure;
+    };
+    // The eye makes up for most of a dimmer lamp's four stops.
+    CHECK_THAT(stopsWith(0, 0.125f) - stopsWith(0, 2), within(3.5, 0.5));
+    CHECK(stopsWith(1, 0.125f) == 0);  // the control
+}
+
 TEST_CASE("the tone curve keeps what is under its knee, and a step for each stop over it") {
     Studio studio{nearCard("{}")};
     studio.size = {33, 33};
