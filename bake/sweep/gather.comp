@@ -22,6 +22,7 @@
 #include "level/lights/sky_image.glsl"
 #include "bake/sweep/lists.glsl"
 #include "bake/sweep/reflector.glsl"
+#include "bake/sweep/sample_pixel.glsl"
 
 // OpenGL promises no more than eight storage blocks, which these and the grids are, so the bricks come as a texture.
 layout(binding = kBrickUnit) uniform usamplerBuffer brickTexture;
@@ -107,16 +108,14 @@ uint kindOf(End end) {
 
 /// Step 1. It fails if the sample's pixel belongs to another tile of this direction.
 bool placeSample(CellSite site, ListTile tile, out Sample point) {
-    // Snapping to a pixel already spreads the samples over one pixel; a larger cell needs the rest as jitter.
-    float pixelSize = tile.jitter.w;
-    float cellPixels = site.size / pixelSize;
-    vec2 centre = vec2(dot(tile.toX.xyz, site.centre) + tile.toX.w, dot(tile.toY.xyz, site.centre) + tile.toY.w);
-    vec2 pixel = floor(centre + tile.jitter.xy * sqrt(max(cellPixels * cellPixels - 1.0, 0.0)) + 0.5);
-    uvec2 within = uvec2(ivec2(pixel) - tile.rect.xy);
-    if (any(greaterThanEqual(within, uvec2(tile.rect.zw)))) return false;
+    vec2 centre = centreInTile(site, tile);
+    vec2 pixel = pixelOfSample(site, tile);
+    uint head = headOfPixel(tile, pixel);
+    point.head = head == kNoList ? kNoList : heads[head];
+    if (point.head == kNoList) return false;
 
+    float pixelSize = tile.jitter.w;
     float depthScale = length(tile.toDepth.xyz);
-    point.head = heads[tile.firstHead + within.y * uint(tile.rect.z) + within.x];
     point.direction = tile.toDepth.xyz / depthScale;
     point.offset = (tile.toX.xyz * (pixel.x - centre.x) + tile.toY.xyz * (pixel.y - centre.y)) * (pixelSize * pixelSize) +
                    point.direction * (tile.jitter.z * site.size);

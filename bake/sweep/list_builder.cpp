@@ -105,7 +105,7 @@ std::vector<ListTile> ListBuilder::takeBatch(std::deque<ListTile>& queue) {
     return batch;
 }
 
-void ListBuilder::rasterise(const std::vector<ListTile>& batch) {
+void ListBuilder::rasterise(const std::vector<ListTile>& batch, const BatchJob& want) {
     const size_t words = pixelsOf(batch);
     if (heads_.bytes() < words * sizeof(uint))
         heads_ = {"the list heads", std::min(2 * words, maxHeads_) * sizeof(uint)};
@@ -115,9 +115,11 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch) {
     if (hasTerms_) withAtLeast(reflectors_, "the lists' reflectors", nodes_.bytes()).bindStorage(kReflectorSlot);
     const gl::PassScope scope{"sweep/raster"};
     tiles_.write(batch);
-    heads_.fill(0, words);
+    heads_.fill(want ? kNoList : 0, words);
     nodes_.fill(0, 1);
     bind();
+    if (want) want(batch);
+    raster_.set("areSomeUnwanted", bool(want));
     facets_.facets.bindStorage(kFacetSlot);
     raster_.set("tileCount", uint(batch.size()));
     raster_.set("tilesAThread", kTilesAThread);
@@ -170,11 +172,11 @@ void ListBuilder::shade(uint nodes, const GpuLayout& layout, const gl::Buffer& c
 }
 
 void ListBuilder::build(std::deque<ListTile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
-                        const std::function<void(const std::vector<ListTile>&)>& use) {
+                        const BatchJob& use, const BatchJob& want) {
     unchecked_.clear();
     while (!queue.empty()) {
         const std::vector<ListTile> batch = takeBatch(queue);
-        rasterise(batch);
+        rasterise(batch, want);
         // Waiting costs a software renderer nothing.
         const bool waits = !isDensityKnown_ || !gl::takesGpuPaths();
         if (const std::optional<uint> nodes = waits ? check(queue) : uint(nodesAPixel_ * double(pixelsOf(batch))) + 1) {

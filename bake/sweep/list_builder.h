@@ -33,13 +33,17 @@ public:
     /// One tile for each line, that covers the box.
     std::deque<ListTile> tilesFor(const std::vector<Line>& lines, const Box& box, float pixelSize) const;
 
+    using BatchJob = std::function<void(const std::vector<ListTile>&)>;
+
     /// Builds the lists of the tiles, as many at a time as fit, and calls `use` with each batch. A tile that does not
     /// fit alone is split. Surfaces are lit by `cellWords`, or are black if they are not `lit`.
     ///
     /// On a GPU it does not wait to learn whether a batch has overflowed. So the shaders that `use` runs must do
     /// nothing if the count of nodes has reached maxNodes(); those tiles come again later.
+    ///
+    /// With `want`, only those pixels get lists whose heads it changes from kNoList to 0.
     void build(std::deque<ListTile> queue, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit,
-               const std::function<void(const std::vector<ListTile>&)>& use);
+               const BatchJob& use, const BatchJob& want = {});
 
     /// Binds the last batch's tiles, heads and nodes.
     void bind() const;
@@ -51,7 +55,7 @@ public:
 
 private:
     std::vector<ListTile> takeBatch(std::deque<ListTile>& queue);
-    void rasterise(const std::vector<ListTile>& batch);
+    void rasterise(const std::vector<ListTile>& batch, const BatchJob& want);
     void shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
     /// Learns the lists' density from the unchecked batches, and puts those that overflowed back. Gives the last one's
     /// nodes, if it fitted.

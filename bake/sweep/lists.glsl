@@ -32,6 +32,9 @@ struct ListNode {
 /// No list has this node. Its `first` counts the others, and goes past the buffer's end if they did not fit.
 const uint kCountNode = 0u;
 
+/// In place of a head: no cell samples that pixel, so it gets no list.
+const uint kNoList = 0xffffffffu;
+
 /// Until it is shaded, a node's `first` is its tile and, in these low bits, its pixel there.
 const uint kPixelBits = 22u;
 

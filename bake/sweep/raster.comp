@@ -12,6 +12,7 @@ uniform uint facetCount;
 uniform uint tileCount;
 uniform uint tilesAThread;
 uniform uint maxNodes;
+uniform bool areSomeUnwanted;
 uniform uint batchesBefore;
 uniform uint maxNodesBefore;  // of the last of those
 
@@ -45,13 +46,14 @@ void rasterise(uint index, Facet facet, uint tileIndex) {
         vec3 weights = cornerWeights(a - p, b - p, c - p);
         float area = weights.x + weights.y + weights.z;
         if (area == 0.0 || any(lessThan(weights * sign(area), vec3(0.0)))) continue;
+        uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);
+        if (areSomeUnwanted && heads[tile.firstHead + pixel] == kNoList) continue;
         if (isMasked && !facetStops(facet.bits, hashBits(index + hashBits(tile.random + uint(at.x + at.y * 40503))))) continue;
 
         vec3 point = facet.a + ((facet.b - facet.a) * weights.y + (facet.c - facet.a) * weights.z) / area;
         float depth = packDepth(tile, dot(tile.toDepth.xyz, point) + tile.toDepth.w);
         bool facesBack = area < 0.0;  // x, y and depth are right-handed
         float bias = tieBias(tile, kind, normalOf(facet), facesBack);
-        uint pixel = uint((at.y - tile.rect.y) * tile.rect.z + at.x - tile.rect.x);
         link(tileIndex, tile.firstHead, pixel, index, depth + bias, facesBack);
         if (hasTwoFronts(kind)) link(tileIndex, tile.firstHead, pixel, index, depth - bias, !facesBack);
     }

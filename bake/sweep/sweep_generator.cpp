@@ -13,6 +13,9 @@ constexpr size_t kTilesASoftwareThread = 8;
 /// Cells times tiles. It keeps a dispatch far under the 2 s after which a driver resets the GPU.
 constexpr size_t kWalksADispatch = 1 << 25;
 
+/// With more cells than this for each pixel, it costs more to find the lists that are wanted than it saves.
+constexpr double kCellsToFillAPixel = 2;
+
 /// Cells that are swept together, with pixels the size of the smallest.
 struct Group {
     uint firstSlot;
@@ -53,8 +56,11 @@ private:
                       float(group.slotCount) * float(batch[0].line) / float(pass.lines.size())) /
                      float(pass.cells.size()));
             };
-            lists_.build(lists_.tilesFor(linesFor(group, pass), group.bounds, group.pixelSize), gpuLevel().layout,
-                         fedBack(), input().sources || hasFedBack(), use);
+            std::deque<ListTile> tiles = lists_.tilesFor(linesFor(group, pass), group.bounds, group.pixelSize);
+            ListBuilder::BatchJob want;
+            if (group.slotCount < kCellsToFillAPixel * double(tiles[0].rect.z) * tiles[0].rect.w)
+                want = [&](const std::vector<ListTile>& batch) { wantLists(group, batch.size(), slots); };
+            lists_.build(std::move(tiles), gpuLevel().layout, fedBack(), input().sources || hasFedBack(), use, want);
         }
         if (faults_.read<uint>(1)[0] != 0)
             throw MachineError{
@@ -97,6 +103,16 @@ private:
         return groups;
     }
 
+    void wantLists(const Group& group, size_t tiles, const Slots& slots) const {
+        constexpr size_t kTilesToMarkAtOnce = 8;
+        slots.cells.bindStorage(kActiveSlot);
+        sites().bindStorage(kSiteSlot);
+        want_.set("firstSlot", group.firstSlot);
+        want_.set("slotCount", group.slotCount);
+        want_.set("tileCount", uint(tiles));
+        want_.dispatchThreads(group.slotCount, (tiles + kTilesToMarkAtOnce - 1) / kTilesToMarkAtOnce);
+    }
+
     void gather(const Group& group, size_t tiles, size_t slotCount, const Slots& slots) {
         const gl::PassScope scope{"sweep/gather"};
         lists_.bind();
@@ -125,6 +141,7 @@ private:
     std::vector<Group> groups_;
     std::optional<Aims> aims_;
     ListBuilder lists_;
+    gl::Program want_{"bake/sweep/want_lists.comp"};
     gl::Program gather_{"bake/sweep/gather.comp", defines()};
     gl::Buffer faults_, sources_, unsplit_;
     gl::BufferTexture bricks_{"the bricks"};
