@@ -1,92 +1,23 @@
 #include "bake/cells/cell_plan.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <map>
-#include <numeric>
 #include <ranges>
 #include <utility>
 
+#include "bake/cells/cell_set.h"
 #include "bake/cells/cell_sites.h"
+#include "bake/cells/cell_sizes.h"
 #include "bake/cells/kept_bricks.h"
 #include "bake/cells/open_ground.h"
 #include "bake/parts/edge_parts.h"
 #include "bake/parts/ledges.h"
-#include "base/error.h"
 #include "base/parallel.h"
-#include "level/bounds.h"
 #include "level/zoning/grid_frame.h"
 
 namespace lt {
 namespace {
-
-constexpr float kUsualCellSize = 1;
-constexpr double kMaxCells = 48e6;
-constexpr double kMaxBricks = 64e6;
-constexpr float kMaxCoveredHeight = 6;  ///< metres; an untagged room up to this high has fine cells throughout
-
-[[noreturn]] void refuse(const Level& level, float cellSize) {
-    throw InputError{
-        level.scene->path,
-        fmt::format("it is {:.0f} m across, which takes too many cells of {} m; raise bake.cellSize, or if "
-                    "it is not in metres set scene.scale",
-                    maxOf(level.bounds.size()), cellSize)};
-}
-
-/// The cells chosen for one grid. Marking is safe from many threads.
-class CellSet {
-public:
-    CellSet() = default;
-    /// With room for the cells round a box in the frame's cells.
-    CellSet(const GridFrame& fitted, const Box& box, const Level& level) : frame{fitted} {
-        if (box.empty()) return;
-        const vec3 first = floor(box.min) - 2.0f;
-        frame.offset += first * frame.cellSize;
-        const dvec3 count = ceil((box.max - first + 3.0f) / float(kLsaoBrickSide));
-        if (count.x * count.y * count.z > kMaxBricks) refuse(level, frame.cellSize);
-        bricks = count;
-        masks.resize(size_t(bricks.x) * bricks.y * bricks.z);
-    }
-
-    ivec3 size() const { return bricks * kLsaoBrickSide; }
-    size_t brickOf(ivec3 cell) const {
-        return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
-    }
-    bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitInBrick(cell)) != 0; }
-    void mark(ivec3 cell) {
-        std::atomic_ref{masks[brickOf(cell)]}.fetch_or(bitInBrick(cell), std::memory_order_relaxed);
-    }
-
-    void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {
-        first = max(first, 0);
-        last = min(last, size() - 1);
-        for (int z = first.z; z <= last.z; ++z)
-            for (int y = first.y; y <= last.y; ++y)
-                for (int x = first.x; x <= last.x; ++x) visit(ivec3{x, y, z});
-    }
-
-    /// Marks the cells that some point of the patch reads, also when pushed `push` cells along its normal.
-    void markAround(const Triangle& patch, float push) {
-        const Triangle inCells{{frame.toCells(patch[0]), frame.toCells(patch[1]), frame.toCells(patch[2])}};
-        const vec3 normal = patch.normal() * frame.axes;
-        const float reach = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
-        subdivide(inCells, 4, [&](const Triangle& piece) {
-            Box box = piece.bounds();
-            box.add({box.min + normal * push, box.max + normal * push});
-            forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
-                const float height = dot(normal, vec3{cell} - piece[0]);
-                if (height >= -reach && height <= reach + push) mark(cell);
-            });
-        });
-    }
-
-    GridFrame frame;
-    ivec3 bricks{0};
-    std::vector<uint64_t> masks;
-};
 
 /// For each area, the patches that read its cells.
 std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
@@ -110,133 +41,6 @@ std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAre
     std::vector<std::vector<Triangle>> patches(lists.size());
     parallelFor(lists.size(), [&](size_t area) { patches[area] = joined(std::move(lists[area])); });
     return patches;
-}
-
-/// By area. Finer cells follow the light more closely. A small level can afford them, and its rooms are where it shows.
-/// A large one may still afford them in the rooms with lit ledges, where a usual cell is too coarse to tell the air
-/// over a cove from that under it. Where an emissive surface lights the ledge, the cells also hold its direct light,
-/// whose edge needs finer ones still.
-std::vector<float> automaticCellSizes(const std::vector<std::vector<Triangle>>& patches,
-                                      const std::vector<std::vector<vec3>>& sources, const Tracer& tracer) {
-    constexpr float kFineCellSize = 0.5f;
-    constexpr float kFinestCellSize = 0.25f;
-    constexpr double kMaxFineFaces = 24'000;  // cells' faces of surface, props too: a mansion at the fine size
-    std::vector<float> sizes(patches.size(), kUsualCellSize);
-    std::vector<uint> rooms(patches.size() - 1);
-    std::iota(rooms.begin(), rooms.end(), 1);
-    const auto giveIfAffordable = [&](float size) {
-        double surface = 0;
-        for (const uint room : rooms)
-            for (const Triangle& patch : patches[room]) surface += patch.area();
-        if (surface > kMaxFineFaces * size * size) return false;
-        for (const uint room : rooms) sizes[room] = size;
-        return true;
-    };
-    const auto keepThoseWithLedges = [&](const std::vector<std::vector<vec3>>& points) {
-        std::erase_if(rooms, [&](uint room) {
-            return extendLedges(tracer, AreaId(room), {.cellSize = kFineCellSize}, points[room]).facets.empty();
-        });
-    };
-    if (!giveIfAffordable(kFineCellSize)) {
-        keepThoseWithLedges(sources);
-        giveIfAffordable(kFineCellSize);
-    }
-    keepThoseWithLedges(findGlowPoints(tracer.level()));
-    giveIfAffordable(kFinestCellSize);
-    return sizes;
-}
-
-/// The size at which an area has about `count` cells: a layer on each side of its surfaces, and some throughout.
-float cellSizeForCount(int count, std::span<const Triangle> patches, const std::vector<const Polyhedron*>& shapes) {
-    constexpr float kMaxCellSize = 8;
-    double surface = 0;
-    double volume = 0;
-    for (const Triangle& patch : patches) surface += patch.area();
-    for (const Polyhedron* shape : shapes) volume += shape->volume();
-    return std::min(float(std::max(std::sqrt(2 * surface / count), std::cbrt(volume / count))), kMaxCellSize);
-}
-
-Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
-    return boundsOver(triangles.size(), [&](size_t i) {
-        const Triangle& t = triangles[i];
-        return Triangle{{frame.toCells(t[0]), frame.toCells(t[1]), frame.toCells(t[2])}}.bounds();
-    });
-}
-
-/// Near its surfaces, and throughout its air, its volumes and its portals.
-CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches,
-                      const std::vector<const Polyhedron*>& shapes, float cellSize) {
-    const GridFrame frame = fitGrid(patches, cellSize, false);
-    Box box = boundsInCells(frame, patches);
-    for (const Polyhedron* shape : shapes) box.add(boundsInCells(frame, shape->triangles()));
-    if (const dvec3 size{box.size()}; size.x * size.y * size.z > 4 * kMaxCells) refuse(level, cellSize);
-    CellSet cells{frame, box, level};
-    for (const Triangle& patch : patches) cells.markAround(patch, 0);
-    const auto isByAir = [&](ivec3 first, int side) {
-        const vec3 centre = cells.frame.toWorld(vec3{first} + float(side - 1) / 2);
-        const vec3 half = frame.cellReach() * float(side + 1);
-        return level.air->any({centre - half, centre + half}, [&](int number) { return number == int(area); });
-    };
-    parallelFor(cells.masks.size(), [&](size_t b) {
-        const ivec3 first =
-            ivec3{b % cells.bricks.x, b / cells.bricks.x % cells.bricks.y, b / cells.bricks.x / cells.bricks.y} *
-            kLsaoBrickSide;
-        if (!isByAir(first, kLsaoBrickSide)) return;
-        cells.forEachIn(first, first + (kLsaoBrickSide - 1), [&](ivec3 cell) {
-            if (!cells.has(cell) && isByAir(cell, 1)) cells.mark(cell);
-        });
-    });
-    for (const Polyhedron* shape : shapes) {
-        const Box own = boundsInCells(cells.frame, shape->triangles());
-        cells.forEachIn(floor(own.min), floor(own.max) + 1.0f, [&](ivec3 cell) {
-            if (!cells.has(cell) && shape->nearestFace(cells.frame.toWorld(cell)).height < 1.5f * cellSize)
-                cells.mark(cell);
-        });
-    }
-    return cells;
-}
-
-/// Near its surfaces, and in the air between a floor and what covers it.
-CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, float cellSize, bool visAreas) {
-    double area = 0;
-    for (const Triangle& patch : patches) area += patch.area();
-    if (area / (cellSize * cellSize) > 2 * kMaxCells) refuse(level, cellSize);
-    const GridFrame frame = fitGrid(patches, cellSize, true);
-    CellSet cells{frame, boundsInCells(frame, patches), level};
-    // One set of cells for everything is the stage at which the normal push is tried.
-    parallelFor(patches.size(), [&](size_t i) { cells.markAround(patches[i], visAreas ? 0 : 1); });
-
-    parallelFor(cells.bricks.z, [&](size_t slab) {
-        const int z = int(slab) * kLsaoBrickSide;
-        cells.forEachIn({0, 0, z}, {cells.size().x, 0, z + kLsaoBrickSide - 1}, [&](ivec3 cell) {
-            for (int below = -1; cell.y < cells.size().y; ++cell.y) {
-                if (!cells.has(cell)) continue;
-                const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kMaxCoveredHeight;
-                for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
-                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
-                        cells.mark(between);
-                below = cell.y;
-            }
-        });
-    });
-    return cells;
-}
-
-/// All over the level, for open ground and for what moves through open air. They cost a fraction of the fine cells.
-CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
-    const double most = std::clamp(fineCount / 4, 4000.0, 200000.0);
-    GridFrame frame{.cellSize = 4 * fineSize};
-    const auto count = [&] {
-        const dvec3 cells = level.bounds.size() / frame.cellSize + vec3{2, 3, 2};
-        return cells.x * cells.y * cells.z;
-    };
-    while (count() > most) frame.cellSize *= 1.25f;
-    const Box box{frame.toCells(level.bounds.min), frame.toCells(level.bounds.max)};
-    CellSet cells{frame, box, level};
-    cells.forEachIn(floor(cells.frame.toCells(level.bounds.min)),
-                    floor(cells.frame.toCells(level.bounds.max)) + vec3{1, 2, 1},
-                    [&](ivec3 cell) { cells.mark(cell); });
-    return cells;
 }
 
 /// All but its entries in CellLayout::splits.
@@ -271,19 +75,6 @@ void addSplits(std::vector<std::vector<BrickParts>> splits, const auto& areas, C
         parallelFor(splits[area].size(),
                     [&](size_t i) { writeSplitEntries(std::exchange(splits[area][i], {}), layout.splits); });
     });
-}
-
-GridFrame frameOf(const LsaoGrid& grid) {
-    return {axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
-}
-
-CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid) {
-    CellSet cells;
-    cells.frame = frameOf(grid);
-    cells.bricks = grid.bricks;
-    for (const LsaoBrick& brick : std::span{layout.bricks}.subspan(grid.bricks.w, brickCountOf(grid)))
-        cells.masks.push_back(maskOf(brick));
-    return cells;
 }
 
 /// Describes the cells of one of the layout's grids, but for those that are kept.
@@ -407,7 +198,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
         for (const uint64_t mask : set.masks) count += std::popcount(mask);
         bySize.emplace_back(set.frame.cellSize, uint(bySize.size()));
     }
-    if (count > kMaxCells) refuse(level, outdoorSize);
+    if (count > kMaxCells) refuseCellSize(level, outdoorSize);
     std::ranges::sort(bySize);
 
     std::vector<std::optional<Lattice>> lattices(sets.size());

@@ -10,6 +10,7 @@
 #include "lsao/area_map.h"
 #include "scene/hints.h"
 #include "scene/lamp_groups.h"
+#include "scene/origin.h"
 #include "scene/pieces.h"
 #include "scene/pose.h"
 #include "scene/sky.h"
@@ -21,9 +22,6 @@
 
 namespace lt {
 namespace {
-
-/// Floats hold a millimetre out to about this far from the origin.
-constexpr double kMaxReach = 16384;
 
 /// By node, whether its name matches a pattern of the list.
 std::vector<uint8_t> matchNames(std::span<const Node> nodes, const std::string& list) {
@@ -85,7 +83,7 @@ public:
         if (earlier && scene_.hasInstancesOf(*earlier))
             std::tie(scene_.origin, scene_.bounds) = std::tie(earlier->origin, earlier->bounds);
         else
-            placeOrigin();
+            placeOrigin(scene_);
         addVolumes();
         setRidingVolumesApart(scene_);
         if (side_.repeatedKey)
@@ -318,46 +316,6 @@ private:
         for (size_t i = 0; i < primitive.vertices.size(); ++i)
             primitive.forEachJoint(i, [&](uint joint, float) { whole &= joint < skin.joints.size(); });
         if (!whole) owner.fail("its skin uses a joint that the scene does not have; export it with its whole armature");
-    }
-
-    /// Of the instances that pass `wanted`, relative to the present origin.
-    Box measure(const auto& wanted) const {
-        const Pose rest = restPose(scene_);
-        std::vector<Box> boxes(scene_.instances.size());
-        parallelFor(boxes.size(), [&](size_t i) {
-            const Instance& instance = scene_.instances[i];
-            if (!wanted(instance)) return;
-            Box box;
-            for (const Primitive& primitive : scene_.meshes[instance.mesh].primitives) {
-                const std::vector<Vertex> vertices = posedVertices(scene_, instance, primitive, rest);
-                for (const uint index : primitive.indices) {
-                    if (!(length(vertices[index].position) < 1e12f))
-                        throw InputError{
-                            scene_.path,
-                            fmt::format("node '{}': it lies at an impossible position; check its transform",
-                                        scene_.nodeName(instance.node))};
-                    box.add(vertices[index].position);
-                }
-            }
-            boxes[i] = box;
-        });
-        Box all;
-        for (const Box& box : boxes) all.add(box);
-        return all;
-    }
-
-    void placeOrigin() {
-        const Box fixed = measure([](const Instance& instance) { return instance.role == Role::Static; });
-        const auto everything = [](const Instance& instance) { return instance.role != Role::Sky; };
-        const Box around = fixed.empty() ? measure(everything) : fixed;
-        if (!around.empty()) scene_.origin = round(around.centre());
-        scene_.bounds = measure(everything);
-        if (!scene_.bounds.empty() && maxOf(scene_.bounds.size()) > 2 * kMaxReach)
-            throw InputError{
-                scene_.path,
-                fmt::format(
-                    "it is {:.0f} m across, and the limit is {}; {}", maxOf(scene_.bounds.size()), 2 * kMaxReach,
-                    scaleHint(scene_).value_or("remove stray objects, or if it is not in metres set scene.scale"))};
     }
 
     std::vector<Triangle> trianglesOf(int mesh) const {
