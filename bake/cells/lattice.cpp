@@ -125,6 +125,29 @@ Triangle Lattice::triangleAt(FacetId facet) const {
     return triangleOf(screens_.facets[facet - geometry.facetSurfaces.size()]);
 }
 
+bool Lattice::isOfSheet(FacetId facet) const {
+    const Geometry& geometry = *level_.geometry;
+    if (facet >= geometry.facets.size()) return false;
+    const Surface& surface = geometry.surfaceOf(facet);
+    return surface.kind != kSolid && !surface.isCutOut;
+}
+
+std::vector<Triangle> Lattice::sheetFacetsBetween(ivec3 first, float minEdge) const {
+    constexpr float kHalfDiagonal = 0.89f;
+    std::vector<Triangle> facets;
+    tracer_.forEachFacetNear(frame.toWorld(vec3{first} + 0.5f), kHalfDiagonal * frame.cellSize, [&](FacetId facet) {
+        if (!isOfSheet(facet)) return;
+        Triangle triangle = triangleAt(facet);
+        for (vec3& corner : triangle.corners) corner = frame.toCells(corner) - vec3{first};
+        if (triangle.edgeLength(triangle.longestEdge()) >= minEdge) facets.push_back(triangle);
+    });
+    std::ranges::sort(facets, {}, [](const Triangle& facet) {
+        const vec3 centre = facet.centre();
+        return std::tuple{centre.x, centre.y, centre.z};
+    });
+    return facets;
+}
+
 bool Lattice::isClear(vec3 from, vec3 to) const {
     const vec3 start = frame.toWorld(from);
     const vec3 way = frame.toWorld(to) - start;

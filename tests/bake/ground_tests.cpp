@@ -1,4 +1,4 @@
-// Large open ground, which gets only coarse cells.
+// Large open ground, which gets only coarse cells, and the sheets of which ground is made.
 #include "bake/cells/cell_plan.h"
 #include "tests/support/support.h"
 
@@ -49,6 +49,39 @@ TEST_CASE("a hill is open ground, and a ravine as steep is not") {
     CHECK_THAT(hill.read({-50, 0, 0}, kUp).ambient, within(1, 0.08));
     const Level ravine = landscape(0, 20);
     CHECK(planCells(ravine, Tracer{ravine}, {}).layout->cellCount > 15000);
+}
+
+TEST_CASE("each side of a rough sheet reads its own air") {
+    // Hummocks half a cell apart, on a slope that crosses the cells at every height.
+    constexpr int kSide = 40;
+    const auto corner = [](int x, int z) {
+        return vec3{2 * x, 0.3f * float(x) + 0.5f * std::sin(1.9f * float(x)) * std::sin(2.3f * float(z)), 2 * z} /
+               4.0f;
+    };
+    std::vector<Triangle> facets;
+    for (int x = 0; x < kSide; ++x) {
+        for (int z = 0; z < kSide; ++z) {
+            facets.push_back({{corner(x, z), corner(x, z + 1), corner(x + 1, z)}});
+            facets.push_back({{corner(x + 1, z), corner(x, z + 1), corner(x + 1, z + 1)}});
+        }
+    }
+    Shape roof;
+    for (const Triangle& facet : facets) roof.add(facet);
+    GltfWriter scene;
+    scene.part("roof", roof, scene.material({.color = vec3{0}, .doubleSided = true}));
+    scene.part("ground", block({{-2, -3.3f, -2}, {22, -3, 22}}), scene.material({.color = vec3{0}}));
+    const Bake bake = bakeOf(open(scene), {.generator = GeneratorKind::Trace, .lines = 256});
+
+    // No facet leans by 45 degrees, so each sees well over half of the sky. Near the rim, the air above and below
+    // meets.
+    std::erase_if(facets, [](const Triangle& facet) { return !Box{{3, 0, 3}, {17, 9, 17}}.contains(facet.centre()); });
+    const auto countDark = [&](float depth) {
+        return std::ranges::count_if(facets, [&](const Triangle& facet) {
+            return bake.read(facet.centre() - depth * facet.normal(), facet.normal()).ambient < 0.5f;
+        });
+    };
+    CHECK(countDark(0) == 0);
+    CHECK(countDark(0.01f) == std::ssize(facets));
 }
 
 }  // namespace lt::test
