@@ -38,7 +38,7 @@ void touchPages(void* memory, size_t bytes);
 template <class Item>
 void resizeInParallel(std::vector<Item>& items, size_t count) {
     items.reserve(count);
-    touchPages(items.data(), count * sizeof(Item));
+    touchPages(static_cast<void*>(items.data()), count * sizeof(Item));
     items.resize(count);
 }
 

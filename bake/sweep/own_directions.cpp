@@ -43,7 +43,8 @@ OwnDirections::OwnDirections(const Aims& aims, const CellPlan& plan, std::span<c
         for (int k = 0; k < kPicksACell; ++k) {
             const vec3 point = site.centre + (vec3{random.unit(), random.unit(), random.unit()} - 0.5f) * site.size;
             const auto way = aims.pick(area, point, {random.unit(), random.unit(), (float(k) + 0.5f) / kPicksACell});
-            const float density = way ? aims.density(area, point, *way) : 0;
+            if (!way) continue;
+            const float density = aims.density(area, point, *way);
             if (!(density > 0)) continue;
             const ivec2 pieces{kSectors, kRings};
             total += picks.emplace_back(min(ivec2{squareOf(*way) * vec2{pieces}}, pieces - 1), 1 / density).second;
