@@ -62,12 +62,13 @@ private:
         trace(indices, pass, sums, [&](size_t c, const CellRay& ray, uvec2) {
             const Hit& hit = ray.hit;
             const auto area = uint(hit.place.area);
+            const vec3 point = cells.bouncePoint(hit.point, ray.direction);
             Brightness light;
             if constexpr (Cells::kChannels == 1)
-                light = Brightness{
-                    cells.bouncedAmbient(area, hit.place.portal, hit.point, hit.normal, hashBits(ray.random))};
+                light =
+                    Brightness{cells.bouncedAmbient(area, hit.place.portal, point, hit.normal, hashBits(ray.random))};
             else
-                light = cells.bouncedLight(area, hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
+                light = cells.bouncedLight(area, hit.place.portal, point, hit.normal, hashBits(ray.random));
             add(sums[c][0], indices[c], ray, reflected(hit, light));
         });
     }
@@ -82,8 +83,9 @@ private:
         }
         trace(indices, pass, sums, [&](size_t c, const CellRay& ray, uvec2 doors) {
             const Hit& hit = ray.hit;
+            const vec3 point = cells.bouncePoint(hit.point, ray.direction);
             const uvec2 picked =
-                cells.pickCell(uint(hit.place.area), hit.place.portal, hit.point, hit.normal, hashBits(ray.random));
+                cells.pickCell(uint(hit.place.area), hit.place.portal, point, hit.normal, hashBits(ray.random));
             if (picked.x == kLsaoNoCell) return;
             typename Cached::Ray cached{picked.x, {}, {}, reflected(hit, ray.filtered(Brightness{ray.weight}))};
             const vec3 normal = cells.inGrid(picked.y, hit.normal);

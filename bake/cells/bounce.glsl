@@ -1,6 +1,12 @@
 // The light that a ray takes from the surface where it ends. Both GLSL and C++; the includer declares the bake so far
 // (lsao/lsao.glsl). With COLOR, its cells are six colours each, and `sourceWords` has the same for the layer's sources.
 
+/// Where a ray that ends at `point` reads the cells. That is a little way back along it, as the floor at the very foot of
+/// a sheet may be told the parts of its other side: their planes are rounded.
+vec3 bouncePoint(vec3 point, vec3 direction) LSAO_CONST {
+    return point - direction * kLsaoLift;
+}
+
 uint pickCorner(LsaoGrid grid, vec3 position, vec3 normal, float chance) LSAO_CONST {
     LsaoCorners corners = lsaoCornersAt(grid, position, normal);
     int picked = 0;

@@ -73,6 +73,7 @@ void shade(uint index) {
     }
     uint random = hashBits(node.facet + hashBits(tile.random + uint(at.x + at.y * 40503)));
     normal = isBack ? -normal : normal;
+    point = bouncePoint(point, normalize(tile.toDepth.xyz) * (facesBack ? 1.0 : -1.0));
     bool isPaneSide = kind >= kReflectingFace;
     if (isPaneSide) code = codeFacedByPane(code, normal);
     nodes[index].first = codeArea(code) << kDepthShift | (kind == kOneSided ? kOpenBack : 0u) |

@@ -149,7 +149,7 @@ TEST_CASE("cells stop at a wall within one area in every layer", "[slow]") {
         return most;
     };
     const Bake bake = colorBakeOf(level, settings);
-    CHECK(length(brightestBehind(bake)) < 1e-5f);
+    CHECK(length(brightestBehind(bake)) < 1e-6f);
     CHECK(bake.read({3.7, 0, 2}, kUp).ambient > 0.01f);
     settings.bake.splitAtWalls = false;  // the control
     CHECK(minOf(vec3{brightestBehind(colorBakeOf(level, settings)), 1}) > 0.005f);
