@@ -14,17 +14,6 @@ namespace {
 
 constexpr size_t kBlocksABatch = 32;
 
-size_t batchesFor(size_t count) {
-    return (count + kBlocksABatch - 1) / kBlocksABatch;
-}
-
-void dropSpareMemory(CutBatch& batch) {
-    batch.trees.nodes.shrink_to_fit();
-    batch.cells.shrink_to_fit();
-    batch.links.shrink_to_fit();
-    batch.corners.shrink_to_fit();
-}
-
 /// Where each batch's items begin when they follow `first` others, and then where they all end.
 std::vector<uint> startsOf(const std::vector<CutBatch>& batches, size_t first, const auto& countOf) {
     constexpr size_t kMaxItems = size_t{1} << 31;
@@ -44,25 +33,26 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     report(progress, kStage, 0);
     std::vector<Splitter> splitters = findSplitters(walls);
     Blocks blocks{splitters};
-    std::vector<CutBatch> batches(batchesFor(blocks.blocks.size()));
-    parallelFor(batches.size(), partOf(progress, 0.1f, 0.6f), kStage, [&](size_t b) {
-        const auto rest = std::span{blocks.blocks}.subspan(b * kBlocksABatch);
-        batches[b] = cutBlocks(walls, splitters, blocks, rest.first(std::min(rest.size(), kBlocksABatch)));
-        dropSpareMemory(batches[b]);
+    const auto blocksOf = [&](size_t batch) {
+        const auto rest = std::span{blocks.blocks}.subspan(batch * kBlocksABatch);
+        return rest.first(std::min(rest.size(), kBlocksABatch));
+    };
+    std::vector<CutBatch> batches((blocks.blocks.size() + kBlocksABatch - 1) / kBlocksABatch);
+    parallelFor(batches.size(), partOf(progress, 0.1f, 0.7f), kStage, [&](size_t b) {
+        batches[b] = cutBlocks(walls, splitters, blocks, blocksOf(b));
+        for (Blocks::Block& block : blocksOf(b)) std::exchange(block.splitters, {});
     });
     std::exchange(splitters, {});
-    std::exchange(blocks.blocks, {});
     tree = std::move(blocks.tree);
-    takeCells(batches, blocks.divisions.size());
+    const size_t divisions = tree.nodes.size();
+    takeCells(batches, divisions);
 
-    // The first divisions are the largest, so each batch takes some of those and some of the last.
-    const size_t inBlocks = batches.size();
-    const size_t across = batchesFor(blocks.divisions.size());
-    batches.resize(inBlocks + across);
-    parallelFor(across, partOf(progress, 0.6f, 1), kStage, [&](size_t b) {
-        for (size_t division = b; division < blocks.divisions.size(); division += across)
-            linkAcross(walls, *this, blocks, division, batches[inBlocks + b]);
-        dropSpareMemory(batches[inBlocks + b]);
+    parallelFor(batches.size(), partOf(progress, 0.7f, 1), kStage, [&](size_t b) {
+        CutBatch& batch = batches[b];
+        for (size_t i = 0; i < batch.roots.size(); ++i)
+            linkToLowerBlocks(walls, *this, blocks, int(divisions), blocksOf(b)[i], batch.roots[i], batch);
+        batch.links.shrink_to_fit();
+        batch.corners.shrink_to_fit();
     });
     takeLinks(batches);
     listLinksByCell();
@@ -84,7 +74,9 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
     resizeInParallel(cells, firstCells.back());
     parallelFor(batches.size(), [&](size_t b) {
         CutBatch& batch = batches[b];
-        batch.firstCell = firstCells[b];
+        for (AirLink& link : batch.links)
+            for (uint& cell : link.cells) cell += firstCells[b];
+        for (auto& [cell, area] : batch.besideSolid) cell += firstCells[b];
         const auto moved = [&](int link) { return link >= 0 ? link + int(firstNodes[b]) : link - int(firstCells[b]); };
         size_t next = firstNodes[b];
         for (const PlaneTrees::Node& node : std::exchange(batch.trees.nodes, {}))
@@ -108,15 +100,11 @@ void AirCells::takeLinks(std::vector<CutBatch>& batches) {
     resizeInParallel(links, firstLinksOfLists_.back());
     cornerLists_.resize(batches.size());
     parallelFor(batches.size(), [&](size_t b) {
-        size_t next = firstLinksOfLists_[b];
-        for (AirLink link : std::exchange(batches[b].links, {})) {
-            for (uint& cell : link.cells) cell += batches[b].firstCell;
-            links[next++] = link;
-        }
+        std::ranges::copy(std::exchange(batches[b].links, {}), links.begin() + firstLinksOfLists_[b]);
         cornerLists_[b] = std::move(batches[b].corners);
     });
     for (const CutBatch& batch : batches)
-        for (const auto& [cell, area] : batch.besideSolid) cells[cell + batch.firstCell].backs += area;
+        for (const auto& [cell, area] : batch.besideSolid) cells[cell].backs += area;
 }
 
 void AirCells::listLinksByCell() {

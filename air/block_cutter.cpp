@@ -21,31 +21,37 @@ constexpr double kRounding = 1e-6;
 /// Of a cell's boundary. Less of a solid's back may show to the air, by rounding.
 constexpr double kMinSolidFraction = 0.02;
 
-/// Calls `visit(cell, piece)` for the cells on one side of a face. `facing` points to that side.
-void pushDown(const PlaneTrees& trees, int link, const Face& face, const dvec3& facing, const auto& visit) {
+/// Calls `visit(link, piece)` for the leaves on one side of a face, or for the nodes from `end` on that lead to them.
+/// `facing` points to that side.
+void pushDown(const PlaneTrees& trees, int link, int end, const Face& face, const dvec3& facing, const auto& visit) {
     Face above;
     Face below;
-    while (link >= 0) {
+    while (link >= 0 && link < end) {
         const PlaneTrees::Node& node = trees.nodes[link];
         const dvec4 plane{node.plane};
         const Face::Side side = face.split(plane, kRounding, above, below);
         if (side == Face::Side::Both) {
-            pushDown(trees, node.above, above, facing, visit);
-            pushDown(trees, node.below, below, facing, visit);
+            pushDown(trees, node.above, end, above, facing, visit);
+            pushDown(trees, node.below, end, below, facing, visit);
             return;
         }
         const bool isAbove = side == Face::Side::On ? dot(dvec3{plane}, facing) > 0 : side == Face::Side::Above;
         link = isAbove ? node.above : node.below;
     }
-    visit(uint(-1 - link), face);
+    visit(link, face);
 }
 
-/// Calls `visit(lower cell, upper cell, piece)` for a section in a node's plane.
-void forEachPair(const PlaneTrees& trees, int node, const Face& section, const auto& visit) {
-    const PlaneTrees::Node& own = trees.nodes[node];
-    const dvec3 up{own.plane};
-    pushDown(trees, own.above, section, up, [&](uint upper, const Face& face) {
-        pushDown(trees, own.below, face, -up, [&](uint lower, const Face& piece) { visit(lower, upper, piece); });
+/// Calls `visit(cell, piece)` for the cells on one side of a face.
+void forEachCell(const PlaneTrees& trees, int root, const Face& face, const dvec3& facing, const auto& visit) {
+    pushDown(trees, root, int(trees.nodes.size()), face, facing,
+             [&](int leaf, const Face& piece) { visit(uint(-1 - leaf), piece); });
+}
+
+/// Calls `visit(lower cell, upper cell, piece)` for a section in the plane of a node.
+void forEachPair(const PlaneTrees& trees, const PlaneTrees::Node& node, const Face& section, const auto& visit) {
+    const dvec3 up{node.plane};
+    forEachCell(trees, node.above, section, up, [&](uint upper, const Face& face) {
+        forEachCell(trees, node.below, face, -up, [&](uint lower, const Face& piece) { visit(lower, upper, piece); });
     });
 }
 
@@ -111,11 +117,11 @@ public:
             const float at = side % 2 == 0 ? block.box.min[axis] : block.box.max[axis];
             const bool isEdge = at == blocks_.bounds.min[axis] || at == blocks_.bounds.max[axis];
             const dvec3 inward{bounds_[side]};
-            pushDown(batch_.trees, root, blocks_.sectionOf(block.box, axis, at), inward,
-                     [&](uint cell, const Face& face) {
-                         addBoundary(cell, face.area(), face.centre(), -inward);
-                         batch_.cells[cell].isAtEdge |= isEdge;
-                     });
+            forEachCell(batch_.trees, root, blocks_.sectionOf(block.box, axis, at), inward,
+                        [&](uint cell, const Face& face) {
+                            addBoundary(cell, face.area(), face.centre(), -inward);
+                            batch_.cells[cell].isAtEdge |= isEdge;
+                        });
         }
         for (size_t i = 0; i < sums_.size(); ++i) finish(batch_.cells[firstCell_ + i], sums_[i]);
         for (const Opening& opening : openings_)
@@ -182,7 +188,7 @@ private:
         fragments_.resize(first);
         batch_.trees.nodes[node] = {plane, halves[0], halves[1]};
         std::ranges::stable_partition(inPlane, [&](uint wall) { return splitters_[wall].kind != kPane; });
-        forEachPair(batch_.trees, node, sectionIn(plane),
+        forEachPair(batch_.trees, batch_.trees.nodes[node], sectionIn(plane),
                     [&](uint lower, uint upper, const Face& face) { cover({lower, upper}, face, plane, inPlane); });
         return node;
     }
@@ -304,15 +310,26 @@ CutBatch cutBlocks(const Walls& walls, const std::vector<Splitter>& splitters, c
     CutBatch batch;
     BlockCutter cutter{walls, splitters, blocks, batch};
     for (const Blocks::Block& block : some) cutter.cut(block);
+    batch.trees.nodes.shrink_to_fit();
+    batch.cells.shrink_to_fit();
+    batch.links.shrink_to_fit();
+    batch.corners.shrink_to_fit();
     return batch;
 }
 
-void linkAcross(const Walls& walls, const AirCells& air, const Blocks& blocks, size_t division, CutBatch& batch) {
-    const auto& [box, axis, at] = blocks.divisions[division];
-    forEachPair(air.tree, int(division), blocks.sectionOf(box, axis, at),
-                [&](uint lower, uint upper, const Face& face) {
-                    addLink(walls, air.cells, {lower, upper}, face, false, batch);
-                });
+void linkToLowerBlocks(const Walls& walls, const AirCells& air, const Blocks& blocks, int divisions,
+                       const Blocks::Block& block, int root, CutBatch& batch) {
+    const auto add = [&](uint lower, uint upper, const Face& face) {
+        addLink(walls, air.cells, {lower, upper}, face, false, batch);
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+        if (block.floors[axis] < 0) continue;
+        const PlaneTrees::Node& floor = air.tree.nodes[block.floors[axis]];
+        pushDown(air.tree, floor.below, divisions, blocks.sectionOf(block.box, axis, block.box.min[axis]),
+                 -dvec3{floor.plane}, [&](int lower, const Face& shared) {
+                     forEachPair(air.tree, {floor.plane, root, lower}, shared, add);
+                 });
+    }
 }
 
 }  // namespace lt

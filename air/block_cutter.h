@@ -5,7 +5,7 @@
 
 namespace lt {
 
-/// What one thread has cut, numbered from 0.
+/// What one thread has cut. It is numbered from 0 until the map takes its cells.
 struct CutBatch {
     PlaneTrees trees;
     std::vector<int> roots;  ///< by block
@@ -13,14 +13,15 @@ struct CutBatch {
     std::vector<AirLink> links;
     std::vector<vec3> corners;
     std::vector<std::pair<uint, float>> besideSolid;  ///< a cell, and the area that it shares with a solid one
-    uint firstCell = 0;                               ///< the number in the whole map of its cell 0
 };
 
 /// Cuts some of the blocks into cells, and links the cells within each.
 CutBatch cutBlocks(const Walls& walls, const std::vector<Splitter>& splitters, const Blocks& blocks,
                    std::span<const Blocks::Block> some);
 
-/// Adds the links between the cells on the two sides of one of the blocks' divisions. They have the map's numbers.
-void linkAcross(const Walls& walls, const AirCells& air, const Blocks& blocks, size_t division, CutBatch& batch);
+/// Adds the links from the cells of a block, whose tree begins at `root`, to those beyond its three lower faces. They
+/// have the map's numbers. The map's first `divisions` nodes are those of the blocks' own tree.
+void linkToLowerBlocks(const Walls& walls, const AirCells& air, const Blocks& blocks, int divisions,
+                       const Blocks::Block& block, int root, CutBatch& batch);
 
 }  // namespace lt

@@ -102,7 +102,67 @@ float divisionOf(const Blocks::Block& block, int axis, const std::vector<Placed>
     return at;
 }
 
+/// A part of the tree, numbered from 0.
+struct Branch {
+    /// Gives the link to the block's tree.
+    int grow(Blocks::Block block, const mat3& axes, const std::vector<Placed>& placed) {
+        constexpr size_t kWorthAThread = 4096;
+        const int axis = axisToDivide(block, placed).value_or(-1);
+        if (axis < 0) {
+            blocks.push_back(std::move(block));
+            return PlaneTree::leaf(int(blocks.size()) - 1);
+        }
+        const float at = divisionOf(block, axis, placed);
+        const auto halfOf = [&](float side) {
+            Blocks::Block half{block.box};
+            if (side > 0) half.box.min[axis] = at;
+            if (side < 0) half.box.max[axis] = at;
+            half.splitters = parallelCollect<uint>(block.splitters.size(), 1 << 14, [&](size_t i, auto& own) {
+                if (const uint s = block.splitters[i]; reaches(placed[s], half.box, axis, at, side)) own.push_back(s);
+            });
+            return half;
+        };
+        const size_t node = nodes.size();
+        nodes.emplace_back();
+        std::array<int, 2> links{};
+        if (block.splitters.size() < kWorthAThread) {
+            links = {grow(halfOf(1), axes, placed), grow(halfOf(-1), axes, placed)};
+        } else {
+            std::array<Branch, 2> halves;
+            parallelFor(2, [&](size_t i) { links[i] = halves[i].grow(halfOf(i == 0 ? 1 : -1), axes, placed); });
+            for (size_t i = 0; i < 2; ++i) links[i] = append(std::move(halves[i]), links[i]);
+        }
+        nodes[node] = {{axes[axis], -at}, links[0], links[1]};
+        return int(node);
+    }
+
+    /// Gives the link that the other's `root` becomes.
+    int append(Branch other, int root) {
+        const auto moved = [firstNode = int(nodes.size()), firstBlock = int(blocks.size())](int link) {
+            return link < 0 ? link - firstBlock : link + firstNode;
+        };
+        for (const PlaneTree::Node& node : other.nodes)
+            nodes.push_back({node.plane, moved(node.above), moved(node.below)});
+        blocks.insert(blocks.end(), std::move_iterator{other.blocks.begin()}, std::move_iterator{other.blocks.end()});
+        return moved(root);
+    }
+
+    std::vector<PlaneTree::Node> nodes;
+    std::vector<Blocks::Block> blocks;
+};
+
 }  // namespace
+
+void Blocks::findFloors(int link, ivec3 floors) {
+    if (link < 0) {
+        blocks[-1 - link].floors = floors;
+        return;
+    }
+    const PlaneTree::Node& node = tree.nodes[link];
+    findFloors(node.below, floors);
+    floors[largestAxis(vec3{node.plane} * axes)] = link;
+    findFloors(node.above, floors);
+}
 
 Face Blocks::sectionOf(const Box& box, int axis, float at) const {
     const glm::dmat3 worldFromAxes = inverse(transpose(glm::dmat3{axes}));
@@ -119,9 +179,10 @@ Face Blocks::sectionOf(const Box& box, int axis, float at) const {
 }
 
 Blocks::Blocks(const std::vector<Splitter>& splitters) {
-    std::vector<vec3> normals;
-    for (const Splitter& s : splitters)
-        if (s.kind != kFin) normals.push_back(cross(s.corners[1] - s.corners[0], s.corners[2] - s.corners[0]));
+    const std::vector<vec3> normals = parallelCollect<vec3>(splitters.size(), 1 << 14, [&](size_t i, auto& list) {
+        const std::array<vec3, 4>& c = splitters[i].corners;
+        if (splitters[i].kind != kFin) list.push_back(cross(c[1] - c[0], c[2] - c[0]));
+    });
     if (!normals.empty()) axes = dominantFrame(normals, 2);
     if (determinant(axes) < 0) axes[2] = -axes[2];
 
@@ -139,56 +200,13 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
     if (bounds.empty()) bounds.add(vec3{0});
     bounds = {bounds.min - vec3{2.371f, 2.413f, 2.437f}, bounds.max + 2.0f};
 
-    // One generation of the tree at a time. `parent` is twice its node, and 1 more for the lower half.
-    struct Open {
-        Block block;
-        int parent = -1;
-    };
-    std::vector<Open> generation(1);
-    generation[0].block = {bounds, std::vector<uint>(splitters.size())};
-    std::iota(generation[0].block.splitters.begin(), generation[0].block.splitters.end(), 0);
-    while (!generation.empty()) {
-        std::vector<std::optional<Division>> divided(generation.size());
-        std::vector<Open> halves(2 * generation.size());
-        parallelFor(generation.size(), [&](size_t i) {
-            Block& block = generation[i].block;
-            const int axis = axisToDivide(block, placed).value_or(-1);
-            if (axis < 0) return;
-            const float at = divisionOf(block, axis, placed);
-            divided[i] = {block.box, axis, at};
-            Block& upper = halves[2 * i].block = {block.box};
-            Block& lower = halves[2 * i + 1].block = {block.box};
-            upper.box.min[axis] = lower.box.max[axis] = at;
-            const std::vector<uint> all = std::exchange(block.splitters, {});
-            const auto thoseIn = [&](const Box& half, float side) {
-                return parallelCollect<uint>(all.size(), 1 << 14, [&](size_t s, std::vector<uint>& own) {
-                    if (reaches(placed[all[s]], half, axis, at, side)) own.push_back(all[s]);
-                });
-            };
-            upper.splitters = thoseIn(upper.box, 1);
-            lower.splitters = thoseIn(lower.box, -1);
-        });
-        std::vector<Open> next;
-        for (size_t i = 0; i < generation.size(); ++i) {
-            const std::optional<Division>& division = divided[i];
-            const int link = division ? int(tree.nodes.size()) : PlaneTree::leaf(int(blocks.size()));
-            if (const int parent = generation[i].parent; parent < 0)
-                tree.root = link;
-            else if (parent % 2 == 0)
-                tree.nodes[parent / 2].above = link;
-            else
-                tree.nodes[parent / 2].below = link;
-            if (!division) {
-                blocks.push_back(std::move(generation[i].block));
-                continue;
-            }
-            tree.nodes.push_back({planeAt(division->axis, division->at), 0, 0});
-            divisions.push_back(*division);
-            for (int half = 0; half < 2; ++half)
-                next.push_back({std::move(halves[2 * i + half].block), 2 * link + half});
-        }
-        generation = std::move(next);
-    }
+    Block whole{bounds, std::vector<uint>(splitters.size())};
+    std::iota(whole.splitters.begin(), whole.splitters.end(), 0);
+    Branch all;
+    tree.root = all.grow(std::move(whole), axes, placed);
+    tree.nodes = std::move(all.nodes);
+    blocks = std::move(all.blocks);
+    findFloors(tree.root, ivec3{-1});
 }
 
 }  // namespace lt

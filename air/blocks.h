@@ -13,12 +13,7 @@ struct Blocks {
     struct Block {
         Box box;  ///< along the axes
         std::vector<uint> splitters;
-    };
-    /// Where a node of the tree divides its box.
-    struct Division {
-        Box box;
-        int axis;
-        float at;
+        ivec3 floors{-1};  ///< by axis, the node in whose plane its lower face lies; -1 at the edge of the map
     };
 
     /// The plane that faces along an axis.
@@ -27,10 +22,12 @@ struct Blocks {
     Face sectionOf(const Box& box, int axis, float at) const;
 
     mat3 axes{1};
-    Box bounds;                       ///< along the axes, with open air all round the level
-    PlaneTree tree;                   ///< it gives a point's block
-    std::vector<Division> divisions;  ///< by node
-    std::vector<Block> blocks;
+    Box bounds;                 ///< along the axes, with open air all round the level
+    PlaneTree tree;             ///< it gives a point's block
+    std::vector<Block> blocks;  ///< those that follow each other lie together
+
+private:
+    void findFloors(int link, ivec3 floors);
 };
 
 }  // namespace lt

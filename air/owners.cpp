@@ -7,13 +7,11 @@
 //      the air between them is narrowest, or else in a portal. What no flood reaches is hidden.
 #include "air/owners.h"
 
-#include <tbb/parallel_sort.h>
-
+#include <atomic>
 #include <map>
 
-#include "air/presorted_queue.h"
+#include "air/flood.h"
 #include "base/parallel.h"
-#include "geometry/union_find.h"
 #include "level/zoning/air_tree.h"
 
 namespace lt {
@@ -55,31 +53,39 @@ CellClaim claimOf(const AreaMap& areas, vec3 point) {
     return claim;
 }
 
+/// By link, whether its way has a portal. That way lies within the link's two cells, so a portal reaches one of those.
+std::vector<uint8_t> findLinksInPortals(const AirCells& air, const AreaMap& areas) {
+    std::vector<uint8_t> isByPortal(air.cells.size());
+    parallelFor(areas.portals().size(), [&](size_t portal) {
+        air.tree.any(areas.portals()[portal].bounds().grown(kLift), [&](int cell) {
+            std::atomic_ref{isByPortal[cell]}.store(1, std::memory_order_relaxed);
+            return false;
+        });
+    });
+    std::vector<uint8_t> isInPortal(air.links.size());
+    parallelFor(air.cells.size(), [&](size_t cell) {
+        for (const uint index : isByPortal[cell] ? air.linksOf(cell) : std::span<const uint>{})
+            if (const AirLink& link = air.links[index]; link.cells[0] == cell || !isByPortal[link.cells[0]])
+                isInPortal[index] = portalOnWay(air, link, areas).has_value();
+    });
+    return isInPortal;
+}
+
 class OwnerFinder {
 public:
-    OwnerFinder(const AirMap& map, const AreaMap& areas, Owners& owners)
-        : air_{map.air},
-          regions_{map.regions},
-          areas_{areas},
-          owners_{owners},
-          claims_(air_.cells.size()),
-          isInPortal_(air_.links.size()),
-          isPastPortal_(air_.cells.size()) {
+    OwnerFinder(const AirMap& map, const AreaMap& areas, std::span<const uint8_t> isInPortal, Owners& owners)
+        : air_{map.air}, regions_{map.regions}, areas_{areas}, owners_{owners}, isInPortal_{isInPortal} {
+        resizeInParallel(claims_, air_.cells.size());
         parallelFor(claims_.size(), [&](size_t cell) {
             if (regions_.ofCell[cell] != kNoRegion) claims_[cell] = claimOf(areas, air_.cells[cell].centre);
         });
-        if (!areas.portals().empty())
-            parallelFor(isInPortal_.size(),
-                        [&](size_t i) { isInPortal_[i] = portalOnWay(air_, air_.links[i], areas).has_value(); });
     }
 
     /// Step 1.
     void nameClaimedAir() {
         std::vector<std::map<uint, double>> held(areas_.parts().size());  // by part and region
         std::map<std::pair<AreaId, uint>, double> heldByArea;
-        for (size_t cell = 0; cell < claims_.size(); ++cell)
-            if (const uint part = claims_[cell].part; part != kNoPart)
-                held[part][regions_.ofCell[cell]] += air_.cells[cell].volume;
+        for (const Run& run : runsOfClaimedCells()) held[run.part][run.region] += run.volume;
         for (size_t part = 0; part < held.size(); ++part)
             for (const auto& [region, volume] : held[part]) heldByArea[{areas_.parts()[part].area, region}] += volume;
 
@@ -108,7 +114,8 @@ public:
                    Owner(areas_.parts()[part].area) == owners_.ofCell[air_.links[link].other(next)];
         };
         std::vector<uint> open = parallelCollect<uint>(claims_.size(), 1 << 16, [&](size_t cell, auto& list) {
-            if (std::ranges::any_of(air_.linksOf(cell), [&](uint link) { return spreadsTo(uint(cell), link); }))
+            if (claims_[cell].part != kNoPart && owners_.ofCell[cell] == kNobody &&
+                std::ranges::any_of(air_.linksOf(cell), [&](uint link) { return spreadsTo(uint(cell), link); }))
                 list.push_back(uint(cell));
         });
         while (!open.empty()) {
@@ -128,13 +135,12 @@ public:
             bool isShared = false;
         };
         std::vector<Tally> tallies(regions_.regions.size());
-        for (size_t cell = 0; cell < claims_.size(); ++cell) {
-            if (owners_.ofCell[cell] == kNobody) continue;
-            Tally& tally = tallies[regions_.ofCell[cell]];
-            tally.volume += air_.cells[cell].volume;
-            tally.isShared |= !areas_.parts()[claims_[cell].part].isHandle ||
-                              (tally.heir != kNobody && tally.heir != owners_.ofCell[cell]);
-            tally.heir = owners_.ofCell[cell];
+        for (const Run& run : runsOfClaimedCells()) {
+            if (run.owner == kNobody) continue;
+            Tally& tally = tallies[run.region];
+            tally.volume += run.volume;
+            tally.isShared |= !areas_.parts()[run.part].isHandle || (tally.heir != kNobody && tally.heir != run.owner);
+            tally.heir = run.owner;
         }
         for (uint r = 0; r < tallies.size(); ++r) {
             const Region& region = regions_.regions[r];
@@ -161,86 +167,23 @@ public:
         });
     }
 
-    /// Step 3, by Dijkstra's algorithm. Each body of air that has no owner yet is flooded by itself.
-    void flood() {
-        std::vector<float> costs(air_.cells.size(), kInfinity);
-        std::vector<uint8_t> isDone(costs.size());
-        for (size_t cell = 0; cell < costs.size(); ++cell) isDone[cell] = owners_.ofCell[cell] != kNobody;
-        const auto improves = [&](uint cell, uint link, float cost) {
-            if (cost >= costs[cell]) return false;
-            costs[cell] = cost;
-            owners_.ways[cell] = link;
-            return true;
-        };
-        using Entry = std::pair<float, uint>;
-        const auto addIfBesideOwned = [&](size_t cell, std::vector<Entry>& list) {
-            if (isDone[cell]) return;
-            for (const uint link : air_.linksOf(cell))
-                if (const uint from = air_.links[link].other(uint(cell)); isDone[from])
-                    improves(uint(cell), link, resistanceOf(from, link));
-            if (costs[cell] < kInfinity) list.emplace_back(costs[cell], cell);
-        };
-        UnionFind bodies{costs.size()};
-        parallelFor(air_.links.size(), [&](size_t i) {
-            if (const auto [a, b] = air_.links[i].cells; !isDone[a] && !isDone[b]) bodies.joinUnderLower(a, b);
-        });
-        std::vector<Entry> starts = parallelCollect<Entry>(costs.size(), 1 << 16, addIfBesideOwned);
-        const auto bodyOf = [&](const Entry& entry) { return bodies.rootOf(entry.second); };
-        tbb::parallel_sort(
-            starts, [&](const Entry& a, const Entry& b) { return std::pair{bodyOf(a), a} < std::pair{bodyOf(b), b}; });
-        std::vector<std::span<const Entry>> byBody;
-        for (std::span<const Entry> rest = starts; !rest.empty(); rest = rest.subspan(byBody.back().size())) {
-            const auto isOther = [&](const Entry& entry) { return bodyOf(entry) != bodyOf(rest[0]); };
-            byBody.emplace_back(rest.begin(), std::ranges::find_if(rest, isOther));
-        }
-
-        std::vector<uint8_t> isGlimpsed(costs.size());
-        parallelFor(byBody.size(), [&](size_t body) {
-            PresortedQueue<Entry> queue{byBody[body]};
-            while (!queue.empty()) {
-                const auto [cost, cell] = queue.pop();
-                if (std::exchange(isDone[cell], 1)) continue;
-                for (const uint link : air_.linksOf(cell)) __builtin_prefetch(&air_.links[link]);
-                enter(cell, isGlimpsed);
-                for (const uint link : air_.linksOf(cell))
-                    if (const uint next = air_.links[link].other(cell);
-                        !isDone[next] && improves(next, link, cost + resistanceOf(cell, link)))
-                        queue.push({costs[next], next});
-            }
-        });
-    }
-
 private:
-    float resistanceOf(uint from, uint index) const {
-        constexpr float kThroughGlass = 1e10f;  // more than any gap's
-        constexpr float kThroughPortal = 2000;  // more than any wide air's, and less than a crack's
-        // A gap's sides are seen from both its ends, and must not glow in the room.
-        constexpr float kExteriorInGaps = 8;
-        // A sliver of air beside a portal belongs to the open air that it lies in.
-        constexpr float kPastPortal = 100;
-        const AirLink& link = air_.links[index];
-        if (link.isGlass()) return kThroughGlass;
-        const uint way = owners_.ways[from];
-        const float length = way == kNoLink ? 0 : distance(air_.links[way].point, link.point);
-        const bool isExteriorInGap = link.clearance < kWideClearance && owners_.ofCell[from] == Owner(AreaId::Exterior);
-        return (length + link.clearance) / (link.clearance * link.clearance) * (isExteriorInGap ? kExteriorInGaps : 1) *
-                   (isPastPortal_[from] && link.clearance < kWideClearance ? kPastPortal : 1) +
-               (isInPortal_[index] ? kThroughPortal : 0);
-    }
+    /// Cells that follow each other, and have the same claim, region and owner.
+    struct Run {
+        uint part;
+        uint region;
+        Owner owner;
+        double volume = 0;
+    };
 
-    /// `isGlimpsed` says of each cell whether its way passes a gap that nobody sees much through.
-    void enter(uint cell, std::vector<uint8_t>& isGlimpsed) {
-        using enum Owners::Space;
-        constexpr float kMinPeephole = 0.01f;  // of clearance
-        const AirLink& way = air_.links[owners_.ways[cell]];
-        const uint from = way.other(cell);
-        owners_.ofCell[cell] = owners_.ofCell[from];
-        isPastPortal_[cell] = isPastPortal_[from] || isInPortal_[owners_.ways[cell]];
-        if (owners_.spaces[cell] == Open) return;
-        isGlimpsed[cell] = isGlimpsed[from] || (!way.isGlass() && way.clearance < kMinPeephole);
-        const bool isHidden =
-            owners_.spaces[from] == Hidden || (isGlimpsed[cell] && regions_.ofCell[cell] != kNoRegion);
-        owners_.spaces[cell] = isHidden ? Hidden : Narrow;
+    std::vector<Run> runsOfClaimedCells() const {
+        return parallelCollect<Run>(claims_.size(), 1 << 16, [&](size_t cell, std::vector<Run>& runs) {
+            if (claims_[cell].part == kNoPart) return;
+            const Run own{claims_[cell].part, regions_.ofCell[cell], owners_.ofCell[cell]};
+            const auto keyOf = [](const Run& run) { return std::tie(run.part, run.region, run.owner); };
+            if (runs.empty() || keyOf(runs.back()) != keyOf(own)) runs.push_back(own);
+            runs.back().volume += air_.cells[cell].volume;
+        });
     }
 
     const AirCells& air_;
@@ -248,8 +191,7 @@ private:
     const AreaMap& areas_;
     Owners& owners_;
     std::vector<CellClaim> claims_;
-    std::vector<uint8_t> isInPortal_;    ///< by link
-    std::vector<uint8_t> isPastPortal_;  ///< by cell: its way passes one
+    std::span<const uint8_t> isInPortal_;
 };
 
 }  // namespace
@@ -270,10 +212,11 @@ std::optional<PortalId> portalOnWay(const AirCells& air, const AirLink& link, co
 
 Owners::Owners(const AirMap& map, const AreaMap& areas, bool findsRooms)
     : ofCell(map.air.cells.size(), kNobody), spaces(ofCell.size(), Space::Hidden), ways(ofCell.size(), kNoLink) {
-    OwnerFinder finder{map, areas, *this};
+    const std::vector<uint8_t> isInPortal = findLinksInPortals(map.air, areas);
+    OwnerFinder finder{map, areas, isInPortal, *this};
     finder.nameClaimedAir();
     finder.nameOtherAir(findsRooms);
-    finder.flood();
+    floodOwners(map, isInPortal, *this);
 }
 
 PlaneTree ownerTree(const AirMap& map, const Owners& owners, const AreaMap& areas) {

@@ -74,17 +74,18 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                                .volumeHash = hashVolumes(*level.scene),
                                .settings = recorded.dump()},
                       .generator = used.bake.generator};
-    // With a set number of bounces, light from kept cells would have had too many.
     KeptCells kept;
-    if (earlier && earlier->surfaceHash == surfaceHash && earlier->origin == result.bake.origin &&
-        settingsOf(*earlier) == used.bake && settings.bounces == kAuto && settings.visAreas) {
-        kept = keepCells(*level.areas, plan, *earlier);
-        generator.takeOver(kept);
-        result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
+    if (earlier && earlier->origin == result.bake.origin && settingsOf(*earlier).visAreas == settings.visAreas) {
+        const std::vector<uint> twins = findTwins(*level.areas, plan, *earlier);
+        // With a set number of bounces, light from kept cells would have had too many.
+        if (earlier->surfaceHash == surfaceHash && settingsOf(*earlier) == used.bake && settings.bounces == kAuto &&
+            settings.visAreas) {
+            kept = keepCells(*level.areas, plan, *earlier, twins);
+            generator.takeOver(kept);
+            result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
+        }
+        if (settings.colorLayers) result.bake.layers = carryLayersOver(plan, *earlier, twins);
     }
-    if (earlier && earlier->origin == result.bake.origin && settings.colorLayers &&
-        settingsOf(*earlier).visAreas == settings.visAreas)
-        result.bake.layers = carryLayersOver(*level.areas, plan, *earlier);
     const double prepared = clock.seconds();
 
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};

@@ -195,7 +195,11 @@ std::optional<vec3> TriangleSet::nearest(vec3 point, float reach) const {
     float square = reach * reach;
     std::optional<vec3> found;
     tree().forEachNear(point, square, [&](uint index) {
-        const vec3 offset = triangles()[index].offsetFrom(point);
+        const Triangle& t = triangles()[index];
+        const dvec3 normal = cross(dvec3{t[1]} - dvec3{t[0]}, dvec3{t[2]} - dvec3{t[0]});
+        const double height = dot(normal, dvec3{point} - dvec3{t[0]});
+        if (height * height > square * dot(normal, normal)) return;  // its plane is too far
+        const vec3 offset = t.offsetFrom(point);
         if (!(dot(offset, offset) < square)) return;
         square = dot(offset, offset);
         found = point + offset;

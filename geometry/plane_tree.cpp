@@ -5,12 +5,31 @@
 
 namespace lt {
 
+namespace {
+
+/// The least and the greatest height of the box above the plane.
+vec2 heightsOf(const Box& box, vec4 plane) {
+    const float reach = dot(abs(vec3{plane}), box.size()) / 2;
+    return heightAbove(plane, box.centre()) + vec2{-reach, reach};
+}
+
+}  // namespace
+
 bool PlaneTree::any(int link, const Box& box, const std::function<bool(int)>& test) const {
     if (link < 0) return test(-1 - link);
     const Node& node = nodes[link];
-    const float height = heightAbove(node.plane, box.centre());
-    const float reach = dot(abs(vec3{node.plane}), box.size()) / 2;
-    return (height + reach > 0 && any(node.above, box, test)) || (height - reach <= 0 && any(node.below, box, test));
+    const vec2 heights = heightsOf(box, node.plane);
+    return (heights.y > 0 && any(node.above, box, test)) || (heights.x <= 0 && any(node.below, box, test));
+}
+
+int PlaneTree::branchOver(const Box& box) const {
+    int link = root;
+    while (link >= 0) {
+        const vec2 heights = heightsOf(box, nodes[link].plane);
+        if (heights.x <= 0 && heights.y > 0) break;
+        link = heights.x > 0 ? nodes[link].above : nodes[link].below;
+    }
+    return link;
 }
 
 int& PlaneTreeWriter::placeOf(const PlaneTrees::Node& node) {

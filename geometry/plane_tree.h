@@ -34,6 +34,8 @@ struct PlaneTree : PlaneTrees {
     int at(vec3 point) const { return numberAt(root, point); }
     /// Calls `test(number)` for the leaves that the box may reach until it returns true, and says whether it did.
     bool any(const Box& box, const std::function<bool(int)>& test) const { return any(root, box, test); }
+    /// The link to the least branch that holds all of the box.
+    int branchOver(const Box& box) const;
 
 private:
     bool any(int link, const Box& box, const std::function<bool(int)>& test) const;

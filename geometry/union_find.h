@@ -34,6 +34,8 @@ public:
             if (lower == higher || parentOf(higher).compare_exchange_weak(higher, lower)) return;
         }
     }
+    /// Makes it a set of its own again. All the other members of its set must be isolated too, or no longer be used.
+    void isolate(size_t member) { parents_[member] = uint32_t(member); }
 
 private:
     std::atomic_ref<uint32_t> parentOf(uint32_t member) { return std::atomic_ref{parents_[member]}; }

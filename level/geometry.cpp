@@ -28,10 +28,13 @@ bool Geometry::fits(const Scene& other, const std::vector<VolumeParts>& volumes)
 }
 
 uint64_t Geometry::hashFor(const Scene& other) const {
-    if (!std::ranges::equal(scene->instances, other.instances, {}, &Instance::forcedArea, &Instance::forcedArea))
-        return hashSurfaces(other);
-    std::call_once(hashed_, [&] { hash_ = hashSurfaces(*scene); });
-    return hash_;
+    std::vector<std::string> forcedAreas(other.instances.size());
+    std::ranges::transform(other.instances, forcedAreas.begin(), &Instance::forcedArea);
+    if (const std::scoped_lock lock{hashMutex_}; hashedWith_ == forcedAreas) return hash_;
+    const uint64_t hash = hashSurfaces(other);
+    const std::scoped_lock lock{hashMutex_};
+    hashedWith_ = std::move(forcedAreas);
+    return hash_ = hash;
 }
 
 std::array<Vertex, 3> Geometry::verticesOf(const Surface& surface, bool mirrored) const {

@@ -50,7 +50,8 @@ struct Geometry {
     mutable std::mutex airMutex;
 
 private:
-    mutable std::once_flag hashed_;
+    mutable std::mutex hashMutex_;
+    mutable std::optional<std::vector<std::string>> hashedWith_;  ///< the forced areas, by instance
     mutable uint64_t hash_ = 0;
 };
 

@@ -78,18 +78,20 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
 }
 
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier,
-                     std::shared_ptr<const AreaMap> stored, const AreaMap* like) {
+                     std::shared_ptr<const AreaMap> stored, const VolumeShapes* shapes) {
     Level level{.scene = std::move(scene), .geometry = std::move(earlier)};
     level.warnings = level.scene->warnings;
     level.savedVolumeHash = hashVolumes(*level.scene);
     const std::vector<VolumeParts> volumes = areaVolumes(*level.scene, level.warnings);
     const std::vector<VolumeParts> drawn = drawnOf(*level.scene, volumes);
-    if (!level.geometry || !level.geometry->fits(*level.scene, drawn))
+    if (!level.geometry || !level.geometry->fits(*level.scene, drawn)) {
         level.geometry = std::make_shared<Geometry>(level.scene, drawn);
+        shapes = nullptr;
+    }
     if (stored)
         adoptAreas(level, std::move(stored));
     else
-        findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes, like);
+        findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes, shapes);
     std::ranges::copy(level.geometry->warnings, std::back_inserter(level.warnings));
     level.bounds = boundsOfLevel(level.geometry->surfaces, *level.areas);
     return level;

@@ -15,6 +15,7 @@ namespace lt {
 
 struct Level;
 struct Owners;
+class VolumeShapes;
 
 /// Things that move as one and enclose air, such as a lift's cabin. They are a level of their own, which stays where
 /// they are at rest, and all that asks about it is taken there.
@@ -37,6 +38,7 @@ struct Level {
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<const Geometry> geometry;
     std::shared_ptr<const AreaMap> areas;
+    std::shared_ptr<const VolumeShapes> shapes;  ///< what those were made from; null if they are a stored bake's
     /// The area of the air at each point, whatever the volumes and portals claim; or kHiddenAir, or kSolidAir.
     std::shared_ptr<const PlaneTree> air;
     /// What that tree was made from, for the checks. A level from the cache has none.
@@ -102,9 +104,9 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 
 /// The first step of resolving: a level with its geometry, areas and portals. It shares the `earlier` geometry if that
 /// fits. With `stored`, it takes that bake's areas and portals, which may hold inferred ones besides the scene's own.
-/// A map that is much `like` its own saves time.
+/// The `shapes` of a level with that geometry save time.
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier = {},
-                     std::shared_ptr<const AreaMap> stored = {}, const AreaMap* like = nullptr);
+                     std::shared_ptr<const AreaMap> stored = {}, const VolumeShapes* shapes = nullptr);
 
 /// The second step. It also gives the areas their own copy of the tree.
 void setAir(Level& level, PlaneTree air);

@@ -6,6 +6,7 @@ namespace lt {
 
 std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
     std::vector<uint> words{uint(layout.bricks.size())};
+    words.reserve(1 + layout.bricks.size() + colors.size());  // only what is written gets memory
     words.resize(1 + layout.bricks.size(), kLsaoNoCell);
     uint stored = 0;
     for (size_t b = 0; b < layout.bricks.size(); ++b) {
@@ -16,7 +17,8 @@ std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colo
         words.insert(words.end(), own.begin(), own.end());
         stored += cellCountOf(brick);
     }
-    return stored > 0 ? words : std::vector{kDarkLayer};
+    if (stored == 0) return {kDarkLayer};
+    return words;
 }
 
 std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick) {

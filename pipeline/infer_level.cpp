@@ -33,8 +33,8 @@ OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScop
     auto owners = std::make_shared<const Owners>(airMapOf(*asTagged.geometry, progress), *asTagged.areas, true);
     Inference inference = inferVolumes(asTagged, *owners, scope, progress);
     if (tagged.areas.empty() || !owners->newRooms.empty() || !inference.volumes.empty()) owners.reset();
-    return resolveWith(tagged, side, scope, std::move(inference), {.geometry = asTagged.geometry, .owners = owners},
-                       progress);
+    return resolveWith(tagged, side, scope, std::move(inference),
+                       {.geometry = asTagged.geometry, .shapes = asTagged.shapes, .owners = owners}, progress);
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);
 }

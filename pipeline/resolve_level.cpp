@@ -48,8 +48,9 @@ void keepAir(Level& level, const Level& earlier) {
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress, Known known) try {
     constexpr const char* kStage = "finding areas";
     report(progress, kStage, 0);
-    Level level = levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas),
-                                 known.earlier ? known.earlier->areas.get() : nullptr);
+    if (known.earlier && known.earlier->geometry == known.geometry) known.shapes = known.earlier->shapes;
+    Level level =
+        levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas), known.shapes.get());
     if (known.zoning.empty() || !unpackZoning(level, known.zoning)) {
         const Level* earlier = known.earlier && known.earlier->geometry == level.geometry ? known.earlier : nullptr;
         if (earlier && claimSameAir(*earlier->areas, *level.areas)) {

@@ -12,6 +12,8 @@ struct Known {
     std::shared_ptr<const AreaMap> areas;
     /// What packZoning() gave for this very scene.
     std::string zoning;
+    /// Of a level with that geometry.
+    std::shared_ptr<const VolumeShapes> shapes;
     /// Of the same geometry and areas.
     std::shared_ptr<const Owners> owners;
     /// With other tags. If it has the same geometry, all that the change does not reach is taken from it.

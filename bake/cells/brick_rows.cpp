@@ -28,17 +28,25 @@ BrickRows::CellBits BrickRows::bitsOf(ivec3 cell) const {
     for (int axis = 0; axis < 3; ++axis) {
         const int u = (axis + 1) % 3;
         const int v = (axis + 2) % 3;
+        const int first = kPoints * cell[axis];
+        const auto ofCell = [&, gap = kStrides[axis] - 1](uint64_t steps) {
+            steps >>= first;
+            return (steps & 1) | (steps & 2) << gap | (steps & 4) << 2 * gap | (steps & 8) << 3 * gap;
+        };
         for (int i = 0; i < kPoints * kPoints; ++i) {
             const ivec2 across{i % kPoints, i / kPoints};
             const Row& row = rows_[axis][kPoints * cell[u] + across.x + kSide * (kPoints * cell[v] + across.y)];
-            if (row.blocked >> kPoints * cell[axis] == 0) continue;
-            for (int along = 0; along < kPoints; ++along) {
-                const int step = kPoints * cell[axis] + along;
-                const int bit = along * kStrides[axis] + across.x * kStrides[u] + across.y * kStrides[v];
-                const int ahead = row.surfaces >> step;
-                bits.blocked[axis] |= uint64_t(row.blocked >> step & 1) << bit;
-                bits.inSolid |= uint64_t{(ahead & -ahead & row.solidBacks >> step) != 0} << bit;
+            if (row.blocked >> first == 0) continue;
+            // A solid's back is seen from each step before it, as far as the last that has a surface.
+            uint seesBack = row.solidBacks;
+            uint isClear = ~uint{row.surfaces};
+            for (int steps = 1; steps < kSide; steps *= 2) {
+                seesBack |= isClear & seesBack >> steps;
+                isClear &= isClear >> steps;
             }
+            const int bit = across.x * kStrides[u] + across.y * kStrides[v];
+            bits.blocked[axis] |= ofCell(row.blocked) << bit;
+            bits.inSolid |= ofCell(seesBack) << bit;
         }
     }
     return bits;

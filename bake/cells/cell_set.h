@@ -24,7 +24,9 @@ public:
     }
     bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitInBrick(cell)) != 0; }
     void mark(ivec3 cell) {
-        std::atomic_ref{masks[brickOf(cell)]}.fetch_or(bitInBrick(cell), std::memory_order_relaxed);
+        const std::atomic_ref mask{masks[brickOf(cell)]};
+        if ((mask.load(std::memory_order_relaxed) & bitInBrick(cell)) == 0)  // writing is far slower
+            mask.fetch_or(bitInBrick(cell), std::memory_order_relaxed);
     }
 
     void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {

@@ -18,6 +18,7 @@ public:
         const vec3 reach = frame.cellReach();
         const Box around{site.centre - reach, site.centre + reach};
         const float radius = 0.87f * site.size;
+        branch_ = air_->branchOver({site.centre - 0.7f * reach, site.centre + 0.7f * reach});
         portals_.clear();
         parts_.clear();
         crossed_ = false;
@@ -40,25 +41,30 @@ public:
     bool isAllOwn(vec3 centre) const { return parts_.empty() ? hasOwn_ : isOwn(centre); }
 
     bool isOwn(vec3 point) const {
-        const int number = air_->at(point);
-        for (const Portal* portal : portals_)
-            if (portal->joinsAreas() && portal->contains(point) &&
-                (!portal->isInferred || number == int(portal->back) || number == int(portal->front)))
+        for (const Portal* portal : portals_) {
+            if (!portal->joinsAreas() || !portal->contains(point)) continue;
+            if (!portal->isInferred || airAt(point) == int(portal->back) || airAt(point) == int(portal->front))
                 return (portal->toLocal(point).z > portal->middle() ? portal->front : portal->back) == area_;
-        AreaId owner = number == kSolidAir && hasOwn_ ? area_ : AreaId(number);
+        }
+        const AreaPart* holder = nullptr;
         std::pair best{kDoubt, 0.0f};  // the smallest volume that holds it, or else the nearest
         for (const AreaPart* part : parts_) {
             const std::pair claim{std::max(part->shape.nearestFace(point).height, 0.0f), part->shape.volume()};
-            if (claim < best) std::tie(best, owner) = std::pair{claim, part->area};
+            if (claim < best) std::tie(best, holder) = std::pair{claim, part};
         }
-        return owner == area_;
+        if (holder) return holder->area == area_;
+        const int number = airAt(point);
+        return number == int(area_) || (number == kSolidAir && hasOwn_);
     }
 
 private:
+    int airAt(vec3 point) const { return air_->numberAt(branch_, point); }
+
     AreaId area_ = AreaId::Exterior;
     std::vector<const Portal*> portals_;
     std::vector<const AreaPart*> parts_;
     const PlaneTree* air_ = nullptr;
+    int branch_ = 0;  ///< of that tree, which holds all the thirds' centres
     bool hasOwn_ = false;
     bool crossed_ = false;
 };

@@ -130,7 +130,26 @@ private:
     std::vector<Source> sources_;
 };
 
-/// For each cell, the earlier bake's that lies just where it does, or kLsaoNoCell.
+/// The layer's words for the plan's cells, each with the colours of its twin.
+std::vector<uint> carried(const ColorLayer& layer, const CellLayout& earlier, const CellLayout& layout,
+                          std::span<const uint> twins) {
+    std::vector<const uint*> colorsOf;  // by earlier cell; null where it is dark
+    resizeInParallel(colorsOf, earlier.cellCount);
+    parallelFor(earlier.bricks.size(), [&](size_t b) {
+        const std::span<const uint> own = colorsOfBrick(earlier, layer, b);
+        for (size_t i = 0; i < own.size() / 6; ++i) colorsOf[earlier.bricks[b].firstCell + i] = &own[6 * i];
+    });
+    CellColors colors;
+    resizeInParallel(colors, 6 * twins.size());
+    parallelFor(twins.size(), [&](size_t cell) {
+        if (twins[cell] != kLsaoNoCell && colorsOf[twins[cell]])
+            std::copy_n(colorsOf[twins[cell]], 6, &colors[6 * cell]);
+    });
+    return packLayer(layout, colors);
+}
+
+}  // namespace
+
 std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
     std::map<std::string, const LsaoGrid*> byName;
     for (size_t area = 0; area < earlier.areas->names().size(); ++area)
@@ -156,10 +175,7 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
     return twins;
 }
 
-}  // namespace
-
-KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier) {
-    const std::vector<uint> twins = findTwins(map, plan, earlier);
+KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier, std::span<const uint> twins) {
     Reach reach{map, earlier};
     // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
     const auto addIfNew = [&](size_t area, std::vector<AreaId>& rooms) {
@@ -167,7 +183,7 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
         int margin = 0;
         for (const LsaoBrick& brick :
              std::span{plan.layout->bricks}.subspan(grid.bricks.w, area == 0 ? 0 : brickCountOf(grid)))
-            for (const uint twin : std::span{twins}.subspan(brick.firstCell, cellCountOf(brick)))
+            for (const uint twin : twins.subspan(brick.firstCell, cellCountOf(brick)))
                 margin += twin == kLsaoNoCell ? 1 : -1;
         if (margin > 0) rooms.push_back(AreaId(area));
     };
@@ -190,22 +206,17 @@ KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlie
     return kept;
 }
 
-std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& map, const CellPlan& plan,
-                                                                 const Bake& earlier) {
+std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const CellPlan& plan, const Bake& earlier,
+                                                                 std::span<const uint> twins) {
     std::array<std::shared_ptr<const ColorLayer>, 2> layers;
-    std::vector<uint> twins;
     for (size_t i = 0; i < layers.size(); ++i) {
         if (earlier.layer(i).isDark()) continue;
-        if (twins.empty()) twins = findTwins(map, plan, earlier);
         auto groups = groupsOf(earlier.layers[i]);  // the sun's layer is its own one group
-        for (auto& group : groups) {
-            const CellColors old = unpackLayer(*earlier.layout, *group);
-            CellColors colors(6 * twins.size());
-            for (size_t cell = 0; cell < twins.size(); ++cell)
-                if (twins[cell] != kLsaoNoCell) std::copy_n(&old[size_t{6} * twins[cell]], 6, &colors[6 * cell]);
-            group = std::make_shared<ColorLayer>(
-                ColorLayer{.words = packLayer(*plan.layout, colors), .toSun = group->toSun, .group = group->group});
-        }
+        for (auto& group : groups)
+            group =
+                std::make_shared<ColorLayer>(ColorLayer{.words = carried(*group, *earlier.layout, *plan.layout, twins),
+                                                        .toSun = group->toSun,
+                                                        .group = group->group});
         layers[i] = joinGroups(*plan.layout, std::move(groups));
     }
     return layers;

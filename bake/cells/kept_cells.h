@@ -13,12 +13,15 @@ struct KeptCells {
     bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
 };
 
+/// For each of the plan's cells, its twin: the earlier bake's that lies just where it does, or kLsaoNoCell.
+std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
+
 /// Keeps the cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the
 /// same surfaces and settings.
-KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
+KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier, std::span<const uint> twins);
 
 /// The earlier bake's colour layers, in the cells that lie where its own did. They stand in until they are baked again.
-std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const AreaMap& map, const CellPlan& plan,
-                                                                 const Bake& earlier);
+std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const CellPlan& plan, const Bake& earlier,
+                                                                 std::span<const uint> twins);
 
 }  // namespace lt

@@ -88,7 +88,7 @@ Hit Lattice::surfaceAlong(vec3 from, vec3 direction, float reach) const {
     constexpr int kMaxLeaves = 32;
     float passed = 0;
     for (int leaves = 0; leaves < kMaxLeaves && passed < reach; ++leaves) {
-        Hit hit = tracer_.trace(from + direction * passed, direction, 0, reach - passed);
+        Hit hit = tracer_.traceFacet(from + direction * passed, direction, reach - passed);
         hit.distance += passed;
         if (hit.kind == Hit::Kind::Sky ||
             !isLeaf(level_.geometry->surfaceOf(hit.facet), level_.geometry->facets[hit.facet]))
@@ -214,9 +214,7 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
         if (isOwnPortal(portal)) byPortals.add(map.portals()[portal].bounds());
     });
     own.air = 0;
-    for (PointSet left = block.air; !left.empty();) {
-        const PointSet body = block.flooded(left.first(), left);
-        left = left - body;
+    block.forEachBody(block.air, block.air, [&](const PointSet& body) {
         // Outside portals, a body of air has one owner, and a few of its points answer for it.
         const int stride = body.count() / 3 + 1;
         uint64_t bits = 0;
@@ -243,7 +241,7 @@ void Lattice::findOwnAir(ivec3 cell, AreaId area) {
         own.air |= isAir ? bits : 0;
         own.own |= isOwn ? bits : 0;
         own.reading |= isOwn || isInPortal ? bits : 0;
-    }
+    });
 }
 
 Lattice::Block Lattice::blockAt(ivec3 firstPoint) const {

@@ -28,6 +28,14 @@ public:
         PointSet grown(const PointSet& set) const;
         /// With all that those reach within `bounds`.
         PointSet flooded(PointSet set, const PointSet& bounds) const;
+        /// Calls `visit(body)` for the air that hangs together within `bounds`, and has some of the `seeds`.
+        void forEachBody(PointSet seeds, const PointSet& bounds, const auto& visit) const {
+            while (!seeds.empty()) {
+                const PointSet body = flooded(seeds.first(), bounds);
+                seeds = seeds - body;
+                visit(body);
+            }
+        }
     };
     Block blockAt(ivec3 firstPoint) const;
 

@@ -18,8 +18,7 @@ namespace {
 std::vector<PointSet> bodiesIn(const Lattice::Block& block, const PointSet& bounds) {
     constexpr int kMinPoints = 3;  // fewer would get too few samples, and the cells round them do better
     std::vector<PointSet> bodies;
-    for (PointSet left = block.own & bounds; !left.empty(); left = left - bodies.back())
-        bodies.push_back(block.flooded(left.first(), bounds));
+    block.forEachBody(block.own & bounds, bounds, [&](const PointSet& body) { bodies.push_back(body); });
     std::ranges::stable_sort(bodies, std::greater{}, &PointSet::count);
     while (bodies.size() > kLsaoMaxParts || (bodies.size() > 1 && bodies.back().count() < kMinPoints))
         bodies.pop_back();

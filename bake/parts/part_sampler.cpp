@@ -94,12 +94,12 @@ private:
 
     std::vector<Body> findBodies() const {
         std::vector<Body> bodies;
-        for (PointSet left = withRim_; !left.empty(); left = left - bodies.back().points) {
-            Body& body = bodies.emplace_back(block_.flooded(left.first(), left));
-            body.points.forEach([&](ivec3 p) {
-                if (std::ranges::count(body.parts, partsAt(p)) == 0) body.parts.push_back(partsAt(p));
+        block_.forEachBody(withRim_, withRim_, [&](const PointSet& points) {
+            std::vector<uint>& parts = bodies.emplace_back(points).parts;
+            points.forEach([&](ivec3 p) {
+                if (std::ranges::count(parts, partsAt(p)) == 0) parts.push_back(partsAt(p));
             });
-        }
+        });
         return bodies;
     }
 
@@ -145,8 +145,8 @@ private:
         return polygon;
     }
 
-    /// Those of the walls that most points see, and those half way between the points.
-    std::vector<vec4> planesOf(std::vector<SeenSide> sides) const {
+    /// Those of the walls that most points see, and those half way between the points. It sorts the sides.
+    std::vector<vec4> planesOf(std::span<SeenSide> sides) const {
         constexpr size_t kMaxWalls = 96;
         constexpr float kBeyond = 0.001f;  // so that a point that is level with a cell's centre is within
         const float same = kOffWall / 4 / lattice_.frame.cellSize;

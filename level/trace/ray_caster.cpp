@@ -79,6 +79,7 @@ struct RayCaster::Embree {
         if (device) rtcReleaseDevice(device);
     }
 
+    Hit facetHitOf(const RTCRayHit& query) const;
     Hit hitOf(RTCRayHit query, const Zoning& zoning) const;
 
     void check() const {
@@ -115,23 +116,9 @@ struct RayCaster::Embree {
     }
 };
 
-Hit RayCaster::Embree::hitOf(RTCRayHit query, const Zoning& zoning) const {
-    const vec3 from{query.ray.org_x, query.ray.org_y, query.ray.org_z};
-    const vec3 direction{query.ray.dir_x, query.ray.dir_y, query.ray.dir_z};
+Hit RayCaster::Embree::facetHitOf(const RTCRayHit& query) const {
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
-    const auto facetOf = [&](const RTCHit& found) { return facets[found.geomID].indexOf(found.primID); };
-    const auto kindOf = [&](const RTCHit& found) { return SideCodes::facetKind(all[facetOf(found)].bits); };
-
-    // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
-    if (kindOf(query.hit) == kOneSided && !seesFront(query.ray, query.hit)) {
-        const float slack = 0.001f + 1e-5f * query.ray.tfar;
-        const RTCRayHit twin = castRay(scene, from, direction, std::max(query.ray.tfar - slack, 0.0f),
-                                       query.ray.tfar + slack, query.ray.id | kFrontsOnly);
-        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
-            query = twin;
-    }
-
-    const auto index = FacetId(facetOf(query.hit));
+    const auto index = FacetId(facets[query.hit.geomID].indexOf(query.hit.primID));
     const Facet& facet = all[index];
     const bool front = seesFront(query.ray, query.hit);
     const vec3 normal = normalize(dvec3{query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z});
@@ -140,16 +127,35 @@ Hit RayCaster::Embree::hitOf(RTCRayHit query, const Zoning& zoning) const {
             .point = facet.a + (facet.b - facet.a) * query.hit.u + (facet.c - facet.a) * query.hit.v,
             .normal = front ? normal : -normal,
             .facet = index};
-    if (const uint kind = SideCodes::facetKind(facet.bits); !front && kind != kSheet) {
+    if (const uint kind = SideCodes::facetKind(facet.bits); !front && kind != kSheet)
         hit.kind = kind == kSolid ? Hit::Kind::SolidBack : Hit::Kind::OpenBack;
-        return hit;
+    return hit;
+}
+
+Hit RayCaster::Embree::hitOf(RTCRayHit query, const Zoning& zoning) const {
+    if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
+    const auto kindOf = [&](const RTCHit& found) {
+        return SideCodes::facetKind(facets[found.geomID][found.primID].bits);
+    };
+
+    // Two one-sided faces back to back are a two-sided sheet, and Embree may have given us either.
+    if (const RTCRay ray = query.ray; kindOf(query.hit) == kOneSided && !seesFront(ray, query.hit)) {
+        const float slack = 0.001f + 1e-5f * ray.tfar;
+        const RTCRayHit twin = castRay(scene, {ray.org_x, ray.org_y, ray.org_z}, {ray.dir_x, ray.dir_y, ray.dir_z},
+                                       std::max(ray.tfar - slack, 0.0f), ray.tfar + slack, ray.id | kFrontsOnly);
+        if (twin.hit.geomID != RTC_INVALID_GEOMETRY_ID && (seesFront(twin.ray, twin.hit) || kindOf(twin.hit) == kSheet))
+            query = twin;
     }
-    const SideCode side = zoning.facetSurfaces ? zoning.sides[zoning.facetSurfaces[index]][front ? 0 : 1] : SideCode{};
-    if (const SideCode code = SideCodes{zoning.cuts}.codeAt(side, hit.point); code == kHiddenArea)
+
+    Hit hit = facetHitOf(query);
+    if (hit.isBack()) return hit;
+    const int side = seesFront(query.ray, query.hit) ? 0 : 1;
+    const SideCode root = zoning.facetSurfaces ? zoning.sides[zoning.facetSurfaces[hit.facet]][side] : SideCode{};
+    if (const SideCode code = SideCodes{zoning.cuts}.codeAt(root, hit.point); code == kHiddenArea)
         hit.kind = Hit::Kind::Hidden;
     else
         hit.place = SideCodes::decode(code);
-    hit.albedo = SideCodes::facetAlbedo(facet.bits);
+    hit.albedo = SideCodes::facetAlbedo(all[hit.facet].bits);
     return hit;
 }
 
@@ -193,6 +199,10 @@ void RayCaster::forEachFacetNear(vec3 point, float radius, std::function<void(Fa
 
 Hit RayCaster::trace(vec3 from, vec3 direction, uint random, float reach) const {
     return embree_->hitOf(castRay(embree_->scene, from, direction, 0, reach, random << 1), zoning_);
+}
+
+Hit RayCaster::traceFacet(vec3 from, vec3 direction, float reach) const {
+    return embree_->facetHitOf(castRay(embree_->scene, from, direction, 0, reach, 0));
 }
 
 bool RayCaster::isBlocked(vec3 from, vec3 direction, float reach, uint random) const {

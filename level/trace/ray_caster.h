@@ -66,6 +66,9 @@ public:
 
     /// `direction` is a unit vector; `random` decides where masked facets let the ray through.
     Hit trace(vec3 from, vec3 direction, uint random = 0, float reach = kInfinity) const;
+    /// The same for a caller that only needs the facet. Of two that lie back to back it may give either, and it gives
+    /// no place.
+    Hit traceFacet(vec3 from, vec3 direction, float reach) const;
     /// Whether trace() would end on a facet. It is faster.
     bool isBlocked(vec3 from, vec3 direction, float reach = kInfinity, uint random = 0) const;
     /// trace() from each used point of a packet, with `random` added to the point's own.

@@ -13,38 +13,13 @@
 #include "level/solids.h"
 #include "level/surfaces.h"
 #include "level/zoning/doors.h"
-#include "level/zoning/portals.h"
+#include "level/zoning/volume_shapes.h"
 #include "scene/pose.h"
 
 namespace lt {
 namespace {
 
 const std::string kExterior = "exterior";
-
-/// The surfaces that a question to the area map can run into.
-TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts,
-                       std::span<const PortalTag> portals, const AreaMap* like = nullptr) {
-    constexpr float kBand = 2.5f * kGrowth;
-    std::vector<Box> boxes;
-    boxes.reserve(parts.size());
-    for (const AreaPart& part : parts) boxes.push_back(part.isHandle ? Box{} : part.shape.bounds().grown(kBand));
-    for (const PortalTag& portal : portals)
-        boxes.push_back(boundsOf(portal.volume.triangles).grown(kMaxPortalGrowth + kGrowth));
-    const BoxTree tree{boxes};
-
-    const auto addIfNear = [&](size_t i, std::vector<Triangle>& fences) {
-        const Triangle& t = surfaces[i].triangle;
-        const auto isNear = [&](uint box) {
-            if (box >= parts.size()) return true;
-            const Polyhedron& shape = parts[box].shape;
-            const auto isDeep = [&](vec3 corner) { return shape.nearestFace(corner).height < -kBand; };
-            return std::abs(shape.nearestFace(t.centre()).height) < kBand + t.edgeLength(t.longestEdge()) &&
-                   !(shape.isConvex() && std::ranges::all_of(t.corners, isDeep));
-        };
-        if (surfaces[i].stopsLight() && tree.any(t.bounds(), isNear)) fences.push_back(t);
-    };
-    return TriangleSet{parallelCollect<Triangle>(surfaces.size(), 1024, addIfNear), like ? &like->fences() : nullptr};
-}
 
 /// Whether some air on `a`'s boundary leads into both parts without passing a surface or a portal.
 bool airMeets(const Polyhedron& a, const Polyhedron& b, const AreaMap& map, const Solids& solids) {
@@ -258,36 +233,21 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
     std::vector<Triangle> all;
     all.reserve(surfaces.size());
     for (const Surface& surface : surfaces) all.push_back(surface.triangle);
-    return holds(TriangleSet{std::move(all)}, map.fences()) &&
-           holds(map.fences(), findFences(surfaces, map.parts(), {}));
+    return holds(TriangleSet{std::move(all)}, map.fences()) && holds(map.fences(), findFences(surfaces, map.parts()));
 }
 
 void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
-               const std::vector<VolumeParts>& volumes, const AreaMap* like) {
+               const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
-    std::vector<std::string> volumeNames{kExterior};
-    std::vector<AreaPart> parts;
-    for (size_t v = 0; v < volumes.size(); ++v) {
-        volumeNames.push_back(withoutCopySuffix(scene.areas[v].volume.name));
-        for (const Polyhedron& part : volumes[v].parts)
-            parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
-    }
-    const AreaMap bare{volumeNames, parts, {}, findFences(surfaces, parts, scene.portals, like)};
-
-    std::vector<Portal> portals(scene.portals.size());
-    parallelFor(portals.size(), [&](size_t i) { portals[i] = shapePortal(scene.portals[i], bare); });
-    for (size_t i = 0; i < portals.size(); ++i)
-        if (portals[i].parts.empty())
-            throw InputError{scene.path,
-                             fmt::format("node '{}': the portal's shape has no opening; give it a width and a height",
-                                         scene.portals[i].volume.node)};
-
-    const AreaMap ungrouped{volumeNames, parts, portals, bare.fences(), like};
+    level.shapes = std::make_shared<VolumeShapes>(scene, surfaces, volumes, earlier);
+    const AreaMap& ungrouped = level.shapes->map();
+    std::vector<AreaPart> parts = ungrouped.parts();
+    std::vector<Portal> portals = ungrouped.portals();
     const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);
-    level.leaves = makeDoors(scene, portals, bare.fences());
+    level.leaves = makeDoors(scene, portals, ungrouped.fences());
     forceAreas(level, surfaces, areas);
 
     level.cellSizes.resize(areas.names.size());
@@ -300,7 +260,7 @@ void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& so
         if (const std::optional<float> own = scene.areas[v].cellSize) size = std::min(*own, size.value_or(*own));
     }
     level.areas =
-        std::make_shared<AreaMap>(areas.names, std::move(parts), std::move(portals), bare.fences(), &ungrouped);
+        std::make_shared<AreaMap>(areas.names, std::move(parts), std::move(portals), ungrouped.fences(), &ungrouped);
 }
 
 }  // namespace lt

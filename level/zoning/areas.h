@@ -17,6 +17,6 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene);
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
 /// areas.
 void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
-               const std::vector<VolumeParts>& volumes, const AreaMap* like = nullptr);
+               const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier = nullptr);
 
 }  // namespace lt

@@ -19,7 +19,8 @@ AreaId drawnAreaAt(const AreaMap& map, vec3 point) {
     const AreaPart* inner = nullptr;
     map.partTree().forEach({point, point}, [&](uint i) {
         const AreaPart& part = map.parts()[i];
-        if ((!inner || part.shape.volume() < inner->shape.volume()) && part.shape.contains(point)) inner = &part;
+        const bool isLess = !inner || std::pair{part.shape.volume(), &part} < std::pair{inner->shape.volume(), inner};
+        if (isLess && part.shape.contains(point)) inner = &part;
     });
     return inner ? inner->area : AreaId::Exterior;
 }

@@ -308,7 +308,7 @@ std::vector<Finding> findHoles(const LeakSearch& search) {
     for (size_t i = 0; i < holes.size(); ++i) boxes[i].add(holes[i].bounds);
     const BoxTree tree{boxes};
 
-    std::vector<std::optional<Finding>> findings;
+    std::vector<std::vector<const Hole*>> faults;
     std::vector<bool> taken(holes.size());
     for (uint first = 0; first < holes.size(); ++first) {
         if (taken[first]) continue;
@@ -323,8 +323,10 @@ std::vector<Finding> findHoles(const LeakSearch& search) {
                 if (isMinor(holes[other]) == isMinor(holes[first])) parts.push_back(&holes[other]);
             });
         }
-        findings.push_back(describe(search, parts));
+        faults.push_back(std::move(parts));
     }
+    std::vector<std::optional<Finding>> findings(faults.size());
+    parallelFor(faults.size(), [&](size_t i) { findings[i] = describe(search, faults[i]); });
     return presentOf(std::move(findings));
 }
 
