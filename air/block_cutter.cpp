@@ -55,11 +55,6 @@ void forEachPair(const PlaneTrees& trees, const PlaneTrees::Node& node, const Fa
     });
 }
 
-float distanceTo(const TriangleSet& walls, vec3 point, float most) {
-    const std::optional<vec3> wall = walls.nearest(point, most);
-    return wall ? distance(*wall, point) : most;
-}
-
 /// Step 4.
 void addLink(const Walls& walls, std::span<const AirCell> cells, std::array<uint, 2> pair, const Face& face,
              bool isGlass, CutBatch& batch) {
@@ -73,9 +68,9 @@ void addLink(const Walls& walls, std::span<const AirCell> cells, std::array<uint
     float leeway = 0;
     if (!isGlass) {
         const vec2 away{distance(point, lower.centre), distance(point, upper.centre)};
-        leeway =
-            distanceTo(walls.structure, point, std::min({lower.leeway + away.x, upper.leeway + away.y, kMaxClearance}));
-        clearance = distanceTo(walls.props, point, leeway);
+        const float most = std::min({lower.leeway + away.x, upper.leeway + away.y, kMaxClearance});
+        leeway = walls.structure.distanceFrom(point, most, batch.lastWall);
+        clearance = walls.props.distanceFrom(point, leeway, batch.lastProp);
         const auto isCutOff = [&](const AirCell& cell, float length) {
             return length > 0.9f * (clearance + cell.clearance) &&
                    walls.caster().isBlocked(point, (cell.centre - point) / length, length);
@@ -285,8 +280,8 @@ private:
         cell.volume = float(std::max(sums.volume, 0.0));
         cell.isSolid = !(sums.solidBacks < kMinSolidFraction * sums.area);
         if (cell.isSolid) return;
-        cell.leeway = distanceTo(walls_.structure, cell.centre, kMaxClearance);
-        cell.clearance = distanceTo(walls_.props, cell.centre, cell.leeway);
+        cell.leeway = walls_.structure.distanceFrom(cell.centre, kMaxClearance, batch_.lastWall);
+        cell.clearance = walls_.props.distanceFrom(cell.centre, cell.leeway, batch_.lastProp);
     }
 
     const Walls& walls_;

@@ -13,6 +13,9 @@ struct CutBatch {
     std::vector<AirLink> links;
     std::vector<vec3> corners;
     std::vector<std::pair<uint, float>> besideSolid;  ///< a cell, and the area that it shares with a solid one
+    /// The nearest to the point that was measured last.
+    uint lastWall = 0;
+    uint lastProp = 0;
 };
 
 /// Cuts some of the blocks into cells, and links the cells within each.

@@ -120,7 +120,6 @@ private:
 
     void enter(uint cell) {
         using enum Owners::Space;
-        constexpr float kMinPeephole = 0.01f;  // of clearance
         const AirLink& way = air_.links[owners_.ways[cell]];
         const uint from = way.other(cell);
         State& state = states_[cell];

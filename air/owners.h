@@ -8,6 +8,8 @@ namespace lt {
 using Owner = uint16_t;
 constexpr Owner kNobody = 0xffff;
 constexpr uint kNoLink = ~0u;
+/// Nobody sees much through a link with less clearance.
+constexpr float kMinPeephole = 0.01f;
 
 /// The air of a map, shared out among a level's areas.
 struct Owners {

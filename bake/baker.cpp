@@ -43,6 +43,13 @@ BakeSettings settingsOf(const Bake& bake) {
     return settings.bake;
 }
 
+// With a set number of bounces, light from kept cells would have had too many.
+bool mayKeepCells(const Bake& earlier, const Bake& later) {
+    const BakeSettings settings = settingsOf(later);
+    return earlier.origin == later.origin && earlier.surfaceHash == later.surfaceHash &&
+           settingsOf(earlier) == settings && settings.bounces == kAuto && settings.visAreas;
+}
+
 BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks,
                      const Bake* earlier) try {
     const Stopwatch clock;
@@ -77,9 +84,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     KeptCells kept;
     if (earlier && earlier->origin == result.bake.origin && settingsOf(*earlier).visAreas == settings.visAreas) {
         const std::vector<uint> twins = findTwins(*level.areas, plan, *earlier);
-        // With a set number of bounces, light from kept cells would have had too many.
-        if (earlier->surfaceHash == surfaceHash && settingsOf(*earlier) == used.bake && settings.bounces == kAuto &&
-            settings.visAreas) {
+        if (mayKeepCells(*earlier, result.bake)) {
             kept = keepCells(*level.areas, plan, *earlier, twins);
             generator.takeOver(kept);
             result.keptCells = size_t(std::ranges::count(kept.isKept, 1));

@@ -36,6 +36,9 @@ struct BakeResult {
 /// Those that made it. Throws InputError.
 BakeSettings settingsOf(const Bake& bake);
 
+/// Whether the two differ only in their areas and portals, in a way that lets the later one keep cells of the earlier.
+bool mayKeepCells(const Bake& earlier, const Bake& later);
+
 /// Bakes the ambient; bakeColorLayers() then adds the rest of the light.
 /// Uses this thread's OpenGL context, or makes one, if the settings ask for the sweep; with no OpenGL 4.5 it traces.
 /// Throws Cancelled if the progress hook returns false.

@@ -39,7 +39,7 @@ public:
     /// Gives a report for each of the pass's cells. Calls `tick` with the fraction done, which may throw to cancel.
     /// They last until the next pass.
     virtual std::span<const CellReport> run(const Pass& pass, const std::function<void(float)>& tick) = 0;
-    /// Before the first pass, and only for the ambient.
+    /// Before the first pass.
     virtual void takeOver(const KeptCells& kept) = 0;
 
     /// From now on surfaces take their brightness from the result of that pass: one more bounce.

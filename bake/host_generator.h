@@ -42,14 +42,11 @@ public:
     }
 
     void takeOver(const KeptCells& kept) override {
-        LT_ASSERT(Cells::kChannels == 1);
         fedBack_ = kept.cellWords;
-        if constexpr (Cells::kChannels == 1) {
-            const Cells cells = cellsFrom(fedBack_);
-            parallelFor(states_.size(), [&](size_t cell) {
-                if (kept.has(cell)) cells.takeOverCell(uint(cell));
-            });
-        }
+        const Cells cells = cellsFrom(fedBack_);
+        parallelFor(states_.size(), [&](size_t cell) {
+            if (kept.has(cell)) cells.takeOverCell(uint(cell));
+        });
         hasFedBack_ = true;
     }
 

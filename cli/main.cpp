@@ -7,6 +7,10 @@
 #include "cli/console.h"
 #include "render/views.h"
 
+/// jemalloc reads its options here. By default it keeps what a thread has freed until that thread allocates again,
+/// which in a large level is gigabytes.
+const char* malloc_conf = "background_thread:true,dirty_decay_ms:2000";  // NOLINT(readability-identifier-naming)
+
 namespace lt::cli {
 namespace {
 

@@ -218,7 +218,8 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
             // Each layer is kept as it is finished, so that a sun which moves on does not undo the lamps' layer.
             for (const LayerChoice layers : {LayerChoice::Lamps, LayerChoice::All}) {
                 Bake colored = *done->bake;
-                bakeColorLayers(colored, level->level(), level->tracer(), chosen, hooks, layers, inputs.time);
+                bakeColorLayers(colored, level->level(), level->tracer(), chosen, hooks, layers, inputs.time, nullptr,
+                                kept ? nullptr : earlier.get());
                 if (colored.layers != done->bake->layers || colored.movingRooms != done->bake->movingRooms)
                     done->bake = std::make_shared<Bake>(std::move(colored));
                 done->layerInputs = layers == LayerChoice::All ? std::optional{inputs} : std::nullopt;

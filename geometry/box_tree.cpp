@@ -107,6 +107,17 @@ std::array<Branch, 4> childrenOf(const Branch& whole, bool mustBeEven) {
     return children;
 }
 
+/// From the point to the triangle, if the square of that is under `square`, which it then becomes.
+std::optional<vec3> offsetIfNearer(const Triangle& t, vec3 point, float& square) {
+    const dvec3 normal = cross(dvec3{t[1]} - dvec3{t[0]}, dvec3{t[2]} - dvec3{t[0]});
+    const double height = dot(normal, dvec3{point} - dvec3{t[0]});
+    if (height * height > square * dot(normal, normal)) return {};  // even its plane is too far
+    const vec3 offset = t.offsetFrom(point);
+    if (!(dot(offset, offset) < square)) return {};
+    square = dot(offset, offset);
+    return offset;
+}
+
 }  // namespace
 
 class BoxTree::Builder {
@@ -195,16 +206,20 @@ std::optional<vec3> TriangleSet::nearest(vec3 point, float reach) const {
     float square = reach * reach;
     std::optional<vec3> found;
     tree().forEachNear(point, square, [&](uint index) {
-        const Triangle& t = triangles()[index];
-        const dvec3 normal = cross(dvec3{t[1]} - dvec3{t[0]}, dvec3{t[2]} - dvec3{t[0]});
-        const double height = dot(normal, dvec3{point} - dvec3{t[0]});
-        if (height * height > square * dot(normal, normal)) return;  // its plane is too far
-        const vec3 offset = t.offsetFrom(point);
-        if (!(dot(offset, offset) < square)) return;
-        square = dot(offset, offset);
-        found = point + offset;
+        if (const std::optional<vec3> offset = offsetIfNearer(triangles()[index], point, square))
+            found = point + *offset;
     });
     return found;
+}
+
+float TriangleSet::distanceFrom(vec3 point, float reach, uint& likely) const {
+    float square = reach * reach;
+    const uint first = likely;
+    if (first < triangles().size()) offsetIfNearer(triangles()[first], point, square);
+    tree().forEachNear(point, square, [&](uint index) {
+        if (index != first && offsetIfNearer(triangles()[index], point, square)) likely = index;
+    });
+    return std::sqrt(square);
 }
 
 }  // namespace lt

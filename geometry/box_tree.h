@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <memory>
 #include <vector>
 
@@ -60,18 +59,20 @@ public:
     /// first. It may lower `square`.
     void forEachNear(vec3 point, const float& square, const auto& visit) const {
         if (nodes_.empty()) return;
-        // An entry has the square of a child's distance in its upper half, and so sorts as that does.
-        const auto squareOf = [](uint64_t entry) { return std::bit_cast<float>(uint(entry >> 32)); };
-        std::array<uint64_t, 3 * kMaxDepth + 4> stack;
-        stack[0] = 0;
+        struct Entry {
+            float square;
+            uint child;
+        };
+        std::array<Entry, 3 * kMaxDepth + 4> stack;
+        stack[0] = {0, 0};
         for (size_t size = 1; size > 0;) {
-            const uint64_t next = stack[--size];
-            if (squareOf(next) >= square) continue;
-            if (uint(next) >= kItemBit) {
-                visit(uint(next) - kItemBit);
+            const Entry next = stack[--size];
+            if (next.square >= square) continue;
+            if (next.child >= kItemBit) {
+                visit(next.child - kItemBit);
                 continue;
             }
-            const Node& node = nodes_[uint(next)];
+            const Node& node = nodes_[next.child];
             Floats squares{};
             for (int axis = 0; axis < 3; ++axis) {
                 const Floats low = node.min[axis] - point[axis];
@@ -80,21 +81,12 @@ public:
                 const Floats away = outside < 0 ? Floats{} : outside;
                 squares += away * away;
             }
-            std::array<uint64_t, 4> entries;
-            for (int i = 0; i < 4; ++i) entries[i] = uint64_t{std::bit_cast<uint>(squares[i])} << 32 | node.children[i];
-            const auto order = [](uint64_t& far, uint64_t& near) {  // with no branch to mispredict
-                const uint64_t change = (far ^ near) & -uint64_t{far < near};
-                far ^= change;
-                near ^= change;
-            };
-            order(entries[0], entries[1]);
-            order(entries[2], entries[3]);
-            order(entries[0], entries[2]);
-            order(entries[1], entries[3]);
-            order(entries[1], entries[2]);
-            for (const uint64_t entry : entries) {
-                stack[size] = entry;
-                size += size_t{squareOf(entry) < square};
+            const size_t first = size;
+            for (int i = 0; i < 4; ++i) {
+                if (!(squares[i] < square)) continue;
+                size_t place = size++;
+                for (; place > first && stack[place - 1].square < squares[i]; --place) stack[place] = stack[place - 1];
+                stack[place] = {squares[i], node.children[i]};
             }
         }
     }
@@ -162,6 +154,9 @@ public:
     bool blocks(vec3 from, vec3 to) const;
     /// The nearest point of any triangle, if one is within `reach`.
     std::optional<vec3> nearest(vec3 point, float reach) const;
+    /// How far that point is, or `reach`. The triangle `likely` is tried first, and then becomes the nearest. That
+    /// saves time for points that lie close together.
+    float distanceFrom(vec3 point, float reach, uint& likely) const;
 
 private:
     struct Shared {

@@ -151,6 +151,16 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
     return light;
 }
 
+/// Gives a cell the state that encodes to what is stored for it, so that lines from other cells find its light.
+void takeOverCell(uint cell) LSAO_CONST {
+    for (int face = 0; face < 6; ++face) {
+        vec3 light = vec3(storedFace(cell, face));
+        for (int c = 0; c < kChannels; ++c) states[cell].total.light[face * kChannels + c] = light[c];
+        states[cell].total.weight[face] = 1.0f;
+        states[cell].latest[face] = NO_RESULT;
+    }
+}
+
 #include "bake/cells/denoise.glsl"
 
 #undef FACE_OF
@@ -160,15 +170,6 @@ CellFaces facesOfCell(uint cell, uint pass) LSAO_CONST {
 #undef NO_RESULT
 
 #ifndef COLOR
-
-/// Gives a cell the state that encodes to what is stored for it, so that lines from other cells find its light.
-void takeOverCell(uint cell) LSAO_CONST {
-    for (int face = 0; face < 6; ++face) {
-        states[cell].total.light[face] = storedFace(cell, face);
-        states[cell].total.weight[face] = 1.0f;
-        states[cell].latest[face] = -1.0f;
-    }
-}
 
 /// The cell's six bytes, laid out as lsaoCellCodes gives them.
 uvec2 encodeCell(CellFaces faces) LSAO_CONST {

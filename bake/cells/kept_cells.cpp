@@ -16,8 +16,8 @@ namespace {
 constexpr float kNegligible = 0.01f;
 /// The same for the outside of another area's portal.
 constexpr float kNegligibleAtPortal = 0.05f;
-/// The most by which what is seen in an opening can change: a wall's brightness.
-constexpr float kBrightest = 0.5f;
+/// The most by which the skylight that is seen in an opening can change: a wall's brightness.
+constexpr float kWallBrightness = 0.5f;
 
 uint64_t keyOf(const Polyhedron& shape, uint64_t seed) {
     return XXH64(shape.triangles().data(), shape.triangles().size() * sizeof(Triangle), seed);
@@ -40,8 +40,13 @@ uint64_t keyOf(const AreaMap& map, const Portal& portal) {
 /// The areas that a change reaches, and the places from which it spreads into the exterior.
 class Reach {
 public:
-    Reach(const AreaMap& map, const Bake& earlier)
-        : map_{map}, earlier_{earlier}, reached_(map.names().size()), portalsOf_(map.names().size()) {
+    /// What is seen in an opening may change by `brightness`, as a multiple of the open sky's.
+    Reach(const AreaMap& map, const Bake& earlier, float brightness)
+        : map_{map},
+          earlier_{earlier},
+          brightness_{brightness},
+          reached_(map.names().size()),
+          portalsOf_(map.names().size()) {
         for (size_t area = 0; area < map.names().size(); ++area) ids_[map.names()[area]] = AreaId(area);
         for (const Portal& portal : map.portals())
             for (const AreaId area : {portal.back, portal.front})
@@ -50,7 +55,9 @@ public:
         addChanges(*earlier.areas, map);
     }
 
-    void addArea(AreaId first) {
+    void addArea(AreaId first) { addArea(first, brightness_); }
+    /// With the rooms that it opens to. Their light changes by at most `brightness`.
+    void addArea(AreaId first, float brightness) {
         for (std::vector<AreaId> open{first}; !open.empty();) {
             const AreaId area = open.back();
             open.pop_back();
@@ -58,7 +65,7 @@ public:
             reached_[size_t(area)] = true;
             for (const Portal* portal : portalsOf_[size_t(area)]) {
                 open.push_back(portal->back == area ? portal->front : portal->back);
-                if (open.back() == AreaId::Exterior) addOpening(*portal);
+                if (open.back() == AreaId::Exterior) addOpening(*portal, brightness);
             }
         }
     }
@@ -71,32 +78,34 @@ public:
                 const bool backIsOut = portal->back == AreaId::Exterior;
                 const vec3 out = portal->axes[2] * (backIsOut ? -1.0f : 1.0f);
                 const vec3 outside = portal->centre + out * portal->halfSize.z;
-                if (changeAt(outside, 0) > kNegligibleAtPortal * earlier_.sampler().ambient({}, outside, out))
-                    addArea(backIsOut ? portal->front : portal->back);
+                const float change = std::min(changeAt(outside, 0), brightness_);
+                if (change > kNegligibleAtPortal * earlier_.sampler().ambient({}, outside, out))
+                    addArea(backIsOut ? portal->front : portal->back, change);
             }
         }
     }
 
     bool has(AreaId area) const { return reached_[size_t(area)]; }
 
-    /// The most by which the ambient can change within `radius` of a point outdoors.
+    /// The most by which the light can change within `radius` of a point outdoors.
     float changeAt(vec3 point, float radius) const {
         float sum = 0;
         for (const Source& source : sources_) {
             const vec3 away = point - clamp(point, source.bounds.min - radius, source.bounds.max + radius);
-            sum += source.area / (kPi * dot(away, away) + source.area);
+            sum += source.brightness * source.area / (kPi * dot(away, away) + source.area);
         }
-        return kBrightest * sum;
+        return sum;
     }
 
 private:
     struct Source {
         Box bounds;
         float area;
+        float brightness;
     };
 
-    void addOpening(const Portal& portal) {
-        sources_.push_back({portal.bounds(), 4 * portal.halfSize.x * portal.halfSize.y});
+    void addOpening(const Portal& portal, float brightness) {
+        sources_.push_back({portal.bounds(), 4 * portal.halfSize.x * portal.halfSize.y, brightness});
     }
 
     /// What `map` has and `other` lacks.
@@ -112,27 +121,26 @@ private:
             const Box bounds = part.shape.bounds().grown(kGrowth);
             addByName(part.area);
             map_.partTree().forEach(bounds, [&](uint i) { addArea(map_.parts()[i].area); });
-            sources_.push_back({bounds, maxOf(bounds.size()) * bounds.size().y});
+            sources_.push_back({bounds, maxOf(bounds.size()) * bounds.size().y, brightness_});
         }
         for (const Portal& portal : map.portals()) {
             if (known.contains(keyOf(map, portal))) continue;
             addByName(portal.back);
             addByName(portal.front);
-            if (std::min(portal.back, portal.front) == AreaId::Exterior) addOpening(portal);
+            if (std::min(portal.back, portal.front) == AreaId::Exterior) addOpening(portal, brightness_);
         }
     }
 
     const AreaMap& map_;
     const Bake& earlier_;
+    float brightness_;
     std::map<std::string, AreaId> ids_;
     std::vector<bool> reached_;
     std::vector<std::vector<const Portal*>> portalsOf_;
     std::vector<Source> sources_;
 };
 
-/// The layer's words for the plan's cells, each with the colours of its twin.
-std::vector<uint> carried(const ColorLayer& layer, const CellLayout& earlier, const CellLayout& layout,
-                          std::span<const uint> twins) {
+CellColors colorsOfTwins(const ColorLayer& layer, const CellLayout& earlier, std::span<const uint> twins) {
     std::vector<const uint*> colorsOf;  // by earlier cell; null where it is dark
     resizeInParallel(colorsOf, earlier.cellCount);
     parallelFor(earlier.bricks.size(), [&](size_t b) {
@@ -145,7 +153,35 @@ std::vector<uint> carried(const ColorLayer& layer, const CellLayout& earlier, co
         if (twins[cell] != kLsaoNoCell && colorsOf[twins[cell]])
             std::copy_n(colorsOf[twins[cell]], 6, &colors[6 * cell]);
     });
-    return packLayer(layout, colors);
+    return colors;
+}
+
+/// By cell, whether it has a twin whose light the change leaves as it is. `brightness` is for Reach.
+std::vector<uint8_t> findUnreached(const AreaMap& map, const CellPlan& plan, const Bake& earlier,
+                                   std::span<const uint> twins, float brightness) {
+    Reach reach{map, earlier, brightness};
+    // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
+    const auto addIfNew = [&](size_t area, std::vector<AreaId>& rooms) {
+        const LsaoGrid& grid = plan.layout->grids[area];
+        int margin = 0;
+        for (const LsaoBrick& brick :
+             std::span{plan.layout->bricks}.subspan(grid.bricks.w, area == 0 ? 0 : brickCountOf(grid)))
+            for (const uint twin : twins.subspan(brick.firstCell, cellCountOf(brick)))
+                margin += twin == kLsaoNoCell ? 1 : -1;
+        if (margin > 0) rooms.push_back(AreaId(area));
+    };
+    for (const AreaId room : parallelCollect<AreaId>(map.names().size(), 64, addIfNew)) reach.addArea(room);
+    reach.spreadThroughExterior();
+
+    std::vector<uint8_t> isUnreached(twins.size());
+    const CellSampler cells = earlier.sampler();
+    parallelFor(twins.size(), [&](size_t i) {
+        const CellSite& site = plan.sites[i];
+        if (twins[i] == kLsaoNoCell || reach.has(AreaId(site.area))) return;
+        isUnreached[i] = site.area != 0 || reach.changeAt(site.centre, site.size) <=
+                                               kNegligible * std::ranges::max(cells.faces(twins[i]));
+    });
+    return isUnreached;
 }
 
 }  // namespace
@@ -176,32 +212,34 @@ std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake
 }
 
 KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier, std::span<const uint> twins) {
-    Reach reach{map, earlier};
-    // Rounding alone may add a few cells at an area's edge. If most are new, its grid has changed.
-    const auto addIfNew = [&](size_t area, std::vector<AreaId>& rooms) {
-        const LsaoGrid& grid = plan.layout->grids[area];
-        int margin = 0;
-        for (const LsaoBrick& brick :
-             std::span{plan.layout->bricks}.subspan(grid.bricks.w, area == 0 ? 0 : brickCountOf(grid)))
-            for (const uint twin : twins.subspan(brick.firstCell, cellCountOf(brick)))
-                margin += twin == kLsaoNoCell ? 1 : -1;
-        if (margin > 0) rooms.push_back(AreaId(area));
-    };
-    for (const AreaId room : parallelCollect<AreaId>(map.names().size(), 64, addIfNew)) reach.addArea(room);
-    reach.spreadThroughExterior();
-
-    KeptCells kept{std::vector<uint8_t>(twins.size()), std::vector<uint>(cellWordCount(twins.size()))};
-    const CellSampler cells = earlier.sampler();
+    KeptCells kept{findUnreached(map, plan, earlier, twins, kWallBrightness),
+                   std::vector<uint>(cellWordCount(twins.size()))};
     parallelFor(twins.size(), [&](size_t i) {
-        const CellSite& site = plan.sites[i];
-        if (twins[i] == kLsaoNoCell || reach.has(AreaId(site.area))) return;
-        if (site.area == 0 &&
-            reach.changeAt(site.centre, site.size) > kNegligible * std::ranges::max(cells.faces(twins[i])))
-            return;
-        kept.isKept[i] = 1;
+        if (!kept.has(i)) return;
         std::memcpy(reinterpret_cast<char*>(kept.cellWords.data()) + kAmbientCellBytes * i,
                     reinterpret_cast<const char*>(earlier.cellWords.data()) + kAmbientCellBytes * twins[i],
                     kAmbientCellBytes);
+    });
+    return kept;
+}
+
+// An opening can show what the layer had where the ambient has changed. A lamp makes that far brighter than a night
+// sky.
+KeptCells keepColors(const AreaMap& map, const CellPlan& plan, const Bake& earlier, const ColorLayer& layer,
+                     float skyBeside) {
+    constexpr float kFaintestSky = 1e-6f;
+    const std::vector<uint> twins = findTwins(map, plan, earlier);
+    KeptCells kept{findUnreached(map, plan, earlier, twins, kWallBrightness),
+                   colorsOfTwins(layer, *earlier.layout, twins)};
+    const auto facesOf = [&](size_t cell) { return std::span{kept.cellWords}.subspan(6 * cell, 6); };
+    float brightest = 0;
+    for (size_t cell = 0; cell < twins.size(); ++cell)
+        if (!kept.has(cell))
+            for (const uint color : facesOf(cell)) brightest = std::max(brightest, maxOf(lsaoDecodeColor(color)));
+    if (const float brightness = brightest / std::max(skyBeside, kFaintestSky); brightness > kWallBrightness)
+        kept.isKept = findUnreached(map, plan, earlier, twins, brightness);
+    parallelFor(twins.size(), [&](size_t cell) {
+        if (!kept.has(cell)) std::ranges::fill(facesOf(cell), 0);
     });
     return kept;
 }
@@ -213,10 +251,10 @@ std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const CellPlan&
         if (earlier.layer(i).isDark()) continue;
         auto groups = groupsOf(earlier.layers[i]);  // the sun's layer is its own one group
         for (auto& group : groups)
-            group =
-                std::make_shared<ColorLayer>(ColorLayer{.words = carried(*group, *earlier.layout, *plan.layout, twins),
-                                                        .toSun = group->toSun,
-                                                        .group = group->group});
+            group = std::make_shared<ColorLayer>(
+                ColorLayer{.words = packLayer(*plan.layout, colorsOfTwins(*group, *earlier.layout, twins)),
+                           .toSun = group->toSun,
+                           .group = group->group});
         layers[i] = joinGroups(*plan.layout, std::move(groups));
     }
     return layers;

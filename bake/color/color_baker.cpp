@@ -109,6 +109,14 @@ std::vector<float> noiseFloorsOf(const Bake& bake, float skyBeside) {
     return floors;
 }
 
+/// A kept cell has all its light already, the emitters' too. `colors` may be empty.
+CellColors withoutKept(CellColors colors, const KeptCells& kept) {
+    parallelFor(std::min(colors.size() / 6, kept.isKept.size()), [&](size_t cell) {
+        if (kept.has(cell)) std::fill_n(&colors[6 * cell], 6, 0);
+    });
+    return colors;
+}
+
 class LayerBaker {
 public:
     LayerBaker(const GeneratorInput& input, const Bake& bake, const LayerSources& sources, GeneratorChoice& choice,
@@ -122,13 +130,13 @@ public:
           areas_{areasInReach(input.level, sources_, input.settings.visAreas)} {}
 
     /// `show` is given the layer's words so far, if it is set.
-    ColorLayer bake(const std::function<void(std::vector<uint>)>& show) {
+    ColorLayer bake(const KeptCells& kept, const std::function<void(std::vector<uint>)>& show) {
         const BakeSettings& settings = input_.settings;
         const bool hasTerms = settings.visAreas && !bake_.areas->doors().empty();
         const float finished = hasTerms ? 0.7f : 1;  // of the progress bar
         const Progress progress = partOf(hooks_.progress, 0, 0.9f * finished);
-        LayerRun run{input_, choice_, areas_, noiseFloorsOf(bake_, sources_.skyBeside), progress};
-        const CellColors emitted = run.emitted(emitters_);
+        LayerRun run{input_, choice_, areas_, noiseFloorsOf(bake_, sources_.skyBeside), progress, kept};
+        const CellColors emitted = withoutKept(run.emitted(emitters_), kept);
         CellColors direct = run.direct(sources_.lamps);
         const CellColors firstLight = hasTerms ? direct : CellColors{};
 
@@ -138,7 +146,8 @@ public:
         const LedgeZone ledges{input_, fits ? sources_.areas() : std::vector<AreaId>{}};
         SnapshotPacer snapshots{std::max(hooks_.passesBeforeSnapshot, 3)};
         CellColors colors = run.bounced(
-            sumOf(std::move(direct), emittedOnSurfaces(emitted, input_, ledges, emitters_)), [&](Generator& generator) {
+            sumOf(std::move(direct), withoutKept(emittedOnSurfaces(emitted, input_, ledges, emitters_), kept)),
+            [&](Generator& generator) {
                 if (show)
                     snapshots.afterPass([&] { show(pack(sumOf(generator.cellWords(Filter::Measured), emitted))); });
             });
@@ -146,7 +155,7 @@ public:
         colors = sumOf(std::move(colors), emitted);
         fitToSurfaces(colors, input_, ledges, {sources_.lamps, emitters_, bounced},
                       partOf(hooks_.progress, 0.9f * finished, finished));
-        ColorLayer layer{pack(std::move(colors))};
+        ColorLayer layer{pack(sumOf(withoutKept(std::move(colors), kept), kept.cellWords))};
         if (hasTerms && !layer.isDark())
             layer.doorTerms =
                 bakeTerms(unpackLayer(*bake_.layout, layer), firstLight, partOf(hooks_.progress, finished, 1));
@@ -161,7 +170,8 @@ private:
         terms.unsplit = sumOf(std::move(terms.unsplit), direct);
         const GeneratorInput input{input_.level, input_.tracer, terms.plan, input_.settings,
                                    nullptr,      input_.sky,    &terms};
-        LayerRun run{input, choice_, areas_, {}, progress};
+        const KeptCells none;
+        LayerRun run{input, choice_, areas_, {}, progress, none};
         const CellColors emitted = run.emitted(emitters_);
         return splitByDoors(light, terms, sumOf(run.bounced(sumOf(run.direct(sources_.lamps), emitted)), emitted));
     }
@@ -223,7 +233,7 @@ void bakeLayersOfMovingRooms(Bake& bake, const Level& level, const Pose& pose, c
 
 ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
                             const BakeHooks& hooks, LayerChoice choice, double time,
-                            const std::vector<Emitter>* emitters) {
+                            const std::vector<Emitter>* emitters, const Bake* earlier) {
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
     BakeHooks own = hooks;
@@ -245,7 +255,7 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             hasColor && isSun ? sourcesOf(index, level, pose, settings.render) : lamps.ofGroup(slot.group);
         if (sources.empty()) slot.clear(bake);
         const uint64_t hash = hashOf(sources, *level.geometry);
-        if (sources.empty() || slot.sourceHashIn(bake) == hash) continue;
+        if (sources.empty() || slot.findIn(bake, hash)) continue;
 
         const char* name = sources.skyImageOf ? "the sky's light" : isSun ? "the sun's bounce" : "the lamps' light";
         if (hooks.progress)
@@ -278,7 +288,10 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
         if (const std::optional<Daylight>& day = sources.skyImageOf)
             sky.emplace(*day->skyImage, day->skyRotation, used.belowHorizon, kSkyWidth);
         const GeneratorInput input{level, tracer, *plan, used, nullptr, sky ? &*sky : nullptr};
-        ColorLayer layer = LayerBaker{input, bake, sources, *generators, own}.bake(show);
+        KeptCells kept;
+        if (const ColorLayer* old = earlier && mayKeepCells(*earlier, bake) ? slot.findIn(*earlier, hash) : nullptr)
+            kept = keepColors(*level.areas, *plan, *earlier, *old, sources.skyBeside);
+        ColorLayer layer = LayerBaker{input, bake, sources, *generators, own}.bake(kept, show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
         slot.put(bake, std::move(layer));
         if (totals.layerSeconds.empty() || std::string_view{totals.layerSeconds.back().first} != name)

@@ -17,17 +17,17 @@ constexpr uint kLayerTermPart = 2;
 
 CellColors sumOf(CellColors a, const CellColors& b) {
     parallelFor(b.size(), [&](size_t i) {
-        if (b[i] != 0) a[i] = encodeColor(lsaoDecodeColor(a[i]) + lsaoDecodeColor(b[i]));
+        if (b[i] != 0) a[i] = a[i] == 0 ? b[i] : encodeColor(lsaoDecodeColor(a[i]) + lsaoDecodeColor(b[i]));
     });
     return a;
 }
 
 LayerRun::LayerRun(const GeneratorInput& input, GeneratorChoice& choice, const std::vector<bool>& areas,
-                   std::vector<float> floors, const Progress& progress)
-    : input_{input}, choice_{choice}, areas_{areas}, floors_{std::move(floors)}, progress_{progress} {
+                   std::vector<float> floors, const Progress& progress, const KeptCells& kept)
+    : input_{input}, choice_{choice}, areas_{areas}, floors_{std::move(floors)}, progress_{progress}, kept_{kept} {
     cells_ = parallelCollect<uint>(input.plan.sites.size(), 16384, [&](size_t cell, std::vector<uint>& cells) {
         const CellSite& site = input.plan.sites[cell];
-        if (mayHaveOwnAir(site) && areas[site.area]) cells.push_back(uint(cell));
+        if (mayHaveOwnAir(site) && areas[site.area] && !kept.has(cell)) cells.push_back(uint(cell));
     });
 }
 
@@ -79,6 +79,7 @@ CellColors LayerRun::bounced(CellColors sources, const std::function<void(Genera
     GeneratorInput bouncing = input_;
     bouncing.sources = &sources;
     Generator& generator = choice_.make(bouncing);
+    if (!kept_.isKept.empty()) generator.takeOver(kept_);
     const auto tell = [&](std::span<const CellReport>) {
         if (afterPass) afterPass(generator);
     };

@@ -7,9 +7,10 @@ namespace lt {
 /// The steps that put one colour layer's light into cells: into the bake's own, or into their door terms.
 class LayerRun {
 public:
-    /// Only the marked areas get light. `floors` are for LineBudget. All the references must outlive it.
+    /// Only the marked areas get light, and their `kept` cells get no lines. `floors` are for LineBudget. All the
+    /// references must outlive it.
     LayerRun(const GeneratorInput& input, GeneratorChoice& choice, const std::vector<bool>& areas,
-             std::vector<float> floors, const Progress& progress);
+             std::vector<float> floors, const Progress& progress, const KeptCells& kept);
 
     /// The emitters' direct light in the air; empty if there are none.
     CellColors emitted(const EmitterTree& emitters);
@@ -27,6 +28,7 @@ private:
     const std::vector<bool>& areas_;
     std::vector<float> floors_;
     const Progress& progress_;
+    const KeptCells& kept_;
     std::vector<uint> cells_;
 };
 

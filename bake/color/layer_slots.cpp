@@ -14,11 +14,10 @@ void dropGroups(Bake& bake, const std::function<bool(const std::string&)>& goes)
 
 }  // namespace
 
-uint64_t LayerSlot::sourceHashIn(const Bake& bake) const {
-    if (layer != kLsaoLampLayer) return bake.layer(layer).sourceHash;
-    for (const auto& own : groupsOf(bake.layers[layer]))
-        if (own->group == name) return own->sourceHash;
-    return 0;
+const ColorLayer* LayerSlot::findIn(const Bake& bake, uint64_t sourceHash) const {
+    for (const auto& own : groupsOf(bake.layers[layer]))  // the sun's layer is its own one group
+        if ((layer != kLsaoLampLayer || own->group == name) && own->sourceHash == sourceHash) return own.get();
+    return nullptr;
 }
 
 void LayerSlot::put(Bake& bake, ColorLayer baked) const {

@@ -12,8 +12,8 @@ struct LayerSlot {
     int group = 0;  ///< for the lamps: in Scene::lampGroups
     std::string name;
 
-    /// That of what the bake has there, or 0.
-    uint64_t sourceHashIn(const Bake& bake) const;
+    /// What the bake has there, if that is lit by the sources with this hash; or null.
+    const ColorLayer* findIn(const Bake& bake, uint64_t sourceHash) const;
     void put(Bake& bake, ColorLayer baked) const;
     void clear(Bake& bake) const;
 };

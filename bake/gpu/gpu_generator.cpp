@@ -71,7 +71,7 @@ void GpuGenerator::takeOver(const KeptCells& kept) {
     level_.layout.bind(words_[0]);
     memory_.states.bindStorage(kStateSlot);
     words_[1].bindStorage(kOutputSlot);
-    const gl::Program program{"bake/gpu/take_over.comp"};
+    const gl::Program program{"bake/gpu/take_over.comp", defines_};
     program.set("cellCount", uint(kept.isKept.size()));
     program.dispatchThreads(kept.isKept.size());
     hasFedBack_ = true;

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "bake/color/color_baker.h"
 #include "bake/explanation.h"
 #include "bake/sweep/list_reading.h"
 #include "base/files.h"
@@ -167,6 +168,36 @@ TEST_CASE("a partial bake equals a full one within noise", "[slow]") {
     CHECK(earlier.read(kEastFloor, kUp).ambient == 0);
     // The shed is kept: baked again, it would differ by its noise.
     CHECK_THAT(partial.bake.read({2, 0, 42}, kUp).ambient, withinFraction(earlier.read({2, 0, 42}, kUp).ambient, 1e-5));
+}
+
+TEST_CASE("a partial bake of the colour layers equals a full one within noise", "[slow]") {
+    const Settings settings{.bake = {.generator = eachGenerator(), .cellSize = 1, .lines = 4096}};
+    const auto withLamps = [](GltfWriter scene) {
+        scene.lamp("in the house", {{3, 2, 2}}, 20);
+        scene.lamp("in the shed", {{3, 2, 42}}, 20);
+        return open(scene);
+    };
+    const Level before = withLamps(house(false));
+    const Level after = withLamps(house());
+    const Tracer tracer{after};
+    const Bake earlier = colorBakeOf(before, settings);
+    const Bake full = colorBakeOf(after, settings);
+    Bake partial = bakeLevel(after, tracer, settings.bake, {}, &earlier).bake;
+    bakeColorLayers(partial, after, tracer, settings, {}, LayerChoice::All, 0, nullptr, &earlier);
+
+    const dvec3 shed{2, 0, 42};
+    for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) {
+        const auto lightIn = [&](const Bake& bake, dvec3 at) {
+            const vec3 point{at - bake.origin};
+            return bake.sampler().layerLight(layer, bake.areas->placeBefore(point, kUp), point, kUp).g;
+        };
+        for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, shed})
+            CHECK_THAT(lightIn(partial, point), withinFraction(lightIn(full, point), 0.25));
+        CHECK(lightIn(earlier, kEastFloor) == 0);
+        CHECK(lightIn(full, kEastFloor) > 0);
+        CHECK(lightIn(partial, shed) == lightIn(earlier, shed));
+        CHECK(lightIn(full, shed) != lightIn(earlier, shed));  // the control: baked again, it differs by its noise
+    }
 }
 
 TEST_CASE("a point's cells add up to its light and its portals are named") {

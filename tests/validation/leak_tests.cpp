@@ -10,6 +10,7 @@
 #include "scene/load.h"
 #include "tests/support/support.h"
 #include "validation/leaks/leaks.h"
+#include "validation/leaks/survey.h"
 
 namespace lt::test {
 namespace {
@@ -220,6 +221,21 @@ TEST_CASE("plain cells leak through a thin wall and the strip under a sill is no
     CHECK(kindsOf(lit).empty());
     CHECK(kindsOf(taggedRoomWith({}, 0.05f), {.bake = {.cellSize = 2, .visAreas = false}}) ==
           std::vector{Kind::ThinWall});
+}
+
+TEST_CASE("the air behind a leaf is reached through the gap over it and not through a hairline or from afar") {
+    const auto reaches = [](float gap, float height) {
+        GltfWriter scene = taggedRoomWith({});
+        scene.part("leaf", block({{2, kAir.min.y, kAir.min.z}, {2.1f, kAir.max.y - gap, kAir.max.z}}), -1);
+        const Level level = open(scene);
+        const Tracer tracer{level};
+        const Survey survey{level, tracer, bakeOf(level, {.bounces = 0, .lines = 128}), {}};
+        const vec3 from = vec3{1.9f, kAir.max.y - height, 2} - vec3{level.scene->origin};
+        return survey.reaches(from, from + vec3{0.4f, 0, 0}, 0.75f);
+    };
+    CHECK(reaches(0.04f, 0.3f));
+    CHECK(!reaches(0.004f, 0.3f));
+    CHECK(!reaches(0.04f, 1.2f));
 }
 
 TEST_CASE("a face that is buried in a solid is no thin wall and the lining of a hollow is") {

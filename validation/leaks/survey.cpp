@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <unordered_set>
+
 #include "base/parallel.h"
 
 namespace lt {
@@ -70,6 +72,26 @@ std::optional<AreaId> Survey::openAirAt(vec3 point) const {
     const uint cell = map.air.cellAt(point);
     if (owners.spaces[cell] != Owners::Space::Open || owners.ofCell[cell] == kNobody) return {};
     return AreaId(owners.ofCell[cell]);
+}
+
+bool Survey::reaches(vec3 from, vec3 to, float reach) const {
+    const auto isPassable = [&](const AirLink& link) {
+        if (link.clearance < kMinPeephole) return false;
+        const std::span<const vec3> polygon = map.air.polygonOf(link);
+        for (size_t i = 2; i < polygon.size(); ++i)
+            if (length(Triangle{{polygon[0], polygon[i - 1], polygon[i]}}.offsetFrom(from)) < reach) return true;
+        return false;
+    };
+    std::vector<uint> open{map.air.cellAt(from)};
+    std::unordered_set<uint> reached{open[0]};
+    while (!open.empty()) {
+        const uint cell = open.back();
+        open.pop_back();
+        for (const uint index : map.air.linksOf(cell))
+            if (const AirLink& link = map.air.links[index]; !reached.contains(link.other(cell)) && isPassable(link))
+                reached.insert(open.emplace_back(link.other(cell)));
+    }
+    return reached.contains(map.air.cellAt(to));
 }
 
 std::optional<Survey::Arrival> Survey::arrival(vec3 from, vec3 direction) const {

@@ -31,6 +31,9 @@ public:
     /// Whether neither a surface nor a portal lies between two points.
     bool isClear(vec3 from, vec3 to) const;
 
+    /// Whether air leads from one point to the other, and stays within `reach` of the first. A hairline does not count.
+    bool reaches(vec3 from, vec3 to, float reach) const;
+
     struct Arrival {
         AreaId area;
         vec3 point;

@@ -128,7 +128,9 @@ public:
             if (i % 2 == 1) point = stepFrom(point, randomDirection(random_), reach_ - first);
             if (!isDark(point, kRoughPaths)) return false;
         }
-        return sharesCellsThroughWall(true);
+        // Those few steps would not find their way through the gap round a door that stands ajar.
+        return sharesCellsThroughWall(true) &&
+               !search_.survey.reaches(stepFrom(from_, spot_.normal, kGrowth), spot_.hiddenAir, reach_);
     }
 
 private:
