@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bake/color/color_baker.h"
+#include "bake/color/layer_run.h"
 #include "bake/explanation.h"
 #include "bake/sweep/list_reading.h"
 #include "base/files.h"
@@ -171,7 +172,8 @@ TEST_CASE("a partial bake equals a full one within noise", "[slow]") {
 }
 
 TEST_CASE("a partial bake of the colour layers equals a full one within noise", "[slow]") {
-    const Settings settings{.bake = {.generator = eachGenerator(), .cellSize = 1, .lines = 4096}};
+    const Settings settings{.bake = {.generator = eachGenerator(), .cellSize = 1, .lines = 4096},
+                            .render = {.sunAzimuth = 270, .sunElevation = 20}};
     const auto withLamps = [](GltfWriter scene) {
         scene.lamp("in the house", {{3, 2, 2}}, 20);
         scene.lamp("in the shed", {{3, 2, 42}}, 20);
@@ -180,7 +182,13 @@ TEST_CASE("a partial bake of the colour layers equals a full one within noise", 
     const Level before = withLamps(house(false));
     const Level after = withLamps(house());
     const Tracer tracer{after};
-    const Bake earlier = colorBakeOf(before, settings);
+    // Its layers are doubled, so that what is kept of them can be told from what is baked again.
+    Bake earlier = colorBakeOf(before, settings);
+    for (std::shared_ptr<const ColorLayer>& layer : earlier.layers) {
+        const std::vector<uint> colors = unpackLayer(*earlier.layout, *layer);
+        layer = std::make_shared<ColorLayer>(
+            ColorLayer{packLayer(*earlier.layout, sumOf(colors, colors)), layer->sourceHash});
+    }
     const Bake full = colorBakeOf(after, settings);
     Bake partial = bakeLevel(after, tracer, settings.bake, {}, &earlier).bake;
     bakeColorLayers(partial, after, tracer, settings, {}, LayerChoice::All, 0, nullptr, &earlier);
@@ -191,12 +199,11 @@ TEST_CASE("a partial bake of the colour layers equals a full one within noise", 
             const vec3 point{at - bake.origin};
             return bake.sampler().layerLight(layer, bake.areas->placeBefore(point, kUp), point, kUp).g;
         };
-        for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}, shed})
+        for (const dvec3 point : {kEastFloor, dvec3{2, 0, 2}})
             CHECK_THAT(lightIn(partial, point), withinFraction(lightIn(full, point), 0.25));
-        CHECK(lightIn(earlier, kEastFloor) == 0);
-        CHECK(lightIn(full, kEastFloor) > 0);
+        CHECK((lightIn(earlier, kEastFloor) == 0 && lightIn(full, kEastFloor) > 0));  // the control
         CHECK(lightIn(partial, shed) == lightIn(earlier, shed));
-        CHECK(lightIn(full, shed) != lightIn(earlier, shed));  // the control: baked again, it differs by its noise
+        CHECK(lightIn(partial, shed) > 1.5f * lightIn(full, shed));
     }
 }
 
