@@ -111,8 +111,16 @@ private:
     std::vector<Box> boxes_;
 };
 
-/// Among one instance's surfaces.
-void markDetail(std::span<const Surface> surfaces, Standing* standings) {
+BoxTree treeOfPanes(std::span<const Surface> surfaces) {
+    constexpr float kPutty = 0.005f;
+    return BoxTree{parallelCollect<Box>(surfaces.size(), 1 << 16, [&](size_t s, std::vector<Box>& boxes) {
+        if (surfaces[s].kind == kPane) boxes.push_back(surfaces[s].triangle.bounds().grown(kPutty));
+    })};
+}
+
+/// Among one instance's surfaces. What holds a pane is no detail, however fine: the air would lead round the glass, and
+/// its window would get no portal.
+void markDetail(std::span<const Surface> surfaces, const BoxTree& panes, Standing* standings) {
     constexpr size_t kMinTriangles = 40;
     constexpr float kMaxMeanArea = 0.002f;
     constexpr float kMaxRodArea = 1;  // however long it is, it is no wall
@@ -133,7 +141,7 @@ void markDetail(std::span<const Surface> surfaces, Standing* standings) {
         if (surfaces[s].kind != kSolid) continue;
         const auto& [bounds, area, triangles] = pieces[surfaces[s].piece];
         const bool isSmall = length(bounds.size()) <= kMaxDetailSize || area < kMaxRodArea;
-        if (isSmall && triangles >= kMinTriangles && area <= kMaxMeanArea * float(triangles))
+        if (isSmall && triangles >= kMinTriangles && area <= kMaxMeanArea * float(triangles) && !panes.any(bounds))
             standings[s] = Standing::Detail;
     }
 }
@@ -142,11 +150,12 @@ void markDetail(std::span<const Surface> surfaces, Standing* standings) {
 
 std::vector<Standing> findProps(const Geometry& geometry) {
     const PropFinder finder{geometry};
+    const BoxTree panes = treeOfPanes(geometry.surfaces);
     std::vector<Standing> standings(geometry.surfaces.size());
     parallelFor(geometry.scene->instances.size(), [&](size_t i) {
         const auto [first, last] = geometry.surfacesOf(InstanceId(i));
         if (finder.isProp(uint(i))) std::fill_n(standings.data() + first, last - first, Standing::Prop);
-        markDetail(std::span{geometry.surfaces}.subspan(first, last - first), standings.data() + first);
+        markDetail(std::span{geometry.surfaces}.subspan(first, last - first), panes, standings.data() + first);
     });
     return standings;
 }

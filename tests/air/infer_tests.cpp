@@ -159,6 +159,24 @@ TEST_CASE("a gap is a portal from 15 cm and glass is one at any width") {
     CHECK(inferred(scene).areas->portals().size() == 1);
 }
 
+TEST_CASE("glass in a finely made frame gets a portal over all of it") {
+    const Box hole{{1, 1, -0.3f}, {1.7f, 1.7f, 0}};
+    const Box pane{{1.06f, 1.06f, -0.16f}, {1.64f, 1.64f, -0.14f}};
+    GltfWriter scene = onGround(shell(kLowRoom, 0.3f, {hole}));
+    scene.part("pane", block(pane), scene.material({.alpha = 0.2f}));
+    const Box frame{{1, 1, -0.2f}, {1.7f, 1.7f, -0.1f}};
+    for (const Box& bar : kit::piercedBoxes(frame, {{{1.06f, 1.06f, -0.2f}, {1.64f, 1.64f, -0.1f}}})) {
+        Shape fine;
+        for (const Triangle& face : boxTriangles(bar))
+            subdivide(face, 0.04f, [&](const Triangle& piece) { fine.add(piece); });
+        scene.part("bar", fine, -1);
+    }
+    const Level level = inferred(scene);
+    REQUIRE(level.areas->portals().size() == 1);
+    for (int corner = 0; corner < 8; ++corner)
+        CHECK(level.areas->portals()[0].contains(pane.corner(corner) - vec3{level.scene->origin}));
+}
+
 TEST_CASE("a closed door separates rooms and furniture makes none") {
     const Box doorway{{4, 0, 1}, {4.1f, 2.1f, 1.9f}};
     for (const bool closed : {false, true}) {
