@@ -65,6 +65,16 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     const CellPlan& plan = *choice.memory().plan;
     const double placed = clock.seconds();
 
+    // The host finds what it can take from the earlier bake while the generator is set up.
+    const bool isLikeEarlier =
+        earlier && earlier->origin == level.scene->origin && settingsOf(*earlier).visAreas == settings.visAreas;
+    const std::shared_future<std::vector<uint>> twins =
+        std::async([&] { return isLikeEarlier ? findTwins(*level.areas, plan, *earlier) : std::vector<uint>{}; });
+    auto carrying = std::async([&, twins] {
+        return isLikeEarlier && settings.colorLayers ? carryLayersOver(plan, *earlier, twins.get())
+                                                     : decltype(Bake::layers){};
+    });
+
     Generator& generator = choice.make({level, tracer, plan, settings});
     Settings used{.bake = settings};
     used.bake.generator = choice.kind();
@@ -82,15 +92,12 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                                .settings = recorded.dump()},
                       .generator = used.bake.generator};
     KeptCells kept;
-    if (earlier && earlier->origin == result.bake.origin && settingsOf(*earlier).visAreas == settings.visAreas) {
-        const std::vector<uint> twins = findTwins(*level.areas, plan, *earlier);
-        if (mayKeepCells(*earlier, result.bake)) {
-            kept = keepCells(*level.areas, plan, *earlier, twins);
-            generator.takeOver(kept);
-            result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
-        }
-        if (settings.colorLayers) result.bake.layers = carryLayersOver(plan, *earlier, twins);
+    if (isLikeEarlier && mayKeepCells(*earlier, result.bake)) {
+        kept = keepCells(*level.areas, plan, *earlier, twins.get());
+        generator.takeOver(kept);
+        result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
+    result.bake.layers = carrying.get();
     const double prepared = clock.seconds();
 
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};

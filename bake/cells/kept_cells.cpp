@@ -18,6 +18,8 @@ constexpr float kNegligible = 0.01f;
 constexpr float kNegligibleAtPortal = 0.05f;
 /// The most by which the skylight that is seen in an opening can change: a wall's brightness.
 constexpr float kWallBrightness = 0.5f;
+/// It stands in for an ambient of 0.
+constexpr float kDarkest = 1e-10f;
 
 uint64_t keyOf(const Polyhedron& shape, uint64_t seed) {
     return XXH64(shape.triangles().data(), shape.triangles().size() * sizeof(Triangle), seed);
@@ -75,24 +77,23 @@ public:
         for (size_t known = 0; known < sources_.size();) {
             known = sources_.size();
             for (const Portal* portal : portalsOf_[0]) {
-                const bool backIsOut = portal->back == AreaId::Exterior;
-                const vec3 out = portal->axes[2] * (backIsOut ? -1.0f : 1.0f);
-                const vec3 outside = portal->centre + out * portal->halfSize.z;
-                const float change = std::min(changeAt(outside, 0), brightness_);
-                if (change > kNegligibleAtPortal * earlier_.sampler().ambient({}, outside, out))
-                    addArea(backIsOut ? portal->front : portal->back, change);
+                const auto [outside, ambient] = outsideOf(*portal);
+                if (const float change = changeAt(outside, 0, ambient); change > kNegligibleAtPortal * ambient)
+                    addArea(std::max(portal->back, portal->front), std::min(change, brightness_));
             }
         }
     }
 
     bool has(AreaId area) const { return reached_[size_t(area)]; }
 
-    /// The most by which the light can change within `radius` of a point outdoors.
-    float changeAt(vec3 point, float radius) const {
+    /// The most by which the light can change within `radius` of a point outdoors that has this ambient. A point that
+    /// is far darker than the air before an opening must be screened from there, and gets as much less of the change.
+    float changeAt(vec3 point, float radius, float ambient) const {
         float sum = 0;
         for (const Source& source : sources_) {
             const vec3 away = point - clamp(point, source.bounds.min - radius, source.bounds.max + radius);
-            sum += source.brightness * source.area / (kPi * dot(away, away) + source.area);
+            const float unscreened = ambient / std::max(ambient, source.ambient);
+            sum += unscreened * source.brightness * source.area / (kPi * dot(away, away) + source.area);
         }
         return sum;
     }
@@ -102,10 +103,19 @@ private:
         Box bounds;
         float area;
         float brightness;
+        float ambient;  ///< outdoors, before it
     };
 
+    /// Of a portal to the exterior: the middle of its outer end, and the ambient that comes in there.
+    std::pair<vec3, float> outsideOf(const Portal& portal) const {
+        const vec3 out = portal.axes[2] * (portal.back == AreaId::Exterior ? -1.0f : 1.0f);
+        const vec3 outside = portal.centre + out * portal.halfSize.z;
+        return {outside, std::max(earlier_.sampler().ambient({}, outside, out), kDarkest)};
+    }
+
     void addOpening(const Portal& portal, float brightness) {
-        sources_.push_back({portal.bounds(), 4 * portal.halfSize.x * portal.halfSize.y, brightness});
+        sources_.push_back(
+            {portal.bounds(), 4 * portal.halfSize.x * portal.halfSize.y, brightness, outsideOf(portal).second});
     }
 
     /// What `map` has and `other` lacks.
@@ -121,7 +131,8 @@ private:
             const Box bounds = part.shape.bounds().grown(kGrowth);
             addByName(part.area);
             map_.partTree().forEach(bounds, [&](uint i) { addArea(map_.parts()[i].area); });
-            sources_.push_back({bounds, maxOf(bounds.size()) * bounds.size().y, brightness_});
+            sources_.push_back({bounds, maxOf(bounds.size()) * bounds.size().y, brightness_,
+                                earlier_.sampler().ambient({}, bounds.centre(), {0, 1, 0})});
         }
         for (const Portal& portal : map.portals()) {
             if (known.contains(keyOf(map, portal))) continue;
@@ -178,8 +189,8 @@ std::vector<uint8_t> findUnreached(const AreaMap& map, const CellPlan& plan, con
     parallelFor(twins.size(), [&](size_t i) {
         const CellSite& site = plan.sites[i];
         if (twins[i] == kLsaoNoCell || reach.has(AreaId(site.area))) return;
-        isUnreached[i] = site.area != 0 || reach.changeAt(site.centre, site.size) <=
-                                               kNegligible * std::ranges::max(cells.faces(twins[i]));
+        const float ambient = std::max(std::ranges::max(cells.faces(twins[i])), kDarkest);
+        isUnreached[i] = site.area != 0 || reach.changeAt(site.centre, site.size, ambient) <= kNegligible * ambient;
     });
     return isUnreached;
 }

@@ -1,5 +1,6 @@
 #include "bake/sweep/list_builder.h"
 
+#include <bit>
 #include <numbers>
 
 #include "bake/gpu/gpu_level.h"
@@ -12,6 +13,7 @@ namespace {
 constexpr size_t kMaxTiles = 512;
 constexpr size_t kMaxUnchecked = 16;  ///< batches
 constexpr uint kTilesAThread = 4;
+constexpr size_t kMaxCulledThreads = 1 << 21;
 
 /// Lists that are read soon after they are written are still in the GPU's cache.
 constexpr double kNodesABatch = 3e6;
@@ -105,6 +107,11 @@ std::vector<ListTile> ListBuilder::takeBatch(std::deque<ListTile>& queue) {
     return batch;
 }
 
+bool ListBuilder::isNarrow(const ListTile& tile) const {
+    constexpr float kMaxFraction = 0.25f;
+    return float(std::max(tile.rect.z, tile.rect.w)) * tile.jitter.w < kMaxFraction * length(reach_.size());
+}
+
 void ListBuilder::rasterise(const std::vector<ListTile>& batch, const BatchJob& want) {
     const size_t words = pixelsOf(batch);
     if (heads_.bytes() < words * sizeof(uint))
@@ -119,10 +126,20 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch, const BatchJob& 
     nodes_.fill(0, 1);
     bind();
     if (want) want(batch);
+    uint tilesAThread = kTilesAThread;
+    raster_.set("runCount", 0u);
+    if (isNarrow(batch[0])) {
+        if (!culling_) culling_.emplace(facets_);
+        culling_->cull(batch.size());
+        raster_.set("runCount", culling_->runCount());
+        // Most threads will have nothing to do, so no more are started than fill a GPU.
+        const size_t spare = facets_.surfaceCount * batch.size() / kMaxCulledThreads;
+        tilesAThread = uint(std::clamp<size_t>(std::bit_floor(spare), kTilesAThread, kTilesAMask));
+    }
     raster_.set("areSomeUnwanted", bool(want));
     facets_.facets.bindStorage(kFacetSlot);
     raster_.set("tileCount", uint(batch.size()));
-    raster_.set("tilesAThread", kTilesAThread);
+    raster_.set("tilesAThread", tilesAThread);
     raster_.set("maxNodes", maxNodes());
     counts_.bindStorage(kCountSlot);
     raster_.set("batchesBefore", uint(unchecked_.size()));
@@ -132,7 +149,7 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch, const BatchJob& 
          {std::pair{0u, facets_.surfaceCount}, {facets_.surfaceCount, facets_.portalFaceCount}}) {
         raster_.set("firstFacet", first);
         raster_.set("facetCount", count);
-        raster_.dispatchThreads(count, (batch.size() + kTilesAThread - 1) / kTilesAThread);
+        raster_.dispatchThreads(count, (batch.size() + tilesAThread - 1) / tilesAThread);
     }
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glCopyNamedBufferSubData(nodes_.id(), counts_.id(), 0, GLintptr(unchecked_.size() * sizeof(uint)), sizeof(uint));

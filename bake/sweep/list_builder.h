@@ -7,6 +7,7 @@
 #include "bake/cells/gpu_cells.h"
 #include "bake/gpu/gpu_facets.h"
 #include "bake/lines.h"
+#include "bake/sweep/run_culling.h"
 #include "base/gl/program.h"
 #include "base/settings.h"
 #include "level/level.h"
@@ -55,6 +56,8 @@ public:
 
 private:
     std::vector<ListTile> takeBatch(std::deque<ListTile>& queue);
+    /// Whether most of the level lies beside the tile.
+    bool isNarrow(const ListTile& tile) const;
     void rasterise(const std::vector<ListTile>& batch, const BatchJob& want);
     void shade(uint nodes, const GpuLayout& layout, const gl::Buffer& cellWords, bool lit);
     /// Learns the lists' density from the unchecked batches, and puts those that overflowed back. Gives the last one's
@@ -77,6 +80,7 @@ private:
     bool isDensityKnown_ = false;
     std::vector<Batch> unchecked_;
     gl::Program raster_{"bake/sweep/raster.comp"};
+    std::optional<RunCulling> culling_;  ///< once a batch has been worth it
     gl::Program shade_;
     gl::Buffer reflectors_;  ///< by node, for door terms
     gl::Buffer tiles_;

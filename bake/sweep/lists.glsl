@@ -38,6 +38,10 @@ const uint kNoList = 0xffffffffu;
 /// Until it is shaded, a node's `first` is its tile and, in these low bits, its pixel there.
 const uint kPixelBits = 22u;
 
+/// Facets that follow each other are culled together, against as many tiles as a word has bits.
+const uint kFacetsARun = 64u;
+const uint kTilesAMask = 32u;
+
 /// A rectangle of one direction's pixels.
 struct ListTile {
     vec4 toX;      ///< dot(xyz, point) + w is in pixels; lines run through whole numbers

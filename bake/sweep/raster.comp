@@ -6,7 +6,9 @@
 
 layout(std430, binding = kHeadSlot) buffer Heads { uint heads[]; };
 layout(std430, binding = kCountSlot) readonly buffer Counts { uint counts[]; };  // of the batches that the host has not checked
+layout(std430, binding = kRunMaskSlot) readonly buffer Masks { uint masks[]; };  // as cull_runs.comp writes them
 
+uniform uint runCount;  // 0 if nothing has been culled
 uniform uint firstFacet;
 uniform uint facetCount;
 uniform uint tileCount;
@@ -67,7 +69,10 @@ void main() {
         return;
     }
     uint index = firstFacet + threadIndex();
-    Facet facet = facets[index];
     uint firstTile = gl_GlobalInvocationID.z * tilesAThread;
-    for (uint tile = firstTile; tile < min(firstTile + tilesAThread, tileCount); ++tile) rasterise(index, facet, tile);
+    uint left = ~0u >> (kTilesAMask - min(tilesAThread, tileCount - firstTile));
+    if (runCount > 0u) left &= masks[firstTile / kTilesAMask * runCount + index / kFacetsARun] >> (firstTile % kTilesAMask);
+    if (left == 0u) return;
+    Facet facet = facets[index];
+    for (; left != 0u; left &= left - 1u) rasterise(index, facet, firstTile + uint(findLSB(left)));
 }

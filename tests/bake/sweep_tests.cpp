@@ -77,6 +77,33 @@ TEST_CASE("a dark room needs fewer lines in its own directions for the same ligh
     CHECK(own.y < even.y / 3);
 }
 
+TEST_CASE("a few cells of a large level get the same light alone as among all the others") {
+    needOpenGl();
+    GltfWriter scene;
+    scene.part("crate", block({{0, 0, 0}, {1, 1, 1}}), -1);
+    scene.part("roof", block({{-25, 20, -25}, {25, 21, 25}}), -1);
+    const Level level = open(scene);
+    const Tracer tracer{level};
+    const BakeSettings settings{.cellSize = 2, .belowHorizon = 0};
+    const CellPlan plan = planCells(level, tracer, settings);
+    BakeMemory memory;
+    const auto generator = makeSweepGenerator({level, tracer, plan, settings}, memory);
+
+    const auto isByCrate = [&](uint cell) { return length(plan.sites[cell].centre + vec3{level.scene->origin}) < 3; };
+    const auto lightByCrate = [&](const std::vector<uint>& cells) {
+        const auto reports = generator->run({1, cells, spreadLines(0, 128, 1), 0, true}, [](float) {});
+        dvec2 sum{0};
+        for (size_t i = 0; i < cells.size(); ++i)
+            if (isByCrate(cells[i])) sum += dvec2{reports[i].mean, 1} * double{reports[i].air};
+        return sum.x / sum.y;
+    };
+    std::vector<uint> cells = cellsWorthLines(plan);
+    const double amongAll = lightByCrate(cells);
+    std::erase_if(cells, std::not_fn(isByCrate));
+    CHECK_THAT(lightByCrate(cells), withinFraction(amongAll, 0.01));
+    CHECK(amongAll < 0.35);  // the control: the far roof takes 42% of the sky, which is half of all directions
+}
+
 TEST_CASE("the facets that an edit keeps on the GPU are those of a fresh level") {
     needOpenGl();
     const SceneFile file{save(house()), {}};

@@ -171,6 +171,37 @@ TEST_CASE("a partial bake equals a full one within noise", "[slow]") {
     CHECK_THAT(partial.bake.read({2, 0, 42}, kUp).ambient, withinFraction(earlier.read({2, 0, 42}, kUp).ambient, 1e-5));
 }
 
+TEST_CASE("an edit reaches the far end of a cave that the room lights, and no dark place that it cannot light") {
+    // The room has a skylight, and a doorway to a cave that has no area. A sealed hollow lies as far off outdoors.
+    const Box doorway{{4, 0, 1}, {4.2f, 2.1f, 3}};
+    const Box skylight{{1, 2.8f, 1}, {3, 3, 3}};
+    const Box window{{-0.2f, 1, 1}, {0, 2, 3}};
+    const auto levelWith = [&](bool isCaveOpen, bool isWindowOpen) {
+        GltfWriter scene;
+        const Shape walls = shell({{0, 0, 0}, {24, 2.8f, 4}}, 0.2f, {skylight, window});
+        scene.part("walls", Shape{walls}.add(pierced({{4, 0, 0}, {4.2f, 2.8f, 4}}, {doorway})), -1);
+        scene.part("hollow", shell({{0, 0, 60}, {4, 2.8f, 64}}, 0.2f), -1);
+        scene.area("room", kWest);
+        scene.portal("skylight", skylight);
+        if (isCaveOpen) scene.portal("doorway", doorway);
+        if (isWindowOpen) scene.portal("window", window);
+        return open(scene);
+    };
+    const BakeSettings settings{.generator = GeneratorKind::Trace, .cellSize = 1, .lines = 128};
+    const auto bakedAgain = [&](const Level& before, const Level& after, const Box& box) {
+        const Bake earlier = bakeOf(before, settings);
+        const CellPlan plan = planCells(after, Tracer{after}, settings);
+        const KeptCells kept = keepCells(*after.areas, plan, earlier, findTwins(*after.areas, plan, earlier));
+        int count = 0;
+        for (size_t cell = 0; cell < plan.sites.size(); ++cell)
+            count += int(box.contains(plan.sites[cell].centre + vec3{earlier.origin}) && !kept.has(cell));
+        return count;
+    };
+    CHECK(bakedAgain(levelWith(false, false), levelWith(true, false), {{21, 0.5f, 1}, {23, 2, 3}}) > 0);
+    CHECK(bakedAgain(levelWith(true, false), levelWith(true, true), {{21, 0.5f, 1}, {23, 2, 3}}) > 0);
+    CHECK(bakedAgain(levelWith(false, false), levelWith(false, true), {{1, 0.5f, 61}, {3, 2, 63}}) == 0);
+}
+
 TEST_CASE("a partial bake of the colour layers equals a full one within noise", "[slow]") {
     const Settings settings{.bake = {.generator = eachGenerator(), .cellSize = 1, .lines = 4096},
                             .render = {.sunAzimuth = 270, .sunElevation = 20}};
