@@ -12,7 +12,11 @@
 namespace lt {
 namespace {
 
-constexpr size_t kBlocksABatch = 32;
+/// Enough batches to keep all cores busy. In a large level they are then large too, and the system gets their memory
+/// back.
+size_t blocksABatch(size_t blocks) {
+    return std::max<size_t>(blocks / 2048, 32);
+}
 
 /// Where each batch's items begin when they follow `first` others, and then where they all end.
 std::vector<uint> startsOf(const std::vector<CutBatch>& batches, size_t first, const auto& countOf) {
@@ -33,11 +37,12 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     report(progress, kStage, 0);
     std::vector<Splitter> splitters = findSplitters(walls);
     Blocks blocks{splitters};
+    const size_t batchSize = blocksABatch(blocks.blocks.size());
     const auto blocksOf = [&](size_t batch) {
-        const auto rest = std::span{blocks.blocks}.subspan(batch * kBlocksABatch);
-        return rest.first(std::min(rest.size(), kBlocksABatch));
+        const auto rest = std::span{blocks.blocks}.subspan(batch * batchSize);
+        return rest.first(std::min(rest.size(), batchSize));
     };
-    std::vector<CutBatch> batches((blocks.blocks.size() + kBlocksABatch - 1) / kBlocksABatch);
+    std::vector<CutBatch> batches((blocks.blocks.size() + batchSize - 1) / batchSize);
     parallelFor(batches.size(), partOf(progress, 0.1f, 0.7f), kStage, [&](size_t b) {
         batches[b] = cutBlocks(walls, splitters, blocks, blocksOf(b));
         for (Blocks::Block& block : blocksOf(b)) std::exchange(block.splitters, {});
@@ -84,9 +89,9 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
         for (int& root : batch.roots) root = moved(root);
         std::ranges::copy(std::exchange(batch.cells, {}), cells.begin() + firstCells[b]);
     });
+    const size_t batchSize = batches[0].roots.size();
     const auto hang = [&](int& link) {
-        if (const size_t block = -1 - link; link < 0)
-            link = batches[block / kBlocksABatch].roots[block % kBlocksABatch];
+        if (const size_t block = -1 - link; link < 0) link = batches[block / batchSize].roots[block % batchSize];
     };
     hang(tree.root);
     for (PlaneTrees::Node& node : std::span{tree.nodes}.first(divisions)) {

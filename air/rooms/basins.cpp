@@ -16,43 +16,65 @@ namespace {
 /// Of the largest ball in a room: a pair of shoulders.
 constexpr float kMinRadius = 0.33f;
 
-/// The necks of each basin. Those of the outside are many, and are only kept by the basins at their other ends.
+/// The necks of each basin. The open air round a town may have a hundred thousand before it joins the outside, so a
+/// neck is looked for from the basin that has fewer, and none is ever moved.
 class Borders {
 public:
-    using List = std::vector<std::pair<uint, Neck>>;
+    struct Border {
+        uint neighbour;
+        uint neck;
+    };
 
-    explicit Borders(size_t basins) : lists_(basins) {}
-
-    /// By the neighbour, in rising order.
-    const List& of(uint basin) const { return lists_[basin]; }
-    const Neck& between(uint basin, uint neighbour) { return find(basin, neighbour)->second; }
-
-    /// Gives their whole neck.
-    Neck add(uint a, uint b, const Neck& more) {
-        Neck whole;
-        for (const auto& [basin, neighbour] : {std::pair{a, b}, {b, a}}) {
-            if (basin == kOutsideRegion) continue;
-            auto entry = find(basin, neighbour);
-            if (entry == lists_[basin].end() || entry->first != neighbour)
-                entry = lists_[basin].insert(entry, {neighbour, {}});
-            entry->second.add(more);
-            whole = entry->second;
+    Borders(size_t basins, const Necks& necks) : lists_(basins), toOutside_(basins, kNone), isGone_(basins) {
+        necks_.reserve(necks.size());
+        for (const auto& [pair, neck] : necks) {
+            link(pair.first, pair.second, uint(necks_.size()));
+            necks_.push_back(neck);
         }
-        return whole;
     }
 
-    List take(uint basin) {
-        for (const auto& [neighbour, neck] : lists_[basin])
-            if (neighbour != kOutsideRegion) lists_[neighbour].erase(find(neighbour, basin));
-        return std::exchange(lists_[basin], {});
+    const Neck& between(uint a, uint b) const { return necks_[find(a, b)]; }
+
+    /// Calls `visit(neighbour, neck)`. The outside has none here, as nobody asks for those.
+    void forEachOf(uint basin, const auto& visit) {
+        std::erase_if(lists_[basin], [&](const Border& border) { return isGone_[border.neighbour]; });
+        for (const auto [neighbour, neck] : lists_[basin]) visit(neighbour, necks_[neck]);
+    }
+
+    /// Gives the necks of a basin to the one that it joins, and calls `visit(third, whole neck)` for each.
+    void join(uint kept, uint gone, const auto& visit) {
+        isGone_[gone] = true;
+        for (const auto [third, neck] : std::exchange(lists_[gone], {})) {
+            if (isGone_[third] || third == kept) continue;
+            const uint known = find(kept, third);
+            if (known == kNone)
+                link(kept, third, neck);
+            else
+                necks_[known].add(necks_[neck]);
+            visit(third, necks_[known == kNone ? neck : known]);
+        }
     }
 
 private:
-    List::iterator find(uint basin, uint neighbour) {
-        return std::ranges::lower_bound(lists_[basin], neighbour, {}, &List::value_type::first);
+    static constexpr uint kNone = ~0u;
+
+    uint find(uint a, uint b) const {
+        if (std::min(a, b) == kOutsideRegion) return toOutside_[std::max(a, b)];
+        if (lists_[a].size() > lists_[b].size()) std::swap(a, b);
+        const auto border = std::ranges::find(lists_[a], b, &Border::neighbour);
+        return border == lists_[a].end() ? kNone : border->neck;
     }
 
-    std::vector<List> lists_;
+    void link(uint a, uint b, uint neck) {
+        if (a != kOutsideRegion) lists_[a].push_back({b, neck});
+        if (b != kOutsideRegion) lists_[b].push_back({a, neck});
+        if (std::min(a, b) == kOutsideRegion) toOutside_[std::max(a, b)] = neck;
+    }
+
+    std::vector<Neck> necks_;
+    std::vector<std::vector<Border>> lists_;  ///< by basin; some of their neighbours may have gone
+    std::vector<uint> toOutside_;             ///< by basin, its neck
+    std::vector<bool> isGone_;
 };
 
 /// To join a region to its neighbour. The most open comes first.
@@ -179,8 +201,7 @@ private:
 
     /// The most open first, so that a room is whole before its doors are judged.
     void joinWideOpen(const Necks& necks) {
-        Borders borders{basins_.size()};
-        for (const auto& [pair, neck] : necks) borders.add(pair.first, pair.second, neck);
+        Borders borders{basins_.size(), necks};
 
         const auto addOffers = [&](uint a, uint b, const Neck& neck, const auto& add) {
             for (const auto& [region, neighbour] : {std::pair{a, b}, {b, a}})
@@ -209,12 +230,11 @@ private:
                 continue;
             }
             join(neighbour, region);
-            for (const auto& [third, neck] : borders.take(region))
-                if (third != neighbour) offer(neighbour, third, borders.add(neighbour, third, neck));
+            borders.join(neighbour, region, std::bind_front(offer, neighbour));
             // Its other borders are judged again once it has grown enough to change them.
             if (neighbour == kOutsideRegion || basins_[neighbour].volume < kGrown * judgedAt[neighbour]) continue;
             judgedAt[neighbour] = basins_[neighbour].volume;
-            for (const auto& [third, neck] : borders.of(neighbour)) offer(neighbour, third, neck);
+            borders.forEachOf(neighbour, std::bind_front(offer, neighbour));
         }
     }
 
