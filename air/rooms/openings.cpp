@@ -10,6 +10,8 @@ namespace {
 
 /// Meetings this near to each other are one opening. It is over the spacing of their samples.
 constexpr float kOneOpening = 0.15f;
+/// How far a portal reaches into its rim, over the grooves of a floor and the joints of an arch.
+constexpr float kRimOverlap = 0.04f;
 
 /// +x, -x, +y, -y.
 vec3 stepOf(int face) {
@@ -50,6 +52,28 @@ public:
 private:
     const AirLink& linkOf(uint meeting) const { return map_.air.links[meetings_[meeting].link]; }
 
+    /// Seen through the opening, whether the meeting touches what its portal will cover. A slit beyond a frame does
+    /// not.
+    bool adjoins(const Opening& opening, uint meeting) const {
+        Box own;
+        for (const vec3 corner : map_.air.polygonOf(linkOf(meeting))) own.add(corner * opening.axes);
+        const vec3 reach{kRimOverlap, kRimOverlap, kInfinity};
+        return own.overlaps({opening.box.min - reach, opening.box.max + reach});
+    }
+
+    /// Whether one side of the gap goes on past a mouth, as the floor does under the lowest bar of a gate.
+    bool liesInPassage(const Opening& opening, const Meeting& meeting) const {
+        constexpr float kPastMouth = 0.1f;
+        const vec3 through = opening.axes[2];
+        vec2 mouths{0};  // from the throat
+        for (const vec3 point : std::span{meeting.way}.subspan(1, meeting.way.size() - 2)) {
+            const float along = dot(point - meeting.throat, through);
+            mouths = {std::min(mouths.x, along), std::max(mouths.y, along)};
+        }
+        return map_.walls.nearest(meeting.throat + through * (mouths.x - kPastMouth), meeting.width) ||
+               map_.walls.nearest(meeting.throat + through * (mouths.y + kPastMouth), meeting.width);
+    }
+
     /// No ball reaches into an opening's corners, or beside a curtain that hangs in it, and those gaps are no cracks.
     void addCorners(Opening& opening) const {
         constexpr float kMinBeside = 0.025f;  // a narrower gap that runs on from an opening is a crack
@@ -62,6 +86,7 @@ private:
                 const Meeting& meeting = meetings_[i];
                 if (meeting.between != opening.between) return;
                 const bool runsOn = meeting.width >= kMinBeside && !meeting.isOpening() && !meeting.isThroughHidden;
+                if (!runsOn && !adjoins(opening, i) && !liesInPassage(opening, meeting)) return;
                 Box reach = runsOn ? near : hole.grown(kMinOpeningWidth);
                 reach.min.z = std::max(reach.min.z, hole.min.z - kMaxPortalGrowth);
                 reach.max.z = std::min(reach.max.z, hole.max.z + kMaxPortalGrowth);
@@ -99,8 +124,7 @@ private:
             }
             if (step < kMaxSteps) opening.box.add(reveal);  // or else it is a corridor
         }
-        // Into its rim, over the grooves of a floor and the joints of an arch.
-        constexpr vec3 kOverlap{0.04f, 0.04f, 0};
+        constexpr vec3 kOverlap{kRimOverlap, kRimOverlap, 0};
         opening.box = {opening.box.min - kOverlap, opening.box.max + kOverlap};
         opening.box.min.z -= kProud;
         opening.box.max.z += kProud;

@@ -177,6 +177,31 @@ TEST_CASE("glass in a finely made frame gets a portal over all of it") {
         CHECK(level.areas->portals()[0].contains(pane.corner(corner) - vec3{level.scene->origin}));
 }
 
+TEST_CASE("a doorway's portal leaves out the slit beyond its frame") {
+    for (const float wall : {0.1f, 0.2f}) {
+        for (const float x : {1.0f, 1.3f, 2.0f}) {
+            INFO(wall << " " << x);
+            GltfWriter scene = onGround(shell(kLowRoom, wall, {{{x, 0, -wall}, {x + 1, 2.1f, 0}}}));
+            const Box frame{{x + 0.02f, 0, -wall - 0.03f}, {x + 1, 2.1f, 0.03f}};
+            scene.part("frame", pierced(frame, {{{x + 0.1f, 0, frame.min.z}, {x + 0.9f, 2, frame.max.z}}}), -1);
+            const Level level = inferred(scene);
+            REQUIRE(level.areas->portals().size() == 1);
+            const auto covers = [&](float along) {
+                return level.areas->portals()[0].contains(vec3{x + along, 1, -wall / 2} - vec3{level.scene->origin});
+            };
+            CHECK(covers(0.11f));
+            CHECK(!covers(0.01f));
+        }
+    }
+}
+
+TEST_CASE("a gate's portal covers the gap under its lowest bar") {
+    GltfWriter scene = onGround(shell(kLowRoom, 0.6f, {{{1, 0, -0.6f}, {2, 2.1f, 0}}}));
+    scene.part("bar", block({{1, 0.02f, -0.33f}, {2, 0.1f, -0.27f}}), -1);
+    const Level level = inferred(scene);
+    CHECK(level.areas->portalAt(vec3{1.5f, 0.01f, -0.3f} - vec3{level.scene->origin}) != kNoPortal);
+}
+
 TEST_CASE("a closed door separates rooms and furniture makes none") {
     const Box doorway{{4, 0, 1}, {4.1f, 2.1f, 1.9f}};
     for (const bool closed : {false, true}) {
