@@ -76,17 +76,15 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
     const std::vector<PlaneTrees::Node> upper = std::exchange(tree.nodes, {});
     resizeInParallel(tree.nodes, firstNodes.back());
     std::ranges::copy(upper, tree.nodes.begin());
-    resizeInParallel(cells, firstCells.back());
+    cells.resize(firstCells.back());
     parallelFor(batches.size(), [&](size_t b) {
         CutBatch& batch = batches[b];
         for (AirLink& link : batch.links)
             for (uint& cell : link.cells) cell += firstCells[b];
         for (auto& [cell, area] : batch.besideSolid) cell += firstCells[b];
-        const auto moved = [&](int link) { return link >= 0 ? link + int(firstNodes[b]) : link - int(firstCells[b]); };
-        size_t next = firstNodes[b];
-        for (const PlaneTrees::Node& node : std::exchange(batch.trees.nodes, {}))
-            tree.nodes[next++] = {node.plane, moved(node.above), moved(node.below)};
-        for (int& root : batch.roots) root = moved(root);
+        const PlaneTree::Graft graft{int(firstNodes[b]), int(firstCells[b])};
+        std::ranges::transform(std::exchange(batch.trees.nodes, {}), tree.nodes.begin() + firstNodes[b], graft);
+        for (int& root : batch.roots) root = graft(root);
         std::ranges::copy(std::exchange(batch.cells, {}), cells.begin() + firstCells[b]);
     });
     const size_t batchSize = batches[0].roots.size();
@@ -102,7 +100,7 @@ void AirCells::takeCells(std::vector<CutBatch>& batches, size_t divisions) {
 
 void AirCells::takeLinks(std::vector<CutBatch>& batches) {
     firstLinksOfLists_ = startsOf(batches, 0, [](const CutBatch& batch) { return batch.links.size(); });
-    resizeInParallel(links, firstLinksOfLists_.back());
+    links.resize(firstLinksOfLists_.back());
     cornerLists_.resize(batches.size());
     parallelFor(batches.size(), [&](size_t b) {
         std::ranges::copy(std::exchange(batches[b].links, {}), links.begin() + firstLinksOfLists_[b]);
@@ -119,7 +117,7 @@ void AirCells::listLinksByCell() {
         for (const uint cell : links[i].cells) ++counterOf(cell);
     });
     std::partial_sum(firstLinks_.begin(), firstLinks_.end(), firstLinks_.begin());
-    resizeInParallel(cellLinks_, 2 * links.size());
+    cellLinks_.resize(2 * links.size());
     parallelFor(links.size(), [&](size_t i) {
         for (const uint cell : links[i].cells) cellLinks_[--counterOf(cell)] = uint(i);
     });

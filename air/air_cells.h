@@ -2,6 +2,7 @@
 
 #include "air/walls.h"
 #include "base/progress.h"
+#include "base/table.h"
 #include "geometry/plane_tree.h"
 
 namespace lt {
@@ -55,8 +56,8 @@ struct AirCells {
     }
 
     PlaneTree tree;
-    std::vector<AirCell> cells;
-    std::vector<AirLink> links;
+    Table<AirCell> cells;
+    Table<AirLink> links;
 
 private:
     void takeCells(std::vector<CutBatch>& batches, size_t divisions);
@@ -67,7 +68,7 @@ private:
     std::vector<std::vector<vec3>> cornerLists_;
     std::vector<uint> firstLinksOfLists_;
     std::vector<uint> firstLinks_;  ///< by cell, into `cellLinks_`
-    std::vector<uint> cellLinks_;
+    Table<uint> cellLinks_;
 };
 
 }  // namespace lt

@@ -26,10 +26,4 @@ inline const AirMap& airMapOf(const Geometry& geometry, const Progress& progress
     return *geometry.air;
 }
 
-/// A bake does not need it, and it is most of a level's memory. Nothing may still be using it.
-inline void forgetAirMap(const Geometry& geometry) {
-    const std::scoped_lock lock{geometry.airMutex};
-    geometry.air.reset();
-}
-
 }  // namespace lt

@@ -52,7 +52,7 @@ bool reaches(const Placed& splitter, const Box& half, int axis, float at, float 
     return std::max(range.x, range.y) > 0 && (std::min(range.x, range.y) > 0 || overlaps(splitter, half));
 }
 
-bool isTooLarge(const Blocks::Block& block, const std::vector<Placed>& placed) {
+bool isTooLarge(const Blocks::Block& block, std::span<const Placed> placed) {
     const float size = maxOf(block.box.size());
     return size > kMaxBlock && std::ranges::any_of(block.splitters, [&](uint i) {
                return placed[i].mayEnclose && kBlocksATriangle * size > maxOf(placed[i].bounds.size());
@@ -60,7 +60,7 @@ bool isTooLarge(const Blocks::Block& block, const std::vector<Placed>& placed) {
 }
 
 /// The axis along which to halve a block, if any. Halving a pipe along its length would only double its splitters.
-std::optional<int> axisToDivide(const Blocks::Block& block, const std::vector<Placed>& placed) {
+std::optional<int> axisToDivide(const Blocks::Block& block, std::span<const Placed> placed) {
     const vec3 size = block.box.size();
     if (isTooLarge(block, placed)) return largestAxis(size);
     if (block.splitters.size() <= kFewSplitters) return {};
@@ -86,7 +86,7 @@ std::optional<int> axisToDivide(const Blocks::Block& block, const std::vector<Pl
 }
 
 /// About the middle, but clear of the walls that face that way.
-float divisionOf(const Blocks::Block& block, int axis, const std::vector<Placed>& placed) {
+float divisionOf(const Blocks::Block& block, int axis, std::span<const Placed> placed) {
     const float size = block.box.size()[axis];
     const float margin = std::min(0.01f * size, 0.01f);
     float at = 0;
@@ -103,9 +103,9 @@ float divisionOf(const Blocks::Block& block, int axis, const std::vector<Placed>
 }
 
 /// A part of the tree, numbered from 0.
-struct Branch {
+struct BlockTree : PlaneTrees {
     /// Gives the link to the block's tree.
-    int grow(Blocks::Block block, const mat3& axes, const std::vector<Placed>& placed) {
+    int grow(Blocks::Block block, const Blocks& whole, std::span<const Placed> placed) {
         constexpr size_t kWorthAThread = 4096;
         const int axis = axisToDivide(block, placed).value_or(-1);
         if (axis < 0) {
@@ -126,28 +126,23 @@ struct Branch {
         nodes.emplace_back();
         std::array<int, 2> links{};
         if (block.splitters.size() < kWorthAThread) {
-            links = {grow(halfOf(1), axes, placed), grow(halfOf(-1), axes, placed)};
+            links = {grow(halfOf(1), whole, placed), grow(halfOf(-1), whole, placed)};
         } else {
-            std::array<Branch, 2> halves;
-            parallelFor(2, [&](size_t i) { links[i] = halves[i].grow(halfOf(i == 0 ? 1 : -1), axes, placed); });
-            for (size_t i = 0; i < 2; ++i) links[i] = append(std::move(halves[i]), links[i]);
+            std::array<BlockTree, 2> halves;
+            parallelFor(2, [&](size_t i) { links[i] = halves[i].grow(halfOf(i == 0 ? 1 : -1), whole, placed); });
+            for (size_t i = 0; i < 2; ++i) links[i] = take(std::move(halves[i]), links[i]);
         }
-        nodes[node] = {{axes[axis], -at}, links[0], links[1]};
+        nodes[node] = {whole.planeAt(axis, at), links[0], links[1]};
         return int(node);
     }
 
     /// Gives the link that the other's `root` becomes.
-    int append(Branch other, int root) {
-        const auto moved = [firstNode = int(nodes.size()), firstBlock = int(blocks.size())](int link) {
-            return link < 0 ? link - firstBlock : link + firstNode;
-        };
-        for (const PlaneTree::Node& node : other.nodes)
-            nodes.push_back({node.plane, moved(node.above), moved(node.below)});
+    int take(BlockTree other, int root) {
+        const Graft graft = append(other.nodes, int(blocks.size()));
         blocks.insert(blocks.end(), std::move_iterator{other.blocks.begin()}, std::move_iterator{other.blocks.end()});
-        return moved(root);
+        return graft(root);
     }
 
-    std::vector<PlaneTree::Node> nodes;
     std::vector<Blocks::Block> blocks;
 };
 
@@ -186,9 +181,9 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
     if (!normals.empty()) axes = dominantFrame(normals, 2);
     if (determinant(axes) < 0) axes[2] = -axes[2];
 
-    std::vector<Placed> placed;
-    resizeInParallel(placed, splitters.size());
+    Table<Placed> placed(splitters.size());
     parallelFor(placed.size(), [&](size_t i) {
+        placed[i].bounds = {};
         for (int c = 0; c < 4; ++c) placed[i].bounds.add(placed[i].corners[c] = splitters[i].corners[c] * axes);
         const std::array<vec3, 4>& c = splitters[i].corners;
         const vec3 normal{splitters[i].plane};
@@ -202,8 +197,8 @@ Blocks::Blocks(const std::vector<Splitter>& splitters) {
 
     Block whole{bounds, std::vector<uint>(splitters.size())};
     std::iota(whole.splitters.begin(), whole.splitters.end(), 0);
-    Branch all;
-    tree.root = all.grow(std::move(whole), axes, placed);
+    BlockTree all;
+    tree.root = all.grow(std::move(whole), *this, placed);
     tree.nodes = std::move(all.nodes);
     blocks = std::move(all.blocks);
     findFloors(tree.root, ivec3{-1});

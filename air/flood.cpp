@@ -7,6 +7,8 @@
 
 #include <tbb/parallel_sort.h>
 
+#include <utility>
+
 #include "air/presorted_queue.h"
 #include "base/parallel.h"
 #include "geometry/union_find.h"
@@ -16,14 +18,15 @@ namespace {
 
 class Flood {
 public:
-    Flood(const AirMap& map, std::span<const uint8_t> isInPortal, Owners& owners)
-        : air_{map.air}, regions_{map.regions}, isInPortal_{isInPortal}, owners_{owners}, bodies_{air_.cells.size()} {
-        resizeInParallel(states_, air_.cells.size());
-        left_ = parallelCollect<uint>(states_.size(), kBlock, [&](size_t cell, std::vector<uint>& list) {
-            states_[cell].isDone = owners_.ofCell[cell] != kNobody;
-            if (!states_[cell].isDone && !air_.linksOf(cell).empty()) list.push_back(uint(cell));
-        });
-    }
+    /// `left` are the cells that have links and are not done.
+    Flood(const AirMap& map, std::vector<uint> left, Owners& owners)
+        : air_{map.air},
+          regions_{map.regions},
+          owners_{owners},
+          states_{owners.arrivals},
+          left_{std::move(left)},
+          firstCell_{left_.front()},
+          bodies_{size_t{left_.back()} + 1 - firstCell_} {}
 
     /// Gives an owner to each cell whose way costs less than the limit.
     void riseTo(float limit) {
@@ -44,12 +47,6 @@ public:
 private:
     static constexpr size_t kBlock = 4096;
 
-    struct State {
-        float cost = 0;
-        bool isDone = false;
-        bool isPastPortal = false;  ///< its way passes one
-        bool isGlimpsed = false;    ///< its way passes a gap that nobody sees much through
-    };
     using Entry = std::pair<float, uint>;  ///< a cost and its cell
     using Start = std::pair<uint, Entry>;  ///< with its body
 
@@ -57,21 +54,23 @@ private:
     std::vector<Start> findStarts(float limit) {
         constexpr float kSlack = 1.01f;
         const float minClearance = 1 / (kSlack * limit);
-        parallelFor(left_.size(), [&](size_t i) { bodies_.isolate(left_[i]); });
+        parallelFor(left_.size(), [&](size_t i) { bodies_.isolate(left_[i] - firstCell_); });
         std::vector<Start> starts = parallelCollect<Start>(left_.size(), kBlock, [&](size_t i, auto& list) {
             const uint cell = left_[i];
-            states_[cell].cost = limit;
+            if (!states_[cell].isPinned) states_[cell].cost = limit;
+            if (states_[cell].isPinned && states_[cell].cost >= limit) return;
             for (const uint link : air_.linksOf(cell)) {
                 if (air_.links[link].clearance < minClearance) continue;
                 const uint other = air_.links[link].other(cell);
                 if (states_[other].isDone)
                     improves(cell, link, states_[other].cost + resistanceOf(other, link));
                 else if (other < cell)
-                    bodies_.joinUnderLower(cell, other);
+                    bodies_.joinUnderLower(cell - firstCell_, other - firstCell_);
             }
             if (states_[cell].cost < limit) list.push_back({0, {states_[cell].cost, cell}});
         });
-        parallelFor(starts.size(), [&](size_t i) { starts[i].first = bodies_.rootOf(starts[i].second.second); });
+        parallelFor(starts.size(),
+                    [&](size_t i) { starts[i].first = bodies_.rootOf(starts[i].second.second - firstCell_); });
         tbb::parallel_sort(starts);
         return starts;
     }
@@ -81,7 +80,7 @@ private:
             const auto [cost, cell] = queue.pop();
             if (std::exchange(states_[cell].isDone, true)) continue;
             for (const uint link : air_.linksOf(cell)) __builtin_prefetch(&air_.links[link]);
-            enter(cell);
+            if (!states_[cell].isPinned) enter(cell);
             for (const uint link : air_.linksOf(cell)) {
                 const uint next = air_.links[link].other(cell);
                 const float further = cost + resistanceOf(cell, link);
@@ -93,7 +92,7 @@ private:
     }
 
     bool improves(uint cell, uint link, float cost) {
-        if (cost >= states_[cell].cost) return false;
+        if (cost >= states_[cell].cost || states_[cell].isPinned) return false;
         states_[cell].cost = cost;
         owners_.ways[cell] = link;
         return true;
@@ -115,16 +114,16 @@ private:
             if (owners_.ofCell[from] == Owner(AreaId::Exterior)) resistance *= kExteriorInGaps;
             if (states_[from].isPastPortal) resistance *= kPastPortal;
         }
-        return resistance + (isInPortal_[index] ? kThroughPortal : 0);
+        return resistance + (owners_.isInPortal[index] ? kThroughPortal : 0);
     }
 
     void enter(uint cell) {
         using enum Owners::Space;
         const AirLink& way = air_.links[owners_.ways[cell]];
         const uint from = way.other(cell);
-        State& state = states_[cell];
+        Owners::Arrival& state = states_[cell];
         owners_.ofCell[cell] = owners_.ofCell[from];
-        state.isPastPortal = states_[from].isPastPortal || isInPortal_[owners_.ways[cell]];
+        state.isPastPortal = states_[from].isPastPortal || owners_.isInPortal[owners_.ways[cell]];
         if (owners_.spaces[cell] == Open) return;
         state.isGlimpsed = states_[from].isGlimpsed || (!way.isGlass() && way.clearance < kMinPeephole);
         const bool isHidden =
@@ -134,18 +133,39 @@ private:
 
     const AirCells& air_;
     const Regions& regions_;
-    std::span<const uint8_t> isInPortal_;
     Owners& owners_;
-    std::vector<State> states_;  ///< by cell
-    std::vector<uint> left_;     ///< the cells that have links and no owner
-    UnionFind bodies_;
+    std::span<Owners::Arrival> states_;  ///< by cell
+    std::vector<uint> left_;             ///< the cells that have links and are not done
+    uint firstCell_;                     ///< of those
+    UnionFind bodies_;                   ///< numbered from that one
 };
 
 }  // namespace
 
-void floodOwners(const AirMap& map, std::span<const uint8_t> isInPortal, Owners& owners) {
-    Flood flood{map, isInPortal, owners};
+// The rim is flooded again too, each cell at its old cost. So ties fall just as in a flood of all the air.
+void floodOwners(const AirMap& map, std::span<const uint> cells, std::span<const uint> rim, Owners& owners) {
+    std::vector<uint> left = parallelCollect<uint>(cells.size(), 4096, [&](size_t i, std::vector<uint>& list) {
+        const uint cell = cells[i];
+        if (std::exchange(owners.ways[cell], kNoLink) != kNoLink) {  // an earlier flood gave it its owner
+            owners.ofCell[cell] = kNobody;
+            if (owners.spaces[cell] != Owners::Space::Open) owners.spaces[cell] = Owners::Space::Hidden;
+        }
+        owners.arrivals[cell] = {.isDone = owners.ofCell[cell] != kNobody};
+        if (!owners.arrivals[cell].isDone && !map.air.linksOf(cell).empty()) list.push_back(cell);
+    });
+    const auto unpinned = std::ssize(left);
+    for (const uint cell : rim) {
+        if (owners.isNamed(cell)) continue;
+        owners.arrivals[cell].isDone = false;
+        owners.arrivals[cell].isPinned = true;
+        left.push_back(cell);
+    }
+    if (left.empty()) return;
+    std::ranges::inplace_merge(left, left.begin() + unpinned);
+
+    Flood flood{map, std::move(left), owners};
     for (const float limit : {60.0f, 300.0f, 1500.0f, 7500.0f, kInfinity}) flood.riseTo(limit);
+    for (const uint cell : rim) owners.arrivals[cell].isPinned = false;
 }
 
 }  // namespace lt

@@ -4,7 +4,8 @@
 
 namespace lt {
 
-/// Spreads the owners from the cells that have one into all the air that those reach. `isInPortal` is by link.
-void floodOwners(const AirMap& map, std::span<const uint8_t> isInPortal, Owners& owners);
+/// Spreads the owners that some cells have by name into the rest of those. The `rim` is all the other cells that have
+/// links to them, which an earlier flood has been through and which stay as they are. Both are sorted.
+void floodOwners(const AirMap& map, std::span<const uint> cells, std::span<const uint> rim, Owners& owners);
 
 }  // namespace lt

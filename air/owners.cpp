@@ -7,7 +7,8 @@
 //      the air between them is narrowest, or else in a portal. What no flood reaches is hidden.
 #include "air/owners.h"
 
-#include <atomic>
+#include <tbb/parallel_sort.h>
+
 #include <map>
 
 #include "air/flood.h"
@@ -26,24 +27,28 @@ struct CellClaim {
 };
 
 CellClaim claimOf(const AreaMap& areas, vec3 point) {
-    constexpr float kMaxReveal = 1;
     CellClaim claim;
     float depth = 0;
-    areas.partTree().forEach({point, point}, [&](uint i) {
+    // A tie goes by the volumes' order, as that of the tree changes with any edit.
+    thread_local std::vector<uint> near;
+    near.clear();
+    areas.partTree().forEach({point, point}, [&](uint i) { near.push_back(i); });
+    std::ranges::sort(near);
+    for (const uint i : near) {
         const AreaPart& part = areas.parts()[i];
         const float height = part.shape.nearestFace(point).height;
         claim.isInDoubt |= !part.isHandle && std::abs(height) <= kGrowth;
-        if (height > (part.isHandle ? 0 : -kGrowth)) return;
+        if (height > (part.isHandle ? 0 : -kGrowth)) continue;
         if (claim.part != kNoPart) {
             const AreaPart& rival = areas.parts()[claim.part];
             if (part.isHandle != rival.isHandle
                     ? part.isHandle
                     : areas.encloses(part, rival) || (!areas.encloses(rival, part) && -height <= depth))
-                return;
+                continue;
         }
         claim.part = i;
         depth = -height;
-    });
+    }
     areas.portalTree().forEach(Box{point, point}.grown(kMaxReveal), [&](uint i) {
         const Portal& portal = areas.portals()[i];
         if (portal.isInferred) return;
@@ -53,30 +58,21 @@ CellClaim claimOf(const AreaMap& areas, vec3 point) {
     return claim;
 }
 
-/// By link, whether its way has a portal. That way lies within the link's two cells, so a portal reaches one of those.
-std::vector<uint8_t> findLinksInPortals(const AirCells& air, const AreaMap& areas) {
-    std::vector<uint8_t> isByPortal(air.cells.size());
-    parallelFor(areas.portals().size(), [&](size_t portal) {
-        air.tree.any(areas.portals()[portal].bounds().grown(kLift), [&](int cell) {
-            std::atomic_ref{isByPortal[cell]}.store(1, std::memory_order_relaxed);
-            return false;
-        });
-    });
-    std::vector<uint8_t> isInPortal(air.links.size());
-    parallelFor(air.cells.size(), [&](size_t cell) {
-        for (const uint index : isByPortal[cell] ? air.linksOf(cell) : std::span<const uint>{})
-            if (const AirLink& link = air.links[index]; link.cells[0] == cell || !isByPortal[link.cells[0]])
-                isInPortal[index] = portalOnWay(air, link, areas).has_value();
-    });
-    return isInPortal;
-}
-
 class OwnerFinder {
 public:
-    OwnerFinder(const AirMap& map, const AreaMap& areas, std::span<const uint8_t> isInPortal, Owners& owners)
-        : air_{map.air}, regions_{map.regions}, areas_{areas}, owners_{owners}, isInPortal_{isInPortal} {
-        resizeInParallel(claims_, air_.cells.size());
-        parallelFor(claims_.size(), [&](size_t cell) {
+    OwnerFinder(const AirMap& map, const AreaMap& areas, std::span<const uint> cells,
+                std::span<const uint> withNeighbours, Owners& owners)
+        : air_{map.air},
+          regions_{map.regions},
+          areas_{areas},
+          owners_{owners},
+          cells_{cells},
+          claims_(air_.cells.size()) {
+        parallelFor(withNeighbours.size(), [&](size_t i) { claims_[withNeighbours[i]] = {}; });
+        forEachCell([&](uint cell) {
+            owners_.ofCell[cell] = kNobody;
+            owners_.spaces[cell] = Owners::Space::Hidden;
+            owners_.ways[cell] = kNoLink;
             if (regions_.ofCell[cell] != kNoRegion) claims_[cell] = claimOf(areas, air_.cells[cell].centre);
         });
     }
@@ -102,21 +98,22 @@ public:
             else if (!own.empty())
                 own = {*std::ranges::max_element(own, {}, [](const auto& entry) { return entry.second; })};
         }
-        parallelFor(claims_.size(), [&](size_t cell) {
+        forEachCell([&](uint cell) {
             if (const uint part = claims_[cell].part; part != kNoPart && held[part].contains(regions_.ofCell[cell]))
                 owners_.ofCell[cell] = Owner(areas_.parts()[part].area);
         });
         const auto spreadsTo = [&](uint next, uint link) {
             const uint part = claims_[next].part;
-            return part != kNoPart && owners_.ofCell[next] == kNobody && !isInPortal_[link] &&
+            return part != kNoPart && owners_.ofCell[next] == kNobody && !owners_.isInPortal[link] &&
                    air_.links[link].clearance >= kWideClearance &&
                    regions_.regions[regions_.ofCell[next]].isOpenAir() &&
                    Owner(areas_.parts()[part].area) == owners_.ofCell[air_.links[link].other(next)];
         };
-        std::vector<uint> open = parallelCollect<uint>(claims_.size(), 1 << 16, [&](size_t cell, auto& list) {
+        std::vector<uint> open = parallelCollect<uint>(cells_.size(), 1 << 16, [&](size_t i, auto& list) {
+            const uint cell = cells_[i];
             if (claims_[cell].part != kNoPart && owners_.ofCell[cell] == kNobody &&
-                std::ranges::any_of(air_.linksOf(cell), [&](uint link) { return spreadsTo(uint(cell), link); }))
-                list.push_back(uint(cell));
+                std::ranges::any_of(air_.linksOf(cell), [&](uint link) { return spreadsTo(cell, link); }))
+                list.push_back(cell);
         });
         while (!open.empty()) {
             const uint cell = open.back();
@@ -157,7 +154,7 @@ public:
                 tally.heir = kNobody;
             }
         }
-        parallelFor(claims_.size(), [&](size_t cell) {
+        forEachCell([&](uint cell) {
             const uint r = regions_.ofCell[cell];
             if (r == kNoRegion) return;
             Owner& owner = owners_.ofCell[cell];
@@ -176,8 +173,13 @@ private:
         double volume = 0;
     };
 
+    void forEachCell(const auto& visit) const {
+        parallelFor(cells_.size(), [&](size_t i) { visit(cells_[i]); });
+    }
+
     std::vector<Run> runsOfClaimedCells() const {
-        return parallelCollect<Run>(claims_.size(), 1 << 16, [&](size_t cell, std::vector<Run>& runs) {
+        return parallelCollect<Run>(cells_.size(), 1 << 16, [&](size_t i, std::vector<Run>& runs) {
+            const uint cell = cells_[i];
             if (claims_[cell].part == kNoPart) return;
             const Run own{claims_[cell].part, regions_.ofCell[cell], owners_.ofCell[cell]};
             const auto keyOf = [](const Run& run) { return std::tie(run.part, run.region, run.owner); };
@@ -190,8 +192,8 @@ private:
     const Regions& regions_;
     const AreaMap& areas_;
     Owners& owners_;
-    std::vector<CellClaim> claims_;
-    std::span<const uint8_t> isInPortal_;
+    std::span<const uint> cells_;
+    Table<CellClaim> claims_;  ///< by cell, for those and their neighbours
 };
 
 }  // namespace
@@ -210,13 +212,55 @@ std::optional<PortalId> portalOnWay(const AirCells& air, const AirLink& link, co
     return found;
 }
 
-Owners::Owners(const AirMap& map, const AreaMap& areas, bool findsRooms)
-    : ofCell(map.air.cells.size(), kNobody), spaces(ofCell.size(), Space::Hidden), ways(ofCell.size(), kNoLink) {
-    const std::vector<uint8_t> isInPortal = findLinksInPortals(map.air, areas);
-    OwnerFinder finder{map, areas, isInPortal, *this};
+// A link's way lies within its two cells, so a portal on it reaches one of those.
+void findLinksInPortals(const AirCells& air, const AreaMap& areas, std::span<const Box> bounds, Owners& owners) {
+    std::vector<uint> cells = parallelCollect<uint>(bounds.size(), 16, [&](size_t i, std::vector<uint>& list) {
+        air.tree.any(bounds[i].grown(kLift), [&](int cell) {
+            list.push_back(uint(cell));
+            return false;
+        });
+    });
+    tbb::parallel_sort(cells);
+    cells.erase(std::ranges::unique(cells).begin(), cells.end());
+    std::vector<bool> isByPortal(air.cells.size());
+    for (const uint cell : cells) isByPortal[cell] = true;
+    parallelFor(cells.size(), [&](size_t i) {
+        for (const uint index : air.linksOf(cells[i]))
+            if (const AirLink& link = air.links[index]; link.cells[0] == cells[i] || !isByPortal[link.cells[0]])
+                owners.isInPortal[index] = portalOnWay(air, link, areas).has_value();
+    });
+}
+
+void nameAir(const AirMap& map, const AreaMap& areas, std::span<const uint> cells, std::span<const uint> withNeighbours,
+             bool findsRooms, Owners& owners) {
+    OwnerFinder finder{map, areas, cells, withNeighbours, owners};
     finder.nameClaimedAir();
     finder.nameOtherAir(findsRooms);
-    floodOwners(map, isInPortal, *this);
+}
+
+Owners findOwners(const AirMap& map, const AreaMap& areas, bool findsRooms) {
+    const Table<uint> cells = tabulate<uint>(map.air.cells.size(), [](size_t cell) { return uint(cell); });
+    Owners owners{Table<Owner>(cells.size()), Table<Owners::Space>(cells.size()), Table<uint>(cells.size()),
+                  Table<Owners::Arrival>(cells.size()), Table<uint8_t>(map.air.links.size(), 0)};
+    std::vector<Box> portals(areas.portals().size());
+    std::ranges::transform(areas.portals(), portals.begin(), &Portal::bounds);
+    findLinksInPortals(map.air, areas, portals, owners);
+    nameAir(map, areas, cells, cells, findsRooms, owners);
+    floodOwners(map, cells, {}, owners);
+    return owners;
+}
+
+const Owners& ownersOf(const Level& level, const Progress& progress) {
+    const AirMap& map = airMapOf(*level.geometry, progress);
+    const std::scoped_lock lock{level.owners->mutex};
+    if (!level.owners->found) level.owners->found = std::make_shared<Owners>(findOwners(map, *level.areas, false));
+    return *level.owners->found;
+}
+
+void forgetAir(const Level& level) {
+    const std::scoped_lock lock{level.geometry->airMutex, level.owners->mutex};
+    level.geometry->air.reset();
+    level.owners->found.reset();
 }
 
 PlaneTree ownerTree(const AirMap& map, const Owners& owners, const AreaMap& areas) {

@@ -137,13 +137,13 @@ void markDetail(std::span<const Surface> surfaces, const BoxTree& panes, Standin
         piece.area += surface.triangle.area();
         ++piece.triangles;
     }
-    for (size_t s = 0; s < surfaces.size(); ++s) {
-        if (surfaces[s].kind != kSolid) continue;
-        const auto& [bounds, area, triangles] = pieces[surfaces[s].piece];
+    std::erase_if(pieces, [&](const auto& piece) {
+        const auto& [bounds, area, triangles] = piece.second;
         const bool isSmall = length(bounds.size()) <= kMaxDetailSize || area < kMaxRodArea;
-        if (isSmall && triangles >= kMinTriangles && area <= kMaxMeanArea * float(triangles) && !panes.any(bounds))
-            standings[s] = Standing::Detail;
-    }
+        return !isSmall || triangles < kMinTriangles || area > kMaxMeanArea * float(triangles) || panes.any(bounds);
+    });
+    for (size_t s = 0; s < surfaces.size(); ++s)
+        if (surfaces[s].kind == kSolid && pieces.contains(surfaces[s].piece)) standings[s] = Standing::Detail;
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct BakeMemory {
     std::optional<gl::HeadlessContext> context;  ///< if the sweep was wanted, and the thread had none
     std::shared_ptr<const CellPlan> plan;        ///< of the last bake
     std::shared_ptr<GpuLevel> level;
-    gl::Buffer heads, nodes, sums, states;
+    gl::Buffer heads, nodes, sums, states, active, passReports, lastReports;
+    std::array<gl::Buffer, 3> words;
     std::unique_ptr<gl::Readback> reports;
     size_t reportCount = 0;
 };

@@ -60,7 +60,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     auto hashing = std::async([&] { return level.surfaceHash(); });
     GeneratorChoice choice{settings.generator, hooks};
     choice.memory().plan.reset();
-    choice.prepareFor({.hasTerms = settings.visAreas && !level.areas->doors().empty()});
+    choice.prepareFor(level, {.hasTerms = settings.visAreas && !level.areas->doors().empty()});
     choice.memory().plan = planning.get();
     const CellPlan& plan = *choice.memory().plan;
     const double placed = clock.seconds();
@@ -68,11 +68,11 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     // The host finds what it can take from the earlier bake while the generator is set up.
     const bool isLikeEarlier =
         earlier && earlier->origin == level.scene->origin && settingsOf(*earlier).visAreas == settings.visAreas;
-    const std::shared_future<std::vector<uint>> twins =
-        std::async([&] { return isLikeEarlier ? findTwins(*level.areas, plan, *earlier) : std::vector<uint>{}; });
-    auto carrying = std::async([&, twins] {
-        return isLikeEarlier && settings.colorLayers ? carryLayersOver(plan, *earlier, twins.get())
-                                                     : decltype(Bake::layers){};
+    const std::shared_future<std::optional<EarlierLight>> earlierLight = std::async(
+        [&] { return isLikeEarlier ? std::make_optional<EarlierLight>(*level.areas, plan, *earlier) : std::nullopt; });
+    const std::shared_future<decltype(Bake::layers)> standIns = std::async([&, earlierLight] {
+        const std::optional<EarlierLight>& light = earlierLight.get();
+        return light && settings.colorLayers ? light->standInLayers() : decltype(Bake::layers){};
     });
 
     Generator& generator = choice.make({level, tracer, plan, settings});
@@ -92,12 +92,11 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                                .settings = recorded.dump()},
                       .generator = used.bake.generator};
     KeptCells kept;
-    if (isLikeEarlier && mayKeepCells(*earlier, result.bake)) {
-        kept = keepCells(*level.areas, plan, *earlier, twins.get());
+    if (const std::optional<EarlierLight>& light = earlierLight.get(); light && mayKeepCells(*earlier, result.bake)) {
+        kept = light->keptAmbient();
         generator.takeOver(kept);
         result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
-    result.bake.layers = carrying.get();
     const double prepared = clock.seconds();
 
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};
@@ -111,6 +110,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
             Bake snapshot = result.bake;
             snapshot.cellWords =
                 filtered(std::ranges::all_of(reports, [](const CellReport& own) { return own.variance == 0; }));
+            snapshot.layers = standIns.get();
             if (earlier) snapshot.movingRooms = earlier->movingRooms;
             if (settings.visAreas && !level.areas->doors().empty())
                 snapshot.doorTerms = std::make_shared<DoorTerms>(guessDoorTerms(snapshot, plan));
@@ -121,6 +121,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
         runSchedule(generator, plan, cellsWorthLines(plan, kept), lineBudgetFor(plan, settings, choice.speed()),
                     settings.bounces, settings.seed, {hooks.progress, afterPass});
     result.bake.cellWords = filtered(false);
+    result.bake.layers = standIns.get();
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
     result.listBytes = generator.listBytes();
     const double refined = clock.seconds();

@@ -29,13 +29,13 @@ void GeneratorChoice::fallBack(const MachineError& error) {
     tracesOnGpu_ = false;
 }
 
-void GeneratorChoice::prepareFor(const Work& work) const {
+void GeneratorChoice::prepareFor(const Level& level, const Work& work) const {
     if (kind_ != GeneratorKind::Sweep || ((work.inColor || work.hasTerms) && !hasAllSlots())) return;
     for (const bool hasTerms : {true, false}) {
         if (hasTerms && !work.hasTerms) continue;
         const std::string defines = kernelDefines(work.inColor, hasTerms);
-        for (const char* shader : {"bake/sweep/gather.comp", "bake/sweep/shade.comp", "bake/gpu/encode.comp"})
-            gl::compileAhead(shader, defines);
+        gl::compileAhead("bake/sweep/gather.comp", defines + paneDefines(level));
+        for (const char* shader : {"bake/sweep/shade.comp", "bake/gpu/encode.comp"}) gl::compileAhead(shader, defines);
         gl::compileAhead("bake/gpu/encode.comp", defines + kFilterDefine);
         if (!work.inColor) continue;
         const std::string grey = kernelDefines(false, hasTerms);

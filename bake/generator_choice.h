@@ -24,7 +24,7 @@ public:
         bool hasEmitters = false;
     };
     /// On a machine's first bake, the driver takes seconds for each large shader. This has it take them side by side.
-    void prepareFor(const Work& work) const;
+    void prepareFor(const Level& level, const Work& work) const;
     /// It lasts until the next generator is made, or surfaces are lit. The kind may change, if the sweep turns out not
     /// to fit.
     Generator& make(const GeneratorInput& input);

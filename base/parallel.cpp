@@ -4,6 +4,7 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <atomic>
+#include <cstring>
 #include <thread>
 
 namespace lt {
@@ -41,6 +42,16 @@ void parallelFor(size_t count, const Progress& progress, std::string_view stage,
             throw;
         }
     });
+}
+
+bool areSameBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
+    constexpr size_t kPiece = size_t{1} << 20;
+    std::atomic<bool> areSame = a.size() == b.size();
+    parallelFor((a.size() + kPiece - 1) / kPiece, [&](size_t piece) {
+        const size_t first = piece * kPiece;
+        if (areSame && std::memcmp(&a[first], &b[first], std::min(kPiece, a.size() - first)) != 0) areSame = false;
+    });
+    return areSame;
 }
 
 void touchPages(void* memory, size_t bytes) {

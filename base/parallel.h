@@ -4,9 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "base/progress.h"
+#include "base/table.h"
 
 namespace lt {
 
@@ -20,6 +22,25 @@ void parallelFor(size_t count, const auto& body) {
         for (size_t i = begin; i < end; ++i) body(i);
     });
 }
+
+/// `itemAt(i)` for each i.
+template <class Item>
+Table<Item> tabulate(size_t count, const auto& itemAt) {
+    Table<Item> table(count);
+    parallelFor(count, [&](size_t i) { table[i] = itemAt(i); });
+    return table;
+}
+
+template <class Item>
+Table<Item> copyOf(const Table<Item>& table) {
+    Table<Item> copy(table.size());
+    parallelRanges(table.size(), [&](size_t begin, size_t end) {
+        std::copy(table.data() + begin, table.data() + end, copy.data() + begin);
+    });
+    return copy;
+}
+
+bool areSameBytes(std::span<const std::byte> a, std::span<const std::byte> b);
 
 /// Does a few different jobs at once.
 void inParallel(const auto&... jobs) {

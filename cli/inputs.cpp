@@ -206,7 +206,7 @@ OpenedLevel openLevel(const SceneFile& file, const Settings& settings, const std
 
 ColorTotals bakeColorWithProgress(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
                                   LayerChoice layers, double time) {
-    return bakeColorLayers(bake, level, tracer, settings, {.progress = progressLine()}, layers, time);
+    return bakeColorLayers(bake, level, tracer, settings, {.progress = progressLine()}, {layers, time});
 }
 
 Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::filesystem::path& stored,
@@ -228,7 +228,7 @@ Bake bakeFor(const OpenedLevel& opened, const Settings& settings, const std::fil
         bake = std::move(result.bake);
     }
     const ColorTotals colors =
-        layers ? bakeColorLayers(*bake, level, opened.tracer, settings, hooks, *layers, time) : ColorTotals{};
+        layers ? bakeColorLayers(*bake, level, opened.tracer, settings, hooks, {*layers, time}) : ColorTotals{};
     for (const auto& [name, seconds] : colors.layerSeconds) {
         isNew = true;
         story += fmt::format(", {:.2f} s for {}", seconds, name);

@@ -1,6 +1,7 @@
 #include "editor/live_level.h"
 #include <fmt/core.h>
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/platform/file_system.h"
 #include "level/lights/lamp_placing.h"
 #include "pipeline/preview_level.h"
@@ -60,13 +61,15 @@ bool Recipe::isOf(const Document& document) const {
 
 ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved,
                        const ReadyLevel* earlier)
-    : file{std::move(source)},
-      recipe{std::move(madeBy)},
-      opened{std::move(resolved)},
-      surfaces{listSurfaces(level(), earlier ? &earlier->surfaces : nullptr)},
-      hints{exportHints(scene())},
-      sceneHash{level().sceneHash()},
-      landmarks{level()} {}
+    : file{std::move(source)}, recipe{std::move(madeBy)}, opened{std::move(resolved)} {
+    inParallel([&] { surfaces = listSurfaces(level(), earlier ? &earlier->surfaces : nullptr); },
+               [&] { hints = exportHints(scene()); }, [&] { sceneHash = level().sceneHash(); });
+}
+
+const Landmarks& ReadyLevel::landmarks() const {
+    std::call_once(landmarksFound_, [&] { landmarks_ = Landmarks{level()}; });
+    return landmarks_;
+}
 
 Recipe LiveLevel::recipe() const {
     return recipeOf(document_->settings().scene, document_->side());

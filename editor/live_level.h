@@ -32,15 +32,20 @@ struct ReadyLevel {
     const Tracer& tracer() const { return opened.tracer; }
     const std::optional<Inference>& inference() const { return opened.inference; }
     const Scene& scene() const { return *level().scene; }
+    /// They are found on the first call, as only findings need them.
+    const Landmarks& landmarks() const;
 
     std::shared_ptr<const SceneFile> file;
     Recipe recipe;
     OpenedLevel opened;
     DrawList surfaces;
     std::vector<std::string> hints;
-    uint64_t sceneHash;
-    Landmarks landmarks;
+    uint64_t sceneHash = 0;
     std::filesystem::path pluggedFrom;  ///< if its file has just been written as a copy of that one, with a plug
+
+private:
+    mutable std::once_flag landmarksFound_;
+    mutable Landmarks landmarks_;
 };
 
 /// What there is to see of a file that is being opened, while its rooms are being found.

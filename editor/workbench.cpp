@@ -1,6 +1,6 @@
 #include "editor/workbench.h"
 #include <fmt/format.h>
-#include "air/air_map.h"
+#include "air/owners.h"
 #include "bake/bake_memory.h"
 #include "bake/color/color_baker.h"
 #include "bake/parts/ledges.h"
@@ -101,7 +101,7 @@ void Workbench::prepareForEdits() {
     prepared_ = level_->level().geometry;
     preparing_.start(
         [level = level_, planner = planner_, chosen = bakedWith_](const Progress& progress, const Task::Post&) {
-            airMapOf(*level->level().geometry, progress);
+            ownersOf(level->level(), progress);
             planner->planFor(level, chosen);
         });
 }
@@ -218,8 +218,8 @@ void Workbench::bakeInBackground(std::optional<Finished> done) {
             // Each layer is kept as it is finished, so that a sun which moves on does not undo the lamps' layer.
             for (const LayerChoice layers : {LayerChoice::Lamps, LayerChoice::All}) {
                 Bake colored = *done->bake;
-                bakeColorLayers(colored, level->level(), level->tracer(), chosen, hooks, layers, inputs.time, nullptr,
-                                kept ? nullptr : earlier.get());
+                bakeColorLayers(colored, level->level(), level->tracer(), chosen, hooks,
+                                {.choice = layers, .time = inputs.time, .earlier = kept ? nullptr : earlier.get()});
                 if (colored.layers != done->bake->layers || colored.movingRooms != done->bake->movingRooms)
                     done->bake = std::make_shared<Bake>(std::move(colored));
                 done->layerInputs = layers == LayerChoice::All ? std::optional{inputs} : std::nullopt;
@@ -332,7 +332,7 @@ void Workbench::update(bool settled) {
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
-    if (findings) markAccepted(*findings, live.document().side(), level_->landmarks);
+    if (findings) markAccepted(*findings, live.document().side(), level_->landmarks());
     if (!settled) return;
 
     if (live.settings.bake != bakedWith_) {

@@ -196,7 +196,8 @@ StoppedBake bakeLampStops(const Level& level, const Tracer& tracer, const Bake& 
     standing.scene = std::make_shared<Scene>(std::move(scene));
     Settings traced{.bake = settingsOf(bake), .render = settings};
     traced.bake.generator = GeneratorKind::Trace;  // which needs no graphics context
-    bakeColorLayers(stopped.bake, standing, tracer, traced, {progress}, LayerChoice::Lamps, 0, &emitters);
+    bakeColorLayers(stopped.bake, standing, tracer, traced, {progress},
+                    {.choice = LayerChoice::Lamps, .emitters = &emitters});
     return stopped;
 }
 

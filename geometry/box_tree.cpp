@@ -174,11 +174,7 @@ BoxTree::BoxTree(const std::vector<Box>& boxes) {
     Builder::build(branchOf(items), 0, nodes_);
 }
 
-TriangleSet::TriangleSet(std::vector<Triangle> triangles, const TriangleSet* like) {
-    if (like && std::ranges::equal(triangles, like->triangles(), {}, &Triangle::corners, &Triangle::corners)) {
-        shared_ = like->shared_;
-        return;
-    }
+TriangleSet::TriangleSet(std::vector<Triangle> triangles) {
     std::vector<Box> boxes;
     boxes.reserve(triangles.size());
     for (const Triangle& triangle : triangles) boxes.push_back(triangle.bounds());

@@ -143,8 +143,7 @@ public:
     };
 
     TriangleSet() : TriangleSet{std::vector<Triangle>{}} {}
-    /// If `like` has the very same triangles, it is a copy of that.
-    explicit TriangleSet(std::vector<Triangle> triangles, const TriangleSet* like = nullptr);
+    explicit TriangleSet(std::vector<Triangle> triangles);
 
     const std::vector<Triangle>& triangles() const { return shared_->triangles; }
     const BoxTree& tree() const { return shared_->tree; }

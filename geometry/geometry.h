@@ -51,6 +51,7 @@ struct Box {
     vec3 min{kInfinity};
     vec3 max{-kInfinity};
 
+    bool operator==(const Box&) const = default;
     bool empty() const { return min.x > max.x; }
     vec3 centre() const { return (min + max) * 0.5f; }
     vec3 size() const { return max - min; }

@@ -5,27 +5,16 @@
 
 namespace lt {
 
-namespace {
-
-/// The least and the greatest height of the box above the plane.
-vec2 heightsOf(const Box& box, vec4 plane) {
-    const float reach = dot(abs(vec3{plane}), box.size()) / 2;
-    return heightAbove(plane, box.centre()) + vec2{-reach, reach};
-}
-
-}  // namespace
-
-bool PlaneTree::any(int link, const Box& box, const std::function<bool(int)>& test) const {
-    if (link < 0) return test(-1 - link);
-    const Node& node = nodes[link];
-    const vec2 heights = heightsOf(box, node.plane);
-    return (heights.y > 0 && any(node.above, box, test)) || (heights.x <= 0 && any(node.below, box, test));
+PlaneTrees::Graft PlaneTrees::append(std::span<const Node> others, int firstLeaf) {
+    const Graft graft{int(nodes.size()), firstLeaf};
+    for (const Node& node : others) nodes.push_back(graft(node));
+    return graft;
 }
 
 int PlaneTree::branchOver(const Box& box) const {
     int link = root;
     while (link >= 0) {
-        const vec2 heights = heightsOf(box, nodes[link].plane);
+        const vec2 heights = heightsOf(box.centre(), box.size(), nodes[link].plane);
         if (heights.x <= 0 && heights.y > 0) break;
         link = heights.x > 0 ? nodes[link].above : nodes[link].below;
     }

@@ -35,17 +35,19 @@ std::vector<vec4> planesIfConvex(const std::vector<Triangle>& triangles) {
 
 }  // namespace
 
-Polyhedron::Polyhedron(std::vector<Triangle> triangles) : triangles_{std::move(triangles)} {
-    std::erase_if(triangles_, [](const Triangle& triangle) { return !(triangle.area() > 1e-12f); });
-    bounds_ = boundsOf(triangles_);
-    planes_ = planesIfConvex(triangles_);
-    for (const Triangle& triangle : triangles_)
+Polyhedron::Polyhedron(std::vector<Triangle> triangles) {
+    std::erase_if(triangles, [](const Triangle& triangle) { return !(triangle.area() > 1e-12f); });
+    bounds_ = boundsOf(triangles);
+    for (const Triangle& triangle : triangles)
         volume_ += dot(triangle[0] - bounds_.centre(), triangle.doubleAreaNormal()) / 6;
+    std::vector<vec4> planes = planesIfConvex(triangles);
+    faces_ = std::make_shared<Faces>(Faces{std::move(triangles), std::move(planes)});
+    planes_ = faces_->planes;
 }
 
 bool Polyhedron::contains(vec3 point) const {
     if (!bounds_.contains(point)) return false;
-    if (!isConvex()) return windingNumber(triangles_, point) > 0;
+    if (!isConvex()) return windingNumber(triangles(), point) > 0;
     return std::ranges::all_of(planes_, [&](vec4 plane) { return heightAbove(plane, point) <= 0; });
 }
 
@@ -61,7 +63,7 @@ Polyhedron::Face Polyhedron::nearestFace(vec3 point) const {
     constexpr float kTie = 1e-4f;
     const float outward = contains(point) ? -1 : 1;
     float least = kInfinity;
-    for (const Triangle& triangle : triangles_) {
+    for (const Triangle& triangle : triangles()) {
         if (!triangle.bounds().grown(least + kTie).contains(point)) continue;
         const float away = distance(triangle.closestPoint(point), point);
         const vec3 normal = triangle.normal();
@@ -78,7 +80,7 @@ std::vector<vec3> Polyhedron::normalsNear(vec3 point, float depth) const {
     for (const vec4 plane : planes_)
         if (heightAbove(plane, point) > -depth) normals.emplace_back(plane);
     if (isConvex()) return normals;
-    for (const Triangle& triangle : triangles_)
+    for (const Triangle& triangle : triangles())
         if (distance(triangle.closestPoint(point), point) < 2 * depth &&
             dot(triangle.normal(), point - triangle[0]) > -depth)
             addDirection(normals, triangle.normal());
@@ -98,10 +100,10 @@ vec3 Polyhedron::pointInside(vec3 point, float depth) const {
 Polyhedron Polyhedron::grown(float margin) const {
     const auto key = [](vec3 corner) { return std::array{corner.x, corner.y, corner.z}; };
     std::map<std::array<float, 3>, std::vector<vec3>> normalsAt;
-    for (const Triangle& triangle : triangles_)
+    for (const Triangle& triangle : triangles())
         for (const vec3 corner : triangle.corners) addDirection(normalsAt[key(corner)], triangle.normal());
 
-    std::vector<Triangle> moved = triangles_;
+    std::vector<Triangle> moved = triangles();
     for (Triangle& triangle : moved) {
         for (vec3& corner : triangle.corners) {
             // The least-squares step that rises by 1 above each face; the damping keeps a sharp corner's short.

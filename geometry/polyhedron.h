@@ -1,12 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "geometry/geometry.h"
 
 namespace lt {
 
-/// One closed, outward-wound part of a volume. It may be concave.
+/// One closed, outward-wound part of a volume. It may be concave. A copy costs next to nothing.
 class Polyhedron {
 public:
     /// A face as seen from a point.
@@ -17,7 +18,7 @@ public:
 
     explicit Polyhedron(std::vector<Triangle> triangles);
 
-    const std::vector<Triangle>& triangles() const { return triangles_; }
+    const std::vector<Triangle>& triangles() const { return faces_->triangles; }
     const Box& bounds() const { return bounds_; }
     float volume() const { return volume_; }
     bool isConvex() const { return !planes_.empty(); }
@@ -37,8 +38,13 @@ public:
     Polyhedron grown(float margin) const;
 
 private:
-    std::vector<Triangle> triangles_;
-    std::vector<vec4> planes_;  ///< only if it is convex
+    struct Faces {
+        std::vector<Triangle> triangles;
+        std::vector<vec4> planes;  ///< only if it is convex
+    };
+
+    std::shared_ptr<const Faces> faces_;
+    std::span<const vec4> planes_;
     Box bounds_;
     float volume_ = 0;
 };

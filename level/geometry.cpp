@@ -1,5 +1,6 @@
 #include "level/geometry.h"
 
+#include "base/parallel.h"
 #include "level/albedo.h"
 #include "level/duplicates.h"
 #include "level/panes.h"
@@ -7,6 +8,11 @@
 #include "scene/scene_hash.h"
 
 namespace lt {
+namespace {
+
+constexpr size_t kSurfacesARun = 128;
+
+}  // namespace
 
 Geometry::Geometry(std::shared_ptr<const Scene> source, const std::vector<VolumeParts>& volumes)
     : scene{std::move(source)}, surfaces{placeSurfaces(*scene)} {
@@ -19,6 +25,21 @@ Geometry::Geometry(std::shared_ptr<const Scene> source, const std::vector<Volume
         return instance.role == Role::Static && !instance.castsShadow;
     });
     caster = std::make_unique<RayCaster>(facets);
+    runBounds_ = tabulate<Box>((surfaces.size() + kSurfacesARun - 1) / kSurfacesARun, [&](size_t run) {
+        Box box;
+        for (size_t s = run * kSurfacesARun; s < std::min((run + 1) * kSurfacesARun, surfaces.size()); ++s)
+            box.add(surfaces[s].triangle.bounds());
+        return box;
+    });
+    for (const Box& box : runBounds_) bounds.add(box);
+}
+
+std::vector<uint> Geometry::surfacesIn(const BoxTree& boxes) const {
+    return parallelCollect<uint>(runBounds_.size(), 64, [&](size_t run, std::vector<uint>& found) {
+        if (!boxes.any(runBounds_[run])) return;
+        for (size_t s = run * kSurfacesARun; s < std::min((run + 1) * kSurfacesARun, surfaces.size()); ++s)
+            if (boxes.any(surfaces[s].triangle.bounds())) found.push_back(uint(s));
+    });
 }
 
 bool Geometry::fits(const Scene& other, const std::vector<VolumeParts>& volumes) const {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/table.h"
 #include "level/solids.h"
 #include "level/trace/ray_caster.h"
 #include "scene/scene.h"
@@ -23,6 +24,8 @@ struct Geometry {
 
     /// The first of an instance's surfaces, and the one after its last.
     std::pair<size_t, size_t> surfacesOf(InstanceId instance) const;
+    /// Those whose bounds overlap any of the boxes, in their order.
+    std::vector<uint> surfacesIn(const BoxTree& boxes) const;
     const Surface& surfaceOf(FacetId facet) const { return surfaces[facetSurfaces[facet]]; }
     const Primitive& primitiveOf(const Surface& surface) const {
         return scene->meshes[scene->instances[surface.instance].mesh].primitives[surface.primitive];
@@ -32,6 +35,7 @@ struct Geometry {
 
     std::shared_ptr<const Scene> scene;  ///< its volumes may be out of date
     std::vector<Surface> surfaces;       ///< in the order of instances, primitives and indices
+    Box bounds;                          ///< of those
     std::unique_ptr<const Solids> solids;
     std::vector<Facet> facets;                ///< without their sides, which are a Level's
     std::vector<SurfaceId> facetSurfaces;     ///< the surface that each facet, and then each pane, is part of
@@ -50,6 +54,7 @@ struct Geometry {
     mutable std::mutex airMutex;
 
 private:
+    Table<Box> runBounds_;  ///< of surfaces that follow each other
     mutable std::mutex hashMutex_;
     mutable std::optional<std::vector<std::string>> hashedWith_;  ///< the forced areas, by instance
     mutable uint64_t hash_ = 0;

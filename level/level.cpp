@@ -10,8 +10,8 @@
 namespace lt {
 namespace {
 
-Box boundsOfLevel(std::span<const Surface> surfaces, const AreaMap& areas) {
-    Box bounds = boundsOver(surfaces.size(), [&](size_t s) { return surfaces[s].triangle.bounds(); });
+/// `bounds` are those of its surfaces.
+Box boundsOfLevel(Box bounds, const AreaMap& areas) {
     for (const Portal& portal : areas.portals()) bounds.add(portal.bounds());
     if (bounds.empty()) bounds.add(vec3{0});
     return bounds;
@@ -74,7 +74,8 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene) {
     std::vector<Surface> surfaces = placeSurfaces(*level.scene);
     const auto solids = findSolids(*level.scene, surfaces, drawnOf(*level.scene, volumes));
     findAreas(level, surfaces, *solids, volumes);
-    return {level.areas, boundsOfLevel(surfaces, *level.areas), std::move(level.warnings)};
+    const Box bounds = boundsOver(surfaces.size(), [&](size_t s) { return surfaces[s].triangle.bounds(); });
+    return {level.areas, boundsOfLevel(bounds, *level.areas), std::move(level.warnings)};
 }
 
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier,
@@ -93,7 +94,7 @@ Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const G
     else
         findAreas(level, level.geometry->surfaces, *level.geometry->solids, volumes, shapes);
     std::ranges::copy(level.geometry->warnings, std::back_inserter(level.warnings));
-    level.bounds = boundsOfLevel(level.geometry->surfaces, *level.areas);
+    level.bounds = boundsOfLevel(level.geometry->bounds, *level.areas);
     return level;
 }
 

@@ -17,6 +17,11 @@ struct Level;
 struct Owners;
 class VolumeShapes;
 
+struct OwnersOnDemand {
+    std::mutex mutex;
+    std::shared_ptr<const Owners> found;
+};
+
 /// Things that move as one and enclose air, such as a lift's cabin. They are a level of their own, which stays where
 /// they are at rest, and all that asks about it is taken there.
 struct MovingRoom {
@@ -41,14 +46,15 @@ struct Level {
     std::shared_ptr<const VolumeShapes> shapes;  ///< what those were made from; null if they are a stored bake's
     /// The area of the air at each point, whatever the volumes and portals claim; or kHiddenAir, or kSolidAir.
     std::shared_ptr<const PlaneTree> air;
-    /// What that tree was made from, for the checks. A level from the cache has none.
-    std::shared_ptr<const Owners> owners;
+    /// What that tree was made from, for ownersOf(). A level from the cache has none until they are asked for.
+    std::shared_ptr<OwnersOnDemand> owners = std::make_shared<OwnersOnDemand>();
     std::vector<std::optional<float>> cellSizes;     ///< by area
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<AreaId> volumeAreas;                 ///< by the scene's area volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
-    std::vector<Sides> sides;                        ///< by surface
-    std::vector<Cut> cuts;
+    Table<Sides> sides;                              ///< by surface
+    Table<Cut> cuts;
+    size_t cutsOfEdits = 0;  ///< how many of them edits have added; those that these replace are still there
     std::vector<Facet> portalFaces;
     std::vector<PlacedLamp> lamps;  ///< as they are at time 0
     std::optional<Sun> sun;         ///< likewise

@@ -35,22 +35,19 @@ Box Portal::bounds() const {
 AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
                  TriangleSet fences, const AreaMap* like)
     : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
-    std::vector<Box> boxes;
-    boxes.reserve(parts_.size());
-    for (const AreaPart& part : parts_) boxes.push_back(part.shape.bounds().grown(2 * kGrowth));
-    partTree_ = BoxTree{boxes};
-
-    boxes.clear();
-    std::vector<Triangle> boundaries;
-    for (const Portal& portal : portals_) {
-        if (portal.firstOpening) doors_.push_back(PortalId(boxes.size()));
-        boxes.push_back(portal.bounds());
-        if (!portal.joinsAreas()) continue;
-        for (const Polyhedron& part : portal.parts)
-            boundaries.insert(boundaries.end(), part.triangles().begin(), part.triangles().end());
-    }
-    portalTree_ = BoxTree{boxes};
-    portalBoundaries_ = TriangleSet{std::move(boundaries), like ? &like->portalBoundaries_ : nullptr};
+    const auto treeOver = [](const auto& items, const auto& boxOf) {
+        std::vector<Box> boxes(items.size());
+        std::ranges::transform(items, boxes.begin(), boxOf);
+        return BoxTree{boxes};
+    };
+    const auto reachOf = [](const AreaPart& part) { return part.shape.bounds().grown(2 * kGrowth); };
+    const bool hasSameParts = like && std::ranges::equal(parts_, like->parts_, {}, reachOf, reachOf);
+    const bool hasSamePortals =
+        like && std::ranges::equal(portals_, like->portals_, {}, &Portal::bounds, &Portal::bounds);
+    partTree_ = hasSameParts ? like->partTree_ : treeOver(parts_, reachOf);
+    portalTree_ = hasSamePortals ? like->portalTree_ : treeOver(portals_, &Portal::bounds);
+    for (size_t i = 0; i < portals_.size(); ++i)
+        if (portals_[i].firstOpening) doors_.push_back(PortalId(i));
 }
 
 std::optional<uint16_t> AreaMap::doorOf(PortalId portal) const {
@@ -103,7 +100,17 @@ std::optional<std::pair<PortalId, float>> AreaMap::firstPortalOn(const Segment& 
 }
 
 bool AreaMap::isClear(vec3 from, vec3 to) const {
-    return !fences_.blocks(from, to) && !portalBoundaries_.blocks(from, to);
+    const Box bounds{min(from, to), max(from, to)};
+    const auto isCrossed = [&](const Triangle& face) {
+        const float t = face.bounds().overlaps(bounds) ? face.intersect(from, to - from).value_or(-1) : -1;
+        return t >= 0 && t <= 1;
+    };
+    const auto hasCrossedFace = [&](const Polyhedron& part) {
+        return std::ranges::any_of(part.triangles(), isCrossed);
+    };
+    return !fences_.blocks(from, to) && !portalTree_.any(bounds, [&](uint i) {
+        return portals_[i].joinsAreas() && std::ranges::any_of(portals_[i].parts, hasCrossedFace);
+    });
 }
 
 // In a portal the volumes say little: a door leaf may hang anywhere. So ask which of its two ends the point can see,

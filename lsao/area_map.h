@@ -152,7 +152,6 @@ private:
     std::vector<PortalId> doors_;
     TriangleSet fences_;
     std::shared_ptr<const PlaneTree> air_ = std::make_shared<const PlaneTree>();
-    TriangleSet portalBoundaries_;
     BoxTree partTree_;
     BoxTree portalTree_;
 };

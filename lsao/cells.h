@@ -3,6 +3,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/table.h"
 #include "lsao/area_map.h"
 
 namespace lt {
@@ -30,7 +31,7 @@ struct CellLayout {
     std::vector<LsaoGrid> grids;
     /// Each grid's are followed by those that hold its cells' further parts.
     std::vector<LsaoBrick> bricks;
-    std::vector<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
+    Table<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
     std::vector<LsaoPortal> portals;
     uint cellCount = 0;
 };

@@ -6,18 +6,22 @@ namespace lt {
 
 std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
     std::vector<uint> words{uint(layout.bricks.size())};
-    words.reserve(1 + layout.bricks.size() + colors.size());  // only what is written gets memory
     words.resize(1 + layout.bricks.size(), kLsaoNoCell);
+    const auto colorsOf = [&](const LsaoBrick& brick) {
+        return colors.subspan(size_t{6} * brick.firstCell, size_t{6} * cellCountOf(brick));
+    };
     uint stored = 0;
     for (size_t b = 0; b < layout.bricks.size(); ++b) {
         const LsaoBrick& brick = layout.bricks[b];
-        const auto own = colors.subspan(size_t{6} * brick.firstCell, size_t{6} * cellCountOf(brick));
-        if (std::ranges::all_of(own, [](uint color) { return color == 0; })) continue;
+        if (std::ranges::all_of(colorsOf(brick), [](uint color) { return color == 0; })) continue;
         words[1 + b] = brick.firstCell - stored;
-        words.insert(words.end(), own.begin(), own.end());
         stored += cellCountOf(brick);
     }
     if (stored == 0) return {kDarkLayer};
+    words.reserve(words.size() + size_t{6} * stored);
+    for (size_t b = 0; b < layout.bricks.size(); ++b)
+        if (const auto own = colorsOf(layout.bricks[b]); words[1 + b] != kLsaoNoCell)
+            words.insert(words.end(), own.begin(), own.end());
     return words;
 }
 

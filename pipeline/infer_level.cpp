@@ -30,7 +30,8 @@ OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScop
     }
     report(progress, "finding areas", 0);
     const Level asTagged = levelWithAreas(std::move(scene), std::move(geometry));
-    auto owners = std::make_shared<const Owners>(airMapOf(*asTagged.geometry, progress), *asTagged.areas, true);
+    auto owners =
+        std::make_shared<const Owners>(findOwners(airMapOf(*asTagged.geometry, progress), *asTagged.areas, true));
     Inference inference = inferVolumes(asTagged, *owners, scope, progress);
     if (tagged.areas.empty() || !owners->newRooms.empty() || !inference.volumes.empty()) owners.reset();
     return resolveWith(tagged, side, scope, std::move(inference),

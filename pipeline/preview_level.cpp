@@ -23,7 +23,7 @@ Level previewLevel(const Scene& tagged) try {
                 .cellSizes = {std::nullopt},
                 .inferredAreas = {false},
                 .forcedAreas = withAreas.forcedAreas,
-                .sides = std::vector<Sides>(withAreas.geometry->surfaces.size()),
+                .sides = Table<Sides>(withAreas.geometry->surfaces.size(), Sides{}),
                 .bounds = withAreas.bounds};
     placeLamps(level);
     return level;

@@ -1,6 +1,6 @@
 #include "pipeline/resolve_level.h"
 
-#include "air/owners.h"
+#include "air/kept_owners.h"
 #include "base/memory.h"
 #include "level/lights/lamp_placing.h"
 #include "level/zoning/moving_rooms.h"
@@ -58,8 +58,11 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
         } else {
             const AirMap& map = airMapOf(*level.geometry, progress);
             report(progress, kStage, 0.3f);
-            level.owners = known.owners ? known.owners : std::make_shared<Owners>(map, *level.areas, false);
-            setAir(level, ownerTree(map, *level.owners, *level.areas));
+            level.owners->found = std::move(known.owners);
+            if (earlier)
+                level.owners->found =
+                    std::make_shared<Owners>(ownersAfterEdit(map, *level.areas, ownersOf(*earlier), *earlier->areas));
+            setAir(level, ownerTree(map, ownersOf(level), *level.areas));
         }
         report(progress, kStage, 0.6f);
         classifySides(level, earlier);

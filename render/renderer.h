@@ -21,7 +21,7 @@ public:
 
     void setBake(const Bake& bake) { lit_.setBake(bake); }
     /// The bake with its doors as they were last drawn; null if it has none.
-    const Bake* bakeWithDoors() const { return lit_.bake().withDoors(); }
+    const Bake* bakeWithDoors() const { return lit_.bakeWithDoors(); }
     /// Leaves the marked instances out of the picture until the next setLevel(). They still cast shadows. `surfaces`
     /// is the level's list.
     void hide(const DrawList& surfaces, const std::vector<bool>& instances) { lit_.hide(surfaces, instances); }

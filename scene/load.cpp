@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "scene/gltf/gltf_file.h"
 #include "scene/lamp_units.h"
 #include "scene/tags/side_lamps.h"
@@ -57,6 +59,13 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
         if (placements > kMaxInstances) file.fail(fmt::format("has over {} nodes and instances", kMaxInstances));
     }
     for (SceneCamera& camera : scene.cameras) camera.captions = captionsIn(sources[camera.node].extras);
+    const std::vector<std::string> ignored = splitList(settings.ignore);
+    const std::vector<std::string> characters = splitList(settings.characters);
+    parallelFor(sources.size(), [&](size_t i) {
+        const auto matches = [&](const std::string& pattern) { return matchesPattern(scene.nodes[i].name, pattern); };
+        sources[i].matchesIgnored = std::ranges::any_of(ignored, matches);
+        sources[i].matchesCharacters = std::ranges::any_of(characters, matches);
+    });
     sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);

@@ -62,6 +62,7 @@ struct Primitive {
 struct Mesh {
     std::vector<Primitive> primitives;
     std::string name;
+    Box bounds;  ///< of its vertices
 };
 
 struct Transform {

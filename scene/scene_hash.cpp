@@ -103,19 +103,22 @@ uint64_t hashSurfaces(const Scene& scene) {
 }
 
 uint64_t hashVolumes(const Scene& scene) {
-    uint64_t sum = 0;
-    for (const AreaTag& area : scene.areas) {
+    const auto hashOfArea = [&](size_t i) {
         Hasher hash;
-        hash.volume(area.volume);
-        hash.value(area.cellSize.value_or(0));
-        sum += hash.state;
-    }
-    for (const PortalTag& portal : scene.portals) {
+        hash.volume(scene.areas[i].volume);
+        hash.value(scene.areas[i].cellSize.value_or(0));
+        return hash.state;
+    };
+    const auto hashOfPortal = [&](size_t i) {
+        const PortalTag& portal = scene.portals[i];
         Hasher hash{(portal.open ? 1u : 2u) + (portal.door ? 2u : 0u)};
         hash.volume(portal.volume);
         for (const std::string& name : portal.joins) hash.array(name);
-        sum += hash.state;
-    }
+        return hash.state;
+    };
+    uint64_t sum = 0;
+    for (const uint64_t hash : tabulate<uint64_t>(scene.areas.size(), hashOfArea)) sum += hash;
+    for (const uint64_t hash : tabulate<uint64_t>(scene.portals.size(), hashOfPortal)) sum += hash;
     return sum;
 }
 

@@ -31,19 +31,13 @@ std::vector<Triangle> trianglesOf(const Scene& scene, const Instance& instance, 
 
 /// Round each instance, from the box round its mesh.
 std::vector<Box> boundsOfInstances(const Scene& scene, const Pose& rest) {
-    std::vector<Box> meshes(scene.meshes.size());
-    parallelFor(meshes.size(), [&](size_t m) {
-        Box box;
-        for (const Primitive& primitive : scene.meshes[m].primitives)
-            for (const Vertex& vertex : primitive.vertices) box.add(vertex.position);
-        meshes[m] = box;
-    });
     std::vector<Box> boxes;
     for (const Instance& instance : scene.instances) {
         Box& box = boxes.emplace_back();
         const dmat4 worldFromMesh = rest.worldFromNode[instance.node] * instance.nodeFromMesh;
-        for (int i = 0; i < 8 && instance.role == Role::Static && !meshes[instance.mesh].empty(); ++i)
-            box.add(vec3{worldFromMesh * dvec4{meshes[instance.mesh].corner(i), 1}});
+        const Box& own = scene.meshes[instance.mesh].bounds;
+        for (int i = 0; i < 8 && instance.role == Role::Static && !own.empty(); ++i)
+            box.add(vec3{worldFromMesh * dvec4{own.corner(i), 1}});
     }
     return boxes;
 }

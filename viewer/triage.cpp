@@ -84,7 +84,7 @@ void Triage::accept(const std::vector<const Finding*>& findings) {
         findings.size() == 1 ? "accept " + findings[0]->id : fmt::format("accept {} findings", findings.size()),
         [&](SideFile& side) {
             for (const Finding* finding : findings)
-                lt::accept(side, *finding, rule.reason, bench_.shown.ready->landmarks);
+                lt::accept(side, *finding, rule.reason, bench_.shown.ready->landmarks());
         });
     ticked.clear();
     rule.reason.clear();
@@ -102,7 +102,7 @@ void Triage::takeBack(const Finding& finding) {
         for (const auto& [id, reason] : entries.items()) {
             std::vector alone{finding};
             const SideFile only{.accepted = {{id, reason}}, .acceptedFaults = side.acceptedFaults};
-            if (!markAccepted(alone, only, bench_.shown.ready->landmarks).empty() ||
+            if (!markAccepted(alone, only, bench_.shown.ready->landmarks()).empty() ||
                 std::ranges::any_of(*bench_.findings,
                                     [&, own = id](const Finding& f) { return f.id == own && own != finding.id; }))
                 continue;

@@ -44,8 +44,8 @@ Necks findNecks(const AirCells& air, const std::vector<uint>& ofCell) {
 }
 
 /// The greatest clearance and leeway that are known in each cell.
-std::vector<vec2> peaksOf(const AirCells& air) {
-    std::vector<vec2> peaks(air.cells.size());
+Table<vec2> peaksOf(const AirCells& air) {
+    Table<vec2> peaks(air.cells.size());
     parallelFor(peaks.size(), [&](size_t cell) {
         peaks[cell] = {air.cells[cell].clearance, air.cells[cell].leeway};
         for (const uint link : air.linksOf(cell))
@@ -73,10 +73,10 @@ uint uphillOf(const AirCells& air, uint cell) {
 }
 
 /// Step 1. Gives each wide cell its basin, and the number of basins.
-uint findBasins(const AirCells& air, const std::vector<vec2>& peaks, std::vector<uint>& ofCell) {
-    std::vector<uint> uphill(air.cells.size());
-    parallelFor(uphill.size(),
-                [&](size_t cell) { uphill[cell] = air.cells[cell].isAtEdge ? uint(cell) : uphillOf(air, uint(cell)); });
+uint findBasins(const AirCells& air, std::span<const vec2> peaks, std::vector<uint>& ofCell) {
+    const Table<uint> uphill = tabulate<uint>(air.cells.size(), [&](size_t cell) {
+        return air.cells[cell].isAtEdge ? uint(cell) : uphillOf(air, uint(cell));
+    });
     ofCell.assign(air.cells.size(), kNoRegion);
     uint count = 1;
     for (uint cell = 0; cell < uphill.size(); ++cell)
@@ -91,13 +91,15 @@ uint findBasins(const AirCells& air, const std::vector<vec2>& peaks, std::vector
     return count;
 }
 
-std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, const std::vector<vec2>& peaks,
+std::vector<Basin> measureBasins(const AirCells& air, const Walls& walls, std::span<const vec2> peaks,
                                  const std::vector<uint>& ofCell, uint count) {
     constexpr int kRays = 6;
-    std::vector<vec2> skies(air.cells.size(), vec2{0});
-    std::vector<uint> counted = ofCell;
+    Table<vec2> skies(air.cells.size());
+    Table<uint> counted(air.cells.size());
     parallelFor(skies.size(), [&](size_t index) {
         const AirCell& cell = air.cells[index];
+        skies[index] = vec2{0};
+        counted[index] = ofCell[index];
         // A wall may have only a thin cell before it, which counts for the wide one beside that.
         float largest = 0;
         for (const uint i : ofCell[index] == kNoRegion ? air.linksOf(index) : std::span<const uint>{}) {
@@ -184,10 +186,25 @@ void shrinkBorders(const AirCells& air, Regions& found) {
     }
 }
 
+void findBounds(const AirCells& air, Regions& found) {
+    using Run = std::pair<uint, Box>;  // cells that follow each other, with their region
+    const auto addCell = [&](size_t cell, std::vector<Run>& runs) {
+        const uint region = found.ofCell[cell];
+        if (region == kNoRegion || region == kOutsideRegion) return;
+        if (runs.empty() || runs.back().first != region) runs.emplace_back(region, Box{});
+        runs.back().second.add(air.cells[cell].centre);
+    };
+    for (const auto& [region, box] : parallelCollect<Run>(air.cells.size(), 1 << 16, addCell))
+        found.regions[region].bounds.add(box);
+    std::vector<Box> boxes(found.regions.size());
+    std::ranges::transform(found.regions, boxes.begin(), &Region::bounds);
+    found.tree = BoxTree{boxes};
+}
+
 }  // namespace
 
 Regions::Regions(const AirCells& air, const Walls& walls, const Solids& solids) {
-    const std::vector<vec2> peaks = peaksOf(air);
+    const Table<vec2> peaks = peaksOf(air);
     const uint count = findBasins(air, peaks, ofCell);
     JoinedBasins basins = joinBasins(measureBasins(air, walls, peaks, ofCell, count), findNecks(air, ofCell));
     regions = std::move(basins.regions);
@@ -206,6 +223,7 @@ Regions::Regions(const AirCells& air, const Walls& walls, const Solids& solids) 
     });
     findCavities(air, walls, basins.areReversed, *this);
     shrinkBorders(air, *this);
+    findBounds(air, *this);
 }
 
 }  // namespace lt

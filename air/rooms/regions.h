@@ -24,6 +24,7 @@ struct Region {
     Kind kind = Kind::Outside;
     float volume = 0;
     uint widestCell = 0;
+    Box bounds;  ///< of its cells' centres
 
     bool isOpenAir() const { return kind == Kind::Outside || kind == Kind::Room; }
 };
@@ -33,6 +34,7 @@ struct Regions {
 
     std::vector<Region> regions;
     std::vector<uint> ofCell;  ///< kNoRegion for narrow air and solids
+    BoxTree tree;              ///< over all but the outside
 };
 
 }  // namespace lt

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
+#include <cstring>
 #include <ranges>
 #include <utility>
 
-#include "bake/cells/cell_set.h"
 #include "bake/cells/cell_sites.h"
-#include "bake/cells/cell_sizes.h"
+#include "bake/cells/chosen_cells.h"
 #include "bake/cells/kept_bricks.h"
-#include "bake/cells/open_ground.h"
 #include "bake/parts/edge_parts.h"
 #include "bake/parts/ledges.h"
 #include "base/parallel.h"
@@ -18,30 +16,6 @@
 
 namespace lt {
 namespace {
-
-/// For each area, the patches that read its cells.
-std::vector<std::vector<Triangle>> patchesByArea(const Level& level, bool visAreas) {
-    constexpr size_t kBlock = 8192;
-    std::vector<std::map<AreaId, std::vector<Triangle>>> blocks((level.geometry->surfaces.size() + kBlock - 1) /
-                                                                kBlock);
-    parallelFor(blocks.size(), [&](size_t block) {
-        const std::function<void(const Triangle&, Place)> add = [&](const Triangle& patch, Place place) {
-            blocks[block][visAreas ? place.area : AreaId::Exterior].push_back(patch);
-            if (!visAreas || place.portal == kNoPortal) return;
-            const Portal& portal = level.areas->portals()[place.portal];
-            blocks[block][place.area == portal.front ? portal.back : portal.front].push_back(patch);
-        };
-        for (size_t i = block * kBlock; i < std::min((block + 1) * kBlock, level.geometry->surfaces.size()); ++i)
-            for (int side = 0; side < level.geometry->surfaces[i].sideCount(); ++side)
-                level.forEachPatch(level.geometry->surfaces[i], side, add);
-    });
-    std::vector<std::vector<std::vector<Triangle>>> lists(visAreas ? level.areas->names().size() : 1);
-    for (auto& block : blocks)
-        for (auto& [area, list] : block) lists[size_t(area)].push_back(std::move(list));
-    std::vector<std::vector<Triangle>> patches(lists.size());
-    parallelFor(lists.size(), [&](size_t area) { patches[area] = joined(std::move(lists[area])); });
-    return patches;
-}
 
 /// All but its entries in CellLayout::splits.
 void addGrid(const CellSet& cells, std::span<BrickParts> split, uint grid, CellLayout& layout) {
@@ -70,63 +44,95 @@ void addSplits(std::vector<std::vector<BrickParts>> splits, const auto& areas, C
                 uint(layout.bricks.size()) + parts.firstEntry;
         }
     }
-    resizeInParallel(layout.splits, count);
+    layout.splits.resize(count);
     parallelFor(splits.size(), [&](size_t area) {
         parallelFor(splits[area].size(),
                     [&](size_t i) { writeSplitEntries(std::exchange(splits[area][i], {}), layout.splits); });
     });
 }
 
-/// Describes the cells of one of the layout's grids, but for those that are kept.
-void addSites(uint index, uint area, const Level& level, const Tracer& tracer, bool visAreas, const KeptBricks& kept,
-              CellPlan& plan) {
-    const LsaoGrid& grid = plan.layout->grids[index];
+/// `area` is the exterior for the coarse cells.
+void addSites(const NewSites& sites, uint area, const Level& level, const Tracer& tracer, bool visAreas) {
+    const LsaoGrid& grid = sites.grid;
+    const auto index = uint(&grid - sites.layout.grids.data());
     const GridFrame frame = frameOf(grid);
-    const CellSampler cells{*plan.layout, {}};
+    const CellSampler cells{sites.layout, {}};
     const ivec3 bricks{grid.bricks};
     parallelFor(size_t(bricks.x) * bricks.z, [&](size_t column) {
         std::optional<Ground> ground;
         for (ivec3 at{column % bricks.x, 0, column / bricks.x}; at.y < bricks.y; ++at.y) {
             const ivec3 corner = at * kLsaoBrickSide;
             const size_t number = (size_t(at.z) * bricks.y + at.y) * bricks.x + at.x;
-            if (kept.has(number)) continue;
-            const LsaoBrick& brick = plan.layout->bricks[grid.bricks.w + number];
-            const uint64_t mask = maskOf(brick);
-            if (area == 0 && mask != 0 && !ground) ground.emplace(level, tracer, frame, corner);
-            uint next = brick.firstCell;
+            const uint64_t mask = sites.masks[number];
+            if (mask == 0) continue;
+            if (area == 0 && !ground) ground.emplace(level, tracer, frame, corner);
+            uint next = sites.layout.bricks[grid.bricks.w + number].firstCell;
             for (uint64_t left = mask; left != 0; left &= left - 1) {
                 const int bit = std::countr_zero(left);
                 const ivec3 cell = corner + ivec3{bit & 3, bit >> 2 & 3, bit >> 4};
-                CellSite& site = plan.sites[next++];
+                CellSite& site = sites.all[next++];
                 site = {frame.toWorld(cell), index, area, ~0u, kNoGround, frame.cellSize};
                 if (visAreas) site.ownAir = findOwnAir(level, site, frame);
                 if (ground) site.ground = ground->heightIn(cell, site);
                 for (uint part = 1; cells.findPart(grid, cell, part) != kLsaoNoCell; ++part)
-                    plan.sites[cells.findPart(grid, cell, part)] = site;
+                    sites.all[cells.findPart(grid, cell, part)] = site;
             }
         }
     });
 }
 
-/// `lattices` are by area, where cells stop at walls. `kept` are by grid.
+/// Whether an earlier plan of the same layout has just these.
+bool areAsIn(const CellPlan& earlier, const NewSites& sites) {
+    for (size_t brick = 0; brick < sites.masks.size(); ++brick) {
+        if (sites.masks[brick] == 0) continue;
+        for (const uint own : withCopies(sites.layout, uint(sites.grid.bricks.w + brick))) {
+            const LsaoBrick& cells = sites.layout.bricks[own];
+            if (std::memcmp(&sites.all[cells.firstCell], &earlier.sites[cells.firstCell],
+                            cellCountOf(cells) * sizeof(CellSite)) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
+/// `lattices` are by area, where cells stop at walls. `kept` are by grid. An `earlier` plan has the same
+/// layout, and stands for the result if it has the same sites too.
 CellPlan describeCells(std::shared_ptr<const CellLayout> layout, const Level& level, const Tracer& tracer,
                        bool visAreas, const std::vector<std::optional<Lattice>>& lattices,
-                       const std::vector<KeptBricks>& kept) {
-    CellPlan plan{std::move(layout)};
-    resizeInParallel(plan.sites, plan.layout->cellCount);
-    if (const int coarse = plan.layout->grids[0].coarser; coarse >= 0) {
-        addSites(coarse, 0, level, tracer, visAreas, kept[coarse], plan);
-        kept[coarse].restoreSites(coarse, 0, plan);
-    }
-    parallelFor(lattices.size(), [&](size_t area) {
-        addSites(uint(area), uint(area), level, tracer, visAreas, kept[area], plan);
-        if (const std::optional<Lattice>& lattice = lattices[area]) {
-            findNeighbours(*lattice, plan.layout->grids[area], plan);
-            describeEdgeParts(*lattice, plan.layout->grids[area], plan);
+                       const std::vector<KeptBricks>& kept, const CellPlan* earlier) {
+    std::vector<std::pair<uint, uint>> grids;  // each with its area
+    grids.reserve(lattices.size() + 1);
+    if (const int coarse = layout->grids[0].coarser; coarse >= 0) grids.emplace_back(coarse, 0);
+    for (uint area = 0; area < lattices.size(); ++area) grids.emplace_back(area, area);
+
+    Table<CellSite> all(layout->cellCount);
+    std::atomic<bool> areAsBefore = earlier != nullptr;
+    parallelFor(grids.size(), [&](size_t i) {
+        const auto [index, area] = grids[i];
+        if (kept[index].hasAll()) return;
+        const LsaoGrid& grid = layout->grids[index];
+        const NewSites sites{*layout, grid, kept[index].othersOf(storedCells(*layout, grid).masks), all};
+        addSites(sites, area, level, tracer, visAreas);
+        if (const std::optional<Lattice>& lattice = lattices[area]; lattice && index == area) {
+            findNeighbours(*lattice, sites);
+            describeEdgeParts(*lattice, sites);
         }
-        kept[area].restoreSites(uint(area), uint(area), plan);
+        if (areAsBefore && !areAsIn(*earlier, sites)) areAsBefore = false;
     });
-    return plan;
+    if (earlier && areAsBefore) return {earlier->layout, earlier->sites};
+    parallelFor(grids.size(), [&](size_t i) {
+        const auto [index, area] = grids[i];
+        kept[index].restoreSites(*layout, index, area, all);
+    });
+    return {std::move(layout), SharedList{std::move(all)}};
+}
+
+bool isSameLayout(const CellLayout& a, const CellLayout& b) {
+    const auto areSame = [](const auto& p, const auto& q) {
+        return areSameBytes(std::as_bytes(std::span{p}), std::as_bytes(std::span{q}));
+    };
+    return areSame(a.grids, b.grids) && areSame(a.portals, b.portals) && areSame(a.bricks, b.bricks) &&
+           areSame(a.splits, b.splits);
 }
 
 }  // namespace
@@ -156,49 +162,25 @@ CellPlan planOf(std::shared_ptr<const CellLayout> layout, const Level& level, co
     if (settings.visAreas && settings.splitAtWalls) screens = findScreens(*layout, tracer);
     parallelFor(screens.size(), [&](size_t area) {
         const LsaoGrid& grid = layout->grids[area];
-        std::vector<uint64_t> masks(brickCountOf(grid));
-        std::ranges::transform(std::span{layout->bricks}.subspan(grid.bricks.w, masks.size()), masks.begin(), maskOf);
-        lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks, std::move(masks),
-                               std::move(screens[area]));
+        lattices[area].emplace(level, tracer, AreaId(area), frameOf(grid), grid.bricks,
+                               storedCells(*layout, grid).masks, std::move(screens[area]));
     });
     const std::vector<KeptBricks> none(layout->grids.size());
-    return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices, none);
+    return describeCells(std::move(layout), level, tracer, settings.visAreas, lattices, none, nullptr);
 }
 
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings, const EarlierPlan* earlier) {
     const AreaMap& map = *level.areas;
-    auto patches = patchesByArea(level, settings.visAreas);
-    std::vector<std::vector<const Polyhedron*>> shapes(map.names().size());
-    for (const AreaPart& part : map.parts()) shapes[size_t(part.area)].push_back(&part.shape);
-    for (const Portal& portal : map.portals())
-        for (const Polyhedron& part : portal.parts)
-            for (const AreaId area : {portal.back, portal.front}) shapes[size_t(area)].push_back(&part);
-
     const std::vector<std::vector<vec3>> sources = findSourcePoints(level);
-    const std::vector<float> sizes = settings.cellSize == kAuto ? automaticCellSizes(patches, sources, tracer)
-                                                                : std::vector<float>(patches.size(), settings.cellSize);
-    const float outdoorSize = sizes[0];
-    patches[0] = withoutOpenGround(std::move(patches[0]), level, tracer, outdoorSize);
-    std::vector<CellSet> sets(patches.size());
-    parallelFor(sets.size(), [&](size_t area) {
-        float size = level.cellSizes[area].value_or(sizes[area]);
-        if (settings.maxAreaCells > 0)
-            size = std::max(size, cellSizeForCount(settings.maxAreaCells, patches[area], shapes[area]));
-        if (area == 0)
-            sets[area] = exteriorCells(level, patches[0], size, settings.visAreas);
-        else if (const LsaoGrid* same = earlier ? earlier->unchangedGridOf(AreaId(area), size) : nullptr)
-            sets[area] = storedCells(*earlier->plan.layout, *same);
-        else
-            sets[area] = interiorCells(level, AreaId(area), patches[area], shapes[area], size);
-    });
-    patches = {};
+    ChosenCells chosen = chooseCells(level, tracer, settings, sources, earlier);
+    const std::vector<CellSet>& sets = chosen.sets;
     double count = 0;
     std::vector<std::pair<float, uint>> bySize;
     for (const CellSet& set : sets) {
         for (const uint64_t mask : set.masks) count += std::popcount(mask);
         bySize.emplace_back(set.frame.cellSize, uint(bySize.size()));
     }
-    if (count > kMaxCells) refuseCellSize(level, outdoorSize);
+    if (count > kMaxCells) refuseCellSize(level, sets[0].frame.cellSize);
     std::ranges::sort(bySize);
 
     std::vector<std::optional<Lattice>> lattices(sets.size());
@@ -224,6 +206,7 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     if (earlier && settings.visAreas)
         kept[coarse] = {*earlier, coarse, coarseSet.frame, coarseSet.bricks, coarseSet.masks, {}};
     layout.grids.resize(coarse + 1);
+    if (earlier) layout.bricks.reserve(earlier->plan.layout->bricks.size() * 9 / 8);
     for (const auto& [size, area] : bySize) {
         if (area == 0) addGrid(coarseSet, {}, coarse, layout);
         addGrid(sets[area], splits[area], area, layout);
@@ -235,9 +218,12 @@ CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings&
     if (!settings.visAreas) std::fill_n(layout.grids.begin(), coarse, LsaoGrid{layout.grids[0]});
     for (const Portal& portal : map.portals()) layout.portals.push_back(blendingOf(portal));
 
+    const CellPlan* alike = earlier && isSameLayout(*earlier->plan.layout, layout) ? &earlier->plan : nullptr;
     CellPlan plan = describeCells(std::make_shared<CellLayout>(std::move(layout)), level, tracer, settings.visAreas,
-                                  lattices, kept);
+                                  lattices, kept, alike);
     plan.screens = std::move(screens);
+    plan.surfaceAreas = std::move(chosen.surfaceAreas);
+    plan.openGround = std::move(chosen.openGround);
     return plan;
 }
 

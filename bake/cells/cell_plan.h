@@ -2,6 +2,7 @@
 
 #include "bake/parts/ledges.h"
 #include "base/settings.h"
+#include "base/shared_list.h"
 #include "level/trace/tracer.h"
 
 namespace lt {
@@ -22,11 +23,16 @@ inline bool mayHaveOwnAir(const CellSite& site) {
     return site.ownAir != kOneArea;
 }
 
+class OpenGround;
+
 /// The cells that a level gets. A brick's cells follow each other, and so do the grids of one cell size.
 struct CellPlan {
     std::shared_ptr<const CellLayout> layout;
-    std::vector<CellSite> sites;
-    std::vector<Screens> screens;  ///< by area; only planCells() gives them
+    SharedTable<CellSite> sites;
+    /// For the plan after an edit; only planCells() gives them. The first two are by area.
+    std::vector<Screens> screens;
+    std::vector<double> surfaceAreas;
+    std::shared_ptr<const OpenGround> openGround;
 };
 
 struct EarlierPlan;
@@ -35,7 +41,9 @@ struct EarlierPlan;
 /// towards yes.
 bool mayHaveCellsIn(const CellLayout& layout, const LsaoGrid& grid, const Box& box);
 
-/// Throws InputError if the level would need too many cells. An `earlier` plan saves time, and changes nothing.
+/// Throws InputError if the level would need too many cells. An `earlier` plan saves time, and the result shares
+/// its layout and its sites if both are the same. Only the grid of a large exterior may differ from a fresh plan's,
+/// as it stays where it was.
 CellPlan planCells(const Level& level, const Tracer& tracer, const BakeSettings& settings,
                    const EarlierPlan* earlier = nullptr);
 

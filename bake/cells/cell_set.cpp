@@ -11,10 +11,41 @@ namespace {
 constexpr double kMaxBricks = 64e6;
 constexpr float kMaxCoveredHeight = 6;  ///< metres; an untagged room up to this high has fine cells throughout
 
-Box boundsInCells(const GridFrame& frame, std::span<const Triangle> triangles) {
-    return boundsOver(triangles.size(), [&](size_t i) {
-        const Triangle& t = triangles[i];
-        return Triangle{{frame.toCells(t[0]), frame.toCells(t[1]), frame.toCells(t[2])}}.bounds();
+Box boundsInCells(const GridFrame& frame, const Triangle& t) {
+    return Triangle{{frame.toCells(t[0]), frame.toCells(t[1]), frame.toCells(t[2])}}.bounds();
+}
+
+Box boundsInCells(const GridFrame& frame, const Polyhedron& shape) {
+    Box box;
+    for (const Triangle& face : shape.triangles()) box.add(boundsInCells(frame, face));
+    return box;
+}
+
+Box boundsInCells(const GridFrame& frame, std::span<const Triangle> patches, const Shapes& shapes) {
+    Box box = boundsOver(patches.size(), [&](size_t i) { return boundsInCells(frame, patches[i]); });
+    for (const Polyhedron* shape : shapes) box.add(boundsInCells(frame, *shape));
+    return box;
+}
+
+/// Round the patches and the portals, and under what covers them in the columns from `first` to `last`.
+void markExterior(CellSet& cells, ivec3 first, ivec3 last, const Level& level, std::span<const Triangle> patches,
+                  const Shapes& portals, bool visAreas) {
+    // One set of cells for everything is the stage at which the normal push is tried.
+    parallelFor(patches.size(), [&](size_t i) { cells.markAround(patches[i], visAreas ? 0 : 1); });
+    parallelFor(portals.size(), [&](size_t i) { cells.markThroughout(*portals[i]); });
+
+    parallelFor((last.z + 1 - first.z) / kLsaoBrickSide, [&](size_t slab) {
+        const int z = first.z + int(slab) * kLsaoBrickSide;
+        cells.forEachIn({first.x, 0, z}, {last.x, 0, z + kLsaoBrickSide - 1}, [&](ivec3 cell) {
+            for (int below = -1; cell.y < cells.size().y; ++cell.y) {
+                if (!cells.has(cell)) continue;
+                const bool covered = below >= 0 && float(cell.y - below) * cells.frame.cellSize <= kMaxCoveredHeight;
+                for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
+                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
+                        cells.mark(between);
+                below = cell.y;
+            }
+        });
     });
 }
 
@@ -52,11 +83,17 @@ void CellSet::markAround(const Triangle& patch, float push) {
     });
 }
 
-CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches,
-                      const std::vector<const Polyhedron*>& shapes, float cellSize) {
+void CellSet::markThroughout(const Polyhedron& shape) {
+    const Box box = boundsInCells(frame, shape);
+    forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
+        if (shape.nearestFace(frame.toWorld(cell)).height < 1.5f * frame.cellSize) mark(cell);
+    });
+}
+
+CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches, const Shapes& shapes,
+                      float cellSize) {
     const GridFrame frame = fitGrid(patches, cellSize, false);
-    Box box = boundsInCells(frame, patches);
-    for (const Polyhedron* shape : shapes) box.add(boundsInCells(frame, shape->triangles()));
+    const Box box = boundsInCells(frame, patches, shapes);
     if (const dvec3 size{box.size()}; size.x * size.y * size.z > 4 * kMaxCells) refuseCellSize(level, cellSize);
     CellSet cells{frame, box, level};
     for (const Triangle& patch : patches) cells.markAround(patch, 0);
@@ -74,39 +111,38 @@ CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle>
             if (!cells.has(cell) && isByAir(cell, 1)) cells.mark(cell);
         });
     });
-    for (const Polyhedron* shape : shapes) {
-        const Box own = boundsInCells(cells.frame, shape->triangles());
-        cells.forEachIn(floor(own.min), floor(own.max) + 1.0f, [&](ivec3 cell) {
-            if (!cells.has(cell) && shape->nearestFace(cells.frame.toWorld(cell)).height < 1.5f * cellSize)
-                cells.mark(cell);
-        });
-    }
+    for (const Polyhedron* shape : shapes) cells.markThroughout(*shape);
     return cells;
 }
 
-CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, float cellSize, bool visAreas) {
+CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, const Shapes& portals, float cellSize,
+                      bool visAreas) {
     double area = 0;
     for (const Triangle& patch : patches) area += patch.area();
     if (area / (cellSize * cellSize) > 2 * kMaxCells) refuseCellSize(level, cellSize);
     const GridFrame frame = fitGrid(patches, cellSize, true);
-    CellSet cells{frame, boundsInCells(frame, patches), level};
-    // One set of cells for everything is the stage at which the normal push is tried.
-    parallelFor(patches.size(), [&](size_t i) { cells.markAround(patches[i], visAreas ? 0 : 1); });
-
-    parallelFor(cells.bricks.z, [&](size_t slab) {
-        const int z = int(slab) * kLsaoBrickSide;
-        cells.forEachIn({0, 0, z}, {cells.size().x, 0, z + kLsaoBrickSide - 1}, [&](ivec3 cell) {
-            for (int below = -1; cell.y < cells.size().y; ++cell.y) {
-                if (!cells.has(cell)) continue;
-                const bool covered = below >= 0 && float(cell.y - below) * cellSize <= kMaxCoveredHeight;
-                for (ivec3 between{cell.x, below + 1, cell.z}; covered && between.y < cell.y; ++between.y)
-                    if (!visAreas || level.areas->placeAt(cells.frame.toWorld(between)).area == AreaId::Exterior)
-                        cells.mark(between);
-                below = cell.y;
-            }
-        });
-    });
+    CellSet cells{frame, boundsInCells(frame, patches, portals), level};
+    markExterior(cells, ivec3{0}, cells.size() - 1, level, patches, portals, visAreas);
     return cells;
+}
+
+std::optional<CellSet> exteriorCellsWithin(const Box& box, CellSet earlier, const Level& level,
+                                           std::span<const Triangle> patches, const Shapes& portals) {
+    const Box within{vec3{0}, earlier.size() - 1};
+    const Box needed = boundsInCells(earlier.frame, patches, portals);
+    if (within.empty() || (!needed.empty() && !within.contains(needed.grown(1)))) return {};
+    const auto cellAt = [&](vec3 point) { return ivec3{clamp(earlier.frame.toCells(point), within.min, within.max)}; };
+    const ivec3 first = (cellAt(box.min) & ~(kLsaoBrickSide - 1)) * ivec3{1, 0, 1};
+    ivec3 last = cellAt(box.max) | (kLsaoBrickSide - 1);
+    last.y = earlier.size().y - 1;
+    CellSet fresh = earlier;
+    std::ranges::fill(fresh.masks, 0);
+    markExterior(fresh, first, last, level, patches, portals, true);
+    for (int z = first.z; z <= last.z; z += kLsaoBrickSide)
+        for (int y = first.y; y <= last.y; y += kLsaoBrickSide)
+            for (int x = first.x; x <= last.x; x += kLsaoBrickSide)
+                earlier.masks[earlier.brickOf({x, y, z})] = fresh.masks[fresh.brickOf({x, y, z})];
+    return earlier;
 }
 
 CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
@@ -125,6 +161,13 @@ CellSet coarseCells(const Level& level, float fineSize, double fineCount) {
     return cells;
 }
 
+Box boundsOfGrid(const LsaoGrid& grid) {
+    const Box cells{vec3{0}, vec3{grid.bricks * kLsaoBrickSide}};
+    Box bounds;
+    for (int i = 0; i < 8; ++i) bounds.add(cellCentre(grid, cells.corner(i)));
+    return bounds;
+}
+
 GridFrame frameOf(const LsaoGrid& grid) {
     return {axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
 }
@@ -133,8 +176,9 @@ CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid) {
     CellSet cells;
     cells.frame = frameOf(grid);
     cells.bricks = grid.bricks;
-    for (const LsaoBrick& brick : std::span{layout.bricks}.subspan(grid.bricks.w, brickCountOf(grid)))
-        cells.masks.push_back(maskOf(brick));
+    cells.masks.resize(brickCountOf(grid));
+    std::ranges::transform(std::span{layout.bricks}.subspan(grid.bricks.w, cells.masks.size()), cells.masks.begin(),
+                           maskOf);
     return cells;
 }
 

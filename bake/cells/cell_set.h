@@ -39,21 +39,33 @@ public:
 
     /// Marks the cells that some point of the patch reads, also when pushed `push` cells along its normal.
     void markAround(const Triangle& patch, float push);
+    /// Marks those that some point of the shape reads.
+    void markThroughout(const Polyhedron& shape);
 
     GridFrame frame;
     ivec3 bricks{0};
     std::vector<uint64_t> masks;
 };
 
-/// Near its surfaces, and throughout its air, its volumes and its portals.
-CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches,
-                      const std::vector<const Polyhedron*>& shapes, float cellSize);
+using Shapes = std::vector<const Polyhedron*>;
 
-/// Near its surfaces, and in the air between a floor and what covers it.
-CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, float cellSize, bool visAreas);
+/// Near its surfaces, and throughout its air and the `shapes` of its volumes and portals.
+CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle> patches, const Shapes& shapes,
+                      float cellSize);
+
+/// Near its surfaces, throughout its portals, and in the air between a floor and what covers it.
+CellSet exteriorCells(const Level& level, std::span<const Triangle> patches, const Shapes& portals, float cellSize,
+                      bool visAreas);
+
+/// The same in the `earlier` cells' grid, which keep theirs but for the bricks over and under a box. The patches and
+/// portals must be all within two bricks of that. It gives nothing if the grid is too small for them.
+std::optional<CellSet> exteriorCellsWithin(const Box& box, CellSet earlier, const Level& level,
+                                           std::span<const Triangle> patches, const Shapes& portals);
 
 /// All over the level, for open ground and for what moves through open air. They cost a fraction of the fine cells.
 CellSet coarseCells(const Level& level, float fineSize, double fineCount);
+
+Box boundsOfGrid(const LsaoGrid& grid);
 
 GridFrame frameOf(const LsaoGrid& grid);
 

@@ -18,7 +18,6 @@ public:
         const vec3 reach = frame.cellReach();
         const Box around{site.centre - reach, site.centre + reach};
         const float radius = 0.87f * site.size;
-        branch_ = air_->branchOver({site.centre - 0.7f * reach, site.centre + 0.7f * reach});
         portals_.clear();
         parts_.clear();
         crossed_ = false;
@@ -33,6 +32,7 @@ public:
         hasOwn_ = parts_.empty() && air_->any(around, [&](int number) { return number == int(area_); });
         crossed_ |=
             hasOwn_ && air_->any(around, [&](int number) { return number != int(area_) && number != kSolidAir; });
+        branch_ = hasBorder() ? air_->branchOver({site.centre - 0.7f * reach, site.centre + 0.7f * reach}) : air_->root;
     }
 
     bool hasBorder() const { return crossed_ || !portals_.empty(); }

@@ -7,10 +7,13 @@ namespace lt {
 
 /// A cell layout on the GPU, for lsao/lsao.glsl.
 struct GpuLayout {
-    explicit GpuLayout(const CellLayout& layout)
-        : grids{"the grids", layout.grids},
-          bricks{"the bricks", (layout.bricks.size() + layout.splits.size()) * sizeof(LsaoBrick)},
-          portals{"the portals", layout.portals} {
+    GpuLayout() = default;
+    explicit GpuLayout(const CellLayout& layout) { assign(layout); }
+
+    void assign(const CellLayout& layout) {
+        grids.assign("the grids", layout.grids);
+        portals.assign("the portals", layout.portals);
+        bricks.fit("the bricks", (layout.bricks.size() + layout.splits.size()) * sizeof(LsaoBrick));
         bricks.write(layout.bricks);
         bricks.write(layout.splits.data(), layout.splits.size() * sizeof(LsaoBrick),
                      layout.bricks.size() * sizeof(LsaoBrick));

@@ -1,5 +1,6 @@
 #include "bake/cells/kept_bricks.h"
 
+#include "bake/cells/cell_set.h"
 #include "base/parallel.h"
 
 namespace lt {
@@ -32,13 +33,11 @@ std::span<const LsaoBrick> copiesOf(const CellLayout& layout, const LsaoBrick& b
 }
 
 /// The areas of one of the two levels whose cells are placed round something that the change reaches.
-std::vector<AreaId> reachedAreas(const Level& level, const Level& other, const ZoningChange& change) {
+std::vector<AreaId> reachedAreas(const Level& level, const ZoningChange& change) {
     const AreaMap& map = *level.areas;
     const std::vector<Surface>& surfaces = level.geometry->surfaces;
     const auto addAreasOfSurface = [&](size_t index, std::vector<AreaId>& list) {
-        const Surface& surface = surfaces[index];
-        const bool isForced = level.forcedAreas[surface.instance] || other.forcedAreas[surface.instance];
-        if (!isForced && !change.reaches(surface.triangle.bounds())) return;
+        const Surface& surface = surfaces[change.surfaces()[index]];
         for (int side = 0; side < surface.sideCount(); ++side) {
             level.forEachPatch(surface, side, [&](const Triangle&, Place place) {
                 list.push_back(place.area);
@@ -47,7 +46,7 @@ std::vector<AreaId> reachedAreas(const Level& level, const Level& other, const Z
             });
         }
     };
-    std::vector<AreaId> areas = parallelCollect<AreaId>(surfaces.size(), 4096, addAreasOfSurface);
+    std::vector<AreaId> areas = parallelCollect<AreaId>(change.surfaces().size(), 4096, addAreasOfSurface);
     for (const Box& box : change.boxes()) {
         map.partTree().forEach(box, [&](uint part) { areas.push_back(map.parts()[part].area); });
         map.portalTree().forEach(
@@ -60,20 +59,15 @@ std::vector<AreaId> reachedAreas(const Level& level, const Level& other, const Z
 
 EarlierPlan::EarlierPlan(const CellPlan& cells, const Level& earlier, const Level& level)
     : plan{cells}, change{earlier, level}, isReached(level.areas->names().size()) {
-    for (const AreaId area : reachedAreas(level, earlier, change)) isReached[size_t(area)] = true;
-    for (const AreaId area : reachedAreas(earlier, level, change))
-        isReached[size_t(change.renumbered({area}).area)] = true;
+    for (const AreaId area : reachedAreas(level, change)) isReached[size_t(area)] = true;
+    for (const AreaId area : reachedAreas(earlier, change)) isReached[size_t(change.renumbered({area}).area)] = true;
 }
 
-const LsaoGrid* EarlierPlan::unchangedGridOf(AreaId room, float cellSize) const {
+const LsaoGrid* EarlierPlan::unchangedGridOf(AreaId room) const {
     const std::optional<AreaId> old = change.earlierArea(room);
     if (room == AreaId::Exterior || !old || isReached[size_t(room)]) return nullptr;
     const LsaoGrid& grid = plan.layout->grids[size_t(*old)];
-    const vec3 offset = -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w};
-    const Box inGrid{offset, offset + vec3{grid.bricks * kLsaoBrickSide} * grid.cellSize};
-    Box bounds;
-    for (int i = 0; i < 8; ++i) bounds.add(axesOf(grid) * inGrid.corner(i));
-    return grid.cellSize == cellSize && !change.reaches(bounds.grown(2 * cellSize)) ? &grid : nullptr;
+    return change.reaches(boundsOfGrid(grid).grown(2 * grid.cellSize)) ? nullptr : &grid;
 }
 
 KeptBricks::KeptBricks(const EarlierPlan& earlier, uint grid, const GridFrame& frame, ivec3 bricks,
@@ -106,7 +100,9 @@ KeptBricks::KeptBricks(const EarlierPlan& earlier, uint grid, const GridFrame& f
         forEachBrick(first - 1, last + 1, [&](size_t brick) { isNeeded_[brick] = 1; });
     };
     // A cell asks about the level as far as its own size from its centre.
+    const Box near = boundsOfGrid(*earlierGrid_).grown(kLsaoBrickSide * kDependentCells * frame.cellSize);
     for (const Box& box : earlier.change.boxes()) {
+        if (!box.overlaps(near)) continue;
         Box cells;
         for (int i = 0; i < 8; ++i) cells.add(frame.toCells(box.grown(frame.cellSize).corner(i)));
         dropAround(cells);
@@ -125,28 +121,46 @@ std::vector<uint64_t> KeptBricks::neededOf(std::vector<uint64_t> masks) const {
     return masks;
 }
 
+std::vector<uint64_t> KeptBricks::othersOf(std::vector<uint64_t> masks) const {
+    for (size_t brick = 0; brick < isKept_.size(); ++brick)
+        if (has(brick)) masks[brick] = 0;
+    return masks;
+}
+
 void KeptBricks::restoreParts(std::vector<BrickParts>& parts) const {
     if (isKept_.empty()) return;
-    std::erase_if(parts, [&](const BrickParts& own) { return has(own.brick); });
-    const auto fresh = std::ssize(parts);
     const CellLayout& layout = *earlier_->layout;
-    for (uint brick = 0; brick < isKept_.size(); ++brick) {
-        const auto old = layout.bricks.begin() + earlierGrid_->bricks.w + brick;
-        if (!has(brick) || old->split == 0) continue;
+    const auto oldBricks = layout.bricks.begin() + earlierGrid_->bricks.w;
+    const std::vector<BrickParts> fresh = std::exchange(parts, {});
+    const auto freshOf = [&](size_t brick) {
+        const auto found = std::ranges::lower_bound(fresh, brick, {}, &BrickParts::brick);
+        return found != fresh.end() && found->brick == brick ? &*found : nullptr;
+    };
+    const std::vector<uint> bricks = parallelCollect<uint>(isKept_.size(), 1 << 14, [&](size_t brick, auto& list) {
+        if (has(brick) ? oldBricks[ptrdiff_t(brick)].split != 0 : freshOf(brick) != nullptr)
+            list.push_back(uint(brick));
+    });
+    resizeInParallel(parts, bricks.size());
+    parallelFor(bricks.size(), [&](size_t i) {
+        const uint brick = bricks[i];
+        if (!has(brick)) {
+            parts[i] = *freshOf(brick);
+            return;
+        }
+        const auto old = oldBricks + brick;
         const auto next = std::find_if(old + 1, layout.bricks.end(), [](const LsaoBrick& b) { return b.split != 0; });
         const LsaoBrick* end = next == layout.bricks.end() ? &layout.splits.back() + 1 : splitOf(layout, *next);
         const LsaoBrick* split = splitOf(layout, *old);
-        BrickParts& kept = parts.emplace_back(BrickParts{.brick = brick, .withTrees = maskOf(*split)});
+        BrickParts& kept = parts[i] = {.brick = brick, .withTrees = maskOf(*split)};
         kept.storedTrees = {split + 1, end};
         for (const LsaoBrick& copy : copiesOf(layout, *old)) kept.copies.push_back(maskOf(copy));
-    }
-    std::ranges::inplace_merge(parts, parts.begin() + fresh, {}, &BrickParts::brick);
+    });
 }
 
-void KeptBricks::restoreSites(uint grid, uint area, CellPlan& plan) const {
+void KeptBricks::restoreSites(const CellLayout& layout, uint grid, uint area, std::span<CellSite> sites) const {
     const auto copy = [&](const LsaoBrick& from, const LsaoBrick& to) {
         for (uint i = 0; i < cellCountOf(to); ++i) {
-            CellSite& site = plan.sites[to.firstCell + i] = earlier_->sites[from.firstCell + i];
+            CellSite& site = sites[to.firstCell + i] = earlier_->sites[from.firstCell + i];
             site.grid = grid;
             site.area = area;
         }
@@ -154,9 +168,9 @@ void KeptBricks::restoreSites(uint grid, uint area, CellPlan& plan) const {
     parallelFor(isKept_.size(), [&](size_t brick) {
         if (!has(brick)) return;
         const LsaoBrick& from = earlier_->layout->bricks[earlierGrid_->bricks.w + brick];
-        const LsaoBrick& to = plan.layout->bricks[plan.layout->grids[grid].bricks.w + brick];
+        const LsaoBrick& to = layout.bricks[layout.grids[grid].bricks.w + brick];
         copy(from, to);
-        const std::span<const LsaoBrick> copies = copiesOf(*plan.layout, to);
+        const std::span<const LsaoBrick> copies = copiesOf(layout, to);
         for (size_t i = 0; i < copies.size(); ++i) copy(copiesOf(*earlier_->layout, from)[i], copies[i]);
     });
 }

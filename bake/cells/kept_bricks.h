@@ -9,8 +9,8 @@ namespace lt {
 struct EarlierPlan {
     EarlierPlan(const CellPlan& cells, const Level& earlier, const Level& level);
 
-    /// A room's earlier grid, if it would get just the same cells again; or null.
-    const LsaoGrid* unchangedGridOf(AreaId room, float cellSize) const;
+    /// A room's earlier grid, if it would get just the same cells again at the same size; or null.
+    const LsaoGrid* unchangedGridOf(AreaId room) const;
 
     const CellPlan& plan;
     ZoningChange change;
@@ -30,10 +30,12 @@ public:
     bool hasAll() const { return !isKept_.empty() && std::ranges::count(isKept_, 0) == 0; }
     /// The cells that a lattice needs for the other bricks: their own, and those of the bricks round them.
     std::vector<uint64_t> neededOf(std::vector<uint64_t> masks) const;
+    /// Of the masks, those of the other bricks.
+    std::vector<uint64_t> othersOf(std::vector<uint64_t> masks) const;
 
     /// Puts the kept bricks' parts among those that such a lattice gave.
     void restoreParts(std::vector<BrickParts>& parts) const;
-    void restoreSites(uint grid, uint area, CellPlan& plan) const;
+    void restoreSites(const CellLayout& layout, uint grid, uint area, std::span<CellSite> sites) const;
 
 private:
     const CellPlan* earlier_ = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/cells/host_cells.h"
+#include "level/zoning/map_change.h"
 #include "lsao/bake.h"
 
 namespace lt {
@@ -13,20 +14,37 @@ struct KeptCells {
     bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
 };
 
-/// For each of the plan's cells, its twin: the earlier bake's that lies just where it does, or kLsaoNoCell.
-std::vector<uint> findTwins(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
+/// The light of an earlier bake, in the cells of a plan with other areas and portals.
+class EarlierLight {
+public:
+    /// All three must outlive it.
+    EarlierLight(const AreaMap& map, const CellPlan& plan, const Bake& earlier);
 
-/// Keeps the cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the
-/// same surfaces and settings.
-KeptCells keepCells(const AreaMap& map, const CellPlan& plan, const Bake& earlier, std::span<const uint> twins);
+    /// The cells that no change to the areas and portals can reach. The earlier bake must be finished, and of the same
+    /// surfaces and settings.
+    KeptCells keptAmbient() const;
+    /// The same for one of that bake's layers, or lamp groups, whose sources have not changed. `skyBeside`, times the
+    /// ambient, is the light that hides a small change in it.
+    KeptCells keptColors(const ColorLayer& layer, float skyBeside) const;
 
-/// The same for one of that bake's layers, or lamp groups, whose sources have not changed. `skyBeside`, times the
-/// ambient, is the light that hides a small change in it.
-KeptCells keepColors(const AreaMap& map, const CellPlan& plan, const Bake& earlier, const ColorLayer& layer,
-                     float skyBeside);
+    /// Its colour layers, in the cells that lie where its own did. They stand in until they are baked again.
+    std::array<std::shared_ptr<const ColorLayer>, 2> standInLayers() const;
 
-/// The earlier bake's colour layers, in the cells that lie where its own did. They stand in until they are baked again.
-std::array<std::shared_ptr<const ColorLayer>, 2> carryLayersOver(const CellPlan& plan, const Bake& earlier,
-                                                                 std::span<const uint> twins);
+private:
+    /// By cell, whether it has a twin whose light the change leaves as it is. What is seen in an opening may change by
+    /// `brightness`, as a multiple of the open sky's.
+    std::vector<uint8_t> findUnreached(float brightness) const;
+    /// By earlier cell, its six colours; null where it is dark.
+    Table<const uint*> colorsIn(const ColorLayer& layer) const;
+    std::vector<uint> standInWordsOf(const ColorLayer& layer) const;
+
+    const AreaMap& map_;
+    const CellPlan& plan_;
+    const Bake& earlier_;
+    MapChange change_;
+    /// For each of the plan's cells, the earlier bake's that lies just where it does, or kLsaoNoCell.
+    Table<uint> twins_;
+    std::vector<uint8_t> isUnreached_;  ///< for the ambient
+};
 
 }  // namespace lt

@@ -19,10 +19,13 @@ class BusyPlan {
 public:
     BusyPlan(const Box& bounds, float cellSize)
         : corner_{bounds.min.x, bounds.min.z},
-          side_{std::max(4 * cellSize, maxOf(bounds.size()) / kMaxSquares)},
+          side_{sideFor(bounds, cellSize)},
           size_{squareAt(bounds.max) + 2},
           counts_(size_t(size_.x) * size_.y) {}
 
+    static float sideFor(const Box& bounds, float cellSize) {
+        return std::max(4 * cellSize, maxOf(bounds.size()) / kMaxSquares);
+    }
     float side() const { return side_; }
 
     /// All marks come before finish(). Each costs the same, whatever its size.
@@ -67,45 +70,6 @@ private:
     std::vector<int> counts_;
 };
 
-/// Tells the steep sides of hills from those of things and of ravines, round which the light changes quickly.
-class Hills {
-public:
-    Hills(const Level& level, const Tracer& tracer, float cellSize)
-        : geometry_{*level.geometry}, tracer_{tracer}, cellSize_{cellSize}, isLarge_(geometry_.surfaces.size()) {
-        constexpr float kMinCellsAcross = 24;  // six coarse cells
-        std::unordered_map<uint, Box> pieces;
-        for (const Surface& surface : geometry_.surfaces)
-            if (surface.triangle.doubleAreaNormal().y > 0) pieces[surface.piece].add(surface.triangle.bounds());
-        for (const auto& [piece, box] : pieces)
-            isLarge_[piece] = std::min(box.size().x, box.size().z) > kMinCellsAcross * cellSize;
-    }
-
-    /// It is a slope of a large piece, and lies open to the sky.
-    bool have(const Triangle& patch) const {
-        constexpr float kMinRise = 0.2f;
-        constexpr int kRays = 8;
-        const vec3 normal = patch.normal();
-        if (normal.y < kMinRise) return false;
-        const vec3 from = patch.centre() + normal * kLift;
-        const Hit own = tracer_.trace(from, -normal, 0, 2 * kLift);
-        if (own.kind == Hit::Kind::Sky || !isLarge_[geometry_.surfaceOf(own.facet).piece]) return false;
-        Random random{seedAt(from)};
-        int blocked = 0;
-        for (int i = 0; i < kRays; ++i) {
-            const vec3 direction = randomDirection(normal, random);
-            blocked += int(
-                tracer_.isBlocked(from, {direction.x, std::abs(direction.y), direction.z}, kFineReach.x * cellSize_));
-        }
-        return blocked <= kRays / 4;
-    }
-
-private:
-    const Geometry& geometry_;
-    const Tracer& tracer_;
-    float cellSize_;
-    std::vector<bool> isLarge_;  ///< by Surface::piece
-};
-
 /// How high a patch stands over the ground; nothing for the ground itself, with its underside and its rim.
 std::optional<float> heightOf(const Triangle& patch, const Tracer& tracer) {
     constexpr float kMaxRim = 2.5f;
@@ -126,24 +90,60 @@ void addBusyParts(const Triangle& patch, const BusyPlan& plan, std::vector<Trian
 
 }  // namespace
 
-std::vector<Triangle> withoutOpenGround(std::vector<Triangle> patches, const Level& level, const Tracer& tracer,
-                                        float cellSize) {
+OpenGround::OpenGround(std::span<const Triangle> patches, const Geometry& geometry, float cellSize)
+    : cellSize_{cellSize} {
     constexpr double kMinGroundCells = 64 * 64;
-    constexpr size_t kBlock = 1024;
+    constexpr float kMinCellsAcross = 24;  // six coarse cells
     double ground = 0;
     for (const Triangle& patch : patches) ground += std::max(patch.doubleAreaNormal().y, 0.0f) / 2;
-    if (ground < kMinGroundCells * cellSize * cellSize) return patches;
+    if (ground < kMinGroundCells * cellSize * cellSize) return;
 
+    isLarge_.resize(geometry.surfaces.size());
+    std::unordered_map<uint, Box> pieces;
+    for (const Surface& surface : geometry.surfaces)
+        if (surface.triangle.doubleAreaNormal().y > 0) pieces[surface.piece].add(surface.triangle.bounds());
+    for (const auto& [piece, box] : pieces)
+        isLarge_[piece] = std::min(box.size().x, box.size().z) > kMinCellsAcross * cellSize;
+}
+
+// It is a slope of a large piece, and lies open to the sky. Round the steep sides of things and of ravines, the light
+// changes quickly.
+bool OpenGround::isHill(const Triangle& patch, const Tracer& tracer) const {
+    constexpr float kMinRise = 0.2f;
+    constexpr int kRays = 8;
+    const vec3 normal = patch.normal();
+    if (normal.y < kMinRise) return false;
+    const vec3 from = patch.centre() + normal * kLift;
+    const Hit own = tracer.trace(from, -normal, 0, 2 * kLift);
+    if (own.kind == Hit::Kind::Sky || !isLarge_[tracer.level().geometry->surfaceOf(own.facet).piece]) return false;
+    Random random{seedAt(from)};
+    int blocked = 0;
+    for (int i = 0; i < kRays; ++i) {
+        const vec3 direction = randomDirection(normal, random);
+        blocked +=
+            int(tracer.isBlocked(from, {direction.x, std::abs(direction.y), direction.z}, kFineReach.x * cellSize_));
+    }
+    return blocked <= kRays / 4;
+}
+
+float OpenGround::reach(const Level& level) const {
+    // A busy square keeps the pieces that meet it, which are up to two squares long.
+    return kFineReach.y * cellSize_ + 3 * BusyPlan::sideFor(level.bounds, cellSize_);
+}
+
+std::vector<Triangle> OpenGround::takenFrom(std::vector<Triangle> patches, const Level& level,
+                                            const Tracer& tracer) const {
+    constexpr size_t kBlock = 1024;
+    if (isLarge_.empty()) return patches;
     const auto reachOf = [&](float height) {
-        return std::clamp(2 * height, kFineReach.x * cellSize, kFineReach.y * cellSize);
+        return std::clamp(2 * height, kFineReach.x * cellSize_, kFineReach.y * cellSize_);
     };
-    BusyPlan plan{level.bounds, cellSize};
-    const Hills hills{level, tracer, cellSize};
+    BusyPlan plan{level.bounds, cellSize_};
     const auto addThing = [&](size_t i, std::vector<Box>& boxes) {
         const std::optional<float> height = heightOf(patches[i], tracer);
         if (!height) return;
-        subdivide(patches[i], kFineReach.y * cellSize, [&](const Triangle& piece) {
-            if (!hills.have(piece)) boxes.push_back(piece.bounds().grown(reachOf(*height)));
+        subdivide(patches[i], kFineReach.y * cellSize_, [&](const Triangle& piece) {
+            if (!isHill(piece, tracer)) boxes.push_back(piece.bounds().grown(reachOf(*height)));
         });
     };
     for (const Box& box : parallelCollect<Box>(patches.size(), kBlock, addThing)) plan.mark(box);

@@ -222,7 +222,7 @@ void bakeLayersOfMovingRooms(Bake& bake, const Level& level, const Pose& pose, c
         traced.render =
             daylightAtRest(settings.render, daylightOf(settings.render, sunIn(*level.scene, pose)), rides[i]);
         Bake colored = *bake.movingRooms[i].bake;
-        bakeColorLayers(colored, own, Tracer{own}, traced, {progress}, choice);
+        bakeColorLayers(colored, own, Tracer{own}, traced, {progress}, {choice});
         if (colored.layers != bake.movingRooms[i].bake->layers)
             bake.movingRooms[i].bake = std::make_shared<Bake>(std::move(colored));
     }
@@ -232,13 +232,14 @@ void bakeLayersOfMovingRooms(Bake& bake, const Level& level, const Pose& pose, c
 }  // namespace
 
 ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer, const Settings& settings,
-                            const BakeHooks& hooks, LayerChoice choice, double time,
-                            const std::vector<Emitter>* emitters, const Bake* earlier) {
+                            const BakeHooks& hooks, const LayerOptions& options) {
+    const auto [choice, time, emitters, earlier] = options;
     BakeSettings used = settingsOf(bake);
     used.generator = settings.bake.generator;
     BakeHooks own = hooks;
     own.warn = nullptr;  // the ambient's bake has said which generator it is
     std::optional<GeneratorChoice> generators;
+    std::optional<EarlierLight> earlierLight;
     ColorTotals totals;
     const Pose pose = poseAt(*level.scene, time);
     bakeLayersOfMovingRooms(bake, level, pose, settings, choice, hooks.progress, totals);
@@ -266,8 +267,8 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
         report(own.progress, name, 0);
         if (!generators) {
             generators.emplace(used.generator, own);
-            generators->prepareFor(
-                {true, used.visAreas && !bake.areas->doors().empty(), !lamps.lamps.empty(), !lamps.emitters.empty()});
+            generators->prepareFor(level, {true, used.visAreas && !bake.areas->doors().empty(), !lamps.lamps.empty(),
+                                           !lamps.emitters.empty()});
         }
         std::shared_ptr<const CellPlan>& plan = generators->memory().plan;
         if (!plan || plan->layout != bake.layout)
@@ -289,8 +290,10 @@ ColorTotals bakeColorLayers(Bake& bake, const Level& level, const Tracer& tracer
             sky.emplace(*day->skyImage, day->skyRotation, used.belowHorizon, kSkyWidth);
         const GeneratorInput input{level, tracer, *plan, used, nullptr, sky ? &*sky : nullptr};
         KeptCells kept;
-        if (const ColorLayer* old = earlier && mayKeepCells(*earlier, bake) ? slot.findIn(*earlier, hash) : nullptr)
-            kept = keepColors(*level.areas, *plan, *earlier, *old, sources.skyBeside);
+        if (const ColorLayer* old = earlier && mayKeepCells(*earlier, bake) ? slot.findIn(*earlier, hash) : nullptr) {
+            if (!earlierLight) earlierLight.emplace(*level.areas, *plan, *earlier);
+            kept = earlierLight->keptColors(*old, sources.skyBeside);
+        }
         ColorLayer layer = LayerBaker{input, bake, sources, *generators, own}.bake(kept, show);
         std::tie(layer.sourceHash, layer.toSun) = std::tie(hash, toSun);
         slot.put(bake, std::move(layer));

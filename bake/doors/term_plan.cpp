@@ -213,17 +213,18 @@ void addTermCells(TermPlan& terms) {
         std::fill_n(terms.termStarts.begin() + bricks[b].firstCell, cellCountOf(bricks[b]), terms.brickTerms[b].size());
     std::exclusive_scan(terms.termStarts.begin(), terms.termStarts.end(), terms.termStarts.begin(), 0u);
     terms.termCells.resize(terms.termStarts.back());
-    terms.plan.sites.resize(terms.termStarts.back());
+    Table<CellSite> sites(terms.termStarts.back());
     parallelFor(bricks.size(), [&](size_t b) {
         for (size_t term = 0; term < terms.brickTerms[b].size(); ++term) {
             const uvec2 mask = terms.maskOf(terms.brickTerms[b][term]);
             for (uint cell = bricks[b].firstCell; cell < bricks[b].firstCell + cellCountOf(bricks[b]); ++cell) {
                 const uint first = terms.termStarts[cell];
                 terms.termCells[first + term] = {mask, first, terms.termStarts[cell + 1]};
-                terms.plan.sites[first + term] = terms.whole->sites[cell];
+                sites[first + term] = terms.whole->sites[cell];
             }
         }
     });
+    terms.plan.sites = SharedList{std::move(sites)};
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ GpuFacets::GpuFacets(const Level& level, const FinePixels& pixels, bool hasPorta
     }
     portalFaceCount = uint(faces.size());
     facets.write(faces.data(), faces.size() * sizeof(Facet), surfaceCount * sizeof(Facet));
-    cuts = {"the cuts", level.cuts};
+    cuts.assign("the cuts", level.cuts);
 }
 
 void GpuFacets::writeSurfaces(const Level& level, size_t spare) {
@@ -52,11 +52,11 @@ void GpuFacets::writeSurfaces(const Level& level, size_t spare) {
     });
 }
 
-void GpuFacets::setSides(const Level& level) const {
-    const gl::Buffer sides{"the surfaces' sides", level.sides};
+void GpuFacets::setSides(const Level& level) {
+    sides_.assign("the surfaces' sides", level.sides);
     facets.bindStorage(kFacetSlot);
     surfaces_.bindStorage(kSurfaceSlot);
-    sides.bindStorage(kSideSlot);
+    sides_.bindStorage(kSideSlot);
     const gl::Program program{"bake/gpu/set_sides.comp"};
     program.set("facetCount", surfaceCount);
     program.dispatchThreads(surfaceCount);

@@ -18,11 +18,12 @@ public:
 
 private:
     void writeSurfaces(const Level& level, size_t spare);
-    void setSides(const Level& level) const;
+    void setSides(const Level& level);
 
     std::weak_ptr<const Geometry> geometry_;
     FinePixels pixels_;
     gl::Buffer surfaces_;  ///< the one that each facet is part of
+    gl::Buffer sides_;     ///< by surface, after an edit
 };
 
 }  // namespace lt

@@ -1,6 +1,5 @@
 #include "bake/gpu/gpu_generator.h"
 
-#include <atomic>
 #include <bit>
 
 #include "base/gl/pass_timer.h"
@@ -24,45 +23,41 @@ GpuGenerator::GpuGenerator(const GeneratorInput& input, BakeMemory& memory, bool
       accumulate_{"bake/gpu/accumulate.comp", kernelDefines(inColor, false)},
       encode_{"bake/gpu/encode.comp", defines_},
       filter_{"bake/gpu/encode.comp", defines_ + kFilterDefine},
-      active_{"the active cells", input.plan.sites.size() * sizeof(uint)},
-      reports_{"a pass's reports", input.plan.sites.size() * sizeof(CellReport)},
-      lastReports_{"each cell's last report", reports_.bytes()} {
+      words_{memory.words} {
     const size_t cells = input.plan.sites.size();
     const size_t stateBytes = cells * (inColor ? sizeof(ColorCells::CellState) : sizeof(AmbientCells::CellState));
     withAtLeast(memory.states, "the cells' sums", stateBytes).fill(0, stateBytes / sizeof(uint));
     withAtLeast(memory.sums, "a pass's sums",
                 std::max(cells, gl::takesGpuPaths() ? 2 * kThreadsToFillGpu : 0) * sumBytes_);
+    memory.active.fit("the active cells", cells * sizeof(uint));
+    memory.passReports.fit("a pass's reports", cells * sizeof(CellReport));
+    memory.lastReports.fit("each cell's last report", cells * sizeof(CellReport));
+    memory.lastReports.fill(0);
     if (!memory.reports || memory.reportCount < cells) {
-        memory.reports = std::make_unique<gl::Readback>("a pass's reports on the host", reports_.bytes());
-        memory.reportCount = cells;
+        memory.reports = std::make_unique<gl::Readback>("a pass's reports on the host", memory.passReports.bytes());
+        memory.reportCount = memory.passReports.bytes() / sizeof(CellReport);
     }
     if (input.terms) termSites_ = {"the term cells' sites", input.plan.sites};
-    for (gl::Buffer& words : words_) words = {"the cells", wordCount_ * sizeof(uint)};
-}
-
-bool GpuGenerator::areActive(std::span<const uint> cells) const {
-    if (cells.size() != activeCells_.size()) return false;
-    std::atomic<bool> areSame = true;
-    parallelRanges(cells.size(), [&](size_t begin, size_t end) {
-        if (!std::equal(cells.data() + begin, cells.data() + end, activeCells_.data() + begin)) areSame = false;
-    });
-    return areSame;
+    for (gl::Buffer& words : words_) {
+        words.fit("the cells", wordCount_ * sizeof(uint));
+        words.fill(0);
+    }
 }
 
 std::span<const CellReport> GpuGenerator::run(const Pass& pass, const std::function<void(float)>& tick) {
     const size_t slots = pass.cells.size();
     const size_t lanes = gl::takesGpuPaths() ? std::min(std::bit_ceil(kThreadsToFillGpu / slots + 1), kMaxLanes) : 1;
-    const bool areNew = !areActive(pass.cells);
+    const bool areNew = !areSameBytes(std::as_bytes(pass.cells), std::as_bytes(std::span{activeCells_}));
     if (areNew) {
         activeCells_.assign(pass.cells.begin(), pass.cells.end());
-        active_.write(activeCells_);
+        memory_.active.write(activeCells_);
     }
     const size_t bytes = lanes * slots * sumBytes_;
     withAtLeast(memory_.sums, "a pass's sums", bytes).fill(0, bytes / sizeof(uint));
     terms_.bind();
-    addLines(pass, {active_, memory_.sums, lanes, areNew}, tick);
+    addLines(pass, {memory_.active, memory_.sums, lanes, areNew}, tick);
     accumulate(pass, lanes);
-    return memory_.reports->read<CellReport>(reports_, slots);
+    return memory_.reports->read<CellReport>(memory_.passReports, slots);
 }
 
 void GpuGenerator::takeOver(const KeptCells& kept) {
@@ -101,11 +96,11 @@ std::vector<uint> GpuGenerator::cellWords(Filter filter) {
 
 void GpuGenerator::accumulate(const Pass& pass, size_t lanes) {
     const gl::PassScope scope{"cells/accumulate"};
-    active_.bindStorage(kActiveSlot);
+    memory_.active.bindStorage(kActiveSlot);
     memory_.sums.bindStorage(kSumSlot);
     memory_.states.bindStorage(kStateSlot);
-    reports_.bindStorage(kOutputSlot);
-    lastReports_.bindStorage(kLastReportSlot);
+    memory_.passReports.bindStorage(kOutputSlot);
+    memory_.lastReports.bindStorage(kLastReportSlot);
     accumulate_.set("slotCount", uint(pass.cells.size()));
     accumulate_.set("laneCount", uint(lanes));
     accumulate_.set("keep", pass.keep);
@@ -118,7 +113,7 @@ void GpuGenerator::encode(const gl::Program& program, const gl::Buffer& before, 
     level_.layout.bind(before);
     terms_.bind();
     memory_.states.bindStorage(kStateSlot);
-    lastReports_.bindStorage(kLastReportSlot);
+    memory_.lastReports.bindStorage(kLastReportSlot);
     sites().bindStorage(kSiteSlot);
     after.bindStorage(kOutputSlot);
     program.set("cellCount", uint(input_.plan.sites.size()));

@@ -37,7 +37,6 @@ protected:
     bool hasFedBack() const { return hasFedBack_; }
 
 private:
-    bool areActive(std::span<const uint> cells) const;
     void accumulate(const Pass& pass, size_t lanes);
     void encode(const gl::Program& program, const gl::Buffer& before, const gl::Buffer& after);
 
@@ -51,8 +50,8 @@ private:
     GpuLevel& level_;
     GpuTerms terms_;
     gl::Program accumulate_, encode_, filter_;
-    gl::Buffer termSites_, active_, reports_, lastReports_;
-    std::array<gl::Buffer, 3> words_;
+    gl::Buffer termSites_;
+    std::array<gl::Buffer, 3>& words_;
 };
 
 /// The defines that turn encode.comp into the noise's filter.

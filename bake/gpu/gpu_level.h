@@ -10,11 +10,17 @@ namespace lt {
 
 /// What is the same in every run of a bake, on the GPU.
 struct GpuLevel {
-    /// `earlier` is as for GpuFacets.
-    GpuLevel(const Level& level, const CellPlan& plan, bool visAreas, GpuFacets* earlier);
+    /// It takes the buffers of an `earlier` one, and writes only what differs.
+    GpuLevel(const Level& level, const CellPlan& plan, bool visAreas, GpuLevel* earlier);
+
+    /// Of the centres of the fine and of the coarse cells, and of all that the cells sample.
+    struct SiteBounds {
+        Box fine, coarse, all;
+    };
 
     std::weak_ptr<const Scene> madeFromScene;
     std::weak_ptr<const CellLayout> madeFromLayout;
+    SiteBounds siteBounds;
     FinePixels pixels;
     Box reach;  ///< of all that a list or a sample may touch
     GpuFacets facets;
@@ -43,6 +49,11 @@ bool hasAllSlots();
 
 /// The lines that go before a kernel's own. Throws MachineError if the driver has too few storage buffers for them.
 std::string kernelDefines(bool inColor, bool hasTerms);
+
+/// Those that gather.comp needs besides.
+inline std::string paneDefines(const Level& level) {
+    return level.geometry->panes.empty() ? "" : "#define PANES\n";
+}
 
 inline bool isCoarse(const CellSite& site) {
     return site.grid != site.area;

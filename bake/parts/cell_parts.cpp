@@ -131,8 +131,9 @@ void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits) {
     }
 }
 
-void findNeighbours(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan) {
-    const CellSampler cells{*plan.layout, {}};
+void findNeighbours(const Lattice& lattice, const NewSites& sites) {
+    const CellSampler cells{sites.layout, {}};
+    const LsaoGrid& grid = sites.grid;
     // By each cell that is the first of eight, the parts that the air between them reads, with how many points do.
     using Tally = std::vector<std::pair<uint, int>>;
     const auto tallyOf = [&](ivec3 first) {
@@ -148,15 +149,15 @@ void findNeighbours(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan
         return tally;
     };
     parallelFor(lattice.masks.size(), [&](size_t brick) {
-        if (lattice.masks[brick] == 0) return;
+        if (sites.masks[brick] == 0) return;
         constexpr size_t kSide = kLsaoBrickSide + 1;
         std::array<std::optional<Tally>, kSide * kSide * kSide> tallies;
-        lattice.forEachCell(brick, lattice.masks[brick], [&](ivec3 cell) {
+        lattice.forEachCell(brick, sites.masks[brick], [&](ivec3 cell) {
             for (uint part = 0; part < kLsaoMaxParts; ++part) {
                 const uint index = cells.findPart(grid, cell, part);
                 if (index == kLsaoNoCell) break;
                 std::array<std::array<int, kLsaoNoPart + 1>, 27> votes{};
-                CellSite& site = plan.sites[index];
+                CellSite& site = sites.all[index];
                 for (int own = 0; own < 8; ++own) {
                     const ivec3 first = cell - offsetOfCorner(own);
                     const ivec3 at = first - lattice.cornerOf(brick) + 1;

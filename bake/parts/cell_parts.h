@@ -27,7 +27,15 @@ uint countAirParts(const Lattice& lattice, ivec3 cell);
 size_t countSplitEntries(const BrickParts& parts);
 void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits);
 
-/// Gives the sites of a grid the parts of their neighbours that their own air reaches.
-void findNeighbours(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan);
+/// The sites of one grid of a layout that are being described.
+struct NewSites {
+    const CellLayout& layout;
+    const LsaoGrid& grid;
+    std::vector<uint64_t> masks;  ///< by brick, their cells
+    std::span<CellSite> all;      ///< by the layout's cells
+};
+
+/// Gives the sites the parts of their neighbours that their own air reaches.
+void findNeighbours(const Lattice& lattice, const NewSites& sites);
 
 }  // namespace lt

@@ -136,16 +136,17 @@ void addEdgeParts(const Lattice& lattice, const Tracer& tracer, std::vector<Bric
     bricks = splitter.take();
 }
 
-void describeEdgeParts(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan) {
+void describeEdgeParts(const Lattice& lattice, const NewSites& sites) {
     constexpr uint kOwnShift = 3 * 4;  // the middle of the middle word of CellSite::neighbours
-    const CellSampler cells{*plan.layout, {}};
+    const CellSampler cells{sites.layout, {}};
+    const LsaoGrid& grid = sites.grid;
     parallelFor(lattice.screens().facets.empty() ? 0 : lattice.masks.size(), [&](size_t brick) {
-        lattice.forEachCell(brick, lattice.masks[brick], [&](ivec3 cell) {
+        lattice.forEachCell(brick, sites.masks[brick], [&](ivec3 cell) {
             if (cells.findPart(grid, cell, 1) == kLsaoNoCell) return;
             const uint count = countAirParts(lattice, cell);
             for (uint part = count; cells.findPart(grid, cell, part) != kLsaoNoCell; ++part) {
-                CellSite& site = plan.sites[cells.findPart(grid, cell, part)];
-                site.neighbours = plan.sites[cells.findPart(grid, cell, part - count)].neighbours;
+                CellSite& site = sites.all[cells.findPart(grid, cell, part)];
+                site.neighbours = sites.all[cells.findPart(grid, cell, part - count)].neighbours;
                 site.neighbours[1] += count << kOwnShift;
                 site.ownAir = kOneArea;
             }

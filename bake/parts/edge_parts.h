@@ -8,6 +8,6 @@ namespace lt {
 void addEdgeParts(const Lattice& lattice, const Tracer& tracer, std::vector<BrickParts>& bricks);
 
 /// After findNeighbours(). Those parts hold no air, so each is filled from round the part that it was split from.
-void describeEdgeParts(const Lattice& lattice, const LsaoGrid& grid, CellPlan& plan);
+void describeEdgeParts(const Lattice& lattice, const NewSites& sites);
 
 }  // namespace lt

@@ -33,11 +33,7 @@ public:
     PartTreeGrower(std::span<const PartSample> samples, std::span<const vec4> planes)
         : planes_{planes}, above_{samples.size()}, sets_{samples.size()} {
         above_.resize(planes.size());
-        for (size_t p = 0; p < planes.size(); ++p) {
-            const std::span<uint64_t> above = above_[p];
-            for (size_t i = 0; i < samples.size(); ++i)
-                above[i / 64] |= uint64_t{heightAbove(planes[p], samples[i].point) > 0} << i % 64;
-        }
+        findSamplesAbove(samples);
         for (size_t i = 0; i < samples.size(); ++i) {
             const auto set = size_t(std::ranges::find(classes_, samples[i].parts, &Class::parts) - classes_.begin());
             if (set == classes_.size()) {
@@ -81,6 +77,34 @@ private:
         uint parts = 0;
         int count = 0;
     };
+
+    /// Four samples at a time. Bits past the last sample may be set, and no class has those.
+    void findSamplesAbove(std::span<const PartSample> samples) {
+        using Floats [[gnu::vector_size(16)]] = float;
+        using Flags [[gnu::vector_size(16)]] = int;
+        constexpr size_t kSamplesAHalf = 32;
+        for (size_t first = 0; first < samples.size(); first += kSamplesAHalf) {
+            struct {
+                Floats x, y, z;
+            } fours[kSamplesAHalf / 4]{};
+            for (size_t i = 0; i < std::min(kSamplesAHalf, samples.size() - first); ++i) {
+                const vec3 point = samples[first + i].point;
+                fours[i / 4].x[i % 4] = point.x;
+                fours[i / 4].y[i % 4] = point.y;
+                fours[i / 4].z[i % 4] = point.z;
+            }
+            for (size_t p = 0; p < planes_.size(); ++p) {
+                const vec4 plane = planes_[p];
+                Flags bits{};
+                Flags next{1, 2, 4, 8};
+                for (const auto& [x, y, z] : fours) {
+                    bits |= (x * plane.x + y * plane.y + z * plane.z + plane.w > 0) & next;
+                    next <<= 4;
+                }
+                above_[p][first / 64] |= uint64_t{uint(bits[0] | bits[1] | bits[2] | bits[3])} << first % 64;
+            }
+        }
+    }
 
     void addHalfOf(size_t set, size_t plane, bool isAbove) {
         const int above = countOfBoth(sets_[set], above_[plane]);

@@ -24,10 +24,10 @@ struct Contents {
     }
 };
 
-class SheetFollower {
+class SheetFollower : public PlaneTrees {
 public:
     SheetFollower(std::vector<PlaneTree::Node> tree, std::span<const vec4> planes)
-        : nodes{std::move(tree)}, planes_{planes} {}
+        : PlaneTrees{std::move(tree)}, planes_{planes} {}
 
     /// Gives the link that takes the place of `link`.
     int follow(int link, const Contents& contents, int divisions) {
@@ -41,8 +41,6 @@ public:
         nodes[link] = {node.plane, above, below};
         return link;
     }
-
-    std::vector<PlaneTree::Node> nodes;
 
 private:
     /// Gives the link to a tree for the space of a leaf, which is that leaf if it suits all its sides.
@@ -60,10 +58,7 @@ private:
         planes.insert(planes.end(), planes_.begin(), planes_.end());
         const std::vector<PlaneTree::Node> tree = growPartTree(samples, planes);
         if (tree[0].above == tree[0].below) return tree[0].above;
-        const int root = int(nodes.size());
-        const auto moved = [&](int link) { return link < 0 ? link : root + link; };
-        for (const PlaneTree::Node& node : tree) nodes.push_back({node.plane, moved(node.above), moved(node.below)});
-        return root;
+        return append(tree)(0);
     }
 
     std::span<const vec4> planes_;

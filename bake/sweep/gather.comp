@@ -51,6 +51,13 @@ uniform uint maxNodes;
 uniform float belowHorizon;
 layout(binding = kSkyRadianceUnit) uniform sampler2D skyRadiance;  // for a colour layer
 
+// Without the code for panes, a thread needs fewer registers, and the GPU runs more at once.
+#ifdef PANES
+const bool kHasPanes = true;
+#else
+const bool kHasPanes = false;
+#endif
+
 const uint kNothing = 0xffffffffu;
 const uint kNoArea = 0x10000u;
 
@@ -136,7 +143,7 @@ bool findEnds(Sample point, out End ahead, out End behind) {
         uint index = link;
         link = node.z;
         bool isPortal = (node.x & kBrightnessMask) == kPortalEntry;
-        bool isPane = (node.x & kBrightnessMask) == kPaneEntry;
+        bool isPane = kHasPanes && (node.x & kBrightnessMask) == kPaneEntry;
         uvec2 item = isPortal || isPane ? node.xy : node.yx;
         bool isAhead = item.x >= sampleEntry;
         item.x = isAhead ? item.x : ~item.x;
@@ -146,7 +153,7 @@ bool findEnds(Sample point, out End ahead, out End behind) {
         } else if (isPane) {
             if (isAhead) ahead.pane = min(ahead.pane, item.x);
             if (!isAhead) behind.pane = min(behind.pane, item.x);
-        } else if ((node.x & kBrightnessMask) == kPaneSideMarker) {
+        } else if (kHasPanes && (node.x & kBrightnessMask) == kPaneSideMarker) {
             uint entry = (item.x & kFacesBack) != 0u ? item.x : kNothing;
             if (isAhead) ahead.paneSide = min(ahead.paneSide, entry);
             if (!isAhead) behind.paneSide = min(behind.paneSide, entry);
@@ -262,7 +269,9 @@ vec3 lightFrom(End end, End opposite, uint area, uint head, vec3 direction) {
 
 /// The end's light, and that of each reflecting side before it. Those are added nearest first, whatever the list's order.
 vec3 lightAlong(End end, End opposite, uint area, uint head, vec3 direction) {
-    vec3 light = lightFrom(end, opposite, area, head, direction) * throughPanes(end, head);
+    vec3 light = lightFrom(end, opposite, area, head, direction);
+    if (!kHasPanes) return light;
+    light *= throughPanes(end, head);
     for (uint entry = end.paneSide; entry < end.surface.x;) {
         End side = end;
         uint next = kNothing;

@@ -142,7 +142,7 @@ private:
     std::optional<Aims> aims_;
     ListBuilder lists_;
     gl::Program want_{"bake/sweep/want_lists.comp"};
-    gl::Program gather_{"bake/sweep/gather.comp", defines()};
+    gl::Program gather_{"bake/sweep/gather.comp", defines() + paneDefines(input().level)};
     gl::Buffer faults_, sources_, unsplit_;
     gl::BufferTexture bricks_{"the bricks"};
     gl::Texture sky_;

@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "base/error.h"
-#include "base/gl/upload.h"
+#include "base/gl/transfers.h"
 #include "base/text.h"
 
 namespace lt::gl {
@@ -59,7 +59,7 @@ bool hasContext() {
 void forgetContext() {
     threadHasContext = false;
     programsOfContext().clear();
-    forgetUploads();
+    forgetTransfers();
 }
 
 std::map<std::string, unsigned>& programsOfContext() {

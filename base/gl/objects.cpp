@@ -8,7 +8,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/gl/context.h"
-#include "base/gl/upload.h"
+#include "base/gl/transfers.h"
 
 namespace lt::gl {
 
@@ -73,6 +73,13 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
         fill(0);
 }
 
+void Buffer::fit(const char* label, size_t bytes) {
+    constexpr size_t kSmall = 4096;
+    if (id() != 0 && bytes <= bytes_ && bytes_ <= 4 * bytes + kSmall) return;
+    *this = {};  // or both would be held at once
+    *this = {label, std::max(bytes, std::min(bytes + bytes / 32, maxStorageBytes() / 16 * 16))};
+}
+
 void Buffer::write(const void* data, size_t bytes, size_t offset) {
     LT_ASSERT(offset + bytes <= bytes_);
     if (std::exchange(isFilling_, false)) glFinish();  // NVIDIA's driver lets a large write overtake a fill
@@ -90,7 +97,10 @@ void Buffer::fill(GLuint word, size_t words) {
 void Buffer::read(void* data, size_t bytes) const {
     LT_ASSERT(bytes <= bytes_);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glGetNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data);
+    if (bytes < kLargeBytes)
+        glGetNamedBufferSubData(id(), 0, GLsizeiptr(bytes), data);
+    else
+        download(id(), {static_cast<char*>(data), bytes});
     checkContext("reading a buffer");
 }
 

@@ -3,9 +3,12 @@
 #include <glad/gl.h>
 
 #include <initializer_list>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include "base/parallel.h"
 
 namespace lt::gl {
 
@@ -42,8 +45,16 @@ public:
     Buffer() = default;
     /// Zeroed, if there is no `data`.
     Buffer(const char* label, size_t bytes, const void* data = nullptr);
-    template <class T>
-    Buffer(const char* label, const std::vector<T>& items) : Buffer{label, items.size() * sizeof(T), items.data()} {}
+    template <std::ranges::contiguous_range List>
+    Buffer(const char* label, const List& items) : Buffer{label, std::span{items}.size_bytes(), items.data()} {}
+
+    /// Replaces it if it is too small, or far too large. What it holds is then unknown. A driver is slow to give new
+    /// megabytes, so it gets a few more than it needs.
+    void fit(const char* label, size_t bytes);
+    void assign(const char* label, const std::ranges::contiguous_range auto& items) {
+        fit(label, std::span{items}.size_bytes());
+        write(items);
+    }
 
     size_t bytes() const { return bytes_; }
     void bindStorage(GLuint slot) const { glBindBufferBase(GL_SHADER_STORAGE_BUFFER, slot, id()); }
@@ -51,15 +62,13 @@ public:
     void fill(GLuint word) { fill(word, bytes_ / sizeof word); }
     void fill(GLuint word, size_t words);
     void write(const void* data, size_t bytes, size_t offset = 0);
-    template <class T>
-    void write(const std::vector<T>& items) {
-        write(items.data(), items.size() * sizeof(T));
-    }
+    void write(const std::ranges::contiguous_range auto& items) { write(items.data(), std::span{items}.size_bytes()); }
     /// Waits for the shaders that write it.
     void read(void* data, size_t bytes) const;
     template <class T>
     std::vector<T> read(size_t count) const {
-        std::vector<T> items(count);
+        std::vector<T> items;
+        resizeInParallel(items, count);
         read(items.data(), count * sizeof(T));
         return items;
     }

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "air/air_map.h"
+#include "air/owners.h"
 #include "assets/town/town.h"
 #include "base/files.h"
 #include "base/gl/context.h"
@@ -121,7 +121,7 @@ int runBench(const BenchOptions& options) {
         figures.add("triangles", double(level.scene->triangleCount()), "");
         figures.add("areas", double(level.areas->names().size() - 1), "");
         figures.add("portals", double(level.areas->portals().size()), "");
-        if (!wants("leaks")) forgetAirMap(*level.geometry);  // as `bake` does
+        if (!wants("leaks")) forgetAir(level);  // as `bake` does
         if (wantsBake) {
             const TimedBake baked = benchBake(level, tracer, settings, clock.seconds(), figures);
             if (wants("error")) benchError(level, tracer, baked, settings.bake, figures);

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "air/air_map.h"
+#include "air/owners.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -18,7 +18,7 @@ int runBake(const BakeOptions& options) {
         protectInputs(options.output, file, options);
         return openLevel(file, settings);
     }();
-    forgetAirMap(*opened.level->geometry);
+    forgetAir(*opened.level);
     std::string summary;
     const Bake bake = bakeFor(opened, settings, {}, LayerChoice::All, &summary);
     std::string bytes;

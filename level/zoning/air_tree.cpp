@@ -42,10 +42,8 @@ PlaneTree relabelled(const PlaneTree& tree, const std::function<int(int)>& linkO
     PlaneTreeWriter writer{whole};
     auto branch = branches.begin();
     whole.root = foldTree(tree, tree.root, depth, std::bind_front(&PlaneTreeWriter::fork, &writer), [&](int) {
-        const auto moved = [first = int(whole.nodes.size())](int link) { return link < 0 ? link : link + first; };
-        for (const PlaneTree::Node& node : branch->nodes)
-            whole.nodes.push_back({node.plane, moved(node.above), moved(node.below)});
-        return moved(branch++->root);
+        const PlaneTree& own = *branch++;
+        return whole.append(own.nodes)(own.root);
     });
     return whole;
 }

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "base/assert.h"
 #include "base/error.h"
@@ -72,15 +72,17 @@ public:
         std::vector<Box> bounds(firstVolumes.size());
         for (const AreaPart& part : volumes.parts())
             bounds[firstVolumes[size_t(part.area) - 1]].add(part.shape.bounds());
-        std::map<std::tuple<std::string, float, float, float, size_t>, size_t> ordered;
+        std::vector<std::tuple<std::string_view, float, float, float, size_t>> ordered;
         for (size_t v = 0; v < bounds.size(); ++v) {
             const vec3 at = round(bounds[v].centre() * 10.0f);
             if (firstVolumes[v] == v && volumes.names()[v + 1] != kExterior)
-                ordered[{volumes.names()[v + 1], at.x, at.z, at.y, v}] = v;
+                ordered.emplace_back(volumes.names()[v + 1], at.x, at.z, at.y, v);
         }
+        std::ranges::sort(ordered);
         ofVolume_.resize(firstVolumes.size() + 1);
-        std::set<std::string> taken{volumes.names().begin(), volumes.names().end()};
-        for (const auto& [key, v] : ordered) {
+        std::unordered_set<std::string> taken{volumes.names().begin(), volumes.names().end()};
+        for (const auto& key : ordered) {
+            const size_t v = std::get<size_t>(key);
             const std::string& drawn = volumes.names()[v + 1];
             std::vector<AreaId>& namesakes = byName_[drawn];
             std::string name = drawn;
@@ -140,13 +142,13 @@ private:
     const Scene& scene_;
     std::vector<AreaId> ofVolume_;
     std::vector<Box> bounds_{Box{}};
-    std::map<std::string, std::vector<AreaId>> byName_{{kExterior, {AreaId::Exterior}}};
+    std::unordered_map<std::string, std::vector<AreaId>> byName_{{kExterior, {AreaId::Exterior}}};
 };
 
 void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& level) {
     portal.back = areas.ofVolume(portal.back);
     portal.front = areas.ofVolume(portal.front);
-    const std::string user = fmt::format("node '{}': the portal joins", tag.volume.node);
+    const std::string user = tag.joins.empty() ? "" : fmt::format("node '{}': the portal joins", tag.volume.node);
     if (tag.joins.empty() || !areas.isUsable(tag.joins[0], user, level) || !areas.isUsable(tag.joins[1], user, level)) {
         if (!portal.joinsAreas())
             level.warnings.push_back(
@@ -170,7 +172,7 @@ void join(Portal& portal, const PortalTag& tag, const AreaNames& areas, Level& l
 
 void forceAreas(Level& level, std::span<const Surface> surfaces, const AreaNames& areas) {
     const Scene& scene = *level.scene;
-    const Pose rest = restPose(scene);
+    std::optional<Pose> rest;
     level.forcedAreas.resize(scene.instances.size());
     for (size_t i = 0; i < scene.instances.size(); ++i) {
         const Instance& instance = scene.instances[i];
@@ -178,8 +180,9 @@ void forceAreas(Level& level, std::span<const Surface> surfaces, const AreaNames
         const std::string user = fmt::format("node '{}': its visArea is", scene.nodeName(instance.node));
         if (!areas.isUsable(instance.forcedArea, user, level, instance.isForcedByExtras)) continue;
         const Box bounds = boundsOfInstance(surfaces, InstanceId(i));
+        if (bounds.empty() && !rest) rest = restPose(scene);
         level.forcedAreas[i] = areas.find(
-            instance.forcedArea, bounds.empty() ? vec3{rest.worldFromNode[instance.node][3]} : bounds.centre(), user);
+            instance.forcedArea, bounds.empty() ? vec3{rest->worldFromNode[instance.node][3]} : bounds.centre(), user);
     }
 }
 

@@ -24,6 +24,15 @@ float readingDistance(float gap) {
     return gap < 0.65f ? front : glm::mix(front, (gap - 0.5f) / 2, gap);
 }
 
+/// To a tenth of a milliradian, so that the way in which the walls are cut into patches makes no difference.
+mat3 rounded(const mat3& axes) {
+    constexpr float kSteps = 8192;
+    const auto roundedAxis = [&](int i) { return round(axes[i] * kSteps) + 0.0f; };  // the sum has no -0
+    const vec3 y = normalize(roundedAxis(1));
+    const vec3 x = normalize(roundedAxis(0) - y * dot(y, roundedAxis(0)));
+    return {x, y, cross(x, y) * glm::sign(determinant(axes))};
+}
+
 }  // namespace
 
 GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsAxes) {
@@ -32,7 +41,7 @@ GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsA
         std::vector<vec3> normals;
         normals.reserve(patches.size());
         for (const Triangle& patch : patches) normals.push_back(patch.doubleAreaNormal());
-        frame.axes = dominantFrame(normals, 2);
+        frame.axes = rounded(dominantFrame(normals, 2));
     }
 
     constexpr size_t kEnoughPatches = 200'000;
@@ -56,8 +65,12 @@ GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsA
                 std::abs(facing) * readingDistance(glm::fract((float(shift) / kShifts - at) * glm::sign(facing)));
         for (int axis = 0; axis < 3; ++axis) costs[axis][shift] = cost[axis];
     });
-    for (int axis = 0; axis < 3; ++axis)
-        frame.offset[axis] = float(std::ranges::min_element(costs[axis]) - costs[axis].begin()) / kShifts * cellSize;
+    for (int axis = 0; axis < 3; ++axis) {
+        // Two shifts suit a symmetrical room equally, and rounding must not choose between them.
+        const float enough = 1.001f * std::ranges::min(costs[axis]);
+        const auto best = std::ranges::find_if(costs[axis], [&](float cost) { return cost <= enough; });
+        frame.offset[axis] = float(best - costs[axis].begin()) / kShifts * cellSize;
+    }
     return frame;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <map>
+#include <numeric>
 
 #include "base/parallel.h"
 #include "geometry/groups.h"
@@ -45,10 +46,11 @@ TriangleSet findBorders(const AreaMap& map, const BoxTree& wanted) {
         };
         if (i < parts) {
             if (map.parts()[i].isHandle) return;
-            const Polyhedron grown = map.parts()[i].shape.grown(kGrowth + 2 * kLift);
-            if (!wanted.any(grown.bounds().grown(2 * kLift))) return;
-            add(map.parts()[i].shape);
-            add(grown);
+            constexpr float kMargin = kGrowth + 2 * kLift;
+            const Polyhedron& shape = map.parts()[i].shape;
+            if (!wanted.any(shape.bounds().grown(4 * kMargin))) return;  // a sharp corner grows by more
+            add(shape);
+            add(shape.grown(kMargin));
             return;
         }
         const Portal& portal = map.portals()[i - parts];
@@ -84,23 +86,9 @@ public:
         return code == kBuried ? kHiddenArea : code;
     }
 
-    /// The same for a side that has `code` among an earlier level's cuts.
-    SideCode copy(SideCode code, const std::vector<Cut>& earlier, const ZoningChange& change) {
-        known_.clear();
-        return renumber(code, earlier, change);
-    }
-
     std::vector<Cut> cuts;
 
 private:
-    SideCode renumber(SideCode code, const std::vector<Cut>& earlier, const ZoningChange& change) {
-        if (code == kHiddenArea) return code;
-        if (code < kCutBit) return SideCodes::encode(change.renumbered(SideCodes::decode(code)));
-        const Cut& cut = earlier[code - kCutBit];
-        const SideCode above = renumber(cut.above, earlier, change);
-        return fork(cut.plane, above, renumber(cut.below, earlier, change));
-    }
-
     void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
         const size_t first = cutters.size();
         thread_local std::vector<vec4> edges;
@@ -238,17 +226,69 @@ private:
     std::map<std::tuple<SideCode, SideCode, float, float, float, float>, SideCode> known_;  ///< the side's cuts
 };
 
-/// Calls `classify(cutter, i)` for each item, and adds the cuts to the level. `codesOf(i)` are the item's codes. The
-/// items go in blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
-void cutAll(const TriangleSet& borders, size_t count, const auto& classify, const auto& codesOf, Level& level) {
+/// The surfaces and the portals' faces that are to be cut.
+struct Uncut {
+    std::vector<uint> surfaces;
+    std::vector<uint> portalFaces;
+};
+
+/// Of the portals that pass light, with no sides yet. Gives each portal's first, and then their count.
+std::vector<uint> makePortalFaces(Level& level) {
+    const std::vector<Portal>& portals = level.areas->portals();
+    std::vector<uint> firsts{0};
+    for (const Portal& portal : portals) {
+        firsts.push_back(firsts.back());
+        for (const Polyhedron& part : portal.parts) firsts.back() += portal.passesLight() ? part.triangles().size() : 0;
+    }
+    resizeInParallel(level.portalFaces, firsts.back());
+    parallelFor(portals.size(), [&](size_t p) {
+        if (!portals[p].passesLight()) return;
+        uint next = firsts[p];
+        for (const Polyhedron& part : portals[p].parts)
+            for (const Triangle& t : part.triangles())
+                level.portalFaces[next++] = makeFacet(t, kPortalFace, {}, uint(p));
+    });
+    return firsts;
+}
+
+/// Cuts them, and adds their cuts after the first `keptCuts` of the level, which are left without values. They go in
+/// blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
+void cutSides(const Uncut& uncut, const BoxTree& bounds, size_t keptCuts, Level& level) {
     constexpr size_t kBlock = 32;
+    const Geometry& geometry = *level.geometry;
+    const TriangleSet borders = findBorders(*level.areas, bounds);
+    // A sheet that filters light from behind also reflects it there, though it is drawn from the front alone.
+    std::vector<bool> reflectsBehind(geometry.surfaces.size());
+    for (size_t pane = 0; pane < geometry.panes.size(); ++pane)
+        if (const SurfaceId s = geometry.paneSurfaces[pane]; reflectingShare(geometry.panes[pane]) > 0)
+            reflectsBehind[s] = !geometry.surfaces[s].isBacked;
+
+    const size_t faces = uncut.portalFaces.size();
+    const size_t count = faces + uncut.surfaces.size();
+    const auto codesOf = [&](size_t i) {
+        return i < faces ? std::span{&level.portalFaces[uncut.portalFaces[i]].front, 1}
+                         : std::span<SideCode>{level.sides[uncut.surfaces[i - faces]]};
+    };
+    const auto classify = [&](SideCutter& cutter, size_t i) {
+        const std::span<SideCode> codes = codesOf(i);
+        if (i < faces) {
+            codes[0] = cutter.classify(triangleOf(level.portalFaces[uncut.portalFaces[i]]));
+            return;
+        }
+        const Surface& surface = geometry.surfaces[uncut.surfaces[i - faces]];
+        const std::optional<AreaId> forced = level.forcedAreas[surface.instance];
+        const bool hasTwo = surface.sideCount() == 2 || reflectsBehind[uncut.surfaces[i - faces]];
+        codes[0] = forced ? SideCodes::encode({*forced}) : cutter.classify(surface.side(0));
+        codes[1] = hasTwo && !forced ? cutter.classify(surface.side(1)) : codes[0];
+    };
+
     std::vector<std::vector<Cut>> blocks((count + kBlock - 1) / kBlock);
     parallelFor(blocks.size(), [&](size_t b) {
         SideCutter cutter{level, borders};
         for (size_t i = b * kBlock; i < std::min((b + 1) * kBlock, count); ++i) classify(cutter, i);
         blocks[b] = {cutter.cuts.begin(), cutter.cuts.end()};
     });
-    std::vector<size_t> starts{level.cuts.size()};
+    std::vector<size_t> starts{keptCuts};
     for (const std::vector<Cut>& block : blocks) starts.push_back(starts.back() + block.size());
     level.cuts.resize(starts.back());
     parallelFor(blocks.size(), [&](size_t b) {
@@ -261,98 +301,60 @@ void cutAll(const TriangleSet& borders, size_t count, const auto& classify, cons
     });
 }
 
-/// The sides that are as an earlier level has them.
-class KeptSides {
-public:
-    KeptSides(const Level& earlier, const Level& level)
-        : earlier_{earlier}, level_{level}, change_{earlier, level}, firstFaces_(earlier.areas->portals().size()) {
-        for (size_t face = earlier.portalFaces.size(); face-- > 0;)
-            firstFaces_[SideCodes::facetPortal(earlier.portalFaces[face].bits)] = face;
-    }
-
-    /// In the earlier level's numbers, or null.
-    const Sides* ofSurface(size_t index) const {
-        const Surface& surface = level_.geometry->surfaces[index];
-        const bool isForced = earlier_.forcedAreas[surface.instance] || level_.forcedAreas[surface.instance];
-        return isForced || change_.reaches(surface.triangle.bounds()) ? nullptr : &earlier_.sides[index];
-    }
-    /// Likewise the faces of a portal that passes light.
-    const Facet* ofPortal(PortalId portal) const {
-        const PortalId old = change_.earlierPortal(portal);
-        if (old == kNoPortal || change_.reaches(level_.areas->portals()[portal].bounds())) return nullptr;
-        return &earlier_.portalFaces[firstFaces_[old]];
-    }
-
-    SideCode copy(SideCode code, SideCutter& cutter) const { return cutter.copy(code, earlier_.cuts, change_); }
-
-    /// Round all that must be cut anew.
-    BoxTree others() const {
-        const std::vector<Surface>& surfaces = level_.geometry->surfaces;
-        std::vector<Box> boxes = parallelCollect<Box>(surfaces.size(), 4096, [&](size_t s, std::vector<Box>& list) {
-            if (!ofSurface(s)) list.push_back(surfaces[s].triangle.bounds());
-        });
-        const std::vector<Portal>& portals = level_.areas->portals();
-        for (size_t p = 0; p < portals.size(); ++p)
-            if (!ofPortal(PortalId(p))) boxes.push_back(portals[p].bounds());
-        return BoxTree{boxes};
-    }
-
-private:
-    const Level& earlier_;
-    const Level& level_;
-    ZoningChange change_;
-    std::vector<size_t> firstFaces_;  ///< by earlier portal
-};
-
-void classifyPortalFaces(const TriangleSet& borders, const KeptSides* kept, Level& level) {
-    std::vector<Facet>& faces = level.portalFaces;
-    std::vector<const Facet*> keptFaces;
-    const std::vector<Portal>& portals = level.areas->portals();
-    for (uint p = 0; p < portals.size(); ++p) {
-        if (!portals[p].passesLight()) continue;
-        const Facet* old = kept ? kept->ofPortal(PortalId(p)) : nullptr;
-        for (const Polyhedron& part : portals[p].parts) {
-            for (const Triangle& t : part.triangles()) {
-                faces.push_back(makeFacet(t, kPortalFace, {}, p));
-                keptFaces.push_back(old ? old++ : nullptr);
-            }
-        }
-    }
-    const auto classify = [&](SideCutter& cutter, size_t i) {
-        faces[i].front = keptFaces[i] ? kept->copy(keptFaces[i]->front, cutter) : cutter.classify(triangleOf(faces[i]));
-    };
-    cutAll(borders, faces.size(), classify, [&](size_t i) { return std::span{&faces[i].front, 1}; }, level);
+void cutAllSides(Level& level) {
+    Uncut all{std::vector<uint>(level.geometry->surfaces.size()), std::vector<uint>(makePortalFaces(level).back())};
+    std::iota(all.surfaces.begin(), all.surfaces.end(), 0);
+    std::iota(all.portalFaces.begin(), all.portalFaces.end(), 0);
+    level.sides.resize(all.surfaces.size());
+    cutSides(all, BoxTree{{level.bounds}}, 0, level);
 }
 
-void classifySurfaces(const TriangleSet& borders, const KeptSides* kept, Level& level) {
-    const std::vector<Surface>& surfaces = level.geometry->surfaces;
-    level.sides.resize(surfaces.size());
-    // A sheet that filters light from behind also reflects it there, though it is drawn from the front alone.
-    std::vector<bool> reflectsBehind(surfaces.size());
-    for (size_t pane = 0; pane < level.geometry->panes.size(); ++pane)
-        if (const SurfaceId s = level.geometry->paneSurfaces[pane]; reflectingShare(level.geometry->panes[pane]) > 0)
-            reflectsBehind[s] = !surfaces[s].isBacked;
-    const auto classify = [&](SideCutter& cutter, size_t s) {
-        const int count = reflectsBehind[s] ? 2 : surfaces[s].sideCount();
-        const std::optional<AreaId> forced = level.forcedAreas[surfaces[s].instance];
-        const Sides* old = kept ? kept->ofSurface(s) : nullptr;
-        Sides& sides = level.sides[s];
-        for (int side = 0; side < count; ++side)
-            sides[side] = forced ? SideCodes::encode({*forced})
-                          : old  ? kept->copy((*old)[side], cutter)
-                                 : cutter.classify(surfaces[s].side(side));
-        if (count == 1) sides[1] = sides[0];
+/// The earlier level's cuts keep their numbers, and those of the sides that the change reaches are added.
+void cutChangedSides(Level& level, const Level& earlier) {
+    const ZoningChange change{earlier, level};
+    const auto renumbered = [&](SideCode code) {
+        return code == kHiddenArea || code >= kCutBit ? code
+                                                      : SideCodes::encode(change.renumbered(SideCodes::decode(code)));
     };
-    cutAll(borders, surfaces.size(), classify, [&](size_t s) { return std::span{level.sides[s]}; }, level);
+    level.sides = tabulate<Sides>(earlier.sides.size(), [&](size_t s) {
+        return Sides{renumbered(earlier.sides[s][0]), renumbered(earlier.sides[s][1])};
+    });
+    Uncut uncut{change.surfaces()};
+    std::vector<Box> boxes;
+    boxes.reserve(uncut.surfaces.size());
+    for (const uint s : uncut.surfaces) boxes.push_back(level.geometry->surfaces[s].triangle.bounds());
+
+    const std::vector<uint> firsts = makePortalFaces(level);
+    const auto portalOf = [](const Facet& face) { return SideCodes::facetPortal(face.bits); };
+    uncut.portalFaces = parallelCollect<uint>(firsts.size() - 1, 256, [&](size_t p, std::vector<uint>& faces) {
+        const PortalId old = change.earlierPortal(PortalId(p));
+        const bool isKept = old != kNoPortal && !change.reaches(level.areas->portals()[p].bounds());
+        auto oldFace = std::ranges::lower_bound(earlier.portalFaces, uint(old), {}, portalOf);
+        for (uint face = firsts[p]; face < firsts[p + 1]; ++face) {
+            if (isKept)
+                level.portalFaces[face].front = renumbered((oldFace++)->front);
+            else
+                faces.push_back(face);
+        }
+    });
+    for (const uint face : uncut.portalFaces) boxes.push_back(triangleOf(level.portalFaces[face]).bounds());
+
+    cutSides(uncut, BoxTree{boxes}, earlier.cuts.size(), level);
+    parallelFor(earlier.cuts.size(), [&](size_t i) {
+        const Cut& cut = earlier.cuts[i];
+        level.cuts[i] = {cut.plane, renumbered(cut.above), renumbered(cut.below)};
+    });
+    level.cutsOfEdits = earlier.cutsOfEdits + level.cuts.size() - earlier.cuts.size();
 }
 
 }  // namespace
 
 void classifySides(Level& level, const Level* earlier) {
-    const auto kept = earlier ? std::make_unique<KeptSides>(*earlier, level) : nullptr;
-    const TriangleSet borders = findBorders(*level.areas, kept ? kept->others() : BoxTree{{level.bounds}});
-    classifyPortalFaces(borders, kept.get(), level);
-    classifySurfaces(borders, kept.get(), level);
+    // Once most of the cuts are those of edits, it is time to drop the ones that no side uses any more.
+    if (earlier && 2 * earlier->cutsOfEdits <= earlier->cuts.size())
+        cutChangedSides(level, *earlier);
+    else
+        cutAllSides(level);
 }
 
 }  // namespace lt

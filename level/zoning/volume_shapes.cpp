@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
-#include <unordered_map>
-
 #include "base/error.h"
 #include "base/parallel.h"
+#include "level/zoning/map_change.h"
 #include "level/zoning/portals.h"
 
 namespace lt {
@@ -53,55 +52,6 @@ TriangleSet trianglesWhere(std::span<const Surface> surfaces, const auto& isWant
     })};
 }
 
-std::vector<VolumeShapes::Reach> reachesOf(const Scene& scene, const std::vector<VolumeParts>& volumes) {
-    const auto keyOf = [](const std::vector<Triangle>& triangles, uint64_t seed) {
-        return XXH64(triangles.data(), triangles.size() * sizeof(Triangle), seed);
-    };
-    std::vector<VolumeShapes::Reach> reaches(volumes.size() + scene.portals.size());
-    parallelFor(volumes.size(), [&](size_t v) {
-        reaches[v].key = scene.areas[v].volume.inferred ? 1 : 2;
-        for (const Polyhedron& part : volumes[v].parts) {
-            reaches[v].box.add(part.bounds().grown(kFenceBand));
-            reaches[v].key = keyOf(part.triangles(), reaches[v].key);
-        }
-    });
-    parallelFor(scene.portals.size(), [&](size_t p) {
-        const Volume& volume = scene.portals[p].volume;
-        const uint64_t axes =
-            XXH64(&volume.worldFromShape, sizeof volume.worldFromShape, volume.inferred && volume.isBox ? 3 : 4);
-        reaches[volumes.size() + p] = {reachOf(scene.portals[p]), keyOf(volume.triangles, axes)};
-    });
-    return reaches;
-}
-
-/// Which shapes two lists share, and where the others are.
-struct ShapeMatch {
-    static constexpr uint kNone = ~0u;
-
-    ShapeMatch(std::span<const VolumeShapes::Reach> earlier, std::span<const VolumeShapes::Reach> later)
-        : earlierOf(later.size(), kNone), laterOf(earlier.size(), kNone) {
-        std::unordered_multimap<uint64_t, uint> unmatched;
-        for (uint i = 0; i < earlier.size(); ++i) unmatched.emplace(earlier[i].key, i);
-        std::vector<Box> boxes;
-        for (uint i = 0; i < later.size(); ++i) {
-            const auto [first, last] = unmatched.equal_range(later[i].key);
-            if (first == last) {
-                boxes.push_back(later[i].box);
-                continue;
-            }
-            const auto same = std::min_element(first, last);
-            earlierOf[i] = same->second;
-            laterOf[same->second] = i;
-            unmatched.erase(same);
-        }
-        for (const auto& [key, i] : unmatched) boxes.push_back(earlier[i].box);
-        changes = BoxTree{boxes};
-    }
-
-    std::vector<uint> earlierOf, laterOf;
-    BoxTree changes;
-};
-
 }  // namespace
 
 TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts) {
@@ -111,8 +61,29 @@ TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPa
 
 VolumeShapes::VolumeShapes(const Scene& scene, std::span<const Surface> surfaces,
                            const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier)
-    : reaches_{reachesOf(scene, volumes)},
+    : fenceBounds_(volumes.size() + scene.portals.size()),
+      hashes_(fenceBounds_.size()),
       isFence_{earlier ? earlier->isFence_ : std::vector<uint8_t>(surfaces.size())} {
+    parallelFor(volumes.size(), [&](size_t v) {
+        hashes_[v] = scene.areas[v].volume.inferred ? 1 : 2;
+        for (const Polyhedron& part : volumes[v].parts) {
+            fenceBounds_[v].add(part.bounds().grown(kFenceBand));
+            hashes_[v] = hashShape(part.triangles(), hashes_[v]);
+        }
+    });
+    parallelFor(scene.portals.size(), [&](size_t p) {
+        const Volume& volume = scene.portals[p].volume;
+        const uint64_t axes =
+            XXH64(&volume.worldFromShape, sizeof volume.worldFromShape, volume.inferred && volume.isBox ? 3 : 4);
+        fenceBounds_[volumes.size() + p] = reachOf(scene.portals[p]);
+        hashes_[volumes.size() + p] = hashShape(volume.triangles, axes);
+    });
+    const Matches match{earlier ? earlier->hashes_ : std::span<const uint64_t>{}, hashes_};
+    std::vector<Box> changed;
+    match.forEachUnmatched([&](size_t i) { changed.push_back(earlier->fenceBounds_[i]); },
+                           [&](size_t i) { changed.push_back(fenceBounds_[i]); });
+    const BoxTree changes{changed};
+
     std::vector<std::string> names = AreaMap{}.names();
     std::vector<AreaPart> parts;
     for (size_t v = 0; v < volumes.size(); ++v) {
@@ -120,25 +91,24 @@ VolumeShapes::VolumeShapes(const Scene& scene, std::span<const Surface> surfaces
         for (const Polyhedron& part : volumes[v].parts)
             parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
     }
-    const ShapeMatch match{earlier ? std::span{earlier->reaches_} : std::span<const Reach>{}, reaches_};
-
-    if (match.changes.any(kEverywhere)) {
+    if (!changed.empty()) {
         const FenceTest isFence{parts, scene.portals};
         parallelFor(surfaces.size(), [&](size_t i) {
-            if (match.changes.any(surfaces[i].triangle.bounds())) isFence_[i] = isFence(surfaces[i]);
+            if (changes.any(surfaces[i].triangle.bounds())) isFence_[i] = isFence(surfaces[i]);
         });
     }
     const TriangleSet fences = earlier && isFence_ == earlier->isFence_
                                    ? earlier->map_.fences()
                                    : trianglesWhere(surfaces, [&](size_t i) { return isFence_[i] != 0; });
 
-    const AreaMap bare{names, parts, {}, fences};
+    const AreaMap* like = earlier ? &earlier->map_ : nullptr;
+    const AreaMap bare{names, parts, {}, fences, like};
     std::vector<Portal> portals(scene.portals.size());
     parallelFor(portals.size(), [&](size_t p) {
         const PortalTag& tag = scene.portals[p];
         // A portal looks out from a box that is turned, and so may stick out of its bounds.
-        const Box& reach = reaches_[volumes.size() + p].box;
-        if (!earlier || match.changes.any(reach.grown(length(reach.size())))) {
+        const Box& reach = fenceBounds_[volumes.size() + p];
+        if (!earlier || changes.any(reach.grown(length(reach.size())))) {
             portals[p] = shapePortal(tag, bare);
             return;
         }
@@ -154,7 +124,7 @@ VolumeShapes::VolumeShapes(const Scene& scene, std::span<const Surface> surfaces
             throw InputError{scene.path,
                              fmt::format("node '{}': the portal's shape has no opening; give it a width and a height",
                                          scene.portals[p].volume.node)};
-    map_ = {std::move(names), std::move(parts), std::move(portals), fences, earlier ? &earlier->map_ : nullptr};
+    map_ = {std::move(names), std::move(parts), std::move(portals), fences, like};
 }
 
 }  // namespace lt

@@ -18,14 +18,10 @@ public:
     /// Each volume is an area of its own here, and the portals lie between those.
     const AreaMap& map() const { return map_; }
 
-    /// The space in which a volume or a portal can make fences, and a hash of its shape.
-    struct Reach {
-        Box box;
-        uint64_t key;
-    };
-
 private:
-    std::vector<Reach> reaches_;    ///< the volumes', and then the portals'
+    /// Of the volumes and then the portals: the space in which each can make fences, and a hash of its shape.
+    std::vector<Box> fenceBounds_;
+    std::vector<uint64_t> hashes_;
     std::vector<uint8_t> isFence_;  ///< by surface
     AreaMap map_;
 };

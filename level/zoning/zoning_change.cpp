@@ -2,7 +2,8 @@
 // undo, and for a side file that another program has changed.
 #include "level/zoning/zoning_change.h"
 
-#include <unordered_map>
+#include "base/parallel.h"
+#include "level/surfaces.h"
 
 namespace lt {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 constexpr float kClaimReach = 5 * kGrowth;
 /// A side is asked about kLift before it, and a point near a plane may fall on either side.
 constexpr float kSlack = 5 * kLift;
+/// The cosine under which two directions are square to each other, but for rounding.
+constexpr float kSquare = 1e-6f;
 
 bool isSameShape(const Polyhedron& a, const Polyhedron& b) {
     return std::ranges::equal(a.triangles(), b.triangles(), {}, &Triangle::corners, &Triangle::corners);
@@ -21,108 +24,126 @@ bool isSameShape(const Portal& a, const Portal& b) {
            std::ranges::equal(a.parts, b.parts, [](const auto& p, const auto& q) { return isSameShape(p, q); });
 }
 
-/// Calls `match(i, j)` for each of the `later` items that is the same as one of the `earlier`, and gives the bounds of
-/// all others. Ties between volumes go by their order, so matches keep it.
-template <class Item>
-std::vector<Box> matchInOrder(const std::vector<Item>& earlier, const std::vector<Item>& later, const auto& boundsOf,
-                              const auto& isSame, const auto& match) {
-    const auto keyOf = [&](const Item& item) {
-        const Box box = boundsOf(item);
-        return std::hash<std::string_view>{}({reinterpret_cast<const char*>(&box), sizeof box});
-    };
-    std::unordered_multimap<size_t, size_t> byBounds;
-    for (size_t i = 0; i < earlier.size(); ++i) byBounds.emplace(keyOf(earlier[i]), i);
+/// The axes to which the upper planes of a tree of the air are square, as those of the map's blocks are.
+mat3 upperAxesOf(const PlaneTree& air) {
+    constexpr size_t kMaxNodes = 64;
+    std::vector<int> links{air.root};
+    for (size_t next = 0; next < std::min(links.size(), kMaxNodes); ++next) {
+        if (links[next] < 0) continue;
+        const PlaneTree::Node& node = air.nodes[links[next]];
+        const vec3 first{air.nodes[air.root].plane};
+        if (const vec3 second{node.plane}; std::abs(dot(first, second)) < kSquare)
+            return {first, second, cross(first, second)};
+        links.insert(links.end(), {node.above, node.below});
+    }
+    return mat3{1};
+}
 
-    std::vector<Box> others;
-    size_t next = 0;
-    for (size_t j = 0; j < later.size(); ++j) {
-        size_t same = earlier.size();
-        for (auto [entry, end] = byBounds.equal_range(keyOf(later[j])); entry != end; ++entry)
-            if (entry->second >= next && entry->second < same && isSame(earlier[entry->second], later[j]))
-                same = entry->second;
-        if (same == earlier.size()) {
-            others.push_back(boundsOf(later[j]));
-            continue;
+/// Finds where two trees of the air differ. They are cut from one map, so they share their upper planes.
+class AirComparison {
+public:
+    AirComparison(const PlaneTree& earlier, const PlaneTree& air, const MapChange& maps)
+        : earlier_{earlier}, air_{air}, maps_{maps}, axes_{upperAxesOf(air)} {}
+
+    std::vector<Box> differences() const {
+        constexpr float kBeyondAllCells = 1e7f;
+        constexpr int kForksForThreads = 8;
+        std::vector<Box> boxes;
+        compare(earlier_.root, air_.root, Box{vec3{0}, vec3{0}}.grown(kBeyondAllCells), kForksForThreads, boxes);
+        for (Box& box : boxes) {
+            const Box alongAxes = std::exchange(box, {});
+            for (int i = 0; i < 8; ++i) box.add(axes_ * alongAxes.corner(i));
         }
-        for (; next < same; ++next) others.push_back(boundsOf(earlier[next]));
-        match(next++, j);
+        return boxes;
     }
-    for (; next < earlier.size(); ++next) others.push_back(boundsOf(earlier[next]));
-    return others;
-}
 
-/// The part of the box that is above the plane, if that is square to an axis. Otherwise all of it.
-Box boxAbove(Box box, vec4 plane) {
-    for (int axis = 0; axis < 3; ++axis) {
-        if (plane[(axis + 1) % 3] != 0 || plane[(axis + 2) % 3] != 0) continue;
-        if (plane[axis] > 0) box.min[axis] = std::max(box.min[axis], -plane.w / plane[axis]);
-        if (plane[axis] < 0) box.max[axis] = std::min(box.max[axis], -plane.w / plane[axis]);
+private:
+    /// The part of the box that is above the plane, if that is square to an axis. Otherwise all of it.
+    Box boxAbove(Box box, vec4 plane) const {
+        const vec3 normal = vec3{plane} * axes_;
+        const int axis = largestAxis(abs(normal));
+        if (std::abs(normal[(axis + 1) % 3]) + std::abs(normal[(axis + 2) % 3]) > kSquare) return box;
+        if (normal[axis] > 0) box.min[axis] = std::max(box.min[axis], -plane.w / normal[axis]);
+        if (normal[axis] < 0) box.max[axis] = std::min(box.max[axis], -plane.w / normal[axis]);
+        return box;
     }
-    return box;
-}
+
+    /// The boxes are along the axes.
+    void compare(int earlierLink, int link, const Box& box, int forks, std::vector<Box>& boxes) const {
+        if (earlierLink < 0 || link < 0 || earlier_.nodes[earlierLink].plane != air_.nodes[link].plane) {
+            if (!isSameLeaf(earlierLink, link) && (boxes.empty() || !boxes.back().contains(box))) boxes.push_back(box);
+            return;
+        }
+        const PlaneTree::Node& old = earlier_.nodes[earlierLink];
+        const PlaneTree::Node& node = air_.nodes[link];
+        const auto above = [&] { compare(old.above, node.above, boxAbove(box, node.plane), forks - 1, boxes); };
+        const auto below = [&](std::vector<Box>& list) {
+            compare(old.below, node.below, boxAbove(box, -node.plane), forks - 1, list);
+        };
+        if (forks <= 0) {
+            above();
+            below(boxes);
+            return;
+        }
+        std::vector<Box> more;
+        inParallel(above, [&] { below(more); });
+        boxes.insert(boxes.end(), more.begin(), more.end());
+    }
+
+    bool isSameLeaf(int earlierLink, int link) const {
+        if (earlierLink >= 0 || link >= 0) return false;
+        const int old = -1 - earlierLink;
+        const int number = -1 - link;
+        return number >= kSolidAir ? old == number : maps_.earlierArea(AreaId(number)) == AreaId(old);
+    }
+
+    const PlaneTree& earlier_;
+    const PlaneTree& air_;
+    const MapChange& maps_;
+    mat3 axes_;
+};
 
 }  // namespace
 
-ZoningChange::ZoningChange(const Level& earlier, const Level& level) {
-    constexpr float kBeyondAllCells = 1e7f;
-    matchAreas(*earlier.areas, *level.areas);
-    compareParts(*earlier.areas, *level.areas);
-    comparePortals(*earlier.areas, *level.areas);
+ZoningChange::ZoningChange(const Level& earlier, const Level& level) : maps_{*earlier.areas, *level.areas} {
+    compareMaps();
+    compareForcedAreas(earlier, level);
     compareFences(earlier, level);
     if (earlier.air != level.air || earlier.areas->names() != level.areas->names())
-        compareAir(*earlier.air, earlier.air->root, *level.air, level.air->root, level.bounds.grown(kBeyondAllCells));
+        std::ranges::copy(AirComparison{*earlier.air, *level.air, maps_}.differences(), std::back_inserter(boxes_));
     for (Box& box : boxes_) box = box.grown(kSlack);
     tree_ = BoxTree{boxes_};
+    surfaces_ = level.geometry->surfacesIn(tree_);
 }
 
 Place ZoningChange::renumbered(Place place) const {
-    place.area = laterAreas_[size_t(place.area)].value_or(AreaId::Exterior);
-    if (place.portal != kNoPortal) place.portal = laterPortals_[place.portal];
+    place.area = maps_.laterArea(place.area).value_or(AreaId::Exterior);
+    if (place.portal != kNoPortal) place.portal = PortalId(maps_.portals.laterOf[place.portal]);
     return place;
 }
 
-void ZoningChange::matchAreas(const AreaMap& earlier, const AreaMap& map) {
-    std::unordered_map<std::string_view, AreaId> byName;
-    for (size_t area = 0; area < earlier.names().size(); ++area) byName.emplace(earlier.names()[area], AreaId(area));
-    earlierAreas_.resize(map.names().size());
-    laterAreas_.resize(earlier.names().size());
-    for (size_t area = 0; area < map.names().size(); ++area) {
-        const auto namesake = byName.find(map.names()[area]);
-        if (namesake == byName.end()) continue;
-        earlierAreas_[area] = namesake->second;
-        laterAreas_[size_t(namesake->second)] = AreaId(area);
-    }
-}
-
-void ZoningChange::compareParts(const AreaMap& earlier, const AreaMap& map) {
-    const auto isSame = [&](const AreaPart& old, const AreaPart& part) {
-        return earlierArea(part.area) == old.area && part.isHandle == old.isHandle &&
-               isSameShape(part.shape, old.shape);
-    };
-    const auto boundsOf = [](const AreaPart& part) { return part.shape.bounds(); };
-    for (const Box& box : matchInOrder(earlier.parts(), map.parts(), boundsOf, isSame, [](size_t, size_t) {}))
-        boxes_.push_back(box.grown(kClaimReach));
-}
-
-void ZoningChange::comparePortals(const AreaMap& earlier, const AreaMap& map) {
-    earlierPortals_.assign(map.portals().size(), kNoPortal);
-    laterPortals_.assign(earlier.portals().size(), kNoPortal);
-    const auto isSame = [&](const Portal& old, const Portal& portal) {
-        return earlierArea(portal.back) == old.back && earlierArea(portal.front) == old.front &&
-               portal.open == old.open && portal.throat == old.throat && isSameShape(portal, old);
-    };
-    const auto match = [&](size_t old, size_t portal) {
-        earlierPortals_[portal] = PortalId(old);
-        laterPortals_[old] = PortalId(portal);
-    };
-    // Its middle is cut along a face of its box, which may reach beyond its parts.
-    const auto boundsOf = [](const Portal& portal) {
+void ZoningChange::compareMaps() {
+    // Ties between volumes go by their order.
+    maps_.parts.keepOrder();
+    maps_.portals.keepOrder();
+    maps_.forEachChangedPart(
+        [&](const AreaPart& part, auto) { boxes_.push_back(part.shape.bounds().grown(kClaimReach)); });
+    maps_.forEachChangedPortal(maps_.portals, [&](const Portal& portal, auto) {
+        // Its middle is cut along a face of its box, which may reach beyond its parts.
         Box box;
         for (int i = 0; i < 8; ++i) box.add(portal.toWorld(Box{-portal.halfSize, portal.halfSize}.corner(i)));
-        return box;
-    };
-    for (const Box& box : matchInOrder(earlier.portals(), map.portals(), boundsOf, isSame, match))
         boxes_.push_back(box.grown(kClaimReach));
+    });
+}
+
+void ZoningChange::compareForcedAreas(const Level& earlier, const Level& level) {
+    for (size_t i = 0; i < level.forcedAreas.size(); ++i) {
+        const std::optional<AreaId> old = earlier.forcedAreas[i];
+        const std::optional<AreaId> forced = level.forcedAreas[i];
+        if (old && forced ? earlierArea(*forced) == old : old == forced) continue;
+        if (const Box box = boundsOfInstance(level.geometry->surfaces, InstanceId(i)); !box.empty())
+            boxes_.push_back(box);
+    }
 }
 
 // Both lists are in the order of the surfaces.
@@ -141,24 +162,6 @@ void ZoningChange::compareFences(const Level& earlier, const Level& level) {
     }
     for (const std::span<const Triangle> rest : lists)
         for (const Triangle& fence : rest) boxes_.push_back(fence.bounds());
-}
-
-// The trees are cut from one map, whose upper planes are square to the axes. So `box` soon becomes small.
-void ZoningChange::compareAir(const PlaneTree& earlier, int earlierLink, const PlaneTree& air, int link, Box box) {
-    while (earlierLink >= 0 && link >= 0 && earlier.nodes[earlierLink].plane == air.nodes[link].plane) {
-        const PlaneTree::Node& old = earlier.nodes[earlierLink];
-        const PlaneTree::Node& node = air.nodes[link];
-        compareAir(earlier, old.above, air, node.above, boxAbove(box, node.plane));
-        box = boxAbove(box, -node.plane);
-        earlierLink = old.below;
-        link = node.below;
-    }
-    if (earlierLink < 0 && link < 0) {
-        const int old = -1 - earlierLink;
-        const int number = -1 - link;
-        if (number >= kSolidAir ? old == number : earlierArea(AreaId(number)) == AreaId(old)) return;
-    }
-    if (boxes_.empty() || !boxes_.back().contains(box)) boxes_.push_back(box);
 }
 
 bool claimSameAir(const AreaMap& a, const AreaMap& b) {

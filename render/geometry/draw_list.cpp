@@ -136,9 +136,9 @@ DrawList listSurfaces(const Level& level, const DrawList* earlier) {
     const bool isSame = earlier && earlier->geometry->madeFrom.lock() == level.geometry;
     DrawList list{isSame ? earlier->geometry : listGeometry(level)};
     const DrawnGeometry& drawn = *list.geometry;
-    resizeInParallel(list.triangles, drawn.entries.size());
+    list.triangles.resize(drawn.entries.size());
     list.instances.resize(drawn.entries.size());
-    list.batches = parallelCollect<Batch>(drawn.blocks.size(), 1, [&](size_t b, std::vector<Batch>& batches) {
+    list.batches = parallelCollect<Batch>(drawn.blocks.size(), 8, [&](size_t b, std::vector<Batch>& batches) {
         const Batch& block = drawn.blocks[b];
         std::vector<std::pair<AreaId, uint>> order;
         for (uint i = block.first; i < block.first + block.count; ++i)

@@ -45,9 +45,9 @@ struct DrawnGeometry {
 /// Triangles as mesh.vert reads them. Making one needs no OpenGL.
 struct DrawList {
     std::shared_ptr<const DrawnGeometry> geometry;
-    std::vector<DrawnTriangle> triangles;
-    std::vector<Batch> batches;         ///< those of one material follow each other
-    std::vector<InstanceId> instances;  ///< by triangle
+    Table<DrawnTriangle> triangles;
+    std::vector<Batch> batches;   ///< those of one material follow each other
+    Table<InstanceId> instances;  ///< by triangle
 };
 
 DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint firstVertex, bool mirrored);

@@ -22,14 +22,6 @@ bool isWithin(const Box& box, const std::array<vec4, 4>& sides) {
     });
 }
 
-/// With room for the cuts of its moving rooms.
-gl::Buffer cutsOf(const Level& level) {
-    if (level.movingRooms.empty()) return {"the cuts", level.cuts};
-    std::vector<Cut> cuts = level.cuts;
-    for (const MovingRoom& room : level.movingRooms) cuts.resize(cuts.size() + room.level->cuts.size());
-    return {"the cuts", cuts};
-}
-
 /// The ride whose wall the instance is, and the first of its surfaces in that one's level.
 std::pair<size_t, const Surface*> wallOf(const std::vector<Ride>& rides, size_t instance) {
     for (size_t i = 0; i < rides.size(); ++i) {
@@ -42,14 +34,20 @@ std::pair<size_t, const Surface*> wallOf(const std::vector<Ride>& rides, size_t 
 
 }  // namespace
 
-GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier)
-    : level_{level}, drawn_{surfaces.geometry}, cuts_{cutsOf(level)}, fixed_{surfaces.batches} {
+GpuScene::GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, GpuScene* earlier)
+    : level_{level}, drawn_{surfaces.geometry}, fixed_{surfaces.batches} {
     gl::requireLimit(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, 3, "storage buffers in a vertex shader");
     const bool isSameFile = earlier && earlier->level_.scene->meshes.isCopyOf(level.scene->meshes);
     materials_ = isSameFile && earlier->materials_->serves(*level.scene) ? earlier->materials_
                                                                          : std::make_shared<GpuMaterials>(*level.scene);
-    if (earlier && earlier->drawn_.lock() == surfaces.geometry)
-        fixed_.triangles.shareVertices(earlier->fixed_.triangles);
+    if (earlier && earlier->drawn_.lock() == surfaces.geometry) {
+        fixed_.triangles = std::move(earlier->fixed_.triangles);
+        cuts_ = std::move(earlier->cuts_);
+    }
+    size_t cuts = level.cuts.size();
+    for (const MovingRoom& room : level.movingRooms) cuts += room.level->cuts.size();
+    cuts_.fit("the cuts", cuts * sizeof(Cut));
+    cuts_.write(level.cuts);
     fixed_.triangles.write(surfaces.geometry->vertices, surfaces.triangles, true);
     addMovingParts(skeleton);
     for (const Geometry* geometry : {&fixed_, &moving_})
@@ -127,7 +125,7 @@ void GpuScene::setPose(const Pose& pose, const std::vector<Ride>& rides) {
 
 void GpuScene::hide(const DrawList& surfaces, const std::vector<bool>& instances) {
     hiddenInstances_ = instances;
-    std::vector<DrawnTriangle> triangles = surfaces.triangles;
+    Table<DrawnTriangle> triangles = copyOf(surfaces.triangles);
     for (size_t t = 0; t < triangles.size() && !instances.empty(); ++t)
         if (instances[surfaces.instances[t]]) triangles[t].bone |= kHiddenBit;
     fixed_.triangles.write(surfaces.geometry->vertices, triangles, true);

@@ -16,8 +16,8 @@ public:
     /// Reflected is Opaque without what moves, but for the doors' leaves and the sky.
     enum class Pass { Depth, Opaque, Reflected, Backs, Blended, FixedShadow, MovingShadow, Panes };
 
-    /// It shares the textures and vertices of an `earlier` one, as far as an edit has left them the same.
-    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, const GpuScene* earlier = nullptr);
+    /// It takes the textures and buffers of an `earlier` one, and writes only what an edit can change.
+    GpuScene(const Level& level, const DrawList& surfaces, const Skeleton& skeleton, GpuScene* earlier = nullptr);
 
     bool hasMovingParts() const { return !moving_.batches.empty(); }
     bool hasBlendedParts() const { return hasBlendedParts_; }

@@ -1,37 +1,20 @@
 #include "render/geometry/gpu_triangles.h"
 
 namespace lt {
-namespace {
 
-/// Into the buffer that is there, if it has room.
-template <class Item>
-void store(gl::Buffer& buffer, const char* label, const std::vector<Item>& items) {
-    if (buffer.id() != 0 && buffer.bytes() >= items.size() * sizeof(Item))
-        buffer.write(items);
-    else
-        buffer = {label, items};
-}
-
-}  // namespace
-
-void GpuTriangles::shareVertices(const GpuTriangles& other) {
-    if (other.trianglesAPage_ == 0 && !other.pages_.empty()) pages_.emplace_back().vertices = other.pages_[0].vertices;
-}
-
-void GpuTriangles::write(const VertexList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices) {
+void GpuTriangles::write(const VertexList& list, std::span<const DrawnTriangle> triangles, bool keepsVertices) {
     if (std::max(list.attributes.size() * sizeof(DrawnVertex), triangles.size() * sizeof(DrawnTriangle)) >
         gl::maxStorageBytes())
         return writePages(list, triangles);
     if (pages_.empty()) pages_.emplace_back();
-    Vertices& vertices = *pages_[0].vertices;
-    if (!keepsVertices || vertices.positions.id() == 0) {
-        store(vertices.positions, "the positions", list.positions);
-        store(vertices.attributes, "the vertices", list.attributes);
+    if (!keepsVertices || pages_[0].positions.id() == 0) {
+        pages_[0].positions.assign("the positions", list.positions);
+        pages_[0].attributes.assign("the vertices", list.attributes);
     }
-    store(pages_[0].triangles, "the triangles", triangles);
+    pages_[0].triangles.assign("the triangles", triangles);
 }
 
-void GpuTriangles::writePages(const VertexList& list, const std::vector<DrawnTriangle>& triangles) {
+void GpuTriangles::writePages(const VertexList& list, std::span<const DrawnTriangle> triangles) {
     if (trianglesAPage_ == 0) pages_.clear();
     trianglesAPage_ = uint(gl::maxStorageBytes() / (3 * sizeof(DrawnVertex)));
     pages_.resize((triangles.size() + trianglesAPage_ - 1) / trianglesAPage_);
@@ -41,7 +24,7 @@ void GpuTriangles::writePages(const VertexList& list, const std::vector<DrawnTri
     };
     std::vector<Home> homes(list.attributes.size());  // where each vertex was last put
     for (uint p = 0; p < pages_.size(); ++p) {
-        const auto own = std::span{triangles}.subspan(size_t{p} * trianglesAPage_);
+        const auto own = triangles.subspan(size_t{p} * trianglesAPage_);
         VertexList page;
         std::vector<DrawnTriangle> onPage;
         for (DrawnTriangle triangle : own.first(std::min<size_t>(own.size(), trianglesAPage_))) {
@@ -55,9 +38,9 @@ void GpuTriangles::writePages(const VertexList& list, const std::vector<DrawnTri
             }
             onPage.push_back(triangle);
         }
-        store(pages_[p].vertices->positions, "the positions", page.positions);
-        store(pages_[p].vertices->attributes, "the vertices", page.attributes);
-        store(pages_[p].triangles, "the triangles", onPage);
+        pages_[p].positions.assign("the positions", page.positions);
+        pages_[p].attributes.assign("the vertices", page.attributes);
+        pages_[p].triangles.assign("the triangles", onPage);
     }
 }
 
@@ -68,8 +51,8 @@ void GpuTriangles::draw(std::span<const Range> ranges) const {
     uint current = 0;
     const auto drawPage = [&] {
         if (starts.empty() || pages_.empty()) return;
-        pages_[current].vertices->positions.bindStorage(kPositionsSlot);
-        pages_[current].vertices->attributes.bindStorage(kVerticesSlot);
+        pages_[current].positions.bindStorage(kPositionsSlot);
+        pages_[current].attributes.bindStorage(kVerticesSlot);
         pages_[current].triangles.bindStorage(kTrianglesSlot);
         glMultiDrawArrays(GL_TRIANGLES, starts.data(), counts.data(), GLsizei(starts.size()));
         starts.clear();

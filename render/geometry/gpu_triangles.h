@@ -10,9 +10,7 @@ namespace lt {
 class GpuTriangles {
 public:
     /// The `triangles` use the list's vertices. With `keepsVertices`, those are the same as at the last call.
-    void write(const VertexList& list, const std::vector<DrawnTriangle>& triangles, bool keepsVertices = false);
-    /// Takes the other's vertices as those of the last call.
-    void shareVertices(const GpuTriangles& other);
+    void write(const VertexList& list, std::span<const DrawnTriangle> triangles, bool keepsVertices = false);
 
     struct Range {
         uint first, count;
@@ -21,15 +19,11 @@ public:
     void draw(std::span<const Range> ranges) const;
 
 private:
-    struct Vertices {
-        gl::Buffer positions, attributes;
-    };
     struct Page {
-        std::shared_ptr<Vertices> vertices = std::make_shared<Vertices>();
-        gl::Buffer triangles;
+        gl::Buffer positions, attributes, triangles;
     };
 
-    void writePages(const VertexList& list, const std::vector<DrawnTriangle>& triangles);
+    void writePages(const VertexList& list, std::span<const DrawnTriangle> triangles);
 
     std::vector<Page> pages_;
     uint trianglesAPage_ = 0;  ///< or 0 if they are not split

@@ -12,14 +12,14 @@ void GpuBake::set(const Level& level, const Bake& baked) {
     const Bake& bake = riding_ ? riding_->joined() : baked;
     sunLayer_ = baked.layers[kLsaoSunLayer] ? baked.layers[kLsaoSunLayer] : std::make_shared<ColorLayer>();
     const bool hadDoors = doors_ != nullptr;
-    if (std::exchange(layout_, bake.layout) != bake.layout || hadDoors) {
-        gpuLayout_ = std::make_unique<GpuLayout>(*layout_);
-        cellWords_ = {"the cells", bake.cellWords.size() * sizeof(uint)};
-    }
-    cellWords_.write(bake.cellWords);
+    if (std::exchange(layout_, bake.layout) != bake.layout)
+        gpuLayout_.assign(*layout_);
+    else if (hadDoors)
+        gpuLayout_.portals.write(layout_->portals);
+    cellWords_.assign("the cells", bake.cellWords);
     for (size_t i = 0; i < layers_.size(); ++i) {
         if (layers_[i] != bake.layers[i] || layerWords_[i].id() == 0 || hadDoors)
-            layerWords_[i] = {"a colour layer", bake.layer(i).words};
+            layerWords_[i].assign("a colour layer", bake.layer(i).words);
         layers_[i] = bake.layers[i];
     }
     doors_ = bake.areas->doors().empty() ? nullptr : std::make_unique<DoorState>(bake);
@@ -45,7 +45,7 @@ bool GpuBake::setLamps(const LampFactors& factors) {
 
 void GpuBake::uploadChanges() {
     for (const auto& [table, offset, size] : doors_->takeChanges())
-        bufferOf(*gpuLayout_, table).write(doors_->bytesOf(table).data() + offset, size, offset);
+        bufferOf(table).write(doors_->bytesOf(table).data() + offset, size, offset);
 }
 
 bool GpuBake::setRides(const std::vector<Ride>& rides, const Daylight& day) {
@@ -54,22 +54,23 @@ bool GpuBake::setRides(const std::vector<Ride>& rides, const Daylight& day) {
                                                         ? riding_->ride(rides, doors_->bake(), doors_->fractions(), day)
                                                         : riding_->ride(rides, riding_->joined(), {}, day);
     for (const auto& [table, offset, bytes] : patches) {
-        auto& buffer = table ? bufferOf(*gpuLayout_, *table) : gpuLayout_->grids;
+        auto& buffer = table ? bufferOf(*table) : gpuLayout_.grids;
         buffer.write(bytes.data(), bytes.size(), offset);
     }
     return !patches.empty();
 }
 
-gl::Buffer& GpuBake::bufferOf(GpuLayout& layout, DoorTable table) {
-    const std::array buffers{&layout.portals, &cellWords_, &layerWords_[kLsaoLampLayer], &layerWords_[kLsaoSunLayer]};
+gl::Buffer& GpuBake::bufferOf(DoorTable table) {
+    const std::array buffers{&gpuLayout_.portals, &cellWords_, &layerWords_[kLsaoLampLayer],
+                             &layerWords_[kLsaoSunLayer]};
     return *buffers.at(size_t(table));
 }
 
 void GpuBake::bind() const {
-    if (gpuLayout_) gpuLayout_->bind(cellWords_);
+    if (layout_) gpuLayout_.bind(cellWords_);
     for (size_t i = 0; i < layerWords_.size(); ++i) layerWords_[i].bindStorage(kLayersSlot + i);
-    if (gl::takesGpuPaths() || !gpuLayout_) return;
-    textures_[0].bind(kBakeUnit, gpuLayout_->bricks, GL_RGBA32UI);
+    if (gl::takesGpuPaths() || !layout_) return;
+    textures_[0].bind(kBakeUnit, gpuLayout_.bricks, GL_RGBA32UI);
     textures_[1].bind(kBakeUnit + 1, cellWords_, GL_R32UI);
     for (uint i = 0; i < layerWords_.size(); ++i) textures_[2 + i].bind(kBakeUnit + 2 + i, layerWords_[i], GL_R32UI);
 }

@@ -24,11 +24,11 @@ public:
     void bind() const;
 
 private:
-    gl::Buffer& bufferOf(GpuLayout& layout, DoorTable table);
+    gl::Buffer& bufferOf(DoorTable table);
     void uploadChanges();
 
     std::shared_ptr<const CellLayout> layout_;
-    std::unique_ptr<GpuLayout> gpuLayout_;
+    GpuLayout gpuLayout_;
     gl::Buffer cellWords_;
     std::array<std::shared_ptr<const ColorLayer>, 2> layers_;
     std::shared_ptr<const ColorLayer> sunLayer_ = std::make_shared<ColorLayer>();

@@ -56,8 +56,12 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
         blendedProgram_.emplace(
             std::array{"render/geometry/mesh.vert", "render/lighting/blended.frag"},
             shadows_.defines() + (lamps_ ? lamps_->defines() : "") + (reflections_ ? kReflectionsDefine : ""));
+    hasBake_ = false;
+}
 
-    // Until there is a bake, every area is under the open sky.
+// Until there is a bake, every area is under the open sky.
+void LitScene::setOpenSky() {
+    const Level& level = *level_;
     CellLayout openSky{std::vector(level.areas->names().size(),
                                    LsaoGrid{.cellSize = 1, .coarser = -1, .belowHorizon = 0.4f, .outdoors = 1})};
     for (const Portal& portal : level.areas->portals()) openSky.portals.push_back(blendingOf(portal));
@@ -66,6 +70,7 @@ void LitScene::setLevel(const Level& level, const DrawList& surfaces, const Skel
 
 void LitScene::setBake(const Bake& bake) {
     bake_.set(*level_, bake);
+    hasBake_ = true;
     if (reflections_) reflections_->invalidate();
     isLit_ = false;
 }
@@ -275,6 +280,7 @@ void LitScene::describeSurfaces(bool withLight) {
 }
 
 void LitScene::draw(const Frame& frame, const RenderSettings& settings, View view, ivec2 size) {
+    if (!hasBake_) setOpenSky();
     const bool surfaces = showsSurfaces(view);
     const int samples = settings.antiAliasing && !surfaces && allowsFourSamples() ? 4 : 1;
     const bool resized = samples != samples_ || ivec2{depth_.width(), depth_.height()} != size;

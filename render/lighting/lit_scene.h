@@ -28,7 +28,7 @@ public:
 
     void setBake(const Bake& bake);
     const Level& level() const { return *level_; }
-    const GpuBake& bake() const { return bake_; }
+    const Bake* bakeWithDoors() const { return hasBake_ ? bake_.withDoors() : nullptr; }
     void hide(const DrawList& surfaces, const std::vector<bool>& instances);
 
     /// Fills the two layers and the depths or, for a view that shows surfaces, the images of those.
@@ -46,6 +46,7 @@ public:
     gl::Texture pointAndArea, normalAndBaked, allLight;
 
 private:
+    void setOpenSky();
     void resize(ivec2 size, int samples);
     bool isIndoors() const;
     /// Fills the depth buffer with the batches, and shows only those of them that it does not hide.
@@ -77,6 +78,7 @@ private:
     gl::Program gBufferProgram_;
     std::optional<gl::Program> meshColorsProgram_, blendedProgram_;
     GpuBake bake_;
+    bool hasBake_ = false;  ///< of this level
     GpuSky sky_;
     gl::Buffer block_{"the frame's constants", sizeof(FrameConstants)};
     std::array<gl::Texture, 2> contacts_;  ///< before and after the blur

@@ -181,6 +181,10 @@ void readMeshes(const GltfFile& file, Scene& scene) {
     });
     for (const std::exception_ptr& error : errors)
         if (error) std::rethrow_exception(error);
+    parallelFor(meshes.size(), [&](size_t m) {
+        for (const Primitive& primitive : meshes[m].primitives)
+            for (const Vertex& vertex : primitive.vertices) meshes[m].bounds.add(vertex.position);
+    });
     scene.meshes = SharedList{std::move(meshes)};
     if (skipped > 0)
         scene.warnings.push_back(fmt::format("{} primitives are points or lines, and are skipped", skipped.load()));

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <unordered_set>
 
 #include "base/text.h"
 #include "scene/tags/tag_values.h"
@@ -10,20 +10,21 @@
 namespace lt {
 
 SideNodes::SideNodes(Scene& scene, const SideFile& side, const MiddleOf& middleOf) : scene_{scene}, side_{side} {
-    if (side.nodes.empty()) return;
+    std::unordered_set<std::string_view> missing;
+    for (const auto& entry : side.nodes.items()) missing.insert(entry.key());
+    for (const Node& node : scene.nodes) missing.erase(node.name);
     std::vector<std::string> names;
-    names.reserve(scene.nodes.size());
-    for (const Node& node : scene.nodes) names.push_back(node.name);
-    const std::set<std::string> known{names.begin(), names.end()};
     for (const auto& [key, entry] : side.nodes.items()) {
         TagValues{side.path, fmt::format("the side file's node '{}'", key)}.add(
             entry, {"LT_vis_area", "LT_portal", "LT_scene_box", "LT_object", "LT_lamp", "node", "near"}, true,
             scene.warnings);
-        if (singlesOutNode(entry))
+        if (singlesOutNode(entry)) {
             singleOut(key, entry, middleOf);
-        else if (!known.contains(key))
+        } else if (missing.contains(key)) {
+            if (names.empty()) std::ranges::transform(scene.nodes, std::back_inserter(names), &Node::name);
             scene.warnings.push_back(fmt::format("the side file tags the node '{}', which the scene does not have{}",
                                                  key, didYouMean(key, names)));
+        }
     }
 }
 

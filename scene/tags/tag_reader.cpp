@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
+#include <variant>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -23,15 +25,23 @@
 namespace lt {
 namespace {
 
-/// By node, whether its name matches a pattern of the list.
-std::vector<uint8_t> matchNames(std::span<const Node> nodes, const std::string& list) {
-    const std::vector<std::string> patterns = splitList(list);
-    std::vector<uint8_t> matches(nodes.size());
-    parallelFor(nodes.size(), [&](size_t i) {
-        matches[i] =
-            std::ranges::any_of(patterns, [&](const std::string& own) { return matchesPattern(nodes[i].name, own); });
+using Warnings = std::vector<std::string>;
+
+/// What `read(i)` gives for each i, on all cores. The first error is thrown, whichever thread is quickest.
+template <class Result>
+std::vector<Result> readAll(size_t count, const auto& read) {
+    std::vector<Result> results(count);
+    std::vector<std::exception_ptr> errors(count);
+    parallelFor(count, [&](size_t i) {
+        try {
+            results[i] = read(i);
+        } catch (const InputError&) {
+            errors[i] = std::current_exception();
+        }
     });
-    return matches;
+    for (const std::exception_ptr& error : errors)
+        if (error) std::rethrow_exception(error);
+    return results;
 }
 
 /// Those of a part of the scene that moves, and that has areas and no static surface.
@@ -75,8 +85,7 @@ public:
             if (scene_.nodes[i].parent >= 0) children_[scene_.nodes[i].parent].push_back(i);
         findGroups();
         readSideNodes();
-        for (int i = 0; i < int(sources_.size()); ++i)
-            for (const TagForm& kind : tagForms()) findVolume(i, kind);
+        findVolumes();
         addInstances(settings);
         tagLamps();
         findSkies(scene_, hasOwnRole_);
@@ -103,6 +112,14 @@ private:
         dmat4 nodeFromShape{1};
     };
 
+    /// What one node's tags say of volumes.
+    struct NodeVolumes {
+        std::vector<Found> found;
+        std::vector<int> shapeNodes;
+        Warnings warnings;
+    };
+    using VolumeTag = std::variant<AreaTag, PortalTag, SceneBox>;
+
     void addSideVolumes() {
         for (const Json& entry : side_.volumes) {
             const std::string owner = fmt::format("volume {}", sources_.size() - fileNodeCount_ + 1);
@@ -120,14 +137,14 @@ private:
     }
 
     /// As the scene alone has it, in the file's units.
-    std::optional<dvec3> middleOfOwnVolume(int node, const TagForm& form, const Pose& rest) {
-        const std::vector<std::string> warnings = scene_.warnings;  // reading the node in earnest gives them
+    std::optional<dvec3> middleOfOwnVolume(int node, const TagForm& form, const Pose& rest) const {
+        Warnings unheard;  // reading the node in earnest gives them
         std::optional<dvec3> middle;
-        if (sources_[node].extensions.contains(form.extension) || isNamedAs(node, form)) {
+        if (sources_[node].extensions.contains(form.extension) || isNamedAs(node, form, unheard)) {
             const std::vector<int> meshNodes = meshNodesOf(node);
             const dvec3 anchor{rest.worldFromNode[node][3]};
             Box box;
-            forEachShape({node, form.kind, "", gather(node, form.extension, form.keys, meshNodes), meshNodes},
+            forEachShape({node, form.kind, "", gather(node, form.extension, form.keys, meshNodes, unheard), meshNodes},
                          [&](const VolumeShape& shape, int holder) {
                              for (const Triangle& triangle : lt::trianglesOf(shape))
                                  for (const vec3 corner : triangle.corners)
@@ -135,7 +152,6 @@ private:
                          });
             if (!box.empty()) middle = (anchor + dvec3{box.centre()}) / scene_.scale;
         }
-        scene_.warnings = warnings;
         return middle;
     }
 
@@ -144,17 +160,17 @@ private:
     }
 
     TagValues gather(int node, const std::string& extension, const std::vector<std::string>& keys,
-                     const std::vector<int>& meshNodes) {
+                     const std::vector<int>& meshNodes, Warnings& warnings) const {
         const Json* side = sideTag(node, extension);
         const bool inSideFile = size_t(node) >= fileNodeCount_;
         TagValues tag{
             inSideFile ? side_.path : scene_.path,
             fmt::format("node '{}'{}", scene_.nodeName(node), side ? " (or its entry in the side file)" : "")};
         if (side && side->is_null()) return tag;
-        for (const int holder : meshNodes) tag.add(sources_[holder].meshExtras, keys, false, scene_.warnings);
-        tag.add(sources_[node].extras, keys, false, scene_.warnings);
-        tag.add(sources_[node].extensions.value(extension, Json{}), keys, true, scene_.warnings);
-        if (side) tag.add(*side, keys, true, scene_.warnings);
+        for (const int holder : meshNodes) tag.add(sources_[holder].meshExtras, keys, false, warnings);
+        tag.add(sources_[node].extras, keys, false, warnings);
+        tag.add(sources_[node].extensions.value(extension, Json{}), keys, true, warnings);
+        if (side) tag.add(*side, keys, true, warnings);
         return tag;
     }
 
@@ -194,7 +210,7 @@ private:
         }
     }
 
-    bool isNamedAs(int node, const TagForm& kind) {
+    bool isNamedAs(int node, const TagForm& kind, Warnings& warnings) const {
         const std::string& name = scene_.nodes[node].name;
         if (isGroup_[node] || sources_[node].isCamera || !lowerCase(name).starts_with(lowerCase(kind.prefix)))
             return false;
@@ -204,21 +220,21 @@ private:
         for (const int holder : meshNodes)
             isProp |= std::ranges::any_of(scene_.meshes[sources_[holder].mesh].primitives, &Primitive::hasOwnMaterial);
         if (isProp)
-            scene_.warnings.push_back(fmt::format(
+            warnings.push_back(fmt::format(
                 "node '{}' has a material or parts, so it stays a prop; start its name with {} to make it a volume",
                 name, kind.prefix));
         return !isProp;
     }
 
-    void findVolume(int node, const TagForm& kind) {
+    void findVolume(int node, const TagForm& kind, NodeVolumes& volumes) const {
         const Json* side = sideTag(node, kind.extension);
         const bool hasExtension = sources_[node].extensions.contains(kind.extension);
         const std::string& name = scene_.nodes[node].name;
-        const bool named = (!hasExtension || name.starts_with(kind.prefix)) && isNamedAs(node, kind);
+        const bool named = (!hasExtension || name.starts_with(kind.prefix)) && isNamedAs(node, kind, volumes.warnings);
         if (!named && !hasExtension && !side) return;
 
         const std::vector<int> meshNodes = meshNodesOf(node);
-        TagValues tag = gather(node, kind.extension, kind.keys, meshNodes);
+        TagValues tag = gather(node, kind.extension, kind.keys, meshNodes, volumes.warnings);
         const auto shapes = std::ranges::count_if(kShapeKeys, [&](const char* key) { return tag.has(key); });
         const bool removed = side && side->is_null();
         if (shapes > 1 && !side) tag.fail("it has more than one of box, footprint and mesh; keep one");
@@ -226,18 +242,39 @@ private:
             tag.fail(kind.extension + " has no shape; give it a box, a footprint or a mesh");
         for (const int holder : meshNodes)
             if (named || (shapes == 0 && !removed) || tag.number("mesh", 0, 1e9) == sources_[holder].mesh)
-                isShape_[holder] = true;
+                volumes.shapeNodes.push_back(holder);
         if (removed) return;
 
         std::string volumeName = tag.text("name").value_or(named ? name.substr(kind.prefix.size()) : name);
-        if (volumeName.empty()) volumeName = fmt::format("unnamed {}", found_.size() + 1);
-        found_.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes, named});
+        volumes.found.push_back({node, kind.kind, std::move(volumeName), std::move(tag), meshNodes, named});
+    }
+
+    void findVolumes() {
+        volumes_ = readAll<NodeVolumes>(sources_.size(), [&](size_t node) {
+            NodeVolumes volumes;
+            for (const TagForm& kind : tagForms()) findVolume(int(node), kind, volumes);
+            return volumes;
+        });
+        size_t count = 0;
+        for (NodeVolumes& volumes : volumes_) {
+            std::ranges::copy(volumes.warnings, std::back_inserter(scene_.warnings));
+            for (const int node : volumes.shapeNodes) isShape_[node] = true;
+            for (Found& found : volumes.found) {
+                ++count;
+                if (found.name.empty()) found.name = fmt::format("unnamed {}", count);
+            }
+        }
+    }
+
+    /// Most nodes have none, and a large level has tens of thousands.
+    bool mayHaveObjectTag(int node) const {
+        const NodeSource& source = sources_[node];
+        return !source.extras.empty() || !source.meshExtras.empty() || source.extensions.contains("LT_object") ||
+               sideTag(node, "LT_object") != nullptr;
     }
 
     void addInstances(const SceneSettings& settings) {
-        const auto fileNodes = std::span{scene_.nodes}.first(fileNodeCount_);
-        const std::vector<uint8_t> ignored = matchNames(fileNodes, settings.ignore);
-        const std::vector<uint8_t> characters = matchNames(fileNodes, settings.characters);
+        const TagValues noTag{{}, ""};
         const std::vector<bool> moved = findMovedNodes(scene_);
         std::vector<std::optional<Role>> roles(sources_.size());
         std::vector<std::pair<std::string, bool>> forcedAreas(sources_.size());  // and whether by extras
@@ -248,15 +285,18 @@ private:
         for (int i = 0; i < int(fileNodeCount_); ++i) {
             Node& node = scene_.nodes[i];
             const NodeSource& source = sources_[i];
-            const TagValues tag = gather(i, "LT_object", {"visArea", "role", "castsShadow"}, {i});
+            std::optional<TagValues> ownTag;
+            if (mayHaveObjectTag(i) || source.skin >= 0)
+                ownTag = gather(i, "LT_object", {"visArea", "role", "castsShadow"}, {i}, scene_.warnings);
+            const TagValues& tag = ownTag ? *ownTag : noTag;
             castsShadow[i] = readCastsShadow(tag).value_or(node.parent < 0 || castsShadow[node.parent]);
             if (node.parent >= 0) roles[i] = roles[node.parent];
             node.visArea = tag.orWarn("visArea", scene_.warnings, [&] { return tag.text("visArea"); }).value_or("");
             forcedAreas[i] = node.visArea.empty() && node.parent >= 0
                                  ? forcedAreas[node.parent]
                                  : std::pair{node.visArea, tag.isFromExtras("visArea")};
-            if (characters[i]) roles[i] = Role::Character;
-            const bool matches = ignored[i] != 0;
+            if (source.matchesCharacters) roles[i] = Role::Character;
+            const bool matches = source.matchesIgnored;
             if (matches) roles[i] = Role::Ignore;
             const auto own = tag.orWarn("role", scene_.warnings, [&] { return readRole(tag); });
             if (own) roles[i] = own;
@@ -300,7 +340,8 @@ private:
             // Blender 3 puts a lamp on a child, "NAME_Orientation", of the object that the artist tagged.
             const Node& node = scene_.nodes[lamp.node];
             for (const int holder : {node.name.ends_with("_Orientation") ? node.parent : -1, lamp.node})
-                if (holder >= 0) tagLamp(lamp, gather(holder, "LT_lamp", {"castsShadow", "radius", "group"}, {}));
+                if (holder >= 0)
+                    tagLamp(lamp, gather(holder, "LT_lamp", {"castsShadow", "radius", "group"}, {}, scene_.warnings));
         }
         const auto sunshine = [](const Lamp& lamp) {
             return lamp.kind == Lamp::Kind::Directional ? luminance(lamp.intensity) : 0;
@@ -393,35 +434,30 @@ private:
         return volume;
     }
 
-    void addVolumes() {
-        const Pose rest = restPose(scene_);
-        std::vector<std::vector<Volume>> volumes(found_.size());
-        std::vector<std::exception_ptr> errors(found_.size());  // the first is thrown, whichever thread is quickest
-        parallelFor(found_.size(), [&](size_t i) {
-            try {
-                for (const Found& copy : copiesOf(found_[i])) volumes[i].push_back(volumeOf(copy, rest));
-            } catch (const InputError&) {
-                errors[i] = std::current_exception();
-            }
-        });
-        for (size_t i = 0; i < found_.size(); ++i) {
-            if (errors[i]) std::rethrow_exception(errors[i]);
-            for (Volume& volume : volumes[i]) addVolume(found_[i], std::move(volume));
-        }
+    static VolumeTag tagOf(const Found& found, Volume volume) {
+        const TagValues& tag = found.tag;
+        if (found.kind == VolumeKind::Area) return AreaTag{std::move(volume), tag.number("cellSize", 0.25, 8)};
+        if (found.kind == VolumeKind::SceneBox)
+            return SceneBox{std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)};
+        const std::vector<std::string> joins = tag.names("joins");
+        if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
+        return PortalTag{std::move(volume), joins, tag.flag("open").value_or(true), tag.flag("door").value_or(false)};
     }
 
-    void addVolume(const Found& found, Volume volume) {
-        const TagValues& tag = found.tag;
-        if (found.kind == VolumeKind::Area) {
-            scene_.areas.push_back({std::move(volume), tag.number("cellSize", 0.25, 8)});
-        } else if (found.kind == VolumeKind::Portal) {
-            const std::vector<std::string> joins = tag.names("joins");
-            if (tag.has("joins") && joins.size() != 2) tag.reject("joins", "the names of two areas");
-            scene_.portals.push_back(
-                {std::move(volume), joins, tag.flag("open").value_or(true), tag.flag("door").value_or(false)});
-        } else {
-            scene_.sceneBoxes.push_back(
-                {std::move(volume), float(tag.number("priority", -1e6, 1e6).value_or(0)), readLook(tag)});
+    void addVolumes() {
+        const Pose rest = restPose(scene_);
+        const auto tagsOf = [&](size_t node) {
+            std::vector<VolumeTag> tags;
+            for (const Found& found : std::exchange(volumes_[node].found, {}))
+                for (const Found& copy : copiesOf(found)) tags.push_back(tagOf(found, volumeOf(copy, rest)));
+            return tags;
+        };
+        for (std::vector<VolumeTag>& tags : readAll<std::vector<VolumeTag>>(volumes_.size(), tagsOf)) {
+            for (VolumeTag& tag : tags) {
+                if (auto* area = std::get_if<AreaTag>(&tag)) scene_.areas.push_back(std::move(*area));
+                if (auto* portal = std::get_if<PortalTag>(&tag)) scene_.portals.push_back(std::move(*portal));
+                if (auto* box = std::get_if<SceneBox>(&tag)) scene_.sceneBoxes.push_back(std::move(*box));
+            }
         }
     }
 
@@ -433,8 +469,8 @@ private:
     std::vector<std::vector<int>> children_;
     std::vector<bool> isShape_;
     std::vector<bool> isGroup_;
-    std::vector<bool> hasOwnRole_;  ///< by instance
-    std::vector<Found> found_;
+    std::vector<bool> hasOwnRole_;      ///< by instance
+    std::vector<NodeVolumes> volumes_;  ///< by node
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ struct NodeSource {
     Json extras = Json::object();
     Json meshExtras = Json::object();
     std::vector<dmat4> placements{dmat4{1}};
+    bool matchesIgnored = false;  ///< its name matches scene.ignore
+    bool matchesCharacters = false;
 };
 
 /// Sorts the nodes into volumes and instances, and sets the scene's origin and bounds. Those are an

@@ -1,6 +1,7 @@
 // What an edit keeps of the level before it must be just what resolving and planning the edited level afresh gives.
 #include <nlohmann/json.hpp>
 
+#include "air/kept_owners.h"
 #include "bake/cells/kept_bricks.h"
 #include "scene/scene_hash.h"
 #include "tests/support/session.h"
@@ -35,13 +36,17 @@ bool isSameZoning(const Level& a, const Level& b) {
            std::ranges::equal(a.portalFaces, b.portalFaces, isSameFace);
 }
 
-bool areSameBytes(const auto& a, const auto& b) {
+bool areSameOwners(const Owners& a, const Owners& b) {
+    return a.ofCell == b.ofCell && a.spaces == b.spaces && a.ways == b.ways && a.isInPortal == b.isInPortal;
+}
+
+bool haveSameBytes(const auto& a, const auto& b) {
     return std::ranges::equal(std::as_bytes(std::span{a}), std::as_bytes(std::span{b}));
 }
 
 bool isSamePlan(const CellPlan& a, const CellPlan& b) {
-    return areSameBytes(a.layout->bricks, b.layout->bricks) && areSameBytes(a.layout->splits, b.layout->splits) &&
-           areSameBytes(a.sites, b.sites);
+    return haveSameBytes(a.layout->bricks, b.layout->bricks) && haveSameBytes(a.layout->splits, b.layout->splits) &&
+           haveSameBytes(a.sites, b.sites);
 }
 
 /// Edits a level as the viewer does, and bakes nothing.
@@ -54,6 +59,7 @@ public:
     }
 
     const Scene& scene() const { return live.ready()->scene(); }
+    const CellPlan& plan() const { return *plan_; }
     VolumeRef area(size_t index) const { return refTo(scene(), VolumeKind::Area, index); }
     VolumeRef portal(size_t index) const { return refTo(scene(), VolumeKind::Portal, index); }
 
@@ -65,10 +71,11 @@ public:
         REQUIRE(level.geometry == before->level().geometry);
         const Level fresh = resolveLevel(level.scene, {}, {level.geometry});
         CHECK(isSameZoning(level, fresh));
+        CHECK(areSameOwners(ownersOf(level), ownersOf(fresh)));
         CHECK(!isSameZoning(before->level(), fresh));  // the control
         CHECK(level.sceneHash() == hashScene(*level.scene));
         CHECK(live.ready()->surfaces.geometry == before->surfaces.geometry);
-        CHECK(areSameBytes(live.ready()->surfaces.triangles, listSurfaces(level).triangles));
+        CHECK(haveSameBytes(live.ready()->surfaces.triangles, listSurfaces(level).triangles));
 
         const CellPlan freshPlan = planCells(fresh, Tracer{fresh}, settings_);
         changedPlans += int(!isSamePlan(*plan_, freshPlan));
@@ -131,6 +138,22 @@ std::vector<Box> checkEdits(EditedLevel& level) {
     return boxes;
 }
 
+/// Houses of one furnished room, 60 m apart along a plain. The first stands at the origin.
+GltfWriter street(double turn) {
+    constexpr int kHouses = 6;
+    GltfWriter scene;
+    scene.setRoot({.rotation = glm::angleAxis(turn, dvec3{0, 1, 0})});
+    scene.part("ground", block({{-20, -1, -12}, {60 * kHouses, -0.2f, 16}}), -1);
+    for (int i = 0; i < kHouses; ++i) {
+        const vec3 at{60 * i, 0, 0};
+        const std::string name = "house " + std::to_string(i);
+        scene.part(name, shell(kWest, 0.2f, {kWestWindow}).add(block({{0.03f, 0, 1}, {0.6f, 1.2f, 2}})).moved(at), -1);
+        scene.area(name + " room", {kWest.min + at, kWest.max + at});
+        scene.portal(name + " window", {kWestWindow.min + at, kWestWindow.max + at});
+    }
+    return scene;
+}
+
 }  // namespace
 
 TEST_CASE("an edited level has the zoning and the cells of a fresh one", "[slow]") {
@@ -145,6 +168,51 @@ TEST_CASE("an edited level has the zoning and the cells of a fresh one", "[slow]
     const vec3 origin{level.scene().origin};
     for (const Box& box : checkEdits(level))
         if (!isInferred) CHECK(!box.overlaps({shed.min - origin, shed.max - origin}));
+}
+
+TEST_CASE("an edit of a long street looks only at its own house, however the street is turned", "[slow]") {
+    EditedLevel level{save(street(GENERATE(0.0, 0.6))), {}};
+    const std::shared_ptr<const OpenGround> ground = level.plan().openGround;
+    const vec3 origin{level.scene().origin};
+    for (const Box& box : checkEdits(level)) CHECK(Box{-origin, -origin}.grown(50).contains(box.centre()));
+    CHECK(level.plan().openGround == ground);  // choosing all the cells again would have made another
+}
+
+TEST_CASE("the owners of the air are found again only round an edit") {
+    EditedLevel edited{save(street(0.6)), {.cellSize = 4}};
+    const std::shared_ptr<const viewer::ReadyLevel> before = edited.live.ready();
+    edited.check("remove a portal", [&](LevelEditor& editor) { editor.removeWhole(edited.portal(0)); });
+    const Level& level = edited.live.ready()->level();
+    const AirMap& map = airMapOf(*level.geometry);
+
+    // A wrong owner in the middle of a room stays only if nobody looks there.
+    const auto isMended = [&](size_t room) {
+        const uint cell = map.air.cellAt(level.areas->parts()[room].shape.bounds().centre());
+        Owners spoilt = ownersOf(before->level());
+        spoilt.ofCell[cell] = Owner(AreaId::Exterior);
+        return areSameOwners(ownersAfterEdit(map, *level.areas, spoilt, *before->level().areas), ownersOf(level));
+    };
+    CHECK(!isMended(3));
+    CHECK(isMended(0));  // the control
+}
+
+TEST_CASE("an edit that changes no cell shares the plan's tables with the level before it") {
+    EditedLevel level{save(house()), {.cellSize = 1}};
+    const std::shared_ptr<const CellLayout> layout = level.plan().layout;
+    level.check("close", [&](LevelEditor& editor) { editor.setKeys(level.portal(0), {{"open", false}}); });
+    CHECK(level.plan().layout == layout);
+    level.check("remove", [&](LevelEditor& editor) { editor.removeWhole(level.portal(0)); });
+    CHECK(level.plan().layout != layout);  // the control
+}
+
+TEST_CASE("the cuts that edits replace do not pile up") {
+    EditedLevel level{save(onGround(shell(kWest, 0.2f, {kWestWindow}))), {.cellSize = 4}};
+    const size_t first = level.live.ready()->level().cuts.size();
+    REQUIRE(first > 0);
+    for (int i = 0; i < 12; ++i) {
+        level.check("toggle", [&](LevelEditor& editor) { editor.setKeys(level.portal(0), {{"open", i % 2 == 1}}); });
+        CHECK(level.live.ready()->level().cuts.size() <= 4 * first);
+    }
 }
 
 TEST_CASE("the first edit of an inferred level reaches no further than a later one") {

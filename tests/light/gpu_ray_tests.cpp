@@ -75,8 +75,9 @@ TermPlan bothTerms(const Level& level, const CellPlan& plan) {
     for (uint cell = 0; cell <= plan.sites.size(); ++cell) terms.termStarts.push_back(2 * cell);
     for (uint term = 0; term < 2 * plan.sites.size(); ++term) {
         terms.termCells.push_back({term % 2 == 0 ? terms.doorMasks[0] : uvec2{0}, term / 2 * 2, term / 2 * 2 + 2});
-        terms.plan.sites.push_back(plan.sites[term / 2]);
     }
+    terms.plan.sites =
+        SharedList{tabulate<CellSite>(2 * plan.sites.size(), [&](size_t term) { return plan.sites[term / 2]; })};
     return terms;
 }
 

@@ -191,7 +191,7 @@ TEST_CASE("an edit reaches the far end of a cave that the room lights, and no da
     const auto bakedAgain = [&](const Level& before, const Level& after, const Box& box) {
         const Bake earlier = bakeOf(before, settings);
         const CellPlan plan = planCells(after, Tracer{after}, settings);
-        const KeptCells kept = keepCells(*after.areas, plan, earlier, findTwins(*after.areas, plan, earlier));
+        const KeptCells kept = EarlierLight{*after.areas, plan, earlier}.keptAmbient();
         int count = 0;
         for (size_t cell = 0; cell < plan.sites.size(); ++cell)
             count += int(box.contains(plan.sites[cell].centre + vec3{earlier.origin}) && !kept.has(cell));
@@ -222,7 +222,7 @@ TEST_CASE("a partial bake of the colour layers equals a full one within noise", 
     }
     const Bake full = colorBakeOf(after, settings);
     Bake partial = bakeLevel(after, tracer, settings.bake, {}, &earlier).bake;
-    bakeColorLayers(partial, after, tracer, settings, {}, LayerChoice::All, 0, nullptr, &earlier);
+    bakeColorLayers(partial, after, tracer, settings, {}, {.earlier = &earlier});
 
     const dvec3 shed{2, 0, 42};
     for (const uint layer : {kLsaoLampLayer, kLsaoSunLayer}) {

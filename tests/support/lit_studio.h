@@ -13,7 +13,7 @@ struct LitStudio : Studio {
         settings = all.render;
         settings.shadowSize = 512;
         size = {9, 9};
-        bakeColorLayers(bake, level, tracer, all, {}, LayerChoice::All, time);
+        bakeColorLayers(bake, level, tracer, all, {}, {.time = time});
         renderer.setBake(bake);
         player.seek(time);
         player.paused = true;

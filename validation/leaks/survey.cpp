@@ -1,7 +1,6 @@
 #include "validation/leaks/survey.h"
 
 #include <set>
-
 #include <unordered_set>
 
 #include "base/parallel.h"
@@ -15,8 +14,7 @@ constexpr float kEyeHeight = 1.6f;
 
 Survey::Survey(const Level& level, const Tracer& tracer, const Bake& bake, const Progress& progress)
     : map{airMapOf(*level.geometry, progress)},
-      sharedOwners{level.owners ? level.owners : std::make_shared<Owners>(map, *level.areas, false)},
-      owners{*sharedOwners},
+      owners{ownersOf(level, progress)},
       level_{level},
       tracer_{tracer},
       areas_{*level.areas},

@@ -49,7 +49,6 @@ public:
     bool isInView(vec3 point, vec3 normal) const;
 
     const AirMap& map;
-    const std::shared_ptr<const Owners> sharedOwners;
     const Owners& owners;
 
 private:

@@ -243,8 +243,8 @@ std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& fi
 
     const Level& level = tracer.level();
     const AirMap& map = airMapOf(*level.geometry, progress);
-    const auto owners = level.owners ? level.owners : std::make_shared<const Owners>(map, *level.areas, false);
-    const std::vector<Meeting> meetings = findMeetings(map, *owners, *level.areas, *level.geometry);
+    const Owners& owners = ownersOf(level, progress);
+    const std::vector<Meeting> meetings = findMeetings(map, owners, *level.areas, *level.geometry);
     std::vector<uint> narrow;
     for (uint i = 0; i < meetings.size(); ++i) {
         const Meeting& meeting = meetings[i];
@@ -271,7 +271,7 @@ std::vector<Plug> makePlugs(const Tracer& tracer, const std::vector<Finding>& fi
 
     std::vector<Plug> plugs(cracks.size());
     parallelFor(plugs.size(), progress, "making plugs",
-                [&](size_t i) { plugs[i] = plugFor(cracks[i], ofCracks[i], tracer, map.air, *owners); });
+                [&](size_t i) { plugs[i] = plugFor(cracks[i], ofCracks[i], tracer, map.air, owners); });
     std::erase_if(plugs, [](const Plug& plug) { return plug.caps.empty(); });
     keepClearOfDoors(plugs, level);
     return plugs;
