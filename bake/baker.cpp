@@ -99,6 +99,9 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     }
     const double prepared = clock.seconds();
 
+    // A snapshot is only looked at, so it need not wait for a copy of layers that still fit its cells and its doors.
+    const bool fitsEarlierLayers = isLikeEarlier && settings.colorLayers && earlier->layout == plan.layout &&
+                                   earlier->areas->doors().empty() && level.areas->doors().empty();
     SnapshotPacer snapshots{hooks.passesBeforeSnapshot};
     // Without areas a cell's neighbours may be in the next room, and the filter would add to the leaks on show.
     const auto filtered = [&](bool isEarly) {
@@ -110,7 +113,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
             Bake snapshot = result.bake;
             snapshot.cellWords =
                 filtered(std::ranges::all_of(reports, [](const CellReport& own) { return own.variance == 0; }));
-            snapshot.layers = standIns.get();
+            snapshot.layers = fitsEarlierLayers ? earlier->layers : standIns.get();
             if (earlier) snapshot.movingRooms = earlier->movingRooms;
             if (settings.visAreas && !level.areas->doors().empty())
                 snapshot.doorTerms = std::make_shared<DoorTerms>(guessDoorTerms(snapshot, plan));

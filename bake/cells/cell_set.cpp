@@ -27,6 +27,21 @@ Box boundsInCells(const GridFrame& frame, std::span<const Triangle> patches, con
     return box;
 }
 
+/// Whether one of the triangle's edges, seen along an axis, passes between it and the cube that reaches so far from
+/// the cell. Without this, the cells would depend on how a surface is cut into patches.
+bool liesBeside(const Triangle& t, vec3 cell, float reach) {
+    constexpr float kSlack = 0.01f;
+    for (int edge = 0; edge < 3; ++edge) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const vec3 across = cross(t[(edge + 1) % 3] - t[edge], mat3{1}[axis]);
+            const vec2 ends{dot(across, t[edge] - cell), dot(across, t[(edge + 2) % 3] - cell)};
+            const float radius = (reach + kSlack) * dot(abs(across), vec3{1});
+            if (std::min(ends.x, ends.y) > radius || std::max(ends.x, ends.y) < -radius) return true;
+        }
+    }
+    return false;
+}
+
 /// Round the patches and the portals, and under what covers them in the columns from `first` to `last`.
 void markExterior(CellSet& cells, ivec3 first, ivec3 last, const Level& level, std::span<const Triangle> patches,
                   const Shapes& portals, bool visAreas) {
@@ -78,7 +93,7 @@ void CellSet::markAround(const Triangle& patch, float push) {
         box.add({box.min + normal * push, box.max + normal * push});
         forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
             const float height = dot(normal, vec3{cell} - piece[0]);
-            if (height >= -reach && height <= reach + push) mark(cell);
+            if (height >= -reach && height <= reach + push && !liesBeside(piece, cell, 1 + push)) mark(cell);
         });
     });
 }

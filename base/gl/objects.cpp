@@ -75,7 +75,7 @@ Buffer::Buffer(const char* label, size_t bytes, const void* data) {
 
 void Buffer::fit(const char* label, size_t bytes) {
     constexpr size_t kSmall = 4096;
-    if (id() != 0 && bytes <= bytes_ && bytes_ <= 4 * bytes + kSmall) return;
+    if (id() != 0 && bytes <= bytes_ && bytes_ <= 8 * bytes + kSmall) return;
     *this = {};  // or both would be held at once
     *this = {label, std::max(bytes, std::min(bytes + bytes / 32, maxStorageBytes() / 16 * 16))};
 }

@@ -39,6 +39,7 @@ PlaneTree relabelled(const PlaneTree& tree, const std::function<int(int)>& linkO
     size_t count = branches.size();
     for (const PlaneTree& branch : branches) count += branch.nodes.size();
     whole.nodes.reserve(count);
+    touchPages(whole.nodes.data(), count * sizeof(PlaneTree::Node));
     PlaneTreeWriter writer{whole};
     auto branch = branches.begin();
     whole.root = foldTree(tree, tree.root, depth, std::bind_front(&PlaneTreeWriter::fork, &writer), [&](int) {

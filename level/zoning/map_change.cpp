@@ -7,6 +7,13 @@
 namespace lt {
 namespace {
 
+/// Adding 0 turns -0 into 0, which is equal to it and has other bytes.
+template <size_t Count>
+uint64_t hashPoints(std::array<vec3, Count> points, uint64_t seed) {
+    for (vec3& point : points) point += 0.0f;
+    return XXH3_64bits_withSeed(points.data(), sizeof points, seed);
+}
+
 uint64_t hashName(const AreaMap& map, AreaId area, uint64_t seed) {
     return XXH3_64bits_withSeed(map.name(area).data(), map.name(area).size(), seed);
 }
@@ -26,7 +33,7 @@ Table<uint64_t> hashPortalShapes(const AreaMap& map) {
     return tabulate<uint64_t>(map.portals().size(), [&](size_t i) {
         const Portal& portal = map.portals()[i];
         const std::array box{portal.axes[0], portal.axes[1], portal.axes[2], portal.centre, portal.halfSize};
-        uint64_t hash = XXH3_64bits_withSeed(box.data(), sizeof box, uint64_t{portal.isInferred});
+        uint64_t hash = hashPoints(box, uint64_t{portal.isInferred});
         for (const Polyhedron& part : portal.parts) hash = hashShape(part.triangles(), hash);
         return hash;
     });
@@ -35,7 +42,8 @@ Table<uint64_t> hashPortalShapes(const AreaMap& map) {
 }  // namespace
 
 uint64_t hashShape(std::span<const Triangle> triangles, uint64_t seed) {
-    return XXH3_64bits_withSeed(triangles.data(), triangles.size_bytes(), seed);
+    for (const Triangle& triangle : triangles) seed = hashPoints(triangle.corners, seed);
+    return seed;
 }
 
 MapChange::MapChange(const AreaMap& earlier, const AreaMap& later)

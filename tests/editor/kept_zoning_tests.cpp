@@ -215,6 +215,14 @@ TEST_CASE("the cuts that edits replace do not pile up") {
     }
 }
 
+TEST_CASE("a shape is the same one whatever the sign of its zeros") {
+    const auto hashWith = [](float x) {
+        return hashShape(std::array{Triangle{{{{x, 0, 0}, {1, 0, 0}, {0, 1, 0}}}}}, 0);
+    };
+    CHECK(hashWith(-0.0f) == hashWith(0));
+    CHECK(hashWith(1e-6f) != hashWith(0));  // the control
+}
+
 TEST_CASE("the first edit of an inferred level reaches no further than a later one") {
     EditedLevel level{save(onGround(shell(kWest, 0.2f, {kWestWindow}))), {.cellSize = 2}};
     const auto setOpen = [&](bool isOpen) {
