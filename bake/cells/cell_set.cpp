@@ -93,7 +93,8 @@ void CellSet::markAround(const Triangle& patch, float push) {
         box.add({box.min + normal * push, box.max + normal * push});
         forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
             const float height = dot(normal, vec3{cell} - piece[0]);
-            if (height >= -reach && height <= reach + push && !liesBeside(piece, cell, 1 + push)) mark(cell);
+            if (height >= -reach && height <= reach + push)
+                markIf(cell, [&] { return !liesBeside(piece, cell, 1 + push); });
         });
     });
 }
@@ -101,7 +102,7 @@ void CellSet::markAround(const Triangle& patch, float push) {
 void CellSet::markThroughout(const Polyhedron& shape) {
     const Box box = boundsInCells(frame, shape);
     forEachIn(floor(box.min), floor(box.max) + 1.0f, [&](ivec3 cell) {
-        if (shape.nearestFace(frame.toWorld(cell)).height < 1.5f * frame.cellSize) mark(cell);
+        markIf(cell, [&] { return shape.nearestFace(frame.toWorld(cell)).height < 1.5f * frame.cellSize; });
     });
 }
 

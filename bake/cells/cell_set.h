@@ -23,10 +23,13 @@ public:
         return (size_t(cell.z >> 2) * bricks.y + (cell.y >> 2)) * bricks.x + (cell.x >> 2);
     }
     bool has(ivec3 cell) const { return (masks[brickOf(cell)] & bitInBrick(cell)) != 0; }
-    void mark(ivec3 cell) {
+    void markIf(ivec3 cell, const auto& isWanted) {
         const std::atomic_ref mask{masks[brickOf(cell)]};
-        if ((mask.load(std::memory_order_relaxed) & bitInBrick(cell)) == 0)  // writing is far slower
+        if ((mask.load(std::memory_order_relaxed) & bitInBrick(cell)) == 0 && isWanted())
             mask.fetch_or(bitInBrick(cell), std::memory_order_relaxed);
+    }
+    void mark(ivec3 cell) {
+        markIf(cell, [] { return true; });
     }
 
     void forEachIn(ivec3 first, ivec3 last, const auto& visit) const {

@@ -125,27 +125,35 @@ Triangle Lattice::triangleAt(FacetId facet) const {
     return triangleOf(screens_.facets[facet - geometry.facetSurfaces.size()]);
 }
 
-bool Lattice::isOfSheet(FacetId facet) const {
+Lattice::Sheets Lattice::sheetsBetween(ivec3 first) const {
+    constexpr float kMinEdge = 0.5f / kPoints;
+    const Box space = Box{vec3{0}, vec3{1}}.grown(0.6f / kPoints);
     const Geometry& geometry = *level_.geometry;
-    if (facet >= geometry.facets.size()) return false;
-    const Surface& surface = geometry.surfaceOf(facet);
-    return surface.kind != kSolid && !surface.isCutOut;
-}
-
-std::vector<Triangle> Lattice::sheetFacetsBetween(ivec3 first, float minEdge) const {
-    constexpr float kHalfDiagonal = 0.89f;
-    std::vector<Triangle> facets;
-    tracer_.forEachFacetNear(frame.toWorld(vec3{first} + 0.5f), kHalfDiagonal * frame.cellSize, [&](FacetId facet) {
-        if (!isOfSheet(facet)) return;
-        Triangle triangle = triangleAt(facet);
+    Sheets sheets;
+    const auto add = [&](const Facet& facet, bool isOfSheet) {
+        Triangle triangle = triangleOf(facet);
         for (vec3& corner : triangle.corners) corner = frame.toCells(corner) - vec3{first};
-        if (triangle.edgeLength(triangle.longestEdge()) >= minEdge) facets.push_back(triangle);
+        if (!triangle.bounds().overlaps(space)) return;
+        if (isOfSheet && triangle.edgeLength(triangle.longestEdge()) >= kMinEdge)
+            sheets.facets.push_back(triangle);
+        else
+            sheets.areAlone = false;
+    };
+    const vec3 centre = frame.toWorld(vec3{first} + 0.5f);
+    const float radius = length(space.size()) / 2 * frame.cellSize;
+    tracer_.forEachFacetNear(centre, radius, [&](FacetId facet) {
+        const Surface& surface = geometry.surfaceOf(facet);
+        add(geometry.facets[facet], surface.kind != kSolid && !surface.isCutOut);
     });
-    std::ranges::sort(facets, {}, [](const Triangle& facet) {
-        const vec3 centre = facet.centre();
-        return std::tuple{centre.x, centre.y, centre.z};
+    if (geometry.paneCaster)
+        geometry.paneCaster->forEachFacetNear(centre, radius, [&](FacetId pane) { add(geometry.panes[pane], false); });
+    if (screenCaster_)
+        screenCaster_->forEachFacetNear(centre, radius, [&](FacetId screen) { add(screens_.facets[screen], false); });
+    std::ranges::sort(sheets.facets, {}, [](const Triangle& facet) {
+        const vec3 middle = facet.centre();
+        return std::tuple{middle.x, middle.y, middle.z};
     });
-    return facets;
+    return sheets;
 }
 
 bool Lattice::isClear(vec3 from, vec3 to) const {

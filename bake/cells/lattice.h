@@ -63,11 +63,13 @@ public:
     const Screens& screens() const { return screens_; }
     /// The panes are numbered after the level's facets, and the screens after those.
     Triangle triangleAt(FacetId facet) const;
-    /// It is the level's, and may have air behind it.
-    bool isOfSheet(FacetId facet) const;
-    /// Such facets with an edge of `minEdge` or more, near the space between a cell and the seven after it. They and
-    /// that length are in cells, from the first. Their order depends on their corners alone.
-    std::vector<Triangle> sheetFacetsBetween(ivec3 first, float minEdge) const;
+    /// The larger facets of sheets, which may have air behind them, near the space between a cell and the seven after
+    /// it. They are in cells from the first, and their order depends on their corners alone.
+    struct Sheets {
+        std::vector<Triangle> facets;
+        bool areAlone = true;  ///< no other wall comes between the points in and round that space
+    };
+    Sheets sheetsBetween(ivec3 first) const;
     /// Between two positions, in cells.
     bool isClear(vec3 from, vec3 to) const;
 

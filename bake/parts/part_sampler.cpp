@@ -34,12 +34,41 @@ public:
 
     std::vector<PlaneTree::Node> tree() const {
         std::vector<PartSample> samples;
+        samples.reserve(points_.count());
         points_.forEach([&](ivec3 p) { samples.push_back({Lattice::positionOf(p), partsAt(p)}); });
         if (std::ranges::all_of(samples, [](const PartSample& sample) { return sample.parts == 0; })) return {};
         if (std::ranges::count(samples, samples[0].parts, &PartSample::parts) == std::ssize(samples))
             return growPartTree(samples, {});
 
-        // What a point sees of the walls round it reads as it does.
+        const Lattice::Sheets sheets = lattice_.sheetsBetween(first_);
+        const std::vector<Body> bodies = sheets.facets.empty() ? std::vector<Body>{} : findBodies();
+        const std::vector<SheetSide> sides = bodies.size() < 2 ? std::vector<SheetSide>{} : sidesOf(sheets, bodies);
+        // Most trees are for open ground, whose few facets say all that rays could.
+        std::vector<vec4> walls(sides.size());
+        std::ranges::transform(sides, walls.begin(), &SheetSide::plane);
+        if (!sheets.areAlone || sides.empty()) walls = lookAtWalls(samples);
+        const std::vector<vec4> planes = planesOf(walls);
+        std::vector<PlaneTree::Node> tree = growPartTree(samples, planes);
+        return sides.empty() ? tree : followSheets(std::move(tree), sides, samples, planes);
+    }
+
+private:
+    /// One side of a facet, in cells from the first.
+    struct SeenSide {
+        FacetId facet;
+        vec4 plane;
+        PointSet seers{};
+    };
+
+    /// Points that hang together, and the parts that they read.
+    struct Body {
+        PointSet points;
+        std::vector<uint> parts{};
+    };
+
+    /// Adds what the points see of the walls round them, which reads as they do. Gives the planes of those, first the
+    /// ones that most points see.
+    std::vector<vec4> lookAtWalls(std::vector<PartSample>& samples) const {
         const GridFrame& frame = lattice_.frame;
         std::vector<SeenSide> sides;
         const auto look = [&](ivec3 p, vec3 steps) {
@@ -69,28 +98,11 @@ public:
         });
         // A plane between those samples could still cut off a facet's corner.
         for (const SeenSide& side : sides) addCornersOf(side, samples);
-        const std::vector<vec4> planes = planesOf(sides);
-        std::vector<PlaneTree::Node> tree = growPartTree(samples, planes);
-        if (std::ranges::none_of(sides, [&](const SeenSide& side) { return lattice_.isOfSheet(side.facet); }))
-            return tree;
-        const std::vector<Body> bodies = findBodies();
-        if (bodies.size() < 2) return tree;
-        return followSheets(std::move(tree), sheetSides(bodies), samples, planes);
+        std::ranges::stable_sort(sides, std::greater{}, [](const SeenSide& side) { return side.seers.count(); });
+        std::vector<vec4> planes(sides.size());
+        std::ranges::transform(sides, planes.begin(), &SeenSide::plane);
+        return planes;
     }
-
-private:
-    /// One side of a facet, in cells from the first.
-    struct SeenSide {
-        FacetId facet;
-        vec4 plane;
-        PointSet seers{};
-    };
-
-    /// Points that hang together, and the parts that they read.
-    struct Body {
-        PointSet points;
-        std::vector<uint> parts{};
-    };
 
     std::vector<Body> findBodies() const {
         std::vector<Body> bodies;
@@ -104,11 +116,10 @@ private:
     }
 
     /// Of all the larger facets, as the points may see none of a sheet's corner.
-    std::vector<SheetSide> sheetSides(std::span<const Body> bodies) const {
-        constexpr float kMinEdge = 0.5f / Lattice::kPoints;
+    std::vector<SheetSide> sidesOf(const Lattice::Sheets& sheets, std::span<const Body> bodies) const {
         constexpr float kInset = 0.005f;
         std::vector<SheetSide> sides;
-        for (const Triangle& facet : lattice_.sheetFacetsBetween(first_, kMinEdge)) {
+        for (const Triangle& facet : sheets.facets) {
             const Polygon polygon = clipToSpace({facet.corners.begin(), facet.corners.end()});
             if (polygon.size() < 3) continue;
             const vec3 centre = centreOf(polygon);
@@ -127,7 +138,8 @@ private:
     /// Only the nearest few are tried, and those of the rim count as farther.
     std::optional<ivec3> nearestThatSees(vec3 at, vec3 normal) const {
         constexpr size_t kTries = 4;
-        std::vector<std::pair<float, ivec3>> before;
+        thread_local std::vector<std::pair<float, ivec3>> before;
+        before.clear();
         withRim_.forEach([&](ivec3 p) {
             const vec3 way = Lattice::positionOf(p) - at;
             if (dot(way, normal) > 0) before.emplace_back(length(way) * (points_.has(p) ? 1.0f : 2.0f), p);
@@ -141,20 +153,21 @@ private:
 
     static Polygon clipToSpace(Polygon polygon) {
         for (int axis = 0; axis < 3; ++axis)
-            polygon = clipPolygon(clipPolygon(polygon, {mat3{1}[axis], kMargin}), {-mat3{1}[axis], 1 + kMargin});
+            for (const vec4 plane : {vec4{mat3{1}[axis], kMargin}, vec4{-mat3{1}[axis], 1 + kMargin}})
+                if (std::ranges::any_of(polygon, [&](vec3 corner) { return heightAbove(plane, corner) < 0; }))
+                    polygon = clipPolygon(polygon, plane);
         return polygon;
     }
 
-    /// Those of the walls that most points see, and those half way between the points. It sorts the sides.
-    std::vector<vec4> planesOf(std::span<SeenSide> sides) const {
+    /// The first of the walls', and those half way between the points.
+    std::vector<vec4> planesOf(std::span<const vec4> walls) const {
         constexpr size_t kMaxWalls = 96;
         constexpr float kBeyond = 0.001f;  // so that a point that is level with a cell's centre is within
         const float same = kOffWall / 4 / lattice_.frame.cellSize;
-        std::ranges::stable_sort(sides, std::greater{}, [](const SeenSide& side) { return side.seers.count(); });
         std::vector<vec4> planes;
-        for (size_t i = 0; i < sides.size() && planes.size() < kMaxWalls; ++i)
-            if (std::ranges::none_of(planes, [&](vec4 plane) { return distance(plane, sides[i].plane) < same; }))
-                planes.push_back(sides[i].plane);
+        for (size_t i = 0; i < walls.size() && planes.size() < kMaxWalls; ++i)
+            if (std::ranges::none_of(planes, [&](vec4 plane) { return distance(plane, walls[i]) < same; }))
+                planes.push_back(walls[i]);
         for (int axis = 0; axis < 3; ++axis)
             for (int step = 0; step <= Lattice::kPoints; ++step)
                 planes.emplace_back(mat3{1}[axis], -glm::mix(-kBeyond, 1 + kBeyond, float(step) / Lattice::kPoints));

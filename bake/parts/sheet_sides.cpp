@@ -18,6 +18,8 @@ struct Contents {
             if (length(areaNormalOf(piece)) > kMinArea)
                 half.sides.push_back({std::move(piece), side.plane, side.parts, side.sameAir});
         }
+        if (half.sides.empty()) return half;
+        half.samples.reserve(samples.size());
         std::ranges::copy_if(samples, std::back_inserter(half.samples),
                              [&](const PartSample& sample) { return heightAbove(plane, sample.point) > 0; });
         return half;
