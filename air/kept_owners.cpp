@@ -46,7 +46,7 @@ public:
     OwnerKeeper(const AirMap& map, const AreaMap& areas, const Owners& earlier, const AreaMap& earlierAreas)
         : map_{map}, areas_{areas}, earlier_{earlier}, change_{earlierAreas, areas}, bounds_(areas.names().size()) {
         for (const AreaPart& part : areas.parts()) bounds_[size_t(part.area)].add(reachOf(part));
-        change_.parts.keepOrder();
+        change_.parts.keepOrder();  // ties between volumes go by their order
     }
 
     Owners run() const {

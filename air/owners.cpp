@@ -104,10 +104,11 @@ public:
         });
         const auto spreadsTo = [&](uint next, uint link) {
             const uint part = claims_[next].part;
-            return part != kNoPart && owners_.ofCell[next] == kNobody && !owners_.isInPortal[link] &&
-                   air_.links[link].clearance >= kWideClearance &&
+            const uint from = air_.links[link].other(next);
+            return part != kNoPart && claims_[from].part != kNoPart && owners_.ofCell[next] == kNobody &&
+                   !owners_.isInPortal[link] && air_.links[link].clearance >= kWideClearance &&
                    regions_.regions[regions_.ofCell[next]].isOpenAir() &&
-                   Owner(areas_.parts()[part].area) == owners_.ofCell[air_.links[link].other(next)];
+                   Owner(areas_.parts()[part].area) == owners_.ofCell[from];
         };
         std::vector<uint> open = parallelCollect<uint>(cells_.size(), 1 << 16, [&](size_t i, auto& list) {
             const uint cell = cells_[i];

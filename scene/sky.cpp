@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "base/parallel.h"
 #include "base/text.h"
 #include "scene/pose.h"
 

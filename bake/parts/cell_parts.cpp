@@ -108,7 +108,7 @@ uint countAirParts(const Lattice& lattice, ivec3 cell) {
 
 size_t countSplitEntries(const BrickParts& parts) {
     size_t count = 1 + parts.storedTrees.size();
-    for (const std::vector<PlaneTree::Node>& tree : parts.trees) count += std::max<size_t>(tree.size(), 1);
+    for (const std::vector<PlaneTree::Node>& tree : parts.trees) count += tree.size();
     return count;
 }
 

@@ -46,7 +46,7 @@ public:
         // Most trees are for open ground, whose few facets say all that rays could.
         std::vector<vec4> walls(sides.size());
         std::ranges::transform(sides, walls.begin(), &SheetSide::plane);
-        if (!sheets.areAlone || sides.empty()) walls = lookAtWalls(samples);
+        if (!sheets.areAlone || !areOneSurface(sides)) walls = lookAtWalls(samples);
         const std::vector<vec4> planes = planesOf(walls);
         std::vector<PlaneTree::Node> tree = growPartTree(samples, planes);
         return sides.empty() ? tree : followSheets(std::move(tree), sides, samples, planes);
@@ -133,6 +133,19 @@ private:
             }
         }
         return sides;
+    }
+
+    /// No side reaches across another's plane, as a floor does under a wall. So each has one body of air before it.
+    bool areOneSurface(std::span<const SheetSide> sides) const {
+        const float slack = 2 * kOffWall / lattice_.frame.cellSize;
+        for (const SheetSide& side : sides) {
+            for (const SheetSide& other : sides) {
+                const auto heightOf = [&](vec3 corner) { return heightAbove(other.plane, corner); };
+                const auto [lowest, highest] = std::ranges::minmax(side.polygon, {}, heightOf);
+                if (heightOf(lowest) < -slack && heightOf(highest) > slack) return false;
+            }
+        }
+        return !sides.empty();
     }
 
     /// Only the nearest few are tried, and those of the rim count as farther.

@@ -67,9 +67,9 @@ GridFrame fitGrid(std::span<const Triangle> patches, float cellSize, bool keepsA
     });
     for (int axis = 0; axis < 3; ++axis) {
         // Two shifts suit a symmetrical room equally, and rounding must not choose between them.
-        const float enough = 1.001f * std::ranges::min(costs[axis]);
-        const auto best = std::ranges::find_if(costs[axis], [&](float cost) { return cost <= enough; });
-        frame.offset[axis] = float(best - costs[axis].begin()) / kShifts * cellSize;
+        const float enough = 1.0001f * std::ranges::min(costs[axis]);
+        for (int shift = 0; shift < kShifts; ++shift)
+            if (costs[axis][shift] <= enough) frame.offset[axis] = float(shift) / kShifts * cellSize;
     }
     return frame;
 }

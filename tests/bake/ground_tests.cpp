@@ -1,4 +1,5 @@
 // Large open ground, which gets only coarse cells, and the sheets of which ground is made.
+#include "assets/houses/furniture.h"
 #include "bake/cells/cell_plan.h"
 #include "tests/support/support.h"
 
@@ -82,6 +83,32 @@ TEST_CASE("each side of a rough sheet reads its own air") {
     };
     CHECK(countDark(0) == 0);
     CHECK(countDark(0.01f) == std::ssize(facets));
+}
+
+TEST_CASE("the floor behind a wall of no thickness is as dark as its own air") {
+    // A sealed tent stands on one large quad, with its walls at several places in their cells.
+    const float wall = GENERATE(2.2f, 2.45f, 2.7f);
+    const bool isFloorTwoSided = GENERATE(false, true);
+    GltfWriter scene;
+    scene.part("floor", sheet({{-20, 0, -9}, {9, 0, 20}}, 1), scene.material({.doubleSided = isFloorTwoSided}));
+    scene.part("tent", houses::openAt(block({{-wall, 0, -2.3f}, {wall + 0.3f, 2.6f, 2.55f}}), 0),
+               scene.material({.doubleSided = true}));
+    scene.part("far block", block({{-12, 0, 10}, {-4, 9, 18}}), -1);  // it decides where the cells lie
+    const Level level = open(scene);
+    const auto brightestFloor = [&](bool splitsAtWalls) {
+        const Bake bake =
+            bakeOf(level, {.generator = GeneratorKind::Trace, .splitAtWalls = splitsAtWalls, .lines = 128});
+        float brightest = 0;
+        for (const float inset : {0.02f, 0.1f, 0.25f})
+            for (int i = -15; i <= 15; ++i)
+                for (const vec3 point :
+                     {vec3{inset - wall, 0, 0.1f * float(i)}, vec3{wall + 0.3f - inset, 0, 0.1f * float(i)},
+                      vec3{0.1f * float(i), 0, inset - 2.3f}, vec3{0.1f * float(i), 0, 2.55f - inset}})
+                    brightest = std::max(brightest, bake.read(point, kUp).ambient);
+        return brightest;
+    };
+    CHECK(brightestFloor(true) < 1e-4f);
+    CHECK(brightestFloor(false) > 0.05f);  // the control
 }
 
 }  // namespace lt::test
