@@ -59,13 +59,15 @@ public:
         change_.forEachChangedPortal(change_.portalShapes, [&](const Portal& portal, auto) {
             box.add(portals.emplace_back(portal.bounds()).grown(kMaxReveal));
         });
-        if (holdsMostVolumes(box = withWholeRooms(box))) return findOwners(map_, areas_, false);
+        box = withWholeRooms(box);
+        if (holdsMostVolumes(box)) return findOwners(map_, areas_, false);
 
         Owners owners = renumbered();
         findLinksInPortals(map_.air, areas_, portals, owners);
-        while (!box.empty() && !shareOutAgain(box, owners))
-            if (holdsMostVolumes(box = withWholeRooms(box.grown(maxOf(box.size()) / 4))))
-                return findOwners(map_, areas_, false);
+        while (!box.empty() && !shareOutAgain(box, owners)) {
+            box = withWholeRooms(box.grown(maxOf(box.size()) / 4));
+            if (holdsMostVolumes(box)) return findOwners(map_, areas_, false);
+        }
         return owners;
     }
 

@@ -3,7 +3,6 @@
 #include <bit>
 #include <vector>
 
-#include "base/table.h"
 #include "lsao/area_map.h"
 
 namespace lt {
@@ -31,7 +30,7 @@ struct CellLayout {
     std::vector<LsaoGrid> grids;
     /// Each grid's are followed by those that hold its cells' further parts.
     std::vector<LsaoBrick> bricks;
-    Table<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
+    std::vector<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
     std::vector<LsaoPortal> portals;
     uint cellCount = 0;
 };

@@ -44,7 +44,7 @@ void addSplits(std::vector<std::vector<BrickParts>> splits, const auto& areas, C
                 uint(layout.bricks.size()) + parts.firstEntry;
         }
     }
-    layout.splits.resize(count);
+    resizeInParallel(layout.splits, count);
     parallelFor(splits.size(), [&](size_t area) {
         parallelFor(splits[area].size(),
                     [&](size_t i) { writeSplitEntries(std::exchange(splits[area][i], {}), layout.splits); });

@@ -125,7 +125,10 @@ private:
             const vec3 centre = centreOf(polygon);
             for (const vec3 normal : {facet.normal(), -facet.normal()}) {
                 const vec3 lift = normal * (kOffWall / lattice_.frame.cellSize);
-                const std::optional<ivec3> seer = nearestThatSees(centre + lift, normal);
+                // Its middle may lie under a rock or a post.
+                std::optional<ivec3> seer = nearestThatSees(centre + lift, normal);
+                for (size_t i = 0; i < polygon.size() && !seer; ++i)
+                    seer = nearestThatSees(mix(centre, polygon[i], 0.9f) + lift, normal);
                 if (!seer) continue;
                 const Body& body = *std::ranges::find_if(bodies, [&](const Body& b) { return b.points.has(*seer); });
                 sides.push_back({polygon, planeThrough(centre, normal), partsAt(*seer), body.parts});

@@ -85,6 +85,40 @@ TEST_CASE("each side of a rough sheet reads its own air") {
     CHECK(countDark(0.01f) == std::ssize(facets));
 }
 
+TEST_CASE("rough ground beside a stone does not read the air under the ground") {
+    constexpr int kSide = 24;
+    const auto corner = [](int x, int z) {
+        return vec3{x, 0.02f * float(x) + 0.03f * std::sin(1.9f * float(x)) * std::sin(2.3f * float(z)), z};
+    };
+    std::vector<Triangle> facets;
+    Shape ground;
+    Shape stones;
+    for (int x = 0; x < kSide; ++x) {
+        for (int z = 0; z < kSide; ++z) {
+            facets.push_back({{corner(x, z), corner(x, z + 1), corner(x + 1, z)}});
+            ground.add(facets.back()).add(Triangle{{corner(x + 1, z), corner(x, z + 1), corner(x + 1, z + 1)}});
+            if ((x + z) % 2 == 0) stones.add(Box{facets.back().centre(), facets.back().centre()}.grown(0.05f));
+        }
+    }
+    GltfWriter scene;
+    scene.part("ground", ground, scene.material({.color = vec3{0}}));
+    scene.part("stones", stones, -1);
+    scene.part("bedrock", block({{-2, -7, -2}, {26, -6, 26}}), scene.material({.color = vec3{0}}));
+    const Bake bake = bakeOf(open(scene), {.generator = GeneratorKind::Trace, .cellSize = 3, .lines = 128});
+
+    // The points lie at least 10 cm from a stone, which hides little of their sky.
+    std::erase_if(facets, [](const Triangle& facet) { return !Box{{5, -1, 5}, {19, 9, 19}}.contains(facet.centre()); });
+    const auto countDark = [&](float depth) {
+        size_t count = 0;
+        for (const Triangle& facet : facets)
+            for (const vec3 end : facet.corners)
+                count += size_t{bake.read(mix(facet.centre(), end, 0.6f) - depth * kUp, kUp).ambient < 0.5f};
+        return count;
+    };
+    CHECK(countDark(0) == 0);
+    CHECK(countDark(0.1f) > 2 * facets.size());  // the control: the air under the ground is dark
+}
+
 TEST_CASE("the floor behind a wall of no thickness is as dark as its own air") {
     // A sealed tent stands on one large quad, with its walls at several places in their cells.
     const float wall = GENERATE(2.2f, 2.45f, 2.7f);
