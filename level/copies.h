@@ -1,5 +1,6 @@
 #pragma once
 
+#include "level/ids.h"
 #include "scene/scene.h"
 
 namespace lt {

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "geometry/groups.h"
 #include "level/trace/sampling.h"
+#include "scene/scene.h"
 
 namespace lt {
 namespace {

@@ -56,9 +56,11 @@ public:
                 boxes.push_back(
                     parts_.emplace_back(&*std::ranges::max_element(volume.parts, {}, &Polyhedron::volume))->bounds());
         tree_ = BoxTree{boxes};
+        for (const Polyhedron* part : parts_) minVolume_ = std::min(minVolume_, part->volume());
     }
 
     bool mostOfOneIsIn(const std::vector<Triangle>& piece, double signedVolume) const {
+        if (std::abs(signedVolume) < minVolume_ / 2) return false;  // as most pieces are
         return tree_.any(boundsOf(piece), [&](uint i) {
             const Polyhedron& part = *parts_[i];
             if (std::abs(signedVolume) < part.volume() / 2) return false;
@@ -78,6 +80,7 @@ public:
 private:
     std::vector<const Polyhedron*> parts_;
     BoxTree tree_;
+    float minVolume_ = kInfinity;
 };
 
 bool mayBeSolid(const Surface& surface) {

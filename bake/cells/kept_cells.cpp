@@ -40,6 +40,19 @@ void findTwinsIn(const CellPlan& plan, size_t index, const Bake& earlier, const 
     });
 }
 
+Table<uint> findTwins(const CellPlan& plan, const Bake& earlier, const MapChange& change) {
+    if (plan.layout == earlier.layout) return tabulate<uint>(plan.sites.size(), [](size_t cell) { return uint(cell); });
+    Table<uint> twins(plan.sites.size());
+    const std::vector<LsaoGrid>& oldGrids = earlier.layout->grids;
+    const size_t coarse = plan.layout->grids.size() - 1;
+    findTwinsIn(plan, coarse, earlier, &oldGrids.back(), twins);
+    parallelFor(coarse, [&](size_t area) {
+        const std::optional<AreaId> old = change.earlierArea(AreaId(area));
+        findTwinsIn(plan, area, earlier, old ? &oldGrids[size_t(*old)] : nullptr, twins);
+    });
+    return twins;
+}
+
 /// Rounding alone may add a few cells at a room's edge. If most are new, its grid has changed.
 std::vector<AreaId> roomsWithNewCells(const AreaMap& map, const CellLayout& layout, std::span<const uint> twins) {
     return parallelCollect<AreaId>(map.names().size() - 1, 64, [&](size_t i, std::vector<AreaId>& rooms) {
@@ -55,15 +68,12 @@ std::vector<AreaId> roomsWithNewCells(const AreaMap& map, const CellLayout& layo
 }  // namespace
 
 EarlierLight::EarlierLight(const AreaMap& map, const CellPlan& plan, const Bake& earlier)
-    : map_{map}, plan_{plan}, earlier_{earlier}, change_{*earlier.areas, map}, twins_(plan.sites.size()) {
-    const std::vector<LsaoGrid>& oldGrids = earlier.layout->grids;
-    parallelFor(plan.layout->grids.size(), [&](size_t grid) {
-        if (grid == map.names().size()) return findTwinsIn(plan, grid, earlier, &oldGrids.back(), twins_);
-        const std::optional<AreaId> old = change_.earlierArea(AreaId(grid));
-        findTwinsIn(plan, grid, earlier, old ? &oldGrids[size_t(*old)] : nullptr, twins_);
-    });
-    isUnreached_ = findUnreached(kWallBrightness);
-}
+    : map_{map},
+      plan_{plan},
+      earlier_{earlier},
+      change_{*earlier.areas, map},
+      twins_{findTwins(plan, earlier, change_)},
+      isUnreached_{findUnreached(kWallBrightness)} {}
 
 std::vector<uint8_t> EarlierLight::findUnreached(float brightness) const {
     // The fraction of its light that a change may be worth to a cell outdoors, which then stays as it is. It is well
