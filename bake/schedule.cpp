@@ -260,7 +260,8 @@ LineBudget lineBudgetFor(const TermPlan& terms, const BakeSettings& settings, Li
     const uint automatic =
         uint(std::clamp(total / cells, kMinAimedLines, kMaxAimedLines)) * (speed == LineSpeed::Aimed ? 1 : kAimedPart);
     const uint lines = settings.lines == kAuto ? automatic : uint(settings.lines);
-    return {bouncing, std::max(std::bit_floor(lines / 8), kPassLines), lines, lines, cells * lines, 0};
+    // Light that passes several doors needs many bounces, so only many passes wash the bouncing's noise out of it.
+    return {bouncing, std::max(std::bit_floor(lines / 32), kPassLines), lines, lines, cells * lines, 0};
 }
 
 ScheduleTotals runSchedule(Generator& generator, const CellPlan& plan, std::vector<uint> cells,

@@ -124,6 +124,14 @@ TEST_CASE("a ring of rooms gets its light either way round", "[slow]") {
     checkStates(kRing, {0b11110, 0b00001, 0b01111, 0b11101, 0b10011, 0b10111}, underSky(2048));
 }
 
+TEST_CASE("the long way round a ring of rooms is as bright whatever the seed", "[slow]") {
+    Settings settings = underSky(2048);
+    for (const int seed : {2, 3, 4, 5}) {
+        settings.bake.seed = seed;
+        checkStates(kRing, {0b11101}, settings);
+    }
+}
+
 TEST_CASE("doors shut out the lamps and the emissive surfaces and the sun", "[slow]") {
     Plan plan = kRow;
     plan.furnish = [](GltfWriter& scene) {
