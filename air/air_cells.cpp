@@ -49,6 +49,7 @@ AirCells::AirCells(const Walls& walls, const Progress& progress) {
     });
     std::exchange(splitters, {});
     tree = std::move(blocks.tree);
+    axes = blocks.axes;
     const size_t divisions = tree.nodes.size();
     takeCells(batches, divisions);
 

@@ -56,6 +56,7 @@ struct AirCells {
     }
 
     PlaneTree tree;
+    mat3 axes{1};  ///< its upper planes are square to these
     Table<AirCell> cells;
     Table<AirLink> links;
 

@@ -143,7 +143,8 @@ private:
 }  // namespace
 
 // The rim is flooded again too, each cell at its old cost. So ties fall just as in a flood of all the air.
-void floodOwners(const AirMap& map, std::span<const uint> cells, std::span<const uint> rim, Owners& owners) {
+void floodOwners(const AirMap& map, std::span<const uint> cells, std::span<const uint> rim, Owners& owners,
+                 const Progress& progress) {
     std::vector<uint> left = parallelCollect<uint>(cells.size(), 4096, [&](size_t i, std::vector<uint>& list) {
         const uint cell = cells[i];
         if (std::exchange(owners.ways[cell], kNoLink) != kNoLink) {  // an earlier flood gave it its owner
@@ -164,7 +165,11 @@ void floodOwners(const AirMap& map, std::span<const uint> cells, std::span<const
     std::ranges::inplace_merge(left, left.begin() + unpinned);
 
     Flood flood{map, std::move(left), owners};
-    for (const float limit : {60.0f, 300.0f, 1500.0f, 7500.0f, kInfinity}) flood.riseTo(limit);
+    constexpr std::array kLimits{60.0f, 300.0f, 1500.0f, 7500.0f, kInfinity};
+    for (size_t i = 0; i < kLimits.size(); ++i) {
+        report(progress, kFindingAreas, float(i) / float(kLimits.size()));
+        flood.riseTo(kLimits[i]);
+    }
     for (const uint cell : rim) owners.arrivals[cell].isPinned = false;
 }
 

@@ -45,7 +45,7 @@ class OwnerKeeper {
 public:
     OwnerKeeper(const AirMap& map, const AreaMap& areas, const Owners& earlier, const AreaMap& earlierAreas)
         : map_{map}, areas_{areas}, earlier_{earlier}, change_{earlierAreas, areas}, bounds_(areas.names().size()) {
-        for (const AreaPart& part : areas.parts()) bounds_[size_t(part.area)].add(reachOf(part));
+        for (const AreaPart& part : areas.parts()) bounds_[size_t(part.area)].add(part.reach());
         change_.parts.keepOrder();  // ties between volumes go by their order
     }
 
@@ -53,7 +53,7 @@ public:
         Box box;
         std::vector<Box> portals;
         change_.forEachChangedPart([&](const AreaPart& part, std::optional<AreaId> area) {
-            box.add(reachOf(part));
+            box.add(part.reach());
             if (area) box.add(bounds_[size_t(*area)]);
         });
         change_.forEachChangedPortal(change_.portalShapes, [&](const Portal& portal, auto) {
@@ -72,8 +72,6 @@ public:
     }
 
 private:
-    static Box reachOf(const AreaPart& part) { return part.shape.bounds().grown(2 * kGrowth); }
-
     /// Then it is quicker to start afresh.
     bool holdsMostVolumes(const Box& box) const {
         size_t count = 0;

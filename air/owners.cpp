@@ -13,7 +13,6 @@
 
 #include "air/flood.h"
 #include "base/parallel.h"
-#include "level/zoning/air_tree.h"
 
 namespace lt {
 namespace {
@@ -239,22 +238,24 @@ void nameAir(const AirMap& map, const AreaMap& areas, std::span<const uint> cell
     finder.nameOtherAir(findsRooms);
 }
 
-Owners findOwners(const AirMap& map, const AreaMap& areas, bool findsRooms) {
+Owners findOwners(const AirMap& map, const AreaMap& areas, bool findsRooms, const Progress& progress) {
     const Table<uint> cells = tabulate<uint>(map.air.cells.size(), [](size_t cell) { return uint(cell); });
     Owners owners{Table<Owner>(cells.size()), Table<Owners::Space>(cells.size()), Table<uint>(cells.size()),
                   Table<Owners::Arrival>(cells.size()), Table<uint8_t>(map.air.links.size(), 0)};
     std::vector<Box> portals(areas.portals().size());
     std::ranges::transform(areas.portals(), portals.begin(), &Portal::bounds);
     findLinksInPortals(map.air, areas, portals, owners);
+    report(progress, kFindingAreas, 0.1f);
     nameAir(map, areas, cells, cells, findsRooms, owners);
-    floodOwners(map, cells, {}, owners);
+    floodOwners(map, cells, {}, owners, partOf(progress, 0.3f, 1));
     return owners;
 }
 
 const Owners& ownersOf(const Level& level, const Progress& progress) {
     const AirMap& map = airMapOf(*level.geometry, progress);
     const std::scoped_lock lock{level.owners->mutex};
-    if (!level.owners->found) level.owners->found = std::make_shared<Owners>(findOwners(map, *level.areas, false));
+    if (!level.owners->found)
+        level.owners->found = std::make_shared<Owners>(findOwners(map, *level.areas, false, progress));
     return *level.owners->found;
 }
 
@@ -262,19 +263,6 @@ void forgetAir(const Level& level) {
     const std::scoped_lock lock{level.geometry->airMutex, level.owners->mutex};
     level.geometry->air.reset();
     level.owners->found.reset();
-}
-
-PlaneTree ownerTree(const AirMap& map, const Owners& owners, const AreaMap& areas) {
-    std::vector<bool> hasHandle(areas.names().size());
-    for (const AreaPart& part : areas.parts())
-        if (part.isHandle) hasHandle[size_t(part.area)] = true;
-    return relabelled(map.air.tree, [&](int cell) {
-        const Owner owner = owners.ofCell[cell];
-        if (map.air.cells[cell].isSolid) return PlaneTree::leaf(kSolidAir);
-        if (owner == kNobody || owners.spaces[cell] == Owners::Space::Hidden) return PlaneTree::leaf(kHiddenAir);
-        // Outdoors, a drawn area ends where its volume does, which may be in the middle of a cell.
-        return PlaneTree::leaf(map.regions.ofCell[cell] == kOutsideRegion && !hasHandle[owner] ? 0 : owner);
-    });
 }
 
 }  // namespace lt

@@ -12,6 +12,9 @@ constexpr uint kNoLink = ~0u;
 /// Nobody sees much through a link with less clearance.
 constexpr float kMinPeephole = 0.01f;
 
+/// The stage of a progress bar.
+constexpr const char* kFindingAreas = "finding areas";
+
 /// The air of a map, shared out among a level's areas.
 struct Owners {
     enum class Space : uint8_t {
@@ -44,7 +47,8 @@ struct Owners {
 };
 
 /// With `findsRooms`, a room that no volume holds gets an owner of its own. Otherwise it is the exterior's.
-Owners findOwners(const AirMap& map, const AreaMap& areas, bool findsRooms);
+/// Throws Cancelled if `progress` says so.
+Owners findOwners(const AirMap& map, const AreaMap& areas, bool findsRooms, const Progress& progress = {});
 
 /// The level's own, which are found on the first call if it has none. Throws Cancelled if `progress` says so.
 const Owners& ownersOf(const Level& level, const Progress& progress = {});
@@ -63,9 +67,6 @@ void nameAir(const AirMap& map, const AreaMap& areas, std::span<const uint> cell
 
 /// How far from a drawn portal the air waits for the flood, whatever room it is in.
 constexpr float kMaxReveal = 1;
-
-/// The tree that gives a point's area, kHiddenAir or kSolidAir, as Level::air holds it.
-PlaneTree ownerTree(const AirMap& map, const Owners& owners, const AreaMap& areas);
 
 /// A portal that the way through a link, from one cell's centre to the other's, starts in or crosses.
 std::optional<PortalId> portalOnWay(const AirCells& air, const AirLink& link, const AreaMap& areas);

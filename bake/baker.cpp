@@ -9,7 +9,7 @@
 #include "bake/parts/ledges.h"
 #include "bake/schedule.h"
 #include "base/assert.h"
-#include "base/memory.h"
+#include "base/error.h"
 #include "level/lights/openings.h"
 #include "scene/scene_hash.h"
 
@@ -74,6 +74,10 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
         const std::optional<EarlierLight>& light = earlierLight.get();
         return light && settings.colorLayers ? light->standInLayers() : decltype(Bake::layers){};
     });
+    std::future<KeptCells> keptAmbient = std::async([earlierLight] {
+        const std::optional<EarlierLight>& light = earlierLight.get();
+        return light ? light->keptAmbient() : KeptCells{};
+    });
 
     Generator& generator = choice.make({level, tracer, plan, settings});
     Settings used{.bake = settings};
@@ -92,10 +96,9 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
                                .settings = recorded.dump()},
                       .generator = used.bake.generator};
     KeptCells kept;
-    if (const std::optional<EarlierLight>& light = earlierLight.get(); light && mayKeepCells(*earlier, result.bake)) {
-        kept = light->keptAmbient();
+    if (isLikeEarlier && mayKeepCells(*earlier, result.bake)) {
+        kept = keptAmbient.get();
         generator.takeOver(kept);
-        result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     }
     const double prepared = clock.seconds();
 
@@ -126,6 +129,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     result.bake.cellWords = filtered(false);
     result.bake.layers = standIns.get();
     LT_ASSERT(result.bake.cellWords.size() == cellWordCount(plan.layout->cellCount));
+    result.keptCells = size_t(std::ranges::count(kept.isKept, 1));
     result.listBytes = generator.listBytes();
     const double refined = clock.seconds();
     if (DoorTerms terms = bakeDoorTerms({level, tracer, plan, settings}, result.bake.cellWords, choice, hooks.progress);

@@ -11,7 +11,7 @@ std::vector<CellReading> cellsAround(const CellSampler& cells, const LsaoGrid& g
     std::vector<CellReading> found;
     for (int corner = 0; corner < 8; ++corner) {
         if (const uint index = cells.lsaoCornerCell(grid.bricks, corners, corner).x; index != kLsaoNoCell)
-            found.push_back({area, cellCentre(grid, corners.first + cells.lsaoCornerOffset(corner)), axesOf(grid),
+            found.push_back({area, cellCentre(grid, corners.first + lsaoCornerOffset(corner)), axesOf(grid),
                              grid.cellSize, cells.faces(index), cells.lsaoCornerWeight(corners, corner),
                              cells.lsaoCellAmbient(index, normal * axesOf(grid))});
     }

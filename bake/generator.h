@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bake/cells/cell_plan.h"
-#include "bake/cells/kept_cells.h"
+#include "bake/kept/kept_cells.h"
 #include "bake/lines.h"
 #include "level/lights/sky_image.h"
 

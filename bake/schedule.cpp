@@ -143,7 +143,7 @@ private:
     /// The cells of the bricks that are still noisy. A brick is judged whole: one cell's few passes say too little.
     std::vector<uint> noisyCells(const std::vector<uint>& cells, std::span<const CellReport> reports) const {
         constexpr size_t kBricks = 1024;
-        const std::vector<LsaoBrick>& bricks = plan_.layout->bricks;
+        const Table<LsaoBrick>& bricks = plan_.layout->bricks;
         return parallelCollect<uint>(
             (bricks.size() + kBricks - 1) / kBricks, 1, [&](size_t block, std::vector<uint>& noisy) {
                 size_t last = std::ranges::lower_bound(cells, bricks[block * kBricks].firstCell) - cells.begin();
@@ -212,7 +212,7 @@ private:
 
 std::vector<uint> cellsWorthLines(const CellPlan& plan, const KeptCells& kept) {
     return parallelCollect<uint>(plan.sites.size(), kBlock, [&](size_t cell, std::vector<uint>& cells) {
-        if (mayHaveOwnAir(plan.sites[cell]) && !kept.has(cell)) cells.push_back(uint(cell));
+        if (!kept.has(cell) && mayHaveOwnAir(plan.sites[cell])) cells.push_back(uint(cell));
     });
 }
 

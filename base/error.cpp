@@ -2,6 +2,15 @@
 
 namespace lt {
 
+void throwOutOfMemory(MemoryUse use) {
+    if (use == MemoryUse::Textures) throw MachineError{"out of memory for the textures; lower scene.textureMemory"};
+    if (use == MemoryUse::Cells)
+        throw MachineError{"out of memory for the bake; raise bake.cellSize, or lower bake.memoryBudget"};
+    throw MachineError{
+        "out of memory for the level's triangles; leave out small props with scene.ignore, export a lower level of "
+        "detail, or split the level"};
+}
+
 Failure failureOf(const std::exception& error) {
     using enum Failure::Cause;
     const std::string what = error.what();

@@ -20,6 +20,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+enum class MemoryUse { Triangles, Textures, Cells };
+/// In place of std::bad_alloc, a MachineError whose advice fits what the memory was wanted for.
+[[noreturn]] void throwOutOfMemory(MemoryUse use);
+
 /// What to tell the user of any exception.
 struct Failure {
     /// Its value is the exit status.

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <thread>
 
+#include "base/error.h"
+
 namespace lt {
 
 void parallelRanges(size_t count, const std::function<void(size_t, size_t)>& body) {
@@ -52,6 +54,19 @@ bool areSameBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
         if (areSame && std::memcmp(&a[first], &b[first], std::min(kPiece, a.size() - first)) != 0) areSame = false;
     });
     return areSame;
+}
+
+void readInParallel(size_t count, const std::function<void(size_t)>& read) {
+    std::vector<std::exception_ptr> errors(count);
+    parallelFor(count, [&](size_t i) {
+        try {
+            read(i);
+        } catch (const InputError&) {
+            errors[i] = std::current_exception();
+        }
+    });
+    for (const std::exception_ptr& error : errors)
+        if (error) std::rethrow_exception(error);
 }
 
 void touchPages(void* memory, size_t bytes) {

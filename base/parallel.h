@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -41,6 +42,24 @@ Table<Item> copyOf(const Table<Item>& table) {
 }
 
 bool areSameBytes(std::span<const std::byte> a, std::span<const std::byte> b);
+
+/// Of two lists.
+bool haveSameBytes(const auto& a, const auto& b) {
+    return areSameBytes(std::as_bytes(std::span{a}), std::as_bytes(std::span{b}));
+}
+
+/// std::ranges::equal on all cores.
+bool areEqualInParallel(const auto& a, const auto& b, const auto& isSame) {
+    std::atomic<bool> areEqual = a.size() == b.size();
+    parallelRanges(a.size(), [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end && areEqual; ++i)
+            if (!isSame(a[i], b[i])) areEqual = false;
+    });
+    return areEqual;
+}
+
+/// parallelFor for items that may be bad input. The first one's error is thrown, whichever thread is quickest.
+void readInParallel(size_t count, const std::function<void(size_t)>& read);
 
 /// Does a few different jobs at once.
 void inParallel(const auto&... jobs) {

@@ -1,5 +1,5 @@
 #include "editor/cell_planner.h"
-#include "bake/cells/kept_bricks.h"
+#include "bake/kept/kept_bricks.h"
 
 namespace lt::viewer {
 

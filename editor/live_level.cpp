@@ -62,8 +62,11 @@ bool Recipe::isOf(const Document& document) const {
 ReadyLevel::ReadyLevel(std::shared_ptr<const SceneFile> source, Recipe madeBy, OpenedLevel resolved,
                        const ReadyLevel* earlier)
     : file{std::move(source)}, recipe{std::move(madeBy)}, opened{std::move(resolved)} {
-    inParallel([&] { surfaces = listSurfaces(level(), earlier ? &earlier->surfaces : nullptr); },
-               [&] { hints = exportHints(scene()); }, [&] { sceneHash = level().sceneHash(); });
+    inParallel(
+        [&] {
+            surfaces = earlier ? listSurfaces(level(), earlier->level(), earlier->surfaces) : listSurfaces(level());
+        },
+        [&] { hints = exportHints(scene()); }, [&] { sceneHash = level().sceneHash(); });
 }
 
 const Landmarks& ReadyLevel::landmarks() const {

@@ -264,8 +264,9 @@ void Workbench::startCheck() {
         } catch (const InputError& error) {
             said = error.what();
         }
-        post([this, found, checked, said] {
+        post([this, found, checked, said, landmarks = lit.ready->landmarks()] {
             findings = found;
+            checkedLandmarks_ = landmarks;
             shots = checked;
             if (!said.empty()) message = said;
         });
@@ -332,7 +333,7 @@ void Workbench::update(bool settled) {
         if (const std::string error = task->deliver(); !error.empty()) message = error;
     if (level_ != live.ready()) followLevel();
     if (!isBaking() && shown.ready != level_) shown = {level_};  // its bake failed, or was stopped
-    if (findings) markAccepted(*findings, live.document().side(), level_->landmarks());
+    if (findings) markAccepted(*findings, live.document().side(), checkedLandmarks_);
     if (!settled) return;
 
     if (live.settings.bake != bakedWith_) {

@@ -119,6 +119,7 @@ private:
     const Finished* finishedBake() const;
 
     std::shared_ptr<const ReadyLevel> level_;
+    Landmarks checkedLandmarks_;  ///< of the level that the findings are of
     BakeSettings bakedWith_;
     LayerInputs coloredWith_;
     double sourceTime_ = 0;  ///< at which the lights that move are baked

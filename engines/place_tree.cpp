@@ -126,7 +126,7 @@ vec4 chooseBorder(const std::vector<PlanarFace>& borders) {
 struct TreeSubject {
     std::vector<PlanarFace> borders;
     std::function<int(vec3)> numberAt;  ///< 1 more than the number, or kUnclaimed
-    const TriangleSet* fences = nullptr;
+    const Fences* fences = nullptr;
     const Tracer* tracer = nullptr;  ///< with the fences
 
     void addBorders(const Polyhedron& shape) {
@@ -190,13 +190,13 @@ private:
         constexpr size_t kCandidates = 64;
         size_t fewest = voteOf(samples).against;
         if (fewest == 0) return {};
-        const std::vector<Triangle>& fences = subject_.fences->triangles();
-        std::vector<std::pair<float, uint>> bySize;
-        subject_.fences->tree().forEach(region.bounds(), [&](uint i) { bySize.emplace_back(-fences[i].area(), i); });
-        std::ranges::sort(bySize);
+        std::vector<Fences::Fence> bySize;
+        subject_.fences->forEach(region.bounds(),
+                                 [&](const Triangle& t, uint number) { bySize.push_back({t, number}); });
+        std::ranges::sort(bySize, {}, [](const Fences::Fence& f) { return std::pair{-f.triangle.area(), f.number}; });
         std::optional<vec4> best;
-        for (const auto& [size, index] : std::span{bySize}.first(std::min(bySize.size(), kCandidates))) {
-            const vec4 plane = faceOf(fences[index]).plane;
+        for (const Fences::Fence& fence : std::span{bySize}.first(std::min(bySize.size(), kCandidates))) {
+            const vec4 plane = faceOf(fence.triangle).plane;
             const auto below =
                 std::ranges::partition(samples, [&](const Sample& s) { return isAbove(plane, s.point); });
             const size_t outvoted = voteOf({samples.begin(), below.begin()}).against + voteOf(below).against;

@@ -6,30 +6,41 @@ namespace lt {
 
 Matches::Matches(std::span<const uint64_t> earlier, std::span<const uint64_t> later)
     : earlierOf(later.size(), kNone), laterOf(earlier.size(), kNone) {
-    const auto match = [&](size_t i, size_t j) {
-        laterOf[i] = uint(j);
-        earlierOf[j] = uint(i);
+    const auto match = [&](size_t before, size_t after) {
+        laterOf[before] = uint(after);
+        earlierOf[after] = uint(before);
     };
-    // Most edits leave the start and the end of a list alone.
-    size_t first = 0;
-    size_t fromEnd = 0;
-    const size_t shorter = std::min(earlier.size(), later.size());
-    for (; first < shorter && earlier[first] == later[first]; ++first) match(first, first);
-    for (; first + fromEnd < shorter && earlier.rbegin()[ptrdiff_t(fromEnd)] == later.rbegin()[ptrdiff_t(fromEnd)];
-         ++fromEnd)
-        match(earlier.size() - 1 - fromEnd, later.size() - 1 - fromEnd);
+    // Most edits change, add or remove a few single items, and leave the end of a list alone.
+    size_t earlierEnd = earlier.size();
+    size_t laterEnd = later.size();
+    size_t i = 0;
+    size_t j = 0;
+    for (; i < earlierEnd && j < laterEnd && earlier[i] == later[j]; ++i, ++j) match(i, j);
+    while (i < earlierEnd && j < laterEnd && earlier[earlierEnd - 1] == later[laterEnd - 1])
+        match(--earlierEnd, --laterEnd);
+    while (i < earlierEnd && j < laterEnd) {
+        const bool isRemoved = i + 1 < earlierEnd && earlier[i + 1] == later[j];
+        const bool isAdded = j + 1 < laterEnd && earlier[i] == later[j + 1];
+        if (earlier[i] == later[j]) {
+            match(i++, j++);
+        } else {
+            i += size_t(isRemoved || !isAdded);
+            j += size_t(!isRemoved);
+        }
+    }
 
-    const auto sortedMiddleOf = [&](std::span<const uint64_t> hashes) {
-        std::vector<std::pair<uint64_t, size_t>> middle;
-        for (size_t i = first; i + fromEnd < hashes.size(); ++i) middle.emplace_back(hashes[i], i);
-        std::ranges::sort(middle);
-        return middle;
+    const auto sortedRestOf = [&](std::span<const uint64_t> hashes, std::span<const uint> matches) {
+        std::vector<std::pair<uint64_t, size_t>> rest;
+        for (size_t item = 0; item < hashes.size(); ++item)
+            if (matches[item] == kNone) rest.emplace_back(hashes[item], item);
+        std::ranges::sort(rest);
+        return rest;
     };
-    const auto candidates = sortedMiddleOf(earlier);
+    const auto candidates = sortedRestOf(earlier, laterOf);
     auto next = candidates.begin();
-    for (const auto& [hash, j] : sortedMiddleOf(later)) {
+    for (const auto& [hash, item] : sortedRestOf(later, earlierOf)) {
         while (next != candidates.end() && next->first < hash) ++next;
-        if (next != candidates.end() && next->first == hash) match((next++)->second, j);
+        if (next != candidates.end() && next->first == hash) match((next++)->second, item);
     }
 }
 

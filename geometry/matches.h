@@ -6,7 +6,7 @@
 
 namespace lt {
 
-/// Which items of a list are which of an earlier one, by their hashes. Equal ones are paired in their order.
+/// Which items of a list are which of an earlier one, by their hashes.
 struct Matches {
     static constexpr uint kNone = ~0u;
 

@@ -1,9 +1,10 @@
 #include "level/level.h"
 
+#include "base/parallel.h"
 #include "geometry/polygon.h"
 #include "level/bounds.h"
 #include "level/surfaces.h"
-#include "level/zoning/air_tree.h"
+#include "level/zoning/air_trees.h"
 #include "level/zoning/areas.h"
 #include "scene/scene_hash.h"
 
@@ -98,17 +99,15 @@ Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const G
     return level;
 }
 
-void setAir(Level& level, PlaneTree air) {
+void setAir(Level& level, AirTrees air) {
     const auto map = std::make_shared<AreaMap>(*level.areas);
-    for (size_t i = 0; i < map->portals().size(); ++i)
-        if (map->portals()[i].isInferred && isReversedIn(air, map->portals()[i])) map->reverse(PortalId(i));
-    // Nobody asks whose a solid is, and without their faces the tree is far smaller.
-    PlaneTree small = relabelled(
-        air, [](int number) { return number == kSolidAir ? PlaneTreeWriter::kAny : PlaneTree::leaf(number); });
-    if (small.root == PlaneTreeWriter::kAny) small.root = PlaneTree::leaf(0);
-    map->setAir(std::move(small));
+    parallelFor(map->portals().size(), [&](size_t i) {
+        if (map->portals()[i].isInferred && isReversedIn(air.whole, map->portals()[i])) map->reverse(PortalId(i));
+    });
+    map->setAir(std::move(air.withoutSolids));
     level.areas = map;
-    level.air = std::make_shared<PlaneTree>(std::move(air));
+    level.air = std::make_shared<PlaneTree>(std::move(air.whole));
+    level.airBranches = std::make_shared<AirBranches>(std::move(air.branches));
 }
 
 std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene) {
@@ -131,8 +130,8 @@ std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<con
     const Scene& old = *level.scene;
     if (level.hasUnsavedVolumes || !old.meshes.isCopyOf(scene->meshes) || old.origin != scene->origin ||
         old.warnings != scene->warnings || !std::ranges::equal(old.lamps, scene->lamps, isSameLamp) ||
-        !std::ranges::equal(old.areas, scene->areas, isSameArea) ||
-        !std::ranges::equal(old.portals, scene->portals, isSamePortal) ||
+        !areEqualInParallel(old.areas, scene->areas, isSameArea) ||
+        !areEqualInParallel(old.portals, scene->portals, isSamePortal) ||
         !std::ranges::equal(old.instances, scene->instances, isSameInstance))
         return {};
     Level same = level;

@@ -13,9 +13,12 @@
 
 namespace lt {
 
+struct AirBranches;
+struct AirTrees;
 struct Level;
 struct Owners;
 class VolumeShapes;
+class ZoningChange;
 
 struct OwnersOnDemand {
     std::mutex mutex;
@@ -46,16 +49,19 @@ struct Level {
     std::shared_ptr<const VolumeShapes> shapes;  ///< what those were made from; null if they are a stored bake's
     /// The area of the air at each point, whatever the volumes and portals claim; or kHiddenAir, or kSolidAir.
     std::shared_ptr<const PlaneTree> air;
+    std::shared_ptr<const AirBranches> airBranches;
     /// What that tree was made from, for ownersOf(). A level from the cache has none until they are asked for.
     std::shared_ptr<OwnersOnDemand> owners = std::make_shared<OwnersOnDemand>();
     std::vector<std::optional<float>> cellSizes;     ///< by area
     std::vector<bool> inferredAreas;                 ///< by area: no person drew any of its volumes
     std::vector<AreaId> volumeAreas;                 ///< by the scene's area volumes
     std::vector<std::optional<AreaId>> forcedAreas;  ///< by instance
-    Table<Sides> sides;                              ///< by surface
-    Table<Cut> cuts;
+    SharedTable<Sides> sides;                        ///< by surface
+    SharedTable<Cut> cuts;
     size_t cutsOfEdits = 0;  ///< how many of them edits have added; those that these replace are still there
-    std::vector<Facet> portalFaces;
+    SharedTable<Facet> portalFaces;
+    /// From the level that it is an edit of, if it has kept that one's cuts.
+    std::shared_ptr<const ZoningChange> change;
     std::vector<PlacedLamp> lamps;  ///< as they are at time 0
     std::optional<Sun> sun;         ///< likewise
     Fittings fittings;
@@ -114,8 +120,8 @@ LevelSummary summariseLevel(std::shared_ptr<const Scene> scene);
 Level levelWithAreas(std::shared_ptr<const Scene> scene, std::shared_ptr<const Geometry> earlier = {},
                      std::shared_ptr<const AreaMap> stored = {}, const VolumeShapes* shapes = nullptr);
 
-/// The second step. It also gives the areas their own copy of the tree.
-void setAir(Level& level, PlaneTree air);
+/// The second step. The areas get the tree without solids.
+void setAir(Level& level, AirTrees air);
 
 /// The level with another tagging of its file, if that differs only in its scene boxes. This takes next to no time.
 std::optional<Level> withOtherSceneBoxes(const Level& level, std::shared_ptr<const Scene> scene);

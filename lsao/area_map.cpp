@@ -33,18 +33,17 @@ Box Portal::bounds() const {
 }
 
 AreaMap::AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-                 TriangleSet fences, const AreaMap* like)
+                 Fences fences, const AreaMap* like)
     : names_{std::move(areaNames)}, parts_{std::move(parts)}, portals_{std::move(portals)}, fences_{std::move(fences)} {
     const auto treeOver = [](const auto& items, const auto& boxOf) {
         std::vector<Box> boxes(items.size());
         std::ranges::transform(items, boxes.begin(), boxOf);
         return BoxTree{boxes};
     };
-    const auto reachOf = [](const AreaPart& part) { return part.shape.bounds().grown(2 * kGrowth); };
-    const bool hasSameParts = like && std::ranges::equal(parts_, like->parts_, {}, reachOf, reachOf);
+    const bool hasSameParts = like && std::ranges::equal(parts_, like->parts_, {}, &AreaPart::reach, &AreaPart::reach);
     const bool hasSamePortals =
         like && std::ranges::equal(portals_, like->portals_, {}, &Portal::bounds, &Portal::bounds);
-    partTree_ = hasSameParts ? like->partTree_ : treeOver(parts_, reachOf);
+    partTree_ = hasSameParts ? like->partTree_ : treeOver(parts_, &AreaPart::reach);
     portalTree_ = hasSamePortals ? like->portalTree_ : treeOver(portals_, &Portal::bounds);
     for (size_t i = 0; i < portals_.size(); ++i)
         if (portals_[i].firstOpening) doors_.push_back(PortalId(i));

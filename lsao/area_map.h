@@ -6,6 +6,7 @@
 #include "geometry/box_tree.h"
 #include "geometry/plane_tree.h"
 #include "geometry/polyhedron.h"
+#include "lsao/fences.h"
 
 namespace lt {
 
@@ -34,6 +35,9 @@ struct AreaPart {
     Polyhedron shape;
     /// Inference made it. It only names a room, whose air is the area's wherever the shape ends.
     bool isHandle = false;
+
+    /// The bounds of all that it can claim.
+    Box reach() const { return shape.bounds().grown(2 * kGrowth); }
 };
 
 struct Portal {
@@ -93,8 +97,8 @@ public:
 
     AreaMap() = default;
     /// It has no tree of the air yet. A map that is much `like` it saves time, and changes nothing.
-    AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals,
-            TriangleSet fences, const AreaMap* like = nullptr);
+    AreaMap(std::vector<std::string> areaNames, std::vector<AreaPart> parts, std::vector<Portal> portals, Fences fences,
+            const AreaMap* like = nullptr);
 
     void setAir(PlaneTree air) { air_ = std::make_shared<const PlaneTree>(std::move(air)); }
     void shareAirOf(const AreaMap& other) { air_ = other.air_; }
@@ -112,10 +116,10 @@ public:
     const Portal& portalOf(size_t door) const { return portals_[doors_[door]]; }
     /// By door.
     std::vector<float> firstOpenings() const;
-    const TriangleSet& fences() const { return fences_; }
+    const Fences& fences() const { return fences_; }
     /// It gives the area of the air at a point, or kHiddenAir. In a solid it may give any.
     const PlaneTree& air() const { return *air_; }
-    /// Over the parts' bounds, grown by all that a part can reach.
+    /// Over the parts' reach.
     const BoxTree& partTree() const { return partTree_; }
     const BoxTree& portalTree() const { return portalTree_; }
 
@@ -150,7 +154,7 @@ private:
     std::vector<AreaPart> parts_;
     std::vector<Portal> portals_;
     std::vector<PortalId> doors_;
-    TriangleSet fences_;
+    Fences fences_;
     std::shared_ptr<const PlaneTree> air_ = std::make_shared<const PlaneTree>();
     BoxTree partTree_;
     BoxTree portalTree_;

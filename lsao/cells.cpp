@@ -5,16 +5,15 @@
 namespace lt {
 
 std::vector<LsaoBrick> brickTableOf(const CellLayout& layout) {
-    std::vector<LsaoBrick> table = layout.bricks;
+    std::vector<LsaoBrick> table{layout.bricks.begin(), layout.bricks.end()};
     table.insert(table.end(), layout.splits.begin(), layout.splits.end());
     return table;
 }
 
 std::vector<uint> withCopies(const CellLayout& layout, uint brick) {
     std::vector<uint> bricks{brick};
-    if (layout.bricks[brick].split == 0) return bricks;
-    const LsaoBrick& copies = layout.splits[layout.bricks[brick].split - layout.bricks.size()];
-    for (uint i = 0; i < copies.split; ++i) bricks.push_back(copies.firstCell + i);
+    for (const LsaoBrick& copy : copiesOf(layout, layout.bricks[brick]))
+        bricks.push_back(uint(&copy - layout.bricks.data()));
     return bricks;
 }
 
@@ -22,7 +21,7 @@ std::vector<uint> bricksAround(const CellLayout& layout, const LsaoGrid& grid, v
     const ivec3 first{floor(clamp(position, -1e6f, 1e6f))};
     std::vector<uint> bricks;
     for (int corner = 0; corner < 8; ++corner)
-        if (const auto brick = brickAt(grid, (first + ivec3{corner & 1, corner >> 1 & 1, corner >> 2}) >> 2))
+        if (const auto brick = brickAt(grid, (first + lsaoCornerOffset(corner)) >> 2))
             std::ranges::copy(withCopies(layout, *brick), std::back_inserter(bricks));
     return bricks;
 }

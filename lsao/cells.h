@@ -29,8 +29,8 @@ inline uint8_t encodeAmbient(float ambient) {
 struct CellLayout {
     std::vector<LsaoGrid> grids;
     /// Each grid's are followed by those that hold its cells' further parts.
-    std::vector<LsaoBrick> bricks;
-    std::vector<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
+    Table<LsaoBrick> bricks;
+    Table<LsaoBrick> splits;  ///< the entries that follow the bricks in their table
     std::vector<LsaoPortal> portals;
     uint cellCount = 0;
 };
@@ -51,6 +51,30 @@ inline size_t brickCountOf(const LsaoGrid& grid) {
 inline std::optional<uint> brickAt(const LsaoGrid& grid, ivec3 at) {
     if (any(lessThan(at, ivec3{0})) || any(greaterThanEqual(at, ivec3{grid.bricks}))) return {};
     return grid.bricks.w + (at.z * grid.bricks.y + at.y) * grid.bricks.x + at.x;
+}
+
+/// A brick's position in its grid, in cells.
+inline ivec3 cornerOfBrick(ivec3 bricks, size_t number) {
+    return ivec3{number % bricks.x, number / bricks.x % bricks.y, number / bricks.x / bricks.y} * kLsaoBrickSide;
+}
+
+/// Calls `visit(offset)` for the cells of a brick's mask, in their order.
+void forEachCellOf(uint64_t mask, const auto& visit) {
+    for (; mask != 0; mask &= mask - 1) {
+        const int bit = std::countr_zero(mask);
+        visit(ivec3{bit & 3, bit >> 2 & 3, bit >> 4});
+    }
+}
+
+/// The first of a brick's entries in CellLayout::splits, if it has any. Its trees follow.
+inline const LsaoBrick* splitOf(const CellLayout& layout, const LsaoBrick& brick) {
+    return brick.split == 0 ? nullptr : &layout.splits[brick.split - layout.bricks.size()];
+}
+
+/// The bricks that hold its cells' further parts.
+inline std::span<const LsaoBrick> copiesOf(const CellLayout& layout, const LsaoBrick& brick) {
+    const LsaoBrick* split = splitOf(layout, brick);
+    return std::span{layout.bricks}.subspan(split ? split->firstCell : 0, split ? split->split : 0);
 }
 
 /// The table that a shader reads: the bricks, and then the splits.

@@ -4,32 +4,32 @@
 
 namespace lt {
 
-std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
-    std::vector<uint> words{uint(layout.bricks.size())};
-    words.resize(1 + layout.bricks.size(), kLsaoNoCell);
-    const auto colorsOf = [&](const LsaoBrick& brick) {
-        return colors.subspan(size_t{6} * brick.firstCell, size_t{6} * cellCountOf(brick));
-    };
+LayerIndex::LayerIndex(const CellLayout& layout, std::span<const uint8_t> isLit)
+    : words(1 + layout.bricks.size(), kLsaoNoCell) {
+    words[0] = uint(layout.bricks.size());
     uint stored = 0;
     for (size_t b = 0; b < layout.bricks.size(); ++b) {
-        const LsaoBrick& brick = layout.bricks[b];
-        if (std::ranges::all_of(colorsOf(brick), [](uint color) { return color == 0; })) continue;
-        words[1 + b] = brick.firstCell - stored;
-        stored += cellCountOf(brick);
+        if (isLit[b] == 0) continue;
+        words[1 + b] = layout.bricks[b].firstCell - stored;
+        stored += cellCountOf(layout.bricks[b]);
     }
-    if (stored == 0) return {kDarkLayer};
-    words.reserve(words.size() + size_t{6} * stored);
-    for (size_t b = 0; b < layout.bricks.size(); ++b)
-        if (const auto own = colorsOf(layout.bricks[b]); words[1 + b] != kLsaoNoCell)
-            words.insert(words.end(), own.begin(), own.end());
-    return words;
+    if (stored == 0) words = {kDarkLayer};
+    wordCount = words.size() + size_t{6} * stored;
 }
 
-std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick) {
-    if (brick >= layer.words[0] || layer.words[1 + brick] == kLsaoNoCell) return {};
-    const size_t firstCell = layout.bricks[brick].firstCell - layer.words[1 + brick];
-    return std::span{layer.words}.subspan(size_t{1} + layer.words[0] + 6 * firstCell,
-                                          size_t{6} * cellCountOf(layout.bricks[brick]));
+std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
+    const auto colorsOf = [&](size_t b) {
+        return colors.subspan(size_t{6} * layout.bricks[b].firstCell, size_t{6} * cellCountOf(layout.bricks[b]));
+    };
+    std::vector<uint8_t> isLit(layout.bricks.size());
+    for (size_t b = 0; b < isLit.size(); ++b)
+        isLit[b] = std::ranges::any_of(colorsOf(b), [](uint color) { return color != 0; });
+    LayerIndex index{layout, isLit};
+    std::vector<uint> words = std::move(index.words);
+    words.reserve(index.wordCount);
+    for (size_t b = 0; b < isLit.size(); ++b)
+        if (isLit[b] != 0) words.insert(words.end(), colorsOf(b).begin(), colorsOf(b).end());
+    return words;
 }
 
 std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer) {

@@ -33,13 +33,30 @@ struct ColorLayer {
     bool isDark() const { return words[0] == 0; }
 };
 
+/// The start of a layer's words, which says where each brick's colours are.
+struct LayerIndex {
+    /// `isLit` is by brick, and only one that has cells may be.
+    LayerIndex(const CellLayout& layout, std::span<const uint8_t> isLit);
+
+    std::vector<uint> words;
+    size_t wordCount = 1;  ///< of the whole layer
+};
+
 /// `colors` has six words of RGB9_E5 for each of the layout's cells.
 std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors);
 /// The other way round.
 std::vector<uint> unpackLayer(const CellLayout& layout, const ColorLayer& layer);
 
 /// The colours of one brick's cells; none if it is dark.
-std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick);
+template <class Word>
+std::span<Word> colorsOfBrick(const CellLayout& layout, std::span<Word> words, size_t brick) {
+    if (brick >= words[0] || words[1 + brick] == kLsaoNoCell) return {};
+    const size_t firstCell = layout.bricks[brick].firstCell - words[1 + brick];
+    return words.subspan(size_t{1} + words[0] + 6 * firstCell, size_t{6} * cellCountOf(layout.bricks[brick]));
+}
+inline std::span<const uint> colorsOfBrick(const CellLayout& layout, const ColorLayer& layer, size_t brick) {
+    return colorsOfBrick(layout, std::span{layer.words}, brick);
+}
 
 /// The layer of each group in a lamps' layer, which may be null.
 std::vector<std::shared_ptr<const ColorLayer>> groupsOf(const std::shared_ptr<const ColorLayer>& lamps);

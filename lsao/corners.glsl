@@ -19,10 +19,6 @@ struct LsaoCorners {
     float scale;  ///< it shares out the weight of the cells that the point does not reach
 };
 
-ivec3 lsaoCornerOffset(int corner) LSAO_CONST {
-    return ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
-}
-
 uint lsaoCornerPart(LsaoCorners corners, int corner) LSAO_CONST {
     return (corners.parts >> uint(3 * corner)) & 7u;
 }

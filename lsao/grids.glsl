@@ -30,3 +30,12 @@ struct LsaoPortal {
     uint front;
     float shut;  ///< from 0 to 1 as a door shuts, which ends the blending
 };
+
+#ifndef LSAO_INLINE  // C++ defines it as inline
+#define LSAO_INLINE
+#endif
+
+/// Of one of eight cells, from the first.
+LSAO_INLINE ivec3 lsaoCornerOffset(int corner) {
+    return ivec3(corner & 1, (corner >> 1) & 1, corner >> 2);
+}

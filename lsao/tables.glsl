@@ -32,10 +32,6 @@ struct LsaoBrick {
     uint split;  ///< the index of its first such entry, or 0
 };
 
-#ifndef LSAO_INLINE  // C++ defines it as inline
-#define LSAO_INLINE
-#endif
-
 /// A colour in OpenGL's RGB9_E5: three mantissas of 9 bits, and an exponent of 5.
 LSAO_INLINE vec3 lsaoDecodeColor(uint word) {
     vec3 scale = uintBitsToFloat(uvec3(((word >> 27u) + 103u) << 23u));  // 2 to the power of the exponent less 24

@@ -1,7 +1,7 @@
 #include "pipeline/infer_level.h"
 
 #include "air/owners.h"
-#include "base/memory.h"
+#include "base/error.h"
 #include "scene/scene_hash.h"
 
 namespace lt {
@@ -28,10 +28,10 @@ OpenedLevel inferAndResolve(const Scene& tagged, const SideFile& side, InferScop
         for (PortalTag& portal : scene->portals) portal.joins.clear();
         for (Instance& instance : scene->instances) instance.forcedArea.clear();
     }
-    report(progress, "finding areas", 0);
+    report(progress, kFindingAreas, 0);
     const Level asTagged = levelWithAreas(std::move(scene), std::move(geometry));
-    auto owners =
-        std::make_shared<const Owners>(findOwners(airMapOf(*asTagged.geometry, progress), *asTagged.areas, true));
+    auto owners = std::make_shared<const Owners>(
+        findOwners(airMapOf(*asTagged.geometry, progress), *asTagged.areas, true, progress));
     Inference inference = inferVolumes(asTagged, *owners, scope, progress);
     if (tagged.areas.empty() || !owners->newRooms.empty() || !inference.volumes.empty()) owners.reset();
     return resolveWith(tagged, side, scope, std::move(inference),

@@ -3,20 +3,35 @@
 #include <xxhash.h>
 
 #include "base/assert.h"
+#include "level/zoning/air_trees.h"
 
 namespace lt {
 namespace {
 
-/// It comes first. The surfaces' codes follow, then the cuts, the portals' faces and the tree of the air.
+/// Its count, and then its items.
+void pack(const auto& list, std::string& packed) {
+    const size_t count = list.size();
+    packed.append(reinterpret_cast<const char*>(&count), sizeof count);
+    packed.append(reinterpret_cast<const char*>(list.data()), std::span{list}.size_bytes());
+}
+
+template <class List>
+List unpack(std::string_view& packed) {
+    const auto take = [&](void* data, size_t bytes) {
+        LT_ASSERT(bytes <= packed.size());
+        packed.remove_prefix(packed.copy(static_cast<char*>(data), bytes));
+    };
+    size_t count = 0;
+    take(&count, sizeof count);
+    List list(count);
+    take(list.data(), std::span{list}.size_bytes());
+    return list;
+}
+
+/// It comes first.
 struct PackedHeader {
     uint64_t surfaceHash;
-    size_t surfaces, cuts, portalFaces, nodes;
-    int64_t root;
-
-    size_t bytes() const {
-        return sizeof *this + surfaces * sizeof(Sides) + cuts * sizeof(Cut) + portalFaces * sizeof(Facet) +
-               nodes * sizeof(PlaneTree::Node);
-    }
+    std::array<int, 2> roots;  ///< of the two trees of the air
 };
 
 uint64_t hashInOrder(const std::vector<Surface>& surfaces) {
@@ -28,40 +43,32 @@ uint64_t hashInOrder(const std::vector<Surface>& surfaces) {
 }  // namespace
 
 std::string packZoning(const Level& level) {
-    const PackedHeader header{hashInOrder(level.geometry->surfaces),
-                              level.geometry->surfaces.size(),
-                              level.cuts.size(),
-                              level.portalFaces.size(),
-                              level.air->nodes.size(),
-                              level.air->root};
+    const PlaneTree& withoutSolids = level.areas->air();
     std::string packed;
-    packed.reserve(header.bytes());
-    const auto append = [&](const void* data, size_t bytes) { packed.append(static_cast<const char*>(data), bytes); };
-    append(&header, sizeof header);
-    append(level.sides.data(), header.surfaces * sizeof(Sides));
-    append(level.cuts.data(), header.cuts * sizeof(Cut));
-    append(level.portalFaces.data(), header.portalFaces * sizeof(Facet));
-    append(level.air->nodes.data(), header.nodes * sizeof(PlaneTree::Node));
+    pack(std::array{PackedHeader{hashInOrder(level.geometry->surfaces), {level.air->root, withoutSolids.root}}},
+         packed);
+    pack(level.sides, packed);
+    pack(level.cuts, packed);
+    pack(level.portalFaces, packed);
+    pack(level.air->nodes, packed);
+    pack(withoutSolids.nodes, packed);
+    pack(std::array{level.airBranches->axes}, packed);
+    pack(level.airBranches->list, packed);
     return packed;
 }
 
 bool unpackZoning(Level& level, std::string_view packed) {
-    const size_t whole = packed.size();
-    const auto take = [&](void* data, size_t bytes) {
-        packed.remove_prefix(packed.copy(static_cast<char*>(data), bytes));
-    };
-    PackedHeader header{};
-    take(&header, sizeof header);
+    const PackedHeader header = unpack<std::vector<PackedHeader>>(packed).at(0);
     if (header.surfaceHash != hashInOrder(level.geometry->surfaces)) return false;
-    LT_ASSERT(header.surfaces == level.geometry->surfaces.size() && header.bytes() == whole);
-    level.sides.resize(header.surfaces);
-    take(level.sides.data(), header.surfaces * sizeof(Sides));
-    level.cuts.resize(header.cuts);
-    take(level.cuts.data(), header.cuts * sizeof(Cut));
-    level.portalFaces.resize(header.portalFaces);
-    take(level.portalFaces.data(), header.portalFaces * sizeof(Facet));
-    PlaneTree air{{std::vector<PlaneTree::Node>(header.nodes)}, int(header.root)};
-    take(air.nodes.data(), header.nodes * sizeof(PlaneTree::Node));
+    level.sides = SharedList{unpack<Table<Sides>>(packed)};
+    level.cuts = SharedList{unpack<Table<Cut>>(packed)};
+    level.portalFaces = SharedList{unpack<Table<Facet>>(packed)};
+    AirTrees air;
+    air.whole = {{unpack<std::vector<PlaneTree::Node>>(packed)}, header.roots[0]};
+    air.withoutSolids = {{unpack<std::vector<PlaneTree::Node>>(packed)}, header.roots[1]};
+    air.branches.axes = unpack<std::vector<mat3>>(packed).at(0);
+    air.branches.list = unpack<std::vector<AirBranches::Branch>>(packed);
+    LT_ASSERT(level.sides.size() == level.geometry->surfaces.size() && packed.empty());
     setAir(level, std::move(air));
     return true;
 }

@@ -1,6 +1,6 @@
 #include "pipeline/preview_level.h"
 
-#include "base/memory.h"
+#include "base/error.h"
 #include "level/lights/lamp_placing.h"
 
 namespace lt {
@@ -23,7 +23,7 @@ Level previewLevel(const Scene& tagged) try {
                 .cellSizes = {std::nullopt},
                 .inferredAreas = {false},
                 .forcedAreas = withAreas.forcedAreas,
-                .sides = Table<Sides>(withAreas.geometry->surfaces.size(), Sides{}),
+                .sides = SharedList{Table<Sides>(withAreas.geometry->surfaces.size(), Sides{})},
                 .bounds = withAreas.bounds};
     placeLamps(level);
     return level;

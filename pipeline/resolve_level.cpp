@@ -1,7 +1,8 @@
 #include "pipeline/resolve_level.h"
 
 #include "air/kept_owners.h"
-#include "base/memory.h"
+#include "air/owner_trees.h"
+#include "base/error.h"
 #include "level/lights/lamp_placing.h"
 #include "level/zoning/moving_rooms.h"
 #include "level/zoning/sides.h"
@@ -40,14 +41,14 @@ void keepAir(Level& level, const Level& earlier) {
     map->shareAirOf(*earlier.areas);
     level.areas = map;
     level.air = earlier.air;
+    level.airBranches = earlier.airBranches;
     level.owners = earlier.owners;
 }
 
 }  // namespace
 
 Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress, Known known) try {
-    constexpr const char* kStage = "finding areas";
-    report(progress, kStage, 0);
+    report(progress, kFindingAreas, 0);
     if (known.earlier && known.earlier->geometry == known.geometry) known.shapes = known.earlier->shapes;
     Level level =
         levelWithAreas(std::move(scene), std::move(known.geometry), std::move(known.areas), known.shapes.get());
@@ -57,14 +58,14 @@ Level resolveLevel(std::shared_ptr<const Scene> scene, const Progress& progress,
             keepAir(level, *earlier);
         } else {
             const AirMap& map = airMapOf(*level.geometry, progress);
-            report(progress, kStage, 0.3f);
             level.owners->found = std::move(known.owners);
             if (earlier)
                 level.owners->found =
                     std::make_shared<Owners>(ownersAfterEdit(map, *level.areas, ownersOf(*earlier), *earlier->areas));
-            setAir(level, ownerTree(map, ownersOf(level), *level.areas));
+            ownersOf(level, partOf(progress, 0.1f, 0.6f));
+            setAir(level, ownerTrees(level, earlier));
         }
-        report(progress, kStage, 0.6f);
+        report(progress, kFindingAreas, 0.6f);
         classifySides(level, earlier);
     }
     level.movingRooms = resolveMovingRooms(level);

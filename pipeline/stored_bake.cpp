@@ -155,8 +155,8 @@ std::optional<Bake> withOtherNames(const Bake& bake, const Level& from, const Le
     const auto isSameForcing = [&](std::optional<AreaId> a, std::optional<AreaId> b) {
         return a ? newId(*a) == b : !b;
     };
-    if (!std::ranges::equal(shapesByArea(from, newId), shapesByArea(to, std::identity{}), areSameParts) ||
-        !std::ranges::equal(from.areas->portals(), to.areas->portals(), isSamePortal) ||
+    if (!areEqualInParallel(from.areas->portals(), to.areas->portals(), isSamePortal) ||
+        !areEqualInParallel(shapesByArea(from, newId), shapesByArea(to, std::identity{}), areSameParts) ||
         !std::ranges::equal(from.forcedAreas, to.forcedAreas, isSameForcing))
         return {};
 

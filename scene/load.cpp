@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "scene/gltf/gltf_file.h"
@@ -66,6 +65,7 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
         sources[i].matchesIgnored = std::ranges::any_of(ignored, matches);
         sources[i].matchesCharacters = std::ranges::any_of(characters, matches);
     });
+    nodes_ = SharedList{std::exchange(scene.nodes, {})};
     sources_ = std::make_shared<std::vector<NodeSource>>(std::move(sources));
 } catch (const std::bad_alloc&) {
     throwOutOfMemory(MemoryUse::Triangles);
@@ -73,6 +73,9 @@ SceneFile::SceneFile(const std::filesystem::path& path, const SceneSettings& set
 
 Scene SceneFile::tagged(const SideFile& side, const Scene* earlier) const try {
     Scene scene = untagged_;
+    scene.nodes.reserve(nodes_.size() + side.volumes.size() + side.lamps.size());
+    resizeInParallel(scene.nodes, nodes_.size());
+    parallelFor(nodes_.size(), [&](size_t i) { scene.nodes[i] = nodes_[i]; });
     applyTags(scene, *sources_, side, settings_, earlier);
     applySideLamps(scene, side);
     return scene;

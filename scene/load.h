@@ -24,7 +24,8 @@ public:
 
 private:
     SceneSettings settings_;
-    Scene untagged_;
+    Scene untagged_;  ///< but for its nodes
+    SharedList<Node> nodes_;
     std::vector<std::filesystem::path> files_;
     std::shared_ptr<const std::vector<NodeSource>> sources_;
 };

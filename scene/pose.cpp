@@ -47,28 +47,34 @@ bool endsAsItBegan(const Animation& animation) {
 
 Pose evaluate(const Scene& scene, std::span<const Animation> animations, double seconds) {
     Pose pose;
-    std::vector<Transform> transforms;
-    for (const Node& node : scene.nodes) {
-        transforms.push_back(node.transform);
-        pose.morphWeights.push_back(node.morphWeights);
+    pose.worldFromNode.resize(scene.nodes.size());
+    pose.morphWeights.resize(scene.nodes.size());
+    for (size_t i = 0; i < scene.nodes.size(); ++i) {
+        const Node& node = scene.nodes[i];
+        pose.worldFromNode[i] = node.matrix ? *node.matrix : node.transform.matrix();
+        pose.morphWeights[i] = node.morphWeights;
     }
+    std::map<int, Transform> animated;
     for (const Animation& animation : animations) {
         const bool wraps = seconds > animation.duration && animation.duration > 0 && endsAsItBegan(animation);
         const auto time = float(wraps ? glm::mod(seconds, double(animation.duration)) : seconds);
         for (const Channel& channel : animation.channels) {
             const std::vector<float> v = sample(channel, time);
-            Transform& transform = transforms[channel.node];
+            Transform& transform =
+                animated.try_emplace(channel.node, scene.nodes[channel.node].transform).first->second;
             if (channel.path == Channel::Path::Translation) transform.translation = {v[0], v[1], v[2]};
             if (channel.path == Channel::Path::Rotation) transform.rotation = rotationOf(v);
             if (channel.path == Channel::Path::Scale) transform.scale = {v[0], v[1], v[2]};
             if (channel.path == Channel::Path::Weights) pose.morphWeights[channel.node] = v;
         }
     }
+    for (const auto& [node, transform] : animated)
+        if (!scene.nodes[node].matrix) pose.worldFromNode[node] = transform.matrix();
+    // So far each is relative to its parent, which comes before it.
     const dmat4 worldFromFile = Transform{.translation = -scene.origin, .scale = dvec3{scene.scale}}.matrix();
     for (size_t i = 0; i < scene.nodes.size(); ++i) {
-        const Node& node = scene.nodes[i];
-        pose.worldFromNode.push_back((node.parent < 0 ? worldFromFile : pose.worldFromNode[node.parent]) *
-                                     node.matrix.value_or(transforms[i].matrix()));
+        const int parent = scene.nodes[i].parent;
+        pose.worldFromNode[i] = (parent < 0 ? worldFromFile : pose.worldFromNode[parent]) * pose.worldFromNode[i];
     }
     if (scene.carrier && !animations.empty()) {
         const dmat4 restFromWorld = scene.carrier->second * inverse(pose.worldFromNode[scene.carrier->first]);

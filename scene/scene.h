@@ -4,7 +4,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <map>
 
-#include "base/shared_list.h"
+#include "base/table.h"
 #include "scene/material.h"
 #include "scene/scene_image.h"
 #include "scene/tags/tags.h"

@@ -2,7 +2,7 @@
 
 #include "bake/parts/ledges.h"
 #include "base/settings.h"
-#include "base/shared_list.h"
+#include "base/table.h"
 #include "level/trace/tracer.h"
 
 namespace lt {

@@ -119,9 +119,7 @@ CellSet interiorCells(const Level& level, AreaId area, std::span<const Triangle>
         return level.air->any({centre - half, centre + half}, [&](int number) { return number == int(area); });
     };
     parallelFor(cells.masks.size(), [&](size_t b) {
-        const ivec3 first =
-            ivec3{b % cells.bricks.x, b / cells.bricks.x % cells.bricks.y, b / cells.bricks.x / cells.bricks.y} *
-            kLsaoBrickSide;
+        const ivec3 first = cornerOfBrick(cells.bricks, b);
         if (!isByAir(first, kLsaoBrickSide)) return;
         cells.forEachIn(first, first + (kLsaoBrickSide - 1), [&](ivec3 cell) {
             if (!cells.has(cell) && isByAir(cell, 1)) cells.mark(cell);
@@ -186,6 +184,12 @@ Box boundsOfGrid(const LsaoGrid& grid) {
 
 GridFrame frameOf(const LsaoGrid& grid) {
     return {axesOf(grid), -vec3{grid.axisX.w, grid.axisY.w, grid.axisZ.w}, grid.cellSize};
+}
+
+bool liesAs(const LsaoGrid& grid, const GridFrame& frame, ivec3 bricks) {
+    const GridFrame own = frameOf(grid);
+    return own.axes == frame.axes && own.offset == frame.offset && own.cellSize == frame.cellSize &&
+           ivec3{grid.bricks} == bricks;
 }
 
 CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid) {

@@ -72,6 +72,8 @@ Box boundsOfGrid(const LsaoGrid& grid);
 
 GridFrame frameOf(const LsaoGrid& grid);
 
+bool liesAs(const LsaoGrid& grid, const GridFrame& frame, ivec3 bricks);
+
 CellSet storedCells(const CellLayout& layout, const LsaoGrid& grid);
 
 }  // namespace lt

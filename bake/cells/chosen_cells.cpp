@@ -1,10 +1,11 @@
 #include "bake/cells/chosen_cells.h"
 
 #include <map>
+#include <numeric>
 
 #include "bake/cells/cell_sizes.h"
-#include "bake/cells/kept_bricks.h"
 #include "bake/cells/open_ground.h"
+#include "bake/kept/kept_bricks.h"
 #include "base/parallel.h"
 
 namespace lt {
@@ -36,16 +37,15 @@ std::vector<Patches> patchesByArea(const Level& level, std::span<const uint> sur
     return patches;
 }
 
-/// For each area, those that it has cells throughout: its portals, and a room's volumes.
-std::vector<Shapes> shapesByArea(const AreaMap& map, bool visAreas) {
-    if (!visAreas) return {Shapes{}};
+/// For each area that `isWanted`, those that it has cells throughout: its portals, and a room's volumes.
+std::vector<Shapes> shapesByArea(const AreaMap& map, const auto& isWanted) {
     std::vector<Shapes> shapes(map.names().size());
     for (const AreaPart& part : map.parts())
-        if (part.area != AreaId::Exterior) shapes[size_t(part.area)].push_back(&part.shape);
+        if (part.area != AreaId::Exterior && isWanted(part.area)) shapes[size_t(part.area)].push_back(&part.shape);
     for (const Portal& portal : map.portals())
-        for (const Polyhedron& part : portal.parts)
-            for (const AreaId area : {portal.back, portal.front})
-                if (area != AreaId::Exterior || portal.joinsAreas()) shapes[size_t(area)].push_back(&part);
+        for (const AreaId area : {portal.back, portal.front})
+            if ((area != AreaId::Exterior || portal.joinsAreas()) && isWanted(area))
+                for (const Polyhedron& part : portal.parts) shapes[size_t(area)].push_back(&part);
     return shapes;
 }
 
@@ -53,15 +53,14 @@ class CellChooser {
 public:
     CellChooser(const Level& level, const Tracer& tracer, const BakeSettings& settings,
                 const std::vector<std::vector<vec3>>& sources)
-        : level_{level},
-          tracer_{tracer},
-          settings_{settings},
-          sources_{sources},
-          shapes_{shapesByArea(*level.areas, settings.visAreas)} {}
+        : level_{level}, tracer_{tracer}, settings_{settings}, sources_{sources} {}
 
     /// Rooms that an `earlier` plan has are only spared the marking of their cells.
     ChosenCells everywhere(const EarlierPlan* earlier) const {
-        auto patches = patchesByArea(level_, level_.geometry->surfacesIn(BoxTree{{level_.bounds}}), settings_.visAreas);
+        std::vector<uint> surfaces(level_.geometry->surfaces.size());
+        std::iota(surfaces.begin(), surfaces.end(), 0);
+        auto patches = patchesByArea(level_, surfaces, settings_.visAreas);
+        const auto shapes = shapesByArea(*level_.areas, [&](AreaId) { return settings_.visAreas; });
         ChosenCells chosen{std::vector<CellSet>(patches.size()), surfaceAreasOf(patches)};
         const std::vector<float> sizes = usualSizes(chosen.surfaceAreas);
         chosen.openGround = std::make_shared<OpenGround>(patches[0], *level_.geometry, sizes[0]);
@@ -69,10 +68,11 @@ public:
         parallelFor(patches.size(), [&](size_t area) {
             float size = level_.cellSizes[area].value_or(sizes[area]);
             if (settings_.maxAreaCells > 0)
-                size = std::max(size, cellSizeForCount(settings_.maxAreaCells, areaOf(patches[area]), shapes_[area]));
+                size = std::max(size, cellSizeForCount(settings_.maxAreaCells, areaOf(patches[area]), shapes[area]));
             const LsaoGrid* same = earlier ? earlier->unchangedGridOf(AreaId(area)) : nullptr;
-            chosen.sets[area] = same && same->cellSize == size ? storedCells(*earlier->plan.layout, *same)
-                                                               : newCells(AreaId(area), patches[area], size);
+            chosen.sets[area] = same && same->cellSize == size
+                                    ? storedCells(*earlier->plan.layout, *same)
+                                    : newCells(AreaId(area), patches[area], shapes[area], size);
         });
         return chosen;
     }
@@ -83,7 +83,7 @@ public:
         const CellLayout& layout = *earlier.plan.layout;
         const OpenGround& ground = *earlier.plan.openGround;
         Box changed;
-        for (const Box& box : earlier.change.boxes()) changed.add(box);
+        for (const Box& box : earlier.change->boxes()) changed.add(box);
         Box outdoors = changed.grown(ground.reach(level_));
         outdoors.min.y = level_.bounds.min.y;
         outdoors.max.y = level_.bounds.max.y;
@@ -91,11 +91,11 @@ public:
         std::vector<Box> searched{marked.grown(ground.reach(level_))};
         if (searched[0].contains(level_.bounds)) return {};
 
-        const size_t areas = shapes_.size();
+        const size_t areas = level_.areas->names().size();
         const auto kept =
             tabulate<const LsaoGrid*>(areas, [&](size_t a) { return earlier.unchangedGridOf(AreaId(a)); });
         for (size_t room = 1; room < areas; ++room)
-            if (const std::optional<AreaId> old = earlier.change.earlierArea(AreaId(room)); old && !kept[room])
+            if (const std::optional<AreaId> old = earlier.change->earlierArea(AreaId(room)); old && !kept[room])
                 searched.push_back(boundsOfGrid(layout.grids[size_t(*old)]));
         for (Box& box : searched) box = {max(box.min, level_.bounds.min), min(box.max, level_.bounds.max)};
         auto patches = patchesByArea(level_, level_.geometry->surfacesIn(BoxTree{searched}), true);
@@ -113,7 +113,8 @@ public:
 
         patches[0] = ground.takenFrom(std::move(patches[0]), level_, tracer_);
         std::erase_if(patches[0], [&](const Triangle& patch) { return !patch.bounds().overlaps(marked); });
-        Shapes portals = shapes_[0];
+        auto shapes = shapesByArea(*level_.areas, [&](AreaId area) { return !kept[size_t(area)]; });
+        Shapes& portals = shapes[0];
         std::erase_if(portals, [&](const Polyhedron* part) { return !part->bounds().overlaps(marked); });
         std::optional<CellSet> exterior = storedCells(layout, layout.grids[0]);
         if (!changed.empty())
@@ -122,16 +123,16 @@ public:
         chosen.sets[0] = std::move(*exterior);
         parallelFor(areas - 1, [&](size_t i) {
             const size_t room = i + 1;
-            chosen.sets[room] =
-                kept[room] ? storedCells(layout, *kept[room]) : newCells(AreaId(room), patches[room], sizes[room]);
+            chosen.sets[room] = kept[room] ? storedCells(layout, *kept[room])
+                                           : newCells(AreaId(room), patches[room], shapes[room], sizes[room]);
         });
         return chosen;
     }
 
 private:
-    CellSet newCells(AreaId area, const Patches& patches, float cellSize) const {
-        return area == AreaId::Exterior ? exteriorCells(level_, patches, shapes_[0], cellSize, settings_.visAreas)
-                                        : interiorCells(level_, area, patches, shapes_[size_t(area)], cellSize);
+    CellSet newCells(AreaId area, const Patches& patches, const Shapes& shapes, float cellSize) const {
+        return area == AreaId::Exterior ? exteriorCells(level_, patches, shapes, cellSize, settings_.visAreas)
+                                        : interiorCells(level_, area, patches, shapes, cellSize);
     }
 
     static double areaOf(std::span<const Triangle> patches) {
@@ -157,7 +158,6 @@ private:
     const Tracer& tracer_;
     const BakeSettings& settings_;
     const std::vector<std::vector<vec3>>& sources_;
-    std::vector<Shapes> shapes_;
 };
 
 }  // namespace

@@ -47,15 +47,10 @@ public:
     /// The cell's number among the grid's, or kLsaoNoCell.
     uint indexOf(ivec3 cell) const;
     size_t cellCount() const { return cells_.size(); }
-    ivec3 cornerOf(size_t brick) const {
-        return ivec3{brick % bricks.x, brick / bricks.x % bricks.y, brick / bricks.x / bricks.y} * kLsaoBrickSide;
-    }
+    ivec3 cornerOf(size_t brick) const { return cornerOfBrick(bricks, brick); }
     /// Calls `visit(cell)` for the set bits of a mask of that brick.
     void forEachCell(size_t brick, uint64_t mask, const auto& visit) const {
-        for (; mask != 0; mask &= mask - 1) {
-            const int bit = std::countr_zero(mask);
-            visit(cornerOf(brick) + ivec3{bit & 3, bit >> 2 & 3, bit >> 4});
-        }
+        forEachCellOf(mask, [&](ivec3 offset) { visit(cornerOf(brick) + offset); });
     }
 
     /// The first wall on the way of these `steps` from a point. Leaves and wires are none, and a bright blind is one.

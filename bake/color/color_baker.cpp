@@ -12,6 +12,7 @@
 
 #include <set>
 
+#include "bake/color/layer_packing.h"
 #include "bake/color/layer_run.h"
 #include "bake/color/layer_slots.h"
 #include "bake/color/surface_fit.h"
@@ -176,15 +177,16 @@ private:
         return splitByDoors(light, terms, sumOf(run.bounced(sumOf(run.direct(sources_.lamps), emitted)), emitted));
     }
 
-    std::vector<uint> pack(CellColors colors) const {
+    std::vector<uint> pack(const CellColors& colors) const {
         const CellLayout& layout = *bake_.layout;
-        parallelFor(layout.bricks.size(), [&](size_t b) {
-            const auto own = std::span{colors}.subspan(size_t{6} * layout.bricks[b].firstCell,
-                                                       size_t{6} * cellCountOf(layout.bricks[b]));
-            if (std::ranges::all_of(own, [](uint color) { return maxOf(lsaoDecodeColor(color)) < kFaintLight / 10; }))
-                std::ranges::fill(own, 0);
-        });
-        return packLayer(layout, colors);
+        const auto colorsOf = [&](size_t b) {
+            return std::span{colors}.subspan(size_t{6} * layout.bricks[b].firstCell,
+                                             size_t{6} * cellCountOf(layout.bricks[b]));
+        };
+        const auto shows = [](uint color) { return maxOf(lsaoDecodeColor(color)) >= kFaintLight / 10; };
+        return packLayer(
+            layout, [&](size_t b) { return std::ranges::any_of(colorsOf(b), shows); },
+            [&](size_t b, std::span<uint> own) { std::ranges::copy(colorsOf(b), own.begin()); });
     }
 
     const GeneratorInput& input_;

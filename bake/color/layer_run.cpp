@@ -27,7 +27,7 @@ LayerRun::LayerRun(const GeneratorInput& input, GeneratorChoice& choice, const s
     : input_{input}, choice_{choice}, areas_{areas}, floors_{std::move(floors)}, progress_{progress}, kept_{kept} {
     cells_ = parallelCollect<uint>(input.plan.sites.size(), 16384, [&](size_t cell, std::vector<uint>& cells) {
         const CellSite& site = input.plan.sites[cell];
-        if (mayHaveOwnAir(site) && areas[site.area] && !kept.has(cell)) cells.push_back(uint(cell));
+        if (!kept.has(cell) && mayHaveOwnAir(site) && areas[site.area]) cells.push_back(uint(cell));
     });
 }
 

@@ -207,7 +207,7 @@ std::vector<uvec2> doorMasksFor(const TermPlan& terms, const AreaMap& map) {
 }
 
 void addTermCells(TermPlan& terms) {
-    const std::vector<LsaoBrick>& bricks = terms.whole->layout->bricks;
+    const Table<LsaoBrick>& bricks = terms.whole->layout->bricks;
     terms.termStarts.resize(terms.whole->sites.size() + 1);
     for (size_t b = 0; b < bricks.size(); ++b)
         std::fill_n(terms.termStarts.begin() + bricks[b].firstCell, cellCountOf(bricks[b]), terms.brickTerms[b].size());

@@ -8,8 +8,9 @@ GpuFacets::GpuFacets(const Level& level, const FinePixels& pixels, bool hasPorta
     : pixels_{pixels} {
     if (earlier) *this = std::move(*earlier);
     const std::vector<Facet> faces = hasPortals ? smallPortalFaces(level, pixels) : std::vector<Facet>{};
-    if (geometry_.lock() == level.geometry && pixels_ == pixels &&
-        (surfaceCount + faces.size()) * sizeof(Facet) <= facets.bytes()) {
+    hasKeptSurfaces = geometry_.lock() == level.geometry && pixels_ == pixels &&
+                      (surfaceCount + faces.size()) * sizeof(Facet) <= facets.bytes();
+    if (hasKeptSurfaces) {
         setSides(level);
     } else {
         constexpr size_t kForNewPortals = 4096;
@@ -23,7 +24,7 @@ GpuFacets::GpuFacets(const Level& level, const FinePixels& pixels, bool hasPorta
 }
 
 void GpuFacets::writeSurfaces(const Level& level, size_t spare) {
-    const SmallFacets small{level, pixels_, false};
+    const SmallFacets small{level, pixels_};
     surfaceCount = uint(small.size());
     for (gl::Buffer* old : {&facets, &colors, &surfaces_}) *old = {};  // or both would be held at once
     facets = {"the level's triangles", (small.size() + spare) * sizeof(Facet)};

@@ -14,6 +14,7 @@ public:
 
     uint surfaceCount = 0;
     uint portalFaceCount = 0;
+    bool hasKeptSurfaces = false;
     gl::Buffer facets, colors, cuts;
 
 private:

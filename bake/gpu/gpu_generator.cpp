@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "bake/gpu/fill.h"
 #include "base/gl/pass_timer.h"
 
 namespace lt {
@@ -26,13 +27,13 @@ GpuGenerator::GpuGenerator(const GeneratorInput& input, BakeMemory& memory, bool
       words_{memory.words} {
     const size_t cells = input.plan.sites.size();
     const size_t stateBytes = cells * (inColor ? sizeof(ColorCells::CellState) : sizeof(AmbientCells::CellState));
-    withAtLeast(memory.states, "the cells' sums", stateBytes).fill(0, stateBytes / sizeof(uint));
+    fillByShader(withAtLeast(memory.states, "the cells' sums", stateBytes), stateBytes);
     withAtLeast(memory.sums, "a pass's sums",
                 std::max(cells, gl::takesGpuPaths() ? 2 * kThreadsToFillGpu : 0) * sumBytes_);
     memory.active.fit("the active cells", cells * sizeof(uint));
     memory.passReports.fit("a pass's reports", cells * sizeof(CellReport));
     memory.lastReports.fit("each cell's last report", cells * sizeof(CellReport));
-    memory.lastReports.fill(0);
+    fillByShader(memory.lastReports, cells * sizeof(CellReport));
     if (!memory.reports || memory.reportCount < cells) {
         memory.reports = std::make_unique<gl::Readback>("a pass's reports on the host", memory.passReports.bytes());
         memory.reportCount = memory.passReports.bytes() / sizeof(CellReport);
@@ -40,7 +41,7 @@ GpuGenerator::GpuGenerator(const GeneratorInput& input, BakeMemory& memory, bool
     if (input.terms) termSites_ = {"the term cells' sites", input.plan.sites};
     for (gl::Buffer& words : words_) {
         words.fit("the cells", wordCount_ * sizeof(uint));
-        words.fill(0);
+        fillByShader(words, wordCount_ * sizeof(uint));
     }
 }
 
@@ -53,7 +54,7 @@ std::span<const CellReport> GpuGenerator::run(const Pass& pass, const std::funct
         memory_.active.write(activeCells_);
     }
     const size_t bytes = lanes * slots * sumBytes_;
-    withAtLeast(memory_.sums, "a pass's sums", bytes).fill(0, bytes / sizeof(uint));
+    fillByShader(withAtLeast(memory_.sums, "a pass's sums", bytes), bytes);
     terms_.bind();
     addLines(pass, {memory_.active, memory_.sums, lanes, areNew}, tick);
     accumulate(pass, lanes);

@@ -43,6 +43,8 @@ GpuLevel::GpuLevel(const Level& level, const CellPlan& plan, bool visAreas, GpuL
     if (earlier) {
         layout = std::move(earlier->layout);
         sites = std::move(earlier->sites);
+        if (facets.hasKeptSurfaces) hierarchy = std::move(earlier->hierarchy);
+        hierarchy.isCurrent = false;
     }
     if (earlier && earlier->madeFromLayout.lock() == plan.layout) return;
     layout.assign(*plan.layout);

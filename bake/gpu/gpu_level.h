@@ -8,6 +8,16 @@
 
 namespace lt {
 
+/// What rays need of the facets, once any are traced. The part for the surfaces outlasts an edit.
+struct GpuHierarchy {
+    gl::Buffer nodes;    ///< the root, then the surfaces', and then those of the portals' faces
+    gl::Buffer shadows;  ///< the one that each facet casts
+    uint firstPortalNode = 0;
+    uvec2 surfaces{0};  ///< the root's words for them
+    Fittings fittings;  ///< that the shadows go by
+    bool isCurrent = false;
+};
+
 /// What is the same in every run of a bake, on the GPU.
 struct GpuLevel {
     /// It takes the buffers of an `earlier` one, and writes only what differs.
@@ -26,8 +36,7 @@ struct GpuLevel {
     GpuFacets facets;
     GpuLayout layout;
     gl::Buffer sites;
-    /// For rays, once any are traced: the hierarchy of the facets, and the shadow that each casts.
-    gl::Buffer bvh, shadows;
+    GpuHierarchy hierarchy;
 };
 
 /// That in the memory, which is made anew if it is of another level or other cells.

@@ -28,13 +28,11 @@ Facet withCorners(const Facet& facet, const Triangle& t) {
 
 }  // namespace
 
-SmallFacets::SmallFacets(const Level& level, const FinePixels& pixels, bool hasPortals)
-    : level_{level}, pixels_{pixels} {
+SmallFacets::SmallFacets(const Level& level, const FinePixels& pixels) : level_{level}, pixels_{pixels} {
     const Geometry& geometry = *level.geometry;
     for (size_t pane = 0; pane < geometry.panes.size(); ++pane)
         if (reflectingShare(geometry.panes[pane]) > 0) reflectingPanes_.push_back(pane);
-    const auto portalFaces = std::span{level.portalFaces}.first(hasPortals ? level.portalFaces.size() : 0);
-    wholeCount_ = geometry.facets.size() + geometry.panes.size() + reflectingPanes_.size() + portalFaces.size();
+    wholeCount_ = geometry.facets.size() + geometry.panes.size() + reflectingPanes_.size();
     starts_.resize((wholeCount_ + kFacetsABlock - 1) / kFacetsABlock + 1);
     parallelFor(starts_.size() - 1, [&](size_t block) {
         size_t count = 0;
@@ -53,7 +51,6 @@ SmallFacets::Piece SmallFacets::whole(size_t index) const {
     if (index < geometry.panes.size())
         return {geometry.panes[index], geometry.paneColors[index], &geometry.surfaces[geometry.paneSurfaces[index]]};
     index -= geometry.panes.size();
-    if (index >= reflectingPanes_.size()) return {level_.portalFaces[index - reflectingPanes_.size()]};
     const FacetId id = facetIdOfPane(geometry, reflectingPanes_[index]);
     Facet facet = reflectingFacet(level_, reflectingPanes_[index]);
     const uint kind = SideCodes::facetKind(facet.bits) == kSheet ? kReflectingSheet : kReflectingFace;

@@ -20,19 +20,19 @@ struct FinePixels {
     }
 };
 
-/// A level's facets as the GPU has them, cut to a few pixels each: the surfaces', the panes' filters, the panes' parts
-/// that reflect, and last the portals' faces.
+/// A level's facets as the GPU has them, cut to a few pixels each: the surfaces', the panes' filters, and the panes'
+/// parts that reflect.
 class SmallFacets {
 public:
     struct Piece {
         Facet facet;
         uint color = 0;
-        const Surface* surface = nullptr;  ///< null for a portal's face
+        const Surface* surface = nullptr;
     };
     using Visit = std::function<void(size_t index, const Piece&)>;
 
     /// The level must outlive it.
-    SmallFacets(const Level& level, const FinePixels& pixels, bool hasPortals);
+    SmallFacets(const Level& level, const FinePixels& pixels);
 
     size_t size() const { return starts_.back(); }
     /// On all cores.

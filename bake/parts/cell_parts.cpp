@@ -68,24 +68,28 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice) {
         lattice.forEachCell(brick, lattice.masks[brick],
                             [&](ivec3 cell) { readers[lattice.indexOf(cell)] = readersOf(lattice, cell); });
     });
+    const auto anyOfEight = [](ivec3 first, int step, const auto& test) {
+        for (int corner = 0; corner < 8; ++corner)
+            if (test(first + lsaoCornerOffset(corner) * step)) return true;
+        return false;
+    };
+    const auto hasCells = [&](ivec3 corner) {
+        const ivec3 at = corner / kLsaoBrickSide;
+        return all(lessThan(at, lattice.bricks)) &&
+               lattice.masks[(size_t(at.z) * lattice.bricks.y + at.y) * lattice.bricks.x + at.x] != 0;
+    };
+    // After an edit, nearly all the bricks have none.
+    const auto bricks = parallelCollect<uint>(lattice.masks.size(), 4096, [&](size_t brick, std::vector<uint>& list) {
+        if (anyOfEight(lattice.cornerOf(brick), kLsaoBrickSide, hasCells)) list.push_back(uint(brick));
+    });
     const BoxTree ledges = ledgesInCells(lattice);
-    return parallelCollect<BrickParts>(lattice.masks.size(), 16, [&](size_t brick, std::vector<BrickParts>& list) {
-        const auto anyOfEight = [&](ivec3 first, int step, const auto& test) {
-            for (int corner = 0; corner < 8; ++corner)
-                if (test(first + offsetOfCorner(corner) * step)) return true;
-            return false;
-        };
-        const auto hasCells = [&](ivec3 corner) {
-            const ivec3 at = corner / kLsaoBrickSide;
-            return all(lessThan(at, lattice.bricks)) &&
-                   lattice.masks[(size_t(at.z) * lattice.bricks.y + at.y) * lattice.bricks.x + at.x] != 0;
-        };
-        if (!anyOfEight(lattice.cornerOf(brick), kLsaoBrickSide, hasCells)) return;
+    return parallelCollect<BrickParts>(bricks.size(), 1, [&](size_t i, std::vector<BrickParts>& list) {
+        const uint brick = bricks[i];
         const auto partsOf = [&](ivec3 cell) {
             const uint index = lattice.indexOf(cell);
             return index == kLsaoNoCell ? 0 : readers[index].size();
         };
-        BrickParts parts{uint(brick)};
+        BrickParts parts{brick};
         lattice.forEachCell(brick, ~uint64_t{0}, [&](ivec3 cell) {
             for (size_t part = 1; part < partsOf(cell); ++part) {
                 parts.copies.resize(std::max(parts.copies.size(), part));
@@ -112,11 +116,10 @@ size_t countSplitEntries(const BrickParts& parts) {
     return count;
 }
 
-void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits) {
-    splits[parts.firstEntry] = {uint(parts.withTrees), uint(parts.withTrees >> 32), parts.firstCopy,
-                                uint(parts.copies.size())};
-    std::ranges::copy(parts.storedTrees, splits.begin() + parts.firstEntry + 1);
-    const size_t firstRoot = parts.firstEntry + 1 + parts.storedTrees.size();
+void writeSplitEntries(const BrickParts& parts, uint firstCopy, std::span<LsaoBrick> entries) {
+    entries[0] = {uint(parts.withTrees), uint(parts.withTrees >> 32), firstCopy, uint(parts.copies.size())};
+    std::ranges::copy(parts.storedTrees, entries.begin() + 1);
+    const size_t firstRoot = 1 + parts.storedTrees.size();
     size_t next = firstRoot + parts.trees.size();
     for (size_t t = 0; t < parts.trees.size(); ++t) {
         const std::vector<PlaneTree::Node>& tree = parts.trees[t];
@@ -126,9 +129,21 @@ void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits) {
             const uvec4 plane{ivec4{round(clamp(tree[n].plane / kLsaoPlaneRange, -1.0f, 1.0f) * 32767.0f)} & 0xffff};
             const LsaoBrick node{plane.x | plane.y << 16, plane.z | plane.w << 16, linkOf(tree[n].above),
                                  linkOf(tree[n].below)};
-            splits[n == 0 ? firstRoot + t : next++] = node;
+            entries[n == 0 ? firstRoot + t : next++] = node;
         }
     }
+}
+
+bool findStoredParts(const CellLayout& layout, uint brick, BrickParts& parts) {
+    const LsaoBrick* split = splitOf(layout, layout.bricks[brick]);
+    if (!split) return false;
+    const auto later = std::span{layout.bricks}.subspan(brick + 1);
+    const auto next = std::ranges::find_if(later, [](const LsaoBrick& other) { return other.split != 0; });
+    parts.withTrees = maskOf(*split);
+    parts.storedTrees = {split + 1, next == later.end() ? &layout.splits.back() + 1 : splitOf(layout, *next)};
+    parts.copies.clear();
+    for (const LsaoBrick& copy : copiesOf(layout, layout.bricks[brick])) parts.copies.push_back(maskOf(copy));
+    return true;
 }
 
 void findNeighbours(const Lattice& lattice, const NewSites& sites) {
@@ -159,14 +174,14 @@ void findNeighbours(const Lattice& lattice, const NewSites& sites) {
                 std::array<std::array<int, kLsaoNoPart + 1>, 27> votes{};
                 CellSite& site = sites.all[index];
                 for (int own = 0; own < 8; ++own) {
-                    const ivec3 first = cell - offsetOfCorner(own);
+                    const ivec3 first = cell - lsaoCornerOffset(own);
                     const ivec3 at = first - lattice.cornerOf(brick) + 1;
                     std::optional<Tally>& tally = tallies[at.x + kSide * (at.y + kSide * at.z)];
                     if (!tally) tally = tallyOf(first);
                     site.isSplit |= uint{cells.hasTree(grid, first)};
                     for (const auto& [parts, count] : *tally) {
                         for (int corner = 0; corner < 8 && (parts >> 3 * own & 7) == part; ++corner) {
-                            const ivec3 offset = offsetOfCorner(corner) - offsetOfCorner(own) + 1;
+                            const ivec3 offset = lsaoCornerOffset(corner) - lsaoCornerOffset(own) + 1;
                             votes[offset.x + 3 * offset.y + 9 * offset.z][parts >> 3 * corner & 7] += count;
                         }
                     }

@@ -13,8 +13,6 @@ struct BrickParts {
     /// For each of those, what gives a point its lsaoPartsAt().
     std::vector<std::vector<PlaneTree::Node>> trees;
     std::span<const LsaoBrick> storedTrees;  ///< in their place, as another layout has them
-    uint firstCopy = 0;                      ///< in the layout, the brick that holds its second parts
-    uint firstEntry = 0;                     ///< in CellLayout::splits
 };
 
 /// For the bricks that need any, in their order.
@@ -23,9 +21,13 @@ std::vector<BrickParts> splitAtWalls(const Lattice& lattice);
 /// The number of a cell's parts that hold air, or 1 if it has none. Any further parts are those of a ledge's edge.
 uint countAirParts(const Lattice& lattice, ivec3 cell);
 
-/// Of a brick, in CellLayout::splits.
+/// The number of a brick's entries in CellLayout::splits.
 size_t countSplitEntries(const BrickParts& parts);
-void writeSplitEntries(const BrickParts& parts, std::span<LsaoBrick> splits);
+/// `firstCopy` is the layout's brick that holds its second parts.
+void writeSplitEntries(const BrickParts& parts, uint firstCopy, std::span<LsaoBrick> entries);
+
+/// Sets the `parts` to those of one of the layout's bricks, and says whether it has any.
+bool findStoredParts(const CellLayout& layout, uint brick, BrickParts& parts);
 
 /// The sites of one grid of a layout that are being described.
 struct NewSites {

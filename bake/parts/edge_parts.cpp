@@ -102,7 +102,7 @@ private:
     std::optional<uint> splitOff(ivec3 first, uint parts) {
         std::vector<std::pair<ivec3, uint>> added;
         for (int corner = 0; corner < 8; ++corner) {
-            const ivec3 cell = first + ivec3{corner & 1, corner >> 1 & 1, corner >> 2};
+            const ivec3 cell = first + lsaoCornerOffset(corner);
             const uint index = lattice_.indexOf(cell);
             const uint part = parts >> 3 * corner & 7;
             if (index == kLsaoNoCell || part == kLsaoNoPart) continue;

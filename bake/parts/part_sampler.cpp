@@ -18,7 +18,7 @@ public:
         static const PointSet kBetween = PointSet::cube(2, 5);
         static const PointSet kWithRim = PointSet::cube(1, 6);
         for (int corner = 0; corner < 8; ++corner) {
-            const uint index = lattice.indexOf(first + offsetOfCorner(corner));
+            const uint index = lattice.indexOf(first + lsaoCornerOffset(corner));
             if (index != kLsaoNoCell) addCorner(corner, readers[index]);
         }
         // A wall may cut off a sliver that has no point. The air just beyond stands for that, unless it only goes on
@@ -214,7 +214,7 @@ private:
 
     void addCorner(int corner, const Readers& readers) {
         static const PointSet kAll = PointSet::cube(0, 7);
-        const ivec3 shift = offsetOfCorner(corner) * Lattice::kPoints - 2;
+        const ivec3 shift = lsaoCornerOffset(corner) * Lattice::kPoints - 2;
         unreached_ |= kLsaoNoPart << 3 * corner;
         PointSet left = block_.air;
         for (uint part = 0; part < std::max<size_t>(readers.size(), 1); ++part) {

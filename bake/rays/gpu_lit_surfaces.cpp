@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "bake/color/lit_surfaces.h"
+#include "bake/gpu/fill.h"
 #include "bake/rays/gpu_first_light.h"
 #include "bake/rays/gpu_rays.h"
 #include "base/gl/pass_timer.h"
@@ -33,7 +34,7 @@ std::vector<GpuLamp> gpuLampsOf(std::span<const PlacedLamp> lamps, const AreaMap
 
 /// By facet and side, and one more.
 std::vector<uint> firstPointsOf(const GeneratorInput& input, const GpuLevel& level, const std::vector<bool>& areas) {
-    const SmallFacets small{input.level, level.pixels, false};
+    const SmallFacets small{input.level, level.pixels};
     std::vector<uint> firsts(2 * small.size() + 1);
     small.forEach([&](size_t index, const SmallFacets::Piece& piece) {
         const Facet& facet = piece.facet;
@@ -78,9 +79,10 @@ CellColors lightSurfacesOnGpu(const GeneratorInput& input, std::span<const Place
     static_assert(2 * kValuesACell * sizeof(uint) <= sizeof(ColorCells::CellState));
     const size_t cells = input.wholePlan().sites.size();
     const size_t sites = input.plan.sites.size();
-    withAtLeast(memory.states, "the cells' sums", sites * sizeof(ColorCells::CellState))
-        .fill(0, 2 * kValuesACell * sites);
-    withAtLeast(memory.sums, "a pass's sums", cells * sizeof(ColorCells::CellSums)).fill(0, kValuesACell * cells);
+    fillByShader(withAtLeast(memory.states, "the cells' sums", sites * sizeof(ColorCells::CellState)),
+                 2 * kValuesACell * sites * sizeof(uint));
+    fillByShader(withAtLeast(memory.sums, "a pass's sums", cells * sizeof(ColorCells::CellSums)),
+                 kValuesACell * cells * sizeof(uint));
     memory.states.bindStorage(kActualSlot);
     memory.sums.bindStorage(kUnitSlot);
     terms.bind();
@@ -88,7 +90,7 @@ CellColors lightSurfacesOnGpu(const GeneratorInput& input, std::span<const Place
     const auto kernel = [&](const char* kind) {
         const gl::Program program{"bake/rays/light_surfaces.comp", defines + kind};
         bindForRays(input, level, program);
-        level.shadows.bindStorage(kShadowSlot);
+        level.hierarchy.shadows.bindStorage(kShadowSlot);
         gpuLamps.bindStorage(kLampSlot);
         program.set("directionalCount", uint(directional));
         program.set("brightest", brightest);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <numbers>
 
+#include "bake/gpu/fill.h"
 #include "bake/gpu/gpu_level.h"
 #include "base/error.h"
 #include "base/gl/pass_timer.h"
@@ -122,7 +123,7 @@ void ListBuilder::rasterise(const std::vector<ListTile>& batch, const BatchJob& 
     if (hasTerms_) withAtLeast(reflectors_, "the lists' reflectors", nodes_.bytes()).bindStorage(kReflectorSlot);
     const gl::PassScope scope{"sweep/raster"};
     tiles_.write(batch);
-    heads_.fill(want ? kNoList : 0, words);
+    fillByShader(heads_, words * sizeof(uint), want ? kNoList : 0);
     nodes_.fill(0, 1);
     bind();
     if (want) want(batch);

@@ -97,7 +97,7 @@ void benchStart(const std::filesystem::path& scene, const Settings& settings, iv
 void benchEdit(const std::filesystem::path& scene, const Settings& settings, ivec2 size, Figures& figures) {
     constexpr size_t kMaxPortals = 8;
     constexpr size_t kMaxMoved = 2;
-    constexpr float kMove = 0.02f;
+    constexpr float kMove = 0.2f;
     Session session{scene, settings, size};
     session.finish();
     session.bench.prepareForEdits();

@@ -12,6 +12,8 @@ public:
     Fittings() = default;
     Fittings(const Scene& scene, const Geometry& geometry);
 
+    bool operator==(const Fittings&) const = default;
+
     bool empty() const { return ofTriangle_.empty(); }
     /// A fitting's number is from 1, and 0 is none. Lamps in one piece have the same.
     uint ofLamp(size_t lamp) const { return lamp < ofLamp_.size() ? ofLamp_[lamp] : 0; }

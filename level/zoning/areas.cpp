@@ -80,11 +80,13 @@ public:
         }
         std::ranges::sort(ordered);
         ofVolume_.resize(firstVolumes.size() + 1);
-        std::unordered_set<std::string> taken{volumes.names().begin(), volumes.names().end()};
+        std::unordered_set<std::string> taken;  // most levels repeat no name
+        byName_.reserve(ordered.size());
         for (const auto& key : ordered) {
             const size_t v = std::get<size_t>(key);
             const std::string& drawn = volumes.names()[v + 1];
             std::vector<AreaId>& namesakes = byName_[drawn];
+            if (!namesakes.empty() && taken.empty()) taken.insert(volumes.names().begin(), volumes.names().end());
             std::string name = drawn;
             for (size_t number = namesakes.size() + 1; !namesakes.empty() && !taken.insert(name).second; ++number)
                 name = fmt::format("{} {}", drawn, number);
@@ -224,10 +226,9 @@ void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas) {
 
 bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
     constexpr float kSamePlace = 1e-4f;
-    const auto holds = [](const TriangleSet& set, const TriangleSet& others) {
+    const auto holds = [](const Fences& set, const Fences& others) {
         return std::ranges::all_of(others.triangles(), [&](const Triangle& other) {
-            return set.tree().any(other.bounds().grown(kSamePlace), [&](uint i) {
-                const Triangle& own = set.triangles()[i];
+            return set.any(other.bounds().grown(kSamePlace), [&](const Triangle& own, uint) {
                 return distance(own[0], other[0]) < kSamePlace && distance(own.centre(), other.centre()) < kSamePlace;
             });
         });
@@ -236,17 +237,21 @@ bool fitsSurfaces(const AreaMap& map, const Scene& scene) {
     std::vector<Triangle> all;
     all.reserve(surfaces.size());
     for (const Surface& surface : surfaces) all.push_back(surface.triangle);
-    return holds(TriangleSet{std::move(all)}, map.fences()) && holds(map.fences(), findFences(surfaces, map.parts()));
+    return holds(Fences{std::move(all)}, map.fences()) && holds(map.fences(), findFences(surfaces, map.parts()));
 }
 
 void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
                const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier) {
     const Scene& scene = *level.scene;
     LT_ASSERT(volumes.size() == scene.areas.size());
-    level.shapes = std::make_shared<VolumeShapes>(scene, surfaces, volumes, earlier);
+    level.shapes = std::make_shared<VolumeShapes>(
+        scene, surfaces, volumes,
+        earlier ? std::optional<VolumeShapes::Earlier>{{*earlier, *level.geometry}} : std::nullopt);
     const AreaMap& ungrouped = level.shapes->map();
     std::vector<AreaPart> parts = ungrouped.parts();
-    std::vector<Portal> portals = ungrouped.portals();
+    std::vector<Portal> portals;
+    resizeInParallel(portals, ungrouped.portals().size());
+    parallelFor(portals.size(), [&](size_t i) { portals[i] = ungrouped.portals()[i]; });
     const AreaNames areas{ungrouped, groupVolumes(ungrouped, solids, scene), scene};
     for (AreaPart& part : parts) part.area = areas.ofVolume(part.area);
     for (size_t i = 0; i < portals.size(); ++i) join(portals[i], scene.portals[i], areas, level);

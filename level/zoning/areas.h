@@ -15,7 +15,7 @@ void adoptAreas(Level& level, std::shared_ptr<const AreaMap> areas);
 bool fitsSurfaces(const AreaMap& map, const Scene& scene);
 
 /// Groups the volumes into areas, joins them by the portals, and fills the level's area map, cell sizes and forced
-/// areas.
+/// areas. The `earlier` shapes must be among the surfaces of the level's geometry.
 void findAreas(Level& level, std::span<const Surface> surfaces, const Solids& solids,
                const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier = nullptr);
 

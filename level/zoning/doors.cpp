@@ -9,7 +9,7 @@
 
 namespace lt {
 
-std::vector<Leaves> makeDoors(const Scene& scene, std::vector<Portal>& portals, const TriangleSet& fences) {
+std::vector<Leaves> makeDoors(const Scene& scene, std::vector<Portal>& portals, const Fences& fences) {
     const std::vector<Leaves> all = findLeaves(scene, portals, fences);
     std::vector<Portal> doors;
     for (size_t p = 0; p < portals.size(); ++p) {

@@ -7,7 +7,7 @@
 namespace lt {
 
 /// Makes doors of the portals that have the tag, and of those that an animated leaf fills. Gives each door's leaves.
-std::vector<Leaves> makeDoors(const Scene& scene, std::vector<Portal>& portals, const TriangleSet& fences);
+std::vector<Leaves> makeDoors(const Scene& scene, std::vector<Portal>& portals, const Fences& fences);
 
 /// The leaves of a stored bake's doors.
 std::vector<Leaves> leavesOfDoors(const Scene& scene, const AreaMap& map);

@@ -63,7 +63,7 @@ struct PosedLeaves {
 /// Points of a portal that no wall covers.
 class Aperture {
 public:
-    Aperture(const Portal& portal, const TriangleSet& fences) : portal_{portal} {
+    Aperture(const Portal& portal, const Fences& fences) : portal_{portal} {
         constexpr int kPoints = 1024;
         Random random{1};
         const vec3 half = portal.axes[2] * portal.halfSize.z;
@@ -224,7 +224,7 @@ std::vector<Triangle> posedTriangles(const Scene& scene, std::span<const size_t>
     return triangles;
 }
 
-std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> portals, const TriangleSet& fences) {
+std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> portals, const Fences& fences) {
     std::vector<Leaves> leaves(portals.size());
     std::vector<size_t> moving;
     for (size_t i = 0; i < scene.instances.size(); ++i)
@@ -254,7 +254,7 @@ std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> porta
     return leaves;
 }
 
-float openingOf(const Leaves& leaves, const Portal& portal, const TriangleSet& fences, const Scene& scene,
+float openingOf(const Leaves& leaves, const Portal& portal, const Fences& fences, const Scene& scene,
                 const Pose& pose) {
     constexpr float kOneLine = 0.004f;  // rounding may move one or two past the edge of a leaf
     const vec2 light = Aperture{portal, fences}.lightPast({scene, leaves.instances, pose});

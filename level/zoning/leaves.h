@@ -34,10 +34,9 @@ std::vector<double> keyTimesOf(const Scene& scene);
 std::vector<Triangle> posedTriangles(const Scene& scene, std::span<const size_t> instances, const Pose& pose);
 
 /// By portal. `fences` are the level's.
-std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> portals, const TriangleSet& fences);
+std::vector<Leaves> findLeaves(const Scene& scene, std::span<const Portal> portals, const Fences& fences);
 
 /// How open the leaves leave their portal in a pose, from 0 to 1. Shut, it is 0 but for their glass and bars.
-float openingOf(const Leaves& leaves, const Portal& portal, const TriangleSet& fences, const Scene& scene,
-                const Pose& pose);
+float openingOf(const Leaves& leaves, const Portal& portal, const Fences& fences, const Scene& scene, const Pose& pose);
 
 }  // namespace lt

@@ -46,8 +46,12 @@ uint64_t hashShape(std::span<const Triangle> triangles, uint64_t seed) {
     return seed;
 }
 
+Matches matchAreas(const AreaMap& earlier, const AreaMap& later) {
+    return {hashAreas(earlier), hashAreas(later)};
+}
+
 MapChange::MapChange(const AreaMap& earlier, const AreaMap& later)
-    : areas{hashAreas(earlier), hashAreas(later)},
+    : areas{matchAreas(earlier, later)},
       parts{hashParts(earlier), hashParts(later)},
       portalShapes{hashPortalShapes(earlier), hashPortalShapes(later)},
       portals{portalShapes},

@@ -7,6 +7,9 @@ namespace lt {
 
 uint64_t hashShape(std::span<const Triangle> triangles, uint64_t seed);
 
+/// By their names.
+Matches matchAreas(const AreaMap& earlier, const AreaMap& later);
+
 /// What an area map shares with an earlier one. Areas go by name.
 class MapChange {
 public:

@@ -140,7 +140,7 @@ std::vector<Polyhedron> growFlat(const Portal& portal, std::span<const Triangle>
 
 /// Where lines along z, through the given (x, y) points, first meet a surface from each end; nothing if under `least`
 /// of them meet one.
-std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences, const std::vector<vec2>& points,
+std::optional<vec2> medianBlock(const Portal& portal, const Fences& fences, const std::vector<vec2>& points,
                                 size_t least) {
     const float end = portal.halfSize.z + kLift;
     std::vector<float> fromBack;
@@ -152,8 +152,8 @@ std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences,
         const auto last = fences.firstHit(front, back);
         if (!first || !last) continue;
         // A ray that starts inside the wall meets only its far face.
-        const auto enters = [&](const TriangleSet::Hit& hit, float sign) {
-            return dot(fences.triangles()[hit.triangle].doubleAreaNormal(), portal.axes[2]) * sign < 0;
+        const auto enters = [&](const Fences::Hit& hit, float sign) {
+            return dot(hit.fence.triangle.doubleAreaNormal(), portal.axes[2]) * sign < 0;
         };
         fromBack.push_back(glm::mix(-end, end, first->fraction));
         fromFront.push_back(glm::mix(end, -end, last->fraction));
@@ -169,7 +169,7 @@ std::optional<vec2> medianBlock(const Portal& portal, const TriangleSet& fences,
                  portal.halfSize.z);
 }
 
-vec2 findThroat(const Portal& portal, const TriangleSet& fences) {
+vec2 findThroat(const Portal& portal, const Fences& fences) {
     // Of the nine lines through it, most must be stopped for it to hold a leaf. Of the twelve beside it, one side's are
     // a wall.
     constexpr size_t kMinLeafLines = 6;

@@ -38,7 +38,7 @@ struct Cutter {
 };
 
 /// The faces at which a point's place can change, fences aside. Only those near the `wanted` boxes are there.
-TriangleSet findBorders(const AreaMap& map, const BoxTree& wanted) {
+Fences findBorders(const AreaMap& map, const BoxTree& wanted) {
     const size_t parts = map.parts().size();
     const auto addBorders = [&](size_t i, std::vector<Triangle>& borders) {
         const auto add = [&](const Polyhedron& shape) {
@@ -62,15 +62,14 @@ TriangleSet findBorders(const AreaMap& map, const BoxTree& wanted) {
         borders.push_back({{at(-1, -1), at(1, -1), at(1, 1)}});
         borders.push_back({{at(-1, -1), at(1, 1), at(-1, 1)}});
     };
-    return TriangleSet{parallelCollect<Triangle>(parts + map.portals().size(), 16, addBorders)};
+    return Fences{parallelCollect<Triangle>(parts + map.portals().size(), 16, addBorders)};
 }
 
 /// Cuts a side where drawn volumes, portals and the walls near them cross it, and asks those about each polygon. One
 /// that no volume claims is then cut by the map of the air.
 class SideCutter {
 public:
-    SideCutter(const Level& level, const TriangleSet& borders)
-        : map_{*level.areas}, air_{*level.air}, borders_{borders} {}
+    SideCutter(const Level& level, const Fences& borders) : map_{*level.areas}, air_{*level.air}, borders_{borders} {}
 
     /// The side's code. Its cuts are added to `cuts`, and numbered by their place there.
     SideCode classify(const Triangle& side) {
@@ -89,7 +88,7 @@ public:
     std::vector<Cut> cuts;
 
 private:
-    void addCutters(const TriangleSet& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
+    void addCutters(const Fences& set, const Polygon& polygon, bool isFence, std::vector<Cutter>& cutters) const {
         const size_t first = cutters.size();
         thread_local std::vector<vec4> edges;
         edges.clear();
@@ -98,8 +97,7 @@ private:
             if (length(across) > 1e-6f) edges.emplace_back(normalize(across), -dot(normalize(across), polygon[i]));
         }
         const vec4 own{normal_, -dot(normal_, polygon[0])};
-        set.tree().forEach(boundsOf(polygon), [&](uint index) {
-            const Triangle& t = set.triangles()[index];
+        set.forEach(boundsOf(polygon), [&](const Triangle& t, uint index) {
             const vec3 heights{heightAbove(own, t[0]), heightAbove(own, t[1]), heightAbove(own, t[2])};
             if (minOf(heights) > 0 || maxOf(heights) <= 0) return;
             const vec3 normal = t.normal();
@@ -221,7 +219,7 @@ private:
 
     const AreaMap& map_;
     const PlaneTree& air_;
-    const TriangleSet& borders_;
+    const Fences& borders_;
     vec3 normal_{0};
     std::map<std::tuple<SideCode, SideCode, float, float, float, float>, SideCode> known_;  ///< the side's cuts
 };
@@ -232,31 +230,36 @@ struct Uncut {
     std::vector<uint> portalFaces;
 };
 
+/// The level's tables, while they are written.
+struct SideTables {
+    Table<Sides> sides;
+    Table<Cut> cuts;
+    Table<Facet> portalFaces;
+};
+
 /// Of the portals that pass light, with no sides yet. Gives each portal's first, and then their count.
-std::vector<uint> makePortalFaces(Level& level) {
-    const std::vector<Portal>& portals = level.areas->portals();
+std::vector<uint> makePortalFaces(const std::vector<Portal>& portals, Table<Facet>& faces) {
     std::vector<uint> firsts{0};
     for (const Portal& portal : portals) {
         firsts.push_back(firsts.back());
         for (const Polyhedron& part : portal.parts) firsts.back() += portal.passesLight() ? part.triangles().size() : 0;
     }
-    resizeInParallel(level.portalFaces, firsts.back());
+    faces.resize(firsts.back());
     parallelFor(portals.size(), [&](size_t p) {
         if (!portals[p].passesLight()) return;
         uint next = firsts[p];
         for (const Polyhedron& part : portals[p].parts)
-            for (const Triangle& t : part.triangles())
-                level.portalFaces[next++] = makeFacet(t, kPortalFace, {}, uint(p));
+            for (const Triangle& t : part.triangles()) faces[next++] = makeFacet(t, kPortalFace, {}, uint(p));
     });
     return firsts;
 }
 
-/// Cuts them, and adds their cuts after the first `keptCuts` of the level, which are left without values. They go in
+/// Cuts them, and adds their cuts after the first `keptCuts`, which are left without values. They go in
 /// blocks, whose cuts are then joined in order, so that the result does not depend on the threads.
-void cutSides(const Uncut& uncut, const BoxTree& bounds, size_t keptCuts, Level& level) {
+void cutSides(const Uncut& uncut, const BoxTree& bounds, size_t keptCuts, const Level& level, SideTables& tables) {
     constexpr size_t kBlock = 32;
     const Geometry& geometry = *level.geometry;
-    const TriangleSet borders = findBorders(*level.areas, bounds);
+    const Fences borders = findBorders(*level.areas, bounds);
     // A sheet that filters light from behind also reflects it there, though it is drawn from the front alone.
     std::vector<bool> reflectsBehind(geometry.surfaces.size());
     for (size_t pane = 0; pane < geometry.panes.size(); ++pane)
@@ -266,13 +269,13 @@ void cutSides(const Uncut& uncut, const BoxTree& bounds, size_t keptCuts, Level&
     const size_t faces = uncut.portalFaces.size();
     const size_t count = faces + uncut.surfaces.size();
     const auto codesOf = [&](size_t i) {
-        return i < faces ? std::span{&level.portalFaces[uncut.portalFaces[i]].front, 1}
-                         : std::span<SideCode>{level.sides[uncut.surfaces[i - faces]]};
+        return i < faces ? std::span{&tables.portalFaces[uncut.portalFaces[i]].front, 1}
+                         : std::span<SideCode>{tables.sides[uncut.surfaces[i - faces]]};
     };
     const auto classify = [&](SideCutter& cutter, size_t i) {
         const std::span<SideCode> codes = codesOf(i);
         if (i < faces) {
-            codes[0] = cutter.classify(triangleOf(level.portalFaces[uncut.portalFaces[i]]));
+            codes[0] = cutter.classify(triangleOf(tables.portalFaces[uncut.portalFaces[i]]));
             return;
         }
         const Surface& surface = geometry.surfaces[uncut.surfaces[i - faces]];
@@ -290,41 +293,40 @@ void cutSides(const Uncut& uncut, const BoxTree& bounds, size_t keptCuts, Level&
     });
     std::vector<size_t> starts{keptCuts};
     for (const std::vector<Cut>& block : blocks) starts.push_back(starts.back() + block.size());
-    level.cuts.resize(starts.back());
+    tables.cuts.resize(starts.back());
     parallelFor(blocks.size(), [&](size_t b) {
         const auto moved = [&](SideCode code) { return code >= kCutBit ? SideCode(code + starts[b]) : code; };
         for (size_t i = b * kBlock; i < std::min((b + 1) * kBlock, count); ++i)
             for (SideCode& code : codesOf(i)) code = moved(code);
         size_t next = starts[b];
         for (const Cut& cut : std::exchange(blocks[b], {}))
-            level.cuts[next++] = {cut.plane, moved(cut.above), moved(cut.below)};
+            tables.cuts[next++] = {cut.plane, moved(cut.above), moved(cut.below)};
     });
 }
 
-void cutAllSides(Level& level) {
-    Uncut all{std::vector<uint>(level.geometry->surfaces.size()), std::vector<uint>(makePortalFaces(level).back())};
+SideTables cutAllSides(const Level& level) {
+    SideTables tables;
+    Uncut all{std::vector<uint>(level.geometry->surfaces.size()),
+              std::vector<uint>(makePortalFaces(level.areas->portals(), tables.portalFaces).back())};
     std::iota(all.surfaces.begin(), all.surfaces.end(), 0);
     std::iota(all.portalFaces.begin(), all.portalFaces.end(), 0);
-    level.sides.resize(all.surfaces.size());
-    cutSides(all, BoxTree{{level.bounds}}, 0, level);
+    tables.sides.resize(all.surfaces.size());
+    cutSides(all, BoxTree{{level.bounds}}, 0, level, tables);
+    return tables;
 }
 
 /// The earlier level's cuts keep their numbers, and those of the sides that the change reaches are added.
-void cutChangedSides(Level& level, const Level& earlier) {
-    const ZoningChange change{earlier, level};
-    const auto renumbered = [&](SideCode code) {
-        return code == kHiddenArea || code >= kCutBit ? code
-                                                      : SideCodes::encode(change.renumbered(SideCodes::decode(code)));
-    };
-    level.sides = tabulate<Sides>(earlier.sides.size(), [&](size_t s) {
-        return Sides{renumbered(earlier.sides[s][0]), renumbered(earlier.sides[s][1])};
+SideTables cutChangedSides(const Level& level, const Level& earlier, const ZoningChange& change) {
+    SideTables tables;
+    tables.sides = tabulate<Sides>(earlier.sides.size(), [&](size_t s) {
+        return Sides{change.renumbered(earlier.sides[s][0]), change.renumbered(earlier.sides[s][1])};
     });
     Uncut uncut{change.surfaces()};
     std::vector<Box> boxes;
     boxes.reserve(uncut.surfaces.size());
     for (const uint s : uncut.surfaces) boxes.push_back(level.geometry->surfaces[s].triangle.bounds());
 
-    const std::vector<uint> firsts = makePortalFaces(level);
+    const std::vector<uint> firsts = makePortalFaces(level.areas->portals(), tables.portalFaces);
     const auto portalOf = [](const Facet& face) { return SideCodes::facetPortal(face.bits); };
     uncut.portalFaces = parallelCollect<uint>(firsts.size() - 1, 256, [&](size_t p, std::vector<uint>& faces) {
         const PortalId old = change.earlierPortal(PortalId(p));
@@ -332,29 +334,32 @@ void cutChangedSides(Level& level, const Level& earlier) {
         auto oldFace = std::ranges::lower_bound(earlier.portalFaces, uint(old), {}, portalOf);
         for (uint face = firsts[p]; face < firsts[p + 1]; ++face) {
             if (isKept)
-                level.portalFaces[face].front = renumbered((oldFace++)->front);
+                tables.portalFaces[face].front = change.renumbered((oldFace++)->front);
             else
                 faces.push_back(face);
         }
     });
-    for (const uint face : uncut.portalFaces) boxes.push_back(triangleOf(level.portalFaces[face]).bounds());
+    for (const uint face : uncut.portalFaces) boxes.push_back(triangleOf(tables.portalFaces[face]).bounds());
 
-    cutSides(uncut, BoxTree{boxes}, earlier.cuts.size(), level);
+    cutSides(uncut, BoxTree{boxes}, earlier.cuts.size(), level, tables);
     parallelFor(earlier.cuts.size(), [&](size_t i) {
         const Cut& cut = earlier.cuts[i];
-        level.cuts[i] = {cut.plane, renumbered(cut.above), renumbered(cut.below)};
+        tables.cuts[i] = {cut.plane, change.renumbered(cut.above), change.renumbered(cut.below)};
     });
-    level.cutsOfEdits = earlier.cutsOfEdits + level.cuts.size() - earlier.cuts.size();
+    return tables;
 }
 
 }  // namespace
 
 void classifySides(Level& level, const Level* earlier) {
     // Once most of the cuts are those of edits, it is time to drop the ones that no side uses any more.
-    if (earlier && 2 * earlier->cutsOfEdits <= earlier->cuts.size())
-        cutChangedSides(level, *earlier);
-    else
-        cutAllSides(level);
+    const bool keepsCuts = earlier && 2 * earlier->cutsOfEdits <= earlier->cuts.size();
+    if (keepsCuts) level.change = changeBetween(*earlier, level);
+    SideTables tables = keepsCuts ? cutChangedSides(level, *earlier, *level.change) : cutAllSides(level);
+    if (keepsCuts) level.cutsOfEdits = earlier->cutsOfEdits + tables.cuts.size() - earlier->cuts.size();
+    level.sides = SharedList{std::move(tables.sides)};
+    level.cuts = SharedList{std::move(tables.cuts)};
+    level.portalFaces = SharedList{std::move(tables.portalFaces)};
 }
 
 }  // namespace lt

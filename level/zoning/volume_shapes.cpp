@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "level/bounds.h"
 #include "level/zoning/map_change.h"
 #include "level/zoning/portals.h"
 
@@ -20,12 +21,15 @@ Box reachOf(const PortalTag& portal) {
 /// Tells the surfaces that a question to the area map can run into.
 class FenceTest {
 public:
-    FenceTest(std::span<const AreaPart> parts, std::span<const PortalTag> portals) : parts_{parts} {
-        std::vector<Box> boxes;
-        boxes.reserve(parts.size() + portals.size());
-        for (const AreaPart& part : parts)
-            boxes.push_back(part.isHandle ? Box{} : part.shape.bounds().grown(kFenceBand));
-        for (const PortalTag& portal : portals) boxes.push_back(reachOf(portal));
+    /// It is only asked about surfaces `within` that box.
+    FenceTest(std::span<const AreaPart> parts, std::span<const PortalTag> portals, const Box& within) : parts_{parts} {
+        std::vector<Box> boxes(parts.size() + portals.size());
+        parallelFor(boxes.size(), [&](size_t i) {
+            if (i < parts.size() && parts[i].isHandle) return;
+            const Box box =
+                i < parts.size() ? parts[i].shape.bounds().grown(kFenceBand) : reachOf(portals[i - parts.size()]);
+            if (box.overlaps(within)) boxes[i] = box;
+        });
         tree_ = BoxTree{boxes};
     }
 
@@ -46,24 +50,45 @@ private:
     BoxTree tree_;
 };
 
-TriangleSet trianglesWhere(std::span<const Surface> surfaces, const auto& isWanted) {
-    return TriangleSet{parallelCollect<Triangle>(surfaces.size(), 4096, [&](size_t i, std::vector<Triangle>& list) {
-        if (isWanted(i)) list.push_back(surfaces[i].triangle);
-    })};
+/// The `earlier` fences, with the surfaces in the `changes` tested again.
+Fences fencesAfterEdit(const Fences& earlier, const Geometry& geometry, const BoxTree& changes,
+                       std::span<const AreaPart> parts, std::span<const PortalTag> portals) {
+    const std::vector<uint> reached = geometry.surfacesIn(changes);
+    const auto triangleAt = [&](size_t i) { return geometry.surfaces[reached[i]].triangle; };
+    const FenceTest isFence{parts, portals,
+                            boundsOver(reached.size(), [&](size_t i) { return triangleAt(i).bounds(); })};
+    std::vector<uint> removed;
+    std::vector<Fences::Fence> added;
+    const auto addIfChanged = [&](size_t i, std::vector<size_t>& list) {
+        if (isFence(geometry.surfaces[reached[i]]) != earlier.has(reached[i])) list.push_back(i);
+    };
+    for (const size_t i : parallelCollect<size_t>(reached.size(), 256, addIfChanged)) {
+        if (earlier.has(reached[i]))
+            removed.push_back(reached[i]);
+        else
+            added.push_back({triangleAt(i), reached[i]});
+    }
+    return earlier.changed(std::move(removed), std::move(added));
 }
 
 }  // namespace
 
-TriangleSet findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts) {
-    const FenceTest isFence{parts, {}};
-    return trianglesWhere(surfaces, [&](size_t i) { return isFence(surfaces[i]); });
+Fences findFences(std::span<const Surface> surfaces, std::span<const AreaPart> parts,
+                  std::span<const PortalTag> portals) {
+    const FenceTest isFence{parts, portals, {vec3{-kInfinity}, vec3{kInfinity}}};
+    std::vector<uint> numbers = parallelCollect<uint>(surfaces.size(), 4096, [&](size_t i, std::vector<uint>& list) {
+        if (isFence(surfaces[i])) list.push_back(uint(i));
+    });
+    std::vector<Triangle> triangles;
+    resizeInParallel(triangles, numbers.size());
+    parallelFor(numbers.size(), [&](size_t i) { triangles[i] = surfaces[numbers[i]].triangle; });
+    return {std::move(triangles), std::move(numbers)};
 }
 
 VolumeShapes::VolumeShapes(const Scene& scene, std::span<const Surface> surfaces,
-                           const std::vector<VolumeParts>& volumes, const VolumeShapes* earlier)
-    : fenceBounds_(volumes.size() + scene.portals.size()),
-      hashes_(fenceBounds_.size()),
-      isFence_{earlier ? earlier->isFence_ : std::vector<uint8_t>(surfaces.size())} {
+                           const std::vector<VolumeParts>& volumes, const std::optional<Earlier>& known)
+    : fenceBounds_(volumes.size() + scene.portals.size()), hashes_(fenceBounds_.size()) {
+    const VolumeShapes* earlier = known ? &known->shapes : nullptr;
     parallelFor(volumes.size(), [&](size_t v) {
         hashes_[v] = scene.areas[v].volume.inferred ? 1 : 2;
         for (const Polyhedron& part : volumes[v].parts) {
@@ -91,19 +116,14 @@ VolumeShapes::VolumeShapes(const Scene& scene, std::span<const Surface> surfaces
         for (const Polyhedron& part : volumes[v].parts)
             parts.push_back({AreaId(v + 1), part, scene.areas[v].volume.inferred});
     }
-    if (!changed.empty()) {
-        const FenceTest isFence{parts, scene.portals};
-        parallelFor(surfaces.size(), [&](size_t i) {
-            if (changes.any(surfaces[i].triangle.bounds())) isFence_[i] = isFence(surfaces[i]);
-        });
-    }
-    const TriangleSet fences = earlier && isFence_ == earlier->isFence_
-                                   ? earlier->map_.fences()
-                                   : trianglesWhere(surfaces, [&](size_t i) { return isFence_[i] != 0; });
+    const Fences fences = known
+                              ? fencesAfterEdit(earlier->map_.fences(), known->geometry, changes, parts, scene.portals)
+                              : findFences(surfaces, parts, scene.portals);
 
     const AreaMap* like = earlier ? &earlier->map_ : nullptr;
     const AreaMap bare{names, parts, {}, fences, like};
-    std::vector<Portal> portals(scene.portals.size());
+    std::vector<Portal> portals;
+    resizeInParallel(portals, scene.portals.size());
     parallelFor(portals.size(), [&](size_t p) {
         const PortalTag& tag = scene.portals[p];
         // A portal looks out from a box that is turned, and so may stick out of its bounds.

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "level/surfaces.h"
+#include "level/zoning/air_trees.h"
 
 namespace lt {
 namespace {
@@ -24,26 +25,16 @@ bool isSameShape(const Portal& a, const Portal& b) {
            std::ranges::equal(a.parts, b.parts, [](const auto& p, const auto& q) { return isSameShape(p, q); });
 }
 
-/// The axes to which the upper planes of a tree of the air are square, as those of the map's blocks are.
-mat3 upperAxesOf(const PlaneTree& air) {
-    constexpr size_t kMaxNodes = 64;
-    std::vector<int> links{air.root};
-    for (size_t next = 0; next < std::min(links.size(), kMaxNodes); ++next) {
-        if (links[next] < 0) continue;
-        const PlaneTree::Node& node = air.nodes[links[next]];
-        const vec3 first{air.nodes[air.root].plane};
-        if (const vec3 second{node.plane}; std::abs(dot(first, second)) < kSquare)
-            return {first, second, cross(first, second)};
-        links.insert(links.end(), {node.above, node.below});
-    }
-    return mat3{1};
-}
-
 /// Finds where two trees of the air differ. They are cut from one map, so they share their upper planes.
 class AirComparison {
 public:
-    AirComparison(const PlaneTree& earlier, const PlaneTree& air, const MapChange& maps)
-        : earlier_{earlier}, air_{air}, maps_{maps}, axes_{upperAxesOf(air)} {}
+    AirComparison(const Level& earlier, const Level& level, const MapChange& maps)
+        : earlier_{*earlier.air}, air_{*level.air}, maps_{maps}, axes_{level.airBranches->axes} {
+        const AirBranches& branches = *level.airBranches;
+        for (size_t i = 0; i < branches.list.size() && branches.keptFrom.lock() == earlier.airBranches; ++i)
+            if (const int root = branches.list[i].nodes[0].root; root >= 0 && branches.isKept[i] != 0)
+                keptRoots_.emplace_back(earlier.airBranches->list[i].nodes[0].root, root);
+    }
 
     std::vector<Box> differences() const {
         constexpr float kBeyondAllCells = 1e7f;
@@ -74,6 +65,7 @@ private:
             if (!isSameLeaf(earlierLink, link) && (boxes.empty() || !boxes.back().contains(box))) boxes.push_back(box);
             return;
         }
+        if (std::ranges::binary_search(keptRoots_, std::pair{earlierLink, link})) return;
         const PlaneTree::Node& old = earlier_.nodes[earlierLink];
         const PlaneTree::Node& node = air_.nodes[link];
         const auto above = [&] { compare(old.above, node.above, boxAbove(box, node.plane), forks - 1, boxes); };
@@ -101,19 +93,25 @@ private:
     const PlaneTree& air_;
     const MapChange& maps_;
     mat3 axes_;
+    std::vector<std::pair<int, int>> keptRoots_;  ///< in both trees, of the branches that were copied; sorted
 };
 
 }  // namespace
 
-ZoningChange::ZoningChange(const Level& earlier, const Level& level) : maps_{*earlier.areas, *level.areas} {
+ZoningChange::ZoningChange(const Level& earlier, const Level& level)
+    : earlierAreas_{earlier.areas}, areas_{level.areas}, maps_{*earlier.areas, *level.areas} {
     compareMaps();
     compareForcedAreas(earlier, level);
-    compareFences(earlier, level);
+    std::ranges::copy(areas_->fences().differencesFrom(earlierAreas_->fences()), std::back_inserter(boxes_));
     if (earlier.air != level.air || earlier.areas->names() != level.areas->names())
-        std::ranges::copy(AirComparison{*earlier.air, *level.air, maps_}.differences(), std::back_inserter(boxes_));
+        std::ranges::copy(AirComparison{earlier, level, maps_}.differences(), std::back_inserter(boxes_));
     for (Box& box : boxes_) box = box.grown(kSlack);
     tree_ = BoxTree{boxes_};
     surfaces_ = level.geometry->surfacesIn(tree_);
+}
+
+SideCode ZoningChange::renumbered(SideCode code) const {
+    return code == kHiddenArea || code >= kCutBit ? code : SideCodes::encode(renumbered(SideCodes::decode(code)));
 }
 
 Place ZoningChange::renumbered(Place place) const {
@@ -146,22 +144,9 @@ void ZoningChange::compareForcedAreas(const Level& earlier, const Level& level) 
     }
 }
 
-// Both lists are in the order of the surfaces.
-void ZoningChange::compareFences(const Level& earlier, const Level& level) {
-    std::array<std::span<const Triangle>, 2> lists{earlier.areas->fences().triangles(),
-                                                   level.areas->fences().triangles()};
-    if (lists[0].data() == lists[1].data()) return;
-    for (const Surface& surface : level.geometry->surfaces) {
-        int count = 0;
-        for (std::span<const Triangle>& rest : lists) {
-            if (rest.empty() || rest.front().corners != surface.triangle.corners) continue;
-            rest = rest.subspan(1);
-            ++count;
-        }
-        if (count == 1) boxes_.push_back(surface.triangle.bounds());
-    }
-    for (const std::span<const Triangle> rest : lists)
-        for (const Triangle& fence : rest) boxes_.push_back(fence.bounds());
+std::shared_ptr<const ZoningChange> changeBetween(const Level& earlier, const Level& level) {
+    if (level.change && level.change->isBetween(earlier, level)) return level.change;
+    return std::make_shared<ZoningChange>(earlier, level);
 }
 
 bool claimSameAir(const AreaMap& a, const AreaMap& b) {
@@ -171,8 +156,8 @@ bool claimSameAir(const AreaMap& a, const AreaMap& b) {
     const auto isSamePortal = [](const Portal& p, const Portal& q) {
         return std::minmax(p.back, p.front) == std::minmax(q.back, q.front) && isSameShape(p, q);
     };
-    return a.names().size() == b.names().size() && std::ranges::equal(a.parts(), b.parts(), isSamePart) &&
-           std::ranges::equal(a.portals(), b.portals(), isSamePortal);
+    return a.names().size() == b.names().size() && areEqualInParallel(a.parts(), b.parts(), isSamePart) &&
+           areEqualInParallel(a.portals(), b.portals(), isSamePortal);
 }
 
 }  // namespace lt

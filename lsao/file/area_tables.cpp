@@ -96,7 +96,7 @@ AreaMap readAreas(Reader& in) {
         for (uint left = in.count(sizeof(uint)); left > 0; --left) portal.parts.push_back(readPart(in));
         require(!portal.parts.empty(), "a portal has no shape");
     }
-    TriangleSet fences{readTriangles(in)};
+    Fences fences{readTriangles(in)};
     AreaMap map{std::move(names), std::move(parts), std::move(portals), std::move(fences)};
     if (in.version >= 3) map.setAir(readAir(in, map.names().size()));
     return map;

@@ -68,8 +68,8 @@ void writeSplits(Writer& out, std::span<const LsaoBrick> splits) {
     for (const LsaoBrick& entry : splits) out.value(uvec2{entry.firstCell, entry.split});
 }
 
-std::vector<LsaoBrick> readSplits(Reader& in) {
-    std::vector<LsaoBrick> splits(in.count(sizeof(LsaoBrick)));
+Table<LsaoBrick> readSplits(Reader& in) {
+    Table<LsaoBrick> splits(in.count(sizeof(LsaoBrick)));
     for (LsaoBrick& entry : splits) entry = {in.value<uint>(), in.value<uint>(), 0, 0};
     for (LsaoBrick& entry : splits) entry = {entry.low, entry.high, in.value<uint>(), in.value<uint>()};
     return splits;
@@ -128,8 +128,8 @@ void readAmbient(Reader& in, Bake& bake) {
     CellLayout layout;
     layout.grids = in.array<std::vector<LsaoGrid>>();
     if (in.version >= 3) {
-        layout.bricks = in.array<std::vector<LsaoBrick>>();
-        layout.splits = in.version >= 5 ? readSplits(in) : in.array<std::vector<LsaoBrick>>();
+        layout.bricks = in.array<Table<LsaoBrick>>();
+        layout.splits = in.version >= 5 ? readSplits(in) : in.array<Table<LsaoBrick>>();
     } else {
         for (const uvec3 brick : in.array<std::vector<uvec3>>())
             layout.bricks.push_back({brick.x, brick.y, brick.z, 0});

@@ -5,6 +5,7 @@
 #include <glm/packing.hpp>
 
 #include "base/parallel.h"
+#include "level/zoning/zoning_change.h"
 #include "render/geometry/gpu_materials.h"
 #include "scene/pose.h"
 
@@ -68,7 +69,7 @@ std::shared_ptr<const DrawnGeometry> listGeometry(const Level& level) {
             starts.emplace_back(s,
                                 std::exchange(vertices, vertices + geometry.primitiveOf(surfaces[s]).vertices.size()));
 
-    const auto drawn = std::make_shared<DrawnGeometry>(DrawnGeometry{level.geometry});
+    const auto drawn = std::make_shared<DrawnGeometry>();
     std::vector<uvec3> corners;
     std::vector<std::pair<BlockKey, uint>> order;
     resizeInParallel(drawn->vertices.positions, vertices);
@@ -100,7 +101,75 @@ std::shared_ptr<const DrawnGeometry> listGeometry(const Level& level) {
         ++drawn->blocks.back().count;
         drawn->entries.push_back({SurfaceId(surface), corners[surface]});
     }
+    parallelFor(drawn->blocks.size(), [&](size_t b) {
+        Batch& block = drawn->blocks[b];
+        for (const DrawnGeometry::Entry& entry : std::span{drawn->entries}.subspan(block.first, block.count))
+            block.bounds.add(surfaces[entry.surface].triangle.bounds());
+    });
     return drawn;
+}
+
+/// Sorts one block's triangles by the area that they are seen from, and adds a batch for each.
+void listBlock(const Level& level, const Batch& block, DrawList& list, std::vector<Batch>& batches) {
+    const std::vector<DrawnGeometry::Entry>& entries = list.geometry->entries;
+    std::vector<std::pair<AreaId, uint>> order;
+    order.reserve(block.count);
+    for (uint i = block.first; i < block.first + block.count; ++i)
+        order.emplace_back(areaSeenFrom(level, level.geometry->surfaces[entries[i].surface]), i);
+    std::ranges::sort(order);
+    for (uint i = 0; i < block.count; ++i) {
+        const auto [area, entry] = order[i];
+        const Surface& surface = level.geometry->surfaces[entries[entry].surface];
+        if (i == 0 || area != order[i - 1].first)
+            batches.push_back({block.material, block.showsBacks, block.first + i, 0, {}, area});
+        ++batches.back().count;
+        batches.back().bounds.add(surface.triangle.bounds());
+        list.triangles[block.first + i] = triangleOf(level, surface, entries[entry].corners);
+        list.instances[block.first + i] = surface.instance;
+    }
+}
+
+/// The same for a block that the level's change does not reach, from the list before it. It says whether it could.
+bool keepBlock(const Level& level, const Batch& block, const DrawList& earlierList, DrawList& list,
+               std::vector<Batch>& batches) {
+    const ZoningChange& change = *level.change;
+    if (change.reaches(block.bounds)) return false;
+    const auto batchAt = [&](uint first) {
+        return std::ranges::lower_bound(earlierList.batches, first, {}, &Batch::first);
+    };
+    std::vector<Batch> own{batchAt(block.first), batchAt(block.first + block.count)};
+    for (Batch& batch : own) batch.area = change.renumbered(Place{batch.area}).area;
+    if (!std::ranges::is_sorted(own, {}, &Batch::area)) return false;
+    std::ranges::copy(own, std::back_inserter(batches));
+    for (uint i = block.first; i < block.first + block.count; ++i) {
+        DrawnTriangle& triangle = list.triangles[i] = earlierList.triangles[i];
+        triangle.front = change.renumbered(SideCode{triangle.front});
+        triangle.back = change.renumbered(SideCode{triangle.back});
+        list.instances[i] = earlierList.instances[i];
+    }
+    return true;
+}
+
+/// Whether the level's change tells all that makes its list another than the earlier one's.
+bool isOnlyRezoned(const Level& level, const Level& earlier) {
+    if (!level.change || !level.change->isBetween(earlier, level) || level.fittings != earlier.fittings) return false;
+    for (size_t area = 0; area < level.inferredAreas.size(); ++area)
+        if (const std::optional<AreaId> old = level.change->earlierArea(AreaId(area));
+            old && earlier.inferredAreas[size_t(*old)] != level.inferredAreas[area])
+            return false;
+    return true;
+}
+
+/// `keep(block, list, batches)` may take a block from elsewhere, and says whether it did.
+DrawList listOf(const Level& level, std::shared_ptr<const DrawnGeometry> geometry, const auto& keep) {
+    DrawList list{std::move(geometry)};
+    const DrawnGeometry& drawn = *list.geometry;
+    list.triangles.resize(drawn.entries.size());
+    list.instances.resize(drawn.entries.size());
+    list.batches = parallelCollect<Batch>(drawn.blocks.size(), 8, [&](size_t b, std::vector<Batch>& batches) {
+        if (!keep(drawn.blocks[b], list, batches)) listBlock(level, drawn.blocks[b], list, batches);
+    });
+    return list;
 }
 
 }  // namespace
@@ -132,30 +201,16 @@ uint shadowBitsOf(const Level& level, size_t instance, uint primitive, uint firs
            level.fittings.ofTriangle(instance, primitive, firstIndex) << kFittingShift;
 }
 
-DrawList listSurfaces(const Level& level, const DrawList* earlier) {
-    const bool isSame = earlier && earlier->geometry->madeFrom.lock() == level.geometry;
-    DrawList list{isSame ? earlier->geometry : listGeometry(level)};
-    const DrawnGeometry& drawn = *list.geometry;
-    list.triangles.resize(drawn.entries.size());
-    list.instances.resize(drawn.entries.size());
-    list.batches = parallelCollect<Batch>(drawn.blocks.size(), 8, [&](size_t b, std::vector<Batch>& batches) {
-        const Batch& block = drawn.blocks[b];
-        std::vector<std::pair<AreaId, uint>> order;
-        for (uint i = block.first; i < block.first + block.count; ++i)
-            order.emplace_back(areaSeenFrom(level, level.geometry->surfaces[drawn.entries[i].surface]), i);
-        std::ranges::sort(order);
-        for (uint i = 0; i < block.count; ++i) {
-            const auto [area, entry] = order[i];
-            const Surface& surface = level.geometry->surfaces[drawn.entries[entry].surface];
-            if (i == 0 || area != order[i - 1].first)
-                batches.push_back({block.material, block.showsBacks, block.first + i, 0, {}, area});
-            ++batches.back().count;
-            batches.back().bounds.add(surface.triangle.bounds());
-            list.triangles[block.first + i] = triangleOf(level, surface, drawn.entries[entry].corners);
-            list.instances[block.first + i] = surface.instance;
-        }
+DrawList listSurfaces(const Level& level) {
+    return listOf(level, listGeometry(level), [](const auto&...) { return false; });
+}
+
+DrawList listSurfaces(const Level& level, const Level& other, const DrawList& otherList) {
+    if (other.geometry != level.geometry) return listSurfaces(level);
+    const bool keepsBlocks = isOnlyRezoned(level, other);
+    return listOf(level, otherList.geometry, [&](const Batch& block, DrawList& list, std::vector<Batch>& batches) {
+        return keepsBlocks && keepBlock(level, block, otherList, list, batches);
     });
-    return list;
 }
 
 }  // namespace lt

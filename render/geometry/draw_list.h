@@ -36,7 +36,6 @@ struct DrawnGeometry {
         uvec3 corners;
     };
 
-    std::weak_ptr<const Geometry> madeFrom;
     VertexList vertices;
     std::vector<Entry> entries;
     std::vector<Batch> blocks;  ///< of the entries; the zoning splits them by area
@@ -55,7 +54,8 @@ DrawnTriangle triangleAt(const Primitive& primitive, size_t firstIndex, uint fir
 /// The bits of DrawnTriangle::bone that say which shadows one of an instance's triangles casts.
 uint shadowBitsOf(const Level& level, size_t instance, uint primitive, uint firstIndex);
 
-/// An `earlier` list saves time, and changes nothing.
-DrawList listSurfaces(const Level& level, const DrawList* earlier = nullptr);
+DrawList listSurfaces(const Level& level);
+/// The same, sooner, with the list of another level.
+DrawList listSurfaces(const Level& level, const Level& other, const DrawList& otherList);
 
 }  // namespace lt

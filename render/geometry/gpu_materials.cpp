@@ -3,8 +3,8 @@
 #include <bit>
 #include <set>
 
+#include "base/error.h"
 #include "base/gl/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "render/constants.h"
 #include "scene/lamp_groups.h"

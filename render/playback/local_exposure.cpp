@@ -135,7 +135,7 @@ float LocalExposure::at(AreaId area, vec3 point, float ofArea) {
     std::array<const std::optional<float>*, 8> corners{};
     std::vector<std::pair<const Node, std::optional<float>>*> missing;
     for (int corner = 0; corner < 8; ++corner) {
-        const ivec3 at = first + cells_.lsaoCornerOffset(corner);
+        const ivec3 at = first + lsaoCornerOffset(corner);
         const auto [entry, isNew] = known_.try_emplace({area, at.x, at.y, at.z});
         if (isNew) missing.push_back(&*entry);
         corners[corner] = &entry->second;
@@ -145,7 +145,7 @@ float LocalExposure::at(AreaId area, vec3 point, float ofArea) {
 
     vec2 sum = vec2{ofArea, 1} * kAreaWeight;
     for (int corner = 0; corner < 8; ++corner) {
-        const vec3 weights = 1.0f - abs(past - vec3{cells_.lsaoCornerOffset(corner)});
+        const vec3 weights = 1.0f - abs(past - vec3{lsaoCornerOffset(corner)});
         if (const std::optional<float> stops = *corners[corner])
             sum += vec2{*stops, 1} * (weights.x * weights.y * weights.z);
     }

@@ -165,25 +165,16 @@ void readMeshes(const GltfFile& file, Scene& scene) {
     checkSize(file);
     std::atomic<int> skipped = 0;
     std::vector<Mesh> meshes(file.model.meshes.size());
-    std::vector<std::exception_ptr> errors(meshes.size());  // the first is told, whichever thread meets one first
-    parallelFor(meshes.size(), [&](size_t i) {
+    readInParallel(meshes.size(), [&](size_t i) {
         meshes[i].name = file.model.meshes[i].name;
-        try {
-            for (const gltf::Primitive& primitive : file.model.meshes[i].primitives) {
-                if (!primitive.hasTriangles())
-                    ++skipped;
-                else if (primitive.attributes.contains("POSITION"))
-                    meshes[i].primitives.push_back(readPrimitive(file, primitive, scene.materials));
-            }
-        } catch (const InputError&) {
-            errors[i] = std::current_exception();
+        for (const gltf::Primitive& primitive : file.model.meshes[i].primitives) {
+            if (!primitive.hasTriangles())
+                ++skipped;
+            else if (primitive.attributes.contains("POSITION"))
+                meshes[i].primitives.push_back(readPrimitive(file, primitive, scene.materials));
         }
-    });
-    for (const std::exception_ptr& error : errors)
-        if (error) std::rethrow_exception(error);
-    parallelFor(meshes.size(), [&](size_t m) {
-        for (const Primitive& primitive : meshes[m].primitives)
-            for (const Vertex& vertex : primitive.vertices) meshes[m].bounds.add(vertex.position);
+        for (const Primitive& primitive : meshes[i].primitives)
+            for (const Vertex& vertex : primitive.vertices) meshes[i].bounds.add(vertex.position);
     });
     scene.meshes = SharedList{std::move(meshes)};
     if (skipped > 0)

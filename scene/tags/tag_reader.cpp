@@ -27,23 +27,6 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-/// What `read(i)` gives for each i, on all cores. The first error is thrown, whichever thread is quickest.
-template <class Result>
-std::vector<Result> readAll(size_t count, const auto& read) {
-    std::vector<Result> results(count);
-    std::vector<std::exception_ptr> errors(count);
-    parallelFor(count, [&](size_t i) {
-        try {
-            results[i] = read(i);
-        } catch (const InputError&) {
-            errors[i] = std::current_exception();
-        }
-    });
-    for (const std::exception_ptr& error : errors)
-        if (error) std::rethrow_exception(error);
-    return results;
-}
-
 /// Those of a part of the scene that moves, and that has areas and no static surface.
 void setRidingVolumesApart(Scene& scene) {
     const std::vector<bool> moved = findMovedNodes(scene);
@@ -250,10 +233,9 @@ private:
     }
 
     void findVolumes() {
-        volumes_ = readAll<NodeVolumes>(sources_.size(), [&](size_t node) {
-            NodeVolumes volumes;
-            for (const TagForm& kind : tagForms()) findVolume(int(node), kind, volumes);
-            return volumes;
+        volumes_.resize(sources_.size());
+        readInParallel(sources_.size(), [&](size_t node) {
+            for (const TagForm& kind : tagForms()) findVolume(int(node), kind, volumes_[node]);
         });
         size_t count = 0;
         for (NodeVolumes& volumes : volumes_) {
@@ -282,12 +264,14 @@ private:
         std::vector<bool> isIgnoredByName(sources_.size());
         std::vector<std::string> leftOut;
         size_t triangles = 0;
+        const auto mayHaveTag = tabulate<uint8_t>(fileNodeCount_, [&](size_t i) { return mayHaveObjectTag(int(i)); });
         for (int i = 0; i < int(fileNodeCount_); ++i) {
             Node& node = scene_.nodes[i];
             const NodeSource& source = sources_[i];
+            const bool isRead = mayHaveTag[i] != 0 || source.skin >= 0;
+            if (!isRead && children_[i].empty() && (source.mesh < 0 || isShape_[i])) continue;  // as a volume's node
             std::optional<TagValues> ownTag;
-            if (mayHaveObjectTag(i) || source.skin >= 0)
-                ownTag = gather(i, "LT_object", {"visArea", "role", "castsShadow"}, {i}, scene_.warnings);
+            if (isRead) ownTag = gather(i, "LT_object", {"visArea", "role", "castsShadow"}, {i}, scene_.warnings);
             const TagValues& tag = ownTag ? *ownTag : noTag;
             castsShadow[i] = readCastsShadow(tag).value_or(node.parent < 0 || castsShadow[node.parent]);
             if (node.parent >= 0) roles[i] = roles[node.parent];
@@ -446,16 +430,22 @@ private:
 
     void addVolumes() {
         const Pose rest = restPose(scene_);
-        const auto tagsOf = [&](size_t node) {
-            std::vector<VolumeTag> tags;
+        std::vector<std::vector<VolumeTag>> byNode(volumes_.size());
+        readInParallel(volumes_.size(), [&](size_t node) {
             for (const Found& found : std::exchange(volumes_[node].found, {}))
-                for (const Found& copy : copiesOf(found)) tags.push_back(tagOf(found, volumeOf(copy, rest)));
-            return tags;
-        };
-        for (std::vector<VolumeTag>& tags : readAll<std::vector<VolumeTag>>(volumes_.size(), tagsOf)) {
+                for (const Found& copy : copiesOf(found)) byNode[node].push_back(tagOf(found, volumeOf(copy, rest)));
+        });
+        std::array<size_t, std::variant_size_v<VolumeTag>> counts{};
+        for (const std::vector<VolumeTag>& tags : byNode)
+            for (const VolumeTag& tag : tags) ++counts[tag.index()];
+        resizeInParallel(scene_.areas, counts[0]);
+        resizeInParallel(scene_.portals, counts[1]);
+        auto nextArea = scene_.areas.begin();
+        auto nextPortal = scene_.portals.begin();
+        for (std::vector<VolumeTag>& tags : byNode) {
             for (VolumeTag& tag : tags) {
-                if (auto* area = std::get_if<AreaTag>(&tag)) scene_.areas.push_back(std::move(*area));
-                if (auto* portal = std::get_if<PortalTag>(&tag)) scene_.portals.push_back(std::move(*portal));
+                if (auto* area = std::get_if<AreaTag>(&tag)) *nextArea++ = std::move(*area);
+                if (auto* portal = std::get_if<PortalTag>(&tag)) *nextPortal++ = std::move(*portal);
                 if (auto* box = std::get_if<SceneBox>(&tag)) scene_.sceneBoxes.push_back(std::move(*box));
             }
         }

@@ -15,7 +15,7 @@ namespace lt {
 class TagValues {
 public:
     /// `owner` is such as "node 'VIS_hall'".
-    TagValues(std::filesystem::path file, std::string owner) : file_{std::move(file)}, owner_{std::move(owner)} {}
+    TagValues(const std::filesystem::path& file, std::string owner) : file_{file.native()}, owner_{std::move(owner)} {}
 
     /// Adds the `known` keys of an object, over earlier ones. Another key gets a warning if it looks misspelt, or
     /// if the object is `oursAlone`: extras also hold other programs' keys.
@@ -54,7 +54,7 @@ private:
     Json typed(const std::string& key) const;
     void warnOfForeign(const std::string& key, std::vector<std::string>& warnings) const;
 
-    std::filesystem::path file_;
+    std::filesystem::path::string_type file_;  ///< a path is slow to copy, and a level may have thousands of tags
     std::string owner_;
     Json values_ = Json::object();
     std::set<std::string> fromExtras_;

@@ -164,11 +164,13 @@ size_t VolumeEditor::sideIndexOf(const Volume& volume) const {
 
 std::string VolumeEditor::freshName(const std::string& stem) const {
     std::set<std::string> taken;
-    for (const Node& node : scene_.nodes) taken.insert(node.name);
-    for (const Json& entry : side_.volumes) taken.insert(entry.value("name", ""));
+    const auto take = [&](const std::string& name) {
+        if (name.starts_with(stem)) taken.insert(name);
+    };
+    for (const Node& node : scene_.nodes) take(node.name);
+    for (const Json& entry : side_.volumes) take(entry.value("name", ""));
     for (const VolumeKind kind : {VolumeKind::Area, VolumeKind::Portal, VolumeKind::SceneBox})
-        for (size_t i = 0; i < volumeCount(scene_, kind); ++i)
-            taken.insert(withoutCopySuffix(volumeAt(scene_, kind, i).name));
+        for (size_t i = 0; i < volumeCount(scene_, kind); ++i) take(withoutCopySuffix(volumeAt(scene_, kind, i).name));
     for (int number = taken.contains(stem) ? 2 : 1;; ++number)
         if (std::string name = fmt::format("{} {}", stem, number); !taken.contains(name)) return name;
 }

@@ -2,7 +2,11 @@
 #include <nlohmann/json.hpp>
 
 #include "air/kept_owners.h"
-#include "bake/cells/kept_bricks.h"
+#include "bake/kept/kept_bricks.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "geometry/groups.h"
+#include "level/zoning/air_trees.h"
 #include "scene/scene_hash.h"
 #include "tests/support/session.h"
 
@@ -40,8 +44,12 @@ bool areSameOwners(const Owners& a, const Owners& b) {
     return a.ofCell == b.ofCell && a.spaces == b.spaces && a.ways == b.ways && a.isInPortal == b.isInPortal;
 }
 
-bool haveSameBytes(const auto& a, const auto& b) {
-    return std::ranges::equal(std::as_bytes(std::span{a}), std::as_bytes(std::span{b}));
+bool isSameList(const DrawList& a, const DrawList& b) {
+    const auto keyOf = [](const Batch& batch) {
+        return std::tie(batch.material, batch.first, batch.count, batch.area, batch.bounds.min, batch.bounds.max);
+    };
+    return haveSameBytes(a.triangles, b.triangles) && a.instances == b.instances &&
+           std::ranges::equal(a.batches, b.batches, {}, keyOf, keyOf);
 }
 
 bool isSamePlan(const CellPlan& a, const CellPlan& b) {
@@ -75,7 +83,7 @@ public:
         CHECK(!isSameZoning(before->level(), fresh));  // the control
         CHECK(level.sceneHash() == hashScene(*level.scene));
         CHECK(live.ready()->surfaces.geometry == before->surfaces.geometry);
-        CHECK(haveSameBytes(live.ready()->surfaces.triangles, listSurfaces(level).triangles));
+        CHECK(isSameList(live.ready()->surfaces, listSurfaces(level)));
 
         const CellPlan freshPlan = planCells(fresh, Tracer{fresh}, settings_);
         changedPlans += int(!isSamePlan(*plan_, freshPlan));
@@ -194,6 +202,63 @@ TEST_CASE("the owners of the air are found again only round an edit") {
     };
     CHECK(!isMended(3));
     CHECK(isMended(0));  // the control
+}
+
+TEST_CASE("the trees of the air are written again only round an edit") {
+    EditedLevel edited{save(street(0.6)), {.cellSize = 4}};
+    const std::shared_ptr<const AirBranches> first = edited.live.ready()->level().airBranches;
+    CHECK(std::ranges::count(first->isKept, 1) == 0);  // the control
+    // The name comes last in order, so all the other rooms get new numbers.
+    edited.check("rename", [&](LevelEditor& editor) { editor.rename(edited.area(0), "the last room"); });
+    const AirBranches& branches = *edited.live.ready()->level().airBranches;
+    CHECK(branches.keptFrom.lock() == first);
+    CHECK(std::ranges::count(branches.isKept, 0) > 0);
+    CHECK(std::ranges::count(branches.isKept, 1) > std::ranges::count(branches.isKept, 0));
+}
+
+TEST_CASE("fences that edits have changed answer as a new list of the same ones does") {
+    constexpr uint kCount = 400;
+    Random random{1};
+    const auto point = [&] { return 4.0f * vec3{random.unit(), random.unit(), random.unit()}; };
+    std::vector<Triangle> all;
+    for (uint i = 0; i < kCount; ++i) {
+        const vec3 at = point();
+        all.push_back(i % 2 == 1 ? all.back() : Triangle{{at, at + point() / 4.0f, at + point() / 4.0f}});  // for ties
+    }
+    std::vector<bool> isThere(kCount);
+    const auto fresh = [&] {
+        std::vector<uint> numbers;
+        for (uint i = 0; i < kCount; ++i)
+            if (isThere[i]) numbers.push_back(i);
+        return Fences{pick(all, numbers), numbers};
+    };
+    for (uint i = 0; i < kCount; ++i) isThere[i] = i % 3 != 0;
+    Fences fences = fresh();
+    int hits = 0;
+    for (uint edit = 0; edit < 30; ++edit) {  // so many that the list is also made anew
+        std::vector<uint> removed;
+        std::vector<Fences::Fence> added;
+        for (uint i = edit * edit % 37; i < kCount; i += 37) {
+            if (isThere[i]) removed.push_back(i);
+            if (!isThere[i]) added.push_back({all[i], i});
+            isThere[i] = !isThere[i];
+        }
+        const Fences before = std::exchange(fences, fences.changed(removed, added));
+        const Fences expected = fresh();
+        CHECK(haveSameBytes(fences.triangles(), expected.triangles()));
+        CHECK(fences.differencesFrom(before).size() == removed.size() + added.size());
+        CHECK(fences.differencesFrom(expected).empty());
+        for (int i = 0; i < 20; ++i) {
+            const std::array ends{point(), point()};
+            const auto numberHitIn = [&](const Fences& set) {
+                return set.firstHit(ends[0], ends[1]).value_or(Fences::Hit{0, {{}, kCount}}).fence.number;
+            };
+            CHECK(numberHitIn(fences) == numberHitIn(expected));
+            CHECK(fences.blocks(ends[0], ends[1]) == (numberHitIn(expected) != kCount));
+            hits += int(numberHitIn(expected) != kCount);
+        }
+    }
+    CHECK(hits > 100);  // the control
 }
 
 TEST_CASE("an edit that changes no cell shares the plan's tables with the level before it") {

@@ -66,9 +66,9 @@ TEST_CASE("packed sides serve only the same surfaces in the same order") {
     REQUIRE(!level.cuts.empty());
     const std::string packed = packZoning(level);
     Level bare = level;
-    bare.sides.clear();
-    bare.cuts.clear();
-    bare.portalFaces.clear();
+    bare.sides = {};
+    bare.cuts = {};
+    bare.portalFaces = {};
     CHECK(unpackZoning(bare, packed));
     CHECK(packZoning(bare) == packed);
 

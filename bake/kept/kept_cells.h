@@ -1,14 +1,14 @@
 #pragma once
 
 #include "bake/cells/host_cells.h"
-#include "level/zoning/map_change.h"
+#include "bake/kept/twins.h"
 #include "lsao/bake.h"
 
 namespace lt {
 
 /// What a bake takes over from an earlier one.
 struct KeptCells {
-    std::vector<uint8_t> isKept;  ///< by cell; empty if none is
+    Table<uint8_t> isKept;        ///< by cell; empty if none is
     std::vector<uint> cellWords;  ///< as Generator::cellWords() gives them, and 0 for the others
 
     bool has(size_t cell) const { return !isKept.empty() && isKept[cell] != 0; }
@@ -33,18 +33,17 @@ public:
 private:
     /// By cell, whether it has a twin whose light the change leaves as it is. What is seen in an opening may change by
     /// `brightness`, as a multiple of the open sky's.
-    std::vector<uint8_t> findUnreached(float brightness) const;
-    /// By earlier cell, its six colours; null where it is dark.
-    Table<const uint*> colorsIn(const ColorLayer& layer) const;
+    Table<uint8_t> findUnreached(float brightness) const;
+    /// The six colours of the twin of a brick's cell; none if it has no twin, or that is dark.
+    std::span<const uint> colorsOfTwin(const ColorLayer& layer, size_t brick, uint cell) const;
     std::vector<uint> standInWordsOf(const ColorLayer& layer) const;
 
     const AreaMap& map_;
     const CellPlan& plan_;
     const Bake& earlier_;
     MapChange change_;
-    /// For each of the plan's cells, the earlier bake's that lies just where it does, or kLsaoNoCell.
-    Table<uint> twins_;
-    std::vector<uint8_t> isUnreached_;  ///< for the ambient
+    Twins twins_;
+    Table<uint8_t> isUnreached_;  ///< for the ambient
 };
 
 }  // namespace lt

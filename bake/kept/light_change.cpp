@@ -1,4 +1,4 @@
-#include "bake/cells/light_change.h"
+#include "bake/kept/light_change.h"
 
 namespace lt {
 namespace {
