@@ -36,9 +36,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(lt_options INTERFACE -msse4.1 -mpopcnt)
 endif()
 
-# GCC limits how much inlining may grow a unit, and a large one reaches that limit before its vectors are inlined.
-target_compile_definitions(lt_options INTERFACE $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
-
 # The files of a directory share most of their templates, which one unit instantiates once. Their private names must differ.
 function(unite_by_directory target)
     get_target_property(sources ${target} SOURCES)

@@ -32,6 +32,11 @@ DoorTerms bakeDoorTerms(const GeneratorInput& whole, const std::vector<uint>& ce
     return splitByDoors(light, terms, generator.cellWords(Filter::Measured));
 }
 
+// With a set number of bounces, light from kept cells would have had too many.
+bool letsCellsBeKept(const BakeSettings& settings) {
+    return settings.bounces == kAuto && settings.visAreas;
+}
+
 }  // namespace
 
 BakeSettings settingsOf(const Bake& bake) {
@@ -43,11 +48,10 @@ BakeSettings settingsOf(const Bake& bake) {
     return settings.bake;
 }
 
-// With a set number of bounces, light from kept cells would have had too many.
 bool mayKeepCells(const Bake& earlier, const Bake& later) {
     const BakeSettings settings = settingsOf(later);
     return earlier.origin == later.origin && earlier.surfaceHash == later.surfaceHash &&
-           settingsOf(earlier) == settings && settings.bounces == kAuto && settings.visAreas;
+           settingsOf(earlier) == settings && letsCellsBeKept(settings);
 }
 
 BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSettings& settings, const BakeHooks& hooks,
@@ -59,7 +63,9 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
     });
     auto hashing = std::async([&] { return level.surfaceHash(); });
     GeneratorChoice choice{settings.generator, hooks};
-    choice.memory().plan.reset();
+    // It is slow to free, so after an edit that waits until the new light is on show.
+    std::shared_ptr<const CellPlan> earlierPlan = std::move(choice.memory().plan);
+    if (!earlier) earlierPlan.reset();
     choice.prepareFor(level, {.hasTerms = settings.visAreas && !level.areas->doors().empty()});
     choice.memory().plan = planning.get();
     const CellPlan& plan = *choice.memory().plan;
@@ -74,9 +80,9 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
         const std::optional<EarlierLight>& light = earlierLight.get();
         return light && settings.colorLayers ? light->standInLayers() : decltype(Bake::layers){};
     });
-    std::future<KeptCells> keptAmbient = std::async([earlierLight] {
+    std::future<KeptCells> keptAmbient = std::async([&, earlierLight] {
         const std::optional<EarlierLight>& light = earlierLight.get();
-        return light ? light->keptAmbient() : KeptCells{};
+        return light && letsCellsBeKept(settings) ? light->keptAmbient() : KeptCells{};
     });
 
     Generator& generator = choice.make({level, tracer, plan, settings});
@@ -121,6 +127,7 @@ BakeResult bakeLevel(const Level& level, const Tracer& tracer, const BakeSetting
             if (settings.visAreas && !level.areas->doors().empty())
                 snapshot.doorTerms = std::make_shared<DoorTerms>(guessDoorTerms(snapshot, plan));
             hooks.onSnapshot(std::move(snapshot));
+            earlierPlan.reset();
         });
     };
     const ScheduleTotals totals =

@@ -41,7 +41,9 @@ void keepAir(Level& level, const Level& earlier) {
     map->shareAirOf(*earlier.areas);
     level.areas = map;
     level.air = earlier.air;
-    level.airBranches = earlier.airBranches;
+    // Its areas may have other names, so these must not pass for the earlier level's.
+    level.airBranches =
+        std::make_shared<AirBranches>(AirBranches{earlier.airBranches->axes, earlier.airBranches->list});
     level.owners = earlier.owners;
 }
 

@@ -144,15 +144,13 @@ bool areAsIn(const CellLayout& earlier, std::span<const GridCells> grids) {
     std::atomic<bool> areSame = true;
     parallelFor(runs.size(), [&](size_t i) {
         const GridCells& grid = grids[runs[i].grid];
-        const std::span<const BrickParts> parts = newPartsIn(grid, runs[i]);
-        for (uint brick = runs[i].first; brick < runs[i].end; ++brick) {
-            if (grid.kept.has(brick)) continue;
+        if (grid.kept.hasAll()) return;
+        forEachBrick(grid, runs[i], newPartsIn(grid, runs[i]), [&](uint brick, const BrickParts* parts) {
             const uint old = earlier.grids[runs[i].grid].bricks.w + brick;
-            const auto own = std::ranges::lower_bound(parts, brick, {}, &BrickParts::brick);
-            if (grid.cells.masks[brick] != maskOf(earlier.bricks[old]) ||
-                !hasParts(earlier, old, own != parts.end() && own->brick == brick ? &*own : nullptr))
+            if (!grid.kept.has(brick) &&
+                (grid.cells.masks[brick] != maskOf(earlier.bricks[old]) || !hasParts(earlier, old, parts)))
                 areSame = false;
-        }
+        });
     });
     return areSame;
 }

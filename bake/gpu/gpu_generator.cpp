@@ -62,6 +62,7 @@ std::span<const CellReport> GpuGenerator::run(const Pass& pass, const std::funct
 }
 
 void GpuGenerator::takeOver(const KeptCells& kept) {
+    glFinish();  // NVIDIA's driver may let a large write overtake the fill before it
     words_[0].write(kept.cellWords);
     words_[1].write(kept.isKept);
     level_.layout.bind(words_[0]);

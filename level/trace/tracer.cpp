@@ -1,5 +1,10 @@
 #include "level/trace/tracer.h"
 
+#include <oneapi/tbb/task_arena.h>
+
+#include <atomic>
+#include <mutex>
+
 #include <algorithm>
 #include <utility>
 
@@ -7,19 +12,41 @@
 
 namespace lt {
 
+/// Their hierarchy is built for the first ray that needs it. After an edit, the first picture needs none.
+class Tracer::PortalFaces {
+public:
+    explicit PortalFaces(SharedTable<Facet> faces) : faces_{std::move(faces)} {}
+
+    const RayCaster& caster() {
+        if (!isBuilt_.load(std::memory_order_acquire)) {
+            const std::scoped_lock lock{mutex_};
+            // While it waits for Embree, this thread must not take up other work that asks for the lock.
+            if (!caster_) tbb::this_task_arena::isolate([&] { caster_ = std::make_unique<RayCaster>(faces_); });
+            isBuilt_.store(true, std::memory_order_release);
+        }
+        return *caster_;
+    }
+
+private:
+    SharedTable<Facet> faces_;
+    std::mutex mutex_;
+    std::unique_ptr<RayCaster> caster_;
+    std::atomic<bool> isBuilt_ = false;
+};
+
 Tracer::Tracer(const Level& level)
     : RayCaster{*level.geometry->caster, {level.geometry->facetSurfaces.data(), level.sides.data(), level.cuts.data()}},
       level_{&level},
       map_{level.areas.get()},
       air_{level.air.get()},
       solids_{level.geometry->solids.get()},
-      portalFaces_{level.portalFaces} {}
+      portalFaces_{std::make_shared<PortalFaces>(level.portalFaces)} {}
 
 const std::vector<Tracer::PortalCrossing>& Tracer::crossingsOf(vec3 from, vec3 direction, float reach) const {
     thread_local std::vector<PortalCrossing> crossings;
     crossings.clear();
     if (const PortalId around = map_->portalAt(from); around != kNoPortal) crossings.push_back({0, around});
-    for (const auto [distance, face] : portalFaces_.passagesAlong(from, direction, reach))
+    for (const auto [distance, face] : portalFaces_->caster().passagesAlong(from, direction, reach))
         crossings.push_back({distance, PortalId(SideCodes::facetPortal(level_->portalFaces[face].bits))});
     return crossings;
 }

@@ -45,6 +45,7 @@ public:
     bool isAir(vec3 point) const;
 
 private:
+    class PortalFaces;
     struct PortalCrossing {
         float distance;
         PortalId portal;
@@ -61,7 +62,7 @@ private:
     const AreaMap* map_;
     const PlaneTree* air_;
     const Solids* solids_;
-    RayCaster portalFaces_;
+    std::shared_ptr<PortalFaces> portalFaces_;
     std::vector<float> doors_;  ///< empty if all are open
     std::vector<float> lampFactors_;
 };

@@ -31,7 +31,8 @@ public:
     AirComparison(const Level& earlier, const Level& level, const MapChange& maps)
         : earlier_{*earlier.air}, air_{*level.air}, maps_{maps}, axes_{level.airBranches->axes} {
         const AirBranches& branches = *level.airBranches;
-        for (size_t i = 0; i < branches.list.size() && branches.keptFrom.lock() == earlier.airBranches; ++i)
+        if (branches.keptFrom.lock() != earlier.airBranches) return;
+        for (size_t i = 0; i < branches.list.size(); ++i)
             if (const int root = branches.list[i].nodes[0].root; root >= 0 && branches.isKept[i] != 0)
                 keptRoots_.emplace_back(earlier.airBranches->list[i].nodes[0].root, root);
     }

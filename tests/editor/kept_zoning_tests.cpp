@@ -2,7 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "air/kept_owners.h"
+#include "bake/gpu/gpu_level.h"
 #include "bake/kept/kept_bricks.h"
+#include "bake/rays/gpu_first_light.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "geometry/groups.h"
@@ -216,6 +218,23 @@ TEST_CASE("the trees of the air are written again only round an edit") {
     CHECK(std::ranges::count(branches.isKept, 1) > std::ranges::count(branches.isKept, 0));
 }
 
+TEST_CASE("the change over two edits is the same as to a fresh level, though one only renames a room") {
+    const bool renamesFirst = GENERATE(false, true);
+    EditedLevel edited{save(street(0)), {.cellSize = 4}};
+    const std::shared_ptr<const viewer::ReadyLevel> first = edited.live.ready();
+    for (const bool renames : {renamesFirst, !renamesFirst}) {
+        edited.check("edit", [&](LevelEditor& editor) {
+            if (renames)
+                editor.rename(edited.area(0), "house 0 hall");  // it keeps its number
+            else
+                editor.removeWhole(edited.portal(edited.scene().portals.size() - 1));
+        });
+    }
+    const Level& level = edited.live.ready()->level();
+    const Level fresh = resolveLevel(level.scene, {}, {level.geometry});
+    CHECK(ZoningChange{first->level(), level}.boxes() == ZoningChange{first->level(), fresh}.boxes());
+}
+
 TEST_CASE("fences that edits have changed answer as a new list of the same ones does") {
     constexpr uint kCount = 400;
     Random random{1};
@@ -259,6 +278,34 @@ TEST_CASE("fences that edits have changed answer as a new list of the same ones 
         }
     }
     CHECK(hits > 100);  // the control
+}
+
+TEST_CASE("the GPU's rays follow an edit with the hierarchy that it has kept", "[slow]") {
+    needOpenGl();
+    const BakeSettings settings{.generator = GeneratorKind::Sweep, .cellSize = 1};
+    EditedLevel edited{save(house()), settings};
+    const std::vector<PlacedLamp> sun{
+        {.shape = {.direction = normalize(vec3{1, -0.5f, 0.05f}), .isDirectional = 1}, .color = vec3{1}}};
+    const auto sunlight = [&](BakeMemory& memory) {
+        const viewer::ReadyLevel& ready = *edited.live.ready();
+        return lightSurfacesOnGpu({ready.level(), ready.tracer(), edited.plan(), settings}, sun,
+                                  std::vector<bool>(ready.level().areas->names().size(), true), memory, {});
+    };
+    BakeMemory kept;
+    CellColors before = sunlight(kept);
+    const GLuint nodes = kept.level->hierarchy.nodes.id();
+    for (const bool isOpen : {false, true}) {
+        edited.check("open or close", [&](LevelEditor& editor) {
+            for (size_t i = 0; i < edited.scene().portals.size(); ++i)
+                editor.setKeys(edited.portal(i), {{"open", isOpen}});
+        });
+        const CellColors after = sunlight(kept);
+        CHECK(kept.level->facets.hasKeptSurfaces);
+        CHECK(kept.level->hierarchy.nodes.id() == nodes);
+        BakeMemory fresh;
+        CHECK(after == sunlight(fresh));
+        CHECK(after != std::exchange(before, after));  // the control
+    }
 }
 
 TEST_CASE("an edit that changes no cell shares the plan's tables with the level before it") {
