@@ -184,18 +184,15 @@ TriangleSet::TriangleSet(std::vector<Triangle> triangles) {
 std::optional<TriangleSet::Hit> TriangleSet::firstHit(vec3 from, vec3 to) const {
     std::optional<Hit> first;
     tree().forEachAlong({from, to}, [&](uint i) {
-        const float t = triangles()[i].intersect(from, to - from).value_or(-1);
-        if (t >= 0 && t <= 1 && (!first || t < first->fraction || (t == first->fraction && i > first->triangle)))
-            first = Hit{t, i};
+        const std::optional<float> t = fractionTo(triangles()[i], from, to);
+        if (t && (!first || *t < first->fraction || (*t == first->fraction && i > first->triangle))) first = Hit{*t, i};
     });
     return first;
 }
 
 bool TriangleSet::blocks(vec3 from, vec3 to) const {
-    return tree().any({min(from, to), max(from, to)}, [&](uint i) {
-        const float t = triangles()[i].intersect(from, to - from).value_or(-1);
-        return t >= 0 && t <= 1;
-    });
+    return tree().any({min(from, to), max(from, to)},
+                      [&](uint i) { return fractionTo(triangles()[i], from, to).has_value(); });
 }
 
 std::optional<vec3> TriangleSet::nearest(vec3 point, float reach) const {

@@ -134,6 +134,12 @@ private:
     std::vector<Node> nodes_;  ///< the root first
 };
 
+/// How far along the segment it crosses the triangle, from 0 to 1.
+inline std::optional<float> fractionTo(const Triangle& triangle, vec3 from, vec3 to) {
+    const float fraction = triangle.intersect(from, to - from).value_or(-1);
+    return fraction >= 0 && fraction <= 1 ? std::optional{fraction} : std::nullopt;
+}
+
 /// Triangles that can be asked what a segment crosses. A copy costs nothing.
 class TriangleSet {
 public:

@@ -101,8 +101,7 @@ std::optional<std::pair<PortalId, float>> AreaMap::firstPortalOn(const Segment& 
 bool AreaMap::isClear(vec3 from, vec3 to) const {
     const Box bounds{min(from, to), max(from, to)};
     const auto isCrossed = [&](const Triangle& face) {
-        const float t = face.bounds().overlaps(bounds) ? face.intersect(from, to - from).value_or(-1) : -1;
-        return t >= 0 && t <= 1;
+        return face.bounds().overlaps(bounds) && fractionTo(face, from, to);
     };
     const auto hasCrossedFace = [&](const Polyhedron& part) {
         return std::ranges::any_of(part.triangles(), isCrossed);

@@ -18,9 +18,7 @@ LayerIndex::LayerIndex(const CellLayout& layout, std::span<const uint8_t> isLit)
 }
 
 std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors) {
-    const auto colorsOf = [&](size_t b) {
-        return colors.subspan(size_t{6} * layout.bricks[b].firstCell, size_t{6} * cellCountOf(layout.bricks[b]));
-    };
+    const auto colorsOf = [&](size_t b) { return unpackedColorsOf(layout.bricks[b], colors); };
     std::vector<uint8_t> isLit(layout.bricks.size());
     for (size_t b = 0; b < isLit.size(); ++b)
         isLit[b] = std::ranges::any_of(colorsOf(b), [](uint color) { return color != 0; });

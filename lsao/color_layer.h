@@ -42,6 +42,11 @@ struct LayerIndex {
     size_t wordCount = 1;  ///< of the whole layer
 };
 
+/// Those of one brick's cells, among six words for each of the layout's.
+inline std::span<const uint> unpackedColorsOf(const LsaoBrick& brick, std::span<const uint> colors) {
+    return colors.subspan(size_t{6} * brick.firstCell, size_t{6} * cellCountOf(brick));
+}
+
 /// `colors` has six words of RGB9_E5 for each of the layout's cells.
 std::vector<uint> packLayer(const CellLayout& layout, std::span<const uint> colors);
 /// The other way round.

@@ -12,11 +12,6 @@ bool comesBefore(const Fence& a, const Fence& b) {
     return a.number < b.number;
 }
 
-std::optional<float> fractionTo(const Triangle& triangle, vec3 from, vec3 to) {
-    const float fraction = triangle.intersect(from, to - from).value_or(-1);
-    return fraction >= 0 && fraction <= 1 ? std::optional{fraction} : std::nullopt;
-}
-
 }  // namespace
 
 Fences::Fences(std::vector<Triangle> triangles) {
@@ -60,15 +55,19 @@ Fences Fences::changed(std::vector<uint> removed, std::vector<Fence> added) cons
     return whole;
 }
 
+std::vector<Fence> Fences::withAdded(std::vector<Fence> others) const {
+    const auto count = ptrdiff_t(others.size());
+    for (size_t i = 0; i < added_.numbers.size(); ++i) others.push_back(added_[i]);
+    std::ranges::inplace_merge(others, others.begin() + count, comesBefore);
+    return others;
+}
+
 std::vector<Fence> Fences::inOrder() const {
     std::vector<Fence> all;
     all.reserve(first_.numbers.size() + added_.numbers.size());
     for (size_t i = 0; i < first_.numbers.size(); ++i)
         if (!isRemoved(first_.numbers[i])) all.push_back(first_[i]);
-    const auto kept = ptrdiff_t(all.size());
-    for (size_t i = 0; i < added_.numbers.size(); ++i) all.push_back(added_[i]);
-    std::ranges::inplace_merge(all, all.begin() + kept, comesBefore);
-    return all;
+    return withAdded(std::move(all));
 }
 
 std::vector<Triangle> Fences::triangles() const {
@@ -82,9 +81,7 @@ std::vector<Fence> Fences::changes() const {
     std::vector<Fence> all;
     for (const uint number : removed_)
         all.push_back(first_[std::ranges::lower_bound(first_.numbers, number) - first_.numbers.begin()]);
-    for (size_t i = 0; i < added_.numbers.size(); ++i) all.push_back(added_[i]);
-    std::ranges::sort(all, comesBefore);
-    return all;
+    return withAdded(std::move(all));
 }
 
 std::vector<Box> Fences::differencesFrom(const Fences& other) const {

@@ -66,6 +66,8 @@ private:
 
     static List listOf(std::span<const Fence> fences);
     bool isRemoved(uint number) const { return std::ranges::binary_search(removed_, number); }
+    /// Both lists are in order, and so is the result.
+    std::vector<Fence> withAdded(std::vector<Fence> others) const;
     std::vector<Fence> inOrder() const;
     /// Those of the first list that edits have removed, and those that they have added, by their numbers.
     std::vector<Fence> changes() const;

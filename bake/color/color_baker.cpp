@@ -179,10 +179,7 @@ private:
 
     std::vector<uint> pack(const CellColors& colors) const {
         const CellLayout& layout = *bake_.layout;
-        const auto colorsOf = [&](size_t b) {
-            return std::span{colors}.subspan(size_t{6} * layout.bricks[b].firstCell,
-                                             size_t{6} * cellCountOf(layout.bricks[b]));
-        };
+        const auto colorsOf = [&](size_t b) { return unpackedColorsOf(layout.bricks[b], colors); };
         const auto shows = [](uint color) { return maxOf(lsaoDecodeColor(color)) >= kFaintLight / 10; };
         return packLayer(
             layout, [&](size_t b) { return std::ranges::any_of(colorsOf(b), shows); },
